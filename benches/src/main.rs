@@ -1,0 +1,3 @@
+//! The `voxnav-bench` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Turns a snapshot and a body into navmesh tiles, and caches them.

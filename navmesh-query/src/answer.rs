@@ -1,0 +1,134 @@
+//! What queries answer.
+
+use std::sync::Arc;
+
+/// How a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// The path ends at the target.
+    Success,
+    /// The target cannot be reached, or is no standing place.
+    Closest,
+    /// The start is no standing place.
+    NoPath,
+    /// The search would build more than [`Options::max_tiles`](crate::Options::max_tiles) tiles.
+    TooFar,
+}
+
+impl Status {
+    /// The name that the HTTP API uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Success => "success",
+            Self::Closest => "closest",
+            Self::NoPath => "noPath",
+            Self::TooFar => "tooFar",
+        }
+    }
+}
+
+/// How the body makes the stretch that leads to a waypoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Action {
+    /// Straight on the ground plan, stepping up and falling with the floor.
+    Walk,
+    /// Across a gap.
+    Jump,
+    /// Up or down a ladder, or level to get on or off it.
+    Climb,
+    /// Across a link.
+    Custom,
+}
+
+impl Action {
+    /// Every action.
+    pub const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Climb, Self::Custom];
+
+    /// The name that the HTTP API uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Walk => "walk",
+            Self::Jump => "jump",
+            Self::Climb => "climb",
+            Self::Custom => "custom",
+        }
+    }
+}
+
+/// A point of a path, with the stretch that leads to it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// The centre of the body's underside.
+    pub position: [f64; 3],
+    /// How the body gets here.
+    pub action: Action,
+    /// Every label of the stretch, dearest first. Empty on plain ground.
+    pub labels: Vec<Arc<str>>,
+}
+
+impl Waypoint {
+    /// A waypoint without labels.
+    pub fn new(position: [f64; 3], action: Action) -> Self {
+        Self { position, action, labels: Vec::new() }
+    }
+
+    /// The label that sets the stretch's cost.
+    pub fn label(&self) -> Option<&str> {
+        self.labels.first().map(|label| &**label)
+    }
+}
+
+/// A way from a start towards a target.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Path {
+    /// How the search ended.
+    pub status: Status,
+    /// The start comes first. Empty when there is no path to offer.
+    pub waypoints: Vec<Waypoint>,
+    /// In blocks: on the ground plan for walks and jumps, in three dimensions otherwise.
+    pub length: f64,
+    /// The length, each stretch weighted by the cost of its label.
+    pub cost: f64,
+    /// The index of the target that the path leads to or towards.
+    pub target: Option<usize>,
+    /// Unsent chunks, as `[x, z]`, that could overturn a failure; the most promising first.
+    pub missing: Vec<[i32; 2]>,
+}
+
+/// Whether a target can be reached.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reach {
+    /// The status that a path to the target has.
+    pub status: Status,
+    /// The index of the cheapest reachable target.
+    pub target: Option<usize>,
+    /// Unsent chunks, as `[x, z]`, that could overturn a failure; the most promising first.
+    pub missing: Vec<[i32; 2]>,
+}
+
+/// The outcome of walking in a straight line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Whether the body arrives.
+    pub clear: bool,
+    /// Where it stops if it does not; `None` if the start is no standing place.
+    pub hit: Option<[f64; 3]>,
+}
+
+/// The outcome of a thin ray.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sight {
+    /// The first point on a collision shape, or `None` if the line is clear.
+    pub hit: Option<[f64; 3]>,
+    /// The state of the block that was hit. `None` for a part or an unsent chunk.
+    pub block: Option<String>,
+    /// The id of the part that was hit.
+    pub part: Option<String>,
+}

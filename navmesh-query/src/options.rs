@@ -1,0 +1,52 @@
+//! The body, its abilities and its preferences.
+
+use std::collections::BTreeMap;
+
+/// Who walks, and how. Start from [`Options::default`], a Minecraft player.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Half the body's width: 0.1 to 4 blocks, taken to the nearest 0.05.
+    pub radius: f64,
+    /// 0.5 to 16 blocks, taken to the nearest 0.1.
+    pub height: f64,
+    /// On: steps up to `jump_height`, and one-block gaps. Off: steps up to 0.6.
+    pub can_jump: bool,
+    /// 0.6 to 2 blocks, taken to the nearest 0.05.
+    pub jump_height: f64,
+    /// Whether ladders, vines and scaffolding may be climbed.
+    pub can_climb: bool,
+    /// Whether doors and gates that open by hand count as open.
+    pub can_open_doors: bool,
+    /// The longest single fall: 1 to 16 blocks, rounded down.
+    pub max_drop: f64,
+    /// The longest stretch of walking between two waypoints: at least 0.1, or 0 for corners only.
+    pub spacing: f64,
+    /// Whether each rise or fall over 0.6 gets a waypoint before and after it.
+    pub steps: bool,
+    /// Multipliers of distance by label. Infinity, or anything from 1e9 up, forbids the label.
+    pub costs: BTreeMap<String, f64>,
+    /// Whether a path that falls short of the target is better than none.
+    pub partial: bool,
+    /// The most tiles that one query may build: 1 to 4,096.
+    pub max_tiles: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            radius: 0.3,
+            height: 1.8,
+            can_jump: true,
+            jump_height: 1.2,
+            can_climb: true,
+            can_open_doors: false,
+            max_drop: 3.0,
+            spacing: 0.0,
+            steps: false,
+            costs: BTreeMap::new(),
+            partial: false,
+            max_tiles: 400,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Voxel worlds: block shapes, chunks, edits and snapshots.

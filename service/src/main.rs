@@ -1,0 +1,3 @@
+//! The `voxnav` command.
+
+fn main() {}
