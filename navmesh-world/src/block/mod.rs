@@ -1,0 +1,135 @@
+//! What a block is to a body: collision boxes and a few flags.
+
+mod custom;
+mod state;
+mod table;
+mod vanilla;
+
+use std::sync::{Arc, LazyLock};
+
+pub use custom::{BlockDefinition, Fluid};
+pub(crate) use custom::{Definitions, SeenNames};
+pub(crate) use state::State;
+pub use state::block_label;
+
+/// Lengths inside a block are in 1/160, which holds sixteenths, 1/32 and 0.05 exactly.
+pub const UNIT: i32 = 160;
+
+/// A collision box in [`UNIT`]s from the block's lowest corner: x and z in -40..=200, y in -40..=240.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cuboid {
+    pub min: [i16; 3],
+    pub max: [i16; 3],
+}
+
+impl Cuboid {
+    /// The whole block.
+    pub const FULL: Self = Self { min: [0; 3], max: [UNIT as i16; 3] };
+}
+
+/// The bits of [`Block::flags`].
+pub mod flag {
+    pub const WATER: u16 = 1;
+    pub const LAVA: u16 = 1 << 1;
+    /// Overlapping the cell hurts.
+    pub const HAZARD: u16 = 1 << 2;
+    /// Standing on it hurts.
+    pub const HOT_FLOOR: u16 = 1 << 3;
+    pub const CLIMBABLE: u16 = 1 << 4;
+    /// Scaffolding: it has no boxes, and its top is a floor.
+    pub const PLATFORM: u16 = 1 << 5;
+    /// A closed door or gate that opens by hand.
+    pub const DOOR: u16 = 1 << 6;
+    pub const LADDER: u16 = 1 << 7;
+    /// Climbable when it is on top of a ladder with the same `facing`.
+    pub const OPEN_TRAPDOOR: u16 = 1 << 8;
+}
+
+/// One block state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The state in full, which reads back as this block.
+    pub state: Box<str>,
+    /// The label: the name without `minecraft:`.
+    pub name: Arc<str>,
+    pub boxes: Box<[Cuboid]>,
+    /// The boxes with doors swung open.
+    pub open_boxes: Box<[Cuboid]>,
+    pub flags: u16,
+    /// 1 to 4 for a ladder or an open trapdoor that faces north, south, west or east; else 0.
+    pub facing: u8,
+}
+
+/// A state string, read.
+pub(crate) struct Reading {
+    pub block: Arc<Block>,
+    /// Whether Minecraft has a block of that name.
+    pub known: bool,
+    /// The first property that the block does not have, or not with that value.
+    pub ignored: Option<String>,
+}
+
+static AIR: LazyLock<Arc<Block>> = LazyLock::new(|| {
+    Arc::new(Block {
+        state: "minecraft:air".into(),
+        name: "air".into(),
+        boxes: Box::default(),
+        open_boxes: Box::default(),
+        flags: 0,
+        facing: 0,
+    })
+});
+
+impl Block {
+    /// Air, which also stands for cave air and void air.
+    pub fn air() -> &'static Arc<Block> {
+        &AIR
+    }
+
+    /// Whether it is [`Block::air`].
+    pub fn is_air(&self) -> bool {
+        std::ptr::eq(self, &**AIR)
+    }
+
+    /// Whether it collides as exactly one full cube.
+    pub fn is_solid(&self) -> bool {
+        *self.boxes == [Cuboid::FULL]
+    }
+
+    /// Whether it has partial boxes, or any flag other than water.
+    pub fn is_special(&self) -> bool {
+        self.flags & !flag::WATER != 0 || !(self.boxes.is_empty() || self.is_solid())
+    }
+
+    /// Whether a body could tell the two apart by anything but the name.
+    pub(crate) fn same_shape(&self, other: &Block) -> bool {
+        (self.flags, self.facing) == (other.flags, other.facing)
+            && self.boxes == other.boxes
+            && self.open_boxes == other.open_boxes
+    }
+
+    /// Minecraft's block for a state, or else a full cube.
+    pub(crate) fn read(state: &State) -> Reading {
+        vanilla::read(state.name(), state.properties()).unwrap_or_else(|| {
+            let block = Block {
+                state: state.to_string().into(),
+                name: state.name().into(),
+                boxes: [Cuboid::FULL].into(),
+                open_boxes: [Cuboid::FULL].into(),
+                flags: 0,
+                facing: 0,
+            };
+            Reading { block: Arc::new(block), known: false, ignored: None }
+        })
+    }
+
+    /// Whether the block is the table's own, so that holding it costs no memory.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.state.starts_with("minecraft:")
+    }
+}
+
+/// Whether Minecraft has a block with this label.
+pub(crate) fn is_minecraft_name(label: &str) -> bool {
+    table::TABLE.kind(label).is_some()
+}

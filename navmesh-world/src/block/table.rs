@@ -1,0 +1,119 @@
+//! Minecraft's blocks, from the generated `data/blocks.txt`, whose header gives the format.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Block, Cuboid};
+
+pub(super) static TABLE: LazyLock<Table> =
+    LazyLock::new(|| Table::parse(include_str!("../../data/blocks.txt")));
+
+#[derive(Default)]
+pub(super) struct Table {
+    shapes: Vec<Box<[Cuboid]>>,
+    shape_lists: Vec<Vec<usize>>,
+    kinds: FxHashMap<&'static str, Kind>,
+}
+
+/// A block with all its states.
+pub(super) struct Kind {
+    pub name: Arc<str>,
+    pub default: usize,
+    pub properties: Vec<Property>,
+    /// Each state's block, made when it is first met.
+    pub states: Box<[OnceLock<Arc<Block>>]>,
+    shape_list: usize,
+}
+
+pub(super) struct Property {
+    pub name: &'static str,
+    pub values: Arc<[&'static str]>,
+    /// How far apart the states of two neighbouring values are.
+    stride: usize,
+}
+
+impl Property {
+    pub fn value(&self, state: usize) -> &'static str {
+        self.values[state / self.stride % self.values.len()]
+    }
+
+    /// The state that differs from `state` in having `value`.
+    pub fn set(&self, state: usize, value: &str) -> Option<usize> {
+        let new = self.values.iter().position(|known| *known == value)?;
+        let old = state / self.stride % self.values.len();
+        Some(state - old * self.stride + new * self.stride)
+    }
+}
+
+impl Kind {
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        self.properties.iter().find(|property| property.name == name)
+    }
+}
+
+impl Table {
+    pub fn kind(&self, name: &str) -> Option<&Kind> {
+        self.kinds.get(name)
+    }
+
+    pub fn boxes(&self, kind: &Kind, state: usize) -> &[Cuboid] {
+        let list = &self.shape_lists[kind.shape_list];
+        &self.shapes[list[state % list.len()]]
+    }
+
+    #[cfg(test)]
+    pub fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        self.kinds.values()
+    }
+
+    fn parse(text: &'static str) -> Self {
+        let mut table = Self::default();
+        let mut properties: Vec<(&str, Arc<[&str]>)> = Vec::new();
+        for line in text.lines() {
+            let words: Vec<&str> = line.split(' ').collect();
+            match words[..] {
+                ["s", ref boxes @ ..] => table.shapes.push(boxes.iter().map(|word| cuboid(word)).collect()),
+                ["p", name, ref values @ ..] => properties.push((name, values.into())),
+                ["l", ref runs @ ..] => {
+                    table.shape_lists.push(runs.iter().flat_map(|word| run(word)).collect())
+                }
+                ["b", name, default, list, ref own @ ..] => {
+                    let mut stride = 1;
+                    let own = own.iter().rev().map(|word| {
+                        let (name, values) = properties[number::<usize>(word)].clone();
+                        let property = Property { name, values, stride };
+                        stride *= property.values.len();
+                        property
+                    });
+                    let mut properties: Vec<Property> = own.collect();
+                    properties.reverse();
+                    let kind = Kind {
+                        name: name.into(),
+                        default: number(default),
+                        properties,
+                        states: (0..stride).map(|_| OnceLock::new()).collect(),
+                        shape_list: number(list),
+                    };
+                    table.kinds.insert(name, kind);
+                }
+                _ => {}
+            }
+        }
+        table
+    }
+}
+
+fn number<T: std::str::FromStr<Err: std::fmt::Debug>>(word: &str) -> T {
+    word.parse().expect("the generated table holds a number here")
+}
+
+fn cuboid(word: &str) -> Cuboid {
+    let sides: Vec<i16> = word.split(',').map(number).collect();
+    Cuboid { min: [sides[0], sides[1], sides[2]], max: [sides[3], sides[4], sides[5]] }
+}
+
+fn run(word: &str) -> impl Iterator<Item = usize> + use<> {
+    let (shape, count) = word.split_once('*').unwrap_or((word, "1"));
+    std::iter::repeat_n(number::<usize>(shape), number(count))
+}

@@ -1,0 +1,101 @@
+//! Coordinates of chunks and tiles, boxes of blocks, and the edges of the world.
+
+use glam::DVec3;
+
+/// The most columns beyond a tile's edge that its content may depend on.
+pub const MAX_HALO: i32 = 8;
+/// The greatest distance from the origin on x and on z.
+pub const MAX_XZ: i32 = 30_000_000;
+/// The lowest block.
+pub const MIN_Y: i32 = -2048;
+/// The highest block.
+pub const MAX_Y: i32 = 2047;
+
+/// 16 × 16 columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChunkCoord {
+    pub x: i32,
+    pub z: i32,
+}
+
+impl ChunkCoord {
+    /// The chunk that holds a column.
+    pub const fn of_block(x: i32, z: i32) -> Self {
+        Self { x: x >> 4, z: z >> 4 }
+    }
+
+    /// Its columns, at full height.
+    pub const fn blocks(self) -> BlockBox {
+        let (x, z) = (self.x * 16, self.z * 16);
+        BlockBox { min: [x, MIN_Y, z], max: [x + 15, MAX_Y, z + 15] }
+    }
+}
+
+/// 32 × 32 columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TileCoord {
+    pub x: i32,
+    pub z: i32,
+}
+
+impl TileCoord {
+    /// The tile that holds a column.
+    pub const fn of_block(x: i32, z: i32) -> Self {
+        Self { x: x >> 5, z: z >> 5 }
+    }
+
+    /// Its columns and `halo` more on each side, at full height.
+    pub const fn blocks(self, halo: i32) -> BlockBox {
+        let (x, z) = (self.x * 32, self.z * 32);
+        BlockBox { min: [x - halo, MIN_Y, z - halo], max: [x + 31 + halo, MAX_Y, z + 31 + halo] }
+    }
+
+    /// The least halo that takes in a column: 0 for the tile's own.
+    pub(crate) fn halo_to(self, x: i32, z: i32) -> i32 {
+        let BlockBox { min, max } = self.blocks(0);
+        (min[0] - x).max(x - max[0]).max(min[2] - z).max(z - max[2]).max(0)
+    }
+}
+
+/// The blocks from `min` to `max`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockBox {
+    pub min: [i32; 3],
+    pub max: [i32; 3],
+}
+
+impl BlockBox {
+    /// One block.
+    pub const fn at(block: [i32; 3]) -> Self {
+        Self { min: block, max: block }
+    }
+
+    /// The blocks that the space between two corners touches.
+    pub fn around(min: DVec3, max: DVec3) -> Self {
+        Self { min: min.floor().as_ivec3().to_array(), max: max.floor().as_ivec3().to_array() }
+    }
+
+    /// The least box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: std::array::from_fn(|axis| self.min[axis].min(other.min[axis])),
+            max: std::array::from_fn(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    /// The chunks under it.
+    pub fn chunks(self) -> impl Iterator<Item = ChunkCoord> {
+        self.squares(4, 0).map(|(x, z)| ChunkCoord { x, z })
+    }
+
+    /// The tiles that have a column of it within `halo`.
+    pub fn tiles(self, halo: i32) -> impl Iterator<Item = TileCoord> {
+        self.squares(5, halo).map(|(x, z)| TileCoord { x, z })
+    }
+
+    /// The squares of side `1 << shift` within `margin` of it on the ground plan.
+    pub(crate) fn squares(self, shift: u32, margin: i32) -> impl Iterator<Item = (i32, i32)> {
+        let span = move |axis: usize| (self.min[axis] - margin) >> shift..=(self.max[axis] + margin) >> shift;
+        span(2).flat_map(move |z| span(0).map(move |x| (x, z)))
+    }
+}

@@ -1,0 +1,91 @@
+//! Why a write or a file was refused.
+
+use std::path::PathBuf;
+
+/// A refused write. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// A value is malformed or out of range.
+    #[error("{field}: {problem}")]
+    Invalid {
+        /// Where it is, such as `edits[3].min`.
+        field: String,
+        /// The value, and what is allowed.
+        problem: String,
+    },
+    /// There is more of something than one write may hold.
+    #[error("{field}: {value} {unit} is over the limit of {limit}")]
+    TooLarge {
+        /// Where it is, such as `edits`.
+        field: String,
+        /// What was counted.
+        unit: &'static str,
+        /// How many there are, at least.
+        value: u64,
+        /// How many there may be.
+        limit: u64,
+    },
+}
+
+impl WriteError {
+    pub(crate) fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self::Invalid { field: field.into(), problem: problem.into() }
+    }
+
+    /// The same error, with its field placed inside `parent`.
+    pub(crate) fn within(mut self, parent: impl std::fmt::Display) -> Self {
+        let (Self::Invalid { field, .. } | Self::TooLarge { field, .. }) = &mut self;
+        *field = if field.is_empty() { parent.to_string() } else { format!("{parent}.{field}") };
+        self
+    }
+}
+
+/// A file that could not be opened as a world.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// The system could not read it.
+    #[error("cannot read {}: {error}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        error: std::io::Error,
+    },
+    /// It is not in a format that can be read.
+    #[error("{}: {reason}", path.display())]
+    Unsupported {
+        /// The file or folder.
+        path: PathBuf,
+        /// What it is, and how to convert it if that is known.
+        reason: String,
+    },
+    /// Its format is known, but it is damaged or over a limit.
+    #[error("{}: {reason}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        reason: String,
+    },
+}
+
+/// Bytes that are not an encoded write.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error(
+        "the stored write has version {found}, and this release reads version {known}: use a later voxnav"
+    )]
+    Version { found: u8, known: u8 },
+    #[error("the stored write is damaged: {0}")]
+    Damaged(String),
+}
+
+/// Someone's text in a message: quoted, escaped and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,199 @@
+//! 16 × 16 × 16 blocks: a palette, packed indices, and the bit masks that the tile builder reads.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::block::{Block, Definitions, flag};
+
+/// Blocks in a section.
+pub(crate) const VOLUME: usize = 4096;
+
+/// A palette index for each block, with x fastest, then z, then y.
+pub(crate) type Cells = [u16; VOLUME];
+
+/// For each column, at `z * 16 + x`, a bit for each y.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ColumnMasks {
+    /// Exactly one full cube.
+    pub solid: [u16; 256],
+    /// Holds water.
+    pub water: [u16; 256],
+    /// Has partial boxes, or any flag other than water.
+    pub special: [u16; 256],
+}
+
+/// The masks of a section whose blocks are all of one [`class`].
+static UNIFORM: LazyLock<[ColumnMasks; 8]> = LazyLock::new(|| {
+    std::array::from_fn(|class| {
+        let mask = |bit: usize| [if class >> bit & 1 == 1 { u16::MAX } else { 0 }; 256];
+        ColumnMasks { solid: mask(0), water: mask(1), special: mask(2) }
+    })
+});
+
+fn class(block: &Block) -> u8 {
+    u8::from(block.is_solid())
+        | u8::from(block.flags & flag::WATER != 0) << 1
+        | u8::from(block.is_special()) << 2
+}
+
+#[derive(Debug)]
+enum Masks {
+    Shared(&'static ColumnMasks),
+    Own(Box<ColumnMasks>),
+}
+
+/// 16 × 16 × 16 blocks.
+#[derive(Debug)]
+pub struct Section {
+    palette: Box<[Arc<Block>]>,
+    /// Indices of `bits` each, lowest first. `bits` is 0 or a power of two, so none straddles two words.
+    words: Box<[u64]>,
+    bits: usize,
+    masks: Masks,
+}
+
+impl Section {
+    #[inline]
+    pub fn masks(&self) -> &ColumnMasks {
+        match &self.masks {
+            Masks::Shared(masks) => masks,
+            Masks::Own(masks) => masks,
+        }
+    }
+
+    /// Each coordinate is 0 to 15.
+    #[inline]
+    pub fn block(&self, x: usize, y: usize, z: usize) -> &Block {
+        &self.palette[self.palette_index(x, y, z)]
+    }
+
+    /// Where [`Section::block`] is in the palette.
+    #[inline]
+    pub fn palette_index(&self, x: usize, y: usize, z: usize) -> usize {
+        let at = (y << 8 | z << 4 | x) * self.bits;
+        self.words.get(at / 64).map_or(0, |word| (word >> (at % 64)) as usize & ((1 << self.bits) - 1))
+    }
+
+    /// The blocks that occur in it.
+    pub fn palette(&self) -> &[Arc<Block>] {
+        &self.palette
+    }
+
+    /// A section of one block; `None` for air.
+    pub(crate) fn uniform(block: &Arc<Block>) -> Option<Self> {
+        let masks = Masks::Shared(&UNIFORM[usize::from(class(block))]);
+        (!block.is_air()).then(|| Self {
+            palette: [block.clone()].into(),
+            words: Box::default(),
+            bits: 0,
+            masks,
+        })
+    }
+
+    /// Packs cells, leaving out the palette's unused entries; `None` if all is air. The error is an index
+    /// that the palette does not have.
+    pub(crate) fn pack(palette: &[Arc<Block>], cells: &Cells) -> Result<Option<Self>, u16> {
+        let highest = cells.iter().fold(0, |highest, &cell| highest.max(cell));
+        if usize::from(highest) >= palette.len() {
+            return Err(highest);
+        }
+        let mut renumbered = vec![0u16; usize::from(highest) + 1];
+        cells.iter().for_each(|&cell| renumbered[usize::from(cell)] = 1);
+        let mut used = Vec::with_capacity(renumbered.len().min(VOLUME));
+        let mut air = None;
+        for (number, block) in renumbered.iter_mut().zip(palette).filter(|(number, _)| **number == 1) {
+            let next = used.len() as u16;
+            *number = if block.is_air() { *air.get_or_insert(next) } else { next };
+            if *number == next {
+                used.push(block.clone());
+            }
+        }
+        if let [only] = &used[..] {
+            return Ok(Self::uniform(only));
+        }
+        let mut compact;
+        let cells = if used.len() == renumbered.len() {
+            cells
+        } else {
+            compact = *cells;
+            compact.iter_mut().for_each(|cell| *cell = renumbered[usize::from(*cell)]);
+            &compact
+        };
+        let (bits, words) = match used.len() {
+            ..=2 => (1, pack_words::<64>(cells)),
+            3..=4 => (2, pack_words::<32>(cells)),
+            5..=16 => (4, pack_words::<16>(cells)),
+            17..=256 => (8, pack_words::<8>(cells)),
+            _ => (16, pack_words::<4>(cells)),
+        };
+        Ok(Some(Self { masks: masks(&used, cells), palette: used.into(), words, bits }))
+    }
+
+    pub(crate) fn cells(&self) -> Cells {
+        let mut cells = [0; VOLUME];
+        match self.bits {
+            0 => {}
+            1 => unpack_words::<64>(&self.words, &mut cells),
+            2 => unpack_words::<32>(&self.words, &mut cells),
+            4 => unpack_words::<16>(&self.words, &mut cells),
+            8 => unpack_words::<8>(&self.words, &mut cells),
+            _ => unpack_words::<4>(&self.words, &mut cells),
+        }
+        cells
+    }
+
+    /// The section under these definitions, if they change any of its blocks.
+    pub(crate) fn redefined(&self, definitions: &Definitions) -> Option<Self> {
+        let defined = |block: &Arc<Block>| definitions.apply(block).filter(|new| new != block);
+        self.palette.iter().find_map(defined)?;
+        let palette: Box<[_]> =
+            self.palette.iter().map(|old| defined(old).unwrap_or_else(|| old.clone())).collect();
+        Some(Self {
+            masks: masks(&palette, &self.cells()),
+            palette,
+            words: self.words.clone(),
+            bits: self.bits,
+        })
+    }
+
+    /// The memory that it holds. A block outside the table is counted in full, though sections may share it.
+    pub(crate) fn bytes(&self) -> usize {
+        let masks = if matches!(self.masks, Masks::Own(_)) { size_of::<ColumnMasks>() } else { 0 };
+        let own = |block: &Arc<Block>| {
+            if block.is_shared() { 0 } else { size_of::<Block>() + 2 * block.state.len() }
+        };
+        let palette = size_of_val(&*self.palette) + self.palette.iter().map(own).sum::<usize>();
+        size_of::<Self>() + 16 + size_of_val(&*self.words) + masks + palette
+    }
+}
+
+fn pack_words<const PER_WORD: usize>(cells: &Cells) -> Box<[u64]> {
+    let word = |cells: &[u16; PER_WORD]| {
+        cells.iter().enumerate().fold(0, |word, (at, &cell)| word | u64::from(cell) << (at * (64 / PER_WORD)))
+    };
+    cells.as_chunks().0.iter().map(word).collect()
+}
+
+fn unpack_words<const PER_WORD: usize>(words: &[u64], cells: &mut Cells) {
+    let bits = 64 / PER_WORD;
+    for (word, cells) in words.iter().zip(cells.as_chunks_mut::<PER_WORD>().0) {
+        *cells = std::array::from_fn(|at| (word >> (at * bits) & ((1 << bits) - 1)) as u16);
+    }
+}
+
+fn masks(palette: &[Arc<Block>], cells: &Cells) -> Masks {
+    let first = class(&palette[0]);
+    if palette.iter().all(|block| class(block) == first) {
+        return Masks::Shared(&UNIFORM[usize::from(first)]);
+    }
+    // The three masks of a column grow side by side in one word, 16 bits apart.
+    let spread = |class: u64| class & 1 | (class & 2) << 15 | (class & 4) << 30;
+    let lanes: Vec<u64> = palette.iter().map(|block| spread(class(block).into())).collect();
+    let mut columns = [0u64; 256];
+    for layer in cells.as_chunks::<256>().0.iter().rev() {
+        for (column, &cell) in columns.iter_mut().zip(layer) {
+            *column = *column << 1 | lanes[usize::from(cell)];
+        }
+    }
+    let lane = |shift: u32| columns.map(|column| (column >> shift) as u16);
+    Masks::Own(Box::new(ColumnMasks { solid: lane(0), water: lane(16), special: lane(32) }))
+}

@@ -1,0 +1,148 @@
+//! Where two versions of a world differ, in tiles for the cache and in boxes for watched paths.
+
+use std::sync::Arc;
+
+use super::Changed;
+use crate::block::Block;
+use crate::chunk::Chunk;
+use crate::coords::{BlockBox, ChunkCoord, MAX_HALO};
+use crate::parts::PlacedPart;
+use crate::section::{Section, VOLUME};
+use crate::stamps::{MAX_TOUCHED, StampMap, Touched};
+
+/// The most tiles that are tested against moved parts in one write, before it counts as changing everything.
+const MAX_PART_TILES: usize = 1 << 21;
+
+/// How two blocks differ. Each kind takes in those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Difference {
+    None,
+    Name,
+    Shape,
+}
+
+fn difference(old: &Arc<Block>, new: &Arc<Block>) -> Difference {
+    if Arc::ptr_eq(old, new) {
+        Difference::None
+    } else if !old.same_shape(new) {
+        Difference::Shape
+    } else if old.name != new.name {
+        Difference::Name
+    } else {
+        Difference::None
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Diff {
+    touched: Touched,
+    boxes: Vec<BlockBox>,
+    part_tiles: usize,
+    everything: bool,
+}
+
+impl Diff {
+    pub fn everything(&mut self) {
+        self.everything = true;
+    }
+
+    /// `None` is unsent.
+    pub fn chunk(&mut self, at: ChunkCoord, old: Option<&Chunk>, new: Option<&Chunk>) {
+        if self.everything {
+            return;
+        }
+        let mut columns = [Difference::None; 256];
+        match (old, new) {
+            (None, None) => return,
+            (Some(old), Some(new)) => {
+                let added = new.sections().iter().filter(|(y, _)| old.section(*y).is_none());
+                for (y, _) in old.sections().iter().chain(added) {
+                    let origin = [at.x * 16, y * 16, at.z * 16];
+                    self.boxes.extend(compare(origin, old.section(*y), new.section(*y), &mut columns));
+                }
+            }
+            _ => {
+                columns.fill(Difference::Shape);
+                self.boxes.push(at.blocks());
+            }
+        }
+        for tile in at.blocks().tiles(MAX_HALO) {
+            let nearest = |kind: Difference| {
+                let changed = (0..).zip(&columns).filter(|(_, difference)| **difference == kind);
+                changed
+                    .map(|(column, _)| tile.halo_to(at.x * 16 + column % 16, at.z * 16 + column / 16))
+                    .min()
+            };
+            if let Some(halo) = nearest(Difference::Shape) {
+                self.touched.shape(tile, halo);
+            }
+            if let Some(halo) = nearest(Difference::Name) {
+                self.touched.name(tile, halo);
+            }
+        }
+    }
+
+    pub fn part(&mut self, part: &PlacedPart) {
+        if self.everything {
+            return;
+        }
+        self.boxes.push(part.bounds());
+        for tile in part.bounds().tiles(MAX_HALO) {
+            self.part_tiles += 1;
+            if let Some(halo) = part.halo_from(tile) {
+                self.touched.shape(tile, halo);
+            }
+        }
+        self.everything = self.part_tiles > MAX_PART_TILES || self.touched.len() > MAX_TOUCHED;
+    }
+
+    /// A change that no tile depends on.
+    pub fn blocks(&mut self, blocks: impl IntoIterator<Item = BlockBox>) {
+        self.boxes.extend(blocks);
+    }
+
+    pub fn finish(self, stamps: &mut StampMap) -> Changed {
+        if self.everything {
+            *stamps = StampMap::new();
+            return Changed::Everything;
+        }
+        stamps.renew(&self.touched);
+        Changed::Boxes(self.boxes)
+    }
+}
+
+/// Raises each column's difference, and gives a box round the blocks that differ.
+fn compare(
+    origin: [i32; 3],
+    old: Option<&Section>,
+    new: Option<&Section>,
+    columns: &mut [Difference; 256],
+) -> Option<BlockBox> {
+    if old.map(std::ptr::from_ref) == new.map(std::ptr::from_ref) {
+        return None;
+    }
+    let air = std::slice::from_ref(Block::air());
+    let [old_palette, new_palette] = [old, new].map(|section| section.map_or(air, Section::palette));
+    let [old_cells, new_cells] = [old, new].map(|section| section.map_or([0; VOLUME], Section::cells));
+    // The coordinates that occur among the differences, as a set of bits for each axis.
+    let mut occupied = [0u16; 3];
+    let mut last = (None, Difference::None);
+    for (cell, pair) in old_cells.into_iter().zip(new_cells).enumerate() {
+        if last.0 != Some(pair) {
+            last = (
+                Some(pair),
+                difference(&old_palette[usize::from(pair.0)], &new_palette[usize::from(pair.1)]),
+            );
+        }
+        if last.1 != Difference::None {
+            columns[cell & 255] = columns[cell & 255].max(last.1);
+            occupied[0] |= 1 << (cell & 15);
+            occupied[1] |= 1 << (cell >> 8);
+            occupied[2] |= 1 << (cell >> 4 & 15);
+        }
+    }
+    (occupied[0] != 0).then(|| BlockBox {
+        min: std::array::from_fn(|axis| origin[axis] + occupied[axis].trailing_zeros() as i32),
+        max: std::array::from_fn(|axis| origin[axis] + occupied[axis].ilog2() as i32),
+    })
+}

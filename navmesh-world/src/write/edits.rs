@@ -1,0 +1,111 @@
+//! Sets and fills, gathered by section so that each section is unpacked and packed once.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::check::SectionBudget;
+use crate::WriteError;
+use crate::block::Block;
+use crate::chunk::Chunk;
+use crate::coords::{BlockBox, ChunkCoord};
+use crate::section::{Section, VOLUME};
+
+pub(super) struct Edit {
+    pub blocks: BlockBox,
+    pub block: Arc<Block>,
+}
+
+/// For each section's y, the edits that reach it, in order.
+pub(super) type ChunkPlan = BTreeMap<i32, Vec<usize>>;
+
+pub(super) fn plan(
+    edits: &[Edit],
+    budget: &mut SectionBudget,
+) -> Result<BTreeMap<ChunkCoord, ChunkPlan>, WriteError> {
+    let mut chunks = BTreeMap::<_, ChunkPlan>::new();
+    for (index, Edit { blocks, .. }) in edits.iter().enumerate() {
+        for at in blocks.chunks() {
+            let sections = chunks.entry(at).or_default();
+            for y in blocks.min[1] >> 4..=blocks.max[1] >> 4 {
+                let listed = sections.entry(y).or_default();
+                budget.spend("edits", listed.is_empty().into())?;
+                listed.push(index);
+            }
+        }
+    }
+    Ok(chunks)
+}
+
+/// The chunk after its edits, unless they change nothing.
+pub(super) fn edit_chunk(old: &Chunk, at: ChunkCoord, plan: &ChunkPlan, edits: &[Edit]) -> Option<Chunk> {
+    let mut sections: BTreeMap<i32, Arc<Section>> = old.sections().iter().cloned().collect();
+    let mut changed = false;
+    for (&y, listed) in plan {
+        let mut draft = Draft::new(old.section(y));
+        let before = draft.cells;
+        listed.iter().for_each(|&index| draft.fill([at.x * 16, y * 16, at.z * 16], &edits[index]));
+        if draft.renumbered || draft.cells != before {
+            changed = true;
+            match draft.pack() {
+                Some(section) => sections.insert(y, Arc::new(section)),
+                None => sections.remove(&y),
+            };
+        }
+    }
+    changed.then(|| Chunk::new(sections.into_iter().collect()))
+}
+
+/// A section, unpacked.
+struct Draft {
+    palette: Vec<Arc<Block>>,
+    cells: [u16; VOLUME],
+    /// Where the edits' blocks are in the palette, by address: a write reads each state once.
+    numbers: FxHashMap<*const Block, u16>,
+    /// How many entries at the start of the palette came from the section.
+    inherited: usize,
+    renumbered: bool,
+}
+
+impl Draft {
+    fn new(section: Option<&Section>) -> Self {
+        let palette =
+            section.map_or_else(|| vec![Block::air().clone()], |section| section.palette().to_vec());
+        let cells = section.map_or([0; VOLUME], Section::cells);
+        Self { inherited: palette.len(), palette, cells, numbers: FxHashMap::default(), renumbered: false }
+    }
+
+    fn fill(&mut self, origin: [i32; 3], edit: &Edit) {
+        let number = self.number(&edit.block);
+        let span = |axis: usize| {
+            let clip = |side: i32| (side - origin[axis]).clamp(0, 15) as usize;
+            clip(edit.blocks.min[axis])..=clip(edit.blocks.max[axis])
+        };
+        for y in span(1) {
+            for z in span(2) {
+                self.cells[y << 8 | z << 4..][span(0)].fill(number);
+            }
+        }
+    }
+
+    fn number(&mut self, block: &Arc<Block>) -> u16 {
+        if let Some(&number) = self.numbers.get(&Arc::as_ptr(block)) {
+            return number;
+        }
+        if self.palette.len() > usize::from(u16::MAX) {
+            *self = Self { renumbered: true, ..Self::new(self.pack().as_ref()) };
+        }
+        let inherited = self.palette[..self.inherited].iter().position(|old| old.state == block.state);
+        let number = inherited.unwrap_or_else(|| {
+            self.palette.push(block.clone());
+            self.palette.len() - 1
+        });
+        self.numbers.insert(Arc::as_ptr(block), number as u16);
+        number as u16
+    }
+
+    fn pack(&self) -> Option<Section> {
+        Section::pack(&self.palette, &self.cells).expect("every cell was numbered from the palette")
+    }
+}

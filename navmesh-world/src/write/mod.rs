@@ -1,0 +1,162 @@
+//! Changes to a world, as data.
+
+mod apply;
+mod check;
+mod diff;
+mod edits;
+mod sections;
+mod stored;
+
+use serde::{Deserialize, Serialize};
+
+use crate::coords::BlockBox;
+use crate::{BlockDefinition, LinkSpec, MissingChunks, Modifier, Part};
+pub use sections::SectionData;
+
+/// A list of changes that [`World::apply`](crate::World::apply) makes in order, all or none.
+///
+/// A block is a state string such as `minecraft:oak_stairs[facing=east]`. The namespace is optional, case
+/// and spaces do not matter, and absent properties take their defaults.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Write {
+    changes: Vec<Change>,
+}
+
+/// Stored by position, as are the types inside it: add variants at the end, and change nothing else
+/// without a new version in `stored`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Change {
+    Fill { min: [i32; 3], max: [i32; 3], block: String },
+    Chunk { x: i32, z: i32, sections: Vec<SectionData>, tag: Option<String> },
+    ChunkNbt { x: i32, z: i32, nbt: Vec<u8>, tag: Option<String> },
+    DeleteChunk { x: i32, z: i32 },
+    MissingChunks(MissingChunks),
+    Define { name: String, definition: BlockDefinition },
+    Part { id: String, part: Option<Box<Part>> },
+    Model { id: String, modifier: Option<Modifier> },
+    Link { id: String, link: Option<Box<LinkSpec>> },
+}
+
+impl Write {
+    /// No changes yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets one block.
+    pub fn set(self, at: [i32; 3], block: impl Into<String>) -> Self {
+        self.fill(at, at, block)
+    }
+
+    /// Sets every block from `min` to `max`, both included.
+    pub fn fill(self, min: [i32; 3], max: [i32; 3], block: impl Into<String>) -> Self {
+        self.with(Change::Fill { min, max, block: block.into() })
+    }
+
+    /// Replaces the 16 × 16 columns from `x * 16`, `z * 16`. Absent sections are air. `tag` is the sender's
+    /// name for this version of the chunk, kept until an edit changes it.
+    pub fn chunk(self, x: i32, z: i32, sections: Vec<SectionData>, tag: Option<&str>) -> Self {
+        self.with(Change::Chunk { x, z, sections, tag: tag.map(str::to_owned) })
+    }
+
+    /// Replaces a chunk with its Anvil NBT, plain or compressed with gzip or zlib.
+    pub fn chunk_nbt(self, x: i32, z: i32, nbt: Vec<u8>, tag: Option<&str>) -> Self {
+        self.with(Change::ChunkNbt { x, z, nbt, tag: tag.map(str::to_owned) })
+    }
+
+    /// Makes a chunk unsent, even if the world's file has it.
+    pub fn delete_chunk(self, x: i32, z: i32) -> Self {
+        self.with(Change::DeleteChunk { x, z })
+    }
+
+    /// Sets what unsent chunks are.
+    pub fn missing_chunks(self, missing_chunks: MissingChunks) -> Self {
+        self.with(Change::MissingChunks(missing_chunks))
+    }
+
+    /// Defines a block, also where it has been placed already. A `name` with properties defines that state
+    /// alone.
+    pub fn define_block(self, name: impl Into<String>, definition: BlockDefinition) -> Self {
+        self.with(Change::Define { name: name.into(), definition })
+    }
+
+    /// Adds or replaces a part.
+    pub fn part(self, id: impl Into<String>, part: Part) -> Self {
+        self.with(Change::Part { id: id.into(), part: Some(Box::new(part)) })
+    }
+
+    /// Removes a part, if it is there.
+    pub fn delete_part(self, id: impl Into<String>) -> Self {
+        self.with(Change::Part { id: id.into(), part: None })
+    }
+
+    /// Sets the modifier of every part that names this model.
+    pub fn model(self, id: impl Into<String>, modifier: Modifier) -> Self {
+        self.with(Change::Model { id: id.into(), modifier: Some(modifier) })
+    }
+
+    /// Removes a model's modifier. Its parts stay.
+    pub fn delete_model(self, id: impl Into<String>) -> Self {
+        self.with(Change::Model { id: id.into(), modifier: None })
+    }
+
+    /// Adds or replaces a link.
+    pub fn link(self, id: impl Into<String>, link: LinkSpec) -> Self {
+        self.with(Change::Link { id: id.into(), link: Some(Box::new(link)) })
+    }
+
+    /// Removes a link, if it is there.
+    pub fn delete_link(self, id: impl Into<String>) -> Self {
+        self.with(Change::Link { id: id.into(), link: None })
+    }
+
+    /// Adds another write's changes after these.
+    pub fn then(mut self, other: Write) -> Self {
+        self.changes.extend(other.changes);
+        self
+    }
+
+    /// Whether it holds no change.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    /// The blocks that its `set` and `fill` changes cover, counting overlaps again.
+    #[doc(hidden)]
+    pub fn block_count(&self) -> u64 {
+        let volume = |change: &Change| match change {
+            Change::Fill { min, max, .. } => (0..3)
+                .map(|axis| (i64::from(max[axis]) - i64::from(min[axis]) + 1).max(0) as u64)
+                .fold(1, u64::saturating_mul),
+            _ => 0,
+        };
+        self.changes.iter().map(volume).fold(0, u64::saturating_add)
+    }
+
+    fn with(mut self, change: Change) -> Self {
+        self.changes.push(change);
+        self
+    }
+}
+
+/// What a write did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Applied {
+    /// How many `set` and `fill` changes lay, wholly or partly, in unsent chunks and were skipped there.
+    pub skipped: u64,
+    /// Unknown blocks and properties, each named once.
+    pub warnings: Vec<String>,
+    #[doc(hidden)]
+    pub changed: Changed,
+}
+
+/// Where a path could tell the new world from the old.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Changed {
+    /// Round the blocks whose shape or name changed, the old and new bounds of parts, and the blocks that
+    /// hold the old and new ends of links. A block's boxes may reach half a block out of its cell.
+    Boxes(Vec<BlockBox>),
+    Everything,
+}
