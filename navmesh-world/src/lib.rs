@@ -42,6 +42,8 @@ pub mod raw {
     pub use crate::chunk::Chunk;
     pub use crate::coords::{BlockBox, ChunkCoord, MAX_HALO, MAX_XZ, MAX_Y, MIN_Y, TileCoord};
     pub use crate::error::DecodeError;
+    #[cfg(fuzzing)]
+    pub use crate::import::fuzzing;
     pub use crate::links::Link;
     pub use crate::parts::PlacedPart;
     pub use crate::section::{ColumnMasks, Section};

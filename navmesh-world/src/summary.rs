@@ -32,7 +32,7 @@ pub struct FileInfo {
     pub bytes: u64,
     /// The chunks that it lists, finished or not.
     pub chunks: usize,
-    /// The space that it covers. A save's height is that of its first finished chunk's release.
+    /// The space that it covers. A save's height is that of its release's overworld.
     pub bounds: Option<BlockBox>,
     /// The other dimensions of a save, as folders that can be opened.
     pub other_dimensions: Vec<std::path::PathBuf>,
@@ -74,7 +74,7 @@ impl World {
 
     /// Every chunk that was written or that the file lists, sorted. Unfinished and damaged ones are among them.
     pub fn chunk_coords(&self) -> Vec<ChunkCoord> {
-        let mut chunks = self.0.base.as_ref().map_or_else(Vec::new, |base| base.file.source.listed());
+        let mut chunks = self.0.base.as_ref().map_or_else(Vec::new, |base| base.listed());
         chunks.retain(|at| !self.0.written.contains_key(at));
         chunks
             .extend(self.0.written.iter().filter(|(_, written)| written.chunk.is_some()).map(|(at, _)| *at));

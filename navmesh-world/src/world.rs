@@ -11,6 +11,7 @@ use crate::base::Base;
 use crate::block::{self, Definitions, SeenNames};
 use crate::chunk::Chunk;
 use crate::coords::{ChunkCoord, TileCoord};
+use crate::import::Source;
 use crate::links::{Link, Links};
 use crate::parts::{Parts, PlacedPart};
 use crate::stamps::{StampMap, Stamps};
@@ -123,12 +124,9 @@ impl World {
     /// The file is never written. A save's chunks are read when they are first needed, and those that it
     /// lacks are [`MissingChunks::Unknown`]; all round any other file is [`MissingChunks::Air`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self, OpenError> {
-        Ok(Self::over(Base::open(path.as_ref())?))
-    }
-
-    pub(crate) fn over(base: Base) -> Self {
+        let base = Base::new(Source::open(path.as_ref())?);
         let missing = if base.is_on_demand() { MissingChunks::Unknown } else { MissingChunks::Air };
-        Self(Arc::new(Snapshot::new(missing, Some(base))))
+        Ok(Self(Arc::new(Snapshot::new(missing, Some(base)))))
     }
 
     /// How many writes have been applied.

@@ -206,7 +206,7 @@ impl<'a> Writer<'a> {
 
     fn read_nbt(&mut self, at: ChunkCoord, nbt: &[u8]) -> Result<Option<Chunk>, WriteError> {
         let Some(chunk) =
-            import::chunk_from_nbt(nbt, at).map_err(|problem| WriteError::invalid("nbt", problem))?
+            import::chunk_from_nbt(nbt).map_err(|problem| WriteError::invalid("nbt", problem))?
         else {
             self.warn(format!("chunk {}, {} is not fully generated, and counts as unsent", at.x, at.z));
             return Ok(None);

@@ -1,0 +1,107 @@
+//! The Moving AI Lab's benchmark maps: grids (`.map`) and voxels (`.3dmap`).
+
+use std::borrow::Cow;
+
+use super::canvas::{Canvas, Drawing};
+use super::palette;
+use crate::error::quoted;
+
+const WALL_HEIGHT: i32 = 3;
+
+/// `None` if the bytes start as neither format.
+pub(super) fn read(bytes: &[u8]) -> Option<Result<Drawing, String>> {
+    let start = decode(&bytes[..bytes.len().min(256)]).to_ascii_lowercase();
+    match start.split_whitespace().next()? {
+        "type" | "height" | "width" => Some(grid(&decode(bytes))),
+        "voxel" => Some(voxels(&decode(bytes))),
+        _ => None,
+    }
+}
+
+/// UTF-8, or the UTF-16 that Windows tools write, without its byte-order mark.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit));
+        Cow::Owned(units.map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    }
+}
+
+/// The lines that are not blank, trimmed and numbered from 1, whether they end in LF, CRLF or CR.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let all = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+    (1..).zip(all).filter(|(_, line)| !line.is_empty())
+}
+
+fn grid(text: &str) -> Result<Drawing, String> {
+    let mut lines = lines(text);
+    let (mut height, mut width) = (None, None);
+    loop {
+        let (number, line) = lines.next().ok_or("its header does not end with the line \"map\"")?;
+        let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let side = match &*key.to_ascii_lowercase() {
+            "map" if value.is_empty() => break,
+            "type" => continue,
+            "height" if height.is_none() => &mut height,
+            "width" if width.is_none() => &mut width,
+            _ => {
+                return Err(format!(
+                    "line {number} is {}; the header is type, height, width and map",
+                    quoted(line)
+                ));
+            }
+        };
+        let parsed = value.trim().parse::<u32>();
+        *side =
+            Some(parsed.map_err(|_| format!("line {number}: {} is not a number of cells", quoted(value)))?);
+    }
+    let (height, width) = height.zip(width).ok_or("its header lacks a height or a width")?;
+    let size = [width.into(), (WALL_HEIGHT + 1).into(), height.into()];
+    let mut canvas = Canvas::new(size)?;
+    canvas.reserve(size)?;
+    let stone = canvas.ink(&palette::block("stone")?)?;
+    for z in 0..height as i32 {
+        let (number, row) =
+            lines.next().ok_or_else(|| format!("its height is {height}, and it has {z} rows"))?;
+        let cells = row.chars().count();
+        if cells != width as usize {
+            return Err(format!("line {number} has {cells} cells, and the width is {width}"));
+        }
+        for (x, cell) in (0..).zip(row.chars()) {
+            let top = match cell {
+                '.' | 'G' | 'S' => 0,
+                '@' | 'O' | 'T' | 'W' => WALL_HEIGHT,
+                _ => return Err(format!("line {number}, column {}: {cell:?} is not one of .GS@OTW", x + 1)),
+            };
+            (0..=top).try_for_each(|y| canvas.set([x, y, z], stone))?;
+        }
+    }
+    match lines.next() {
+        Some((number, _)) => Err(format!("its height is {height}, and line {number} is one row more")),
+        None => Ok(canvas.finish("Moving AI map", None)),
+    }
+}
+
+fn voxels(text: &str) -> Result<Drawing, String> {
+    let mut lines = lines(text);
+    let size = lines.next().and_then(|(_, line)| triple(line.get("voxel".len()..)?));
+    let mut canvas =
+        Canvas::new(size.ok_or("its first line is not \"voxel\" and three sizes")?.map(i64::from))?;
+    let stone = canvas.ink(&palette::block("stone")?)?;
+    for (number, line) in lines {
+        let at =
+            triple(line).ok_or_else(|| format!("line {number} is {}, not three integers", quoted(line)))?;
+        canvas.set(at, stone).map_err(|why| format!("line {number}: {why}"))?;
+    }
+    Ok(canvas.finish("Moving AI voxel map", None))
+}
+
+fn triple(text: &str) -> Option<[i32; 3]> {
+    let mut words = text.split_whitespace();
+    let mut next = || words.next()?.parse().ok();
+    Some([next()?, next()?, next()?]).filter(|_| words.next().is_none())
+}
