@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 /// The most columns beyond a tile's edge that its content may depend on.
-pub const MAX_HALO: i32 = 8;
+pub const MAX_HALO: i32 = 9;
 /// The greatest distance from the origin on x and on z.
 pub const MAX_XZ: i32 = 30_000_000;
 /// The lowest block.

@@ -14,7 +14,7 @@ use crate::coords::{ChunkCoord, TileCoord};
 use crate::import::Source;
 use crate::links::{Link, Links};
 use crate::parts::{Parts, PlacedPart};
-use crate::stamps::{StampMap, Stamps};
+use crate::stamps::{self, StampMap, Stamps};
 use crate::{HashTrie, OpenError};
 
 /// What a chunk is until it has been sent.
@@ -34,6 +34,7 @@ pub struct World(pub(crate) Arc<Snapshot>);
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     pub revision: u64,
+    pub lineage: u64,
     pub missing: MissingChunks,
     pub base: Option<Arc<Base>>,
     pub written: HashTrie<ChunkCoord, Written>,
@@ -64,6 +65,7 @@ impl Snapshot {
     fn new(missing: MissingChunks, base: Option<Base>) -> Self {
         Self {
             revision: 0,
+            lineage: stamps::fresh(),
             missing,
             base: base.map(Arc::new),
             written: HashTrie::default(),
@@ -140,6 +142,11 @@ impl World {
 impl World {
     pub fn missing_chunks(&self) -> MissingChunks {
         self.0.missing
+    }
+
+    /// A number that this snapshot shares with all that are derived from it, and with no other world.
+    pub fn lineage(&self) -> u64 {
+        self.0.lineage
     }
 
     /// `None` is unsent. A save's chunk is decoded if need be.
@@ -242,7 +249,8 @@ impl World {
         Some(self.0.base.as_ref()?.file.source.fingerprint())
     }
 
-    /// Whether the names, sizes or times of the files differ from when they were opened.
+    /// Whether the names, sizes or times of the files differ from when they were opened, or a read failed
+    /// for want of file descriptors. Either way the file should be opened again.
     pub fn file_has_changed(&self) -> bool {
         self.0.base.as_ref().is_some_and(|base| base.file.source.has_changed())
     }

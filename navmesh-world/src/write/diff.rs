@@ -123,6 +123,12 @@ fn compare(
     }
     let air = std::slice::from_ref(Block::air());
     let [old_palette, new_palette] = [old, new].map(|section| section.map_or(air, Section::palette));
+    if let ([old], [new]) = (old_palette, new_palette) {
+        let difference = difference(old, new);
+        columns.iter_mut().for_each(|column| *column = difference.max(*column));
+        return (difference != Difference::None)
+            .then(|| BlockBox { min: origin, max: origin.map(|side| side + 15) });
+    }
     let [old_cells, new_cells] = [old, new].map(|section| section.map_or([0; VOLUME], Section::cells));
     // The coordinates that occur among the differences, as a set of bits for each axis.
     let mut occupied = [0u16; 3];

@@ -58,25 +58,23 @@ pub(super) fn edit_chunk(old: &Chunk, at: ChunkCoord, plan: &ChunkPlan, edits: &
 }
 
 /// A section, unpacked.
-struct Draft {
-    palette: Vec<Arc<Block>>,
+struct Draft<'a> {
+    palette: Vec<&'a Arc<Block>>,
     cells: [u16; VOLUME],
-    /// Where the edits' blocks are in the palette, by address: a write reads each state once.
-    numbers: FxHashMap<*const Block, u16>,
-    /// How many entries at the start of the palette came from the section.
-    inherited: usize,
+    /// Where each state is in the palette.
+    numbers: FxHashMap<&'a str, u16>,
     renumbered: bool,
 }
 
-impl Draft {
-    fn new(section: Option<&Section>) -> Self {
+impl<'a> Draft<'a> {
+    fn new(section: Option<&'a Section>) -> Self {
         let palette =
-            section.map_or_else(|| vec![Block::air().clone()], |section| section.palette().to_vec());
-        let cells = section.map_or([0; VOLUME], Section::cells);
-        Self { inherited: palette.len(), palette, cells, numbers: FxHashMap::default(), renumbered: false }
+            section.map_or_else(|| vec![Block::air()], |section| section.palette().iter().collect());
+        let numbers = palette.iter().zip(0..).map(|(block, number)| (&*block.state, number)).collect();
+        Self { palette, cells: section.map_or([0; VOLUME], Section::cells), numbers, renumbered: false }
     }
 
-    fn fill(&mut self, origin: [i32; 3], edit: &Edit) {
+    fn fill(&mut self, origin: [i32; 3], edit: &'a Edit) {
         let number = self.number(&edit.block);
         let span = |axis: usize| {
             let clip = |side: i32| (side - origin[axis]).clamp(0, 15) as usize;
@@ -89,23 +87,25 @@ impl Draft {
         }
     }
 
-    fn number(&mut self, block: &Arc<Block>) -> u16 {
-        if let Some(&number) = self.numbers.get(&Arc::as_ptr(block)) {
-            return number;
+    fn number(&mut self, block: &'a Arc<Block>) -> u16 {
+        if self.palette.len() == usize::from(u16::MAX) {
+            self.forget_unused();
         }
-        if self.palette.len() > usize::from(u16::MAX) {
-            *self = Self { renumbered: true, ..Self::new(self.pack().as_ref()) };
-        }
-        let inherited = self.palette[..self.inherited].iter().position(|old| old.state == block.state);
-        let number = inherited.unwrap_or_else(|| {
-            self.palette.push(block.clone());
-            self.palette.len() - 1
-        });
-        self.numbers.insert(Arc::as_ptr(block), number as u16);
-        number as u16
+        *self.numbers.entry(&block.state).or_insert_with(|| {
+            self.palette.push(block);
+            (self.palette.len() - 1) as u16
+        })
+    }
+
+    fn forget_unused(&mut self) {
+        let old = std::mem::take(&mut self.palette);
+        self.numbers.clear();
+        self.cells = self.cells.map(|cell| self.number(old[usize::from(cell)]));
+        self.renumbered = true;
     }
 
     fn pack(&self) -> Option<Section> {
-        Section::pack(&self.palette, &self.cells).expect("every cell was numbered from the palette")
+        let palette: Vec<Arc<Block>> = self.palette.iter().copied().cloned().collect();
+        Section::pack(&palette, &self.cells).expect("every cell was numbered from the palette")
     }
 }

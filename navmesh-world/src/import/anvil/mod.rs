@@ -8,6 +8,7 @@ use std::fs::File;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -32,11 +33,19 @@ struct Region {
     path: PathBuf,
     state: Option<FileState>,
     index: OnceLock<Index>,
+    /// The process was out of descriptors when it wanted this file, so what is cached has holes.
+    starved: AtomicBool,
 }
 
 impl Region {
     fn new(at: (i32, i32), path: PathBuf) -> Self {
-        Self { at, state: FileState::of(&path), path, index: OnceLock::new() }
+        Self {
+            at,
+            state: FileState::of(&path),
+            path,
+            index: OnceLock::new(),
+            starved: AtomicBool::new(false),
+        }
     }
 
     fn chunk_at(&self, slot: usize) -> ChunkCoord {
@@ -45,7 +54,13 @@ impl Region {
 
     /// Opened for each chunk, so that a save of any size holds no descriptors.
     fn open(&self) -> std::io::Result<File> {
-        super::open_regular(&self.path)
+        const ENFILE: i32 = 23;
+        const EMFILE: i32 = 24;
+        super::open_regular(&self.path).inspect_err(|error| {
+            if cfg!(unix) && matches!(error.raw_os_error(), Some(ENFILE | EMFILE)) {
+                self.starved.store(true, Ordering::Relaxed);
+            }
+        })
     }
 
     fn decode(&self, index: &Index, slot: usize) -> Result<Decoded, Unreadable> {
@@ -223,7 +238,9 @@ impl Save {
         let same_files =
             |folder: &PathBuf| folders::region_files(folder).is_ok_and(|files| files.iter().eq(known()));
         !self.folder.as_ref().is_none_or(same_files)
-            || self.regions.iter().any(|region| FileState::of(&region.path) != region.state)
+            || self.regions.iter().any(|region| {
+                region.starved.load(Ordering::Relaxed) || FileState::of(&region.path) != region.state
+            })
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
