@@ -97,7 +97,12 @@ impl Section {
             return Err(highest);
         }
         let mut renumbered = vec![0u16; usize::from(highest) + 1];
-        cells.iter().for_each(|&cell| renumbered[usize::from(cell)] = 1);
+        if highest < 32 {
+            // A few vectorised searches that stop early beat one store for each cell.
+            (0..).zip(&mut renumbered).for_each(|(index, used)| *used = cells.contains(&index).into());
+        } else {
+            cells.iter().for_each(|&cell| renumbered[usize::from(cell)] = 1);
+        }
         let mut used = Vec::with_capacity(renumbered.len().min(VOLUME));
         let mut air = None;
         for (number, block) in renumbered.iter_mut().zip(palette).filter(|(number, _)| **number == 1) {
@@ -121,7 +126,7 @@ impl Section {
         let (bits, words) = match used.len() {
             ..=2 => (1, pack_words::<64>(cells)),
             3..=4 => (2, pack_words::<32>(cells)),
-            5..=16 => (4, pack_words::<16>(cells)),
+            5..=16 => (4, pack_nibbles(cells)),
             17..=256 => (8, pack_words::<8>(cells)),
             _ => (16, pack_words::<4>(cells)),
         };
@@ -173,6 +178,15 @@ fn pack_words<const PER_WORD: usize>(cells: &Cells) -> Box<[u64]> {
     cells.as_chunks().0.iter().map(word).collect()
 }
 
+/// `pack_words::<16>`, the commonest width, in a form that vectorises.
+fn pack_nibbles(cells: &Cells) -> Box<[u64]> {
+    let mut bytes = [0u8; VOLUME / 2];
+    for (byte, [low, high]) in bytes.iter_mut().zip(cells.as_chunks().0) {
+        *byte = (low | high << 4) as u8;
+    }
+    bytes.as_chunks().0.iter().map(|bytes| u64::from_le_bytes(*bytes)).collect()
+}
+
 fn unpack_words<const PER_WORD: usize>(words: &[u64], cells: &mut Cells) {
     let bits = 64 / PER_WORD;
     for (word, cells) in words.iter().zip(cells.as_chunks_mut::<PER_WORD>().0) {
@@ -181,13 +195,39 @@ fn unpack_words<const PER_WORD: usize>(words: &[u64], cells: &mut Cells) {
 }
 
 fn masks(palette: &[Arc<Block>], cells: &Cells) -> Masks {
-    let first = class(&palette[0]);
-    if palette.iter().all(|block| class(block) == first) {
-        return Masks::Shared(&UNIFORM[usize::from(first)]);
+    let classes: Vec<u8> = palette.iter().map(|block| class(block)).collect();
+    let count = |class: &u8| classes.iter().filter(|other| *other == class).count();
+    let usual = (0..8).max_by_key(count).unwrap_or(0);
+    match classes.len() - count(&usual) {
+        0 => Masks::Shared(&UNIFORM[usize::from(usual)]),
+        1..=8 => Masks::Own(masks_by_exception(&classes, usual, cells)),
+        _ => Masks::Own(masks_by_cell(&classes, cells)),
     }
+}
+
+/// One vectorised pass for each palette entry that is not of the `usual` class.
+fn masks_by_exception(classes: &[u8], usual: u8, cells: &Cells) -> Box<ColumnMasks> {
+    let mut masks = Box::new(UNIFORM[usize::from(usual)].clone());
+    for (index, class) in classes.iter().enumerate().filter(|(_, class)| **class != usual) {
+        let mut found = [0u16; 256];
+        for layer in cells.as_chunks::<256>().0.iter().rev() {
+            for (column, &cell) in found.iter_mut().zip(layer) {
+                *column = *column << 1 | u16::from(cell == index as u16);
+            }
+        }
+        for (bit, mask) in [&mut masks.solid, &mut masks.water, &mut masks.special].into_iter().enumerate() {
+            if (class ^ usual) >> bit & 1 == 1 {
+                mask.iter_mut().zip(&found).for_each(|(column, found)| *column ^= found);
+            }
+        }
+    }
+    masks
+}
+
+fn masks_by_cell(classes: &[u8], cells: &Cells) -> Box<ColumnMasks> {
     // The three masks of a column grow side by side in one word, 16 bits apart.
     let spread = |class: u64| class & 1 | (class & 2) << 15 | (class & 4) << 30;
-    let lanes: Vec<u64> = palette.iter().map(|block| spread(class(block).into())).collect();
+    let lanes: Vec<u64> = classes.iter().map(|&class| spread(class.into())).collect();
     let mut columns = [0u64; 256];
     for layer in cells.as_chunks::<256>().0.iter().rev() {
         for (column, &cell) in columns.iter_mut().zip(layer) {
@@ -195,5 +235,19 @@ fn masks(palette: &[Arc<Block>], cells: &Cells) -> Masks {
         }
     }
     let lane = |shift: u32| columns.map(|column| (column >> shift) as u16);
-    Masks::Own(Box::new(ColumnMasks { solid: lane(0), water: lane(16), special: lane(32) }))
+    Box::new(ColumnMasks { solid: lane(0), water: lane(16), special: lane(32) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_to_make_masks_agree() {
+        let classes = [0, 1, 2, 3, 4, 5, 6, 7, 1, 4];
+        let cells = std::array::from_fn(|cell| (cell * cell / 7 % classes.len()) as u16);
+        for usual in 0..8 {
+            assert_eq!(masks_by_exception(&classes, usual, &cells), masks_by_cell(&classes, &cells));
+        }
+    }
 }

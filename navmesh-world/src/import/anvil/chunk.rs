@@ -117,7 +117,7 @@ fn read_section(palette: Tag, data: Option<Tag>) -> Result<Option<Section>, Stri
     let mut cells = [0; VOLUME];
     if longs.len() == padded {
         match bits {
-            4 => unpack_padded(longs, 4, &mut cells),
+            4 => unpack_nibbles(longs, &mut cells),
             5 => unpack_padded(longs, 5, &mut cells),
             _ => unpack_padded(longs, bits, &mut cells),
         }
@@ -134,7 +134,16 @@ fn read_section(palette: Tag, data: Option<Tag>) -> Result<Option<Section>, Stri
         .map_err(|index| format!("index {index} is not in its palette of {}", palette.len()))
 }
 
-/// Inlined so that the common widths are unrolled.
+/// `unpack_padded` for 4 bits, the commonest width, in a form that vectorises.
+fn unpack_nibbles(longs: &[[u8; 8]], cells: &mut Cells) {
+    let mut bytes = [[0; 8]; VOLUME / 16];
+    bytes.iter_mut().zip(longs).for_each(|(bytes, long)| *bytes = u64::from_be_bytes(*long).to_le_bytes());
+    for (pair, byte) in cells.as_chunks_mut().0.iter_mut().zip(bytes.as_flattened()) {
+        *pair = [u16::from(byte & 15), u16::from(byte >> 4)];
+    }
+}
+
+/// Inlined so that a constant width is unrolled.
 #[inline(always)]
 fn unpack_padded(longs: &[[u8; 8]], bits: usize, cells: &mut Cells) {
     let unpack = |long: [u8; 8], cells: &mut [u16]| {
