@@ -1,1 +1,42 @@
-//! Turns a snapshot and a body into navmesh tiles, and caches them.
+//! Builds and caches voxnav's navmesh tiles.
+//!
+//! This crate has no stable API: use it through `navmesh-query`. `docs/architecture.md` describes the stages.
+
+mod body;
+mod budget;
+mod cache;
+mod cached;
+mod components;
+mod crossings;
+mod field;
+mod floor_names;
+mod gaps;
+mod grid;
+mod labels;
+mod moves;
+mod parts;
+mod pipeline;
+mod portals;
+mod prism;
+mod rectangles;
+mod ropes;
+mod seam;
+mod survey;
+mod tile;
+#[doc(hidden)]
+pub mod units;
+
+#[doc(hidden)]
+pub use {
+    body::Body,
+    budget::TooComplex,
+    cache::{CacheCounts, Fetch, Refusal, TileCache},
+    cached::CachedTile,
+    components::{Component, Edge, Edges},
+    labels::{Labels, Named},
+    pipeline::build_tile,
+    prism::{Extent, Prism},
+    seam::Seam,
+    survey::is_climbable,
+    tile::{Patch, Polygon, Portal, Tile, Way, WayKind},
+};

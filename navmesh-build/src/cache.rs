@@ -1,0 +1,244 @@
+//! One cache of tiles, bounded in bytes, for every world and body.
+//!
+//! An entry carries the stamp of the blocks that it was built from, so nothing is ever invalidated: a
+//! snapshot with another stamp misses, and its tile takes the entry's place.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use lru::LruCache;
+use navmesh_world::World;
+use navmesh_world::raw::TileCoord;
+use parking_lot::Mutex;
+use rustc_hash::FxBuildHasher;
+
+use crate::body::Body;
+use crate::budget::TooComplex;
+use crate::cached::CachedTile;
+use crate::floor_names::floor_names;
+use crate::pipeline::build_tile;
+
+/// The tiles whose floors' names are remembered.
+const NAMED_TILES: NonZeroUsize = NonZeroUsize::new(8192).expect("not zero");
+
+/// The navmesh of one snapshot for one body.
+#[derive(Clone, Copy)]
+pub struct Fetch<'a> {
+    pub world: &'a World,
+    pub body: &'a Body,
+    /// The blocks whose tops are labelled. Sorted.
+    pub floors: &'a [Arc<str>],
+}
+
+/// Why there is no tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    TooComplex,
+    /// The tiles that running queries hold fill the cache.
+    Full,
+}
+
+/// What a cache has done since it was made, and what it holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CacheCounts {
+    pub hits: u64,
+    pub misses: u64,
+    pub builds: u64,
+    pub evictions: u64,
+    pub build_nanoseconds: u64,
+    pub bytes: usize,
+    pub tiles: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    lineage: u64,
+    at: TileCoord,
+    body: Body,
+    floors: Vec<Arc<str>>,
+}
+
+/// Whoever comes first builds, and the others wait.
+type Build = Arc<OnceLock<Result<Arc<CachedTile>, TooComplex>>>;
+
+struct Entry {
+    stamp: u64,
+    build: Build,
+}
+
+impl Entry {
+    fn tile(&self) -> Option<&Arc<CachedTile>> {
+        self.build.get()?.as_ref().ok()
+    }
+}
+
+struct Shelf {
+    entries: LruCache<Key, Entry, FxBuildHasher>,
+    counts: CacheCounts,
+}
+
+/// The names of a tile's floors, by lineage, tile and stamp.
+type FloorNames = LruCache<(u64, TileCoord), (u64, Arc<[Arc<str>]>), FxBuildHasher>;
+
+pub struct TileCache {
+    capacity: usize,
+    /// The bytes of every tile that is alive, in the cache or only in a query's hands.
+    ledger: Arc<AtomicUsize>,
+    shelf: Mutex<Shelf>,
+    names: Mutex<FloorNames>,
+    build_nanoseconds: AtomicU64,
+}
+
+impl TileCache {
+    pub fn new(capacity: usize) -> Self {
+        Self {
+            capacity,
+            ledger: Arc::default(),
+            shelf: Mutex::new(Shelf {
+                entries: LruCache::unbounded_with_hasher(FxBuildHasher),
+                counts: CacheCounts::default(),
+            }),
+            names: Mutex::new(LruCache::with_hasher(NAMED_TILES, FxBuildHasher)),
+            build_nanoseconds: AtomicU64::new(0),
+        }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// The tile, if it can be had without building or waiting.
+    pub fn ready(&self, fetch: Fetch, at: TileCoord) -> Option<Arc<CachedTile>> {
+        let cached = self.key(fetch, at, false).and_then(|(key, stamp)| {
+            let mut shelf = self.shelf.lock();
+            let tile = shelf.entries.get(&key).filter(|entry| entry.stamp == stamp)?.tile()?.clone();
+            shelf.counts.hits += 1;
+            Some(tile)
+        });
+        cached.or_else(|| fetch.world.is_void(at, fetch.body.halo()).then(CachedTile::void))
+    }
+
+    /// The same, reading the tile's blocks if it takes that to tell which entry is meant.
+    pub fn built(&self, fetch: Fetch, at: TileCoord) -> Option<Arc<CachedTile>> {
+        self.ready(fetch, at).or_else(|| {
+            (!fetch.floors.is_empty()).then(|| self.key(fetch, at, true))?;
+            self.ready(fetch, at)
+        })
+    }
+
+    /// The tile, and whether this call built it.
+    pub fn build(&self, fetch: Fetch, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
+        let (key, stamp) = self.key(fetch, at, true).expect("names are read when asked for");
+        let build = self.claim(&key, stamp);
+        let mut built = false;
+        let outcome = build.get_or_init(|| {
+            built = true;
+            let started = Instant::now();
+            let tile = build_tile(fetch.world, at, fetch.body, &key.floors);
+            self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+            Ok(CachedTile::new(tile?, self.ledger.clone()))
+        });
+        let tile = outcome.clone().map_err(|_| Refusal::TooComplex)?;
+        let mut shelf = self.shelf.lock();
+        shelf.counts.builds += u64::from(built);
+        if built && !self.make_room(&mut shelf) {
+            shelf.entries.pop(&key);
+            return Err(Refusal::Full);
+        }
+        Ok((tile, built))
+    }
+
+    /// Evicts what has outgrown the capacity since the last build: seams and memos come later.
+    pub fn trim(&self) {
+        if self.ledger.load(Relaxed) > self.capacity {
+            self.make_room(&mut self.shelf.lock());
+        }
+    }
+
+    fn key(&self, Fetch { world, body, floors }: Fetch, at: TileCoord, may_read: bool) -> Option<(Key, u64)> {
+        let stamps = world.stamps(at, body.halo());
+        let mut key = Key { lineage: world.lineage(), at, body: *body, floors: Vec::new() };
+        if !floors.is_empty() {
+            let slot = (key.lineage, at);
+            let known = self
+                .names
+                .lock()
+                .get(&slot)
+                .filter(|entry| entry.0 == stamps.names)
+                .map(|entry| entry.1.clone());
+            let names = known.or_else(|| {
+                let names = may_read.then(|| floor_names(world, at))?;
+                self.names.lock().put(slot, (stamps.names, names.clone()));
+                Some(names)
+            })?;
+            key.floors.extend(names.iter().filter(|name| floors.binary_search(name).is_ok()).cloned());
+        }
+        let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };
+        Some((key, stamp))
+    }
+
+    fn claim(&self, key: &Key, stamp: u64) -> Build {
+        let mut shelf = self.shelf.lock();
+        shelf.counts.misses += 1;
+        if let Some(entry) = shelf.entries.get(key).filter(|entry| entry.stamp == stamp) {
+            return entry.build.clone();
+        }
+        let build = Build::default();
+        shelf.entries.put(key.clone(), Entry { stamp, build: build.clone() });
+        build
+    }
+
+    /// Evicts until the tiles fit, and tells whether they do. Evicting a held tile would free nothing.
+    fn make_room(&self, shelf: &mut Shelf) -> bool {
+        for _ in 0..shelf.entries.len() {
+            if self.ledger.load(Relaxed) <= self.capacity {
+                break;
+            }
+            let Some((key, entry)) = shelf.entries.pop_lru() else { break };
+            if entry.build.get().is_none() || entry.tile().is_some_and(|tile| Arc::strong_count(tile) > 1) {
+                shelf.entries.put(key, entry);
+            } else {
+                shelf.counts.evictions += 1;
+            }
+        }
+        self.ledger.load(Relaxed) <= self.capacity
+    }
+
+    /// Drops the tiles of a world that is gone.
+    pub fn forget(&self, world: &World) {
+        let entries = &mut self.shelf.lock().entries;
+        let keys: Vec<Key> = entries
+            .iter()
+            .map(|(key, _)| key)
+            .filter(|key| key.lineage == world.lineage())
+            .cloned()
+            .collect();
+        keys.iter().for_each(|key| drop(entries.pop(key)));
+    }
+
+    pub fn counts(&self) -> CacheCounts {
+        let shelf = self.shelf.lock();
+        CacheCounts {
+            build_nanoseconds: self.build_nanoseconds.load(Relaxed),
+            bytes: self.ledger.load(Relaxed),
+            tiles: shelf.entries.len(),
+            ..shelf.counts
+        }
+    }
+
+    /// The number of a world's tiles and their bytes, for each body.
+    pub fn usage(&self, world: &World) -> BTreeMap<Body, (usize, usize)> {
+        let mut usage = BTreeMap::<Body, (usize, usize)>::new();
+        for (key, entry) in self.shelf.lock().entries.iter().filter(|(key, _)| key.lineage == world.lineage())
+        {
+            if let Some(tile) = entry.tile() {
+                let (tiles, bytes) = usage.entry(key.body).or_default();
+                (*tiles, *bytes) = (*tiles + 1, *bytes + tile.held_bytes());
+            }
+        }
+        usage
+    }
+}

@@ -1,0 +1,318 @@
+//! Stage 4: for each cell, the spans of height in which the body fits with its centre there.
+
+use std::ops::Range;
+
+use crate::body::Body;
+use crate::budget::{Budget, MOST_ITEMS, TooComplex, at_most};
+use crate::grid::{Cell, Grid};
+use crate::labels::Labels;
+use crate::survey::{Effect, Interval, Obstacle, Surface, Survey};
+use crate::units::{ABYSS, Rect};
+
+/// No span, polygon or list entry.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// A floor and the room above it. The platforms in one shaft each have a span, with the same ceiling.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    pub floor: i32,
+    pub ceiling: i32,
+    /// The floor under the centre.
+    pub ground: i32,
+    pub labels: Labels,
+    pub steep: bool,
+    /// Whether a zone lies somewhere above the floor.
+    pub zoned: bool,
+}
+
+impl Span {
+    #[inline]
+    fn new(floor: i32, ceiling: i32) -> Self {
+        Self { floor, ceiling, ground: ABYSS, labels: Labels::NONE, steep: false, zoned: false }
+    }
+}
+
+/// A list for each cell, of indices into another list.
+#[derive(Default)]
+pub(crate) struct CellLists {
+    heads: Vec<u32>,
+    /// An item and the next entry.
+    entries: Vec<(u32, u32)>,
+}
+
+impl CellLists {
+    fn paint(grid: &Grid, rects: impl Iterator<Item = (usize, Rect)>) -> Result<Self, TooComplex> {
+        let mut lists = Self::default();
+        for (item, rect) in rects {
+            lists.heads.resize(grid.len(), NONE);
+            let [xs, zs] = grid.covered(rect);
+            at_most(lists.entries.len() + xs.len() * zs.len(), 4 * MOST_ITEMS)?;
+            for z in zs {
+                for head in &mut lists.heads[z * grid.width..][xs.clone()] {
+                    lists.entries.push((item as u32, *head));
+                    *head = lists.entries.len() as u32 - 1;
+                }
+            }
+        }
+        Ok(lists)
+    }
+
+    #[inline]
+    fn is_empty(&self, cell: usize) -> bool {
+        self.heads.get(cell).is_none_or(|&head| head == NONE)
+    }
+
+    pub fn items(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let first = self.heads.get(cell).and_then(|&head| self.entries.get(head as usize));
+        std::iter::successors(first, |entry| self.entries.get(entry.1 as usize)).map(|entry| entry.0 as usize)
+    }
+}
+
+/// Lists of intervals, end to end.
+#[derive(Default)]
+struct Stacks {
+    ends: Vec<u32>,
+    intervals: Vec<Interval>,
+    spare: Vec<Interval>,
+}
+
+impl Stacks {
+    fn clear(&mut self) {
+        self.ends.clear();
+        self.ends.push(0);
+        self.intervals.clear();
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> &[Interval] {
+        &self.intervals[self.ends[index] as usize..self.ends[index + 1] as usize]
+    }
+
+    /// Appends the heights that are free in all of some lists, where the body fits.
+    #[inline]
+    fn push_common<'a>(&mut self, lists: Range<usize>, list: impl Fn(usize) -> &'a [Interval], height: i32) {
+        let start = self.intervals.len();
+        if lists.len() == 1 {
+            self.intervals.extend(list(lists.start).iter().copied());
+        } else {
+            intersect(list(lists.start), list(lists.start + 1), height, &mut self.intervals);
+            for index in lists.skip(2) {
+                self.spare.clear();
+                self.spare.extend(self.intervals.drain(start..));
+                intersect(&self.spare, list(index), height, &mut self.intervals);
+            }
+        }
+        self.ends.push(self.intervals.len() as u32);
+    }
+}
+
+#[inline]
+fn intersect(a: &[Interval], b: &[Interval], height: i32, out: &mut Vec<Interval>) {
+    let (mut i, mut j) = (0, 0);
+    while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
+        let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
+        if ceiling - floor >= height {
+            out.push(Interval { floor, ceiling });
+        }
+        i += usize::from(p.ceiling == ceiling);
+        j += usize::from(q.ceiling == ceiling);
+    }
+}
+
+/// The spans of every cell, lowest first.
+pub(crate) struct Field {
+    pub body: Body,
+    pub survey: Survey,
+    pub grid: Grid,
+    starts: Vec<u32>,
+    pub spans: Vec<Span>,
+    pub obstacles: CellLists,
+    /// The zones that label feet.
+    pub zones: CellLists,
+}
+
+impl Field {
+    pub fn new(survey: Survey, grid: Grid, body: Body, budget: &mut Budget) -> Result<Self, TooComplex> {
+        let obstacles = CellLists::paint(&grid, survey.obstacles.iter().map(|o| o.rect).enumerate())?;
+        let feet = survey.zones.iter().enumerate().filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_)));
+        let zones = CellLists::paint(&grid, feet.map(|(index, zone)| (index, zone.rect)))?;
+        let (starts, spans) = (Vec::with_capacity(grid.len() + 1), Vec::with_capacity(3 * grid.len()));
+        let mut field = Self { body, survey, grid, starts, spans, obstacles, zones };
+        field.stack_spans(budget)?;
+        field.paint_supports(budget)?;
+        field.paint_zones(budget)?;
+        Ok(field)
+    }
+
+    #[inline]
+    pub fn range(&self, cell: Cell) -> Range<usize> {
+        let index = self.grid.index(cell);
+        self.starts[index] as usize..self.starts[index + 1] as usize
+    }
+
+    /// Whether a span is a standing place: its centre is over floor.
+    #[inline]
+    pub fn stands(&self, span: &Span) -> bool {
+        span.floor - span.ground <= self.body.reach() && span.ground != ABYSS && !span.steep
+    }
+
+    /// The footprint is a square, so the columns under it are intersected along x and then along z.
+    fn stack_spans(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
+        let Self { body, survey, grid, starts, spans, obstacles, .. } = self;
+        let [xs, zs] = &grid.axes;
+        let across = xs.footprints.len();
+        let (mut strips, mut row) = (Stacks::default(), Stacks::default());
+        strips.clear();
+        for z in 0..survey.width() {
+            for footprint in &xs.footprints {
+                strips.push_common(footprint.clone(), |x| survey.free(x, z), body.height);
+            }
+        }
+        let mut boxes = Vec::new();
+        for (z, footing) in zs.cells.iter().enumerate() {
+            if z == 0 || zs.cells[z - 1].footprint != footing.footprint {
+                row.clear();
+                for x in 0..across {
+                    row.push_common(zs.footprint(z), |z| strips.get(z * across + x), body.height);
+                }
+            }
+            for (x, here) in xs.cells.iter().enumerate() {
+                let (start, cell) = (spans.len(), z * grid.width + x);
+                starts.push(start as u32);
+                let free = row.get(here.footprint);
+                if obstacles.is_empty(cell) {
+                    spans.extend(free.iter().map(|gap| Span::new(gap.floor, gap.ceiling)));
+                } else {
+                    boxes.clear();
+                    boxes.extend(obstacles.items(cell).map(|index| survey.obstacles[index]));
+                    budget.spend(boxes.len() * free.len())?;
+                    subtract(free, &mut boxes, body.height, spans);
+                }
+                let column = (here.centre, footing.centre);
+                ground(
+                    &mut spans[start..],
+                    survey.free(column.0, column.1),
+                    survey.water(column.0, column.1),
+                );
+            }
+            at_most(spans.len(), MOST_ITEMS)?;
+        }
+        starts.push(spans.len() as u32);
+        Ok(())
+    }
+
+    /// Calls `paint` on each row of the spans in a rectangle.
+    fn paint(
+        &mut self,
+        rect: Rect,
+        budget: &mut Budget,
+        mut paint: impl FnMut(&mut Span, &mut Survey) -> Result<(), TooComplex>,
+    ) -> Result<(), TooComplex> {
+        let [xs, zs] = self.grid.covered(rect);
+        for z in zs {
+            let row = &self.starts[z * self.grid.width..];
+            let spans = &mut self.spans[row[xs.start] as usize..row[xs.end] as usize];
+            budget.spend(spans.len() + 1)?;
+            spans.iter_mut().try_for_each(|span| paint(span, &mut self.survey))?;
+        }
+        Ok(())
+    }
+
+    fn paint_supports(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
+        for support in std::mem::take(&mut self.survey.supports) {
+            self.paint(support.rect, budget, |span, _| {
+                if support.top <= span.floor {
+                    span.ground = span.ground.max(support.top);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn paint_zones(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
+        for index in 0..self.survey.zones.len() {
+            let zone = self.survey.zones[index];
+            let holds = |height: i32| (zone.low..=zone.high).contains(&height);
+            self.paint(zone.rect, budget, |span, survey| {
+                match zone.effect {
+                    Effect::Feet(labels) if holds(span.floor) => {
+                        span.labels = survey.labels.union(span.labels, labels)?
+                    }
+                    Effect::Feet(_) => span.zoned |= span.floor < zone.low && zone.low < span.ceiling,
+                    Effect::Ground(labels) if holds(span.ground) => {
+                        span.labels = survey.labels.union(span.labels, labels)?
+                    }
+                    Effect::Molten if span.ground < zone.high && zone.high <= span.floor => {
+                        span.ground = ABYSS
+                    }
+                    _ => {}
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Appends what is left of a cell's free intervals between some boxes.
+fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<Span>) {
+    boxes.sort_unstable_by_key(|obstacle| obstacle.bottom);
+    let start = spans.len();
+    let mut platforms = false;
+    for gap in free {
+        let mut span = Span::new(gap.floor, gap.ceiling);
+        for obstacle in boxes.iter().take_while(|obstacle| obstacle.bottom < gap.ceiling) {
+            if obstacle.surface == Surface::Platform {
+                platforms = true;
+                continue;
+            }
+            if obstacle.bottom - span.floor >= height {
+                spans.push(Span { ceiling: obstacle.bottom, ..span });
+            }
+            let steep = obstacle.surface == Surface::Steep;
+            if obstacle.top > span.floor || obstacle.top == span.floor && !steep {
+                (span.floor, span.steep) = (obstacle.top, steep);
+            }
+        }
+        if span.ceiling - span.floor >= height {
+            spans.push(span);
+        }
+    }
+    if platforms {
+        let (solid_end, mut shaft, mut last) = (spans.len(), start, ABYSS);
+        for top in
+            boxes.iter().filter(|obstacle| obstacle.surface == Surface::Platform).map(|platform| platform.top)
+        {
+            while shaft < solid_end && spans[shaft].ceiling < top + height {
+                shaft += 1;
+            }
+            if shaft < solid_end && spans[shaft].floor < top && top != last {
+                spans.push(Span::new(top, spans[shaft].ceiling));
+            }
+            last = top;
+        }
+        spans[start..].sort_unstable_by_key(|span| span.floor);
+    }
+}
+
+/// Sets what a cell's spans take from the column under the centre.
+#[inline]
+fn ground(spans: &mut [Span], free: &[Interval], water: &[Interval]) {
+    let mut gap = 0;
+    for span in spans.iter_mut() {
+        while free[gap].ceiling < span.ceiling {
+            gap += 1;
+        }
+        span.ground = free[gap].floor;
+    }
+    if !water.is_empty() {
+        let mut pools = water.iter().peekable();
+        for span in spans {
+            while pools.next_if(|pool| pool.ceiling <= span.floor).is_some() {}
+            if pools.peek().is_some_and(|pool| pool.floor <= span.floor) {
+                span.labels = Labels::WATER;
+            }
+        }
+    }
+}

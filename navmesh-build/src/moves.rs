@@ -1,0 +1,128 @@
+//! What happens when the body moves from a cell to the next.
+
+use crate::budget::TooComplex;
+use crate::field::{Field, Span};
+use crate::grid::Cell;
+use crate::labels::Labels;
+use crate::survey::{Effect, Surface};
+use crate::units::{ABYSS, UNIT};
+
+impl Field {
+    /// The span of a cell that holds the body with its feet at `feet`, or else the next one up.
+    #[inline]
+    pub fn at_or_above(&self, cell: Cell, feet: i32) -> Option<usize> {
+        let range = self.range(cell);
+        let spans = &self.spans[range.clone()];
+        let head = feet + self.body.height;
+        let mut index = if spans.len() > 8 {
+            spans.partition_point(|span| span.ceiling < head)
+        } else {
+            spans.iter().take_while(|span| span.ceiling < head).count()
+        };
+        while spans.get(index + 1).is_some_and(|above| above.floor <= feet) {
+            index += 1;
+        }
+        (index < spans.len()).then_some(range.start + index)
+    }
+
+    /// The span of a cell that holds the body with its feet at `feet`.
+    #[inline]
+    pub fn holding(&self, cell: Cell, feet: i32) -> Option<usize> {
+        self.at_or_above(cell, feet).filter(|&index| self.spans[index].floor <= feet)
+    }
+
+    /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only
+    /// when something is in its way, and otherwise falls to the first floor.
+    #[inline]
+    pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<usize> {
+        let index = self.at_or_above(next, from.floor)?;
+        let to = &self.spans[index];
+        let rise = to.floor - from.floor;
+        let fits = rise <= self.body.step && to.floor + self.body.height <= from.ceiling;
+        let lands = -rise <= self.body.drop && !to.steep;
+        (fits && lands && !self.slips_between(from, cell, to, next)).then_some(index)
+    }
+
+    /// Whether the body leaves one floor just as it reaches the other, with too deep a hole between them.
+    #[inline]
+    fn slips_between(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+        let lowest_safe = from.floor.max(to.floor) - self.body.step;
+        from.ground.max(to.ground) < lowest_safe && {
+            let shared = self.floor_on_line(cell, next, from.floor);
+            shared < to.floor && shared < lowest_safe
+        }
+    }
+
+    /// The highest floor up to `feet` that a body centred on the line between two cells overlaps.
+    fn floor_on_line(&self, cell: Cell, next: Cell, feet: i32) -> i32 {
+        let [xs, zs] = [0, 1].map(|i| {
+            let axis = &self.grid.axes[i];
+            let (mut first, mut last) = (cell[i].min(next[i]), cell[i].max(next[i]));
+            // A body that is a whole number of blocks wide fits a hole exactly on both axes at once.
+            if first == last && 2 * self.body.radius % UNIT == 0 {
+                (first, last) = (first.saturating_sub(1), (last + 1).min(axis.cells.len() - 1));
+            }
+            let centre = axis.cells[cell[i]].centre;
+            axis.footprint(last).start.min(centre)..axis.footprint(first).end.max(centre + 1)
+        });
+        let columns = zs.flat_map(|z| xs.clone().map(move |x| (x, z)));
+        let whole = columns.filter_map(|(x, z)| self.survey.free(x, z).iter().find(|gap| gap.ceiling > feet));
+        let beyond = self.grid.rect(next);
+        let partial =
+            (self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]))
+                .filter(|o| o.top <= feet && (o.rect.overlaps(beyond) || o.surface == Surface::Slope));
+        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.top)).fold(ABYSS, i32::max)
+    }
+
+    /// The labels of the zones that the feet pass in a cell between two heights.
+    fn zones_between(&self, cell: Cell, low: i32, high: i32) -> impl Iterator<Item = Labels> {
+        let zones = self.zones.items(self.grid.index(cell)).map(|index| &self.survey.zones[index]);
+        zones.filter(move |zone| zone.low <= high && low <= zone.high).filter_map(|zone| match zone.effect {
+            Effect::Feet(labels) => Some(labels),
+            _ => None,
+        })
+    }
+
+    /// The built-in labels that a rise or a fall passes, and that neither of its ends has.
+    #[inline]
+    pub fn passed(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> Labels {
+        let (lower, upper, shaft) = if from.floor < to.floor { (from, to, cell) } else { (to, from, next) };
+        if !lower.zoned {
+            return Labels::NONE;
+        }
+        let ends = from.labels.with(to.labels);
+        let zones = self.zones_between(shaft, lower.floor, upper.floor);
+        zones.filter(|&labels| !ends.has(labels)).fold(Labels::NONE, Labels::with)
+    }
+
+    /// `labels` and those of every position in a cell between two heights.
+    pub fn swept(
+        &mut self,
+        mut labels: Labels,
+        cell: Cell,
+        low: i32,
+        high: i32,
+    ) -> Result<Labels, TooComplex> {
+        let [x, z] = [0, 1].map(|i| self.grid.axes[i].cells[cell[i]].centre);
+        if self.survey.water(x, z).iter().any(|pool| pool.floor <= high && low < pool.ceiling) {
+            labels = labels.with(Labels::WATER);
+        }
+        let zones: Vec<Labels> = self.zones_between(cell, low, high).collect();
+        zones.into_iter().try_fold(labels, |all, zone| self.survey.labels.union(all, zone))
+    }
+
+    /// The span of the next cell that is one surface with `index`: same labels, and walkable both ways.
+    #[inline]
+    pub fn joined(&self, index: usize, cell: Cell, next: Cell) -> Option<usize> {
+        let from = &self.spans[index];
+        let other = self.walk(from, cell, next)?;
+        let to = &self.spans[other];
+        let alike = to.labels == from.labels && self.stands(to);
+        let back = || {
+            from.floor - to.floor <= self.body.step
+                && self.walk(to, next, cell) == Some(index)
+                && self.passed(from, cell, to, next) == Labels::NONE
+        };
+        (alike && (to.floor == from.floor || back())).then_some(other)
+    }
+}

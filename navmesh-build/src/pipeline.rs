@@ -1,0 +1,61 @@
+//! The stages of a build, in order.
+
+use std::sync::Arc;
+
+use navmesh_world::World;
+use navmesh_world::raw::TileCoord;
+
+use crate::body::Body;
+use crate::budget::{Budget, TooComplex};
+use crate::crossings::{Crossings, Packed};
+use crate::field::Field;
+use crate::grid::Grid;
+use crate::parts::Parts;
+use crate::rectangles::Cover;
+use crate::survey::Survey;
+use crate::tile::{Index, Polygon, Tile};
+use crate::{components, gaps, portals, ropes};
+
+/// Builds a tile, labelling the floors whose block is named in `floors`.
+pub fn build_tile(
+    world: &World,
+    at: TileCoord,
+    body: &Body,
+    floors: &[Arc<str>],
+) -> Result<Tile, TooComplex> {
+    let budget = &mut Budget::default();
+    let parts = Parts::near(world, at, body);
+    let mut survey = Survey::of(world, at, body, floors, parts.lowest())?;
+    parts.add_to(&mut survey, budget)?;
+    let grid = Grid::new(&survey, body)?;
+    let mut field = Field::new(survey, grid, *body, budget)?;
+    let mut cover = Cover::of(&field);
+    let mut crossings = Crossings::default();
+    portals::find_portals(&mut field, &cover, &mut crossings)?;
+    if body.jumps {
+        gaps::find_jumps(&mut field, &cover, &mut crossings)?;
+    }
+    ropes::find_climbs(&mut field, &mut cover, &mut crossings, budget)?;
+    assemble(field.survey, cover, crossings)
+}
+
+fn assemble(survey: Survey, cover: Cover, crossings: Crossings) -> Result<Tile, TooComplex> {
+    let roots = components::find_roots(&cover);
+    let Cover { mut polygons, bands, .. } = cover;
+    let index = Index::of(&polygons);
+    polygons.push(Polygon::end_marker(bands.len()));
+    let Packed { ways, portals, exits } = crossings.pack(&mut polygons)?;
+    let components = components::number(&mut polygons, &roots);
+    Ok(Tile {
+        edges: components::connect(&polygons, &portals),
+        polygons: polygons.into(),
+        bands: bands.into(),
+        exits: exits.into(),
+        index,
+        portals: portals.into(),
+        ways: ways.into(),
+        components: components.into(),
+        named: survey.labels.into_sets(),
+        unsent: survey.unsent,
+    })
+}

@@ -1,0 +1,105 @@
+//! The portals from one tile into its neighbour, found when both are at hand.
+
+use std::ops::Range;
+
+use crate::components::{Edge, Edges};
+use crate::tile::{Exit, Portal, Tile, Way, WayKind};
+use crate::units::{Rect, Side, TILE};
+
+/// Portals in the coordinates and with the ways of the tile that they leave.
+#[derive(Debug, Default)]
+pub struct Seam {
+    /// For each portal, the polygon that it leaves. Sorted.
+    starts: Box<[u32]>,
+    pub portals: Box<[Portal]>,
+    pub edges: Edges,
+}
+
+impl Seam {
+    pub fn between(tile: &Tile, side: Side, next: &Tile) -> Self {
+        let mut found: Vec<(u32, Portal)> = Vec::new();
+        for exit in tile.exits.iter().filter(|exit| tile.way(&exit.portal).side == side) {
+            let way = tile.way(&exit.portal);
+            let strip = arrival(exit, way);
+            let shift = side.offset().map(|v| v * TILE);
+            let local = Rect {
+                min: [0, 1].map(|i| strip.min[i] - shift[i]),
+                max: [0, 1].map(|i| strip.max[i] - shift[i]),
+            };
+            for to in next.polygons_in(local, exit.y..=exit.y) {
+                let polygon = next.polygon(to);
+                if way.kind == WayKind::Board {
+                    if polygon.is_stop() && polygon.rect().min == local.min {
+                        found.push((exit.from, Portal { to, ..exit.portal }));
+                    }
+                    continue;
+                }
+                let along = 1 - side.axis();
+                for patch in next.patches(to).filter(|patch| patch.y == exit.y && patch.rect.overlaps(local))
+                {
+                    let mut portal = Portal { to, ..exit.portal };
+                    if !way.is_climb() {
+                        portal.low = portal.low.max(patch.rect.min[along] as i16);
+                        portal.high = portal.high.min(patch.rect.max[along] as i16);
+                    }
+                    found.push((exit.from, portal));
+                }
+            }
+        }
+        found.sort_unstable_by_key(|(from, portal)| (*from, portal.way, portal.near, portal.low, portal.to));
+        found.dedup_by(|(from, piece), (whole_from, whole)| {
+            let same =
+                (*from, piece.way, piece.near, piece.to) == (*whole_from, whole.way, whole.near, whole.to);
+            let is_flush = tile.way(piece).depth == 0 && !tile.way(piece).is_climb();
+            let joins = same && is_flush && whole.high == piece.low;
+            if joins {
+                whole.high = piece.high;
+            }
+            joins
+        });
+        let edge = |(from, portal): &(u32, Portal)| Edge {
+            from: tile.polygon(*from).component,
+            to: next.polygon(portal.to).component,
+            way: portal.canonical_way(),
+        };
+        Self {
+            edges: Edges::new(found.iter().map(edge).collect()),
+            starts: found.iter().map(|entry| entry.0).collect(),
+            portals: found.iter().map(|entry| entry.1).collect(),
+        }
+    }
+
+    /// The indices of a polygon's portals within the seam.
+    #[inline]
+    pub fn portals_of(&self, polygon: u32) -> Range<usize> {
+        let first = self.starts.partition_point(|&start| start < polygon);
+        first..first + self.starts[first..].iter().take_while(|&&start| start == polygon).count()
+    }
+
+    /// The polygon that a portal leaves.
+    #[inline]
+    pub fn start_of(&self, portal: usize) -> u32 {
+        self.starts[portal]
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.starts) + size_of_val(&*self.portals) + self.edges.bytes()
+    }
+}
+
+/// The strip, one unit deep, where an exit arrives.
+fn arrival(exit: &Exit, way: Way) -> Rect {
+    let [near, low, high] = [exit.portal.near, exit.portal.low, exit.portal.high].map(i32::from);
+    let axis = way.side.axis();
+    if way.is_climb() {
+        let mut min = [low, high];
+        if way.kind == WayKind::Board {
+            min[axis] = near;
+        }
+        return Rect { min, max: min.map(|v| v + 1) };
+    }
+    let far = near + way.side.sign() * i32::from(way.depth) - i32::from(!way.side.is_forward());
+    let mut strip = Rect { min: [low; 2], max: [high; 2] };
+    (strip.min[axis], strip.max[axis]) = (far, far + 1);
+    strip
+}

@@ -1,0 +1,394 @@
+//! Stage 1: reads the blocks of a tile and its halo into free intervals, boxes and zones.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use navmesh_world::World;
+use navmesh_world::raw::{Block, Chunk, ChunkCoord, ColumnMasks, Cuboid, Section, TileCoord, flag};
+
+use crate::body::Body;
+use crate::budget::{MOST_BOXES, TooComplex, at_most};
+use crate::labels::{LabelTable, Labels};
+use crate::units::{ABYSS, Rect, SKY, UNIT};
+
+/// A range of heights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub floor: i32,
+    pub ceiling: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Surface {
+    Solid,
+    /// One step of a rotated part, which goes on in the next cell.
+    Slope,
+    /// The same, too steep to stand on.
+    Steep,
+    /// A floor that obstructs nothing.
+    Platform,
+}
+
+/// A box that does not fill its column, grown by the radius: it acts on positions inside `rect`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Obstacle {
+    pub rect: Rect,
+    pub bottom: i32,
+    pub top: i32,
+    pub surface: Surface,
+}
+
+/// The top of a box at its own size, as floor under the centre.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Support {
+    pub rect: Rect,
+    pub top: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Labels the places whose feet are in the zone.
+    Feet(Labels),
+    /// Labels the places whose floor under the centre is in the zone.
+    Ground(Labels),
+    /// The floor under this lava holds up nobody above it: a body a little off its line would fall in.
+    Molten,
+}
+
+/// Positions inside `rect` from `low` to `high`, both included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Zone {
+    pub rect: Rect,
+    pub low: i32,
+    pub high: i32,
+    pub effect: Effect,
+}
+
+/// Climbable blocks on top of each other.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ladder {
+    pub column: [i32; 2],
+    pub bottom: i32,
+    pub top: i32,
+}
+
+#[derive(Clone, Default)]
+struct Column {
+    free: Range<u32>,
+    water: Range<u32>,
+}
+
+/// All that a tile is built from, in the tile's own coordinates.
+pub(crate) struct Survey {
+    pub halo: i32,
+    columns: Vec<Column>,
+    free: Vec<Interval>,
+    water: Vec<Interval>,
+    pub obstacles: Vec<Obstacle>,
+    pub supports: Vec<Support>,
+    pub zones: Vec<Zone>,
+    pub ladders: Vec<Ladder>,
+    /// The unsent chunks among the 4 × 4 round the tile, as bit `4 × z + x`.
+    pub unsent: u16,
+    pub labels: LabelTable,
+}
+
+impl Survey {
+    /// Reads the blocks. No floor lies below `lowest_part` or the lowest section.
+    pub fn of(
+        world: &World,
+        at: TileCoord,
+        body: &Body,
+        floors: &[Arc<str>],
+        lowest_part: i32,
+    ) -> Result<Self, TooComplex> {
+        let halo = body.halo();
+        let width = (32 + 2 * halo) as usize;
+        let mut survey = Self {
+            halo,
+            columns: vec![Column::default(); width * width],
+            free: Vec::with_capacity(4 * width * width),
+            water: Vec::new(),
+            obstacles: Vec::new(),
+            supports: Vec::new(),
+            zones: Vec::new(),
+            ladders: Vec::new(),
+            unsent: 0,
+            labels: LabelTable::new(),
+        };
+        let chunks: [Option<Arc<Chunk>>; 16] = std::array::from_fn(|index| {
+            let (x, z) = (index as i32 % 4 - 1, index as i32 / 4 - 1);
+            world.chunk(ChunkCoord { x: at.x * 2 + x, z: at.z * 2 + z })
+        });
+        let bottoms = chunks.iter().flatten().filter_map(|chunk| chunk.sections().first());
+        let lowest = bottoms.map(|(y, _)| y * 16 * UNIT).fold(lowest_part, i32::min);
+        let mut reader = Reader { survey: &mut survey, body, floors, lowest, solids: Vec::new() };
+        for (index, chunk) in chunks.iter().enumerate() {
+            match chunk {
+                Some(chunk) => {
+                    reader.read_chunk(chunk, [index % 4, index / 4].map(|i| i as i32 * 16 - 16))?
+                }
+                None => reader.survey.unsent |= 1 << index,
+            }
+        }
+        Ok(survey)
+    }
+
+    pub fn width(&self) -> usize {
+        (32 + 2 * self.halo) as usize
+    }
+
+    /// The gaps between the boxes that fill a column, where the body fits. Columns count from the halo's corner.
+    #[inline]
+    pub fn free(&self, x: usize, z: usize) -> &[Interval] {
+        let range = &self.columns[z * self.width() + x].free;
+        &self.free[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    pub fn water(&self, x: usize, z: usize) -> &[Interval] {
+        let range = &self.columns[z * self.width() + x].water;
+        &self.water[range.start as usize..range.end as usize]
+    }
+
+    pub fn check_size(&self) -> Result<(), TooComplex> {
+        at_most(self.obstacles.len() + self.supports.len() + self.zones.len(), MOST_BOXES)
+    }
+}
+
+/// Whether a block can be climbed. An open trapdoor can, on top of a ladder that faces the same way.
+pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> bool {
+    block.flags & flag::CLIMBABLE != 0
+        || block.flags & flag::OPEN_TRAPDOOR != 0 && {
+            let below = below();
+            below.flags & flag::LADDER != 0 && below.facing == block.facing
+        }
+}
+
+/// One column of a chunk.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    chunk: &'a Chunk,
+    /// In the tile.
+    column: [i32; 2],
+}
+
+impl<'a> Place<'a> {
+    fn inside(self) -> [usize; 2] {
+        self.column.map(|v| (v & 15) as usize)
+    }
+
+    fn block(self, y: i32) -> &'a Block {
+        let [x, z] = self.inside();
+        self.chunk.block(x, y, z)
+    }
+
+    fn rect(self, cuboid: &Cuboid) -> Rect {
+        let corner = |v: [i16; 3]| [0, 1].map(|axis| self.column[axis] * UNIT + i32::from(v[2 * axis]));
+        Rect { min: corner(cuboid.min), max: corner(cuboid.max) }
+    }
+}
+
+struct Reader<'a> {
+    survey: &'a mut Survey,
+    body: &'a Body,
+    floors: &'a [Arc<str>],
+    lowest: i32,
+    /// The boxes that fill the column being read.
+    solids: Vec<Interval>,
+}
+
+impl Reader<'_> {
+    fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
+        let halo = self.survey.halo;
+        let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(32 + halo));
+        let sections: Vec<_> = chunk.sections().iter().map(|(y, s)| (y * 16, s.masks(), &**s)).collect();
+        for z in zs {
+            for x in xs.clone() {
+                self.read_column(Place { chunk, column: [x, z] }, &sections)?;
+            }
+            self.survey.check_size()?;
+        }
+        Ok(())
+    }
+
+    fn read_column(
+        &mut self,
+        place: Place,
+        sections: &[(i32, &ColumnMasks, &Section)],
+    ) -> Result<(), TooComplex> {
+        let [x, z] = place.inside();
+        let index = z * 16 + x;
+        let (first_water, first_obstacle) = (self.survey.water.len(), self.survey.obstacles.len());
+        self.solids.clear();
+        let mut any_special = 0;
+        for &(base, masks, _) in sections {
+            push_runs(&mut self.solids, 0, masks.solid[index], base);
+            push_runs(&mut self.survey.water, first_water, masks.water[index], base);
+            any_special |= masks.special[index];
+        }
+        if any_special != 0 {
+            for &(base, masks, section) in sections {
+                let mut bits = masks.special[index];
+                while bits != 0 {
+                    let y = bits.trailing_zeros() as usize;
+                    bits &= bits - 1;
+                    self.read_special(place, base + y as i32, section.block(x, y, z));
+                }
+            }
+            self.solids.sort_unstable_by_key(|solid| solid.floor);
+        }
+        let first_free = self.survey.free.len();
+        self.push_free();
+        self.add_supports(first_free, first_obstacle);
+        if !self.floors.is_empty() {
+            self.name_floors(place, first_free, first_obstacle)?;
+        }
+        let [x, z] = place.column.map(|v| (v + self.survey.halo) as usize);
+        let slot = z * self.survey.width() + x;
+        self.survey.columns[slot] = Column {
+            free: first_free as u32..self.survey.free.len() as u32,
+            water: first_water as u32..self.survey.water.len() as u32,
+        };
+        Ok(())
+    }
+
+    fn push_free(&mut self) {
+        let mut floor = ABYSS;
+        for solid in &self.solids {
+            if solid.floor - floor.max(self.lowest) >= self.body.height {
+                self.survey.free.push(Interval { floor, ceiling: solid.floor });
+            }
+            floor = floor.max(solid.ceiling);
+        }
+        self.survey.free.push(Interval { floor, ceiling: SKY });
+    }
+
+    fn read_special(&mut self, place: Place, y: i32, block: &Block) {
+        let (radius, base) = (self.body.radius, y * UNIT);
+        let cell = Rect::column(place.column);
+        for cuboid in if self.body.opens_doors { &block.open_boxes } else { &block.boxes } {
+            let (rect, bottom, top) =
+                (place.rect(cuboid), base + i32::from(cuboid.min[1]), base + i32::from(cuboid.max[1]));
+            if rect == cell {
+                self.solids.push(Interval { floor: bottom, ceiling: top });
+            } else {
+                self.survey.obstacles.push(Obstacle {
+                    rect: rect.grown(radius),
+                    bottom,
+                    top,
+                    surface: Surface::Solid,
+                });
+            }
+            if block.flags & flag::HOT_FLOOR != 0 {
+                let effect = Effect::Feet(Labels::HAZARD);
+                self.survey.zones.push(Zone { rect: rect.grown(radius), low: top, high: top, effect });
+            }
+        }
+        if block.flags != 0 {
+            self.read_flags(place, y, block);
+        }
+    }
+
+    fn read_flags(&mut self, place: Place, y: i32, block: &Block) {
+        let (cell, bottom, top) = (Rect::column(place.column), y * UNIT, (y + 1) * UNIT);
+        if block.flags & flag::PLATFORM != 0 {
+            let rect = cell.grown(self.body.radius);
+            self.survey.obstacles.push(Obstacle { rect, bottom: top, top, surface: Surface::Platform });
+        }
+        if block.flags & flag::LAVA != 0 {
+            self.touch(cell, bottom, top, Labels::LAVA);
+            self.push_zone(Zone { rect: cell, low: bottom + 1, high: top, effect: Effect::Molten });
+        }
+        if block.flags & flag::HAZARD != 0 {
+            self.touch(cell, bottom, top, Labels::HAZARD);
+        }
+        if block.flags & flag::DOOR != 0 && self.body.opens_doors {
+            for cuboid in &block.boxes {
+                let [low, high] = [cuboid.min[1], cuboid.max[1]].map(|v| bottom + i32::from(v));
+                self.touch(place.rect(cuboid), low, high, Labels::DOOR);
+            }
+        }
+        if is_climbable(block, || place.block(y - 1)) {
+            match self.survey.ladders.last_mut() {
+                Some(ladder) if ladder.column == place.column && ladder.top == bottom => ladder.top = top,
+                _ => self.survey.ladders.push(Ladder { column: place.column, bottom, top }),
+            }
+        }
+    }
+
+    /// Labels the positions at which the body overlaps a box.
+    fn touch(&mut self, rect: Rect, bottom: i32, top: i32, labels: Labels) {
+        let (rect, low) = (rect.grown(self.body.radius), bottom - self.body.height + 1);
+        self.push_zone(Zone { rect, low, high: top - 1, effect: Effect::Feet(labels) });
+    }
+
+    /// Adds a zone, or stretches the like one of the block below.
+    fn push_zone(&mut self, zone: Zone) {
+        let continues = |below: &&mut Zone| {
+            below.effect == zone.effect
+                && below.rect == zone.rect
+                && (below.low..=below.high + 1).contains(&zone.low)
+        };
+        match self.survey.zones.iter_mut().rev().take(2).find(continues) {
+            Some(below) => below.high = below.high.max(zone.high),
+            None => self.survey.zones.push(zone),
+        }
+    }
+
+    /// A support costs grid lines, so a box gets one only where the column's own floor will not do.
+    fn add_supports(&mut self, first_free: usize, first_obstacle: usize) {
+        let Survey { free, obstacles, supports, .. } = &mut *self.survey;
+        for obstacle in &obstacles[first_obstacle..] {
+            let top = obstacle.top;
+            let around = free[first_free..]
+                .iter()
+                .find(|gap| gap.floor < top && top + self.body.height <= gap.ceiling);
+            let Some(around) = around else { continue };
+            let far_above = top - around.floor + UNIT / 2 > self.body.reach();
+            if far_above || obstacle.surface == Surface::Platform || !self.floors.is_empty() {
+                supports.push(Support { rect: obstacle.rect.grown(-self.body.radius), top });
+            }
+        }
+    }
+
+    fn name_floors(
+        &mut self,
+        place: Place,
+        first_free: usize,
+        first_obstacle: usize,
+    ) -> Result<(), TooComplex> {
+        let Survey { free, obstacles, zones, labels, .. } = &mut *self.survey;
+        let whole = free[first_free..].iter().map(|gap| (Rect::column(place.column), gap.floor));
+        let partial = obstacles[first_obstacle..].iter().map(|o| (o.rect.grown(-self.body.radius), o.top));
+        for (rect, top) in whole.chain(partial).filter(|&(_, top)| top != ABYSS) {
+            let y = (top - 1).div_euclid(UNIT);
+            let owns_top = |&y: &i32| {
+                let block = place.block(y);
+                let mut boxes = block.boxes.iter().chain(&block.open_boxes);
+                block.flags & flag::PLATFORM != 0
+                    || boxes.any(|cuboid| y * UNIT + i32::from(cuboid.max[1]) == top)
+            };
+            let name = [y, y - 1, y + 1].into_iter().find(owns_top).map(|y| &place.block(y).name);
+            if let Some(name) = name.filter(|name| self.floors.contains(name)) {
+                zones.push(Zone { rect, low: top, high: top, effect: Effect::Ground(labels.floor(name)?) });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Appends the runs of set bits, joining the first to the last one from `first` on if they meet.
+#[inline]
+fn push_runs(runs: &mut Vec<Interval>, first: usize, mask: u16, base: i32) {
+    let mut bits = u32::from(mask);
+    while bits != 0 {
+        let carried = bits + (bits & bits.wrapping_neg());
+        let [floor, ceiling] = [bits, carried].map(|v| (base + v.trailing_zeros() as i32) * UNIT);
+        bits &= carried;
+        match runs[first..].last_mut() {
+            Some(last) if last.ceiling == floor => last.ceiling = ceiling,
+            _ => runs.push(Interval { floor, ceiling }),
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! A finished tile. Coordinates on the ground plan count from its north-west corner; heights are the world's.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::components::{Component, Edges};
+use crate::labels::{Labels, Named};
+use crate::units::{Rect, Side, TILE};
+
+/// A rectangle of standing places with one set of labels. Any straight line inside it can be walked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Polygon {
+    pub min: [i16; 2],
+    pub max: [i16; 2],
+    pub low: i32,
+    pub high: i32,
+    pub(crate) first_portal: u32,
+    first_band: u32,
+    pub component: u32,
+    pub labels: Labels,
+    /// The sides of the tile that it has exits on, as bits.
+    pub exits: u8,
+}
+
+impl Polygon {
+    pub(crate) fn new(
+        min: [i32; 2],
+        max: [i32; 2],
+        heights: RangeInclusive<i32>,
+        labels: Labels,
+        first_band: usize,
+    ) -> Self {
+        let [min, max] = [min, max].map(|corner| corner.map(|v| v as i16));
+        let (low, high) = heights.into_inner();
+        Self {
+            min,
+            max,
+            low,
+            high,
+            first_portal: 0,
+            first_band: first_band as u32,
+            component: 0,
+            labels,
+            exits: 0,
+        }
+    }
+
+    pub(crate) fn end_marker(bands: usize) -> Self {
+        Self::new([0; 2], [0; 2], 0..=0, Labels::NONE, bands)
+    }
+
+    #[inline]
+    pub fn rect(&self) -> Rect {
+        Rect { min: self.min.map(i32::from), max: self.max.map(i32::from) }
+    }
+
+    /// Whether this is a stop on a rope. Like every point of a climb, it lies half a unit past its coordinates.
+    #[inline]
+    pub fn is_stop(&self) -> bool {
+        self.min == self.max
+    }
+}
+
+/// A level piece of a polygon, from where the one before it ends. Rows run along x.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Band {
+    pub end: [i16; 2],
+    pub y: i32,
+}
+
+/// A level piece of a polygon.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Patch {
+    pub rect: Rect,
+    pub y: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WayKind {
+    /// What happens to a body that walks on.
+    Walk,
+    /// A step on to scaffolding instead of into it.
+    Mount,
+    Jump,
+    /// From a floor to a stop on a rope.
+    Board,
+    /// From a stop to the next.
+    Climb,
+    /// From a stop to a floor.
+    Alight,
+}
+
+/// How a portal is crossed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Way {
+    pub side: Side,
+    pub kind: WayKind,
+    /// The longest fall in whole blocks, or 0 if none is higher than a step.
+    pub fall: u8,
+    /// The width of the rim or gap between the two polygons.
+    pub depth: u16,
+    pub labels: Labels,
+}
+
+impl Way {
+    #[inline]
+    pub(crate) fn plain(side: Side) -> Self {
+        Self { side, kind: WayKind::Walk, fall: 0, depth: 0, labels: Labels::NONE }
+    }
+
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        *self == Self::plain(self.side)
+    }
+
+    #[inline]
+    pub fn is_climb(&self) -> bool {
+        self.kind >= WayKind::Board
+    }
+}
+
+/// A one-way passage: the interval from `low` to `high` on the line at `near`.
+/// For a climb, `low` and `high` are the x and z of its end on the floor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Portal {
+    pub to: u32,
+    pub near: i16,
+    pub low: i16,
+    pub high: i16,
+    /// An index into [`Tile::ways`], whose first four are the plain ways of each side.
+    pub way: u16,
+}
+
+impl Portal {
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.way < 4
+    }
+
+    /// Its way, with all plain ones as one.
+    pub(crate) fn canonical_way(&self) -> u16 {
+        if self.is_plain() { 0 } else { self.way }
+    }
+}
+
+/// A portal into the next tile, whose polygon is looked up by height once both tiles are at hand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Exit {
+    pub from: u32,
+    pub portal: Portal,
+    pub y: i32,
+}
+
+/// Squares on a side of the index.
+const SQUARES: usize = 8;
+
+/// The polygons that touch each square of the tile.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Index {
+    starts: [u32; SQUARES * SQUARES + 1],
+    polygons: Box<[u32]>,
+}
+
+impl Index {
+    pub fn of(polygons: &[Polygon]) -> Self {
+        let mut starts = [0; SQUARES * SQUARES + 1];
+        polygons
+            .iter()
+            .flat_map(|polygon| squares(polygon.rect()))
+            .for_each(|square| starts[square + 1] += 1);
+        (1..starts.len()).for_each(|square| starts[square] += starts[square - 1]);
+        let (mut next, mut listed) = (starts, vec![0; starts[SQUARES * SQUARES] as usize]);
+        for (index, polygon) in (0..).zip(polygons) {
+            for square in squares(polygon.rect()) {
+                listed[next[square] as usize] = index;
+                next[square] += 1;
+            }
+        }
+        Self { starts, polygons: listed.into() }
+    }
+}
+
+fn square_of(at: i32) -> usize {
+    at.clamp(0, TILE - 1) as usize / (TILE as usize / SQUARES)
+}
+
+fn squares(rect: Rect) -> impl Iterator<Item = usize> {
+    let [xs, zs] = [0, 1].map(|i| square_of(rect.min[i])..square_of((rect.max[i] - 1).max(rect.min[i])) + 1);
+    zs.flat_map(move |z| xs.clone().map(move |x| z * SQUARES + x))
+}
+
+/// The navmesh of 32 × 32 columns for one body.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tile {
+    /// With one more at the end, that marks where the portals and bands end.
+    pub(crate) polygons: Box<[Polygon]>,
+    pub(crate) bands: Box<[Band]>,
+    pub(crate) exits: Box<[Exit]>,
+    pub(crate) index: Index,
+    pub portals: Box<[Portal]>,
+    pub ways: Box<[Way]>,
+    pub components: Box<[Component]>,
+    pub edges: Edges,
+    /// The sets that [`Labels::named`] indexes.
+    pub named: Box<[Named]>,
+    /// The unsent chunks among the 4 × 4 round the tile, as bit `4 × z + x`.
+    pub unsent: u16,
+}
+
+impl Tile {
+    pub(crate) fn empty() -> Self {
+        Self {
+            polygons: [Polygon::end_marker(0)].into(),
+            bands: [].into(),
+            exits: [].into(),
+            index: Index::of(&[]),
+            portals: [].into(),
+            ways: Side::ALL.map(Way::plain).into(),
+            components: [].into(),
+            edges: Edges::default(),
+            named: [Named::default()].into(),
+            unsent: 0,
+        }
+    }
+
+    #[inline]
+    pub fn polygons(&self) -> &[Polygon] {
+        &self.polygons[..self.polygons.len() - 1]
+    }
+
+    #[inline]
+    pub fn polygon(&self, index: u32) -> &Polygon {
+        &self.polygons[index as usize]
+    }
+
+    pub fn polygon_count(&self) -> usize {
+        self.polygons().len()
+    }
+
+    /// The indices of a polygon's portals within the tile.
+    #[inline]
+    pub fn portals_of(&self, polygon: u32) -> Range<usize> {
+        self.polygon(polygon).first_portal as usize..self.polygon(polygon + 1).first_portal as usize
+    }
+
+    #[inline]
+    pub fn way(&self, portal: &Portal) -> Way {
+        self.ways[usize::from(portal.way)]
+    }
+
+    fn bands_of(&self, polygon: u32) -> &[Band] {
+        &self.bands[self.polygon(polygon).first_band as usize..self.polygon(polygon + 1).first_band as usize]
+    }
+
+    /// The level pieces of a polygon.
+    pub fn patches(&self, polygon: u32) -> impl Iterator<Item = Patch> {
+        let (all, bands) = (self.polygon(polygon), self.bands_of(polygon));
+        let level = bands.is_empty().then_some(Band { end: all.max, y: all.low });
+        let mut corner = all.min;
+        bands.iter().copied().chain(level).map(move |band| {
+            let rect = Rect { min: corner.map(i32::from), max: band.end.map(i32::from) };
+            corner =
+                if band.end[0] == all.max[0] { [all.min[0], band.end[1]] } else { [band.end[0], corner[1]] };
+            Patch { rect, y: band.y }
+        })
+    }
+
+    /// The height of a polygon in the unit square at `point`, or at the nearest place inside it.
+    #[inline]
+    pub fn height(&self, polygon: u32, point: [i32; 2]) -> i32 {
+        let (all, bands) = (self.polygon(polygon), self.bands_of(polygon));
+        let [x, z] = [0, 1].map(|i| point[i].min(i32::from(all.max[i]) - 1));
+        let row = bands.partition_point(|band| i32::from(band.end[1]) <= z);
+        bands[row..].iter().find(|band| x < i32::from(band.end[0])).map_or(all.low, |band| band.y)
+    }
+
+    /// Each polygon that touches a rectangle and has a height in a range, once.
+    pub fn polygons_in(&self, rect: Rect, heights: RangeInclusive<i32>) -> impl Iterator<Item = u32> {
+        let (low, high) = heights.into_inner();
+        let first = rect.min.map(|v| square_of(v - 1));
+        squares(rect.grown(1)).flat_map(move |square| {
+            let listed = &self.index.polygons
+                [self.index.starts[square] as usize..self.index.starts[square + 1] as usize];
+            listed.iter().copied().filter(move |&index| {
+                let polygon = self.polygon(index);
+                polygon.low <= high && low <= polygon.high && polygon.rect().overlaps(rect.grown(1)) && {
+                    let [x, z] = [0, 1].map(|i| square_of(polygon.min[i].into()).max(first[i]));
+                    z * SQUARES + x == square
+                }
+            })
+        })
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        let names = |named: &Named| size_of::<Named>() + size_of_val(&*named.modifiers);
+        size_of::<Self>()
+            + size_of_val(&*self.polygons)
+            + size_of_val(&*self.bands)
+            + size_of_val(&*self.exits)
+            + size_of_val(&*self.index.polygons)
+            + size_of_val(&*self.portals)
+            + size_of_val(&*self.ways)
+            + size_of_val(&*self.components)
+            + self.edges.bytes()
+            + self.named.iter().map(names).sum::<usize>()
+    }
+}
