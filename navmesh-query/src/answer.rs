@@ -99,6 +99,12 @@ pub struct Path {
     pub missing: Vec<[i32; 2]>,
 }
 
+impl Path {
+    pub(crate) fn without_waypoints(status: Status) -> Self {
+        Self { status, waypoints: Vec::new(), length: 0.0, cost: 0.0, target: None, missing: Vec::new() }
+    }
+}
+
 /// Whether a target can be reached.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

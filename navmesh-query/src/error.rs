@@ -37,11 +37,33 @@ pub enum QueryError {
     /// The tiles that other running queries hold leave no room for this one.
     #[error("running queries fill the tile cache; try again")]
     CacheBusy,
+    /// A tile holds more detail than one build may take on.
+    #[error("the 32 × 32 columns from x {x}, z {z} hold too many floors, shapes, parts or labels to build")]
+    #[non_exhaustive]
+    TooComplex {
+        /// The tile's least x, in blocks.
+        x: i32,
+        /// The tile's least z, in blocks.
+        z: i32,
+    },
+    /// The answer would hold more waypoints than a path may.
+    #[error("the path would have more than {limit} waypoints; raise spacing")]
+    #[non_exhaustive]
+    TooManyWaypoints {
+        /// The most waypoints of a path.
+        limit: usize,
+    },
 }
+
+pub(crate) type Result<T> = std::result::Result<T, QueryError>;
 
 impl QueryError {
     #[doc(hidden)]
-    pub fn invalid(field: impl Into<String>, value: impl std::fmt::Display, allowed: impl Into<String>) -> Self {
+    pub fn invalid(
+        field: impl Into<String>,
+        value: impl std::fmt::Display,
+        allowed: impl Into<String>,
+    ) -> Self {
         Self::Invalid { field: field.into(), value: value.to_string(), allowed: allowed.into() }
     }
 }

@@ -1,0 +1,122 @@
+//! The cache that all queries share.
+
+use std::sync::Arc;
+
+use navmesh_build::TileCache;
+use navmesh_world::World;
+
+use crate::clock::Clock;
+use crate::error::QueryError;
+use crate::mesh::Mesh;
+use crate::options::Options;
+use crate::pathfinder::Pathfinder;
+use crate::prices::Prices;
+use crate::request::Limits;
+use crate::rules::{Rules, SCALE};
+
+/// Builds tiles as queries need them, and keeps them for every world and body. Clones share one cache.
+#[derive(Clone)]
+pub struct Navigator {
+    cache: Arc<TileCache>,
+}
+
+/// What a [`Navigator`]'s cache has done since it was made, and what it holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CacheStats {
+    /// Tiles that were there when asked for.
+    pub hits: u64,
+    /// Tiles that had to be built or waited for.
+    pub misses: u64,
+    /// Tiles built.
+    pub builds: u64,
+    /// Tiles dropped to make room.
+    pub evictions: u64,
+    /// The time spent building, over all threads.
+    pub build_seconds: f64,
+    /// The memory of the tiles, with those that only running queries hold.
+    pub bytes: usize,
+    /// The most that `bytes` may be.
+    pub capacity: usize,
+    /// Tiles in the cache.
+    pub tiles: usize,
+}
+
+/// The cached tiles of one world for one body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Navmesh {
+    /// The body's rounded radius.
+    pub radius: f64,
+    /// Its rounded height.
+    pub height: f64,
+    /// Its highest step.
+    pub jump_height: f64,
+    /// The longest fall that the tiles record.
+    pub max_drop: f64,
+    /// Whether it jumps gaps.
+    pub can_jump: bool,
+    /// Whether doors count as open.
+    pub can_open_doors: bool,
+    /// How many tiles there are.
+    pub tiles: usize,
+    /// Their memory.
+    pub bytes: usize,
+}
+
+impl Navigator {
+    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 80 KB.
+    pub fn new(cache_bytes: usize) -> Self {
+        Self { cache: Arc::new(TileCache::new(cache_bytes)) }
+    }
+
+    /// Asks about one snapshot for one body. It is cheap: make one for each query.
+    pub fn pathfinder(
+        &self,
+        world: &World,
+        options: &Options,
+        limits: Limits,
+    ) -> Result<Pathfinder, QueryError> {
+        let (rules, prices) = (Rules::new(options)?, Prices::new(options, world));
+        Ok(Pathfinder::new(Mesh::new(self.cache.clone(), world, rules, prices, Clock::new(limits))))
+    }
+
+    /// The cache's counters.
+    pub fn stats(&self) -> CacheStats {
+        let counts = self.cache.counts();
+        CacheStats {
+            hits: counts.hits,
+            misses: counts.misses,
+            builds: counts.builds,
+            evictions: counts.evictions,
+            build_seconds: counts.build_nanoseconds as f64 / 1e9,
+            bytes: counts.bytes,
+            capacity: self.cache.capacity(),
+            tiles: counts.tiles,
+        }
+    }
+
+    /// What is cached of a world, at any revision.
+    pub fn navmeshes(&self, world: &World) -> Vec<Navmesh> {
+        let navmeshes = self.cache.usage(world).into_iter().map(|(body, (tiles, bytes))| {
+            let [radius, height, jump_height, max_drop] =
+                [body.radius, body.height, body.step, body.drop].map(|v| f64::from(v) / SCALE);
+            Navmesh {
+                radius,
+                height,
+                jump_height,
+                max_drop,
+                can_jump: body.jumps,
+                can_open_doors: body.opens_doors,
+                tiles,
+                bytes,
+            }
+        });
+        navmeshes.collect()
+    }
+
+    /// Drops a world's tiles at once, rather than when their room is needed.
+    pub fn forget(&self, world: &World) {
+        self.cache.forget(world);
+    }
+}

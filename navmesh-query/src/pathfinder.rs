@@ -1,0 +1,129 @@
+//! The queries.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_world::raw::TileCoord;
+
+use crate::answer::{Path, Ray, Reach, Sight, Waypoint};
+use crate::error::QueryError;
+use crate::journey::Journey;
+use crate::mesh::Mesh;
+use crate::plan::{Area, tile_at};
+use crate::request::{Scatter, Trip};
+use crate::route::MOST_WAYPOINTS;
+use crate::rules::{SCALE, in_range, position};
+use crate::scatter::random_point;
+use crate::voxels::Walker;
+
+/// The most tiles in a box to warm, and the longest line of sight in blocks.
+const MOST_WARMED: usize = 65_536;
+const LONGEST_SIGHT: f64 = 65_536.0;
+
+/// Answers queries about one snapshot of a world for one body.
+///
+/// Its [`Limits`](crate::Limits) and [`max_tiles`](crate::Options::max_tiles) hold for all its queries together.
+pub struct Pathfinder {
+    mesh: Mesh,
+}
+
+impl Pathfinder {
+    pub(crate) fn new(mesh: Mesh) -> Self {
+        Self { mesh }
+    }
+
+    /// Runs a query, and lets go of its tiles so that no answer depends on an earlier one.
+    pub(crate) fn ask<T>(
+        &mut self,
+        query: impl FnOnce(&mut Mesh) -> Result<T, QueryError>,
+    ) -> Result<T, QueryError> {
+        let answer = query(&mut self.mesh);
+        self.mesh.release();
+        answer
+    }
+
+    /// How many tiles its queries have built.
+    pub fn tiles_built(&self) -> usize {
+        self.mesh.tiles_built()
+    }
+
+    /// The cheapest path, or the path to the closest reachable place.
+    pub fn compute(&mut self, trip: &Trip) -> Result<Path, QueryError> {
+        self.ask(|mesh| Journey::new(trip)?.path(mesh, true))
+    }
+
+    /// The same, but without [`partial`](crate::Options::partial) a failure is quicker and has no waypoints.
+    pub fn find(&mut self, trip: &Trip) -> Result<Path, QueryError> {
+        self.ask(|mesh| Journey::new(trip)?.path(mesh, mesh.rules.partial))
+    }
+
+    /// Whether [`compute`](Self::compute) would succeed.
+    pub fn reach(&mut self, trip: &Trip) -> Result<Reach, QueryError> {
+        self.ask(|mesh| Journey::new(trip)?.reach(mesh))
+    }
+
+    /// A reachable standing place, uniform by area, or `None` if there is none.
+    pub fn random_point(&mut self, scatter: &Scatter) -> Result<Option<[f64; 3]>, QueryError> {
+        self.ask(|mesh| Ok(random_point(mesh, scatter)?.map(Into::into)))
+    }
+
+    /// The standing place that a position means.
+    pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>, QueryError> {
+        self.ask(|mesh| Ok(mesh.resolve(position("position", point)?)?.map(|place| place.position.into())))
+    }
+
+    /// The first waypoint after `start` that cannot be reached as its action says. It builds no tile.
+    pub fn check_occlusion(
+        &mut self,
+        waypoints: &[Waypoint],
+        start: usize,
+    ) -> Result<Option<usize>, QueryError> {
+        in_range("the number of waypoints", waypoints.len() as f64, 0.0, MOST_WAYPOINTS as f64)?;
+        waypoints
+            .iter()
+            .try_for_each(|waypoint| position("waypoints.position", waypoint.position).map(drop))?;
+        Walker::new(&mut self.mesh).first_blocked(waypoints, start)
+    }
+
+    /// Whether the body can walk straight from one place to another.
+    pub fn raycast(&mut self, from: [f64; 3], to: [f64; 3]) -> Result<Ray, QueryError> {
+        let (from, to) = (position("from", from)?, position("to", to)?);
+        self.ask(|mesh| {
+            let Some(start) = mesh.resolve(from)? else { return Ok(Ray { clear: false, hit: None }) };
+            let end = mesh.resolve(to)?.map_or(to.with_y(f64::NEG_INFINITY), |place| place.position);
+            let stop = Walker::new(mesh).walk(start.position, end)?;
+            Ok(Ray { clear: stop.is_none(), hit: stop.map(Into::into) })
+        })
+    }
+
+    /// What a thin ray hits first. An unsent chunk stops it.
+    pub fn line_of_sight(&mut self, from: [f64; 3], to: [f64; 3]) -> Result<Sight, QueryError> {
+        let (from, to) = (position("from", from)?, position("to", to)?);
+        in_range("the distance between from and to", from.distance(to), 0.0, LONGEST_SIGHT)?;
+        self.mesh.voxels.line_of_sight(from, to, &mut self.mesh.clock)
+    }
+
+    /// Builds the tiles under a box, in parallel, whatever [`max_tiles`](crate::Options::max_tiles) says.
+    /// `progress` is told how many are done, and of how many.
+    pub fn warm(
+        &mut self,
+        min: [f64; 3],
+        max: [f64; 3],
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<(), QueryError> {
+        self.mesh.warm(&tiles_under(min, max)?, progress)
+    }
+
+    /// Warms a box, and derives all else that a long trip across it would.
+    #[doc(hidden)]
+    pub fn prepare_long_trips(&mut self, min: [f64; 3], max: [f64; 3]) -> Result<(), QueryError> {
+        self.warm(min, max, &|_, _| {})
+    }
+}
+
+fn tiles_under(min: [f64; 3], max: [f64; 3]) -> Result<Vec<TileCoord>, QueryError> {
+    let (a, b): (DVec3, DVec3) = (position("min", min)?, position("max", max)?);
+    let area = Area { min: a.min(b).xz() * SCALE, max: a.max(b).xz() * SCALE };
+    let (first, last) = (tile_at(area.min), tile_at(area.max));
+    let count = f64::from(last.x - first.x + 1) * f64::from(last.z - first.z + 1);
+    in_range("the number of tiles from min to max", count, 1.0, MOST_WARMED as f64)?;
+    Ok(area.tiles().collect())
+}

@@ -1,0 +1,106 @@
+//! Options that have been checked and rounded, and the checks of other input.
+
+use glam::DVec3;
+use navmesh_build::Body;
+use navmesh_build::units::{STRIDE, UNIT};
+use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
+
+use crate::error::{QueryError, Result};
+use crate::options::Options;
+
+/// Units in a block.
+pub(crate) const SCALE: f64 = UNIT as f64;
+/// Tiles record falls this long at least, so that shorter limits share a navmesh.
+const RECORDED_DROP: i32 = 3;
+const MOST_COSTS: usize = 4096;
+const LONGEST_LABEL: usize = 1024;
+
+/// What the body may do, apart from what it costs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rules {
+    pub body: Body,
+    /// In whole blocks.
+    pub max_fall: u8,
+    pub spacing: f64,
+    pub steps: bool,
+    pub partial: bool,
+    pub max_tiles: usize,
+}
+
+impl Rules {
+    pub fn new(options: &Options) -> Result<Self> {
+        let body = options.body()?;
+        if options.spacing != 0.0 && !(0.1..=f64::MAX).contains(&options.spacing) {
+            return Err(QueryError::invalid("options.spacing", options.spacing, "0, or at least 0.1"));
+        }
+        in_range("options.maxTiles", options.max_tiles.into(), 1.0, 4096.0)?;
+        in_range("the number of options.costs", options.costs.len() as f64, 0.0, MOST_COSTS as f64)?;
+        for (label, &cost) in &options.costs {
+            in_range(
+                "the length of a label in options.costs",
+                label.len() as f64,
+                0.0,
+                LONGEST_LABEL as f64,
+            )?;
+            if cost.is_nan() || cost < 0.0 {
+                return Err(QueryError::invalid(
+                    format!("options.costs.{label}"),
+                    cost,
+                    "0 or more, or \"never\"",
+                ));
+            }
+        }
+        Ok(Self {
+            body,
+            max_fall: options.max_drop as u8,
+            spacing: options.spacing,
+            steps: options.steps,
+            partial: options.partial,
+            max_tiles: options.max_tiles as usize,
+        })
+    }
+}
+
+impl Options {
+    /// Refuses a value that is out of range.
+    pub fn validate(&self) -> std::result::Result<(), QueryError> {
+        Rules::new(self).map(drop)
+    }
+
+    #[doc(hidden)]
+    pub fn body(&self) -> std::result::Result<Body, QueryError> {
+        // The nudge makes a half round up although 1.95 × 10 falls just short of 19.5.
+        let rounded = |value: f64, per_block: i32| {
+            (value * f64::from(per_block) + 0.500_001) as i32 * (UNIT / per_block)
+        };
+        let jump = rounded(in_range("options.jumpHeight", self.jump_height, 0.6, 2.0)?, 20);
+        Ok(Body {
+            radius: rounded(in_range("options.radius", self.radius, 0.1, 4.0)?, 20),
+            height: rounded(in_range("options.height", self.height, 0.5, 16.0)?, 10),
+            step: if self.can_jump { jump } else { STRIDE },
+            drop: (in_range("options.maxDrop", self.max_drop, 1.0, 16.0)? as i32).max(RECORDED_DROP) * UNIT,
+            jumps: self.can_jump,
+            opens_doors: self.can_open_doors,
+        })
+    }
+}
+
+pub(crate) fn in_range(field: &str, value: f64, least: f64, most: f64) -> Result<f64> {
+    if (least..=most).contains(&value) {
+        Ok(value)
+    } else {
+        Err(QueryError::invalid(field, value, format!("from {least} to {most}")))
+    }
+}
+
+/// Refuses a position outside the world. The top of the highest block is inside.
+pub(crate) fn position(field: &str, point: [f64; 3]) -> Result<DVec3> {
+    let edge = f64::from(MAX_XZ);
+    let limits = [("x", -edge, edge, 0.0), ("y", MIN_Y.into(), MAX_Y.into(), 1.0), ("z", -edge, edge, 0.0)];
+    for (value, (axis, least, most, top)) in point.into_iter().zip(limits) {
+        if !(least..=most + top).contains(&value) {
+            in_range(&format!("{field}.{axis}"), value, least, most)?;
+        }
+    }
+    Ok(point.into())
+}

@@ -1,0 +1,158 @@
+//! Where a search may end, and a bound on the cost of getting there.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::units::CLEARANCE;
+use smallvec::SmallVec;
+
+use crate::mesh::{Mesh, Place, PolygonRef};
+use crate::plan::{Area, Line};
+use crate::prices::{NEVER, Prices};
+use crate::rules::SCALE;
+
+/// How many cheap links the bound tells apart. The others share one floor.
+const LINK_BEACONS: usize = 8;
+
+/// A point that the bound measures to, and the least that remains from there.
+#[derive(Clone, Copy)]
+pub(crate) struct Beacon {
+    pub point: DVec2,
+    pub beyond: f64,
+}
+
+/// Every standing place within a radius of a centre. In units.
+#[derive(Clone, Copy)]
+pub(crate) struct Ball {
+    pub centre: DVec3,
+    pub radius: f64,
+    pub target: usize,
+}
+
+impl Ball {
+    /// The point of a polygon inside the ball that is nearest to `from`, or nearly so.
+    pub fn point_in(&self, mesh: &Mesh, polygon: PolygonRef, from: DVec2) -> Option<DVec2> {
+        if mesh.polygon(polygon).is_stop() || mesh.least_distance(polygon, self.centre) > self.radius {
+            return None;
+        }
+        let (slot, centre) = (mesh.slot(polygon.slot), self.centre.xz());
+        let points = slot.tile.patches(polygon.index).filter_map(|patch| {
+            let reach = (self.radius.powi(2) - (f64::from(patch.y) - self.centre.y).powi(2)).sqrt();
+            let area = Area::new(patch.rect, slot.origin);
+            let inner = Some(area.nearest_inside(centre)).filter(|inner| inner.distance(centre) <= reach)?;
+            let on_rim = centre + (from - centre).clamp_length_max((reach - CLEARANCE).max(0.0));
+            let tries = [area.nearest_inside(from), area.nearest_inside(on_rim)];
+            tries.into_iter().find(|point| point.distance(centre) <= reach).or_else(|| {
+                // From the point nearest the centre towards the best try, as far as the rim.
+                let (offset, heading) = (inner - centre, (tries[1] - inner).normalize_or_zero());
+                let lead = offset.dot(heading);
+                Some(
+                    inner
+                        + heading
+                            * ((lead * lead + reach * reach - offset.length_squared()).max(0.0).sqrt()
+                                - lead),
+                )
+            })
+        });
+        points.min_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Goal {
+    /// Each with the index of its target.
+    pub places: SmallVec<[(Place, usize); 1]>,
+    pub balls: Vec<Ball>,
+    /// Makes every place that these prices allow a goal.
+    pub allowed_by: Option<Box<Prices>>,
+    pub beacons: SmallVec<[Beacon; 1]>,
+    /// No bound is higher: a link that has no beacon might be this good.
+    pub cap: f64,
+    /// The least cost of a unit of distance.
+    pub scale: f64,
+}
+
+impl Goal {
+    pub fn place(mesh: &Mesh, from: DVec2, place: Place, target: usize) -> Self {
+        Self { places: [(place, target)].into(), ..Self::default() }.bounded(mesh, from)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty() && self.balls.is_empty()
+    }
+
+    /// Sets the bound for a search that starts at `from`.
+    pub fn bounded(mut self, mesh: &Mesh, from: DVec2) -> Self {
+        (self.scale, self.cap) = (mesh.prices.cheapest, NEVER);
+        self.beacons.extend(self.places.iter().map(|(place, _)| Beacon { point: place.point, beyond: 0.0 }));
+        self.beacons.extend(
+            self.balls
+                .iter()
+                .map(|ball| Beacon { point: ball.centre.xz(), beyond: -ball.radius * self.scale }),
+        );
+        if self.beacons.is_empty() {
+            self.cap = 0.0;
+            self.beacons.push(Beacon { point: from, beyond: 0.0 });
+        } else if mesh.has_links && mesh.prices.cheapest_asked() < self.scale {
+            self.bound_through_links(mesh, from);
+        }
+        self
+    }
+
+    /// Only a link that is cheaper than all ground can beat the straight line.
+    fn bound_through_links(&mut self, mesh: &Mesh, from: DVec2) {
+        // Each end's standing place may be this far from it.
+        let play = 2.0 * (f64::from(mesh.rules.body.radius) + 0.3 * SCALE) * self.scale;
+        let mut hops = Vec::new();
+        for link in mesh.world.links() {
+            let weight = mesh.prices.link(link.label.as_deref());
+            if weight < self.scale {
+                let (a, b) = (link.from.xz() * SCALE, link.to.xz() * SCALE);
+                let cost = (link.from.distance(link.to) * SCALE * weight - play).max(0.0);
+                hops.push((a, cost, self.bound(b)));
+                hops.extend(link.bidirectional.then(|| (b, cost, self.bound(a))));
+            }
+        }
+        // After a link comes either ground alone, or at least one more link and the ground after it.
+        let by_last_link = hops.iter().map(|(_, cost, after)| cost + after).fold(NEVER, f64::min);
+        let beacons =
+            hops.iter().map(|&(point, cost, after)| Beacon { point, beyond: cost + after.min(by_last_link) });
+        let mut beacons: Vec<Beacon> =
+            beacons.filter(|beacon| beacon.beyond < self.bound(beacon.point)).collect();
+        let promise = |beacon: &Beacon| beacon.point.distance(from) * self.scale + beacon.beyond;
+        let direct = self.bound(from);
+        beacons.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
+        // One so far off that walking to it costs many direct trips is left out rather than flatten the bound.
+        let rest = beacons.iter().skip(LINK_BEACONS).filter(|beacon| promise(beacon) < 8.0 * direct);
+        self.cap = rest.map(|beacon| beacon.beyond).fold(NEVER, f64::min);
+        self.beacons.extend(beacons.into_iter().take(LINK_BEACONS));
+    }
+
+    #[inline]
+    pub fn bound_by(&self, beacon: &Beacon, point: DVec2) -> f64 {
+        let bound = point.distance(beacon.point) * self.scale + beacon.beyond;
+        if bound > self.cap {
+            self.cap
+        } else if bound < 0.0 {
+            0.0
+        } else {
+            bound
+        }
+    }
+
+    /// The least cost from a point.
+    pub fn bound(&self, point: DVec2) -> f64 {
+        self.beacons.iter().map(|beacon| self.bound_by(beacon, point)).fold(NEVER, f64::min)
+    }
+
+    /// The beacon that promises most from a line.
+    #[inline]
+    pub fn beacon_for(&self, line: &Line) -> &Beacon {
+        let promise = |beacon: &Beacon| {
+            line.point(line.clamp(line.split(beacon.point).1)).distance(beacon.point) * self.scale
+                + beacon.beyond
+        };
+        let first = &self.beacons[0];
+        self.beacons[1..]
+            .iter()
+            .fold(first, |best, next| if promise(next) < promise(best) { next } else { best })
+    }
+}

@@ -1,0 +1,324 @@
+//! Moves the body's box along the ground, by the rules of `docs/movement.md`.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::Labels;
+use navmesh_build::units::{HEIGHT_SLACK, SLOPE_SLACK, TOUCH};
+
+use super::surroundings::passage;
+use super::{Kind, Source, Surroundings, Thing};
+use crate::error::Result;
+use crate::mesh::Mesh;
+use crate::prices::{NEVER, Tag};
+use crate::rules::SCALE;
+
+pub(super) const THIN: f64 = TOUCH / SCALE;
+pub(super) const SLACK: f64 = HEIGHT_SLACK / SCALE;
+/// How far apart a rotated part is sampled.
+pub(super) const SAMPLE: f64 = 1.0 / 16.0;
+/// How much further than its radius the body may go on its rim.
+const HANG: f64 = 0.5;
+
+/// The body is at height `y` from a distance on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Level {
+    pub from: f64,
+    pub y: f64,
+}
+
+/// The body on its way.
+#[derive(Clone, Copy)]
+struct State {
+    /// The distance covered.
+    at: f64,
+    y: f64,
+    /// Where it was a moment ago.
+    behind: DVec2,
+    /// Since when its centre has had no floor.
+    hangs_since: f64,
+}
+
+pub(crate) struct Walker<'a> {
+    pub(super) mesh: &'a mut Mesh,
+    pub(super) near: Surroundings,
+    /// A hair less than the body's, so that touching is not colliding.
+    pub(super) radius: f64,
+    pub(super) height: f64,
+    pub(super) step: f64,
+    drop: f64,
+    /// Whether forbidden ground stops it.
+    pub(super) is_wary: bool,
+    levels: Vec<Level>,
+    /// Scaffolding that it walked into and might have stepped on to.
+    forks: Vec<State>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(mesh: &'a mut Mesh) -> Self {
+        let body = mesh.rules.body;
+        let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
+        let (drop, near) = (step.max(mesh.rules.max_fall.into()), Surroundings::default());
+        Self {
+            mesh,
+            near,
+            radius: radius - THIN,
+            height,
+            step,
+            drop,
+            is_wary: true,
+            levels: Vec::new(),
+            forks: Vec::new(),
+        }
+    }
+
+    /// The heights along a walk that is known to be good.
+    pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
+        self.is_wary = false;
+        self.walk(from, to)?;
+        Ok(self.levels)
+    }
+
+    /// Where the body stops on the straight way to `to`, or `None` if it arrives there.
+    pub fn walk(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
+        self.levels = vec![Level { from: 0.0, y: from.y }];
+        self.forks = vec![State { at: 0.0, y: from.y, behind: from.xz(), hangs_since: 0.0 }];
+        let (mut first_stop, mut tried) = (None, Vec::new());
+        while let Some(fork) = self.forks.pop() {
+            if tried.contains(&(fork.at, fork.y)) {
+                continue;
+            }
+            tried.push((fork.at, fork.y));
+            self.levels.retain(|level| level.from <= fork.at);
+            self.levels.push(Level { from: fork.at, y: fork.y });
+            let (stop, is_through) = self.follow(from.xz(), to.xz(), fork)?;
+            if is_through && self.arrives(stop.y, to)? {
+                return Ok(None);
+            }
+            first_stop = first_stop.or(Some(stop));
+        }
+        Ok(first_stop)
+    }
+
+    /// On the very edge of a step, a waypoint may have the height of its top.
+    fn arrives(&mut self, y: f64, to: DVec3) -> Result<bool> {
+        if (y - to.y).abs() <= self.slack() {
+            return Ok(true);
+        }
+        Ok(y < to.y && self.stands(to)? && !self.has_floor(to, self.radius))
+    }
+
+    pub(super) fn slack(&self) -> f64 {
+        if self.near.rotated.is_empty() { SLACK } else { SLOPE_SLACK / SCALE }
+    }
+
+    fn has_floor(&self, at: DVec3, radius: f64) -> bool {
+        self.near
+            .over(at.xz(), radius)
+            .any(|thing| thing.is_floor() && (thing.max.y - at.y).abs() <= self.slack())
+    }
+
+    /// Whether the body fits at a position, with floor under it.
+    pub(super) fn stands(&mut self, at: DVec3) -> Result<bool> {
+        self.look_round(at, at, 1.0, 0.0)?;
+        self.near.focus(at.xz(), self.radius + 2.0 * THIN);
+        let is_held = self.has_floor(at, self.radius + 2.0 * THIN);
+        self.near.focus(at.xz(), self.radius);
+        Ok(is_held && !self.collides(at.xz(), at.y, at.y))
+    }
+
+    /// Whether the body overlaps a solid with its feet anywhere between two heights.
+    pub(super) fn collides(&self, point: DVec2, low: f64, high: f64) -> bool {
+        let (low, high) = (low + self.slack(), high + self.height);
+        self.near.over(point, self.radius).any(|thing| thing.is_solid() && thing.is_between(low, high))
+    }
+
+    /// Gathers what is near the body between two positions, and some way below and above it.
+    pub(super) fn look_round(&mut self, a: DVec3, b: DVec3, below: f64, above: f64) -> Result<()> {
+        let wide = self.radius + 2.0 * THIN;
+        let (min, max) = (
+            a.min(b) - DVec3::new(wide, below, wide),
+            a.max(b) + DVec3::new(wide, self.height + above, wide),
+        );
+        self.mesh.voxels.gather(min, max, &mut self.near, &mut self.mesh.clock)
+    }
+
+    /// The last position on the line, and whether it is the end.
+    fn follow(&mut self, from: DVec2, to: DVec2, mut state: State) -> Result<(DVec3, bool)> {
+        let (length, heading) = (from.distance(to), (to - from).normalize_or_zero());
+        let lifted = |point: DVec2, y: f64| DVec3::new(point.x, y, point.y);
+        let depth = self.drop.max(self.step + 2.0 * (self.radius + THIN)) + SLACK;
+        let mut cuts = Vec::new();
+        while state.at < length {
+            let end = length.min(state.at + 1.0);
+            let (a, b) = (from + heading * state.at, from + heading * end);
+            self.look_round(lifted(state.behind, state.y), lifted(b, state.y), depth, self.step + 0.5)?;
+            self.find_cuts(a, b, &mut cuts);
+            let start = state.at;
+            for &cut in &cuts {
+                let until = if cut < 1.0 { start + (end - start) * cut } else { end };
+                let (point, y) = (from + heading * f64::midpoint(state.at, until), state.y);
+                let floor = self.advance(state, point)?;
+                let is_held = |floor: f64| {
+                    self.near.over(point, THIN).any(|thing| {
+                        thing.is_floor() && (floor - depth..=floor + SLACK).contains(&thing.max.y)
+                    })
+                };
+                state.hangs_since = if floor.is_some_and(is_held) { until } else { state.hangs_since };
+                let Some(floor) =
+                    floor.filter(|_| until - state.hangs_since <= self.radius + HANG + self.slack())
+                else {
+                    let stop = state.hangs_since.min(state.at - 2.0 * THIN).max(0.0);
+                    let level =
+                        self.levels.iter().rfind(|level| level.from <= stop).map_or(y, |level| level.y);
+                    return Ok((lifted(from + heading * stop, level), false));
+                };
+                if floor != y {
+                    self.levels.push(Level { from: state.at, y: floor });
+                }
+                state = State { at: until, y: floor, behind: point, ..state };
+                if floor != y {
+                    break;
+                }
+            }
+        }
+        Ok((lifted(to, state.y), true))
+    }
+
+    /// The rising fractions of a segment, up to 1, at which what the body or its centre is over changes.
+    pub(super) fn find_cuts(&self, a: DVec2, b: DVec2, cuts: &mut Vec<f64>) {
+        cuts.clear();
+        for thing in &self.near.things {
+            for radius in [self.radius, 0.0] {
+                let span = passage(
+                    a.into(),
+                    b.into(),
+                    (thing.min.xz() - radius).into(),
+                    (thing.max.xz() + radius).into(),
+                );
+                cuts.extend(span.into_iter().flat_map(<[f64; 2]>::from));
+            }
+        }
+        if !self.near.rotated.is_empty() {
+            let samples = (a.distance(b) / SAMPLE).ceil();
+            cuts.extend((1..samples as u32).map(|sample| f64::from(sample) / samples));
+        }
+        let least = 1e-6 / a.distance(b);
+        cuts.retain(|cut| (least..1.0 - least).contains(cut));
+        cuts.sort_unstable_by(f64::total_cmp);
+        cuts.dedup_by(|later, earlier| *later - *earlier < least);
+        cuts.push(1.0);
+    }
+
+    /// The solid that is in the way of a body with its feet at a height, or the highest of them.
+    fn in_the_way(&self, point: DVec2, feet: f64) -> Option<&Thing> {
+        highest(
+            self.near
+                .over(point, self.radius)
+                .filter(|thing| thing.is_solid() && thing.is_between(feet, feet + self.height)),
+        )
+    }
+
+    /// The floor that a body rises or falls to.
+    fn floor_from(&self, point: DVec2, y: f64) -> Option<f64> {
+        let raised =
+            std::iter::successors(self.in_the_way(point, y), |thing| self.in_the_way(point, thing.max.y))
+                .last();
+        let fallen = || {
+            highest(
+                self.near
+                    .over(point, self.radius)
+                    .filter(|thing| thing.is_floor() && thing.max.y <= y + SLACK),
+            )
+        };
+        raised.or_else(fallen).filter(|thing| thing.kind != Kind::Steep).map(|thing| thing.max.y)
+    }
+
+    /// The height at which the body goes on at a point, if it can.
+    fn advance(&mut self, state: State, point: DVec2) -> Result<Option<f64>> {
+        let (y, radius, slack) = (state.y, self.radius, self.slack());
+        self.near.focus(point, radius);
+        let floor = self.floor_from(point, y);
+
+        let is_new = |thing: &&Thing| thing.kind == Kind::Platform && !thing.is_over(state.behind, radius);
+        let fits = |&top: &f64| {
+            y + SLACK < top && top <= y + self.step + THIN && self.in_the_way(point, top).is_none()
+        };
+        let mounts: Vec<f64> =
+            self.near.over(point, radius).filter(is_new).map(|thing| thing.max.y).filter(fits).collect();
+        for top in mounts {
+            if self.has_headroom(state, top) {
+                self.forks.push(State { y: top, behind: point, ..state });
+            }
+        }
+
+        let play = if slack > SLACK { slack } else { THIN };
+        let Some(floor) =
+            floor.filter(|floor| floor - y <= self.step + play && y - floor <= self.drop + play)
+        else {
+            return Ok(None);
+        };
+        if floor > y + SLACK
+            && (!self.has_headroom(state, floor) || self.touches_forbidden(state.behind, y, floor))
+        {
+            return Ok(None);
+        }
+        self.near.focus(point, radius);
+        let is_forbidden =
+            self.touches_forbidden(point, floor, y.max(floor)) || self.is_on_forbidden(point, floor, true)?;
+        Ok((!is_forbidden).then_some(floor))
+    }
+
+    fn has_headroom(&mut self, state: State, top: f64) -> bool {
+        self.near.focus(state.behind, self.radius);
+        !self.collides(state.behind, state.y, top)
+    }
+
+    fn forbids(&self, labels: Labels) -> bool {
+        self.is_wary && self.mesh.prices.walk(Tag::new(labels, 0)) == NEVER
+    }
+
+    /// Whether the body overlaps something forbidden with its feet anywhere between two heights.
+    pub(super) fn touches_forbidden(&self, point: DVec2, low: f64, high: f64) -> bool {
+        self.near.over(point, self.radius).any(|thing| {
+            matches!(thing.kind, Kind::Touch(labels) if self.forbids(labels))
+                && thing.is_between(low, high + self.height)
+        })
+    }
+
+    /// Whether the feet are in forbidden ground, or, if it `stands`, on it.
+    pub(super) fn is_on_forbidden(&mut self, point: DVec2, y: f64, stands: bool) -> Result<bool> {
+        if !self.is_wary {
+            return Ok(false);
+        }
+        let Self { near, mesh, .. } = &*self;
+        let is_in = near.over(point, -THIN).any(|thing| match (thing.kind, thing.source) {
+            (Kind::Water, _) => {
+                (thing.min.y..thing.max.y).contains(&(y + THIN)) && self.forbids(Labels::WATER)
+            }
+            (Kind::Modifier, Source::Part(part)) => {
+                (thing.min.y..=thing.max.y).contains(&y)
+                    && mesh.prices.link(near.parts[part].label.as_deref()) == NEVER
+            }
+            _ => false,
+        });
+        let is_hot = |thing: &Thing| thing.kind == Kind::Hot && (thing.max.y - y).abs() < THIN;
+        if is_in || stands && self.forbids(Labels::HAZARD) && near.over(point, self.radius).any(is_hot) {
+            return Ok(true);
+        }
+        if !stands || mesh.prices.floors.is_empty() {
+            return Ok(false);
+        }
+        let within = y - f64::from(mesh.rules.body.reach()) / SCALE..=y + THIN;
+        let floors = near.over(point, THIN).filter(|thing| thing.is_floor() && within.contains(&thing.max.y));
+        let ground = highest(floors).filter(|thing| thing.is_over(point, -THIN));
+        let Some(Source::Block(at)) = ground.map(|thing| thing.source) else { return Ok(false) };
+        let Mesh { voxels, clock, prices, .. } = &mut *self.mesh;
+        Ok(voxels.read(at, clock, |block, _| prices.floor(&block.name) == NEVER)? == Some(true))
+    }
+}
+
+/// Of two that are level, one that can be stood on.
+fn highest<'a>(things: impl Iterator<Item = &'a Thing>) -> Option<&'a Thing> {
+    things.max_by(|a, b| {
+        a.max.y.total_cmp(&b.max.y).then((b.kind == Kind::Steep).cmp(&(a.kind == Kind::Steep)))
+    })
+}
