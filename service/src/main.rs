@@ -1,3 +1,18 @@
-//! The `voxnav` command.
+//! The `voxnav` binary: a command line and an HTTP server over the navmesh libraries.
 
-fn main() {}
+mod app;
+mod cli;
+mod http;
+mod living;
+mod metrics;
+mod problem;
+mod query;
+mod routes;
+mod settings;
+mod store;
+mod wire;
+mod work;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

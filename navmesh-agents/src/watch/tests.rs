@@ -1,0 +1,164 @@
+use navmesh_query::{Limits, Navigator, Trip};
+use navmesh_world::{MissingChunks, Write};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::EventKind::{Blocked, Expired, Reset, Unblocked};
+use super::*;
+
+/// A floor from 0 to 63 on x and z, whose top is y = 0.
+struct Yard {
+    world: World,
+    navigator: Navigator,
+    list: Watchlist,
+    seen: u64,
+}
+
+impl Yard {
+    fn new(limits: WatchLimits) -> Self {
+        let floor = Write::new().fill([0, -1, 0], [63, -1, 63], "stone");
+        let (world, _) = World::new(MissingChunks::Air).apply(&floor).unwrap();
+        Self { list: Watchlist::new(&world, limits), world, navigator: Navigator::new(64 << 20), seen: 0 }
+    }
+
+    fn options() -> Options {
+        let mut options = Options::default();
+        options.spacing = 4.0;
+        options
+    }
+
+    fn finder(&self) -> navmesh_query::Pathfinder {
+        self.navigator.pathfinder(&self.world, &Self::options(), Limits::default()).unwrap()
+    }
+
+    fn compute(&self, from: [f64; 3], to: [f64; 3]) -> Path {
+        self.finder().compute(&Trip::new(from, to)).unwrap()
+    }
+
+    /// Along z = 0.5, with waypoints at x = 0.5, 4.5, 8.5 and 12.5.
+    fn straight(&self) -> PathId {
+        let id = self.list.create(Self::options()).unwrap();
+        self.list.keep(id, &self.compute([0.5, 0.0, 0.5], [12.5, 0.0, 0.5]), self.world.revision()).unwrap();
+        id
+    }
+
+    fn write(&mut self, write: &Write) {
+        let (world, applied) = self.world.apply(write).unwrap();
+        self.list.world_changed(&world, &applied);
+        self.world = world;
+    }
+
+    fn pillar(&mut self, x: i32, z: i32, block: &str) {
+        self.write(&Write::new().fill([x, 0, z], [x, 1, z], block));
+    }
+
+    fn news(&mut self) -> Vec<(EventKind, Option<usize>)> {
+        while !self.list.is_settled() {
+            self.list.check(&self.navigator, &Limits::default()).unwrap();
+        }
+        let events = self.list.events(self.seen);
+        self.seen = events.last;
+        events.events.iter().map(|event| (event.kind, event.index)).collect()
+    }
+}
+
+#[test]
+fn a_wall_hidden_behind_another_is_found_when_the_first_goes() {
+    let mut yard = Yard::new(WatchLimits::default());
+    yard.straight();
+    yard.pillar(2, 0, "stone");
+    assert_eq!(yard.news(), [(Blocked, Some(1))]);
+    yard.pillar(10, 0, "stone");
+    assert_eq!(yard.news(), []);
+    yard.pillar(2, 0, "air");
+    assert_eq!(yard.news(), [(Unblocked, Some(1)), (Blocked, Some(3))]);
+}
+
+#[test]
+fn an_edit_away_from_a_path_calls_for_no_check() {
+    let mut yard = Yard::new(WatchLimits::default());
+    let id = yard.straight();
+    yard.pillar(6, 5, "stone");
+    assert!(yard.list.is_settled());
+    yard.pillar(6, 1, "stone");
+    assert!(!yard.list.is_current(id));
+    yard.list.remove(id).unwrap();
+    assert!(yard.list.state.lock().index.is_empty());
+    assert_eq!(yard.news(), []);
+}
+
+#[test]
+fn an_edit_made_during_the_search_is_not_missed() {
+    let mut yard = Yard::new(WatchLimits::default());
+    let id = yard.list.create(Yard::options()).unwrap();
+    let (path, revision) = (yard.compute([0.5, 0.0, 0.5], [12.5, 0.0, 0.5]), yard.world.revision());
+    yard.pillar(6, 0, "stone");
+    yard.list.keep(id, &path, revision).unwrap();
+    assert_eq!(yard.news(), [(Blocked, Some(2))]);
+}
+
+#[test]
+fn a_reader_that_is_behind_or_ahead_gets_a_reset() {
+    let mut yard = Yard::new(WatchLimits { events: 2, ..WatchLimits::default() });
+    yard.straight();
+    for block in ["stone", "air", "stone"] {
+        yard.pillar(2, 0, block);
+        yard.news();
+    }
+    let read = |seen| yard.list.events(seen).events.iter().map(|event| (event.kind, event.seq)).collect::<Vec<_>>();
+    assert_eq!(read(1), [(Unblocked, 2), (Blocked, 3)]);
+    assert_eq!([read(0), read(4)], [[(Reset, 3)], [(Reset, 3)]]);
+}
+
+#[test]
+fn a_path_expires_once_its_lifetime_is_over() {
+    let mut yard = Yard::new(WatchLimits::default());
+    assert_eq!(yard.list.expire(Instant::now()), None);
+    let id = yard.straight();
+    let due = yard.list.expire(Instant::now()).unwrap();
+    assert!(yard.list.expire(due).is_some(), "computing it touched it");
+    assert_eq!(yard.list.expire(Instant::now() + Duration::from_secs(601)), None);
+    assert_eq!(yard.news(), [(Expired, None)]);
+    assert_eq!(yard.list.get(id), Err(WatchError::NoSuchPath));
+}
+
+#[test]
+fn a_full_list_refuses_and_keeps_what_it_has() {
+    let yard = Yard::new(WatchLimits { paths: 1, waypoints: 5, ..WatchLimits::default() });
+    let id = yard.straight();
+    assert_eq!(yard.list.create(Yard::options()), Err(WatchError::Full { what: "paths", limit: 1 }));
+    let long = yard.compute([0.5, 0.0, 0.5], [60.5, 0.0, 0.5]);
+    assert_eq!(yard.list.keep(id, &long, 1), Err(WatchError::Full { what: "waypoints", limit: 5 }));
+    assert_eq!(yard.list.get(id).unwrap().waypoints.len(), 4);
+}
+
+#[test]
+fn the_watch_agrees_with_checking_every_path_after_every_change() {
+    let mut random = Pcg64Mcg::seed_from_u64(1);
+    let mut yard = Yard::new(WatchLimits::default());
+    let ids: Vec<_> = (0..16).map(|_| yard.list.create(Yard::options()).unwrap()).collect();
+    let mut blocked = 0;
+    for round in 0..300 {
+        let id = ids[round % ids.len()];
+        if round < ids.len() || round % 3 == 0 {
+            let [from, to] = [(); 2].map(|()| [random.random_range(4.0..40.0), 0.0, random.random_range(4.0..40.0)]);
+            yard.list.keep(id, &yard.compute(from, to), yard.world.revision()).unwrap();
+        } else if let count @ 1.. = yard.list.get(id).unwrap().waypoints.len() {
+            yard.list.progress(id, random.random_range(0..count.div_ceil(2))).unwrap();
+        }
+        for _ in 0..3 {
+            let [x, y, z] = [4..40, -1..1, 4..40].map(|range| random.random_range(range));
+            let block = ["stone", "air", "air", "oak_fence", "oak_slab"][random.random_range(0..5)];
+            yard.write(&Write::new().fill([x, y, z], [x + 1, y + 1, z], block));
+        }
+        yard.news();
+        for id in &ids {
+            let path = yard.list.get(*id).unwrap();
+            if !path.waypoints.is_empty() {
+                assert_eq!(path.blocked, yard.finder().check_occlusion(&path.waypoints, path.progress).unwrap(), "round {round}");
+                blocked += usize::from(path.blocked.is_some());
+            }
+        }
+    }
+    assert!(blocked > 100, "the edits should block paths");
+}

@@ -1,0 +1,35 @@
+//! All that requests share. There is one for the life of the process, so it is passed as `&'static`.
+
+use navmesh_query::Navigator;
+use tokio::sync::watch;
+
+use crate::http::{Access, BodyBudget, Journal};
+use crate::metrics::Metrics;
+use crate::settings::Bounds;
+use crate::store::Store;
+use crate::work::Work;
+
+pub struct App {
+    pub bounds: Bounds,
+    pub navigator: Navigator,
+    pub store: Store,
+    pub work: Work,
+    pub access: Access,
+    pub bodies: BodyBudget,
+    pub journal: Journal,
+    pub metrics: Metrics,
+    /// Turns true when the server has been asked to stop.
+    pub stopping: watch::Sender<bool>,
+}
+
+impl App {
+    pub fn is_stopping(&self) -> bool {
+        *self.stopping.borrow()
+    }
+
+    /// Resolves once the server has been asked to stop.
+    pub async fn stopped(&self) {
+        // The sender lives in `self`, so the wait cannot fail.
+        let _ = self.stopping.subscribe().wait_for(|&stopping| stopping).await;
+    }
+}

@@ -1,0 +1,201 @@
+//! A path over a map of the world from above.
+
+mod canvas;
+mod colours;
+
+use std::sync::Arc;
+
+use navmesh_query::Action;
+use navmesh_world::World;
+use navmesh_world::raw::{Chunk, ChunkCoord, flag};
+use rayon::prelude::*;
+
+use self::canvas::{Canvas, Colour, blend};
+use super::progress;
+use crate::query::WaypointBody;
+use crate::wire::Position;
+
+/// The blocks shown round the path.
+const MARGIN: f64 = 12.0;
+/// The longer side of the picture, about.
+const SIDE: f64 = 1024.0;
+/// A target farther than this from the path is left outside the picture.
+const FARTHEST_TARGET: f64 = 512.0;
+/// Within this many blocks of a path that runs under a roof, the roof is cut away.
+const CUTAWAY: f64 = 3.5;
+
+const UNSENT: Colour = [58, 48, 66];
+const VOID: Colour = [16, 18, 24];
+const OUTLINE: Colour = [10, 10, 10];
+const START: Colour = [60, 220, 90];
+const TARGET: Colour = [60, 130, 255];
+const WAYPOINT: Colour = [255, 255, 255];
+
+/// Which columns the picture shows. North (-z) is up.
+struct Frame {
+    corner: [i32; 2],
+    /// Samples across and down. A sample is one column, and stands for `stride` × `stride` of them.
+    size: [usize; 2],
+    stride: i32,
+    /// Pixels to a sample's side.
+    zoom: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    colour: Colour,
+    height: Option<i32>,
+}
+
+pub fn draw(world: &World, from: Position, targets: &[Position], path: &[WaypointBody]) -> Canvas {
+    let walked: Vec<_> = [from].into_iter().chain(path.iter().map(|waypoint| waypoint.position)).collect();
+    let is_near =
+        |target: &&Position| walked.iter().any(|at| flat_distance(at.0, target.0) < FARTHEST_TARGET);
+    let frame = Frame::round(walked.iter().chain(targets.iter().filter(is_near)));
+    let mut canvas = terrain(world, &frame, &frame.heights_along(&walked, path));
+
+    let width = (frame.zoom as f64 / 6.0).clamp(1.25, 3.0);
+    for (colour, width) in [(Some(OUTLINE), width + 1.25), (None, width)] {
+        for pair in path.windows(2) {
+            let colour = colour.unwrap_or_else(|| action_colour(pair[1].action.0));
+            canvas.line(frame.pixel(pair[0].position), frame.pixel(pair[1].position), width, colour);
+        }
+    }
+    let mut dot = |at: Position, radius: f64, colour| {
+        canvas.line(frame.pixel(at), frame.pixel(at), radius + 1.25, OUTLINE);
+        canvas.line(frame.pixel(at), frame.pixel(at), radius, colour);
+    };
+    for waypoint in path {
+        // A climb is straight up, so only its ends can show it.
+        let climbs = waypoint.action.0 == Action::Climb;
+        dot(waypoint.position, width, if climbs { action_colour(Action::Climb) } else { WAYPOINT });
+    }
+    targets.iter().for_each(|target| dot(*target, width + 4.0, TARGET));
+    dot(from, width + 4.0, START);
+    canvas
+}
+
+fn action_colour(action: Action) -> Colour {
+    match action {
+        Action::Walk => [240, 50, 50],
+        Action::Jump => [255, 215, 40],
+        Action::Climb => [50, 225, 235],
+        _ => [225, 90, 240],
+    }
+}
+
+fn flat_distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    (a[0] - b[0]).hypot(a[2] - b[2])
+}
+
+impl Frame {
+    fn round<'a>(points: impl Iterator<Item = &'a Position> + Clone) -> Self {
+        let [(left, width), (top, depth)] = [0, 2].map(|axis| {
+            let along = points.clone().map(|point| point.0[axis]);
+            let low = (along.clone().fold(f64::INFINITY, f64::min) - MARGIN).floor();
+            (low, (along.fold(f64::NEG_INFINITY, f64::max) + MARGIN).ceil() - low)
+        });
+        let longer = width.max(depth);
+        let stride = (longer / (2.0 * SIDE)).ceil();
+        Self {
+            corner: [left as i32, top as i32],
+            size: [width, depth].map(|side| (side / stride).ceil() as usize),
+            stride: stride as i32,
+            zoom: (SIDE / longer).round().clamp(1.0, 24.0) as usize,
+        }
+    }
+
+    fn column(&self, sample: [usize; 2]) -> [i32; 2] {
+        [0, 1].map(|axis| self.corner[axis] + sample[axis] as i32 * self.stride)
+    }
+
+    fn pixel(&self, Position([x, _, z]): Position) -> [f64; 2] {
+        let scale = self.zoom as f64 / f64::from(self.stride);
+        [(x - f64::from(self.corner[0])) * scale, (z - f64::from(self.corner[1])) * scale]
+    }
+
+    /// For each sample near the path, the height of the feet where the path is nearest.
+    fn heights_along(&self, walked: &[Position], path: &[WaypointBody]) -> Vec<Option<(f64, i32)>> {
+        let mut nearest = vec![None::<(f64, i32)>; self.size[0] * self.size[1]];
+        let on_foot = path.windows(2).filter(|pair| pair[1].action.0 != Action::Custom);
+        let points = on_foot.flat_map(|pair| {
+            let (a, b) = (pair[0].position.0, pair[1].position.0);
+            let steps = (2.0 * flat_distance(a, b) / f64::from(self.stride)).ceil().max(1.0);
+            (0..steps as u32).map(move |step| {
+                Position([0, 1, 2].map(|axis| a[axis] + (b[axis] - a[axis]) * f64::from(step) / steps))
+            })
+        });
+        for point in points.chain(walked.iter().copied()) {
+            let centre = self.pixel(point).map(|pixel| pixel / self.zoom as f64);
+            let reach = CUTAWAY / f64::from(self.stride);
+            let span = |axis: usize| {
+                (centre[axis] - reach) as usize..self.size[axis].min((centre[axis] + reach) as usize + 1)
+            };
+            for (across, down) in span(1).flat_map(|down| span(0).map(move |across| (across, down))) {
+                let distance = (across as f64 + 0.5 - centre[0]).hypot(down as f64 + 0.5 - centre[1]);
+                let slot = &mut nearest[down * self.size[0] + across];
+                if distance < slot.map_or(reach, |(known, _)| known) {
+                    *slot = Some((distance, point.0[1].floor() as i32));
+                }
+            }
+        }
+        nearest
+    }
+}
+
+fn terrain(world: &World, frame: &Frame, feet: &[Option<(f64, i32)>]) -> Canvas {
+    let [across, down] = frame.size;
+    let bar = progress::bar("drawing the map", down);
+    let row = |row: usize| {
+        bar.inc(1);
+        let mut held: Option<(ChunkCoord, Option<Arc<Chunk>>)> = None;
+        (0..across).map(move |at| {
+            let [x, z] = frame.column([at, row]);
+            let coord = ChunkCoord::of_block(x, z);
+            held.take_if(|(known, _)| *known != coord);
+            match &held.get_or_insert_with(|| (coord, world.chunk(coord))).1 {
+                Some(chunk) => look_down(
+                    chunk,
+                    (x & 15) as usize,
+                    (z & 15) as usize,
+                    feet[row * across + at].map(|(_, y)| y),
+                ),
+                None => Sample { colour: UNSENT, height: None },
+            }
+        })
+    };
+    let samples: Vec<Sample> = (0..down).into_par_iter().flat_map_iter(row).collect();
+    let shaded = |at: usize, row: usize| {
+        let Sample { colour, height } = samples[row * across + at];
+        let lit_from = samples[row.saturating_sub(1) * across + at.saturating_sub(1)].height;
+        let rise = height.zip(lit_from).map_or(0, |(here, there)| (here - there).clamp(-3, 3));
+        blend(colour, if rise > 0 { [255; 3] } else { [0; 3] }, 0.09 * f64::from(rise.abs()))
+    };
+    Canvas::new(across * frame.zoom, down * frame.zoom, |x, y| shaded(x / frame.zoom, y / frame.zoom))
+}
+
+/// The first block seen from above. Near a path, the look starts at the body's head if there is a roof over it.
+fn look_down(chunk: &Chunk, x: usize, z: usize, feet: Option<i32>) -> Sample {
+    let heights =
+        chunk.sections().iter().rev().flat_map(|(section, _)| (section * 16..section * 16 + 16).rev());
+    let is_seen = |&y: &i32| !chunk.block(x, y, z).boxes.is_empty() || chunk.block(x, y, z).flags != 0;
+    let mut seen = heights.filter(is_seen).peekable();
+    let head = feet.map_or(i32::MAX, |feet| feet + 1);
+    let was_cut = seen.peek().is_some_and(|&top| top > head);
+    let mut water = 0;
+    for y in seen.filter(|&y| y <= head) {
+        let block = chunk.block(x, y, z);
+        if block.flags & flag::WATER != 0 && block.boxes.is_empty() {
+            water += 1;
+            continue;
+        }
+        let mut colour = colours::of(block);
+        if water > 0 {
+            colour = blend(colour, colours::WATER, (0.55 + 0.07 * f64::from(water)).min(0.92));
+        }
+        // A cut through solid ground is dark, as on a floor plan.
+        let darkness = if was_cut && y == head { 0.6 } else { 0.0 };
+        return Sample { colour: blend(colour, [0; 3], darkness), height: Some(y + water) };
+    }
+    Sample { colour: if water > 0 { colours::WATER } else { VOID }, height: None }
+}

@@ -1,0 +1,164 @@
+//! `voxnav serve`.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use navmesh_query::Navigator;
+use tokio::sync::watch;
+
+use super::{DEMO, Failure, open_world, print};
+use crate::app::App;
+use crate::http::{self, Access, AccessFlags, BodyBudget, Journal, JournalFlags};
+use crate::metrics::Metrics;
+use crate::routes;
+use crate::settings::Bounds;
+use crate::store::{NoLog, Store};
+use crate::wire::excerpt;
+use crate::work::Work;
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
+/// How long work that nobody waits for any more, such as a queued write, may hold up the exit.
+const LAST_WORK: Duration = Duration::from_secs(5);
+
+#[derive(Args)]
+pub struct Flags {
+    /// The address and port to answer on; port 0 picks a free one
+    #[arg(long, env = "VOXNAV_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
+    listen: SocketAddr,
+    /// Serve a save folder or a file under a name; may be repeated. With no world at all, "demo" is served
+    #[arg(long, env = "VOXNAV_WORLD", value_name = "NAME=PATH")]
+    world: Vec<String>,
+    #[command(flatten)]
+    access: AccessFlags,
+    #[command(flatten)]
+    journal: JournalFlags,
+    #[command(flatten)]
+    bounds: Bounds,
+}
+
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let found =
+        text.to_socket_addrs().map_err(|error| format!("{error}; give one such as {DEFAULT_ADDRESS}"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
+}
+
+pub fn run(flags: Flags) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_name("voxnav").enable_all().build()?;
+    let outcome = runtime.block_on(serve(flags));
+    runtime.shutdown_timeout(LAST_WORK);
+    outcome
+}
+
+async fn serve(Flags { listen, world, access, journal, bounds }: Flags) -> Result<(), Failure> {
+    let files = named_files(&world)?;
+    let access = Access::new(access, listen)?;
+    let journal = Journal::start(&journal);
+    let navigator = Navigator::new(bounds.cache_size);
+    let store = Store::new(&bounds, &navigator, Box::new(NoLog));
+    for (name, path) in files {
+        store.host(&name, open_world(&path)?)?;
+        store.get(&name)?.log_file_warnings();
+        tracing::info!(world = name, path = ?path, "opened");
+    }
+    if store.all().is_empty() {
+        store.host(DEMO, voxnav_fixtures::demo_world())?;
+    }
+    let app: &App = Box::leak(Box::new(App {
+        work: Work::new(&bounds)?,
+        bodies: BodyBudget::new(&bounds),
+        metrics: Metrics::new()?,
+        stopping: watch::Sender::new(false),
+        bounds,
+        navigator,
+        store,
+        access,
+        journal,
+    }));
+
+    let mut signals = Signals::new()?;
+    let listener =
+        http::bind(listen).map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
+    let address = listener.local_addr()?;
+    let serving = tokio::spawn(http::serve(app, listener, routes::all()));
+    tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
+    print(&format!("listening on http://{address}"))?;
+
+    signals.next().await;
+    tracing::info!("stopping");
+    app.stopping.send_replace(true);
+    app.store.all().iter().for_each(|hosted| hosted.living.close());
+    tokio::select! {
+        served = serving => served?,
+        () = signals.next() => tracing::warn!("told again to stop: cutting off unfinished requests"),
+    }
+    Ok(())
+}
+
+/// Reads `--world`. One value may hold several, with commas between, as the variable must; a comma that no
+/// `NAME=` follows is part of a path.
+fn named_files(values: &[String]) -> Result<Vec<(String, PathBuf)>, Failure> {
+    let mut files: Vec<(String, String)> = Vec::new();
+    for value in values.iter().filter(|value| !value.is_empty()) {
+        for (index, piece) in value.split(',').enumerate() {
+            match (piece.split_once('=').filter(|(name, _)| !name.contains(['/', '\\'])), files.last_mut()) {
+                (Some((name, path)), _) => files.push((name.trim().into(), path.into())),
+                (None, Some((_, path))) if index > 0 => path.extend([",", piece]),
+                (None, _) => {
+                    return Err(format!("--world is {}, but must be NAME=PATH", excerpt(value)).into());
+                }
+            }
+        }
+    }
+    for (index, (name, _)) in files.iter().enumerate() {
+        if files[..index].iter().any(|(earlier, _)| earlier == name) {
+            return Err(format!("--world names {} twice", excerpt(name)).into());
+        }
+    }
+    Ok(files.into_iter().map(|(name, path)| (name, path.into())).collect())
+}
+
+/// SIGTERM and SIGINT, or Ctrl-C on Windows.
+struct Signals {
+    #[cfg(unix)]
+    both: [tokio::signal::unix::Signal; 2],
+}
+
+impl Signals {
+    fn new() -> std::io::Result<Self> {
+        #[cfg(unix)]
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self {
+            #[cfg(unix)]
+            both: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?],
+        })
+    }
+
+    async fn next(&mut self) {
+        #[cfg(unix)]
+        {
+            let [terminate, interrupt] = &mut self.both;
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+        }
+        #[cfg(not(unix))]
+        let _ = tokio::signal::ctrl_c().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_parts_worlds_only_before_a_name() {
+        let files = named_files(&["a=/saves/Home, sweet home,b=x.map".into(), "c=/d/k=v".into()]).unwrap();
+        let wanted = [("a", "/saves/Home, sweet home"), ("b", "x.map"), ("c", "/d/k=v")];
+        assert_eq!(files, wanted.map(|(name, path)| (name.to_owned(), PathBuf::from(path))));
+        assert!(named_files(&["/saves/home".into()]).is_err());
+        assert!(named_files(&["a=x,a=y".into()]).is_err());
+    }
+}

@@ -1,0 +1,161 @@
+//! A route: its handler and its OpenAPI operation, both made from the same types.
+
+use std::pin::Pin;
+
+use axum::http::StatusCode;
+use axum::response::Response;
+use axum::routing::MethodFilter;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{Call, Reply, Schemas};
+use crate::problem::Problem;
+use crate::wire::FromValue;
+
+type Answering = Pin<Box<dyn Future<Output = Result<Response, Problem>> + Send>>;
+/// Registers a type's schemas, and gives the one that refers to it.
+pub(super) type Describe = fn(&mut Schemas) -> Value;
+
+/// All about a route but its handler.
+pub struct Operation {
+    pub(super) method: (&'static str, MethodFilter),
+    pub(super) path: &'static str,
+    pub(super) id: &'static str,
+    pub(super) summary: &'static str,
+    pub(super) parameters: Vec<Parameter>,
+    pub(super) status: StatusCode,
+    pub(super) waits: bool,
+    pub(super) takes: Option<Describe>,
+    pub(super) answers: Option<Describe>,
+    pub(super) also_takes: Option<&'static str>,
+    pub(super) also_answers: Option<&'static str>,
+}
+
+/// A parameter of the query string.
+pub(super) struct Parameter {
+    pub name: &'static str,
+    pub schema: Value,
+    pub description: &'static str,
+}
+
+pub struct Route {
+    pub(super) operation: Operation,
+    pub(super) handler: Box<dyn Fn(Call) -> Answering + Send + Sync>,
+}
+
+macro_rules! methods {
+    ($($name:ident $method:ident,)*) => {$(
+        /// Starts a route. A path without a leading `/`, the empty one too, is under `/v1/worlds/{world}`.
+        pub fn $name(path: &'static str, id: &'static str, summary: &'static str) -> Operation {
+            Operation::new((stringify!($method), MethodFilter::$method), path, id, summary)
+        }
+    )*};
+}
+
+impl Route {
+    methods! { get GET, post POST, put PUT, delete DELETE, }
+}
+
+impl Operation {
+    fn new(
+        method: (&'static str, MethodFilter),
+        path: &'static str,
+        id: &'static str,
+        summary: &'static str,
+    ) -> Self {
+        Self {
+            method,
+            path: match path {
+                "" => "/v1/worlds/{world}",
+                _ if path.starts_with('/') => path,
+                _ => format!("/v1/worlds/{{world}}/{path}").leak(),
+            },
+            id,
+            summary,
+            parameters: Vec::new(),
+            status: StatusCode::OK,
+            waits: false,
+            takes: None,
+            answers: None,
+            also_takes: None,
+            also_answers: None,
+        }
+    }
+
+    /// Declares a whole number in the query string. Under `/v1`, a parameter that is not declared is refused.
+    pub fn number(mut self, name: &'static str, description: &'static str) -> Self {
+        self.parameters.push(Parameter {
+            name,
+            schema: json!({"type": "integer", "minimum": 0}),
+            description,
+        });
+        self
+    }
+
+    /// Declares a string in the query string.
+    pub fn text(mut self, name: &'static str, description: &'static str) -> Self {
+        self.parameters.push(Parameter { name, schema: json!({"type": "string"}), description });
+        self
+    }
+
+    /// Success is 201.
+    pub fn creates(self) -> Self {
+        Self { status: StatusCode::CREATED, ..self }
+    }
+
+    /// Taking long is its job, so it stays out of the slow-query log.
+    pub fn waits(self) -> Self {
+        Self { waits: true, ..self }
+    }
+
+    /// Documents a body that the handler reads itself: a `B`, or bytes of another media type.
+    pub fn reads<B: ToSchema>(self, or_media_type: &'static str) -> Self {
+        Self { takes: Some(Schemas::refer::<B>), also_takes: Some(or_media_type), ..self }
+    }
+
+    /// Documents another media type of the answer.
+    pub fn or_answers(self, media_type: &'static str) -> Self {
+        Self { also_answers: Some(media_type), ..self }
+    }
+
+    /// Ends a route whose handler takes a body.
+    pub fn with_body<B, A, F>(self, handler: fn(Call, B) -> F) -> Route
+    where
+        B: FromValue + ToSchema + Send + 'static,
+        A: ToSchema,
+        F: Future<Output = Result<Reply<A>, Problem>> + Send + 'static,
+    {
+        Self { takes: Some(Schemas::refer::<B>), ..self }.to(move |mut call| async move {
+            let body = call.read().await?;
+            handler(call, body).await
+        })
+    }
+
+    /// Ends a route whose handler takes no body, or reads it itself.
+    pub fn to<A, F>(self, handler: impl Fn(Call) -> F + Send + Sync + 'static) -> Route
+    where
+        A: ToSchema,
+        F: Future<Output = Result<Reply<A>, Problem>> + Send + 'static,
+    {
+        let status = self.status;
+        Self { answers: Some(Schemas::refer::<A>), ..self }.route(move |call| {
+            let reply = handler(call);
+            async move { Ok(reply.await?.into_response(status)) }
+        })
+    }
+
+    /// Ends a route that answers with a file or text.
+    pub fn raw<F>(self, media_type: &'static str, handler: fn(Call) -> F) -> Route
+    where
+        F: Future<Output = Result<Response, Problem>> + Send + 'static,
+    {
+        self.or_answers(media_type).route(handler)
+    }
+
+    fn route<F>(self, handler: impl Fn(Call) -> F + Send + Sync + 'static) -> Route
+    where
+        F: Future<Output = Result<Response, Problem>> + Send + 'static,
+    {
+        Route { operation: self, handler: Box::new(move |call| Box::pin(handler(call))) }
+    }
+}

@@ -1,0 +1,145 @@
+//! Errors as callers see them: RFC 9457 problem documents with a stable code.
+
+use std::fmt;
+
+use axum::http::StatusCode;
+use navmesh_agents::WatchError;
+use navmesh_query::QueryError;
+use navmesh_world::WriteError;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+macro_rules! codes {
+    ($($code:ident $status:ident,)*) => {
+        /// The kind of a problem. A later release may add codes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+        #[serde(rename_all = "camelCase")]
+        pub enum Code { $($code,)* }
+
+        impl Code {
+            pub fn status(self) -> StatusCode {
+                match self { $(Self::$code => StatusCode::$status,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    MalformedBody BAD_REQUEST,
+    UnknownField BAD_REQUEST,
+    MissingField BAD_REQUEST,
+    InvalidValue BAD_REQUEST,
+    Unauthorized UNAUTHORIZED,
+    ForeignOrigin FORBIDDEN,
+    ForeignHost FORBIDDEN,
+    NoSuchRoute NOT_FOUND,
+    NoSuchWorld NOT_FOUND,
+    NoSuchPath NOT_FOUND,
+    NoSuchItem NOT_FOUND,
+    MethodNotAllowed METHOD_NOT_ALLOWED,
+    SlowClient REQUEST_TIMEOUT,
+    BodyTooLarge PAYLOAD_TOO_LARGE,
+    TooMany PAYLOAD_TOO_LARGE,
+    CacheTooSmall PAYLOAD_TOO_LARGE,
+    UnsupportedEncoding UNSUPPORTED_MEDIA_TYPE,
+    Internal INTERNAL_SERVER_ERROR,
+    Busy SERVICE_UNAVAILABLE,
+    TimedOut SERVICE_UNAVAILABLE,
+    ShuttingDown SERVICE_UNAVAILABLE,
+}
+
+/// Why a request was refused (RFC 9457).
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Problem {
+    /// The HTTP status.
+    pub status: u16,
+    /// The HTTP status in words.
+    pub title: &'static str,
+    pub code: Code,
+    /// Names the field, its value and the limit.
+    pub detail: String,
+    /// The seconds to wait before trying again, as in `Retry-After`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u32>,
+    /// The request's id in the log, as in `X-Request-Id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_id: Option<String>,
+}
+
+impl Problem {
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        let status = code.status();
+        Self {
+            status: status.as_u16(),
+            title: status.canonical_reason().unwrap_or_default(),
+            code,
+            detail: detail.into(),
+            retry_after: (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1),
+            request_id: None,
+        }
+    }
+
+    pub fn invalid(field: impl fmt::Display, value: impl fmt::Display, allowed: impl fmt::Display) -> Self {
+        Self::new(Code::InvalidValue, format!("{field} is {value}, but must be {allowed}"))
+    }
+
+    /// Refuses `count` of something if that is over the limit that `flag` sets.
+    pub fn unless_within(what: &str, count: usize, limit: usize, flag: &str) -> Result<(), Self> {
+        if count <= limit {
+            return Ok(());
+        }
+        Err(Self::new(Code::TooMany, format!("{count} {what} are over the limit of {limit} (--{flag})")))
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(Code::Internal, format!("voxnav failed, which is a bug: {cause}"))
+    }
+
+    /// Runs `work`, and turns a panic into a problem, so that a bug costs one request.
+    pub fn catching<T>(work: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+            .unwrap_or_else(|_| Err(Self::internal("it panicked; standard error has the place")))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.detail)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+impl From<QueryError> for Problem {
+    fn from(error: QueryError) -> Self {
+        let (code, remedy) = match error {
+            QueryError::Invalid { .. } => (Code::InvalidValue, ""),
+            QueryError::TooFar => (Code::TooMany, ""),
+            QueryError::TimedOut | QueryError::Cancelled => {
+                (Code::TimedOut, "; the tiles that it built stay cached, so asking again gets further")
+            }
+            QueryError::CacheTooSmall { .. } => (Code::CacheTooSmall, " (--cache-size)"),
+            QueryError::CacheBusy => (Code::Busy, ""),
+            _ => return Self::internal(error),
+        };
+        Self::new(code, format!("{error}{remedy}"))
+    }
+}
+
+impl From<WriteError> for Problem {
+    fn from(error: WriteError) -> Self {
+        let too_large = matches!(error, WriteError::TooLarge { .. });
+        Self::new(if too_large { Code::TooMany } else { Code::InvalidValue }, error.to_string())
+    }
+}
+
+impl From<WatchError> for Problem {
+    fn from(error: WatchError) -> Self {
+        match error {
+            WatchError::NoSuchPath => Self::new(Code::NoSuchPath, error.to_string()),
+            WatchError::Full { .. } => Self::new(Code::TooMany, format!("{error} (--max-paths)")),
+            _ => Self::new(Code::InvalidValue, error.to_string()),
+        }
+    }
+}

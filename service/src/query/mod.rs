@@ -1,0 +1,188 @@
+//! Queries. Each is one [`Query`] variant, run by the one function that its route, /batch and the CLI share.
+//!
+//! To add one, implement [`Question`] in a new file and list it in `questions!` below.
+
+mod kept;
+mod occlusion;
+mod options;
+mod points;
+mod rays;
+mod run;
+mod trips;
+mod waypoints;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use utoipa::ToSchema;
+
+pub use kept::{Check, Recompute};
+pub use occlusion::{Occlusion, blocked_index};
+pub use options::{Cost, OptionsBody};
+pub use run::{Answered, Context, Stop, TooFar, or_too_far};
+pub use trips::{Compute, Computed};
+pub use waypoints::WaypointBody;
+
+use crate::http::{Route, Schemas, schema};
+use crate::problem::Problem;
+use crate::wire::{Mistake, Value, excerpt, nearest_name};
+
+/// A query's body, and how to answer it.
+pub trait Question: DeserializeOwned + ToSchema + Into<Query> + Send + Sync + 'static {
+    /// The last part of its route, and its `op` in a batch.
+    const OP: &str;
+    /// One line for the OpenAPI document.
+    const SUMMARY: &str;
+    type Answer: Serialize + ToSchema;
+
+    fn options(&self) -> &OptionsBody;
+
+    /// This may run twice: on the HTTP worker first, and again elsewhere if `finder` says that it is not quick.
+    fn answer(&self, finder: &mut navmesh_query::Pathfinder, context: &Context)
+    -> Result<Self::Answer, Stop>;
+
+    /// The waypoints in an answer, which count towards a batch's limit.
+    fn waypoints(_: &Self::Answer) -> usize {
+        0
+    }
+}
+
+macro_rules! questions {
+    ($($module:ident::$name:ident,)*) => {
+        pub enum Query {
+            $($name($module::$name),)*
+            /// `compute` on the kept path with this id.
+            Recompute(String, Recompute),
+            /// `checkOcclusion` on the kept path with this id.
+            Check(String, Check),
+        }
+
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        pub enum Answer { $($name(<$module::$name as Question>::Answer),)* }
+
+        $(impl From<$module::$name> for Query {
+            fn from(question: $module::$name) -> Self {
+                Self::$name(question)
+            }
+        })*
+
+        const OPS: &[&str] = &[$($module::$name::OP,)*];
+
+        /// A route for each query.
+        pub fn routes() -> Vec<Route> {
+            vec![$(run::route::<$module::$name>(),)*]
+        }
+
+        impl Query {
+            pub fn op(&self) -> &'static str {
+                match self {
+                    $(Self::$name(_) => $module::$name::OP,)*
+                    Self::Recompute(..) => Compute::OP,
+                    Self::Check(..) => occlusion::CheckOcclusion::OP,
+                }
+            }
+
+            fn named(op: &str, body: Value) -> Option<Result<Self, Mistake>> {
+                $(if op == $module::$name::OP {
+                    return Some(body.read(&["op", "path"]).map(Self::$name));
+                })*
+                None
+            }
+
+            fn dispatch(&self, context: &Context) -> Result<Answered<Answer>, Stop> {
+                Ok(match self {
+                    $(Self::$name(question) => {
+                        let options = question.options().resolve(context.bounds)?;
+                        context.ask(&options, |finder| question.answer(finder, context))?.map(Answer::$name)
+                    })*
+                    Self::Recompute(id, trip) => trip.run(id, context)?.map(Answer::Compute),
+                    Self::Check(id, check) => check.run(id, context)?.map(Answer::CheckOcclusion),
+                })
+            }
+        }
+
+        impl Answer {
+            pub fn waypoints(&self) -> usize {
+                match self { $(Self::$name(answer) => $module::$name::waypoints(answer),)* }
+            }
+        }
+
+        schema!(Query, json!({
+            "description": "A query route's body, with the route's name as `op`.",
+            "anyOf": [
+                $(in_batch::<$module::$name>($module::$name::OP, false),)*
+                in_batch::<Recompute>(Compute::OP, true),
+                in_batch::<Check>(occlusion::CheckOcclusion::OP, true),
+            ],
+        }));
+        schema!(Answer, json!({"anyOf": [$(Schemas::reference::<Answered<<$module::$name as Question>::Answer>>(),)*]}));
+    };
+}
+
+questions! {
+    trips::Find,
+    trips::Compute,
+    trips::IsReachable,
+    points::RandomPointNear,
+    points::Nearest,
+    occlusion::CheckOcclusion,
+    rays::Raycast,
+    rays::LineOfSight,
+}
+
+impl Query {
+    /// Reads a member of a batch.
+    pub fn from_batch(body: Value) -> Result<Self, Mistake> {
+        let op = match body.field("op") {
+            Some(Value::Text(op)) => op,
+            None if !matches!(body, Value::Map(_)) => return Err(body.is_not("an object")),
+            None | Some(Value::Null) => return Err(Mistake::missing("op")),
+            Some(other) => return Err(other.is_not("a query's name").in_field("op")),
+        };
+        match body.field("path") {
+            None | Some(Value::Null) => Self::named(op, body).unwrap_or_else(|| {
+                let nearest = nearest_name(op, OPS.iter().copied()).unwrap_or_default();
+                let allowed = format!("a query's name; the nearest is {nearest} (known: {})", OPS.join(", "));
+                Err(Mistake::wrong(excerpt(op), allowed).in_field("op"))
+            }),
+            Some(Value::Text(id)) if op == Compute::OP => {
+                Ok(Self::Recompute(id.into(), body.read(&["op", "path"])?))
+            }
+            Some(Value::Text(id)) if op == occlusion::CheckOcclusion::OP => {
+                Ok(Self::Check(id.into(), body.read(&["op", "path"])?))
+            }
+            Some(other) => {
+                Err(other.is_not("a kept path's id, in compute or checkOcclusion").in_field("path"))
+            }
+        }
+    }
+
+    /// The id of the kept path that it acts on.
+    pub fn kept_path(&self) -> Option<&str> {
+        match self {
+            Self::Recompute(id, _) | Self::Check(id, _) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn run(&self, context: &Context) -> Result<Answered<Answer>, Stop> {
+        Problem::catching(|| Ok(self.dispatch(context)))?
+    }
+}
+
+/// A body's schema, with the fields that a batch adds.
+fn in_batch<T: ToSchema>(op: &str, on_path: bool) -> serde_json::Value {
+    let mut schema = json!(T::schema());
+    let mut required = schema["required"].as_array().cloned().unwrap_or_default();
+    for (name, field) in
+        [("op", json!({"type": "string", "enum": [op]})), ("path", json!({"type": "string"}))]
+            .into_iter()
+            .take(1 + usize::from(on_path))
+    {
+        schema["properties"][name] = field;
+        required.push(name.into());
+    }
+    schema["required"] = required.into();
+    schema
+}

@@ -1,0 +1,32 @@
+//! The route table. Each file lists its routes beside their handlers.
+
+mod batch;
+mod chunks;
+mod edits;
+mod events;
+mod operation;
+mod parts;
+mod paths;
+mod sections;
+mod warm;
+mod worlds;
+
+pub use worlds::Summary;
+
+use crate::http::Route;
+
+pub fn all() -> Vec<Route> {
+    let tables = [
+        worlds::routes,
+        chunks::routes,
+        edits::routes,
+        parts::routes,
+        warm::routes,
+        crate::query::routes,
+        batch::routes,
+        paths::routes,
+        events::routes,
+        operation::routes,
+    ];
+    tables.into_iter().flat_map(|routes| routes()).collect()
+}

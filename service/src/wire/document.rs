@@ -1,0 +1,280 @@
+//! A parsed body in one flat buffer: one allocation, and a small multiple of the body's size.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::{Format, text};
+use crate::problem::{Code, Problem};
+
+/// No request nests half as deep.
+const MAX_DEPTH: u8 = 32;
+
+// Each value is a tag and a payload. Those from `TEXT` on start with the length of the rest, as a u32.
+const NULL: u8 = 0;
+const FALSE: u8 = 1;
+const TRUE: u8 = 2;
+const SMALL: u8 = 3;
+const SIGNED: u8 = 4;
+const UNSIGNED: u8 = 5;
+const FLOAT: u8 = 6;
+const TEXT: u8 = 7;
+const BYTES: u8 = 8;
+const LIST: u8 = 9;
+const MAP: u8 = 10;
+
+/// A body whose syntax is sound.
+pub struct Document(Vec<u8>);
+
+/// A value in a [`Document`].
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    Null,
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(&'a str),
+    Bytes(&'a [u8]),
+    List(Items<'a>),
+    /// Keys and values, alternating.
+    Map(Items<'a>),
+}
+
+/// The members of a list or map.
+#[derive(Clone, Copy, Default)]
+pub struct Items<'a>(&'a [u8]);
+
+impl Document {
+    /// An empty body counts as `null`.
+    pub fn parse(body: &[u8], format: Format) -> Result<Self, Problem> {
+        match format {
+            Format::Json => Self::json(body).map_err(|error| malformed("JSON", error, json_hint(body))),
+            Format::MessagePack => {
+                Self::message_pack(body).map_err(|error| malformed("MessagePack", error, ""))
+            }
+        }
+    }
+
+    pub fn root(&self) -> Value<'_> {
+        Items(&self.0).take_first().unwrap_or(Value::Null)
+    }
+
+    fn json(body: &[u8]) -> serde_json::Result<Self> {
+        if let Some(text) = text::from_utf16(body) {
+            return Self::json(text.as_bytes());
+        }
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+        if body.trim_ascii().is_empty() {
+            return Ok(Self(Vec::new()));
+        }
+        Self::strict_json(body)
+            .or_else(|error| Self::strict_json(&text::without_infinities(body).ok_or(error)?))
+    }
+
+    fn strict_json(body: &[u8]) -> serde_json::Result<Self> {
+        let mut tape = Vec::with_capacity(body.len() + 128);
+        let mut parser = serde_json::Deserializer::from_slice(body);
+        Recorder { tape: &mut tape, depth: 0 }.deserialize(&mut parser)?;
+        parser.end().map(|()| Self(tape))
+    }
+
+    fn message_pack(mut body: &[u8]) -> Result<Self, rmp_serde::decode::Error> {
+        let mut tape = Vec::with_capacity(2 * body.len() + 128);
+        if !body.is_empty() {
+            Recorder { tape: &mut tape, depth: 0 }
+                .deserialize(&mut rmp_serde::Deserializer::new(&mut body))?;
+        }
+        match body.len() {
+            0 => Ok(Self(tape)),
+            more => Err(de::Error::custom(format_args!("{more} bytes follow the first value"))),
+        }
+    }
+}
+
+fn malformed(format: &str, error: impl fmt::Display, hint: &str) -> Problem {
+    Problem::new(Code::MalformedBody, format!("the body is not valid {format}: {error}{hint}"))
+}
+
+fn json_hint(body: &[u8]) -> &'static str {
+    match body {
+        [0x1F, 0x8B, ..] => "; it looks like gzip, which needs Content-Encoding: gzip",
+        [0x80..=0x8F | 0xDE, ..] => {
+            "; it looks like MessagePack, which needs Content-Type: application/msgpack"
+        }
+        [0x0A, 0, 0, ..] => "; it looks like NBT, which needs Content-Type: application/x-nbt",
+        _ if str::from_utf8(body).is_err() => "; JSON must be UTF-8",
+        _ => "",
+    }
+}
+
+impl<'a> Value<'a> {
+    /// The member of a map that has this key.
+    pub fn field(self, name: &str) -> Option<Self> {
+        let Self::Map(mut items) = self else { return None };
+        std::iter::from_fn(|| items.take_first().zip(items.take_first()))
+            .find_map(|(key, value)| matches!(key, Self::Text(key) if key == name).then_some(value))
+    }
+
+    /// The members of a list. Lua writes an empty one as `{}`.
+    pub fn items(self) -> Option<Items<'a>> {
+        match self {
+            Self::List(items) => Some(items),
+            Self::Map(items) if items.is_empty() => Some(items),
+            Self::Null => Some(Items::default()),
+            _ => None,
+        }
+    }
+
+    /// The keys and values of a map. Lua and PHP write an empty one as `[]` or `null`.
+    pub(super) fn entries(self) -> Option<Items<'a>> {
+        match self {
+            Self::Map(items) => Some(items),
+            _ => self.items().filter(Items::is_empty),
+        }
+    }
+}
+
+impl<'a> Items<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = Value<'a>> {
+        std::iter::from_fn(move || self.take_first())
+    }
+
+    pub(super) fn take_first(&mut self) -> Option<Value<'a>> {
+        let [tag] = self.take()?;
+        Some(match tag {
+            NULL => Value::Null,
+            FALSE | TRUE => Value::Bool(tag == TRUE),
+            SMALL => Value::Integer(i16::from_ne_bytes(self.take()?).into()),
+            SIGNED => Value::Integer(i64::from_ne_bytes(self.take()?).into()),
+            UNSIGNED => Value::Integer(u64::from_ne_bytes(self.take()?).into()),
+            FLOAT => Value::Float(f64::from_ne_bytes(self.take()?)),
+            _ => {
+                let length = u32::from_ne_bytes(self.take()?);
+                let payload = self.0.split_off(..length as usize)?;
+                match tag {
+                    TEXT => Value::Text(str::from_utf8(payload).ok()?),
+                    BYTES => Value::Bytes(payload),
+                    LIST => Value::List(Self(payload)),
+                    _ => Value::Map(Self(payload)),
+                }
+            }
+        })
+    }
+
+    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let (bytes, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(*bytes)
+    }
+}
+
+/// Appends what a parser reads to the tape.
+struct Recorder<'t> {
+    tape: &'t mut Vec<u8>,
+    depth: u8,
+}
+
+impl Recorder<'_> {
+    fn scalar<E>(self, tag: u8, payload: &[u8]) -> Result<(), E> {
+        self.tape.push(tag);
+        self.tape.extend_from_slice(payload);
+        Ok(())
+    }
+
+    fn sized<E: de::Error>(
+        mut self,
+        tag: u8,
+        fill: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.depth > MAX_DEPTH {
+            return Err(E::custom(format_args!("it nests deeper than {MAX_DEPTH} levels")));
+        }
+        self.tape.extend_from_slice(&[tag, 0, 0, 0, 0]);
+        let start = self.tape.len();
+        fill(&mut self)?;
+        let length = u32::try_from(self.tape.len() - start).map_err(|_| E::custom("it is too long"))?;
+        self.tape[start - 4..start].copy_from_slice(&length.to_ne_bytes());
+        Ok(())
+    }
+
+    fn string<E: de::Error>(self, tag: u8, bytes: &[u8]) -> Result<(), E> {
+        self.sized(tag, |recorder| {
+            recorder.tape.extend_from_slice(bytes);
+            Ok(())
+        })
+    }
+
+    fn member(&mut self) -> Recorder<'_> {
+        Recorder { tape: self.tape, depth: self.depth + 1 }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Recorder<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Recorder<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value that JSON can hold, or bytes")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.scalar(NULL, &[])
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<(), E> {
+        self.scalar(if value { TRUE } else { FALSE }, &[])
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<(), E> {
+        match i16::try_from(value) {
+            Ok(small) => self.scalar(SMALL, &small.to_ne_bytes()),
+            Err(_) => self.scalar(SIGNED, &value.to_ne_bytes()),
+        }
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<(), E> {
+        match i16::try_from(value) {
+            Ok(small) => self.scalar(SMALL, &small.to_ne_bytes()),
+            Err(_) => self.scalar(UNSIGNED, &value.to_ne_bytes()),
+        }
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<(), E> {
+        self.scalar(FLOAT, &value.to_ne_bytes())
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
+        self.string(TEXT, value.as_bytes())
+    }
+
+    fn visit_bytes<E: de::Error>(self, value: &[u8]) -> Result<(), E> {
+        self.string(BYTES, value)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        self.sized(LIST, |recorder| {
+            while list.next_element_seed(recorder.member())?.is_some() {}
+            Ok(())
+        })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        self.sized(MAP, |recorder| {
+            while map.next_key_seed(recorder.member())?.is_some() {
+                map.next_value_seed(recorder.member())?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! Where work runs when it is too long for an HTTP worker.
+//!
+//! Each kind of work has a lane of its own, so that none waits behind another kind.
+
+mod lane;
+mod spread;
+
+use std::num::NonZero;
+
+use navmesh_query::Cancel;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+pub use lane::{Lane, Ticket};
+pub use spread::{on_pool, on_threads};
+
+use crate::settings::Bounds;
+
+pub struct Work {
+    /// Queries that build tiles or search long. Several share each core, so that one which needs a single
+    /// tile does not wait for long ones to end.
+    pub searches: Lane,
+    /// Work that is bounded by a body's size: parsing, and the quick queries of a batch.
+    pub bulk: Lane,
+    /// Calls of /warm, one at a time.
+    pub warming: Lane,
+    /// Helps with a batch's quick queries. Nothing on it builds a tile or waits.
+    pub batch_pool: ThreadPool,
+    /// Builds for /warm, which leaves rayon's global pool to the tiles that queries wait for.
+    pub warm_pool: ThreadPool,
+}
+
+impl Work {
+    pub fn new(bounds: &Bounds) -> Result<Self, ThreadPoolBuildError> {
+        let pool =
+            |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
+        Ok(Self {
+            searches: Lane::new("searches", bounds.max_searches.unwrap_or(4 * cores()), bounds.max_queue),
+            bulk: Lane::new("bulk", 4 * cores(), bounds.max_queue),
+            warming: Lane::new("warming", 1, bounds.max_queue),
+            batch_pool: pool("batch")?,
+            warm_pool: pool("warm")?,
+        })
+    }
+
+    pub fn lanes(&self) -> [&Lane; 3] {
+        [&self.searches, &self.bulk, &self.warming]
+    }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Stops a request's work when its future is dropped, as it is when the connection closes.
+#[derive(Default)]
+pub struct CancelOnDrop(Cancel);
+
+impl CancelOnDrop {
+    pub fn limits(&self, deadline: std::time::Instant) -> navmesh_query::Limits {
+        let mut limits = navmesh_query::Limits::default();
+        limits.deadline = Some(deadline);
+        limits.cancel = Some(self.0.clone());
+        limits
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
