@@ -115,7 +115,9 @@ impl From<QueryError> for Problem {
     fn from(error: QueryError) -> Self {
         let (code, remedy) = match error {
             QueryError::Invalid { .. } => (Code::InvalidValue, ""),
-            QueryError::TooFar => (Code::TooMany, ""),
+            QueryError::TooFar | QueryError::TooComplex { .. } | QueryError::TooManyWaypoints { .. } => {
+                (Code::TooMany, "")
+            }
             QueryError::TimedOut | QueryError::Cancelled => {
                 (Code::TimedOut, "; the tiles that it built stay cached, so asking again gets further")
             }

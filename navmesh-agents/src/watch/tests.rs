@@ -105,7 +105,8 @@ fn a_reader_that_is_behind_or_ahead_gets_a_reset() {
         yard.pillar(2, 0, block);
         yard.news();
     }
-    let read = |seen| yard.list.events(seen).events.iter().map(|event| (event.kind, event.seq)).collect::<Vec<_>>();
+    let read =
+        |seen| yard.list.events(seen).events.iter().map(|event| (event.kind, event.seq)).collect::<Vec<_>>();
     assert_eq!(read(1), [(Unblocked, 2), (Blocked, 3)]);
     assert_eq!([read(0), read(4)], [[(Reset, 3)], [(Reset, 3)]]);
 }
@@ -141,7 +142,8 @@ fn the_watch_agrees_with_checking_every_path_after_every_change() {
     for round in 0..300 {
         let id = ids[round % ids.len()];
         if round < ids.len() || round % 3 == 0 {
-            let [from, to] = [(); 2].map(|()| [random.random_range(4.0..40.0), 0.0, random.random_range(4.0..40.0)]);
+            let [from, to] =
+                [(); 2].map(|()| [random.random_range(4.0..40.0), 0.0, random.random_range(4.0..40.0)]);
             yard.list.keep(id, &yard.compute(from, to), yard.world.revision()).unwrap();
         } else if let count @ 1.. = yard.list.get(id).unwrap().waypoints.len() {
             yard.list.progress(id, random.random_range(0..count.div_ceil(2))).unwrap();
@@ -155,7 +157,11 @@ fn the_watch_agrees_with_checking_every_path_after_every_change() {
         for id in &ids {
             let path = yard.list.get(*id).unwrap();
             if !path.waypoints.is_empty() {
-                assert_eq!(path.blocked, yard.finder().check_occlusion(&path.waypoints, path.progress).unwrap(), "round {round}");
+                assert_eq!(
+                    path.blocked,
+                    yard.finder().check_occlusion(&path.waypoints, path.progress).unwrap(),
+                    "round {round}"
+                );
                 blocked += usize::from(path.blocked.is_some());
             }
         }

@@ -268,7 +268,11 @@ async fn get(call: Call) -> Result<Reply<Described>, Problem> {
 
 async fn delete(call: Call) -> Result<Reply<Described>, Problem> {
     let app = call.app;
-    let deleting =
-        move || call.reply(&Described::of(&*app.store.remove(call.segment("world"))?, &app.navigator));
+    let deleting = move || {
+        let name = call.segment("world");
+        let described = Described::of(&*app.store.get(name)?, &app.navigator);
+        app.store.remove(name)?;
+        call.reply(&described)
+    };
     app.work.bulk.admit()?.run(None, deleting).await
 }

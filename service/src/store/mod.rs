@@ -94,13 +94,12 @@ impl Store {
     }
 
     /// Deletes a world, once the write in progress has ended. This blocks.
-    pub fn remove(&self, name: &str) -> Result<Arc<Hosted>, Problem> {
+    pub fn remove(&self, name: &str) -> Result<(), Problem> {
         let _roster = self.roster.lock();
-        let hosted = self.get(name)?;
-        hosted.retire()?;
+        self.get(name)?.retire()?;
         let mut worlds = BTreeMap::clone(&self.worlds.load());
         worlds.remove(name);
         self.worlds.store(Arc::new(worlds));
-        Ok(hosted)
+        Ok(())
     }
 }

@@ -134,7 +134,8 @@ impl Hosted {
         }
         let next = Snapshot { world: self.now().world.rebased_on(opened), epoch: Epoch::new() };
         self.shared.log.begin(&self.name, &next)?;
-        self.current.store(Arc::new(next.clone()));
+        let old = self.current.swap(Arc::new(next.clone()));
+        self.shared.navigator.forget(&old.world);
         self.living.world_replaced(&next.world);
         Ok(next.epoch)
     }
@@ -145,6 +146,7 @@ impl Hosted {
         self.shared.log.end(&self.name)?;
         *retired = true;
         self.living.close();
+        self.shared.navigator.forget(&self.now().world);
         Ok(())
     }
 

@@ -28,7 +28,8 @@ fn json(body: impl AsRef<[u8]>) -> Result<Sample, String> {
 
 #[test]
 fn every_way_to_write_nothing_is_nothing() {
-    for body in ["", "\r\n", "null", "[]", "\u{feff}{}", r#"{"list":{},"map":[],"maxTiles":null,"at":null}"#] {
+    for body in ["", "\r\n", "null", "[]", "\u{feff}{}", r#"{"list":{},"map":[],"maxTiles":null,"at":null}"#]
+    {
         assert_eq!(json(body), Ok(Sample::default()), "{body}");
     }
 }
@@ -36,12 +37,16 @@ fn every_way_to_write_nothing_is_nothing() {
 #[test]
 fn numbers_are_read_exactly() {
     let sample = json(r#"{"maxTiles":4.0e2,"at":{"z":-29999000.30000001,"x":70000,"y":-1}}"#).unwrap();
-    assert_eq!((sample.max_tiles, sample.at), (400, Some(Position([70_000.0, -1.0, -29_999_000.300_000_01]))));
+    assert_eq!(
+        (sample.max_tiles, sample.at),
+        (400, Some(Position([70_000.0, -1.0, -29_999_000.300_000_01])))
+    );
 }
 
 #[test]
 fn infinity_is_repaired_outside_strings_only() {
-    let sample = json(r#"{"name":"\" 1e+9999 Infinity","map":{"a":1e+9999,"b":Infinity,"c":-1e999,"d":2}}"#).unwrap();
+    let sample =
+        json(r#"{"name":"\" 1e+9999 Infinity","map":{"a":1e+9999,"b":Infinity,"c":-1e999,"d":2}}"#).unwrap();
     assert_eq!(sample.name, "\" 1e+9999 Infinity");
     assert_eq!(sample.map.into_values().collect::<Vec<_>>(), [1e308, 1e308, -1e308, 2.0]);
 }
@@ -80,7 +85,8 @@ fn a_mistake_names_its_place_and_its_value() {
 
 #[test]
 fn message_pack_and_utf16_read_as_json_does() {
-    let body = json!({"maxTiles": 70_000.0, "name": "é", "at": [1, -2.5, 3], "list": [{"map": []}], "to": null});
+    let body =
+        json!({"maxTiles": 70_000.0, "name": "é", "at": [1, -2.5, 3], "list": [{"map": []}], "to": null});
     let wanted = json(body.to_string());
     assert!(wanted.is_ok());
     let packed = rmp_serde::to_vec(&body).unwrap();
