@@ -1,10 +1,9 @@
-//! Stage 9: the graph that answers reachability. Its nodes are surfaces, and its edges are directed.
+//! Stage 10: the graph that answers reachability. Its nodes are surfaces, and its edges are directed.
 
-use crate::field::NONE;
+use crate::crossings::Border;
 use crate::labels::Labels;
-use crate::rectangles::Cover;
 use crate::tile::{Polygon, Portal};
-use crate::units::{Rect, Side};
+use crate::units::Rect;
 
 /// Polygons with the same labels, between which the body walks both ways.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +65,7 @@ impl Edges {
 }
 
 /// For each polygon, the first polygon of its component.
-pub(crate) fn find_roots(cover: &Cover) -> Vec<u32> {
+pub(crate) fn find_roots(polygons: usize, borders: &[Border]) -> Vec<u32> {
     fn root(parents: &mut [u32], mut at: u32) -> u32 {
         while parents[at as usize] != at {
             parents[at as usize] = parents[parents[at as usize] as usize];
@@ -74,20 +73,10 @@ pub(crate) fn find_roots(cover: &Cover) -> Vec<u32> {
         }
         at
     }
-    let mut parents: Vec<u32> = (0..cover.polygons.len() as u32).collect();
-    for (polygon, rectangle) in (0..).zip(&cover.rectangles) {
-        let mut last = NONE;
-        for side in [Side::East, Side::South] {
-            for (_, span) in cover.along(rectangle, side) {
-                let Some(&other) = cover.owners.get(cover.joins[span][side.axis()] as usize) else {
-                    continue;
-                };
-                if std::mem::replace(&mut last, other) != other {
-                    let (a, b) = (root(&mut parents, polygon), root(&mut parents, other));
-                    parents[a.max(b) as usize] = a.min(b);
-                }
-            }
-        }
+    let mut parents: Vec<u32> = (0..polygons as u32).collect();
+    for border in borders {
+        let [a, b] = border.polygons.map(|polygon| root(&mut parents, polygon));
+        parents[a.max(b) as usize] = a.min(b);
     }
     (0..parents.len() as u32).map(|polygon| root(&mut parents, polygon)).collect()
 }

@@ -26,8 +26,8 @@ impl Target {
     }
 }
 
-/// A portal or an exit before packing. The fields are in sorting order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A portal or an exit before packing.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
     pub from: u32,
     pub way: Way,
@@ -45,6 +45,14 @@ impl Crossing {
         let along = 1 - way.side.axis();
         let lines = &field.grid.axes[along].lines[cell[along]..];
         Self { from, way, near: field.grid.edge(cell, way.side), low: lines[0], high: lines[1], to, profile }
+    }
+
+    /// Sorts the pieces of a ledge together.
+    fn order(&self) -> u128 {
+        let Way { side, kind, fall, depth, labels } = self.way;
+        let how = u16::from(fall) << 8 | (kind as u16) << 2 | side as u16;
+        let fields = [how, depth, labels.bits(), self.near as u16, (self.low as u16) ^ 0x8000];
+        fields.into_iter().fold(self.from.into(), |key, field| key << 16 | u128::from(field))
     }
 
     /// Whether `next` starts on the same ledge, where this one ends.
@@ -70,12 +78,20 @@ pub(crate) fn digest(profile: u64, at: i32, height: i32) -> u64 {
         .wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
+/// Where two polygons are one surface. `side` leads from the first to the second.
+pub(crate) struct Border {
+    pub polygons: [u32; 2],
+    pub side: Side,
+    pub near: i16,
+    pub low: i16,
+    pub high: i16,
+}
+
 #[derive(Default)]
 pub(crate) struct Crossings {
-    /// Level with the polygon's side and merged, in the order of their polygons.
-    pub plain: Vec<Crossing>,
+    pub borders: Vec<Border>,
     /// All others, in any order.
-    pub special: Vec<Crossing>,
+    pub list: Vec<Crossing>,
 }
 
 pub(crate) struct Packed {
@@ -86,52 +102,53 @@ pub(crate) struct Packed {
 
 impl Crossings {
     pub fn check_size(&self) -> Result<(), TooComplex> {
-        at_most(self.plain.len() + self.special.len(), MOST_ITEMS)
+        at_most(self.borders.len() + self.list.len(), MOST_ITEMS)
     }
 
     /// Also tells each polygon where its portals start, and which sides it has exits on.
     pub fn pack(mut self, polygons: &mut [Polygon]) -> Result<Packed, TooComplex> {
-        self.special.sort_unstable();
-        self.special.dedup_by(|next, strip| strip.absorb(next));
-        keep_from_ledge_ends(&mut self.special);
+        self.list.sort_unstable_by_key(Crossing::order);
+        self.list.dedup_by(|next, strip| strip.absorb(next));
+        keep_from_ledge_ends(&mut self.list);
 
-        let mut packed = Packed {
-            ways: Side::ALL.map(Way::plain).to_vec(),
-            portals: Vec::with_capacity(self.plain.len() + self.special.len()),
-            exits: Vec::new(),
+        // Each polygon first points past its portals, and counts back as they are placed.
+        let inner = self.list.iter().filter(|crossing| matches!(crossing.to, Target::Polygon(_)));
+        let starts =
+            self.borders.iter().flat_map(|border| border.polygons).chain(inner.map(|crossing| crossing.from));
+        starts.for_each(|from| polygons[from as usize].first_portal += 1);
+        let count = polygons.iter_mut().fold(0, |count, polygon| {
+            polygon.first_portal += count;
+            polygon.first_portal
+        });
+        let mut portals = vec![Portal { to: 0, near: 0, low: 0, high: 0, way: 0 }; count as usize];
+        let mut place = |polygon: &mut Polygon, portal: Portal| {
+            polygon.first_portal -= 1;
+            portals[polygon.first_portal as usize] = portal;
         };
-        let mut indices = FxHashMap::default();
-        let (mut plain, mut special) = (self.plain.iter().peekable(), self.special.iter().peekable());
-        for (index, polygon) in (0..).zip(polygons) {
-            polygon.first_portal = packed.portals.len() as u32;
-            while let Some(crossing) = plain.next_if(|crossing| crossing.from == index) {
-                packed.push(polygon, crossing, crossing.way.side as usize);
-            }
-            while let Some(crossing) = special.next_if(|crossing| crossing.from == index) {
-                let way = *indices.entry(crossing.way).or_insert_with(|| {
-                    packed.ways.push(crossing.way);
-                    packed.ways.len() - 1
-                });
-                at_most(way, u16::MAX.into())?;
-                packed.push(polygon, crossing, way);
-            }
-        }
-        Ok(packed)
-    }
-}
 
-impl Packed {
-    #[inline]
-    fn push(&mut self, polygon: &mut Polygon, crossing: &Crossing, way: usize) {
-        let [near, low, high] = [crossing.near, crossing.low, crossing.high].map(|v| v as i16);
-        let portal = |to| Portal { to, near, low, high, way: way as u16 };
-        match crossing.to {
-            Target::Polygon(to) => self.portals.push(portal(to)),
-            Target::Beyond(y) => {
-                polygon.exits |= crossing.way.side.bit();
-                self.exits.push(Exit { from: crossing.from, portal: portal(0), y });
+        let (mut ways, mut exits) = (Side::ALL.map(Way::plain).to_vec(), Vec::new());
+        let mut indices: FxHashMap<Way, usize> = ways.iter().copied().zip(0..).collect();
+        for &Crossing { from, way, near, low, high, to, .. } in &self.list {
+            let index = *indices.entry(way).or_insert_with(|| {
+                ways.push(way);
+                ways.len() - 1
+            });
+            at_most(index, u16::MAX.into())?;
+            let portal =
+                |to| Portal { to, near: near as i16, low: low as i16, high: high as i16, way: index as u16 };
+            match to {
+                Target::Polygon(to) => place(&mut polygons[from as usize], portal(to)),
+                Target::Beyond(y) => {
+                    polygons[from as usize].exits |= way.side.bit();
+                    exits.push(Exit { from, portal: portal(0), y });
+                }
             }
         }
+        for &Border { polygons: [a, b], side, near, low, high } in &self.borders {
+            place(&mut polygons[a as usize], Portal { to: b, near, low, high, way: side as u16 });
+            place(&mut polygons[b as usize], Portal { to: a, near, low, high, way: side.opposite() as u16 });
+        }
+        Ok(Packed { ways, portals, exits })
     }
 }
 

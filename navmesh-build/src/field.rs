@@ -126,6 +126,7 @@ pub(crate) struct Field {
     pub grid: Grid,
     starts: Vec<u32>,
     pub spans: Vec<Span>,
+    pub has_platforms: bool,
     pub obstacles: CellLists,
     /// The zones that label feet.
     pub zones: CellLists,
@@ -137,7 +138,8 @@ impl Field {
         let feet = survey.zones.iter().enumerate().filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_)));
         let zones = CellLists::paint(&grid, feet.map(|(index, zone)| (index, zone.rect)))?;
         let (starts, spans) = (Vec::with_capacity(grid.len() + 1), Vec::with_capacity(3 * grid.len()));
-        let mut field = Self { body, survey, grid, starts, spans, obstacles, zones };
+        let has_platforms = survey.obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
+        let mut field = Self { body, survey, grid, starts, spans, has_platforms, obstacles, zones };
         field.stack_spans(budget)?;
         field.paint_supports(budget)?;
         field.paint_zones(budget)?;
@@ -150,10 +152,16 @@ impl Field {
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
+    /// Where the spans of each cell of a row start, and where the last cell's end.
+    #[inline]
+    pub fn row_starts(&self, z: usize) -> &[u32] {
+        &self.starts[z * self.grid.width..=(z + 1) * self.grid.width]
+    }
+
     /// Whether a span is a standing place: its centre is over floor.
     #[inline]
     pub fn stands(&self, span: &Span) -> bool {
-        span.floor - span.ground <= self.body.reach() && span.ground != ABYSS && !span.steep
+        (span.floor - span.ground <= self.body.reach()) & (span.ground != ABYSS) & !span.steep
     }
 
     /// The footprint is a square, so the columns under it are intersected along x and then along z.
@@ -176,24 +184,37 @@ impl Field {
                     row.push_common(zs.footprint(z), |z| strips.get(z * across + x), body.height);
                 }
             }
-            for (x, here) in xs.cells.iter().enumerate() {
-                let (start, cell) = (spans.len(), z * grid.width + x);
+            let columns: Vec<_> = (0..survey.width())
+                .map(|x| (survey.free(x, footing.centre), survey.water(x, footing.centre)))
+                .collect();
+            for (cell, here) in (z * grid.width..).zip(&xs.cells) {
+                let (start, free, (column, water)) =
+                    (spans.len(), row.get(here.footprint), columns[here.centre]);
                 starts.push(start as u32);
-                let free = row.get(here.footprint);
-                if obstacles.is_empty(cell) {
-                    spans.extend(free.iter().map(|gap| Span::new(gap.floor, gap.ceiling)));
+                if obstacles.is_empty(cell) && column.len() == free.len() {
+                    // Two intervals may lie in one of the column's, but hardly ever do.
+                    let mut is_paired = true;
+                    spans.extend(free.iter().zip(column).map(|(gap, own)| {
+                        is_paired &= (own.floor <= gap.floor) & (gap.ceiling <= own.ceiling);
+                        Span { ground: own.floor, ..Span::new(gap.floor, gap.ceiling) }
+                    }));
+                    if !is_paired {
+                        ground(&mut spans[start..], column);
+                    }
                 } else {
-                    boxes.clear();
-                    boxes.extend(obstacles.items(cell).map(|index| survey.obstacles[index]));
-                    budget.spend(boxes.len() * free.len())?;
-                    subtract(free, &mut boxes, body.height, spans);
+                    if obstacles.is_empty(cell) {
+                        spans.extend(free.iter().map(|gap| Span::new(gap.floor, gap.ceiling)));
+                    } else {
+                        boxes.clear();
+                        boxes.extend(obstacles.items(cell).map(|index| survey.obstacles[index]));
+                        budget.spend(boxes.len() * free.len())?;
+                        subtract(free, &mut boxes, body.height, spans);
+                    }
+                    ground(&mut spans[start..], column);
                 }
-                let column = (here.centre, footing.centre);
-                ground(
-                    &mut spans[start..],
-                    survey.free(column.0, column.1),
-                    survey.water(column.0, column.1),
-                );
+                if !water.is_empty() {
+                    flood(&mut spans[start..], water);
+                }
             }
             at_most(spans.len(), MOST_ITEMS)?;
         }
@@ -296,23 +317,28 @@ fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut 
     }
 }
 
-/// Sets what a cell's spans take from the column under the centre.
+/// Gives a cell's spans the floors of the column under the centre.
 #[inline]
-fn ground(spans: &mut [Span], free: &[Interval], water: &[Interval]) {
+fn ground(spans: &mut [Span], free: &[Interval]) {
     let mut gap = 0;
-    for span in spans.iter_mut() {
+    for span in spans {
         while free[gap].ceiling < span.ceiling {
             gap += 1;
         }
         span.ground = free[gap].floor;
     }
-    if !water.is_empty() {
-        let mut pools = water.iter().peekable();
-        for span in spans {
-            while pools.next_if(|pool| pool.ceiling <= span.floor).is_some() {}
-            if pools.peek().is_some_and(|pool| pool.floor <= span.floor) {
-                span.labels = Labels::WATER;
-            }
+}
+
+/// Labels the spans whose feet are in the water of the column under the centre.
+#[inline]
+fn flood(spans: &mut [Span], water: &[Interval]) {
+    let mut pool = 0;
+    for span in spans {
+        while pool + 1 < water.len() && water[pool].ceiling <= span.floor {
+            pool += 1;
+        }
+        if (water[pool].floor..water[pool].ceiling).contains(&span.floor) {
+            span.labels = Labels::WATER;
         }
     }
 }

@@ -18,6 +18,11 @@ impl Labels {
     pub const DOOR: Self = Self(8);
 
     #[inline]
+    pub(crate) fn bits(self) -> u16 {
+        self.0
+    }
+
+    #[inline]
     pub fn built_in(self) -> usize {
         usize::from(self.0 & 15)
     }

@@ -12,6 +12,7 @@ mod field;
 mod floor_names;
 mod gaps;
 mod grid;
+mod joins;
 mod labels;
 mod moves;
 mod parts;

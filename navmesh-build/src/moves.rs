@@ -5,11 +5,11 @@ use crate::field::{Field, Span};
 use crate::grid::Cell;
 use crate::labels::Labels;
 use crate::survey::{Effect, Surface};
-use crate::units::{ABYSS, UNIT};
+use crate::units::{ABYSS, STRIDE, UNIT};
 
 impl Field {
     /// The span of a cell that holds the body with its feet at `feet`, or else the next one up.
-    #[inline]
+    #[inline(always)]
     pub fn at_or_above(&self, cell: Cell, feet: i32) -> Option<usize> {
         let range = self.range(cell);
         let spans = &self.spans[range.clone()];
@@ -17,9 +17,9 @@ impl Field {
         let mut index = if spans.len() > 8 {
             spans.partition_point(|span| span.ceiling < head)
         } else {
-            spans.iter().take_while(|span| span.ceiling < head).count()
+            spans.iter().map(|span| usize::from(span.ceiling < head)).sum()
         };
-        while spans.get(index + 1).is_some_and(|above| above.floor <= feet) {
+        while self.has_platforms && spans.get(index + 1).is_some_and(|above| above.floor <= feet) {
             index += 1;
         }
         (index < spans.len()).then_some(range.start + index)
@@ -31,9 +31,15 @@ impl Field {
         self.at_or_above(cell, feet).filter(|&index| self.spans[index].floor <= feet)
     }
 
+    /// Whether the floor under a body at `feet` in a cell is well below `ground`.
+    #[inline(always)]
+    pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {
+        self.at_or_above(cell, feet).is_some_and(|span| self.spans[span].ground < ground - STRIDE)
+    }
+
     /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only
     /// when something is in its way, and otherwise falls to the first floor.
-    #[inline]
+    #[inline(always)]
     pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<usize> {
         let index = self.at_or_above(next, from.floor)?;
         let to = &self.spans[index];
@@ -44,7 +50,7 @@ impl Field {
     }
 
     /// Whether the body leaves one floor just as it reaches the other, with too deep a hole between them.
-    #[inline]
+    #[inline(always)]
     fn slips_between(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
         let lowest_safe = from.floor.max(to.floor) - self.body.step;
         from.ground.max(to.ground) < lowest_safe && {
@@ -54,6 +60,7 @@ impl Field {
     }
 
     /// The highest floor up to `feet` that a body centred on the line between two cells overlaps.
+    #[inline(never)]
     fn floor_on_line(&self, cell: Cell, next: Cell, feet: i32) -> i32 {
         let [xs, zs] = [0, 1].map(|i| {
             let axis = &self.grid.axes[i];
@@ -118,11 +125,18 @@ impl Field {
         let other = self.walk(from, cell, next)?;
         let to = &self.spans[other];
         let alike = to.labels == from.labels && self.stands(to);
-        let back = || {
-            from.floor - to.floor <= self.body.step
-                && self.walk(to, next, cell) == Some(index)
+        let returns = || {
+            let own = self.range(cell);
+            let head = to.floor + self.body.height;
+            let is_first = if to.floor > from.floor {
+                index + 1 == own.end || self.spans[index + 1].floor > to.floor
+            } else {
+                index == own.start || self.spans[index - 1].ceiling < head
+            };
+            is_first
+                && from.floor - to.floor <= self.body.step
                 && self.passed(from, cell, to, next) == Labels::NONE
         };
-        (alike && (to.floor == from.floor || back())).then_some(other)
+        (alike && (to.floor == from.floor || returns())).then_some(other)
     }
 }

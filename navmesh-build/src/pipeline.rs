@@ -10,6 +10,7 @@ use crate::budget::{Budget, TooComplex};
 use crate::crossings::{Crossings, Packed};
 use crate::field::Field;
 use crate::grid::Grid;
+use crate::joins::Joins;
 use crate::parts::Parts;
 use crate::rectangles::Cover;
 use crate::survey::Survey;
@@ -29,9 +30,9 @@ pub fn build_tile(
     parts.add_to(&mut survey, budget)?;
     let grid = Grid::new(&survey, body)?;
     let mut field = Field::new(survey, grid, *body, budget)?;
-    let mut cover = Cover::of(&field);
+    let mut cover = Cover::of(&field, Joins::of(&field));
     let mut crossings = Crossings::default();
-    portals::find_portals(&mut field, &cover, &mut crossings)?;
+    portals::find_portals(&mut field, &mut cover, &mut crossings)?;
     if body.jumps {
         gaps::find_jumps(&mut field, &cover, &mut crossings)?;
     }
@@ -40,7 +41,7 @@ pub fn build_tile(
 }
 
 fn assemble(survey: Survey, cover: Cover, crossings: Crossings) -> Result<Tile, TooComplex> {
-    let roots = components::find_roots(&cover);
+    let roots = components::find_roots(cover.polygons.len(), &crossings.borders);
     let Cover { mut polygons, bands, .. } = cover;
     let index = Index::of(&polygons);
     polygons.push(Polygon::end_marker(bands.len()));

@@ -1,9 +1,10 @@
-//! Stage 6: where walking out of each side of each polygon leads.
+//! Stage 7: where walking out of each side of each polygon leads.
 
 use crate::budget::TooComplex;
-use crate::crossings::{Crossing, Crossings, Target, digest};
-use crate::field::Field;
+use crate::crossings::{Border, Crossing, Crossings, Target, digest};
+use crate::field::{Field, NONE};
 use crate::grid::Cell;
+use crate::joins::Brink;
 use crate::labels::Labels;
 use crate::rectangles::Cover;
 use crate::tile::{Way, WayKind};
@@ -18,25 +19,85 @@ struct Departure {
     side: Side,
 }
 
+/// Also notes the brinks on sides that are not joined.
 pub(crate) fn find_portals(
     field: &mut Field,
-    cover: &Cover,
+    cover: &mut Cover,
     crossings: &mut Crossings,
 ) -> Result<(), TooComplex> {
-    for (polygon, rectangle) in (0..).zip(&cover.rectangles) {
-        for side in Side::ALL {
-            for (cell, span) in cover.along(rectangle, side) {
-                let departure = Departure { polygon, cell, span, side };
-                let Some(next) = field.grid.neighbour(cell, side) else { continue };
-                let Some(landing) = field.walk(&field.spans[span], cell, next) else { continue };
-                if let Some(crossing) = walk_off(field, cover, departure, next, landing)? {
-                    let list =
-                        if crossing.way.is_plain() { &mut crossings.plain } else { &mut crossings.special };
-                    if !list.last_mut().is_some_and(|last| last.absorb(&crossing)) {
-                        list.push(crossing);
-                    }
+    let mut brinks = std::mem::take(&mut cover.joins.brinks);
+    for polygon in 0..cover.rectangles.len() as u32 {
+        leave_by::<0>(field, cover, polygon, crossings, &mut brinks)?;
+        leave_by::<1>(field, cover, polygon, crossings, &mut brinks)?;
+        leave_by::<2>(field, cover, polygon, crossings, &mut brinks)?;
+        leave_by::<3>(field, cover, polygon, crossings, &mut brinks)?;
+        crossings.check_size()?;
+    }
+    cover.joins.brinks = brinks;
+    if field.has_platforms { find_mounts(field, cover, crossings) } else { Ok(()) }
+}
+
+fn leave_by<const SIDE: usize>(
+    field: &mut Field,
+    cover: &Cover,
+    polygon: u32,
+    crossings: &mut Crossings,
+    brinks: &mut Vec<Brink>,
+) -> Result<(), TooComplex> {
+    let (side, rectangle) = (Side::ALL[SIDE], &cover.rectangles[polygon as usize]);
+    let (axis, along) = (side.axis(), 1 - side.axis());
+    let line = if side.is_forward() { rectangle.cells[axis].end } else { rectangle.cells[axis].start };
+    let (near, is_brink) = (field.grid.axes[axis].lines[line], field.grid.axes[axis].brinks[line]);
+    let mut neighbour = NONE;
+    for (cell, span) in cover.along(rectangle, side) {
+        if cover.joins.sides[span] & side.bit() != 0 {
+            // The polygon to the west or north notes a border for both.
+            if side.is_forward() {
+                let (owner, lines) =
+                    (cover.owners[cover.joins.next[span][axis] as usize], &field.grid.axes[along].lines);
+                let (low, high) = (lines[cell[along]] as i16, lines[cell[along] + 1] as i16);
+                match crossings.borders.last_mut() {
+                    Some(border) if owner == neighbour => border.high = high,
+                    _ => crossings.borders.push(Border {
+                        polygons: [polygon, owner],
+                        side,
+                        near: near as i16,
+                        low,
+                        high,
+                    }),
                 }
-                crossings.special.extend(mount(field, cover, departure, next, landing));
+                neighbour = owner;
+            }
+            continue;
+        }
+        neighbour = NONE;
+        let mut next = cell;
+        next[axis] = if side.is_forward() { line } else { line - 1 };
+        let from = &field.spans[span];
+        if is_brink && field.is_hollow(next, from.floor, from.ground) {
+            brinks.push(Brink { cell, span, side });
+        }
+        let Some(landing) = field.walk(from, cell, next) else { continue };
+        if let Some(crossing) =
+            walk_off(field, cover, Departure { polygon, cell, span, side }, next, landing)?
+            && !crossings.list.last_mut().is_some_and(|last| last.absorb(&crossing))
+        {
+            crossings.list.push(crossing);
+        }
+    }
+    Ok(())
+}
+
+/// Scaffolding obstructs nothing, so a step on to it may start anywhere inside a polygon.
+fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossings) -> Result<(), TooComplex> {
+    for z in field.grid.axes[1].inner.clone() {
+        for cell in field.grid.axes[0].inner.clone().map(|x| [x, z]) {
+            for span in field.range(cell).filter(|&span| cover.owners[span] != NONE) {
+                let departures =
+                    Side::ALL.map(|side| Departure { polygon: cover.owners[span], cell, span, side });
+                crossings
+                    .list
+                    .extend(departures.into_iter().filter_map(|departure| mount(field, cover, departure)));
             }
         }
         crossings.check_size()?;
@@ -45,7 +106,7 @@ pub(crate) fn find_portals(
 }
 
 /// Walks straight on until the centre is over floor again. Mostly that is the first cell, `next`.
-#[inline]
+#[inline(always)]
 fn walk_off(
     field: &mut Field,
     cover: &Cover,
@@ -89,15 +150,16 @@ fn walk_off(
     }
 }
 
-/// A step on to scaffolding that the body could also walk into. `inside` is where walking in leads.
-#[inline]
-fn mount(field: &Field, cover: &Cover, departure: Departure, next: Cell, inside: usize) -> Option<Crossing> {
+/// A step on to scaffolding that the body could also walk into.
+fn mount(field: &Field, cover: &Cover, departure: Departure) -> Option<Crossing> {
+    let next = field.grid.neighbour(departure.cell, departure.side)?;
+    let inside = field.holding(next, field.spans[departure.span].floor)?;
     let (from, index) = (&field.spans[departure.span], inside + 1);
     if index >= field.range(next).end {
         return None;
     }
     let top = &field.spans[index];
-    let is_platform = top.ceiling == field.spans[inside].ceiling && field.spans[inside].floor <= from.floor;
+    let is_platform = top.ceiling == field.spans[inside].ceiling;
     let fits = top.floor - from.floor <= field.body.step && top.floor + field.body.height <= from.ceiling;
     if !(is_platform && fits && field.stands(top)) {
         return None;

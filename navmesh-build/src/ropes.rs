@@ -1,4 +1,4 @@
-//! Stage 8: climbing. A rope is a vertical line through a ladder along which the body is free.
+//! Stage 9: climbing. A rope is a vertical line through a ladder along which the body is free.
 //!
 //! Each height at which one can get on or off is a stop: a polygon without area, joined to the stops above
 //! and below it. A rope depends on the blocks alone and not on the grid, so two tiles agree on the ropes
@@ -162,7 +162,7 @@ fn join(
     let mut link = |from: u32, to: Target, kind: WayKind, side: Side, point: [i32; 2], labels: Labels| {
         // `near` is the rope's coordinate on the axis of a way that boards it.
         let (way, near) = (Way { side, kind, fall: 0, depth: 0, labels }, rope.point[side.axis()]);
-        crossings.special.push(Crossing { from, way, near, low: point[0], high: point[1], to, profile: 0 });
+        crossings.list.push(Crossing { from, way, near, low: point[0], high: point[1], to, profile: 0 });
     };
     let mut below = None;
     for level in landings.chunk_by(|a, b| a.y == b.y) {
