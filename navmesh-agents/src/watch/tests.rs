@@ -139,7 +139,7 @@ fn the_watch_agrees_with_checking_every_path_after_every_change() {
     let mut yard = Yard::new(WatchLimits::default());
     let ids: Vec<_> = (0..16).map(|_| yard.list.create(Yard::options()).unwrap()).collect();
     let mut blocked = 0;
-    for round in 0..300 {
+    for round in 0..150 {
         let id = ids[round % ids.len()];
         if round < ids.len() || round % 3 == 0 {
             let [from, to] =

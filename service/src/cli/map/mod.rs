@@ -52,7 +52,7 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
     let is_near =
         |target: &&Position| walked.iter().any(|at| flat_distance(at.0, target.0) < FARTHEST_TARGET);
     let frame = Frame::round(walked.iter().chain(targets.iter().filter(is_near)));
-    let mut canvas = terrain(world, &frame, &frame.heights_along(&walked, path));
+    let mut canvas = terrain(world, &frame, &frame.heights_along(world, &walked, path));
 
     let width = (frame.zoom as f64 / 6.0).clamp(1.25, 3.0);
     for (colour, width) in [(Some(OUTLINE), width + 1.25), (None, width)] {
@@ -115,7 +115,12 @@ impl Frame {
     }
 
     /// For each sample near the path, the height of the feet where the path is nearest.
-    fn heights_along(&self, walked: &[Position], path: &[WaypointBody]) -> Vec<Option<(f64, i32)>> {
+    fn heights_along(
+        &self,
+        world: &World,
+        walked: &[Position],
+        path: &[WaypointBody],
+    ) -> Vec<Option<(f64, i32)>> {
         let mut nearest = vec![None::<(f64, i32)>; self.size[0] * self.size[1]];
         let on_foot = path.windows(2).filter(|pair| pair[1].action.0 != Action::Custom);
         let points = on_foot.flat_map(|pair| {
@@ -126,6 +131,7 @@ impl Frame {
             })
         });
         for point in points.chain(walked.iter().copied()) {
+            let feet = lifted(world, point);
             let centre = self.pixel(point).map(|pixel| pixel / self.zoom as f64);
             let reach = CUTAWAY / f64::from(self.stride);
             let span = |axis: usize| {
@@ -135,12 +141,19 @@ impl Frame {
                 let distance = (across as f64 + 0.5 - centre[0]).hypot(down as f64 + 0.5 - centre[1]);
                 let slot = &mut nearest[down * self.size[0] + across];
                 if distance < slot.map_or(reach, |(known, _)| known) {
-                    *slot = Some((distance, point.0[1].floor() as i32));
+                    *slot = Some((distance, feet));
                 }
             }
         }
         nearest
     }
+}
+
+/// A walk follows the floor, so the straight line between its ends may run through a hill.
+fn lifted(world: &World, Position(point): Position) -> i32 {
+    let [x, y, z] = point.map(|coordinate| coordinate.floor() as i32);
+    let Some(chunk) = world.chunk(ChunkCoord::of_block(x, z)) else { return y };
+    (y..).find(|&y| !chunk.block((x & 15) as usize, y, (z & 15) as usize).is_solid()).unwrap_or(y)
 }
 
 fn terrain(world: &World, frame: &Frame, feet: &[Option<(f64, i32)>]) -> Canvas {

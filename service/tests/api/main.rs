@@ -1,0 +1,13 @@
+//! Tests of the real binary, over loopback. They share one executable, because linking is slow.
+
+mod access;
+mod batch;
+mod client;
+mod command;
+mod concurrency;
+mod encodings;
+mod events;
+mod limits;
+mod operation;
+mod server;
+mod worlds;
