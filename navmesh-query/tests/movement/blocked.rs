@@ -1,0 +1,97 @@
+//! Checking a path against a world that has changed.
+
+use navmesh_query::{Action, Options, Trip, Waypoint};
+use navmesh_world::{LinkSpec, Part, Write};
+use voxnav_fixtures::Scene;
+
+use crate::stage::*;
+
+fn check(
+    scene: &Scene,
+    write: Write,
+    options: &Options,
+    waypoints: &[Waypoint],
+    start: usize,
+) -> Option<usize> {
+    let mut stage = Stage::of(scene);
+    stage.write(write);
+    stage.ask(options, |finder| finder.check_occlusion(waypoints, start)).unwrap()
+}
+
+/// The first blocked waypoint of a walk along a corridor, which has one every three blocks.
+fn corridor_after(write: Write, start: usize) -> Option<usize> {
+    let waypoints = [0.5, 3.5, 6.5, 9.5].map(|x| Waypoint::new([x, 1.0, 0.5], Action::Walk));
+    check(&Scene::top_view(".........."), write, &player(), &waypoints, start)
+}
+
+/// The action of the first blocked waypoint of the path from `S` to `G`.
+fn blocked_move(scene: &Scene, write: Write) -> Option<Action> {
+    let path = Stage::of(scene).path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
+    check(scene, write, &player(), &path.waypoints, 0).map(|index| path.waypoints[index].action)
+}
+
+fn wall_at(x: i32) -> Write {
+    Write::new().fill([x, 1, 0], [x, 2, 0], "stone")
+}
+
+#[test]
+fn the_first_blocked_waypoint_from_the_start_on_is_given() {
+    let both = || wall_at(2).then(wall_at(8));
+    assert_eq!([0, 1, 2, 3].map(|start| corridor_after(both(), start)), [Some(1), Some(3), Some(3), None]);
+}
+
+#[test]
+fn a_hole_a_low_ceiling_lava_or_a_part_blocks_a_walk() {
+    for write in [
+        Write::new().set([5, 0, 0], "air"),
+        Write::new().set([5, 2, 0], "stone"),
+        Write::new().set([5, 1, 0], "lava"),
+        Write::new().part("crate", Part::new([5.0, 2.0, 0.5], [0.5, 2.0, 0.5])),
+    ] {
+        assert_eq!(corridor_after(write, 0), Some(2));
+    }
+}
+
+#[test]
+fn a_change_that_can_still_be_walked_blocks_nothing() {
+    for (at, block) in
+        [([5, 1, 0], "stone_slab"), ([5, 1, 0], "water"), ([5, 1, 1], "stone"), ([5, 3, 0], "stone")]
+    {
+        assert_eq!(corridor_after(Write::new().set(at, block), 0), None, "{block} at {at:?}");
+    }
+}
+
+#[test]
+fn ground_that_the_costs_forbid_blocks() {
+    let waypoints = [0.5, 4.5].map(|x| Waypoint::new([x, 1.0, 0.5], Action::Walk));
+    for (at, block) in [([2, 1, 0], "water"), ([2, 0, 0], "gravel")] {
+        let options = costing(&[(block, NEVER)]);
+        assert_eq!(
+            check(&Scene::top_view("....."), Write::new().set(at, block), &options, &waypoints, 0),
+            Some(1)
+        );
+    }
+}
+
+#[test]
+fn a_jump_is_blocked_by_a_beam() {
+    let gap = Scene::side_view("S.....G \n ###.###");
+    assert!(blocked_move(&gap, Write::new().set([3, 2, 0], "oak_fence")).is_some());
+    assert_eq!(blocked_move(&gap, Write::new().set([3, -3, 0], "stone")), None);
+}
+
+#[test]
+fn a_climb_is_blocked_when_a_rung_goes() {
+    let tower = Scene::side_view("...G \n .]## \n .]## \n .]## \n .]## \n S]## \n ####");
+    assert_eq!(blocked_move(&tower, Write::new().set([1, 3, 0], "air")), Some(Action::Climb));
+}
+
+#[test]
+fn a_link_is_blocked_when_it_goes() {
+    let scene = Scene::top_view("S.A----B.G");
+    let mut stage = Stage::of(&scene);
+    stage.write(Write::new().link("rope", LinkSpec::new(scene.mark('A'), scene.mark('B'))));
+    let path = stage.path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
+    stage.write(Write::new().delete_link("rope"));
+    assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(Some(2)));
+}

@@ -1,0 +1,143 @@
+//! Ladders, vines and scaffolding.
+
+use navmesh_query::Action;
+use voxnav_fixtures::Scene;
+
+use crate::stage::*;
+
+fn tower(climbable: char) -> Scene {
+    let drawing = "
+        ....G
+        ..c##
+        ..c##
+        ..c##
+        S.c##
+        #####";
+    Scene::side_view(&drawing.replace('c', &climbable.to_string()))
+}
+
+#[test]
+fn ladders_vines_and_scaffolding_join_floors_both_ways() {
+    for climbable in [']', 'v', 'x'] {
+        let scene = tower(climbable);
+        let no_jump = with(|o| o.can_jump = false);
+        let route = route(&scene, &no_jump);
+        assert!(route.arrives() && route.uses(Action::Climb) && returns(&scene, &no_jump));
+        assert!(route.labels().contains(&"climb"));
+        assert_near(route.0.length, 8.0, 0.2);
+    }
+}
+
+#[test]
+fn a_body_that_does_not_climb_stays_below() {
+    assert!(!arrives(&tower(']'), &with(|o| o.can_climb = false)));
+    assert!(!arrives(&tower(']'), &costing(&[("climb", NEVER)])));
+}
+
+#[test]
+fn a_column_joins_every_floor_beside_it() {
+    let scene = Scene::side_view(
+        "
+        ....G
+        ..v##
+        ..v..
+        A.v..
+        ##v..
+        ..v..
+        ..v.B
+        ..v##
+        ..v..
+        S.v..
+        #####",
+    );
+    let options = with(|o| (o.max_drop, o.can_jump) = (1.0, false));
+    for (from, to) in [('S', 'A'), ('S', 'B'), ('A', 'G'), ('G', 'B'), ('B', 'A'), ('A', 'S')] {
+        assert!(route_between(&scene, &options, scene.mark(from), scene.mark(to)).arrives());
+    }
+}
+
+#[test]
+fn a_ladder_reaches_no_higher_than_its_top() {
+    let short = Scene::side_view(
+        "
+        ....G
+        ...##
+        ..]##
+        ..]##
+        S.]##
+        #####",
+    );
+    assert!(!arrives(&short, &with(|o| o.can_jump = false)));
+}
+
+#[test]
+fn a_ladder_may_begin_a_step_above_the_floor() {
+    let hanging = |gap: usize| {
+        Scene::side_view(&format!("....G\n{}{}S..##\n#####", "..]##\n".repeat(4), "...##\n".repeat(gap - 1)))
+    };
+    assert!(arrives(&hanging(1), &player()));
+    assert!(!arrives(&hanging(1), &with(|o| o.can_jump = false)));
+    assert!(!arrives(&hanging(2), &player()));
+}
+
+#[test]
+fn a_ladder_in_a_shaft_takes_a_player_but_no_wider_body() {
+    let mut layers = vec!["#####\n#####\n#####", "..###\nS.]##\n..###", "..###\n..]##\n..###"];
+    layers.extend(["#####\n##]##\n#####"; 3]);
+    layers.push(".....\n....G\n.....");
+    let shaft = Scene::layers(&layers);
+    assert_eq!([0.3, 0.45].map(|radius| arrives(&shaft, &sized(radius, 1.8))), [true, false]);
+}
+
+#[test]
+fn an_open_trapdoor_continues_a_ladder_that_faces_the_same_way() {
+    let hatch = |trapdoor| {
+        let drawing = "
+            ....G
+            ..t##
+            ..]##
+            ..]##
+            S.]##
+            #####";
+        arrives(&Scene::side_view(drawing).with('t', trapdoor), &with(|o| o.can_jump = false))
+    };
+    assert!(hatch("oak_trapdoor[facing=west,open=true]"));
+    assert!(!hatch("oak_trapdoor[facing=north,open=true]"));
+    assert!(!hatch("oak_trapdoor[facing=west,open=false]"));
+}
+
+#[test]
+fn a_ceiling_stops_a_climb() {
+    let capped = Scene::side_view(
+        "
+        ..#..
+        ....G
+        ..]##
+        ..]##
+        S.]##
+        #####",
+    );
+    assert_eq!([1.0, 1.8].map(|height| arrives(&capped, &sized(0.3, height))), [true, false]);
+}
+
+#[test]
+fn scaffolding_never_obstructs_and_its_top_is_a_floor() {
+    let through = Scene::side_view("..x.. \n S.x.G \n #####");
+    let earthbound = with(|o| (o.can_climb, o.can_jump) = (false, false));
+    assert_eq!(route(&through, &earthbound).places().len(), 2);
+    assert!(arrives(&Scene::side_view("S.....G \n ##xxx##"), &earthbound));
+}
+
+#[test]
+fn a_dear_climb_is_left_for_the_stairs() {
+    let scene = Scene::layers(&[
+        "######## \n ########",
+        "S]###### \n ....####",
+        ".]###### \n .....###",
+        ".]###### \n ......##",
+        "..G..... \n ........",
+    ]);
+    assert!(route(&scene, &player()).uses(Action::Climb));
+    let by_stairs = route(&scene, &costing(&[("climb", 20.0)]));
+    assert!(by_stairs.arrives() && !by_stairs.uses(Action::Climb));
+}

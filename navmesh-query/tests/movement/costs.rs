@@ -1,0 +1,107 @@
+//! Choosing the cheapest way.
+
+use navmesh_query::{Limits, Navigator, QueryError, Trip};
+use voxnav_fixtures::{Scene, Sketch};
+
+use crate::stage::*;
+
+fn pond() -> Scene {
+    Scene::top_view(
+        "
+        .........
+        ...~~~...
+        ...~~~...
+        S..~~~..G
+        ...~~~...
+        ...~~~...
+        ...~~~...",
+    )
+}
+
+#[test]
+fn a_cost_multiplies_the_distance_under_its_label() {
+    let route = route(&pond(), &costing(&[("water", 1.25)]));
+    assert_near(route.0.length, 8.0, 1e-6);
+    assert_near(route.0.cost, 8.75, EDGES);
+}
+
+#[test]
+fn dear_ground_is_walked_round_once_that_is_cheaper() {
+    for cost in [4.0, 1e9, NEVER] {
+        let route = route(&pond(), &costing(&[("water", cost)]));
+        assert_eq!(route.labels(), ["-"]);
+        assert_near(route.0.cost, 3.0 + 2.0 * 2.5f64.hypot(2.5), 0.1);
+    }
+}
+
+#[test]
+fn forbidden_ground_is_never_crossed_and_dear_ground_is_when_it_must_be() {
+    let moat = Scene::top_view("S..~~..G");
+    let crosses = |cost| arrives(&moat, &costing(&[("water", cost)]));
+    assert_eq!([1e8, 1e9, NEVER].map(crosses), [true, false, false]);
+}
+
+#[test]
+fn dear_ground_is_crossed_at_the_angle_that_costs_least() {
+    let rows = |middle: &str| format!("{middle}\n").repeat(10);
+    let river = Scene::top_view(&format!("S...~~~~....\n{}....~~~~...G", rows("....~~~~....")));
+    let cost_with = |drift: f64| 4.0 * 4f64.hypot(drift) + 7f64.hypot(11.0 - drift);
+    let cheapest = (0..1100).map(|step| cost_with(f64::from(step) / 100.0)).fold(NEVER, f64::min);
+    assert!(route(&river, &costing(&[("water", 4.0)])).0.cost <= cheapest * 1.1);
+}
+
+#[test]
+fn a_cost_below_a_hundredth_counts_as_a_hundredth() {
+    for cost in [0.0, 0.001] {
+        assert_near(route(&Scene::top_view("S~~~~G"), &costing(&[("water", cost)])).0.cost, 1.04, EDGES);
+    }
+}
+
+#[test]
+fn a_cheap_road_is_taken_although_it_starts_off_the_wrong_way() {
+    for length in [24, 200] {
+        let mut sketch = Sketch::default();
+        sketch.fill([-8, 0, -8], [length + 8, 0, 8], "grass_block");
+        sketch.fill([-3, 0, -7], [length + 3, 0, -7], "gravel");
+        sketch.fill([-3, 0, -7], [-3, 0, 0], "gravel");
+        sketch.fill([length + 3, 0, -7], [length + 3, 0, 0], "gravel");
+        let trip = Trip::new([-1.5, 1.0, 0.5], [f64::from(length) + 2.5, 1.0, 0.5]);
+        let path = Stage::new(sketch.world()).path(&costing(&[("gravel", 0.2)]), &trip);
+        let by_road = 1.0 + 0.2 * (13.0 + f64::from(length + 5));
+        assert!(path.cost <= by_road * 1.1, "{}", listing(&path));
+    }
+}
+
+#[test]
+fn a_start_in_forbidden_ground_walks_out_by_the_shortest_way() {
+    let scene = Scene::top_view(
+        "
+        .........
+        .~~~~~~..
+        .~~~~~~..
+        .~~~~~~.G
+        .~~~~~~..
+        .~~~~~~..
+        .~~~~~~..",
+    );
+    let trip = Trip::new([2.5, 1.0, 4.5], scene.mark('G'));
+    let route = Route(Stage::of(&scene).compute(&costing(&[("water", NEVER)]), &trip));
+    assert!(route.arrives() && route.0.cost.is_finite(), "{}", listing(&route.0));
+    assert_eq!(route.labels(), ["water", "-"]);
+    assert_near(route.under("water"), 1.5, 0.1);
+}
+
+#[test]
+fn a_target_in_forbidden_ground_is_not_reached() {
+    let scene = Scene::top_view("S..~~~~~");
+    let route = route_between(&scene, &costing(&[("water", NEVER)]), scene.mark('S'), [6.5, 1.0, 0.5]);
+    assert!(!route.arrives());
+    assert_at(route.end(), [3.0, 1.0, 0.5], 0.1);
+}
+
+#[test]
+fn a_cost_that_is_not_a_number_is_refused() {
+    let (navigator, world) = (Navigator::new(CACHE_BYTES), pond().world());
+    let refusal = navigator.pathfinder(&world, &costing(&[("water", f64::NAN)]), Limits::default()).err();
+    assert!(matches!(refusal, Some(QueryError::Invalid { .. })), "{refusal:?}");
+}

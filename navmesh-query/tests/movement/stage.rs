@@ -1,0 +1,232 @@
+//! Running queries on a world, with the checks that every answer must pass.
+
+use navmesh_query::{Action, Limits, Navigator, Options, Path, Pathfinder, Status, Trip, Waypoint};
+use navmesh_world::{World, Write};
+use voxnav_fixtures::Scene;
+use voxnav_fixtures::oracle::{Judge, Move, Stop, Walker, distance, plan_distance};
+
+pub const CACHE_BYTES: usize = 256 << 20;
+pub const NEVER: f64 = f64::INFINITY;
+/// A waypoint keeps a few thousandths from an edge, so a stretch between two edges is this much off.
+pub const EDGES: f64 = 0.01;
+
+pub fn player() -> Options {
+    Options::default()
+}
+
+/// A player with some options changed.
+pub fn with(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = player();
+    change(&mut options);
+    options
+}
+
+pub fn sized(radius: f64, height: f64) -> Options {
+    with(|o| (o.radius, o.height) = (radius, height))
+}
+
+pub fn costing(costs: &[(&str, f64)]) -> Options {
+    with(|o| o.costs = costs.iter().map(|&(label, cost)| (label.to_owned(), cost)).collect())
+}
+
+/// The rounded body, which every guarantee is for.
+pub fn walker_of(options: &Options) -> Walker {
+    let round = |value: f64, per_block: f64| (value * per_block + 1e-9).round() / per_block;
+    Walker {
+        radius: round(options.radius, 20.0),
+        height: round(options.height, 10.0),
+        can_jump: options.can_jump,
+        jump_height: round(options.jump_height, 20.0),
+        can_climb: options.can_climb,
+        can_open_doors: options.can_open_doors,
+        max_drop: options.max_drop.floor(),
+        costs: options.costs.clone(),
+    }
+}
+
+pub fn stops(path: &Path) -> Vec<Stop> {
+    let stop = |waypoint: &Waypoint| Stop {
+        position: waypoint.position,
+        by: match waypoint.action {
+            Action::Walk => Move::Walk,
+            Action::Jump => Move::Jump,
+            Action::Climb => Move::Climb,
+            _ => Move::Link,
+        },
+        labels: waypoint.labels.iter().map(ToString::to_string).collect(),
+    };
+    path.waypoints.iter().map(stop).collect()
+}
+
+/// One line for each waypoint.
+pub fn listing(path: &Path) -> String {
+    let line = |w: &Waypoint| format!("\n  {:?} {:.5?} {:?}", w.action, w.position, w.labels);
+    let waypoints: String = path.waypoints.iter().map(line).collect();
+    format!("{:?}, length {:.3}, cost {:.3}{waypoints}", path.status, path.length, path.cost)
+}
+
+#[track_caller]
+pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!((value - expected).abs() <= tolerance, "{value} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_at(point: [f64; 3], expected: [f64; 3], tolerance: f64) {
+    assert!(distance(point, expected) <= tolerance, "{point:?} is not within {tolerance} of {expected:?}");
+}
+
+/// A world and its tile cache.
+pub struct Stage {
+    pub world: World,
+    pub navigator: Navigator,
+}
+
+impl Stage {
+    pub fn new(world: World) -> Self {
+        Self { world, navigator: Navigator::new(CACHE_BYTES) }
+    }
+
+    pub fn of(scene: &Scene) -> Self {
+        Self::new(scene.world())
+    }
+
+    pub fn write(&mut self, write: Write) {
+        self.world = self.world.apply(&write).unwrap().0;
+    }
+
+    pub fn ask<T>(&self, options: &Options, query: impl FnOnce(&mut Pathfinder) -> T) -> T {
+        query(&mut self.navigator.pathfinder(&self.world, options, Limits::default()).unwrap())
+    }
+
+    pub fn compute(&self, options: &Options, trip: &Trip) -> Path {
+        self.ask(options, |finder| finder.compute(trip)).unwrap()
+    }
+
+    /// A path that has passed [`Self::audit`].
+    #[track_caller]
+    pub fn path(&self, options: &Options, trip: &Trip) -> Path {
+        let path = self.compute(options, trip);
+        if let Err(fault) = self.audit(options, trip, &path) {
+            panic!("{fault}\n{}", listing(&path));
+        }
+        path
+    }
+
+    /// What holds for every path: the body can make it, its sums are right, and other queries agree with it.
+    pub fn audit(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
+        let (walker, stops) = (walker_of(options), stops(path));
+        Judge::new(&self.world, &walker).check(&stops).map_err(|foul| foul.to_string())?;
+
+        let (mut length, mut cost) = (0.0, 0.0);
+        for pair in stops.windows(2) {
+            let measure =
+                if matches!(pair[1].by, Move::Walk | Move::Jump) { plan_distance } else { distance };
+            let covered = measure(pair[0].position, pair[1].position);
+            length += covered;
+            cost += covered * walker.dearest(&pair[1].labels);
+        }
+        if (length - path.length).abs() > 1e-4 || (cost - path.cost).abs() > 1e-4 * cost.max(1.0) {
+            return Err(format!("the stretches add up to a length of {length} and a cost of {cost}"));
+        }
+        if stops.first().map(|stop| stop.by) != (path.status != Status::NoPath).then_some(Move::Walk) {
+            return Err("the first waypoint is not as the status says".to_owned());
+        }
+
+        let reach = self.ask(options, |finder| finder.reach(trip)).unwrap();
+        if reach.status != path.status {
+            return Err(format!("reach gives {:?}", reach.status));
+        }
+        if path.status == Status::NoPath {
+            return Ok(());
+        }
+        match self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)).unwrap() {
+            Some(index) => Err(format!("the fresh path is blocked at {index}")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A path through a scene, in the drawing's coordinates.
+pub struct Route(pub Path);
+
+impl Route {
+    pub fn arrives(&self) -> bool {
+        self.0.status == Status::Success
+    }
+
+    pub fn places(&self) -> Vec<[f64; 3]> {
+        self.0.waypoints.iter().map(|waypoint| waypoint.position).collect()
+    }
+
+    pub fn end(&self) -> [f64; 3] {
+        self.0.waypoints.last().expect("a waypoint").position
+    }
+
+    pub fn uses(&self, action: Action) -> bool {
+        self.0.waypoints.iter().any(|waypoint| waypoint.action == action)
+    }
+
+    /// The label of each run of stretches, with `-` for plain ground.
+    pub fn labels(&self) -> Vec<&str> {
+        let mut labels: Vec<_> = self.0.waypoints[1..].iter().map(|w| w.label().unwrap_or("-")).collect();
+        labels.dedup();
+        labels
+    }
+
+    /// The distance on the ground plan that has a label.
+    pub fn under(&self, label: &str) -> f64 {
+        let labelled =
+            self.0.waypoints.windows(2).filter(|pair| pair[1].labels.iter().any(|l| &**l == label));
+        labelled.map(|pair| plan_distance(pair[0].position, pair[1].position)).sum()
+    }
+}
+
+/// From `S` to `G`.
+#[track_caller]
+pub fn route(scene: &Scene, options: &Options) -> Route {
+    route_between(scene, options, scene.mark('S'), scene.mark('G'))
+}
+
+#[track_caller]
+pub fn arrives(scene: &Scene, options: &Options) -> bool {
+    route(scene, options).arrives()
+}
+
+/// Whether there is a way from `G` back to `S`.
+#[track_caller]
+pub fn returns(scene: &Scene, options: &Options) -> bool {
+    route_between(scene, options, scene.mark('G'), scene.mark('S')).arrives()
+}
+
+/// Runs a trip with the scene inside a tile, turned across four tiles, and at the world's corner. The paths
+/// must be sound and alike. A failing test shows each over the drawing.
+#[track_caller]
+pub fn route_between(scene: &Scene, options: &Options, from: [f64; 3], to: [f64; 3]) -> Route {
+    let placed = [
+        scene.clone().at([6, 0, 6]),
+        scene.clone().transposed().at([-1, -3, 29]),
+        scene.clone().at([29_998_974, 2000, -29_998_978]),
+    ];
+    let mut routes = Vec::new();
+    for scene in placed {
+        let (stage, trip) = (Stage::of(&scene), Trip::new(scene.to_world(from), scene.to_world(to)));
+        let path = stage.compute(options, &trip);
+        let mut route = Route(path.clone());
+        route
+            .0
+            .waypoints
+            .iter_mut()
+            .for_each(|waypoint| waypoint.position = scene.to_drawing(waypoint.position));
+        println!("at {:?}:\n{}{}", scene.block_of([0; 3]), scene.picture(&route.places()), listing(&route.0));
+        assert_eq!(stage.audit(options, &trip, &path), Ok(()));
+        routes.push(route);
+    }
+    let first = routes.remove(0);
+    for Route(other) in routes {
+        assert_eq!(other.status, first.0.status, "the status depends on where the scene lies");
+        if first.arrives() {
+            assert_near(other.cost, first.0.cost, 0.1 * first.0.cost + 0.1);
+        }
+    }
+    first
+}
