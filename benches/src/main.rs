@@ -1,3 +1,89 @@
-//! The `voxnav-bench` command.
+//! `voxnav-bench`. docs/benchmarks.md gives each benchmark's method.
 
-fn main() {}
+#[cfg(feature = "recast")]
+mod compare;
+mod findings;
+mod ground;
+mod growth;
+mod load;
+#[cfg(feature = "recast")]
+mod peer;
+mod timing;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+
+use load::{Load, Served};
+
+/// Benchmarks of voxnav. Build them with --release.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Our builder and queries beside C++ Recast/Detour, on the same tiles and trips
+    Compare(Comparison),
+    /// Plays 2,000 NPCs against a server that it starts on loopback
+    Load(Load),
+    /// The same queries on a world and on ten times its area
+    Growth(Common),
+    /// The time from an edit to its event, with 5,000 watched paths
+    Watch(Served),
+    /// The bare axum route that `load` compares with
+    #[command(hide = true)]
+    Echo,
+}
+
+/// What every benchmark takes.
+#[derive(Args)]
+struct Common {
+    /// A save folder or any other world that voxnav opens, or `demo`
+    world: PathBuf,
+    /// Takes fewer samples
+    #[arg(long)]
+    quick: bool,
+    /// Prints JSON instead of a table
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+struct Comparison {
+    #[command(flatten)]
+    common: Common,
+    /// Measures only these ratios
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Half the body's width
+    #[arg(long, default_value_t = 0.3)]
+    radius: f64,
+    /// The body's height
+    #[arg(long, default_value_t = 1.8)]
+    height: f64,
+    /// A multiplier for water, hazard, jump or climb; may be repeated
+    #[arg(long, value_name = "LABEL=COST")]
+    cost: Vec<String>,
+    /// Also draws the ratios into this file
+    #[arg(long, value_name = "FILE.svg")]
+    chart: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let command = Command::parse();
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build, so its figures mean little; build with --release");
+    }
+    match command {
+        Command::Load(load) => load::run(&load),
+        Command::Growth(common) => growth::run(&common),
+        Command::Watch(served) => load::watch(&served),
+        Command::Echo => load::echo(),
+        #[cfg(feature = "recast")]
+        Command::Compare(comparison) => compare::run(&comparison),
+        #[cfg(not(feature = "recast"))]
+        Command::Compare(_) => anyhow::bail!(
+            "this build has no Recast/Detour to compare with. Install cmake and libclang, then run \
+             `cargo run --release -p voxnav-bench --features recast -- compare WORLD`"
+        ),
+    }
+}

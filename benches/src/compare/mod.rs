@@ -1,0 +1,148 @@
+//! `voxnav-bench compare`: both sides do the same work in turn, on one thread.
+
+mod builds;
+mod chart;
+mod paths;
+mod report;
+mod unreachable;
+mod variants;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use navmesh_query::{Options, Status};
+
+use crate::Comparison;
+use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair};
+use crate::peer::{self, Mesh, Outcome, Settings};
+use report::{HEADLINES, Report};
+
+type Stage = fn(&mut Contest) -> Result<()>;
+
+/// Each stage with the keys that it measures, in the order in which they run.
+const STAGES: &[(Stage, &[&str])] = &[
+    (builds::tiles, &["build", "buildMonotone"]),
+    (builds::whole_world, &["buildWithOverlay"]),
+    (builds::threads, &["threads"]),
+    (paths::warm, &["path16", "path64", "path256", "path450", "path256P99"]),
+    (builds::memory, &["memory"]),
+    (paths::cold, &["coldPath256"]),
+    (paths::after_edit, &["editToAnswer"]),
+    (unreachable::sealed, &["unreachable", "closest", "unreachableCold"]),
+    (unreachable::divided, &["unreachableLarge", "unreachableLargeCold"]),
+    (variants::band, &["buildBand", "path64Band", "path256Band"]),
+    (variants::coarse, &["buildCoarse", "path64Coarse", "path256Coarse"]),
+    (variants::fine, &["buildFine", "path64Fine", "path256Fine"]),
+];
+
+/// The two sides, and what has been measured of them.
+struct Contest {
+    ground: Ground,
+    quick: bool,
+    wanted: Vec<String>,
+    ours: Ours,
+    settings: Settings,
+    /// Empty until a stage needs it.
+    mesh: Mesh,
+    is_warm: bool,
+    report: Report,
+}
+
+pub fn run(comparison: &Comparison) -> Result<()> {
+    let mut options = Options::default();
+    (options.radius, options.height, options.costs) =
+        (comparison.radius, comparison.height, costs(comparison)?);
+    options.body()?;
+    let wanted = wanted(comparison)?;
+    let ground = Ground::open(&comparison.common.world)?;
+    let report = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
+        let mut contest = Contest {
+            report: Report::new(&comparison.common.world, &ground, &options),
+            ground,
+            quick: comparison.common.quick,
+            wanted,
+            ours: Ours::new(&options, AMPLE_CACHE),
+            settings: Settings::usual(options.radius, options.height),
+            mesh: Mesh::new(options.radius, &options.costs)?,
+            is_warm: false,
+        };
+        for (stage, keys) in STAGES {
+            if keys.iter().any(|key| contest.wants(key)) {
+                eprintln!("measuring {}", keys.join(", "));
+                stage(&mut contest)?;
+            }
+        }
+        contest.report.finish(&contest.wanted);
+        anyhow::Ok(contest.report)
+    })?;
+    println!("{}", if comparison.common.json { format!("{:#}", report.json()) } else { report.table() });
+    if let Some(file) = &comparison.chart {
+        std::fs::write(file, chart::draw(&report))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(())
+}
+
+fn wanted(comparison: &Comparison) -> Result<Vec<String>> {
+    let all: Vec<_> = STAGES.iter().flat_map(|(_, keys)| keys.iter().map(|&key| key.to_owned())).collect();
+    if let Some(unknown) = comparison.only.iter().find(|key| !all.contains(key)) {
+        bail!("--only has {unknown:?}, but the keys are {}", all.join(", "));
+    }
+    Ok(match (&comparison.only[..], comparison.common.quick) {
+        ([], true) => HEADLINES.iter().map(|headline| headline.key.to_owned()).collect(),
+        ([], false) => all,
+        (only, _) => only.to_vec(),
+    })
+}
+
+fn costs(comparison: &Comparison) -> Result<BTreeMap<String, f64>> {
+    let read = |text: &String| {
+        let pair = text.split_once('=').and_then(|(label, cost)| Some((label, cost.parse::<f64>().ok()?)));
+        let (label, cost) = pair.with_context(|| format!("--cost is {text:?}, but must be like water=4"))?;
+        ensure!(
+            peer::knows_label(label),
+            "the peer's labels are water, hazard, jump and climb, not {label:?}"
+        );
+        ensure!((1.0..1e9).contains(&cost), "the peer needs a finite cost of at least 1, not {cost}");
+        Ok((label.to_owned(), cost))
+    };
+    comparison.cost.iter().map(read).collect()
+}
+
+impl Contest {
+    fn wants(&self, key: &str) -> bool {
+        self.wanted.iter().any(|wanted| wanted == key)
+    }
+
+    fn samples(&self, quick: usize, full: usize) -> usize {
+        if self.quick { quick } else { full }
+    }
+
+    fn empty_mesh(&self) -> Result<Mesh> {
+        Mesh::new(self.settings.radius, &self.ours.options.costs)
+    }
+
+    fn cold_side(&self) -> Ours {
+        Ours::new(&self.ours.options, AMPLE_CACHE)
+    }
+
+    /// Has both sides build the whole world.
+    fn warm_up(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.is_warm, true) {
+            if self.mesh.tiles().next().is_none() {
+                peer::build_all(&mut self.mesh, &self.ground, &self.settings)?;
+            }
+            self.ours.prepare(&self.ground)?;
+        }
+        Ok(())
+    }
+
+    /// Trips that both sides can make. A shorter list is the start of a longer one.
+    fn pairs(&mut self, distance: u32, count: usize) -> Result<Vec<Pair>> {
+        self.warm_up()?;
+        self.ground.pairs(distance, count, |pair| {
+            Ok(self.ours.reach(&self.ground.world, pair)? == Status::Success
+                && self.mesh.search(pair[0], pair[1]) == Outcome::Arrived)
+        })
+    }
+}

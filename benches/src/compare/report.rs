@@ -1,0 +1,166 @@
+//! What `compare` found, as a table or as JSON.
+
+use std::fmt::Write as _;
+use std::path::Path;
+
+use navmesh_query::Options;
+use serde_json::{Map, Value, json};
+
+use crate::findings::Unit;
+use crate::ground::Ground;
+use crate::timing::Times;
+
+/// A key of `ratios`.
+pub struct Headline {
+    pub key: &'static str,
+    pub title: &'static str,
+}
+
+pub const HEADLINES: &[Headline] = &[
+    Headline { key: "build", title: "Build a tile" },
+    Headline { key: "buildMonotone", title: "Build a tile (peer: monotone)" },
+    Headline { key: "buildWithOverlay", title: "Build a tile and its overlay" },
+    Headline { key: "memory", title: "Memory for a tile" },
+    Headline { key: "path16", title: "Path of 16 blocks" },
+    Headline { key: "path64", title: "Path of 64 blocks" },
+    Headline { key: "path256", title: "Path of 256 blocks" },
+    Headline { key: "path450", title: "Path of 450 blocks" },
+    Headline { key: "path256P99", title: "256 blocks, 99th percentile" },
+    Headline { key: "coldPath256", title: "256 blocks, empty cache" },
+    Headline { key: "unreachable", title: "Is a sealed target reachable?" },
+    Headline { key: "closest", title: "Closest path to a sealed target" },
+    Headline { key: "editToAnswer", title: "Edit, then a path of 64 blocks" },
+    Headline { key: "threads", title: "Our build on two threads over one" },
+];
+
+/// One quantity for both sides.
+pub struct Figure {
+    pub peer: f64,
+    pub ours: f64,
+    pub unit: Unit,
+    samples: usize,
+    details: Vec<(&'static str, f64, Unit)>,
+}
+
+impl Figure {
+    pub fn new(peer: f64, ours: f64, unit: Unit, samples: usize) -> Self {
+        Self { peer, ours, unit, samples, details: Vec::new() }
+    }
+
+    pub fn medians(peer: &Times, ours: &Times) -> Self {
+        Self::new(peer.median(), ours.median(), Unit::Seconds, ours.count())
+    }
+
+    pub fn with(mut self, name: &'static str, value: f64, unit: Unit) -> Self {
+        self.details.push((name, value, unit));
+        self
+    }
+
+    pub fn ratio(&self) -> f64 {
+        self.peer / self.ours
+    }
+}
+
+pub struct Report {
+    pub world: String,
+    tiles: usize,
+    options: Options,
+    figures: Vec<(String, Figure)>,
+    /// The keys for which the world has no trip.
+    unmeasured: Vec<String>,
+    /// The share of the run for which the measuring thread waited for a processor.
+    waited: Option<f64>,
+}
+
+impl Report {
+    pub fn new(world: &Path, ground: &Ground, options: &Options) -> Self {
+        Self {
+            world: world.file_name().unwrap_or(world.as_os_str()).to_string_lossy().into_owned(),
+            tiles: ground.tiles.len(),
+            options: options.clone(),
+            figures: Vec::new(),
+            unmeasured: Vec::new(),
+            waited: None,
+        }
+    }
+
+    pub fn add(&mut self, key: &str, figure: Figure) {
+        if figure.samples > 0 {
+            self.figures.push((key.to_owned(), figure));
+        }
+    }
+
+    /// Keeps what was asked for, headlines first. Called on the measuring thread.
+    pub fn finish(&mut self, wanted: &[String]) {
+        self.figures.retain(|(key, _)| wanted.contains(key));
+        self.figures.sort_by_key(|(key, _)| headline_index(key).unwrap_or(HEADLINES.len()));
+        self.unmeasured = wanted.iter().filter(|key| self.figure(key).is_none()).cloned().collect();
+        self.waited = share_waited();
+    }
+
+    pub fn figure(&self, key: &str) -> Option<&Figure> {
+        self.figures.iter().find(|(own, _)| own == key).map(|(_, figure)| figure)
+    }
+
+    pub fn json(&self) -> Value {
+        let [mut ratios, mut other_ratios, mut figures] = [(); 3].map(|()| Map::new());
+        for (key, figure) in &self.figures {
+            let list = if headline_index(key).is_some() { &mut ratios } else { &mut other_ratios };
+            list.insert(key.clone(), json!((figure.ratio() * 1000.0).round() / 1000.0));
+            let mut fields = json!({"peer": figure.peer, "ours": figure.ours, "samples": figure.samples});
+            for &(name, value, _) in &figure.details {
+                fields[name] = json!(value);
+            }
+            figures.insert(key.clone(), fields);
+        }
+        json!({
+            "world": self.world,
+            "tiles": self.tiles,
+            "options": {"radius": self.options.radius, "height": self.options.height, "costs": self.options.costs},
+            "ratios": ratios,
+            "otherRatios": other_ratios,
+            "figures": figures,
+            "unmeasured": self.unmeasured,
+            "waitedShare": self.waited,
+        })
+    }
+
+    pub fn table(&self) -> String {
+        let Options { radius, height, costs, .. } = &self.options;
+        let mut table = format!(
+            "{}: {} tiles, radius {radius}, height {height}, costs {costs:?}\n\n",
+            self.world, self.tiles
+        );
+        _ = write!(table, "{:<21}{:>9}{:>12}{:>12}{:>9}", "", "ratio", "peer", "ours", "samples");
+        for (key, figure) in &self.figures {
+            let [peer, ours] = [figure.peer, figure.ours].map(|value| figure.unit.show(value));
+            _ = write!(table, "\n{key:<21}{:>9.2}{peer:>12}{ours:>12}{:>9}", figure.ratio(), figure.samples);
+            for (name, value, unit) in &figure.details {
+                _ = write!(table, "  {name} {}", unit.show(*value));
+            }
+        }
+        if !self.unmeasured.is_empty() {
+            _ = write!(table, "\n\nThe world has no trip for {}.", self.unmeasured.join(", "));
+        }
+        if let Some(waited) = self.waited.filter(|&waited| waited > 0.05) {
+            let share = Unit::Share.show(waited);
+            _ = write!(
+                table,
+                "\n\nThe machine is busy: the run waited for a processor for {share} of its time."
+            );
+        }
+        table
+    }
+}
+
+fn headline_index(key: &str) -> Option<usize> {
+    HEADLINES.iter().position(|headline| headline.key == key)
+}
+
+/// Linux alone tells.
+fn share_waited() -> Option<f64> {
+    let text = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    let mut nanoseconds = text.split_whitespace().map(|field| field.parse::<f64>().ok());
+    let (ran, waited) = (nanoseconds.next()??, nanoseconds.next()??);
+    Some(waited / (ran + waited))
+}

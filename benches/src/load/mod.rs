@@ -1,0 +1,161 @@
+//! Benchmarks over HTTP, against a `voxnav serve` that they start on loopback and stop again.
+
+mod client;
+mod crowd;
+mod overload;
+mod server;
+mod singles;
+mod soak;
+mod stalls;
+mod ticks;
+mod watched;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use navmesh_query::{Options, Status};
+use serde_json::json;
+
+use crate::Common;
+use crate::findings::{Findings, Unit};
+use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair};
+use client::Client;
+use server::Server;
+pub use singles::echo;
+
+/// What every benchmark with a server takes.
+#[derive(Args)]
+pub struct Served {
+    #[command(flatten)]
+    common: Common,
+    /// The voxnav binary [default: the one beside this program]
+    #[arg(long, value_name = "FILE")]
+    server: Option<PathBuf>,
+    /// How long each timed phase lasts [default: 30, 600 for a soak; a fifth of that with --quick]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    seconds: Option<u32>,
+    /// Fails if the server's resident memory ever exceeds this
+    #[arg(long, value_name = "MB")]
+    memory_cap: Option<u32>,
+    /// More flags for `voxnav serve`
+    #[arg(last = true)]
+    flags: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Load {
+    /// The phases to run
+    #[arg(long, value_delimiter = ',', default_value = "ticks,scattered,singles,stalls")]
+    only: Vec<Phase>,
+    #[command(flatten)]
+    served: Served,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Phase {
+    /// 20 batches a second, with ten players digging
+    Ticks,
+    /// The same, with the edits spread over the whole world
+    Scattered,
+    /// Single short finds, beside a route that only echoes
+    Singles,
+    /// Short finds beside a cold long query and a huge edit
+    Stalls,
+    /// Five times the load that the server can take
+    Overload,
+    /// Every kind of request for ten minutes, watching memory
+    Soak,
+}
+
+/// A running server, and what has been measured of it.
+struct Trial<'a> {
+    served: &'a Served,
+    /// The same world in this process, for choosing places.
+    ground: Ground,
+    ours: Ours,
+    client: Client,
+    server: Server,
+    findings: Findings,
+}
+
+pub fn run(load: &Load) -> Result<()> {
+    let mut trial = Trial::start(&load.served, crowd::BODIES.len())?;
+    for phase in &load.only {
+        eprintln!("measuring {phase:?}");
+        match phase {
+            Phase::Ticks => ticks::digging(&mut trial),
+            Phase::Scattered => ticks::scattered(&mut trial),
+            Phase::Singles => singles::measure(&mut trial),
+            Phase::Stalls => stalls::measure(&mut trial),
+            Phase::Overload => overload::measure(&mut trial),
+            Phase::Soak => soak::measure(&mut trial),
+        }?;
+    }
+    trial.finish()
+}
+
+pub fn watch(served: &Served) -> Result<()> {
+    let mut trial = Trial::start(served, 1)?;
+    watched::measure(&mut trial)?;
+    trial.finish()
+}
+
+impl<'a> Trial<'a> {
+    /// Starts the server, and has it build the world for the first `bodies` of the crowd's bodies.
+    fn start(served: &'a Served, bodies: usize) -> Result<Self> {
+        let ground = Ground::open(&served.common.world)?;
+        let server = Server::voxnav(served)?;
+        let mut trial = Self {
+            served,
+            ground,
+            ours: Ours::new(&Options::default(), AMPLE_CACHE),
+            client: Client::new(server.address, &format!("/v1/worlds/{}", server::WORLD))?,
+            server,
+            findings: Findings::default(),
+        };
+        trial.warm(bodies)?;
+        trial.note_memory("warm");
+        Ok(trial)
+    }
+
+    fn warm(&self, bodies: usize) -> Result<()> {
+        let [min, max] = self.ground.corners();
+        for body in 0..bodies {
+            self.client.call("/warm", &json!({"min": min, "max": max, "options": crowd::options(body)}))?;
+        }
+        Ok(())
+    }
+
+    fn duration(&self, usual_seconds: u32) -> Duration {
+        let usual = if self.served.common.quick { usual_seconds / 5 } else { usual_seconds };
+        Duration::from_secs(self.served.seconds.unwrap_or(usual).into())
+    }
+
+    /// Trips that a player can make in the world as it was opened, of those that `wanted` takes.
+    fn pairs(&self, distance: u32, count: usize, wanted: impl Fn(Pair) -> bool) -> Result<Vec<Pair>> {
+        let accept = |pair| Ok(wanted(pair) && self.ours.reach(&self.ground.world, pair)? == Status::Success);
+        let pairs = self.ground.pairs(distance, count, accept)?;
+        ensure!(!pairs.is_empty(), "the world has no trip of {distance} blocks");
+        Ok(pairs)
+    }
+
+    fn note_memory(&mut self, group: &'static str) {
+        if let Some(resident) = self.server.resident_bytes() {
+            self.findings.add(group, "resident", resident, Unit::Bytes);
+        }
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.note_memory("end");
+        let peak = self.server.peak_bytes();
+        peak.inspect(|&peak| self.findings.add("end", "peak", peak, Unit::Bytes));
+        self.findings.print(self.served.common.json);
+        if let Some(cap) = self.served.memory_cap {
+            let is_under = peak.is_some_and(|peak| peak <= f64::from(cap) * 1e6);
+            ensure!(is_under, "the server's peak memory is over {cap} MB, or this system does not tell it");
+        }
+        Ok(())
+    }
+}

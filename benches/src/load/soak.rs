@@ -1,0 +1,99 @@
+//! Ticks, with everything else that a world holds coming and going, while memory is watched.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use hyper::Method;
+use serde_json::{Value, json};
+
+use super::Trial;
+use super::client::{Call, Client, beats};
+use super::crowd::{Crowd, NPCS, TICKS_A_SECOND, options};
+use super::ticks::Outcome;
+use crate::findings::Unit;
+
+/// How many parts, links, kept paths and chunks each there are at a time.
+const LIVE: usize = 100;
+const CHURNS_A_SECOND: f64 = 5.0;
+const SAMPLES: u32 = 10;
+
+pub fn measure(trial: &mut Trial) -> Result<()> {
+    let duration = trial.duration(600);
+    let (mut crowd, mut others) = (Crowd::new(&trial.ground, 10)?, Crowd::new(&trial.ground, 1)?);
+    let (client, server) = (&trial.client, &trial.server);
+    let (outcomes, memory) = std::thread::scope(|scope| {
+        let churn = scope.spawn(|| churn(client, &mut others, duration));
+        let memory = scope.spawn(|| {
+            let sample = |_| {
+                std::thread::sleep(duration / SAMPLES);
+                server.resident_bytes()
+            };
+            (0..SAMPLES).filter_map(sample).collect::<Vec<_>>()
+        });
+        let ticks = beats(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &crowd.tick())));
+        let outcomes = client.on_schedule(ticks, Outcome::of)?;
+        churn.join().ok().context("the churn panicked")??;
+        anyhow::Ok((outcomes, memory.join().ok().context("the sampler panicked")?))
+    })?;
+
+    let findings = &mut trial.findings;
+    findings.percentiles("soak", &outcomes.iter().map(Outcome::latency).collect());
+    findings.count("soak", "refused", outcomes.iter().filter(|outcome| outcome.refused).count());
+    findings.count("soak", "errors", outcomes.iter().map(|outcome| outcome.errors).sum());
+    for (tenth, &resident) in (1..).zip(&memory) {
+        findings.add("soakMemory", &format!("at{:03}Percent", tenth * 100 / SAMPLES), resident, Unit::Bytes);
+    }
+    if let [.., half, _, _, _, _, end] = memory[..] {
+        findings.add("soakMemory", "secondHalfGrowth", end / half - 1.0, Unit::Share);
+    }
+    Ok(())
+}
+
+/// Every id is new, so whatever the server forgets to drop adds up.
+fn churn(client: &Client, crowd: &mut Crowd, duration: Duration) -> Result<()> {
+    let (start, mut paths, mut last_event) = (Instant::now(), VecDeque::new(), json!(0));
+    let send = |method: Method, route: &str, body: Value| {
+        client.ask(Call { method, ..Call::post(route, &body) })?.json()
+    };
+    let delete = |route: &str| client.ask(Call::bare(Method::DELETE, route)).and_then(Outcome::of);
+    // Far from the world, so that no NPC's ground is replaced.
+    let chunk = |turn: usize| format!("/chunks/{}/{}", 100_000 + turn % 1000, 100_000 + turn / 1000);
+    for (turn, at) in beats(CHURNS_A_SECOND, duration).enumerate() {
+        std::thread::sleep(at.saturating_sub(start.elapsed()));
+        let (from, to) = (crowd.home(turn), crowd.place_near(turn, 48.0));
+        send(
+            Method::PUT,
+            &format!("/parts/p{turn}"),
+            json!({"position": to, "size": [2, 1, 3], "rotation": [0, 0.3, 0, 1]}),
+        )?;
+        send(
+            Method::PUT,
+            &format!("/links/l{turn}"),
+            json!({"from": from, "to": to, "label": format!("line{turn}")}),
+        )?;
+        send(
+            Method::PUT,
+            &chunk(turn),
+            json!({"sections": [{"y": 0, "palette": ["stone"]}], "tag": turn.to_string()}),
+        )?;
+
+        let mut options = options(turn);
+        options["costs"] = json!({"water": 1 + turn % 7});
+        let path = super::watched::new_path(client, &options)?;
+        client
+            .call(&format!("{path}/compute"), &json!({"from": from, "to": crowd.place_near(turn, 64.0)}))?;
+        paths.push_back(path);
+        if let Some(old) = turn.checked_sub(LIVE) {
+            let routes = [format!("/parts/p{old}"), format!("/links/l{old}"), chunk(old)];
+            routes.into_iter().chain(paths.pop_front()).try_for_each(|route| delete(&route).map(drop))?;
+        }
+        last_event =
+            client.ask(Call::bare(Method::GET, &format!("/events?after={last_event}")))?.json()?["last"]
+                .take();
+        if turn % 50 == 49 {
+            Outcome::of(client.ask(Call::post("/batch", &json!({"queries": crowd.queries(NPCS)})))?)?;
+        }
+    }
+    Ok(())
+}

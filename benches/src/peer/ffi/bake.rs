@@ -1,0 +1,160 @@
+//! Recast's pipeline, from spans to a Detour tile.
+
+use std::ffi::c_void;
+
+use anyhow::{Result, ensure};
+use recastnavigation_sys as sys;
+
+use super::{Owned, WALKABLE};
+use crate::peer::feed::Feed;
+use crate::peer::{CELL_HEIGHT, CLIMB, Settings};
+
+/// These four are in cells of a quarter block, and are scaled for other cell sizes.
+const MIN_REGION: i32 = 64;
+const MERGE_REGION: i32 = 400;
+const MAX_EDGE: i32 = 48;
+const DETAIL_DISTANCE: f32 = 6.0;
+const MAX_EDGE_ERROR: f32 = 1.3;
+const VERTICES_PER_POLYGON: i32 = 6;
+
+/// A tile in Detour's format.
+pub struct TileData {
+    pub(super) memory: Owned<c_void>,
+    pub(super) size: i32,
+    /// Not counting off-mesh connections.
+    pub polygons: usize,
+}
+
+// SAFETY: the memory is a plain allocation that this value alone points to while no mesh holds it.
+unsafe impl Send for TileData {}
+
+impl TileData {
+    pub fn bytes(&self) -> usize {
+        self.size as usize
+    }
+}
+
+pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
+    ensure!(feed.spans.iter().all(|span| span.x.max(span.z) < feed.side && span.x.min(span.z) >= 0));
+    let (size, cell_height) = (settings.cell_size() as f32, CELL_HEIGHT as f32);
+    let height = (settings.height / CELL_HEIGHT - 1e-6).ceil() as i32;
+    let climb = (CLIMB / CELL_HEIGHT) as i32;
+    let (border, per_block) = (settings.border(), settings.cells_per_block);
+    let [min_region, merge_region] = [MIN_REGION, MERGE_REGION].map(|cells| cells * per_block.pow(2) / 16);
+    let tessellate = sys::rcBuildContoursFlags_RC_CONTOUR_TESS_WALL_EDGES as i32;
+
+    // SAFETY: each object comes from Recast's own allocator, is paired with its own deallocator, and outlives
+    // every call that is given it. Each stage runs only after the one whose output it reads has succeeded.
+    // Spans were checked above to lie within the heightfield.
+    unsafe {
+        let context = Owned::new(sys::CreateContext(false), sys::DeleteContext)?;
+        let field = Owned::new(sys::rcAllocHeightfield(), sys::rcFreeHeightField)?;
+        let compact = Owned::new(sys::rcAllocCompactHeightfield(), sys::rcFreeCompactHeightfield)?;
+        let contours = Owned::new(sys::rcAllocContourSet(), sys::rcFreeContourSet)?;
+        let polygons = Owned::new(sys::rcAllocPolyMesh(), sys::rcFreePolyMesh)?;
+        let detail = Owned::new(sys::rcAllocPolyMeshDetail(), sys::rcFreePolyMeshDetail)?;
+        let (cx, field, compact, contours) = (context.get(), field.get(), compact.get(), contours.get());
+
+        let (min, max) = (feed.min.as_ptr(), feed.max.as_ptr());
+        ensure!(sys::rcCreateHeightfield(cx, field, feed.side, feed.side, min, max, size, cell_height));
+        for span in &feed.spans {
+            ensure!(sys::rcAddSpan(cx, field, span.x, span.z, span.bottom, span.top, span.area, 1));
+        }
+        sys::rcFilterLedgeSpans(cx, height, climb, field);
+        sys::rcFilterWalkableLowHeightSpans(cx, height, field);
+        ensure!(sys::rcBuildCompactHeightfield(cx, height, climb, field, compact));
+        ensure!(sys::rcErodeWalkableArea(cx, settings.erosion, compact));
+        if settings.monotone {
+            ensure!(sys::rcBuildRegionsMonotone(cx, compact, border, min_region, merge_region));
+        } else {
+            ensure!(sys::rcBuildDistanceField(cx, compact));
+            ensure!(sys::rcBuildRegions(cx, compact, border, min_region, merge_region));
+        }
+        ensure!(sys::rcBuildContours(
+            cx,
+            compact,
+            MAX_EDGE_ERROR,
+            MAX_EDGE * per_block / 4,
+            contours,
+            tessellate
+        ));
+        ensure!(sys::rcBuildPolyMesh(cx, contours, VERTICES_PER_POLYGON, polygons.get()));
+        if !settings.monotone {
+            let distance = DETAIL_DISTANCE / 4.0;
+            ensure!(sys::rcBuildPolyMeshDetail(
+                cx,
+                polygons.get(),
+                compact,
+                distance,
+                cell_height,
+                detail.get()
+            ));
+        }
+        pack(&*polygons.get(), &*detail.get(), feed, settings)
+    }
+}
+
+/// # Safety
+/// `mesh` was built by Recast, and `detail` was built from it or is empty.
+unsafe fn pack(
+    mesh: &sys::rcPolyMesh,
+    detail: &sys::rcPolyMeshDetail,
+    feed: &Feed,
+    settings: &Settings,
+) -> Result<Option<TileData>> {
+    if mesh.npolys == 0 {
+        return Ok(None);
+    }
+    let links = &feed.links;
+    let flags = vec![WALKABLE; links.len().max(mesh.npolys as usize)];
+    let ends: Vec<_> = links.iter().map(|link| link.ends).collect();
+    let areas: Vec<_> = links.iter().map(|link| link.area).collect();
+    let directions: Vec<_> = links.iter().map(|link| u8::from(link.both_ways)).collect();
+    // A link's end is a block's centre, and the mesh stops short of a ledge by a cell more than its erosion.
+    let reach = vec![(f64::from(settings.erosion + 2) * settings.cell_size()) as f32; links.len()];
+    let mut parameters = sys::dtNavMeshCreateParams {
+        verts: mesh.verts,
+        vertCount: mesh.nverts,
+        polys: mesh.polys,
+        polyFlags: flags.as_ptr(),
+        polyAreas: mesh.areas,
+        polyCount: mesh.npolys,
+        nvp: mesh.nvp,
+        detailMeshes: detail.meshes,
+        detailVerts: detail.verts,
+        detailVertsCount: detail.nverts,
+        detailTris: detail.tris,
+        detailTriCount: detail.ntris,
+        offMeshConVerts: ends.as_ptr().cast(),
+        offMeshConRad: reach.as_ptr(),
+        offMeshConFlags: flags.as_ptr(),
+        offMeshConAreas: areas.as_ptr(),
+        offMeshConDir: directions.as_ptr(),
+        offMeshConUserID: std::ptr::null(),
+        offMeshConCount: links.len() as i32,
+        userId: 0,
+        tileX: feed.at[0],
+        tileY: feed.at[1],
+        tileLayer: 0,
+        bmin: mesh.bmin,
+        bmax: mesh.bmax,
+        walkableHeight: settings.height as f32,
+        walkableRadius: settings.radius as f32,
+        walkableClimb: CLIMB as f32,
+        cs: mesh.cs,
+        ch: mesh.ch,
+        buildBvTree: true,
+    };
+    let (mut data, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: every array is as long as its count says and lives until the call returns; the user ids and the
+    // detail mesh may be null. Detour allocates the result, and `dtFree` is its deallocator.
+    let memory = unsafe {
+        ensure!(
+            sys::dtCreateNavMeshData(&mut parameters, &mut data, &mut size),
+            "Detour refuses {:?}",
+            feed.at
+        );
+        Owned::new(data.cast(), sys::dtFree)?
+    };
+    Ok(Some(TileData { memory, size, polygons: mesh.npolys as usize }))
+}
