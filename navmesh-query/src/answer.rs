@@ -40,11 +40,15 @@ pub enum Action {
     Climb,
     /// Across a link.
     Custom,
+    /// Straight through the air.
+    Fly,
+    /// Straight through water, or between the water and its bank.
+    Swim,
 }
 
 impl Action {
     /// Every action.
-    pub const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Climb, Self::Custom];
+    pub const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Climb, Self::Custom, Self::Fly, Self::Swim];
 
     /// The name that the HTTP API uses.
     pub fn name(self) -> &'static str {
@@ -53,6 +57,8 @@ impl Action {
             Self::Jump => "jump",
             Self::Climb => "climb",
             Self::Custom => "custom",
+            Self::Fly => "fly",
+            Self::Swim => "swim",
         }
     }
 }

@@ -2,6 +2,47 @@
 
 use std::collections::BTreeMap;
 
+/// What the body moves through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// It keeps to floors, ladders and links.
+    #[default]
+    Walk,
+    /// It walks, and swims wherever its feet are in water.
+    Swim,
+    /// It flies, and keeps out of water and lava.
+    Fly,
+}
+
+/// What the lie of the land costs a walker. The default prices slope alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Terrain {
+    /// Distance costs `1 + slope_cost × degrees`: 0 to 100.
+    pub slope_cost: f64,
+    /// The steepest travel that is allowed, up or down: 0 to 90 degrees.
+    pub max_slope: f64,
+    /// Distance costs `1 + cover_preference × (1 - cover)` times as much: 0 to 100.
+    pub cover_preference: f64,
+    /// The multiplier of distance with next to no cover: 1 to 100.
+    pub open_ground_penalty: f64,
+    /// Avoids ground that stands above what lies this far to either side: up to 32 blocks, or 0 not to.
+    pub ridgeline_radius: f64,
+}
+
+impl Default for Terrain {
+    fn default() -> Self {
+        Self {
+            slope_cost: 0.15,
+            max_slope: 90.0,
+            cover_preference: 0.0,
+            open_ground_penalty: 1.0,
+            ridgeline_radius: 0.0,
+        }
+    }
+}
+
 /// Who walks, and how. Start from [`Options::default`], a Minecraft player.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -30,6 +71,12 @@ pub struct Options {
     pub partial: bool,
     /// The most tiles that one query may build: 1 to 4,096.
     pub max_tiles: u32,
+    /// Whether the body walks, swims or flies.
+    pub mode: Mode,
+    /// Makes slopes and exposed ground cost more to walk.
+    pub terrain: Option<Terrain>,
+    /// Whether corners are rounded, with a waypoint every `spacing` (0.5 if that is 0).
+    pub smooth: bool,
 }
 
 impl Default for Options {
@@ -47,6 +94,9 @@ impl Default for Options {
             costs: BTreeMap::new(),
             partial: false,
             max_tiles: 400,
+            mode: Mode::Walk,
+            terrain: None,
+            smooth: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use navmesh_build::units::{STRIDE, UNIT};
 use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
 
 use crate::error::{QueryError, Result};
-use crate::options::Options;
+use crate::options::{Mode, Options, Terrain};
 
 /// Units in a block.
 pub(crate) const SCALE: f64 = UNIT as f64;
@@ -25,6 +25,9 @@ pub(crate) struct Rules {
     pub steps: bool,
     pub partial: bool,
     pub max_tiles: usize,
+    pub mode: Mode,
+    pub terrain: Option<Terrain>,
+    pub smooth: bool,
 }
 
 impl Rules {
@@ -57,7 +60,21 @@ impl Rules {
             steps: options.steps,
             partial: options.partial,
             max_tiles: options.max_tiles as usize,
+            mode: options.mode,
+            terrain: options.terrain.map(Terrain::checked).transpose()?,
+            smooth: options.smooth,
         })
+    }
+}
+
+impl Terrain {
+    fn checked(self) -> Result<Self> {
+        in_range("options.terrain.slopeCost", self.slope_cost, 0.0, 100.0)?;
+        in_range("options.terrain.maxSlope", self.max_slope, 0.0, 90.0)?;
+        in_range("options.terrain.coverPreference", self.cover_preference, 0.0, 100.0)?;
+        in_range("options.terrain.openGroundPenalty", self.open_ground_penalty, 1.0, 100.0)?;
+        in_range("options.terrain.ridgelineRadius", self.ridgeline_radius, 0.0, 32.0)?;
+        Ok(self)
     }
 }
 

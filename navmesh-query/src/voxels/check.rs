@@ -35,10 +35,15 @@ impl Walker<'_> {
                 Action::Jump => self.can_jump(from, to)?,
                 Action::Climb => self.can_climb(from, to)?,
                 Action::Custom => self.can_cross_link(from, to, waypoint.label())?,
+                Action::Fly => self.can_fly(from, to)?,
+                Action::Swim => self.can_swim(from, to)?,
             };
             let is_last = index + 1 == waypoints.len();
-            let must_stand =
-                is_last || waypoint.action == Action::Climb && waypoints[index + 1].action != Action::Climb;
+            let must_stand = match waypoint.action {
+                Action::Fly | Action::Swim => false,
+                Action::Climb => is_last || waypoints[index + 1].action != Action::Climb,
+                _ => is_last,
+            };
             if !can || must_stand && !self.stands(to)? {
                 return Ok(Some(index));
             }

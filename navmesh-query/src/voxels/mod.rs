@@ -3,6 +3,7 @@
 mod check;
 mod sight;
 mod surroundings;
+mod sweep;
 mod walker;
 
 use std::sync::Arc;
