@@ -45,6 +45,12 @@ impl Pathfinder {
         self.mesh.tiles_built()
     }
 
+    /// The work that its queries have done. What is cached does not change it.
+    #[doc(hidden)]
+    pub fn steps_taken(&self) -> usize {
+        self.mesh.clock.steps
+    }
+
     /// The cheapest path, or the path to the closest reachable place.
     pub fn compute(&mut self, trip: &Trip) -> Result<Path, QueryError> {
         self.ask(|mesh| Journey::new(trip)?.path(mesh, true))
