@@ -36,7 +36,7 @@ impl PathId {
 pub struct WatchLimits {
     /// Kept paths.
     pub paths: usize,
-    /// The waypoints of all paths together.
+    /// The waypoints of all paths together. Each label in a path's costs counts as one, or more if it is long.
     pub waypoints: usize,
     /// Events retained for readers.
     pub events: usize,

@@ -44,6 +44,11 @@ pub(super) struct State {
     next_expiry: Option<Instant>,
 }
 
+/// The waypoints that would take as much memory as these options' costs do.
+fn weight(options: &Options) -> usize {
+    options.costs.keys().map(|label| 1 + label.len() / size_of::<Waypoint>()).sum()
+}
+
 impl State {
     pub fn new(world: &World, limits: WatchLimits) -> Self {
         Self {
@@ -64,6 +69,7 @@ impl State {
         if self.paths.len() >= self.limits.paths {
             return Err(WatchError::Full { what: "paths", limit: self.limits.paths });
         }
+        self.waypoints = self.within_limit(self.waypoints + weight(&options))?;
         let (options, waypoints) = (Arc::new(options), Arc::default());
         let path = KeptPath { options, status: None, waypoints, blocked: None, progress: 0, computed: 0 };
         let touched = Instant::now();
@@ -74,6 +80,11 @@ impl State {
         );
         self.next_expiry = self.next_expiry.or(touched.checked_add(self.limits.lifetime));
         Ok(PathId(self.created))
+    }
+
+    fn within_limit(&self, waypoints: usize) -> Result<usize, WatchError> {
+        let limit = self.limits.waypoints;
+        if waypoints <= limit { Ok(waypoints) } else { Err(WatchError::Full { what: "waypoints", limit }) }
     }
 
     pub fn touch(&mut self, id: PathId) -> Result<&mut Kept, WatchError> {
@@ -89,12 +100,9 @@ impl State {
         waypoints: Arc<[Waypoint]>,
         revision: u64,
     ) -> Result<(), WatchError> {
+        let old = self.touch(id)?.path.waypoints.len();
+        self.waypoints = self.within_limit(self.waypoints - old + waypoints.len())?;
         let kept = self.paths.get_mut(&id).ok_or(WatchError::NoSuchPath)?;
-        let total = self.waypoints - kept.path.waypoints.len() + waypoints.len();
-        if total > self.limits.waypoints {
-            return Err(WatchError::Full { what: "waypoints", limit: self.limits.waypoints });
-        }
-        self.waypoints = total;
         let options = kept.path.options.clone();
         self.index.remove(id, &kept.path.waypoints, options.radius);
         self.index.insert(id, &waypoints, options.radius);
@@ -113,7 +121,7 @@ impl State {
     pub fn remove(&mut self, id: PathId) -> Option<KeptPath> {
         let path = self.paths.remove(&id)?.path;
         self.index.remove(id, &path.waypoints, path.options.radius);
-        self.waypoints -= path.waypoints.len();
+        self.waypoints -= path.waypoints.len() + weight(&path.options);
         Some(path)
     }
 

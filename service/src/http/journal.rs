@@ -100,8 +100,9 @@ impl Journal {
         }
         let body = || entry.body.and_then(|body| str::from_utf8(body).ok());
         let slow = entry.took >= self.slow && !entry.may_wait;
+        let refused = entry.problem.is_some() && tracing::enabled!(tracing::Level::INFO);
         let failed = entry.problem.is_some_and(|problem| problem.code == Code::Internal);
-        if !(slow || entry.problem.is_some()) || !self.may_log() {
+        if !(slow || failed || refused) || !self.may_log() {
             line!(debug, "request");
         } else if failed {
             line!(error, "request failed", body = body());

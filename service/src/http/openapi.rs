@@ -69,7 +69,8 @@ pub fn document(routes: &[Route]) -> Value {
         "info": {
             "title": "voxnav",
             "version": env!("CARGO_PKG_VERSION"),
-            "description": "A navmesh sidecar for voxel worlds. One unit is one block, and y is up.",
+            "description": "A navmesh sidecar for voxel worlds. One unit is one block, and y is up. \
+                Every JSON body may be MessagePack instead: name application/msgpack in Content-Type or Accept.",
             "license": {"name": env!("CARGO_PKG_LICENSE"), "identifier": env!("CARGO_PKG_LICENSE")},
         },
         "paths": paths,
@@ -111,11 +112,9 @@ fn describe(operation: &Operation, schemas: &mut Schemas) -> Value {
 
 fn content(typed: Option<Describe>, other: Option<&str>, schemas: &mut Schemas) -> Map<String, Value> {
     let mut content = Map::new();
-    if let Some(schema) = typed.map(|describe| describe(schemas)) {
-        for format in [Format::Json, Format::MessagePack] {
-            content.insert(format.media_type().into(), json!({"schema": schema}));
-        }
-    }
+    content.extend(
+        typed.map(|describe| (Format::Json.media_type().into(), json!({"schema": describe(schemas)}))),
+    );
     content.extend(other.map(|media_type| (media_type.into(), json!({}))));
     content
 }

@@ -36,7 +36,7 @@ pub fn routes() -> Vec<Route> {
 #[serde(deny_unknown_fields)]
 pub struct Part {
     position: Position,
-    size: Position,
+    size: Sides,
     rotation: Option<Rotation>,
     /// Whether it is in the way; true if absent.
     collides: Option<bool>,
@@ -45,6 +45,14 @@ pub struct Part {
     #[serde(default)]
     modifier: Modifier,
 }
+
+#[derive(Deserialize)]
+struct Sides(Position);
+
+schema!(
+    Sides,
+    json!({"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}, "minItems": 3, "maxItems": 3, "examples": [[2, 1, 2]]})
+);
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -83,13 +91,13 @@ impl From<Modifier> for navmesh_world::Modifier {
 
 impl Part {
     pub fn add_to(self, write: Write, id: &str, bounds: &Bounds) -> Result<Write, Problem> {
-        let (longest, limit) = (self.size.0.into_iter().fold(0.0, f64::max), bounds.max_part_side);
+        let (longest, limit) = (self.size.0.0.into_iter().fold(0.0, f64::max), bounds.max_part_side);
         if longest > limit as f64 {
             let field = format_args!("the longest side in parts[{}].size", excerpt(id));
             let allowed = format_args!("at most {limit} (--max-part-side)");
             return Err(Problem::invalid(field, format_args!("{longest:?}"), allowed));
         }
-        let mut part = navmesh_world::Part::new(self.position.0, self.size.0);
+        let mut part = navmesh_world::Part::new(self.position.0, self.size.0.0);
         part.rotation = self.rotation.map_or(part.rotation, |rotation| rotation.0);
         part.collides = self.collides.unwrap_or(true);
         part.model = self.model;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
@@ -28,12 +29,13 @@ pub enum Targets {
 }
 
 fn triple(kind: &str, description: &str, example: serde_json::Value) -> serde_json::Value {
-    let number = json!({"type": kind});
+    let number = json!({"type": kind, "minimum": -MAX_XZ, "maximum": MAX_XZ});
+    let height = json!({"type": kind, "minimum": MIN_Y, "maximum": MAX_Y + 1});
     json!({
         "description": description,
         "oneOf": [
             {"type": "array", "items": number, "minItems": 3, "maxItems": 3, "examples": [example]},
-            {"type": "object", "properties": {"x": number, "y": number, "z": number},
+            {"type": "object", "properties": {"x": number, "y": height, "z": number},
              "required": ["x", "y", "z"], "additionalProperties": false},
         ],
     })

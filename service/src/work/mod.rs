@@ -33,10 +33,12 @@ impl Work {
     pub fn new(bounds: &Bounds) -> Result<Self, ThreadPoolBuildError> {
         let pool =
             |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
+        let lane = |name, threads, patience| Lane::new(name, threads, bounds.max_queue, patience);
         Ok(Self {
-            searches: Lane::new("searches", bounds.max_searches.unwrap_or(4 * cores()), bounds.max_queue),
-            bulk: Lane::new("bulk", 4 * cores(), bounds.max_queue),
-            warming: Lane::new("warming", 1, bounds.max_queue),
+            // A search that starts has half of its time left.
+            searches: lane("searches", bounds.max_searches.unwrap_or(4 * cores()), bounds.query_timeout / 2),
+            bulk: lane("bulk", 4 * cores(), bounds.client_timeout),
+            warming: lane("warming", 1, bounds.warm_timeout),
             batch_pool: pool("batch")?,
             warm_pool: pool("warm")?,
         })

@@ -131,7 +131,7 @@ fn a_full_queue_sheds_while_other_work_goes_on_and_hanging_up_cancels() {
 
 #[test]
 fn a_query_stops_at_its_deadline() {
-    let server = Server::with_floor(&["--query-timeout", "2ms"]);
+    let server = Server::with_floor(&["--query-timeout", "10ms"]);
     add_vast_ground(&server);
     server.post("compute", long_trip()).refused(503, "timedOut", "time");
     assert_eq!(server.metric("voxnav_queue_depth{queue=\"searches\"}"), 0.0);
