@@ -17,10 +17,13 @@
 mod answer;
 mod clock;
 mod error;
+mod explain;
 mod journey;
 mod mesh;
 mod navigator;
 mod options;
+#[doc(hidden)]
+pub mod outline;
 mod pathfinder;
 mod placing;
 mod plan;
@@ -35,6 +38,7 @@ mod voxels;
 
 pub use answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
 pub use error::QueryError;
+pub use explain::{Cause, Explanation};
 pub use navigator::{CacheStats, Navigator, Navmesh};
 pub use options::{Mode, Options, Terrain};
 pub use pathfinder::Pathfinder;

@@ -4,6 +4,7 @@ mod apply;
 mod check;
 mod diff;
 mod edits;
+mod excerpt;
 mod sections;
 mod stored;
 

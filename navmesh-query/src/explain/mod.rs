@@ -1,0 +1,132 @@
+//! Why a trip fails.
+//!
+//! The trip is tried with abler bodies. The path of the first that arrives is a witness: where the real body
+//! cannot follow it is the obstacle. If none arrives, the obstacle is what lies between the closest place and
+//! the target.
+
+mod beeline;
+mod obstacle;
+mod probe;
+mod remedy;
+mod trials;
+mod witness;
+
+use glam::DVec3;
+use navmesh_world::World;
+
+pub use obstacle::Cause;
+use obstacle::{Obstacle, figure};
+use probe::Probe;
+use trials::Trials;
+
+use crate::answer::{Path, Status};
+use crate::clock::Clock;
+use crate::error::QueryError;
+use crate::navigator::Navigator;
+use crate::options::Options;
+use crate::request::{Limits, Trip};
+
+/// How a trip ends, and why.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What [`Pathfinder::compute`](crate::Pathfinder::compute) gives.
+    pub path: Path,
+    /// The standing place that the start means.
+    pub from: Option<[f64; 3]>,
+    /// The same for the target; of several, the one that the explanation is about.
+    pub to: Option<[f64; 3]>,
+    /// The rule that stops the body. `None` if it arrives.
+    pub cause: Option<Cause>,
+    /// The same in words, with its figures. The wording may change in any release.
+    pub reason: String,
+    /// Where the body is stopped.
+    pub at: Option<[f64; 3]>,
+    /// The block that stops it, and that block's state.
+    pub block: Option<([i32; 3], String)>,
+    /// The id of the part that stops it.
+    pub part: Option<String>,
+    /// Options, close to the given ones, with which the trip was tried and succeeded.
+    pub remedy: Option<Options>,
+    /// Whether tiles or time ran out before every remedy had been tried.
+    pub is_cut_short: bool,
+    /// The tiles built, for all the bodies that were tried.
+    pub tiles_built: usize,
+}
+
+impl Navigator {
+    /// Computes a trip and, if it fails, finds the cause. [`Options::max_tiles`] bounds all of it.
+    pub fn explain(
+        &self,
+        world: &World,
+        options: &Options,
+        limits: Limits,
+        trip: &Trip,
+    ) -> Result<Explanation, QueryError> {
+        let mut finder = self.pathfinder(world, options, limits.clone())?;
+        let path = finder.compute(trip)?;
+        let mut resolve = |point| match finder.nearest(point) {
+            Err(QueryError::TooFar) => Ok(None),
+            outcome => outcome,
+        };
+        let target = path.target.unwrap_or(0);
+        let mut story = Explanation {
+            from: resolve(trip.from)?,
+            to: resolve(trip.to[target])?,
+            cause: None,
+            reason: format!("the body arrives after {} blocks", figure(path.length)),
+            at: None,
+            block: None,
+            part: None,
+            remedy: None,
+            is_cut_short: false,
+            tiles_built: finder.tiles_built(),
+            path,
+        };
+        if story.path.status == Status::Success {
+            return Ok(story);
+        }
+        if story.path.status == Status::TooFar {
+            story.cause = Some(Cause::TooFar);
+            story.reason = format!(
+                "the search needs more than maxTiles {} new tiles; asking again gets further",
+                options.max_tiles
+            );
+            return Ok(story);
+        }
+
+        Clock::new(limits.clone()).before_slow_work()?;
+        let mut probe = Probe::new(world, options, limits.clone())?;
+        let mut trials = Trials::new(self, world, options, limits, story.tiles_built);
+        let mut found = None;
+        if let Some((remedy, witness)) = remedy::find(&mut trials, trip)? {
+            found = witness::first_obstacle(&mut probe, &mut trials, trip, &remedy, &witness)?;
+            if let Some(other) = witness.target.filter(|&other| other != target) {
+                story.to = trials.nearest(trip.to[other])?;
+            }
+            story.remedy = Some(remedy);
+        }
+        let obstacle = match found {
+            Some(obstacle) => obstacle,
+            None => story.without_witness(&mut probe, trip, target)?,
+        };
+        (story.is_cut_short, story.tiles_built) = (trials.is_cut_short, trials.tiles_built);
+        Ok(story.stopped_by(obstacle))
+    }
+}
+
+impl Explanation {
+    fn without_witness(&self, probe: &mut Probe, trip: &Trip, target: usize) -> Result<Obstacle, QueryError> {
+        let Some(closest) = self.path.waypoints.last() else {
+            return beeline::unresolved(probe, "from", trip.from.into());
+        };
+        if self.to.is_none() && trip.within.is_none() {
+            return beeline::unresolved(probe, "to", trip.to[target].into());
+        }
+        beeline::first_obstacle(probe, closest.position.into(), DVec3::from(self.to.unwrap_or(trip.to[target])))
+    }
+
+    fn stopped_by(self, Obstacle { cause, reason, at, block, part }: Obstacle) -> Self {
+        Self { cause: Some(cause), reason, at: Some(at.into()), block, part, ..self }
+    }
+}

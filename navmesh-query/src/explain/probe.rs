@@ -1,0 +1,190 @@
+//! Measures the room round a position, and names the block or part that bounds it.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_build::Labels;
+use navmesh_build::units::TOUCH;
+use navmesh_world::World;
+use navmesh_world::raw::{Block, flag};
+
+use super::obstacle::{Cause, Obstacle, figure};
+use crate::clock::Clock;
+use crate::error::Result;
+use crate::options::Options;
+use crate::request::Limits;
+use crate::rules::SCALE;
+use crate::voxels::{Kind, Source, Surroundings, Thing, Voxels};
+
+pub(super) const THIN: f64 = TOUCH / SCALE;
+/// The room beside the body that makes an opening sure to be passable.
+const PLAY: f64 = 0.125;
+
+/// The real body, in blocks, and what is near it.
+pub(super) struct Probe<'a> {
+    pub options: &'a Options,
+    pub radius: f64,
+    pub height: f64,
+    pub step: f64,
+    pub drop: f64,
+    pub near: Surroundings,
+    voxels: Voxels,
+    clock: Clock,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(world: &World, options: &'a Options, limits: Limits) -> Result<Self> {
+        let body = options.body()?;
+        let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
+        let (voxels, clock) = (Voxels::new(world, body.opens_doors), Clock::new(limits));
+        let drop = step.max(options.max_drop.floor());
+        Ok(Self { options, radius, height, step, drop, near: Surroundings::default(), voxels, clock })
+    }
+
+    /// Gathers what is beside the body, and some way below and above it.
+    pub fn look(&mut self, at: DVec3, below: f64, above: f64) -> Result<()> {
+        let wide = 2.0 * self.radius + PLAY;
+        let (min, max) = (at - DVec3::new(wide, below, wide), at + DVec3::new(wide, self.height + above, wide));
+        self.voxels.gather(min, max, &mut self.near, &mut self.clock)?;
+        self.near.focus(at.xz(), self.radius);
+        Ok(())
+    }
+
+    /// What a footprint overlaps.
+    pub fn over(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Thing> + '_ {
+        self.near.over(at.xz(), radius - THIN).copied()
+    }
+
+    /// The solids that a body of the real height overlaps.
+    pub fn solids(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Thing> + '_ {
+        self.over(at, radius).filter(move |thing| thing.is_solid() && thing.is_between(at.y, at.y + self.height))
+    }
+
+    /// The highest floor under a footprint that is no higher than its feet.
+    pub fn floor(&self, at: DVec3, radius: f64) -> Option<Thing> {
+        let floors = self.over(at, radius).filter(|thing| thing.is_floor() && thing.max.y <= at.y + 0.05);
+        floors.max_by(|a, b| a.max.y.total_cmp(&b.max.y))
+    }
+
+    pub fn read<T>(&mut self, at: [i32; 3], ask: impl FnOnce(&Block) -> T) -> Result<Option<T>> {
+        self.voxels.read(at.into(), &self.clock, |block, _| ask(block))
+    }
+
+    pub fn blame_block(&mut self, obstacle: Obstacle, at: [i32; 3]) -> Result<Obstacle> {
+        let state = self.read(at, |block| (!block.is_air()).then(|| block.state.to_string()))?.flatten();
+        Ok(Obstacle { block: state.map(|state| (at, state)), ..obstacle })
+    }
+
+    /// Names a thing's part or block; of a run of cubes, the one nearest to `y`.
+    pub fn blame(&mut self, obstacle: Obstacle, thing: Option<Thing>, y: f64) -> Result<Obstacle> {
+        let Some(thing) = thing else { return Ok(obstacle) };
+        match thing.source {
+            Source::Block(top) => {
+                let is_run = thing.max.y - thing.min.y >= 2.0;
+                let y = if is_run { (y.floor() as i32).clamp(thing.min.y as i32, top.y) } else { top.y };
+                self.blame_block(obstacle, top.with_y(y).into())
+            }
+            Source::Part(index) => Ok(Obstacle { part: Some(self.near.parts[index].id.to_string()), ..obstacle }),
+            Source::Unsent => Ok(Obstacle::unsent(obstacle.at, thing.min)),
+        }
+    }
+
+    /// A ceiling that is too low over a footprint in which a shorter body stands.
+    pub fn low_ceiling(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
+        let above = self.solids(at, radius).filter(|thing| thing.min.y > at.y + THIN);
+        let Some(ceiling) = above.min_by(|a, b| a.min.y.total_cmp(&b.min.y)) else { return Ok(None) };
+        let (room, height) = (figure(ceiling.min.y - at.y), figure(self.height));
+        let reason = format!("ceiling {room} is lower than height {height}");
+        self.blame(Obstacle::new(Cause::LowCeiling, at, reason), Some(ceiling), ceiling.min.y).map(Some)
+    }
+
+    /// Two solids on either side of a position that are too close for the body.
+    pub fn narrow_opening(&mut self, at: DVec3) -> Result<Option<Obstacle>> {
+        let can_step_on = |thing: &Thing| {
+            let top = thing.min.midpoint(thing.max).with_y(thing.max.y);
+            top.y <= at.y + self.step && self.solids(top, 2.0 * THIN).next().is_none()
+        };
+        let walls: Vec<Thing> =
+            self.solids(at, 2.0 * self.radius + PLAY).filter(|thing| !can_step_on(thing)).collect();
+        let mut narrowest: Option<(f64, Thing)> = None;
+        for axis in [0, 2] {
+            let other = 2 - axis;
+            let beside = |thing: &Thing| (thing.min[other] - at[other]).max(at[other] - thing.max[other]);
+            // A wall is as near as its distance on the farther axis, because the body is a square.
+            let nearest = |distance: &dyn Fn(&Thing) -> f64| {
+                let facing = walls.iter().filter(|thing| distance(thing) > 0.0 && beside(thing) < distance(thing));
+                facing.map(|thing| (distance(thing), *thing)).min_by(|a, b| a.0.total_cmp(&b.0))
+            };
+            let before = nearest(&|thing| at[axis] - thing.max[axis]);
+            if let Some((a, b)) = before.zip(nearest(&|thing| thing.min[axis] - at[axis]))
+                && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + PLAY - THIN, |known| known.0)
+            {
+                narrowest = Some((a.0 + b.0, if a.0 <= b.0 { a.1 } else { b.1 }));
+            }
+        }
+        let Some((width, wall)) = narrowest else { return Ok(None) };
+        let (width, body, radius) = (figure(width), figure(2.0 * self.radius), figure(self.radius));
+        let reason = if width < body {
+            format!("opening {width} is narrower than width {body} (radius {radius})")
+        } else {
+            format!("opening {width} is too narrow for width {body} (radius {radius}) and {PLAY} of play")
+        };
+        self.blame(Obstacle::new(Cause::NarrowOpening, at, reason), Some(wall), at.y).map(Some)
+    }
+
+    /// A rise from `at` on to a thing.
+    pub fn high_step(&mut self, at: DVec3, rise: &str, top: Option<Thing>) -> Result<Obstacle> {
+        let limit = if self.options.can_jump {
+            format!("jumpHeight {}", figure(self.step))
+        } else {
+            format!("{}, the most without canJump", figure(self.step))
+        };
+        let obstacle = Obstacle::new(Cause::HighStep, at, format!("step {rise} is higher than {limit}"));
+        self.blame(obstacle, top, at.y + self.step)
+    }
+
+    /// A fall from `at` on to a thing.
+    pub fn long_drop(&mut self, at: DVec3, fall: f64, floor: Option<Thing>) -> Result<Obstacle> {
+        let reason = format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_drop.floor());
+        self.blame(Obstacle::new(Cause::LongDrop, at, reason), floor, at.y)
+    }
+
+    /// A shut door, gate or trapdoor that a body overlaps.
+    pub fn closed_door(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
+        for thing in self.solids(at, radius).collect::<Vec<_>>() {
+            let Source::Block(cell) = thing.source else { continue };
+            let words = |block: &Block| match block.flags & flag::DOOR != 0 {
+                true => Some(format!("{} is closed, and canOpenDoors is off", block.name)),
+                false => (block.name.ends_with("door") && block.state.contains("open=false"))
+                    .then(|| format!("{} is closed, and canOpenDoors does not open it", block.name)),
+            };
+            if let Some(reason) = self.read(cell.into(), words)?.flatten() {
+                return self.blame_block(Obstacle::new(Cause::ClosedDoor, at, reason), cell.into()).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The thing that gives a body at `at` a label.
+    pub fn bearer(&mut self, at: DVec3, radius: f64, label: &str) -> Result<Option<Thing>> {
+        let holds_feet = |thing: &Thing| {
+            thing.is_over(at.xz(), THIN) && (thing.min.y..thing.max.y).contains(&(at.y + THIN))
+        };
+        let touches = |thing: &Thing| thing.is_between(at.y, at.y + self.height);
+        let found = self.over(at, radius).find(|thing| match (thing.kind, thing.source) {
+            (Kind::Water, _) => label == "water" && holds_feet(thing),
+            (Kind::Touch(Labels::LAVA), _) => label == "lava" && touches(thing),
+            (Kind::Touch(Labels::HAZARD), _) => label == "hazard" && touches(thing),
+            (Kind::Touch(Labels::DOOR), _) => label == "door" && touches(thing),
+            (Kind::Hot, _) if label == "hazard" => (thing.max.y - at.y).abs() < THIN,
+            (Kind::Modifier, Source::Part(index)) => {
+                self.near.parts[index].label.as_deref() == Some(label) && holds_feet(thing)
+            }
+            _ => false,
+        });
+        if let (None, Some(floor @ Thing { source: Source::Block(cell), .. })) = (found, self.floor(at, 2.0 * THIN))
+            && self.read(cell.into(), |block| *block.name == *label)? == Some(true)
+        {
+            return Ok(Some(floor));
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,176 @@
+//! Finds the least change of options with which a trip succeeds.
+
+use navmesh_world::raw::block_label;
+
+use super::trials::Trials;
+use crate::answer::Path;
+use crate::error::Result;
+use crate::options::Options;
+use crate::request::Trip;
+
+/// The cost of a label that was forbidden: dear, so that the path crosses little of it.
+const PARDONED: f64 = 16.0;
+const FORBIDDING: f64 = 1e9;
+
+/// One way to make a body abler.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Doors,
+    Labels,
+    Climbing,
+    Jumping,
+    Height,
+    Radius,
+    JumpHeight,
+    MaxDrop,
+}
+
+/// These keep the body as it is, so they are preferred.
+const SWITCHES: [Change; 4] = [Change::Doors, Change::Labels, Change::Climbing, Change::Jumping];
+const MEASURES: [Change; 4] = [Change::Height, Change::Radius, Change::JumpHeight, Change::MaxDrop];
+
+impl Change {
+    /// The options after each step of this change, the least first. Empty if they are at its end.
+    fn steps(self, options: &Options) -> Vec<Options> {
+        let with = |change: &dyn Fn(&mut Options)| {
+            let mut changed = options.clone();
+            change(&mut changed);
+            changed
+        };
+        let switch = |change: &dyn Fn(&mut Options)| {
+            Some(with(change)).filter(|changed| changed != options).into_iter().collect()
+        };
+        let marks = |now: f64, per_block: f64, end: f64, set: &dyn Fn(&mut Options, f64)| {
+            let (now, end) = ((now * per_block + 0.500_001) as i32, (end * per_block).round() as i32);
+            let mark = |step: i32| f64::from(now + step * (end - now).signum()) / per_block;
+            (1..=(end - now).abs()).map(|step| with(&|options| set(options, mark(step)))).collect()
+        };
+        match self {
+            Self::Doors => switch(&|options| options.can_open_doors = true),
+            Self::Climbing => switch(&|options| options.can_climb = true),
+            Self::Jumping => switch(&|options| options.can_jump = true),
+            Self::Labels => switch(&|pardoned| {
+                pardoned.costs.extend(forbidden(options).into_iter().map(|label| (label, PARDONED)));
+            }),
+            Self::Height => marks(options.height, 10.0, 0.5, &|options, to| options.height = to),
+            Self::Radius => marks(options.radius, 20.0, 0.1, &|options, to| options.radius = to),
+            Self::MaxDrop => marks(options.max_drop.floor(), 1.0, 16.0, &|options, to| options.max_drop = to),
+            Self::JumpHeight => marks(options.jump_height, 20.0, 2.0, &|options, to| {
+                (options.can_jump, options.jump_height) = (true, to);
+            }),
+        }
+    }
+
+    /// The options at its end.
+    fn utmost(self, options: &Options) -> Option<Options> {
+        // A measure has up to 155 steps, and none of them needs the costs.
+        let bare = Options { costs: Default::default(), ..options.clone() };
+        match self {
+            Self::Labels => self.steps(options).pop(),
+            _ => Some(Options { costs: options.costs.clone(), ..self.steps(&bare).pop()? }),
+        }
+    }
+}
+
+/// The keys of `costs` that forbid, with lava unless it is priced.
+pub(super) fn forbidden(options: &Options) -> Vec<String> {
+    let named = options.costs.iter().filter(|(_, cost)| **cost >= FORBIDDING).map(|(key, _)| key.clone());
+    let prices_lava = options.costs.keys().any(|key| block_label(key) == "lava");
+    named.chain((!prices_lava).then(|| "lava".to_owned())).collect()
+}
+
+/// Whether a key of `costs` names a label.
+pub(super) fn names(key: &str, label: &str) -> bool {
+    key == label || block_label(key) == label
+}
+
+/// Options with which the trip succeeds, and their path.
+pub(super) fn find(trials: &mut Trials, trip: &Trip) -> Result<Option<(Options, Path)>> {
+    let Some(changes) = sufficient(trials, trip)? else { return Ok(None) };
+    let mut remedy = utmost(trials.given, &changes);
+    for &change in changes.iter().filter(|change| MEASURES.contains(change)) {
+        remedy = least(trials, trip, change, remedy)?;
+    }
+    let Some(mut witness) = trials.path(&remedy, trip, 0.0)? else { return Ok(None) };
+
+    let mut needed = remedy.clone();
+    for key in forbidden(trials.given) {
+        let is_crossed =
+            witness.waypoints.iter().flat_map(|waypoint| &waypoint.labels).any(|label| names(&key, label));
+        match trials.given.costs.get(&key) {
+            _ if is_crossed => {}
+            Some(&cost) => drop(needed.costs.insert(key, cost)),
+            None => drop(needed.costs.remove(&key)),
+        }
+    }
+    if needed != remedy
+        && let Some(path) = trials.path(&needed, trip, 0.0)?
+    {
+        (remedy, witness) = (needed, path);
+    }
+    Ok(Some((remedy, witness)))
+}
+
+fn utmost(options: &Options, changes: &[Change]) -> Options {
+    changes.iter().fold(options.clone(), |options, change| change.utmost(&options).unwrap_or(options))
+}
+
+/// One change that is enough, or else several of which none can be left out.
+fn sufficient(trials: &mut Trials, trip: &Trip) -> Result<Option<Vec<Change>>> {
+    let given = trials.given;
+    for change in SWITCHES {
+        if let Some(options) = change.utmost(given)
+            && trials.arrives(&options, trip)?
+        {
+            return Ok(Some(vec![change]));
+        }
+    }
+    // Of several measures, the one that opens the most direct way is the one that the caller has in mind.
+    let mut best: Option<(Change, f64)> = None;
+    for change in MEASURES {
+        if let Some(options) = change.utmost(given)
+            && let Some(path) = trials.path(&options, trip, 0.0)?
+            && best.is_none_or(|(_, cost)| path.cost < cost - 1.0)
+        {
+            best = Some((change, path.cost));
+        }
+    }
+    if let Some((change, _)) = best {
+        return Ok(Some(vec![change]));
+    }
+    let all = MEASURES.into_iter().chain(SWITCHES);
+    let mut changes: Vec<Change> = all.filter(|change| change.utmost(given).is_some()).collect();
+    if !trials.arrives(&utmost(given, &changes), trip)? {
+        return Ok(None);
+    }
+    for spared in changes.clone() {
+        let rest: Vec<Change> = changes.iter().copied().filter(|&change| change != spared).collect();
+        if rest.len() > 1 && trials.arrives(&utmost(given, &rest), trip)? {
+            changes = rest;
+        }
+    }
+    Ok(Some(changes))
+}
+
+/// Takes back as much of one change as the trip allows, by halving.
+fn least(trials: &mut Trials, trip: &Trip, change: Change, mut working: Options) -> Result<Options> {
+    let (given, mut undone) = (trials.given, Options { costs: Default::default(), ..working.clone() });
+    match change {
+        Change::Height => undone.height = given.height,
+        Change::Radius => undone.radius = given.radius,
+        Change::JumpHeight => undone.jump_height = given.jump_height,
+        _ => undone.max_drop = given.max_drop,
+    }
+    let steps = change.steps(&undone);
+    let (mut low, mut high) = (0, steps.len().saturating_sub(1));
+    while low < high {
+        let middle = low.midpoint(high);
+        let options = Options { costs: working.costs.clone(), ..steps[middle].clone() };
+        if trials.arrives(&options, trip)? {
+            (high, working) = (middle, options);
+        } else {
+            low = middle + 1;
+        }
+    }
+    Ok(working)
+}

@@ -1,0 +1,77 @@
+//! Trying trips within one budget of tiles and time.
+
+use std::time::Instant;
+
+use navmesh_world::World;
+
+use crate::answer::{Path, Status};
+use crate::error::{QueryError, Result};
+use crate::navigator::Navigator;
+use crate::options::Options;
+use crate::pathfinder::Pathfinder;
+use crate::request::{Limits, Trip};
+
+pub(super) struct Trials<'a> {
+    navigator: &'a Navigator,
+    world: &'a World,
+    /// The caller's options.
+    pub given: &'a Options,
+    limits: Limits,
+    pub tiles_built: usize,
+    pub is_cut_short: bool,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(
+        navigator: &'a Navigator,
+        world: &'a World,
+        given: &'a Options,
+        mut limits: Limits,
+        tiles_built: usize,
+    ) -> Self {
+        // They end early, so that there is time to answer with what they found.
+        limits.deadline = limits.deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 4);
+        Self { navigator, world, given, limits, tiles_built, is_cut_short: false }
+    }
+
+    /// `None` if the trial ran out of something. It gets half the tiles that are left, so that one that floods
+    /// the world leaves some for the next.
+    fn run<T>(&mut self, options: &Options, ask: impl FnOnce(&mut Pathfinder) -> Result<T>) -> Result<Option<T>> {
+        let left = (self.given.max_tiles as usize).saturating_sub(self.tiles_built);
+        if left == 0 {
+            self.is_cut_short = true;
+            return Ok(None);
+        }
+        let options = Options { max_tiles: left.div_ceil(2) as u32, partial: false, ..options.clone() };
+        let mut finder = self.navigator.pathfinder(self.world, &options, self.limits.clone())?;
+        let outcome = ask(&mut finder);
+        self.tiles_built += finder.tiles_built();
+        match outcome {
+            Ok(answer) => Ok(Some(answer)),
+            Err(QueryError::Cancelled) => Err(QueryError::Cancelled),
+            Err(_) => {
+                self.is_cut_short = true;
+                Ok(None)
+            }
+        }
+    }
+
+    fn is_success(&mut self, status: Status) -> bool {
+        self.is_cut_short |= status == Status::TooFar;
+        status == Status::Success
+    }
+
+    /// The path, if it arrives. `spacing` is in place of the options' own.
+    pub fn path(&mut self, options: &Options, trip: &Trip, spacing: f64) -> Result<Option<Path>> {
+        let options = Options { spacing, steps: false, ..options.clone() };
+        Ok(self.run(&options, |finder| finder.find(trip))?.filter(|path| self.is_success(path.status)))
+    }
+
+    pub fn arrives(&mut self, options: &Options, trip: &Trip) -> Result<bool> {
+        Ok(self.run(options, |finder| finder.reach(trip))?.is_some_and(|reach| self.is_success(reach.status)))
+    }
+
+    pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>> {
+        Ok(self.run(self.given, |finder| finder.nearest(point))?.flatten())
+    }
+}
