@@ -7,6 +7,7 @@ mod living;
 mod metrics;
 mod problem;
 mod query;
+mod repro;
 mod routes;
 mod settings;
 mod store;

@@ -24,7 +24,8 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
         if let Some(door) = probe.closed_door(next, radius)? {
             return Ok(Obstacle { at, ..door });
         }
-        let wall = std::iter::successors(highest(probe, next), |thing| highest(probe, next.with_y(thing.max.y)));
+        let wall =
+            std::iter::successors(highest(probe, next), |thing| highest(probe, next.with_y(thing.max.y)));
         let floor = match wall.last() {
             Some(top) if top.max.y - at.y > probe.step + THIN => return blocked(probe, at, next, top),
             Some(top) => {
@@ -84,9 +85,9 @@ fn hollow(probe: &mut Probe, at: DVec3, heading: DVec3, to: DVec3, floor: Option
         if let Some(unsent) = probe.solids(point, 2.0 * THIN).find(|thing| thing.source == Source::Unsent) {
             return Ok(drop.unwrap_or_else(|| Obstacle::unsent(at, unsent.min)));
         }
-        let has_floor = probe.over(point, 2.0 * THIN).any(|thing| {
-            thing.is_floor() && (at.y - probe.drop..=at.y + probe.step).contains(&thing.max.y)
-        });
+        let has_floor = probe
+            .over(point, 2.0 * THIN)
+            .any(|thing| thing.is_floor() && (at.y - probe.drop..=at.y + probe.step).contains(&thing.max.y));
         if !has_floor {
             width += STRIDE;
         } else if width > 0.0 {
@@ -114,7 +115,8 @@ fn not_joined(probe: &mut Probe, closest: DVec3, end: DVec3, to: DVec3) -> Resul
 pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obstacle> {
     probe.look(at, SIGHT, 0.0)?;
     let lacks = |why: String| Obstacle::new(Cause::NoStandingPlace, at, format!("{end} {why}"));
-    let named = |obstacle: Obstacle| Obstacle { reason: format!("at {end}, {}", obstacle.reason), ..obstacle };
+    let named =
+        |obstacle: Obstacle| Obstacle { reason: format!("at {end}, {}", obstacle.reason), ..obstacle };
     if probe.read(at.floor().as_ivec3().into(), |_| ())?.is_none() {
         return Ok(named(Obstacle::unsent(at, at)));
     }

@@ -123,7 +123,11 @@ impl Explanation {
         if self.to.is_none() && trip.within.is_none() {
             return beeline::unresolved(probe, "to", trip.to[target].into());
         }
-        beeline::first_obstacle(probe, closest.position.into(), DVec3::from(self.to.unwrap_or(trip.to[target])))
+        beeline::first_obstacle(
+            probe,
+            closest.position.into(),
+            DVec3::from(self.to.unwrap_or(trip.to[target])),
+        )
     }
 
     fn stopped_by(self, Obstacle { cause, reason, at, block, part }: Obstacle) -> Self {

@@ -66,7 +66,7 @@ impl Obstacle {
     }
 
     pub fn unsent(at: DVec3, column: DVec3) -> Self {
-        let chunk = column.floor().as_ivec3() >> 4;
+        let chunk = (column / 16.0).floor().as_ivec3();
         Self::new(Cause::UnsentChunk, at, format!("chunk {}, {} has not been sent", chunk.x, chunk.z))
     }
 

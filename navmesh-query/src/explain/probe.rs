@@ -42,7 +42,8 @@ impl<'a> Probe<'a> {
     /// Gathers what is beside the body, and some way below and above it.
     pub fn look(&mut self, at: DVec3, below: f64, above: f64) -> Result<()> {
         let wide = 2.0 * self.radius + PLAY;
-        let (min, max) = (at - DVec3::new(wide, below, wide), at + DVec3::new(wide, self.height + above, wide));
+        let (min, max) =
+            (at - DVec3::new(wide, below, wide), at + DVec3::new(wide, self.height + above, wide));
         self.voxels.gather(min, max, &mut self.near, &mut self.clock)?;
         self.near.focus(at.xz(), self.radius);
         Ok(())
@@ -55,7 +56,8 @@ impl<'a> Probe<'a> {
 
     /// The solids that a body of the real height overlaps.
     pub fn solids(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Thing> + '_ {
-        self.over(at, radius).filter(move |thing| thing.is_solid() && thing.is_between(at.y, at.y + self.height))
+        self.over(at, radius)
+            .filter(move |thing| thing.is_solid() && thing.is_between(at.y, at.y + self.height))
     }
 
     /// The highest floor under a footprint that is no higher than its feet.
@@ -82,7 +84,9 @@ impl<'a> Probe<'a> {
                 let y = if is_run { (y.floor() as i32).clamp(thing.min.y as i32, top.y) } else { top.y };
                 self.blame_block(obstacle, top.with_y(y).into())
             }
-            Source::Part(index) => Ok(Obstacle { part: Some(self.near.parts[index].id.to_string()), ..obstacle }),
+            Source::Part(index) => {
+                Ok(Obstacle { part: Some(self.near.parts[index].id.to_string()), ..obstacle })
+            }
             Source::Unsent => Ok(Obstacle::unsent(obstacle.at, thing.min)),
         }
     }
@@ -110,7 +114,8 @@ impl<'a> Probe<'a> {
             let beside = |thing: &Thing| (thing.min[other] - at[other]).max(at[other] - thing.max[other]);
             // A wall is as near as its distance on the farther axis, because the body is a square.
             let nearest = |distance: &dyn Fn(&Thing) -> f64| {
-                let facing = walls.iter().filter(|thing| distance(thing) > 0.0 && beside(thing) < distance(thing));
+                let facing =
+                    walls.iter().filter(|thing| distance(thing) > 0.0 && beside(thing) < distance(thing));
                 facing.map(|thing| (distance(thing), *thing)).min_by(|a, b| a.0.total_cmp(&b.0))
             };
             let before = nearest(&|thing| at[axis] - thing.max[axis]);
@@ -143,7 +148,8 @@ impl<'a> Probe<'a> {
 
     /// A fall from `at` on to a thing.
     pub fn long_drop(&mut self, at: DVec3, fall: f64, floor: Option<Thing>) -> Result<Obstacle> {
-        let reason = format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_drop.floor());
+        let reason =
+            format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_drop.floor());
         self.blame(Obstacle::new(Cause::LongDrop, at, reason), floor, at.y)
     }
 
@@ -180,7 +186,8 @@ impl<'a> Probe<'a> {
             }
             _ => false,
         });
-        if let (None, Some(floor @ Thing { source: Source::Block(cell), .. })) = (found, self.floor(at, 2.0 * THIN))
+        if let (None, Some(floor @ Thing { source: Source::Block(cell), .. })) =
+            (found, self.floor(at, 2.0 * THIN))
             && self.read(cell.into(), |block| *block.name == *label)? == Some(true)
         {
             return Ok(Some(floor));

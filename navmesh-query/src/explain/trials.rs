@@ -36,7 +36,11 @@ impl<'a> Trials<'a> {
 
     /// `None` if the trial ran out of something. It gets half the tiles that are left, so that one that floods
     /// the world leaves some for the next.
-    fn run<T>(&mut self, options: &Options, ask: impl FnOnce(&mut Pathfinder) -> Result<T>) -> Result<Option<T>> {
+    fn run<T>(
+        &mut self,
+        options: &Options,
+        ask: impl FnOnce(&mut Pathfinder) -> Result<T>,
+    ) -> Result<Option<T>> {
         let left = (self.given.max_tiles as usize).saturating_sub(self.tiles_built);
         if left == 0 {
             self.is_cut_short = true;

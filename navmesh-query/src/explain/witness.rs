@@ -127,7 +127,8 @@ impl Follower<'_, '_> {
         let label = after.labels.iter().find(|label| self.forbidden.iter().any(|key| names(key, label)));
         let to = DVec3::from(after.position);
         self.has_left_forbidden |= label.is_none() && from != to || after.action != Action::Walk;
-        let starts_outside = |probe: &mut Probe, label| probe.bearer(from, radius, label).map(|by| by.is_none());
+        let starts_outside =
+            |probe: &mut Probe, label| probe.bearer(from, radius, label).map(|by| by.is_none());
         let Some(label) = label else { return Ok(None) };
         if !self.has_left_forbidden && !starts_outside(self.probe, label)? {
             return Ok(None);

@@ -35,8 +35,11 @@ impl World {
             models.extend(part.model.as_deref().and_then(|id| Some((id, world.parts.models.get(id)?))));
             write = write.part(&**id, part.clone());
         }
-        let links: BTreeMap<_, _> =
-            tiles.iter().flat_map(|&tile| self.links_near(tile)).map(|link| (link.id.clone(), link)).collect();
+        let links: BTreeMap<_, _> = tiles
+            .iter()
+            .flat_map(|&tile| self.links_near(tile))
+            .map(|link| (link.id.clone(), link))
+            .collect();
         write = models.into_iter().fold(write, |write, (id, modifier)| write.model(id, modifier.clone()));
         links.into_iter().fold(write, |write, (id, link)| write.link(&*id, link.spec())).then(blocks)
     }

@@ -1,11 +1,16 @@
 //! The command line. A subcommand is a file with its flags and a `run`, and a line in each list below.
 
+mod explain;
+mod export;
 mod find;
 mod healthcheck;
 mod inspect;
 mod map;
+mod output;
 mod progress;
+mod repro;
 mod serve;
+mod trip;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -36,6 +41,12 @@ enum Command {
     Serve(Box<serve::Flags>),
     /// Print one path as JSON, and draw it if asked
     Find(Box<find::Flags>),
+    /// Print why a trip fails, and the options that would let the body through
+    Explain(Box<trip::TripFlags>),
+    /// Write one trip and the blocks that it needs to a small file, which find replays
+    Repro(Box<repro::Flags>),
+    /// Write a navmesh as glTF or OBJ
+    Export(Box<export::Flags>),
     /// Describe a world's file
     Inspect(inspect::Flags),
     /// Exit with 0 if a running server is ready
@@ -46,6 +57,9 @@ pub fn main() -> ExitCode {
     let outcome = match CommandLine::parse().command {
         Command::Serve(flags) => serve::run(*flags),
         Command::Find(flags) => find::run(*flags),
+        Command::Explain(flags) => explain::run(*flags),
+        Command::Repro(flags) => repro::run(*flags),
+        Command::Export(flags) => export::run(*flags),
         Command::Inspect(flags) => inspect::run(&flags),
         Command::Healthcheck(flags) => healthcheck::run(&flags),
     };
@@ -62,6 +76,9 @@ pub fn main() -> ExitCode {
 fn open_world(path: &Path) -> Result<World, Failure> {
     if path == Path::new(DEMO) && !path.exists() {
         return Ok(voxnav_fixtures::demo_world());
+    }
+    if let Some((_, world)) = crate::repro::Repro::open(path)? {
+        return Ok(world);
     }
     let _spinner = progress::spinner(format!("opening {}", path.display()));
     Ok(World::open(path)?)

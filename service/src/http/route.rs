@@ -113,6 +113,11 @@ impl Operation {
         Self { takes: Some(Schemas::refer::<B>), also_takes: Some(or_media_type), ..self }
     }
 
+    /// Documents a body that the handler reads with [`Call::read`].
+    pub fn takes<B: ToSchema>(self) -> Self {
+        Self { takes: Some(Schemas::refer::<B>), ..self }
+    }
+
     /// Documents another media type of the answer.
     pub fn or_answers(self, media_type: &'static str) -> Self {
         Self { also_answers: Some(media_type), ..self }
@@ -125,7 +130,7 @@ impl Operation {
         A: ToSchema,
         F: Future<Output = Result<Reply<A>, Problem>> + Send + 'static,
     {
-        Self { takes: Some(Schemas::refer::<B>), ..self }.to(move |mut call| async move {
+        self.takes::<B>().to(move |mut call| async move {
             let body = call.read().await?;
             handler(call, body).await
         })

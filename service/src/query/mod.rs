@@ -2,6 +2,7 @@
 //!
 //! To add one, implement [`Question`] in a new file and list it in `questions!` below.
 
+mod explain;
 mod kept;
 mod occlusion;
 mod options;
@@ -16,11 +17,12 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use utoipa::ToSchema;
 
+pub use explain::Explain;
 pub use kept::{Check, Recompute};
 pub use occlusion::{Occlusion, blocked_index};
 pub use options::{Cost, OptionsBody};
 pub use run::{Answered, Context, Stop, TooFar, or_too_far};
-pub use trips::{Compute, Computed};
+pub use trips::{Compute, Computed, trip};
 pub use waypoints::WaypointBody;
 
 use crate::http::{Route, Schemas, schema};
@@ -43,6 +45,11 @@ pub trait Question: DeserializeOwned + ToSchema + Into<Query> + Send + Sync + 's
 
     /// The waypoints in an answer, which count towards a batch's limit.
     fn waypoints(_: &Self::Answer) -> usize {
+        0
+    }
+
+    /// The tiles that were built for an answer, but not by the pathfinder that it was given.
+    fn other_tiles(_: &Self::Answer) -> usize {
         0
     }
 }
@@ -94,7 +101,8 @@ macro_rules! questions {
                 Ok(match self {
                     $(Self::$name(question) => {
                         let options = question.options().resolve(context.bounds)?;
-                        context.ask(&options, |finder| question.answer(finder, context))?.map(Answer::$name)
+                        let answered = context.ask(&options, |finder| question.answer(finder, context))?;
+                        answered.counting($module::$name::other_tiles).map(Answer::$name)
                     })*
                     Self::Recompute(id, trip) => trip.run(id, context)?.map(Answer::Compute),
                     Self::Check(id, check) => check.run(id, context)?.map(Answer::CheckOcclusion),
@@ -129,6 +137,7 @@ questions! {
     occlusion::CheckOcclusion,
     rays::Raycast,
     rays::LineOfSight,
+    explain::Explain,
 }
 
 impl Query {

@@ -8,7 +8,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use navmesh_query::Options;
 use serde::de::{self, Unexpected, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
@@ -17,7 +17,7 @@ use crate::problem::Problem;
 use crate::settings::Bounds;
 
 /// The body, its abilities and its preferences. The defaults are a Minecraft player's.
-#[derive(Args, Clone, Debug, Default, Deserialize, ToSchema)]
+#[derive(Args, Clone, Debug, Default, Deserialize, Serialize, ToSchema)]
 #[command(next_help_heading = "The body and its path")]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(as = Options)]
@@ -83,8 +83,8 @@ impl OptionsBody {
     }
 }
 
-/// A multiplier of distance. Infinity forbids.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A multiplier of distance. Infinity forbids, and is `null` in JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Cost(pub f64);
 
 const NEVER: [&str; 3] = ["never", "inf", "Infinity"];

@@ -92,6 +92,11 @@ impl<'a> Context<'a> {
 }
 
 impl<A> Answered<A> {
+    pub(super) fn counting(mut self, other_tiles: fn(&A) -> usize) -> Self {
+        self.stamp.tiles_built += other_tiles(&self.answer);
+        self
+    }
+
     pub(super) fn map<B>(self, change: impl FnOnce(A) -> B) -> Answered<B> {
         Answered { answer: change(self.answer), stamp: self.stamp }
     }

@@ -26,7 +26,7 @@ macro_rules! trip_body {
 
 trip_body!(Find, Compute, IsReachable);
 
-pub(super) fn trip(from: Position, to: &Targets, within: Option<f64>) -> Trip {
+pub fn trip(from: Position, to: &Targets, within: Option<f64>) -> Trip {
     let mut trip = match to {
         Targets::One(to) => Trip::new(from.0, to.0),
         Targets::Many(all) => Trip::to_any(from.0, all.iter().map(|to| to.0).collect()),
@@ -49,7 +49,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn new(to: &Targets, status: Status, target: Option<usize>, missing: Vec<[i32; 2]>) -> Self {
+    pub(super) fn new(to: &Targets, status: Status, target: Option<usize>, missing: Vec<[i32; 2]>) -> Self {
         Self { status: status.name(), target: target.filter(|_| matches!(to, Targets::Many(_))), missing }
     }
 }

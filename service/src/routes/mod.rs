@@ -7,6 +7,7 @@ mod events;
 mod operation;
 mod parts;
 mod paths;
+mod repro;
 mod sections;
 mod warm;
 mod worlds;
@@ -24,6 +25,7 @@ pub fn all() -> Vec<Route> {
         warm::routes,
         crate::query::routes,
         batch::routes,
+        repro::routes,
         paths::routes,
         events::routes,
         operation::routes,

@@ -22,7 +22,8 @@ pub struct Position(pub [f64; 3]);
 pub struct BlockPosition(pub [i32; 3]);
 
 /// One position, or a list of them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Targets {
     One(Position),
     Many(Vec<Position>),

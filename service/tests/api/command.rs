@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::server::{Server, voxnav, with};
 
 /// The output, or else the complaint.
-fn run(arguments: &[&str]) -> Result<String, String> {
+pub fn run(arguments: &[&str]) -> Result<String, String> {
     let output = voxnav().args(arguments).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }

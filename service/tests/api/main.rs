@@ -7,6 +7,8 @@ mod command;
 mod concurrency;
 mod encodings;
 mod events;
+mod explain;
+mod exports;
 mod limits;
 mod operation;
 mod server;

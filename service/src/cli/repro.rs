@@ -1,0 +1,39 @@
+//! `voxnav repro`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use navmesh_query::Limits;
+
+use super::output::{check_output, write_whole};
+use super::trip::{Outing, TripFlags};
+use super::{Failure, note, note_warnings, progress};
+use crate::repro::capture;
+use crate::settings::Bounds;
+
+#[derive(Args)]
+pub struct Flags {
+    /// The file to write
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// The least number of blocks to keep beside and below the path: 1 to 256; 16 if absent
+    #[arg(long, value_name = "BLOCKS")]
+    margin: Option<u32>,
+    #[command(flatten)]
+    trip: TripFlags,
+}
+
+pub fn run(Flags { output, margin, trip }: Flags) -> Result<(), Failure> {
+    let Outing { world, request, navigator, .. } = trip.open()?;
+    check_output(&output, &world)?;
+    let cut = || capture((&navigator, &Bounds::default()), &world, request, margin, &Limits::default());
+    let repro = progress::building_tiles(&navigator, cut);
+    note_warnings(&world);
+    let repro = repro?;
+    let bytes = repro.to_bytes()?;
+    write_whole(&output, |file| Ok(file.write_all(&bytes)?))?;
+    let verdict = if repro.head.verified { "gives" } else { "was not seen to give" };
+    note(&format!("wrote {} bytes to {}, which {verdict} the world's answer", bytes.len(), output.display()));
+    Ok(())
+}

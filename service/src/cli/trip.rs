@@ -1,0 +1,122 @@
+//! The flags that give a world, a trip and a body, which several subcommands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use navmesh_query::{Limits, Navigator};
+use navmesh_world::World;
+
+use super::{Failure, note_warnings, open_world, position, progress};
+use crate::problem::Problem;
+use crate::query::{Answer, Answered, Context, Cost, OptionsBody, Query};
+use crate::repro::{Head, Repro, Request, given_options};
+use crate::settings::{Bounds, size};
+use crate::store::{Epoch, Snapshot};
+use crate::wire::{Position, Targets};
+
+/// There is no second call that could get further, so the one call may build all that any may.
+const MAX_TILES: u32 = 4096;
+
+#[derive(Args)]
+pub struct TripFlags {
+    /// A save folder, a region folder or file, any other supported file, a repro file, or "demo"
+    world: PathBuf,
+    /// Where the body is; a repro file has its own
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = position)]
+    from: Option<Position>,
+    /// Where it should go; if repeated, the cheapest to reach wins
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = position)]
+    to: Vec<Position>,
+    /// Makes any standing place within this distance of the target a success
+    #[arg(long, value_name = "BLOCKS")]
+    within: Option<f64>,
+    #[command(flatten)]
+    body: BodyFlags,
+}
+
+#[derive(Args)]
+pub struct BodyFlags {
+    /// The most memory for tiles
+    #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = size)]
+    pub cache_size: usize,
+    #[command(flatten)]
+    options: OptionsBody,
+    /// Multipliers of distance, such as water=4,hazard=never
+    #[arg(long, visible_alias = "cost", value_name = "LABEL=COST", value_delimiter = ',', value_parser = cost)]
+    costs: Vec<(String, Cost)>,
+}
+
+fn cost(text: &str) -> Result<(String, Cost), &'static str> {
+    let (label, cost) = text.rsplit_once('=').ok_or("give LABEL=COST, such as water=4")?;
+    Ok((label.trim().into(), cost.trim().parse()?))
+}
+
+impl BodyFlags {
+    /// The options of `under`, with those that flags give in their place.
+    pub fn options(&self, under: OptionsBody) -> Result<OptionsBody, Failure> {
+        let mut fields = given_options(&under);
+        fields.remove("maxTiles");
+        fields.extend(given_options(&self.options));
+        let mut options: OptionsBody = serde_json::from_value(fields.into())?;
+        // JSON has no place for a number that is not finite, which is the library's to refuse.
+        self.options.resolve(&Bounds::default())?.validate()?;
+        if !self.costs.is_empty() {
+            options.costs.get_or_insert_default().extend(self.costs.iter().cloned());
+        }
+        options.max_tiles.get_or_insert(MAX_TILES);
+        Ok(options)
+    }
+}
+
+/// A trip in an open world.
+pub struct Outing {
+    pub world: World,
+    pub request: Request,
+    pub navigator: Navigator,
+    /// The repro file's first line, if no flag changes its query.
+    pub replays: Option<Head>,
+}
+
+impl TripFlags {
+    pub fn open(self) -> Result<Outing, Failure> {
+        let (head, world) = Repro::open(&self.world)?.unzip();
+        let recorded = head.as_ref().map(|head| head.query.clone());
+        let is_replay = self.from.is_none()
+            && self.to.is_empty()
+            && self.within.is_none()
+            && self.body.costs.is_empty()
+            && given_options(&self.body.options).is_empty();
+        let to = match self.to[..] {
+            [] => recorded.as_ref().map(|query| query.to.clone()),
+            [only] => Some(Targets::One(only)),
+            _ => Some(Targets::Many(self.to)),
+        };
+        let needed = |flag: &str| format!("give {flag} X,Y,Z: {} is no repro file", self.world.display());
+        let request = Request {
+            from: self.from.or(recorded.as_ref().map(|query| query.from)).ok_or_else(|| needed("--from"))?,
+            to: to.ok_or_else(|| needed("--to"))?,
+            within: self.within.or(recorded.as_ref().and_then(|query| query.within)),
+            options: self.body.options(recorded.map(|query| query.options).unwrap_or_default())?,
+        };
+        Ok(Outing {
+            world: world.map_or_else(|| open_world(&self.world), Ok)?,
+            request,
+            navigator: Navigator::new(self.body.cache_size),
+            replays: head.filter(|_| is_replay),
+        })
+    }
+}
+
+impl Outing {
+    pub fn ask(&self, query: Query) -> Result<Answered<Answer>, Problem> {
+        // One file gives one output.
+        let snapshot =
+            Snapshot { epoch: Epoch(self.world.fingerprint().unwrap_or(0)), world: self.world.clone() };
+        let (navigator, bounds) = (&self.navigator, &Bounds::default());
+        let context =
+            Context { navigator, bounds, snapshot: &snapshot, hosted: None, limits: Limits::default() };
+        let answered = progress::building_tiles(navigator, || query.run(&context));
+        note_warnings(&self.world);
+        Ok(answered?)
+    }
+}
