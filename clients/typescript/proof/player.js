@@ -1,0 +1,37 @@
+// A player in prismarine-physics, moved by keys and yaw alone.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import loadBlock from "prismarine-block";
+import prismarinePhysics from "prismarine-physics";
+import loadRegistry from "prismarine-registry";
+import { Vec3 } from "vec3";
+import { controls } from "voxnav/prismarine";
+
+export const registry = loadRegistry("1.20.4");
+export const Block = loadBlock(registry);
+
+const KEYS = { forward: false, back: false, left: false, right: false, jump: false, sprint: false, sneak: false };
+
+/** Runs a walk to its end, or for `mostTicks`. The clock stands still while it plans. */
+export async function play(blocks, walk, from, mostTicks, onTick = () => {}) {
+  const physics = prismarinePhysics.Physics(registry, blocks);
+  // The game's own size. With exactly 0.3, a rounding error can put the box inside a wall that it touches.
+  physics.playerHalfWidth = Math.fround(0.3);
+  const player = { pos: new Vec3(from.x, from.y, from.z), vel: new Vec3(0, 0, 0), yaw: 0, pitch: 0 };
+  Object.assign(player, { onGround: true, jumpTicks: 0, jumpBoost: 0, depthStrider: 0 });
+  let ticks = 0;
+  while (ticks < mostTicks) {
+    const move = walk.steer({ position: player.pos, onGround: player.onGround });
+    if (walk.state === "planning") {
+      await sleep(1);
+      continue;
+    }
+    if (walk.state !== "walking") break;
+    const { yaw, ...keys } = controls(move, { ...player, position: player.pos, velocity: player.vel });
+    Object.assign(player, { yaw, control: { ...KEYS, ...keys } });
+    physics.simulatePlayer(player, blocks);
+    await onTick(player, move, ++ticks);
+  }
+  walk.stop();
+  return { position: player.pos, ticks };
+}

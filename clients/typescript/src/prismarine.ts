@@ -1,0 +1,114 @@
+// For prismarine-world and prismarine-physics, as Mineflayer and flying-squid use them. The types name only
+// what is used, so that this package depends on neither.
+
+import { section } from "./sections.js";
+import type { Move, Point, Section, Settings } from "./types.js";
+import { World } from "./world.js";
+
+interface Block {
+  name: string;
+  position: Point;
+  getProperties(): Record<string, unknown>;
+}
+
+interface Column {
+  minY?: number;
+  worldHeight?: number;
+  getBlockStateId(position: Point): number;
+  getBlock(position: Point): Block;
+}
+
+/** A synchronous prismarine-world: `bot.world`, or `world.sync`. */
+export interface PrismarineWorld {
+  getColumn(x: number, z: number): unknown;
+  getColumns(): { chunkX: number | string; chunkZ: number | string }[];
+  on(event: "blockUpdate", listener: (before: Block | null, after: Block) => void): unknown;
+  on(event: "chunkColumnLoad" | "chunkColumnUnload", listener: (corner: Point) => void): unknown;
+}
+
+function stateOf(block: Block): string {
+  const properties = Object.entries(block.getProperties()).map(([name, value]) => `${name}=${String(value)}`);
+  return properties.length > 0 ? `${block.name}[${properties.join(",")}]` : block.name;
+}
+
+function sectionsOf(column: Column, states: Map<number, string>): Section[] {
+  const blockAt = (x: number, y: number, z: number): string => {
+    const id = column.getBlockStateId({ x, y, z });
+    const state = states.get(id) ?? stateOf(column.getBlock({ x, y, z }));
+    if (!states.has(id)) states.set(id, state);
+    return state;
+  };
+  const lowest = (column.minY ?? 0) >> 4;
+  return Array.from({ length: (column.worldHeight ?? 256) >> 4 }, (_, index) => section(lowest + index, blockAt));
+}
+
+/** A voxnav world that follows the columns and blocks of a prismarine-world of Minecraft 1.13 or later. */
+export function mirror(source: PrismarineWorld, settings: Omit<Settings, "chunks">): World {
+  const states = new Map<number, string>();
+  const chunks = (x: number, z: number): Section[] | undefined => {
+    const column = source.getColumn(x, z) as Column | null | undefined;
+    return column ? sectionsOf(column, states) : undefined;
+  };
+  const world = new World({ ...settings, chunks });
+  const update = (corner: Point): void => world.updateChunk(corner.x >> 4, corner.z >> 4);
+  // A synchronous world does not pass on the events of the asynchronous one beneath it.
+  for (const emitter of [source, (source as { async?: PrismarineWorld }).async]) {
+    emitter?.on("chunkColumnLoad", update);
+    emitter?.on("chunkColumnUnload", update);
+    emitter?.on("blockUpdate", (_, block) => world.setBlock(block.position, stateOf(block)));
+  }
+  for (const { chunkX, chunkZ } of source.getColumns()) world.updateChunk(Number(chunkX), Number(chunkZ));
+  return world;
+}
+
+/** What `controls` reads: `bot.entity` has it all. */
+export interface Player {
+  position: Point;
+  /** In blocks a tick. */
+  velocity: Point;
+  yaw: number;
+  onGround: boolean;
+  isInWater?: boolean;
+}
+
+export interface Controls {
+  yaw: number;
+  forward: boolean;
+  sneak: boolean;
+  jump: boolean;
+}
+
+/** What the forward key adds to the velocity in a tick, and the share of that left when sneaking. */
+const PUSH_ON_GROUND = 0.098;
+const PUSH_ELSEWHERE = 0.0196;
+const SNEAKING = 0.3;
+/** An error across the wanted direction leaves the path; one along it only changes the pace. */
+const SIDEWAYS_WEIGHT = 8;
+
+/** The keys and the yaw that bring a Minecraft player nearest to a move in the next tick. */
+export function controls(move: Move, player: Player): Controls {
+  const speed = Math.hypot(move.x, move.z) / 20;
+  const [dx, dz] = speed > 0 ? [move.x / 20 / speed, move.z / 20 / speed] : [1, 0];
+  const along = speed - (player.velocity.x * dx + player.velocity.z * dz);
+  const across = player.velocity.x * dz - player.velocity.z * dx;
+  const jump = move.jump || move.climb === 1;
+  const holding = move.climb === 0 && !player.onGround;
+  // Sneaking stops a player at an edge, and on a ladder.
+  const sinking = move.climb === -1 || (player.onGround && (move.waypoint?.position.y ?? NaN) < player.position.y - 0.5);
+  const full = player.onGround && !player.isInWater ? PUSH_ON_GROUND : PUSH_ELSEWHERE;
+
+  // A key is down or up, so the push has a fixed strength and only its direction is free.
+  let best: Controls = { yaw: player.yaw, forward: false, sneak: holding, jump };
+  let least = Math.abs(along) + SIDEWAYS_WEIGHT * Math.abs(across);
+  for (const sneak of holding ? [true] : sinking ? [false] : [false, true]) {
+    const push = sneak ? full * SNEAKING : full;
+    const side = Math.max(-push, Math.min(push, across));
+    const ahead = (along < 0 ? -1 : 1) * Math.sqrt(push * push - side * side);
+    const error = Math.abs(along - ahead) + SIDEWAYS_WEIGHT * Math.abs(across - side);
+    if (error < least) {
+      least = error;
+      best = { yaw: Math.atan2(side * dz - ahead * dx, -ahead * dz - side * dx), forward: true, sneak, jump };
+    }
+  }
+  return best;
+}

@@ -1,0 +1,185 @@
+// Keeps a body on the line between waypoints. Paths graze corners and run along the edges of ledges, so the
+// body neither turns early nor aims past the next waypoint. The waypoints must be computed with `steps`.
+
+import type { Body, Move, Point, Waypoint } from "./types.js";
+
+export const STAND: Move = Object.freeze({ x: 0, z: 0, jump: false, climb: null, waypoint: null });
+
+/** The rise that a body takes without jumping. */
+const STEP = 0.6;
+/** How near a waypoint counts as on it, along the stretch and across it. */
+const SHORT = 0.02;
+const ASIDE = 0.2;
+/** The body rejoins the line this far ahead. */
+const LOOK_AHEAD = 0.4;
+/** How far from a waypoint the body presses when it has yet to rise or fall to it. */
+const PRESS = 0.1;
+/** A side of the body this near a block boundary is taken to graze, or barely overlap, a block. */
+const GRAZE = 0.06;
+const TOUCH = 0.005;
+/** A rise and fall, or a fall and rise, within this distance is a clipped corner, which a body slides past. */
+const BLIP = 0.15;
+/** Speed for each block left to go: a body brakes at once on the ground, and slowly in the air. */
+const BRAKE_ON_GROUND = 12;
+const BRAKE_IN_AIR = 4;
+const CRAWL = 0.5;
+/** A body jumps for a step when it is this near it. */
+const JUMP_REACH = 0.8;
+/** A jump starts with the centre at the edge. The body's rim carries it a little further, to gain speed. */
+const RUN_UP = 0.05;
+const LOST_ASIDE = 1.5;
+/** Without progress, a body steps sideways, then hops, then gropes round in a circle, and then gives up. */
+const SNAG_SECONDS = 0.3;
+const HOP_SECONDS = 0.6;
+const GROPE_SECONDS = 1.2;
+const LOST_SECONDS = 4;
+/** In radians a second. */
+const GROPE_RATE = 4;
+/** Coming this much nearer the waypoint is progress. */
+const GAIN = 0.05;
+
+/** A body's place relative to a stretch, on the ground plan. */
+interface Bearing {
+  /** The stretch's direction; zero if it is vertical. */
+  dx: number;
+  dz: number;
+  length: number;
+  /** What is left to go along it, and how far the body is beside it. */
+  left: number;
+  aside: number;
+}
+
+function bearing(from: Point, to: Point, at: Point): Bearing {
+  const length = Math.hypot(to.x - from.x, to.z - from.z);
+  const [x, z] = [to.x - at.x, to.z - at.z];
+  if (length < 1e-6) return { dx: 0, dz: 0, length, left: 0, aside: Math.hypot(x, z) };
+  const [dx, dz] = [(to.x - from.x) / length, (to.z - from.z) / length];
+  return { dx, dz, length, left: x * dx + z * dz, aside: Math.abs(x * dz - z * dx) };
+}
+
+/**
+ * Which way to press on one axis at a step. Steps are mostly at block boundaries, so a side that has just
+ * cleared one moves further clear, and for a rise, a side that has just crossed one moves further over.
+ */
+function press(centre: number, radius: number, rising: boolean): number {
+  const wish = (side: number): number => {
+    const over = side * (centre + side * radius - Math.round(centre + side * radius));
+    if (Math.abs(over) > GRAZE) return 0;
+    return rising ? (over > 0 ? side : -side) : over < TOUCH ? -side : 0;
+  };
+  return Math.sign(wish(-1) + wish(1));
+}
+
+function withoutBlips(waypoints: Waypoint[]): Waypoint[] {
+  const kept: Waypoint[] = [];
+  for (const waypoint of waypoints) {
+    const { x, y, z } = waypoint.position;
+    for (let back = kept.length - 1; waypoint.action === "walk"; back--) {
+      const earlier = kept[back];
+      if (!earlier || Math.hypot(earlier.position.x - x, earlier.position.z - z) > BLIP) break;
+      if (Math.abs(earlier.position.y - y) <= STEP) kept.length = back + 1;
+      if (earlier.action !== "walk") break;
+    }
+    kept.push(waypoint);
+  }
+  return kept;
+}
+
+export class Steering {
+  readonly #waypoints: Waypoint[];
+  readonly #indices: Map<Waypoint | undefined, number>;
+  readonly #speed: number;
+  readonly #radius: number;
+  #next = 0;
+  #nearest = Infinity;
+  #stalled = 0;
+  #height = Infinity;
+  /** The side of the line to keep to after a snag, until this much of the stretch is left. */
+  #side = 0;
+  #sideUntil = Infinity;
+
+  constructor(waypoints: Waypoint[], speed: number, radius: number) {
+    this.#waypoints = withoutBlips(waypoints);
+    this.#indices = new Map(waypoints.map((waypoint, index) => [waypoint, index]));
+    this.#radius = radius;
+    this.#speed = speed;
+  }
+
+  /** The last waypoint that the body has passed. */
+  get reached(): number {
+    return this.#indices.get(this.#waypoints[this.#next - 1]) ?? 0;
+  }
+
+  steer(body: Body, seconds: number): Move | "arrived" | "lost" {
+    for (;;) {
+      const waypoint = this.#waypoints[this.#next];
+      if (!waypoint) return "arrived";
+      const from = (this.#waypoints[this.#next - 1] ?? waypoint).position;
+      const way = bearing(from, waypoint.position, body.position);
+      if (!this.#hasReached(body, waypoint, way)) {
+        return this.#isLost(body, waypoint, way, seconds) ? "lost" : this.#move(body, waypoint, way, seconds);
+      }
+      [this.#next, this.#nearest, this.#stalled, this.#sideUntil] = [this.#next + 1, Infinity, 0, Infinity];
+    }
+  }
+
+  #hasReached(body: Body, waypoint: Waypoint, way: Bearing): boolean {
+    if (way.left > SHORT || way.left < -2 * ASIDE || way.aside > ASIDE) return false;
+    const rise = waypoint.position.y - body.position.y;
+    const after = this.#waypoints[this.#next + 1];
+    if (waypoint.action === "climb" || after?.action === "climb") return rise <= 0.01 && rise > -0.3;
+    if (body.onGround) return Math.abs(rise) <= STEP + 0.01;
+    return rise <= 0 && rise > -STEP && after !== undefined && after.action !== "jump";
+  }
+
+  #isLost(body: Body, waypoint: Waypoint, way: Bearing, seconds: number): boolean {
+    if (waypoint.action === "custom") return false;
+    const distance = Math.hypot(way.left, way.aside) + Math.abs(waypoint.position.y - body.position.y);
+    // Sinking through water or a cobweb is slow, but it ends.
+    const sinking = body.position.y < this.#height && body.position.y > waypoint.position.y;
+    this.#height = body.position.y;
+    if (distance < this.#nearest - GAIN) [this.#nearest, this.#stalled] = [distance, 0];
+    else if (!sinking) this.#stalled += seconds;
+    return this.#stalled > LOST_SECONDS || (this.#next > 0 && way.aside > LOST_ASIDE);
+  }
+
+  /** Where to head, relative to the body. */
+  #aim(at: Point, waypoint: Waypoint, way: Bearing): [number, number] {
+    const to = waypoint.position;
+    const rise = to.y - at.y;
+    const back = Math.max(0, way.left - LOOK_AHEAD);
+    const [x, z] = [to.x - way.dx * back - at.x, to.z - way.dz * back - at.z];
+    if (waypoint.action === "climb" || waypoint.action === "custom") return [x, z];
+    if (this.#stalled > GROPE_SECONDS) {
+      const angle = this.#stalled * GROPE_RATE;
+      return [x + 1.5 * PRESS * Math.cos(angle), z + 1.5 * PRESS * Math.sin(angle)];
+    }
+    if (back === 0 && (rise > 0.01 || rise < -STEP)) {
+      const [pressX, pressZ] = [press(to.x, this.#radius, rise > 0), press(to.z, this.#radius, rise > 0)];
+      return [x + PRESS * (pressX || way.dx), z + PRESS * (pressZ || way.dz)];
+    }
+    // A corner has caught the body on one side of the line, so the other side is free.
+    if (this.#stalled > SNAG_SECONDS && way.left <= this.#sideUntil) {
+      [this.#side, this.#sideUntil] = [Math.sign(x * way.dz - z * way.dx), way.left - LOOK_AHEAD];
+    }
+    const across = way.left > this.#sideUntil ? this.#side * Math.min(2 * PRESS, way.left + PRESS) : 0;
+    return [x + across * way.dz, z - across * way.dx];
+  }
+
+  #move({ position, onGround }: Body, waypoint: Waypoint, way: Bearing, seconds: number): Move {
+    const [x, z] = this.#aim(position, waypoint, way);
+    const aim = Math.hypot(x, z);
+    const remaining = Math.max(aim, way.left);
+    const leaping = waypoint.action === "jump";
+    const braked = CRAWL + remaining * (onGround || leaping ? BRAKE_ON_GROUND : BRAKE_IN_AIR);
+    const scale = aim > 1e-9 ? Math.min(this.#speed, braked, remaining / seconds) / aim : 0;
+    const move = { x: x * scale, z: z * scale, waypoint };
+
+    const rise = waypoint.position.y - position.y;
+    if (waypoint.action === "climb") return { ...move, jump: false, climb: rise > 0 ? 1 : rise < -0.2 ? -1 : 0 };
+    const stepping = way.left < JUMP_REACH && rise > (onGround ? STEP : 0);
+    const takingOff = leaping && way.length - way.left > RUN_UP && way.left > way.length / 2;
+    const hopping = onGround && this.#stalled > HOP_SECONDS && rise > -STEP;
+    return { ...move, jump: stepping || takingOff || hopping, climb: null };
+  }
+}

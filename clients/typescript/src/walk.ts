@@ -1,0 +1,100 @@
+import { VoxnavError } from "./http.js";
+import type { Path } from "./path.js";
+import { STAND, Steering } from "./steering.js";
+import type { Body, Move, Point } from "./types.js";
+
+/** Plans in a row that end with the body stuck or off its path, before the walk fails. */
+const MOST_MISHAPS = 4;
+/** Passing this many waypoints shows that a plan was sound. */
+const HEADWAY = 3;
+const RETRY_SECONDS = 1;
+
+interface Gait {
+  speed: number;
+  radius: number;
+  partial: boolean;
+}
+
+/** Takes one body to one place, and plans again when the way is blocked or the body is pushed off it. */
+export class Walk {
+  readonly #path: Path;
+  readonly #to: Point;
+  readonly #gait: Gait;
+  #state: Walk["state"] = "planning";
+  #steering: Steering | undefined;
+  #asking = false;
+  #pause = 0;
+  #plans = 0;
+  #mishaps = 0;
+  #error: Error | undefined;
+
+  /** @internal */
+  constructor(path: Path, to: Point, gait: Gait) {
+    [this.#path, this.#to, this.#gait] = [path, to, gait];
+    path.blocked.connect(() => {
+      if (this.#state === "walking") this.#state = "planning";
+    });
+  }
+
+  /** The last three are final. `failed`: there is no way, the body keeps getting stuck, or see `error`. */
+  get state(): "planning" | "walking" | "arrived" | "failed" | "stopped" {
+    return this.#state;
+  }
+
+  /** How many paths it has been given. */
+  get plans(): number {
+    return this.#plans;
+  }
+
+  /** Why the last plan got no answer. A refusal fails the walk; an outage is waited out. */
+  get error(): Error | undefined {
+    return this.#error;
+  }
+
+  /** Call it once a tick, with the tick's length. */
+  steer(body: Body, seconds = 0.05): Move {
+    if (this.#state === "planning" && !this.#asking && (this.#pause -= seconds) <= 0) void this.#plan(body.position);
+    if (this.#state !== "walking" || !this.#steering) return STAND;
+    const move = this.#steering.steer(body, seconds);
+    this.#path.progress(this.#steering.reached);
+    if (move === "arrived") this.#end("arrived");
+    if (move === "lost") this.#mishap(this.#steering.reached >= HEADWAY);
+    return typeof move === "string" ? STAND : move;
+  }
+
+  stop(): void {
+    if (this.#state === "planning" || this.#state === "walking") this.#end("stopped");
+  }
+
+  #end(state: Walk["state"]): void {
+    this.#state = state;
+    this.#path.destroy();
+  }
+
+  #mishap(afterHeadway: boolean): void {
+    this.#mishaps = afterHeadway ? 1 : this.#mishaps + 1;
+    if (this.#mishaps < MOST_MISHAPS) this.#state = "planning";
+    else this.#end("failed");
+  }
+
+  async #plan(from: Point): Promise<void> {
+    this.#asking = true;
+    try {
+      const status = await this.#path.compute(from, this.#to);
+      this.#error = undefined;
+      if (this.#state !== "planning") return;
+      const waypoints = this.#path.waypoints();
+      if (status !== "success" && !(this.#gait.partial && waypoints.length > 0)) return this.#end("failed");
+      this.#plans++;
+      this.#steering = new Steering(waypoints, this.#gait.speed, this.#gait.radius);
+      this.#state = "walking";
+    } catch (error) {
+      this.#error = error as Error;
+      this.#pause = RETRY_SECONDS;
+      const passing = error instanceof VoxnavError && (error.code === "unreachable" || error.status >= 429);
+      if (!passing && this.#state === "planning") this.#end("failed");
+    } finally {
+      this.#asking = false;
+    }
+  }
+}

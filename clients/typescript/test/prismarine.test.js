@@ -1,0 +1,88 @@
+// The follower in prismarine-physics, on a prismarine-world that the adapter mirrors.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import loadChunk from "prismarine-chunk";
+import loadWorld from "prismarine-world";
+import { Vec3 } from "vec3";
+import { mirror } from "voxnav/prismarine";
+import { Block, play, registry } from "../proof/player.js";
+import { serve } from "./server.js";
+
+const server = await serve();
+after(() => server.stop());
+
+const [Chunk, PrismarineWorld] = [loadChunk(registry), loadWorld(registry)];
+const state = (name) => registry.blocksByName[name].defaultState;
+const BLOCKS = {
+  "#": state("stone"),
+  "~": state("water"),
+  "_": state("oak_slab"),
+  "=": state("lily_pad"),
+  "*": state("cobweb"),
+  "H": Block.fromProperties("ladder", { facing: "west", waterlogged: false }, 0).stateId,
+};
+
+/** A side view, `depth` blocks deep, at negative coordinates. S and G stand in water if they are lower case. */
+function scene(t, picture, depth = 1) {
+  const blocks = new PrismarineWorld().sync;
+  blocks.setColumn(-1, -1, new Chunk());
+  const marks = {};
+  picture.trim().split(/\s+/).reverse().forEach((row, y) => {
+    [...row].forEach((cell, x) => {
+      marks[cell.toUpperCase()] = new Vec3(x - 15.5, y - 10, -15.5);
+      const id = BLOCKS["sg".includes(cell) ? "~" : cell] ?? 0;
+      for (let z = 0; z < depth; z++) blocks.setBlockStateId(new Vec3(x - 16, y - 10, z - 16), id);
+    });
+  });
+  const world = mirror(blocks, { url: server.url, name: t.name.replace(/\W+/g, "-") });
+  t.after(() => world.close());
+  return { blocks, world, from: marks.S, to: marks.G.offset(0, 0, depth - 1) };
+}
+
+const COURSES = {
+  "steps and a slab": ".....G ....## S_#### ######",
+  "a drop of three": "S.... ##... ##... ##..G #####",
+  "a gap": "S....G ##.###",
+  "a gap to a higher ledge": ".....G S..### ##.###",
+  "a gap to a lower ledge": "S..... ##...G ##.###",
+  "up a ladder": "....G ..H## ..H## ..H## S.H## #####",
+  "down a ladder": "....S ..H## ..H## ..H## ..H## G.H## #####",
+  "through a pond": "S......G ##~~~~## ###~~### ########",
+  "over a lily pad": "..=... s~~~~g ##~### ######",
+  "down through a cobweb": "S... ##.. ##*# ##.. ##.G ####",
+};
+
+for (const [name, picture] of Object.entries(COURSES)) {
+  for (const depth of [1, 4]) {
+    test(`${name}, ${depth} deep`, async (t) => {
+      const { blocks, world, from, to } = scene(t, picture, depth);
+      const walk = world.walkTo(to, { maxDrop: 4 });
+      const { position } = await play(blocks, walk, from, 2000);
+      assert.deepEqual([walk.state, walk.plans], ["arrived", 1], `ended at ${position}`);
+      assert.ok(position.distanceTo(to) < 0.3, `ended at ${position}`);
+    });
+  }
+}
+
+test("a wall built in the way makes it plan again", async (t) => {
+  const { blocks, world, from, to } = scene(t, "S.............G ###############", 8);
+  const walk = world.walkTo(to);
+  const { position } = await play(blocks, walk, from, 1000, async (_player, _move, tick) => {
+    if (tick !== 5) return;
+    for (let z = -16; z < -9; z++) {
+      for (const y of [-9, -8]) await blocks.async.setBlockStateId(new Vec3(-8, y, z), BLOCKS["#"]);
+    }
+    while (walk.state === "walking") await sleep(2);
+  });
+  assert.deepEqual([walk.state, walk.plans], ["arrived", 2]);
+  assert.ok(position.distanceTo(to) < 0.3);
+});
+
+test("a column that is unloaded is removed", async (t) => {
+  const { blocks, world, from, to } = scene(t, "S..G ####");
+  assert.equal(await world.isReachable(from, to), true);
+  blocks.unloadColumn(-1, -1);
+  assert.equal(await world.isReachable(from, to), false);
+});
