@@ -94,6 +94,7 @@ export class Steering {
   #nearest = Infinity;
   #stalled = 0;
   #height = Infinity;
+  #cameBy = { dx: 0, dz: 0 };
   /** The side of the line to keep to after a snag, until this much of the stretch is left. */
   #side = 0;
   #sideUntil = Infinity;
@@ -119,6 +120,7 @@ export class Steering {
       if (!this.#hasReached(body, waypoint, way)) {
         return this.#isLost(body, waypoint, way, seconds) ? "lost" : this.#move(body, waypoint, way, seconds);
       }
+      this.#cameBy = way;
       [this.#next, this.#nearest, this.#stalled, this.#sideUntil] = [this.#next + 1, Infinity, 0, Infinity];
     }
   }
@@ -144,11 +146,15 @@ export class Steering {
   }
 
   /** Where to head, relative to the body. */
-  #aim(at: Point, waypoint: Waypoint, way: Bearing): [number, number] {
+  #aim({ position: at, onGround }: Body, waypoint: Waypoint, way: Bearing): [number, number] {
     const to = waypoint.position;
     const rise = to.y - at.y;
     const back = Math.max(0, way.left - LOOK_AHEAD);
     const [x, z] = [to.x - way.dx * back - at.x, to.z - way.dz * back - at.z];
+    if (waypoint.action === "climb" && onGround && rise < -STEP) {
+      // The body stands on the ladder's own top edge.
+      return [x + PRESS * this.#cameBy.dx, z + PRESS * this.#cameBy.dz];
+    }
     if (waypoint.action === "climb" || waypoint.action === "custom") return [x, z];
     if (this.#stalled > GROPE_SECONDS) {
       const angle = this.#stalled * GROPE_RATE;
@@ -159,15 +165,18 @@ export class Steering {
       return [x + PRESS * (pressX || way.dx), z + PRESS * (pressZ || way.dz)];
     }
     // A corner has caught the body on one side of the line, so the other side is free.
+    const toLine = x * way.dz - z * way.dx;
     if (this.#stalled > SNAG_SECONDS && way.left <= this.#sideUntil) {
-      [this.#side, this.#sideUntil] = [Math.sign(x * way.dz - z * way.dx), way.left - LOOK_AHEAD];
+      [this.#side, this.#sideUntil] = [Math.sign(toLine), way.left - LOOK_AHEAD];
     }
-    const across = way.left > this.#sideUntil ? this.#side * Math.min(2 * PRESS, way.left + PRESS) : 0;
-    return [x + across * way.dz, z - across * way.dx];
+    if (way.left <= this.#sideUntil) return [x, z];
+    const [sideX, sideZ] = [2 * PRESS * this.#side * way.dz, -2 * PRESS * this.#side * way.dx];
+    return toLine * this.#side > 0 ? [sideX, sideZ] : [x + sideX, z + sideZ];
   }
 
-  #move({ position, onGround }: Body, waypoint: Waypoint, way: Bearing, seconds: number): Move {
-    const [x, z] = this.#aim(position, waypoint, way);
+  #move(body: Body, waypoint: Waypoint, way: Bearing, seconds: number): Move {
+    const { position, onGround } = body;
+    const [x, z] = this.#aim(body, waypoint, way);
     const aim = Math.hypot(x, z);
     const remaining = Math.max(aim, way.left);
     const leaping = waypoint.action === "jump";
