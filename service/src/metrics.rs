@@ -98,6 +98,7 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
     gauge("voxnav_tile_cache_capacity_bytes", "The most that they may hold.", cache.capacity)?;
     gauge("voxnav_tile_cache_tiles", "Tiles in the cache.", cache.tiles)?;
 
+    app.store.figures().map_or(Ok(()), |figures| figures.register(&registry))?;
     let hosted = app.store.all();
     let sum =
         |read: fn(&navmesh_world::World) -> usize| hosted.iter().map(|one| read(&one.now().world)).sum();

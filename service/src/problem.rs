@@ -38,6 +38,7 @@ codes! {
     NoSuchItem NOT_FOUND,
     MethodNotAllowed METHOD_NOT_ALLOWED,
     SlowClient REQUEST_TIMEOUT,
+    WrongEpoch CONFLICT,
     BodyTooLarge PAYLOAD_TOO_LARGE,
     TooMany PAYLOAD_TOO_LARGE,
     CacheTooSmall PAYLOAD_TOO_LARGE,
@@ -46,6 +47,9 @@ codes! {
     Busy SERVICE_UNAVAILABLE,
     TimedOut SERVICE_UNAVAILABLE,
     ShuttingDown SERVICE_UNAVAILABLE,
+    NotReady SERVICE_UNAVAILABLE,
+    StorageUnavailable SERVICE_UNAVAILABLE,
+    FileDiffers SERVICE_UNAVAILABLE,
 }
 
 /// Why a request was refused (RFC 9457).

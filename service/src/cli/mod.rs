@@ -25,7 +25,7 @@ use crate::wire::Position;
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// The name of the built-in world.
-const DEMO: &str = "demo";
+pub const DEMO: &str = "demo";
 
 /// A navmesh sidecar for voxel worlds
 #[derive(Parser)]

@@ -6,21 +6,24 @@ use std::time::Duration;
 
 use clap::Args;
 use navmesh_query::Navigator;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 
-use super::{DEMO, Failure, open_world, print};
+use super::{Failure, open_world, print};
 use crate::app::App;
 use crate::http::{self, Access, AccessFlags, BodyBudget, Journal, JournalFlags};
 use crate::metrics::Metrics;
 use crate::routes;
 use crate::settings::Bounds;
-use crate::store::{NoLog, Store};
+use crate::store::{StorageFlags, Store};
 use crate::wire::excerpt;
 use crate::work::Work;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 /// How long work that nobody waits for any more, such as a queued write, may hold up the exit.
 const LAST_WORK: Duration = Duration::from_secs(5);
+/// Sent for a write past `ulimit -f`. Caught, it leaves that write to fail as on a full disk.
+#[cfg(target_os = "linux")]
+const SIGXFSZ: i32 = 25;
 
 #[derive(Args)]
 pub struct Flags {
@@ -30,6 +33,8 @@ pub struct Flags {
     /// Serve a save folder or a file under a name; may be repeated. With no world at all, "demo" is served
     #[arg(long, env = "VOXNAV_WORLD", value_name = "NAME=PATH")]
     world: Vec<String>,
+    #[command(flatten)]
+    storage: StorageFlags,
     #[command(flatten)]
     access: AccessFlags,
     #[command(flatten)]
@@ -51,20 +56,19 @@ pub fn run(flags: Flags) -> Result<(), Failure> {
     outcome
 }
 
-async fn serve(Flags { listen, world, access, journal, bounds }: Flags) -> Result<(), Failure> {
+async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags) -> Result<(), Failure> {
     let files = named_files(&world)?;
     let access = Access::new(access, listen)?;
     let journal = Journal::start(&journal);
     let navigator = Navigator::new(bounds.cache_size);
-    let store = Store::new(&bounds, &navigator, Box::new(NoLog));
+    #[cfg(target_os = "linux")]
+    let _survives = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(SIGXFSZ))?;
+    let store = Store::new(&bounds, &navigator, &storage)?;
     for (name, path) in files {
-        store.host(&name, open_world(&path)?)?;
-        store.get(&name)?.log_file_warnings();
+        store.give(&name, open_world(&path)?)?;
         tracing::info!(world = name, path = ?path, "opened");
     }
-    if store.all().is_empty() {
-        store.host(DEMO, voxnav_fixtures::demo_world())?;
-    }
+    store.start()?;
     let app: &App = Box::leak(Box::new(App {
         work: Work::new(&bounds)?,
         bodies: BodyBudget::new(&bounds),
@@ -85,7 +89,10 @@ async fn serve(Flags { listen, world, access, journal, bounds }: Flags) -> Resul
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
     print(&format!("listening on http://{address}"))?;
 
-    signals.next().await;
+    tokio::select! {
+        () = signals.next() => {}
+        Ok(Err(failure)) = follow_log(app)? => return Err(failure),
+    }
     tracing::info!("stopping");
     app.stopping.send_replace(true);
     app.store.all().iter().for_each(|hosted| hosted.living.close());
@@ -93,7 +100,18 @@ async fn serve(Flags { listen, world, access, journal, bounds }: Flags) -> Resul
         served = serving => served?,
         () = signals.next() => tracing::warn!("told again to stop: cutting off unfinished requests"),
     }
+    app.store.close();
     Ok(())
+}
+
+/// A replica follows its log on a thread that the exit does not wait for.
+fn follow_log(app: &'static App) -> std::io::Result<oneshot::Receiver<Result<(), Failure>>> {
+    let ((tell, ended), runtime) = (oneshot::channel(), tokio::runtime::Handle::current());
+    std::thread::Builder::new().name("follower".into()).spawn(move || {
+        let _runtime = runtime.enter();
+        drop(tell.send(app.store.follow()));
+    })?;
+    Ok(ended)
 }
 
 /// Reads `--world`. One value may hold several, with commas between, as the variable must; a comma that no

@@ -20,7 +20,7 @@ use serde::Serialize;
 
 use super::body::{self, Share};
 use crate::app::App;
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::store::{Committed, Hosted};
 use crate::wire::{Document, Format, FromValue, excerpt};
 
@@ -187,7 +187,19 @@ impl Call {
 
     /// The world that the path names.
     pub async fn world(&self) -> Result<Arc<Hosted>, Problem> {
-        let hosted = self.app.store.get(self.segment("world"))?;
+        let (store, name) = (&self.app.store, self.segment("world"));
+        let hosted = match store.get(name) {
+            Err(problem) if problem.code == Code::NoSuchWorld && store.is_replica() => {
+                let name = name.to_owned();
+                self.app
+                    .work
+                    .lookups
+                    .admit()?
+                    .run(Some(self.deadline()), move || store.discover(&name))
+                    .await?
+            }
+            found => found?,
+        };
         hosted.look_at_file(self.received).await;
         Ok(hosted)
     }

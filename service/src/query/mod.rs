@@ -27,7 +27,11 @@ pub use waypoints::WaypointBody;
 
 use crate::http::{Route, Schemas, schema};
 use crate::problem::Problem;
+use crate::store::Freshness;
 use crate::wire::{Mistake, Value, excerpt, nearest_name};
+
+/// The fields of a batch's member that are not its query's own.
+const READ_BY_THE_BATCH: &[&str] = &["op", "path", "minRevision", "epoch"];
 
 /// A query's body, and how to answer it.
 pub trait Question: DeserializeOwned + ToSchema + Into<Query> + Send + Sync + 'static {
@@ -92,7 +96,7 @@ macro_rules! questions {
 
             fn named(op: &str, body: Value) -> Option<Result<Self, Mistake>> {
                 $(if op == $module::$name::OP {
-                    return Some(body.read(&["op", "path"]).map(Self::$name));
+                    return Some(body.read(READ_BY_THE_BATCH).map(Self::$name));
                 })*
                 None
             }
@@ -156,10 +160,10 @@ impl Query {
                 Err(Mistake::wrong(excerpt(op), allowed).in_field("op"))
             }),
             Some(Value::Text(id)) if op == Compute::OP => {
-                Ok(Self::Recompute(id.into(), body.read(&["op", "path"])?))
+                Ok(Self::Recompute(id.into(), body.read(READ_BY_THE_BATCH)?))
             }
             Some(Value::Text(id)) if op == occlusion::CheckOcclusion::OP => {
-                Ok(Self::Check(id.into(), body.read(&["op", "path"])?))
+                Ok(Self::Check(id.into(), body.read(READ_BY_THE_BATCH)?))
             }
             Some(other) => {
                 Err(other.is_not("a kept path's id, in compute or checkOcclusion").in_field("path"))
@@ -182,7 +186,7 @@ impl Query {
 
 /// A body's schema, with the fields that a batch adds.
 fn in_batch<T: ToSchema>(op: &str, on_path: bool) -> serde_json::Value {
-    let mut schema = json!(T::schema());
+    let mut schema = json!(Freshness::added_to(T::schema()));
     let mut required = schema["required"].as_array().cloned().unwrap_or_default();
     for (name, field) in
         [("op", json!({"type": "string", "enum": [op]})), ("path", json!({"type": "string"}))]

@@ -13,7 +13,7 @@ use crate::app::App;
 use crate::http::{Call, Reply, Route};
 use crate::problem::Problem;
 use crate::settings::Bounds;
-use crate::store::{Epoch, Hosted, Snapshot};
+use crate::store::{Epoch, Fresh, Freshness, Hosted, Snapshot};
 use crate::wire::Format;
 use crate::work::CancelOnDrop;
 
@@ -146,13 +146,14 @@ impl From<Stop> for Problem {
 
 pub(super) fn route<Q: Question>() -> Route {
     Route::post(Q::OP, Q::OP, Q::SUMMARY)
-        .with_body(|call, question: Q| question.into().serve::<Q::Answer>(call))
+        .with_body(|call, Fresh(question, fresh): Fresh<Q>| question.into().serve::<Q::Answer>(call, fresh))
 }
 
 impl Query {
     /// Answers a request with this query. `A` only documents the answer.
-    pub async fn serve<A>(self, call: Call) -> Result<Reply<Answered<A>>, Problem> {
+    pub async fn serve<A>(self, call: Call, fresh: Freshness) -> Result<Reply<Answered<A>>, Problem> {
         let hosted = call.world().await?;
+        fresh.wait(&hosted, call.deadline()).await?;
         let format = call.format();
         Ok(Reply::other(format.media_type(), self.encoded(&call, hosted, format).await?.into()))
     }

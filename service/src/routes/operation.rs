@@ -61,6 +61,7 @@ async fn readiness(call: Call) -> Result<Reply<Health>, Problem> {
     if call.app.is_stopping() {
         return Err(Problem::new(Code::ShuttingDown, "the server is stopping"));
     }
+    call.app.store.check_ready()?;
     health(call).await
 }
 

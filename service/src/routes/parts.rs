@@ -136,8 +136,12 @@ async fn delete(
     has: fn(&World, &str) -> bool,
     removal: fn(&str) -> Write,
 ) -> Result<Reply<Written>, Problem> {
-    let id = call.segment("id");
-    if !has(&call.world().await?.now().world, id) {
+    let (hosted, id) = (call.world().await?, call.segment("id"));
+    if !has(&hosted.now().world, id) {
+        // Another replica may have added it a moment ago.
+        hosted.refresh(call.deadline()).await;
+    }
+    if !has(&hosted.now().world, id) {
         return Err(Problem::new(Code::NoSuchItem, format!("there is no {kind} {}", excerpt(id))));
     }
     let write = removal(id);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::http::{Call, Reply, Route};
 use crate::problem::Problem;
 use crate::query::{Computed, Occlusion, OptionsBody, Query, WaypointBody, blocked_index};
-use crate::store::{Epoch, Hosted};
+use crate::store::{Epoch, Fresh, Hosted};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -17,11 +17,13 @@ pub fn routes() -> Vec<Route> {
         Route::get("paths/{id}", "getPath", "A kept path, and its first blocked waypoint").to(get),
         Route::delete("paths/{id}", "deletePath", "Forget a kept path, and give it as it was").to(delete),
         Route::post("paths/{id}/compute", "computePath", "Compute a kept path, and start its watch over")
-            .with_body(|call, trip| {
-                Query::Recompute(call.segment("id").into(), trip).serve::<Computed>(call)
+            .with_body(|call, Fresh(trip, fresh)| {
+                Query::Recompute(call.segment("id").into(), trip).serve::<Computed>(call, fresh)
             }),
         Route::post("paths/{id}/checkOcclusion", "checkPath", "The first blocked waypoint of a kept path")
-            .with_body(|call, check| Query::Check(call.segment("id").into(), check).serve::<Occlusion>(call)),
+            .with_body(|call, Fresh(check, fresh)| {
+                Query::Check(call.segment("id").into(), check).serve::<Occlusion>(call, fresh)
+            }),
         Route::post("paths/{id}/progress", "progress", "Watch only the stretches from a waypoint on")
             .with_body(progress),
     ]

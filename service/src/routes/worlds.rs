@@ -227,6 +227,7 @@ impl Described {
 }
 
 async fn list(call: Call) -> Result<Reply<WorldList>, Problem> {
+    call.app.store.check_started()?;
     let all = call.app.store.all();
     for hosted in &all {
         hosted.look_at_file(call.received).await;
@@ -239,11 +240,15 @@ async fn list(call: Call) -> Result<Reply<WorldList>, Problem> {
 async fn put(call: Call, settings: WorldSettings) -> Result<Reply<WorldPut>, Problem> {
     let (app, name) = (call.app, call.segment("world"));
     let write = call.digest(|| Ok(settings.into_write())).await?;
+    if let Ok(hosted) = app.store.get(name) {
+        // Another replica may have deleted it.
+        hosted.refresh(call.deadline()).await;
+    }
     let (created, write) = match app.store.get(name) {
         Ok(_) => (None, write),
         Err(_) => {
             let name = name.to_owned();
-            app.work.bulk.admit()?.run(None, move || Ok((app.store.create(&name, &write)?, write))).await?
+            app.work.lookups.admit()?.run(None, move || Ok((app.store.create(&name, &write)?, write))).await?
         }
     };
     let committed = match created {
@@ -267,12 +272,12 @@ async fn get(call: Call) -> Result<Reply<Described>, Problem> {
 }
 
 async fn delete(call: Call) -> Result<Reply<Described>, Problem> {
-    let app = call.app;
+    let (app, hosted) = (call.app, call.world().await?);
     let deleting = move || {
         let name = call.segment("world");
-        let described = Described::of(&*app.store.get(name)?, &app.navigator);
+        let described = Described::of(&hosted, &app.navigator);
         app.store.remove(name)?;
         call.reply(&described)
     };
-    app.work.bulk.admit()?.run(None, deleting).await
+    app.work.lookups.admit()?.run(None, deleting).await
 }

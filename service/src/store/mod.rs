@@ -1,31 +1,53 @@
-//! The worlds that the server hosts: their names, their current snapshots and their writers.
+//! The worlds that the server hosts: their names, their current snapshots, their writers and their log.
 
+mod checkpoint;
+mod disk;
+mod figures;
 mod file;
+mod flags;
+mod follow;
+mod freshness;
 mod hosted;
 mod log;
+mod record;
+mod replica;
+mod start;
+mod valkey;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::ArcSwap;
 use navmesh_query::Navigator;
 use navmesh_world::{MissingChunks, World, Write};
 use parking_lot::Mutex;
 
+pub use flags::StorageFlags;
+pub use freshness::{Fresh, Freshness};
 pub use hosted::{Committed, Epoch, Hosted, Snapshot, random};
-pub use log::{Log, NoLog};
 
+use self::checkpoint::State;
+use self::figures::Figures;
+use self::log::{Found, Log, LogError};
+use crate::cli::Failure;
 use crate::problem::{Code, Problem};
 use crate::settings::Bounds;
 use crate::wire::{excerpt, nearest_name};
 
 const MAX_NAME: usize = 128;
+/// How often a step starts over because another replica changed the log under it.
+const ATTEMPTS: usize = 8;
 
 pub struct Store {
+    /// It may still list worlds that have been deleted.
     worlds: ArcSwap<BTreeMap<String, Arc<Hosted>>>,
     /// Held while a world is added or removed.
     roster: Mutex<()>,
+    /// Whether the worlds in the log have been loaded.
+    started: AtomicBool,
+    adopts_files: bool,
     shared: Arc<Shared>,
 }
 
@@ -33,73 +55,148 @@ pub struct Store {
 struct Shared {
     bounds: Bounds,
     navigator: Navigator,
-    log: Box<dyn Log>,
+    /// Without one, worlds last as long as the process.
+    log: Option<Box<dyn Log>>,
+    checkpoint_after: u64,
+    /// The files of `--world`, with nothing written over them.
+    files: Mutex<BTreeMap<String, World>>,
+    figures: Figures,
 }
 
 impl Store {
-    pub fn new(bounds: &Bounds, navigator: &Navigator, log: Box<dyn Log>) -> Self {
-        let shared = Arc::new(Shared { bounds: bounds.clone(), navigator: navigator.clone(), log });
-        Self { worlds: ArcSwap::default(), roster: Mutex::new(()), shared }
+    pub fn new(bounds: &Bounds, navigator: &Navigator, flags: &StorageFlags) -> Result<Self, Failure> {
+        let shared = Arc::new(Shared {
+            bounds: bounds.clone(),
+            navigator: navigator.clone(),
+            log: flags.open()?,
+            checkpoint_after: flags.checkpoint_after as u64,
+            files: Mutex::default(),
+            figures: Figures::new()?,
+        });
+        let (worlds, roster, started) = Default::default();
+        Ok(Self { worlds, roster, started, adopts_files: flags.adopt_files, shared })
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Hosted>, Problem> {
-        let worlds = self.worlds.load();
-        worlds.get(name).cloned().ok_or_else(|| {
-            let hint = match nearest_name(name, worlds.keys().map(String::as_str)) {
-                Some(nearest) => format!("the nearest is {}", excerpt(nearest)),
-                None => "PUT creates one".into(),
-            };
-            Problem::new(Code::NoSuchWorld, format!("there is no world {}; {hint}", excerpt(name)))
-        })
+        self.check_started()?;
+        if let Some(hosted) = self.hosted(name) {
+            return hosted.check_fault().map(|()| hosted);
+        }
+        let hint = match nearest_name(name, self.all().iter().map(|hosted| &*hosted.name)) {
+            Some(nearest) => format!("the nearest is {}", excerpt(nearest)),
+            None => "PUT creates one".into(),
+        };
+        Err(Problem::new(Code::NoSuchWorld, format!("there is no world {}; {hint}", excerpt(name))))
+    }
+
+    fn hosted(&self, name: &str) -> Option<Arc<Hosted>> {
+        self.worlds.load().get(name).filter(|hosted| !hosted.is_retired()).cloned()
     }
 
     /// Every world, by name.
     pub fn all(&self) -> Vec<Arc<Hosted>> {
-        self.worlds.load().values().cloned().collect()
+        self.worlds.load().values().filter(|hosted| !hosted.is_retired()).cloned().collect()
     }
 
-    /// Hosts a world that was opened at the start. This blocks.
-    pub fn host(&self, name: &str, world: World) -> Result<(), Problem> {
-        let _roster = self.roster.lock();
-        world.set_chunk_cache_bytes(self.shared.bounds.chunk_cache_size);
-        self.insert(name, world).map(drop)
+    pub fn check_started(&self) -> Result<(), Problem> {
+        match self.started.load(Ordering::Acquire) {
+            true => Ok(()),
+            false => Err(Problem::new(Code::NotReady, "this replica has not caught up with its log yet")),
+        }
+    }
+
+    /// An outage of the log does not count: queries are still answered.
+    pub fn check_ready(&self) -> Result<(), Problem> {
+        self.check_started()?;
+        // The probe needs no token, so it is not told the world's name.
+        match self.all().iter().all(|hosted| hosted.check_fault().is_ok()) {
+            true => Ok(()),
+            false => Err(Problem::new(Code::NotReady, "this replica cannot follow one of its worlds")),
+        }
+    }
+
+    /// The log's metrics, if there is a log.
+    pub fn figures(&self) -> Option<&Figures> {
+        self.shared.log.as_ref().map(|_| &self.shared.figures)
     }
 
     /// Creates a world with its first write, or gives `None` if the name is taken. This blocks.
     pub fn create(&self, name: &str, first: &Write) -> Result<Option<Committed>, Problem> {
-        let _roster = self.roster.lock();
-        if self.worlds.load().contains_key(name) {
-            return Ok(None);
+        self.check_started()?;
+        check_name(name)?;
+        let (_roster, bounds) = (self.roster.lock(), &self.shared.bounds);
+        for _ in 0..ATTEMPTS {
+            let Some(found) = self.look_up(name)? else { return Ok(None) };
+            Problem::unless_within("worlds", self.all().len() + 1, bounds.max_worlds, "max-worlds")?;
+            let (world, applied) = writer::apply(&World::new(MissingChunks::Unknown), first, bounds)?;
+            let state = State::starting(world, found.generation() + 1);
+            if self.shared.figures.note(self.shared.begin(name, &found, &state))? {
+                return Ok(Some(Committed { snapshot: self.insert(name, state).now(), applied }));
+            }
         }
-        let (world, applied) =
-            writer::apply(&World::new(MissingChunks::Unknown), first, &self.shared.bounds)?;
-        Ok(Some(Committed { snapshot: self.insert(name, world)?, applied }))
+        Err(contended().into())
     }
 
-    fn insert(&self, name: &str, world: World) -> Result<Snapshot, Problem> {
-        if !(1..=MAX_NAME).contains(&name.len())
-            || name.contains(char::is_control)
-            || [".", ".."].contains(&name)
-        {
-            let allowed = format_args!("1 to {MAX_NAME} bytes without control characters, and not . or ..");
-            return Err(Problem::invalid("the world's name", excerpt(name), allowed));
+    /// Hosts the world if the log has it, and else gives what the log has in its place. The roster must be held.
+    fn look_up(&self, name: &str) -> Result<Option<Found>, LogError> {
+        if self.hosted(name).is_some() {
+            return Ok(None);
         }
+        let Some(log) = self.shared.log.as_deref() else { return Ok(Some(Found::Nothing)) };
+        for _ in 0..ATTEMPTS {
+            let found = log.head(name)?;
+            let Found::Head(head) = &found else { return Ok(Some(found)) };
+            if let Some(state) = State::load(log, name, head, self.shared.base(name, &head.origin)?)? {
+                self.insert(name, state);
+                return Ok(None);
+            }
+        }
+        Err(contended())
+    }
+
+    /// The roster must be held.
+    fn insert(&self, name: &str, state: State) -> Arc<Hosted> {
+        let hosted = Hosted::new(name, state, self.shared.clone());
+        self.drop_retired();
         let mut worlds = BTreeMap::clone(&self.worlds.load());
-        Problem::unless_within("worlds", worlds.len() + 1, self.shared.bounds.max_worlds, "max-worlds")?;
-        let snapshot = Snapshot { world, epoch: Epoch::new() };
-        self.shared.log.begin(name, &snapshot)?;
-        worlds.insert(name.into(), Hosted::new(name, snapshot.clone(), self.shared.clone()));
+        worlds.insert(name.into(), hosted.clone());
         self.worlds.store(Arc::new(worlds));
-        Ok(snapshot)
+        hosted
+    }
+
+    /// The roster must be held.
+    fn drop_retired(&self) {
+        self.worlds.store(Arc::new(self.all().into_iter().map(|one| (one.name.clone(), one)).collect()));
     }
 
     /// Deletes a world, once the write in progress has ended. This blocks.
     pub fn remove(&self, name: &str) -> Result<(), Problem> {
         let _roster = self.roster.lock();
-        self.get(name)?.retire()?;
-        let mut worlds = BTreeMap::clone(&self.worlds.load());
-        worlds.remove(name);
-        self.worlds.store(Arc::new(worlds));
+        self.get(name)?.delete()?;
+        self.drop_retired();
+        if !self.is_replica() {
+            self.shared.files.lock().remove(name);
+        }
         Ok(())
     }
+
+    /// Closes the log, so that the next start has nothing to repair. Later writes are refused.
+    pub fn close(&self) {
+        self.shared.log.iter().for_each(|log| log.close());
+    }
+}
+
+fn check_name(name: &str) -> Result<(), Problem> {
+    if (1..=MAX_NAME).contains(&name.len())
+        && !name.contains(char::is_control)
+        && ![".", ".."].contains(&name)
+    {
+        return Ok(());
+    }
+    let allowed = format_args!("1 to {MAX_NAME} bytes without control characters, and not . or ..");
+    Err(Problem::invalid("the world's name", excerpt(name), allowed))
+}
+
+fn contended() -> LogError {
+    LogError::Unavailable("other replicas keep changing this world's log".into())
 }

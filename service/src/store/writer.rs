@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 use navmesh_world::{Applied, World, Write};
 use tokio::sync::oneshot;
 
-use super::{Committed, Epoch, Hosted, Snapshot};
+use super::checkpoint::State;
+use super::log::{Appended, Group, LogError, Mark, Position};
+use super::record::Records;
+use super::{ATTEMPTS, Committed, Hosted, Snapshot, contended};
 use crate::problem::{Code, Problem};
 use crate::settings::Bounds;
-use crate::wire::excerpt;
 
 /// A group takes no more writes once it has been this long in the making, so that a small write's answer
 /// does not wait for the large ones behind it.
@@ -19,6 +21,9 @@ const GROUP_TIME: Duration = Duration::from_millis(2);
 #[derive(Default)]
 pub(super) struct Queue {
     waiting: VecDeque<Job>,
+    /// Whether the log may have writes of other replicas, and who waits to have them.
+    behind: bool,
+    waiting_for_log: Vec<oneshot::Sender<()>>,
     /// Whether a thread is working through `waiting`. A world at rest has none.
     draining: bool,
 }
@@ -69,88 +74,143 @@ impl Hosted {
             ));
         }
         queue.waiting.push_back(job);
+        self.start_draining(&mut queue);
+        Ok(())
+    }
+
+    /// Has the writer catch up with the log soon.
+    pub(super) fn nudge(self: &Arc<Self>) {
+        let mut queue = self.queue.lock();
+        queue.behind = true;
+        self.start_draining(&mut queue);
+    }
+
+    /// Waits until a replica has all that its log holds now, or has failed to get it.
+    pub async fn refresh(self: &Arc<Self>, deadline: Instant) {
+        if self.shared.is_replica() {
+            let (tell, told) = oneshot::channel();
+            self.queue.lock().waiting_for_log.push(tell);
+            self.nudge();
+            let _ = tokio::time::timeout_at(deadline.into(), told).await;
+        }
+    }
+
+    fn start_draining(self: &Arc<Self>, queue: &mut Queue) {
         if !std::mem::replace(&mut queue.draining, true) {
             let hosted = self.clone();
             tokio::task::spawn_blocking(move || hosted.drain());
         }
-        Ok(())
     }
 
-    fn drain(&self) {
+    fn drain(self: &Arc<Self>) {
         loop {
             // A panic drops its group's jobs, whose callers get an error. The rest must still be served.
             let _ = Problem::catching(|| {
-                self.commit_group();
+                self.take_turn();
                 Ok(())
             });
             let mut queue = self.queue.lock();
-            if queue.waiting.is_empty() {
+            if queue.waiting.is_empty() && !queue.behind {
                 queue.draining = false;
                 return;
             }
         }
     }
 
-    fn commit_group(&self) {
-        let retired = self.pen.lock();
-        let (mut head, started) = (self.now(), Instant::now());
-        let mut group = Vec::new();
-        let next_job = || self.queue.lock().waiting.pop_front();
-        while let Some(job) = next_job() {
-            let outcome =
-                if *retired { Err(self.gone()) } else { apply(&head.world, &job.write, &self.shared.bounds) };
-            match outcome {
+    fn take_turn(self: &Arc<Self>) {
+        let mut state = self.pen.lock();
+        let mut queue = self.queue.lock();
+        let (behind, waiters) =
+            (std::mem::take(&mut queue.behind), std::mem::take(&mut queue.waiting_for_log));
+        drop(queue);
+        let caught_up = if behind { self.catch_up(&mut state) } else { Ok(()) };
+        drop(waiters);
+        let mut jobs = VecDeque::new();
+        if let Err(error) = caught_up.and_then(|()| self.commit(&mut state, &mut jobs)) {
+            // Those behind would each wait for the same failure.
+            jobs.append(&mut self.queue.lock().waiting);
+            jobs.into_iter().for_each(|job| drop(job.answer.send(Err(error.clone().into()))));
+        }
+    }
+
+    /// Commits one group. The jobs that it has taken and not answered are in `jobs`.
+    fn commit(self: &Arc<Self>, state: &mut State, jobs: &mut VecDeque<Job>) -> Result<(), LogError> {
+        for _ in 0..ATTEMPTS {
+            let made = self.gather(state, jobs);
+            let Some(last) = made.last() else { return Ok(()) };
+            let at = Position { revision: last.snapshot.world.revision(), mark: Mark::new(), ..state.at };
+            let next = State { world: last.snapshot.world.clone(), at, origin: state.origin.clone() };
+            let Some(log) = self.shared.log.as_deref() else {
+                self.acknowledge(state, next, jobs, made);
+                return Ok(());
+            };
+
+            let mut records = Records::default();
+            jobs.iter().for_each(|job| records.push(&job.write));
+            let group =
+                Group { after: state.at, mark: at.mark, records: records.all, weight: records.weight };
+            let timer = self.shared.figures.commits.start_timer();
+            let Some(appended) = self.shared.figures.note(log.append(&self.name, group))? else {
+                self.catch_up(state)?;
+                continue;
+            };
+            drop(timer);
+            self.shared.figures.writes.inc_by(jobs.len() as u64);
+            if appended.head.at == at {
+                self.acknowledge(state, next, jobs, made);
+            } else {
+                self.apply_again(state, &appended, jobs)?;
+            }
+            self.checkpoint_if_due(&appended.head, state);
+            return Ok(());
+        }
+        Err(contended())
+    }
+
+    /// Applies the writes of `jobs`, or else the next few that wait, and answers those that are refused.
+    fn gather(&self, state: &State, jobs: &mut VecDeque<Job>) -> Vec<Committed> {
+        let (mut head, mut made, started) = (state.snapshot(), Vec::new(), Instant::now());
+        let mut again = std::mem::take(jobs);
+        let next_in_time =
+            || (started.elapsed() < GROUP_TIME).then(|| self.queue.lock().waiting.pop_front())?;
+        while let Some(job) = again.pop_front().or_else(next_in_time) {
+            match self.check_usable().and_then(|()| apply(&head.world, &job.write, &self.shared.bounds)) {
                 Ok((world, applied)) => {
-                    head.world = world;
-                    group.push((job, Committed { snapshot: head.clone(), applied }));
+                    head = Snapshot { world, ..head };
+                    made.push(Committed { snapshot: head.clone(), applied });
+                    jobs.push_back(job);
                 }
                 Err(problem) => drop(job.answer.send(Err(problem))),
             }
-            if started.elapsed() > GROUP_TIME {
-                break;
-            }
         }
-        if group.is_empty() {
-            return;
-        }
-        let writes: Vec<_> = group.iter().map(|(job, _)| &job.write).collect();
-        let logged = self.shared.log.append(&self.name, &writes, &head);
-        if logged.is_ok() {
-            self.current.store(Arc::new(head));
-            for (_, Committed { snapshot, applied }) in &group {
-                self.living.world_changed(&snapshot.world, applied);
-            }
-        }
-        for (job, committed) in group {
-            drop(job.answer.send(logged.clone().map(|()| committed)));
-        }
+        made
     }
 
-    /// Puts all that was written over a file that has been opened again, under a new epoch. This blocks.
-    pub(super) fn rebase(&self, opened: &World) -> Result<Epoch, Problem> {
-        let retired = self.pen.lock();
-        if *retired {
-            return Err(self.gone());
+    fn acknowledge(&self, state: &mut State, next: State, jobs: &mut VecDeque<Job>, made: Vec<Committed>) {
+        *state = next;
+        self.show(state);
+        for Committed { snapshot, applied } in &made {
+            self.living.world_changed(&snapshot.world, applied);
         }
-        let next = Snapshot { world: self.now().world.rebased_on(opened), epoch: Epoch::new() };
-        self.shared.log.begin(&self.name, &next)?;
-        let old = self.current.swap(Arc::new(next.clone()));
-        self.shared.navigator.forget(&old.world);
-        self.living.world_replaced(&next.world);
-        Ok(next.epoch)
+        jobs.drain(..).zip(made).for_each(|(job, committed)| drop(job.answer.send(Ok(committed))));
     }
 
-    /// Refuses every later write. This blocks.
-    pub(super) fn retire(&self) -> Result<(), Problem> {
-        let mut retired = self.pen.lock();
-        self.shared.log.end(&self.name)?;
-        *retired = true;
-        self.living.close();
-        self.shared.navigator.forget(&self.now().world);
+    /// Answers a group that the log put behind other replicas' writes, by applying them all in its order. No
+    /// write has to win a race for its revision, so a slow one is never starved by quick ones.
+    fn apply_again(
+        &self,
+        state: &mut State,
+        appended: &Appended,
+        jobs: &mut VecDeque<Job>,
+    ) -> Result<(), LogError> {
+        let last = appended.head.at;
+        if !self.follow(state, &appended.between)? || state.at.revision + jobs.len() as u64 != last.revision {
+            return Err(LogError::Unavailable("the log lacks some of its writes".into()));
+        }
+        for job in jobs.drain(..) {
+            let outcome = self.advance(state, &job.write, last.mark);
+            drop(job.answer.send(outcome.map(|applied| Committed { snapshot: state.snapshot(), applied })));
+        }
         Ok(())
-    }
-
-    fn gone(&self) -> Problem {
-        Problem::new(Code::NoSuchWorld, format!("the world {} has been deleted", excerpt(&self.name)))
     }
 }

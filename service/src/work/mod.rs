@@ -23,6 +23,8 @@ pub struct Work {
     pub bulk: Lane,
     /// Calls of /warm, one at a time.
     pub warming: Lane,
+    /// Creating, finding and deleting worlds, which may wait for the log.
+    pub lookups: Lane,
     /// Helps with a batch's quick queries. Nothing on it builds a tile or waits.
     pub batch_pool: ThreadPool,
     /// Builds for /warm, which leaves rayon's global pool to the tiles that queries wait for.
@@ -39,13 +41,14 @@ impl Work {
             searches: lane("searches", bounds.max_searches.unwrap_or(4 * cores()), bounds.query_timeout / 2),
             bulk: lane("bulk", 4 * cores(), bounds.client_timeout),
             warming: lane("warming", 1, bounds.warm_timeout),
+            lookups: lane("lookups", 1, bounds.client_timeout),
             batch_pool: pool("batch")?,
             warm_pool: pool("warm")?,
         })
     }
 
-    pub fn lanes(&self) -> [&Lane; 3] {
-        [&self.searches, &self.bulk, &self.warming]
+    pub fn lanes(&self) -> [&Lane; 4] {
+        [&self.searches, &self.bulk, &self.warming, &self.lookups]
     }
 }
 

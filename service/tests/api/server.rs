@@ -119,6 +119,11 @@ impl Server {
         value.map_or(0.0, |value| value.parse().unwrap())
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.log.path()).unwrap()
     }

@@ -20,7 +20,7 @@ use crate::http::{Call, Reply, Route};
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::settings::Bounds;
-use crate::store::Epoch;
+use crate::store::{Epoch, Freshness};
 use crate::wire::{FromValue, Value};
 use crate::work::CancelOnDrop;
 
@@ -31,6 +31,7 @@ const EVENT_PATIENCE: Duration = Duration::from_millis(20);
 pub fn routes() -> Vec<Route> {
     vec![
         Route::post("batch", "batch", "Writes as one revision, then many queries, then events")
+            .number("stateless", "1 refuses eventsAfter and kept paths, so that any replica may answer")
             .with_body(batch),
     ]
 }
@@ -66,11 +67,14 @@ struct Batch {
     queries: Vec<Result<Query, Problem>>,
     events_after: Option<u64>,
     time: Duration,
+    fresh: Freshness,
+    /// The first field that needs what lives on one replica.
+    stateful: Option<String>,
 }
 
 impl FromValue for Batch {
     fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem> {
-        let body: BatchBody = value.read(&[])?;
+        let body: BatchBody = value.read(Freshness::FIELDS)?;
         let queries = value.field("queries").unwrap_or(Value::Null);
         let queries = queries.items().ok_or_else(|| queries.is_not("a list").in_field("queries"))?;
         Problem::unless_within("queries", queries.iter().count(), bounds.max_batch, "max-batch")?;
@@ -94,21 +98,23 @@ impl FromValue for Batch {
                 None => write.delete_link(id),
             };
         }
-        let read = |(index, query)| {
-            Ok(Query::from_batch(query).map_err(|mistake| mistake.in_item(index).in_field("queries"))?)
+        let mut fresh = Freshness::read(value)?;
+        let mut stateful = body.events_after.map(|_| "eventsAfter".to_owned());
+        let read = |(index, query): (usize, Value)| {
+            if stateful.is_none() && !matches!(query.field("path"), None | Some(Value::Null)) {
+                stateful = Some(format!("queries[{index}].path"));
+            }
+            let query = fresh.include(query).and_then(|()| Query::from_batch(query));
+            Ok(query.map_err(|mistake| mistake.in_item(index).in_field("queries"))?)
         };
-        Ok(Self {
-            write,
-            queries: queries.iter().enumerate().map(read).collect(),
-            events_after: body.events_after,
-            time,
-        })
+        let queries = queries.iter().enumerate().map(read).collect();
+        Ok(Self { write, queries, events_after: body.events_after, time, fresh, stateful })
     }
 }
 
 impl PartialSchema for Batch {
     fn schema() -> RefOr<Schema> {
-        BatchBody::schema()
+        Freshness::added_to(BatchBody::schema())
     }
 }
 
@@ -140,6 +146,12 @@ struct BatchAnswer {
 async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> {
     let (app, hosted) = (call.app, call.world().await?);
     let (cancel, deadline) = (CancelOnDrop::default(), call.received + batch.time);
+    match (call.number::<u64>("stateless")?, &batch.stateful) {
+        (Some(1), Some(field)) => return Err(Problem::invalid(field, "given", "absent with ?stateless=1")),
+        (Some(other @ 2..), _) => return Err(Problem::invalid("stateless", other, "0 or 1")),
+        _ => {}
+    }
+    batch.fresh.wait(&hosted, deadline).await?;
     // Once the writes are made the answer is 200, so the place in the queue is taken first.
     let ticket =
         (batch.queries.len() > queries::FEW || call.is_large()).then(|| app.work.bulk.admit()).transpose()?;
