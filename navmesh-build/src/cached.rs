@@ -12,7 +12,7 @@ use crate::tile::Tile;
 use crate::units::Side;
 
 /// How many derived values a tile keeps, the oldest going first.
-const MEMOS: usize = 4;
+const MEMOS: usize = 24;
 
 /// A seam, after the id of the neighbour that it was made for.
 type MadeFor = (u64, Arc<Seam>);

@@ -8,6 +8,7 @@ mod cache;
 mod cached;
 mod components;
 mod crossings;
+mod entrances;
 mod field;
 mod floor_names;
 mod gaps;

@@ -11,6 +11,7 @@ use crate::crossings::{Crossings, Packed};
 use crate::field::Field;
 use crate::grid::Grid;
 use crate::joins::Joins;
+use crate::labels::Labels;
 use crate::parts::Parts;
 use crate::rectangles::Cover;
 use crate::survey::Survey;
@@ -47,7 +48,10 @@ fn assemble(survey: Survey, cover: Cover, crossings: Crossings) -> Result<Tile, 
     polygons.push(Polygon::end_marker(bands.len()));
     let Packed { ways, portals, exits } = crossings.pack(&mut polygons)?;
     let components = components::number(&mut polygons, &roots);
+    let labels = components.iter().map(|component| component.labels).chain(ways.iter().map(|way| way.labels));
     Ok(Tile {
+        built_in: labels.fold(Labels::NONE, Labels::with),
+        exit_sides: components.iter().fold(0, |sides, component| sides | component.exits),
         edges: components::connect(&polygons, &portals),
         polygons: polygons.into(),
         bands: bands.into(),

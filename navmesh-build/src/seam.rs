@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::components::{Edge, Edges};
+use crate::entrances::Entrances;
 use crate::tile::{Exit, Portal, Tile, Way, WayKind};
 use crate::units::{Rect, Side, TILE};
 
@@ -13,6 +14,7 @@ pub struct Seam {
     starts: Box<[u32]>,
     pub portals: Box<[Portal]>,
     pub edges: Edges,
+    pub entrances: Entrances,
 }
 
 impl Seam {
@@ -64,6 +66,7 @@ impl Seam {
         };
         Self {
             edges: Edges::new(found.iter().map(edge).collect()),
+            entrances: Entrances::choose(tile, next, &found),
             starts: found.iter().map(|entry| entry.0).collect(),
             portals: found.iter().map(|entry| entry.1).collect(),
         }
@@ -83,7 +86,11 @@ impl Seam {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.starts) + size_of_val(&*self.portals) + self.edges.bytes()
+        size_of::<Self>()
+            + size_of_val(&*self.starts)
+            + size_of_val(&*self.portals)
+            + self.edges.bytes()
+            + size_of_val(&*self.entrances.list)
     }
 }
 

@@ -204,6 +204,10 @@ pub struct Tile {
     pub named: Box<[Named]>,
     /// The unsent chunks among the 4 × 4 round the tile, as bit `4 × z + x`.
     pub unsent: u16,
+    /// The sides that it has exits on, as bits.
+    pub exit_sides: u8,
+    /// Every built-in label that it has anywhere.
+    pub built_in: Labels,
 }
 
 impl Tile {
@@ -219,6 +223,8 @@ impl Tile {
             edges: Edges::default(),
             named: [Named::default()].into(),
             unsent: 0,
+            exit_sides: 0,
+            built_in: Labels::NONE,
         }
     }
 

@@ -31,6 +31,11 @@ impl Clock {
         if self.steps > QUICK { self.before_slow_work() } else { self.look() }
     }
 
+    /// Takes back the steps since there were this many.
+    pub fn rewind(&mut self, steps: usize) {
+        (self.steps, self.next_look) = (steps, steps + STRIDE);
+    }
+
     /// Call before building a tile or reading a file.
     pub fn before_slow_work(&self) -> Result<()> {
         if self.limits.quick_only { Err(QueryError::NotQuick) } else { self.look() }

@@ -57,6 +57,15 @@ pub enum QueryError {
 
 pub(crate) type Result<T> = std::result::Result<T, QueryError>;
 
+/// A number as an error shows it: in plain digits, unless those would fill the line.
+pub(crate) fn shown(value: f64) -> String {
+    if value != 0.0 && !(1e-6..1e15).contains(&value.abs()) {
+        format!("{value:e}")
+    } else {
+        value.to_string()
+    }
+}
+
 impl QueryError {
     #[doc(hidden)]
     pub fn invalid(

@@ -13,13 +13,12 @@ use crate::request::Trip;
 use crate::resolve;
 use crate::route::{Route, straight_route};
 use crate::rules::{SCALE, in_range, position};
-use crate::search::{Ball, Corridor, Goal, Outcome, Reachability, Search, closest_place};
+use crate::search::tuning::{FIRST_TRY, LONG_TRIP};
+use crate::search::{Ball, Corridor, Goal, Outcome, Reachability, Search, closest_place, overlay};
 
 const MOST_TARGETS: usize = 1024;
 const WIDEST_WITHIN: f64 = 256.0;
 const MOST_MISSING: usize = 16;
-/// A search that needs more steps than this asks the component graph before it goes on.
-const FIRST_TRY: usize = 300;
 
 /// A trip whose input has been checked.
 pub(crate) struct Journey {
@@ -57,15 +56,14 @@ impl Mesh {
         }
         let lenient = self.prices.pardoning(self.tag(place.polygon), &self.world);
         let mut strict = std::mem::replace(&mut self.prices, lenient);
-        let goal =
-            Goal { allowed_by: Some(Box::new(strict.clone())), ..Goal::default() }.bounded(self, place.point);
-        let escape =
-            Search::new(self, place, &goal).run(self, usize::MAX).and_then(|outcome| match outcome {
-                Outcome::Found(corridor) => {
-                    Ok(Start { place: corridor.end, escape: Some(Route::through(self, &corridor)?) })
-                }
-                _ => Ok(Start { place, escape: None }),
-            });
+        let goal = Goal { allowed_by: Some(Box::new(strict.clone().into())), ..Goal::default() }
+            .bounded(self, place.point);
+        let escape = Search::new(place, &goal).run(self, usize::MAX).and_then(|outcome| match outcome {
+            Outcome::Found(corridor) => {
+                Ok(Start { place: corridor.end, escape: Some(Route::through(self, &corridor)?) })
+            }
+            _ => Ok(Start { place, escape: None }),
+        });
         strict.adopt_sets(&self.prices);
         self.prices = strict;
         escape.map(Some)
@@ -223,7 +221,7 @@ impl Journey {
         let target = self.targets[0] * SCALE;
         let goal = Goal { balls: vec![Ball { centre: target, radius: 0.0, target: 0 }], ..Goal::default() };
         let goal = goal.bounded(mesh, start.place.point);
-        let mut search = Search::new(mesh, start.place, &goal);
+        let mut search = Search::new(start.place, &goal);
         search.run(mesh, usize::MAX)?;
         let corridor = search.towards(mesh, target, 0)?;
         start.followed_by(Route::through(mesh, &corridor)?).into_path(mesh, Status::TooFar, 0)
@@ -280,14 +278,18 @@ fn route_to(
         }
         straight = Some((route, target));
     }
-    let mut search = Search::new(mesh, start, goal);
-    let mut outcome = search.run(mesh, FIRST_TRY)?;
+    let mut search = Search::new(start, goal);
+    let is_long = goal.bound(start.point) > LONG_TRIP * goal.scale;
+    let mut outcome = search.run(mesh, if is_long { 0 } else { FIRST_TRY })?;
     if matches!(outcome, Outcome::Paused) {
         if straight.is_none() && reach.is_none() {
             let reach = reach.insert(Reachability::new(mesh, start, true, goal.beacons[0].point));
             if !reach.joins_goal(mesh, goal)? {
                 return Ok(None);
             }
+        }
+        if let Some(guide) = overlay::plan(mesh, start, goal)? {
+            search = Search::guided(start, goal, guide);
         }
         outcome = search.run(mesh, usize::MAX)?;
     }

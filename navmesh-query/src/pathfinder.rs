@@ -12,6 +12,7 @@ use crate::request::{Scatter, Trip};
 use crate::route::MOST_WAYPOINTS;
 use crate::rules::{SCALE, in_range, position};
 use crate::scatter::random_point;
+use crate::search::overlay;
 use crate::voxels::Walker;
 
 /// The most tiles in a box to warm, and the longest line of sight in blocks.
@@ -121,7 +122,12 @@ impl Pathfinder {
     /// Warms a box, and derives all else that a long trip across it would.
     #[doc(hidden)]
     pub fn prepare_long_trips(&mut self, min: [f64; 3], max: [f64; 3]) -> Result<(), QueryError> {
-        self.warm(min, max, &|_, _| {})
+        self.warm(min, max, &|_, _| {})?;
+        let tiles = tiles_under(min, max)?;
+        let (first, last) = (tiles[0], tiles[tiles.len() - 1]);
+        let is_wanted =
+            |at: TileCoord| (first.x..=last.x).contains(&at.x) && (first.z..=last.z).contains(&at.z);
+        tiles.iter().try_for_each(|&at| self.ask(|mesh| overlay::prepare(mesh, at, is_wanted)))
     }
 }
 

@@ -112,36 +112,52 @@ impl Line {
         }
     }
 
-    /// Where the cheapest way from `a` to `b` by way of the interval touches it. Each leg has its own cost.
-    #[inline]
+    /// Where along it [`touch`] is.
     pub fn touch(&self, a: DVec2, cost_a: f64, b: DVec2, cost_b: f64) -> f64 {
-        let ((off_a, along_a), (off_b, along_b)) = (self.split(a), self.split(b));
-        if cost_a == cost_b {
-            let share = off_a.abs() / (off_a.abs() + off_b.abs() + f64::MIN_POSITIVE);
-            return self.clamp(along_a + (along_b - along_a) * share);
-        }
-        self.refract((off_a, along_a, cost_a), (off_b, along_b, cost_b))
+        self.clamp(self.split(touch((self.point(self.low), self.point(self.high)), a, cost_a, b, cost_b)).1)
     }
+}
 
-    /// Snell's law, by halving: the slope of the cost rises along the line.
-    fn refract(&self, a: (f64, f64, f64), b: (f64, f64, f64)) -> f64 {
-        let pull = |(off, along, cost): (f64, f64, f64), x: f64| {
-            cost * (x - along) / ((x - along).powi(2) + off * off + f64::MIN_POSITIVE).sqrt()
-        };
-        let is_past = |x: f64| pull(a, x) + pull(b, x) > 0.0;
-        let (mut low, mut high) = (self.clamp(a.1.min(b.1)), self.clamp(a.1.max(b.1)));
-        if low == high || is_past(low) {
-            return low;
-        }
-        if !is_past(high) {
-            return high;
-        }
-        while high - low > 4.0 {
-            let middle = f64::midpoint(low, high);
-            *(if is_past(middle) { &mut high } else { &mut low }) = middle;
-        }
-        f64::midpoint(low, high)
+/// The left and the right end of a door.
+pub(crate) type Ends = (DVec2, DVec2);
+
+/// Where the cheapest way from `a` to `b` by way of a segment touches it. Each leg has its own cost.
+#[inline(always)]
+pub(crate) fn touch((first, last): Ends, a: DVec2, cost_a: f64, b: DVec2, cost_b: f64) -> DVec2 {
+    let (run, a, b) = (last - first, a - first, b - first);
+    // Each is a distance off the segment or along it, times its length.
+    let (off_a, off_b) = (run.perp_dot(a).abs() + 1e-9, run.perp_dot(b).abs());
+    let (along_a, along_b, whole) = (run.dot(a), run.dot(b), run.length_squared());
+    let share = if cost_a == cost_b {
+        (along_a * off_b + along_b * off_a) / ((off_a + off_b) * whole)
+    } else {
+        refract([(off_a, along_a, cost_a), (off_b, along_b, cost_b)], whole) / whole
+    };
+    let share = if share > 0.0 { share } else { 0.0 };
+    first + run * if share < 1.0 { share } else { 1.0 }
+}
+
+/// Snell's law, by halving: the slope of the cost rises along the segment. It is as [`touch`] measures.
+#[inline(never)]
+fn refract(legs: [(f64, f64, f64); 2], whole: f64) -> f64 {
+    const PRECISION: f64 = 4.0;
+    let pull = |(off, along, cost): (f64, f64, f64), x: f64| {
+        cost * (x - along) / ((x - along).powi(2) + off * off + f64::MIN_POSITIVE).sqrt()
+    };
+    let is_past = |x: f64| pull(legs[0], x) + pull(legs[1], x) > 0.0;
+    let [mut low, mut high] =
+        [legs[0].1.min(legs[1].1), legs[0].1.max(legs[1].1)].map(|x| x.clamp(0.0, whole));
+    if low == high || is_past(low) {
+        return low;
     }
+    if !is_past(high) {
+        return high;
+    }
+    while (high - low).powi(2) > PRECISION * PRECISION * whole {
+        let middle = f64::midpoint(low, high);
+        *(if is_past(middle) { &mut high } else { &mut low }) = middle;
+    }
+    f64::midpoint(low, high)
 }
 
 /// Positive if `b` is to the left of the ray from `apex` through `a`, taking +z as left of +x.

@@ -1,19 +1,17 @@
 //! A portal in the world's coordinates, with both of its polygons.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use navmesh_build::units::{SLANT, Side, UNIT};
 use navmesh_build::{Portal, Way, WayKind};
 
-use super::{Mesh, PolygonRef, Slot};
+use super::{Joined, Mesh, PolygonRef, Slot};
 use crate::error::Result;
-use crate::plan::Line;
+use crate::plan::{Ends, Line};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Door {
     pub to: PolygonRef,
     pub way: Way,
-    /// Unique in the mesh.
-    pub id: u32,
     /// The slot that it leaves, whose labels `way` has.
     pub slot: u32,
     pub near: f64,
@@ -21,9 +19,40 @@ pub(crate) struct Door {
     pub high: f64,
 }
 
+/// Where a portal is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DoorRef {
+    slot: u32,
+    index: u32,
+    /// The side of its seam, or [`INNER`].
+    seam: u8,
+}
+
+const INNER: u8 = 4;
+
+/// A portal as a search meets it.
+pub(crate) struct Opening<'a> {
+    pub portal: &'a Portal,
+    pub door: DoorRef,
+    /// The slot that it leads into.
+    pub next: u32,
+    /// Unique in the mesh.
+    pub id: u32,
+}
+
+/// The ends of a portal that is no climb, without a branch: which side comes next cannot be predicted.
+#[inline(always)]
+pub(crate) fn ends_of(portal: &Portal, side: Side, origin: DVec2) -> Ends {
+    // For each side, which of `near`, `low` and `high` are the left end's x and z, and the right end's.
+    const PICKS: [[u8; 4]; 4] = [[0, 1, 0, 2], [0, 2, 0, 1], [2, 0, 1, 0], [1, 0, 2, 0]];
+    let values = [portal.near, portal.low, portal.high, 0];
+    let pick = |at: usize| f64::from(values[usize::from(PICKS[side as usize][at] & 3)]);
+    (origin + DVec2::new(pick(0), pick(1)), origin + DVec2::new(pick(2), pick(3)))
+}
+
 impl Door {
     #[inline]
-    fn new(from: &Slot, slot: u32, portal: &Portal, next: u32, id: u32) -> Self {
+    fn new(from: &Slot, slot: u32, portal: &Portal, next: u32) -> Self {
         let way = from.tile.way(portal);
         let (x, z) = (from.origin.x, from.origin.y);
         let (across, along) = if way.side.axis() == 0 { (x, z) } else { (z, x) };
@@ -31,12 +60,16 @@ impl Door {
         Self {
             to: PolygonRef { slot: next, index: portal.to },
             way,
-            id,
             slot,
             near: across + f64::from(portal.near),
             low: low + f64::from(portal.low),
             high: high + f64::from(portal.high),
         }
+    }
+
+    #[inline]
+    pub fn on_seam(from: &Slot, slot: u32, joined: &Joined, portal: usize) -> Self {
+        Self::new(from, slot, &joined.seam.portals[portal], joined.next)
     }
 
     /// Where it leaves its polygon.
@@ -51,6 +84,11 @@ impl Door {
         Line { at: self.near + self.sign() * f64::from(self.way.depth), ..self.line() }
     }
 
+    /// From the near line to the far one.
+    pub fn across(&self) -> DVec2 {
+        IVec2::from(self.way.side.offset()).as_dvec2() * f64::from(self.way.depth)
+    }
+
     #[inline]
     pub fn sign(&self) -> f64 {
         self.way.side.sign().into()
@@ -58,7 +96,7 @@ impl Door {
 
     /// The left and right end of a line that is crossed in this door's direction.
     #[inline]
-    pub fn ends(&self, line: &Line) -> (DVec2, DVec2) {
+    pub fn ends(&self, line: &Line) -> Ends {
         let (low, high) = (line.point(line.low), line.point(line.high));
         if matches!(self.way.side, Side::East | Side::North) { (high, low) } else { (low, high) }
     }
@@ -79,7 +117,7 @@ impl Door {
 }
 
 impl Mesh {
-    /// Loads the tiles that a polygon leads into, which [`Mesh::doors`] needs.
+    /// Loads the tiles that a polygon leads into, which [`Mesh::openings`] needs.
     #[inline]
     pub fn open(&mut self, polygon: PolygonRef) -> Result<()> {
         self.join(polygon.slot, self.polygon(polygon).exits)
@@ -89,9 +127,8 @@ impl Mesh {
     #[inline]
     pub fn inner_doors(&self, polygon: PolygonRef) -> impl Iterator<Item = Door> {
         let slot = self.slot(polygon.slot);
-        let range = slot.tile.portals_of(polygon.index);
-        let portals = slot.tile.portals[range.clone()].iter().zip(slot.first_id + range.start as u32..);
-        portals.map(move |(portal, id)| Door::new(slot, polygon.slot, portal, polygon.slot, id))
+        let portals = &slot.tile.portals[slot.tile.portals_of(polygon.index)];
+        portals.iter().map(move |portal| Door::new(slot, polygon.slot, portal, polygon.slot))
     }
 
     /// Those across one seam, if it is loaded.
@@ -99,27 +136,51 @@ impl Mesh {
     pub fn seam_doors(&self, polygon: PolygonRef, side: usize) -> impl Iterator<Item = Door> {
         let slot = self.slot(polygon.slot);
         slot.seams[side].iter().flat_map(move |joined| {
-            let door = move |at: usize| {
-                Door::new(
-                    slot,
-                    polygon.slot,
-                    &joined.seam.portals[at],
-                    joined.next,
-                    joined.first_id + at as u32,
-                )
-            };
-            joined.seam.portals_of(polygon.index).map(door)
+            joined.seam.portals_of(polygon.index).map(move |at| Door::on_seam(slot, polygon.slot, joined, at))
         })
     }
 
-    /// Visits every door out of a polygon that has been opened.
     #[inline]
-    pub fn doors(&self, polygon: PolygonRef, mut visit: impl FnMut(Door)) {
-        self.inner_doors(polygon).for_each(&mut visit);
-        let mut sides = self.polygon(polygon).exits;
-        while sides != 0 {
-            self.seam_doors(polygon, sides.trailing_zeros() as usize).for_each(&mut visit);
-            sides &= sides - 1;
+    fn portal(&self, door: DoorRef) -> (&Slot, &Portal, u32) {
+        let slot = self.slot(door.slot);
+        match slot.seams.get(usize::from(door.seam)) {
+            Some(Some(joined)) => (slot, &joined.seam.portals[door.index as usize], joined.next),
+            _ => (slot, &slot.tile.portals[door.index as usize], door.slot),
+        }
+    }
+
+    #[inline]
+    pub fn door(&self, door: DoorRef) -> Door {
+        let (slot, portal, next) = self.portal(door);
+        Door::new(slot, door.slot, portal, next)
+    }
+
+    #[inline]
+    pub fn door_ends(&self, door: DoorRef) -> Ends {
+        let (slot, portal, _) = self.portal(door);
+        ends_of(portal, slot.tile.way(portal).side, slot.origin)
+    }
+
+    /// Visits the portals out of a polygon, and with `across` those on the seams that it has been opened to.
+    #[inline(always)]
+    pub fn openings(&self, polygon: PolygonRef, across: bool, mut visit: impl FnMut(Opening)) {
+        let slot = self.slot(polygon.slot);
+        let mut sides = if across { slot.tile.polygon(polygon.index).exits } else { 0 };
+        let (mut portals, mut range) = (&*slot.tile.portals, slot.tile.portals_of(polygon.index));
+        let (mut next, mut first_id, mut seam) = (polygon.slot, slot.first_id, INNER);
+        loop {
+            for (portal, index) in portals[range.clone()].iter().zip(range.start as u32..) {
+                visit(Opening {
+                    portal,
+                    door: DoorRef { slot: polygon.slot, index, seam },
+                    next,
+                    id: first_id + index,
+                });
+            }
+            seam = sides.trailing_zeros() as u8;
+            let Some(Some(joined)) = slot.seams.get(usize::from(seam)) else { return };
+            (portals, range) = (&joined.seam.portals, joined.seam.portals_of(polygon.index));
+            (next, first_id, sides) = (joined.next, joined.first_id, sides & (sides - 1));
         }
     }
 }

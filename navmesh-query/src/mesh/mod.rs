@@ -4,6 +4,7 @@ mod door;
 mod links;
 mod supply;
 
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
@@ -13,7 +14,7 @@ use navmesh_world::World;
 use navmesh_world::raw::TileCoord;
 use rustc_hash::FxHashMap;
 
-pub(crate) use door::Door;
+pub(crate) use door::{Door, DoorRef, Opening, ends_of};
 pub(crate) use links::{Hop, LinkEnd};
 pub(crate) use supply::Supply;
 
@@ -23,6 +24,9 @@ use crate::plan::Area;
 use crate::prices::{NEVER, Prices, Tag};
 use crate::rules::{Rules, SCALE};
 use crate::voxels::Voxels;
+
+/// The id that no portal, polygon or link has.
+pub(crate) const START_ID: u32 = 0;
 
 /// A polygon of a loaded tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,7 +66,9 @@ pub(crate) struct Slot {
     pub tile: Arc<CachedTile>,
     /// The id of its first portal. Ids are unique in the mesh.
     first_id: u32,
-    /// The same for components.
+    /// The id of its first polygon.
+    pub first_polygon: u32,
+    /// The number of its first component.
     pub first_component: u32,
     /// The index in [`Prices`] of each of its named sets. Empty if it has none.
     named: Vec<u32>,
@@ -88,7 +94,7 @@ pub(crate) struct Mesh {
     pub supply: Supply,
     pub slots: Vec<Slot>,
     by_coord: FxHashMap<TileCoord, u32>,
-    /// How many ids have been given to portals and links, and to components.
+    /// How many ids have been given to portals, polygons and links, and to components.
     pub ids: u32,
     pub components: u32,
     pub has_links: bool,
@@ -105,9 +111,9 @@ impl Mesh {
             rules,
             prices,
             clock,
-            slots: Vec::new(),
+            slots: Vec::with_capacity(4),
             by_coord: FxHashMap::default(),
-            ids: 0,
+            ids: START_ID + 1,
             components: 0,
             link_places: FxHashMap::default(),
         }
@@ -118,7 +124,7 @@ impl Mesh {
         self.slots.clear();
         self.by_coord.clear();
         self.link_places.clear();
-        (self.ids, self.components) = (0, 0);
+        (self.ids, self.components) = (START_ID + 1, 0);
     }
 
     pub fn loaded(&self, at: TileCoord) -> Option<u32> {
@@ -137,7 +143,8 @@ impl Mesh {
             Vec::new()
         };
         let (first_id, first_component) = (self.ids, self.components);
-        self.ids += tile.portals.len() as u32;
+        let first_polygon = first_id + tile.portals.len() as u32;
+        self.ids = first_polygon + tile.polygon_count() as u32;
         self.components += tile.components.len() as u32;
         let (slot, origin) = (self.slots.len() as u32, Area::of_tile(at).min);
         let seams = [const { None }; 4];
@@ -146,6 +153,7 @@ impl Mesh {
             origin,
             tile,
             first_id,
+            first_polygon,
             first_component,
             named,
             seams,
@@ -223,6 +231,21 @@ impl Mesh {
             NEVER
         } else {
             self.prices.of_move(way.kind, self.slot(slot).tag(way.labels))
+        }
+    }
+
+    /// Hashes all of the request that the cost of crossing a tile depends on.
+    pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
+        let (slot, prices) = (self.slot(slot), &self.prices);
+        let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
+        let built_in =
+            built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| Tag::new(label, 0));
+        let tags = built_in.chain(slot.named.iter().map(|&named| Tag::new(Labels::NONE, named)));
+        for cost in [self.rules.max_fall.into(), prices.jump, prices.climb]
+            .into_iter()
+            .chain(tags.map(|tag| prices.walk(tag)))
+        {
+            hasher.write_u64(cost.to_bits().rotate_left(20));
         }
     }
 

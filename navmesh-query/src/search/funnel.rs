@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::plan::{Line, turn};
+use crate::plan::{Ends, touch, turn};
 
 /// Whatever lies between the rays from `apex` through `left` and `right` is in plain sight of `apex`.
 #[derive(Clone, Copy)]
@@ -26,13 +26,9 @@ impl Funnel {
     /// The corner that the way to a point bends round, if any.
     #[inline]
     fn corner_for(&self, point: DVec2) -> Option<DVec2> {
-        if turn(self.apex, self.left, point) > 0.0 {
-            Some(self.left)
-        } else if turn(self.apex, self.right, point) < 0.0 {
-            Some(self.right)
-        } else {
-            None
-        }
+        let (is_left, is_right) =
+            (turn(self.apex, self.left, point) > 0.0, turn(self.apex, self.right, point) < 0.0);
+        (is_left | is_right).then(|| [self.right, self.left][usize::from(is_left)])
     }
 
     #[inline]
@@ -48,29 +44,28 @@ impl Funnel {
 
     /// The funnel after passing between two more points.
     #[inline]
-    pub fn through(&self, (left, right): (DVec2, DVec2)) -> Self {
-        if turn(self.apex, self.right, left) < 0.0 {
-            Self { left, right, ..self.moved_to(self.right) }
-        } else if turn(self.apex, self.left, right) > 0.0 {
-            Self { left, right, ..self.moved_to(self.left) }
-        } else {
-            Self {
-                left: if turn(self.apex, self.left, left) > 0.0 { self.left } else { left },
-                right: if turn(self.apex, self.right, right) < 0.0 { self.right } else { right },
-                ..*self
-            }
+    pub fn through(&self, (left, right): Ends) -> Self {
+        let (past_right, past_left) =
+            (turn(self.apex, self.right, left) < 0.0, turn(self.apex, self.left, right) > 0.0);
+        if past_right | past_left {
+            return Self { left, right, ..self.moved_to([self.left, self.right][usize::from(past_right)]) };
+        }
+        Self {
+            left: [left, self.left][usize::from(turn(self.apex, self.left, left) > 0.0)],
+            right: [right, self.right][usize::from(turn(self.apex, self.right, right) < 0.0)],
+            ..*self
         }
     }
 
-    /// Where on a line to pass on the way to `aim`, with ground of weight `beyond` after it, and the cost to there.
-    #[inline]
-    pub fn crossing(&self, line: &Line, aim: DVec2, beyond: f64) -> (DVec2, f64) {
-        let mut last = *self;
-        let mut point = line.point(line.touch(self.apex, self.weight, aim, beyond));
+    /// Where to pass a door on the way to `aim`, with ground of weight `beyond` after it, and the cost to there.
+    #[inline(always)]
+    pub fn crossing(&self, ends: Ends, aim: DVec2, beyond: f64) -> (DVec2, f64) {
+        let (mut last, mut cost) = (self.apex, self.cost);
+        let mut point = touch(ends, last, self.weight, aim, beyond);
         if let Some(corner) = self.corner_for(point) {
-            last = self.moved_to(corner);
-            point = line.point(line.touch(corner, self.weight, aim, beyond));
+            (last, cost) = (corner, cost + self.weight * last.distance(corner));
+            point = touch(ends, corner, self.weight, aim, beyond);
         }
-        (point, last.cost + self.weight * last.apex.distance(point))
+        (point, cost + self.weight * last.distance(point))
     }
 }

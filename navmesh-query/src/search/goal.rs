@@ -1,11 +1,13 @@
 //! Where a search may end, and a bound on the cost of getting there.
 
+use std::cell::RefCell;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::units::CLEARANCE;
 use smallvec::SmallVec;
 
 use crate::mesh::{Mesh, Place, PolygonRef};
-use crate::plan::{Area, Line};
+use crate::plan::{Area, Ends};
 use crate::prices::{NEVER, Prices};
 use crate::rules::SCALE;
 
@@ -62,7 +64,7 @@ pub(crate) struct Goal {
     pub places: SmallVec<[(Place, usize); 1]>,
     pub balls: Vec<Ball>,
     /// Makes every place that these prices allow a goal.
-    pub allowed_by: Option<Box<Prices>>,
+    pub allowed_by: Option<Box<RefCell<Prices>>>,
     pub beacons: SmallVec<[Beacon; 1]>,
     /// No bound is higher: a link that has no beacon might be this good.
     pub cap: f64,
@@ -77,6 +79,23 @@ impl Goal {
 
     pub fn is_empty(&self) -> bool {
         self.places.is_empty() && self.balls.is_empty()
+    }
+
+    /// Whether it may have a place in a tile.
+    pub fn touches(&self, mesh: &Mesh, slot: u32) -> bool {
+        let is_near =
+            |ball: &Ball| Area::of_tile(mesh.slot(slot).at).distance(ball.centre.xz()) <= ball.radius;
+        self.places.iter().any(|(place, _)| place.polygon.slot == slot) || self.balls.iter().any(is_near)
+    }
+
+    /// Whether a polygon is a goal by [`Goal::allowed_by`].
+    #[inline]
+    pub fn allows(&self, mesh: &Mesh, polygon: PolygonRef) -> bool {
+        self.allowed_by.as_ref().is_some_and(|strict| {
+            let mut strict = strict.borrow_mut();
+            strict.adopt_sets(&mesh.prices);
+            strict.walk(mesh.tag(polygon)) != NEVER && !mesh.polygon(polygon).is_stop()
+        })
     }
 
     /// Sets the bound for a search that starts at `from`.
@@ -129,13 +148,8 @@ impl Goal {
     #[inline]
     pub fn bound_by(&self, beacon: &Beacon, point: DVec2) -> f64 {
         let bound = point.distance(beacon.point) * self.scale + beacon.beyond;
-        if bound > self.cap {
-            self.cap
-        } else if bound < 0.0 {
-            0.0
-        } else {
-            bound
-        }
+        let bound = if bound < self.cap { bound } else { self.cap };
+        if bound > 0.0 { bound } else { 0.0 }
     }
 
     /// The least cost from a point.
@@ -143,16 +157,12 @@ impl Goal {
         self.beacons.iter().map(|beacon| self.bound_by(beacon, point)).fold(NEVER, f64::min)
     }
 
-    /// The beacon that promises most from a line.
-    #[inline]
-    pub fn beacon_for(&self, line: &Line) -> &Beacon {
-        let promise = |beacon: &Beacon| {
-            line.point(line.clamp(line.split(beacon.point).1)).distance(beacon.point) * self.scale
-                + beacon.beyond
-        };
-        let first = &self.beacons[0];
-        self.beacons[1..]
-            .iter()
-            .fold(first, |best, next| if promise(next) < promise(best) { next } else { best })
+    /// The beacon that promises most from a door.
+    #[inline(never)]
+    pub fn beacon_for(&self, (left, right): Ends) -> Beacon {
+        let area = Area { min: left.min(right), max: left.max(right) };
+        let promise = |beacon: &Beacon| area.distance(beacon.point) * self.scale + beacon.beyond;
+        let promises = self.beacons.iter().map(|beacon| (promise(beacon), beacon));
+        *promises.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&self.beacons[0], |best| best.1)
     }
 }

@@ -1,12 +1,20 @@
-//! Searches over polygons and components.
+//! Searches over polygons, over entrances and over components.
 
 mod closest;
 mod corridor;
+mod fine;
+mod frontier;
 mod funnel;
 mod goal;
+mod guide;
+mod node;
+pub(crate) mod overlay;
 mod reach;
+mod rows;
+pub(crate) mod tuning;
 
 pub(crate) use closest::closest_place;
-pub(crate) use corridor::{Corridor, Outcome, Search, Step};
+pub(crate) use corridor::{Corridor, Step};
+pub(crate) use fine::{Outcome, Search};
 pub(crate) use goal::{Ball, Goal};
 pub(crate) use reach::Reachability;

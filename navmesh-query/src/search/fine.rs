@@ -1,0 +1,283 @@
+//! A* over polygons. A node carries a funnel, so costs are those of the taut path.
+
+use glam::{DVec2, DVec3};
+use navmesh_build::units::{Side, TILE};
+
+use super::corridor::Corridor;
+use super::frontier::{Frontier, Offer};
+use super::funnel::Funnel;
+use super::goal::{Beacon, Goal};
+use super::guide::Guide;
+use super::node::{NO_NODE, Node, Via, toll};
+use super::tuning::{GUIDED_HASTE, HASTE, OVERLAY_HASTE, ROUGHLY_SMALL, SMALL};
+use crate::error::Result;
+use crate::mesh::{Hop, LinkEnd, Mesh, Opening, Place, PolygonRef, START_ID, ends_of};
+use crate::plan::{Ends, touch};
+use crate::prices::NEVER;
+
+pub(crate) enum Outcome {
+    Found(Corridor),
+    Exhausted,
+    /// The search has used its steps, and may be run on.
+    Paused,
+}
+
+/// The cheapest end found so far.
+#[derive(Clone, Copy)]
+struct Arrival {
+    node: u32,
+    cost: f64,
+    point: DVec2,
+    /// An index into the goal's places, if it is one.
+    place: Option<usize>,
+    target: usize,
+}
+
+pub(crate) struct Search<'a> {
+    goal: &'a Goal,
+    start: Place,
+    frontier: Frontier,
+    hops: Vec<Hop>,
+    best: Option<Arrival>,
+    guide: Option<Guide>,
+    /// Whether it keeps to the start's tile.
+    is_confined: bool,
+    haste: f64,
+    small: i16,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(start: Place, goal: &'a Goal) -> Self {
+        let mut frontier = Frontier::new();
+        frontier.reserve_ids(1);
+        frontier.put(
+            NO_NODE,
+            Offer { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID, estimate: 0.0 },
+        );
+        Self {
+            goal,
+            start,
+            frontier,
+            hops: Vec::new(),
+            best: None,
+            guide: None,
+            is_confined: false,
+            haste: HASTE,
+            small: SMALL,
+        }
+    }
+
+    /// A search that follows a plan.
+    pub fn guided(start: Place, goal: &'a Goal, guide: Guide) -> Self {
+        Self { guide: Some(guide), haste: GUIDED_HASTE, ..Self::new(start, goal) }
+    }
+
+    /// A rough search inside the start's tile, without links.
+    pub(super) fn confined(start: Place, goal: &'a Goal) -> Self {
+        Self { is_confined: true, haste: OVERLAY_HASTE, small: ROUGHLY_SMALL, ..Self::new(start, goal) }
+    }
+
+    /// Of the cheapest end found so far.
+    pub(super) fn cost(&self) -> f64 {
+        self.best.map_or(NEVER, |best| best.cost)
+    }
+
+    /// A bound under the estimate of the next node.
+    pub(super) fn least(&self) -> f32 {
+        self.frontier.least()
+    }
+
+    /// Expands up to `steps` nodes.
+    pub fn run(&mut self, mesh: &mut Mesh, steps: usize) -> Result<Outcome> {
+        for _ in 0..steps {
+            if self.step(mesh)?.is_none() {
+                let found = self.best.map(|arrival| self.corridor(mesh, arrival)).transpose()?;
+                return Ok(found.map_or(Outcome::Exhausted, Outcome::Found));
+            }
+        }
+        Ok(Outcome::Paused)
+    }
+
+    /// Expands a node, unless none is left that could beat the best end.
+    pub(super) fn step(&mut self, mesh: &mut Mesh) -> Result<Option<&Node>> {
+        let Some(offer) = self.frontier.take() else { return Ok(None) };
+        mesh.clock.tick(1)?;
+        let node = self.enter(mesh, &offer);
+        let index = self.frontier.close(node);
+        let commits = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
+        if commits {
+            self.frontier.forget_offers();
+        }
+        self.look_for_goal(mesh, index, &node);
+        if self.cost() <= offer.estimate.into() {
+            self.frontier.forget_offers();
+            return Ok(None);
+        }
+        if !self.is_confined {
+            mesh.open(node.polygon)?;
+            if mesh.has_links {
+                self.follow_links(mesh, index, &node)?;
+            }
+        }
+        self.frontier.reserve_ids(mesh.ids);
+        // Turning straight back never pays, unless the offers that it would repeat have been forgotten.
+        let turns_back = commits || !matches!(node.via, Via::Open(_));
+        let barred =
+            if turns_back { node.polygon } else { self.frontier.closed()[node.parent as usize].polygon };
+        self.follow_doors(mesh, index, &node, barred);
+        Ok(self.frontier.closed().last())
+    }
+
+    /// The beacon for all doors out of a node, unless each has to choose.
+    #[inline]
+    fn beacon(&self, node: &Node) -> Option<Beacon> {
+        self.guide.as_ref().and_then(Guide::beacon).or_else(|| match self.goal.beacons[..] {
+            [_] if self.goal.cap == 0.0 => Some(Beacon { point: node.funnel.apex, beyond: 0.0 }),
+            [only] => Some(only),
+            _ => None,
+        })
+    }
+
+    /// The funnel inside a node's polygon, for a path that leaves by a door.
+    #[inline(always)]
+    fn towards_door(&self, mesh: &Mesh, node: &Node, ends: Ends) -> Funnel {
+        let beacon = || self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
+        node.inside(mesh, || touch(ends, node.funnel.apex, 1.0, beacon().point, 1.0))
+    }
+
+    #[inline]
+    fn enter(&self, mesh: &Mesh, offer: &Offer) -> Node {
+        let parent = || &self.frontier.closed()[offer.parent as usize];
+        let funnel = match offer.via {
+            Via::Start => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
+            Via::Open(door) | Via::Bend(door) => {
+                let ends = mesh.door_ends(door);
+                self.towards_door(mesh, parent(), ends).through(ends)
+            }
+            Via::Climb(door) => parent().after_climb(mesh, &mesh.door(door)),
+            Via::Link(hop) => parent().after_hop(mesh, &self.hops[hop as usize]),
+        };
+        Node { funnel, via: offer.via, polygon: offer.polygon, parent: offer.parent }
+    }
+
+    #[inline]
+    fn follow_doors(&mut self, mesh: &Mesh, parent: u32, node: &Node, barred: PolygonRef) {
+        let (own, beacon, weight) =
+            (mesh.slot(node.polygon.slot), self.beacon(node), mesh.weight(node.polygon));
+        mesh.openings(node.polygon, !self.is_confined, |opening| {
+            let (portal, slot) = (opening.portal, mesh.slot(opening.next));
+            let (polygon, target) =
+                (PolygonRef { slot: opening.next, index: portal.to }, slot.tile.polygon(portal.to));
+            let is_small = (target.max[0] - target.min[0]).max(target.max[1] - target.min[1]) <= self.small;
+            let id = [opening.id, slot.first_polygon + portal.to][usize::from(is_small)];
+            let (rival, to_beat) = self.frontier.rival(id);
+            if (to_beat < 0.0) | (polygon == barred) {
+                return;
+            }
+            let side = Side::ALL[usize::from(portal.way & 3)];
+            let edge = [target.max, target.min][usize::from(side.is_forward())][side.axis()];
+            let lands_on_edge = i32::from(edge - portal.near) % TILE == 0;
+            let (via, estimate) =
+                if portal.is_plain() & lands_on_edge && mesh.prices.walk(slot.tag(target.labels)) == weight {
+                    let ends = ends_of(portal, side, own.origin);
+                    let beacon = beacon.unwrap_or_else(|| self.goal.beacon_for(ends));
+                    let (point, cost) =
+                        self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
+                    (Via::Open(opening.door), cost + self.haste * self.goal.bound_by(&beacon, point))
+                } else {
+                    self.rate_special(mesh, node, &opening)
+                };
+            if (estimate as f32) < to_beat {
+                self.frontier.put(rival, Offer { via, polygon, parent, id, estimate: estimate as f32 });
+            }
+        });
+    }
+
+    /// The estimate through a door at which the path may bend.
+    #[inline(never)]
+    fn rate_special(&self, mesh: &Mesh, node: &Node, opening: &Opening) -> (Via, f64) {
+        let door = mesh.door(opening.door);
+        if mesh.weight(door.to) == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
+            return (Via::Start, NEVER);
+        }
+        if door.way.is_climb() {
+            return (Via::Climb(opening.door), self.rate_point(node.after_climb(mesh, &door)));
+        }
+        let ends = door.ends(&door.line());
+        let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
+        let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
+        let bound = self.goal.bound_by(&beacon, point + door.across());
+        (Via::Bend(opening.door), cost + toll(mesh, &door) + self.haste * bound)
+    }
+
+    /// The estimate from a funnel's apex.
+    fn rate_point(&self, Funnel { apex, cost, .. }: Funnel) -> f64 {
+        let beacon = self.guide.as_ref().and_then(Guide::beacon);
+        cost + self.haste
+            * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
+    }
+
+    fn follow_links(&mut self, mesh: &mut Mesh, parent: u32, node: &Node) -> Result<()> {
+        let here = |end: &&LinkEnd| end.place.polygon == node.polygon && end.leads(true);
+        let ends: Vec<LinkEnd> = mesh.link_ends(node.polygon.slot)?.iter().filter(here).cloned().collect();
+        for end in ends {
+            let Some(hop) = mesh.hop(&end)? else { continue };
+            self.frontier.reserve_ids(mesh.ids);
+            let (estimate, (rival, to_beat)) =
+                (self.rate_point(node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
+            if estimate < to_beat {
+                let via = Via::Link(self.hops.len() as u32);
+                self.frontier
+                    .put(rival, Offer { via, polygon: hop.to.polygon, parent, id: end.id, estimate });
+                self.hops.push(hop);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn look_for_goal(&mut self, mesh: &Mesh, index: u32, node: &Node) {
+        let mut consider = |point: DVec2, place: Option<usize>, target: usize| {
+            let cost = node.cost_to(mesh, point);
+            if self.best.is_none_or(|best| cost < best.cost) {
+                self.best = Some(Arrival { node: index, cost, point, place, target });
+            }
+        };
+        for (at, (place, target)) in self.goal.places.iter().enumerate() {
+            if place.polygon == node.polygon {
+                consider(place.point, Some(at), *target);
+            }
+        }
+        for ball in &self.goal.balls {
+            if let Some(point) = ball.point_in(mesh, node.polygon, node.funnel.apex) {
+                consider(point, None, ball.target);
+            }
+        }
+        if self.goal.allows(mesh, node.polygon) {
+            consider(mesh.area(node.polygon).nearest_inside(node.entry(mesh)), None, 0);
+        }
+    }
+
+    /// The corridor to the place, among the polygons reached, that is nearest to a target given in units.
+    pub fn towards(&self, mesh: &mut Mesh, target: DVec3, index: usize) -> Result<Corridor> {
+        let mut best = (f64::INFINITY, 0, self.start.point);
+        for (at, node) in (0..).zip(self.frontier.closed()) {
+            if !mesh.polygon(node.polygon).is_stop() && mesh.least_distance(node.polygon, target) < best.0 {
+                let (point, distance) = mesh.nearest_in(node.polygon, target);
+                best = if distance < best.0 { (distance, at, point) } else { best };
+            }
+        }
+        self.corridor(mesh, Arrival { node: best.1, cost: 0.0, point: best.2, place: None, target: index })
+    }
+
+    fn corridor(&self, mesh: &mut Mesh, arrival: Arrival) -> Result<Corridor> {
+        let polygon: PolygonRef = self.frontier.closed()[arrival.node as usize].polygon;
+        let end = match arrival.place {
+            Some(place) => self.goal.places[place].0,
+            None if (polygon, arrival.point) == (self.start.polygon, self.start.point) => self.start,
+            None => mesh.place(polygon, arrival.point)?,
+        };
+        let steps = super::corridor::trace(mesh, self.frontier.closed(), arrival.node, &self.hops);
+        Ok(Corridor { start: self.start, steps, end, target: arrival.target })
+    }
+}

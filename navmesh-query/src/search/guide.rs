@@ -1,0 +1,70 @@
+//! Leads the search over polygons along a plan from the overlay.
+//!
+//! The search aims at an entrance well ahead. When it gets near an earlier one it commits to the way that it
+//! came, and aims further. So the path is shaped by the ground and not by where the entrances happen to be.
+
+use glam::DVec2;
+
+use super::goal::Beacon;
+use super::node::Node;
+use super::tuning::{AIM_AHEAD, AT_ENTRANCE};
+use crate::mesh::{ComponentRef, Mesh};
+
+/// An entrance that the plan passes.
+pub(super) struct Stage {
+    pub component: ComponentRef,
+    pub point: DVec2,
+    pub y: i32,
+    /// The plan's cost from there on.
+    pub remaining: f64,
+}
+
+pub(crate) struct Guide {
+    stages: Vec<Stage>,
+    /// The first stage that has not been passed, and the one that is aimed at.
+    next: usize,
+    aim: usize,
+}
+
+impl Guide {
+    pub(super) fn new(start: DVec2, stages: Vec<Stage>) -> Self {
+        let mut guide = Self { stages, next: 0, aim: 0 };
+        guide.aim_from(start);
+        guide
+    }
+
+    fn aim_from(&mut self, mut point: DVec2) {
+        let mut distance = 0.0;
+        let is_far = |stage: &Stage| {
+            distance += std::mem::replace(&mut point, stage.point).distance(stage.point);
+            distance >= AIM_AHEAD
+        };
+        self.aim =
+            self.stages[self.next..].iter().position(is_far).map_or(self.stages.len(), |far| self.next + far);
+    }
+
+    /// `None` once the goal itself is near.
+    #[inline]
+    pub(super) fn beacon(&self) -> Option<Beacon> {
+        self.stages.get(self.aim).map(|stage| Beacon { point: stage.point, beyond: stage.remaining })
+    }
+
+    /// Whether a node has come to a stage, and the search should go on from it alone.
+    #[inline]
+    pub(super) fn advance(&mut self, mesh: &Mesh, node: &Node) -> bool {
+        let Some(ahead) = self.stages.get(self.next..=self.aim) else { return false };
+        let is_at = |stage: &Stage| {
+            stage.component == mesh.component_of(node.polygon) && {
+                let polygon = mesh.polygon(node.polygon);
+                let rise = f64::from((stage.y - stage.y.clamp(polygon.low, polygon.high)).abs());
+                let is_inside = mesh.area(node.polygon).nearest(stage.point) == stage.point;
+                let distance = if is_inside { 0.0 } else { node.entry(mesh).distance(stage.point) };
+                distance + 2.0 * rise <= AT_ENTRANCE
+            }
+        };
+        let Some(reached) = ahead.iter().rposition(is_at) else { return false };
+        self.next += reached + 1;
+        self.aim_from(self.stages[self.next - 1].point);
+        true
+    }
+}
