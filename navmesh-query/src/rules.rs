@@ -5,7 +5,7 @@ use navmesh_build::Body;
 use navmesh_build::units::{STRIDE, UNIT};
 use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
 
-use crate::error::{QueryError, Result};
+use crate::error::{QueryError, Result, shown};
 use crate::options::{Mode, Options, Terrain};
 
 /// Units in a block.
@@ -34,7 +34,7 @@ impl Rules {
     pub fn new(options: &Options) -> Result<Self> {
         let body = options.body()?;
         if options.spacing != 0.0 && !(0.1..=f64::MAX).contains(&options.spacing) {
-            return Err(QueryError::invalid("options.spacing", options.spacing, "0, or at least 0.1"));
+            return Err(QueryError::invalid("options.spacing", shown(options.spacing), "0, or at least 0.1"));
         }
         in_range("options.maxTiles", options.max_tiles.into(), 1.0, 4096.0)?;
         in_range("the number of options.costs", options.costs.len() as f64, 0.0, MOST_COSTS as f64)?;
@@ -48,7 +48,7 @@ impl Rules {
             if cost.is_nan() || cost < 0.0 {
                 return Err(QueryError::invalid(
                     format!("options.costs.{label}"),
-                    cost,
+                    shown(cost),
                     "0 or more, or \"never\"",
                 ));
             }
@@ -106,7 +106,7 @@ pub(crate) fn in_range(field: &str, value: f64, least: f64, most: f64) -> Result
     if (least..=most).contains(&value) {
         Ok(value)
     } else {
-        Err(QueryError::invalid(field, value, format!("from {least} to {most}")))
+        Err(QueryError::invalid(field, shown(value), format!("from {least} to {most}")))
     }
 }
 
