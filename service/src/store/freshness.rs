@@ -69,8 +69,8 @@ impl Freshness {
             let (has, wanted) = (now.world.revision(), self.min_revision.unwrap_or(0));
             match self.epoch.as_deref().filter(|epoch| *epoch != now.epoch.to_string()) {
                 None if has >= wanted => return Ok(()),
-                // The caller's epoch may be the newer one.
-                Some(_) if !std::mem::replace(&mut asked_the_log, true) => hosted.refresh(deadline).await,
+                // The caller's epoch may be the newer one, and the news of its write may be late.
+                _ if !std::mem::replace(&mut asked_the_log, true) => hosted.refresh(deadline).await,
                 Some(epoch) => {
                     let (epoch, own) = (excerpt(epoch), now.epoch);
                     let detail =

@@ -46,7 +46,13 @@ impl Store {
     /// One sweep, and the news until the next. `refused` holds the worlds that could not be loaded.
     fn listen(&self, log: &dyn Log, news: &dyn News, refused: &mut BTreeSet<String>) -> Result<(), LogError> {
         let mut seen = news.latest()?;
-        let mut heads: BTreeMap<_, _> = log.heads()?.into_iter().collect();
+        let heads = log.heads().inspect_err(|error| {
+            // One head that cannot be read must stop its own world, and no other.
+            if matches!(error, LogError::Damaged(_) | LogError::Newer { .. }) {
+                self.all().iter().for_each(Hosted::nudge);
+            }
+        });
+        let mut heads: BTreeMap<_, _> = heads?.into_iter().collect();
         self.shared.figures.note(Ok(()))?;
         let mut lag = 0;
         for hosted in self.all() {

@@ -164,6 +164,20 @@ fn the_sample_of_format_1_opens_and_takes_writes() {
 }
 
 #[test]
+fn a_running_replica_refuses_a_newer_world_and_follows_the_others() {
+    let redis = with_sample();
+    let [one, two] = [(); 2].map(|()| redis.replica(&[]));
+    one.put("/v1/worlds/other", json!({})).ok();
+    two.get("/v1/worlds/other").ok();
+    let head: String = redis.ask(&["HGET", "voxnav:heads", "w"]);
+    redis.ask::<()>(&["HSET", "voxnav:heads", "w", &head.replace("\"format\":1", "\"format\":2")]);
+    eventually("it is not ready", || two.get("/readyz").status == 503);
+    two.get("").refused(503, "storageUnavailable", "newer voxnav");
+    one.put("/v1/worlds/other", json!({})).ok();
+    eventually("the write arrives", || two.get("/v1/worlds/other").ok()["revision"] == 2);
+}
+
+#[test]
 fn a_newer_or_damaged_log_is_refused() {
     let redis = with_sample();
     let head: String = redis.ask(&["HGET", "voxnav:heads", "w"]);
