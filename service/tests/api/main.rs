@@ -5,6 +5,7 @@ mod batch;
 mod client;
 mod command;
 mod concurrency;
+mod dashboard;
 mod encodings;
 mod events;
 mod explain;

@@ -1,4 +1,4 @@
-//! The HAProxy configuration that is shipped, with only its ports changed.
+//! The HAProxy configuration that is shipped, with its addresses given by variables.
 
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
@@ -12,25 +12,16 @@ use crate::server::{Server, eventually, trip, wall, with};
 struct Balancer {
     address: String,
     child: Child,
-    _file: tempfile::NamedTempFile,
 }
 
 impl Balancer {
     fn start(replicas: &[Server]) -> Self {
         let address = format!("127.0.0.1:{}", free_port());
         let shipped = concat!(env!("CARGO_MANIFEST_DIR"), "/../deploy/haproxy.cfg");
-        let mut text = std::fs::read_to_string(shipped).unwrap();
-        for (port, own) in (7450..).zip([&address].into_iter().chain(replicas.iter().map(|one| &one.address)))
-        {
-            let shipped = format!("127.0.0.1:{port}");
-            assert!(text.contains(&shipped));
-            text = text.replace(&shipped, own);
-        }
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, text).unwrap();
-        let child =
-            Command::new("haproxy").args(["-db", "-f"]).arg(file.path()).stderr(Stdio::null()).spawn();
-        let balancer = Self { address, child: child.expect("haproxy must be installed"), _file: file };
+        let mut haproxy = Command::new("haproxy");
+        haproxy.args(["-db", "-f", shipped]).env("BIND", &address).stderr(Stdio::null());
+        haproxy.envs((1..).zip(replicas).map(|(id, replica)| (format!("REPLICA{id}"), &replica.address)));
+        let balancer = Self { address, child: haproxy.spawn().expect("haproxy must be installed") };
         eventually("haproxy listens", || TcpStream::connect(&balancer.address).is_ok());
         balancer
     }

@@ -1,0 +1,57 @@
+# voxnav as a native sidecar (Kubernetes 1.29 or later): ready before the game server starts, stopped after it.
+# It listens on the pod's loopback, so it needs no token and the game server finds it at 127.0.0.1:7450.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: game
+spec:
+  serviceName: game
+  selector:
+    matchLabels: {app: game}
+  template:
+    metadata:
+      labels: {app: game}
+    spec:
+      securityContext:
+        fsGroup: 10001
+      initContainers:
+        - name: voxnav
+          image: voxnav:0.1.0
+          restartPolicy: Always
+          env:
+            - {name: VOXNAV_LISTEN, value: "127.0.0.1:7450"}
+            - {name: VOXNAV_DATA, value: /data}
+            - {name: VOXNAV_LOG_FORMAT, value: json}
+            # With the tile cache's 512 MiB, these fit one world in the memory limit.
+            - {name: VOXNAV_MAX_WORLD_SIZE, value: 768MiB}
+            - {name: VOXNAV_MAX_BODY, value: 16MiB}
+            - {name: VOXNAV_MAX_BUFFERED, value: 32MiB}
+          resources:
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 2Gi}
+          # The kubelet cannot reach the pod's loopback, so the probes run inside.
+          startupProbe:
+            exec: {command: [voxnav, healthcheck]}
+            periodSeconds: 1
+            timeoutSeconds: 7
+            failureThreshold: 600
+          livenessProbe:
+            exec: {command: [voxnav, healthcheck]}
+            timeoutSeconds: 7
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: voxnav, mountPath: /data}
+      containers:
+        - name: game
+          image: your-game-server
+  volumeClaimTemplates:
+    - metadata: {name: voxnav}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 4Gi}
