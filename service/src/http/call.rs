@@ -26,6 +26,9 @@ use crate::wire::{Document, Format, FromValue, excerpt};
 
 /// Work on a body longer than this leaves the HTTP worker.
 const LARGE: usize = 48 * 1024;
+/// A body may hold one string, list or object for this many bytes of `--max-body`. Without that, one of tiny
+/// strings would take fifteen times its size once it is read.
+const BYTES_AN_ALLOCATION: usize = 16;
 /// The longest body that the slow-query log quotes.
 const QUOTED: usize = 1024;
 
@@ -163,6 +166,13 @@ impl Call {
         self.digest(move || {
             let document = Document::parse(&bytes, format)?;
             drop(bytes);
+            let limit = (bounds.max_body / BYTES_AN_ALLOCATION).max(LARGE);
+            Problem::unless_within(
+                "strings, lists and objects in the body",
+                document.allocations,
+                limit,
+                "max-body",
+            )?;
             B::from_value(document.root(), bounds)
         })
         .await

@@ -24,7 +24,12 @@ const LIST: u8 = 9;
 const MAP: u8 = 10;
 
 /// A body whose syntax is sound.
-pub struct Document(Vec<u8>);
+#[derive(Default)]
+pub struct Document {
+    tape: Vec<u8>,
+    /// Its strings, lists and objects, keys aside. Each may take an allocation in the type that it is read as.
+    pub allocations: usize,
+}
 
 /// A value in a [`Document`].
 #[derive(Clone, Copy)]
@@ -56,7 +61,7 @@ impl Document {
     }
 
     pub fn root(&self) -> Value<'_> {
-        Items(&self.0).take_first().unwrap_or(Value::Null)
+        Items(&self.tape).take_first().unwrap_or(Value::Null)
     }
 
     fn json(body: &[u8]) -> serde_json::Result<Self> {
@@ -65,27 +70,27 @@ impl Document {
         }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
         if body.trim_ascii().is_empty() {
-            return Ok(Self(Vec::new()));
+            return Ok(Self::default());
         }
         Self::strict_json(body)
             .or_else(|error| Self::strict_json(&text::without_infinities(body).ok_or(error)?))
     }
 
     fn strict_json(body: &[u8]) -> serde_json::Result<Self> {
-        let mut tape = Vec::with_capacity(body.len() + 128);
+        let mut document = Self { tape: Vec::with_capacity(body.len() + 128), allocations: 0 };
         let mut parser = serde_json::Deserializer::from_slice(body);
-        Recorder { tape: &mut tape, depth: 0 }.deserialize(&mut parser)?;
-        parser.end().map(|()| Self(tape))
+        Recorder { document: &mut document, depth: 0 }.deserialize(&mut parser)?;
+        parser.end().map(|()| document)
     }
 
     fn message_pack(mut body: &[u8]) -> Result<Self, rmp_serde::decode::Error> {
-        let mut tape = Vec::with_capacity(2 * body.len() + 128);
+        let mut document = Self { tape: Vec::with_capacity(2 * body.len() + 128), allocations: 0 };
         if !body.is_empty() {
-            Recorder { tape: &mut tape, depth: 0 }
+            Recorder { document: &mut document, depth: 0 }
                 .deserialize(&mut rmp_serde::Deserializer::new(&mut body))?;
         }
         match body.len() {
-            0 => Ok(Self(tape)),
+            0 => Ok(document),
             more => Err(de::Error::custom(format_args!("{more} bytes follow the first value"))),
         }
     }
@@ -174,14 +179,14 @@ impl<'a> Items<'a> {
 
 /// Appends what a parser reads to the tape.
 struct Recorder<'t> {
-    tape: &'t mut Vec<u8>,
+    document: &'t mut Document,
     depth: u8,
 }
 
 impl Recorder<'_> {
     fn scalar<E>(self, tag: u8, payload: &[u8]) -> Result<(), E> {
-        self.tape.push(tag);
-        self.tape.extend_from_slice(payload);
+        self.document.tape.push(tag);
+        self.document.tape.extend_from_slice(payload);
         Ok(())
     }
 
@@ -193,23 +198,25 @@ impl Recorder<'_> {
         if self.depth > MAX_DEPTH {
             return Err(E::custom(format_args!("it nests deeper than {MAX_DEPTH} levels")));
         }
-        self.tape.extend_from_slice(&[tag, 0, 0, 0, 0]);
-        let start = self.tape.len();
+        self.document.tape.extend_from_slice(&[tag, 0, 0, 0, 0]);
+        self.document.allocations += 1;
+        let start = self.document.tape.len();
         fill(&mut self)?;
-        let length = u32::try_from(self.tape.len() - start).map_err(|_| E::custom("it is too long"))?;
-        self.tape[start - 4..start].copy_from_slice(&length.to_ne_bytes());
+        let length =
+            u32::try_from(self.document.tape.len() - start).map_err(|_| E::custom("it is too long"))?;
+        self.document.tape[start - 4..start].copy_from_slice(&length.to_ne_bytes());
         Ok(())
     }
 
     fn string<E: de::Error>(self, tag: u8, bytes: &[u8]) -> Result<(), E> {
         self.sized(tag, |recorder| {
-            recorder.tape.extend_from_slice(bytes);
+            recorder.document.tape.extend_from_slice(bytes);
             Ok(())
         })
     }
 
     fn member(&mut self) -> Recorder<'_> {
-        Recorder { tape: self.tape, depth: self.depth + 1 }
+        Recorder { document: self.document, depth: self.depth + 1 }
     }
 }
 
@@ -272,6 +279,7 @@ impl<'de> Visitor<'de> for Recorder<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         self.sized(MAP, |recorder| {
             while map.next_key_seed(recorder.member())?.is_some() {
+                recorder.document.allocations -= 1;
                 map.next_value_seed(recorder.member())?;
             }
             Ok(())

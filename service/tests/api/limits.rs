@@ -64,6 +64,13 @@ fn a_client_that_sends_too_much_still_gets_to_read_why() {
 }
 
 #[test]
+fn a_body_of_tiny_strings_is_refused_before_they_are_allocated() {
+    let server = Server::with_floor(&["--max-body", "1MiB"]);
+    let body = json!({"sections": [{"y": 0, "palette": vec![""; 70_000]}]});
+    server.put("chunks/0/0", body).refused(413, "tooMany", "70004 strings, lists and objects");
+}
+
+#[test]
 fn uploads_share_a_budget_that_short_queries_do_not_need() {
     let server = Server::with_floor(&["--max-body", "1MB", "--max-buffered", "1MB"]);
     let upload = || server.request("POST", "edits").body(" ".repeat(899_988) + r#"{"edits":[]}"#);
