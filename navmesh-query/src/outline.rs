@@ -37,8 +37,6 @@ pub struct Floor {
     pub max: [f64; 2],
     pub y: f64,
     pub ground: usize,
-    /// The polygon that it is a piece of.
-    pub polygon: u32,
 }
 
 /// A move that the body may make, other than a walk.
@@ -80,7 +78,7 @@ fn outline(mesh: &mut Mesh, at: TileCoord) -> Result<Outline> {
         outline.floors.extend(mesh.slot(slot).tile.patches(index).map(|patch| {
             let Area { min, max } = Area::new(patch.rect, mesh.slot(slot).origin);
             let (min, max) = ((min / SCALE).into(), (max / SCALE).into());
-            Floor { min, max, y: f64::from(patch.y) / SCALE, ground, polygon: index }
+            Floor { min, max, y: f64::from(patch.y) / SCALE, ground }
         }));
     }
     for end in mesh.link_ends(slot)?.to_vec().iter().filter(|end| end.leads(true)) {

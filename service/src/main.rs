@@ -2,6 +2,7 @@
 
 mod app;
 mod cli;
+mod colours;
 mod http;
 mod living;
 mod metrics;
@@ -11,6 +12,7 @@ mod repro;
 mod routes;
 mod settings;
 mod store;
+mod viewer;
 mod wire;
 mod work;
 

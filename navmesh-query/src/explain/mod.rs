@@ -106,10 +106,14 @@ impl Navigator {
             }
             story.remedy = Some(remedy);
         }
-        let obstacle = match found {
+        let mut obstacle = match found {
             Some(obstacle) => obstacle,
             None => story.without_witness(&mut probe, trip, target)?,
         };
+        let is_hopeless = story.remedy.is_none() && !trials.is_cut_short;
+        if is_hopeless && obstacle.cause.has_an_option() {
+            obstacle.reason += "; no option opens a way";
+        }
         (story.is_cut_short, story.tiles_built) = (trials.is_cut_short, trials.tiles_built);
         Ok(story.stopped_by(obstacle))
     }

@@ -33,6 +33,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether its reason names an option, which a reader would take for the remedy.
+    pub(super) fn has_an_option(self) -> bool {
+        !matches!(self, Self::Gap | Self::UnsentChunk | Self::NoStandingPlace | Self::NotJoined)
+    }
+
     /// The name that the HTTP API uses.
     pub fn name(self) -> &'static str {
         match self {

@@ -56,7 +56,7 @@ impl Schemas {
 pub fn document(routes: &[Route]) -> Value {
     let mut schemas = Schemas::default();
     let mut paths = json!({});
-    for Route { operation, .. } in routes {
+    for Route { operation, .. } in routes.iter().filter(|route| !route.operation.is_private) {
         paths[operation.path.replace("{*", "{")][operation.method.0.to_lowercase()] =
             describe(operation, &mut schemas);
     }

@@ -25,6 +25,7 @@ pub struct Operation {
     pub(super) parameters: Vec<Parameter>,
     pub(super) status: StatusCode,
     pub(super) waits: bool,
+    pub(super) is_private: bool,
     pub(super) takes: Option<Describe>,
     pub(super) answers: Option<Describe>,
     pub(super) also_takes: Option<&'static str>,
@@ -75,6 +76,7 @@ impl Operation {
             parameters: Vec::new(),
             status: StatusCode::OK,
             waits: false,
+            is_private: false,
             takes: None,
             answers: None,
             also_takes: None,
@@ -106,6 +108,11 @@ impl Operation {
     /// Taking long is its job, so it stays out of the slow-query log.
     pub fn waits(self) -> Self {
         Self { waits: true, ..self }
+    }
+
+    /// Only the pages in this binary call it, so it stays out of the OpenAPI document and may change.
+    pub fn private(self) -> Self {
+        Self { is_private: true, ..self }
     }
 
     /// Documents a body that the handler reads itself: a `B`, or bytes of another media type.

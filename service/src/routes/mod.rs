@@ -29,6 +29,7 @@ pub fn all() -> Vec<Route> {
         paths::routes,
         events::routes,
         operation::routes,
+        crate::viewer::routes,
     ];
     tables.into_iter().flat_map(|routes| routes()).collect()
 }

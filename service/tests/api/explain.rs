@@ -108,7 +108,7 @@ fn a_high_step() {
         .says("highStep", "step 1.5 is higher than jumpHeight 1.2", json!({"jumpHeight": 1.5}))
         .blames([6, 0], "oak_fence");
     Case::new(&ledge(5), json!({"to": [12.5, 5, 0.5]}))
-        .says("highStep", "step 5 is higher than jumpHeight 1.2", json!(null))
+        .says("highStep", "step 5 is higher than jumpHeight 1.2; no option opens a way", json!(null))
         .blames([6, 1], "stone");
 }
 
@@ -118,7 +118,8 @@ fn a_long_drop() {
     from(6)
         .says("longDrop", "drop 6 is longer than maxDrop 3", json!({"maxDrop": 6.0}))
         .blames([6, -1], "stone");
-    let Case(_, answer) = from(30).says("longDrop", "drop 30 is longer than maxDrop 3", json!(null));
+    let Case(_, answer) =
+        from(30).says("longDrop", "drop 30 is longer than maxDrop 3; no option opens a way", json!(null));
     assert_eq!(answer["at"][1], 30.0);
 }
 
@@ -128,7 +129,11 @@ fn a_closed_door() {
         .says("closedDoor", "oak_door is closed, and canOpenDoors is off", json!({"canOpenDoors": true}))
         .blames([6, 0], "oak_door");
     Case::new(&door(6, "iron"), json!({"to": [8.5, 0, 4.5], "options": {"canOpenDoors": true}}))
-        .says("closedDoor", "iron_door is closed, and canOpenDoors does not open it", json!(null))
+        .says(
+            "closedDoor",
+            "iron_door is closed, and canOpenDoors does not open it; no option opens a way",
+            json!(null),
+        )
         .blames([6, 0], "iron_door");
 }
 

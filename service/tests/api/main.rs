@@ -17,4 +17,5 @@ mod limits;
 mod operation;
 mod server;
 mod storage;
+mod viewer;
 mod worlds;

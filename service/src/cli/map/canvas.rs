@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::cli::Failure;
 
-pub type Colour = [u8; 3];
+use crate::colours::Colour;
 
 pub struct Canvas {
     width: usize,

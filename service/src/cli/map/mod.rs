@@ -1,7 +1,6 @@
 //! A path over a map of the world from above.
 
 mod canvas;
-mod colours;
 
 use std::sync::Arc;
 
@@ -10,8 +9,9 @@ use navmesh_world::World;
 use navmesh_world::raw::{Chunk, ChunkCoord, flag};
 use rayon::prelude::*;
 
-use self::canvas::{Canvas, Colour, blend};
+use self::canvas::{Canvas, blend};
 use super::progress;
+use crate::colours::{self, Colour};
 use crate::query::WaypointBody;
 use crate::wire::Position;
 

@@ -2,7 +2,7 @@
 
 use navmesh_world::raw::{Block, flag};
 
-use super::canvas::Colour;
+pub type Colour = [u8; 3];
 
 pub const WATER: Colour = [52, 104, 196];
 const LAVA: Colour = [240, 110, 20];

@@ -1,0 +1,53 @@
+//! The viewer at `/`: its files, and the private routes that give it blocks and navmeshes to draw.
+
+mod blocks;
+mod files;
+mod navmesh;
+mod survey;
+
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use navmesh_world::raw::{MAX_XZ, TileCoord};
+use serde_json::Value;
+
+use crate::http::Route;
+use crate::problem::Problem;
+
+const BINARY: &str = "application/octet-stream";
+const JSON: &str = "application/json";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/", "viewer", "The viewer").raw(files::HTML, files::page),
+        Route::get("/viewer/{file}", "viewerFile", "A file of that page").private().raw("*/*", files::file),
+        Route::get("viewer/home", "viewerHome", "A place to look at first").private().raw(JSON, survey::home),
+        Route::post("viewer/versions", "viewerVersions", "What version tiles have")
+            .private()
+            .raw(JSON, survey::versions),
+        Route::post("viewer/blocks", "viewerBlocks", "A tile's blocks").private().raw(BINARY, blocks::blocks),
+        Route::post("viewer/navmesh", "viewerNavmesh", "A tile's navmesh")
+            .private()
+            .waits()
+            .raw(BINARY, navmesh::navmesh),
+    ]
+}
+
+fn tile([x, z]: [i32; 2]) -> Result<TileCoord, Problem> {
+    let edge = MAX_XZ / 32;
+    match [x, z].iter().all(|v| (-edge..=edge).contains(v)) {
+        true => Ok(TileCoord { x, z }),
+        false => Err(Problem::invalid("tile", format_args!("[{x}, {z}]"), format_args!("within ±{edge}"))),
+    }
+}
+
+/// The length of `head` as a little-endian u32, `head` as JSON padded to four bytes, and `numbers`.
+fn packet(head: &Value, numbers: &[u8]) -> Response {
+    let mut text = head.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    ([(CONTENT_TYPE, BINARY)], [&(text.len() as u32).to_le_bytes(), &text[..], numbers].concat())
+        .into_response()
+}
+
+fn json(answer: &Value) -> Response {
+    ([(CONTENT_TYPE, JSON)], answer.to_string()).into_response()
+}

@@ -1,0 +1,77 @@
+// Shows the world's agents. The game moves them: the page only watches.
+
+import { AGENT, faded } from "./colours.js";
+import { element } from "./dom.js";
+import { Shapes, bodyCorners } from "./shapes.js";
+import { clamp, distance, mix, raised } from "./vector.js";
+
+/** @import {Api} from "./api.js" */
+/** @import {Camera} from "./camera.js" */
+/** @import {Shelf} from "./gl.js" */
+/** @import {State} from "./state.js" */
+/** @import {Vector} from "./vector.js" */
+
+/** @typedef {{id: string, position: Vector, radius?: number, height?: number}} Agent */
+
+const MOST_DRAWN = 2500;
+const MOST_NAMED = 24;
+/** An agent that went further than this between two looks is not shown on its way. */
+const LEAP = 8;
+
+export class Agents {
+  /** @type {Map<string, Agent & {before: Vector}>} */ all = new Map();
+  #seenAt = 0;
+  #period = 1;
+  #haveMoved = false;
+
+  /** @param {Api} api */
+  constructor(api) {
+    this.api = api;
+  }
+
+  /** Gives whether there is anything new to draw. */
+  async refresh() {
+    /** @type {{agents: Agent[]}} */
+    const { agents } = await this.api.json("agents");
+    const [known, share] = [this.all, this.#share];
+    this.#haveMoved = agents.length !== known.size;
+    this.all = new Map();
+    for (const agent of agents) {
+      const last = known.get(agent.id);
+      const isNear = last && distance(last.position, agent.position) < LEAP;
+      const before = isNear ? mix(last.before, last.position, share) : agent.position;
+      this.#haveMoved ||= !isNear || distance(before, agent.position) > 1e-3;
+      this.all.set(agent.id, { ...agent, before });
+    }
+    [this.#period, this.#seenAt] = [clamp(performance.now() - this.#seenAt, 1, 500), performance.now()];
+    return this.#haveMoved;
+  }
+
+  /** How far they are from their last place to their latest. */
+  get #share() {
+    return Math.min((performance.now() - this.#seenAt) / this.#period, 1);
+  }
+
+  /** Gives whether they are still on their way. @type {(overlay: Shelf, camera: Camera, state: State) => boolean} */
+  draw(overlay, camera, { show, range, slice }) {
+    const [shapes, share] = [new Shapes(camera.target), this.#share];
+    const near = (show.has("agents") ? [...this.all.values()] : [])
+      .map((agent) => ({ ...agent, away: distance(agent.position, camera.target) }))
+      .filter(({ away, position }) => away < range && position[1] <= (slice ?? Infinity))
+      .sort((a, b) => a.away - b.away);
+    const names = [];
+    for (const { id, before, position, radius = 0.3, height = 1.8 } of near.slice(0, MOST_DRAWN)) {
+      const feet = mix(before, position, share);
+      shapes.box(bodyCorners(feet, radius, height), faded(AGENT, 1));
+      if (names.length === MOST_NAMED) continue;
+      const [x, y, depth] = camera.project(raised(feet, height + 0.3));
+      if (depth <= 0 || depth > 90 || Math.max(Math.abs(x), Math.abs(y)) > 1) continue;
+      const name = Object.assign(document.createElement("span"), { textContent: id });
+      Object.assign(name.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%`, translate: "-50% -100%" });
+      names.push(name);
+    }
+    element("names").replaceChildren(...names);
+    overlay.put(camera.target, { agents: shapes.panels });
+    return this.#haveMoved && share < 1 && near.length > 0;
+  }
+}

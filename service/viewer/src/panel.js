@@ -1,0 +1,141 @@
+// The settings: shows the state in the form, and reads changes back.
+
+import { UNSENT } from "./colours.js";
+import { element, fill, find, input, keyed, notice, say } from "./dom.js";
+import { LAYERS, objectOrNone } from "./state.js";
+
+/** @import {Options, State} from "./state.js" */
+/** @import {Tile} from "./tiles.js" */
+
+/** The API's defaults. An option that has its default is left out of requests and links. @type {Options} */
+const DEFAULTS = { radius: 0.3, height: 1.8, jumpHeight: 1.2, maxDrop: 3, canJump: true, canClimb: true, canOpenDoors: false, mode: "walk" };
+/** Sizes are rounded up. @type {[string, Options][]} */
+const PRESETS = [
+  ["Player", {}],
+  ["Villager", { height: 2, canOpenDoors: true }],
+  ["Enderman", { height: 2.9 }],
+  ["Iron golem", { radius: 0.7, height: 2.7, canClimb: false }],
+  ["Cow", { radius: 0.45, height: 1.4, canClimb: false }],
+  ["Chicken", { radius: 0.2, height: 0.7, canClimb: false, maxDrop: 16 }],
+  ["Cart", { radius: 0.5, height: 1, canJump: false, canClimb: false, maxDrop: 1 }],
+];
+const NUMBERS = ["radius", "height", "jumpHeight", "maxDrop"];
+const SWITCHES = ["canJump", "canClimb", "canOpenDoors"];
+const HINTS = new Map([
+  ["path", "Click a start, then a target. Shift-click moves the target."],
+  ["place", "Click a face to put a block on it. This changes the server's world."],
+  ["remove", "Click a block to remove it. This changes the server's world."],
+]);
+const MOST_LABELS = 24;
+
+/** @type {(id: string) => HTMLSelectElement} */
+const select = (id) => find(id, HTMLSelectElement);
+
+/** `costs` is replaced as a whole. @type {(options: Options, changes: Options) => Options} */
+export function changed(options, changes) {
+  const isSet = (/** @type {[string, unknown]} */ [name, value]) => value !== DEFAULTS[name] && JSON.stringify(value) !== "{}";
+  return Object.fromEntries(Object.entries({ ...options, ...changes }).filter(isSet));
+}
+
+/** @type {(text: string) => Options} */
+function parseCosts(text) {
+  const pairs = text.split(",").filter((pair) => pair.trim());
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const [, label, cost] = /^\s*(.+?)\s*=\s*(never|\d*\.?\d+)\s*$/.exec(pair) ?? [];
+      if (!label) throw new Error(`Write each cost as water=4 or lava=never, not "${pair.trim()}".`);
+      return [label, cost === "never" ? cost : Number(cost)];
+    }),
+  );
+}
+
+export class Panel {
+  #legend = "";
+
+  /**
+   * @param {State} state
+   * @param {(changes: Partial<State>) => void} change
+   */
+  constructor(state, change) {
+    this.state = state;
+    const setOptions = (/** @type {Options} */ changes) => change({ options: changed(state.options, changes) });
+    for (const name of NUMBERS) {
+      input(name).onchange = () => {
+        const { rangeUnderflow, rangeOverflow } = input(name).validity;
+        if (rangeUnderflow || rangeOverflow) input(name).reportValidity();
+        else setOptions({ [name]: input(name).value ? input(name).valueAsNumber : DEFAULTS[name] });
+      };
+    }
+    for (const name of SWITCHES) input(name).onchange = () => setOptions({ [name]: input(name).checked });
+    select("mode").onchange = () => setOptions({ mode: select("mode").value });
+    input("costs").onchange = () => {
+      try {
+        setOptions({ costs: parseCosts(input("costs").value) });
+      } catch (error) {
+        notice(error);
+      }
+    };
+    select("preset").append(...PRESETS.map(([name]) => new Option(name)), Object.assign(new Option("Custom"), { disabled: true }));
+    select("preset").onchange = () => setOptions({ ...DEFAULTS, ...PRESETS[select("preset").selectedIndex][1] });
+    for (const layer of LAYERS) {
+      input(`show-${layer}`).onchange = () => change({ show: new Set(LAYERS.filter((name) => input(`show-${name}`).checked)) });
+    }
+    input("range").oninput = () => change({ range: input("range").valueAsNumber });
+    input("slice").oninput = () => change({ slice: input("slice").value === input("slice").max ? null : input("slice").valueAsNumber });
+    for (const radio of this.#tools) radio.onchange = () => this.show();
+  }
+
+  get #tools() {
+    return [.../** @type {NodeListOf<HTMLInputElement>} */ (document.getElementsByName("tool"))];
+  }
+
+  get tool() {
+    return this.#tools.find((radio) => radio.checked)?.value ?? "path";
+  }
+
+  /** @param {number} index */
+  chooseTool(index) {
+    this.#tools[index].checked = true;
+    this.show();
+  }
+
+  /** @param {string[]} names */
+  showWorlds(names) {
+    const listed = [...select("world").options].map((option) => option.value);
+    if (String(listed) !== String(names)) select("world").replaceChildren(...names.map((name) => new Option(name, name)));
+    select("world").value = this.state.world ?? "";
+  }
+
+  show() {
+    const { show, range, slice } = this.state;
+    const options = { ...DEFAULTS, ...this.state.options };
+    for (const name of NUMBERS) fill(name, String(options[name]));
+    for (const name of SWITCHES) input(name).checked = Boolean(options[name]);
+    select("mode").value = String(options.mode);
+    fill("costs", Object.entries(objectOrNone(options.costs)).map(([label, cost]) => `${label}=${cost ?? "never"}`).join(", "));
+    const preset = PRESETS.findIndex(([, body]) => [...NUMBERS, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])));
+    select("preset").selectedIndex = preset < 0 ? PRESETS.length : preset;
+    for (const layer of LAYERS) input(`show-${layer}`).checked = show.has(layer);
+    input("range").valueAsNumber = range;
+    say("range-at", String(range));
+    say("slice-at", String(slice ?? "off"));
+    say("hint", HINTS.get(this.tool) ?? "");
+    element("editing").hidden = this.tool === "path";
+  }
+
+  /** The slice's limits and the legend follow what is loaded. @param {Tile[]} tiles */
+  showTiles(tiles) {
+    const filled = tiles.flatMap(({ blocks }) => (blocks && blocks.top > blocks.bottom ? blocks : []));
+    if (filled.length) {
+      const max = Math.max(...filled.map(({ top }) => top));
+      Object.assign(input("slice"), { min: Math.min(...filled.map(({ bottom }) => bottom)) + 1, max });
+      input("slice").valueAsNumber = this.state.slice ?? max;
+    }
+    const entries = new Map(tiles.flatMap((tile) => tile.legend));
+    if (tiles.some((tile) => tile.blocks?.unsent.length)) entries.set("unsent chunk", UNSENT);
+    const legend = [...entries].sort(([a], [b]) => Number(b === "ground") - Number(a === "ground") || a.localeCompare(b));
+    if (String(legend) === this.#legend) return;
+    this.#legend = String(legend);
+    element("legend").replaceChildren(...legend.slice(0, MOST_LABELS).map(([name, colour]) => keyed(colour, name)));
+  }
+}
