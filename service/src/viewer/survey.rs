@@ -25,7 +25,11 @@ struct Tiles {
 /// Differs whenever the tile's blocks, parts, links or navmesh may.
 pub fn version(world: &World, at: TileCoord) -> String {
     let mut hasher = DefaultHasher::new();
-    (world.lineage(), world.stamps(at, MAX_HALO), world.links_stamp()).hash(&mut hasher);
+    (world.lineage(), world.stamps(at, MAX_HALO)).hash(&mut hasher);
+    for link in world.links_near(at) {
+        let ends = [link.from, link.to].map(|end| end.to_array().map(f64::to_bits));
+        (ends, &link.label, link.bidirectional).hash(&mut hasher);
+    }
     format!("{:x}", hasher.finish())
 }
 
@@ -39,11 +43,14 @@ pub async fn versions(mut call: Call) -> Result<Response, Problem> {
         ));
     }
     let snapshot = call.world().await?.now();
-    let versions = tiles.into_iter().map(|at| Ok(version(&snapshot.world, super::tile(at)?)));
-    let versions = versions.collect::<Result<Vec<_>, Problem>>()?;
-    Ok(super::json(
-        &json!({"revision": snapshot.world.revision(), "epoch": snapshot.epoch, "versions": versions}),
-    ))
+    let compare = move || {
+        let versions = tiles.into_iter().map(|at| Ok(version(&snapshot.world, super::tile(at)?)));
+        let versions = versions.collect::<Result<Vec<_>, Problem>>()?;
+        Ok(super::json(
+            &json!({"revision": snapshot.world.revision(), "epoch": snapshot.epoch, "versions": versions}),
+        ))
+    };
+    call.app.work.bulk.admit()?.run(Some(call.deadline()), compare).await
 }
 
 pub async fn home(call: Call) -> Result<Response, Problem> {

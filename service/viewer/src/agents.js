@@ -1,6 +1,6 @@
 // Shows the world's agents. The game moves them: the page only watches.
 
-import { AGENT, faded } from "./colours.js";
+import { AGENT } from "./colours.js";
 import { element } from "./dom.js";
 import { Shapes, bodyCorners } from "./shapes.js";
 import { clamp, distance, mix, raised } from "./vector.js";
@@ -14,6 +14,8 @@ import { clamp, distance, mix, raised } from "./vector.js";
 /** @typedef {{id: string, position: Vector, radius?: number, height?: number}} Agent */
 
 const MOST_DRAWN = 2500;
+/** The others are a line each, which is far quicker to make for every frame. */
+const MOST_BOXES = 128;
 const MOST_NAMED = 24;
 /** An agent that went further than this between two looks is not shown on its way. */
 const LEAP = 8;
@@ -56,14 +58,16 @@ export class Agents {
   draw(overlay, camera, { show, range, slice }) {
     const [shapes, share] = [new Shapes(camera.target), this.#share];
     const near = (show.has("agents") ? [...this.all.values()] : [])
-      .map((agent) => ({ ...agent, away: distance(agent.position, camera.target) }))
-      .filter(({ away, position }) => away < range && position[1] <= (slice ?? Infinity))
+      .map((agent) => ({ agent, away: distance(agent.position, camera.target) }))
+      .filter(({ agent, away }) => away < range && agent.position[1] <= (slice ?? Infinity))
       .sort((a, b) => a.away - b.away);
     const names = [];
-    for (const { id, before, position, radius = 0.3, height = 1.8 } of near.slice(0, MOST_DRAWN)) {
+    for (const [rank, { agent }] of near.slice(0, MOST_DRAWN).entries()) {
+      const { id, before, position, radius = 0.3, height = 1.8 } = agent;
       const feet = mix(before, position, share);
-      shapes.box(bodyCorners(feet, radius, height), faded(AGENT, 1));
-      if (names.length === MOST_NAMED) continue;
+      if (rank < MOST_BOXES) shapes.box(bodyCorners(feet, radius, height), AGENT);
+      else shapes.line(feet, raised(feet, height), AGENT, 4);
+      if (names.length === MOST_NAMED || rank >= MOST_BOXES) continue;
       const [x, y, depth] = camera.project(raised(feet, height + 0.3));
       if (depth <= 0 || depth > 90 || Math.max(Math.abs(x), Math.abs(y)) > 1) continue;
       const name = Object.assign(document.createElement("span"), { textContent: id });
@@ -71,7 +75,7 @@ export class Agents {
       names.push(name);
     }
     element("names").replaceChildren(...names);
-    overlay.put(camera.target, { agents: shapes.panels });
+    overlay.put(camera.target, { agents: shapes.panels, crowd: shapes.lines });
     return this.#haveMoved && share < 1 && near.length > 0;
   }
 }

@@ -47,7 +47,7 @@ class Viewer {
   #stamp = "";
   #planned = { stamp: "", at: 0 };
   #openings = 0;
-  #frame = 0;
+  #isFrameDue = false;
   #lastFrame = 0;
   #linkTimer = 0;
 
@@ -116,7 +116,7 @@ class Viewer {
       const home = await api.json("viewer/home");
       const { from, to } = (wanted = { ...wanted, ...(wanted.from ? {} : home.trip) });
       const target = from ? mix(from, to ?? from, 0.5) : (home.position ?? [0, 0, 0]);
-      wanted.camera = [...target, 0.25, 0.72, from && to ? 24 + 1.15 * distance(from, to) : 90];
+      wanted.camera = [...target, 0.7, 0.62, from && to ? 30 + 1.2 * distance(from, to) : 90];
     }
     if (opening !== this.#openings) return;
     this.world?.tiles.close();
@@ -210,8 +210,10 @@ class Viewer {
   }
 
   redraw() {
-    this.#frame ||= requestAnimationFrame((now) => {
-      this.#frame = 0;
+    if (this.#isFrameDue) return;
+    this.#isFrameDue = true;
+    requestAnimationFrame((now) => {
+      this.#isFrameDue = false;
       this.controls.advance(Math.min(now - this.#lastFrame, 50) / 1000);
       this.#lastFrame = now;
       if (!this.world) return;

@@ -11,7 +11,7 @@ import { FACES, LIGHTS } from "./shapes.js";
 const UP = 3;
 /** Bounds a tile's memory, whatever it holds. Terrain takes a tenth of it. */
 const MOST_QUADS = 300_000;
-const SOIL = [134, 102, 72];
+const TURF = [128, 138, 78];
 const OPEN_CORNERS = [1, 1, 1, 1];
 /** By how many of the three blocks round a corner are opaque. */
 const SHADOWS = [1, 0.82, 0.69, 0.58];
@@ -74,7 +74,7 @@ export function mesh(blocks) {
     block,
     boxes: boxesOf(block),
     isClear: isClear(block),
-    sides: block.state.includes("grass_block") ? SOIL : block.colour,
+    sides: block.state.includes("grass_block") ? TURF : block.colour,
   }));
   const strides = [top - bottom, 1, SIDE * (top - bottom)];
   const [solid, clear, corners] = [new Faces(), new Faces(), [1, 1, 1, 1]];

@@ -25,12 +25,12 @@ export const LIFT = 0.02;
  * @returns {{quads: Record<string, Quads>, legend: [string, Colour][]}}
  */
 export function outline(head, numbers) {
-  const [floors, jumps, drops, links] = [new Shapes(), new Shapes(), new Shapes(), new Shapes()];
+  const [floors, moves, drops, links] = [new Shapes(), new Shapes(), new Shapes(), new Shapes()];
   /** @type {[string, Colour][]} */
   const legend = head.grounds.map(({ label, forbidden }) =>
     forbidden ? [`${label}: never`, FORBIDDEN] : [label ?? "ground", colourOf(label ?? "ground")],
   );
-  const fills = legend.map(([, colour], i) => faded(colour, head.grounds[i].label === null ? 0.3 : 0.65));
+  const fills = legend.map(([, colour], i) => faded(colour, head.grounds[i].label === null ? 0.36 : 0.65));
   for (let at = 0; at < head.floors * 6; at += 6) {
     const [x0, z0, x1, z1, y, ground] = numbers.subarray(at, at + 6);
     floors.floor([x0, z0], [x1, z1], y + LIFT, fills[ground]);
@@ -50,15 +50,15 @@ export function outline(head, numbers) {
       drops.line(from, edge, colour, 1.5);
       drops.line(edge, to, colour, 1.5);
     } else if (kind === "climb") {
-      links.line(from, to, colour, 2);
+      moves.line(from, to, faded(colour, 0.75), 1.2);
     } else if (kind === "link") {
       links.arc(from, to, Math.min(distance(from, to) / 6, 12), colour, 3, 24);
     } else {
-      jumps.arc(from, to, 0.35, faded(colour, 0.8), 1.2, 4);
+      moves.arc(from, to, 0.35, faded(colour, 0.8), 1.2, 4);
     }
     if (kind !== "drop") kinds.add(kind);
   }
   for (const kind of kinds) legend.push([kind, colourOf(kind)]);
-  const lines = { borders: floors.lines, jumps: jumps.lines, drops: drops.lines, links: links.lines };
+  const lines = { borders: floors.lines, moves: moves.lines, drops: drops.lines, links: links.lines };
   return { quads: { floors: floors.panels, ...lines }, legend };
 }

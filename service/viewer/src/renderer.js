@@ -15,7 +15,7 @@ import { subtract } from "./vector.js";
 
 /** Caves further than this under the ground, the slice and the target cannot be seen, and are not drawn. */
 const DEPTH = 32;
-/** Jumps and drops are many and small, so they are drawn only this near to the target. */
+/** Jumps, climbs and drops are many and small, so they are drawn only this near to the target. */
 const DETAIL = 64;
 const EVERYWHERE = [1e9];
 
@@ -92,9 +92,10 @@ export class Renderer {
     layer("blocks", "clear");
     draw(tiles.shelf.get("zones"), {}, -Infinity, high);
     gl.disable(gl.CULL_FACE);
+    draw(overlay.get("crowd"));
     layer("tiles", "borders");
     layer("drops", "drops", Math.min(range, DETAIL));
-    layer("moves", "jumps", Math.min(range, DETAIL));
+    layer("moves", "moves", Math.min(range, DETAIL));
     layer("moves", "links");
     if (show.has("moves")) draw(tiles.shelf.get("links"), {}, -Infinity, high);
 

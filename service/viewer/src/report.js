@@ -30,7 +30,7 @@ function stretches(waypoints) {
 
 /** @param {Options} remedy */
 function inWords({ costs, ...others }) {
-  return Object.entries({ ...others, ...objectOrNone(costs) }).map(([name, value]) => `${name} ${value}`).join(", ");
+  return Object.entries({ ...others, ...objectOrNone(costs) }).map(([name, value]) => (value === true ? name : `${name} ${value}`)).join(", ");
 }
 
 /** @param {Explanation} why */

@@ -63,7 +63,7 @@ export const PANELS = [
   in vec2 corner;
   void main() {
     vec2 away = min(corner, 1.0 - corner) / max(fwidth(corner), 1e-6);
-    float rim = (1.0 - smoothstep(0.3, 1.3, min(away.x, away.y))) * clamp(45.0 / length(place), 0.0, 1.0);
+    float rim = (1.0 - smoothstep(0.3, 1.3, min(away.x, away.y))) * (1.0 - 0.75 * smoothstep(25.0, 110.0, length(place)));
     pixel = vec4(mix(tint.rgb, vec3(1.0), 0.35 * rim), mix(tint.a, 0.9, rim) * opacity * (1.0 - haze()));
   }`,
 ];
@@ -89,7 +89,7 @@ export const LINES = [
     if (a.w < NEAR && b.w > NEAR) a = mix(a, b, (NEAR - a.w) / (b.w - a.w));
     if (b.w < NEAR && a.w > NEAR) b = mix(b, a, (NEAR - b.w) / (a.w - b.w));
     vec2 along = normalize((b.xy / b.w - a.xy / a.w) * screen + 1e-6);
-    vec2 outward = vec2(-along.y, along.x) * side + along * (isEnd ? 0.5 : -0.5);
+    vec2 outward = vec2(-along.y, along.x) * side + along * (isEnd ? 1.0 : -1.0);
     gl_Position = isEnd ? b : a;
     gl_Position.xy += outward * (start.w + swell) * 2.0 / screen * gl_Position.w;
     place = (isEnd ? end : start.xyz) + offset;

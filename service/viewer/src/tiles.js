@@ -61,8 +61,6 @@ export class Tiles {
   /** @type {Map<string, Tile>} */ all = new Map();
   /** Those in range, the nearest first. @type {Tile[]} */ near = [];
   /** @type {Part[]} */ parts = [];
-  /** The height of the ground at the target, at which unsent chunks are drawn. */
-  #level = 0;
   /** @type {Vector} */ #target = [0, 0, 0];
   /** @type {((made: any) => void)[]} */ #waiting = [];
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -92,6 +90,7 @@ export class Tiles {
       if (distanceTo(tile.at, target) < range + 2 * TILE) continue;
       tile.shelf.clear();
       this.all.delete(key);
+      this.#isFurnished = false;
     }
     const [first, last] = [-range, range].map((by) => [0, 2].map((axis) => Math.floor((target[axis] + by) / TILE)));
     this.near = [];
@@ -116,7 +115,7 @@ export class Tiles {
     return answer;
   }
 
-  /** What a job would load now; it is due when that differs from what it has. @type {(tile: Tile, job: Job) => string} */
+  /** What a job would load now; it is due when that differs from what it has. @type {(tile: Tile, job: Job, version?: string) => string} */
   #wanted(tile, job, version = tile.version) {
     if (job === "blocks") return `${version} ${tile.blocks?.isWhole === false ? this.#target[1] >> 7 : ""}`;
     return `${version} ${JSON.stringify(this.state.options)}`;
@@ -138,8 +137,10 @@ export class Tiles {
       if (this.#running === AT_ONCE || tile.notBefore[job] > performance.now()) continue;
       this.#running++;
       tile.notBefore[job] = Infinity;
+      const started = performance.now();
       this.#fetch(tile, job)
-        .then(() => (tile.notBefore[job] = 0))
+        // It rests as long as it took, so that a tile that is edited all the time leaves turns for the others.
+        .then(() => (tile.notBefore[job] = 2 * performance.now() - started))
         .catch((error) => {
           tile.notBefore[job] = performance.now() + RETRY_MILLISECONDS;
           notice(error);
@@ -183,7 +184,7 @@ export class Tiles {
   furnish() {
     if (this.#isFurnished) return;
     this.#isFurnished = true;
-    const loaded = this.near.flatMap((tile) => tile.blocks ?? []);
+    const loaded = [...this.all.values()].flatMap((tile) => tile.blocks ?? []);
     const [solid, clear] = [new Shapes(this.#target), new Shapes(this.#target)];
     this.parts = [...new Map(loaded.flatMap(({ parts }) => parts).map((part) => [part.id, part])).values()];
     for (const part of this.parts) {
@@ -193,9 +194,9 @@ export class Tiles {
     for (const { from, to } of new Map(loaded.flatMap(({ links }) => links).map((link) => [link.id, link])).values()) {
       clear.line(from, to, faded(colourOf("link"), 0.6), 1);
     }
-    this.#level = this.near.find((tile) => tile.blocks && tile.blocks.top > tile.blocks.bottom)?.ground ?? this.#level;
+    const level = this.near.find((tile) => tile.blocks && tile.blocks.top > tile.blocks.bottom)?.ground ?? this.#target[1];
     for (const [x, z] of loaded.flatMap(({ unsent }) => unsent)) {
-      clear.floor([x * 16, z * 16], [x * 16 + 16, z * 16 + 16], this.#level, faded(UNSENT, 0.3));
+      clear.floor([x * 16, z * 16], [x * 16 + 16, z * 16 + 16], level, faded(UNSENT, 0.3));
     }
     this.shelf.put(this.#target, { parts: solid.panels, zones: clear.panels, links: clear.lines });
   }

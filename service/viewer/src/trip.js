@@ -36,7 +36,7 @@ export async function* plan(api, { from, to, options }, signal) {
   /** @type {Path} */
   const path = await api.json("compute", { from, to, options }, signal);
   const milliseconds = performance.now() - started;
-  const fine = { ...options, spacing: Math.max(0.25, path.length / 4000) };
+  const fine = { ...options, spacing: Math.max(0.5, path.length / 4000) };
   /** @type {Path} */
   const course = path.waypoints.length > 1 ? await api.json("compute", { from, to, options: fine }, signal) : path;
   const outcome = { path, course: course.waypoints, milliseconds };
@@ -63,6 +63,7 @@ export function drawTrip(overlay, { from, to, options }, outcome) {
     if (!feet) continue;
     shapes.box(bodyCorners(feet, radius, height), faded(colour, 0.9));
     shapes.line(raised(feet, height), raised(feet, height + 3), colour, 3);
+    shapes.line(raised(feet, height + 3), raised(feet, height + 3.01), colour, 12);
   }
   const { at, block } = outcome?.why ?? {};
   if (at) shapes.frame(bodyCorners(at, radius, height), colourOf("door"), 2);

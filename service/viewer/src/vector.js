@@ -18,7 +18,7 @@ export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 
 /** @type {(a: Vector, b: Vector) => number} */
-export const distance = (a, b) => Math.hypot(...subtract(a, b));
+export const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 
 /** @type {(a: Vector, by: number) => Vector} */
 export const raised = (a, by) => [a[0], a[1] + by, a[2]];
