@@ -11,8 +11,10 @@ import { clamp, distance, mix, raised } from "./vector.js";
 /** @import {State} from "./state.js" */
 /** @import {Vector} from "./vector.js" */
 
-/** @typedef {{id: string, position: Vector, radius?: number, height?: number}} Agent */
+/** @typedef {{id: string, position: Vector}} Agent */
 
+/** Each is drawn at a player's size. */
+const [RADIUS, HEIGHT] = [0.3, 1.8];
 const MOST_DRAWN = 2500;
 /** The others are a line each, which is far quicker to make for every frame. */
 const MOST_BOXES = 128;
@@ -63,12 +65,12 @@ export class Agents {
       .sort((a, b) => a.away - b.away);
     const names = [];
     for (const [rank, { agent }] of near.slice(0, MOST_DRAWN).entries()) {
-      const { id, before, position, radius = 0.3, height = 1.8 } = agent;
+      const { id, before, position } = agent;
       const feet = mix(before, position, share);
-      if (rank < MOST_BOXES) shapes.box(bodyCorners(feet, radius, height), AGENT);
-      else shapes.line(feet, raised(feet, height), AGENT, 4);
+      if (rank < MOST_BOXES) shapes.box(bodyCorners(feet, RADIUS, HEIGHT), AGENT);
+      else shapes.line(feet, raised(feet, HEIGHT), AGENT, 4);
       if (names.length === MOST_NAMED || rank >= MOST_BOXES) continue;
-      const [x, y, depth] = camera.project(raised(feet, height + 0.3));
+      const [x, y, depth] = camera.project(raised(feet, HEIGHT + 0.3));
       if (depth <= 0 || depth > 90 || Math.max(Math.abs(x), Math.abs(y)) > 1) continue;
       const name = Object.assign(document.createElement("span"), { textContent: id });
       Object.assign(name.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%`, translate: "-50% -100%" });
