@@ -1,0 +1,90 @@
+local t = ...
+local equal = t.equal
+
+minetest.register_entity("voxnav_test:walker", {
+	-- Its position is its middle, as with many mobs.
+	initial_properties = {physical = true, collisionbox = {-0.3, -0.9, -0.3, 0.3, 0.9, 0.3}, static_save = false},
+	on_step = function(self, dtime, moveresult)
+		if self.walk then self.walk:step(dtime, moveresult) end
+	end,
+})
+
+-- With no player near, entities live only in forceloaded mapblocks.
+local function spawn(lane, name, pos)
+	return t.in_engine(function()
+		for _, x in ipairs({0, 15}) do
+			assert(minetest.forceload_block(lane.at(x, 0, 0), true) and minetest.forceload_block(lane.at(x, -1, 0), true))
+		end
+		return minetest.add_entity(pos, name)
+	end)
+end
+
+local function set_off(lane, from, to)
+	local object = spawn(lane, "voxnav_test:walker", from:offset(0, 0.9, 0))
+	local walk = voxnav.walkTo(object, to)
+	object:get_luaentity().walk = walk
+	return object, walk
+end
+
+local function arrives(object, walk, to, plans)
+	repeat coroutine.yield() until walk.state ~= "planning" and walk.state ~= "walking"
+	local feet = object:get_pos():offset(0, -0.9, 0)
+	equal(("%s after %d plans"):format(walk.state, walk.plans), ("arrived after %d plans"):format(plans))
+	assert(feet:distance(to) < 0.3, "ended at " .. tostring(feet))
+end
+
+t.test("an entity walks round a wall, and plans again when a node is placed in its way", function(lane)
+	lane.fill("default:stone", 11, 0, 0, 11, 2, 7)
+	lane.fill("air", 11, 0, 3, 11, 1, 3)
+	lane.fill("air", 11, 0, 7, 11, 1, 7)
+	local to = lane.feet(14, 0, 0)
+	local object, walk = set_off(lane, lane.feet(0, 0, 0), to)
+	repeat coroutine.yield() until walk.state ~= "planning"
+	lane.fill("default:stone", 11, 1, 3, 11, 1, 3)
+	repeat coroutine.yield() until object:get_pos().x > lane.at(11, 0, 0).x or walk.state == "failed"
+	assert(object:get_pos().z > lane.at(0, 0, 6).z, "it did not take the far opening")
+	arrives(object, walk, to, 2)
+end)
+
+t.test("an entity takes stairs, a step, a gap and a drop", function(lane)
+	lane.fill("stairs:stair_stone", 3, 0, 0, 3, 0, 7, 1)
+	lane.fill("default:stone", 4, 0, 0, 7, 0, 7)
+	lane.fill("default:stone", 6, 1, 0, 7, 1, 7)
+	lane.fill("air", 8, -1, 0, 8, -1, 7)
+	lane.fill("default:stone", 9, 0, 0, 11, 2, 7)
+	local to = lane.feet(14, 0, 6)
+	local object, walk = set_off(lane, lane.feet(0, 0, 1), to)
+	arrives(object, walk, to, 1)
+end)
+
+t.test("an entity climbs up a ladder and down another", function(lane)
+	lane.fill("default:stone", 6, 0, 0, 9, 4, 7)
+	lane.fill("default:ladder_wood", 5, 0, 2, 5, 4, 2, 2)
+	lane.fill("default:ladder_wood", 10, 0, 5, 10, 4, 5, 3)
+	local to = lane.feet(13, 0, 3)
+	local object, walk = set_off(lane, lane.feet(2, 0, 3), to)
+	arrives(object, walk, to, 1)
+end)
+
+t.test("a walk fails at a closed door, and arrives through an open one", function(lane)
+	lane.fill("default:stone", 8, 0, 0, 8, 2, 7)
+	lane.fill("doors:door_wood_a", 8, 0, 3, 8, 0, 3, 1)
+	lane.fill("doors:hidden", 8, 1, 3, 8, 1, 3, 1)
+	local to = lane.feet(11, 0, 5)
+	local object, walk = set_off(lane, lane.feet(5, 0, 1), to)
+	repeat coroutine.yield() until walk.state ~= "planning"
+	equal(walk.state, "failed")
+	t.in_engine(function() doors.get(lane.at(8, 0, 3)):open() end)
+	walk = voxnav.walkTo(object, to)
+	object:get_luaentity().walk = walk
+	arrives(object, walk, to, 1)
+end)
+
+t.test("the example wanders", function(lane)
+	local entity = spawn(lane, "voxnav_example:wanderer", lane.feet(8, 0, 4)):get_luaentity()
+	repeat coroutine.yield() until entity.walk
+	local walk = entity.walk
+	repeat coroutine.yield() until walk.state ~= "planning" and walk.state ~= "walking"
+	equal(walk.state, "arrived")
+	t.in_engine(function() entity.object:remove() end)
+end)

@@ -1,0 +1,154 @@
+-- Takes one entity to one place, and plans again when the way is blocked or the entity is pushed off it.
+
+---@type voxnav.Path, voxnav.Steering
+local Path, Steering = ...
+
+-- Plans in a row that end with the entity stuck or off its path, before the walk fails.
+local MOST_MISHAPS = 4
+-- Passing this many waypoints shows that a plan was sound.
+local HEADWAY = 3
+local RETRY_SECONDS = 1
+local GRAVITY = 9.81
+local STEP_HEIGHT = 0.6
+-- How far a jump rises above `jumpHeight`.
+local JUMP_MARGIN = 0.15
+
+---@class voxnav.Walk
+---@field state "planning"|"walking"|"arrived"|"failed"|"stopped" The last three are final.
+---@field plans integer How many paths it has been given.
+---@field waypoint voxnav.Waypoint? Where it is heading.
+---@field error voxnav.Error? Why the last plan got no answer. A refusal fails the walk; an outage is waited out.
+---@field package _object any
+---@field package _feet voxnav.Vector From the entity's position to the centre of its underside.
+---@field package _to voxnav.Vector
+---@field package _options voxnav.Options
+---@field package _speed number
+---@field package _gravity number
+---@field package _path voxnav.Path
+---@field package _steering voxnav.Steering
+---@field package _asking boolean?
+---@field package _climbing boolean?
+---@field package _pause number
+---@field package _mishaps integer
+local Walk = {}
+Walk.__index = Walk
+
+---@param object any
+---@param to voxnav.Vector
+---@param options voxnav.Options?
+---@return voxnav.Walk
+function Walk.new(object, to, options)
+	local properties = object:get_properties()
+	local box = properties.collisionbox
+	local own = table.copy(options or {})
+	own.radius = own.radius or math.max(box[4] - box[1], box[6] - box[3]) / 2
+	own.height = own.height or box[5] - box[2]
+	own.steps, own.speed = true, nil
+
+	local walk = setmetatable({state = "planning", plans = 0, _pause = 0, _mishaps = 0}, Walk)
+	walk._object, walk._to, walk._options, walk._speed = object, vector.copy(to), own, options and options.speed or 4
+	walk._feet = vector.new((box[1] + box[4]) / 2, box[2], (box[3] + box[6]) / 2)
+	local pull = -object:get_acceleration().y
+	walk._gravity = pull > 0 and pull or GRAVITY
+	object:set_acceleration(vector.new(0, -walk._gravity, 0))
+	if properties.stepheight < STEP_HEIGHT then
+		object:set_properties({stepheight = STEP_HEIGHT})
+	end
+	walk._path = Path.new(own)
+	walk._path.blocked:connect(function()
+		walk.state = walk.state == "walking" and "planning" or walk.state
+	end)
+	return walk
+end
+
+---@param walk voxnav.Walk
+---@param move voxnav.Move? nil stands still.
+local function drive(walk, move)
+	local object, climb = walk._object, move and move.climb
+	local velocity = object:get_velocity()
+	if not velocity then
+		return
+	end
+	local y = walk._climbing and 0 or velocity.y
+	if climb then
+		y = climb * walk._speed / 2
+	elseif move and move.jump then
+		y = math.sqrt(2 * walk._gravity * ((walk._options.jumpHeight or 1.2) + JUMP_MARGIN))
+	end
+	if (climb ~= nil) ~= (walk._climbing == true) then
+		object:set_acceleration(vector.new(0, climb and 0 or -walk._gravity, 0))
+	end
+	walk._climbing, walk.waypoint = climb ~= nil, move and move.waypoint
+	object:set_velocity(vector.new(move and move.x or 0, y, move and move.z or 0))
+	if move and move.x * move.x + move.z * move.z > 1 then
+		object:set_yaw(math.atan2(-move.x, move.z))
+	end
+end
+
+---@param walk voxnav.Walk
+---@param state "arrived"|"failed"|"stopped"
+local function finish(walk, state)
+	walk.state = state
+	walk._path:destroy()
+	drive(walk, nil)
+end
+
+---@param walk voxnav.Walk
+---@param from voxnav.Vector
+local function plan(walk, from)
+	walk._asking = true
+	walk._path:compute(from, walk._to, function(status, err)
+		walk._asking, walk.error = false, err
+		if walk.state ~= "planning" then
+			return
+		elseif err and (err.status == 0 or err.status >= 429) then
+			walk._pause = RETRY_SECONDS
+			return
+		end
+		local waypoints = walk._path:waypoints()
+		if err or status ~= "success" and not (walk._options.partial and #waypoints > 0) then
+			return finish(walk, "failed")
+		end
+		walk._steering = Steering.new(waypoints, walk._speed, math.ceil(walk._options.radius * 20 - 1e-4) / 20)
+		walk.state, walk.plans = "walking", walk.plans + 1
+	end)
+end
+
+--- Sets the entity's velocity for this step.
+---@param dtime number
+---@param moveresult table? As `on_step` is given it.
+---@return string state
+function Walk:step(dtime, moveresult)
+	local pos = self._object:get_pos()
+	if not pos then
+		self:stop()
+	elseif self.state == "planning" then
+		self._pause = self._pause - dtime
+		if not self._asking and self._pause <= 0 then
+			plan(self, vector.add(pos, self._feet))
+		end
+		drive(self, nil)
+	elseif self.state == "walking" then
+		local on_ground = moveresult ~= nil and moveresult.touching_ground
+		local move = self._steering:steer(vector.add(pos, self._feet), on_ground, math.max(dtime, 0.01))
+		self._path:progress(self._steering.reached)
+		drive(self, type(move) == "table" and move or nil)
+		if move == "arrived" then
+			finish(self, "arrived")
+		elseif move == "lost" then
+			self._mishaps = self._steering.reached > HEADWAY and 1 or self._mishaps + 1
+			self.state = "planning"
+			if self._mishaps >= MOST_MISHAPS then finish(self, "failed") end
+		end
+	end
+	return self.state
+end
+
+--- Call it also when the entity is deactivated, to free its path.
+function Walk:stop()
+	if self.state == "planning" or self.state == "walking" then
+		finish(self, "stopped")
+	end
+end
+
+return Walk
