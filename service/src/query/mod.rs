@@ -70,6 +70,7 @@ macro_rules! questions {
 
         #[derive(Serialize)]
         #[serde(untagged)]
+        #[allow(clippy::large_enum_variant, reason = "an answer lives only until it is encoded")]
         pub enum Answer { $($name(<$module::$name as Question>::Answer),)* }
 
         $(impl From<$module::$name> for Query {

@@ -26,6 +26,7 @@ const PATHS_WORTH: usize = 16;
 
 #[derive(Serialize)]
 #[serde(untagged)]
+#[allow(clippy::large_enum_variant, reason = "the large variant is the usual one")]
 pub enum BatchResult {
     Answered(Answered<Answer>),
     Refused { error: Problem },
