@@ -1,0 +1,124 @@
+package voxnav;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/**
+ * Takes one body to one place, and plans again when the way is blocked or the body is pushed off it. Use it
+ * from one thread at a time.
+ */
+public final class Walk {
+    /** Plans in a row that end with the body stuck or off its path, before the walk fails. */
+    private static final int MOST_MISHAPS = 4;
+    /** Passing this many waypoints shows that a plan was sound. */
+    private static final int HEADWAY = 3;
+    private static final double RETRY_SECONDS = 1;
+
+    /** The last three are final. {@code FAILED}: there is no way, the body keeps sticking, or see {@link #error}. */
+    public enum State { PLANNING, WALKING, ARRIVED, FAILED, STOPPED }
+
+    private final Path path;
+    private final Vec to;
+    private final double speed;
+    private volatile boolean blocked;
+    private State state = State.PLANNING;
+    private CompletableFuture<Status> asking;
+    private Steering steering;
+    private Throwable error;
+    private double pause;
+    private int plans;
+    private int mishaps;
+
+    Walk(Path path, Vec to, double speed) {
+        this.path = path;
+        this.to = to;
+        this.speed = speed;
+        path.blocked().connect(index -> blocked = true);
+    }
+
+    /** Call it once a tick, with the tick's length in seconds. */
+    public Move steer(Vec position, boolean onGround, double seconds) {
+        if (state == State.WALKING && blocked) {
+            state = State.PLANNING;
+        }
+        if (state == State.PLANNING) {
+            plan(position, seconds);
+        }
+        if (state != State.WALKING) {
+            return Move.STAND;
+        }
+        Optional<Move> move = steering.steer(position, onGround, seconds);
+        path.progress(steering.reached());
+        if (steering.hasArrived()) {
+            end(State.ARRIVED);
+        } else if (move.isEmpty()) {
+            mishaps = steering.reached() >= HEADWAY ? 1 : mishaps + 1;
+            state = State.PLANNING;
+            if (mishaps >= MOST_MISHAPS) {
+                end(State.FAILED);
+            }
+        }
+        return move.orElse(Move.STAND);
+    }
+
+    public State state() {
+        return state;
+    }
+
+    /** How many paths it has been given. */
+    public int plans() {
+        return plans;
+    }
+
+    /** Why the last plan got no answer. A refusal fails the walk; an outage is waited out. */
+    public Optional<Throwable> error() {
+        return Optional.ofNullable(error);
+    }
+
+    public void stop() {
+        if (state == State.PLANNING || state == State.WALKING) {
+            end(State.STOPPED);
+        }
+    }
+
+    private void end(State last) {
+        state = last;
+        path.destroy();
+    }
+
+    private void plan(Vec from, double seconds) {
+        pause -= seconds;
+        if (asking == null && pause <= 0) {
+            blocked = false;
+            asking = path.compute(from, to);
+        }
+        if (asking == null || !asking.isDone()) {
+            return;
+        }
+        try {
+            follow(asking.join());
+        } catch (CompletionException failure) {
+            error = failure.getCause();
+            pause = RETRY_SECONDS;
+            if (!(error instanceof VoxnavException why && (why.code().equals("unreachable") || why.status() >= 429))) {
+                end(State.FAILED);
+            }
+        }
+        asking = null;
+    }
+
+    private void follow(Status status) {
+        var options = path.options().fields();
+        List<Waypoint> waypoints = path.waypoints();
+        error = null;
+        if (status == Status.SUCCESS || Boolean.TRUE.equals(options.get("partial")) && !waypoints.isEmpty()) {
+            steering = new Steering(waypoints, speed, Json.number(options.getOrDefault("radius", 0.3)));
+            state = State.WALKING;
+            plans++;
+        } else {
+            end(State.FAILED);
+        }
+    }
+}
