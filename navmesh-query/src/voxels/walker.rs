@@ -72,8 +72,14 @@ impl<'a> Walker<'a> {
 
     /// The heights along a walk that is known to be good.
     pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
-        self.is_wary = false;
+        (self.is_wary, self.radius) = (false, self.radius + THIN - 1e-7);
         self.walk(from, to)?;
+        // A hole that the body fits exactly is no level.
+        self.levels.dedup_by(|later, earlier| {
+            let is_instant = later.from - earlier.from < 1e-5;
+            earlier.y = if is_instant { later.y } else { earlier.y };
+            is_instant
+        });
         Ok(self.levels)
     }
 
@@ -157,6 +163,12 @@ impl<'a> Walker<'a> {
                 let until = if cut < 1.0 { start + (end - start) * cut } else { end };
                 let (point, y) = (from + heading * f64::midpoint(state.at, until), state.y);
                 let floor = self.advance(state, point)?;
+                if let Some(floor) = floor.filter(|&floor| floor != y) {
+                    // What was gathered does not reach far enough above or below the new height.
+                    self.levels.push(Level { from: state.at, y: floor });
+                    state = State { y: floor, behind: point, ..state };
+                    break;
+                }
                 let is_held = |floor: f64| {
                     self.near.over(point, THIN).any(|thing| {
                         thing.is_floor() && (floor - depth..=floor + SLACK).contains(&thing.max.y)
@@ -171,13 +183,7 @@ impl<'a> Walker<'a> {
                         self.levels.iter().rfind(|level| level.from <= stop).map_or(y, |level| level.y);
                     return Ok((lifted(from + heading * stop, level), false));
                 };
-                if floor != y {
-                    self.levels.push(Level { from: state.at, y: floor });
-                }
                 state = State { at: until, y: floor, behind: point, ..state };
-                if floor != y {
-                    break;
-                }
             }
         }
         Ok((lifted(to, state.y), true))
