@@ -7,10 +7,14 @@ use crate::budget::{Budget, MOST_ITEMS, TooComplex, at_most};
 use crate::grid::{Cell, Grid};
 use crate::labels::Labels;
 use crate::survey::{Effect, Interval, Obstacle, Surface, Survey};
-use crate::units::{ABYSS, Rect};
+use crate::units::{ABYSS, Rect, UNIT};
 
 /// No span, polygon or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
+
+/// The doubt of a floor that is too steep to stand on.
+pub(crate) const STEEP: u8 = u8::MAX;
+const SIXTEENTH: i32 = UNIT / 16;
 
 /// A floor and the room above it. The platforms in one shaft each have a span, with the same ceiling.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +24,8 @@ pub(crate) struct Span {
     /// The floor under the centre.
     pub ground: i32,
     pub labels: Labels,
-    pub steep: bool,
+    /// How far below `floor` the body may really rest, in sixteenths of a block, or [`STEEP`].
+    pub doubt: u8,
     /// Whether a zone lies somewhere above the floor.
     pub zoned: bool,
 }
@@ -28,7 +33,13 @@ pub(crate) struct Span {
 impl Span {
     #[inline]
     fn new(floor: i32, ceiling: i32) -> Self {
-        Self { floor, ceiling, ground: ABYSS, labels: Labels::NONE, steep: false, zoned: false }
+        Self { floor, ceiling, ground: ABYSS, labels: Labels::NONE, doubt: 0, zoned: false }
+    }
+
+    /// The lowest that the body may really rest.
+    #[inline]
+    pub fn sure_floor(&self) -> i32 {
+        self.floor - i32::from(self.doubt) * SIXTEENTH
     }
 }
 
@@ -161,7 +172,9 @@ impl Field {
     /// Whether a span is a standing place: its centre is over floor.
     #[inline]
     pub fn stands(&self, span: &Span) -> bool {
-        (span.floor - span.ground <= self.body.reach()) & (span.ground != ABYSS) & !span.steep
+        (span.floor - span.ground <= self.body.reach())
+            & (span.ground != ABYSS)
+            & (span.floor - span.sure_floor() <= self.body.step)
     }
 
     /// The footprint is a square, so the columns under it are intersected along x and then along z.
@@ -257,7 +270,7 @@ impl Field {
             let holds = |height: i32| (zone.low..=zone.high).contains(&height);
             self.paint(zone.rect, budget, |span, survey| {
                 match zone.effect {
-                    Effect::Feet(labels) if holds(span.floor) => {
+                    Effect::Feet(labels) if zone.low <= span.floor && span.sure_floor() <= zone.high => {
                         span.labels = survey.labels.union(span.labels, labels)?
                     }
                     Effect::Feet(_) => span.zoned |= span.floor < zone.low && zone.low < span.ceiling,
@@ -282,7 +295,7 @@ fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut 
     let start = spans.len();
     let mut platforms = false;
     for gap in free {
-        let mut span = Span::new(gap.floor, gap.ceiling);
+        let (mut span, mut sure, mut is_steep) = (Span::new(gap.floor, gap.ceiling), gap.floor, false);
         for obstacle in boxes.iter().take_while(|obstacle| obstacle.bottom < gap.ceiling) {
             if obstacle.surface == Surface::Platform {
                 platforms = true;
@@ -293,8 +306,11 @@ fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut 
             }
             let steep = obstacle.surface == Surface::Steep;
             if obstacle.top > span.floor || obstacle.top == span.floor && !steep {
-                (span.floor, span.steep) = (obstacle.top, steep);
+                (span.floor, is_steep) = (obstacle.top, steep);
             }
+            sure = sure.max(obstacle.sure_top);
+            let doubt = ((span.floor - sure + SIXTEENTH - 1) / SIXTEENTH).min(i32::from(STEEP) - 1);
+            span.doubt = if is_steep { STEEP } else { doubt as u8 };
         }
         if span.ceiling - span.floor >= height {
             spans.push(span);

@@ -29,7 +29,7 @@ pub(crate) fn find_jumps(
 /// Whether a body here has floor to push off from, and does not merely lean on a higher one.
 #[inline]
 fn is_firm(span: &Span) -> bool {
-    span.floor - span.ground <= UNIT
+    span.floor - span.ground <= UNIT && span.doubt == 0
 }
 
 /// The cell and span that the shortest jump from a brink lands on.

@@ -102,7 +102,7 @@ fn key(field: &Field, span: &Span) -> u32 {
     const HEIGHT_BITS: u32 = 21;
     let (height, labels) = ((span.floor + (1 << (HEIGHT_BITS - 1))) as u32, u32::from(span.labels.bits()));
     let fits = (AWKWARD + 1..1 << HEIGHT_BITS).contains(&height) & (labels < 1 << (32 - HEIGHT_BITS));
-    let key = if fits & (span.floor - span.ground <= field.body.step) {
+    let key = if fits & (span.doubt == 0) & (span.floor - span.ground <= field.body.step) {
         labels << HEIGHT_BITS | height
     } else {
         AWKWARD

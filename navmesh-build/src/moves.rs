@@ -1,7 +1,7 @@
 //! What happens when the body moves from a cell to the next.
 
 use crate::budget::TooComplex;
-use crate::field::{Field, Span};
+use crate::field::{Field, STEEP, Span};
 use crate::grid::Cell;
 use crate::labels::Labels;
 use crate::survey::{Effect, Surface};
@@ -43,9 +43,10 @@ impl Field {
     pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<usize> {
         let index = self.at_or_above(next, from.floor)?;
         let to = &self.spans[index];
-        let rise = to.floor - from.floor;
-        let fits = rise <= self.body.step && to.floor + self.body.height <= from.ceiling;
-        let lands = -rise <= self.body.drop && !to.steep;
+        let rises = to.floor - from.sure_floor() <= self.body.step
+            || to.sure_floor() <= from.sure_floor() && to.floor <= from.floor;
+        let fits = rises && to.floor + self.body.height <= from.ceiling;
+        let lands = from.floor - to.sure_floor() <= self.body.drop && to.doubt != STEEP;
         (fits && lands && !self.slips_between(from, cell, to, next)).then_some(index)
     }
 
@@ -134,9 +135,9 @@ impl Field {
                 index == own.start || self.spans[index - 1].ceiling < head
             };
             is_first
-                && from.floor - to.floor <= self.body.step
+                && from.floor - to.sure_floor() <= self.body.step
                 && self.passed(from, cell, to, next) == Labels::NONE
         };
-        (alike && (to.floor == from.floor || returns())).then_some(other)
+        (alike && (to.floor == from.floor && to.doubt == 0 || returns())).then_some(other)
     }
 }

@@ -9,11 +9,13 @@ use crate::body::Body;
 use crate::budget::{Budget, TooComplex};
 use crate::prism::{Extent, Prism};
 use crate::survey::{Effect, Obstacle, Support, Surface, Survey, Zone};
-use crate::units::{FUZZ, MODIFIER_REACH, Rect, SKY, TILE, UNIT};
+use crate::units::{ABYSS, FUZZ, MODIFIER_REACH, Rect, SKY, TILE, UNIT};
 
 /// The side of the boxes that cover a turned part, and a tilted one.
 const LATTICE: i32 = 10;
 const TILTED_LATTICE: i32 = 20;
+/// How much the steepest floor rises across one of those boxes, corner to corner.
+const SLOPE_PLAY: i32 = 36;
 /// With more parts than this in a tile, upright ones snap to the lattice too, which bounds the grid.
 const CROWD: usize = 64;
 /// What one call of `Prism::extent` costs, in visits to a span.
@@ -38,6 +40,7 @@ struct Piece {
     rect: Rect,
     bottom: i32,
     top: i32,
+    sure_top: i32,
     steep: bool,
 }
 
@@ -65,21 +68,23 @@ impl Parts {
     pub fn add_to(&self, survey: &mut Survey, budget: &mut Budget) -> Result<(), TooComplex> {
         for part in &self.placed {
             if part.solid {
-                for Piece { rect, bottom, top, steep } in self.cover(&part.prism, self.radius, budget)? {
+                for Piece { rect, bottom, top, sure_top, steep } in
+                    self.cover(&part.prism, self.radius, budget)?
+                {
                     let surface = match (part.prism.upright, steep) {
                         (true, _) => Surface::Solid,
                         (false, false) => Surface::Slope,
                         (false, true) => Surface::Steep,
                     };
-                    survey.obstacles.push(Obstacle { rect, bottom, top, surface });
+                    survey.obstacles.push(Obstacle { rect, bottom, top, sure_top, surface });
                 }
             }
             let effect =
                 part.label.as_ref().map(|name| survey.labels.modifier(name)).transpose()?.map(Effect::Feet);
             // On a slope the body rests on its rim, above the point under its centre.
             let lift = if part.solid && part.prism.is_tilted() { 2 * self.radius } else { 0 };
-            for Piece { rect, bottom, top, steep } in self.cover(&part.prism, 0, budget)? {
-                if part.solid && !steep {
+            for Piece { rect, bottom, top, sure_top, steep } in self.cover(&part.prism, 0, budget)? {
+                if part.solid && !steep && sure_top == top {
                     survey.supports.push(Support { rect, top });
                 }
                 if let Some(effect) = effect {
@@ -112,11 +117,15 @@ impl Parts {
             let Some((left, right)) = prism.width_between(near, far) else { continue };
             let row = pieces.len();
             for x in cells(0, down(left) - radius, up(right) + radius) {
-                budget.spend(EXTENT_COST)?;
+                budget.spend(2 * EXTENT_COST)?;
                 let (min, max) =
                     (DVec2::new(f64::from(x) - reach, near), DVec2::new(f64::from(x + lattice) + reach, far));
                 let Some(extent) = prism.extent(min, max) else { continue };
-                let next = piece(Rect { min: [x, z], max: [x + lattice, z + lattice] }, extent);
+                let mut next = piece(Rect { min: [x, z], max: [x + lattice, z + lattice] }, extent);
+                // What the footprint covers wherever in the cell its centre is, and at least the cell's middle.
+                let (middle, common) = (min.midpoint(max), f64::from((radius - lattice / 2).max(0)));
+                let sure = prism.extent(middle - common, middle + common).map_or(ABYSS, |sure| up(sure.top));
+                next.sure_top = if next.top - sure <= SLOPE_PLAY { next.top } else { sure };
                 match pieces[row..].last_mut() {
                     Some(last) if last.rect.max[0] == x && *last == (Piece { rect: last.rect, ..next }) => {
                         last.rect.max[0] = x + lattice;
@@ -137,14 +146,15 @@ impl Parts {
 
 /// Whether a row of pieces continues the row before it.
 fn repeats(before: &[Piece], row: &[Piece]) -> bool {
-    let profile =
-        |piece: &Piece| (piece.rect.min[0], piece.rect.max[0], piece.bottom, piece.top, piece.steep);
+    let profile = |piece: &Piece| {
+        (piece.rect.min[0], piece.rect.max[0], piece.bottom, piece.top, piece.sure_top, piece.steep)
+    };
     before.iter().map(profile).eq(row.iter().map(profile))
 }
 
 fn piece(rect: Rect, extent: Extent) -> Piece {
     let top = up(extent.top);
-    Piece { rect, bottom: down(extent.bottom).min(top - 1), top, steep: extent.steep }
+    Piece { rect, bottom: down(extent.bottom).min(top - 1), top, sure_top: top, steep: extent.steep }
 }
 
 /// A prism's bounds on the ground plan, grown, rounded outward, and never empty.

@@ -121,8 +121,9 @@ fn walk_off(
     loop {
         let to = field.spans[landing];
         way.labels = way.labels.with(field.passed(&from, cell, &to, next));
-        if from.floor - to.floor > body.step {
-            way.fall = way.fall.max(((from.floor - to.floor + UNIT - 1) / UNIT) as u8);
+        let fall = from.floor - to.sure_floor();
+        if fall > body.step {
+            way.fall = way.fall.max(((fall + UNIT - 1) / UNIT) as u8);
         }
         if field.stands(&to) {
             let is_level = profile == 0 && to.floor == start.floor;

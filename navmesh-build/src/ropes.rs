@@ -12,7 +12,7 @@ use crate::labels::Labels;
 use crate::rectangles::Cover;
 use crate::survey::Ladder;
 use crate::tile::{Polygon, Way, WayKind};
-use crate::units::{ABYSS, Rect, Side, UNIT};
+use crate::units::{Rect, Side, UNIT};
 
 /// The thickness of a ladder.
 const PLATE: i32 = 30;
@@ -145,7 +145,7 @@ fn find_landings(field: &mut Field, ladder: &Ladder, rope: &Rope) -> Result<Vec<
 fn standing(field: &Field, cell: Cell, low: i32, high: i32) -> Vec<usize> {
     let within = |&index: &usize| {
         let span = &field.spans[index];
-        span.floor != ABYSS && (low..=high).contains(&span.floor) && field.stands(span)
+        span.doubt == 0 && (low..=high).contains(&span.floor) && field.stands(span)
     };
     field.range(cell).filter(within).collect()
 }

@@ -1,160 +1,14 @@
-//! Stage 1: reads the blocks of a tile and its halo into free intervals, boxes and zones.
+//! Reads the columns of a chunk into a survey.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use navmesh_world::World;
-use navmesh_world::raw::{Block, Chunk, ChunkCoord, ColumnMasks, Cuboid, Section, TileCoord, flag};
+use navmesh_world::raw::{Block, Chunk, ColumnMasks, Cuboid, Section, flag};
 
+use super::{Column, Effect, Interval, Ladder, Obstacle, Surface, Survey, Zone};
 use crate::body::Body;
-use crate::budget::{MOST_BOXES, TooComplex, at_most};
-use crate::labels::{LabelTable, Labels};
+use crate::budget::TooComplex;
+use crate::labels::Labels;
 use crate::units::{ABYSS, Rect, SKY, UNIT};
-
-/// A range of heights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Interval {
-    pub floor: i32,
-    pub ceiling: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Surface {
-    Solid,
-    /// One step of a rotated part, which goes on in the next cell.
-    Slope,
-    /// The same, too steep to stand on.
-    Steep,
-    /// A floor that obstructs nothing.
-    Platform,
-}
-
-/// A box that does not fill its column, grown by the radius: it acts on positions inside `rect`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Obstacle {
-    pub rect: Rect,
-    pub bottom: i32,
-    pub top: i32,
-    pub surface: Surface,
-}
-
-/// The top of a box at its own size, as floor under the centre.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Support {
-    pub rect: Rect,
-    pub top: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
-    /// Labels the places whose feet are in the zone.
-    Feet(Labels),
-    /// Labels the places whose floor under the centre is in the zone.
-    Ground(Labels),
-    /// The floor under this lava holds up nobody above it: a body a little off its line would fall in.
-    Molten,
-}
-
-/// Positions inside `rect` from `low` to `high`, both included.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Zone {
-    pub rect: Rect,
-    pub low: i32,
-    pub high: i32,
-    pub effect: Effect,
-}
-
-/// Climbable blocks on top of each other.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ladder {
-    pub column: [i32; 2],
-    pub bottom: i32,
-    pub top: i32,
-}
-
-#[derive(Clone, Default)]
-struct Column {
-    free: Range<u32>,
-    water: Range<u32>,
-}
-
-/// All that a tile is built from, in the tile's own coordinates.
-pub(crate) struct Survey {
-    pub halo: i32,
-    columns: Vec<Column>,
-    free: Vec<Interval>,
-    water: Vec<Interval>,
-    pub obstacles: Vec<Obstacle>,
-    pub supports: Vec<Support>,
-    pub zones: Vec<Zone>,
-    pub ladders: Vec<Ladder>,
-    /// The unsent chunks among the 4 × 4 round the tile, as bit `4 × z + x`.
-    pub unsent: u16,
-    pub labels: LabelTable,
-}
-
-impl Survey {
-    /// Reads the blocks. No floor lies below `lowest_part` or the lowest section.
-    pub fn of(
-        world: &World,
-        at: TileCoord,
-        body: &Body,
-        floors: &[Arc<str>],
-        lowest_part: i32,
-    ) -> Result<Self, TooComplex> {
-        let halo = body.halo();
-        let width = (32 + 2 * halo) as usize;
-        let mut survey = Self {
-            halo,
-            columns: vec![Column::default(); width * width],
-            free: Vec::with_capacity(4 * width * width),
-            water: Vec::new(),
-            obstacles: Vec::new(),
-            supports: Vec::new(),
-            zones: Vec::new(),
-            ladders: Vec::new(),
-            unsent: 0,
-            labels: LabelTable::new(),
-        };
-        let chunks: [Option<Arc<Chunk>>; 16] = std::array::from_fn(|index| {
-            let (x, z) = (index as i32 % 4 - 1, index as i32 / 4 - 1);
-            world.chunk(ChunkCoord { x: at.x * 2 + x, z: at.z * 2 + z })
-        });
-        let bottoms = chunks.iter().flatten().filter_map(|chunk| chunk.sections().first());
-        let lowest = bottoms.map(|(y, _)| y * 16 * UNIT).fold(lowest_part, i32::min);
-        let mut reader = Reader { survey: &mut survey, body, floors, lowest, solids: Vec::new() };
-        for (index, chunk) in chunks.iter().enumerate() {
-            match chunk {
-                Some(chunk) => {
-                    reader.read_chunk(chunk, [index % 4, index / 4].map(|i| i as i32 * 16 - 16))?
-                }
-                None => reader.survey.unsent |= 1 << index,
-            }
-        }
-        Ok(survey)
-    }
-
-    pub fn width(&self) -> usize {
-        (32 + 2 * self.halo) as usize
-    }
-
-    /// The gaps between the boxes that fill a column, where the body fits. Columns count from the halo's corner.
-    #[inline]
-    pub fn free(&self, x: usize, z: usize) -> &[Interval] {
-        let range = &self.columns[z * self.width() + x].free;
-        &self.free[range.start as usize..range.end as usize]
-    }
-
-    #[inline]
-    pub fn water(&self, x: usize, z: usize) -> &[Interval] {
-        let range = &self.columns[z * self.width() + x].water;
-        &self.water[range.start as usize..range.end as usize]
-    }
-
-    pub fn check_size(&self) -> Result<(), TooComplex> {
-        at_most(self.obstacles.len() + self.supports.len() + self.zones.len(), MOST_BOXES)
-    }
-}
 
 /// Whether a block can be climbed. An open trapdoor can, on top of a ladder that faces the same way.
 pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> bool {
@@ -189,17 +43,17 @@ impl<'a> Place<'a> {
     }
 }
 
-struct Reader<'a> {
-    survey: &'a mut Survey,
-    body: &'a Body,
-    floors: &'a [Arc<str>],
-    lowest: i32,
+pub(super) struct Reader<'a> {
+    pub survey: &'a mut Survey,
+    pub body: &'a Body,
+    pub floors: &'a [Arc<str>],
+    pub lowest: i32,
     /// The boxes that fill the column being read.
-    solids: Vec<Interval>,
+    pub solids: Vec<Interval>,
 }
 
 impl Reader<'_> {
-    fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
+    pub fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
         let halo = self.survey.halo;
         let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(32 + halo));
         let sections: Vec<_> = chunk.sections().iter().map(|(y, s)| (y * 16, s.masks(), &**s)).collect();
@@ -240,7 +94,6 @@ impl Reader<'_> {
         }
         let first_free = self.survey.free.len();
         self.push_free();
-        self.add_supports(first_free, first_obstacle);
         if !self.floors.is_empty() {
             self.name_floors(place, first_free, first_obstacle)?;
         }
@@ -249,6 +102,7 @@ impl Reader<'_> {
         self.survey.columns[slot] = Column {
             free: first_free as u32..self.survey.free.len() as u32,
             water: first_water as u32..self.survey.water.len() as u32,
+            obstacles: first_obstacle as u32..self.survey.obstacles.len() as u32,
         };
         Ok(())
     }
@@ -273,12 +127,7 @@ impl Reader<'_> {
             if rect == cell {
                 self.solids.push(Interval { floor: bottom, ceiling: top });
             } else {
-                self.survey.obstacles.push(Obstacle {
-                    rect: rect.grown(radius),
-                    bottom,
-                    top,
-                    surface: Surface::Solid,
-                });
+                self.survey.obstacles.push(Obstacle::new(rect.grown(radius), bottom, top, Surface::Solid));
             }
             if block.flags & flag::HOT_FLOOR != 0 {
                 let effect = Effect::Feet(Labels::HAZARD);
@@ -294,7 +143,7 @@ impl Reader<'_> {
         let (cell, bottom, top) = (Rect::column(place.column), y * UNIT, (y + 1) * UNIT);
         if block.flags & flag::PLATFORM != 0 {
             let rect = cell.grown(self.body.radius);
-            self.survey.obstacles.push(Obstacle { rect, bottom: top, top, surface: Surface::Platform });
+            self.survey.obstacles.push(Obstacle::new(rect, top, top, Surface::Platform));
         }
         if block.flags & flag::LAVA != 0 {
             self.touch(cell, bottom, top, Labels::LAVA);
@@ -333,22 +182,6 @@ impl Reader<'_> {
         match self.survey.zones.iter_mut().rev().take(2).find(continues) {
             Some(below) => below.high = below.high.max(zone.high),
             None => self.survey.zones.push(zone),
-        }
-    }
-
-    /// A support costs grid lines, so a box gets one only where the column's own floor will not do.
-    fn add_supports(&mut self, first_free: usize, first_obstacle: usize) {
-        let Survey { free, obstacles, supports, .. } = &mut *self.survey;
-        for obstacle in &obstacles[first_obstacle..] {
-            let top = obstacle.top;
-            let around = free[first_free..]
-                .iter()
-                .find(|gap| gap.floor < top && top + self.body.height <= gap.ceiling);
-            let Some(around) = around else { continue };
-            let far_above = top - around.floor + UNIT / 2 > self.body.reach();
-            if far_above || obstacle.surface == Surface::Platform || !self.floors.is_empty() {
-                supports.push(Support { rect: obstacle.rect.grown(-self.body.radius), top });
-            }
         }
     }
 

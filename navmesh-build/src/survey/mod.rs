@@ -1,0 +1,179 @@
+//! Stage 1: reads the blocks of a tile and its halo into free intervals, boxes and zones.
+
+mod reader;
+mod supports;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use navmesh_world::World;
+use navmesh_world::raw::{Chunk, ChunkCoord, TileCoord};
+
+use reader::Reader;
+pub use reader::is_climbable;
+
+use crate::body::Body;
+use crate::budget::{MOST_BOXES, TooComplex, at_most};
+use crate::labels::{LabelTable, Labels};
+use crate::units::{Rect, SKY, UNIT};
+
+/// A range of heights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub floor: i32,
+    pub ceiling: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Surface {
+    Solid,
+    /// One step of a rotated part, which goes on in the next cell.
+    Slope,
+    /// The same, too steep to stand on.
+    Steep,
+    /// A floor that obstructs nothing.
+    Platform,
+}
+
+/// A box that does not fill its column, grown by the radius: it acts on positions inside `rect`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Obstacle {
+    pub rect: Rect,
+    pub bottom: i32,
+    pub top: i32,
+    /// The top that every position inside `rect` rests on. On the fringe of a rotated part it is lower, or none.
+    pub sure_top: i32,
+    pub surface: Surface,
+}
+
+impl Obstacle {
+    fn new(rect: Rect, bottom: i32, top: i32, surface: Surface) -> Self {
+        Self { rect, bottom, top, sure_top: top, surface }
+    }
+}
+
+/// The top of a box at its own size, as floor under the centre.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Support {
+    pub rect: Rect,
+    pub top: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// Labels the places whose feet are in the zone.
+    Feet(Labels),
+    /// Labels the places whose floor under the centre is in the zone.
+    Ground(Labels),
+    /// The floor under this lava holds up nobody above it: a body a little off its line would fall in.
+    Molten,
+}
+
+/// Positions inside `rect` from `low` to `high`, both included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Zone {
+    pub rect: Rect,
+    pub low: i32,
+    pub high: i32,
+    pub effect: Effect,
+}
+
+/// Climbable blocks on top of each other.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ladder {
+    pub column: [i32; 2],
+    pub bottom: i32,
+    pub top: i32,
+}
+
+#[derive(Clone, Default)]
+struct Column {
+    free: Range<u32>,
+    water: Range<u32>,
+    obstacles: Range<u32>,
+}
+
+/// All that a tile is built from, in the tile's own coordinates.
+pub(crate) struct Survey {
+    pub halo: i32,
+    columns: Vec<Column>,
+    free: Vec<Interval>,
+    water: Vec<Interval>,
+    pub obstacles: Vec<Obstacle>,
+    pub supports: Vec<Support>,
+    pub zones: Vec<Zone>,
+    pub ladders: Vec<Ladder>,
+    /// The unsent chunks among the 4 × 4 round the tile, as bit `4 × z + x`.
+    pub unsent: u16,
+    pub labels: LabelTable,
+}
+
+impl Survey {
+    /// Reads the blocks. No floor lies below `lowest_part` or the lowest section.
+    pub fn of(
+        world: &World,
+        at: TileCoord,
+        body: &Body,
+        floors: &[Arc<str>],
+        lowest_part: i32,
+    ) -> Result<Self, TooComplex> {
+        let halo = body.halo();
+        let width = (32 + 2 * halo) as usize;
+        let mut survey = Self {
+            halo,
+            columns: vec![Column::default(); width * width],
+            free: Vec::with_capacity(4 * width * width),
+            water: Vec::new(),
+            obstacles: Vec::new(),
+            supports: Vec::new(),
+            zones: Vec::new(),
+            ladders: Vec::new(),
+            unsent: 0,
+            labels: LabelTable::new(),
+        };
+        let chunks: [Option<Arc<Chunk>>; 16] = std::array::from_fn(|index| {
+            let (x, z) = (index as i32 % 4 - 1, index as i32 / 4 - 1);
+            world.chunk(ChunkCoord { x: at.x * 2 + x, z: at.z * 2 + z })
+        });
+        let bottoms = chunks.iter().flatten().filter_map(|chunk| chunk.sections().first());
+        let lowest = bottoms.map(|(y, _)| y * 16 * UNIT).fold(lowest_part, i32::min);
+        let mut reader = Reader { survey: &mut survey, body, floors, lowest, solids: Vec::new() };
+        for (index, chunk) in chunks.iter().enumerate() {
+            match chunk {
+                Some(chunk) => {
+                    reader.read_chunk(chunk, [index % 4, index / 4].map(|i| i as i32 * 16 - 16))?
+                }
+                None => reader.survey.unsent |= 1 << index,
+            }
+        }
+        survey.supports = supports::find(&survey, body, !floors.is_empty() || lowest_part < SKY);
+        Ok(survey)
+    }
+
+    pub fn width(&self) -> usize {
+        (32 + 2 * self.halo) as usize
+    }
+
+    /// The gaps between the boxes that fill a column, where the body fits. Columns count from the halo's corner.
+    #[inline]
+    pub fn free(&self, x: usize, z: usize) -> &[Interval] {
+        let range = &self.columns[z * self.width() + x].free;
+        &self.free[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    pub fn water(&self, x: usize, z: usize) -> &[Interval] {
+        let range = &self.columns[z * self.width() + x].water;
+        &self.water[range.start as usize..range.end as usize]
+    }
+
+    /// Those of a column's own blocks.
+    pub fn obstacles_in(&self, x: usize, z: usize) -> &[Obstacle] {
+        let range = &self.columns[z * self.width() + x].obstacles;
+        &self.obstacles[range.start as usize..range.end as usize]
+    }
+
+    pub fn check_size(&self) -> Result<(), TooComplex> {
+        at_most(self.obstacles.len() + self.supports.len() + self.zones.len(), MOST_BOXES)
+    }
+}
