@@ -62,6 +62,8 @@ impl Prism {
 
     /// What it takes up above a rectangle, if anything.
     pub fn extent(&self, min: DVec2, max: DVec2) -> Option<Extent> {
+        // Without the hair, rounding could clip a single point away.
+        let (min, max) = (min - FUZZ / 8.0, max + FUZZ / 8.0);
         if self.min.xz().cmpgt(max).any() || self.max.xz().cmplt(min).any() {
             return None;
         }
