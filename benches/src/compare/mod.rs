@@ -49,6 +49,10 @@ struct Contest {
 }
 
 pub fn run(comparison: &Comparison) -> Result<()> {
+    ensure!(
+        option_env!("CXXFLAGS").is_some_and(|flags| flags.contains("-DRC_DISABLE_ASSERTS")),
+        "the peer was built with its assertions, which slow it: build with -DRC_DISABLE_ASSERTS in CXXFLAGS"
+    );
     let mut options = Options::default();
     (options.radius, options.height, options.costs) =
         (comparison.radius, comparison.height, costs(comparison)?);

@@ -102,3 +102,34 @@ pub fn build_all(mesh: &mut Mesh, ground: &Ground, settings: &Settings) -> Resul
     let tiles: Result<Vec<_>> = pool.install(|| ground.tiles.par_iter().map(one).collect());
     tiles?.into_iter().try_for_each(|(at, data)| mesh.replace(at, data).map(drop))
 }
+
+#[cfg(test)]
+mod tests {
+    use voxnav_fixtures::Scene;
+
+    use super::*;
+
+    /// Whether the peer gets from `S` to `G`, and back.
+    fn ways(drawing: &str) -> [bool; 2] {
+        let scene = Scene::side_view(drawing).deep(7).at([26, 0, 3]);
+        let ground = Ground::of(scene.world(), 4).unwrap();
+        let mut mesh = Mesh::new(0.3, &Default::default()).unwrap();
+        build_all(&mut mesh, &ground, &Settings::usual(0.3, 1.8)).unwrap();
+        let [start, goal] = ['S', 'G'].map(|mark| scene.to_world(scene.mark(mark)));
+        [mesh.path(start, goal), mesh.path(goal, start)].map(|outcome| outcome == Outcome::Arrived)
+    }
+
+    #[test]
+    fn the_peer_is_given_steps_gaps_drops_and_ladders() {
+        assert_eq!(ways(".S..###...G. \n ############"), [true, true]);
+        assert_eq!(ways(".S........G. \n #####.######"), [true, true]);
+        assert_eq!(ways(".S.......... \n #####....... \n #####.....G. \n ############"), [true, false]);
+        assert_eq!(ways(".S.......... \n #####[...... \n #####[....G. \n ############"), [true, true]);
+    }
+
+    #[test]
+    fn the_peer_is_stopped_by_fences_and_lava() {
+        assert_eq!(ways(".S...f....G. \n ############"), [false, false]);
+        assert_eq!(ways(".S...%%...G. \n ############"), [false, false]);
+    }
+}
