@@ -36,11 +36,11 @@ pub fn decode(record: &[u8]) -> Result<Write, LogError> {
     let damaged = |why: &dyn std::fmt::Display| LogError::Damaged(format!("a write {why}"));
     let newer =
         |found: u8, known: u8| LogError::Newer { what: "a write", found: found.into(), known: known.into() };
-    let packed = match record {
-        &[VERSION, a, b, c, d, ref packed @ ..] if crc32fast::hash(packed).to_le_bytes() == [a, b, c, d] => {
+    let packed = match *record {
+        [VERSION, a, b, c, d, ref packed @ ..] if crc32fast::hash(packed).to_le_bytes() == [a, b, c, d] => {
             packed
         }
-        &[found, ..] if found > VERSION => return Err(newer(found, VERSION)),
+        [found, ..] if found > VERSION => return Err(newer(found, VERSION)),
         _ => return Err(damaged(&"fails its checksum")),
     };
     let plain = unpack(packed).ok_or_else(|| damaged(&"cannot be decompressed"))?;
