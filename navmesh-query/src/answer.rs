@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -84,6 +86,12 @@ impl Waypoint {
     /// The label that sets the stretch's cost.
     pub fn label(&self) -> Option<&str> {
         self.labels.first().map(|label| &**label)
+    }
+
+    /// The length of its stretch: on the ground plan for walks and jumps, in three dimensions otherwise.
+    pub(crate) fn distance_from(&self, before: &Self) -> f64 {
+        let offset = DVec3::from(self.position) - DVec3::from(before.position);
+        if matches!(self.action, Action::Walk | Action::Jump) { offset.with_y(0.0) } else { offset }.length()
     }
 }
 

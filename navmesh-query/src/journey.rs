@@ -238,7 +238,7 @@ impl Journey {
     }
 
     /// Orders chunks by the length of the trip by way of each.
-    fn most_promising(&self, chunks: BTreeSet<ChunkCoord>) -> Vec<[i32; 2]> {
+    pub fn most_promising(&self, chunks: BTreeSet<ChunkCoord>) -> Vec<[i32; 2]> {
         let mut chunks: Vec<[i32; 2]> = chunks.into_iter().map(|at| [at.x, at.z]).collect();
         chunks.sort_by_cached_key(|&chunk| {
             let centre = glam::IVec2::from(chunk).as_dvec2() * 16.0 + 8.0;

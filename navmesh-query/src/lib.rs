@@ -14,10 +14,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod annex;
 mod answer;
+mod beyond;
 mod clock;
 mod error;
 mod explain;
+mod footing;
 mod journey;
 mod mesh;
 mod navigator;
@@ -34,6 +37,9 @@ mod route;
 mod rules;
 mod scatter;
 mod search;
+mod smooth;
+mod terrain;
+mod volume;
 mod voxels;
 
 pub use answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
@@ -44,3 +50,4 @@ pub use options::{Mode, Options, Terrain};
 pub use pathfinder::Pathfinder;
 pub use placing::{Snap, Verdict};
 pub use request::{Cancel, Limits, Scatter, Trip};
+pub use terrain::{Ground, TerrainClass};

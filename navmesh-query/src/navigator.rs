@@ -5,6 +5,8 @@ use std::sync::Arc;
 use navmesh_build::TileCache;
 use navmesh_world::World;
 
+use crate::annex::Annex;
+use crate::beyond::Beyond;
 use crate::clock::Clock;
 use crate::error::QueryError;
 use crate::mesh::Mesh;
@@ -18,6 +20,7 @@ use crate::rules::{Rules, SCALE};
 #[derive(Clone)]
 pub struct Navigator {
     cache: Arc<TileCache>,
+    annex: Arc<Annex>,
 }
 
 /// What a [`Navigator`]'s cache has done since it was made, and what it holds.
@@ -66,8 +69,9 @@ pub struct Navmesh {
 
 impl Navigator {
     /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 80 KB.
+    /// What flight, swimming and terrain derive takes at most a quarter as much again.
     pub fn new(cache_bytes: usize) -> Self {
-        Self { cache: Arc::new(TileCache::new(cache_bytes)) }
+        Self { cache: Arc::new(TileCache::new(cache_bytes)), annex: Arc::new(Annex::new(cache_bytes)) }
     }
 
     /// Asks about one snapshot for one body. It is cheap: make one for each query.
@@ -78,7 +82,10 @@ impl Navigator {
         limits: Limits,
     ) -> Result<Pathfinder, QueryError> {
         let (rules, prices) = (Rules::new(options)?, Prices::new(options, world));
-        Ok(Pathfinder::new(Mesh::new(self.cache.clone(), world, rules, prices, Clock::new(limits))))
+        Ok(Pathfinder::new(
+            Mesh::new(self.cache.clone(), world, rules, prices, Clock::new(limits)),
+            Beyond::new(&self.annex, options),
+        ))
     }
 
     /// The cache's counters.
@@ -118,5 +125,6 @@ impl Navigator {
     /// Drops a world's tiles at once, rather than when their room is needed.
     pub fn forget(&self, world: &World) {
         self.cache.forget(world);
+        self.annex.forget(world.lineage());
     }
 }

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use navmesh_world::raw::TileCoord;
 
 use crate::answer::{Path, Ray, Reach, Sight, Waypoint};
+use crate::beyond::Beyond;
 use crate::error::QueryError;
 use crate::journey::Journey;
 use crate::mesh::Mesh;
@@ -24,11 +25,23 @@ const LONGEST_SIGHT: f64 = 65_536.0;
 /// Its [`Limits`](crate::Limits) and [`max_tiles`](crate::Options::max_tiles) hold for all its queries together.
 pub struct Pathfinder {
     mesh: Mesh,
+    beyond: Option<Beyond>,
 }
 
 impl Pathfinder {
-    pub(crate) fn new(mesh: Mesh) -> Self {
-        Self { mesh }
+    pub(crate) fn new(mesh: Mesh, beyond: Option<Beyond>) -> Self {
+        Self { mesh, beyond }
+    }
+
+    /// Runs `query` if the options go beyond the plain walk, and otherwise `plain`.
+    fn ask_either<T>(
+        &mut self,
+        plain: impl FnOnce(&mut Mesh) -> Result<T, QueryError>,
+        query: impl FnOnce(&mut Beyond, &mut Mesh) -> Result<T, QueryError>,
+    ) -> Result<T, QueryError> {
+        let Some(beyond) = &mut self.beyond else { return self.ask(plain) };
+        let answer = query(beyond, &mut self.mesh);
+        self.ask(|_| answer)
     }
 
     /// Runs a query, and lets go of its tiles so that no answer depends on an earlier one.
@@ -43,7 +56,7 @@ impl Pathfinder {
 
     /// How many tiles its queries have built.
     pub fn tiles_built(&self) -> usize {
-        self.mesh.tiles_built()
+        self.mesh.tiles_built().max(self.beyond.as_ref().map_or(0, |beyond| beyond.built.len()))
     }
 
     /// The work that its queries have done. What is cached does not change it.
@@ -54,27 +67,39 @@ impl Pathfinder {
 
     /// The cheapest path, or the path to the closest reachable place.
     pub fn compute(&mut self, trip: &Trip) -> Result<Path, QueryError> {
-        self.ask(|mesh| Journey::new(trip)?.path(mesh, true))
+        self.ask_either(
+            |mesh| Journey::new(trip)?.path(mesh, true),
+            |beyond, mesh| beyond.path(mesh, trip, true),
+        )
     }
 
     /// The same, but without [`partial`](crate::Options::partial) a failure is quicker and has no waypoints.
     pub fn find(&mut self, trip: &Trip) -> Result<Path, QueryError> {
-        self.ask(|mesh| Journey::new(trip)?.path(mesh, mesh.rules.partial))
+        self.ask_either(
+            |mesh| Journey::new(trip)?.path(mesh, mesh.rules.partial),
+            |beyond, mesh| beyond.path(mesh, trip, mesh.rules.partial),
+        )
     }
 
     /// Whether [`compute`](Self::compute) would succeed.
     pub fn reach(&mut self, trip: &Trip) -> Result<Reach, QueryError> {
-        self.ask(|mesh| Journey::new(trip)?.reach(mesh))
+        self.ask_either(|mesh| Journey::new(trip)?.reach(mesh), |beyond, mesh| beyond.reach(mesh, trip))
     }
 
     /// A reachable standing place, uniform by area, or `None` if there is none.
     pub fn random_point(&mut self, scatter: &Scatter) -> Result<Option<[f64; 3]>, QueryError> {
-        self.ask(|mesh| Ok(random_point(mesh, scatter)?.map(Into::into)))
+        let point = self.ask_either(
+            |mesh| random_point(mesh, scatter),
+            |beyond, mesh| beyond.random_point(mesh, scatter),
+        )?;
+        Ok(point.map(Into::into))
     }
 
     /// The standing place that a position means.
     pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>, QueryError> {
-        self.ask(|mesh| Ok(mesh.resolve(position("position", point)?)?.map(|place| place.position.into())))
+        let point = position("position", point)?;
+        let plain = |mesh: &mut Mesh| Ok(mesh.resolve(point)?.map(|place| place.position));
+        Ok(self.ask_either(plain, |beyond, mesh| beyond.nearest(mesh, point))?.map(Into::into))
     }
 
     /// The first waypoint after `start` that cannot be reached as its action says. It builds no tile.

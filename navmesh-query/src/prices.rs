@@ -7,6 +7,7 @@ use navmesh_build::{Labels, Named, WayKind};
 use navmesh_world::World;
 use navmesh_world::raw::block_label;
 
+use crate::answer::Waypoint;
 use crate::options::Options;
 
 pub(crate) const NEVER: f64 = f64::INFINITY;
@@ -137,6 +138,16 @@ impl Prices {
     pub fn label(&self, name: &str) -> f64 {
         let default = || BUILT_IN.iter().find(|known| known.1 == name).map_or(1.0, |known| known.2);
         self.asked.get(name).copied().unwrap_or_else(default)
+    }
+
+    /// The cost of the stretch that leads to a waypoint. The way out of forbidden ground costs 1.
+    pub fn of_waypoint(&self, waypoint: &Waypoint) -> f64 {
+        let is_floor = |label| self.floors.binary_search(label).is_ok();
+        let costs = waypoint
+            .labels
+            .iter()
+            .map(|label| if is_floor(label) { self.floor(label) } else { self.label(label) });
+        costs.map(|cost| if cost == NEVER { 1.0 } else { cost }).reduce(f64::max).unwrap_or(1.0)
     }
 
     pub fn link(&self, label: Option<&str>) -> f64 {

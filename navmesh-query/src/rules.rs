@@ -68,6 +68,10 @@ impl Rules {
 }
 
 impl Terrain {
+    pub(crate) fn limits_slope(&self) -> bool {
+        self.max_slope < 90.0
+    }
+
     fn checked(self) -> Result<Self> {
         in_range("options.terrain.slopeCost", self.slope_cost, 0.0, 100.0)?;
         in_range("options.terrain.maxSlope", self.max_slope, 0.0, 90.0)?;

@@ -13,7 +13,7 @@ use crate::rules::{SCALE, in_range, position};
 use crate::search::Reachability;
 
 /// The widest radius that the library takes, in blocks.
-const WIDEST: f64 = 1024.0;
+pub(crate) const WIDEST: f64 = 1024.0;
 /// Draws between two sweeps of the places that have turned out to be cut off.
 const DRAWS: usize = 32;
 const SWEEPS: usize = 256;

@@ -59,7 +59,8 @@ fn position(mesh: &mut Mesh, mark: &Mark, next: Option<&Mark>) -> Result<DVec3> 
     if climbs { Ok(position) } else { mesh.settle(position) }
 }
 
-fn push(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, waypoint: Waypoint) -> Result<()> {
+/// Appends a waypoint, after those that `spacing` and `steps` put before it.
+pub(crate) fn push(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, waypoint: Waypoint) -> Result<()> {
     if let [.., before, last] = &mut waypoints[..] {
         let [a, b, c] = [before.position, last.position, waypoint.position].map(DVec3::from);
         let goes_on = a.xz() == c.xz() && b.xz() == c.xz() && (b.y - a.y) * (c.y - b.y) > 0.0;

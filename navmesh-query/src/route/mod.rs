@@ -9,6 +9,7 @@ mod shortcut;
 use glam::{DVec2, DVec3};
 
 pub use finish::MOST_WAYPOINTS;
+pub(crate) use finish::push as push_waypoint;
 pub(crate) use ray::straight_route;
 
 use crate::answer::Action;

@@ -93,6 +93,17 @@ impl Reachability {
         self.ask(mesh, &seeds, &goal.balls)
     }
 
+    /// Takes a polygon as joined to the anchor.
+    pub fn admit(&mut self, mesh: &Mesh, polygon: PolygonRef) {
+        self.visit(mesh, 0, mesh.component_of(polygon));
+    }
+
+    /// Follows the ways of one more component that is joined to the anchor, and gives it.
+    pub fn spread(&mut self, mesh: &mut Mesh) -> Result<Option<ComponentRef>> {
+        let next = self.fronts[0].open.peek().map(|next| next.0.2);
+        self.step(mesh, 0).map(|_| next)
+    }
+
     /// After a "no": the unsent chunks that could change it. None can if either side is shut in for good.
     pub fn unsent(&self) -> BTreeSet<ChunkCoord> {
         let is_sealed = self.fronts.iter().any(|front| front.open.is_empty() && front.unsent.is_empty());

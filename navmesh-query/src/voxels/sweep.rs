@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_build::units::MODIFIER_REACH;
-use navmesh_world::raw::PlacedPart;
+use navmesh_world::raw::{PlacedPart, flag};
 
 use super::surroundings::passage;
 use super::walker::{SLACK, THIN};
@@ -45,8 +45,20 @@ impl Walker<'_> {
         Ok(true)
     }
 
+    /// Whether the feet are in water all along a line.
+    pub fn is_submerged(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
+        for stroke in 0..=strokes as u64 {
+            let (at, mesh) = (from.lerp(to, stroke as f64 / strokes).floor().as_ivec3(), &mut *self.mesh);
+            if mesh.voxels.read(at, &mesh.clock, |block, _| block.flags & flag::WATER != 0)? != Some(true) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Whether the body meets no solid, no fluid and nothing forbidden on a line.
-    pub fn is_airy(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+    fn is_airy(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         self.sweeps(from, to, |kind| kind == Kind::Water || kind == Kind::Touch(Labels::LAVA))
     }
 

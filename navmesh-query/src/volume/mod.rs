@@ -1,0 +1,227 @@
+//! Flight and swimming: any-angle paths through the boxes in which the body's feet may be.
+//!
+//! `docs/flight.md` describes the stages.
+
+mod bounds;
+mod carve;
+mod ends;
+mod flood;
+mod legs;
+mod room;
+mod scatter;
+mod search;
+mod shore;
+mod space;
+mod taut;
+
+use std::collections::BTreeSet;
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_world::raw::ChunkCoord;
+
+pub(crate) use scatter::random_point;
+
+use self::bounds::entry;
+use self::ends::BESIDE;
+use self::flood::{Flood, contest};
+use self::search::{Aim, Search};
+use self::space::{Cell, Space, Spot};
+use crate::answer::{Action, Path, Status, Waypoint};
+use crate::beyond::Beyond;
+use crate::error::{QueryError, Result};
+use crate::journey::Journey;
+use crate::mesh::Mesh;
+use crate::request::Trip;
+use crate::voxels::{Kind, Walker};
+
+/// The place in the air or the water that a position means, or a swimmer's standing place.
+pub(crate) fn nearest(mesh: &mut Mesh, beyond: &mut Beyond, position: DVec3) -> Result<Option<DVec3>> {
+    let space = &mut Space::new(mesh, beyond, position);
+    let Some(spot) = space.resolve(position - space.origin)? else { return Ok(None) };
+    let resolved = spot.point + space.origin;
+    Ok(Some(if space.may_stay(position, resolved)? { position } else { resolved }))
+}
+
+/// With `wants_closest` off, a trip that fails gets no waypoints.
+pub(crate) fn path(mesh: &mut Mesh, beyond: &mut Beyond, trip: &Trip, wants_closest: bool) -> Result<Path> {
+    let voyage = Voyage { journey: Journey::new(trip)?, trip, wants_closest };
+    let space = &mut Space::new(mesh, beyond, trip.from.into());
+    let mut path = match voyage.path(space) {
+        Err(QueryError::TooFar) if space.mesh.rules.partial => {
+            (space.frozen, space.mesh.supply.frozen) = (true, true);
+            let path = voyage.best_so_far(space);
+            space.mesh.supply.frozen = false;
+            path
+        }
+        outcome => outcome,
+    };
+    if path == Err(QueryError::TooFar) {
+        path = Ok(Path::without_waypoints(Status::TooFar));
+    }
+    let mut path = path?;
+    if path.status == Status::TooFar && !space.mesh.rules.partial {
+        path = Path::without_waypoints(Status::TooFar);
+    }
+    voyage.keep_ends(space, &mut path)?;
+    Ok(path)
+}
+
+struct Voyage<'a> {
+    journey: Journey,
+    trip: &'a Trip,
+    wants_closest: bool,
+}
+
+impl Voyage<'_> {
+    /// The targets as they were given.
+    fn targets(&self, space: &Space) -> Vec<Aim> {
+        let aim =
+            |(target, &to)| Aim { point: DVec3::from(to) - space.origin, cell: None, radius: 0.0, target };
+        self.trip.to.iter().enumerate().map(aim).collect()
+    }
+
+    fn start(&self, space: &mut Space) -> Result<Option<Spot>> {
+        let start = space.resolve(DVec3::from(self.trip.from) - space.origin)?;
+        Ok(start.inspect(|start| space.pardon(start.cell)))
+    }
+
+    fn path(&self, space: &mut Space) -> Result<Path> {
+        let Some(start) = self.start(space)? else {
+            let missing = self.journey.most_promising(space.mesh.unsent_near(self.trip.from.into())?);
+            return Ok(Path { missing, ..Path::without_waypoints(Status::NoPath) });
+        };
+        let (targets, mut aims, mut unsent) = (self.targets(space), Vec::new(), BTreeSet::new());
+        for &target in &targets {
+            match space.resolve(target.point)? {
+                Some(spot) if space.forbids(spot.cell) && spot.point != start.point => {}
+                Some(spot) => aims.push(Aim::at(spot, target.target)),
+                None => unsent.extend(space.mesh.unsent_near(target.point + space.origin)?),
+            }
+            aims.extend(self.trip.within.map(|radius| Aim { radius, ..target }));
+        }
+        let direct = space.direct(start, &aims)?;
+        let least =
+            aims.iter().map(|aim| aim.distance(start.point)).fold(f64::INFINITY, f64::min) * space.cheapest();
+        if let Some(path) = direct.as_ref().filter(|path| path.cost <= least + 1e-3) {
+            return Ok(path.clone());
+        }
+        let outcome = if aims.is_empty() { None } else { Some(contest(space, start, &aims)?) };
+        if let Some((search, _)) = &outcome
+            && let Some(end) = search.best
+        {
+            let path = space.path_to(search, &end, Status::Success)?;
+            return Ok(direct.filter(|line| line.cost <= path.cost + 1e-3).unwrap_or(path));
+        }
+        if let Some(line) = direct {
+            return Ok(line);
+        }
+        let missing = self.journey.most_promising(space.unsent(outcome.as_ref(), unsent)?);
+        if !self.wants_closest {
+            return Ok(Path { missing, ..Path::without_waypoints(Status::Closest) });
+        }
+        let (search, end) = match outcome {
+            Some((search, _)) if search.is_exhausted() => {
+                space.mesh.clock.tick(search.steps * targets.len() / 8)?;
+                let end = search.nearest(space, &targets);
+                (search, end)
+            }
+            _ => {
+                let sealed = outcome.and_then(|(_, flood)| flood).map(|flood| flood.seen);
+                space.closest(start, &targets, sealed.unwrap_or_default())?
+            }
+        };
+        Ok(Path { missing, ..space.path_to(&search, &end, Status::Closest)? })
+    }
+
+    /// The path to the place nearest the first target, through the rooms that are built.
+    fn best_so_far(&self, space: &mut Space) -> Result<Path> {
+        let start = self.start(space)?.ok_or(QueryError::TooFar)?;
+        let (search, end) = space.towards(start, &self.targets(space)[..1])?;
+        space.path_to(&search, &end, Status::TooFar)
+    }
+
+    /// Puts ends in the open back where they were given: nooks keep a little off walls and rotated parts.
+    fn keep_ends(&self, space: &mut Space, path: &mut Path) -> Result<()> {
+        if let [only] = &path.waypoints[..] {
+            let action = if space.swims() && !only.labels.iter().any(|label| &**label == "water") {
+                Action::Walk
+            } else {
+                space.action()
+            };
+            path.waypoints.push(Waypoint { action, ..only.clone() });
+        }
+        let goal = path.target.filter(|_| path.status == Status::Success && self.trip.within.is_none());
+        let ends = [(true, Some(self.trip.from)), (false, goal.map(|target| self.trip.to[target]))];
+        for (is_start, given) in ends {
+            let Some((last, given)) = path.waypoints.len().checked_sub(1).zip(given) else { continue };
+            let (end, inner) = if is_start { (0, 1) } else { (last, last - 1) };
+            let [at, next] = [end, inner].map(|index| DVec3::from(path.waypoints[index].position));
+            let (given, stretch) = (DVec3::from(given), path.waypoints[end.max(1)].clone());
+            if at == given || stretch.action != space.action() || !space.may_stay(given, at)? {
+                continue;
+            }
+            let is_plain = stretch.labels.is_empty();
+            let gained = if at.distance(given) <= 2.0 * BESIDE
+                || is_plain && space.is_plain_air(given, next)?
+            {
+                path.waypoints[end].position = given.into();
+                given.distance(next) - at.distance(next)
+            } else {
+                path.waypoints[0].position = if is_start { given.into() } else { path.waypoints[0].position };
+                let position = if is_start { at } else { given }.into();
+                path.waypoints.insert(end + 1, Waypoint { position, ..stretch });
+                at.distance(given)
+            };
+            (path.length, path.cost) = (path.length + gained, path.cost + gained);
+        }
+        Ok(())
+    }
+}
+
+impl Space<'_> {
+    /// Whether a position in the world is in the open, although it resolves to another.
+    fn may_stay(&mut self, given: DVec3, resolved: DVec3) -> Result<bool> {
+        let is_beside =
+            (given - resolved).xz().abs().max_element() <= BESIDE && (given.y - resolved.y).abs() < 1e-6;
+        Ok(is_beside || self.is_rough && Walker::new(self.mesh).can_fly(given, resolved)?)
+    }
+
+    /// Whether a line in the world can be flown, and touches no label.
+    fn is_plain_air(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        Ok(!self.swims() && Walker::new(self.mesh).sweeps(from, to, |kind| kind != Kind::Platform)?)
+    }
+
+    /// The straight line to the nearest aim, if it can be flown or swum.
+    fn direct(&mut self, start: Spot, aims: &[Aim]) -> Result<Option<Path>> {
+        let nearest = aims.iter().min_by(|a, b| a.distance(start.point).total_cmp(&b.distance(start.point)));
+        let (Cell::Open(nook), Some(&aim)) = (start.cell, nearest) else { return Ok(None) };
+        let to = entry(start.point, aim.point, aim.point, aim.radius).unwrap_or(aim.point);
+        let mut path = self.path_from(start.cell, start.point, Status::Success, aim.target);
+        if let Some(way) = self.trace(nook, start.point, to)? {
+            let is_escape = way.iter().any(|&(nook, _)| self.forbids(Cell::Open(nook)));
+            let gates = self.gates(&way, to);
+            self.follow(&mut path, &gates, None);
+            return Ok((!is_escape || to == start.point).then_some(path));
+        }
+        let is_clear = self.is_rough && self.is_plain_air(start.point + self.origin, to + self.origin)?;
+        Ok(is_clear.then(|| {
+            self.extend(&mut path, start.cell, to);
+            path
+        }))
+    }
+
+    /// The unsent chunks that could overturn a failure. None can if either side is shut in for good.
+    fn unsent(
+        &mut self,
+        outcome: Option<&(Search, Option<Flood>)>,
+        mut at_targets: BTreeSet<ChunkCoord>,
+    ) -> Result<BTreeSet<ChunkCoord>> {
+        let Some((search, flood)) = outcome else { return Ok(at_targets) };
+        let near_start = self.unsent_beside(&search.cells().collect::<Vec<_>>())?;
+        if let Some(flood) = flood {
+            at_targets.extend(self.unsent_beside(&flood.seen.iter().copied().collect::<Vec<_>>())?);
+        }
+        let is_sealed = if search.is_exhausted() { near_start.is_empty() } else { at_targets.is_empty() };
+        Ok(if is_sealed { BTreeSet::new() } else { &near_start | &at_targets })
+    }
+}

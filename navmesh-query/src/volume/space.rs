@@ -1,0 +1,282 @@
+//! One query's view of the air or the water: the rooms that it has touched, and for a swimmer the ground.
+//!
+//! Points are in blocks from [`Space::origin`], so that they are as exact far out as at the world's centre.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3};
+use navmesh_build::Body;
+use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
+use rustc_hash::FxHashMap;
+
+use super::bounds::Bounds;
+use super::room::{Room, SIDE};
+use crate::annex::Key;
+use crate::beyond::Beyond;
+use crate::error::{QueryError, Result};
+use crate::mesh::{Mesh, PolygonRef};
+use crate::options::Mode;
+use crate::prices::{NEVER, Prices, Tag};
+
+/// The most rooms of one query, however empty they are.
+const MOST_ROOMS: usize = 1 << 17;
+const UNKNOWN: u32 = u32::MAX;
+/// What the search pays to get out of the forbidden ground that it starts in.
+const ESCAPE: f64 = 1e4;
+
+/// A nook of a loaded room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct NookRef {
+    slot: u32,
+    index: u32,
+}
+
+/// A region in which the body can go straight from any place to any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Cell {
+    Open(NookRef),
+    Ground(PolygonRef),
+}
+
+/// A place in a cell.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spot {
+    pub cell: Cell,
+    pub point: DVec3,
+}
+
+struct Slot {
+    at: IVec3,
+    corner: DVec3,
+    room: Arc<Room>,
+    first_id: u32,
+    /// Where the tags of its sets begin.
+    first_tag: u32,
+    /// The slot beyond each face.
+    next: [u32; 6],
+}
+
+pub(super) struct Space<'a> {
+    pub mesh: &'a mut Mesh,
+    pub beyond: &'a mut Beyond,
+    pub origin: DVec3,
+    slots: Vec<Slot>,
+    by_coord: FxHashMap<IVec3, u32>,
+    tags: Vec<Tag>,
+    /// How many nooks have been loaded, and their memory.
+    pub ids: u32,
+    bytes: usize,
+    /// The prices for a start in forbidden ground.
+    lenient: Option<Prices>,
+    /// Whether any of the rooms stands in boxes for a rotated part.
+    pub is_rough: bool,
+    /// Takes a room that is not built for a solid one.
+    pub frozen: bool,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(mesh: &'a mut Mesh, beyond: &'a mut Beyond, near: DVec3) -> Self {
+        Self {
+            mesh,
+            beyond,
+            origin: (near / SIDE).floor().with_y(0.0) * SIDE,
+            slots: Vec::new(),
+            by_coord: FxHashMap::default(),
+            tags: Vec::new(),
+            ids: 0,
+            bytes: 0,
+            lenient: None,
+            is_rough: false,
+            frozen: false,
+        }
+    }
+
+    pub fn swims(&self) -> bool {
+        self.mesh.rules.mode == Mode::Swim
+    }
+
+    /// The slot of the room with this index from the origin.
+    fn load(&mut self, at: IVec3) -> Result<u32> {
+        if let Some(&slot) = self.by_coord.get(&at) {
+            return Ok(slot);
+        }
+        let room = self.fetch(at + (self.origin / SIDE).as_ivec3())?;
+        self.bytes += room.nooks.len() * 48;
+        if self.bytes > self.beyond.annex.limit {
+            return Err(QueryError::CacheTooSmall { limit: self.beyond.annex.limit });
+        }
+        let (slot, first_id, first_tag) = (self.slots.len() as u32, self.ids, self.tags.len() as u32);
+        let prices = &mut self.mesh.prices;
+        self.tags.extend(room.sets.iter().map(|(labels, named)| Tag::new(*labels, prices.intern(named))));
+        self.ids += room.nooks.len() as u32;
+        self.is_rough |= room.is_rough;
+        self.slots.push(Slot {
+            at,
+            corner: at.as_dvec3() * SIDE,
+            room,
+            first_id,
+            first_tag,
+            next: [UNKNOWN; 6],
+        });
+        self.by_coord.insert(at, slot);
+        Ok(slot)
+    }
+
+    fn fetch(&mut self, at: IVec3) -> Result<Arc<Room>> {
+        let mesh = &mut *self.mesh;
+        mesh.clock.tick(2)?;
+        let (low, high) =
+            (IVec3::new(-MAX_XZ, MIN_Y, -MAX_XZ) >> 4i32, IVec3::new(MAX_XZ - 1, MAX_Y, MAX_XZ - 1) >> 4i32);
+        let is_full = self.slots.len() >= MOST_ROOMS;
+        if at.cmplt(low).any() || at.cmpgt(high).any() || is_full && self.frozen {
+            return Ok(Arc::default());
+        }
+        if is_full {
+            return Err(QueryError::TooFar);
+        }
+        let body = Body { step: 0, drop: 0, jumps: false, ..mesh.rules.body };
+        let tile = TileCoord { x: at.x >> 1, z: at.z >> 1 };
+        let key =
+            Key { lineage: mesh.world.lineage(), at: at.into(), body, mode: mesh.rules.mode, rest: None };
+        let stamp = mesh.world.stamps(tile, body.halo()).shape;
+        if let Some(room) = self.beyond.annex.get(&key, stamp) {
+            return Ok(room);
+        }
+        mesh.clock.before_slow_work()?;
+        if !self.beyond.built.contains(&tile) && !mesh.world.is_void(tile, body.halo()) {
+            if self.beyond.built.len() >= mesh.rules.max_tiles {
+                return if self.frozen { Ok(Arc::default()) } else { Err(QueryError::TooFar) };
+            }
+            self.beyond.built.insert(tile);
+        }
+        let room = Arc::new(Room::build(mesh, at)?);
+        self.beyond.annex.put(key, stamp, room.clone(), room.bytes());
+        Ok(room)
+    }
+
+    /// A number below [`Space::ids`] that no other nook has.
+    #[inline]
+    pub fn id(&self, nook: NookRef) -> usize {
+        (self.slots[nook.slot as usize].first_id + nook.index) as usize
+    }
+
+    #[inline]
+    pub fn bounds(&self, nook: NookRef) -> Bounds {
+        let slot = &self.slots[nook.slot as usize];
+        slot.room.nooks[nook.index as usize].brick.bounds(slot.corner)
+    }
+
+    pub fn extent(&self, cell: Cell) -> Bounds {
+        match cell {
+            Cell::Open(nook) => self.bounds(nook),
+            Cell::Ground(polygon) => self.ground_bounds(polygon),
+        }
+    }
+
+    /// The point of a cell that is nearest to another.
+    pub fn nearest(&self, cell: Cell, point: DVec3) -> DVec3 {
+        match cell {
+            Cell::Open(nook) => self.bounds(nook).nearest(point),
+            Cell::Ground(polygon) => self.mesh.nearest_on(polygon, point + self.origin) - self.origin,
+        }
+    }
+
+    #[inline]
+    pub fn tag(&self, cell: Cell) -> Tag {
+        match cell {
+            Cell::Open(nook) => {
+                let slot = &self.slots[nook.slot as usize];
+                self.tags[slot.first_tag as usize + usize::from(slot.room.nooks[nook.index as usize].set)]
+            }
+            Cell::Ground(polygon) => self.mesh.tag(polygon),
+        }
+    }
+
+    /// Lets the body leave the cell that it starts in, if that is forbidden.
+    pub fn pardon(&mut self, start: Cell) {
+        let tag = self.tag(start);
+        self.lenient = self.forbids(start).then(|| self.mesh.prices.pardoning(tag, &self.mesh.world));
+    }
+
+    pub fn forbids(&self, cell: Cell) -> bool {
+        self.mesh.prices.walk(self.tag(cell)) == NEVER
+    }
+
+    /// What a unit of distance in a cell costs the search.
+    #[inline]
+    pub fn weight(&mut self, cell: Cell) -> f64 {
+        let tag = self.tag(cell);
+        match (self.mesh.prices.walk(tag), &mut self.lenient) {
+            (NEVER, Some(lenient)) => {
+                lenient.adopt_sets(&self.mesh.prices);
+                lenient.walk(tag) * ESCAPE
+            }
+            (weight, _) => weight,
+        }
+    }
+
+    /// Whether a step between two cells is allowed: only a body that starts in forbidden ground is ever in it.
+    #[inline]
+    pub fn may_pass(&mut self, from: Cell, to: Cell) -> bool {
+        !self.forbids(to) || self.forbids(from) && self.weight(to) != NEVER
+    }
+
+    /// Lists the nooks that share some area with one, leaving out the rooms beyond faces that are not in `faces`.
+    #[inline]
+    pub fn neighbours(&mut self, of: NookRef, faces: u8, found: &mut Vec<NookRef>) -> Result<()> {
+        let room = &self.slots[of.slot as usize].room;
+        let nook = &room.nooks[of.index as usize];
+        found.clear();
+        found.extend(room.neighbours(nook).iter().map(|&index| NookRef { index: index.into(), ..of }));
+        let (brick, faces) = (nook.brick, nook.faces & faces);
+        for face in (0..6).filter(|face| faces >> face & 1 == 1) {
+            let Slot { at, next, .. } = self.slots[of.slot as usize];
+            let mut slot = next[face];
+            if slot == UNKNOWN {
+                slot = self.load(at + IVec3::AXES[face / 2] * [-1, 1][face % 2])?;
+                self.slots[of.slot as usize].next[face] = slot;
+            }
+            let room = &self.slots[slot as usize].room;
+            let facing = room.faces[face ^ 1]
+                .iter()
+                .filter(|&&index| brick.faces(&room.nooks[usize::from(index)].brick, face / 2));
+            found.extend(facing.map(|&index| NookRef { slot, index: index.into() }));
+        }
+        Ok(())
+    }
+
+    /// The nooks that touch a box.
+    pub fn nooks_in(&mut self, bounds: Bounds) -> Result<Vec<NookRef>> {
+        let mut found = Vec::new();
+        for at in sections(bounds) {
+            let slot = self.load(at)?;
+            let count = self.slots[slot as usize].room.nooks.len();
+            self.mesh.clock.tick(count / 16)?;
+            let all = (0..count as u32).map(|index| NookRef { slot, index });
+            found.extend(all.filter(|&nook| !self.bounds(nook).shared(bounds).is_empty()));
+        }
+        Ok(found)
+    }
+
+    /// The cells that may touch a box.
+    pub fn cells_in(&mut self, bounds: Bounds) -> Result<Vec<Cell>> {
+        let mut cells: Vec<Cell> = self.nooks_in(bounds)?.into_iter().map(Cell::Open).collect();
+        if self.swims() {
+            cells.extend(self.ground_in(bounds)?.into_iter().map(Cell::Ground));
+        }
+        Ok(cells)
+    }
+}
+
+/// The indices of the rooms that a box touches.
+pub(super) fn sections(bounds: Bounds) -> impl Iterator<Item = IVec3> {
+    let [first, last] = [bounds.min, bounds.max].map(|corner| (corner / SIDE).floor().as_ivec3());
+    let columns = (first.z..=last.z).flat_map(move |z| (first.x..=last.x).map(move |x| (x, z)));
+    columns.flat_map(move |(x, z)| (first.y..=last.y).map(move |y| IVec3::new(x, y, z)))
+}
+
+/// The space of a room, without its high faces.
+pub(super) fn section_bounds(at: IVec3) -> Bounds {
+    let min = at.as_dvec3() * SIDE;
+    Bounds { min, max: min + (SIDE - 1e-6) }
+}

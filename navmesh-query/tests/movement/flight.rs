@@ -1,0 +1,238 @@
+//! `mode: fly`.
+
+use std::collections::HashSet;
+
+use glam::{DVec3, IVec3};
+use navmesh_query::{Cancel, Limits, Mode, Options, QueryError, Scatter, Status, Trip};
+use navmesh_world::{MissingChunks, Modifier, Part, World, Write};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use voxnav_fixtures::RandomCase;
+use voxnav_fixtures::oracle::distance;
+
+use crate::glider::{Glider, built, end_of, options_for};
+use crate::stage::{NEVER, Stage, assert_at, assert_near, with};
+
+const WEST: [f64; 3] = [3.5, 3.0, 3.5];
+const EAST: [f64; 3] = [17.5, 3.0, 3.5];
+
+fn flyer(radius: f64, height: f64) -> Options {
+    with(|o| (o.mode, o.radius, o.height) = (Mode::Fly, radius, height))
+}
+
+fn hall() -> Write {
+    Write::new().fill([0, 0, 0], [20, 12, 12], "stone").fill([1, 1, 1], [19, 11, 11], "air")
+}
+
+fn two_rooms() -> Write {
+    hall().fill([10, 1, 1], [10, 11, 11], "stone")
+}
+
+#[test]
+fn a_clear_line_has_two_waypoints_and_keeps_its_ends() {
+    let trip = Trip::new([1.3, 1.0, 1.3], [19.123, 10.2, 7.77]);
+    let path = built(hall()).voyage(&flyer(0.3, 1.8), &trip);
+    assert_eq!(path.waypoints.iter().map(|w| w.position).collect::<Vec<_>>(), [trip.from, trip.to[0]]);
+}
+
+#[test]
+fn a_window_is_passed_by_the_shortest_way_and_only_by_a_body_that_fits() {
+    let (stage, trip) = (built(two_rooms().fill([10, 8, 8], [10, 9, 8], "air")), Trip::new(WEST, EAST));
+    let path = stage.voyage(&flyer(0.3, 1.8), &trip);
+    assert_eq!(path.waypoints.len(), 4);
+    assert_near(path.length, 1.6 + distance(WEST, [9.7, 8.0, 8.3]) + distance([11.3, 8.0, 8.3], EAST), 0.02);
+    for (radius, height, status) in
+        [(0.45, 2.0, Status::Success), (0.55, 1.0, Status::Closest), (0.3, 2.1, Status::Closest)]
+    {
+        assert_eq!(stage.voyage(&flyer(radius, height), &trip).status, status);
+    }
+}
+
+#[test]
+fn shapes_doors_and_fluids_decide_what_is_open() {
+    for (block, height, opens, status) in [
+        ("stone_slab", 0.5, false, Status::Success),
+        ("stone_slab", 0.6, false, Status::Closest),
+        ("oak_door[facing=east,open=true]", 1.0, false, Status::Success),
+        ("oak_door[facing=east]", 1.0, false, Status::Closest),
+        ("oak_door[facing=east]", 1.0, true, Status::Success),
+        ("water", 0.5, false, Status::Closest),
+        ("lava", 0.5, false, Status::Closest),
+    ] {
+        let mut options = flyer(0.3, height);
+        options.can_open_doors = opens;
+        let path = built(two_rooms().set([10, 5, 5], block)).voyage(&options, &Trip::new(WEST, EAST));
+        assert_eq!(path.status, status, "{block}");
+        assert_eq!(path.waypoints.iter().any(|w| w.label() == Some("door")), opens, "{block}");
+    }
+}
+
+#[test]
+fn the_largest_body_finds_the_one_hole_that_fits_it() {
+    let shell =
+        Write::new().fill([-20, 0, -20], [20, 30, 20], "stone").fill([-19, 1, -19], [19, 29, 19], "air");
+    let stage = built(shell.fill([20, 3, -17], [20, 18, -9], "air").fill([20, 3, 0], [20, 17, 12], "air"));
+    let path = stage.voyage(&flyer(4.0, 16.0), &Trip::new([0.0, 5.0, 5.0], [40.0, 5.0, 5.0]));
+    assert!(path.status == Status::Success && path.waypoints[1].position[2] < -12.0);
+}
+
+#[test]
+fn a_sealed_target_is_refused_with_little_work_and_closest_is_outside_the_wall() {
+    let stage = built(hall().fill([-300, -1, -300], [300, -1, 300], "stone"));
+    let trip = Trip::new([-100.0, 30.0, 6.0], [18.0, 5.0, 6.0]);
+    let (reach, tiles) =
+        stage.ask(&flyer(0.3, 1.8), |finder| (finder.reach(&trip).unwrap(), finder.tiles_built()));
+    assert!(reach.status == Status::Closest && tiles < 40, "{tiles} tiles");
+    assert_at(end_of(&stage.voyage(&flyer(0.3, 1.8), &trip)), [21.3, 5.0, 6.0], 0.01);
+    let mut near = trip.clone();
+    near.within = Some(4.0);
+    assert_eq!(stage.voyage(&flyer(0.3, 1.8), &near).status, Status::Success);
+    near.within = Some(1.0);
+    assert_eq!(stage.voyage(&flyer(0.3, 1.8), &near).status, Status::Closest);
+}
+
+#[test]
+fn the_cheapest_target_wins_and_within_stops_short() {
+    let stage = built(two_rooms().fill([10, 9, 10], [10, 11, 11], "air"));
+    let mut trip = Trip::to_any([9.0, 3.0, 3.5], vec![[12.0, 3.0, 3.5], [2.0, 3.0, 3.5]]);
+    assert_eq!(stage.voyage(&flyer(0.3, 1.8), &trip).target, Some(1));
+    trip.within = Some(2.0);
+    assert_at(end_of(&stage.voyage(&flyer(0.3, 1.8), &trip)), [4.0, 3.0, 3.5], 1e-3);
+}
+
+#[test]
+fn a_zone_is_priced_avoided_or_left() {
+    let mut zone = Part::new([10.0, 5.0, 3.0], [4.0, 20.0, 6.0]);
+    (zone.collides, zone.modifier) = (false, Modifier::new(Some("smoke"), false));
+    let stage = built(hall().part("zone", zone));
+    let fly = |cost: f64, from| {
+        let mut options = flyer(0.3, 1.8);
+        options.costs.insert("smoke".into(), cost);
+        let path = stage.voyage(&options, &Trip::new(from, EAST));
+        (path.waypoints.iter().skip(1).filter(|w| w.label() == Some("smoke")).count(), path)
+    };
+    let (smoky, through) = fly(1.1, WEST);
+    assert_eq!(smoky, 1);
+    assert_near(through.cost, 14.4, 0.01);
+    for cost in [5.0, NEVER] {
+        let (smoky, round) = fly(cost, WEST);
+        assert_eq!(smoky, 0);
+        assert_near(round.cost, 4.0 + 4.5f64.hypot(2.5) + 5.5f64.hypot(2.5), 0.02);
+    }
+    let (smoky, escape) = fly(NEVER, [8.5, 3.0, 3.5]);
+    assert_eq!((smoky, escape.status), (1, Status::Success));
+    assert_at(escape.waypoints[1].position, [8.0, 3.0, 3.5], 0.1);
+}
+
+#[test]
+fn an_edit_blocks_a_flight_and_the_next_goes_round() {
+    let (mut stage, options, trip) = (built(hall()), flyer(0.3, 1.8), Trip::new(WEST, EAST));
+    let line = stage.voyage(&options, &trip);
+    stage.write(Write::new().set([10, 4, 3], "water"));
+    assert_eq!(stage.ask(&options, |finder| finder.check_occlusion(&line.waypoints, 0)), Ok(Some(1)));
+    assert!(stage.voyage(&options, &trip).waypoints.len() > 2);
+}
+
+#[test]
+fn unsent_chunks_stop_a_flight_and_are_named() {
+    let islands = [0, 2].into_iter().fold(Write::new(), |write, x| write.chunk(x, 0, Vec::new(), None));
+    let stage = Stage::new(World::new(MissingChunks::Unknown).apply(&islands).unwrap().0);
+    let path = stage.compute(&flyer(0.3, 1.8), &Trip::new([8.0, 70.0, 8.0], [40.0, 70.0, 8.0]));
+    assert_eq!((path.status, path.missing[0]), (Status::Closest, [1, 0]));
+    assert_at(end_of(&path), [15.7, 70.0, 8.0], 0.01);
+}
+
+#[test]
+fn limits_hold() {
+    let stage = built(Write::new().fill([0, 0, 0], [400, 0, 3], "stone"));
+    let (mut options, trip) = (flyer(0.3, 1.8), Trip::new([1.0, 5.0, 1.0], [399.0, 5.0, 1.0]));
+    let limited = |limits| stage.navigator.pathfinder(&stage.world, &options, limits).unwrap().compute(&trip);
+    let (mut quick, mut cancelled, switch) = (Limits::default(), Limits::default(), Cancel::default());
+    switch.cancel();
+    (quick.quick_only, cancelled.cancel) = (true, Some(switch));
+    assert_eq!((limited(quick), limited(cancelled)), (Err(QueryError::NotQuick), Err(QueryError::Cancelled)));
+    (options.max_tiles, options.partial) = (5, true);
+    let tries: Vec<_> = (0..3).map(|_| stage.compute(&options, &trip)).collect();
+    assert_eq!(
+        tries.iter().map(|path| path.status).collect::<Vec<_>>(),
+        [Status::TooFar, Status::TooFar, Status::Success]
+    );
+    assert!(100.0 < tries[0].length && tries[0].length < tries[1].length);
+}
+
+#[test]
+fn random_points_fill_the_room_that_the_flyer_is_in() {
+    let (stage, options) = (built(two_rooms()), flyer(0.3, 1.8));
+    let draw = |seed| {
+        stage.ask(&options, |finder| finder.random_point(&Scatter::new(WEST, 60.0, seed))).unwrap().unwrap()
+    };
+    let points: Vec<DVec3> = (0..100).map(|seed| draw(seed).into()).collect();
+    assert!(
+        points
+            .iter()
+            .all(|point| point.cmpgt(DVec3::ONE).all() && point.cmplt(DVec3::new(9.7, 10.3, 11.7)).all())
+    );
+    assert_at((points.iter().sum::<DVec3>() / 100.0).into(), [5.5, 5.6, 6.5], 1.0);
+    assert_eq!(draw(7), draw(7));
+}
+
+#[test]
+fn flights_over_random_worlds_overlap_nothing() {
+    let mut bent = 0;
+    for seed in 0..60 {
+        let case = RandomCase::new(seed, 14).with_parts(if seed % 4 == 0 { 4 } else { 0 });
+        let (stage, mut options) = (Stage::new(case.sketch.world()), options_for(&case.walker, Mode::Fly));
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let mut point = || {
+            (IVec3::from(case.origin).as_dvec3()
+                + DVec3::from(random.random::<[f64; 3]>()) * DVec3::new(14.0, 6.0, 14.0))
+            .into()
+        };
+        for index in 0..6 {
+            options.smooth = index == 0;
+            let (trip, glider) = (Trip::new(point(), point()), Glider::new(&stage.world, &options));
+            let path = stage.voyage(&options, &trip);
+            bent += usize::from(path.waypoints.len() > 2);
+            if seed % 4 != 0 && glider.flies_at(trip.from.into()) {
+                assert_eq!(path.waypoints[0].position, trip.from, "seed {seed}");
+            }
+        }
+    }
+    assert!(bent > 100, "only {bent} flights had a corner");
+}
+
+/// The oracle floods a lattice of quarter blocks, with a body that has the promised clearance.
+#[test]
+fn every_way_through_random_rubble_is_found() {
+    const RUBBLE: [&str; 6] =
+        ["stone", "stone", "stone", "stone_slab", "oak_stairs[facing=east]", "oak_fence[north=true]"];
+    let mut found = 0;
+    for seed in 0..12 {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let mut write =
+            Write::new().fill([-5, -5, -5], [4, 4, 4], "stone").fill([-4, -4, -4], [3, 3, 3], "air");
+        for _ in 0..if seed % 2 == 0 { 420 } else { 200 } {
+            write =
+                write.set([(); 3].map(|()| random.random_range(-4..4)), RUBBLE[random.random_range(0..6)]);
+        }
+        let (stage, options) = (built(write), if seed % 2 == 0 { flyer(0.15, 0.5) } else { flyer(0.4, 1.5) });
+        let mut glider = Glider::new(&stage.world, &options);
+        glider.walker.radius += 0.0625;
+        let place = |at: IVec3| at.as_dvec3() / 4.0;
+        let mut spots =
+            std::iter::repeat_with(|| IVec3::from([(); 3].map(|()| random.random_range(-16..16))));
+        let start = spots.find(|&at| glider.flies_at(place(at))).unwrap();
+        let (mut reached, mut seen, mut next) = (vec![start], HashSet::from([start]), 0);
+        while let Some(&at) = reached.get(next) {
+            let around = IVec3::AXES.into_iter().flat_map(|axis| [at + axis, at - axis]);
+            reached.extend(around.filter(|&to| seen.insert(to) && glider.flies_at(place(to))));
+            next += 1;
+        }
+        for &to in reached.iter().rev().step_by(reached.len().div_ceil(12)) {
+            let path = stage.voyage(&options, &Trip::new(place(start).into(), place(to).into()));
+            assert_eq!((path.status, end_of(&path)), (Status::Success, place(to).into()), "seed {seed}");
+            found += usize::from(path.waypoints.len() > 3);
+        }
+    }
+    assert!(found > 40, "only {found} flights had two corners");
+}

@@ -1,0 +1,143 @@
+//! A slow, obvious judge of flown and swum stretches, and the checks that every such path must pass.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use glam::DVec3;
+use navmesh_query::{Action, Mode, Options, Path, Status, Trip};
+use navmesh_world::World;
+use voxnav_fixtures::oracle::{Column, Judge, Walker, distance, plan_distance};
+
+use crate::stage::{Stage, listing, stops, walker_of, with};
+
+const TOUCH: f64 = 1e-5;
+
+pub fn options_for(walker: &Walker, mode: Mode) -> Options {
+    with(|o| {
+        (o.radius, o.height, o.jump_height, o.max_drop) =
+            (walker.radius, walker.height, walker.jump_height, walker.max_drop);
+        (o.can_jump, o.can_climb, o.can_open_doors, o.mode) =
+            (walker.can_jump, walker.can_climb, walker.can_open_doors, mode);
+    })
+}
+
+pub struct Glider<'w> {
+    world: &'w World,
+    pub walker: Walker,
+    columns: RefCell<HashMap<[i32; 2], Column>>,
+}
+
+impl<'w> Glider<'w> {
+    pub fn new(world: &'w World, options: &Options) -> Self {
+        Self { world, walker: walker_of(options), columns: RefCell::default() }
+    }
+
+    /// Whether any column within `reach` of a point is such.
+    fn any(&self, at: DVec3, reach: f64, is: impl Fn(&Column) -> bool) -> bool {
+        let [xs, zs] = [at.x, at.z].map(|v| (v - reach).floor() as i32..=(v + reach).floor() as i32);
+        let mut columns = self.columns.borrow_mut();
+        xs.flat_map(|x| zs.clone().map(move |z| [x, z])).any(|[x, z]| {
+            is(columns
+                .entry([x, z])
+                .or_insert_with(|| Column::read(self.world, x, z, self.walker.can_open_doors)))
+        })
+    }
+
+    fn touches(&self, at: DVec3, label: &str) -> bool {
+        self.any(at, self.walker.radius - TOUCH, |column| {
+            column.has(label, at.y + TOUCH, at.y + self.walker.height - TOUCH)
+        })
+    }
+
+    /// Whether the body overlaps no solid at a place.
+    fn fits(&self, at: DVec3) -> bool {
+        let wide = DVec3::new(self.walker.radius, 0.0, self.walker.radius);
+        let (min, max) = (at - wide + TOUCH, at + wide.with_y(self.walker.height) - TOUCH);
+        let hits_block = self.any(at, self.walker.radius + 0.25, |column| {
+            let mut solids = column.solids.iter().filter(|solid| solid.obstructs);
+            solids.any(|solid| min.cmplt(solid.max.into()).all() && max.cmpgt(solid.min.into()).all())
+        });
+        let probes =
+            (0..64).map(|n| min + (max - min) * DVec3::from([n % 4, n / 4 % 4, n / 16].map(f64::from)) / 3.0);
+        !hits_block
+            && !self.world.parts().iter().filter(|part| part.solid).any(|part| {
+                probes.clone().any(|probe| {
+                    (part.rotation.inverse() * (probe - part.centre)).abs().cmplt(part.half - 0.005).all()
+                })
+            })
+    }
+
+    pub fn flies_at(&self, at: DVec3) -> bool {
+        self.fits(at) && !self.touches(at, "water") && !self.touches(at, "lava")
+    }
+
+    pub fn floats_at(&self, at: DVec3) -> bool {
+        self.fits(at) && self.any(at, 0.0, |column| column.has("water", at.y + TOUCH, at.y + 0.11))
+    }
+
+    fn swims_at(&self, at: DVec3) -> bool {
+        let has_water =
+            self.any(at, self.walker.radius + 0.5, |column| column.has("water", at.y - 1.01, at.y + 0.01));
+        self.fits(at) && has_water && !self.touches(at, "lava")
+    }
+
+    /// Checks each stretch: the walked ones by the judge of walks, the others every fiftieth of a block.
+    pub fn check(&self, path: &Path) -> Result<(), String> {
+        let (stops, mut walk_start) = (stops(path), 0);
+        for index in 1..=stops.len() {
+            let action = path.waypoints.get(index).map(|waypoint| waypoint.action);
+            if !matches!(action, None | Some(Action::Fly | Action::Swim)) {
+                continue;
+            }
+            if index - walk_start > 1 {
+                let walk = Judge::new(self.world, &self.walker).check(&stops[walk_start..index]);
+                walk.map_err(|foul| format!("from waypoint {walk_start}: {foul}"))?;
+            }
+            walk_start = index;
+            let Some(action) = action else { break };
+            let [from, to] = [index - 1, index].map(|at| DVec3::from(stops[at].position));
+            let count = (from.distance(to) * 50.0).ceil().max(1.0);
+            let mut points = (0..=count as u32).map(|at| from.lerp(to, f64::from(at) / count));
+            if let Some(at) =
+                points.find(|&at| !if action == Action::Fly { self.flies_at(at) } else { self.swims_at(at) })
+            {
+                return Err(format!("the body cannot be at {at} on the way to waypoint {index}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Stage {
+    /// A path of any mode that the body can make, whose length is right, and that other queries agree with.
+    #[track_caller]
+    pub fn voyage(&self, options: &Options, trip: &Trip) -> Path {
+        let path = self.compute(options, trip);
+        let context = format!("{trip:?}\n{options:?}\n{}", listing(&path));
+        assert_eq!(Glider::new(&self.world, options).check(&path), Ok(()), "{context}");
+        let lengths = path.waypoints.windows(2).map(|pair| {
+            let measure =
+                if matches!(pair[1].action, Action::Walk | Action::Jump) { plan_distance } else { distance };
+            measure(pair[0].position, pair[1].position)
+        });
+        assert!((lengths.sum::<f64>() - path.length).abs() < 1e-3, "{context}");
+        assert_eq!(self.ask(options, |finder| finder.reach(trip)).unwrap().status, path.status, "{context}");
+        assert_eq!(path.waypoints.is_empty(), path.status == Status::NoPath, "{context}");
+        if path.length > 0.0 {
+            assert_eq!(
+                self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)),
+                Ok(None),
+                "{context}"
+            );
+        }
+        path
+    }
+}
+
+pub fn built(write: navmesh_world::Write) -> Stage {
+    Stage::new(World::new(navmesh_world::MissingChunks::Air).apply(&write).unwrap().0)
+}
+
+pub fn end_of(path: &Path) -> [f64; 3] {
+    path.waypoints.last().expect("a waypoint").position
+}

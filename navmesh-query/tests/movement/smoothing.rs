@@ -1,0 +1,55 @@
+//! `smooth`.
+
+use navmesh_query::{Mode, Status, Trip};
+use navmesh_world::Write;
+use voxnav_fixtures::RandomCase;
+use voxnav_fixtures::oracle::{Judge, plan_distance};
+
+use crate::glider::{built, end_of, options_for};
+use crate::stage::{Stage, with};
+
+#[test]
+fn corners_are_rounded_at_the_spacing() {
+    let stage =
+        built(Write::new().fill([-2, -1, -4], [12, -1, 8], "stone").fill([3, 0, -4], [3, 2, 3], "stone"));
+    for (spacing, longest, sharpest) in [(0.0, 0.5, 45.0), (0.25, 0.25, 25.0)] {
+        let path = stage.path(
+            &with(|o| (o.smooth, o.spacing) = (true, spacing)),
+            &Trip::new([0.5, 0.0, 0.5], [6.5, 0.0, 0.5]),
+        );
+        let steps: Vec<_> =
+            path.waypoints.windows(2).map(|pair| (pair[0].position, pair[1].position)).collect();
+        assert!(steps.iter().all(|&(a, b)| (longest / 2.0..=longest + 1e-6).contains(&plan_distance(a, b))));
+        let headings: Vec<f64> =
+            steps.iter().map(|(a, b)| (b[2] - a[2]).atan2(b[0] - a[0]).to_degrees()).collect();
+        assert!(headings.windows(2).all(|pair| (pair[1] - pair[0]).abs() < sharpest), "{headings:?}");
+    }
+}
+
+#[test]
+fn smoothed_and_terrain_aware_paths_in_random_worlds_can_be_walked() {
+    let mut changed = 0;
+    for seed in 0..60 {
+        let mut case = RandomCase::new(seed, 14);
+        let (stage, plain) = (Stage::new(case.sketch.world()), options_for(&case.walker, Mode::Walk));
+        let judge = Judge::new(&stage.world, &case.walker);
+        let mut places = case.places(&judge, 5, 4);
+        places.retain(|&at| !judge.labels(at).contains(&"lava".to_owned()));
+        for pair in places.windows(2) {
+            let (trip, mut options) = (Trip::new(pair[0], pair[1]), plain.clone());
+            let corners = stage.compute(&plain, &trip);
+            options.smooth = true;
+            let path = stage.path(&options, &trip);
+            assert_eq!((path.status, end_of(&path)), (corners.status, end_of(&corners)), "seed {seed}");
+            changed += usize::from(path.length > corners.length + 0.01);
+
+            (options.smooth, options.terrain) = (seed % 2 == 0, Some(Default::default()));
+            let path = stage.voyage(&options, &trip);
+            assert_eq!((path.status, end_of(&path)), (corners.status, end_of(&corners)), "seed {seed}");
+            options.terrain.iter_mut().for_each(|terrain| terrain.max_slope = 25.0);
+            let path = stage.voyage(&options, &trip);
+            assert!(path.status != Status::Success || corners.status == Status::Success, "seed {seed}");
+        }
+    }
+    assert!(changed > 40, "only {changed} paths were rounded");
+}
