@@ -1,5 +1,6 @@
 //! `voxnav-bench`. docs/benchmarks.md gives each benchmark's method.
 
+mod beyond;
 #[cfg(feature = "recast")]
 mod compare;
 mod findings;
@@ -29,6 +30,8 @@ enum Command {
     Growth(Common),
     /// The time from an edit to its event, with 5,000 watched paths
     Watch(Served),
+    /// Flight beside grid A* on a .3dmap; on any other world, terrain-aware paths beside plain ones
+    Beyond(Common),
     /// The bare axum route that `load` compares with
     #[command(hide = true)]
     Echo,
@@ -77,6 +80,7 @@ fn main() -> Result<()> {
         Command::Load(load) => load::run(&load),
         Command::Growth(common) => growth::run(&common),
         Command::Watch(served) => load::watch(&served),
+        Command::Beyond(common) => beyond::run(&common),
         Command::Echo => load::echo(),
         #[cfg(feature = "recast")]
         Command::Compare(comparison) => compare::run(&comparison),

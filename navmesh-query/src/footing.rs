@@ -1,6 +1,7 @@
 //! The navmesh as swimming and terrain see it: positions in blocks, and polygons as opaque cells.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::units::CLEARANCE;
 use navmesh_build::{Labels, WayKind};
 
 use crate::error::Result;
@@ -73,7 +74,14 @@ impl Mesh {
         let (point, mut places) = (bottom.xz() * SCALE, Vec::new());
         for polygon in self.floors_in(bottom, bottom.with_y(top))? {
             if self.area(polygon).distance(point) < 1e-3 {
-                places.push(self.place(polygon, self.area(polygon).nearest_inside(point))?);
+                // On the very edge of a step the height depends on which way the body came.
+                let inside = self.area(polygon).nearest_inside(point);
+                let heights = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
+                    .map(|aside| self.height(polygon, inside + DVec2::from(aside) * CLEARANCE));
+                places.push(self.place(
+                    polygon,
+                    if heights == [heights[0]; 4] { inside } else { inside.floor() + 0.5 },
+                )?);
             }
         }
         places.retain(|place| (bottom.y..=top).contains(&place.position.y));
@@ -92,7 +100,8 @@ impl Mesh {
     pub fn exits(&mut self, polygon: PolygonRef, from: DVec3, towards: DVec3) -> Result<Vec<Exit>> {
         self.open(polygon)?;
         let (a, b, mut exits) = (from.xz() * SCALE, towards.xz() * SCALE, Vec::new());
-        self.doors(polygon, |door| {
+        self.openings(polygon, true, |opening| {
+            let door = self.door(opening.door);
             if door.way.fall > self.rules.max_fall {
                 return;
             }

@@ -50,4 +50,6 @@ pub use options::{Mode, Options, Terrain};
 pub use pathfinder::Pathfinder;
 pub use placing::{Snap, Verdict};
 pub use request::{Cancel, Limits, Scatter, Trip};
+#[doc(hidden)]
+pub use rules::check_position;
 pub use terrain::{Ground, TerrainClass};

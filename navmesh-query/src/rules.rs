@@ -125,3 +125,9 @@ pub(crate) fn position(field: &str, point: [f64; 3]) -> Result<DVec3> {
     }
     Ok(point.into())
 }
+
+/// Refuses a position outside the world, naming it as `field`.
+#[doc(hidden)]
+pub fn check_position(field: &str, point: [f64; 3]) -> std::result::Result<(), QueryError> {
+    position(field, point).map(drop)
+}

@@ -162,7 +162,9 @@ impl<'a> Land<'a> {
         let cell = &field.columns[index % COLUMNS];
         if cell.get().is_none() {
             mesh.clock.before_slow_work()?;
+            let steps = mesh.clock.steps;
             let solids = self.relief.solids(mesh, column)?;
+            mesh.clock.rewind(steps);
             let floors = solids.iter().map(|solid| Floor {
                 y: solid[1],
                 lie: OnceLock::new(),
@@ -194,6 +196,8 @@ impl<'a> Land<'a> {
             return Ok(lie);
         }
         let (y, at, terrain, mut exposure) = (floor.y, site.column, self.terrain, 1.0);
+        mesh.clock.before_slow_work()?;
+        let steps = mesh.clock.steps;
         if terrain.cover_preference > 0.0 || terrain.open_ground_penalty > 1.0 {
             let cover = self.relief.cover(mesh, at, y)?;
             exposure += terrain.cover_preference * (1.0 - cover);
@@ -205,6 +209,7 @@ impl<'a> Land<'a> {
             exposure *= terrain.open_ground_penalty.max(RIDGE_PENALTY);
         }
         let lie = (self.relief.gradient(mesh, at, y, limits(mesh))?, exposure);
+        mesh.clock.rewind(steps);
         Ok(*self.floors(mesh, at)?.0[usize::from(site.floor)].lie.get_or_init(|| lie))
     }
 
@@ -258,6 +263,7 @@ impl<'a> Land<'a> {
             return Ok(walks.clone());
         }
         mesh.clock.before_slow_work()?;
+        let counted = mesh.clock.steps;
         let is_steep = degrees(self.lie(mesh, site)?.0.length()) > self.terrain.max_slope;
         let steps = STEPS.iter().chain(SHALLOW_STEPS.iter().filter(|_| is_steep));
         let offsets =
@@ -268,6 +274,7 @@ impl<'a> Land<'a> {
                 walks.extend(self.walk(mesh, from, site.column, offset * self.pitch())?);
             }
         }
+        mesh.clock.rewind(counted);
         let (floors, bytes) = self.floors(mesh, site.column)?;
         bytes.fetch_add(size_of_val(&*walks) + 32, Relaxed);
         Ok(floors[usize::from(site.floor)].walks.get_or_init(|| walks.into()).clone())

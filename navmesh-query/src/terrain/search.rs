@@ -169,7 +169,14 @@ impl<'a, 'b> Search<'a, 'b> {
     fn leave_landmark(&mut self, mesh: &mut Mesh, index: usize) -> Result<()> {
         let landmark = &self.landmarks[index];
         if landmark.onward != NEVER {
-            self.offer(index as u32 + 1, index as u32, landmark.onward, 0.0, true);
+            // Without the surcharge its true cost would beat the stretched estimates of cheaper ways.
+            self.offer(
+                index as u32 + 1,
+                index as u32,
+                landmark.onward,
+                (HASTE - 1.0) * landmark.onward,
+                true,
+            );
         }
         let Some(from) = landmark.place else { return Ok(()) };
         for column in columns_round(landmark.position, self.land.pitch()) {
@@ -250,8 +257,8 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     #[inline]
-    fn offer(&mut self, index: u32, parent: u32, stretch: f64, turn: f64, is_plain: bool) {
-        let cost = self.nodes[parent as usize].cost + stretch + turn;
+    fn offer(&mut self, index: u32, parent: u32, stretch: f64, surcharge: f64, is_plain: bool) {
+        let cost = self.nodes[parent as usize].cost + stretch + surcharge;
         let node = &mut self.nodes[index as usize];
         if node.closed || cost >= node.cost {
             return;
@@ -264,7 +271,7 @@ impl<'a, 'b> Search<'a, 'b> {
             (apart - finish.radius).max(DVec2::ZERO).dot(DVec2::new(1.0, climbing))
         };
         let rest = HASTE * self.cheapest * self.finishes.iter().map(bound).fold(NEVER, f64::min);
-        let rest = self.plain_rest.get(index as usize).map_or(rest, |plain| plain.min(rest));
+        let rest = self.plain_rest.get(index as usize).map_or(rest, |plain| rest.min(HASTE * plain));
         self.open.push(Reverse(u64::from(((cost + rest) as f32).to_bits()) << 32 | u64::from(index)));
     }
 }

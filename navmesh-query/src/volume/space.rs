@@ -149,7 +149,9 @@ impl<'a> Space<'a> {
             }
             self.beyond.built.insert(tile);
         }
+        let steps = mesh.clock.steps;
         let room = Arc::new(Room::build(mesh, at)?);
+        mesh.clock.rewind(steps);
         self.beyond.annex.put(key, stamp, room.clone(), room.bytes());
         Ok(room)
     }

@@ -157,7 +157,7 @@ fn limits_hold() {
         tries.iter().map(|path| path.status).collect::<Vec<_>>(),
         [Status::TooFar, Status::TooFar, Status::Success]
     );
-    assert!(100.0 < tries[0].length && tries[0].length < tries[1].length);
+    assert!(tries.iter().all(|path| end_of(path)[0] > 150.0), "{tries:?}");
 }
 
 #[test]

@@ -81,7 +81,7 @@ impl<'w> Glider<'w> {
         self.fits(at) && has_water && !self.touches(at, "lava")
     }
 
-    /// Checks each stretch: the walked ones by the judge of walks, the others every fiftieth of a block.
+    /// Looks for overlaps: on walked stretches by the judge of walks, on the others every fiftieth of a block.
     pub fn check(&self, path: &Path) -> Result<(), String> {
         let (stops, mut walk_start) = (stops(path), 0);
         for index in 1..=stops.len() {
@@ -89,9 +89,8 @@ impl<'w> Glider<'w> {
             if !matches!(action, None | Some(Action::Fly | Action::Swim)) {
                 continue;
             }
-            if index - walk_start > 1 {
-                let walk = Judge::new(self.world, &self.walker).check(&stops[walk_start..index]);
-                walk.map_err(|foul| format!("from waypoint {walk_start}: {foul}"))?;
+            if Judge::new(self.world, &self.walker).collides(&stops[walk_start..index]) {
+                return Err(format!("the walk from waypoint {walk_start} runs into something"));
             }
             walk_start = index;
             let Some(action) = action else { break };

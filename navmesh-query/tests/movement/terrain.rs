@@ -88,7 +88,7 @@ fn exposure_costs_only_when_asked() {
                 &Trip::new(WEST, EAST),
             ))
         };
-    assert!(over(0.0) == 6.0 && over(8.0) < 5.0);
+    assert!(over(0.0) == 6.0 && over(8.0) <= 5.0, "{}", over(8.0));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod output;
 mod progress;
 mod repro;
 mod serve;
+mod spawns;
 mod trip;
 
 use std::io::{self, Write};
@@ -47,6 +48,8 @@ enum Command {
     Repro(Box<repro::Flags>),
     /// Write a navmesh as glTF or OBJ
     Export(Box<export::Flags>),
+    /// Check the heights in a spawn file, and list the entries that need a look
+    Spawns(spawns::Flags),
     /// Describe a world's file
     Inspect(inspect::Flags),
     /// Exit with 0 if a running server is ready
@@ -60,6 +63,7 @@ pub fn main() -> ExitCode {
         Command::Explain(flags) => explain::run(*flags),
         Command::Repro(flags) => repro::run(*flags),
         Command::Export(flags) => export::run(*flags),
+        Command::Spawns(flags) => spawns::run(&flags),
         Command::Inspect(flags) => inspect::run(&flags),
         Command::Healthcheck(flags) => healthcheck::run(&flags),
     };

@@ -3,12 +3,15 @@
 //! To add one, implement [`Question`] in a new file and list it in `questions!` below.
 
 mod explain;
+mod ground;
 mod kept;
+mod manner;
 mod occlusion;
 mod options;
 mod points;
 mod rays;
 mod run;
+mod schedule;
 mod trips;
 mod waypoints;
 
@@ -143,6 +146,10 @@ questions! {
     rays::Raycast,
     rays::LineOfSight,
     explain::Explain,
+    ground::Snap,
+    ground::LandingPad,
+    ground::Terrain,
+    schedule::Schedule,
 }
 
 impl Query {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::manner::{ModeName, TerrainBody};
 use crate::http::schema;
 use crate::problem::Problem;
 use crate::settings::Bounds;
@@ -64,6 +65,15 @@ pub struct OptionsBody {
     #[arg(long)]
     #[schema(minimum = 1, maximum = 4096)]
     pub max_tiles: Option<u32>,
+    /// What the body moves through; walk if absent
+    #[arg(long)]
+    pub mode: Option<ModeName>,
+    /// Makes slopes and exposed ground cost more to walk
+    #[arg(long, value_name = "NAME=VALUE,...", num_args = 0..=1, default_missing_value = "")]
+    pub terrain: Option<TerrainBody>,
+    /// Rounds corners, with a waypoint at each spacing, or 0.5 if that is 0
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
+    pub smooth: Option<bool>,
 }
 
 impl OptionsBody {
@@ -74,7 +84,9 @@ impl OptionsBody {
             ($($field:ident),*) => { $(options.$field = self.$field.unwrap_or(options.$field);)* };
         }
         given!(radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop);
-        given!(spacing, steps, partial, max_tiles);
+        given!(spacing, steps, partial, max_tiles, smooth);
+        options.mode = self.mode.map_or(options.mode, Into::into);
+        options.terrain = self.terrain.map(Into::into);
         if let Some(costs) = &self.costs {
             Problem::unless_within("labels in costs", costs.len(), bounds.max_labels, "max-labels")?;
             options.costs = costs.iter().map(|(label, cost)| (label.clone(), cost.0)).collect();

@@ -47,7 +47,7 @@ pub struct Place {
 }
 
 impl Place {
-    fn new(found: Result<Option<[f64; 3]>, QueryError>) -> Result<Self, Stop> {
+    pub(super) fn new(found: Result<Option<[f64; 3]>, QueryError>) -> Result<Self, Stop> {
         let (point, status) = or_too_far(found)?;
         Ok(Self { point: point.flatten().map(Position), status })
     }

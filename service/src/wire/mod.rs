@@ -17,6 +17,7 @@ pub use document::{Document, Value};
 pub use mistake::{Mistake, excerpt, nearest_name};
 pub use position::{BlockPosition, Position, Targets};
 pub use rotation::Rotation;
+pub use text::from_utf16;
 
 use crate::problem::Problem;
 use crate::settings::Bounds;

@@ -2,6 +2,7 @@
 
 mod access;
 mod batch;
+mod beyond;
 mod client;
 mod command;
 mod concurrency;

@@ -1,0 +1,125 @@
+//! `voxnav-bench beyond`: flight beside A* on the grid, and terrain-aware paths beside plain ones.
+
+mod grid;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use navmesh_query::{Mode, Options, Status, Terrain};
+use navmesh_world::World;
+
+use self::grid::Grid;
+use crate::Common;
+use crate::findings::{Findings, Unit};
+use crate::ground::{AMPLE_CACHE, Ground, Ours};
+use crate::timing::{Times, timed};
+
+const ROUNDS: usize = 3;
+
+pub fn run(common: &Common) -> Result<()> {
+    let (mut findings, count) = (Findings::default(), if common.quick { 100 } else { 1000 });
+    let is_voxel_map = common.world.extension().is_some_and(|extension| extension == "3dmap");
+    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| match is_voxel_map {
+        true => flight(&common.world, count, &mut findings),
+        false => terrain(&common.world, count, &mut findings),
+    })?;
+    findings.print(common.json);
+    Ok(())
+}
+
+/// A start, a target, and the published length of the shortest way on the grid.
+type Case = ([i32; 3], [i32; 3], f64);
+
+fn cases(map: &Path, count: usize) -> Result<Vec<Case>> {
+    let file = format!("{}.3dscen", map.display());
+    let text = std::fs::read_to_string(&file).with_context(|| format!("cannot read {file}"))?;
+    let case = |line: &str| {
+        let numbers: Vec<f64> =
+            line.split_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+        let [x, y, z, u, v, w, length, ..] = numbers[..] else { return None };
+        Some(([x, y, z].map(|v| v as i32), [u, v, w].map(|v| v as i32), length))
+    };
+    text.lines()
+        .skip(2)
+        .take(count)
+        .map(|line| case(line).with_context(|| format!("{file}: {line:?} is no trip")))
+        .collect()
+}
+
+fn flight(map: &Path, count: usize, findings: &mut Findings) -> Result<()> {
+    let (world, mut grid, cases) = (World::open(map)?, Grid::read(map)?, cases(map, count)?);
+    let mut options = Options::default();
+    (options.mode, options.radius, options.height) = (Mode::Fly, 0.25, 0.5);
+    let ours = Ours::new(&options, AMPLE_CACHE);
+    let feet = |[x, y, z]: [i32; 3]| [f64::from(x) + 0.5, f64::from(y) + 0.25, f64::from(z) + 0.5];
+    let (mut totals, mut times, mut ratios) =
+        ([Duration::ZERO; 4], [(); 2].map(|()| Times::default()), Vec::new());
+    for &(from, to, published) in &cases {
+        let fly = |ours: &Ours| timed(|| ours.path(&world, [feet(from), feet(to)]));
+        let (cold, (path, first)) = (fly(&Ours::new(&options, AMPLE_CACHE)).1, fly(&ours));
+        let (path, (length, mut peer), mut warm) = (path?, timed(|| grid.shortest(from, to)), first);
+        ensure!(path.status == Status::Success, "no flight from {from:?} to {to:?}");
+        ensure!(
+            length.is_some_and(|length| (length - published).abs() < 0.01),
+            "A* gives {length:?}, not {published}"
+        );
+        for _ in 1..ROUNDS {
+            warm = warm.min(fly(&ours).1);
+            peer = peer.min(timed(|| grid.shortest(from, to)).1);
+        }
+        totals.iter_mut().zip([peer, warm, first, cold]).for_each(|(total, time)| *total += time);
+        times.iter_mut().zip([peer, warm]).for_each(|(times, time)| times.push(time));
+        ratios.push(path.length / published);
+    }
+    for (name, total) in ["gridAStar", "warm", "firstPass", "cold"].into_iter().zip(totals) {
+        findings.add("meanTime", name, total.as_secs_f64() / cases.len() as f64, Unit::Seconds);
+    }
+    for (name, total) in ["warm", "firstPass", "cold"].into_iter().zip(&totals[1..]) {
+        findings.add("speedUp", name, totals[0].div_duration_f64(*total), Unit::Plain);
+    }
+    findings.add("speedUp", "warmMedians", times[0].median() / times[1].median(), Unit::Plain);
+    findings.percentiles("gridAStar", &times[0]);
+    findings.percentiles("flight", &times[1]);
+    findings.add(
+        "lengthOfGridOptimum",
+        "mean",
+        ratios.iter().sum::<f64>() / ratios.len() as f64,
+        Unit::Share,
+    );
+    findings.add("lengthOfGridOptimum", "worst", ratios.into_iter().fold(0.0, f64::max), Unit::Share);
+    Ok(())
+}
+
+fn terrain(world: &Path, count: usize, findings: &mut Findings) -> Result<()> {
+    let (ground, plain) = (Ground::open(world)?, Ours::new(&Options::default(), AMPLE_CACHE));
+    let mut aware = Ours { navigator: plain.navigator.clone(), options: plain.options.clone() };
+    aware.options.terrain = Some(Terrain::default());
+    plain.prepare(&ground)?;
+    let pairs = ground.pairs(64, count, |pair| Ok(plain.reach(&ground.world, pair)? == Status::Success))?;
+    ensure!(!pairs.is_empty(), "the world has no trip of 64 blocks");
+    let (mut times, mut first, mut lengths, mut cost) =
+        ([(); 2].map(|()| Times::default()), Times::default(), [0.0; 2], 0.0);
+    for (round, (case, &pair)) in
+        (0..ROUNDS).flat_map(|round| pairs.iter().enumerate().map(move |pair| (round, pair)))
+    {
+        for (side, ours) in [&plain, &aware].into_iter().enumerate() {
+            let (path, time) = timed(|| ours.path(&ground.world, pair));
+            let path = path?;
+            ensure!(path.status == Status::Success, "no path for {pair:?}");
+            times[side].keep_best(case, time);
+            lengths[side] += path.length;
+            if (round, side) == (0, 1) {
+                first.push(time);
+                cost += path.cost;
+            }
+        }
+    }
+    findings.add("terrain64", "ratio", times[1].median() / times[0].median(), Unit::Plain);
+    findings.add("terrain64", "length", lengths[1] / lengths[0], Unit::Plain);
+    findings.add("terrain64", "meanCost", cost / pairs.len() as f64, Unit::Plain);
+    findings.percentiles("plain", &times[0]);
+    findings.percentiles("terrainAware", &times[1]);
+    findings.percentiles("firstPass", &first);
+    Ok(())
+}

@@ -1,0 +1,270 @@
+//! Daily schedules: where an NPC should be heading at a given minute.
+
+use std::collections::BTreeMap;
+
+use navmesh_query::{Path, Pathfinder, QueryError, Status, Trip};
+
+/// The minutes of a day.
+const DAY: u32 = 1440;
+const MOST_BLOCKS: usize = DAY as usize;
+
+/// A part of the day. It lasts until the next one starts, round the clock.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScheduleBlock {
+    /// Its name.
+    pub id: String,
+    /// 0 to 1,439.
+    pub start_minute: u32,
+    /// The name of the place where it is spent.
+    pub location: String,
+    /// The game's tag for what is done there.
+    pub activity: Option<String>,
+    /// The game's tag for how it is done.
+    pub behavior: Option<String>,
+}
+
+impl ScheduleBlock {
+    /// A block without tags.
+    pub fn new(id: impl Into<String>, start_minute: u32, location: impl Into<String>) -> Self {
+        Self { id: id.into(), start_minute, location: location.into(), activity: None, behavior: None }
+    }
+}
+
+/// A day whose blocks have been checked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Schedule {
+    id: String,
+    /// By their start.
+    blocks: Vec<ScheduleBlock>,
+    locations: BTreeMap<String, [f64; 3]>,
+}
+
+/// How long a journey takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Travel {
+    /// So many minutes, wherever it leads. No path is looked for.
+    Minutes(u32),
+    /// The length of its path over this speed, rounded up.
+    BlocksPerMinute(f64),
+}
+
+/// Where an NPC is, and when.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScheduleRequest {
+    /// 0 to 1,439.
+    pub minute: u32,
+    /// The name of its location.
+    pub at: String,
+    /// How long journeys take.
+    pub travel: Travel,
+    /// How early it should arrive for the next block.
+    pub buffer_minutes: u32,
+    /// Whether it leaves in time for the next block.
+    pub plan_next: bool,
+    /// Whether the errand is meant, or only a prediction.
+    pub issue: bool,
+}
+
+impl ScheduleRequest {
+    /// A request that plans ahead with no buffer, and issues its errand.
+    pub fn new(minute: u32, at: impl Into<String>, travel: Travel) -> Self {
+        Self { minute, at: at.into(), travel, buffer_minutes: 0, plan_next: true, issue: true }
+    }
+}
+
+/// What an NPC should do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ScheduleState {
+    /// Stay.
+    AtLocation,
+    /// Go to the current block's location.
+    ToCurrent,
+    /// Go to the next block's.
+    ToNext,
+    /// There is no way to where it should be.
+    Unreachable,
+}
+
+impl ScheduleState {
+    /// The name that the HTTP API uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AtLocation => "atLocation",
+            Self::ToCurrent => "toCurrent",
+            Self::ToNext => "toNext",
+            Self::Unreachable => "unreachable",
+        }
+    }
+}
+
+/// The command to go somewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Errand {
+    /// The schedule's id and the block's, with a colon between.
+    pub id: String,
+    /// The location that the NPC leaves.
+    pub source: String,
+    /// The block that it leaves for, whose location is the destination.
+    pub block: ScheduleBlock,
+    /// The minute of the request.
+    pub departure_minute: u32,
+    /// It wraps at midnight.
+    pub arrival_minute: u32,
+    /// How long it arrives before the block starts.
+    pub wait_minutes: u32,
+    /// The request's `issue`.
+    pub issued: bool,
+}
+
+/// What a schedule says at one minute.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScheduleAnswer {
+    /// What the NPC should do.
+    pub state: ScheduleState,
+    /// The command, if it should go.
+    pub errand: Option<Errand>,
+    /// The errand's path, or the failed search, if one was looked for.
+    pub path: Option<Path>,
+}
+
+impl Schedule {
+    /// The blocks may come in any order. An error names the entry that is wrong.
+    pub fn new(
+        id: impl Into<String>,
+        mut blocks: Vec<ScheduleBlock>,
+        locations: BTreeMap<String, [f64; 3]>,
+    ) -> Result<Self, QueryError> {
+        let id = id.into();
+        if !(1..=MOST_BLOCKS).contains(&blocks.len()) {
+            let field = format!("the number of schedule.blocks in {}", quoted(&id));
+            return Err(QueryError::invalid(field, blocks.len(), format!("from 1 to {MOST_BLOCKS}")));
+        }
+        let mut starts = BTreeMap::new();
+        for (index, block) in blocks.iter().enumerate() {
+            let field = |name: &str| format!("schedule.blocks[{index}].{name} of {}", quoted(&block.id));
+            check_minute(|| field("startMinute"), block.start_minute)?;
+            check_location(|| field("location"), &block.location, &locations)?;
+            if let Some(other) = starts.insert(block.start_minute, index) {
+                let allowed =
+                    format!("other than that of schedule.blocks[{other}], {}", quoted(&blocks[other].id));
+                return Err(QueryError::invalid(field("startMinute"), block.start_minute, allowed));
+            }
+        }
+        for (name, &position) in &locations {
+            navmesh_query::check_position(&format!("locations[{}]", quoted(name)), position)?;
+        }
+        blocks.sort_by_key(|block| block.start_minute);
+        Ok(Self { id, blocks, locations })
+    }
+
+    /// Where to go. Looking ahead comes first, unless there is no way to the next block.
+    pub fn plan(
+        &self,
+        finder: &mut Pathfinder,
+        request: &ScheduleRequest,
+    ) -> Result<ScheduleAnswer, QueryError> {
+        check_minute(|| "minute".into(), request.minute)?;
+        check_location(|| "at".into(), &request.at, &self.locations)?;
+        if let Travel::BlocksPerMinute(speed) = request.travel
+            && !(0.001..=1e9).contains(&speed)
+        {
+            return Err(QueryError::invalid("blocksPerMinute", speed, "from 0.001 to 1000000000"));
+        }
+        let count = self.blocks.len();
+        let begun = self.blocks.partition_point(|block| block.start_minute <= request.minute);
+        let (current, next) = (&self.blocks[(begun + count - 1) % count], &self.blocks[begun % count]);
+        if request.plan_next && count > 1 {
+            let until = (next.start_minute + DAY - request.minute) % DAY;
+            if let (Some(minutes), path) = self.travel(finder, request, next)?
+                && until <= minutes.saturating_add(request.buffer_minutes)
+            {
+                return Ok(self.send(request, (ScheduleState::ToNext, next), [minutes, until], path));
+            }
+        }
+        Ok(match self.travel(finder, request, current)? {
+            (Some(minutes), path) => {
+                self.send(request, (ScheduleState::ToCurrent, current), [minutes, 0], path)
+            }
+            (None, path) => ScheduleAnswer { state: ScheduleState::Unreachable, errand: None, path },
+        })
+    }
+
+    /// The minutes to a block's location if there is a way, and the path if one was looked for.
+    fn travel(
+        &self,
+        finder: &mut Pathfinder,
+        request: &ScheduleRequest,
+        to: &ScheduleBlock,
+    ) -> Result<(Option<u32>, Option<Path>), QueryError> {
+        let speed = match request.travel {
+            Travel::Minutes(minutes) => return Ok((Some(minutes), None)),
+            Travel::BlocksPerMinute(_) if request.at == to.location => return Ok((Some(0), None)),
+            Travel::BlocksPerMinute(speed) => speed,
+        };
+        let path = finder.find(&Trip::new(self.locations[&request.at], self.locations[&to.location]))?;
+        match path.status {
+            Status::TooFar => Err(QueryError::TooFar),
+            // Rounding in the length must not cost a minute.
+            Status::Success => Ok((Some(((path.length - 1e-6) / speed).ceil() as u32), Some(path))),
+            _ => Ok((None, Some(path))),
+        }
+    }
+
+    fn send(
+        &self,
+        request: &ScheduleRequest,
+        (state, block): (ScheduleState, &ScheduleBlock),
+        [minutes, until]: [u32; 2],
+        path: Option<Path>,
+    ) -> ScheduleAnswer {
+        if request.at == block.location {
+            return ScheduleAnswer { state: ScheduleState::AtLocation, errand: None, path: None };
+        }
+        let errand = Errand {
+            id: format!("{}:{}", self.id, block.id),
+            source: request.at.clone(),
+            block: block.clone(),
+            departure_minute: request.minute,
+            arrival_minute: (request.minute + minutes % DAY) % DAY,
+            wait_minutes: until.saturating_sub(minutes),
+            issued: request.issue,
+        };
+        ScheduleAnswer { state, errand: Some(errand), path }
+    }
+}
+
+/// A user's name as an error shows it.
+fn quoted(name: &str) -> String {
+    format!("{:?}", name.chars().take(64).collect::<String>())
+}
+
+fn check_minute(field: impl Fn() -> String, minute: u32) -> Result<(), QueryError> {
+    if minute < DAY {
+        Ok(())
+    } else {
+        Err(QueryError::invalid(field(), minute, format!("from 0 to {}", DAY - 1)))
+    }
+}
+
+fn check_location(
+    field: impl Fn() -> String,
+    name: &str,
+    known: &BTreeMap<String, [f64; 3]>,
+) -> Result<(), QueryError> {
+    if known.contains_key(name) {
+        return Ok(());
+    }
+    let some: Vec<String> = known.keys().take(8).map(|name| quoted(name)).collect();
+    let more = if known.len() > some.len() { ", …" } else { "" };
+    Err(QueryError::invalid(
+        field(),
+        quoted(name),
+        format!("a name in locations [{}{more}]", some.join(", ")),
+    ))
+}

@@ -1,0 +1,163 @@
+//! Flight, terrain, spawn heights and schedules over HTTP, and `voxnav spawns`.
+
+use serde_json::{Value, json};
+
+use crate::command::run;
+use crate::server::{Server, with};
+
+/// A road whose top is y = 0, from x = 0 to 61.
+fn road() -> Server {
+    let server = Server::start(&[]);
+    server.put("/v1/worlds/w", json!({"missingChunks": "air"})).ok();
+    server.edit(json!({"min": [0, -3, 0], "max": [60, -1, 2], "block": "stone"}));
+    server
+}
+
+fn day(more: Value) -> Value {
+    let blocks = json!([
+        {"id": "work", "startMinute": 480, "location": "shop", "activity": "bake"},
+        {"id": "sleep", "startMinute": 5, "location": "home"},
+    ]);
+    let locations = json!({"home": [0.5, 0, 0.5], "shop": [60.5, 0, 0.5]});
+    let schedule = json!({"id": "baker", "blocks": blocks});
+    with(
+        json!({"schedule": schedule, "locations": locations, "minute": 0, "at": "home", "blocksPerMinute": 6, "bufferMinutes": 5}),
+        more,
+    )
+}
+
+#[test]
+fn a_batch_takes_every_query() {
+    let queries = json!([
+        {"op": "snap", "position": [4.5, -1.5, 1.5]},
+        {"op": "landingPad", "near": [4.5, 6, 3.5]},
+        {"op": "terrain", "position": [4.5, 0, 1.5], "toward": [9, 0, 1.5]},
+        {"op": "compute", "from": [4.5, 0, 1.5], "to": [4.5, -9, 1.5], "options": {"mode": "fly"}},
+        {"op": "compute", "from": [4.5, 0, 1.5], "to": [6.5, 0, 1.5], "options": {"terrain": [], "smooth": true}},
+        with(day(json!({})), json!({"op": "schedule"})),
+    ]);
+    let results = road().post("batch", json!({"queries": queries})).ok()["results"].clone();
+    assert_eq!(
+        (&results[0]["verdict"], &results[0]["position"]),
+        (&json!("buried"), &json!([4.5, 0.0, 1.5]))
+    );
+    assert_eq!((&results[1]["point"], &results[2]["class"]), (&json!([4.5, 0.0, 2.5]), &json!("flat")));
+    assert_eq!(
+        (&results[3]["status"], &results[3]["waypoints"][1]["action"]),
+        (&json!("success"), &json!("fly"))
+    );
+    assert_eq!(
+        (results[4]["waypoints"].as_array().unwrap().len(), &results[5]["state"]),
+        (5, &json!("atLocation"))
+    );
+}
+
+#[test]
+fn a_schedule_leaves_in_time_and_wraps_at_midnight() {
+    let server = road();
+    for (more, expected) in [
+        (json!({"minute": 464}), json!(["atLocation", null, null, null])),
+        (json!({"minute": 465}), json!(["toNext", "baker:work", 475, 5])),
+        (json!({"minute": 478}), json!(["toNext", "baker:work", 488, 0])),
+        (json!({"minute": 478, "at": "shop"}), json!(["atLocation", null, null, null])),
+        (json!({"minute": 478, "planNext": false}), json!(["atLocation", null, null, null])),
+        (json!({"minute": 480}), json!(["toCurrent", "baker:work", 490, 0])),
+        (json!({"minute": 1432, "at": "shop"}), json!(["toNext", "baker:sleep", 2, 3])),
+        (json!({"minute": 440, "travelMinutes": 35}), json!(["toNext", "baker:work", 475, 5])),
+    ] {
+        let answer = server.post("schedule", day(more.clone())).ok();
+        let command = &answer["command"];
+        assert_eq!(
+            json!([answer["state"], command["id"], command["arrivalMinute"], command["waitMinutes"]]),
+            expected,
+            "{more}"
+        );
+        assert_eq!(answer["waypoints"].is_array(), command.is_object() && more["travelMinutes"].is_null());
+    }
+    server.edit(json!({"min": [30, 0, 0], "max": [30, 3, 2], "block": "stone"}));
+    let states = [470, 600]
+        .map(|minute| server.post("schedule", day(json!({"minute": minute}))).ok()["state"].clone());
+    assert_eq!(states, ["atLocation", "unreachable"]);
+}
+
+#[test]
+fn bad_schedules_and_options_are_named() {
+    let server = road();
+    let block = |id: &str, minute: u32, location: &str| json!({"id": id, "startMinute": minute, "location": location});
+    for (blocks, naming) in [
+        (json!([]), "schedule.blocks"),
+        (json!([block("a", 1, "home"), block("b", 2, "inn")]), "blocks[1].location of \"b\" is \"inn\""),
+        (json!([block("a", 7, "home"), block("b", 7, "shop")]), "blocks[0], \"a\""),
+        (json!([block("a", 1440, "home")]), "1439"),
+    ] {
+        server.post("schedule", day(json!({"schedule": {"id": "s", "blocks": blocks}}))).refused(
+            400,
+            "invalidValue",
+            naming,
+        );
+    }
+    server.post("schedule", day(json!({"at": "moon"}))).refused(400, "invalidValue", "moon");
+    server.post("schedule", day(json!({"blocksPerMinute": 0}))).refused(
+        400,
+        "invalidValue",
+        "blocksPerMinute",
+    );
+    let trip = |options: Value| json!({"from": [1, 0, 1], "to": [2, 0, 1], "options": options});
+    server.post("find", trip(json!({"mode": "hover"}))).refused(400, "invalidValue", "mode");
+    server.post("find", trip(json!({"terrain": {"maxSlope": 91}}))).refused(400, "invalidValue", "maxSlope");
+}
+
+/// What `voxnav spawns --json` makes of a file, over a floor whose top is y = 1.
+fn spawns(content: &[u8], flags: &[&str]) -> Result<Vec<(Value, Value)>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let [map, file] = ["room.map", "spawns"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(&map, "type octile\nheight 1\nwidth 3\nmap\n..@\n").unwrap();
+    std::fs::write(&file, content).unwrap();
+    let printed = run(&[&["spawns", &map, &file, "--json"], flags].concat());
+    assert_eq!(std::fs::read(&file).unwrap(), content);
+    let answer: Value = serde_json::from_str(&printed?).unwrap();
+    Ok(answer["entries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| (entry["verdict"].clone(), entry["position"].clone()))
+        .collect())
+}
+
+#[test]
+fn spawn_files_are_read_as_people_save_them() {
+    let expected =
+        [(json!("buried"), json!([0.5, 1.0, 0.5])), (json!("airborne"), json!([1.5, 1200.5, 0.5]))];
+    let wide: Vec<u8> = "\u{feff}x\ty\tz\r\n0.5\t0.25\t0.5\r\n1.5\t1200.5\t0.5"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for content in [
+        &b"name,x,y,z\nwolf,0.5,0.25,0.5\nbear,1.5,\"1,200.5\",0.5\n"[..],
+        b"Spawns of the north\r\n\r\nName;Pos X;Pos Y;Pos Z\r\nB\xe4r;0,5;0,25;0,5\r\n;;;\r\nowl;1,5;1.200,5;0,5\r\n",
+        &wide,
+        br#"[{"UnitId": 3, "Position": {"X": 0.5, "Y": 0.25, "Z": 0.5}}, /* a ship */ {"pos": [1.5, 1200.5, 0.5]},]"#,
+        br#"{"version": 1, "spawns": [{"x": "0.5", "y": 0.25, "z": 0.5}, [1.5, 1200.5, 0.5]]}"#,
+        b"{\"x\": 0.5, \"y\": 0.25, \"z\": 0.5}\n{\"x\": 1.5, \"y\": 1200.5, \"z\": 0.5}\n",
+    ] {
+        assert_eq!(spawns(content, &[]).as_deref(), Ok(&expected[..]), "{}", String::from_utf8_lossy(content));
+    }
+    assert_eq!(
+        spawns(b"x,y,z\n0.5,0.5,0.25", &["--z-up"]),
+        Ok(vec![(json!("buried"), json!([0.5, 0.5, 1.0]))])
+    );
+}
+
+#[test]
+fn an_unclear_spawn_file_is_refused_with_its_line() {
+    for (content, naming) in [
+        ("x;y;z\n\n1;1,250;0", "line 3: y is \"1,250\", which may be 1250 or 1.25"),
+        ("x,y,z\n1,high,0", "line 2: y is \"high\", not a number"),
+        ("x,y,z\n0,5,1,0,5", "5 cells"),
+        ("a,b,c\n1,2,3", "x, y and z"),
+        ("[{\"x\": 1, \"y\": 1, \"z\": 0}, {\"name\": \"owl\"}]", "entry [1]: x is missing"),
+    ] {
+        let complaint = spawns(content.as_bytes(), &[]).unwrap_err();
+        assert!(complaint.contains(naming), "{complaint}");
+    }
+}
