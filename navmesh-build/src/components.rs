@@ -25,6 +25,7 @@ impl Component {
 
 /// A way from one component to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(2))]
 pub struct Edge {
     pub from: u32,
     pub to: u32,

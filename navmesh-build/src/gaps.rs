@@ -8,18 +8,18 @@ use crate::joins::Brink;
 use crate::labels::Labels;
 use crate::rectangles::Cover;
 use crate::tile::{Way, WayKind};
-use crate::units::{Side, UNIT};
+use crate::units::{STRIDE, Side, UNIT};
 
 pub(crate) fn find_jumps(
     field: &mut Field,
     cover: &Cover,
     crossings: &mut Crossings,
 ) -> Result<(), TooComplex> {
-    for &Brink { cell, span, side } in &cover.joins.brinks {
-        if let Some((end, landing)) = find_landing(field, cell, &field.spans[span], side)
+    for &brink @ Brink { cell, span, side, .. } in &cover.joins.brinks {
+        if let Some((end, landing)) = find_landing(field, brink)
             && walks_to(field, cell, span, end, side) != Some(landing)
         {
-            crossings.list.push(jump(field, cover, Brink { cell, span, side }, end, landing)?);
+            crossings.list.push(jump(field, cover, brink, end, landing)?);
             crossings.check_size()?;
         }
     }
@@ -34,7 +34,8 @@ fn is_firm(span: &Span) -> bool {
 
 /// The cell and span that the shortest jump from a brink lands on.
 #[inline]
-fn find_landing(field: &Field, start: Cell, from: &Span, side: Side) -> Option<(Cell, usize)> {
+fn find_landing(field: &Field, Brink { cell: start, span, side, hollow }: Brink) -> Option<(Cell, usize)> {
+    let from = &field.spans[span];
     let (axis, near) = (&field.grid.axes[side.axis()], field.grid.edge(start, side));
     let mut over = field.grid.neighbour(start, side).filter(|_| is_firm(from))?;
     loop {
@@ -44,8 +45,8 @@ fn find_landing(field: &Field, start: Cell, from: &Span, side: Side) -> Option<(
             let lands = |&index: &usize| {
                 let to = &field.spans[index];
                 let top = from.floor.max(to.floor);
-                (to.floor - from.floor).abs() <= UNIT
-                    && field.is_hollow(over, top, from.ground.min(to.ground))
+                ((to.floor - from.floor).abs() <= UNIT) & (hollow < to.ground - STRIDE)
+                    && field.hollow(over, top, from.ground.min(to.ground)).is_some()
                     && field.stands(to)
                     && is_firm(to)
                     && top + field.body.height <= from.ceiling.min(to.ceiling)
@@ -66,7 +67,7 @@ fn jump(
     end: Cell,
     landing: usize,
 ) -> Result<Crossing, TooComplex> {
-    let Brink { cell: start, span, side } = brink;
+    let Brink { cell: start, span, side, .. } = brink;
     let (from, depth) =
         (field.spans[span], (field.grid.edge(end, side.opposite()) - field.grid.edge(start, side)).abs());
     let to = field.spans[landing];

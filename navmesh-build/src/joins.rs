@@ -18,6 +18,8 @@ pub(crate) struct Brink {
     pub cell: Cell,
     pub span: usize,
     pub side: Side,
+    /// The floor under the centre beyond it.
+    pub hollow: i32,
 }
 
 pub(crate) struct Joins {
@@ -86,9 +88,9 @@ impl Joins {
                     let fall = spans[span].ground - spans[other].ground;
                     if fall.abs() > STRIDE {
                         self.brinks.push(if fall > 0 {
-                            Brink { cell, span, side: ahead }
+                            Brink { cell, span, side: ahead, hollow: spans[other].ground }
                         } else {
-                            Brink { cell: beyond, span: other, side: behind }
+                            Brink { cell: beyond, span: other, side: behind, hollow: spans[span].ground }
                         });
                     }
                 }

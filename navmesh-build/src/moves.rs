@@ -31,10 +31,12 @@ impl Field {
         self.at_or_above(cell, feet).filter(|&index| self.spans[index].floor <= feet)
     }
 
-    /// Whether the floor under a body at `feet` in a cell is well below `ground`.
+    /// The floor under a body at `feet` in a cell, if it is well below `ground`.
     #[inline(always)]
-    pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {
-        self.at_or_above(cell, feet).is_some_and(|span| self.spans[span].ground < ground - STRIDE)
+    pub fn hollow(&self, cell: Cell, feet: i32, ground: i32) -> Option<i32> {
+        self.at_or_above(cell, feet)
+            .map(|span| self.spans[span].ground)
+            .filter(|&hollow| hollow < ground - STRIDE)
     }
 
     /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only

@@ -31,7 +31,7 @@ pub fn build_tile(
     parts.add_to(&mut survey, budget)?;
     let grid = Grid::new(&survey, body)?;
     let mut field = Field::new(survey, grid, *body, budget)?;
-    let mut cover = Cover::of(&field, Joins::of(&field));
+    let mut cover = Cover::of(&field, Joins::of(&field))?;
     let mut crossings = Crossings::default();
     portals::find_portals(&mut field, &mut cover, &mut crossings)?;
     if body.jumps {

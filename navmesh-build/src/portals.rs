@@ -74,8 +74,8 @@ fn leave_by<const SIDE: usize>(
         let mut next = cell;
         next[axis] = if side.is_forward() { line } else { line - 1 };
         let from = &field.spans[span];
-        if is_brink && field.is_hollow(next, from.floor, from.ground) {
-            brinks.push(Brink { cell, span, side });
+        if is_brink && let Some(hollow) = field.hollow(next, from.floor, from.ground) {
+            brinks.push(Brink { cell, span, side, hollow });
         }
         let Some(landing) = field.walk(from, cell, next) else { continue };
         if let Some(crossing) =

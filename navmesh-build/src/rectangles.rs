@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::budget::{TooComplex, at_most};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
 use crate::joins::Joins;
@@ -25,16 +26,24 @@ pub(crate) struct Cover {
     pub rectangles: Vec<Rectangle>,
     pub polygons: Vec<Polygon>,
     pub bands: Vec<Band>,
+    /// The bands of the last rectangle, as their ends and heights.
+    levels: Vec<([i16; 2], i32)>,
 }
 
 /// The spans along a growing rectangle's east side, those along its south side, and the line being tried.
 type Rims = [Vec<u32>; 3];
 
 impl Cover {
-    pub fn of(field: &Field, joins: Joins) -> Self {
+    pub fn of(field: &Field, joins: Joins) -> Result<Self, TooComplex> {
         let owners = vec![NONE; field.spans.len()];
-        let mut cover =
-            Self { joins, owners, rectangles: Vec::new(), polygons: Vec::new(), bands: Vec::new() };
+        let mut cover = Self {
+            joins,
+            owners,
+            rectangles: Vec::new(),
+            polygons: Vec::new(),
+            bands: Vec::new(),
+            levels: Vec::new(),
+        };
         let (xs, mut rims) = (&field.grid.axes[0].inner, Rims::default());
         for z in field.grid.axes[1].inner.clone() {
             let starts = field.row_starts(z);
@@ -42,15 +51,15 @@ impl Cover {
             for span in starts[xs.start] as usize..starts[xs.end] as usize {
                 if cover.owners[span] == NONE && cover.joins.stands(span) {
                     x += starts[x + 1..].partition_point(|&start| start as usize <= span);
-                    cover.grow(field, [x, z], span as u32, &mut rims);
+                    cover.grow(field, [x, z], span as u32, &mut rims)?;
                 }
             }
         }
-        cover
+        Ok(cover)
     }
 
     /// Adds columns and rows in turn, which keeps rectangles squarish and their portals few.
-    fn grow(&mut self, field: &Field, cell: Cell, corner: u32, rims: &mut Rims) {
+    fn grow(&mut self, field: &Field, cell: Cell, corner: u32, rims: &mut Rims) -> Result<(), TooComplex> {
         let owner = self.polygons.len() as u32;
         self.owners[corner as usize] = owner;
         for rim in &mut rims[..2] {
@@ -71,10 +80,11 @@ impl Cover {
         let rectangle = Rectangle { cells, corner, far_corners: [rims[0][0], rims[1][0]] };
         let first_band = self.bands.len();
         self.record_heights(field, &rectangle);
-        let heights = self.bands[first_band..].iter().map(|band| (band.y, band.y));
+        let heights = self.levels.iter().map(|&(_, y)| (y, y));
         let (low, high) = heights.fold((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        if low == high {
-            self.bands.truncate(first_band);
+        at_most((high - low) as usize, u16::MAX.into())?;
+        if low != high {
+            self.bands.extend(self.levels.iter().map(|&(end, y)| Band { end, rise: (y - low) as u16 }));
         }
         self.polygons.push(Polygon::new(
             min,
@@ -84,6 +94,7 @@ impl Cover {
             first_band,
         ));
         self.rectangles.push(rectangle);
+        Ok(())
     }
 
     /// Takes in the spans beyond a side, if all are free and joined to each other.
@@ -111,7 +122,8 @@ impl Cover {
     fn record_heights(&mut self, field: &Field, rectangle: &Rectangle) {
         let [xs, zs] =
             [0, 1].map(|i| &field.grid.axes[i].lines[rectangle.cells[i].start + 1..=rectangle.cells[i].end]);
-        let (joins, spans, bands) = (&self.joins.next[..], &field.spans[..], &mut self.bands);
+        let (joins, spans, bands) = (&self.joins.next[..], &field.spans[..], &mut self.levels);
+        bands.clear();
         let (mut first, mut last_row) = (rectangle.corner as usize, bands.len());
         for &z in zs {
             let (row, z) = (bands.len(), z as i16);
@@ -119,16 +131,16 @@ impl Cover {
             for &x in &xs[..xs.len() - 1] {
                 span = joins[span][0] as usize;
                 if spans[span].floor != y {
-                    bands.push(Band { end: [x as i16, z], y });
+                    bands.push(([x as i16, z], y));
                     y = spans[span].floor;
                 }
             }
-            bands.push(Band { end: [xs[xs.len() - 1] as i16, z], y });
+            bands.push(([xs[xs.len() - 1] as i16, z], y));
             let (before, now) = bands[last_row..].split_at_mut(row - last_row);
             if before.len() == now.len()
-                && before.iter().zip(&*now).all(|(a, b)| (a.end[0], a.y) == (b.end[0], b.y))
+                && before.iter().zip(&*now).all(|(a, b)| (a.0[0], a.1) == (b.0[0], b.1))
             {
-                before.iter_mut().for_each(|band| band.end[1] = z);
+                before.iter_mut().for_each(|(end, _)| end[1] = z);
                 bands.truncate(row);
             } else {
                 last_row = row;

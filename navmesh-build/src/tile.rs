@@ -64,7 +64,8 @@ impl Polygon {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Band {
     pub end: [i16; 2],
-    pub y: i32,
+    /// Above the polygon's lowest height.
+    pub rise: u16,
 }
 
 /// A level piece of a polygon.
@@ -121,6 +122,7 @@ impl Way {
 /// A one-way passage: the interval from `low` to `high` on the line at `near`.
 /// For a climb, `low` and `high` are the x and z of its end on the floor.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed(2))]
 pub struct Portal {
     pub to: u32,
     pub near: i16,
@@ -144,6 +146,7 @@ impl Portal {
 
 /// A portal into the next tile, whose polygon is looked up by height once both tiles are at hand.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed(2))]
 pub(crate) struct Exit {
     pub from: u32,
     pub portal: Portal,
@@ -157,7 +160,8 @@ const SQUARES: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Index {
     starts: [u32; SQUARES * SQUARES + 1],
-    polygons: Box<[u32]>,
+    /// The low bytes of their indices.
+    polygons: Box<[[u8; 3]]>,
 }
 
 impl Index {
@@ -168,8 +172,9 @@ impl Index {
             .flat_map(|polygon| squares(polygon.rect()))
             .for_each(|square| starts[square + 1] += 1);
         (1..starts.len()).for_each(|square| starts[square] += starts[square - 1]);
-        let (mut next, mut listed) = (starts, vec![0; starts[SQUARES * SQUARES] as usize]);
-        for (index, polygon) in (0..).zip(polygons) {
+        let (mut next, mut listed) = (starts, vec![[0; 3]; starts[SQUARES * SQUARES] as usize]);
+        for (index, polygon) in (0u32..).zip(polygons) {
+            let [index @ .., _] = index.to_le_bytes();
             for square in squares(polygon.rect()) {
                 listed[next[square] as usize] = index;
                 next[square] += 1;
@@ -260,13 +265,13 @@ impl Tile {
     /// The level pieces of a polygon.
     pub fn patches(&self, polygon: u32) -> impl Iterator<Item = Patch> {
         let (all, bands) = (self.polygon(polygon), self.bands_of(polygon));
-        let level = bands.is_empty().then_some(Band { end: all.max, y: all.low });
+        let level = bands.is_empty().then_some(Band { end: all.max, rise: 0 });
         let mut corner = all.min;
         bands.iter().copied().chain(level).map(move |band| {
             let rect = Rect { min: corner.map(i32::from), max: band.end.map(i32::from) };
             corner =
                 if band.end[0] == all.max[0] { [all.min[0], band.end[1]] } else { [band.end[0], corner[1]] };
-            Patch { rect, y: band.y }
+            Patch { rect, y: all.low + i32::from(band.rise) }
         })
     }
 
@@ -276,7 +281,8 @@ impl Tile {
         let (all, bands) = (self.polygon(polygon), self.bands_of(polygon));
         let [x, z] = [0, 1].map(|i| point[i].min(i32::from(all.max[i]) - 1));
         let row = bands.partition_point(|band| i32::from(band.end[1]) <= z);
-        bands[row..].iter().find(|band| x < i32::from(band.end[0])).map_or(all.low, |band| band.y)
+        all.low
+            + bands[row..].iter().find(|band| x < i32::from(band.end[0])).map_or(0, |band| band.rise.into())
     }
 
     /// Each polygon that touches a rectangle and has a height in a range, once.
@@ -286,7 +292,7 @@ impl Tile {
         squares(rect.grown(1)).flat_map(move |square| {
             let listed = &self.index.polygons
                 [self.index.starts[square] as usize..self.index.starts[square + 1] as usize];
-            listed.iter().copied().filter(move |&index| {
+            listed.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])).filter(move |&index| {
                 let polygon = self.polygon(index);
                 polygon.low <= high && low <= polygon.high && polygon.rect().overlaps(rect.grown(1)) && {
                     let [x, z] = [0, 1].map(|i| square_of(polygon.min[i].into()).max(first[i]));
