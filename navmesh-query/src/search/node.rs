@@ -34,7 +34,7 @@ pub(super) struct Node {
 
 impl Node {
     /// The funnel inside the polygon for a path that is heading for `aim`.
-    #[inline]
+    #[inline(always)]
     pub fn inside(&self, mesh: &Mesh, aim: impl FnOnce() -> DVec2) -> Funnel {
         let Via::Bend(door) = self.via else { return self.funnel };
         self.after_bend(mesh, &mesh.door(door), aim())

@@ -15,7 +15,7 @@ use super::node::{NO_NODE, toll};
 use super::rows::{Gateway, MOST_ENTRANCES, Packed, Rows, exits_of, gateways};
 use super::tuning::OVERLAY_HASTE;
 use crate::error::Result;
-use crate::mesh::{Mesh, Place};
+use crate::mesh::{Mesh, Place, PolygonRef};
 use crate::prices::NEVER;
 
 /// What the search knows of a gateway.
@@ -32,6 +32,8 @@ struct Visit {
     gateways: Option<Range<usize>>,
     /// By the side that leads into the tile.
     rows: [Option<Arc<Rows>>; 4],
+    /// For each component, whether it leads to a place of the goal without leaving the tile.
+    finishers: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -82,8 +84,8 @@ pub(crate) fn plan(mesh: &mut Mesh, start: Place, goal: &Goal) -> Result<Option<
         mesh.clock.tick(3)?;
         let Some(next) = planner.visit(mesh, slot)? else { return Ok(None) };
         let cost = before + toll(mesh, door);
-        if goal.touches(mesh, slot) {
-            let total = cost + finish(mesh, gateway.arrival(mesh), goal)?;
+        if goal.touches(mesh, slot) && planner.may_finish(mesh, goal, door.to) {
+            let total = cost + finish(mesh, gateway.arrival(mesh), goal, best.0 - cost)?;
             best = if total < best.0 { (total, index) } else { best };
         }
         let rows = planner.rows(mesh, &gateway, next.len());
@@ -95,10 +97,10 @@ pub(crate) fn plan(mesh: &mut Mesh, start: Place, goal: &Goal) -> Result<Option<
     Ok((best.0 < NEVER).then(|| Guide::new(start.point, planner.stages(mesh, best))))
 }
 
-/// The cost from a place to the goal inside its tile.
-fn finish(mesh: &mut Mesh, from: Place, goal: &Goal) -> Result<f64> {
+/// The cost from a place to the goal inside its tile, if it is likely to be under `limit`.
+fn finish(mesh: &mut Mesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
     let mut search = Search::confined(from, goal);
-    while search.step(mesh)?.is_some() {}
+    while f64::from(search.least()) < limit && search.step(mesh)?.is_some() {}
     Ok(search.cost())
 }
 
@@ -136,6 +138,22 @@ impl Planner {
         self.visits.resize(mesh.slots.len(), Visit::default());
         self.visits[slot as usize].gateways = Some(range.clone());
         Ok(Some(range))
+    }
+
+    /// False if a search from a polygon would only go through its tile in vain.
+    fn may_finish(&mut self, mesh: &Mesh, goal: &Goal, from: PolygonRef) -> bool {
+        let (tile, finishers) = (&mesh.slot(from.slot).tile, &mut self.visits[from.slot as usize].finishers);
+        if finishers.is_empty() {
+            finishers.resize(tile.components.len(), !goal.balls.is_empty());
+            let places = goal.places.iter().filter(|(place, _)| place.polygon.slot == from.slot);
+            let mut open: Vec<u32> = places.map(|(place, _)| mesh.polygon(place.polygon).component).collect();
+            while let Some(component) = open.pop() {
+                if !std::mem::replace(&mut finishers[component as usize], true) {
+                    open.extend(tile.edges.entering(component).map(|edge| edge.from));
+                }
+            }
+        }
+        finishers[mesh.polygon(from).component as usize]
     }
 
     fn rows(&mut self, mesh: &Mesh, gateway: &Gateway, width: usize) -> Arc<Rows> {

@@ -4,14 +4,14 @@ use crate::rules::SCALE;
 
 /// What the bound is stretched by: in a plain search, along a plan, and on the overlay, whose entrances
 /// make every way a little longer than it is.
-pub(super) const HASTE: f64 = 1.03;
-pub(super) const GUIDED_HASTE: f64 = 1.05;
+pub(super) const HASTE: f64 = 1.04;
+pub(super) const GUIDED_HASTE: f64 = 1.08;
 pub(super) const OVERLAY_HASTE: f64 = 1.1;
 
 /// A polygon with no side longer than this is entered once, and a larger one by each of its portals.
 pub(super) const SMALL: i16 = 480;
 /// The same for the overlay's rows, which need not be as exact.
-pub(super) const ROUGHLY_SMALL: i16 = 1000;
+pub(super) const ROUGHLY_SMALL: i16 = 1400;
 
 /// A trip this long goes to the overlay at once, and a shorter one after this many steps.
 pub(crate) const LONG_TRIP: f64 = 96.0 * SCALE;
@@ -19,4 +19,4 @@ pub(crate) const FIRST_TRY: usize = 400;
 
 /// How far along the plan a guided search aims, and how near it must come to an entrance to commit.
 pub(super) const AIM_AHEAD: f64 = 48.0 * SCALE;
-pub(super) const AT_ENTRANCE: f64 = 12.0 * SCALE;
+pub(super) const AT_ENTRANCE: f64 = 16.0 * SCALE;
