@@ -3,10 +3,8 @@
 ---@type voxnav.Path, voxnav.Steering
 local Path, Steering = ...
 
--- Plans in a row that end with the entity stuck or off its path, before the walk fails.
+-- Mishaps in a row, none with fewer waypoints left than the one before, that fail the walk.
 local MOST_MISHAPS = 4
--- Passing this many waypoints shows that a plan was sound.
-local HEADWAY = 3
 local RETRY_SECONDS = 1
 local GRAVITY = 9.81
 local STEP_HEIGHT = 0.6
@@ -30,6 +28,7 @@ local JUMP_MARGIN = 0.15
 ---@field package _climbing boolean?
 ---@field package _pause number
 ---@field package _mishaps integer
+---@field package _fewest_left number?
 local Walk = {}
 Walk.__index = Walk
 
@@ -56,6 +55,7 @@ function Walk.new(object, to, options)
 	end
 	walk._path = Path.new(own)
 	walk._path.blocked:connect(function()
+		walk._fewest_left = nil
 		walk.state = walk.state == "walking" and "planning" or walk.state
 	end)
 	return walk
@@ -136,7 +136,8 @@ function Walk:step(dtime, moveresult)
 		if move == "arrived" then
 			finish(self, "arrived")
 		elseif move == "lost" then
-			self._mishaps = self._steering.reached > HEADWAY and 1 or self._mishaps + 1
+			local left, fewest = #self._path:waypoints() - self._steering.reached, self._fewest_left or math.huge
+			self._mishaps, self._fewest_left = left < fewest and 1 or self._mishaps + 1, math.min(left, fewest)
 			self.state = "planning"
 			if self._mishaps >= MOST_MISHAPS then finish(self, "failed") end
 		end

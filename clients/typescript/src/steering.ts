@@ -25,8 +25,11 @@ const BRAKE_IN_AIR = 4;
 const CRAWL = 0.5;
 /** A body jumps for a step when it is this near it. */
 const JUMP_REACH = 0.8;
-/** A jump starts with the centre at the edge. The body's rim carries it a little further, to gain speed. */
-const RUN_UP = 0.05;
+/**
+ * A jump's stretch starts with the centre at the edge, and the body takes off with this much of its rim left
+ * on the ledge. Under a low ceiling an earlier jump falls short.
+ */
+const FOOTHOLD = 0.01;
 const LOST_ASIDE = 1.5;
 /** Without progress, a body steps sideways, then hops, then gropes round in a circle, and then gives up. */
 const SNAG_SECONDS = 0.3;
@@ -174,11 +177,19 @@ export class Steering {
     return toLine * this.#side > 0 ? [sideX, sideZ] : [x + sideX, z + sideZ];
   }
 
+  /** Whether a jump follows straight on, so that the body should keep its speed. */
+  #isRunUp({ position, onGround }: Body, waypoint: Waypoint, way: Bearing): boolean {
+    const after = this.#waypoints[this.#next + 1];
+    if (after?.action !== "jump" || !onGround || way.left <= SHORT) return false;
+    const leap = bearing(waypoint.position, after.position, position);
+    return Math.abs(waypoint.position.y - position.y) < 0.01 && leap.dx * way.dx + leap.dz * way.dz > 0.9;
+  }
+
   #move(body: Body, waypoint: Waypoint, way: Bearing, seconds: number): Move {
     const { position, onGround } = body;
     const [x, z] = this.#aim(body, waypoint, way);
     const aim = Math.hypot(x, z);
-    const remaining = Math.max(aim, way.left);
+    const remaining = this.#isRunUp(body, waypoint, way) ? Infinity : Math.max(aim, way.left);
     const leaping = waypoint.action === "jump";
     const braked = CRAWL + remaining * (onGround || leaping ? BRAKE_ON_GROUND : BRAKE_IN_AIR);
     const scale = aim > 1e-9 ? Math.min(this.#speed, braked, remaining / seconds) / aim : 0;
@@ -186,8 +197,8 @@ export class Steering {
 
     const rise = waypoint.position.y - position.y;
     if (waypoint.action === "climb") return { ...move, jump: false, climb: rise > 0 ? 1 : rise < -0.2 ? -1 : 0 };
-    const stepping = way.left < JUMP_REACH && rise > (onGround ? STEP : 0);
-    const takingOff = leaping && way.length - way.left > RUN_UP && way.left > way.length / 2;
+    const stepping = way.left < JUMP_REACH && (!leaping || way.length < JUMP_REACH) && rise > (onGround ? STEP : 0);
+    const takingOff = leaping && way.length - way.left > this.#radius - FOOTHOLD && way.left > ASIDE;
     const hopping = onGround && this.#stalled > HOP_SECONDS && rise > -STEP;
     return { ...move, jump: stepping || takingOff || hopping, climb: null };
   }

@@ -3,10 +3,8 @@ import type { Path } from "./path.js";
 import { STAND, Steering } from "./steering.js";
 import type { Body, Move, Point } from "./types.js";
 
-/** Plans in a row that end with the body stuck or off its path, before the walk fails. */
+/** Mishaps in a row, none with fewer waypoints left than the one before, that fail the walk. */
 const MOST_MISHAPS = 4;
-/** Passing this many waypoints shows that a plan was sound. */
-const HEADWAY = 3;
 const RETRY_SECONDS = 1;
 
 interface Gait {
@@ -26,12 +24,14 @@ export class Walk {
   #pause = 0;
   #plans = 0;
   #mishaps = 0;
+  #fewestLeft = Infinity;
   #error: Error | undefined;
 
   /** @internal */
   constructor(path: Path, to: Point, gait: Gait) {
     [this.#path, this.#to, this.#gait] = [path, to, gait];
     path.blocked.connect(() => {
+      this.#fewestLeft = Infinity;
       if (this.#state === "walking") this.#state = "planning";
     });
   }
@@ -58,7 +58,7 @@ export class Walk {
     const move = this.#steering.steer(body, seconds);
     this.#path.progress(this.#steering.reached);
     if (move === "arrived") this.#end("arrived");
-    if (move === "lost") this.#mishap(this.#steering.reached >= HEADWAY);
+    if (move === "lost") this.#mishap(this.#path.waypoints().length - this.#steering.reached);
     return typeof move === "string" ? STAND : move;
   }
 
@@ -71,8 +71,9 @@ export class Walk {
     this.#path.destroy();
   }
 
-  #mishap(afterHeadway: boolean): void {
-    this.#mishaps = afterHeadway ? 1 : this.#mishaps + 1;
+  #mishap(left: number): void {
+    this.#mishaps = left < this.#fewestLeft ? 1 : this.#mishaps + 1;
+    this.#fewestLeft = Math.min(left, this.#fewestLeft);
     if (this.#mishaps < MOST_MISHAPS) this.#state = "planning";
     else this.#end("failed");
   }

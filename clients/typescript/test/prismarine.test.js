@@ -45,6 +45,7 @@ const COURSES = {
   "steps and a slab": ".....G ....## S_#### ######",
   "a drop of three": "S.... ##... ##... ##..G #####",
   "a gap": "S....G ##.###",
+  "a gap under a low ceiling": "###### ...... S....G ##.###",
   "a gap to a higher ledge": ".....G S..### ##.###",
   "a gap to a lower ledge": "S..... ##...G ##.###",
   "up a ladder": "....G ..H## ..H## ..H## S.H## #####",

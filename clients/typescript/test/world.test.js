@@ -150,6 +150,19 @@ test("a walk with no way fails, and frees its path", async (t) => {
   while ((await (await fetch(address)).json()).paths > 0) await sleep(2);
 });
 
+test("a body that is always thrown back to its start gives up", { timeout: 20_000 }, async (t) => {
+  const { world } = game(t);
+  const walk = world.walkTo(EAST, { spacing: 1 });
+  let position = WEST;
+  while (walk.state === "planning" || walk.state === "walking") {
+    const move = walk.steer({ position, onGround: true });
+    position = at(position.x + move.x / 20, 1, position.z + move.z / 20);
+    if (position.x > 10) position = at(WEST.x, 1, position.z > 8 ? 4.5 : 12.5);
+    if (walk.state === "planning") await sleep(2);
+  }
+  assert.deepEqual([walk.state, walk.plans], ["failed", 4]);
+});
+
 test("a token is sent, and a world without a source must exist", async (t) => {
   const folder = mkdtempSync(join(tmpdir(), "voxnav-"));
   writeFileSync(join(folder, "tokens"), "a-token-for-this-test\n");

@@ -10,10 +10,8 @@ import java.util.concurrent.CompletionException;
  * from one thread at a time.
  */
 public final class Walk {
-    /** Plans in a row that end with the body stuck or off its path, before the walk fails. */
+    /** Mishaps in a row, none with fewer waypoints left than the one before, that fail the walk. */
     private static final int MOST_MISHAPS = 4;
-    /** Passing this many waypoints shows that a plan was sound. */
-    private static final int HEADWAY = 3;
     private static final double RETRY_SECONDS = 1;
 
     /** The last three are final. {@code FAILED}: there is no way, the body keeps sticking, or see {@link #error}. */
@@ -30,6 +28,7 @@ public final class Walk {
     private double pause;
     private int plans;
     private int mishaps;
+    private int fewestLeft = Integer.MAX_VALUE;
 
     Walk(Path path, Vec to, double speed) {
         this.path = path;
@@ -41,6 +40,7 @@ public final class Walk {
     /** Call it once a tick, with the tick's length in seconds. */
     public Move steer(Vec position, boolean onGround, double seconds) {
         if (state == State.WALKING && blocked) {
+            fewestLeft = Integer.MAX_VALUE;
             state = State.PLANNING;
         }
         if (state == State.PLANNING) {
@@ -54,7 +54,9 @@ public final class Walk {
         if (steering.hasArrived()) {
             end(State.ARRIVED);
         } else if (move.isEmpty()) {
-            mishaps = steering.reached() >= HEADWAY ? 1 : mishaps + 1;
+            int left = path.waypoints().size() - steering.reached();
+            mishaps = left < fewestLeft ? 1 : mishaps + 1;
+            fewestLeft = Math.min(left, fewestLeft);
             state = State.PLANNING;
             if (mishaps >= MOST_MISHAPS) {
                 end(State.FAILED);
