@@ -43,7 +43,7 @@ export class Gpu {
 }
 
 export class Program {
-  /** @type {Map<string, WebGLUniformLocation | null>} */ #uniforms = new Map();
+  /** @type {Map<string, {location: WebGLUniformLocation | null, last: readonly number[]}>} */ #uniforms = new Map();
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -70,8 +70,9 @@ export class Program {
     const gl = this.gl;
     gl.useProgram(this.program);
     for (const [name, values] of Object.entries(uniforms)) {
-      if (!this.#uniforms.has(name)) this.#uniforms.set(name, gl.getUniformLocation(this.program, name));
-      const location = this.#uniforms.get(name) ?? null;
+      const { location, last } = this.#uniforms.get(name) ?? { location: gl.getUniformLocation(this.program, name), last: [] };
+      if (values.every((value, i) => value === last[i])) continue;
+      this.#uniforms.set(name, { location, last: values });
       if (values.length === 16) gl.uniformMatrix4fv(location, false, values);
       else [gl.uniform1fv, gl.uniform2fv, gl.uniform3fv, gl.uniform4fv][values.length - 1].call(gl, location, values);
     }

@@ -32,10 +32,13 @@ import { distance, raised } from "./vector.js";
 
 /** Gives the outcome, and then again with its explanation. @type {(api: Api, state: State, signal: AbortSignal) => AsyncGenerator<Outcome>} */
 export async function* plan(api, { from, to, options }, signal) {
+  performance.clearResourceTimings();
   const started = performance.now();
   /** @type {Path} */
   const path = await api.json("compute", { from, to, options }, signal);
-  const milliseconds = performance.now() - started;
+  // The browser's own record leaves out the time that this thread spent drawing.
+  const record = performance.getEntriesByType("resource").findLast(({ name }) => name.endsWith("/compute"));
+  const milliseconds = record?.duration ?? performance.now() - started;
   const fine = { ...options, spacing: Math.max(0.5, path.length / 4000) };
   /** @type {Path} */
   const course = path.waypoints.length > 1 ? await api.json("compute", { from, to, options: fine }, signal) : path;
