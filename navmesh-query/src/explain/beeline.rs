@@ -1,12 +1,13 @@
 //! The obstacle when no body gets through: the first on the straight way on, or what an end lacks.
 
 use glam::{DVec3, Vec3Swizzles};
+use navmesh_build::Labels;
 
 use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
 use super::remedy::forbidden;
 use crate::error::Result;
-use crate::voxels::{Source, Thing};
+use crate::voxels::{Kind, Source, Thing};
 
 const STRIDE: f64 = 1.0 / 16.0;
 /// How far the line is followed, and how far up and down a wall or a pit is measured.
@@ -48,6 +49,35 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
         at = next;
     }
     not_joined(probe, from, at, to)
+}
+
+/// A flyer needs no floor, so only what it would overlap stops it.
+pub(super) fn first_in_flight(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
+    let (length, radius, mut at) = (from.distance(to), probe.radius, from);
+    for stride in 1..=(length.min(SIGHT) / STRIDE).ceil() as u32 {
+        let next = from.move_towards(to, f64::from(stride) * STRIDE);
+        probe.look(next, 0.0, 0.0)?;
+        if let Some(door) = probe.closed_door(next, radius)? {
+            return Ok(Obstacle { at, ..door });
+        }
+        let stops =
+            |thing: &Thing| thing.is_solid() || matches!(thing.kind, Kind::Water | Kind::Touch(Labels::LAVA));
+        let met = probe
+            .over(next, radius)
+            .find(|thing| stops(thing) && thing.is_between(next.y, next.y + probe.height));
+        if let Some(thing) = met {
+            let what = if thing.is_solid() { "a solid" } else { "a fluid" };
+            let reason = format!("{what} is in the way, and no flight leads round it");
+            return probe.blame(Obstacle::new(Cause::NotJoined, at, reason), met, next.y);
+        }
+        at = next;
+    }
+    Ok(apart(from, to))
+}
+
+fn apart(closest: DVec3, to: DVec3) -> Obstacle {
+    let reason = format!("no way leads over the last {} blocks", figure(closest.distance(to)));
+    Obstacle::new(Cause::NotJoined, closest, reason)
 }
 
 fn highest(probe: &Probe, at: DVec3) -> Option<Thing> {
@@ -102,8 +132,7 @@ fn hollow(probe: &mut Probe, at: DVec3, heading: DVec3, to: DVec3, floor: Option
 fn not_joined(probe: &mut Probe, closest: DVec3, end: DVec3, to: DVec3) -> Result<Obstacle> {
     let rise = to.y - end.y;
     if end.xz().distance(to.xz()) > STRIDE || rise.abs() < 0.5 {
-        let reason = format!("no way leads over the last {} blocks", figure(closest.distance(to)));
-        return Ok(Obstacle::new(Cause::NotJoined, closest, reason));
+        return Ok(apart(closest, to));
     }
     let (upper, side, way) = if rise > 0.0 { (to, "above", "up") } else { (end, "below", "down") };
     let reason = format!("the target is {} {side} this place, and no way leads {way}", figure(rise.abs()));

@@ -23,7 +23,7 @@ use crate::answer::{Path, Status};
 use crate::clock::Clock;
 use crate::error::QueryError;
 use crate::navigator::Navigator;
-use crate::options::Options;
+use crate::options::{Mode, Options};
 use crate::request::{Limits, Trip};
 
 /// How a trip ends, and why.
@@ -124,14 +124,20 @@ impl Explanation {
         let Some(closest) = self.path.waypoints.last() else {
             return beeline::unresolved(probe, "from", trip.from.into());
         };
+        if let Some(terrain) = probe.options.terrain
+            && self.remedy.as_ref().is_some_and(|remedy| remedy.terrain != Some(terrain))
+        {
+            let reason = format!("every way on is steeper than maxSlope {}", terrain.max_slope);
+            return Ok(Obstacle::new(Cause::SteepSlope, closest.position.into(), reason));
+        }
         if self.to.is_none() && trip.within.is_none() {
             return beeline::unresolved(probe, "to", trip.to[target].into());
         }
-        beeline::first_obstacle(
-            probe,
-            closest.position.into(),
-            DVec3::from(self.to.unwrap_or(trip.to[target])),
-        )
+        let (from, to) = (DVec3::from(closest.position), DVec3::from(self.to.unwrap_or(trip.to[target])));
+        match probe.options.mode {
+            Mode::Fly => beeline::first_in_flight(probe, from, to),
+            _ => beeline::first_obstacle(probe, from, to),
+        }
     }
 
     fn stopped_by(self, Obstacle { cause, reason, at, block, part }: Obstacle) -> Self {

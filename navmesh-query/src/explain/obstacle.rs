@@ -16,6 +16,8 @@ pub enum Cause {
     LongDrop,
     /// A gap is too wide, or the body does not jump.
     Gap,
+    /// Every way is steeper than the terrain options allow.
+    SteepSlope,
     /// A door or gate is shut.
     ClosedDoor,
     /// The way leads over a ladder, and the body does not climb.
@@ -46,6 +48,7 @@ impl Cause {
             Self::HighStep => "highStep",
             Self::LongDrop => "longDrop",
             Self::Gap => "gap",
+            Self::SteepSlope => "steepSlope",
             Self::ClosedDoor => "closedDoor",
             Self::NeedsClimbing => "needsClimbing",
             Self::ForbiddenLabel => "forbiddenLabel",

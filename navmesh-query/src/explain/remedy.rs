@@ -5,7 +5,7 @@ use navmesh_world::raw::block_label;
 use super::trials::Trials;
 use crate::answer::Path;
 use crate::error::Result;
-use crate::options::Options;
+use crate::options::{Mode, Options, Terrain};
 use crate::request::Trip;
 
 /// The cost of a label that was forbidden: dear, so that the path crosses little of it.
@@ -23,11 +23,13 @@ enum Change {
     Radius,
     JumpHeight,
     MaxDrop,
+    MaxSlope,
 }
 
 /// These keep the body as it is, so they are preferred.
 const SWITCHES: [Change; 4] = [Change::Doors, Change::Labels, Change::Climbing, Change::Jumping];
-const MEASURES: [Change; 4] = [Change::Height, Change::Radius, Change::JumpHeight, Change::MaxDrop];
+const MEASURES: [Change; 5] =
+    [Change::MaxSlope, Change::Height, Change::Radius, Change::JumpHeight, Change::MaxDrop];
 
 impl Change {
     /// The options after each step of this change, the least first. Empty if they are at its end.
@@ -46,6 +48,16 @@ impl Change {
             (1..=(end - now).abs()).map(|step| with(&|options| set(options, mark(step)))).collect()
         };
         match self {
+            Self::Climbing | Self::Jumping | Self::JumpHeight | Self::MaxDrop
+                if options.mode == Mode::Fly =>
+            {
+                Vec::new()
+            }
+            Self::MaxSlope => options.terrain.map_or_else(Vec::new, |terrain| {
+                marks(terrain.max_slope.floor(), 1.0, 90.0, &|options, max_slope| {
+                    options.terrain = Some(Terrain { max_slope, ..terrain });
+                })
+            }),
             Self::Doors => switch(&|options| options.can_open_doors = true),
             Self::Climbing => switch(&|options| options.can_climb = true),
             Self::Jumping => switch(&|options| options.can_jump = true),
@@ -159,6 +171,7 @@ fn least(trials: &mut Trials, trip: &Trip, change: Change, mut working: Options)
         Change::Height => undone.height = given.height,
         Change::Radius => undone.radius = given.radius,
         Change::JumpHeight => undone.jump_height = given.jump_height,
+        Change::MaxSlope => undone.terrain = given.terrain,
         _ => undone.max_drop = given.max_drop,
     }
     let steps = change.steps(&undone);

@@ -67,7 +67,7 @@ impl<'a> Trials<'a> {
 
     /// The path, if it arrives. `spacing` is in place of the options' own.
     pub fn path(&mut self, options: &Options, trip: &Trip, spacing: f64) -> Result<Option<Path>> {
-        let options = Options { spacing, steps: false, ..options.clone() };
+        let options = Options { spacing, steps: false, smooth: false, ..options.clone() };
         Ok(self.run(&options, |finder| finder.find(trip))?.filter(|path| self.is_success(path.status)))
     }
 

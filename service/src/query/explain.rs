@@ -28,7 +28,7 @@ pub struct Explained {
     #[serde(flatten)]
     outcome: Outcome,
     /// The rule that stops the body, or `null` if it arrives: `lowCeiling`, `narrowOpening`, `highStep`,
-    /// `longDrop`, `gap`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`,
+    /// `longDrop`, `gap`, `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`,
     /// `notJoined` or `tooFar`. A later release may add causes.
     #[schema(required)]
     cause: Option<&'static str>,
@@ -69,12 +69,21 @@ struct Culprit {
     state: String,
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SlopeRemedy {
+    max_slope: f64,
+}
+
 macro_rules! remedy {
     ($($field:ident: $kind:ty),*) => {
         #[derive(Serialize, ToSchema)]
         #[serde(rename_all = "camelCase")]
         struct Remedy {
             $(#[serde(skip_serializing_if = "Option::is_none")] $field: Option<$kind>,)*
+            /// To merge into `terrain`.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            terrain: Option<SlopeRemedy>,
             /// The labels that must be allowed, to merge into `costs`.
             #[serde(skip_serializing_if = "BTreeMap::is_empty")]
             costs: BTreeMap<String, f64>,
@@ -83,7 +92,12 @@ macro_rules! remedy {
         impl Remedy {
             fn new(given: &Options, mut working: Options) -> Self {
                 working.costs.retain(|label, cost| given.costs.get(label) != Some(cost));
-                Self { $($field: Some(working.$field).filter(|value| *value != given.$field),)* costs: working.costs }
+                let terrain = working.terrain.filter(|_| working.terrain != given.terrain);
+                Self {
+                    $($field: Some(working.$field).filter(|value| *value != given.$field),)*
+                    terrain: terrain.map(|terrain| SlopeRemedy { max_slope: terrain.max_slope }),
+                    costs: working.costs,
+                }
             }
         }
     };

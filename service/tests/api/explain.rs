@@ -224,3 +224,24 @@ fn max_tiles_bounds_all_the_trials() {
     assert_eq!((&answer["cause"], &answer["cutShort"]), (&json!("highStep"), &json!(true)), "{answer}");
     assert!((1..=2).contains(&answer["tilesBuilt"].as_u64().unwrap()), "{answer}");
 }
+
+#[test]
+fn a_slope_that_is_too_steep() {
+    let stairs: Vec<_> = (0..6).map(|step| fill([4 + step, step, 0], [15, step, 7], "stone")).collect();
+    let request = json!({"to": [12.5, 6, 0.5], "options": {"terrain": {"maxSlope": 2}}});
+    let Case(_, answer) = Case::new(&stairs, request);
+    assert_eq!(answer["reason"], "every way on is steeper than maxSlope 2");
+    assert!(answer["remedy"]["terrain"]["maxSlope"].as_f64().unwrap() <= 46.0, "{answer}");
+}
+
+#[test]
+fn a_flyer_is_told_of_doors_and_walls_and_not_of_drops() {
+    let cell = [fill([9, 9, 1], [15, 14, 7], "glass"), fill([10, 10, 2], [14, 13, 6], "air")];
+    let request = json!({"to": [12.5, 11, 4.5], "options": {"mode": "fly"}});
+    let sealed = Case::new(&cell, request.clone());
+    sealed.says("notJoined", "a solid is in the way, and no flight leads round it", json!(null));
+    let hatch = fill([9, 10, 4], [9, 11, 4], "oak_door[facing=east]");
+    Case::new(&[&cell[..], &[hatch]].concat(), request)
+        .says("closedDoor", "oak_door is closed, and canOpenDoors is off", json!({"canOpenDoors": true}))
+        .blames([9, 10], "oak_door");
+}

@@ -89,8 +89,11 @@ class Viewer {
     element("look").onclick = () => this.outcome?.why?.at && this.#look(this.outcome.why.at, 16);
     element("remedy").onclick = () => {
       const remedy = this.outcome?.why?.remedy ?? {};
-      const costs = { ...objectOrNone(state.options.costs), ...objectOrNone(remedy.costs) };
-      this.change({ options: changed(state.options, { ...remedy, costs }) });
+      const merged = Object.entries(remedy).map(([name, value]) => [
+        name,
+        typeof value === "object" ? { ...objectOrNone(state.options[name]), ...value } : value,
+      ]);
+      this.change({ options: changed(state.options, Object.fromEntries(merged)) });
     };
     element("undo").onclick = () => this.world?.editor.undo().then(() => this.#refresh(true)).catch(notice);
     element("repro").onclick = () => this.#saveRepro().catch(notice);

@@ -33,7 +33,7 @@ const select = (id) => find(id, HTMLSelectElement);
 
 /** `costs` is replaced as a whole. @type {(options: Options, changes: Options) => Options} */
 export function changed(options, changes) {
-  const isSet = (/** @type {[string, unknown]} */ [name, value]) => value !== DEFAULTS[name] && JSON.stringify(value) !== "{}";
+  const isSet = (/** @type {[string, unknown]} */ [name, value]) => value !== DEFAULTS[name] && (name !== "costs" || JSON.stringify(value) !== "{}");
   return Object.fromEntries(Object.entries({ ...options, ...changes }).filter(isSet));
 }
 

@@ -29,8 +29,8 @@ function stretches(waypoints) {
 }
 
 /** @param {Options} remedy */
-function inWords({ costs, ...others }) {
-  return Object.entries({ ...others, ...objectOrNone(costs) }).map(([name, value]) => (value === true ? name : `${name} ${value}`)).join(", ");
+function inWords({ costs, terrain, ...others }) {
+  return Object.entries({ ...others, ...objectOrNone(terrain), ...objectOrNone(costs) }).map(([name, value]) => (value === true ? name : `${name} ${value}`)).join(", ");
 }
 
 /** @param {Explanation} why */
