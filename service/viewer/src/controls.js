@@ -19,9 +19,16 @@ import { SPREAD } from "./camera.js";
 const STEADY = 5;
 /** Right, ahead and up, by the key's place on the keyboard. */
 const MOVES = new Map([
-  ["KeyW", [0, 1, 0]], ["KeyS", [0, -1, 0]], ["KeyA", [-1, 0, 0]], ["KeyD", [1, 0, 0]],
-  ["ArrowUp", [0, 1, 0]], ["ArrowDown", [0, -1, 0]], ["ArrowLeft", [-1, 0, 0]], ["ArrowRight", [1, 0, 0]],
-  ["KeyE", [0, 0, 1]], ["KeyQ", [0, 0, -1]],
+  ["KeyW", [0, 1, 0]],
+  ["KeyS", [0, -1, 0]],
+  ["KeyA", [-1, 0, 0]],
+  ["KeyD", [1, 0, 0]],
+  ["ArrowUp", [0, 1, 0]],
+  ["ArrowDown", [0, -1, 0]],
+  ["ArrowLeft", [-1, 0, 0]],
+  ["ArrowRight", [1, 0, 0]],
+  ["KeyE", [0, 0, 1]],
+  ["KeyQ", [0, 0, -1]],
 ]);
 
 export class Controls {
@@ -85,7 +92,8 @@ export class Controls {
       camera.set(camera.target, camera.yaw - x * 0.006, camera.pitch + y * 0.006);
     }
     if (other) {
-      const gap = (/** @type {PointerEvent} */ one) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) + 1;
+      const gap = (/** @type {PointerEvent} */ one) =>
+        Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) + 1;
       camera.zoom(gap(before) / gap(event), camera.target);
     }
     this.listener.moved();
@@ -101,7 +109,8 @@ export class Controls {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const within = (/** @type {string} */ selector) => event.target instanceof Element && event.target.matches(selector);
+    const within = (/** @type {string} */ selector) =>
+      event.target instanceof Element && event.target.matches(selector);
     const isTyping = within("dialog *, select, input:not([type=checkbox], [type=radio], [type=range])");
     if (isTyping || event.metaKey || (event.ctrlKey && !event.altKey)) return;
     if (!MOVES.has(event.code)) return this.listener.pressed(event.key);

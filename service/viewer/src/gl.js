@@ -14,9 +14,28 @@
 const [UNSIGNED_BYTE, SHORT, FLOAT] = [0x1401, 0x1402, 0x1406];
 /** The bytes of a vertex, and each attribute's size, type and offset. */
 const LAYOUTS = {
-  blocks: { stride: 12, attributes: [[4, SHORT, 0], [4, UNSIGNED_BYTE, 8]] },
-  panels: { stride: 16, attributes: [[3, FLOAT, 0], [4, UNSIGNED_BYTE, 12]] },
-  lines: { stride: 32, attributes: [[4, FLOAT, 0], [4, UNSIGNED_BYTE, 28], [3, FLOAT, 16]] },
+  blocks: {
+    stride: 12,
+    attributes: [
+      [4, SHORT, 0],
+      [4, UNSIGNED_BYTE, 8],
+    ],
+  },
+  panels: {
+    stride: 16,
+    attributes: [
+      [3, FLOAT, 0],
+      [4, UNSIGNED_BYTE, 12],
+    ],
+  },
+  lines: {
+    stride: 32,
+    attributes: [
+      [4, FLOAT, 0],
+      [4, UNSIGNED_BYTE, 28],
+      [3, FLOAT, 16],
+    ],
+  },
 };
 
 export class Gpu {
@@ -70,7 +89,10 @@ export class Program {
     const gl = this.gl;
     gl.useProgram(this.program);
     for (const [name, values] of Object.entries(uniforms)) {
-      const { location, last } = this.#uniforms.get(name) ?? { location: gl.getUniformLocation(this.program, name), last: [] };
+      const { location, last } = this.#uniforms.get(name) ?? {
+        location: gl.getUniformLocation(this.program, name),
+        last: [],
+      };
       if (values.every((value, i) => value === last[i])) continue;
       this.#uniforms.set(name, { location, last: values });
       if (values.length === 16) gl.uniformMatrix4fv(location, false, values);

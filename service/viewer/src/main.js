@@ -70,7 +70,8 @@ class Viewer {
     this.canvas.addEventListener("webglcontextrestored", () => location.reload());
     const worlds = find("world", HTMLSelectElement);
     worlds.onfocus = () => worldNames().then((names) => this.panel.showWorlds(names), notice);
-    worlds.onchange = () => this.open({ ...state, world: worlds.value, camera: null, from: null, to: null, slice: null }).catch(notice);
+    worlds.onchange = () =>
+      this.open({ ...state, world: worlds.value, camera: null, from: null, to: null, slice: null }).catch(notice);
     for (const end of ["from", "to"]) {
       input(end).onchange = () => {
         const point = numbersIn(input(end).value);
@@ -95,7 +96,11 @@ class Viewer {
       ]);
       this.change({ options: changed(state.options, Object.fromEntries(merged)) });
     };
-    element("undo").onclick = () => this.world?.editor.undo().then(() => this.#refresh(true)).catch(notice);
+    element("undo").onclick = () =>
+      this.world?.editor
+        .undo()
+        .then(() => this.#refresh(true))
+        .catch(notice);
     element("repro").onclick = () => this.#saveRepro().catch(notice);
     element("share").onclick = () => this.#share().catch(() => notice("Copy the link from the address bar."));
     this.panel.show();
@@ -233,7 +238,9 @@ class Viewer {
   /** @param {number[]} at */
   #pick([x, y]) {
     const { world, camera, state } = this;
-    return world && pick(world.tiles, camera.eye, camera.ray(x, y), state.slice ?? Infinity, this.panel.tool === "remove");
+    return (
+      world && pick(world.tiles, camera.eye, camera.ray(x, y), state.slice ?? Infinity, this.panel.tool === "remove")
+    );
   }
 
   /** The block that the tool would change. @param {Hit} hit */
@@ -247,7 +254,10 @@ class Viewer {
     const shapes = new Shapes(this.camera.target);
     if (hit) shapes.frame(cellCorners(this.#cellFor(hit)), this.panel.tool === "remove" ? CULPRIT : WHITE, 1.5);
     this.overlay.put(shapes.origin, { cursor: shapes.lines });
-    say("under", hit ? `${written(hit.cell)} · ${hit.block?.state.replace(/^minecraft:/, "") ?? `part ${hit.part?.id}`}` : "");
+    say(
+      "under",
+      hit ? `${written(hit.cell)} · ${hit.block?.state.replace(/^minecraft:/, "") ?? `part ${hit.part?.id}`}` : "",
+    );
   }
 
   /** @type {(at: number[], isShifted: boolean) => void} */
@@ -255,13 +265,18 @@ class Viewer {
     const [hit, { from, to }, tool] = [this.#pick(at), this.state, this.panel.tool];
     if (!hit) return;
     if (tool === "path") {
-      const point = add(hit.point, [hit.normal[0], 0, hit.normal[2]], 0.4).map((value, i) => rounded(value, i === 1 ? 4 : 2));
+      const point = add(hit.point, [hit.normal[0], 0, hit.normal[2]], 0.4).map((value, i) =>
+        rounded(value, i === 1 ? 4 : 2),
+      );
       this.change(from && (!to || isShifted) ? { to: point } : { from: point, to: null });
     } else if (tool === "remove" && hit.part) {
       notice("That is a part. The viewer changes only blocks.");
     } else {
       const edit = { at: this.#cellFor(hit), block: tool === "place" ? input("block").value : "air" };
-      this.world?.editor.make(edit).then(() => this.#refresh(true)).catch(notice);
+      this.world?.editor
+        .make(edit)
+        .then(() => this.#refresh(true))
+        .catch(notice);
     }
   }
 
@@ -271,13 +286,16 @@ class Viewer {
     if (["1", "2", "3"].includes(key)) this.panel.chooseTool(Number(key) - 1);
     if (key === "Escape") this.change({ from: null, to: null });
     if (key === "[") this.change({ slice: (slice ?? Math.round(this.camera.target[1]) + 3) - 1 });
-    if (key === "]" && slice !== null) this.change({ slice: slice + 1 < Number(input("slice").max) ? slice + 1 : null });
+    if (key === "]" && slice !== null)
+      this.change({ slice: slice + 1 < Number(input("slice").max) ? slice + 1 : null });
   }
 
   /** Turns to a point, and cuts away what is over it. @type {(point: Vector, away: number) => void} */
   #look(point, away) {
     const [x, y, z] = point.map(Math.floor);
-    const isCovered = Array.from({ length: 128 }, (_, up) => this.world?.tiles.blockAt([x, y + 2 + up, z])).some((block) => block?.boxes.length);
+    const isCovered = Array.from({ length: 128 }, (_, up) => this.world?.tiles.blockAt([x, y + 2 + up, z])).some(
+      (block) => block?.boxes.length,
+    );
     this.camera.set(point, this.camera.yaw, Math.max(this.camera.pitch, 0.8), away);
     this.change({ camera: this.camera.numbers, slice: isCovered ? y + 2 : null });
   }

@@ -61,7 +61,8 @@ class Faces {
 }
 
 /** A little variety between blocks, so that a plain has a scale. @type {(x: number, y: number, z: number) => number} */
-const grain = (x, y, z) => 0.97 + (Math.imul(Math.imul(x + 57 * z + 131 * y, 0x2c1b3c6d) >>> 9, 0x297a2d39) >>> 24) / 4000;
+const grain = (x, y, z) =>
+  0.97 + (Math.imul(Math.imul(x + 57 * z + 131 * y, 0x2c1b3c6d) >>> 9, 0x297a2d39) >>> 24) / 4000;
 
 /**
  * @param {Blocks} blocks
@@ -114,7 +115,15 @@ export function mesh(blocks) {
             corners[i] = SHADOWS[a && b ? 3 : a + b + both];
           }
           const [faces, colour] = [look.isClear ? clear : solid, face === UP ? look.block.colour : look.sides];
-          faces.add([x, y, z], box, face, colour, grain(x, y, z), look.isClear ? 120 : 255, isShadowed ? corners : OPEN_CORNERS);
+          faces.add(
+            [x, y, z],
+            box,
+            face,
+            colour,
+            grain(x, y, z),
+            look.isClear ? 120 : 255,
+            isShadowed ? corners : OPEN_CORNERS,
+          );
         }
       }
     }
@@ -129,7 +138,8 @@ export function cap(blocks, slice) {
     const cell = [column & 31, slice - 1, column >> 5];
     const index = cellIndex(blocks, cell[0], cell[1], cell[2]);
     const [block, above] = [blocks.palette[blocks.cells[index]], blocks.cells[index + 1]];
-    if (block.water && blocks.palette[above].water) faces.add(cell, [0, 0, 0, 1, 0.875, 1], UP, WATER, 1, 150, OPEN_CORNERS);
+    if (block.water && blocks.palette[above].water)
+      faces.add(cell, [0, 0, 0, 1, 0.875, 1], UP, WATER, 1, 150, OPEN_CORNERS);
     const colour = block.colour.map((value, i) => value * 0.3 + [26, 30, 40][i]);
     for (const box of opaque[above] ? boxesOf(block) : []) {
       if (box[4] === 1) faces.add(cell, box, UP, colour, 1, 255, OPEN_CORNERS);

@@ -8,7 +8,16 @@ import { LAYERS, objectOrNone } from "./state.js";
 /** @import {Tile} from "./tiles.js" */
 
 /** The API's defaults. An option that has its default is left out of requests and links. @type {Options} */
-const DEFAULTS = { radius: 0.3, height: 1.8, jumpHeight: 1.2, maxDrop: 3, canJump: true, canClimb: true, canOpenDoors: false, mode: "walk" };
+const DEFAULTS = {
+  radius: 0.3,
+  height: 1.8,
+  jumpHeight: 1.2,
+  maxDrop: 3,
+  canJump: true,
+  canClimb: true,
+  canOpenDoors: false,
+  mode: "walk",
+};
 /** Sizes are rounded up. @type {[string, Options][]} */
 const PRESETS = [
   ["Player", {}],
@@ -33,7 +42,8 @@ const select = (id) => find(id, HTMLSelectElement);
 
 /** `costs` is replaced as a whole. @type {(options: Options, changes: Options) => Options} */
 export function changed(options, changes) {
-  const isSet = (/** @type {[string, unknown]} */ [name, value]) => value !== DEFAULTS[name] && (name !== "costs" || JSON.stringify(value) !== "{}");
+  const isSet = (/** @type {[string, unknown]} */ [name, value]) =>
+    value !== DEFAULTS[name] && (name !== "costs" || JSON.stringify(value) !== "{}");
   return Object.fromEntries(Object.entries({ ...options, ...changes }).filter(isSet));
 }
 
@@ -75,13 +85,18 @@ export class Panel {
         notice(error);
       }
     };
-    select("preset").append(...PRESETS.map(([name]) => new Option(name)), Object.assign(new Option("Custom"), { disabled: true }));
+    select("preset").append(
+      ...PRESETS.map(([name]) => new Option(name)),
+      Object.assign(new Option("Custom"), { disabled: true }),
+    );
     select("preset").onchange = () => setOptions({ ...DEFAULTS, ...PRESETS[select("preset").selectedIndex][1] });
     for (const layer of LAYERS) {
-      input(`show-${layer}`).onchange = () => change({ show: new Set(LAYERS.filter((name) => input(`show-${name}`).checked)) });
+      input(`show-${layer}`).onchange = () =>
+        change({ show: new Set(LAYERS.filter((name) => input(`show-${name}`).checked)) });
     }
     input("range").oninput = () => change({ range: input("range").valueAsNumber });
-    input("slice").oninput = () => change({ slice: input("slice").value === input("slice").max ? null : input("slice").valueAsNumber });
+    input("slice").oninput = () =>
+      change({ slice: input("slice").value === input("slice").max ? null : input("slice").valueAsNumber });
     for (const radio of this.#tools) radio.onchange = () => this.show();
   }
 
@@ -102,7 +117,8 @@ export class Panel {
   /** @param {string[]} names */
   showWorlds(names) {
     const listed = [...select("world").options].map((option) => option.value);
-    if (String(listed) !== String(names)) select("world").replaceChildren(...names.map((name) => new Option(name, name)));
+    if (String(listed) !== String(names))
+      select("world").replaceChildren(...names.map((name) => new Option(name, name)));
     select("world").value = this.state.world ?? "";
   }
 
@@ -112,8 +128,15 @@ export class Panel {
     for (const name of NUMBERS) fill(name, String(options[name]));
     for (const name of SWITCHES) input(name).checked = Boolean(options[name]);
     select("mode").value = String(options.mode);
-    fill("costs", Object.entries(objectOrNone(options.costs)).map(([label, cost]) => `${label}=${cost ?? "never"}`).join(", "));
-    const preset = PRESETS.findIndex(([, body]) => [...NUMBERS, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])));
+    fill(
+      "costs",
+      Object.entries(objectOrNone(options.costs))
+        .map(([label, cost]) => `${label}=${cost ?? "never"}`)
+        .join(", "),
+    );
+    const preset = PRESETS.findIndex(([, body]) =>
+      [...NUMBERS, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])),
+    );
     select("preset").selectedIndex = preset < 0 ? PRESETS.length : preset;
     for (const layer of LAYERS) input(`show-${layer}`).checked = show.has(layer);
     input("range").valueAsNumber = range;
@@ -133,7 +156,9 @@ export class Panel {
     }
     const entries = new Map(tiles.flatMap((tile) => tile.legend));
     if (tiles.some((tile) => tile.blocks?.unsent.length)) entries.set("unsent chunk", UNSENT);
-    const legend = [...entries].sort(([a], [b]) => Number(b === "ground") - Number(a === "ground") || a.localeCompare(b));
+    const legend = [...entries].sort(
+      ([a], [b]) => Number(b === "ground") - Number(a === "ground") || a.localeCompare(b),
+    );
     if (String(legend) === this.#legend) return;
     this.#legend = String(legend);
     element("legend").replaceChildren(...legend.slice(0, MOST_LABELS).map(([name, colour]) => keyed(colour, name)));

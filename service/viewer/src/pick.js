@@ -53,7 +53,7 @@ export function pick(tiles, eye, ray, slice, hitsWater) {
 
   const cell = eye.map(Math.floor);
   const exits = cell.map((at, i) => (ray[i] ? (at + (ray[i] > 0 ? 1 : 0) - eye[i]) / ray[i] : Infinity));
-  for (let time = 0; time < nearest; ) {
+  for (let time = 0; time < nearest;) {
     const block = cell[1] < slice ? tiles.blockAt(cell) : undefined;
     if (block) {
       for (const box of hitsWater && block.water ? [[0, 0, 0, 1, 1, 1]] : boxesOf(block)) {

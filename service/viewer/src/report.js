@@ -8,7 +8,12 @@ import { distance, rounded, written } from "./vector.js";
 /** @import {Options, State} from "./state.js" */
 /** @import {Explanation, Outcome, Waypoint} from "./trip.js" */
 
-const HEADINGS = new Map([["success", "Arrives"], ["closest", "Falls short"], ["noPath", "No start"], ["tooFar", "Too far"]]);
+const HEADINGS = new Map([
+  ["success", "Arrives"],
+  ["closest", "Falls short"],
+  ["noPath", "No start"],
+  ["tooFar", "Too far"],
+]);
 /** An agent's default, in blocks a second. */
 const WALK_SPEED = 4.3;
 const MOST_STRETCHES = 200;
@@ -30,7 +35,9 @@ function stretches(waypoints) {
 
 /** @param {Options} remedy */
 function inWords({ costs, terrain, ...others }) {
-  return Object.entries({ ...others, ...objectOrNone(terrain), ...objectOrNone(costs) }).map(([name, value]) => (value === true ? name : `${name} ${value}`)).join(", ");
+  return Object.entries({ ...others, ...objectOrNone(terrain), ...objectOrNone(costs) })
+    .map(([name, value]) => (value === true ? name : `${name} ${value}`))
+    .join(", ");
 }
 
 /** @param {Explanation} why */
@@ -53,7 +60,10 @@ export function report({ from, to }, outcome) {
   fill("from", from ? written(from) : "");
   fill("to", to ? written(to) : "");
   element("outcome").dataset.status = path?.status ?? "";
-  say("outcome", path ? (HEADINGS.get(path.status) ?? path.status) : from && to ? "Searching…" : "Choose the other end");
+  say(
+    "outcome",
+    path ? (HEADINGS.get(path.status) ?? path.status) : from && to ? "Searching…" : "Choose the other end",
+  );
   const built = path?.tilesBuilt ? `, ${path.tilesBuilt} new tiles` : "";
   say("timing", path ? `${rounded(milliseconds, milliseconds < 10 ? 1 : 0)} ms${built}` : "");
   element("timing").title = "The whole request, as this page saw it";
@@ -71,9 +81,11 @@ export function report({ from, to }, outcome) {
   element("remedy").hidden = !why?.remedy;
   say("remedy", why?.remedy ? `Try ${inWords(why.remedy)}` : "");
 
-  const items = stretches(path?.waypoints ?? []).slice(0, MOST_STRETCHES).map(({ action, label, length }) => {
-    const text = label === null || label === action ? action : `${action}: ${label}`;
-    return keyed(colourOf(action), text, length.toFixed(1));
-  });
+  const items = stretches(path?.waypoints ?? [])
+    .slice(0, MOST_STRETCHES)
+    .map(({ action, label, length }) => {
+      const text = label === null || label === action ? action : `${action}: ${label}`;
+      return keyed(colourOf(action), text, length.toFixed(1));
+    });
   element("stretches").replaceChildren(...items);
 }

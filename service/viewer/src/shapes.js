@@ -10,7 +10,14 @@ import { add, mix, raised, rotated } from "./vector.js";
 /** @typedef {{height: number, numbers: number[], colour: Colour}} Item */
 
 /** The corners of each face of a box, as bits for x, y and z, anticlockwise from outside. West, east, down, up, north, south. */
-export const FACES = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+export const FACES = [
+  [0, 4, 6, 2],
+  [1, 3, 7, 5],
+  [0, 1, 5, 4],
+  [2, 6, 7, 3],
+  [0, 2, 3, 1],
+  [4, 5, 7, 6],
+];
 export const LIGHTS = [0.72, 0.66, 0.5, 1, 0.6, 0.84];
 
 /** @type {(centre: Vector, half: Vector, rotation?: readonly number[]) => Vector[]} */
@@ -37,7 +44,8 @@ export class Shapes {
   /** @param {Vector[]} points */
   #local(points) {
     const numbers = [];
-    for (const point of points) numbers.push(point[0] - this.origin[0], point[1] - this.origin[1], point[2] - this.origin[2]);
+    for (const point of points)
+      numbers.push(point[0] - this.origin[0], point[1] - this.origin[1], point[2] - this.origin[2]);
     return numbers;
   }
 
@@ -48,13 +56,27 @@ export class Shapes {
 
   /** @type {(min: number[], max: number[], y: number, colour: Colour) => void} */
   floor([x0, z0], [x1, z1], y, colour) {
-    this.panel([[x0, y, z0], [x0, y, z1], [x1, y, z1], [x1, y, z0]], colour);
+    this.panel(
+      [
+        [x0, y, z0],
+        [x0, y, z1],
+        [x1, y, z1],
+        [x1, y, z0],
+      ],
+      colour,
+    );
   }
 
   /** @type {(corners: Vector[], colour: Colour) => void} */
   box(corners, colour) {
     const height = Math.min(...corners.map((corner) => corner[1]));
-    FACES.forEach((face, i) => this.panel(face.map((bits) => corners[bits]), shaded(colour, LIGHTS[i]), height));
+    FACES.forEach((face, i) =>
+      this.panel(
+        face.map((bits) => corners[bits]),
+        shaded(colour, LIGHTS[i]),
+        height,
+      ),
+    );
   }
 
   /** The width is in pixels. @type {(from: Vector, to: Vector, colour: Colour, width: number) => void} */

@@ -23,7 +23,8 @@ const SHOWN = "blocks,navmesh,moves,agents";
 const RANGE = 128;
 
 /** @type {(value: unknown) => Options} */
-export const objectOrNone = (value) => (value && typeof value === "object" && !Array.isArray(value) ? { ...value } : {});
+export const objectOrNone = (value) =>
+  value && typeof value === "object" && !Array.isArray(value) ? { ...value } : {};
 
 /** Whatever cannot be read takes its default. @type {(fragment: string) => State} */
 export function parse(fragment) {

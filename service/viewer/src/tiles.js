@@ -53,7 +53,9 @@ export class Tile {
 
 /** On the ground plan, to the tile's nearest column. @type {(at: number[], point: Vector) => number} */
 export function distanceTo([x, z], point) {
-  const [dx, dz] = [point[0] - (x + 0.5) * TILE, point[2] - (z + 0.5) * TILE].map((d) => Math.max(Math.abs(d) - TILE / 2, 0));
+  const [dx, dz] = [point[0] - (x + 0.5) * TILE, point[2] - (z + 0.5) * TILE].map((d) =>
+    Math.max(Math.abs(d) - TILE / 2, 0),
+  );
   return Math.hypot(dx, dz);
 }
 
@@ -126,9 +128,11 @@ export class Tiles {
     const needsNavmesh = ["navmesh", "moves", "drops", "tiles"].some((layer) => this.state.show.has(layer));
     const hasFloors = (/** @type {Tile} */ { blocks }) => blocks && (blocks.top > blocks.bottom || blocks.parts.length);
     /** @type {(job: Job, tiles: Tile[]) => [Tile, Job][]} */
-    const of = (job, tiles) => tiles.filter((tile) => tile.loaded[job] !== this.#wanted(tile, job)).map((tile) => [tile, job]);
+    const of = (job, tiles) =>
+      tiles.filter((tile) => tile.loaded[job] !== this.#wanted(tile, job)).map((tile) => [tile, job]);
     const withFloors = this.near.filter((tile) => needsNavmesh && (hasFloors(tile) || tile.legend.length));
-    const rank = (/** @type {[Tile, Job]} */ [tile, job]) => distanceTo(tile.at, this.#target) + (job === "navmesh" ? TILE : 0);
+    const rank = (/** @type {[Tile, Job]} */ [tile, job]) =>
+      distanceTo(tile.at, this.#target) + (job === "navmesh" ? TILE : 0);
     return [...of("blocks", this.near), ...of("navmesh", withFloors)].sort((a, b) => rank(a) - rank(b));
   }
 
@@ -189,12 +193,16 @@ export class Tiles {
     this.parts = [...new Map(loaded.flatMap(({ parts }) => parts).map((part) => [part.id, part])).values()];
     for (const part of this.parts) {
       const colour = part.label === null ? PART : colourOf(part.label);
-      (part.solid ? solid : clear).box(boxCorners(part.centre, part.half, part.rotation), faded(colour, part.solid ? 1 : 0.15));
+      (part.solid ? solid : clear).box(
+        boxCorners(part.centre, part.half, part.rotation),
+        faded(colour, part.solid ? 1 : 0.15),
+      );
     }
     for (const { from, to } of new Map(loaded.flatMap(({ links }) => links).map((link) => [link.id, link])).values()) {
       clear.line(from, to, faded(colourOf("link"), 0.6), 1);
     }
-    const level = this.near.find((tile) => tile.blocks && tile.blocks.top > tile.blocks.bottom)?.ground ?? this.#target[1];
+    const level =
+      this.near.find((tile) => tile.blocks && tile.blocks.top > tile.blocks.bottom)?.ground ?? this.#target[1];
     for (const [x, z] of loaded.flatMap(({ unsent }) => unsent)) {
       clear.floor([x * 16, z * 16], [x * 16 + 16, z * 16 + 16], level, faded(UNSENT, 0.3));
     }

@@ -62,7 +62,10 @@ export function drawTrip(overlay, { from, to, options }, outcome) {
   for (const { position } of outcome?.path.waypoints ?? []) shapes.box(bodyCorners(position, 0.12, 0.26), WHITE);
 
   const end = outcome?.path.status === "success" ? course.at(-1)?.position : outcome?.why?.to;
-  for (const { feet, colour } of [{ feet: course[0]?.position ?? from, colour: START }, { feet: end ?? to, colour: TARGET }]) {
+  for (const { feet, colour } of [
+    { feet: course[0]?.position ?? from, colour: START },
+    { feet: end ?? to, colour: TARGET },
+  ]) {
     if (!feet) continue;
     shapes.box(bodyCorners(feet, radius, height), faded(colour, 0.9));
     shapes.line(raised(feet, height), raised(feet, height + 3), colour, 3);

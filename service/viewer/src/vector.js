@@ -47,6 +47,9 @@ export const written = (point) => point.map((value) => rounded(value)).join(", "
  * @returns {number[] | null}
  */
 export function numbersIn(text, count = 3) {
-  const numbers = (text ?? "").split(/[\s,[\]()]+/).filter(Boolean).map(Number);
+  const numbers = (text ?? "")
+    .split(/[\s,[\]()]+/)
+    .filter(Boolean)
+    .map(Number);
   return numbers.length === count && numbers.every(Number.isFinite) ? numbers : null;
 }

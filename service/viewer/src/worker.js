@@ -10,7 +10,10 @@ onmessage = ({ data: { job, head, numbers } }) => {
     if (job === "blocks") {
       const cells = expand(head, new Uint16Array(numbers));
       const { solid, clear, ground } = mesh({ ...head, cells });
-      postMessage({ cells, quads: { solid, clear }, ground }, { transfer: [cells.buffer, solid.vertices, clear.vertices] });
+      postMessage(
+        { cells, quads: { solid, clear }, ground },
+        { transfer: [cells.buffer, solid.vertices, clear.vertices] },
+      );
     } else {
       const made = outline(head, new Float32Array(numbers));
       postMessage(made, { transfer: Object.values(made.quads).map((quads) => quads.vertices) });

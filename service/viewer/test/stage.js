@@ -18,7 +18,9 @@ const PATIENCE = 60_000;
 
 function findChromium() {
   const folders = process.env.PATH.split(delimiter);
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
   return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail("install Chromium, or name it in CHROMIUM");
 }
 
@@ -51,7 +53,9 @@ export class Stage {
   /** A floor of 16 by 9 whose top is y = 0, with these edits, and the link that looks at it. */
   async yard(world, edits = [], x = 0) {
     await this.call("PUT", world, { missingChunks: "air" });
-    await this.call("POST", `${world}/edits`, { edits: [{ min: [x, -1, 0], max: [x + 15, -1, 8], block: "stone" }, ...edits] });
+    await this.call("POST", `${world}/edits`, {
+      edits: [{ min: [x, -1, 0], max: [x + 15, -1, 8], block: "stone" }, ...edits],
+    });
     return `#world=${world}&camera=${x + 8},0,4,0,1.1,36&range=32`;
   }
 
@@ -60,7 +64,10 @@ export class Stage {
     const [page, faults] = [await this.browser.newPage({ viewport: SCREEN }), []];
     page.setDefaultTimeout(PATIENCE);
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content.Security.Policy|GL_INVALID|WebGL: /.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "console",
+      (message) => /Content.Security.Policy|GL_INVALID|WebGL: /.test(message.text()) && faults.push(message.text()),
+    );
     page.on("request", (request) => request.url().includes(this.address) || faults.push(request.url()));
     context.after(async () => {
       await page.close();
@@ -80,7 +87,10 @@ export const shows = (page, selector, text) => page.locator(selector).filter({ h
 
 /** The pixel at which the page's link puts a point of the world. */
 export function pixelOf(page, point) {
-  const [x, y, z, ...angles] = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("camera").split(",").map(Number);
+  const [x, y, z, ...angles] = new URLSearchParams(new URL(page.url()).hash.slice(1))
+    .get("camera")
+    .split(",")
+    .map(Number);
   const camera = Object.assign(new Camera(), { aspect: SCREEN.width / SCREEN.height });
   camera.set([x, y, z], ...angles);
   const [right, up] = camera.project(point);
@@ -92,13 +102,16 @@ export const click = (page, point) => page.mouse.click(...pixelOf(page, point));
 /** Waits until the colour that is drawn at a point of the world passes a test. */
 export async function drawn(page, point, holds) {
   const [x, y] = pixelOf(page, point).map(Math.floor);
-  for (const started = Date.now(); ; ) {
+  for (const started = Date.now(); ;) {
     const picture = await page.screenshot({ clip: { x, y, width: 1, height: 1 } });
-    const colour = await page.evaluate(async (bytes) => {
-      const pen = new OffscreenCanvas(1, 1).getContext("2d");
-      pen.drawImage(await createImageBitmap(new Blob([Uint8Array.from(bytes)])), 0, 0);
-      return [...pen.getImageData(0, 0, 1, 1).data];
-    }, [...picture]);
+    const colour = await page.evaluate(
+      async (bytes) => {
+        const pen = new OffscreenCanvas(1, 1).getContext("2d");
+        pen.drawImage(await createImageBitmap(new Blob([Uint8Array.from(bytes)])), 0, 0);
+        return [...pen.getImageData(0, 0, 1, 1).data];
+      },
+      [...picture],
+    );
     if (holds(...colour)) return;
     assert.ok(Date.now() - started < PATIENCE, `${point} is drawn as ${colour}`);
   }

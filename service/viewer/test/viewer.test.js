@@ -84,7 +84,12 @@ test("it asks for the token, keeps it out of the link, and survives a garbled li
 
 test("agents move, and users' names are shown as text", async (t) => {
   const [link, name] = [await stage.yard("names"), "<b>Tom &amp; co</b>"];
-  await stage.call("PUT", "names/parts/zone", { position: [8, 1, 4], size: [2, 2, 20], collides: false, modifier: { label: name } });
+  await stage.call("PUT", "names/parts/zone", {
+    position: [8, 1, 4],
+    size: [2, 2, 20],
+    collides: false,
+    modifier: { label: name },
+  });
   await stage.call("PUT", `names/agents/${encodeURIComponent(name)}`, { position: [2.5, 0, 1.5] });
   const page = await stage.open(t, `${link}&from=2.5,0,4.5&to=12.5,0,4.5`);
   for (const selector of ["#legend", "#stretches", "#names"]) await shows(page, selector, name);
