@@ -22,8 +22,9 @@ pub(super) fn first_obstacle(
     remedy: &Options,
     witness: &Path,
 ) -> Result<Option<Obstacle>> {
-    let sampled = trials.path(remedy, trip, SPACING.max(witness.length / MOST_SAMPLES))?;
-    let samples = &sampled.as_ref().unwrap_or(witness).waypoints;
+    let spacing = SPACING.max(witness.length / MOST_SAMPLES);
+    let sampled = trials.path(remedy, trip, spacing)?;
+    let samples = &cut_flights(&sampled.as_ref().unwrap_or(witness).waypoints, spacing);
     let Some(first) = samples.first() else { return Ok(None) };
     let forbidden = forbidden(probe.options);
     let mut follower = Follower { probe, remedy, forbidden, has_left_forbidden: false };
@@ -44,6 +45,21 @@ pub(super) fn first_obstacle(
         *(if arrives { &mut reached } else { &mut beyond }) = middle;
     }
     Ok(obstacles.into_iter().nth(reached).map(|(_, obstacle)| obstacle))
+}
+
+/// `spacing` cuts only walks. This cuts the straight stretches through air and water as finely.
+fn cut_flights(waypoints: &[Waypoint], spacing: f64) -> Vec<Waypoint> {
+    let mut samples: Vec<Waypoint> = Vec::with_capacity(waypoints.len());
+    for waypoint in waypoints {
+        if let (Some(before), Action::Fly | Action::Swim) = (samples.last(), waypoint.action) {
+            let (from, to) = (DVec3::from(before.position), DVec3::from(waypoint.position));
+            let pieces = (from.distance(to) / spacing).ceil();
+            let between = (1..pieces as u32).map(|piece| from.lerp(to, f64::from(piece) / pieces));
+            samples.extend(between.map(|point| Waypoint { position: point.into(), ..waypoint.clone() }));
+        }
+        samples.push(waypoint.clone());
+    }
+    samples
 }
 
 struct Follower<'a, 'b> {
@@ -93,8 +109,7 @@ impl Follower<'_, '_> {
             _ => {}
         }
         if remedy.can_open_doors != given.can_open_doors
-            && after.labels.iter().any(|label| &**label == "door")
-            && let Some(obstacle) = probe.closed_door(to, radius + 2.0 * THIN)?
+            && let Some(obstacle) = probe.closed_door(to, radius)?
         {
             return Ok(Some(Obstacle { at: from, ..obstacle }));
         }
