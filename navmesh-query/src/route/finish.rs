@@ -16,6 +16,8 @@ pub const MOST_WAYPOINTS: usize = 100_000;
 const SAME: f64 = 1e-6;
 /// How far before and after a step its waypoints are, where there is room. In blocks.
 const STEP_MARGIN: f64 = 0.05;
+/// How far a waypoint that falls on an edge is moved on. In blocks.
+const OFF_EDGE: f64 = 1e-3;
 
 impl Route {
     pub fn into_path(self, mesh: &mut Mesh, status: Status, target: usize) -> Result<Path> {
@@ -107,6 +109,10 @@ fn divide(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Res
         let skips_end = usize::from(pair[1] == length);
         for part in 1..=parts as usize - skips_end {
             let at = pair[0] + (pair[1] - pair[0]) * part as f64 / parts;
+            // On the very edge of a step, the body would stand by exact contact.
+            let edge = levels.get(levels.partition_point(|level| level.from <= at - SAME));
+            let edge = edge.filter(|edge| edge.from < at + SAME);
+            let at = edge.map_or(at, |edge| edge.from + OFF_EDGE.min((length - edge.from) / 2.0));
             let y = levels[levels.partition_point(|level| level.from <= at).max(1) - 1].y;
             waypoints.push(Waypoint { position: from.lerp(to, at / length).with_y(y).into(), ..end.clone() });
         }

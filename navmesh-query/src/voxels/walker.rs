@@ -47,6 +47,8 @@ pub(crate) struct Walker<'a> {
     drop: f64,
     /// Whether forbidden ground stops it.
     pub(super) is_wary: bool,
+    /// Whether it stays up over a hole that is exactly as wide as the body.
+    may_bridge: bool,
     levels: Vec<Level>,
     /// Scaffolding that it walked into and might have stepped on to.
     forks: Vec<State>,
@@ -65,6 +67,7 @@ impl<'a> Walker<'a> {
             step,
             drop,
             is_wary: true,
+            may_bridge: false,
             levels: Vec::new(),
             forks: Vec::new(),
         }
@@ -73,7 +76,7 @@ impl<'a> Walker<'a> {
     /// The heights along a walk that is known to be good.
     pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
         (self.is_wary, self.radius) = (false, self.radius + THIN - 1e-7);
-        self.walk(from, to)?;
+        self.try_forks(from, to)?;
         // A hole that the body fits exactly is no level.
         self.levels.dedup_by(|later, earlier| {
             let is_instant = later.from - earlier.from < 1e-5;
@@ -85,6 +88,17 @@ impl<'a> Walker<'a> {
 
     /// Where the body stops on the straight way to `to`, or `None` if it arrives there.
     pub fn walk(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
+        // The thinner body drops into a hole that the real one only touches the sides of.
+        let mut first_stop = None;
+        for may_bridge in [false, true] {
+            self.may_bridge = may_bridge;
+            let Some(stop) = self.try_forks(from, to)? else { return Ok(None) };
+            first_stop = first_stop.or(Some(stop));
+        }
+        Ok(first_stop)
+    }
+
+    fn try_forks(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
         self.levels = vec![Level { from: 0.0, y: from.y }];
         self.forks = vec![State { at: 0.0, y: from.y, behind: from.xz(), hangs_since: 0.0 }];
         let (mut first_stop, mut tried) = (None, Vec::new());
@@ -109,7 +123,16 @@ impl<'a> Walker<'a> {
         if (y - to.y).abs() <= self.slack() {
             return Ok(true);
         }
-        Ok(y < to.y && self.stands(to)? && !self.has_floor(to, self.radius))
+        if y > to.y || !self.stands(to)? {
+            return Ok(false);
+        }
+        let is_level = |thing: &&Thing| thing.is_floor() && (thing.max.y - to.y).abs() <= self.slack();
+        let floors = || self.near.over(to.xz(), self.radius + 2.0 * THIN).filter(is_level);
+        // Scaffolding that it walked into may be level with the step.
+        let is_under = |thing: &Thing| thing.is_over(to.xz(), self.radius);
+        let is_on_edge =
+            !floors().all(is_under) && !floors().any(|thing| thing.is_solid() && is_under(thing));
+        Ok(is_on_edge || !self.has_floor(to, self.radius))
     }
 
     pub(super) fn slack(&self) -> f64 {
@@ -238,11 +261,27 @@ impl<'a> Walker<'a> {
         raised.or_else(fallen).filter(|thing| thing.kind != Kind::Steep).map(|thing| thing.max.y)
     }
 
+    /// Whether the floor `below` is only that of a hole as wide as the body, which it is over for no distance.
+    fn bridges(&self, point: DVec2, y: f64, below: Option<f64>) -> bool {
+        let below = below.unwrap_or(f64::NEG_INFINITY) + SLACK;
+        let has_top = |point: DVec2, low: f64, high: f64| {
+            self.near
+                .over(point, self.radius)
+                .any(|thing| thing.is_floor() && (low..=high).contains(&thing.max.y))
+        };
+        below < y
+            && [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].into_iter().any(|side| {
+                let shift = side * 2.0 * THIN;
+                has_top(point - shift, y - SLACK, y + SLACK) && has_top(point + shift, below, y + self.step)
+            })
+    }
+
     /// The height at which the body goes on at a point, if it can.
     fn advance(&mut self, state: State, point: DVec2) -> Result<Option<f64>> {
         let (y, radius, slack) = (state.y, self.radius, self.slack());
         self.near.focus(point, radius);
         let floor = self.floor_from(point, y);
+        let floor = if self.may_bridge && self.bridges(point, y, floor) { Some(y) } else { floor };
 
         let is_new = |thing: &&Thing| thing.kind == Kind::Platform && !thing.is_over(state.behind, radius);
         let fits = |&top: &f64| {
