@@ -1,4 +1,6 @@
-//! The movement rules, from the outside: drawn scenes for each.
+//! The movement rules, from the outside: drawn scenes for each, and random worlds against the oracles.
+//!
+//! `VOXNAV_SEEDS=0..5000` widens the random tests, and `VOXNAV_SEEDS=17..18` repeats one case.
 
 mod blocked;
 mod body;
@@ -6,6 +8,7 @@ mod cache;
 mod climbing;
 mod costs;
 mod ends;
+mod faults;
 mod flight;
 mod glider;
 mod jumping;
@@ -13,6 +16,7 @@ mod labels;
 mod links;
 mod parts;
 mod placing;
+mod properties;
 mod rays;
 mod scatter;
 mod smoothing;

@@ -75,6 +75,17 @@ fn a_step_needs_room_to_rise_before_it() {
 }
 
 #[test]
+fn a_short_body_goes_under_a_shelf_that_a_taller_one_steps_on() {
+    let shelf = Scene::side_view("S.^^^.G \n #######");
+    let highest = |height| {
+        let route = route(&shelf, &with(|o| (o.height, o.spacing) = (height, 1.0)));
+        assert!(route.arrives());
+        route.places().iter().map(|place| place[1]).fold(0.0, f64::max)
+    };
+    assert_eq!([0.5, 0.6].map(highest), [1.0, 2.0]);
+}
+
+#[test]
 fn a_fall_goes_one_way_and_no_further_than_max_drop() {
     assert!(arrives(&cliff(3), &player()) && !returns(&cliff(3), &player()));
     assert!(!arrives(&cliff(4), &player()));

@@ -1,0 +1,203 @@
+//! Seeded random worlds and bodies against the slow oracles.
+
+use std::ops::Range;
+
+use navmesh_query::{Options, Status, Trip};
+use navmesh_world::Write;
+use navmesh_world::raw::TileCoord;
+use voxnav_fixtures::RandomCase;
+use voxnav_fixtures::oracle::{Flood, Judge, Walker, distance};
+
+use crate::faults::Faults;
+use crate::stage::*;
+
+fn seeds(usual: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("VOXNAV_SEEDS") else { return 0..usual };
+    let ends = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    ends.expect("VOXNAV_SEEDS is a range such as 0..500")
+}
+
+fn options_of(walker: &Walker) -> Options {
+    with(|o| {
+        (o.radius, o.height, o.max_drop) = (walker.radius, walker.height, walker.max_drop);
+        (o.can_jump, o.jump_height) = (walker.can_jump, walker.jump_height);
+        (o.can_climb, o.can_open_doors, o.costs) =
+            (walker.can_climb, walker.can_open_doors, walker.costs.clone());
+    })
+}
+
+/// Audits paths between random standing places, reachable or not. Returns how many.
+fn audit_paths(faults: &mut Faults, seed: u64, mut case: RandomCase, options: &Options) -> usize {
+    let stage = Stage::new(case.sketch.world());
+    let judge = Judge::new(&stage.world, &case.walker);
+    let mut places = case.places(&judge, 16, 20);
+    // A start on or by forbidden ground is allowed to leave it, which the judge does not know.
+    let cautious =
+        Judge::new(&stage.world, &Walker { radius: case.walker.radius + 0.05, ..case.walker.clone() });
+    places.retain(|&place| case.walker.dearest(&cautious.labels(place)).is_finite());
+    for trip in places.windows(2).map(|pair| Trip::new(pair[0], pair[1])) {
+        let fault_on = |stage: &Stage| {
+            let path = stage.compute(options, &trip);
+            stage.audit(options, &trip, &path).map_err(|fault| format!("{fault}\n{}", listing(&path)))
+        };
+        if let Err(fault) = fault_on(&stage) {
+            faults.add(seed, &case, &trip, fault, |sketch| {
+                let stage = Stage::new(sketch.world());
+                let judge = Judge::new(&stage.world, &case.walker);
+                let is_fair =
+                    judge.stands(trip.from) && case.walker.dearest(&judge.labels(trip.from)).is_finite();
+                if is_fair { fault_on(&stage) } else { Ok(()) }
+            });
+        }
+    }
+    places.len().saturating_sub(1)
+}
+
+/// Sends paths to places that the flood reaches. Returns each one's cost over the flood's.
+fn chase_flood(faults: &mut Faults, seed: u64, mut case: RandomCase, per_block: u32) -> Vec<f64> {
+    let (stage, options) = (Stage::new(case.sketch.world()), options_of(&case.walker));
+    let starts = case.places(&Judge::new(&stage.world, &case.walker), 4, 1);
+    let mut floods = starts.iter().map(|&from| Flood::new(&stage.world, &case.walker, from, per_block));
+    let Some(flood) = floods.find(|flood| flood.places().len() > 100) else { return Vec::new() };
+    let places = flood.places();
+    let mut ratios = Vec::new();
+    for &to in places.iter().rev().step_by(places.len() / 24) {
+        let trip = Trip::new(places[0], to);
+        let fault_on = |stage: &Stage, bound: f64| {
+            let path = stage.compute(&options, &trip);
+            let end = path.waypoints.last().map(|waypoint| waypoint.position);
+            if path.status != Status::Success || end.is_none_or(|end| distance(end, to) > 1e-6) {
+                return Err(format!("missed a way that costs {bound:.3}\n{}", listing(&path)));
+            }
+            Ok(path.cost / bound)
+        };
+        let bound = flood.cost(to).expect("a flooded place has a cost");
+        match fault_on(&stage, bound) {
+            Ok(ratio) => ratios.extend((bound > 3.0).then_some(ratio)),
+            Err(fault) => faults.add(seed, &case, &trip, fault, |sketch| {
+                let stage = Stage::new(sketch.world());
+                let bound = Flood::new(&stage.world, &case.walker, trip.from, per_block).cost(to);
+                bound.map_or(Ok(()), |bound| fault_on(&stage, bound).map(drop))
+            }),
+        }
+    }
+    ratios
+}
+
+/// The flood's costs are no lower than the cheapest, so what may exceed the cheapest by `mean` and `tail`
+/// exceeds them by no more.
+fn chase_floods(seeds: Range<u64>, case: fn(u64) -> RandomCase, per_block: u32, [mean, tail]: [f64; 2]) {
+    let mut faults = Faults::default();
+    let mut ratios: Vec<_> =
+        seeds.flat_map(|seed| chase_flood(&mut faults, seed, case(seed), per_block)).collect();
+    faults.assert_none();
+    if ratios.len() < 20 {
+        return assert!(std::env::var("VOXNAV_SEEDS").is_ok(), "the floods reached next to nothing");
+    }
+    ratios.sort_by(f64::total_cmp);
+    let measured = (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios[ratios.len() * 99 / 100]);
+    println!("{} paths: mean and 99th percentile {measured:?}", ratios.len());
+    assert!(measured.0 <= mean && measured.1 <= tail);
+}
+
+fn with_costs(mut case: RandomCase) -> RandomCase {
+    for label in ["water", "hazard", "soul_sand", "jump", "climb", "door"] {
+        let cost = case.pick(&[0.5, 1.0, 2.0, 5.0, NEVER]);
+        case.walker.costs.insert(label.to_owned(), cost);
+    }
+    let lava = case.pick(&[3.0, NEVER]);
+    case.walker.costs.insert("lava".to_owned(), lava);
+    case
+}
+
+#[test]
+fn every_path_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds(200) {
+        let case = RandomCase::new(seed, 14);
+        let options = options_of(&case.walker);
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn every_long_path_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds(2) {
+        let case = RandomCase::new(seed, 140);
+        let options = options_of(&case.walker);
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn every_path_with_costs_and_added_waypoints_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds(150) {
+        let mut case = with_costs(RandomCase::new(seed, 14));
+        let mut options = options_of(&case.walker);
+        (options.spacing, options.steps) = (case.pick(&[0.0, 0.3, 1.0]), case.pick(&[false, true]));
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+/// Rotated parts are rasterised, so the edge of one is known to about a tenth of a block. In a heap of tilted
+/// beams, some paths rely on a sliver that the true box lacks.
+#[test]
+fn at_most_one_path_in_twenty_among_heaped_parts_is_foul() {
+    let (mut faults, mut paths) = (Faults::unshrunk(), 0);
+    for seed in seeds(40) {
+        let case = RandomCase::new(seed, 12).with_parts(4);
+        let options = options_of(&case.walker);
+        paths += audit_paths(&mut faults, seed, case, &options);
+    }
+    println!("{} of {paths} paths are foul", faults.count());
+    faults.assert_at_most(paths / 20);
+}
+
+#[test]
+fn whatever_the_flood_reaches_through_narrow_openings_is_reached_about_as_cheaply() {
+    chase_floods(seeds(8), |seed| RandomCase::new(seed, 9), 8, [1.01, 1.05]);
+}
+
+#[test]
+fn whatever_the_flood_reaches_is_reached_about_as_cheaply() {
+    chase_floods(seeds(10), |seed| RandomCase::new(seed, 18), 4, [1.01, 1.05]);
+}
+
+#[test]
+fn whatever_the_flood_reaches_with_costs_is_reached_about_as_cheaply() {
+    chase_floods(seeds(12), |seed| with_costs(RandomCase::new(seed, 14)), 4, [1.02, 1.1]);
+}
+
+#[test]
+fn whatever_the_flood_reaches_far_away_is_reached_about_as_cheaply() {
+    chase_floods(seeds(2), |seed| RandomCase::new(seed, 80), 2, [1.01, 1.05]);
+}
+
+#[test]
+fn an_edited_world_builds_and_answers_as_a_fresh_one() {
+    for seed in seeds(40) {
+        let mut case = RandomCase::new(seed, 14);
+        let (mut edited, options) = (Stage::new(case.sketch.world()), options_of(&case.walker));
+        let body = options.body().unwrap();
+        for _ in 0..4 {
+            let (at, block) = case.edit();
+            edited.write(Write::new().set(at, &block));
+            case.sketch.set(at, &block);
+            let fresh = Stage::new(case.sketch.world());
+
+            let tile = |stage: &Stage| {
+                navmesh_build::build_tile(&stage.world, TileCoord::of_block(at[0], at[2]), &body, &[]).ok()
+            };
+            assert!(tile(&edited) == tile(&fresh), "seed {seed}: the tile at {at:?} differs");
+            let places = case.places(&Judge::new(&fresh.world, &case.walker), 5, 4);
+            for trip in places.windows(2).map(|pair| Trip::new(pair[0], pair[1])) {
+                assert_eq!(edited.compute(&options, &trip), fresh.compute(&options, &trip), "seed {seed}");
+            }
+        }
+    }
+}
