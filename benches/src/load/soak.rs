@@ -50,11 +50,11 @@ pub fn measure(trial: &mut Trial) -> Result<()> {
     Ok(())
 }
 
-/// Every id is new, so whatever the server forgets to drop adds up.
+/// Every id is new, so whatever the server forgets to drop adds up. A refusal is no failure.
 fn churn(client: &Client, crowd: &mut Crowd, duration: Duration) -> Result<()> {
     let (start, mut paths, mut last_event) = (Instant::now(), VecDeque::new(), json!(0));
     let send = |method: Method, route: &str, body: Value| {
-        client.ask(Call { method, ..Call::post(route, &body) })?.json()
+        client.ask(Call { method, ..Call::post(route, &body) }).and_then(Outcome::of)
     };
     let delete = |route: &str| client.ask(Call::bare(Method::DELETE, route)).and_then(Outcome::of);
     // Far from the world, so that no NPC's ground is replaced.
@@ -81,8 +81,11 @@ fn churn(client: &Client, crowd: &mut Crowd, duration: Duration) -> Result<()> {
         let mut options = options(turn);
         options["costs"] = json!({"water": 1 + turn % 7});
         let path = super::watched::new_path(client, &options)?;
-        client
-            .call(&format!("{path}/compute"), &json!({"from": from, "to": crowd.place_near(turn, 64.0)}))?;
+        send(
+            Method::POST,
+            &format!("{path}/compute"),
+            json!({"from": from, "to": crowd.place_near(turn, 64.0)}),
+        )?;
         paths.push_back(path);
         if let Some(old) = turn.checked_sub(LIVE) {
             let routes = [format!("/parts/p{old}"), format!("/links/l{old}"), chunk(old)];
