@@ -1,0 +1,198 @@
+//! The moves that leave the floor: jumps across gaps, climbs, links, flight and swimming.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_query::Action;
+use navmesh_world::World;
+
+use super::errand::Pace;
+use super::walking::ON_LINE_REPORTED;
+use super::{Agent, GRAVITY, Setting};
+use crate::crowd::course::Stretch;
+use crate::crowd::grid::Presence;
+use crate::crowd::ground::LEVEL;
+use crate::crowd::profile::{TICKS_A_SECOND, Worry};
+use crate::crowd::report::AgentEventKind;
+use crate::crowd::steering::Neighbours;
+
+/// How far a jump across a gap rises above its higher end, and the most ticks that it takes to cross.
+const ARC: f64 = 0.35;
+const LEAP_TICKS: f64 = 7.0;
+/// The speed that a flyer or a swimmer sheds in a tick on arrival.
+const TAPER: f64 = 0.02;
+/// A descent's speed is a share of the height that is left, between two bounds.
+const DESCENT: (f64, f64, f64) = (0.2, 0.035, 0.2);
+/// A game that carries an agent over a link puts it down within this distance of the far end.
+const LINK_END: f64 = 1.5;
+
+impl Agent {
+    /// Begins the stretch if need be, and says whether it did.
+    fn begin(&mut self) -> Option<(Stretch, bool)> {
+        let course = self.course.as_mut()?;
+        Some((course.stretch, !std::mem::replace(&mut course.is_under_way, true)))
+    }
+
+    fn face_along(&mut self, way: DVec3) {
+        if way.xz().length() > 0.05 {
+            self.turn(way.xz().normalize());
+        }
+    }
+
+    /// One tick of a jump across a gap. Under a low ceiling the arc flattens to the height of the higher end,
+    /// which the path knows to be clear.
+    pub(super) fn leap(&mut self, world: &World) {
+        let Some((stretch, is_new)) = self.begin() else { return };
+        let (top, at) = (stretch.from.y.max(stretch.to.y), self.stance.at);
+        if is_new {
+            self.spring(top - at.y + ARC);
+        }
+        let way = (stretch.to - at).with_y(0.0);
+        let step = way.clamp_length_max(self.motion.speed.max(stretch.length / LEAP_TICKS));
+        self.face_along(way);
+        self.motion.rise -= GRAVITY;
+        if self.reported.is_some() {
+            let is_down = !is_new && self.stance.is_grounded() && way.length() < stretch.length / 2.0;
+            if way.length() < ON_LINE_REPORTED || is_down {
+                self.finish_stretch();
+            } else if at.y < stretch.from.y.min(stretch.to.y) - 0.6 {
+                self.lose_course();
+            } else if !is_new && self.stance.is_grounded() {
+                self.spring(top - at.y + ARC);
+            }
+            self.stance.at += step.with_y(if self.motion.jumps { self.motion.rise } else { 0.0 });
+            return;
+        }
+        let ground = self.window.over(world, &self.profile, at, at + step + DVec3::Y * self.motion.rise);
+        let (lowest, highest) = (top.min(at.y).max(ground.floor_under(at)), ground.headroom(at));
+        let at = at.with_y((at.y + self.motion.rise).max(lowest).min(highest));
+        let is_level = at.y <= lowest + LEVEL && self.motion.rise <= 0.0;
+        if at.y >= highest || is_level {
+            self.motion.rise = 0.0;
+        }
+        let can_cross = at.y >= top - LEVEL && ground.is_clear(at, at + step);
+        self.stance.at = if can_cross { at + step } else { at };
+        self.find_floor(world);
+        if can_cross && step == way {
+            self.finish_stretch();
+        } else if !can_cross && is_level {
+            self.lose_course();
+        }
+    }
+
+    /// Moves the body through the air or the water, if nothing is in the way and it stays in its element.
+    pub(super) fn drift_by(&mut self, world: &World, step: DVec3) -> bool {
+        let (at, end, is_aloft) = (self.stance.at, self.stance.at + step, self.is_aloft());
+        let ground = self.window.over(world, &self.profile, at, end);
+        let suits = if is_aloft { !ground.touches_water(end) } else { ground.is_wet(end) };
+        let can = suits && ground.is_clear(at, end) && ground.worry(end, false) == Worry::None;
+        if can {
+            self.stance.at = end;
+            self.find_floor(world);
+        }
+        can
+    }
+
+    fn cruising_speed(&mut self, action: Action, stretch: &Stretch, pace: &Pace) -> f64 {
+        let (body, left) = (&self.profile, self.stance.at.distance(stretch.to));
+        let lands = self.course.as_ref().is_some_and(|course| course.lands);
+        let cruise = match action {
+            Action::Fly if lands && stretch.is_last => {
+                self.motion.speed = 0.0;
+                return (left * DESCENT.0).clamp(DESCENT.1, DESCENT.2);
+            }
+            Action::Fly => body.spec.movement.fly_speed / TICKS_A_SECOND,
+            Action::Swim => body.spec.movement.swim_speed / TICKS_A_SECOND,
+            _ => {
+                self.motion.speed = if action == Action::Climb { body.walk / 2.0 } else { body.walk };
+                return self.motion.speed;
+            }
+        };
+        let taper = (2.0 * TAPER * (left + stretch.beyond)).sqrt();
+        self.drive(cruise, taper.min(pace.most), cruise)
+    }
+
+    /// One tick of a straight move in three dimensions.
+    pub(super) fn glide(&mut self, setting: &Setting, me: &Presence, action: Action, pace: &Pace) {
+        let world = setting.land.world;
+        let Some((mut stretch, is_new)) = self.begin() else { return };
+        self.motion.aloft = if action == Action::Fly { self.motion.aloft.or(Some(0)) } else { None };
+        self.motion.rise = 0.0;
+        if is_new && action == Action::Custom {
+            let label = self.course.as_ref().and_then(|course| course.ahead()[0].labels.first().cloned());
+            self.tell_of(AgentEventKind::Link, stretch.to, label);
+        }
+        let mut distance = self.cruising_speed(action, &stretch, pace);
+        let is_free = matches!(action, Action::Fly | Action::Swim);
+        if is_free && self.stance.at.distance(stretch.to) > 1.5 {
+            let steering = &self.profile.spec.steering;
+            let neighbours = Neighbours::of(me, setting.grid, steering, true);
+            if neighbours.is_within(1.0) {
+                let push = neighbours.separation(steering.separation_distance) * steering.separation
+                    + neighbours.avoidance(stretch.heading * distance) * steering.obstacle_avoidance;
+                let aside = push.reject_from(stretch.heading).clamp_length_max(1.0) * distance / 2.0;
+                self.drift_by(world, DVec3::new(aside.x, 0.0, aside.y));
+            }
+        }
+        self.face_along(stretch.to - self.stance.at);
+        if self.reported.is_some() {
+            return self.direct_game(&stretch, distance);
+        }
+        while self.move_along(world, &stretch, &mut distance) {
+            self.finish_stretch();
+            match &self.course {
+                Some(course)
+                    if is_free
+                        && course.stretch.action == action
+                        && !(course.lands && course.stretch.is_last) =>
+                {
+                    stretch = course.stretch;
+                }
+                _ => break,
+            }
+        }
+        self.stance.stood = self.stance.at.y;
+    }
+
+    /// Spends some of `distance` on the way to the stretch's end, and says whether the body is there.
+    fn move_along(&mut self, world: &World, stretch: &Stretch, distance: &mut f64) -> bool {
+        let (at, left) = (self.stance.at, self.stance.at.distance(stretch.to));
+        let end = if left <= *distance { stretch.to } else { at.lerp(stretch.to, *distance / left) };
+        *distance -= left;
+        if self.window.over(world, &self.profile, at, end).is_clear(at, end) {
+            self.stance.at = end;
+            self.find_floor(world);
+            return end == stretch.to;
+        }
+        // A link may lead through rock, and a waypoint on a tilted part may be a little inside it.
+        if stretch.action == Action::Custom || left < 0.3 && stretch.action == Action::Climb {
+            self.stance.at = stretch.to;
+            self.settle(world);
+            return true;
+        }
+        self.trouble.is_lost = true;
+        false
+    }
+
+    /// The same for a body that the game moves, against its own collision.
+    fn direct_game(&mut self, stretch: &Stretch, distance: f64) {
+        let way = stretch.to - self.stance.at;
+        let is_there = match stretch.action {
+            Action::Custom => way.length() < LINK_END,
+            Action::Climb => {
+                way.xz().length() < ON_LINE_REPORTED / 2.0 && (-ON_LINE_REPORTED..0.02).contains(&way.y)
+            }
+            _ => way.length() < ON_LINE_REPORTED,
+        };
+        if is_there {
+            self.finish_stretch();
+        }
+        self.stance.at += way.clamp_length_max(distance);
+    }
+
+    /// Goes on to the next stretch, or ends the course.
+    pub(super) fn finish_stretch(&mut self) {
+        match &mut self.course {
+            Some(course) if !course.stretch.is_last => course.advance(),
+            _ => self.finish_course(),
+        }
+    }
+}

@@ -1,0 +1,356 @@
+//! One agent, and its part of a tick. It reads the others only through their [`Presence`].
+
+mod errand;
+mod manoeuvre;
+mod repair;
+mod walking;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_query::{Action, Limits, Mode, Navigator, Pathfinder, QueryError};
+use navmesh_world::World;
+use navmesh_world::raw::MIN_Y;
+use rustc_hash::FxHashMap;
+
+pub(super) use errand::{Errand, Mark, Pursuit};
+
+use super::course::Course;
+use super::gait::GaitSolver;
+use super::grid::{Grid, Presence};
+use super::ground::{FREEING, Stance, Window};
+use super::profile::{Profile, TICKS_A_SECOND};
+use super::report::{AgentEvent, AgentEventKind, AgentState, Phase};
+
+/// Minecraft's, in blocks and ticks.
+const GRAVITY: f64 = 0.08;
+const FASTEST_FALL: f64 = 3.9;
+/// A body is airborne this far above a floor: higher than any jump takes it.
+pub(super) const AIRBORNE: f64 = 1.5;
+/// A game may keep a standing body this far above its floor.
+const RESTING: f64 = 0.03;
+const TAKEOFF_TICKS: u32 = 10;
+/// The weight of a new sample of a reported agent's velocity, and the step beyond which it was teleported.
+const DRIFT_FILTER: f64 = 0.35;
+const TELEPORT: f64 = 8.0;
+
+/// The world of a call, and the means to search it.
+#[derive(Clone, Copy)]
+pub(super) struct Land<'a> {
+    pub world: &'a World,
+    pub navigator: &'a Navigator,
+    pub limits: &'a Limits,
+}
+
+impl Land<'_> {
+    pub fn pathfinder(&self, body: &Profile, mode: Mode) -> Result<Pathfinder, QueryError> {
+        self.navigator.pathfinder(self.world, &body.options(mode), self.limits.clone())
+    }
+}
+
+/// All that an agent may read in a tick.
+pub(super) struct Setting<'a> {
+    pub land: Land<'a>,
+    pub now: u64,
+    pub slots: &'a FxHashMap<Arc<str>, usize>,
+    pub presences: &'a [Presence],
+    pub grid: &'a Grid,
+    pub herds: &'a Grid,
+}
+
+/// Why an agent waits for a path search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    Path,
+    /// It had one, which failed.
+    Detour,
+}
+
+/// What moves it, in blocks and ticks.
+#[derive(Default)]
+struct Motion {
+    /// `None` until it first moves, when it need not turn.
+    facing: Option<DVec2>,
+    /// The speed that its legs try for, and the one that it has.
+    effort: f64,
+    speed: f64,
+    rise: f64,
+    /// The rise of the last few blocks over their run.
+    grade: f64,
+    /// How it moved, or is to be moved, in the last tick.
+    step: DVec3,
+    /// How others see it move.
+    drift: DVec2,
+    jumps: bool,
+    /// The ticks since it took off.
+    aloft: Option<u32>,
+}
+
+pub(super) struct Agent {
+    pub id: Arc<str>,
+    pub own_profile: Arc<Profile>,
+    /// That of its order.
+    pub profile: Arc<Profile>,
+    pub stance: Stance,
+    /// Where the game has it during this call. Its stance is then only a sketch of the next tick.
+    pub reported: Option<DVec3>,
+    position: DVec3,
+    motion: Motion,
+    window: Window,
+    is_settled: bool,
+    is_buried: bool,
+    pub errand: Errand,
+    pub course: Option<Course>,
+    pub need: Option<Need>,
+    pub is_queued: bool,
+    trouble: repair::Trouble,
+    gait: GaitSolver,
+    phase: Phase,
+    /// The door that it told of last.
+    door: Option<DVec2>,
+    pub events: Vec<AgentEvent>,
+}
+
+impl Agent {
+    pub fn new(id: Arc<str>, at: DVec3, profile: Arc<Profile>) -> Self {
+        Self {
+            id,
+            own_profile: profile.clone(),
+            stance: Stance { at, floor: f64::NEG_INFINITY, stood: at.y },
+            reported: None,
+            position: at,
+            // A flyer that is put in the air stays there; one that is put on a floor has landed at once.
+            motion: Motion { aloft: profile.flies.then_some(TAKEOFF_TICKS), ..Motion::default() },
+            profile,
+            window: Window::default(),
+            is_settled: false,
+            is_buried: false,
+            errand: Errand::Idle,
+            course: None,
+            need: None,
+            is_queued: false,
+            trouble: repair::Trouble::default(),
+            gait: GaitSolver::new(),
+            phase: Phase::Ground,
+            door: None,
+            events: Vec::new(),
+        }
+    }
+
+    pub fn state(&self) -> AgentState<'_> {
+        AgentState {
+            id: &self.id,
+            position: self.position.into(),
+            velocity: (self.motion.step * TICKS_A_SECOND).into(),
+            yaw: self.motion.facing.map_or(0.0, |facing| (0.0 - facing.x).atan2(facing.y).to_degrees()),
+            jump: self.motion.jumps,
+            walking: self.course.is_some() || self.need.is_some(),
+            gait: self.gait.gait,
+            phase: self.phase,
+        }
+    }
+
+    pub fn is_aloft(&self) -> bool {
+        self.motion.aloft.is_some()
+    }
+
+    /// Where its next path starts.
+    pub fn departure(&self) -> DVec3 {
+        match self.course.as_ref().and_then(Course::commitment) {
+            Some([.., end]) => end.position.into(),
+            _ if self.is_aloft() || self.phase == Phase::Swimming => self.stance.at,
+            _ => self.stance.footing(),
+        }
+    }
+
+    /// Whether a search is to be queued. One in free fall waits until it knows where it will land.
+    pub fn wants_search(&self) -> bool {
+        let is_falling =
+            !self.stance.floor.is_finite() && self.phase == Phase::Ground && self.course.is_none();
+        self.need.is_some() && !self.is_queued && !is_falling
+    }
+
+    pub fn wear(&mut self, profile: Arc<Profile>) {
+        if !Arc::ptr_eq(&self.profile, &profile) {
+            (self.profile, self.is_settled) = (profile, false);
+            self.window.forget();
+        }
+    }
+
+    fn tell(&mut self, kind: AgentEventKind) {
+        self.tell_of(kind, self.reported.unwrap_or(self.stance.at), None);
+    }
+
+    fn tell_of(&mut self, kind: AgentEventKind, position: DVec3, label: Option<Arc<str>>) {
+        self.events.push(AgentEvent { kind, agent: self.id.clone(), position: position.into(), label });
+    }
+
+    /// Takes the game's word for where it is, `ticks` after the last.
+    pub fn report(&mut self, at: DVec3, ticks: u32) {
+        let moved = (at - self.position).xz();
+        self.motion.drift = match moved.length() < TELEPORT {
+            true => self.motion.drift.lerp(moved / f64::from(ticks.max(1)), DRIFT_FILTER),
+            false => DVec2::ZERO,
+        };
+        (self.reported, self.position) = (Some(at), at);
+    }
+
+    /// Finds its feet before a tick. `is_edited` says that the world may have changed since the last.
+    pub fn observe(&mut self, world: &World, is_edited: bool, slot: usize) -> Presence {
+        if is_edited && self.window.is_stale(world) {
+            self.window.forget();
+            self.is_settled = false;
+        }
+        if !self.is_settled || self.reported.is_some() {
+            self.stance.at = self.position;
+            self.settle(world);
+        }
+        Presence {
+            at: self.position,
+            velocity: self.motion.drift.as_vec2(),
+            wish: self.course.as_ref().map_or(DVec2::ZERO, |course| course.stretch.heading).as_vec2(),
+            radius: self.profile.radius as f32,
+            height: self.profile.height as f32,
+            group: self.profile.group,
+            slot: slot as u32,
+            is_airborne: self.stance.at.y - self.stance.floor > AIRBORNE
+                && self.phase != Phase::Swimming
+                && (self.is_aloft() || self.reported.is_some() && self.course.is_none()),
+        }
+    }
+
+    /// Frees the body if it is inside something, and finds the floor under it.
+    fn settle(&mut self, world: &World) {
+        let (at, was_buried) = (self.stance.at, self.is_buried);
+        self.is_buried = false;
+        if !self.window.over(world, &self.profile, at, at).fits(at) {
+            let freed = self.window.over(world, &self.profile, at - FREEING, at + FREEING).freed(at);
+            (self.stance.at, self.is_buried) = (freed.unwrap_or(at), freed.is_none());
+        }
+        self.find_floor(world);
+        self.is_settled = true;
+        if self.reported.is_some() && self.stance.at.y - self.stance.floor < RESTING {
+            (self.stance.at.y, self.stance.stood, self.motion.rise) =
+                (self.stance.floor, self.stance.floor, 0.0);
+        }
+        if self.stance.is_grounded() && self.course.as_ref().is_none_or(|course| course.mode != Mode::Fly) {
+            self.motion.aloft = None;
+        }
+        if self.is_buried && !was_buried {
+            self.give_up();
+        }
+    }
+
+    fn find_floor(&mut self, world: &World) {
+        let at = self.stance.at;
+        self.stance.floor = self.window.over(world, &self.profile, at, at).floor_under(at);
+        if self.stance.is_grounded() {
+            (self.stance.stood, self.motion.rise) = (self.stance.floor, 0.0);
+        }
+    }
+
+    pub fn tick(&mut self, setting: &Setting, me: &Presence) {
+        let (world, start) = (setting.land.world, self.stance.at);
+        self.motion.jumps = false;
+        let mut held_back = DVec2::ZERO;
+        if self.is_buried {
+            self.lie_buried();
+        } else {
+            self.keep_course(setting, me);
+            let pace = self.pursue(setting);
+            match self.course.as_ref().map(|course| course.stretch.action) {
+                None => self.rest(setting, me),
+                Some(Action::Walk) => {
+                    self.motion.aloft = None;
+                    held_back = self.walk(setting, me, &pace);
+                    self.fall(world);
+                }
+                Some(Action::Jump) => self.leap(world),
+                Some(action) => self.glide(setting, me, action, &pace),
+            }
+            self.mind_progress(setting.now, &pace);
+        }
+        self.motion.step = self.stance.at - start;
+        if self.reported.is_some() {
+            // The game's body must lean on a step to get on to it.
+            self.motion.step += DVec3::new(held_back.x, 0.0, held_back.y);
+            self.is_settled = false;
+        } else {
+            (self.position, self.motion.drift) = (self.stance.at, self.motion.step.xz());
+        }
+        self.gait.show(self.course.is_some());
+        self.show_phase(world);
+    }
+
+    fn show_phase(&mut self, world: &World) {
+        let stretch = self
+            .course
+            .as_ref()
+            .map(|course| (course.stretch.action, course.lands && course.stretch.is_last));
+        self.motion.aloft = self.motion.aloft.map(|ticks| ticks.saturating_add(1));
+        self.phase = match (stretch, self.motion.aloft) {
+            (Some((Action::Swim, _)), _) => Phase::Swimming,
+            (Some((Action::Fly, true)), Some(_)) => Phase::Gliding,
+            (Some((Action::Fly, _)), Some(..=TAKEOFF_TICKS)) => Phase::TakingOff,
+            (Some((Action::Fly, _)), Some(_)) => Phase::Flying,
+            (None, Some(_)) => Phase::Hovering,
+            (None, None) if self.is_afloat(world) => Phase::Swimming,
+            _ => Phase::Ground,
+        };
+    }
+
+    fn is_afloat(&mut self, world: &World) -> bool {
+        let at = self.stance.at;
+        self.profile.swims
+            && !self.stance.is_grounded()
+            && self.window.over(world, &self.profile, at, at).is_wet(at)
+    }
+
+    /// Starts a jump whose top is a little over `height`.
+    fn spring(&mut self, height: f64) {
+        self.motion.rise = (2.0 * GRAVITY * (height + 0.15)).sqrt() + GRAVITY;
+        self.motion.jumps = true;
+    }
+
+    /// A tick of gravity.
+    fn fall(&mut self, world: &World) {
+        let (stance, motion) = (&mut self.stance, &mut self.motion);
+        if motion.jumps || !stance.is_grounded() {
+            motion.rise = (motion.rise - GRAVITY).max(-FASTEST_FALL);
+            let (at, to) = (stance.at, stance.at + DVec3::Y * motion.rise);
+            stance.at.y = to.y;
+            if motion.rise > 0.0 {
+                let highest = self.window.over(world, &self.profile, at, to).headroom(at);
+                (stance.at.y, motion.rise) =
+                    if to.y < highest { (to.y, motion.rise) } else { (highest, 0.0) };
+            } else if !stance.floor.is_finite() {
+                stance.floor = self.window.over(world, &self.profile, at, to).floor_under(at);
+                if to.y <= f64::from(MIN_Y) {
+                    stance.floor = stance.floor.max(MIN_Y.into());
+                }
+            }
+        }
+        if stance.is_grounded() {
+            (stance.at.y, stance.stood, motion.rise) = (stance.floor, stance.floor, 0.0);
+        }
+    }
+
+    /// Turns towards a direction by no more than the limit, and gives the new facing.
+    fn turn(&mut self, toward: DVec2) -> DVec2 {
+        let (facing, limit) = (self.motion.facing.unwrap_or(toward), self.profile.turn);
+        let turned = match facing.dot(toward) >= limit.x {
+            true => toward,
+            false => facing.rotate(limit.with_y(limit.y.copysign(facing.perp_dot(toward)))),
+        };
+        *self.motion.facing.insert(turned)
+    }
+
+    /// Lets its speed follow its effort, and that follow `wanted`; but it is never quicker than `most`.
+    fn drive(&mut self, wanted: f64, most: f64, scale: f64) -> f64 {
+        let (movement, motion) = (&self.profile.spec.movement, &mut self.motion);
+        motion.effort +=
+            (wanted - motion.effort).clamp(-movement.deceleration * scale, movement.acceleration * scale);
+        motion.speed = (motion.effort + (motion.speed - motion.effort) * movement.momentum).min(most);
+        motion.speed
+    }
+}

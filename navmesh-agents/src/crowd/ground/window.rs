@@ -1,0 +1,239 @@
+//! The boxes near one agent, kept until it walks out of them or an edit comes near.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec2, DVec3, IVec3, Vec3Swizzles};
+use navmesh_build::Prism;
+use navmesh_world::World;
+use navmesh_world::raw::{
+    Chunk, ChunkCoord, Cuboid, MAX_HALO, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, UNIT, flag,
+};
+use smallvec::SmallVec;
+
+use super::Ground;
+use crate::crowd::profile::{Profile, Worry};
+
+/// How far a block's box may stick out of its cell, below and beside it and above it.
+const OVERHANG: f64 = 0.25;
+const OVERHANG_UP: f64 = 0.5;
+/// How far a modifier reaches above and below its part.
+pub(super) const MODIFIER_REACH: f64 = 0.25;
+/// The thickness of the zone on top of a floor that the body minds.
+const SKIN: f64 = 0.01;
+pub(super) const SCALE: f64 = UNIT as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Solid,
+    /// A floor that obstructs nothing.
+    Platform,
+    Water,
+    /// A closed door, for a body that opens doors.
+    Door,
+    /// Worries a body that overlaps it.
+    Touch(Worry),
+    /// Worries a body whose feet are in it.
+    Tread(Worry),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Thing {
+    pub min: DVec3,
+    pub max: DVec3,
+    pub kind: Kind,
+}
+
+impl Thing {
+    /// Whether it overlaps a square on the ground plan.
+    #[inline]
+    pub fn is_over(&self, centre: DVec2, radius: f64) -> bool {
+        ((self.min.xz() - radius).cmplt(centre) & (self.max.xz() + radius).cmpgt(centre)).all()
+    }
+}
+
+/// A part that is not upright.
+pub(super) struct Rotated {
+    /// In units from `origin`.
+    pub prism: Prism,
+    pub origin: DVec3,
+    pub is_solid: bool,
+    pub worry: Worry,
+}
+
+#[derive(Default)]
+pub(in crate::crowd) struct Window {
+    /// Solids and platforms.
+    pub(super) floors: Vec<Thing>,
+    pub(super) zones: Vec<Thing>,
+    pub(super) rotated: Vec<Rotated>,
+    /// All that touches this box is listed.
+    pub(super) min: DVec3,
+    max: DVec3,
+    version: Option<(TileCoord, u64)>,
+}
+
+impl Window {
+    pub fn forget(&mut self) {
+        (self.min, self.max, self.version) = (DVec3::ZERO, DVec3::ZERO, None);
+    }
+
+    /// Whether what it holds may be out of date.
+    pub fn is_stale(&self, world: &World) -> bool {
+        self.version.is_none_or(|(tile, stamp)| world.stamps(tile, MAX_HALO).names != stamp)
+    }
+
+    /// The ground for a body whose feet go from `from` to `to`, with all that it could step or fall on to.
+    #[inline]
+    pub fn over<'a>(&'a mut self, world: &World, body: &'a Profile, from: DVec3, to: DVec3) -> Ground<'a> {
+        let (wide, deep) = (body.radius + 0.01, body.drop.max(body.footing()) + 0.3);
+        let min = from.min(to) - DVec3::new(wide, deep, wide);
+        let max = from.max(to) + DVec3::new(wide, body.height + body.step + 0.3, wide);
+        if (min.cmplt(self.min) | max.cmpgt(self.max)).any() {
+            let ahead = (to - from).with_y(0.0).normalize_or_zero();
+            let (below, above) = (ahead.min(DVec3::ZERO) - DVec3::Y, ahead.max(DVec3::ZERO) + DVec3::Y);
+            self.gather(world, body, min + below, max + above);
+        }
+        Ground { window: self, body }
+    }
+
+    fn gather(&mut self, world: &World, body: &Profile, min: DVec3, max: DVec3) {
+        self.floors.clear();
+        self.zones.clear();
+        self.rotated.clear();
+        let under = DVec3::new(OVERHANG, OVERHANG_UP, OVERHANG);
+        let (first, last) = ((min - under).floor().as_ivec3(), (max + OVERHANG).floor().as_ivec3());
+        (self.min, self.max) = (first.as_dvec3() + under, last.as_dvec3() + 1.0 - OVERHANG);
+        for chunk_z in first.z >> 4..=last.z >> 4 {
+            for chunk_x in first.x >> 4..=last.x >> 4 {
+                let at = ChunkCoord { x: chunk_x, z: chunk_z };
+                let (low, high) = (first.max(at.blocks().min.into()), last.min(at.blocks().max.into()));
+                match world.chunk(at) {
+                    Some(chunk) => self.add_chunk(&chunk, body, low, high),
+                    None => {
+                        let (min, max) = (low.with_y(2 * MIN_Y), (high + 1).with_y(2 * MAX_Y));
+                        self.add(min.as_dvec3(), max.as_dvec3(), Kind::Solid);
+                    }
+                }
+            }
+        }
+        let tile = TileCoord::of_block((first.x + last.x) >> 1, (first.z + last.z) >> 1);
+        self.version = Some((tile, world.stamps(tile, MAX_HALO).names));
+        if world.has_parts() {
+            world.parts_near(tile).iter().for_each(|part| self.add_part(part, body));
+        }
+    }
+
+    fn add(&mut self, min: DVec3, max: DVec3, kind: Kind) {
+        match kind {
+            Kind::Touch(Worry::None) | Kind::Tread(Worry::None) => {}
+            Kind::Solid | Kind::Platform => self.floors.push(Thing { min, max, kind }),
+            _ => self.zones.push(Thing { min, max, kind }),
+        }
+    }
+
+    fn add_chunk(&mut self, chunk: &Chunk, body: &Profile, low: IVec3, high: IVec3) {
+        // Up to 32 blocks of a column make one word.
+        for bottom in (low.y..=high.y).step_by(32) {
+            let top = high.y.min(bottom + 31);
+            let sections: SmallVec<[(i32, &Section); 3]> =
+                (bottom >> 4..=top >> 4).filter_map(|y| Some((y * 16 - bottom, chunk.section(y)?))).collect();
+            let minds_water = body.swims || body.flies || body.water != Worry::None;
+            for z in low.z..=high.z {
+                let mut row: Option<(u64, usize)> = None;
+                for x in low.x..=high.x {
+                    let column = ((z & 15) * 16 + (x & 15)) as usize;
+                    let bits = |mask: fn(&Section) -> &[u16; 256]| {
+                        let all = sections
+                            .iter()
+                            .map(|(rise, section)| u64::from(mask(section)[column]) << (rise + 16));
+                        all.fold(0, |word, bits| word | bits) >> 16 & ((2 << (top - bottom)) - 1)
+                    };
+                    let (base, special) =
+                        (IVec3::new(x, bottom, z), bits(|section| &section.masks().special));
+                    let plain = bits(|section| &section.masks().solid) & !special;
+                    match row {
+                        // The same cubes as in the column before: its boxes grow.
+                        Some((same, from)) if same == plain => {
+                            let count = runs(plain, base).count();
+                            self.floors[from..from + count].iter_mut().for_each(|thing| thing.max.x += 1.0);
+                        }
+                        _ => {
+                            row = Some((plain, self.floors.len()));
+                            runs(plain, base).for_each(|(min, max)| self.add(min, max, Kind::Solid));
+                        }
+                    }
+                    if minds_water {
+                        for (min, max) in runs(bits(|section| &section.masks().water), base) {
+                            self.add(min, max, Kind::Water);
+                            self.add(min, max, Kind::Tread(body.water));
+                        }
+                    }
+                    let mut singles = special | if body.named.is_empty() { 0 } else { plain & !(plain >> 1) };
+                    while singles != 0 {
+                        let y = singles.trailing_zeros();
+                        self.add_block(chunk, body, base + IVec3::Y * y as i32, special >> y & 1 == 1);
+                        singles &= singles - 1;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds what the masks do not tell of a block.
+    fn add_block(&mut self, chunk: &Chunk, body: &Profile, at: IVec3, is_special: bool) {
+        let (block, corner) = (chunk.block((at.x & 15) as usize, at.y, (at.z & 15) as usize), at.as_dvec3());
+        let placed = |cuboid: &Cuboid| {
+            [cuboid.min, cuboid.max].map(|v| corner + DVec3::from(v.map(f64::from)) / SCALE)
+        };
+        let (opens, has) = (body.spec.options.can_open_doors, |flag: u16| block.flags & flag != 0);
+        let floor = body.named.get(&*block.name).copied().unwrap_or(Worry::None);
+        for [min, max] in if opens { &block.open_boxes } else { &block.boxes }.iter().map(placed) {
+            if is_special {
+                self.add(min, max, Kind::Solid);
+            }
+            self.add(min.with_y(max.y), max + DVec3::Y * SKIN, Kind::Tread(floor));
+            if has(flag::HOT_FLOOR) {
+                self.add(min.with_y(max.y), max + DVec3::Y * SKIN, Kind::Touch(body.hazard));
+            }
+        }
+        if opens && has(flag::DOOR) {
+            block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Kind::Door));
+        }
+        let cells = [
+            (flag::PLATFORM, Kind::Platform),
+            (flag::LAVA, Kind::Touch(body.lava)),
+            (flag::HAZARD, Kind::Touch(body.hazard)),
+        ];
+        cells
+            .into_iter()
+            .filter(|cell| has(cell.0))
+            .for_each(|(_, kind)| self.add(corner, corner + 1.0, kind));
+    }
+
+    fn add_part(&mut self, part: &Arc<PlacedPart>, body: &Profile) {
+        let (reach, margin) = (DMat3::from_quat(part.rotation).abs() * part.half, DVec3::Y * MODIFIER_REACH);
+        let (min, max) = (part.centre - reach, part.centre + reach);
+        if ((min - margin).cmpgt(self.max) | (max + margin).cmplt(self.min)).any() {
+            return;
+        }
+        let worry = part.label.as_deref().map_or(Worry::None, |label| body.worry(label));
+        let prism = Prism::new(part, part.centre);
+        if !prism.upright {
+            return self.rotated.push(Rotated { prism, origin: part.centre, is_solid: part.solid, worry });
+        }
+        if part.solid {
+            self.add(min, max, Kind::Solid);
+        }
+        self.add(min - margin, max + margin, Kind::Tread(worry));
+    }
+}
+
+/// The box of each run of set bits, in a column whose bit 0 is the block `base`.
+fn runs(mut bits: u64, base: IVec3) -> impl Iterator<Item = (DVec3, DVec3)> {
+    std::iter::from_fn(move || {
+        let (carried, corner) = (bits + (bits & bits.wrapping_neg()), base.as_dvec3());
+        let ends = (bits != 0).then(|| [bits, carried].map(|word| f64::from(word.trailing_zeros())))?;
+        bits &= carried;
+        Some((corner + DVec3::Y * ends[0], corner + DVec3::new(1.0, ends[1], 1.0)))
+    })
+}

@@ -1,0 +1,128 @@
+//! A checked [`AgentSpec`], in the units of the simulation: blocks and ticks.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use glam::DVec2;
+use navmesh_query::{Mode, Options, QueryError};
+use navmesh_world::raw::{UNIT, block_label};
+
+use super::spec::AgentSpec;
+
+pub(super) const TICKS_A_SECOND: f64 = 20.0;
+const MOST_TILES: u32 = 4096;
+
+/// How much a body minds some ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Worry {
+    None,
+    /// Only its path may lead it there.
+    Dear,
+    Forbidden,
+}
+
+impl Worry {
+    fn of(cost: f64) -> Self {
+        match cost {
+            ..=1.0 => Self::None,
+            1e9.. => Self::Forbidden,
+            _ => Self::Dear,
+        }
+    }
+}
+
+pub(super) struct Profile {
+    pub spec: AgentSpec,
+    pub radius: f64,
+    pub height: f64,
+    /// The highest rise, and the longest fall.
+    pub step: f64,
+    pub drop: f64,
+    pub walk: f64,
+    pub sprint: f64,
+    /// The speed that planned braking sheds in a tick: half of what it can.
+    pub braking: f64,
+    /// The cosine and sine of the sharpest turn of a tick.
+    pub turn: DVec2,
+    pub flies: bool,
+    pub swims: bool,
+    /// The hash of its group's name, or 0.
+    pub group: u64,
+    pub water: Worry,
+    pub lava: Worry,
+    pub hazard: Worry,
+    /// The labels of modifiers and floors that it minds.
+    pub named: BTreeMap<Box<str>, Worry>,
+}
+
+impl Profile {
+    pub fn new(spec: AgentSpec) -> Result<Self, QueryError> {
+        spec.validate()?;
+        let (options, body) = (&spec.options, spec.options.body()?);
+        let [radius, height, step] =
+            [body.radius, body.height, body.step].map(|v| f64::from(v) / f64::from(UNIT));
+        let mut named = BTreeMap::from([("lava".into(), Worry::Forbidden), ("hazard".into(), Worry::Dear)]);
+        for (label, &cost) in &options.costs {
+            named.insert(block_label(label).into(), Worry::of(cost));
+            named.insert(label.as_str().into(), Worry::of(cost));
+        }
+        named.retain(|_, worry| *worry != Worry::None);
+        let [water, lava, hazard] =
+            ["water", "lava", "hazard"].map(|label| named.remove(label).unwrap_or(Worry::None));
+        let walk = spec.walk_speed / TICKS_A_SECOND;
+        Ok(Self {
+            radius,
+            height,
+            step,
+            drop: options.max_drop.floor().max(step),
+            walk,
+            sprint: walk.max(spec.sprint_speed / TICKS_A_SECOND),
+            braking: walk * spec.movement.deceleration / 2.0,
+            turn: DVec2::from_angle(spec.movement.max_turn.to_radians()),
+            flies: spec.can_fly || options.mode == Mode::Fly,
+            swims: spec.can_swim || options.mode == Mode::Swim,
+            group: spec
+                .steering
+                .group
+                .as_ref()
+                .map_or(0, |name| rustc_hash::FxBuildHasher.hash_one(name) | 1),
+            water,
+            lava,
+            hazard,
+            named,
+            spec,
+        })
+    }
+
+    /// How far under its feet the floor under its centre may be.
+    pub fn footing(&self) -> f64 {
+        self.step + 2.0 * self.radius
+    }
+
+    /// How it gets about when it does not fly.
+    pub fn ground_mode(&self) -> Mode {
+        if self.swims { Mode::Swim } else { Mode::Walk }
+    }
+
+    pub fn worry(&self, label: &str) -> Worry {
+        match label {
+            "water" => self.water,
+            "lava" => self.lava,
+            "hazard" => self.hazard,
+            _ => self.named.get(label).copied().unwrap_or(Worry::None),
+        }
+    }
+
+    /// The options of its searches. It reads the ground itself, so it needs only the corners.
+    pub fn options(&self, mode: Mode) -> Options {
+        let mut options = self.spec.options.clone();
+        (options.mode, options.max_tiles, options.spacing) = (mode, MOST_TILES, 0.0);
+        (options.steps, options.partial) = (false, false);
+        options
+    }
+
+    /// The speed from which it can slow to `then` within `distance`.
+    pub fn speed_before(&self, then: f64, distance: f64) -> f64 {
+        (then * then + 2.0 * self.braking * distance.max(0.0)).sqrt()
+    }
+}
