@@ -113,6 +113,7 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
         sum(|world| world.decoded_bytes()),
     )?;
     gauge("voxnav_kept_paths", "Kept paths.", hosted.iter().map(|one| one.living.watch.paths.count()).sum())?;
+    gauge("voxnav_agents", "Agents.", hosted.iter().map(|one| one.living.agents.count()).sum())?;
     gauge("voxnav_buffered_bytes", "Bodies of requests in progress.", app.bodies.in_use())?;
     if let Some(bytes) = resident_bytes() {
         gauge("process_resident_memory_bytes", "Resident memory size in bytes.", bytes)?;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use axum::http::StatusCode;
-use navmesh_agents::WatchError;
+use navmesh_agents::{CrowdError, WatchError};
 use navmesh_query::QueryError;
 use navmesh_world::WriteError;
 use serde::Serialize;
@@ -36,6 +36,8 @@ codes! {
     NoSuchWorld NOT_FOUND,
     NoSuchPath NOT_FOUND,
     NoSuchItem NOT_FOUND,
+    NoSuchAgent NOT_FOUND,
+    NoWay CONFLICT,
     MethodNotAllowed METHOD_NOT_ALLOWED,
     SlowClient REQUEST_TIMEOUT,
     WrongEpoch CONFLICT,
@@ -146,6 +148,19 @@ impl From<WatchError> for Problem {
             WatchError::NoSuchPath => Self::new(Code::NoSuchPath, error.to_string()),
             WatchError::Full { .. } => Self::new(Code::TooMany, format!("{error} (--max-paths)")),
             _ => Self::new(Code::InvalidValue, error.to_string()),
+        }
+    }
+}
+
+impl From<CrowdError> for Problem {
+    fn from(error: CrowdError) -> Self {
+        match error {
+            CrowdError::Query(error) => error.into(),
+            CrowdError::NoSuchAgent(_) => Self::new(Code::NoSuchAgent, error.to_string()),
+            CrowdError::NoSuchPath => Self::new(Code::NoSuchPath, error.to_string()),
+            CrowdError::NoWay(_) => Self::new(Code::NoWay, error.to_string()),
+            CrowdError::Full { .. } => Self::new(Code::TooMany, format!("{error} (--max-agents)")),
+            _ => Self::internal(error),
         }
     }
 }

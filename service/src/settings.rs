@@ -60,6 +60,12 @@ pub struct Bounds {
     /// Events retained in each world
     #[arg(long, env = "VOXNAV_MAX_EVENTS", value_name = "N", default_value_t = 65_536, value_parser = count())]
     pub max_events: usize,
+    /// Agents in each world
+    #[arg(long, env = "VOXNAV_MAX_AGENTS", value_name = "N", default_value_t = 32_768, value_parser = count())]
+    pub max_agents: usize,
+    /// Search steps that a tick spends on agents' paths; the other searches wait for the next tick
+    #[arg(long, env = "VOXNAV_SEARCH_BUDGET", value_name = "N", default_value_t = 40_000, value_parser = count())]
+    pub search_budget: usize,
     /// Open connections
     #[arg(long, env = "VOXNAV_MAX_CONNECTIONS", value_name = "N", default_value_t = 1024, value_parser = count())]
     pub max_connections: usize,

@@ -1,5 +1,6 @@
 //! What lives in a world over time and is not stored. The world's writer tells it of every change.
 
+mod agents;
 mod watch;
 
 use std::sync::Arc;
@@ -7,18 +8,20 @@ use std::sync::Arc;
 use navmesh_query::Navigator;
 use navmesh_world::{Applied, World};
 
+pub use agents::Agents;
 pub use watch::Watch;
 
 use crate::settings::Bounds;
 
 pub struct Living {
     pub watch: Arc<Watch>,
+    pub agents: Agents,
 }
 
 impl Living {
     /// Must be called within the runtime.
     pub fn start(world: &World, navigator: &Navigator, bounds: &Bounds) -> Self {
-        Self { watch: Watch::start(world, navigator, bounds) }
+        Self { watch: Watch::start(world, navigator, bounds), agents: Agents::new(bounds) }
     }
 
     /// Called for each write in order, once queries can see it and before it is acknowledged. It must be quick.

@@ -79,7 +79,11 @@ pub struct OptionsBody {
 impl OptionsBody {
     /// The library checks the ranges when it is given these.
     pub fn resolve(&self, bounds: &Bounds) -> Result<Options, Problem> {
-        let mut options = Options::default();
+        self.laid_over(Options::default(), bounds)
+    }
+
+    /// `options`, but for the fields that are given.
+    pub fn laid_over(&self, mut options: Options, bounds: &Bounds) -> Result<Options, Problem> {
         macro_rules! given {
             ($($field:ident),*) => { $(options.$field = self.$field.unwrap_or(options.$field);)* };
         }

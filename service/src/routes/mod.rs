@@ -1,5 +1,6 @@
 //! The route table. Each file lists its routes beside their handlers.
 
+mod agents;
 mod batch;
 mod chunks;
 mod edits;
@@ -28,6 +29,7 @@ pub fn all() -> Vec<Route> {
         repro::routes,
         paths::routes,
         events::routes,
+        agents::routes,
         operation::routes,
         crate::viewer::routes,
     ];

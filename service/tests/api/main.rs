@@ -1,6 +1,7 @@
 //! Tests of the real binary, over loopback. They share one executable, because linking is slow.
 
 mod access;
+mod agents;
 mod batch;
 mod beyond;
 mod client;

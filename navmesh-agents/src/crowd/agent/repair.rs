@@ -15,7 +15,8 @@ pub(super) const ASTRAY: f64 = 2.5;
 const DISPLACED: f64 = 5.0;
 /// A mended path rejoins the old one at least this far on.
 const REJOIN: f64 = 3.0;
-/// The ticks after a mend in which it keeps exactly to the new line, and in which it does not mend again.
+/// The ticks after a mend in which it keeps exactly to the new line (more after setbacks), and in which it does
+/// not mend again.
 const STRICT_TICKS: u32 = 5;
 const MEND_EVERY: u64 = 8;
 /// It is stuck after this many ticks within `PROGRESS` of one place: alone, and held up by others.
@@ -118,7 +119,8 @@ impl Agent {
         self.trouble.next_mend = setting.now + MEND_EVERY;
         (self.trouble.is_lost, self.trouble.barred) = (false, 0);
         if !matches!(course.stretch.action, Action::Walk | Action::Fly | Action::Swim) {
-            self.lose_course();
+            // A jump, a climb or a link cannot be mended half way, and is given up only if the body has left it.
+            if off > ASTRAY { self.lose_course(); }
             return Ok(());
         }
         let is_kept_path = matches!(self.errand, Errand::Along { .. });
@@ -134,7 +136,7 @@ impl Agent {
         {
             return Ok(());
         }
-        let path = pathfinder.find(&Trip::new(from.into(), end.into()))?;
+        let mut path = pathfinder.find(&Trip::new(from.into(), end.into()))?;
         let arrives = path.waypoints.last().is_some_and(|last| end.distance(last.position.into()) < 0.3);
         if path.status != Status::Success || !arrives {
             if !is_kept_path {
@@ -142,14 +144,19 @@ impl Agent {
             }
             return Ok(());
         }
+        if path.length == 0.0 {
+            // Right against a step, its top counts as where the body is.
+            path.waypoints.iter_mut().for_each(|waypoint| waypoint.position[1] = from.y);
+        }
         let before = course.remaining(from);
         course.splice(starting_at(from, path.waypoints, course.mode), index, setting.land.world);
         let (after, trouble) = (course.remaining(from), &mut self.trouble);
-        trouble.strict = STRICT_TICKS;
+
         if trouble.nearest.is_none_or(|nearest| before < nearest - 1.0) {
             (trouble.nearest, trouble.setbacks) = (Some(before), 0);
         }
-        trouble.setbacks += u32::from(after > before + REJOIN);
+        trouble.setbacks += u32::from(after > before + 1.0);
+        trouble.strict = STRICT_TICKS * (1 + trouble.setbacks * trouble.setbacks);
         Ok(())
     }
 

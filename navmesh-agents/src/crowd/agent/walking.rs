@@ -30,7 +30,9 @@ const HEIGHT_PLAY: f64 = 0.3;
 /// Steering weaker than this share of seeking does not take it off its line.
 const CALM: f64 = 0.12;
 /// The share of its speed with which it takes the sharpest corner.
-const CORNERING: f64 = 0.35;
+const CORNERING: f64 = 0.3;
+/// Up to this share of its walking speed it can step in any direction, whichever way it faces.
+const PIVOT: f64 = 0.75;
 /// It swerves from a threat within this distance.
 const FRIGHT: f64 = 6.0;
 /// The longest single move, which bounds how much ground is read at once.
@@ -88,7 +90,7 @@ impl Agent {
         self.trouble.strict = self.trouble.strict.saturating_sub(is_aligned.into());
 
         let slope = if self.profile.spec.movement.slope_speed { slope_share(self.motion.grade) } else { 1.0 };
-        let effort = pace.speed * slope * ((facing.dot(wanted) + 0.3) / 1.3).max(0.0);
+        let effort = pace.speed * slope * facing.dot(wanted).max(0.0).powi(2);
         let speed =
             self.drive(effort, pace.most.min(self.safe_speed(left)).min(LONGEST_STEP), self.profile.walk);
         let impatience = self.trouble.impatience;
@@ -101,14 +103,25 @@ impl Agent {
             before.footing(),
             before.at + DVec3::new(reach.x, 0.0, reach.y),
         );
+        // It has slowed for a sharp corner, and takes that on the spot rather than swing wide.
+        let pivots = speed <= PIVOT * self.profile.walk;
         let keeps_line = is_on_line
-            && (is_strict || is_calm && is_aligned && room >= speed || !ground.is_held(here, before.floor));
+            && (is_strict
+                || is_calm && (is_aligned || pivots) && room >= speed
+                || !ground.is_held(here, before.floor));
         let (halt, offered) = if keeps_line {
             (self.follow_line(world, room), room)
         } else {
             let free = if is_strict { seek * speed.min(left) } else { facing * speed };
             let step = neighbours.deflect(free, stretch.heading, impatience);
             let mut halt = self.shift(world, step, self.care(false, &stretch));
+            // Sliding along a wall, or giving way to one, may have led into another.
+            let (way, length) = (self.stance.at.xz() - here).normalize_and_length();
+            let allowed = neighbours.room_ahead(way, length, impatience);
+            if allowed < length - 1e-3 {
+                self.stance = before;
+                halt = self.shift(world, way * allowed, self.care(false, &stretch));
+            }
             let gain = (self.stance.at.xz() - here).dot(seek);
             if halt == Some(Halt::Barred) && gain < 0.7 * room && off <= speed.max(self.line_tolerance()) {
                 let slid = std::mem::replace(&mut self.stance, before);
@@ -118,7 +131,16 @@ impl Agent {
                     self.stance = slid;
                 }
             }
-            (halt, if neighbours.is_empty() { speed } else { step.dot(free.normalize_or_zero()) })
+            (
+                halt,
+                if neighbours.is_empty() {
+                    speed
+                } else if allowed < length - 1e-3 {
+                    allowed
+                } else {
+                    step.dot(free.normalize_or_zero())
+                },
+            )
         };
 
         let moved = self.stance.at.xz() - here;
