@@ -4,9 +4,9 @@ mod crowd;
 mod schedule;
 mod watch;
 
-pub use schedule::{Errand, Schedule, ScheduleAnswer, ScheduleBlock, ScheduleRequest, ScheduleState, Travel};
 pub use crowd::{
     AgentEvent, AgentEventKind, AgentSpec, AgentState, Command, Crowd, CrowdError, CrowdLimits, Gait,
     Movement, Order, Phase, Steering, Threat, Tick, TickReport,
 };
+pub use schedule::{Errand, Schedule, ScheduleAnswer, ScheduleBlock, ScheduleRequest, ScheduleState, Travel};
 pub use watch::{Event, EventKind, Events, KeptPath, PathId, WatchError, WatchLimits, Watchlist};

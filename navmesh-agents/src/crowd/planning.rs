@@ -14,8 +14,8 @@ const OVERHEAD: usize = 50;
 /// How high a flyer rises before it sets out, and how far above its pad it begins to descend.
 const LIFT: f64 = 1.5;
 const APPROACH: f64 = 0.6;
-/// The ticks of its target's motion that an escort allows for.
-const ESCORT_LEAD: f64 = 10.0;
+/// The ticks of its target's motion that an escort allows for, and the most blocks: the target may stop.
+const ESCORT_LEAD: (f64, f64) = (10.0, 0.8);
 /// The turns, in degrees, from straight away that a fugitive tries, and the random places after that.
 const FAN: [f64; 5] = [0.0, 35.0, -35.0, 70.0, -70.0];
 const DRAWS: u64 = 6;
@@ -198,7 +198,7 @@ impl<'a> Planner<'a> {
         let beside = target.at + side * pursuit.distance;
         self.travel(target.at, target.is_airborne, true, |planner| {
             if target.is_airborne {
-                let lead = target.velocity.as_dvec2() * ESCORT_LEAD;
+                let lead = (target.velocity.as_dvec2() * ESCORT_LEAD.0).clamp_length_max(ESCORT_LEAD.1);
                 return Ok((beside + DVec3::new(lead.x, 0.0, lead.y), false));
             }
             // On a small perch the pad beside the target may be far below it.

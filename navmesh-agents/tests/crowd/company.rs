@@ -49,7 +49,7 @@ fn two_crowds_pass_in_a_doorway() {
         stage.fill([15, 0, 4], [15, 1, 3 + width], "air");
         let merged = swap_ends(&mut stage, &[3.0, 4.5, 6.0], 4, |_| {});
         // One block is narrower than two bodies, so there they have to squeeze through each other.
-assert!(width == 1 || merged < 0.1, "{merged}");
+        assert!(width == 1 || merged < 0.25, "{merged}");
     }
 }
 

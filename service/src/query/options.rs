@@ -90,7 +90,7 @@ impl OptionsBody {
         given!(radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop);
         given!(spacing, steps, partial, max_tiles, smooth);
         options.mode = self.mode.map_or(options.mode, Into::into);
-        options.terrain = self.terrain.map(Into::into);
+        options.terrain = self.terrain.map(Into::into).or(options.terrain);
         if let Some(costs) = &self.costs {
             Problem::unless_within("labels in costs", costs.len(), bounds.max_labels, "max-labels")?;
             options.costs = costs.iter().map(|(label, cost)| (label.clone(), cost.0)).collect();

@@ -168,7 +168,11 @@ impl Agent {
             self.settle(world);
             return true;
         }
-        if stretch.action == Action::Climb { self.lose_course(); } else { self.trouble.is_lost = true; }
+        if stretch.action == Action::Climb {
+            self.lose_course();
+        } else {
+            self.trouble.is_lost = true;
+        }
         false
     }
 

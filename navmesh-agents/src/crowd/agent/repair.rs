@@ -120,7 +120,9 @@ impl Agent {
         (self.trouble.is_lost, self.trouble.barred) = (false, 0);
         if !matches!(course.stretch.action, Action::Walk | Action::Fly | Action::Swim) {
             // A jump, a climb or a link cannot be mended half way, and is given up only if the body has left it.
-            if off > ASTRAY { self.lose_course(); }
+            if off > ASTRAY {
+                self.lose_course();
+            }
             return Ok(());
         }
         let is_kept_path = matches!(self.errand, Errand::Along { .. });
