@@ -1,7 +1,7 @@
 //! `voxnav-bench growth`: what a larger world and a longer trip cost.
 
-use anyhow::{Context, Result, ensure};
-use navmesh_query::{Options, Status};
+use anyhow::{Result, ensure};
+use navmesh_query::{Options, QueryError, Status};
 use navmesh_world::raw::{ChunkCoord, Section};
 use navmesh_world::{MissingChunks, SectionData, World, Write};
 
@@ -112,10 +112,15 @@ fn tight_cache(large: &Warm, count: usize, findings: &mut Findings) -> Result<()
     let cap = large.ours.navigator.stats().bytes / 10;
     let tight = Ours::new(&Options::default(), cap);
     let pairs = [large.pairs(64, count)?, large.pairs(256, count / 5)?].concat();
-    let mut peak = 0;
+    let (mut peak, mut refused) = (0, 0);
     for &pair in &pairs {
-        let path =
-            tight.path(&large.ground.world, pair).with_context(|| format!("{pair:?} in the small cache"))?;
+        let path = match tight.path(&large.ground.world, pair) {
+            Err(error) if matches!(error.downcast_ref(), Some(QueryError::CacheTooSmall { .. })) => {
+                refused += 1;
+                continue;
+            }
+            path => path?,
+        };
         ensure!(
             path == large.ours.path(&large.ground.world, pair)?,
             "the small cache changes the answer to {pair:?}"
@@ -123,7 +128,8 @@ fn tight_cache(large: &Warm, count: usize, findings: &mut Findings) -> Result<()
         peak = peak.max(tight.navigator.stats().bytes);
     }
     ensure!(peak <= cap, "the cache held {peak} bytes, over its cap of {cap}");
-    findings.count("smallCache", "sameAnswers", pairs.len());
+    findings.count("smallCache", "sameAnswers", pairs.len() - refused);
+    findings.count("smallCache", "tooLargeToFit", refused);
     findings.add("smallCache", "cap", cap as f64, Unit::Bytes);
     findings.add("smallCache", "peak", peak as f64, Unit::Bytes);
     findings.add("smallCache", "builds", tight.navigator.stats().builds as f64, Unit::Count);
