@@ -133,9 +133,10 @@ fn spawn_files_are_read_as_people_save_them() {
         .flat_map(u16::to_le_bytes)
         .collect();
     for content in [
-        &b"name,x,y,z\nwolf,0.5,0.25,0.5\nbear,1.5,\"1,200.5\",0.5\n"[..],
+        &b"name,x,y,z\nwolf,0.5,0.25,0.5\nbear,1.5,\"1,200.5\",0.5\nTotal,2,1200.75,1\n"[..],
         b"Spawns of the north\r\n\r\nName;Pos X;Pos Y;Pos Z\r\nB\xe4r;0,5;0,25;0,5\r\n;;;\r\nowl;1,5;1.200,5;0,5\r\n",
         &wide,
+        "```json\n[[0.5, 0.25, 0.5], [1.5, \"１２００．５\", 0.5]]\n```".as_bytes(),
         br#"[{"UnitId": 3, "Position": {"X": 0.5, "Y": 0.25, "Z": 0.5}}, /* a ship */ {"pos": [1.5, 1200.5, 0.5]},]"#,
         br#"{"version": 1, "spawns": [{"x": "0.5", "y": 0.25, "z": 0.5}, [1.5, 1200.5, 0.5]]}"#,
         b"{\"x\": 0.5, \"y\": 0.25, \"z\": 0.5}\n{\"x\": 1.5, \"y\": 1200.5, \"z\": 0.5}\n",

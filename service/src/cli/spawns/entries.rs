@@ -71,11 +71,12 @@ pub fn name_among(fields: &[&str]) -> Option<usize> {
     NAMES.iter().find_map(|name| fields.iter().position(|field| simplified(field) == *name))
 }
 
-/// Blanks out the comments and trailing commas that people leave in JSON. Lines keep their numbers.
+/// Blanks out the comments, code fences and trailing commas that people leave in JSON. Lines keep their numbers.
 fn without_comments(text: &str) -> String {
     let (mut plain, mut rest, mut comma) = (String::with_capacity(text.len()), text, None);
     while let Some(first) = rest.chars().next() {
-        let is_comment = rest.starts_with("//") || rest.starts_with("/*") || first == '#';
+        let is_comment =
+            rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with("```") || first == '#';
         let length = match first {
             '/' if rest.starts_with("/*") => rest.find("*/").map_or(rest.len(), |end| end + 2),
             _ if is_comment => rest.find('\n').unwrap_or(rest.len()),

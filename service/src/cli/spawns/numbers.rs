@@ -55,6 +55,11 @@ impl Numbers {
 
 fn parse(text: &str, mark: Decimal) -> Option<f64> {
     let (mark, other) = if mark == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let narrow = |letter: char| match letter {
+        '！'..='～' => char::from_u32(u32::from(letter) - 0xFEE0).unwrap_or(letter),
+        _ => letter,
+    };
+    let text: String = text.chars().map(narrow).collect();
     // Spreadsheets guard text with a quote or a formula, and Java marks its floats.
     let text = text
         .trim()

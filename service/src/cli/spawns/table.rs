@@ -5,6 +5,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use super::entries::{Coordinate, Entry, axes_among, name_among};
 
 const DELIMITERS: [u8; 5] = *b",;\t| ";
+const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 /// How many rows of titles and notes may stand above the header.
 const PREAMBLE: usize = 100;
 
@@ -45,7 +46,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)
     })
 }
 
-/// `None` for an empty row, a comment, a rule, or a note in one cell.
+/// `None` for an empty row, a comment, a rule, a total, or a note in one cell.
 fn entry(
     line: usize,
     row: &StringRecord,
@@ -60,7 +61,9 @@ fn entry(
         && (row.len() < width || !axes.contains(&0) || !has_digit(cell(0)));
     let is_comment = (cell(0).starts_with("# ") || cell(0).starts_with("//"))
         || cell(0).starts_with('#') && !axes.iter().all(|&at| has_digit(cell(at)));
-    if is_rule
+    let is_total = row.iter().any(|field| TOTALS.contains(&&*field.trim_end_matches(':').to_lowercase()));
+    if is_total
+        || is_rule
         || is_comment
         || is_note && (row.len() == 1 || cell(0).contains(' ')) && !cell(0).contains([',', ';', '\t', '\n'])
     {
