@@ -3,6 +3,7 @@
 mod beyond;
 #[cfg(feature = "recast")]
 mod compare;
+mod crowd;
 mod findings;
 mod ground;
 mod growth;
@@ -30,6 +31,8 @@ enum Command {
     Growth(Common),
     /// The time from an edit to its event, with 5,000 watched paths
     Watch(Served),
+    /// Whether agents arrive, and the time of a tick for 2,000 and 20,000
+    Crowd(Common),
     /// Flight beside grid A* on a .3dmap; on any other world, terrain-aware paths beside plain ones
     Beyond(Common),
     /// The bare axum route that `load` compares with
@@ -81,6 +84,7 @@ fn main() -> Result<()> {
         Command::Growth(common) => growth::run(&common),
         Command::Watch(served) => load::watch(&served),
         Command::Beyond(common) => beyond::run(&common),
+        Command::Crowd(common) => crowd::run(&common),
         Command::Echo => load::echo(),
         #[cfg(feature = "recast")]
         Command::Compare(comparison) => compare::run(&comparison),

@@ -1,0 +1,58 @@
+//! Seeded trips that are known to be possible, all walked at once.
+
+use anyhow::Result;
+use navmesh_agents::{AgentEventKind, AgentSpec, Command, Crowd, CrowdLimits, Order, Tick};
+use voxnav_fixtures::oracle::distance;
+
+use super::overlaps::Overlaps;
+use crate::findings::{Findings, Unit};
+use crate::ground::{Ground, Ours};
+
+/// The trips are spread evenly over these distances, in blocks.
+const DISTANCES: [u32; 4] = [16, 32, 64, 128];
+/// Ten minutes.
+const MOST_TICKS: usize = 12_000;
+/// An agent has arrived if it says so this near its goal.
+const NEAR: f64 = 0.5;
+
+pub fn measure(ground: &Ground, ours: &Ours, count: usize, findings: &mut Findings) -> Result<()> {
+    let (mut crowd, mut commands, mut trips) = (Crowd::new(CrowdLimits::default()), Vec::new(), Vec::new());
+    for length in DISTANCES {
+        for [from, to] in
+            ground.pairs(length, count / DISTANCES.len(), |pair| super::reaches(ground, ours, pair))?
+        {
+            // A spot may be inside a tree or a wall; its ends are what the path's are.
+            let path = ours.path(&ground.world, [from, to])?.waypoints;
+            let (from, to) = (path[0].position, path[path.len() - 1].position);
+            crowd.put(&trips.len().to_string(), from, AgentSpec::default())?;
+            commands.push(Command::new(trips.len().to_string(), Order::WalkTo(to)));
+            trips.push([from, to]);
+        }
+    }
+    let mut judge = Overlaps::new(&ground.world, &ours.options);
+    let (mut arrived, mut positions, mut overlaps) = (0, 0, 0);
+    for _ in 0..MOST_TICKS {
+        let mut tick = Tick::default();
+        tick.commands = std::mem::take(&mut commands);
+        for event in crowd.tick(&ours.navigator, &ground.world, tick)?.events {
+            let [from, to] = trips[event.agent.parse::<usize>()?];
+            match event.kind {
+                AgentEventKind::Arrived if distance(event.position, to) < NEAR => arrived += 1,
+                AgentEventKind::Arrived | AgentEventKind::Stuck | AgentEventKind::Stopped => {
+                    eprintln!("{from:?} to {to:?}: {} at {:?}", event.kind.name(), event.position);
+                }
+                _ => {}
+            }
+        }
+        positions += crowd.count();
+        overlaps += crowd.agents().filter(|agent| judge.at(agent.position)).count();
+        if crowd.agents().all(|agent| !agent.walking) {
+            break;
+        }
+    }
+    findings.count("arrivals", "trips", trips.len());
+    findings.add("arrivals", "arrived", f64::from(arrived) / trips.len() as f64, Unit::Share);
+    findings.count("arrivals", "positionsChecked", positions);
+    findings.count("arrivals", "overlaps", overlaps);
+    Ok(())
+}
