@@ -51,10 +51,15 @@ pub(super) fn carve(
     let bricks: Vec<_> =
         bricks.iter().filter_map(|&(role, brick)| Some((role, brick.within(whole)?))).collect();
     let lines = [0, 1, 2].map(|axis| {
-        let faces = bricks.iter().map(|(_, brick)| brick).chain([&whole]);
-        let mut lines: Vec<i16> = faces.flat_map(|brick| [brick.min[axis], brick.max[axis]]).collect();
-        lines.sort_unstable();
-        lines.dedup();
+        // Few of the many faces differ.
+        let mut lines = vec![whole.min[axis], whole.max[axis]];
+        for (_, brick) in &bricks {
+            for face in [brick.min[axis], brick.max[axis]] {
+                if let Err(at) = lines.binary_search(&face) {
+                    lines.insert(at, face);
+                }
+            }
+        }
         lines
     });
     if let Some(axis) =

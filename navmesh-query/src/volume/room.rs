@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::{MODIFIER_REACH, UNIT};
 use navmesh_build::{Labels, Named, Prism};
+use navmesh_world::raw::{BlockBox, Chunk};
 use smallvec::SmallVec;
 
 use super::bounds::Bounds;
@@ -49,7 +50,7 @@ pub(super) struct Room {
     pub nooks: Vec<Nook>,
     neighbours: Vec<u16>,
     /// The nooks on each face.
-    pub faces: [Vec<u16>; 6],
+    pub faces: [Vec<(Brick, u16)>; 6],
     pub sets: Vec<(Labels, Named)>,
     /// Whether boxes stand in for a rotated part.
     pub is_rough: bool,
@@ -70,8 +71,11 @@ impl Brick {
     /// Whether the two share some area, seen along an axis.
     #[inline]
     pub fn faces(&self, other: &Self, axis: usize) -> bool {
-        let overlap = |axis: usize| (self.min[axis] < other.max[axis]) & (other.min[axis] < self.max[axis]);
-        overlap((axis + 1) % 3) & overlap((axis + 2) % 3)
+        let (u, v) = (usize::from(axis == 0), 2 - usize::from(axis == 2));
+        (self.min[u] < other.max[u])
+            & (other.min[u] < self.max[u])
+            & (self.min[v] < other.max[v])
+            & (other.min[v] < self.max[v])
     }
 }
 
@@ -106,7 +110,7 @@ impl Room {
                 (0..6).filter(|face| [brick.min, brick.max][face % 2][face / 2] == [0, FULL][face % 2])
             {
                 faces |= 1 << face;
-                self.faces[face].push(self.nooks.len() as u16);
+                self.faces[face].push((brick, self.nooks.len() as u16));
             }
             self.nooks.push(Nook { brick, set: self.sets.len() as u16, faces, links: [0; 2] });
         }
@@ -141,11 +145,28 @@ impl Room {
     }
 
     pub fn bytes(&self) -> usize {
-        let indices = self.faces.iter().chain([&self.neighbours]).map(Vec::capacity).sum::<usize>();
+        let faces = self.faces.iter().map(|face| face.capacity() * size_of::<(Brick, u16)>()).sum::<usize>();
         let names =
             self.sets.iter().map(|set| size_of_val(set) + size_of_val(&*set.1.modifiers)).sum::<usize>();
-        size_of::<Self>() + self.nooks.capacity() * size_of::<Nook>() + 2 * indices + names
+        size_of::<Self>()
+            + self.nooks.capacity() * size_of::<Nook>()
+            + 2 * self.neighbours.capacity()
+            + faces
+            + names
     }
+}
+
+/// Whether it is plain without reading a column that nothing touches a box.
+fn is_sky(mesh: &mut Mesh, min: DVec3, max: DVec3) -> Result<bool> {
+    let blocks = BlockBox::around(min - 0.5, max + 0.5);
+    let is_empty =
+        |chunk: &Chunk| (blocks.min[1] >> 4..=blocks.max[1] >> 4).all(|y| chunk.section(y).is_none());
+    for at in blocks.chunks() {
+        if !mesh.voxels.chunk(at, &mesh.clock)?.is_some_and(is_empty) {
+            return Ok(false);
+        }
+    }
+    Ok(!mesh.world.has_parts())
 }
 
 /// What opens, closes and labels a room.
@@ -164,7 +185,10 @@ impl Survey {
         let mut survey =
             Self { corner, radius, height, bricks: Vec::new(), modifiers: Vec::new(), is_rough: false };
         let (mut near, wide) = (Surroundings::default(), DVec3::new(radius + 0.01, 0.0, radius + 0.01));
-        mesh.voxels.gather(corner - wide, corner + wide.with_y(height) + SIDE, &mut near, &mut mesh.clock)?;
+        let (min, max) = (corner - wide, corner + wide.with_y(height) + SIDE);
+        if !is_sky(mesh, min, max)? {
+            mesh.voxels.gather(min, max, &mut near, &mut mesh.clock)?;
+        }
         let flies = mesh.rules.mode == Mode::Fly;
         if flies {
             survey.bricks.push((Role::Opens, WHOLE));

@@ -15,7 +15,7 @@ use crate::mesh::PolygonRef;
 use crate::prices::Tag;
 
 /// The weight of the estimate. It makes up for the bends that the path loses when it is pulled taut.
-const HASTE: f64 = 1.15;
+const HASTE: f64 = 1.25;
 /// After each so many steps the estimate weighs half as much again, up to a limit.
 const PATIENCE: usize = 1 << 14;
 const MOST_HASTE: f64 = 4.0;
@@ -23,6 +23,8 @@ const MOST_NODES: usize = 1 << 21;
 /// A swimmer would rather swim than walk the bottom, and not change back and forth for nothing.
 const WADING: f64 = 1.25;
 const CHANGE: f64 = 0.25;
+/// A gain too small to work out another way into a nook for.
+const SLIGHT: f64 = 0.1;
 const NONE: u32 = u32::MAX;
 
 /// One way to succeed: a place in a cell, or without a cell, any place in a ball.
@@ -197,10 +199,13 @@ impl Search {
     fn spread(&mut self, space: &mut Space, from: &Step, nook: NookRef) -> Result<()> {
         let (mut nooks, bounds, here) = (std::mem::take(&mut self.nooks), space.bounds(nook), from.node.spot);
         space.neighbours(nook, u8::MAX, &mut nooks)?;
+        // No way on from here is better than the straight line, so most known nooks need no geometry.
+        let trust = self.haste.min(1.0);
+        let least = from.node.cost + from.aim.distance(here.point) * trust.min(from.weight);
         for &next in &nooks {
-            let cell = Cell::Open(next);
-            if !self.node_of(space, cell).is_some_and(|known| known.closed) && space.may_pass(here.cell, cell)
-            {
+            let (cell, known) = (Cell::Open(next), self.by_nook.get(space.id(next)).copied().unwrap_or(NONE));
+            let is_settled = |known: &Node| known.closed || known.cost + known.rest * trust <= least + SLIGHT;
+            if !self.nodes.get(known as usize).is_some_and(is_settled) && space.may_pass(here.cell, cell) {
                 let point = bounds.shared(space.bounds(next)).touch(here.point, from.aim.point);
                 self.offer(space, from.to(Spot { cell, point }, point, 0.0));
             }

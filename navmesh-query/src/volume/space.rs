@@ -238,11 +238,11 @@ impl<'a> Space<'a> {
                 slot = self.load(at + IVec3::AXES[face / 2] * [-1, 1][face % 2])?;
                 self.slots[of.slot as usize].next[face] = slot;
             }
-            let room = &self.slots[slot as usize].room;
-            let facing = room.faces[face ^ 1]
-                .iter()
-                .filter(|&&index| brick.faces(&room.nooks[usize::from(index)].brick, face / 2));
-            found.extend(facing.map(|&index| NookRef { slot, index: index.into() }));
+            for (beyond, index) in &self.slots[slot as usize].room.faces[face ^ 1] {
+                if brick.faces(beyond, face / 2) {
+                    found.push(NookRef { slot, index: u32::from(*index) });
+                }
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! points; cutting a corner changes the nooks.
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::bounds::{Bounds, FUZZ, off_line};
 use super::space::{Cell, NookRef, Space};
@@ -14,6 +15,8 @@ const STRAIGHT: f64 = 1e-12;
 /// A change that gains less is none.
 const GAIN: f64 = 1e-7;
 const ROUNDS: usize = 6;
+/// A round that gains less than this share is the last.
+const SETTLED: f64 = 4e-3;
 /// How far back along its two legs a corner is cut, as shares of them.
 const CUTS: [f64; 3] = [0.9999, 0.45, 0.05];
 
@@ -52,7 +55,8 @@ impl Space<'_> {
         from: DVec3,
         to: DVec3,
     ) -> Result<Option<Vec<(NookRef, DVec3)>>> {
-        let (heading, mut way, mut nooks) = (to - from, vec![(nook, from)], Vec::new());
+        let (heading, mut way, mut nooks) = (to - from, Vec::with_capacity(16), Vec::with_capacity(64));
+        way.push((nook, from));
         // The share of the line at which it leaves a box on each axis.
         let exits = |bounds: Bounds| {
             let shares = (DVec3::select(heading.cmpgt(DVec3::ZERO), bounds.max, bounds.min) - from) / heading;
@@ -104,7 +108,7 @@ impl Space<'_> {
             let before = cost(gates);
             self.slide_corners(gates)?;
             self.cut_corners(gates)?;
-            if before - cost(gates) < before * 2e-4 {
+            if before - cost(gates) < before * SETTLED {
                 break;
             }
         }
@@ -113,11 +117,12 @@ impl Space<'_> {
 
     /// Pulls the gates between the first and the last, unless that costs more.
     fn try_pulling(&mut self, gates: &mut [Gate]) -> Result<()> {
-        let before = gates.to_vec();
+        let (before, points) =
+            (cost(gates), gates.iter().map(|gate| gate.point).collect::<SmallVec<[_; 64]>>());
         self.mesh.clock.tick(gates.len())?;
         pull(gates);
-        if cost(gates) > cost(&before) + GAIN {
-            gates.copy_from_slice(&before);
+        if cost(gates) > before + GAIN {
+            gates.iter_mut().zip(points).for_each(|(gate, point)| gate.point = point);
         }
         Ok(())
     }
@@ -203,7 +208,7 @@ impl Space<'_> {
     }
 }
 
-pub(super) fn cost(gates: &[Gate]) -> f64 {
+fn cost(gates: &[Gate]) -> f64 {
     gates.windows(2).map(|pair| pair[0].point.distance(pair[1].point) * pair[1].weight).sum()
 }
 
@@ -216,13 +221,14 @@ fn next_corner(gates: &[Gate], from: usize) -> Option<usize> {
     })
 }
 
+#[inline]
 pub(super) fn is_straight(a: DVec3, b: DVec3, c: DVec3) -> bool {
     off_line(b, a, c) <= STRAIGHT
 }
 
 /// Draws a line between the ends, and bends it at the gate that forces the longest detour, again and again.
 fn pull(gates: &mut [Gate]) {
-    let mut spans = vec![(0, gates.len() - 1)];
+    let mut spans = SmallVec::<[_; 16]>::from_slice(&[(0, gates.len() - 1)]);
     while let Some((first, last)) = spans.pop() {
         let (a, b, mut worst) = (gates[first].point, gates[last].point, (0.0, None));
         for at in first + 1..last {
@@ -236,6 +242,8 @@ fn pull(gates: &mut [Gate]) {
                 worst = if detour > worst.0 { (detour, Some(at)) } else { worst };
             }
         }
-        spans.extend(worst.1.into_iter().flat_map(|bend| [(first, bend), (bend, last)]));
+        if let Some(bend) = worst.1 {
+            spans.extend_from_slice(&[(first, bend), (bend, last)]);
+        }
     }
 }
