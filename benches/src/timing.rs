@@ -38,6 +38,11 @@ impl Times {
         sorted.get(rank - 1).map_or(f64::NAN, Duration::as_secs_f64)
     }
 
+    /// In seconds.
+    pub fn mean(&self) -> f64 {
+        self.0.iter().sum::<Duration>().as_secs_f64() / self.0.len() as f64
+    }
+
     pub fn median(&self) -> f64 {
         self.quantile(0.5)
     }

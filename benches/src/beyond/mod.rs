@@ -3,7 +3,6 @@
 mod grid;
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use navmesh_query::{Mode, Options, Status, Terrain};
@@ -53,34 +52,36 @@ fn flight(map: &Path, count: usize, findings: &mut Findings) -> Result<()> {
     (options.mode, options.radius, options.height) = (Mode::Fly, 0.25, 0.5);
     let ours = Ours::new(&options, AMPLE_CACHE);
     let feet = |[x, y, z]: [i32; 3]| [f64::from(x) + 0.5, f64::from(y) + 0.25, f64::from(z) + 0.5];
-    let (mut totals, mut times, mut ratios) =
-        ([Duration::ZERO; 4], [(); 2].map(|()| Times::default()), Vec::new());
-    for &(from, to, published) in &cases {
-        let fly = |ours: &Ours| timed(|| ours.path(&world, [feet(from), feet(to)]));
-        let (cold, (path, first)) = (fly(&Ours::new(&options, AMPLE_CACHE)).1, fly(&ours));
-        let (path, (length, mut peer), mut warm) = (path?, timed(|| grid.shortest(from, to)), first);
+    let fly = |ours: &Ours, &(from, to, _): &Case| timed(|| ours.path(&world, [feet(from), feet(to)]));
+    let cold: Times = cases.iter().map(|case| fly(&Ours::new(&options, AMPLE_CACHE), case).1).collect();
+    let ([mut first, mut warm, mut peer], mut ratios) = ([(); 3].map(|()| Times::default()), Vec::new());
+    for case @ &(from, to, published) in &cases {
+        let (path, time) = fly(&ours, case);
+        let path = path?;
         ensure!(path.status == Status::Success, "no flight from {from:?} to {to:?}");
-        ensure!(
-            length.is_some_and(|length| (length - published).abs() < 0.01),
-            "A* gives {length:?}, not {published}"
-        );
-        for _ in 1..ROUNDS {
-            warm = warm.min(fly(&ours).1);
-            peer = peer.min(timed(|| grid.shortest(from, to)).1);
-        }
-        totals.iter_mut().zip([peer, warm, first, cold]).for_each(|(total, time)| *total += time);
-        times.iter_mut().zip([peer, warm]).for_each(|(times, time)| times.push(time));
+        first.push(time);
         ratios.push(path.length / published);
     }
-    for (name, total) in ["gridAStar", "warm", "firstPass", "cold"].into_iter().zip(totals) {
-        findings.add("meanTime", name, total.as_secs_f64() / cases.len() as f64, Unit::Seconds);
+    // Each side runs all the trips in turn, so that neither finds the last run of a trip in the CPU's cache.
+    for _ in 0..ROUNDS {
+        cases.iter().enumerate().for_each(|(index, case)| warm.keep_best(index, fly(&ours, case).1));
+        for (index, &(from, to, published)) in cases.iter().enumerate() {
+            let (length, time) = timed(|| grid.shortest(from, to));
+            ensure!(
+                length.is_some_and(|length| (length - published).abs() < 0.01),
+                "A* gives {length:?}, not {published}"
+            );
+            peer.keep_best(index, time);
+        }
     }
-    for (name, total) in ["warm", "firstPass", "cold"].into_iter().zip(&totals[1..]) {
-        findings.add("speedUp", name, totals[0].div_duration_f64(*total), Unit::Plain);
+    let sides = [("gridAStar", &peer), ("warm", &warm), ("firstPass", &first), ("cold", &cold)];
+    sides.iter().for_each(|(name, times)| findings.add("meanTime", name, times.mean(), Unit::Seconds));
+    for (name, times) in &sides[1..] {
+        findings.add("speedUp", name, peer.mean() / times.mean(), Unit::Plain);
     }
-    findings.add("speedUp", "warmMedians", times[0].median() / times[1].median(), Unit::Plain);
-    findings.percentiles("gridAStar", &times[0]);
-    findings.percentiles("flight", &times[1]);
+    findings.add("speedUp", "warmMedians", peer.median() / warm.median(), Unit::Plain);
+    findings.percentiles("gridAStar", &peer);
+    findings.percentiles("flight", &warm);
     findings.add(
         "lengthOfGridOptimum",
         "mean",

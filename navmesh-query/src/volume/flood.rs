@@ -103,7 +103,7 @@ impl Flood {
         let mut cells = Vec::new();
         match cell {
             Cell::Open(nook) => {
-                space.neighbours(nook, u8::MAX, &mut self.nooks)?;
+                space.neighbours(nook, &mut self.nooks)?;
                 cells.extend(self.nooks.iter().copied().map(Cell::Open));
             }
             Cell::Ground(polygon) => {

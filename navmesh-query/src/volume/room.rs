@@ -68,6 +68,18 @@ impl Brick {
         Bounds { min: point(self.min), max: point(self.max) }
     }
 
+    /// A quick test of whether a brick may hold a point, which is in blocks from the room's lowest corner.
+    #[inline]
+    pub fn near(point: DVec3) -> impl Fn(&Self) -> bool {
+        let at = (point * (2.0 * SCALE)).as_ivec3();
+        move |brick| {
+            let spans = |axis: usize, at: i32| {
+                (i32::from(brick.min[axis]) <= at + 2) & (at - 2 <= i32::from(brick.max[axis]))
+            };
+            spans(0, at.x) & spans(1, at.y) & spans(2, at.z)
+        }
+    }
+
     /// Whether the two share some area, seen along an axis.
     #[inline]
     pub fn faces(&self, other: &Self, axis: usize) -> bool {

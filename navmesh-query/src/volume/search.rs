@@ -15,7 +15,7 @@ use crate::mesh::PolygonRef;
 use crate::prices::Tag;
 
 /// The weight of the estimate. It makes up for the bends that the path loses when it is pulled taut.
-const HASTE: f64 = 1.25;
+const HASTE: f64 = 1.2;
 /// After each so many steps the estimate weighs half as much again, up to a limit.
 const PATIENCE: usize = 1 << 14;
 const MOST_HASTE: f64 = 4.0;
@@ -198,15 +198,21 @@ impl Search {
 
     fn spread(&mut self, space: &mut Space, from: &Step, nook: NookRef) -> Result<()> {
         let (mut nooks, bounds, here) = (std::mem::take(&mut self.nooks), space.bounds(nook), from.node.spot);
-        space.neighbours(nook, u8::MAX, &mut nooks)?;
+        space.neighbours(nook, &mut nooks)?;
         // No way on from here is better than the straight line, so most known nooks need no geometry.
-        let trust = self.haste.min(1.0);
+        let (trust, (heading, reach)) =
+            (self.haste.min(1.0), (from.aim.point - here.point).normalize_and_length());
         let least = from.node.cost + from.aim.distance(here.point) * trust.min(from.weight);
         for &next in &nooks {
             let (cell, known) = (Cell::Open(next), self.by_nook.get(space.id(next)).copied().unwrap_or(NONE));
             let is_settled = |known: &Node| known.closed || known.cost + known.rest * trust <= least + SLIGHT;
             if !self.nodes.get(known as usize).is_some_and(is_settled) && space.may_pass(here.cell, cell) {
-                let point = bounds.shared(space.bounds(next)).touch(here.point, from.aim.point);
+                // Going to and fro between the window and the line comes near enough to their closest points.
+                let window = bounds.shared(space.bounds(next));
+                let along = (window.nearest(here.point) - here.point).dot(heading).max(0.0);
+                let mut point = window.nearest(here.point + heading * along);
+                point = window
+                    .nearest(here.point + heading * (point - here.point).dot(heading).clamp(0.0, reach));
                 self.offer(space, from.to(Spot { cell, point }, point, 0.0));
             }
         }

@@ -10,6 +10,7 @@ use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
+use super::carve::Brick;
 use super::room::{Room, SIDE};
 use crate::annex::Key;
 use crate::beyond::Beyond;
@@ -66,6 +67,8 @@ pub(super) struct Space<'a> {
     /// How many nooks have been loaded, and their memory.
     pub ids: u32,
     bytes: usize,
+    /// Whether any cell that has been met can be forbidden.
+    has_forbidden: bool,
     /// The prices for a start in forbidden ground.
     lenient: Option<Prices>,
     /// Whether any of the rooms stands in boxes for a rotated part.
@@ -77,6 +80,7 @@ pub(super) struct Space<'a> {
 impl<'a> Space<'a> {
     pub fn new(mesh: &'a mut Mesh, beyond: &'a mut Beyond, near: DVec3) -> Self {
         Self {
+            has_forbidden: mesh.rules.mode == Mode::Swim,
             mesh,
             beyond,
             origin: (near / SIDE).floor().with_y(0.0) * SIDE,
@@ -108,6 +112,7 @@ impl<'a> Space<'a> {
         let (slot, first_id, first_tag) = (self.slots.len() as u32, self.ids, self.tags.len() as u32);
         let prices = &mut self.mesh.prices;
         self.tags.extend(room.sets.iter().map(|(labels, named)| Tag::new(*labels, prices.intern(named))));
+        self.has_forbidden |= self.tags[first_tag as usize..].iter().any(|&tag| prices.walk(tag) == NEVER);
         self.ids += room.nooks.len() as u32;
         self.is_rough |= room.is_rough;
         self.slots.push(Slot {
@@ -200,8 +205,9 @@ impl<'a> Space<'a> {
         self.lenient = self.forbids(start).then(|| self.mesh.prices.pardoning(tag, &self.mesh.world));
     }
 
+    #[inline]
     pub fn forbids(&self, cell: Cell) -> bool {
-        self.mesh.prices.walk(self.tag(cell)) == NEVER
+        self.has_forbidden && self.mesh.prices.walk(self.tag(cell)) == NEVER
     }
 
     /// What a unit of distance in a cell costs the search.
@@ -223,23 +229,59 @@ impl<'a> Space<'a> {
         !self.forbids(to) || self.forbids(from) && self.weight(to) != NEVER
     }
 
-    /// Lists the nooks that share some area with one, leaving out the rooms beyond faces that are not in `faces`.
+    /// The slot of the room beyond a face of another.
     #[inline]
-    pub fn neighbours(&mut self, of: NookRef, faces: u8, found: &mut Vec<NookRef>) -> Result<()> {
-        let room = &self.slots[of.slot as usize].room;
-        let nook = &room.nooks[of.index as usize];
+    fn slot_beyond(&mut self, slot: u32, face: usize) -> Result<u32> {
+        let Slot { at, next, .. } = self.slots[slot as usize];
+        if next[face] == UNKNOWN {
+            self.slots[slot as usize].next[face] =
+                self.load(at + IVec3::AXES[face / 2] * [-1, 1][face % 2])?;
+        }
+        Ok(self.slots[slot as usize].next[face])
+    }
+
+    /// Lists the nooks that share some area with one.
+    pub fn neighbours(&mut self, of: NookRef, found: &mut Vec<NookRef>) -> Result<()> {
+        self.list_neighbours(of, u8::MAX, found, |_| |_: &Brick| true)
+    }
+
+    /// Those that may hold a point, leaving out the rooms beyond faces that are not in `faces`.
+    pub fn neighbours_near(
+        &mut self,
+        of: NookRef,
+        faces: u8,
+        point: DVec3,
+        found: &mut Vec<NookRef>,
+    ) -> Result<()> {
+        self.list_neighbours(of, faces, found, |corner| Brick::near(point - corner))
+    }
+
+    /// `filter` makes the test for a room's nooks from its lowest corner.
+    #[inline]
+    fn list_neighbours<F: Fn(&Brick) -> bool>(
+        &mut self,
+        of: NookRef,
+        faces: u8,
+        found: &mut Vec<NookRef>,
+        filter: impl Fn(DVec3) -> F,
+    ) -> Result<()> {
+        let Slot { room, corner, .. } = &self.slots[of.slot as usize];
+        let (nook, wanted) = (&room.nooks[of.index as usize], filter(*corner));
         found.clear();
-        found.extend(room.neighbours(nook).iter().map(|&index| NookRef { index: index.into(), ..of }));
-        let (brick, faces) = (nook.brick, nook.faces & faces);
-        for face in (0..6).filter(|face| faces >> face & 1 == 1) {
-            let Slot { at, next, .. } = self.slots[of.slot as usize];
-            let mut slot = next[face];
-            if slot == UNKNOWN {
-                slot = self.load(at + IVec3::AXES[face / 2] * [-1, 1][face % 2])?;
-                self.slots[of.slot as usize].next[face] = slot;
+        for &index in room.neighbours(nook) {
+            if wanted(&room.nooks[usize::from(index)].brick) {
+                found.push(NookRef { index: index.into(), ..of });
             }
-            for (beyond, index) in &self.slots[slot as usize].room.faces[face ^ 1] {
-                if brick.faces(beyond, face / 2) {
+        }
+        let (brick, mut faces) = (nook.brick, nook.faces & faces);
+        while faces != 0 {
+            let face = faces.trailing_zeros() as usize;
+            faces &= faces - 1;
+            let slot = self.slot_beyond(of.slot, face)?;
+            let Slot { room, corner, .. } = &self.slots[slot as usize];
+            let wanted = filter(*corner);
+            for (beyond, index) in &room.faces[face ^ 1] {
+                if brick.faces(beyond, face / 2) && wanted(beyond) {
                     found.push(NookRef { slot, index: u32::from(*index) });
                 }
             }

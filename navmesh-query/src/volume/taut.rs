@@ -14,6 +14,8 @@ use crate::error::Result;
 const STRAIGHT: f64 = 1e-12;
 /// A change that gains less is none.
 const GAIN: f64 = 1e-7;
+/// Corners this near to each other are moved together.
+const CLOSE: f64 = 2.0;
 const ROUNDS: usize = 6;
 /// A round that gains less than this share is the last.
 const SETTLED: f64 = 4e-3;
@@ -73,7 +75,7 @@ impl Space<'_> {
             let leaves = |axis: &usize| heading[*axis] != 0.0 && (point[*axis] - ahead[*axis]).abs() <= FUZZ;
             let faces =
                 (0..3).filter(leaves).map(|axis| 1 << (2 * axis + usize::from(heading[axis] > 0.0))).sum();
-            self.neighbours(nook, faces, &mut nooks)?;
+            self.neighbours_near(nook, faces, point, &mut nooks)?;
             let mut best = None;
             for &next in &nooks {
                 let beyond = self.bounds(next);
@@ -135,7 +137,10 @@ impl Space<'_> {
                 let last = (1..span).fold(corner, |at, _| next_corner(gates, at).unwrap_or(at));
                 if span == 2 && gates[corner].weight != gates[corner + 1].weight {
                     self.refract(&mut gates[first..=last], corner - first)?;
-                } else {
+                } else if span == 2
+                    || next_corner(gates, corner)
+                        .is_some_and(|next| gates[next].point.distance(gates[corner].point) < CLOSE)
+                {
                     self.try_pulling(&mut gates[first..=last])?;
                 }
                 first = next_corner(gates, first).unwrap_or(last);
@@ -194,7 +199,7 @@ impl Space<'_> {
         let (reached, wanted) = (way[way.len() - 1].0, gates[joins].nook);
         if reached != wanted {
             let mut nooks = Vec::new();
-            self.neighbours(reached, u8::MAX, &mut nooks)?;
+            self.neighbours(reached, &mut nooks)?;
             if !nooks.contains(&wanted) || !self.may_pass(Cell::Open(reached), Cell::Open(wanted)) {
                 return Ok(None);
             }
