@@ -2,6 +2,7 @@
 
 mod builds;
 mod chart;
+mod crowd;
 mod paths;
 mod report;
 mod unreachable;
@@ -26,6 +27,7 @@ const STAGES: &[(Stage, &[&str])] = &[
     (builds::threads, &["threads"]),
     (paths::warm, &["path16", "path64", "path256", "path450", "path256P99"]),
     (builds::memory, &["memory"]),
+    (crowd::ticks, &["crowd"]),
     (paths::cold, &["coldPath256"]),
     (paths::after_edit, &["editToAnswer"]),
     (unreachable::sealed, &["unreachable", "closest", "unreachableCold"]),

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::ground::{Ground, TILE, TileAt};
 use crate::timing::timed;
-pub use ffi::{Corner, Mesh, Outcome, TileData};
+pub use ffi::{Corner, Mesh, Outcome, PeerCrowd, TileData};
 
 const CELL_HEIGHT: f64 = 0.1;
 /// The highest step, in blocks.

@@ -34,9 +34,9 @@ pub struct Corner {
 pub struct Mesh {
     // Dropped in this order: the query points to the mesh, and the mesh into the tiles.
     query: Owned<sys::dtNavMeshQuery>,
-    mesh: Owned<sys::dtNavMesh>,
+    pub(super) mesh: Owned<sys::dtNavMesh>,
     tiles: HashMap<TileAt, TileData>,
-    filter: sys::dtQueryFilter,
+    pub(super) filter: sys::dtQueryFilter,
     reach: [f32; 3],
     ends: [[f32; 3]; 2],
     corridor: Vec<sys::dtPolyRef>,
@@ -179,7 +179,7 @@ impl Mesh {
         self.corners.iter().zip(&self.corner_flags).take(self.corner_count as usize).map(corner)
     }
 
-    fn resolve(&self, point: [f64; 3]) -> Option<(sys::dtPolyRef, [f32; 3])> {
+    pub(super) fn resolve(&self, point: [f64; 3]) -> Option<(sys::dtPolyRef, [f32; 3])> {
         let (point, mut polygon, mut nearest) = (point.map(|v| v as f32), 0, [0.0; 3]);
         // SAFETY: the query is initialised, and each vector is three floats.
         unsafe {

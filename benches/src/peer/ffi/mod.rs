@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod bake;
+mod crowd;
 mod mesh;
 
 use std::ptr::NonNull;
@@ -9,6 +10,7 @@ use std::ptr::NonNull;
 use anyhow::{Context, Result};
 
 pub use bake::{TileData, bake};
+pub use crowd::PeerCrowd;
 pub use mesh::{Corner, Mesh, Outcome};
 
 /// Every polygon and link has this flag, and the filter asks for it.

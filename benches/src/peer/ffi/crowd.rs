@@ -1,0 +1,85 @@
+//! DetourCrowd, with the settings of its own demo at medium quality, and separation as ours has it.
+
+use std::ptr::null_mut;
+
+use anyhow::{Context, Result, ensure};
+use navmesh_agents::AgentSpec;
+use navmesh_query::Options;
+use recastnavigation_sys as sys;
+
+use super::{Mesh, Owned};
+use crate::crowd::shuttle::Shuttle;
+use crate::ground::Pair;
+
+const TICK_SECONDS: f32 = 0.05;
+/// Anticipating turns, avoiding obstacles, separation, and both kinds of path optimisation.
+const ALL_BEHAVIOURS: u8 = 31;
+
+pub struct PeerCrowd<'a> {
+    crowd: Owned<sys::dtCrowd>,
+    mesh: &'a Mesh,
+    count: i32,
+}
+
+impl<'a> PeerCrowd<'a> {
+    /// An agent at the start of each pair.
+    pub fn new(mesh: &'a Mesh, body: &Options, pairs: &[Pair]) -> Result<Self> {
+        let (radius, count, ours) = (body.radius as f32, i32::try_from(pairs.len())?, AgentSpec::default());
+        let agent = sys::dtCrowdAgentParams {
+            radius,
+            height: body.height as f32,
+            maxAcceleration: 8.0,
+            maxSpeed: ours.walk_speed as f32,
+            collisionQueryRange: ours.steering.separation_distance as f32,
+            pathOptimizationRange: radius * 30.0,
+            separationWeight: ours.steering.separation as f32,
+            updateFlags: ALL_BEHAVIOURS,
+            obstacleAvoidanceType: 0,
+            queryFilterType: 0,
+            userData: null_mut(),
+        };
+        // SAFETY: the crowd comes from Detour's allocator and is paired with its deallocator. It keeps a pointer to
+        // the mesh, which it only reads and which is borrowed for as long. Filter 0 and settings 0 always exist.
+        let crowd = unsafe {
+            let crowd = Owned::new(sys::dtAllocCrowd(), sys::dtFreeCrowd)?;
+            ensure!(
+                sys::dtCrowd_init(crowd.get(), count, radius, mesh.mesh.get()),
+                "DetourCrowd did not start"
+            );
+            let (filter, mut sampling) =
+                (&mut (*crowd.get()).m_filters[0], *sys::dtCrowd_getObstacleAvoidanceParams(crowd.get(), 0));
+            (filter.m_areaCost, filter.m_includeFlags) = (mesh.filter.m_areaCost, mesh.filter.m_includeFlags);
+            (sampling.velBias, sampling.adaptiveDivs, sampling.adaptiveRings, sampling.adaptiveDepth) =
+                (0.5, 5, 2, 2);
+            sys::dtCrowd_setObstacleAvoidanceParams(crowd.get(), 0, &sampling);
+            crowd
+        };
+        for &[from, _] in pairs {
+            let (_, start) = mesh.resolve(from).context("a start is off the peer's mesh")?;
+            // SAFETY: the crowd is initialised, and the position is three floats.
+            ensure!(unsafe { sys::dtCrowd_addAgent(crowd.get(), start.as_ptr(), &agent) } >= 0);
+        }
+        Ok(Self { crowd, mesh, count })
+    }
+}
+
+impl Shuttle for PeerCrowd<'_> {
+    fn tick(&mut self, orders: &[(usize, [f64; 3])]) -> Result<()> {
+        for &(agent, to) in orders {
+            let (polygon, goal) = self.mesh.resolve(to).context("a goal is off the peer's mesh")?;
+            // SAFETY: the crowd is initialised and checks the index, and the position is three floats.
+            ensure!(unsafe {
+                sys::dtCrowd_requestMoveTarget(self.crowd.get(), agent as i32, polygon, goal.as_ptr())
+            });
+        }
+        // SAFETY: the crowd is initialised, and its debugging output is optional.
+        unsafe { sys::dtCrowd_update(self.crowd.get(), TICK_SECONDS, null_mut()) };
+        Ok(())
+    }
+
+    fn positions(&self) -> Vec<[f64; 3]> {
+        // SAFETY: every index under the count is an agent that was added.
+        let position = |agent| unsafe { (*sys::dtCrowd_getAgent(self.crowd.get(), agent)).npos };
+        (0..self.count).map(|agent| position(agent).map(f64::from)).collect()
+    }
+}
