@@ -71,7 +71,7 @@ pub fn whole_world(contest: &mut Contest) -> Result<()> {
         theirs += built.own + adding;
         feeding += built.feeding;
     }
-    let ours = (before + prepare(contest)?) / 2;
+    let ours = if contest.quick { before } else { (before + prepare(contest)?) / 2 };
     let tiles = contest.ground.tiles.len();
     let each = |time: Duration| time.as_secs_f64() / tiles as f64;
     let figure = Figure::new(each(theirs), each(ours), Unit::Seconds, tiles);
@@ -82,7 +82,7 @@ pub fn whole_world(contest: &mut Contest) -> Result<()> {
 pub fn threads(contest: &mut Contest) -> Result<()> {
     let [min, max] = contest.ground.corners();
     let mut times = [Times::default(), Times::default()];
-    for _ in 0..contest.samples(3, 9) {
+    for _ in 0..contest.samples(1, 9) {
         for (threads, times) in (1..).zip(&mut times) {
             let (side, world) = (contest.cold_side(), &contest.ground.world);
             let warm = || {

@@ -21,7 +21,8 @@ pub fn warm(contest: &mut Contest) -> Result<()> {
     for distance in [16, 64, 256, 450] {
         let key = format!("path{distance}");
         if contest.wants(&key) || contest.wants(&format!("{key}P99")) {
-            let pairs = contest.pairs(distance, contest.samples(100, 500))?;
+            let pairs =
+                contest.pairs(distance, contest.samples(if distance > 256 { 40 } else { 100 }, 500))?;
             let (figure, [theirs, ours]) = race(&contest.ground, &contest.ours, &mut contest.mesh, &pairs)?;
             let tail = Figure::new(theirs.quantile(0.99), ours.quantile(0.99), Unit::Seconds, pairs.len());
             contest.report.add(&key, figure);
@@ -82,7 +83,7 @@ fn our_stops(path: &Path) -> Vec<Stop> {
 pub fn cold(contest: &mut Contest) -> Result<()> {
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
     let mut tiles = [0.0; 2];
-    let pairs = contest.pairs(256, contest.samples(5, 21))?;
+    let pairs = contest.pairs(256, contest.samples(1, 21))?;
     for &pair in &pairs {
         let (time, built) = widen(contest, &contest.ground.world, pair, |width| width + 1.0)?;
         theirs.push(time);
@@ -152,7 +153,7 @@ pub fn rebuild(
 
 pub fn after_edit(contest: &mut Contest) -> Result<()> {
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
-    for pair in contest.pairs(64, contest.samples(25, 101))? {
+    for pair in contest.pairs(64, contest.samples(15, 101))? {
         let (world, side) = (&contest.ground.world, &contest.ours);
         let mut dotted = side.options.clone();
         dotted.spacing = 1.0;

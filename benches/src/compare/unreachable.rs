@@ -15,7 +15,7 @@ type Fill = ([i32; 3], [i32; 3], &'static str);
 
 /// Each target gets a closed room round it, large enough for the peer to keep its floor.
 pub fn sealed(contest: &mut Contest) -> Result<()> {
-    let pairs = contest.pairs(256, contest.samples(11, 31))?;
+    let pairs = contest.pairs(256, contest.samples(5, 31))?;
     let half = contest.settings.radius.ceil() as i32 + 2;
     let height = contest.settings.height.ceil() as i32;
     let rooms = pairs.iter().flat_map(|pair| {
