@@ -19,7 +19,7 @@ pub(crate) enum Target {
 impl Target {
     pub fn of(field: &Field, cover: &Cover, cell: Cell, span: usize) -> Self {
         if field.grid.is_inner(cell) {
-            Self::Polygon(cover.owners[span])
+            Self::Polygon(cover.owner(span))
         } else {
             Self::Beyond(field.spans[span].floor)
         }
@@ -105,9 +105,20 @@ impl Crossings {
         at_most(self.borders.len() + self.list.len(), MOST_ITEMS)
     }
 
+    /// Adds a crossing, to the last one of its polygon if they are one strip. `latest` knows which that is.
+    #[inline]
+    pub fn add(&mut self, crossing: Crossing, latest: &mut [u32]) -> Result<(), TooComplex> {
+        let latest = &mut latest[crossing.from as usize];
+        if !self.list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&crossing)) {
+            *latest = self.list.len() as u32;
+            self.list.push(crossing);
+        }
+        self.check_size()
+    }
+
     /// Also tells each polygon where its portals start, and which sides it has exits on.
     pub fn pack(mut self, polygons: &mut [Polygon]) -> Result<Packed, TooComplex> {
-        self.list.sort_unstable_by_key(Crossing::order);
+        self.list.sort_by_cached_key(Crossing::order);
         self.list.dedup_by(|next, strip| strip.absorb(next));
         keep_from_ledge_ends(&mut self.list);
 

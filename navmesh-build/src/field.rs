@@ -6,42 +6,16 @@ use crate::body::Body;
 use crate::budget::{Budget, MOST_ITEMS, TooComplex, at_most};
 use crate::grid::{Cell, Grid};
 use crate::labels::Labels;
+use crate::rows::{Row, Rows};
+use crate::span::{SIXTEENTH, STEEP, Span};
 use crate::survey::{Effect, Interval, Obstacle, Surface, Survey};
-use crate::units::{ABYSS, Rect, UNIT};
+use crate::units::{ABYSS, Rect};
 
 /// No span, polygon or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
 
-/// The doubt of a floor that is too steep to stand on.
-pub(crate) const STEEP: u8 = u8::MAX;
-const SIXTEENTH: i32 = UNIT / 16;
-
-/// A floor and the room above it. The platforms in one shaft each have a span, with the same ceiling.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
-    pub floor: i32,
-    pub ceiling: i32,
-    /// The floor under the centre.
-    pub ground: i32,
-    pub labels: Labels,
-    /// How far below `floor` the body may really rest, in sixteenths of a block, or [`STEEP`].
-    pub doubt: u8,
-    /// Whether a zone lies somewhere above the floor.
-    pub zoned: bool,
-}
-
-impl Span {
-    #[inline]
-    fn new(floor: i32, ceiling: i32) -> Self {
-        Self { floor, ceiling, ground: ABYSS, labels: Labels::NONE, doubt: 0, zoned: false }
-    }
-
-    /// The lowest that the body may really rest.
-    #[inline]
-    pub fn sure_floor(&self) -> i32 {
-        self.floor - i32::from(self.doubt) * SIXTEENTH
-    }
-}
+/// How many spans of a cell are looked at at once.
+pub(crate) const WINDOW: usize = 4;
 
 /// A list for each cell, of indices into another list.
 #[derive(Default)]
@@ -69,64 +43,20 @@ impl CellLists {
     }
 
     #[inline]
-    fn is_empty(&self, cell: usize) -> bool {
+    pub fn is_empty(&self, cell: usize) -> bool {
         self.heads.get(cell).is_none_or(|&head| head == NONE)
+    }
+
+    /// The cells of a range that have items, counted from its start.
+    fn occupied(&self, cells: Range<usize>) -> impl Iterator<Item = usize> {
+        let heads =
+            self.heads.get(cells).filter(|heads| heads.iter().fold(NONE, |all, head| all & head) != NONE);
+        heads.unwrap_or_default().iter().enumerate().filter(|(_, head)| **head != NONE).map(|(cell, _)| cell)
     }
 
     pub fn items(&self, cell: usize) -> impl Iterator<Item = usize> {
         let first = self.heads.get(cell).and_then(|&head| self.entries.get(head as usize));
         std::iter::successors(first, |entry| self.entries.get(entry.1 as usize)).map(|entry| entry.0 as usize)
-    }
-}
-
-/// Lists of intervals, end to end.
-#[derive(Default)]
-struct Stacks {
-    ends: Vec<u32>,
-    intervals: Vec<Interval>,
-    spare: Vec<Interval>,
-}
-
-impl Stacks {
-    fn clear(&mut self) {
-        self.ends.clear();
-        self.ends.push(0);
-        self.intervals.clear();
-    }
-
-    #[inline]
-    fn get(&self, index: usize) -> &[Interval] {
-        &self.intervals[self.ends[index] as usize..self.ends[index + 1] as usize]
-    }
-
-    /// Appends the heights that are free in all of some lists, where the body fits.
-    #[inline]
-    fn push_common<'a>(&mut self, lists: Range<usize>, list: impl Fn(usize) -> &'a [Interval], height: i32) {
-        let start = self.intervals.len();
-        if lists.len() == 1 {
-            self.intervals.extend(list(lists.start).iter().copied());
-        } else {
-            intersect(list(lists.start), list(lists.start + 1), height, &mut self.intervals);
-            for index in lists.skip(2) {
-                self.spare.clear();
-                self.spare.extend(self.intervals.drain(start..));
-                intersect(&self.spare, list(index), height, &mut self.intervals);
-            }
-        }
-        self.ends.push(self.intervals.len() as u32);
-    }
-}
-
-#[inline]
-fn intersect(a: &[Interval], b: &[Interval], height: i32, out: &mut Vec<Interval>) {
-    let (mut i, mut j) = (0, 0);
-    while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
-        let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
-        if ceiling - floor >= height {
-            out.push(Interval { floor, ceiling });
-        }
-        i += usize::from(p.ceiling == ceiling);
-        j += usize::from(q.ceiling == ceiling);
     }
 }
 
@@ -154,6 +84,7 @@ impl Field {
         field.stack_spans(budget)?;
         field.paint_supports(budget)?;
         field.paint_zones(budget)?;
+        field.spans.extend([Span::PADDING; WINDOW]);
         Ok(field)
     }
 
@@ -169,67 +100,34 @@ impl Field {
         &self.starts[z * self.grid.width..=(z + 1) * self.grid.width]
     }
 
-    /// Whether a span is a standing place: its centre is over floor.
-    #[inline]
-    pub fn stands(&self, span: &Span) -> bool {
-        (span.floor - span.ground <= self.body.reach())
-            & (span.ground != ABYSS)
-            & (span.floor - span.sure_floor() <= self.body.step)
-    }
-
-    /// The footprint is a square, so the columns under it are intersected along x and then along z.
     fn stack_spans(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
         let Self { body, survey, grid, starts, spans, obstacles, .. } = self;
         let [xs, zs] = &grid.axes;
-        let across = xs.footprints.len();
-        let (mut strips, mut row) = (Stacks::default(), Stacks::default());
-        strips.clear();
-        for z in 0..survey.width() {
-            for footprint in &xs.footprints {
-                strips.push_common(footprint.clone(), |x| survey.free(x, z), body.height);
-            }
-        }
-        let mut boxes = Vec::new();
+        let (mut rows, mut boxes) = (Rows::new(survey, xs, body.height)?, Vec::new());
+        let first_cell = |x: usize| xs.cells.partition_point(|cell| cell.centre < x);
+        let columns: Vec<usize> = (0..=survey.width()).map(first_cell).collect();
         for (z, footing) in zs.cells.iter().enumerate() {
-            if z == 0 || zs.cells[z - 1].footprint != footing.footprint {
-                row.clear();
-                for x in 0..across {
-                    row.push_common(zs.footprint(z), |z| strips.get(z * across + x), body.height);
-                }
+            let (row, first, mut done) = (rows.get(zs, z), z * grid.width, 0);
+            for x in obstacles.occupied(first..first + grid.width) {
+                append(row, done..x, starts, spans);
+                starts.push(spans.len() as u32);
+                let free = &row.spans[row.starts[x] as usize..row.starts[x + 1] as usize];
+                boxes.clear();
+                boxes.extend(obstacles.items(first + x).map(|index| survey.obstacles[index]));
+                budget.spend(boxes.len() * free.len())?;
+                subtract(free, &mut boxes, body.height, spans);
+                done = x + 1;
             }
-            let columns: Vec<_> = (0..survey.width())
-                .map(|x| (survey.free(x, footing.centre), survey.water(x, footing.centre)))
-                .collect();
-            for (cell, here) in (z * grid.width..).zip(&xs.cells) {
-                let (start, free, (column, water)) =
-                    (spans.len(), row.get(here.footprint), columns[here.centre]);
-                starts.push(start as u32);
-                if obstacles.is_empty(cell) && column.len() == free.len() {
-                    // Two intervals may lie in one of the column's, but hardly ever do.
-                    let mut is_paired = true;
-                    spans.extend(free.iter().zip(column).map(|(gap, own)| {
-                        is_paired &= (own.floor <= gap.floor) & (gap.ceiling <= own.ceiling);
-                        Span { ground: own.floor, ..Span::new(gap.floor, gap.ceiling) }
-                    }));
-                    if !is_paired {
-                        ground(&mut spans[start..], column);
-                    }
-                } else {
-                    if obstacles.is_empty(cell) {
-                        spans.extend(free.iter().map(|gap| Span::new(gap.floor, gap.ceiling)));
-                    } else {
-                        boxes.clear();
-                        boxes.extend(obstacles.items(cell).map(|index| survey.obstacles[index]));
-                        budget.spend(boxes.len() * free.len())?;
-                        subtract(free, &mut boxes, body.height, spans);
-                    }
-                    ground(&mut spans[start..], column);
-                }
-                if !water.is_empty() {
-                    flood(&mut spans[start..], water);
-                }
-            }
+            append(row, done..grid.width, starts, spans);
             at_most(spans.len(), MOST_ITEMS)?;
+            for (x, cells) in columns.windows(2).enumerate() {
+                let water = survey.water(x, footing.centre);
+                if !water.is_empty() {
+                    let start = |x: usize| starts.get(first + x).map_or(spans.len(), |&start| start as usize);
+                    let wet = start(cells[0])..start(cells[1]);
+                    flood(&mut spans[wet], water);
+                }
+            }
         }
         starts.push(spans.len() as u32);
         Ok(())
@@ -271,11 +169,11 @@ impl Field {
             self.paint(zone.rect, budget, |span, survey| {
                 match zone.effect {
                     Effect::Feet(labels) if zone.low <= span.floor && span.sure_floor() <= zone.high => {
-                        span.labels = survey.labels.union(span.labels, labels)?
+                        span.set_labels(survey.labels.union(span.labels(), labels)?)
                     }
-                    Effect::Feet(_) => span.zoned |= span.floor < zone.low && zone.low < span.ceiling,
+                    Effect::Feet(_) => span.note_zone(span.floor < zone.low && zone.low < span.ceiling),
                     Effect::Ground(labels) if holds(span.ground) => {
-                        span.labels = survey.labels.union(span.labels, labels)?
+                        span.set_labels(survey.labels.union(span.labels(), labels)?)
                     }
                     Effect::Molten if span.ground < zone.high && zone.high <= span.floor => {
                         span.ground = ABYSS
@@ -289,20 +187,28 @@ impl Field {
     }
 }
 
-/// Appends what is left of a cell's free intervals between some boxes.
-fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<Span>) {
+/// Appends some cells of a row as they are.
+fn append(row: &Row, cells: Range<usize>, starts: &mut Vec<u32>, spans: &mut Vec<Span>) {
+    let (first, end) = (row.starts[cells.start], row.starts[cells.end]);
+    let shift = (spans.len() as u32).wrapping_sub(first);
+    starts.extend(row.starts[cells].iter().map(|start| start.wrapping_add(shift)));
+    spans.extend_from_slice(&row.spans[first as usize..end as usize]);
+}
+
+/// Appends what is left of a cell's spans between some boxes.
+fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<Span>) {
     boxes.sort_unstable_by_key(|obstacle| obstacle.bottom);
     let start = spans.len();
     let mut platforms = false;
     for gap in free {
-        let (mut span, mut sure, mut is_steep) = (Span::new(gap.floor, gap.ceiling), gap.floor, false);
+        let (mut span, mut sure, mut is_steep) = (*gap, gap.floor, false);
         for obstacle in boxes.iter().take_while(|obstacle| obstacle.bottom < gap.ceiling) {
             if obstacle.surface == Surface::Platform {
                 platforms = true;
                 continue;
             }
             if obstacle.bottom - span.floor >= height {
-                spans.push(Span { ceiling: obstacle.bottom, ..span });
+                spans.push(span.under(obstacle.bottom));
             }
             let steep = obstacle.surface == Surface::Steep;
             if obstacle.top > span.floor || obstacle.top == span.floor && !steep {
@@ -310,7 +216,7 @@ fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut 
             }
             sure = sure.max(obstacle.sure_top);
             let doubt = ((span.floor - sure + SIXTEENTH - 1) / SIXTEENTH).min(i32::from(STEEP) - 1);
-            span.doubt = if is_steep { STEEP } else { doubt as u8 };
+            span.set_doubt(if is_steep { STEEP } else { doubt as u8 });
         }
         if span.ceiling - span.floor >= height {
             spans.push(span);
@@ -325,7 +231,7 @@ fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut 
                 shaft += 1;
             }
             if shaft < solid_end && spans[shaft].floor < top && top != last {
-                spans.push(Span::new(top, spans[shaft].ceiling));
+                spans.push(Span::new(top, spans[shaft].ceiling, spans[shaft].ground));
             }
             last = top;
         }
@@ -333,28 +239,12 @@ fn subtract(free: &[Interval], boxes: &mut [Obstacle], height: i32, spans: &mut 
     }
 }
 
-/// Gives a cell's spans the floors of the column under the centre.
-#[inline]
-fn ground(spans: &mut [Span], free: &[Interval]) {
-    let mut gap = 0;
-    for span in spans {
-        while free[gap].ceiling < span.ceiling {
-            gap += 1;
-        }
-        span.ground = free[gap].floor;
-    }
-}
-
 /// Labels the spans whose feet are in the water of the column under the centre.
 #[inline]
 fn flood(spans: &mut [Span], water: &[Interval]) {
-    let mut pool = 0;
     for span in spans {
-        while pool + 1 < water.len() && water[pool].ceiling <= span.floor {
-            pool += 1;
-        }
-        if (water[pool].floor..water[pool].ceiling).contains(&span.floor) {
-            span.labels = Labels::WATER;
-        }
+        let pool = &water[water[1..].partition_point(|pool| pool.floor <= span.floor)];
+        let is_wet = (pool.floor <= span.floor) & (span.floor < pool.ceiling);
+        span.set_labels([Labels::NONE, Labels::WATER][usize::from(is_wet)]);
     }
 }

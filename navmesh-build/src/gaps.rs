@@ -2,11 +2,12 @@
 
 use crate::budget::TooComplex;
 use crate::crossings::{Crossing, Crossings, Target, digest};
-use crate::field::{Field, Span};
+use crate::field::{Field, NONE};
 use crate::grid::Cell;
-use crate::joins::Brink;
+use crate::joins::Passage;
 use crate::labels::Labels;
 use crate::rectangles::Cover;
+use crate::span::Span;
 use crate::tile::{Way, WayKind};
 use crate::units::{STRIDE, Side, UNIT};
 
@@ -15,12 +16,24 @@ pub(crate) fn find_jumps(
     cover: &Cover,
     crossings: &mut Crossings,
 ) -> Result<(), TooComplex> {
-    for &brink @ Brink { cell, span, side, .. } in &cover.joins.brinks {
-        if let Some((end, landing)) = find_landing(field, brink)
-            && walks_to(field, cell, span, end, side) != Some(landing)
+    jump_towards::<0>(field, cover, crossings)?;
+    jump_towards::<1>(field, cover, crossings)?;
+    jump_towards::<2>(field, cover, crossings)?;
+    jump_towards::<3>(field, cover, crossings)
+}
+
+fn jump_towards<const SIDE: usize>(
+    field: &mut Field,
+    cover: &Cover,
+    crossings: &mut Crossings,
+) -> Result<(), TooComplex> {
+    let side = Side::ALL[SIDE];
+    let mut latest = vec![NONE; cover.rectangles.len()];
+    for brink in &cover.joins.brinks[SIDE] {
+        if let Some((end, landing)) = find_landing(field, brink, side)
+            && !is_one_surface(field, cover, brink, end, landing, side)
         {
-            crossings.list.push(jump(field, cover, brink, end, landing)?);
-            crossings.check_size()?;
+            crossings.add(jump(field, cover, brink, side, end, landing)?, &mut latest)?;
         }
     }
     Ok(())
@@ -29,45 +42,61 @@ pub(crate) fn find_jumps(
 /// Whether a body here has floor to push off from, and does not merely lean on a higher one.
 #[inline]
 fn is_firm(span: &Span) -> bool {
-    span.floor - span.ground <= UNIT && span.doubt == 0
+    (span.floor - span.ground <= UNIT) & (span.doubt() == 0)
 }
 
 /// The cell and span that the shortest jump from a brink lands on.
-#[inline]
-fn find_landing(field: &Field, Brink { cell: start, span, side, hollow }: Brink) -> Option<(Cell, usize)> {
-    let from = &field.spans[span];
-    let (axis, near) = (&field.grid.axes[side.axis()], field.grid.edge(start, side));
-    let mut over = field.grid.neighbour(start, side).filter(|_| is_firm(from))?;
+#[inline(always)]
+fn find_landing(field: &Field, brink: &Passage, side: Side) -> Option<(Cell, usize)> {
+    let (start, from) = (brink.cell(), &field.spans[brink.span as usize]);
+    let hollow = field.spans[brink.beyond as usize].ground;
+    let (axis, forward) = (&field.grid.axes[side.axis()], usize::from(side.is_forward()));
+    let mut line = start[side.axis()] + forward;
+    let near = axis.lines[line];
+    let may_land = |to: &Span| ((to.floor - from.floor).abs() <= UNIT) & (hollow < to.ground - STRIDE);
     loop {
-        let line = over[side.axis()] + usize::from(side.is_forward());
-        let end = field.grid.neighbour(over, side).filter(|_| (axis.lines[line] - near).abs() <= UNIT)?;
-        if axis.brinks[line] {
+        line = usize::from(axis.next_brinks[line][forward]);
+        if !is_firm(from) | ((axis.lines[line] - near).abs() > UNIT) {
+            return None;
+        }
+        let mut end = start;
+        end[side.axis()] = line + forward - 1;
+        // Nearly always the first span with room is the only one within reach.
+        let first = field.first_with_room(end, from.floor);
+        let is_alone = (field.spans[first].ceiling > from.floor + UNIT) & !field.has_platforms;
+        if may_land(&field.spans[first]) | !is_alone {
+            let over = side.opposite().step_from(end);
             let lands = |&index: &usize| {
                 let to = &field.spans[index];
                 let top = from.floor.max(to.floor);
-                ((to.floor - from.floor).abs() <= UNIT) & (hollow < to.ground - STRIDE)
-                    && field.hollow(over, top, from.ground.min(to.ground)).is_some()
-                    && field.stands(to)
-                    && is_firm(to)
-                    && top + field.body.height <= from.ceiling.min(to.ceiling)
+                may_land(to)
+                    & to.stands(&field.body)
+                    & is_firm(to)
+                    & (top + field.body.height <= from.ceiling.min(to.ceiling))
+                    && field.is_hollow(over, top, from.ground.min(to.ground))
                     && cells_between(start, end, side).all(|cell| field.holding(cell, top).is_some())
             };
-            if let Some(landing) = field.range(end).rev().find(lands) {
+            let last = if is_alone { first } else { field.range(end).end - 1 };
+            if let Some(landing) = (first..last + 1).rev().find(lands) {
                 return Some((end, landing));
             }
         }
-        over = end;
+        if (axis.lines[line] - near).abs() == UNIT {
+            return None;
+        }
     }
 }
 
+#[inline(always)]
 fn jump(
     field: &mut Field,
     cover: &Cover,
-    brink: Brink,
+    brink: &Passage,
+    side: Side,
     end: Cell,
     landing: usize,
 ) -> Result<Crossing, TooComplex> {
-    let Brink { cell: start, span, side, .. } = brink;
+    let (start, span) = (brink.cell(), brink.span as usize);
     let (from, depth) =
         (field.spans[span], (field.grid.edge(end, side.opposite()) - field.grid.edge(start, side)).abs());
     let to = field.spans[landing];
@@ -79,10 +108,11 @@ fn jump(
     }
     let way = Way { side, kind: WayKind::Jump, fall: 0, depth: depth as u16, labels };
     let (target, profile) = (Target::of(field, cover, end, landing), digest(0, from.floor, to.floor));
-    Ok(Crossing::from_cell(field, cover.owners[span], start, way, target, profile))
+    Ok(Crossing::from_cell(field, cover.owner(span), start, way, target, profile))
 }
 
 /// The cells after `start` and before `end`, in the order of travel.
+#[inline(always)]
 fn cells_between(start: Cell, end: Cell, side: Side) -> impl Iterator<Item = Cell> {
     let axis = side.axis();
     (1..start[axis].abs_diff(end[axis])).map(move |count| {
@@ -92,10 +122,23 @@ fn cells_between(start: Cell, end: Cell, side: Side) -> impl Iterator<Item = Cel
     })
 }
 
-/// Where walking on one surface leads.
-fn walks_to(field: &Field, start: Cell, span: usize, end: Cell, side: Side) -> Option<usize> {
+/// Whether walking on one surface leads where the jump does.
+#[inline(always)]
+fn is_one_surface(
+    field: &Field,
+    cover: &Cover,
+    brink: &Passage,
+    end: Cell,
+    landing: usize,
+    side: Side,
+) -> bool {
+    let (start, span, axis) = (brink.cell(), brink.span as usize, side.axis());
+    if field.grid.is_inner(end) {
+        let (first, last) = if side.is_forward() { (span, landing) } else { (landing, span) };
+        let follow = |span: usize, _| cover.joins.links.get(span).map(|link| link.next[axis] as usize);
+        return (0..start[axis].abs_diff(end[axis])).try_fold(first, follow) == Some(last);
+    }
     let mut cells = cells_between(start, end, side).chain([end]);
-    let arrival =
-        cells.try_fold((start, span), |(cell, span), next| Some((next, field.joined(span, cell, next)?)));
-    arrival.map(|(_, span)| span)
+    cells.try_fold((start, span), |(cell, span), next| Some((next, field.joined(span, cell, next)?)))
+        == Some((end, landing))
 }

@@ -11,7 +11,7 @@ use crate::units::{Rect, Side, TILE, UNIT};
 pub(crate) type Cell = [usize; 2];
 
 /// The columns that matter to a body whose centre is in a cell, counted from the halo's corner.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Footing {
     /// An index into [`Axis::footprints`].
     pub footprint: usize,
@@ -23,6 +23,8 @@ pub(crate) struct Axis {
     pub lines: Vec<i32>,
     /// For each line, whether the floor under the centre can change there.
     pub brinks: Vec<bool>,
+    /// For each line, the nearest brink before it and after it, or else the outermost line.
+    pub next_brinks: Vec<[u16; 2]>,
     pub cells: Vec<Footing>,
     /// Each distinct range of columns under the body.
     pub footprints: Vec<Range<usize>>,
@@ -56,9 +58,18 @@ impl Axis {
             .for_each(|zone| mark(zone.rect, LINE));
 
         let (mut lines, mut brinks) = (Vec::new(), Vec::new());
-        for (at, &kind) in (first..).zip(&marks).filter(|(_, kind)| **kind != 0) {
-            lines.push(at);
-            brinks.push(kind == BRINK);
+        for (start, eight) in (first..).step_by(8).zip(marks.chunks(8)).filter(|(_, eight)| **eight != [0; 8])
+        {
+            for (at, &kind) in (start..).zip(eight).filter(|(_, kind)| **kind != 0) {
+                lines.push(at);
+                brinks.push(kind == BRINK);
+            }
+        }
+        let mut next_brinks = vec![[0, lines.len() as u16 - 1]; lines.len()];
+        for line in 1..lines.len() {
+            let (before, after) = (line - 1, lines.len() - line);
+            next_brinks[line][0] = if brinks[before] { before as u16 } else { next_brinks[before][0] };
+            next_brinks[after - 1][1] = if brinks[after] { after as u16 } else { next_brinks[after][1] };
         }
         let column = |at: i32| (at.div_euclid(UNIT) + survey.halo) as usize;
         let (mut cells, mut footprints, mut cell_at) =
@@ -73,7 +84,7 @@ impl Axis {
         }
         cell_at.push(cells.len() as u16);
         let inner = usize::from(cell_at[-first as usize])..usize::from(cell_at[(TILE - first) as usize]);
-        Self { lines, brinks, cells, footprints, inner, cell_at }
+        Self { lines, brinks, next_brinks, cells, footprints, inner, cell_at }
     }
 
     /// The cell that holds a coordinate: the first before the grid, and one past the last after it.

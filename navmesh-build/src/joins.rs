@@ -1,113 +1,236 @@
-//! Stage 5: which spans of neighbouring cells are one surface.
+//! Stage 5: which spans of neighbouring cells are one surface, and where the body may leave its surface.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::field::{Field, NONE, Span};
+use crate::field::{Field, NONE};
 use crate::grid::Cell;
-use crate::units::{STRIDE, Side};
+use crate::units::{SKY, STRIDE, Side};
 
-/// How many spans of a cell are compared at once.
-const LANES: usize = 4;
-/// The key of a span that is no standing place, and of one that has to be looked at closely.
-const NO_PLACE: u32 = 0;
-const AWKWARD: u32 = 1;
-
-/// A standing place beside which the floor under the centre falls away.
+/// A standing place, and the span beside it that a body would move into.
 #[derive(Clone, Copy)]
-pub(crate) struct Brink {
-    pub cell: Cell,
-    pub span: usize,
-    pub side: Side,
-    /// The floor under the centre beyond it.
-    pub hollow: i32,
+pub(crate) struct Passage {
+    cell: [u16; 2],
+    pub span: u32,
+    pub beyond: u32,
 }
 
+impl Passage {
+    #[inline]
+    fn new(cell: Cell, span: usize, beyond: usize) -> Self {
+        Self { cell: cell.map(|at| at as u16), span: span as u32, beyond: beyond as u32 }
+    }
+
+    #[inline]
+    pub fn cell(&self) -> Cell {
+        self.cell.map(usize::from)
+    }
+}
+
+/// Two spans of neighbouring cells that the body fits between, and that need a closer look.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    spans: [u32; 2],
+    x: u32,
+}
+
+/// All that covering the standing places needs to know of a span.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    /// The span that it is joined to in the next cell on x, and on z. Meaningless unless it stands.
+    pub next: [u32; 2],
+    pub floor: i32,
+    /// Its polygon, [`FREE`], or [`NONE`] if it is no standing place.
+    pub owner: u32,
+}
+
+/// The owner of a standing place that no polygon holds. It is [`NONE`] less one bit.
+pub(crate) const FREE: u32 = NONE - 1;
+
 pub(crate) struct Joins {
-    /// For each span, the one that it is joined to in the next cell on x, and on z.
-    pub next: Vec<[u32; 2]>,
-    /// For each span, the sides on which it is joined, as bits.
-    pub sides: Vec<u8>,
-    /// Two spans with one key over [`AWKWARD`] are level, alike and firm, and so joined if they are neighbours.
-    keys: Vec<u32>,
-    /// Those on sides that are joined.
-    pub brinks: Vec<Brink>,
+    /// One for each span. The last is padding.
+    pub links: Vec<Link>,
+    /// By side, the passages that leave a surface or the tile. Those of one ledge are in rising order.
+    pub departures: [Vec<Passage>; 4],
+    /// The same for those beyond which the floor under the centre falls away.
+    pub brinks: [Vec<Passage>; 4],
 }
 
 impl Joins {
     pub fn of(field: &Field) -> Self {
-        let count = field.spans.len();
-        let keys = field.spans.iter().map(|span| key(field, span)).chain([NO_PLACE; LANES]).collect();
+        let lists = || std::array::from_fn(|_| Vec::with_capacity(field.spans.len() / 16));
         let mut joins =
-            Self { next: vec![[NONE; 2]; count], sides: vec![0; count], keys, brinks: Vec::new() };
+            Self { links: Vec::with_capacity(field.spans.len()), departures: lists(), brinks: lists() };
         let [xs, zs] = [0, 1].map(|axis| field.grid.axes[axis].inner.clone());
+        let mut pairs = Vec::new();
         for z in zs.clone() {
-            joins.join_row::<0>(field, xs.start..xs.end - 1, z);
+            joins.link_up_to(field, field.range([xs.end, z + 1]).start);
+            joins.join_row::<0>(field, xs.start..xs.end - 1, z, &mut pairs);
             if z + 1 < zs.end {
-                joins.join_row::<1>(field, xs.clone(), z);
+                joins.join_row::<1>(field, xs.clone(), z, &mut pairs);
             }
+            joins.leave_cell(field, [xs.start, z], Side::West);
+            joins.leave_cell(field, [xs.end - 1, z], Side::East);
+        }
+        joins.link_up_to(field, field.spans.len());
+        for x in xs {
+            joins.leave_cell(field, [x, zs.start], Side::North);
+            joins.leave_cell(field, [x, zs.end - 1], Side::South);
         }
         joins
     }
 
-    #[inline]
-    pub fn stands(&self, span: usize) -> bool {
-        self.keys[span] != NO_PLACE
+    /// Links are made just ahead of their use, while their spans are in the processor's cache.
+    fn link_up_to(&mut self, field: &Field, end: usize) {
+        let body = field.body;
+        self.links.extend(field.spans[self.links.len()..end].iter().map(|span| Link {
+            next: [NONE; 2],
+            floor: span.floor,
+            owner: NONE - u32::from(span.stands(&body)),
+        }));
     }
 
     /// Joins some cells of a row to their neighbours on one axis.
-    fn join_row<const AXIS: usize>(&mut self, field: &Field, xs: Range<usize>, z: usize) {
-        let (ahead, behind) = if AXIS == 0 { (Side::East, Side::West) } else { (Side::South, Side::North) };
-        let starts = &field.row_starts(z)[xs.start..=xs.end];
-        let other_starts = &field.row_starts(z + AXIS)[xs.start + 1 - AXIS..=xs.end + 1 - AXIS];
-        let (keys, next, sides, spans) =
-            (&self.keys[..], &mut self.next[..], &mut self.sides[..], &field.spans[..]);
-        let brinks = &field.grid.axes[AXIS].brinks;
-        for ((x, own), others) in xs.zip(starts.windows(2)).zip(other_starts.windows(2)) {
+    fn join_row<const AXIS: usize>(
+        &mut self,
+        field: &Field,
+        xs: Range<usize>,
+        z: usize,
+        pairs: &mut Vec<Pair>,
+    ) {
+        if field.has_platforms {
+            return xs.for_each(|x| self.join_cell(field, [x, z], AXIS));
+        }
+        let (ahead, behind) = (Side::on(AXIS, true), Side::on(AXIS, false));
+        let uneven = self.join_level::<AXIS>(field, xs, z, pairs);
+        let count = self.join_steps::<AXIS>(field, &mut pairs[..uneven]);
+        for pair in &pairs[..count] {
+            let ([own, other], x) = (pair.spans.map(|span| span as usize), pair.x as usize);
             let (cell, beyond) = ([x, z], [x + 1 - AXIS, z + AXIS]);
-            let (first, count) = (others[0] as usize, (others[1] - others[0]) as usize);
-            let window: [u32; LANES] = keys[first..first + LANES].try_into().expect("a slice of that length");
-            let is_brink = brinks[beyond[AXIS]];
-            for span in own[0] as usize..own[1] as usize {
-                let key = keys[span];
-                let matches =
-                    (0..LANES).fold(1 << 31, |bits: u32, lane| bits | u32::from(window[lane] == key) << lane);
-                let lane = matches.trailing_zeros() as usize;
-                let other = if key > AWKWARD && lane < count.min(LANES) {
-                    first + lane
-                } else if key == NO_PLACE {
-                    continue;
-                } else if let Some(other) = field.joined(span, cell, beyond) {
-                    other
-                } else {
-                    continue;
-                };
-                next[span][AXIS] = other as u32;
-                sides[span] |= ahead.bit();
-                sides[other] |= behind.bit();
-                if is_brink {
-                    let fall = spans[span].ground - spans[other].ground;
-                    if fall.abs() > STRIDE {
-                        self.brinks.push(if fall > 0 {
-                            Brink { cell, span, side: ahead, hollow: spans[other].ground }
-                        } else {
-                            Brink { cell: beyond, span: other, side: behind, hollow: spans[span].ground }
-                        });
-                    }
-                }
+            let (p, q) = (self.links[own], self.links[other]);
+            let may_join = (p.owner | q.owner == FREE) & ((p.floor - q.floor).abs() <= field.body.step);
+            let is_joined = p.next[AXIS] == other as u32;
+            let is_joined =
+                is_joined | (may_join & !is_joined && self.try_to_join(field, *pair, cell, beyond, AXIS));
+            if (p.owner == FREE) & field.comes_first(other, p.floor) {
+                self.note(field, Passage::new(cell, own, other), ahead, is_joined);
+            }
+            if (q.owner == FREE) & field.comes_first(own, q.floor) {
+                self.note(field, Passage::new(beyond, other, own), behind, is_joined);
             }
         }
     }
-}
 
-#[inline]
-fn key(field: &Field, span: &Span) -> u32 {
-    const HEIGHT_BITS: u32 = 21;
-    let (height, labels) = ((span.floor + (1 << (HEIGHT_BITS - 1))) as u32, u32::from(span.labels.bits()));
-    let fits = (AWKWARD + 1..1 << HEIGHT_BITS).contains(&height) & (labels < 1 << (32 - HEIGHT_BITS));
-    let key = if fits & (span.doubt == 0) & (span.floor - span.ground <= field.body.step) {
-        labels << HEIGHT_BITS | height
-    } else {
-        AWKWARD
-    };
-    if field.stands(span) { key } else { NO_PLACE }
+    #[inline(never)]
+    fn try_to_join(&mut self, field: &Field, pair: Pair, cell: Cell, beyond: Cell, axis: usize) -> bool {
+        let [own, other] = pair.spans;
+        let is_joined = field.joined(own as usize, cell, beyond) == Some(other as usize);
+        if is_joined {
+            self.links[own as usize].next[axis] = other;
+        }
+        is_joined
+    }
+
+    /// Joins the spans that are alike but for their ceilings, and lists the other pairs that overlap. Both
+    /// rows are in order of cell and height, so one merge meets them all, and it needs no branch.
+    #[inline(never)]
+    fn join_level<const AXIS: usize>(
+        &mut self,
+        field: &Field,
+        xs: Range<usize>,
+        z: usize,
+        pairs: &mut Vec<Pair>,
+    ) -> usize {
+        let (starts, others) = (field.row_starts(z), &field.row_starts(z + AXIS)[1 - AXIS..]);
+        let (mut i, mut j) = (starts[xs.start] as usize, others[xs.start] as usize);
+        let (a, b) = (&field.spans[..starts[xs.end] as usize], &field.spans[..others[xs.end] as usize]);
+        pairs.resize(pairs.len().max(a.len() - i + b.len() - j), Pair::default());
+        let (links, pairs) = (&mut self.links[..a.len()], &mut pairs[..]);
+        // On a rim that is higher than a step, the body may slip between two floors.
+        let (lowest_rim, rims) = (field.body.step + 1, (field.body.reach() - field.body.step) as u32);
+        let (mut count, mut x) = (0, xs.start as u32);
+        while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
+            let is_uneven = (p.difference(q) != 0) | (((p.floor - p.ground - lowest_rim) as u32) < rims);
+            pairs[count] = Pair { spans: [i as u32, j as u32], x };
+            count += usize::from(is_uneven);
+            let next = &mut links[i].next[AXIS];
+            *next = select_unpredictable(is_uneven, *next, j as u32);
+            x += u32::from(p.ceiling.min(q.ceiling) == SKY);
+            i += usize::from(p.ceiling <= q.ceiling);
+            j += usize::from(q.ceiling <= p.ceiling);
+        }
+        count
+    }
+
+    /// Joins the plain steps, and moves to the front the pairs that may have a way out or a brink.
+    #[inline(never)]
+    fn join_steps<const AXIS: usize>(&mut self, field: &Field, pairs: &mut [Pair]) -> usize {
+        let links = &mut self.links[..];
+        let (spans, height, step) = (&field.spans[..links.len()], field.body.height, field.body.step);
+        // A body that is shorter than its step may have two floors to choose from.
+        let plain_step = if step <= height { step } else { 0 };
+        let mut count = 0;
+        for at in 0..pairs.len() {
+            let [i, j] = pairs[at].spans.map(|span| span as usize);
+            let (p, q, owners) = (&spans[i], &spans[j], [links[i].owner, links[j].owner]);
+            let top = p.floor.max(q.floor);
+            let is_open = p.ceiling.min(q.ceiling) - top >= height;
+            let is_plain = is_open
+                & (owners[0] | owners[1] == FREE)
+                & p.is_plainly_like(q)
+                & ((p.floor - q.floor + plain_step) as u32 <= 2 * plain_step as u32)
+                & (top - p.ground.max(q.ground) <= step);
+            let is_even = (p.ground - q.ground + STRIDE) as u32 <= 2 * STRIDE as u32;
+            let next = &mut links[i].next[AXIS];
+            *next = select_unpredictable(is_plain, j as u32, *next);
+            pairs[count] = pairs[at];
+            count += usize::from(is_open & (owners[0] & owners[1] == FREE) & !(is_plain & is_even));
+        }
+        count
+    }
+
+    /// The same as [`Joins::join_row`] for one cell, where platforms make spans overlap.
+    fn join_cell(&mut self, field: &Field, cell: Cell, axis: usize) {
+        let beyond = [cell[0] + 1 - axis, cell[1] + axis];
+        for span in field.range(cell).filter(|&span| field.spans[span].stands(&field.body)) {
+            let other = field.joined(span, cell, beyond);
+            self.links[span].next[axis] = other.map_or(NONE, |other| other as u32);
+            self.leave(field, cell, span, Side::on(axis, true), other.is_some());
+        }
+        for span in field.range(beyond).filter(|&span| field.spans[span].stands(&field.body)) {
+            let back = field.at_or_above(cell, field.spans[span].floor);
+            self.leave(
+                field,
+                beyond,
+                span,
+                Side::on(axis, false),
+                self.links[back].next[axis] == span as u32,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn leave_cell(&mut self, field: &Field, cell: Cell, side: Side) {
+        for span in field.range(cell).filter(|&span| field.spans[span].stands(&field.body)) {
+            self.leave(field, cell, span, side, false);
+        }
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, field: &Field, cell: Cell, span: usize, side: Side, is_joined: bool) {
+        let beyond = field.at_or_above(side.step_from(cell), field.spans[span].floor);
+        self.note(field, Passage::new(cell, span, beyond), side, is_joined);
+    }
+
+    #[inline(always)]
+    fn note(&mut self, field: &Field, passage: Passage, side: Side, is_joined: bool) {
+        let [from, to] = [passage.span, passage.beyond].map(|span| &field.spans[span as usize]);
+        let line = passage.cell()[side.axis()] + usize::from(side.is_forward());
+        if (to.ground < from.ground - STRIDE) & field.grid.axes[side.axis()].brinks[line] {
+            self.brinks[side as usize].push(passage);
+        }
+        if !is_joined {
+            self.departures[side as usize].push(passage);
+        }
+    }
 }

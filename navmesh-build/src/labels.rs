@@ -18,6 +18,11 @@ impl Labels {
     pub const DOOR: Self = Self(8);
 
     #[inline]
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        Self(bits)
+    }
+
+    #[inline]
     pub(crate) fn bits(self) -> u16 {
         self.0
     }

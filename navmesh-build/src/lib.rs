@@ -22,7 +22,9 @@ mod portals;
 mod prism;
 mod rectangles;
 mod ropes;
+mod rows;
 mod seam;
+mod span;
 mod survey;
 mod tile;
 #[doc(hidden)]

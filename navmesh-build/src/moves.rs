@@ -1,65 +1,93 @@
 //! What happens when the body moves from a cell to the next.
 
 use crate::budget::TooComplex;
-use crate::field::{Field, STEEP, Span};
+use crate::field::{Field, WINDOW};
 use crate::grid::Cell;
 use crate::labels::Labels;
+use crate::span::{STEEP, Span};
 use crate::survey::{Effect, Surface};
-use crate::units::{ABYSS, STRIDE, UNIT};
+use crate::units::{ABYSS, SKY, STRIDE, UNIT};
 
 impl Field {
+    /// The first span of a cell with room for the head of a body whose feet are at `feet`.
+    #[inline(always)]
+    pub fn first_with_room(&self, cell: Cell, feet: i32) -> usize {
+        let (start, head) = (self.range(cell).start, feet + self.body.height);
+        // The cell's last span has room, so the first of the window that has is the cell's own.
+        let window = self.spans[start..start + WINDOW].iter().rev();
+        let roomy = window.fold(0u32, |bits, span| 2 * bits + u32::from(span.ceiling >= head));
+        if roomy != 0 {
+            start + roomy.trailing_zeros() as usize
+        } else {
+            start + self.spans[self.range(cell)].partition_point(|span| span.ceiling < head)
+        }
+    }
+
+    /// Whether a span with room for a body at `feet` is the first in its cell that has.
+    #[inline(always)]
+    pub fn comes_first(&self, span: usize, feet: i32) -> bool {
+        let below = self.spans[span.saturating_sub(1)].ceiling;
+        (below == SKY) | (below < feet + self.body.height) | (span == 0)
+    }
+
     /// The span of a cell that holds the body with its feet at `feet`, or else the next one up.
     #[inline(always)]
-    pub fn at_or_above(&self, cell: Cell, feet: i32) -> Option<usize> {
-        let range = self.range(cell);
-        let spans = &self.spans[range.clone()];
-        let head = feet + self.body.height;
-        let mut index = if spans.len() > 8 {
-            spans.partition_point(|span| span.ceiling < head)
-        } else {
-            spans.iter().map(|span| usize::from(span.ceiling < head)).sum()
-        };
-        while self.has_platforms && spans.get(index + 1).is_some_and(|above| above.floor <= feet) {
+    pub fn at_or_above(&self, cell: Cell, feet: i32) -> usize {
+        let mut index = self.first_with_room(cell, feet);
+        while self.has_platforms && index + 1 < self.range(cell).end && self.spans[index + 1].floor <= feet {
             index += 1;
         }
-        (index < spans.len()).then_some(range.start + index)
+        index
     }
 
     /// The span of a cell that holds the body with its feet at `feet`.
     #[inline]
     pub fn holding(&self, cell: Cell, feet: i32) -> Option<usize> {
-        self.at_or_above(cell, feet).filter(|&index| self.spans[index].floor <= feet)
+        Some(self.at_or_above(cell, feet)).filter(|&index| self.spans[index].floor <= feet)
     }
 
-    /// The floor under a body at `feet` in a cell, if it is well below `ground`.
+    /// Whether the floor under a body at `feet` in a cell is well below `ground`.
     #[inline(always)]
-    pub fn hollow(&self, cell: Cell, feet: i32, ground: i32) -> Option<i32> {
-        self.at_or_above(cell, feet)
-            .map(|span| self.spans[span].ground)
-            .filter(|&hollow| hollow < ground - STRIDE)
+    pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {
+        self.spans[self.at_or_above(cell, feet)].ground < ground - STRIDE
     }
 
     /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only
     /// when something is in its way, and otherwise falls to the first floor.
     #[inline(always)]
     pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<usize> {
-        let index = self.at_or_above(next, from.floor)?;
-        let to = &self.spans[index];
-        let rises = to.floor - from.sure_floor() <= self.body.step
-            || to.sure_floor() <= from.sure_floor() && to.floor <= from.floor;
-        let fits = rises && to.floor + self.body.height <= from.ceiling;
-        let lands = from.floor - to.sure_floor() <= self.body.drop && to.doubt != STEEP;
-        (fits && lands && !self.slips_between(from, cell, to, next)).then_some(index)
+        Some(self.at_or_above(next, from.floor))
+            .filter(|&to| self.can_walk(from, cell, &self.spans[to], next))
+    }
+
+    /// Whether a body gets to `to`, the span of the next cell that is at or above its feet.
+    #[inline(always)]
+    pub fn can_walk(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+        let rises = (to.floor - from.sure_floor() <= self.body.step)
+            | (to.sure_floor() <= from.sure_floor()) & (to.floor <= from.floor);
+        let fits = rises & (to.floor + self.body.height <= from.ceiling);
+        let lands = (from.floor - to.sure_floor() <= self.body.drop) & (to.doubt() != STEEP);
+        fits & lands && !self.slips_between(from, cell, to, next)
     }
 
     /// Whether the body leaves one floor just as it reaches the other, with too deep a hole between them.
     #[inline(always)]
     fn slips_between(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
         let lowest_safe = from.floor.max(to.floor) - self.body.step;
-        from.ground.max(to.ground) < lowest_safe && {
+        let is_over_landing = (from.ground >= to.floor) & self.obstacles.is_empty(self.grid.index(cell));
+        (from.ground.max(to.ground) < lowest_safe) & !is_over_landing && !self.keeps_footing(cell, next) && {
             let shared = self.floor_on_line(cell, next, from.floor);
             shared < to.floor && shared < lowest_safe
         }
+    }
+
+    /// Whether the same boxes are under the body in both cells and on the line between them.
+    #[inline(always)]
+    fn keeps_footing(&self, cell: Cell, next: Cell) -> bool {
+        let footprints = |cell: Cell| [0, 1].map(|i| self.grid.axes[i].cells[cell[i]].footprint);
+        footprints(cell) == footprints(next)
+            && 2 * self.body.radius % UNIT != 0
+            && [cell, next].iter().all(|&cell| self.obstacles.is_empty(self.grid.index(cell)))
     }
 
     /// The highest floor up to `feet` that a body centred on the line between two cells overlaps.
@@ -97,10 +125,10 @@ impl Field {
     #[inline]
     pub fn passed(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> Labels {
         let (lower, upper, shaft) = if from.floor < to.floor { (from, to, cell) } else { (to, from, next) };
-        if !lower.zoned {
+        if !lower.is_zoned() {
             return Labels::NONE;
         }
-        let ends = from.labels.with(to.labels);
+        let ends = from.labels().with(to.labels());
         let zones = self.zones_between(shaft, lower.floor, upper.floor);
         zones.filter(|&labels| !ends.has(labels)).fold(Labels::NONE, Labels::with)
     }
@@ -127,7 +155,7 @@ impl Field {
         let from = &self.spans[index];
         let other = self.walk(from, cell, next)?;
         let to = &self.spans[other];
-        let alike = to.labels == from.labels && self.stands(to);
+        let alike = to.labels() == from.labels() && to.stands(&self.body);
         let returns = || {
             let own = self.range(cell);
             let head = to.floor + self.body.height;
@@ -140,6 +168,6 @@ impl Field {
                 && from.floor - to.sure_floor() <= self.body.step
                 && self.passed(from, cell, to, next) == Labels::NONE
         };
-        (alike && (to.floor == from.floor && to.doubt == 0 || returns())).then_some(other)
+        (alike && (to.floor == from.floor && to.doubt() == 0 || returns())).then_some(other)
     }
 }

@@ -33,7 +33,7 @@ pub fn build_tile(
     let mut field = Field::new(survey, grid, *body, budget)?;
     let mut cover = Cover::of(&field, Joins::of(&field))?;
     let mut crossings = Crossings::default();
-    portals::find_portals(&mut field, &mut cover, &mut crossings)?;
+    portals::find_portals(&mut field, &cover, &mut crossings)?;
     if body.jumps {
         gaps::find_jumps(&mut field, &cover, &mut crossings)?;
     }

@@ -4,7 +4,6 @@ use crate::budget::TooComplex;
 use crate::crossings::{Border, Crossing, Crossings, Target, digest};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
-use crate::joins::Brink;
 use crate::labels::Labels;
 use crate::rectangles::Cover;
 use crate::tile::{Way, WayKind};
@@ -19,70 +18,63 @@ struct Departure {
     side: Side,
 }
 
-/// Also notes the brinks on sides that are not joined.
 pub(crate) fn find_portals(
     field: &mut Field,
-    cover: &mut Cover,
+    cover: &Cover,
     crossings: &mut Crossings,
 ) -> Result<(), TooComplex> {
-    let mut brinks = std::mem::take(&mut cover.joins.brinks);
+    // The polygon to the west or north notes a border for both.
     for polygon in 0..cover.rectangles.len() as u32 {
-        leave_by::<0>(field, cover, polygon, crossings, &mut brinks)?;
-        leave_by::<1>(field, cover, polygon, crossings, &mut brinks)?;
-        leave_by::<2>(field, cover, polygon, crossings, &mut brinks)?;
-        leave_by::<3>(field, cover, polygon, crossings, &mut brinks)?;
-        crossings.check_size()?;
+        find_borders::<0>(field, cover, polygon, &mut crossings.borders);
+        find_borders::<1>(field, cover, polygon, &mut crossings.borders);
     }
-    cover.joins.brinks = brinks;
+    leave_by::<0>(field, cover, crossings)?;
+    leave_by::<1>(field, cover, crossings)?;
+    leave_by::<2>(field, cover, crossings)?;
+    leave_by::<3>(field, cover, crossings)?;
     if field.has_platforms { find_mounts(field, cover, crossings) } else { Ok(()) }
+}
+
+#[inline]
+fn find_borders<const AXIS: usize>(field: &Field, cover: &Cover, polygon: u32, borders: &mut Vec<Border>) {
+    let rectangle = &cover.rectangles[polygon as usize];
+    let near = field.grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
+    let along = &rectangle.cells[1 - AXIS];
+    let lines = &field.grid.axes[1 - AXIS].lines[along.start..=along.end];
+    let mut note = |neighbour: u32, low: i32, high: i32| {
+        if neighbour != NONE {
+            let (polygons, side) = ([polygon, neighbour], Side::on(AXIS, true));
+            borders.push(Border { polygons, side, near, low: low as i16, high: high as i16 });
+        }
+    };
+    let owner_beyond = |span: u32| cover.beyond(span, AXIS).owner;
+    let mut span = rectangle.far_corners[AXIS];
+    let (mut neighbour, mut low) = (owner_beyond(span), lines[0]);
+    for &line in &lines[1..lines.len() - 1] {
+        span = cover.joins.links[span as usize].next[1 - AXIS];
+        if owner_beyond(span) != neighbour {
+            note(neighbour, low, line);
+            (neighbour, low) = (owner_beyond(span), line);
+        }
+    }
+    note(neighbour, low, lines[lines.len() - 1]);
 }
 
 fn leave_by<const SIDE: usize>(
     field: &mut Field,
     cover: &Cover,
-    polygon: u32,
     crossings: &mut Crossings,
-    brinks: &mut Vec<Brink>,
 ) -> Result<(), TooComplex> {
-    let (side, rectangle) = (Side::ALL[SIDE], &cover.rectangles[polygon as usize]);
-    let (axis, along) = (side.axis(), 1 - side.axis());
-    let line = if side.is_forward() { rectangle.cells[axis].end } else { rectangle.cells[axis].start };
-    let (near, is_brink) = (field.grid.axes[axis].lines[line], field.grid.axes[axis].brinks[line]);
-    let mut neighbour = NONE;
-    for (cell, span) in cover.along(rectangle, side) {
-        if cover.joins.sides[span] & side.bit() != 0 {
-            // The polygon to the west or north notes a border for both.
-            if side.is_forward() {
-                let (owner, lines) =
-                    (cover.owners[cover.joins.next[span][axis] as usize], &field.grid.axes[along].lines);
-                let (low, high) = (lines[cell[along]] as i16, lines[cell[along] + 1] as i16);
-                match crossings.borders.last_mut() {
-                    Some(border) if owner == neighbour => border.high = high,
-                    _ => crossings.borders.push(Border {
-                        polygons: [polygon, owner],
-                        side,
-                        near: near as i16,
-                        low,
-                        high,
-                    }),
-                }
-                neighbour = owner;
+    let side = Side::ALL[SIDE];
+    let mut latest = vec![NONE; cover.rectangles.len()];
+    for passage in &cover.joins.departures[SIDE] {
+        let (cell, span, landing) = (passage.cell(), passage.span as usize, passage.beyond as usize);
+        let next = side.step_from(cell);
+        if field.can_walk(&field.spans[span], cell, &field.spans[landing], next) {
+            let departure = Departure { polygon: cover.owner(span), cell, span, side };
+            if let Some(crossing) = walk_off(field, cover, departure, next, landing)? {
+                crossings.add(crossing, &mut latest)?;
             }
-            continue;
-        }
-        neighbour = NONE;
-        let mut next = cell;
-        next[axis] = if side.is_forward() { line } else { line - 1 };
-        let from = &field.spans[span];
-        if is_brink && let Some(hollow) = field.hollow(next, from.floor, from.ground) {
-            brinks.push(Brink { cell, span, side, hollow });
-        }
-        let Some(landing) = field.walk(from, cell, next) else { continue };
-        if let Some(crossing) =
-            walk_off(field, cover, Departure { polygon, cell, span, side }, next, landing)?
-            && !crossings.list.last_mut().is_some_and(|last| last.absorb(&crossing))
-        {
-            crossings.list.push(crossing);
         }
     }
     Ok(())
@@ -92,9 +84,9 @@ fn leave_by<const SIDE: usize>(
 fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossings) -> Result<(), TooComplex> {
     for z in field.grid.axes[1].inner.clone() {
         for cell in field.grid.axes[0].inner.clone().map(|x| [x, z]) {
-            for span in field.range(cell).filter(|&span| cover.owners[span] != NONE) {
+            for span in field.range(cell).filter(|&span| cover.owner(span) != NONE) {
                 let departures =
-                    Side::ALL.map(|side| Departure { polygon: cover.owners[span], cell, span, side });
+                    Side::ALL.map(|side| Departure { polygon: cover.owner(span), cell, span, side });
                 crossings
                     .list
                     .extend(departures.into_iter().filter_map(|departure| mount(field, cover, departure)));
@@ -125,10 +117,10 @@ fn walk_off(
         if fall > body.step {
             way.fall = way.fall.max(((fall + UNIT - 1) / UNIT) as u8);
         }
-        if field.stands(&to) {
+        if to.stands(&field.body) {
             let is_level = profile == 0 && to.floor == start.floor;
             if way.depth > 0 {
-                way.labels = field.survey.labels.union(start.labels, way.labels)?;
+                way.labels = field.survey.labels.union(start.labels(), way.labels)?;
                 profile = digest(profile, near, start.floor);
             }
             let target = Target::of(field, cover, next, landing);
@@ -138,7 +130,7 @@ fn walk_off(
         if to.floor != from.floor {
             profile = digest(profile, way.depth.into(), to.floor);
         }
-        way.labels = field.survey.labels.union(way.labels, to.labels)?;
+        way.labels = field.survey.labels.union(way.labels, to.labels())?;
         let depth = (field.grid.edge(next, side) - near).abs();
         if depth > (body.radius + CRACK).min(body.longest_crossing()) {
             return Ok(None);
@@ -162,7 +154,7 @@ fn mount(field: &Field, cover: &Cover, departure: Departure) -> Option<Crossing>
     let top = &field.spans[index];
     let is_platform = top.ceiling == field.spans[inside].ceiling;
     let fits = top.floor - from.floor <= field.body.step && top.floor + field.body.height <= from.ceiling;
-    if !(is_platform && fits && field.stands(top)) {
+    if !(is_platform && fits && top.stands(&field.body)) {
         return None;
     }
     let is_new = field.spans[field.range(departure.cell)].iter().all(|span| span.floor != top.floor);

@@ -48,12 +48,13 @@ pub(crate) fn find_climbs(
     crossings: &mut Crossings,
     budget: &mut Budget,
 ) -> Result<(), TooComplex> {
+    let offsets = rope_offsets(field.body.radius);
     for ladder in std::mem::take(&mut field.survey.ladders) {
         let outside = ladder.column.map(|v| (-v).max(v - 31).max(0));
         if outside[0] + outside[1] > 1 {
             continue;
         }
-        for rope in hang_ropes(field, &ladder) {
+        for rope in hang_ropes(field, &ladder, &offsets) {
             budget.spend(200 * (1 + (rope.high - rope.low) / UNIT) as usize)?;
             let landings = find_landings(field, &ladder, &rope)?;
             if landings.first().zip(landings.last()).is_some_and(|(first, last)| first.y < last.y) {
@@ -65,22 +66,27 @@ pub(crate) fn find_climbs(
     Ok(())
 }
 
-/// The middle of the column if the body fits there, and other places only for heights that it does not serve.
-fn hang_ropes(field: &Field, ladder: &Ladder) -> Vec<Rope> {
-    let off_wall = field.body.radius + PLAY;
+/// Where in its column a rope may hang, the middle first.
+fn rope_offsets(radius: i32) -> Vec<[i32; 2]> {
+    let off_wall = radius + PLAY;
     let offsets = [UNIT / 2, PLATE + off_wall, UNIT - 1 - PLATE - off_wall, off_wall, UNIT - 1 - off_wall];
     let offsets = offsets.into_iter().filter(|offset| (0..UNIT).contains(offset));
     let mut points: Vec<_> = offsets.clone().flat_map(|x| offsets.clone().map(move |z| [x, z])).collect();
     points.sort_by_key(|point| point.map(|v| (v - UNIT / 2).abs()).iter().sum::<i32>());
+    points
+}
+
+/// The middle of the column if the body fits there, and other places only for heights that it does not serve.
+fn hang_ropes(field: &Field, ladder: &Ladder, offsets: &[[i32; 2]]) -> Vec<Rope> {
     let mut ropes: Vec<Rope> = Vec::new();
-    for offset in points {
+    for offset in offsets {
         let point = [0, 1].map(|i| ladder.column[i] * UNIT + offset[i]);
         let cell = [0, 1].map(|i| field.grid.axes[i].cell_at(point[i]));
-        let Some(first) = field.at_or_above(cell, ladder.bottom) else { continue };
+        let first = field.at_or_above(cell, ladder.bottom);
         for span in
             field.spans[first..field.range(cell).end].iter().take_while(|span| span.floor < ladder.top)
         {
-            let on_floor = ladder.bottom - span.floor <= field.body.step && field.stands(span);
+            let on_floor = ladder.bottom - span.floor <= field.body.step && span.stands(&field.body);
             let low = if on_floor { span.floor } else { span.floor.max(ladder.bottom) };
             let high = ladder.top.min(span.ceiling - field.body.height);
             let is_served = ropes.iter().any(|rope| rope.low <= low && high <= rope.high);
@@ -95,7 +101,9 @@ fn hang_ropes(field: &Field, ladder: &Ladder) -> Vec<Rope> {
 /// The standing places that a rope joins, lowest first.
 fn find_landings(field: &mut Field, ladder: &Ladder, rope: &Rope) -> Result<Vec<Landing>, TooComplex> {
     let mut landings = Vec::new();
-    for span in standing(field, rope.cell, rope.low, rope.high) {
+    let mut after = 0;
+    while let Some(span) = standing(field, rope.cell, after, rope.low, rope.high) {
+        after = span + 1;
         let (y, labels) = (field.spans[span].floor, Labels::NONE);
         landings.push(Landing { y, point: rope.point, cell: rope.cell, span, side: Side::West, labels });
     }
@@ -113,7 +121,9 @@ fn find_landings(field: &mut Field, ladder: &Ladder, rope: &Rope) -> Result<Vec<
             if !rect.overlaps(beside) {
                 break;
             }
-            for span in standing(field, cell, lowest, rope.high) {
+            after = 0;
+            while let Some(span) = standing(field, cell, after, lowest, rope.high) {
+                after = span + 1;
                 let y = field.spans[span].floor;
                 let is_known =
                     landings[..on_rope].iter().chain(&landings[first..]).any(|landing| landing.y == y);
@@ -142,12 +152,15 @@ fn find_landings(field: &mut Field, ladder: &Ladder, rope: &Rope) -> Result<Vec<
     Ok(landings)
 }
 
-fn standing(field: &Field, cell: Cell, low: i32, high: i32) -> Vec<usize> {
-    let within = |&index: &usize| {
-        let span = &field.spans[index];
-        span.doubt == 0 && (low..=high).contains(&span.floor) && field.stands(span)
-    };
-    field.range(cell).filter(within).collect()
+/// The first standing place of a cell from the span `first` on, between two heights.
+#[inline]
+fn standing(field: &Field, cell: Cell, first: usize, low: i32, high: i32) -> Option<usize> {
+    let spans =
+        (first.max(field.first_with_room(cell, low))..field.range(cell).end).map(|at| (at, &field.spans[at]));
+    let mut within = spans.take_while(|(_, span)| span.floor <= high);
+    within
+        .find(|(_, span)| span.doubt() == 0 && low <= span.floor && span.stands(&field.body))
+        .map(|(at, _)| at)
 }
 
 /// Makes the stops of a rope in the tile, and the ways on to a rope beside it.

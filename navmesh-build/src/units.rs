@@ -64,6 +64,17 @@ pub enum Side {
 impl Side {
     pub const ALL: [Self; 4] = [Self::West, Self::East, Self::North, Self::South];
 
+    #[inline]
+    pub fn on(axis: usize, is_forward: bool) -> Self {
+        Self::ALL[2 * axis + usize::from(is_forward)]
+    }
+
+    /// The indices of the next square on this side, which must exist.
+    #[inline]
+    pub(crate) fn step_from(self, square: [usize; 2]) -> [usize; 2] {
+        [0, 1].map(|i| square[i].wrapping_add_signed(self.offset()[i] as isize))
+    }
+
     /// The axis of travel.
     #[inline]
     pub fn axis(self) -> usize {
