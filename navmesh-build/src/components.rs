@@ -2,7 +2,7 @@
 
 use crate::crossings::Border;
 use crate::labels::Labels;
-use crate::tile::{Polygon, Portal};
+use crate::polygon::Polygon;
 use crate::units::Rect;
 
 /// Polygons with the same labels, between which the body walks both ways.
@@ -24,8 +24,7 @@ impl Component {
 }
 
 /// A way from one component to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(C, packed(2))]
+#[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub from: u32,
     pub to: u32,
@@ -33,29 +32,47 @@ pub struct Edge {
     pub way: u16,
 }
 
+impl Edge {
+    /// In a word that sorts by `from`.
+    fn packed(self) -> u64 {
+        u64::from(self.from) << 40 | u64::from(self.to) << 16 | u64::from(self.way)
+    }
+
+    #[inline]
+    fn unpacked(bits: u64) -> Self {
+        Self { from: (bits >> 40) as u32, to: (bits >> 16) as u32 & 0xff_ffff, way: bits as u16 }
+    }
+}
+
 /// Edges that can be looked up by either end.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edges {
-    by_start: Box<[Edge]>,
+    by_start: Box<[u64]>,
     by_end: Box<[u32]>,
 }
 
 impl Edges {
-    pub(crate) fn new(mut edges: Vec<Edge>) -> Self {
-        edges.sort_unstable();
-        edges.dedup();
-        let mut by_end: Vec<u32> = (0..edges.len() as u32).collect();
-        by_end.sort_unstable_by_key(|&index| (edges[index as usize].to, index));
-        Self { by_start: edges.into(), by_end: by_end.into() }
+    pub(crate) fn new(edges: impl Iterator<Item = Edge>) -> Self {
+        let mut by_start: Vec<u64> = edges.map(Edge::packed).collect();
+        by_start.dedup();
+        by_start.sort_unstable();
+        by_start.dedup();
+        let key = |(index, &edge): (u64, &u64)| u64::from(Edge::unpacked(edge).to) << 32 | index;
+        let mut by_end: Vec<u64> = (0..).zip(&by_start).map(key).collect();
+        by_end.sort_unstable();
+        Self { by_start: by_start.into(), by_end: by_end.iter().map(|&key| key as u32).collect() }
     }
 
-    pub fn leaving(&self, component: u32) -> impl Iterator<Item = &Edge> {
-        let first = self.by_start.partition_point(|edge| edge.from < component);
-        self.by_start[first..].iter().take_while(move |edge| edge.from == component)
+    pub fn leaving(&self, component: u32) -> impl Iterator<Item = Edge> {
+        let first = self.by_start.partition_point(|&edge| Edge::unpacked(edge).from < component);
+        self.by_start[first..]
+            .iter()
+            .map(|&edge| Edge::unpacked(edge))
+            .take_while(move |edge| edge.from == component)
     }
 
-    pub fn entering(&self, component: u32) -> impl Iterator<Item = &Edge> {
-        let edge = |&index: &u32| &self.by_start[index as usize];
+    pub fn entering(&self, component: u32) -> impl Iterator<Item = Edge> {
+        let edge = |&index: &u32| Edge::unpacked(self.by_start[index as usize]);
         let first = self.by_end.partition_point(|index| edge(index).to < component);
         self.by_end[first..].iter().map(edge).take_while(move |edge| edge.to == component)
     }
@@ -82,35 +99,32 @@ pub(crate) fn find_roots(polygons: usize, borders: &[Border]) -> Vec<u32> {
     (0..parents.len() as u32).map(|polygon| root(&mut parents, polygon)).collect()
 }
 
-/// Numbers the components, and tells each polygon its own.
-pub(crate) fn number(polygons: &mut [Polygon], roots: &[u32]) -> Vec<Component> {
+/// The components, and the one of each polygon.
+pub(crate) fn number(polygons: &[Polygon], mut roots: Vec<u32>, exits: &[u8]) -> (Vec<Component>, Vec<u32>) {
     let mut components: Vec<Component> = Vec::new();
-    for (index, &root) in roots.iter().enumerate() {
-        let Polygon { min, max, low, high, labels, exits, .. } = polygons[index];
-        if root as usize == index {
-            polygons[index].component = components.len() as u32;
+    for index in 0..roots.len() {
+        let Polygon { min, max, low, labels, .. } = polygons[index];
+        let (root, high, exits) = (roots[index] as usize, polygons[index].high(), exits[index]);
+        if root == index {
+            roots[index] = components.len() as u32;
             components.push(Component { min, max, low, high, labels, exits });
         } else {
-            polygons[index].component = polygons[root as usize].component;
-            let all = &mut components[polygons[index].component as usize];
+            roots[index] = roots[root];
+            let all = &mut components[roots[root] as usize];
             (all.min, all.max) =
                 ([0, 1].map(|i| all.min[i].min(min[i])), [0, 1].map(|i| all.max[i].max(max[i])));
             (all.low, all.high, all.exits) = (all.low.min(low), all.high.max(high), all.exits | exits);
         }
     }
-    components
+    (components, roots)
 }
 
-/// The edges between components. The last polygon only marks the end of the portals.
-pub(crate) fn connect(polygons: &[Polygon], portals: &[Portal]) -> Edges {
-    let mut edges = Vec::new();
-    for pair in polygons.windows(2) {
-        for portal in &portals[pair[0].first_portal as usize..pair[1].first_portal as usize] {
-            let (from, to) = (pair[0].component, polygons[portal.to as usize].component);
-            if from != to {
-                edges.push(Edge { from, to, way: portal.canonical_way() });
-            }
-        }
-    }
-    Edges::new(edges)
+/// The edges between components, from those between polygons.
+pub(crate) fn connect(edges: &[Edge], components: &[u32]) -> Edges {
+    let lift = |&Edge { from, to, way }: &Edge| Edge {
+        from: components[from as usize],
+        to: components[to as usize],
+        way,
+    };
+    Edges::new(edges.iter().map(lift).filter(|edge| edge.from != edge.to))
 }

@@ -3,10 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use crate::budget::{MOST_ITEMS, TooComplex, at_most};
+use crate::components::Edge;
 use crate::field::Field;
 use crate::grid::Cell;
+use crate::polygon::Polygon;
+use crate::portal::{Hints, Portal, Portals};
 use crate::rectangles::Cover;
-use crate::tile::{Exit, Polygon, Portal, Way, WayKind};
+use crate::tile::{Exits, Way, WayKind};
 use crate::units::{LEDGE_MARGIN, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,15 +52,14 @@ impl Crossing {
 
     /// Sorts the pieces of a ledge together.
     fn order(&self) -> u128 {
-        let Way { side, kind, fall, depth, labels } = self.way;
-        let how = u16::from(fall) << 8 | (kind as u16) << 2 | side as u16;
-        let fields = [how, depth, labels.bits(), self.near as u16, (self.low as u16) ^ 0x8000];
-        fields.into_iter().fold(self.from.into(), |key, field| key << 16 | u128::from(field))
+        let place = u32::from(self.near as u16) << 16 | u32::from(self.low as u16 ^ 0x8000);
+        (u128::from(self.from) << 64 | u128::from(self.way.bits())) << 32 | u128::from(place)
     }
 
     /// Whether `next` starts on the same ledge, where this one ends.
     fn abuts(&self, next: &Self) -> bool {
-        (self.from, self.way, self.near, self.high) == (next.from, next.way, next.near, next.low)
+        (self.high, self.from, self.near, self.way.bits())
+            == (next.low, next.from, next.near, next.way.bits())
     }
 
     /// Takes in the next one if they are one strip.
@@ -94,10 +96,15 @@ pub(crate) struct Crossings {
     pub list: Vec<Crossing>,
 }
 
-pub(crate) struct Packed {
+pub(crate) struct Stowed {
     pub ways: Vec<Way>,
-    pub portals: Vec<Portal>,
-    pub exits: Vec<Exit>,
+    pub portals: Portals,
+    pub exits: Exits,
+    /// For each polygon, where its portals start and the sides that it has exits on.
+    pub first_portals: Vec<u32>,
+    pub exit_sides: Vec<u8>,
+    /// The portals that are no borders, with polygons for ends.
+    pub edges: Vec<Edge>,
 }
 
 impl Crossings {
@@ -116,31 +123,38 @@ impl Crossings {
         self.check_size()
     }
 
-    /// Also tells each polygon where its portals start, and which sides it has exits on.
-    pub fn pack(mut self, polygons: &mut [Polygon]) -> Result<Packed, TooComplex> {
+    pub fn stow(mut self, polygons: &[Polygon]) -> Result<Stowed, TooComplex> {
         self.list.sort_by_cached_key(Crossing::order);
         self.list.dedup_by(|next, strip| strip.absorb(next));
         keep_from_ledge_ends(&mut self.list);
 
         // Each polygon first points past its portals, and counts back as they are placed.
+        let (mut first_portals, mut exit_sides) = (vec![0; polygons.len()], vec![0; polygons.len()]);
         let inner = self.list.iter().filter(|crossing| matches!(crossing.to, Target::Polygon(_)));
         let starts =
             self.borders.iter().flat_map(|border| border.polygons).chain(inner.map(|crossing| crossing.from));
-        starts.for_each(|from| polygons[from as usize].first_portal += 1);
-        let count = polygons.iter_mut().fold(0, |count, polygon| {
-            polygon.first_portal += count;
-            polygon.first_portal
-        });
-        let mut portals = vec![Portal { to: 0, near: 0, low: 0, high: 0, way: 0 }; count as usize];
-        let mut place = |polygon: &mut Polygon, portal: Portal| {
-            polygon.first_portal -= 1;
-            portals[polygon.first_portal as usize] = portal;
+        starts.for_each(|from| first_portals[from as usize] += 1);
+        let count = first_portals.iter_mut().fold(0, |count, first| {
+            *first += count;
+            *first
+        }) as usize;
+        let mut portals = Portals::blank(count);
+        let mut place = |from: u32, way: Way, portal: Portal| {
+            let [start, end] = [from, portal.to].map(|polygon| &polygons[polygon as usize]);
+            first_portals[from as usize] -= 1;
+            portals.set(
+                first_portals[from as usize] as usize,
+                portal,
+                Hints::new(start, way, portal.near, end, true),
+            );
         };
 
-        let (mut ways, mut exits) = (Side::ALL.map(Way::plain).to_vec(), Vec::new());
-        let mut indices: FxHashMap<Way, usize> = ways.iter().copied().zip(0..).collect();
+        let inner = count - 2 * self.borders.len();
+        let (mut exits, mut heights) = (Portals::blank(self.list.len() - inner), Vec::new());
+        let (mut ways, mut edges) = (Side::ALL.map(Way::plain).to_vec(), Vec::with_capacity(inner));
+        let mut indices: FxHashMap<u64, usize> = ways.iter().map(Way::bits).zip(0..).collect();
         for &Crossing { from, way, near, low, high, to, .. } in &self.list {
-            let index = *indices.entry(way).or_insert_with(|| {
+            let index = *indices.entry(way.bits()).or_insert_with(|| {
                 ways.push(way);
                 ways.len() - 1
             });
@@ -148,18 +162,24 @@ impl Crossings {
             let portal =
                 |to| Portal { to, near: near as i16, low: low as i16, high: high as i16, way: index as u16 };
             match to {
-                Target::Polygon(to) => place(&mut polygons[from as usize], portal(to)),
+                Target::Polygon(to) => {
+                    place(from, way, portal(to));
+                    edges.push(Edge { from, to, way: portal(to).canonical_way() });
+                }
                 Target::Beyond(y) => {
-                    polygons[from as usize].exits |= way.side.bit();
-                    exits.push(Exit { from, portal: portal(0), y });
+                    exit_sides[from as usize] |= way.side.bit();
+                    exits.set(heights.len(), portal(from), Hints::of_side(way.side));
+                    heights.push(y);
                 }
             }
         }
         for &Border { polygons: [a, b], side, near, low, high } in &self.borders {
-            place(&mut polygons[a as usize], Portal { to: b, near, low, high, way: side as u16 });
-            place(&mut polygons[b as usize], Portal { to: a, near, low, high, way: side.opposite() as u16 });
+            for (from, side, to) in [(a, side, b), (b, side.opposite(), a)] {
+                place(from, Way::plain(side), Portal { to, near, low, high, way: side as u16 });
+            }
         }
-        Ok(Packed { ways, portals, exits })
+        let exits = Exits { portals: exits, heights: heights.into() };
+        Ok(Stowed { ways, portals, exits, first_portals, exit_sides, edges })
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::tile::{Portal, Tile};
+use crate::portal::Portal;
+use crate::tile::Tile;
 use crate::units::UNIT;
 
 /// Each pair of components has an entrance for this much of the seam's length, and of its height.
@@ -33,7 +34,7 @@ impl Entrances {
             let axis = way.side.axis();
             let ends = [portal.low, portal.high].map(i32::from);
             let [low, high] = if way.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
-            let components = (tile.polygon(from).component, next.polygon(portal.to).component);
+            let components = (tile.polygon(from).component(), next.polygon(portal.to).component());
             for stretch in low / PITCH..=(high - 1) / PITCH {
                 let middle = stretch * PITCH + PITCH / 2;
                 let along = middle.clamp(low, high - 1);

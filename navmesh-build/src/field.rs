@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::body::Body;
 use crate::budget::{Budget, MOST_ITEMS, TooComplex, at_most};
+use crate::buffer::{Buffer, Spares};
 use crate::grid::{Cell, Grid};
 use crate::labels::Labels;
 use crate::rows::{Row, Rows};
@@ -66,7 +67,7 @@ pub(crate) struct Field {
     pub survey: Survey,
     pub grid: Grid,
     starts: Vec<u32>,
-    pub spans: Vec<Span>,
+    pub spans: Buffer<Span>,
     pub has_platforms: bool,
     pub obstacles: CellLists,
     /// The zones that label feet.
@@ -78,7 +79,8 @@ impl Field {
         let obstacles = CellLists::paint(&grid, survey.obstacles.iter().map(|o| o.rect).enumerate())?;
         let feet = survey.zones.iter().enumerate().filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_)));
         let zones = CellLists::paint(&grid, feet.map(|(index, zone)| (index, zone.rect)))?;
-        let (starts, spans) = (Vec::with_capacity(grid.len() + 1), Vec::with_capacity(3 * grid.len()));
+        static SPANS: Spares<Span> = Spares::new();
+        let (starts, spans) = (Vec::with_capacity(grid.len() + 1), SPANS.take(3 * grid.len()));
         let has_platforms = survey.obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
         let mut field = Self { body, survey, grid, starts, spans, has_platforms, obstacles, zones };
         field.stack_spans(budget)?;

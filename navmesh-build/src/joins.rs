@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use crate::buffer::{Buffer, Spares};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
 use crate::units::{SKY, STRIDE, Side};
@@ -49,7 +50,7 @@ pub(crate) const FREE: u32 = NONE - 1;
 
 pub(crate) struct Joins {
     /// One for each span. The last is padding.
-    pub links: Vec<Link>,
+    pub links: Buffer<Link>,
     /// By side, the passages that leave a surface or the tile. Those of one ledge are in rising order.
     pub departures: [Vec<Passage>; 4],
     /// The same for those beyond which the floor under the centre falls away.
@@ -58,9 +59,9 @@ pub(crate) struct Joins {
 
 impl Joins {
     pub fn of(field: &Field) -> Self {
+        static LINKS: Spares<Link> = Spares::new();
         let lists = || std::array::from_fn(|_| Vec::with_capacity(field.spans.len() / 16));
-        let mut joins =
-            Self { links: Vec::with_capacity(field.spans.len()), departures: lists(), brinks: lists() };
+        let mut joins = Self { links: LINKS.take(field.spans.len()), departures: lists(), brinks: lists() };
         let [xs, zs] = [0, 1].map(|axis| field.grid.axes[axis].inner.clone());
         let mut pairs = Vec::new();
         for z in zs.clone() {
@@ -82,8 +83,8 @@ impl Joins {
 
     /// Links are made just ahead of their use, while their spans are in the processor's cache.
     fn link_up_to(&mut self, field: &Field, end: usize) {
-        let body = field.body;
-        self.links.extend(field.spans[self.links.len()..end].iter().map(|span| Link {
+        let (body, spans) = (field.body, &field.spans[self.links.len()..end]);
+        self.links.extend(spans.iter().map(|span| Link {
             next: [NONE; 2],
             floor: span.floor,
             owner: NONE - u32::from(span.stands(&body)),

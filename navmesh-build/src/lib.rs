@@ -4,6 +4,7 @@
 
 mod body;
 mod budget;
+mod buffer;
 mod cache;
 mod cached;
 mod components;
@@ -18,6 +19,8 @@ mod labels;
 mod moves;
 mod parts;
 mod pipeline;
+mod polygon;
+mod portal;
 mod portals;
 mod prism;
 mod rectangles;
@@ -39,8 +42,10 @@ pub use {
     components::{Component, Edge, Edges},
     labels::{Labels, Named},
     pipeline::build_tile,
+    polygon::Polygon,
+    portal::{Hints, LANES, Packed, Portal, Portals},
     prism::{Extent, Prism},
     seam::Seam,
     survey::is_climbable,
-    tile::{Patch, Polygon, Portal, Tile, Way, WayKind},
+    tile::{Patch, Tile, Way, WayKind},
 };

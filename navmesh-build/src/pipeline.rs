@@ -6,16 +6,17 @@ use navmesh_world::World;
 use navmesh_world::raw::TileCoord;
 
 use crate::body::Body;
-use crate::budget::{Budget, TooComplex};
-use crate::crossings::{Crossings, Packed};
+use crate::budget::{Budget, TooComplex, at_most};
+use crate::crossings::{Crossings, Stowed};
 use crate::field::Field;
 use crate::grid::Grid;
 use crate::joins::Joins;
 use crate::labels::Labels;
 use crate::parts::Parts;
+use crate::polygon::{POLYGON_BITS, Polygon};
 use crate::rectangles::Cover;
 use crate::survey::Survey;
-use crate::tile::{Index, Polygon, Tile};
+use crate::tile::{Index, Tile};
 use crate::{components, gaps, portals, ropes};
 
 /// Builds a tile, labelling the floors whose block is named in `floors`.
@@ -45,19 +46,23 @@ fn assemble(survey: Survey, cover: Cover, crossings: Crossings) -> Result<Tile, 
     let roots = components::find_roots(cover.polygons.len(), &crossings.borders);
     let Cover { mut polygons, bands, .. } = cover;
     let index = Index::of(&polygons);
-    polygons.push(Polygon::end_marker(bands.len()));
-    let Packed { ways, portals, exits } = crossings.pack(&mut polygons)?;
-    let components = components::number(&mut polygons, &roots);
+    polygons.push(Polygon::new([0; 2], [0; 2], 0..=0, Labels::NONE, bands.len())?);
+    at_most(polygons.len(), 1 << POLYGON_BITS)?;
+    let Stowed { ways, portals, exits, first_portals, exit_sides, edges } = crossings.stow(&polygons)?;
+    let (components, members) = components::number(&polygons, roots, &exit_sides);
+    for (index, polygon) in polygons.iter_mut().enumerate() {
+        polygon.place(first_portals[index], members.get(index).copied().unwrap_or(0), exit_sides[index])?;
+    }
     let labels = components.iter().map(|component| component.labels).chain(ways.iter().map(|way| way.labels));
     Ok(Tile {
         built_in: labels.fold(Labels::NONE, Labels::with),
         exit_sides: components.iter().fold(0, |sides, component| sides | component.exits),
-        edges: components::connect(&polygons, &portals),
+        edges: components::connect(&edges, &members),
         polygons: polygons.into(),
         bands: bands.into(),
-        exits: exits.into(),
+        exits,
         index,
-        portals: portals.into(),
+        portals,
         ways: ways.into(),
         components: components.into(),
         named: survey.labels.into_sets(),

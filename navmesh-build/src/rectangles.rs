@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use crate::budget::{TooComplex, at_most};
+use crate::budget::TooComplex;
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
 use crate::joins::{FREE, Joins, Link};
-use crate::tile::{Band, Polygon};
+use crate::polygon::Polygon;
+use crate::tile::Band;
 
 /// A rectangle of cells, with one span in each.
 pub(crate) struct Rectangle {
@@ -149,7 +150,7 @@ impl Cover {
         let (first_band, corner) = (self.bands.len(), rectangle.corner);
         let heights = levels.iter().map(|&(_, y)| (y, y));
         let (low, high) = heights.fold((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        at_most((high - low) as usize, u16::MAX.into())?;
+
         if low != high {
             self.bands.extend(levels.iter().map(|&(end, y)| Band { end, rise: (y - low) as u16 }));
         }
@@ -159,7 +160,7 @@ impl Cover {
             low..=high,
             field.spans[corner as usize].labels(),
             first_band,
-        ));
+        )?);
         self.rectangles.push(rectangle);
         Ok(())
     }

@@ -9,9 +9,10 @@ use crate::crossings::{Crossing, Crossings, Target};
 use crate::field::Field;
 use crate::grid::Cell;
 use crate::labels::Labels;
+use crate::polygon::Polygon;
 use crate::rectangles::Cover;
 use crate::survey::Ladder;
-use crate::tile::{Polygon, Way, WayKind};
+use crate::tile::{Way, WayKind};
 use crate::units::{Rect, Side, UNIT};
 
 /// The thickness of a ladder.
@@ -181,7 +182,13 @@ fn join(
     for level in landings.chunk_by(|a, b| a.y == b.y) {
         let (y, stop) = (level[0].y, cover.polygons.len() as u32);
         if is_ours {
-            cover.polygons.push(Polygon::new(rope.point, rope.point, y..=y, Labels::NONE, cover.bands.len()));
+            cover.polygons.push(Polygon::new(
+                rope.point,
+                rope.point,
+                y..=y,
+                Labels::NONE,
+                cover.bands.len(),
+            )?);
             if let Some(previous) = below.replace(y) {
                 let labels = field.swept(Labels::NONE, rope.cell, previous, y)?;
                 link(stop - 1, Target::Polygon(stop), WayKind::Climb, Side::West, rope.point, labels);

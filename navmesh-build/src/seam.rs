@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::components::{Edge, Edges};
 use crate::entrances::Entrances;
-use crate::tile::{Exit, Portal, Tile, Way, WayKind};
+use crate::portal::{Hints, Portal, Portals};
+use crate::tile::{Exits, Tile, Way, WayKind};
 use crate::units::{Rect, Side, TILE};
 
 /// Portals in the coordinates and with the ways of the tile that they leave.
@@ -12,7 +13,7 @@ use crate::units::{Rect, Side, TILE};
 pub struct Seam {
     /// For each portal, the polygon that it leaves. Sorted.
     starts: Box<[u32]>,
-    pub portals: Box<[Portal]>,
+    pub portals: Portals,
     pub edges: Edges,
     pub entrances: Entrances,
 }
@@ -20,31 +21,34 @@ pub struct Seam {
 impl Seam {
     pub fn between(tile: &Tile, side: Side, next: &Tile) -> Self {
         let mut found: Vec<(u32, Portal)> = Vec::new();
-        for exit in tile.exits.iter().filter(|exit| tile.way(&exit.portal).side == side) {
-            let way = tile.way(&exit.portal);
-            let strip = arrival(exit, way);
+        let Exits { portals: exits, heights } = &tile.exits;
+        for (index, &y) in
+            heights.iter().enumerate().filter(|(at, _)| exits.packed(*at).hints().side() == side)
+        {
+            let exit = exits.get(index);
+            let (from, way) = (exit.to, tile.way(&exit));
+            let strip = arrival(&exit, way);
             let shift = side.offset().map(|v| v * TILE);
             let local = Rect {
                 min: [0, 1].map(|i| strip.min[i] - shift[i]),
                 max: [0, 1].map(|i| strip.max[i] - shift[i]),
             };
-            for to in next.polygons_in(local, exit.y..=exit.y) {
+            for to in next.polygons_in(local, y..=y) {
                 let polygon = next.polygon(to);
                 if way.kind == WayKind::Board {
                     if polygon.is_stop() && polygon.rect().min == local.min {
-                        found.push((exit.from, Portal { to, ..exit.portal }));
+                        found.push((from, Portal { to, ..exit }));
                     }
                     continue;
                 }
                 let along = 1 - side.axis();
-                for patch in next.patches(to).filter(|patch| patch.y == exit.y && patch.rect.overlaps(local))
-                {
-                    let mut portal = Portal { to, ..exit.portal };
+                for patch in next.patches(to).filter(|patch| patch.y == y && patch.rect.overlaps(local)) {
+                    let mut portal = Portal { to, ..exit };
                     if !way.is_climb() {
                         portal.low = portal.low.max(patch.rect.min[along] as i16);
                         portal.high = portal.high.min(patch.rect.max[along] as i16);
                     }
-                    found.push((exit.from, portal));
+                    found.push((from, portal));
                 }
             }
         }
@@ -60,15 +64,20 @@ impl Seam {
             joins
         });
         let edge = |(from, portal): &(u32, Portal)| Edge {
-            from: tile.polygon(*from).component,
-            to: next.polygon(portal.to).component,
+            from: tile.polygon(*from).component(),
+            to: next.polygon(portal.to).component(),
             way: portal.canonical_way(),
         };
+        let mut portals = Portals::blank(found.len());
+        for (index, &(from, portal)) in found.iter().enumerate() {
+            let (from, to) = (tile.polygon(from), next.polygon(portal.to));
+            portals.set(index, portal, Hints::new(from, tile.way(&portal), portal.near, to, false));
+        }
         Self {
-            edges: Edges::new(found.iter().map(edge).collect()),
+            edges: Edges::new(found.iter().map(edge)),
             entrances: Entrances::choose(tile, next, &found),
             starts: found.iter().map(|entry| entry.0).collect(),
-            portals: found.iter().map(|entry| entry.1).collect(),
+            portals,
         }
     }
 
@@ -88,15 +97,15 @@ impl Seam {
     pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>()
             + size_of_val(&*self.starts)
-            + size_of_val(&*self.portals)
+            + self.portals.bytes()
             + self.edges.bytes()
             + size_of_val(&*self.entrances.list)
     }
 }
 
 /// The strip, one unit deep, where an exit arrives.
-fn arrival(exit: &Exit, way: Way) -> Rect {
-    let [near, low, high] = [exit.portal.near, exit.portal.low, exit.portal.high].map(i32::from);
+fn arrival(exit: &Portal, way: Way) -> Rect {
+    let [near, low, high] = [exit.near, exit.low, exit.high].map(i32::from);
     let axis = way.side.axis();
     if way.is_climb() {
         let mut min = [low, high];

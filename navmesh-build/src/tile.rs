@@ -4,61 +4,9 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::components::{Component, Edges};
 use crate::labels::{Labels, Named};
+use crate::polygon::Polygon;
+use crate::portal::{Portal, Portals};
 use crate::units::{Rect, Side, TILE};
-
-/// A rectangle of standing places with one set of labels. Any straight line inside it can be walked.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Polygon {
-    pub min: [i16; 2],
-    pub max: [i16; 2],
-    pub low: i32,
-    pub high: i32,
-    pub(crate) first_portal: u32,
-    first_band: u32,
-    pub component: u32,
-    pub labels: Labels,
-    /// The sides of the tile that it has exits on, as bits.
-    pub exits: u8,
-}
-
-impl Polygon {
-    pub(crate) fn new(
-        min: [i32; 2],
-        max: [i32; 2],
-        heights: RangeInclusive<i32>,
-        labels: Labels,
-        first_band: usize,
-    ) -> Self {
-        let [min, max] = [min, max].map(|corner| corner.map(|v| v as i16));
-        let (low, high) = heights.into_inner();
-        Self {
-            min,
-            max,
-            low,
-            high,
-            first_portal: 0,
-            first_band: first_band as u32,
-            component: 0,
-            labels,
-            exits: 0,
-        }
-    }
-
-    pub(crate) fn end_marker(bands: usize) -> Self {
-        Self::new([0; 2], [0; 2], 0..=0, Labels::NONE, bands)
-    }
-
-    #[inline]
-    pub fn rect(&self) -> Rect {
-        Rect { min: self.min.map(i32::from), max: self.max.map(i32::from) }
-    }
-
-    /// Whether this is a stop on a rope. Like every point of a climb, it lies half a unit past its coordinates.
-    #[inline]
-    pub fn is_stop(&self) -> bool {
-        self.min == self.max
-    }
-}
 
 /// A level piece of a polygon, from where the one before it ends. Rows run along x.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,9 +56,16 @@ impl Way {
         Self { side, kind: WayKind::Walk, fall: 0, depth: 0, labels: Labels::NONE }
     }
 
+    /// All of it in one word, which is quicker to compare and to hash.
+    #[inline]
+    pub(crate) fn bits(&self) -> u64 {
+        let how = u64::from(self.fall) << 16 | (self.kind as u64) << 8 | self.side as u64;
+        how << 32 | u64::from(self.depth) << 16 | u64::from(self.labels.bits())
+    }
+
     #[inline]
     pub fn is_plain(&self) -> bool {
-        *self == Self::plain(self.side)
+        self.bits() == Self::plain(self.side).bits()
     }
 
     #[inline]
@@ -119,38 +74,12 @@ impl Way {
     }
 }
 
-/// A one-way passage: the interval from `low` to `high` on the line at `near`.
-/// For a climb, `low` and `high` are the x and z of its end on the floor.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C, packed(2))]
-pub struct Portal {
-    pub to: u32,
-    pub near: i16,
-    pub low: i16,
-    pub high: i16,
-    /// An index into [`Tile::ways`], whose first four are the plain ways of each side.
-    pub way: u16,
-}
-
-impl Portal {
-    #[inline]
-    pub fn is_plain(&self) -> bool {
-        self.way < 4
-    }
-
-    /// Its way, with all plain ones as one.
-    pub(crate) fn canonical_way(&self) -> u16 {
-        if self.is_plain() { 0 } else { self.way }
-    }
-}
-
-/// A portal into the next tile, whose polygon is looked up by height once both tiles are at hand.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C, packed(2))]
-pub(crate) struct Exit {
-    pub from: u32,
-    pub portal: Portal,
-    pub y: i32,
+/// The portals into the next tiles, whose polygons are looked up by height once both tiles are at hand.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Exits {
+    /// `to` is the polygon that each leaves.
+    pub portals: Portals,
+    pub heights: Box<[i32]>,
 }
 
 /// Squares on a side of the index.
@@ -199,9 +128,9 @@ pub struct Tile {
     /// With one more at the end, that marks where the portals and bands end.
     pub(crate) polygons: Box<[Polygon]>,
     pub(crate) bands: Box<[Band]>,
-    pub(crate) exits: Box<[Exit]>,
+    pub(crate) exits: Exits,
     pub(crate) index: Index,
-    pub portals: Box<[Portal]>,
+    pub portals: Portals,
     pub ways: Box<[Way]>,
     pub components: Box<[Component]>,
     pub edges: Edges,
@@ -218,11 +147,11 @@ pub struct Tile {
 impl Tile {
     pub(crate) fn empty() -> Self {
         Self {
-            polygons: [Polygon::end_marker(0)].into(),
+            polygons: [Polygon::END].into(),
             bands: [].into(),
-            exits: [].into(),
+            exits: Exits::default(),
             index: Index::of(&[]),
-            portals: [].into(),
+            portals: Portals::default(),
             ways: Side::ALL.map(Way::plain).into(),
             components: [].into(),
             edges: Edges::default(),
@@ -250,16 +179,21 @@ impl Tile {
     /// The indices of a polygon's portals within the tile.
     #[inline]
     pub fn portals_of(&self, polygon: u32) -> Range<usize> {
-        self.polygon(polygon).first_portal as usize..self.polygon(polygon + 1).first_portal as usize
+        self.polygon(polygon).first_portal()..self.polygon(polygon + 1).first_portal()
     }
 
     #[inline]
     pub fn way(&self, portal: &Portal) -> Way {
-        self.ways[usize::from(portal.way)]
+        // The table is seldom in the processor's cache.
+        if portal.is_plain() {
+            Way::plain(Side::ALL[usize::from(portal.way)])
+        } else {
+            self.ways[usize::from(portal.way)]
+        }
     }
 
     fn bands_of(&self, polygon: u32) -> &[Band] {
-        &self.bands[self.polygon(polygon).first_band as usize..self.polygon(polygon + 1).first_band as usize]
+        &self.bands[self.polygon(polygon).first_band()..self.polygon(polygon + 1).first_band()]
     }
 
     /// The level pieces of a polygon.
@@ -294,7 +228,7 @@ impl Tile {
                 [self.index.starts[square] as usize..self.index.starts[square + 1] as usize];
             listed.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])).filter(move |&index| {
                 let polygon = self.polygon(index);
-                polygon.low <= high && low <= polygon.high && polygon.rect().overlaps(rect.grown(1)) && {
+                polygon.low <= high && low <= polygon.high() && polygon.rect().overlaps(rect.grown(1)) && {
                     let [x, z] = [0, 1].map(|i| square_of(polygon.min[i].into()).max(first[i]));
                     z * SQUARES + x == square
                 }
@@ -308,9 +242,10 @@ impl Tile {
         size_of::<Self>()
             + size_of_val(&*self.polygons)
             + size_of_val(&*self.bands)
-            + size_of_val(&*self.exits)
+            + self.exits.portals.bytes()
+            + size_of_val(&*self.exits.heights)
             + size_of_val(&*self.index.polygons)
-            + size_of_val(&*self.portals)
+            + self.portals.bytes()
             + size_of_val(&*self.ways)
             + size_of_val(&*self.components)
             + self.edges.bytes()

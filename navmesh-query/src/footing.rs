@@ -27,7 +27,7 @@ impl Mesh {
     /// The lowest and the highest corner of a polygon's standing places.
     pub fn extent(&self, polygon: PolygonRef) -> [DVec3; 2] {
         let (area, heights) = (self.area(polygon), self.polygon(polygon));
-        [in_blocks(area.min, heights.low.into()), in_blocks(area.max, heights.high.into())]
+        [in_blocks(area.min, heights.low.into()), in_blocks(area.max, heights.high().into())]
     }
 
     /// The same for each of its level pieces.
@@ -100,8 +100,7 @@ impl Mesh {
     pub fn exits(&mut self, polygon: PolygonRef, from: DVec3, towards: DVec3) -> Result<Vec<Exit>> {
         self.open(polygon)?;
         let (a, b, mut exits) = (from.xz() * SCALE, towards.xz() * SCALE, Vec::new());
-        self.openings(polygon, true, |opening| {
-            let door = self.door(opening.door);
+        self.doors(polygon, |door| {
             if door.way.fall > self.rules.max_fall {
                 return;
             }

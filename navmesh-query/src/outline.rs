@@ -62,9 +62,7 @@ fn outline(mesh: &mut Mesh, at: TileCoord) -> Result<Outline> {
     for index in 0..mesh.slot(slot).tile.polygon_count() as u32 {
         let polygon = PolygonRef { slot, index };
         mesh.open(polygon)?;
-        mesh.openings(polygon, true, |opening| {
-            outline.crossings.extend(crossing(mesh, polygon, &mesh.door(opening.door)))
-        });
+        mesh.doors(polygon, |door| outline.crossings.extend(crossing(mesh, polygon, &door)));
         if mesh.polygon(polygon).is_stop() {
             continue;
         }

@@ -135,6 +135,6 @@ impl Mesh {
     #[inline]
     pub fn least_distance(&self, polygon: PolygonRef, target: DVec3) -> f64 {
         let (bounds, point) = (self.polygon(polygon), self.area(polygon).nearest(target.xz()));
-        DVec3::new(point.x, target.y.clamp(bounds.low.into(), bounds.high.into()), point.y).distance(target)
+        DVec3::new(point.x, target.y.clamp(bounds.low.into(), bounds.high().into()), point.y).distance(target)
     }
 }

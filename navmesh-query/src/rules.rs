@@ -23,6 +23,8 @@ pub(crate) struct Rules {
     pub max_fall: u8,
     pub spacing: f64,
     pub steps: bool,
+    /// Whether no fall that tiles record is too long.
+    pub takes_every_fall: bool,
     pub partial: bool,
     pub max_tiles: usize,
     pub mode: Mode,
@@ -58,6 +60,7 @@ impl Rules {
             max_fall: options.max_drop as u8,
             spacing: options.spacing,
             steps: options.steps,
+            takes_every_fall: options.max_drop >= RECORDED_DROP.into(),
             partial: options.partial,
             max_tiles: options.max_tiles as usize,
             mode: options.mode,

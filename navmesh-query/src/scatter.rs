@@ -76,7 +76,7 @@ fn lots_near(mesh: &mut Mesh, centre: DVec3, radius: f64) -> Result<Vec<Lot>> {
             tile.polygons_in(square.local(origin), heights.clone()).map(|index| PolygonRef { slot, index })
         {
             let (bounds, area) = (mesh.polygon(polygon), mesh.area(polygon));
-            let rise = centre.y.clamp(bounds.low.into(), bounds.high.into()) - centre.y;
+            let rise = centre.y.clamp(bounds.low.into(), bounds.high().into()) - centre.y;
             let disc = Area::around(centre.xz(), (radius * radius - rise * rise).max(0.0).sqrt());
             let area = Area { min: area.min.max(disc.min), max: area.max.min(disc.max) };
             if area.min.cmplt(area.max).all()

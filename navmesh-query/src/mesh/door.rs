@@ -1,8 +1,10 @@
 //! A portal in the world's coordinates, with both of its polygons.
 
+use std::ops::Range;
+
 use glam::{DVec2, IVec2};
 use navmesh_build::units::{SLANT, Side, UNIT};
-use navmesh_build::{Portal, Way, WayKind};
+use navmesh_build::{Packed, Portal, Portals, Way, WayKind};
 
 use super::{Joined, Mesh, PolygonRef, Slot};
 use crate::error::Result;
@@ -30,30 +32,39 @@ pub(crate) struct DoorRef {
 
 const INNER: u8 = 4;
 
-/// A portal as a search meets it.
-pub(crate) struct Opening<'a> {
-    pub portal: &'a Portal,
-    pub door: DoorRef,
-    /// The slot that it leads into.
+/// The portals out of a polygon into one tile.
+pub(crate) struct Openings<'a> {
+    pub portals: &'a Portals,
+    pub range: Range<usize>,
+    /// The slot that they lead into.
     pub next: u32,
-    /// Unique in the mesh.
-    pub id: u32,
+    /// Added to an index, it gives an id that is unique in the mesh.
+    pub first_id: u32,
+    slot: u32,
+    seam: u8,
+}
+
+impl Openings<'_> {
+    #[inline]
+    pub fn door(&self, index: usize) -> DoorRef {
+        DoorRef { slot: self.slot, index: index as u32, seam: self.seam }
+    }
 }
 
 /// The ends of a portal that is no climb, without a branch: which side comes next cannot be predicted.
 #[inline(always)]
-pub(crate) fn ends_of(portal: &Portal, side: Side, origin: DVec2) -> Ends {
+fn ends_of(portal: Packed, origin: DVec2) -> Ends {
     // For each side, which of `near`, `low` and `high` are the left end's x and z, and the right end's.
     const PICKS: [[u8; 4]; 4] = [[0, 1, 0, 2], [0, 2, 0, 1], [2, 0, 1, 0], [1, 0, 2, 0]];
-    let values = [portal.near, portal.low, portal.high, 0];
+    let (values, side) = ([portal.near(), portal.low(), portal.high(), 0], portal.hints().side());
     let pick = |at: usize| f64::from(values[usize::from(PICKS[side as usize][at] & 3)]);
     (origin + DVec2::new(pick(0), pick(1)), origin + DVec2::new(pick(2), pick(3)))
 }
 
 impl Door {
     #[inline]
-    fn new(from: &Slot, slot: u32, portal: &Portal, next: u32) -> Self {
-        let way = from.tile.way(portal);
+    fn new(from: &Slot, slot: u32, portal: Portal, next: u32) -> Self {
+        let way = from.tile.way(&portal);
         let (x, z) = (from.origin.x, from.origin.y);
         let (across, along) = if way.side.axis() == 0 { (x, z) } else { (z, x) };
         let (low, high) = if way.is_climb() { (x + 0.5, z + 0.5) } else { (along, along) };
@@ -69,7 +80,7 @@ impl Door {
 
     #[inline]
     pub fn on_seam(from: &Slot, slot: u32, joined: &Joined, portal: usize) -> Self {
-        Self::new(from, slot, &joined.seam.portals[portal], joined.next)
+        Self::new(from, slot, joined.seam.portals.get(portal), joined.next)
     }
 
     /// Where it leaves its polygon.
@@ -117,70 +128,56 @@ impl Door {
 }
 
 impl Mesh {
-    /// Loads the tiles that a polygon leads into, which [`Mesh::openings`] needs.
+    /// Loads the tiles that a polygon leads into, which [`Mesh::seam_openings`] needs.
     #[inline]
     pub fn open(&mut self, polygon: PolygonRef) -> Result<()> {
-        self.join(polygon.slot, self.polygon(polygon).exits)
-    }
-
-    /// The doors out of a polygon into its own tile.
-    #[inline]
-    pub fn inner_doors(&self, polygon: PolygonRef) -> impl Iterator<Item = Door> {
-        let slot = self.slot(polygon.slot);
-        let portals = &slot.tile.portals[slot.tile.portals_of(polygon.index)];
-        portals.iter().map(move |portal| Door::new(slot, polygon.slot, portal, polygon.slot))
-    }
-
-    /// Those across one seam, if it is loaded.
-    #[inline]
-    pub fn seam_doors(&self, polygon: PolygonRef, side: usize) -> impl Iterator<Item = Door> {
-        let slot = self.slot(polygon.slot);
-        slot.seams[side].iter().flat_map(move |joined| {
-            joined.seam.portals_of(polygon.index).map(move |at| Door::on_seam(slot, polygon.slot, joined, at))
-        })
+        self.join(polygon.slot, self.polygon(polygon).exits())
     }
 
     #[inline]
-    fn portal(&self, door: DoorRef) -> (&Slot, &Portal, u32) {
+    fn portals(&self, door: DoorRef) -> (&Slot, &Portals, u32) {
         let slot = self.slot(door.slot);
         match slot.seams.get(usize::from(door.seam)) {
-            Some(Some(joined)) => (slot, &joined.seam.portals[door.index as usize], joined.next),
-            _ => (slot, &slot.tile.portals[door.index as usize], door.slot),
+            Some(Some(joined)) => (slot, &joined.seam.portals, joined.next),
+            _ => (slot, &slot.tile.portals, door.slot),
         }
     }
 
     #[inline]
     pub fn door(&self, door: DoorRef) -> Door {
-        let (slot, portal, next) = self.portal(door);
-        Door::new(slot, door.slot, portal, next)
+        let (slot, portals, next) = self.portals(door);
+        Door::new(slot, door.slot, portals.get(door.index as usize), next)
     }
 
     #[inline]
     pub fn door_ends(&self, door: DoorRef) -> Ends {
-        let (slot, portal, _) = self.portal(door);
-        ends_of(portal, slot.tile.way(portal).side, slot.origin)
+        let (slot, portals, _) = self.portals(door);
+        ends_of(portals.packed(door.index as usize), slot.origin)
     }
 
-    /// Visits the portals out of a polygon, and with `across` those on the seams that it has been opened to.
+    /// The portals out of a polygon into its own tile.
     #[inline(always)]
-    pub fn openings(&self, polygon: PolygonRef, across: bool, mut visit: impl FnMut(Opening)) {
-        let slot = self.slot(polygon.slot);
-        let mut sides = if across { slot.tile.polygon(polygon.index).exits } else { 0 };
-        let (mut portals, mut range) = (&*slot.tile.portals, slot.tile.portals_of(polygon.index));
-        let (mut next, mut first_id, mut seam) = (polygon.slot, slot.first_id, INNER);
-        loop {
-            for (portal, index) in portals[range.clone()].iter().zip(range.start as u32..) {
-                visit(Opening {
-                    portal,
-                    door: DoorRef { slot: polygon.slot, index, seam },
-                    next,
-                    id: first_id + index,
-                });
-            }
-            seam = sides.trailing_zeros() as u8;
-            let Some(Some(joined)) = slot.seams.get(usize::from(seam)) else { return };
-            (portals, range) = (&joined.seam.portals, joined.seam.portals_of(polygon.index));
-            (next, first_id, sides) = (joined.next, joined.first_id, sides & (sides - 1));
+    pub fn inner_openings(&self, polygon: PolygonRef) -> Openings<'_> {
+        let (own, slot) = (self.slot(polygon.slot), polygon.slot);
+        let (portals, range) = (&own.tile.portals, own.tile.portals_of(polygon.index));
+        Openings { portals, range, next: slot, first_id: own.first_id, slot, seam: INNER }
+    }
+
+    /// Those across the seam on a side, if the polygon has been opened to it.
+    #[inline(always)]
+    pub fn seam_openings(&self, polygon: PolygonRef, side: u8) -> Option<Openings<'_>> {
+        let Joined { seam, next, first_id } =
+            self.slot(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
+        let (portals, range) = (&seam.portals, seam.portals_of(polygon.index));
+        Some(Openings { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
+    }
+
+    /// Visits the doors out of a polygon that has been opened.
+    pub fn doors(&self, polygon: PolygonRef, mut visit: impl FnMut(Door)) {
+        let sides = (0..4).filter(|side| self.polygon(polygon).exits() >> side & 1 == 1);
+        let across = sides.filter_map(|side| self.seam_openings(polygon, side));
+        for openings in [self.inner_openings(polygon)].into_iter().chain(across) {
+            openings.range.clone().for_each(|index| visit(self.door(openings.door(index))));
         }
     }
 }

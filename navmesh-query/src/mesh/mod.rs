@@ -14,7 +14,7 @@ use navmesh_world::World;
 use navmesh_world::raw::TileCoord;
 use rustc_hash::FxHashMap;
 
-pub(crate) use door::{Door, DoorRef, Opening, ends_of};
+pub(crate) use door::{Door, DoorRef, Openings};
 pub(crate) use links::{Hop, LinkEnd};
 pub(crate) use supply::Supply;
 
@@ -143,7 +143,7 @@ impl Mesh {
             Vec::new()
         };
         let (first_id, first_component) = (self.ids, self.components);
-        let first_polygon = first_id + tile.portals.len() as u32;
+        let first_polygon = first_id + tile.portals.count() as u32;
         self.ids = first_polygon + tile.polygon_count() as u32;
         self.components += tile.components.len() as u32;
         let (slot, origin) = (self.slots.len() as u32, Area::of_tile(at).min);
@@ -181,7 +181,7 @@ impl Mesh {
             let next = self.load_neighbour(slot, side)?;
             let seam = self.slot(slot).tile.seam(side, &self.slot(next).tile);
             let first_id = self.ids;
-            self.ids += seam.portals.len() as u32;
+            self.ids += seam.portals.count() as u32;
             let slot = &mut self.slots[slot as usize];
             slot.seams[side as usize] = Some(Joined { seam, next, first_id });
             slot.joined |= side.bit();
@@ -210,7 +210,7 @@ impl Mesh {
     }
 
     pub fn component_of(&self, polygon: PolygonRef) -> ComponentRef {
-        ComponentRef { slot: polygon.slot, index: self.polygon(polygon).component }
+        ComponentRef { slot: polygon.slot, index: self.polygon(polygon).component() }
     }
 
     #[inline]

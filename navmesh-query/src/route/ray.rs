@@ -2,14 +2,14 @@
 
 use glam::DVec2;
 use navmesh_build::WayKind;
-use navmesh_build::units::{CLEARANCE, Side};
+use navmesh_build::units::{CLEARANCE, Side, TILE};
 use smallvec::SmallVec;
 
 use super::gates::Gates;
 use super::{Mark, Route, Stretch, pull};
 use crate::error::Result;
-use crate::mesh::{Door, Mesh, Place, PolygonRef};
-use crate::plan::Line;
+use crate::mesh::{Door, Mesh, Openings, Place, PolygonRef};
+use crate::plan::{Line, TILE_SIDE};
 use crate::prices::NEVER;
 
 /// A line that comes this close to the end of a door has to be walkable on both sides of itself.
@@ -131,17 +131,30 @@ impl Mesh {
     /// The door that a body takes when it walks out of a polygon's side at a point.
     #[inline]
     fn walk_door(&mut self, polygon: PolygonRef, side: Side, at: f64, along: f64) -> Result<Option<Door>> {
-        let leads_on = |door: &Door| {
-            door.way.side == side
-                && door.low <= along
-                && along <= door.high
-                && door.way.kind == WayKind::Walk
-                && door.near == at
+        let origin = self.slot(polygon.slot).origin;
+        let near = (at - origin[side.axis()]) as i32;
+        let (under, over) = (along - origin[1 - side.axis()], origin[1 - side.axis()] - along);
+        // Rounded down and up, without a call: neither is negative here.
+        let (under, over) = (under as i32, TILE - (TILE_SIDE + over) as i32);
+        let leads_on = |mesh: &Self, openings: Openings| {
+            let is_there = |&index: &usize| {
+                let portal = openings.portals.packed(index);
+                (portal.hints().side() == side)
+                    & (portal.near() == near)
+                    & (portal.low() <= under)
+                    & (over <= portal.high())
+            };
+            let mut doors =
+                openings.range.clone().filter(is_there).map(|index| mesh.door(openings.door(index)));
+            doors.find(|door| door.way.kind == WayKind::Walk)
         };
-        if let Some(door) = self.inner_doors(polygon).find(leads_on) {
+        if let Some(door) = leads_on(self, self.inner_openings(polygon)) {
             return Ok(Some(door));
         }
-        self.join(polygon.slot, self.polygon(polygon).exits & side.bit())?;
-        Ok(self.seam_doors(polygon, side as usize).find(leads_on))
+        if self.polygon(polygon).exits() & side.bit() == 0 {
+            return Ok(None);
+        }
+        self.join(polygon.slot, side.bit())?;
+        Ok(self.seam_openings(polygon, side as u8).and_then(|openings| leads_on(self, openings)))
     }
 }

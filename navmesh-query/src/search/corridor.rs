@@ -25,7 +25,9 @@ pub(super) fn trace(mesh: &Mesh, nodes: &[Node], last: u32, hops: &[Hop]) -> Vec
     let mut steps = Vec::with_capacity(chain.clone().count());
     steps.extend(chain.filter_map(|node| match node.via {
         Via::Start => None,
-        Via::Open(door) | Via::Bend(door) | Via::Climb(door) => Some(Step::Door(mesh.door(door))),
+        Via::Open(door) | Via::Bend(door) | Via::Bent(door) | Via::Climb(door) => {
+            Some(Step::Door(mesh.door(door)))
+        }
         Via::Link(hop) => Some(Step::Link(Box::new(hops[hop as usize].clone()))),
     }));
     steps.reverse();

@@ -1,7 +1,9 @@
 //! A* over polygons. A node carries a funnel, so costs are those of the taut path.
 
+use std::hint::select_unpredictable;
+
 use glam::{DVec2, DVec3};
-use navmesh_build::units::{Side, TILE};
+use navmesh_build::LANES;
 
 use super::corridor::Corridor;
 use super::frontier::{Frontier, Offer};
@@ -9,9 +11,10 @@ use super::funnel::Funnel;
 use super::goal::{Beacon, Goal};
 use super::guide::Guide;
 use super::node::{NO_NODE, Node, Via, toll};
-use super::tuning::{GUIDED_HASTE, HASTE, OVERLAY_HASTE, ROUGHLY_SMALL, SMALL};
+use super::outlook::Outlook;
+use super::tuning::{GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE, ROUGHLY_SMALL};
 use crate::error::Result;
-use crate::mesh::{Hop, LinkEnd, Mesh, Opening, Place, PolygonRef, START_ID, ends_of};
+use crate::mesh::{Door, DoorRef, Hop, LinkEnd, Mesh, Openings, Place, PolygonRef, START_ID};
 use crate::plan::{Ends, touch};
 use crate::prices::NEVER;
 
@@ -43,17 +46,13 @@ pub(crate) struct Search<'a> {
     /// Whether it keeps to the start's tile.
     is_confined: bool,
     haste: f64,
-    small: i16,
 }
 
 impl<'a> Search<'a> {
     pub fn new(start: Place, goal: &'a Goal) -> Self {
         let mut frontier = Frontier::new();
-        frontier.reserve_ids(1);
-        frontier.put(
-            NO_NODE,
-            Offer { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID, estimate: 0.0 },
-        );
+        let offer = Offer { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID };
+        frontier.put(frontier.rival(START_ID).0, offer, 0.0);
         Self {
             goal,
             start,
@@ -63,7 +62,6 @@ impl<'a> Search<'a> {
             guide: None,
             is_confined: false,
             haste: HASTE,
-            small: SMALL,
         }
     }
 
@@ -74,7 +72,7 @@ impl<'a> Search<'a> {
 
     /// A rough search inside the start's tile, without links.
     pub(super) fn confined(start: Place, goal: &'a Goal) -> Self {
-        Self { is_confined: true, haste: OVERLAY_HASTE, small: ROUGHLY_SMALL, ..Self::new(start, goal) }
+        Self { is_confined: true, haste: OVERLAY_HASTE, ..Self::new(start, goal) }
     }
 
     /// Of the cheapest end found so far.
@@ -100,7 +98,7 @@ impl<'a> Search<'a> {
 
     /// Expands a node, unless none is left that could beat the best end.
     pub(super) fn step(&mut self, mesh: &mut Mesh) -> Result<Option<&Node>> {
-        let Some(offer) = self.frontier.take() else { return Ok(None) };
+        let Some((offer, estimate)) = self.frontier.take() else { return Ok(None) };
         mesh.clock.tick(1)?;
         let node = self.enter(mesh, &offer);
         let index = self.frontier.close(node);
@@ -109,7 +107,7 @@ impl<'a> Search<'a> {
             self.frontier.forget_offers();
         }
         self.look_for_goal(mesh, index, &node);
-        if self.cost() <= offer.estimate.into() {
+        if self.cost() <= estimate.into() {
             self.frontier.forget_offers();
             return Ok(None);
         }
@@ -119,7 +117,6 @@ impl<'a> Search<'a> {
                 self.follow_links(mesh, index, &node)?;
             }
         }
-        self.frontier.reserve_ids(mesh.ids);
         // Turning straight back never pays, unless the offers that it would repeat have been forgotten.
         let turns_back = commits || !matches!(node.via, Via::Open(_));
         let barred =
@@ -150,64 +147,105 @@ impl<'a> Search<'a> {
         let parent = || &self.frontier.closed()[offer.parent as usize];
         let funnel = match offer.via {
             Via::Start => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
-            Via::Open(door) | Via::Bend(door) => {
+            Via::Open(door) | Via::Bend(door) | Via::Bent(door) => {
                 let ends = mesh.door_ends(door);
                 self.towards_door(mesh, parent(), ends).through(ends)
             }
             Via::Climb(door) => parent().after_climb(mesh, &mesh.door(door)),
             Via::Link(hop) => parent().after_hop(mesh, &self.hops[hop as usize]),
         };
-        Node { funnel, via: offer.via, polygon: offer.polygon, parent: offer.parent }
+        let node = Node { funnel, via: offer.via, polygon: offer.polygon, parent: offer.parent };
+        if let Via::Bend(at) = offer.via
+            && let (door, Some(beacon)) = (mesh.door(at), self.beacon(&node))
+            && door.high - door.low <= NARROW.into()
+        {
+            return Node { funnel: node.after_bend(mesh, &door, beacon.point), via: Via::Bent(at), ..node };
+        }
+        node
     }
 
     #[inline]
     fn follow_doors(&mut self, mesh: &Mesh, parent: u32, node: &Node, barred: PolygonRef) {
-        let (own, beacon, weight) =
-            (mesh.slot(node.polygon.slot), self.beacon(node), mesh.weight(node.polygon));
-        mesh.openings(node.polygon, !self.is_confined, |opening| {
-            let (portal, slot) = (opening.portal, mesh.slot(opening.next));
-            let (polygon, target) =
-                (PolygonRef { slot: opening.next, index: portal.to }, slot.tile.polygon(portal.to));
-            let is_small = (target.max[0] - target.min[0]).max(target.max[1] - target.min[1]) <= self.small;
-            let id = [opening.id, slot.first_polygon + portal.to][usize::from(is_small)];
-            let (rival, to_beat) = self.frontier.rival(id);
-            if (to_beat < 0.0) | (polygon == barred) {
-                return;
+        let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
+        let origin = mesh.slot(node.polygon.slot).origin;
+        let outlook = beacon.map(|beacon| Outlook::new(&node.funnel, origin, beacon, self.goal, self.haste));
+        // On ground that is dearer than the bound's, the best way across a wide door is no straight line.
+        let refracts = node.funnel.weight != self.goal.scale && self.goal.cap > 0.0;
+        let widest = if outlook.is_none() {
+            i32::MIN
+        } else if refracts {
+            NARROW
+        } else {
+            i32::MAX
+        };
+        let mut sides = if self.is_confined { 0 } else { mesh.polygon(node.polygon).exits() };
+        let mut openings = mesh.inner_openings(node.polygon);
+        loop {
+            let Openings { portals, next, first_id, .. } = openings;
+            let (slot, mut estimates) = (mesh.slot(next), [0.0; LANES]);
+            for (lane, index) in openings.range.clone().enumerate() {
+                if lane % LANES == 0
+                    && let Some(outlook) = &outlook
+                {
+                    estimates = outlook.estimates(portals.lanes(index));
+                }
+                let (portal, polygon) =
+                    (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
+                let hints = portal.hints();
+                let is_small = hints.leads_to_small() | (self.is_confined && is_roughly_small(mesh, polygon));
+                let id = select_unpredictable(
+                    is_small,
+                    slot.first_polygon + polygon.index,
+                    first_id + index as u32,
+                );
+                let (seat, to_beat) = self.frontier.rival(id);
+                let door = openings.door(index);
+                let is_known = portal.high() - portal.low() <= widest;
+                let mut estimate = if is_known { estimates[lane % LANES] } else { 0.0 };
+                if (estimate >= to_beat) | (polygon == barred) {
+                    continue;
+                }
+                let mut via = select_unpredictable(hints.is_smooth(), Via::Open(door), Via::Bend(door));
+                if !(is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall)) {
+                    (via, estimate) = self.rate_door(mesh, node, door, is_known.then_some(estimate));
+                    if estimate >= to_beat {
+                        continue;
+                    }
+                }
+                self.frontier.put(seat, Offer { via, polygon, parent, id }, estimate);
             }
-            let side = Side::ALL[usize::from(portal.way & 3)];
-            let edge = [target.max, target.min][usize::from(side.is_forward())][side.axis()];
-            let lands_on_edge = i32::from(edge - portal.near) % TILE == 0;
-            let (via, estimate) =
-                if portal.is_plain() & lands_on_edge && mesh.prices.walk(slot.tag(target.labels)) == weight {
-                    let ends = ends_of(portal, side, own.origin);
-                    let beacon = beacon.unwrap_or_else(|| self.goal.beacon_for(ends));
-                    let (point, cost) =
-                        self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
-                    (Via::Open(opening.door), cost + self.haste * self.goal.bound_by(&beacon, point))
-                } else {
-                    self.rate_special(mesh, node, &opening)
-                };
-            if (estimate as f32) < to_beat {
-                self.frontier.put(rival, Offer { via, polygon, parent, id, estimate: estimate as f32 });
-            }
-        });
+            let Some(across) = mesh.seam_openings(node.polygon, sides.trailing_zeros() as u8) else { return };
+            (openings, sides) = (across, sides & (sides - 1));
+        }
     }
 
-    /// The estimate through a door at which the path may bend.
+    /// The estimate through any door. `plain` is what it would be if the door were only a line.
     #[inline(never)]
-    fn rate_special(&self, mesh: &Mesh, node: &Node, opening: &Opening) -> (Via, f64) {
-        let door = mesh.door(opening.door);
-        if mesh.weight(door.to) == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
-            return (Via::Start, NEVER);
+    fn rate_door(&self, mesh: &Mesh, node: &Node, at: DoorRef, plain: Option<f32>) -> (Via, f32) {
+        let door = mesh.door(at);
+        let weight = mesh.weight(door.to);
+        if weight == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
+            return (Via::Start, f32::INFINITY);
         }
         if door.way.is_climb() {
-            return (Via::Climb(opening.door), self.rate_point(node.after_climb(mesh, &door)));
+            return (Via::Climb(at), self.rate_point(node.after_climb(mesh, &door)) as f32);
         }
+        let near = (door.near - mesh.slot(door.slot).origin[door.way.side.axis()]) as i16;
+        let is_open = door.way.is_plain()
+            && weight == mesh.weight(node.polygon)
+            && mesh.polygon(door.to).is_entered_at_edge(door.way.side, near);
+        let spared = f64::from(door.way.depth) * self.goal.scale;
+        let before =
+            plain.map_or_else(|| self.rate_crossing(mesh, node, &door), |plain| f64::from(plain) - spared);
+        (if is_open { Via::Open(at) } else { Via::Bend(at) }, (before + toll(mesh, &door)).max(0.0) as f32)
+    }
+
+    /// The cost up to a door, and the bound from beyond it.
+    fn rate_crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> f64 {
         let ends = door.ends(&door.line());
         let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
         let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
-        let bound = self.goal.bound_by(&beacon, point + door.across());
-        (Via::Bend(opening.door), cost + toll(mesh, &door) + self.haste * bound)
+        cost + self.haste * self.goal.bound_by(&beacon, point + door.across())
     }
 
     /// The estimate from a funnel's apex.
@@ -222,13 +260,15 @@ impl<'a> Search<'a> {
         let ends: Vec<LinkEnd> = mesh.link_ends(node.polygon.slot)?.iter().filter(here).cloned().collect();
         for end in ends {
             let Some(hop) = mesh.hop(&end)? else { continue };
-            self.frontier.reserve_ids(mesh.ids);
             let (estimate, (rival, to_beat)) =
                 (self.rate_point(node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
             if estimate < to_beat {
                 let via = Via::Link(self.hops.len() as u32);
-                self.frontier
-                    .put(rival, Offer { via, polygon: hop.to.polygon, parent, id: end.id, estimate });
+                self.frontier.put(
+                    rival,
+                    Offer { via, polygon: hop.to.polygon, parent, id: end.id },
+                    estimate,
+                );
                 self.hops.push(hop);
             }
         }
@@ -280,4 +320,10 @@ impl<'a> Search<'a> {
         let steps = super::corridor::trace(mesh, self.frontier.closed(), arrival.node, &self.hops);
         Ok(Corridor { start: self.start, steps, end, target: arrival.target })
     }
+}
+
+#[inline]
+fn is_roughly_small(mesh: &Mesh, polygon: PolygonRef) -> bool {
+    let polygon = mesh.polygon(polygon);
+    (polygon.max[0] - polygon.min[0]).max(polygon.max[1] - polygon.min[1]) <= ROUGHLY_SMALL
 }

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::node::{NO_NODE, Node, Via};
+use super::node::{Node, Via};
 use crate::mesh::PolygonRef;
 
 /// Buffers that have held more offers than this are not kept for the next search.
 const KEPT_OFFERS: usize = 1 << 16;
-/// The estimate of an offer that has been taken. No other is negative.
+/// The estimate of an id whose offer has been taken. No other is negative.
 const TAKEN: f32 = -1.0;
+const FIRST_SEATS: usize = 512;
 
 /// A way into a polygon. It becomes a [`Node`], which is far dearer to make, only if it is taken.
 #[derive(Clone, Copy)]
@@ -20,15 +21,23 @@ pub(super) struct Offer {
     pub parent: u32,
     /// Offers with one id compete.
     pub id: u32,
-    pub estimate: f32,
 }
+
+/// An id and its best estimate.
+#[derive(Clone, Copy)]
+struct Seat {
+    id: u32,
+    estimate: f32,
+}
+
+const VACANT: Seat = Seat { id: u32::MAX, estimate: f32::INFINITY };
 
 #[derive(Default)]
 struct Buffers {
     closed: Vec<Node>,
     offers: Vec<Offer>,
-    /// For each id, its offer. An entry counts only if that offer has the id, so this is never cleared.
-    by_id: Vec<u32>,
+    /// A hash table with linear probing. A list with a place for every id would miss the processor's cache.
+    seats: Vec<Seat>,
     open: BinaryHeap<Reverse<u64>>,
 }
 
@@ -57,6 +66,8 @@ impl Frontier {
     pub fn forget_offers(&mut self) {
         self.0.offers.clear();
         self.0.open.clear();
+        self.0.seats.clear();
+        self.0.seats.resize(FIRST_SEATS, VACANT);
     }
 
     #[inline]
@@ -70,51 +81,64 @@ impl Frontier {
         self.0.closed.len() as u32 - 1
     }
 
-    #[inline]
-    pub fn reserve_ids(&mut self, ids: u32) {
-        if self.0.by_id.len() < ids as usize {
-            self.0.by_id.resize(ids as usize, NO_NODE);
-        }
-    }
-
     /// A bound under the estimate of the next offer.
     pub fn least(&self) -> f32 {
         self.0.open.peek().map_or(f32::INFINITY, |key| f32::from_bits((key.0 >> 32) as u32))
     }
 
+    /// The best offer and its estimate.
     #[inline]
-    pub fn take(&mut self) -> Option<Offer> {
+    pub fn take(&mut self) -> Option<(Offer, f32)> {
         loop {
-            let slot = &mut self.0.offers[self.0.open.pop()?.0 as u32 as usize];
-            if slot.estimate != TAKEN {
-                let offer = *slot;
-                slot.estimate = TAKEN;
-                return Some(offer);
+            let key = self.0.open.pop()?.0;
+            let offer = self.0.offers[key as u32 as usize];
+            let seat = self.seat(offer.id);
+            let estimate = std::mem::replace(&mut self.0.seats[seat].estimate, TAKEN);
+            if estimate != TAKEN {
+                return Some((offer, estimate));
             }
         }
     }
 
-    /// The offer that has an id, and the estimate that another must beat to replace it.
     #[inline]
-    pub fn rival(&self, id: u32) -> (u32, f32) {
-        let index = self.0.by_id[id as usize];
-        match self.0.offers.get(index as usize) {
-            Some(offer) if offer.id == id => (index, offer.estimate),
-            _ => (NO_NODE, f32::INFINITY),
+    fn seat(&self, id: u32) -> usize {
+        let (seats, mask) = (&self.0.seats[..], self.0.seats.len() - 1);
+        let mut at = (u64::from(id).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & mask;
+        // One comparison, since whether a seat is the id's own or vacant cannot be predicted.
+        while (seats[at].id ^ id).min(!seats[at].id) != 0 {
+            at = (at + 1) & mask;
         }
+        at
+    }
+
+    /// The seat of an id, and the estimate that an offer must beat to have it.
+    #[inline]
+    pub fn rival(&self, id: u32) -> (usize, f32) {
+        let seat = self.seat(id);
+        (seat, self.0.seats[seat].estimate)
     }
 
     /// Makes an offer in the place of its rival.
     #[inline]
-    pub fn put(&mut self, mut rival: u32, offer: Offer) {
-        let Buffers { offers, by_id, open, .. } = &mut self.0;
-        if let Some(slot) = offers.get_mut(rival as usize) {
-            *slot = offer;
-        } else {
-            rival = offers.len() as u32;
-            by_id[offer.id as usize] = rival;
-            offers.push(offer);
+    pub fn put(&mut self, seat: usize, offer: Offer, estimate: f32) {
+        let Buffers { offers, seats, open, .. } = &mut self.0;
+        seats[seat] = Seat { id: offer.id, estimate };
+        open.push(Reverse(u64::from(estimate.to_bits()) << 32 | offers.len() as u64));
+        offers.push(offer);
+        if 3 * offers.len() > seats.len() {
+            self.grow();
         }
-        open.push(Reverse(u64::from(offer.estimate.to_bits()) << 32 | u64::from(rival)));
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let taken: Vec<Seat> = self.0.seats.iter().copied().filter(|seat| seat.id != VACANT.id).collect();
+        let size = 4 * self.0.seats.len();
+        self.0.seats.clear();
+        self.0.seats.resize(size, VACANT);
+        for seat in taken {
+            let at = self.seat(seat.id);
+            self.0.seats[at] = seat;
+        }
     }
 }

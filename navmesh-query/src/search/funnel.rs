@@ -8,8 +8,8 @@ use crate::plan::{Ends, touch, turn};
 #[derive(Clone, Copy)]
 pub(crate) struct Funnel {
     pub apex: DVec2,
-    left: DVec2,
-    right: DVec2,
+    pub left: DVec2,
+    pub right: DVec2,
     /// Of the way to the apex.
     pub cost: f64,
     /// Of a unit of distance from there on.

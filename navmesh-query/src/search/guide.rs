@@ -53,14 +53,17 @@ impl Guide {
     #[inline]
     pub(super) fn advance(&mut self, mesh: &Mesh, node: &Node) -> bool {
         let Some(ahead) = self.stages.get(self.next..=self.aim) else { return false };
+        let (polygon, area, component) =
+            (mesh.polygon(node.polygon), mesh.area(node.polygon), mesh.component_of(node.polygon));
         let is_at = |stage: &Stage| {
-            stage.component == mesh.component_of(node.polygon) && {
-                let polygon = mesh.polygon(node.polygon);
-                let rise = f64::from((stage.y - stage.y.clamp(polygon.low, polygon.high)).abs());
-                let is_inside = mesh.area(node.polygon).nearest(stage.point) == stage.point;
-                let distance = if is_inside { 0.0 } else { node.entry(mesh).distance(stage.point) };
-                distance + 2.0 * rise <= AT_ENTRANCE
-            }
+            stage.component == component
+                && area.nearest(stage.point).distance_squared(stage.point) <= AT_ENTRANCE.powi(2)
+                && {
+                    let rise = f64::from((stage.y - stage.y.clamp(polygon.low, polygon.high())).abs());
+                    let is_inside = area.nearest(stage.point) == stage.point;
+                    let distance = if is_inside { 0.0 } else { node.entry(mesh).distance(stage.point) };
+                    distance + 2.0 * rise <= AT_ENTRANCE
+                }
         };
         let Some(reached) = ahead.iter().rposition(is_at) else { return false };
         self.next += reached + 1;

@@ -8,6 +8,7 @@ mod funnel;
 mod goal;
 mod guide;
 mod node;
+mod outlook;
 pub(crate) mod overlay;
 mod reach;
 mod rows;

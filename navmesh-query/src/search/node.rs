@@ -18,6 +18,8 @@ pub(super) enum Via {
     Open(DoorRef),
     /// The path may bend in the door, at a point that depends on where it goes next. The funnel leads up to it.
     Bend(DoorRef),
+    /// The same in a door so narrow that the point was chosen at once. The funnel starts past it.
+    Bent(DoorRef),
     /// The funnel starts where the climb ends.
     Climb(DoorRef),
     /// An index into the search's hops.
@@ -41,7 +43,7 @@ impl Node {
     }
 
     #[inline(never)]
-    fn after_bend(&self, mesh: &Mesh, door: &Door, aim: DVec2) -> Funnel {
+    pub fn after_bend(&self, mesh: &Mesh, door: &Door, aim: DVec2) -> Funnel {
         let (across, weight) = (door.across(), mesh.weight(self.polygon));
         let (point, cost) = self.funnel.crossing(door.ends(&door.line()), aim - across, weight);
         Funnel::at(point + across, cost + toll(mesh, door), weight)

@@ -146,14 +146,15 @@ impl Planner {
         if finishers.is_empty() {
             finishers.resize(tile.components.len(), !goal.balls.is_empty());
             let places = goal.places.iter().filter(|(place, _)| place.polygon.slot == from.slot);
-            let mut open: Vec<u32> = places.map(|(place, _)| mesh.polygon(place.polygon).component).collect();
+            let mut open: Vec<u32> =
+                places.map(|(place, _)| mesh.polygon(place.polygon).component()).collect();
             while let Some(component) = open.pop() {
                 if !std::mem::replace(&mut finishers[component as usize], true) {
                     open.extend(tile.edges.entering(component).map(|edge| edge.from));
                 }
             }
         }
-        finishers[mesh.polygon(from).component as usize]
+        finishers[mesh.polygon(from).component() as usize]
     }
 
     fn rows(&mut self, mesh: &Mesh, gateway: &Gateway, width: usize) -> Arc<Rows> {

@@ -90,7 +90,7 @@ pub(super) fn exits_of<'a>(
     node: &'a Node,
     gateways: &'a [Gateway],
 ) -> impl Iterator<Item = (usize, f64)> {
-    let gateways = if mesh.polygon(node.polygon).exits == 0 { &[] } else { gateways };
+    let gateways = if mesh.polygon(node.polygon).exits() == 0 { &[] } else { gateways };
     let own = gateways.iter().enumerate().filter(|(_, gateway)| gateway.from == node.polygon);
     own.map(|(index, gateway)| (index, node.cost_to(mesh, gateway.point)))
 }

@@ -8,10 +8,11 @@ pub(super) const HASTE: f64 = 1.04;
 pub(super) const GUIDED_HASTE: f64 = 1.08;
 pub(super) const OVERLAY_HASTE: f64 = 1.1;
 
-/// A polygon with no side longer than this is entered once, and a larger one by each of its portals.
-pub(super) const SMALL: i16 = 480;
-/// The same for the overlay's rows, which need not be as exact.
+/// A small polygon is entered once, and a larger one by each of its portals. The overlay's rows need not be as
+/// exact, and take a polygon with no side longer than this for small.
 pub(super) const ROUGHLY_SMALL: i16 = 1400;
+/// In a door no wider than this, it hardly matters where the path bends.
+pub(super) const NARROW: i32 = 320;
 
 /// A trip this long goes to the overlay at once, and a shorter one after this many steps.
 pub(crate) const LONG_TRIP: f64 = 96.0 * SCALE;

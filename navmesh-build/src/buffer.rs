@@ -1,0 +1,55 @@
+//! The largest lists of a build, kept for the next one. Fresh memory costs a page fault every 4 KB.
+
+use std::ops::{Deref, DerefMut};
+
+use parking_lot::Mutex;
+
+/// How many lists a shelf keeps, and the most bytes of each.
+const KEPT: usize = 8;
+const LARGEST: usize = 2 << 20;
+
+pub(crate) struct Spares<T>(Mutex<Vec<Vec<T>>>);
+
+impl<T> Spares<T> {
+    pub const fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    /// An empty list.
+    pub fn take(&'static self, capacity: usize) -> Buffer<T> {
+        let mut list = self.0.lock().pop().unwrap_or_default();
+        list.reserve_exact(capacity);
+        Buffer { list, home: self }
+    }
+}
+
+pub(crate) struct Buffer<T: 'static> {
+    list: Vec<T>,
+    home: &'static Spares<T>,
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = Vec<T>;
+
+    #[inline]
+    fn deref(&self) -> &Vec<T> {
+        &self.list
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.list
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        self.list.clear();
+        let mut spares = self.home.0.lock();
+        if spares.len() < KEPT && self.list.capacity() * size_of::<T>() <= LARGEST {
+            spares.push(std::mem::take(&mut self.list));
+        }
+    }
+}
