@@ -1,12 +1,12 @@
 //! One cache of tiles, bounded in bytes, for every world and body.
 //!
-//! An entry carries the stamp of the blocks that it was built from, so nothing is ever invalidated: a
-//! snapshot with another stamp misses, and its tile takes the entry's place.
+//! A tile carries the stamp of the blocks that it was built from, so nothing is ever invalidated: a snapshot
+//! with another stamp misses, and builds its own version.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use lru::LruCache;
@@ -16,10 +16,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
 use crate::body::Body;
-use crate::budget::TooComplex;
 use crate::cached::CachedTile;
 use crate::floor_names::floor_names;
 use crate::pipeline::build_tile;
+use crate::versions::{Build, Versions};
 
 /// The tiles whose floors' names are remembered.
 const NAMED_TILES: NonZeroUsize = NonZeroUsize::new(8192).expect("not zero");
@@ -61,23 +61,17 @@ struct Key {
     floors: Vec<Arc<str>>,
 }
 
-/// Whoever comes first builds, and the others wait.
-type Build = Arc<OnceLock<Result<Arc<CachedTile>, TooComplex>>>;
-
-struct Entry {
-    stamp: u64,
-    build: Build,
-}
-
-impl Entry {
-    fn tile(&self) -> Option<&Arc<CachedTile>> {
-        self.build.get()?.as_ref().ok()
-    }
-}
-
 struct Shelf {
-    entries: LruCache<Key, Entry, FxBuildHasher>,
+    entries: LruCache<Key, Versions, FxBuildHasher>,
     counts: CacheCounts,
+}
+
+impl Shelf {
+    fn keep(&mut self, key: Key, versions: Versions) {
+        if !versions.is_empty() {
+            self.entries.put(key, versions);
+        }
+    }
 }
 
 /// The names of a tile's floors, by lineage, tile and stamp.
@@ -114,7 +108,7 @@ impl TileCache {
     pub fn ready(&self, fetch: Fetch, at: TileCoord) -> Option<Arc<CachedTile>> {
         let cached = self.key(fetch, at, false).and_then(|(key, stamp)| {
             let mut shelf = self.shelf.lock();
-            let tile = shelf.entries.get(&key).filter(|entry| entry.stamp == stamp)?.tile()?.clone();
+            let tile = shelf.entries.get_mut(&key)?.ready(stamp, fetch.world)?;
             shelf.counts.hits += 1;
             Some(tile)
         });
@@ -132,7 +126,7 @@ impl TileCache {
     /// The tile, and whether this call built it.
     pub fn build(&self, fetch: Fetch, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
         let (key, stamp) = self.key(fetch, at, true).expect("names are read when asked for");
-        let build = self.claim(&key, stamp);
+        let build = self.claim(&key, stamp, fetch.world);
         let mut built = false;
         let outcome = build.get_or_init(|| {
             built = true;
@@ -145,7 +139,10 @@ impl TileCache {
         let mut shelf = self.shelf.lock();
         shelf.counts.builds += u64::from(built);
         if built && !self.make_room(&mut shelf) {
-            shelf.entries.pop(&key);
+            if let Some(mut versions) = shelf.entries.pop(&key) {
+                versions.remove(stamp);
+                shelf.keep(key, versions);
+            }
             return Err(Refusal::Full);
         }
         Ok((tile, built))
@@ -180,15 +177,10 @@ impl TileCache {
         Some((key, stamp))
     }
 
-    fn claim(&self, key: &Key, stamp: u64) -> Build {
+    fn claim(&self, key: &Key, stamp: u64, world: &World) -> Build {
         let mut shelf = self.shelf.lock();
         shelf.counts.misses += 1;
-        if let Some(entry) = shelf.entries.get(key).filter(|entry| entry.stamp == stamp) {
-            return entry.build.clone();
-        }
-        let build = Build::default();
-        shelf.entries.put(key.clone(), Entry { stamp, build: build.clone() });
-        build
+        shelf.entries.get_or_insert_mut(key.clone(), Versions::default).claim(stamp, world)
     }
 
     /// Evicts until the tiles fit, and tells whether they do. Evicting a held tile would free nothing.
@@ -197,12 +189,9 @@ impl TileCache {
             if self.ledger.load(Relaxed) <= self.capacity {
                 break;
             }
-            let Some((key, entry)) = shelf.entries.pop_lru() else { break };
-            if entry.build.get().is_none() || entry.tile().is_some_and(|tile| Arc::strong_count(tile) > 1) {
-                shelf.entries.put(key, entry);
-            } else {
-                shelf.counts.evictions += 1;
-            }
+            let Some((key, mut versions)) = shelf.entries.pop_lru() else { break };
+            shelf.counts.evictions += versions.evict() as u64;
+            shelf.keep(key, versions);
         }
         self.ledger.load(Relaxed) <= self.capacity
     }
@@ -234,7 +223,7 @@ impl TileCache {
         let mut usage = BTreeMap::<Body, (usize, usize)>::new();
         for (key, entry) in self.shelf.lock().entries.iter().filter(|(key, _)| key.lineage == world.lineage())
         {
-            if let Some(tile) = entry.tile() {
+            for tile in entry.tiles() {
                 let (tiles, bytes) = usage.entry(key.body).or_default();
                 (*tiles, *bytes) = (*tiles + 1, *bytes + tile.held_bytes());
             }

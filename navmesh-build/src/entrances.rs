@@ -2,19 +2,24 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::labels::Labels;
 use crate::portal::Portal;
-use crate::tile::Tile;
-use crate::units::UNIT;
+use crate::tile::{Tile, WayKind};
+use crate::units::{TILE, UNIT};
 
 /// Each pair of components has an entrance for this much of the seam's length, and of its height.
-const PITCH: i32 = 8 * UNIT;
-const STOREY: i32 = 8 * UNIT;
+const PITCH: i32 = TILE / 3 + 1;
+const STOREY: i32 = 12 * UNIT;
+/// An entrance stands for those of its kind that are this near, in length and in height.
+const APART: i32 = 7 * UNIT;
 
 /// A point of one of a seam's portals.
 #[derive(Clone, Copy, Debug)]
 pub struct Entrance {
     pub portal: u32,
-    pub along: i16,
+    /// The polygon that it leaves.
+    pub from: u32,
+    pub point: [i16; 2],
 }
 
 #[derive(Debug, Default)]
@@ -23,6 +28,47 @@ pub struct Entrances {
     /// Hashes of where they leave the first tile, and of where they enter the second. An edit to one tile
     /// seldom changes the other's.
     pub signatures: [u64; 2],
+}
+
+/// What decides whether a request may take a way, and at what cost.
+type Kind = (WayKind, u8, Labels);
+const PLAIN: Kind = (WayKind::Walk, 0, Labels::NONE);
+
+struct Candidate {
+    components: (u32, u32),
+    kind: Kind,
+    /// Its stretch of the seam and its storey.
+    place: (i32, i32),
+    along: i32,
+    y: i32,
+    /// How far it is from the middle of its stretch.
+    off: i32,
+    entrance: Entrance,
+}
+
+impl Candidate {
+    /// Every request may take a plain way, so one makes all others near it needless.
+    fn stands_for(&self, other: &Self) -> bool {
+        let is_near = (self.along - other.along).abs().max((self.y - other.y).abs()) < APART;
+        (self.kind == PLAIN || self.kind == other.kind) && (is_near || self.place == other.place)
+    }
+}
+
+fn thinned(mut candidates: Vec<Candidate>) -> Box<[Entrance]> {
+    candidates
+        .sort_unstable_by_key(|one| (one.components, one.kind, one.off, one.entrance.portal, one.along));
+    let (mut list, mut kept) = (Vec::new(), Vec::<&Candidate>::new());
+    for pair in candidates.chunk_by(|a, b| a.components == b.components) {
+        kept.clear();
+        for candidate in pair {
+            // The bound keeps this linear. A tile with so many entrances has no overlay.
+            if !kept.iter().take(256).any(|other| other.stands_for(candidate)) {
+                kept.push(candidate);
+                list.push(candidate.entrance);
+            }
+        }
+    }
+    list.into()
 }
 
 impl Entrances {
@@ -40,22 +86,28 @@ impl Entrances {
                 let along = middle.clamp(low, high - 1);
                 let mut point = [along; 2];
                 point[axis] = portal.near.into();
-                let place = (components, stretch, tile.height(from, point).div_euclid(STOREY));
-                candidates.push((place, portal.canonical_way(), (along - middle).abs(), along as i16, index));
+                let y = tile.height(from, point);
+                point = if way.is_climb() { ends } else { point };
+                let (kind, place) = ((way.kind, way.fall, way.labels), (stretch, y.div_euclid(STOREY)));
+                let entrance = Entrance { portal: index, from, point: point.map(|at| at as i16) };
+                candidates.push(Candidate {
+                    components,
+                    kind,
+                    place,
+                    along,
+                    y,
+                    off: (along - middle).abs(),
+                    entrance,
+                });
             }
         }
-        candidates.sort_unstable();
-        // Every request may take a plain way, so one makes all others in its place needless.
-        candidates.dedup_by(|other, kept| other.0 == kept.0 && (kept.1 == 0 || other.1 == kept.1));
-        let list: Box<[Entrance]> =
-            candidates.iter().map(|&(.., along, portal)| Entrance { portal, along }).collect();
+        let list = thinned(candidates);
         let signatures = [false, true].map(|is_far| {
             let mut hasher = DefaultHasher::new();
             for entrance in &list {
                 let (from, portal) = portals[entrance.portal as usize];
-                let foot = tile.way(&portal).is_climb().then_some((portal.low, portal.high));
                 let end = if is_far { (portal.to, tile.way(&portal).depth) } else { (from, 0) };
-                (end, portal.near, entrance.along, foot).hash(&mut hasher);
+                (end, entrance.point).hash(&mut hasher);
             }
             hasher.finish()
         });

@@ -32,6 +32,7 @@ mod survey;
 mod tile;
 #[doc(hidden)]
 pub mod units;
+mod versions;
 
 #[doc(hidden)]
 pub use {
@@ -40,6 +41,7 @@ pub use {
     cache::{CacheCounts, Fetch, Refusal, TileCache},
     cached::CachedTile,
     components::{Component, Edge, Edges},
+    entrances::Entrance,
     labels::{Labels, Named},
     pipeline::build_tile,
     polygon::Polygon,

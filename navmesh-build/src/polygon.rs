@@ -21,6 +21,7 @@ impl Bits {
         Self { shift: self.shift + self.width, width }
     }
 
+    #[inline]
     const fn most(self) -> usize {
         (1 << self.width) - 1
     }
@@ -110,6 +111,11 @@ impl Polygon {
     #[inline]
     pub fn rect(&self) -> Rect {
         Rect { min: self.min.map(i32::from), max: self.max.map(i32::from) }
+    }
+
+    #[inline]
+    pub fn longest_side(&self) -> i16 {
+        (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
     }
 
     /// Whether this is a stop on a rope. Like every point of a climb, it lies half a unit past its coordinates.

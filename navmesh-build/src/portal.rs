@@ -49,7 +49,7 @@ impl Hints {
             & (is_own | (labels.named() == 0))
             & ((way.labels == labels) | (way.depth == 0) & (way.labels == Labels::NONE));
         let is_smooth = is_alike & way.is_plain() & to.is_entered_at_edge(side, near);
-        let is_small = (to.max[0] - to.min[0]).max(to.max[1] - to.min[1]) <= Self::SMALL_SIDE;
+        let is_small = to.longest_side() <= Self::SMALL_SIDE;
         let flags = [(is_alike, Self::ALIKE), (is_smooth, Self::SMOOTH), (is_small, Self::SMALL)];
         Self(flags.iter().fold(side as u32, |bits, &(holds, flag)| bits | (u32::from(holds) * flag)))
     }

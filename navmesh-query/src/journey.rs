@@ -13,7 +13,7 @@ use crate::request::Trip;
 use crate::resolve;
 use crate::route::{Route, straight_route};
 use crate::rules::{SCALE, in_range, position};
-use crate::search::tuning::{FIRST_TRY, LONG_TRIP};
+use crate::search::tuning::{FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP};
 use crate::search::{Ball, Corridor, Goal, Outcome, Reachability, Search, closest_place, overlay};
 
 const MOST_TARGETS: usize = 1024;
@@ -278,23 +278,48 @@ fn route_to(
         }
         straight = Some((route, target));
     }
-    let mut search = Search::new(start, goal);
-    let is_long = goal.bound(start.point) > LONG_TRIP * goal.scale;
-    let mut outcome = search.run(mesh, if is_long { 0 } else { FIRST_TRY })?;
-    if matches!(outcome, Outcome::Paused) {
-        if straight.is_none() && reach.is_none() {
+    let mut verdict = (straight.is_some() || reach.is_some()).then_some(true);
+    let mut is_reachable = |mesh: &mut Mesh| match verdict {
+        Some(known) => Ok(known),
+        None => {
             let reach = reach.insert(Reachability::new(mesh, start, true, goal.beacons[0].point));
-            if !reach.joins_goal(mesh, goal)? {
-                return Ok(None);
-            }
+            Ok(*verdict.insert(reach.joins_goal(mesh, goal)?))
         }
-        if let Some(guide) = overlay::plan(mesh, start, goal)? {
-            search = Search::guided(start, goal, guide);
-        }
-        outcome = search.run(mesh, usize::MAX)?;
-    }
+    };
+    let outcome = search(mesh, start, goal, &mut is_reachable)?;
     let Outcome::Found(corridor) = outcome else { return Ok(straight) };
     cheaper(mesh, &corridor, straight).map(Some)
+}
+
+/// Asking the component graph costs a tenth of a long search, so it is put off where the answer is likely yes.
+fn search(
+    mesh: &mut Mesh,
+    start: Place,
+    goal: &Goal,
+    is_reachable: &mut dyn FnMut(&mut Mesh) -> Result<bool>,
+) -> Result<Outcome> {
+    let is_in_the_open = |place: &Place| {
+        let component = mesh.component_of(place.polygon);
+        mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= 3
+    };
+    let is_likely = is_in_the_open(&start) && goal.places.iter().any(|(place, _)| is_in_the_open(place));
+    let blocks = goal.bound(start.point) / goal.scale / SCALE;
+    let tries = if blocks > LONG_TRIP { [0, 0] } else { [GLANCE, FIRST_TRY] };
+    let mut search = Search::new(start, goal);
+    for steps in tries {
+        let outcome = search.run(mesh, steps)?;
+        if !matches!(outcome, Outcome::Paused) {
+            return Ok(outcome);
+        } else if !is_likely && !is_reachable(mesh)? {
+            return Ok(Outcome::Exhausted);
+        }
+    }
+    match overlay::plan(mesh, start, goal, 1 + (blocks * GATEWAYS_A_BLOCK) as usize, is_reachable)? {
+        Some(guide) => search = Search::guided(start, goal, guide),
+        None if !is_reachable(mesh)? => return Ok(Outcome::Exhausted),
+        None => {}
+    }
+    search.run(mesh, usize::MAX)
 }
 
 fn cheaper(mesh: &mut Mesh, corridor: &Corridor, straight: Option<(Route, usize)>) -> Result<(Route, usize)> {

@@ -49,6 +49,7 @@ pub mod raw {
     pub use crate::section::{ColumnMasks, Section};
     pub use crate::stamps::Stamps;
     pub use crate::summary::{Counts, FileInfo, Info};
+    pub use crate::world::Presence;
     pub use crate::write::Changed;
 }
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
 
 use serde::{Deserialize, Serialize};
 
@@ -164,6 +164,10 @@ impl World {
         Some(self.0.or_missing(sent))
     }
 
+    pub fn presence(&self) -> Presence {
+        Presence(Arc::downgrade(&self.0))
+    }
+
     /// The version of all within `halo` (1 to `MAX_HALO`) columns of a tile.
     #[inline]
     pub fn stamps(&self, tile: TileCoord, halo: i32) -> Stamps {
@@ -287,5 +291,15 @@ impl fmt::Debug for World {
             .field("revision", &self.0.revision)
             .field("path", &self.path())
             .finish_non_exhaustive()
+    }
+}
+
+/// Tells whether anybody still holds a snapshot, without holding it.
+pub struct Presence(Weak<Snapshot>);
+
+impl Presence {
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.0.strong_count() > 0
     }
 }

@@ -43,6 +43,26 @@ impl<'a> Place<'a> {
     }
 }
 
+/// Four sections on top of each other, whose masks for a column fill a word.
+struct Storey<'a> {
+    base: i32,
+    masks: [&'a ColumnMasks; 4],
+}
+
+impl<'a> Storey<'a> {
+    fn of(sections: &'a [(i32, Arc<Section>)]) -> Self {
+        static AIR: ColumnMasks = ColumnMasks { solid: [0; 256], water: [0; 256], special: [0; 256] };
+        let mut masks = [&AIR; 4];
+        sections.iter().for_each(|(y, section)| masks[(y & 3) as usize] = section.masks());
+        Self { base: (sections[0].0 & !3) * 16, masks }
+    }
+
+    #[inline(always)]
+    fn bits(&self, mask: impl Fn(&ColumnMasks) -> u16) -> u64 {
+        self.masks.iter().rev().fold(0, |bits, masks| bits << 16 | u64::from(mask(masks)))
+    }
+}
+
 pub(super) struct Reader<'a> {
     pub survey: &'a mut Survey,
     pub body: &'a Body,
@@ -56,38 +76,40 @@ impl Reader<'_> {
     pub fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
         let halo = self.survey.halo;
         let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(32 + halo));
-        let sections: Vec<_> = chunk.sections().iter().map(|(y, s)| (y * 16, s.masks(), &**s)).collect();
+        let storeys: Vec<_> =
+            chunk.sections().chunk_by(|a, b| a.0 >> 2 == b.0 >> 2).map(Storey::of).collect();
         for z in zs {
             for x in xs.clone() {
-                self.read_column(Place { chunk, column: [x, z] }, &sections)?;
+                self.read_column(Place { chunk, column: [x, z] }, &storeys)?;
             }
             self.survey.check_size()?;
         }
         Ok(())
     }
 
-    fn read_column(
-        &mut self,
-        place: Place,
-        sections: &[(i32, &ColumnMasks, &Section)],
-    ) -> Result<(), TooComplex> {
+    fn read_column(&mut self, place: Place, storeys: &[Storey]) -> Result<(), TooComplex> {
         let [x, z] = place.inside();
         let index = z * 16 + x;
         let (first_water, first_obstacle) = (self.survey.water.len(), self.survey.obstacles.len());
         self.solids.clear();
         let mut any_special = 0;
-        for &(base, masks, _) in sections {
-            push_runs(&mut self.solids, 0, masks.solid[index], base);
-            push_runs(&mut self.survey.water, first_water, masks.water[index], base);
-            any_special |= masks.special[index];
+        for storey in storeys {
+            push_runs(&mut self.solids, 0, storey.bits(|masks| masks.solid[index]), storey.base);
+            push_runs(
+                &mut self.survey.water,
+                first_water,
+                storey.bits(|masks| masks.water[index]),
+                storey.base,
+            );
+            any_special |= storey.bits(|masks| masks.special[index]);
         }
         if any_special != 0 {
-            for &(base, masks, section) in sections {
-                let mut bits = masks.special[index];
+            for storey in storeys {
+                let mut bits = storey.bits(|masks| masks.special[index]);
                 while bits != 0 {
-                    let y = bits.trailing_zeros() as usize;
+                    let y = storey.base + bits.trailing_zeros() as i32;
                     bits &= bits - 1;
-                    self.read_special(place, base + y as i32, section.block(x, y, z));
+                    self.read_special(place, y, place.block(y));
                 }
             }
             self.solids.sort_unstable_by_key(|solid| solid.floor);
@@ -213,10 +235,9 @@ impl Reader<'_> {
 
 /// Appends the runs of set bits, joining the first to the last one from `first` on if they meet.
 #[inline]
-fn push_runs(runs: &mut Vec<Interval>, first: usize, mask: u16, base: i32) {
-    let mut bits = u32::from(mask);
+fn push_runs(runs: &mut Vec<Interval>, first: usize, mut bits: u64, base: i32) {
     while bits != 0 {
-        let carried = bits + (bits & bits.wrapping_neg());
+        let carried = bits.wrapping_add(bits & bits.wrapping_neg());
         let [floor, ceiling] = [bits, carried].map(|v| (base + v.trailing_zeros() as i32) * UNIT);
         bits &= carried;
         match runs[first..].last_mut() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, IVec2};
 use navmesh_build::units::{SLANT, Side, UNIT};
-use navmesh_build::{Packed, Portal, Portals, Way, WayKind};
+use navmesh_build::{Hints, Packed, Portal, Portals, Way, WayKind};
 
 use super::{Joined, Mesh, PolygonRef, Slot};
 use crate::error::Result;
@@ -53,7 +53,7 @@ impl Openings<'_> {
 
 /// The ends of a portal that is no climb, without a branch: which side comes next cannot be predicted.
 #[inline(always)]
-fn ends_of(portal: Packed, origin: DVec2) -> Ends {
+pub(crate) fn ends_of(portal: Packed, origin: DVec2) -> Ends {
     // For each side, which of `near`, `low` and `high` are the left end's x and z, and the right end's.
     const PICKS: [[u8; 4]; 4] = [[0, 1, 0, 2], [0, 2, 0, 1], [2, 0, 1, 0], [1, 0, 2, 0]];
     let (values, side) = ([portal.near(), portal.low(), portal.high(), 0], portal.hints().side());
@@ -150,9 +150,10 @@ impl Mesh {
     }
 
     #[inline]
-    pub fn door_ends(&self, door: DoorRef) -> Ends {
+    pub fn door_ends(&self, door: DoorRef) -> (Ends, Hints) {
         let (slot, portals, _) = self.portals(door);
-        ends_of(portals.packed(door.index as usize), slot.origin)
+        let portal = portals.packed(door.index as usize);
+        (ends_of(portal, slot.origin), portal.hints())
     }
 
     /// The portals out of a polygon into its own tile.

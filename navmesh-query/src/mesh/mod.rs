@@ -14,7 +14,7 @@ use navmesh_world::World;
 use navmesh_world::raw::TileCoord;
 use rustc_hash::FxHashMap;
 
-pub(crate) use door::{Door, DoorRef, Openings};
+pub(crate) use door::{Door, DoorRef, Openings, ends_of};
 pub(crate) use links::{Hop, LinkEnd};
 pub(crate) use supply::Supply;
 

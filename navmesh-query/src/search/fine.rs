@@ -145,17 +145,20 @@ impl<'a> Search<'a> {
     #[inline]
     fn enter(&self, mesh: &Mesh, offer: &Offer) -> Node {
         let parent = || &self.frontier.closed()[offer.parent as usize];
-        let funnel = match offer.via {
+        let mut via = offer.via;
+        let funnel = match via {
             Via::Start => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
             Via::Open(door) | Via::Bend(door) | Via::Bent(door) => {
-                let ends = mesh.door_ends(door);
+                let (ends, hints) = mesh.door_ends(door);
+                // Offers are made without telling these apart.
+                via = if hints.is_smooth() { Via::Open(door) } else { via };
                 self.towards_door(mesh, parent(), ends).through(ends)
             }
             Via::Climb(door) => parent().after_climb(mesh, &mesh.door(door)),
             Via::Link(hop) => parent().after_hop(mesh, &self.hops[hop as usize]),
         };
-        let node = Node { funnel, via: offer.via, polygon: offer.polygon, parent: offer.parent };
-        if let Via::Bend(at) = offer.via
+        let node = Node { funnel, via, polygon: offer.polygon, parent: offer.parent };
+        if let Via::Bend(at) = via
             && let (door, Some(beacon)) = (mesh.door(at), self.beacon(&node))
             && door.high - door.low <= NARROW.into()
         {
@@ -192,7 +195,8 @@ impl<'a> Search<'a> {
                 let (portal, polygon) =
                     (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
                 let hints = portal.hints();
-                let is_small = hints.leads_to_small() | (self.is_confined && is_roughly_small(mesh, polygon));
+                let is_small = hints.leads_to_small()
+                    | (self.is_confined && slot.tile.polygon(polygon.index).longest_side() <= ROUGHLY_SMALL);
                 let id = select_unpredictable(
                     is_small,
                     slot.first_polygon + polygon.index,
@@ -201,12 +205,14 @@ impl<'a> Search<'a> {
                 let (seat, to_beat) = self.frontier.rival(id);
                 let door = openings.door(index);
                 let is_known = portal.high() - portal.low() <= widest;
-                let mut estimate = if is_known { estimates[lane % LANES] } else { 0.0 };
-                if (estimate >= to_beat) | (polygon == barred) {
+                let is_final =
+                    is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall);
+                let mut estimate = estimates[lane % LANES];
+                if (select_unpredictable(is_final, estimate, 0.0) >= to_beat) | (polygon == barred) {
                     continue;
                 }
-                let mut via = select_unpredictable(hints.is_smooth(), Via::Open(door), Via::Bend(door));
-                if !(is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall)) {
+                let mut via = Via::Bend(door);
+                if !is_final {
                     (via, estimate) = self.rate_door(mesh, node, door, is_known.then_some(estimate));
                     if estimate >= to_beat {
                         continue;
@@ -320,10 +326,4 @@ impl<'a> Search<'a> {
         let steps = super::corridor::trace(mesh, self.frontier.closed(), arrival.node, &self.hops);
         Ok(Corridor { start: self.start, steps, end, target: arrival.target })
     }
-}
-
-#[inline]
-fn is_roughly_small(mesh: &Mesh, polygon: PolygonRef) -> bool {
-    let polygon = mesh.polygon(polygon);
-    (polygon.max[0] - polygon.min[0]).max(polygon.max[1] - polygon.min[1]) <= ROUGHLY_SMALL
 }

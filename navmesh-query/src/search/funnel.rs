@@ -42,6 +42,17 @@ impl Funnel {
         last.cost + self.weight * last.apex.distance(point)
     }
 
+    /// The point of an upright segment that is reached soonest, or nearly, and the cost to it.
+    #[inline(always)]
+    pub fn nearest(&self, min: DVec2, max: DVec2) -> (DVec2, f64) {
+        let clamped = |point: DVec2| {
+            let raised = DVec2::select(point.cmpgt(min), point, min);
+            DVec2::select(raised.cmplt(max), raised, max)
+        };
+        let last = self.corner_for(clamped(self.apex)).map_or(*self, |corner| self.moved_to(corner));
+        (clamped(last.apex), last.cost + self.weight * last.apex.distance(clamped(last.apex)))
+    }
+
     /// The funnel after passing between two more points.
     #[inline]
     pub fn through(&self, (left, right): Ends) -> Self {

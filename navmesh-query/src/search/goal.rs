@@ -153,7 +153,11 @@ impl Goal {
     }
 
     /// The least cost from a point.
+    #[inline]
     pub fn bound(&self, point: DVec2) -> f64 {
+        if let [only] = &self.beacons[..] {
+            return self.bound_by(only, point);
+        }
         self.beacons.iter().map(|beacon| self.bound_by(beacon, point)).fold(NEVER, f64::min)
     }
 

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::goal::Beacon;
 use super::node::Node;
-use super::tuning::{AIM_AHEAD, AT_ENTRANCE};
+use super::tuning::{AIM_AHEAD, AT_ENTRANCE, DETOUR};
 use crate::mesh::{ComponentRef, Mesh};
 
 /// An entrance that the plan passes.
@@ -24,23 +24,33 @@ pub(crate) struct Guide {
     /// The first stage that has not been passed, and the one that is aimed at.
     next: usize,
     aim: usize,
+    /// Where the goal is, roughly, and the least cost of a unit of distance.
+    end: DVec2,
+    scale: f64,
 }
 
 impl Guide {
-    pub(super) fn new(start: DVec2, stages: Vec<Stage>) -> Self {
-        let mut guide = Self { stages, next: 0, aim: 0 };
-        guide.aim_from(start);
+    /// `cost` is that of the whole plan.
+    pub(super) fn new(start: DVec2, end: DVec2, cost: f64, scale: f64, stages: Vec<Stage>) -> Self {
+        let mut guide = Self { stages, next: 0, aim: 0, end, scale };
+        guide.aim_from(start, cost);
         guide
     }
 
-    fn aim_from(&mut self, mut point: DVec2) {
-        let mut distance = 0.0;
-        let is_far = |stage: &Stage| {
+    /// The straight line says little about a stage behind a detour, and a search for it would flood the ground
+    /// before the obstacle. So the aim stops short of one.
+    fn aim_from(&mut self, from: DVec2, remaining: f64) {
+        let (mut point, mut distance) = (from, 0.0);
+        for (index, stage) in self.stages.iter().enumerate().skip(self.next) {
+            let excess = (remaining - stage.remaining) / self.scale - from.distance(stage.point);
+            self.aim = if excess > DETOUR && distance > AT_ENTRANCE { index - 1 } else { index };
             distance += std::mem::replace(&mut point, stage.point).distance(stage.point);
-            distance >= AIM_AHEAD
-        };
-        self.aim =
-            self.stages[self.next..].iter().position(is_far).map_or(self.stages.len(), |far| self.next + far);
+            if self.aim < index || distance >= AIM_AHEAD {
+                return;
+            }
+        }
+        let excess = remaining / self.scale - from.distance(self.end);
+        self.aim = self.stages.len() - usize::from(excess > DETOUR && distance > AT_ENTRANCE);
     }
 
     /// `None` once the goal itself is near.
@@ -67,7 +77,7 @@ impl Guide {
         };
         let Some(reached) = ahead.iter().rposition(is_at) else { return false };
         self.next += reached + 1;
-        self.aim_from(self.stages[self.next - 1].point);
+        self.aim_from(self.stages[self.next - 1].point, self.stages[self.next - 1].remaining);
         true
     }
 }

@@ -5,6 +5,7 @@ mod corridor;
 mod fine;
 mod frontier;
 mod funnel;
+mod gateway;
 mod goal;
 mod guide;
 mod node;
@@ -12,6 +13,7 @@ mod outlook;
 pub(crate) mod overlay;
 mod reach;
 mod rows;
+mod spread;
 pub(crate) mod tuning;
 
 pub(crate) use closest::closest_place;

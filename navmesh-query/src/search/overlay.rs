@@ -2,17 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 use std::sync::Arc;
 
+use glam::DVec2;
 use navmesh_world::raw::TileCoord;
-use smallvec::SmallVec;
 
 use super::fine::Search;
+use super::gateway::{self, Gateway, MOST_ENTRANCES};
 use super::goal::Goal;
 use super::guide::{Guide, Stage};
 use super::node::{NO_NODE, toll};
-use super::rows::{Gateway, MOST_ENTRANCES, Packed, Rows, exits_of, gateways};
+use super::rows::{Packed, Rows};
+use super::spread::Spread;
 use super::tuning::OVERLAY_HASTE;
 use crate::error::Result;
 use crate::mesh::{Mesh, Place, PolygonRef};
@@ -22,14 +23,16 @@ use crate::prices::NEVER;
 #[derive(Clone, Copy)]
 struct Progress {
     /// Of the way up to it. Negative once it has been expanded.
-    cost: f64,
+    cost: f32,
     parent: u32,
+    slot: u32,
 }
 
 /// What the search has fetched of a tile.
 #[derive(Clone, Default)]
 struct Visit {
-    gateways: Option<Range<usize>>,
+    /// Where the progress of its gateways starts.
+    first: Option<usize>,
     /// By the side that leads into the tile.
     rows: [Option<Arc<Rows>>; 4],
     /// For each component, whether it leads to a place of the goal without leaving the tile.
@@ -38,19 +41,25 @@ struct Visit {
 
 #[derive(Default)]
 struct Planner {
-    gateways: Vec<Gateway>,
     progress: Vec<Progress>,
     visits: Vec<Visit>,
     open: BinaryHeap<Reverse<u64>>,
+    spread: Spread,
 }
 
 /// The plan of a trip. There is none for one that may use a link, which overlays know nothing of.
-pub(crate) fn plan(mesh: &mut Mesh, start: Place, goal: &Goal) -> Result<Option<Guide>> {
-    let mut planner = Planner {
-        gateways: Vec::with_capacity(1024),
-        progress: Vec::with_capacity(1024),
-        ..Planner::default()
-    };
+///
+/// A search for a goal that cannot be reached would cover the world. So after `patience` gateways it goes on
+/// only if `is_reachable` says so.
+pub(crate) fn plan(
+    mesh: &mut Mesh,
+    start: Place,
+    goal: &Goal,
+    mut patience: usize,
+    is_reachable: &mut dyn FnMut(&mut Mesh) -> Result<bool>,
+) -> Result<Option<Guide>> {
+    let (progress, open) = (Vec::with_capacity(2048), BinaryHeap::with_capacity(512));
+    let mut planner = Planner { progress, open, visits: Vec::with_capacity(64), ..Planner::default() };
     let Some(first) = planner.visit(mesh, start.polygon.slot)? else { return Ok(None) };
     // The start's own tile is searched polygon by polygon, and only as far as the plan needs.
     let (mut local, mut best) = (Search::confined(start, goal), (NEVER, NO_NODE));
@@ -62,39 +71,51 @@ pub(crate) fn plan(mesh: &mut Mesh, start: Place, goal: &Goal) -> Result<Option<
         }
         if local.least() < estimate {
             if let Some(node) = local.step(mesh)? {
-                let exits: SmallVec<[_; 4]> =
-                    exits_of(mesh, node, &planner.gateways[first.clone()]).collect();
-                exits
-                    .into_iter()
-                    .for_each(|(index, cost)| planner.relax(goal, first.start + index, NO_NODE, cost));
+                gateway::leave(mesh, node, |number, point, cost| {
+                    planner.relax(goal, first + number, NO_NODE, cost, || point)
+                });
             }
             best = if local.cost() < best.0 { (local.cost(), NO_NODE) } else { best };
             continue;
         }
         planner.open.pop();
-        let (gateway, before) = (planner.gateways[index as usize], planner.progress[index as usize].cost);
+        let before = planner.progress[index as usize].cost;
         if before < 0.0 {
             continue;
         }
         planner.progress[index as usize].cost = -1.0 - before;
+        let gateway = planner.gateway(mesh, index);
         let (door, slot) = (&gateway.door, gateway.door.to.slot);
         if mesh.weight(door.to) == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
             continue;
         }
         mesh.clock.tick(3)?;
+        patience = patience.wrapping_sub(1);
+        if patience == 0 && !is_reachable(mesh)? {
+            return Ok(None);
+        }
         let Some(next) = planner.visit(mesh, slot)? else { return Ok(None) };
-        let cost = before + toll(mesh, door);
+        let cost = f64::from(before) + toll(mesh, door);
         if goal.touches(mesh, slot) && planner.may_finish(mesh, goal, door.to) {
             let total = cost + finish(mesh, gateway.arrival(mesh), goal, best.0 - cost)?;
             best = if total < best.0 { (total, index) } else { best };
         }
-        let rows = planner.rows(mesh, &gateway, next.len());
-        let row = rows.row(mesh, &gateway, &planner.gateways[next.clone()])?;
-        for (onward, step) in next.zip(row).filter(|entry| entry.1 != Packed::NEVER) {
-            planner.relax(goal, onward, index, cost + step.cost());
+        let rows = planner.rows(mesh, &gateway);
+        let (mut row, own) = (rows.row(mesh, &gateway, &mut planner.spread)?, mesh.slot(slot));
+        for (first, joined) in gateway::seams(own) {
+            for ((onward, entrance), step) in (next + first..).zip(&joined.seam.entrances.list).zip(&mut row)
+            {
+                if step != Packed::NEVER {
+                    planner
+                        .relax(goal, onward, index, cost + step.cost(), || gateway::point_of(own, entrance));
+                }
+            }
         }
     }
-    Ok((best.0 < NEVER).then(|| Guide::new(start.point, planner.stages(mesh, best))))
+    let stages = planner.stages(mesh, best);
+    let last = stages.last().map_or(start.point, |stage| stage.point);
+    let end = goal.beacon_for((last, last)).point;
+    Ok((best.0 < NEVER).then(|| Guide::new(start.point, end, best.0, goal.scale, stages)))
 }
 
 /// The cost from a place to the goal inside its tile, if it is likely to be under `limit`.
@@ -107,37 +128,40 @@ fn finish(mesh: &mut Mesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> 
 /// Works out every row that leads out of a tile into a wanted one.
 pub(crate) fn prepare(mesh: &mut Mesh, at: TileCoord, is_wanted: impl Fn(TileCoord) -> bool) -> Result<()> {
     let (mut planner, slot) = (Planner::default(), mesh.load(at)?);
-    for index in planner.visit(mesh, slot)?.unwrap_or_default() {
-        let gateway = planner.gateways[index];
+    let count = planner.visit(mesh, slot)?.map_or(0, |_| gateway::count(mesh.slot(slot)));
+    for number in 0..count {
+        let gateway = Gateway::numbered(mesh, slot, number);
         if mesh.weight(gateway.door.to) != NEVER
             && is_wanted(mesh.slot(gateway.door.to.slot).at)
-            && let Some(next) = planner.visit(mesh, gateway.door.to.slot)?
+            && planner.visit(mesh, gateway.door.to.slot)?.is_some()
         {
-            planner
-                .rows(mesh, &gateway, next.len())
-                .row(mesh, &gateway, &planner.gateways[next])
-                .map(drop)?;
+            planner.rows(mesh, &gateway).row(mesh, &gateway, &mut planner.spread).map(drop)?;
         }
     }
     Ok(())
 }
 
 impl Planner {
-    /// The gateways out of a tile, unless it has links or too many of them.
-    fn visit(&mut self, mesh: &mut Mesh, slot: u32) -> Result<Option<Range<usize>>> {
-        if let Some(known) = self.visits.get(slot as usize).and_then(|visit| visit.gateways.clone()) {
+    /// Where the progress of a tile's gateways starts, unless it has links or too many of them.
+    #[inline]
+    fn visit(&mut self, mesh: &mut Mesh, slot: u32) -> Result<Option<usize>> {
+        if let Some(known) = self.visits.get(slot as usize).and_then(|visit| visit.first) {
             return Ok(Some(known));
         }
-        let first = self.gateways.len();
-        gateways(mesh, slot, &mut self.gateways)?;
-        let range = first..self.gateways.len();
-        if range.len() > MOST_ENTRANCES || mesh.has_links && !mesh.link_ends(slot)?.is_empty() {
+        mesh.join(slot, mesh.slot(slot).tile.exit_sides)?;
+        let (first, count) = (self.progress.len(), gateway::count(mesh.slot(slot)));
+        if count > MOST_ENTRANCES || mesh.has_links && !mesh.link_ends(slot)?.is_empty() {
             return Ok(None);
         }
-        self.progress.resize(range.end, Progress { cost: NEVER, parent: NO_NODE });
+        self.progress.resize(first + count, Progress { cost: f32::INFINITY, parent: NO_NODE, slot });
         self.visits.resize(mesh.slots.len(), Visit::default());
-        self.visits[slot as usize].gateways = Some(range.clone());
-        Ok(Some(range))
+        self.visits[slot as usize].first = Some(first);
+        Ok(Some(first))
+    }
+
+    fn gateway(&self, mesh: &Mesh, index: u32) -> Gateway {
+        let slot = self.progress[index as usize].slot;
+        Gateway::numbered(mesh, slot, index as usize - self.visits[slot as usize].first.unwrap_or(0))
     }
 
     /// False if a search from a polygon would only go through its tile in vain.
@@ -157,16 +181,17 @@ impl Planner {
         finishers[mesh.polygon(from).component() as usize]
     }
 
-    fn rows(&mut self, mesh: &Mesh, gateway: &Gateway, width: usize) -> Arc<Rows> {
+    fn rows(&mut self, mesh: &Mesh, gateway: &Gateway) -> Arc<Rows> {
         let known = &mut self.visits[gateway.door.to.slot as usize].rows[gateway.door.way.side as usize];
-        known.get_or_insert_with(|| Rows::behind(mesh, gateway, width)).clone()
+        known.get_or_insert_with(|| Rows::behind(mesh, gateway)).clone()
     }
 
     #[inline]
-    fn relax(&mut self, goal: &Goal, index: usize, parent: u32, cost: f64) {
-        if cost < self.progress[index].cost {
-            self.progress[index] = Progress { cost, parent };
-            let estimate = (cost + OVERLAY_HASTE * goal.bound(self.gateways[index].point)) as f32;
+    fn relax(&mut self, goal: &Goal, index: usize, parent: u32, cost: f64, point: impl FnOnce() -> DVec2) {
+        let progress = &mut self.progress[index];
+        if (cost as f32) < progress.cost {
+            (progress.cost, progress.parent) = (cost as f32, parent);
+            let estimate = (cost + OVERLAY_HASTE * goal.bound(point())) as f32;
             self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | index as u64));
         }
     }
@@ -176,8 +201,8 @@ impl Planner {
             self.progress.get(index as usize).map(|known| known.parent)
         });
         let stages = chain.take_while(|&index| index != NO_NODE).map(|index| {
-            let Place { polygon, point, .. } = self.gateways[index as usize].arrival(mesh);
-            let remaining = total + 1.0 + self.progress[index as usize].cost;
+            let Place { polygon, point, .. } = self.gateway(mesh, index).arrival(mesh);
+            let remaining = total + 1.0 + f64::from(self.progress[index as usize].cost);
             Stage {
                 component: mesh.component_of(polygon),
                 point,

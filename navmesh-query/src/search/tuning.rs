@@ -8,16 +8,22 @@ pub(super) const HASTE: f64 = 1.04;
 pub(super) const GUIDED_HASTE: f64 = 1.08;
 pub(super) const OVERLAY_HASTE: f64 = 1.1;
 
-/// A small polygon is entered once, and a larger one by each of its portals. The overlay's rows need not be as
-/// exact, and take a polygon with no side longer than this for small.
+/// A small polygon is entered once, and a larger one by each of its portals. The overlay need not be as exact
+/// as a path, and takes a polygon with no side longer than this for small.
 pub(super) const ROUGHLY_SMALL: i16 = 1400;
 /// In a door no wider than this, it hardly matters where the path bends.
 pub(super) const NARROW: i32 = 320;
 
-/// A trip this long goes to the overlay at once, and a shorter one after this many steps.
-pub(crate) const LONG_TRIP: f64 = 96.0 * SCALE;
-pub(crate) const FIRST_TRY: usize = 400;
+/// A trip of this many blocks goes to the overlay at once. A shorter one is searched for a glance, then
+/// perhaps checked on the component graph, and then searched for some more steps.
+pub(crate) const LONG_TRIP: f64 = 96.0;
+pub(crate) const GLANCE: usize = 64;
+pub(crate) const FIRST_TRY: usize = 256;
+/// How many gateways a plan may expand for each block of the trip before the component graph is asked.
+pub(crate) const GATEWAYS_A_BLOCK: f64 = 0.75;
 
 /// How far along the plan a guided search aims, and how near it must come to an entrance to commit.
 pub(super) const AIM_AHEAD: f64 = 48.0 * SCALE;
 pub(super) const AT_ENTRANCE: f64 = 16.0 * SCALE;
+/// A search does not aim past a part of the plan that is this much longer than the straight line.
+pub(super) const DETOUR: f64 = 8.0 * SCALE;

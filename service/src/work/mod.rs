@@ -10,6 +10,7 @@ use std::num::NonZero;
 use navmesh_query::Cancel;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+use lane::Waits;
 pub use lane::{Lane, Ticket};
 pub use spread::{on_pool, on_threads};
 
@@ -35,13 +36,21 @@ impl Work {
     pub fn new(bounds: &Bounds) -> Result<Self, ThreadPoolBuildError> {
         let pool =
             |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
-        let lane = |name, threads, patience| Lane::new(name, threads, bounds.max_queue, patience);
+        let lane = |name, threads, fair, longest| {
+            Lane::new(name, threads, bounds.max_queue, Waits { fair, longest })
+        };
+        let Bounds { query_timeout, client_timeout, warm_timeout, .. } = *bounds;
         Ok(Self {
-            // A search that starts has half of its time left.
-            searches: lane("searches", bounds.max_searches.unwrap_or(4 * cores()), bounds.query_timeout / 2),
-            bulk: lane("bulk", 4 * cores(), bounds.client_timeout),
-            warming: lane("warming", 1, bounds.warm_timeout),
-            lookups: lane("lookups", 1, bounds.client_timeout),
+            // A search that starts has half of its time left. The first ones of a cold start are the slowest.
+            searches: lane(
+                "searches",
+                bounds.max_searches.unwrap_or(4 * cores()),
+                query_timeout / 4,
+                query_timeout / 2,
+            ),
+            bulk: lane("bulk", 4 * cores(), query_timeout / 20, client_timeout),
+            warming: lane("warming", 1, warm_timeout, warm_timeout),
+            lookups: lane("lookups", 1, client_timeout, client_timeout),
             batch_pool: pool("batch")?,
             warm_pool: pool("warm")?,
         })

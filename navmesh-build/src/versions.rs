@@ -1,0 +1,91 @@
+//! The versions of one tile that the cache holds.
+//!
+//! A long batch reads an older snapshot than the ticks that overtake it. With room for one version, each would
+//! throw out the other's tile at every query. So a version stays for as long as a snapshot that uses it.
+
+use std::sync::{Arc, OnceLock};
+
+use navmesh_world::World;
+use navmesh_world::raw::Presence;
+use smallvec::SmallVec;
+
+use crate::budget::TooComplex;
+use crate::cached::CachedTile;
+
+const MOST_VERSIONS: usize = 8;
+
+/// Whoever comes first builds, and the others wait.
+pub(crate) type Build = Arc<OnceLock<Result<Arc<CachedTile>, TooComplex>>>;
+
+struct Version {
+    stamp: u64,
+    build: Build,
+    /// The snapshot that has used it for longest.
+    user: Presence,
+}
+
+impl Version {
+    fn tile(&self) -> Option<&Arc<CachedTile>> {
+        self.build.get()?.as_ref().ok()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Versions(SmallVec<[Version; 1]>);
+
+impl Versions {
+    #[inline]
+    fn find(&mut self, stamp: u64, world: &World) -> Option<&Version> {
+        let index = self.0.iter().position(|version| version.stamp == stamp)?;
+        if !self.0[index].user.is_held() {
+            self.0[index].user = world.presence();
+        }
+        Some(&self.0[index])
+    }
+
+    #[inline]
+    pub fn ready(&mut self, stamp: u64, world: &World) -> Option<Arc<CachedTile>> {
+        let tile = self.find(stamp, world)?.tile().cloned();
+        // Only a later version may clear out earlier ones: between two snapshots, the latest has no user.
+        if self.0.len() > 1 {
+            self.0.retain(|version| version.stamp >= stamp || version.user.is_held());
+        }
+        tile
+    }
+
+    /// The build of a version, which is added if it is new.
+    pub fn claim(&mut self, stamp: u64, world: &World) -> Build {
+        if let Some(version) = self.find(stamp, world) {
+            return version.build.clone();
+        }
+        let latest = self.0.iter().map(|version| version.stamp).fold(stamp, u64::max);
+        self.0.retain(|version| version.stamp == latest || version.user.is_held());
+        if self.0.len() == MOST_VERSIONS {
+            self.0.remove(0);
+        }
+        let build = Build::default();
+        self.0.push(Version { stamp, build: build.clone(), user: world.presence() });
+        build
+    }
+
+    pub fn remove(&mut self, stamp: u64) {
+        self.0.retain(|version| version.stamp != stamp);
+    }
+
+    /// Drops the versions that are built and in no query's hands, and counts them.
+    pub fn evict(&mut self) -> usize {
+        let before = self.0.len();
+        self.0.retain(|version| {
+            version.build.get().is_none() || version.tile().is_some_and(|tile| Arc::strong_count(tile) > 1)
+        });
+        before - self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = &Arc<CachedTile>> {
+        self.0.iter().filter_map(Version::tile)
+    }
+}
