@@ -5,50 +5,109 @@ use navmesh_build::is_climbable;
 use navmesh_build::units::STRIDE;
 use navmesh_world::raw::TileCoord;
 
-use super::Walker;
 use super::walker::{SAMPLE, SLACK, THIN};
+use super::{NO_HEIGHTS, Walker};
 use crate::answer::{Action, Waypoint};
 use crate::error::Result;
+use crate::pathfinder::Pathfinder;
 use crate::prices::NEVER;
-use crate::rules::SCALE;
+use crate::rules::{SCALE, position};
 
 const LONGEST_JUMP: f64 = 2.5;
 const WIDEST_GAP: f64 = 1.0 + SAMPLE / 2.0;
 const LONGEST_LEVEL_CLIMB: f64 = 1.5;
 
+/// What the check of one stretch found.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Finding {
+    /// Whether a body that comes from the stretch before can make it.
+    pub can_pass: bool,
+    /// Whether a body that begins with this stretch can.
+    pub can_begin: bool,
+    /// The lowest and the highest block that this depends on.
+    pub heights: [i32; 2],
+}
+
+impl Pathfinder {
+    /// Checks the stretches that lead to these waypoints, in order, as far as the first that
+    /// [`check_occlusion`](Self::check_occlusion) from `start` takes for blocked.
+    #[doc(hidden)]
+    pub fn check_stretches(
+        &mut self,
+        waypoints: &[Waypoint],
+        start: usize,
+        indices: &[usize],
+    ) -> Result<Vec<Finding>> {
+        self.ask(|mesh| {
+            let (mut walker, mut findings) = (Walker::new(mesh), Vec::new());
+            let escape_end = walker.escape_end(waypoints);
+            for &index in indices {
+                let from = position("waypoints.position", waypoints[index - 1].position)?;
+                position("waypoints.position", waypoints[index].position)?;
+                walker.mesh.voxels.heights = NO_HEIGHTS;
+                walker.is_wary = index > escape_end;
+                let can_pass = walker.can_pass(waypoints, index)?;
+                let can_begin = can_pass && (!walks_on(waypoints, index) || walker.stands(from)?);
+                findings.push(Finding { can_pass, can_begin, heights: walker.mesh.voxels.heights });
+                if !can_pass || index - 1 == start && !can_begin {
+                    break;
+                }
+            }
+            Ok(findings)
+        })
+    }
+}
+
+/// Whether a stretch is a walk after a walk, which has left the body standing at its start.
+fn walks_on(waypoints: &[Waypoint], index: usize) -> bool {
+    waypoints[index - 1..=index].iter().all(|waypoint| waypoint.action == Action::Walk)
+}
+
 impl Walker<'_> {
     /// The first waypoint after `start` whose stretch is blocked.
     pub fn first_blocked(&mut self, waypoints: &[Waypoint], start: usize) -> Result<Option<usize>> {
-        // A path may begin by walking out of forbidden ground, and then its labels say so.
-        let is_escape =
-            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.mesh.prices.forbids(label));
-        let escape_end = waypoints.iter().skip(1).take_while(is_escape).count();
+        let escape_end = self.escape_end(waypoints);
         for index in start.saturating_add(1)..waypoints.len() {
-            let (before, waypoint) = (&waypoints[index - 1], &waypoints[index]);
-            let (from, to) = (DVec3::from(before.position), DVec3::from(waypoint.position));
             self.is_wary = index > escape_end;
-            let can = match waypoint.action {
-                Action::Walk => {
-                    let is_fresh = index == start + 1 || before.action != Action::Walk;
-                    (!is_fresh || self.stands(from)?) && self.walk(from, to)?.is_none()
-                }
-                Action::Jump => self.can_jump(from, to)?,
-                Action::Climb => self.can_climb(from, to)?,
-                Action::Custom => self.can_cross_link(from, to, waypoint.label())?,
-                Action::Fly => self.can_fly(from, to)?,
-                Action::Swim => self.can_swim(from, to)?,
-            };
-            let is_last = index + 1 == waypoints.len();
-            let must_stand = match waypoint.action {
-                Action::Fly | Action::Swim => false,
-                Action::Climb => is_last || waypoints[index + 1].action != Action::Climb,
-                _ => is_last,
-            };
-            if !can || must_stand && !self.stands(to)? {
+            let must_stand = index == start + 1 && walks_on(waypoints, index);
+            if must_stand && !self.stands(waypoints[start].position.into())?
+                || !self.can_pass(waypoints, index)?
+            {
                 return Ok(Some(index));
             }
         }
         Ok(None)
+    }
+
+    /// A path may begin by walking out of forbidden ground, and then its labels say so up to this waypoint.
+    fn escape_end(&self, waypoints: &[Waypoint]) -> usize {
+        let is_escape =
+            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.mesh.prices.forbids(label));
+        waypoints.iter().skip(1).take_while(is_escape).count()
+    }
+
+    /// Whether a body that has made the stretch before can make the one that leads to the waypoint `index`.
+    fn can_pass(&mut self, waypoints: &[Waypoint], index: usize) -> Result<bool> {
+        let waypoint = &waypoints[index];
+        let (from, to) = (DVec3::from(waypoints[index - 1].position), DVec3::from(waypoint.position));
+        let can = match waypoint.action {
+            Action::Walk => {
+                (walks_on(waypoints, index) || self.stands(from)?) && self.walk(from, to)?.is_none()
+            }
+            Action::Jump => self.can_jump(from, to)?,
+            Action::Climb => self.can_climb(from, to)?,
+            Action::Custom => self.can_cross_link(from, to, waypoint.label())?,
+            Action::Fly => self.can_fly(from, to)?,
+            Action::Swim => self.can_swim(from, to)?,
+        };
+        let is_last = index + 1 == waypoints.len();
+        let must_stand = match waypoint.action {
+            Action::Fly | Action::Swim => false,
+            Action::Climb => is_last || waypoints[index + 1].action != Action::Climb,
+            _ => is_last,
+        };
+        Ok(can && (!must_stand || self.stands(to)?))
     }
 
     /// Whether the body is free all along a level or a vertical line.
@@ -142,6 +201,9 @@ impl Walker<'_> {
 
     fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
         let reach = self.radius + 0.3 + 2.0 * SLACK + SAMPLE;
+        for end in [from, to] {
+            self.mesh.voxels.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
+        }
         let links =
             self.mesh.world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
         let joins = |a: DVec3, b: DVec3| a.distance(from) <= reach && b.distance(to) <= reach;

@@ -1,9 +1,12 @@
 //! Questions that are answered from the blocks and parts themselves, without a tile. Lengths are in blocks.
 
 mod check;
+mod cubes;
 mod sight;
 mod surroundings;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod walker;
 
 use std::sync::Arc;
@@ -26,6 +29,7 @@ use crate::rules::SCALE;
 const OVERHANG: f64 = 0.25;
 const OVERHANG_UP: f64 = 0.5;
 const CHUNKS_AT_HAND: usize = 8;
+const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
 
 /// Reads a world, and keeps the last chunks at hand.
 pub(crate) struct Voxels {
@@ -33,11 +37,13 @@ pub(crate) struct Voxels {
     opens_doors: bool,
     chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CHUNKS_AT_HAND]>,
     parts: Option<(TileCoord, Vec<Arc<PlacedPart>>)>,
+    /// The lowest and the highest block that has been read.
+    heights: [i32; 2],
 }
 
 impl Voxels {
     pub fn new(world: &World, opens_doors: bool) -> Self {
-        Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None }
+        Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
     }
 
     /// `None` is unsent.
@@ -66,13 +72,26 @@ impl Voxels {
         clock: &Clock,
         ask: impl FnOnce(&Block, &Block) -> T,
     ) -> Result<Option<T>> {
+        self.note_heights(at.y - 1, at.y);
         let (x, z) = ((at.x & 15) as usize, (at.z & 15) as usize);
         let chunk = self.chunk(ChunkCoord::of_block(at.x, at.z), clock)?;
         Ok(chunk.map(|chunk| ask(chunk.block(x, at.y, z), chunk.block(x, at.y - 1, z))))
     }
 
+    fn note_heights(&mut self, low: i32, high: i32) {
+        self.heights = [self.heights[0].min(low), self.heights[1].max(high)];
+    }
+
+    /// The first and the last of the blocks that may touch a box, which are about to be read.
+    fn blocks_near(&mut self, min: DVec3, max: DVec3) -> (IVec3, IVec3) {
+        let [first, last] = [min - DVec3::new(OVERHANG, OVERHANG_UP, OVERHANG), max + OVERHANG]
+            .map(|corner| IVec3::new(floor(corner.x), floor(corner.y), floor(corner.z)));
+        self.note_heights(first.y, last.y);
+        (first, last)
+    }
+
     fn parts_near(&mut self, point: DVec3) -> &[Arc<PlacedPart>] {
-        let at = TileCoord::of_block(point.x.floor() as i32, point.z.floor() as i32);
+        let at = TileCoord::of_block(floor(point.x), floor(point.z));
         if self.world.has_parts() && self.parts.as_ref().is_none_or(|known| known.0 != at) {
             self.parts = Some((at, self.world.parts_near(at)));
         }
@@ -88,8 +107,7 @@ impl Voxels {
         clock: &mut Clock,
     ) -> Result<()> {
         found.clear();
-        let first = (min - DVec3::new(OVERHANG, OVERHANG_UP, OVERHANG)).floor().as_ivec3();
-        let last = (max + OVERHANG).floor().as_ivec3();
+        let (first, last) = self.blocks_near(min, max);
         let (low, high, opens_doors) = (first.y.max(MIN_Y), last.y.min(MAX_Y), self.opens_doors);
         for z in first.z..=last.z {
             for x in first.x..=last.x {
@@ -104,9 +122,7 @@ impl Voxels {
                     continue;
                 };
                 for (y, section) in (low >> 4..=high >> 4).filter_map(|y| Some((y * 16, chunk.section(y)?))) {
-                    let window =
-                        (u32::MAX << (low - y).max(0) & u32::MAX >> (31 - (high - y).min(15))) as u16;
-                    gather_column(section, IVec3::new(x, y, z), window, opens_doors, found);
+                    gather_column(section, IVec3::new(x, y, z), window(y, low, high), opens_doors, found);
                 }
             }
         }
@@ -138,6 +154,19 @@ impl Voxels {
     }
 }
 
+/// Rounds down without the library call that `f64::floor` is on a plain x86-64.
+#[inline]
+fn floor(value: f64) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub(i32::from(f64::from(whole) > value))
+}
+
+/// The bits of the heights from `low` to `high`, in a section that has some of them and starts at `base`.
+#[inline]
+fn window(base: i32, low: i32, high: i32) -> u16 {
+    (u32::MAX << (low - base).max(0) & u32::MAX >> (31 - (high - base).min(15))) as u16
+}
+
 /// Adds the blocks of one column of a section whose bits are in `window`. `base` is its lowest block.
 fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool, found: &mut Surroundings) {
     let (x, z, masks) = ((base.x & 15) as usize, (base.z & 15) as usize, section.masks());
@@ -152,7 +181,10 @@ fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool,
             bits &= carried;
         }
     }
-    for y in (0..16).filter(|y| (masks.special[column] & window) >> y & 1 == 1) {
+    let mut special = masks.special[column] & window;
+    while special != 0 {
+        let y = special.trailing_zeros();
+        special &= special - 1;
         let (block, corner) = (section.block(x, y as usize, z), corner(y));
         let source = Source::Block(base + IVec3::Y * y as i32);
         let mut add = |boxes: &[navmesh_world::raw::Cuboid], kind: Kind| {

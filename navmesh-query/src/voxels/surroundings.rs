@@ -11,6 +11,7 @@ use crate::rules::SCALE;
 
 /// A tile may take a floor this near for a place's own, on a rotated part. In units.
 const LATTICE_PLAY: f64 = 24.0;
+const MODIFIER_MARGIN: DVec3 = DVec3::new(0.0, MODIFIER_REACH as f64 / SCALE, 0.0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -92,12 +93,7 @@ impl Surroundings {
 
     /// Adds a part if it comes near a box.
     pub fn add_part(&mut self, part: &Arc<PlacedPart>, min: DVec3, max: DVec3) {
-        let margin = DVec3::Y * f64::from(MODIFIER_REACH) / SCALE;
-        let reach = DMat3::from_quat(part.rotation).abs() * part.half;
-        let (low, high) = (part.centre - reach, part.centre + reach);
-        if (low - margin).cmpgt(max).any() || (high + margin).cmplt(min).any() {
-            return;
-        }
+        let Some((low, high)) = comes_near(part, min, max) else { return };
         let (prism, index) = (Prism::new(part, DVec3::ZERO), self.parts.len());
         self.parts.push(part.clone());
         if !prism.upright {
@@ -107,7 +103,7 @@ impl Surroundings {
             self.push(low, high, Kind::Solid, Source::Part(index));
         }
         if part.label.is_some() {
-            self.push(low - margin, high + margin, Kind::Modifier, Source::Part(index));
+            self.push(low - MODIFIER_MARGIN, high + MODIFIER_MARGIN, Kind::Modifier, Source::Part(index));
         }
     }
 
@@ -153,6 +149,14 @@ impl Surroundings {
     pub fn over(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = &Thing> + Clone {
         self.things.iter().filter(move |thing| thing.is_over(centre, radius))
     }
+}
+
+/// The corners of the upright box round a part, if the part or its label may touch another box.
+pub(super) fn comes_near(part: &PlacedPart, min: DVec3, max: DVec3) -> Option<(DVec3, DVec3)> {
+    let reach = DMat3::from_quat(part.rotation).abs() * part.half;
+    let (low, high) = (part.centre - reach, part.centre + reach);
+    let is_apart = (low - MODIFIER_MARGIN).cmpgt(max).any() || (high + MODIFIER_MARGIN).cmplt(min).any();
+    (!is_apart).then_some((low, high))
 }
 
 /// The fractions of a segment between which it is strictly inside a box. They may lie outside 0 to 1.

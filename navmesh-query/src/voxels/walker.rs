@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_build::units::{HEIGHT_SLACK, SLOPE_SLACK, TOUCH};
 
+use super::cubes::Cubes;
 use super::surroundings::passage;
 use super::{Kind, Source, Surroundings, Thing};
 use crate::error::Result;
@@ -17,6 +18,8 @@ pub(super) const SLACK: f64 = HEIGHT_SLACK / SCALE;
 pub(super) const SAMPLE: f64 = 1.0 / 16.0;
 /// How much further than its radius the body may go on its rim.
 const HANG: f64 = 0.5;
+/// How often the height may change at one distance before the body moves on.
+const MOST_RETRIES: usize = 8;
 
 /// The body is at height `y` from a distance on.
 #[derive(Clone, Copy, Debug)]
@@ -27,28 +30,60 @@ pub(crate) struct Level {
 
 /// The body on its way.
 #[derive(Clone, Copy)]
-struct State {
+pub(super) struct State {
     /// The distance covered.
-    at: f64,
-    y: f64,
+    pub at: f64,
+    pub y: f64,
     /// Where it was a moment ago.
-    behind: DVec2,
+    pub behind: DVec2,
     /// Since when its centre has had no floor.
-    hangs_since: f64,
+    pub hangs_since: f64,
+}
+
+/// Rising fractions of a segment, of which the last is 1.
+pub(super) type Cuts = Vec<f64>;
+
+/// Up to a block of a walk, whose surroundings are gathered at once.
+pub(super) struct Piece {
+    from: DVec2,
+    heading: DVec2,
+    /// Distances along the walk.
+    start: f64,
+    end: f64,
+    /// The corners of all that the body may meet on it, or rise or fall to.
+    pub room: (DVec3, DVec3),
+}
+
+impl Piece {
+    pub fn ends(&self) -> [DVec2; 2] {
+        [self.start, self.end].map(|at| self.from + self.heading * at)
+    }
+
+    /// The distance of a cut, and the point halfway to it from the distance `at`.
+    #[inline]
+    pub fn span(&self, at: f64, cut: f64) -> (f64, DVec2) {
+        let until = if cut < 1.0 { self.start + (self.end - self.start) * cut } else { self.end };
+        (until, self.from + self.heading * ((at + until) / 2.0))
+    }
 }
 
 pub(crate) struct Walker<'a> {
     pub(super) mesh: &'a mut Mesh,
     pub(super) near: Surroundings,
+    pub(super) cubes: Cubes,
+    /// Off, it takes cubes as it does any other box, which is the slow oracle of the tests.
+    pub(super) reads_masks: bool,
     /// A hair less than the body's, so that touching is not colliding.
     pub(super) radius: f64,
     pub(super) height: f64,
     pub(super) step: f64,
-    drop: f64,
+    pub(super) drop: f64,
     /// Whether forbidden ground stops it.
     pub(super) is_wary: bool,
     /// Whether it stays up over a hole that is exactly as wide as the body.
     may_bridge: bool,
+    /// Whether it has met such a hole.
+    could_bridge: bool,
     levels: Vec<Level>,
     /// Scaffolding that it walked into and might have stepped on to.
     forks: Vec<State>,
@@ -62,12 +97,15 @@ impl<'a> Walker<'a> {
         Self {
             mesh,
             near,
+            cubes: Cubes::default(),
+            reads_masks: true,
             radius: radius - THIN,
             height,
             step,
             drop,
             is_wary: true,
             may_bridge: false,
+            could_bridge: false,
             levels: Vec::new(),
             forks: Vec::new(),
         }
@@ -89,30 +127,32 @@ impl<'a> Walker<'a> {
     /// Where the body stops on the straight way to `to`, or `None` if it arrives there.
     pub fn walk(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
         // The thinner body drops into a hole that the real one only touches the sides of.
-        let mut first_stop = None;
-        for may_bridge in [false, true] {
-            self.may_bridge = may_bridge;
-            let Some(stop) = self.try_forks(from, to)? else { return Ok(None) };
-            first_stop = first_stop.or(Some(stop));
+        (self.may_bridge, self.could_bridge) = (false, false);
+        let stop = self.try_forks(from, to)?;
+        if stop.is_none() || !self.could_bridge {
+            return Ok(stop);
         }
-        Ok(first_stop)
+        self.may_bridge = true;
+        Ok(self.try_forks(from, to)?.and(stop))
     }
 
     fn try_forks(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
-        self.levels = vec![Level { from: 0.0, y: from.y }];
-        self.forks = vec![State { at: 0.0, y: from.y, behind: from.xz(), hangs_since: 0.0 }];
+        self.levels.clear();
+        self.levels.push(Level { from: 0.0, y: from.y });
+        self.forks.clear();
+        self.forks.push(State { at: 0.0, y: from.y, behind: from.xz(), hangs_since: 0.0 });
         let (mut first_stop, mut tried) = (None, Vec::new());
         while let Some(fork) = self.forks.pop() {
             if tried.contains(&(fork.at, fork.y)) {
                 continue;
             }
-            tried.push((fork.at, fork.y));
             self.levels.retain(|level| level.from <= fork.at);
             self.levels.push(Level { from: fork.at, y: fork.y });
             let (stop, is_through) = self.follow(from.xz(), to.xz(), fork)?;
             if is_through && self.arrives(stop.y, to)? {
                 return Ok(None);
             }
+            tried.push((fork.at, fork.y));
             first_stop = first_stop.or(Some(stop));
         }
         Ok(first_stop)
@@ -162,34 +202,57 @@ impl<'a> Walker<'a> {
 
     /// Gathers what is near the body between two positions, and some way below and above it.
     pub(super) fn look_round(&mut self, a: DVec3, b: DVec3, below: f64, above: f64) -> Result<()> {
-        let wide = self.radius + 2.0 * THIN;
-        let (min, max) = (
-            a.min(b) - DVec3::new(wide, below, wide),
-            a.max(b) + DVec3::new(wide, self.height + above, wide),
-        );
+        let (min, max) = self.room(a, b, below, above);
         self.mesh.voxels.gather(min, max, &mut self.near, &mut self.mesh.clock)
+    }
+
+    fn room(&self, a: DVec3, b: DVec3, below: f64, above: f64) -> (DVec3, DVec3) {
+        let wide = self.radius + 2.0 * THIN;
+        (a.min(b) - DVec3::new(wide, below, wide), a.max(b) + DVec3::new(wide, self.height + above, wide))
+    }
+
+    /// How far below the feet a floor may hold the centre.
+    pub(super) fn depth(&self) -> f64 {
+        self.drop.max(self.step + 2.0 * (self.radius + THIN)) + SLACK
     }
 
     /// The last position on the line, and whether it is the end.
     fn follow(&mut self, from: DVec2, to: DVec2, mut state: State) -> Result<(DVec3, bool)> {
         let (length, heading) = (from.distance(to), (to - from).normalize_or_zero());
         let lifted = |point: DVec2, y: f64| DVec3::new(point.x, y, point.y);
-        let depth = self.drop.max(self.step + 2.0 * (self.radius + THIN)) + SLACK;
-        let mut cuts = Vec::new();
+        let (depth, mut cuts) = (self.depth(), Cuts::new());
         while state.at < length {
             let end = length.min(state.at + 1.0);
-            let (a, b) = (from + heading * state.at, from + heading * end);
-            self.look_round(lifted(state.behind, state.y), lifted(b, state.y), depth, self.step + 0.5)?;
+            let [a, b] = [state.behind, from + heading * end].map(|point| lifted(point, state.y));
+            let piece =
+                Piece { from, heading, start: state.at, end, room: self.room(a, b, depth, self.step + 0.5) };
+            if self.reads_masks
+                && let Some(next) = self.cross_cubes(&piece, state, &mut cuts)?
+            {
+                if next.y != state.y {
+                    self.levels.push(Level { from: next.at, y: next.y });
+                }
+                state = next;
+                continue;
+            }
+            self.mesh.voxels.gather(piece.room.0, piece.room.1, &mut self.near, &mut self.mesh.clock)?;
+            let [a, b] = piece.ends();
             self.find_cuts(a, b, &mut cuts);
-            let start = state.at;
             for &cut in &cuts {
-                let until = if cut < 1.0 { start + (end - start) * cut } else { end };
-                let (point, y) = (from + heading * f64::midpoint(state.at, until), state.y);
+                let ((until, point), y) = (piece.span(state.at, cut), state.y);
                 let floor = self.advance(state, point)?;
                 if let Some(floor) = floor.filter(|&floor| floor != y) {
                     // What was gathered does not reach far enough above or below the new height.
                     self.levels.push(Level { from: state.at, y: floor });
-                    state = State { y: floor, behind: point, ..state };
+                    // On a slope, each of two heights may gather the cuts that lead to the other.
+                    let is_stuck =
+                        self.levels.iter().nth_back(MOST_RETRIES).is_some_and(|l| l.from == state.at);
+                    state = State {
+                        at: if is_stuck { until } else { state.at },
+                        y: floor,
+                        behind: point,
+                        ..state
+                    };
                     break;
                 }
                 let is_held = |floor: f64| {
@@ -213,7 +276,7 @@ impl<'a> Walker<'a> {
     }
 
     /// The rising fractions of a segment, up to 1, at which what the body or its centre is over changes.
-    pub(super) fn find_cuts(&self, a: DVec2, b: DVec2, cuts: &mut Vec<f64>) {
+    pub(super) fn find_cuts(&self, a: DVec2, b: DVec2, cuts: &mut Cuts) {
         cuts.clear();
         for thing in &self.near.things {
             for radius in [self.radius, 0.0] {
@@ -230,11 +293,7 @@ impl<'a> Walker<'a> {
             let samples = (a.distance(b) / SAMPLE).ceil();
             cuts.extend((1..samples as u32).map(|sample| f64::from(sample) / samples));
         }
-        let least = 1e-6 / a.distance(b);
-        cuts.retain(|cut| (least..1.0 - least).contains(cut));
-        cuts.sort_unstable_by(f64::total_cmp);
-        cuts.dedup_by(|later, earlier| *later - *earlier < least);
-        cuts.push(1.0);
+        order_cuts(cuts, a.distance(b));
     }
 
     /// The solid that is in the way of a body with its feet at a height, or the highest of them.
@@ -281,7 +340,9 @@ impl<'a> Walker<'a> {
         let (y, radius, slack) = (state.y, self.radius, self.slack());
         self.near.focus(point, radius);
         let floor = self.floor_from(point, y);
-        let floor = if self.may_bridge && self.bridges(point, y, floor) { Some(y) } else { floor };
+        let bridges = self.bridges(point, y, floor);
+        self.could_bridge |= bridges;
+        let floor = if self.may_bridge && bridges { Some(y) } else { floor };
 
         let is_new = |thing: &&Thing| thing.kind == Kind::Platform && !thing.is_over(state.behind, radius);
         let fits = |&top: &f64| {
@@ -317,7 +378,7 @@ impl<'a> Walker<'a> {
         !self.collides(state.behind, state.y, top)
     }
 
-    fn forbids(&self, labels: Labels) -> bool {
+    pub(super) fn forbids(&self, labels: Labels) -> bool {
         self.is_wary && self.mesh.prices.walk(Tag::new(labels, 0)) == NEVER
     }
 
@@ -359,6 +420,15 @@ impl<'a> Walker<'a> {
         let Mesh { voxels, clock, prices, .. } = &mut *self.mesh;
         Ok(voxels.read(at, clock, |block, _| prices.floor(&block.name) == NEVER)? == Some(true))
     }
+}
+
+/// Sorts the fractions of a segment of this length, drops those that make no span, and ends them with 1.
+pub(super) fn order_cuts(cuts: &mut Cuts, length: f64) {
+    let least = 1e-6 / length;
+    cuts.retain(|cut| (least..1.0 - least).contains(cut));
+    cuts.sort_unstable_by(f64::total_cmp);
+    cuts.dedup_by(|later, earlier| *later - *earlier < least);
+    cuts.push(1.0);
 }
 
 /// Of two that are level, one that can be stood on.
