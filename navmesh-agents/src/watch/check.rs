@@ -3,27 +3,31 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
-use navmesh_query::{Limits, Navigator, Options, QueryError};
+use navmesh_query::{Limits, Navigator, QueryError};
 use navmesh_world::World;
 
 use super::events::EventKind;
-use super::index::Stretches;
 use super::state::State;
+use super::verdicts::Verdict;
 use super::{KeptPath, PathId, Watchlist};
 
 /// One call checks for about this long, so that the first events need not wait for the last.
 const ROUND: Duration = Duration::from_millis(1);
 /// After this many checks in a row that could not run, a path waits for the next change near it.
 const MAX_FAILURES: u8 = 20;
-/// A check may need every tile under the path, whatever its search was allowed to build.
-const MAX_TILES: u32 = 4096;
 
-struct Case {
+pub(super) struct Case {
     id: PathId,
     path: KeptPath,
-    suspect: Stretches,
+    /// The first stretch that is known to be blocked.
+    blocked: Option<usize>,
+    /// The stretches before it that have to be checked.
+    stale: Vec<usize>,
     world: World,
 }
+
+/// A stretch, its verdict, and the heights that the verdict depends on.
+type Finding = (usize, Verdict, [i32; 2]);
 
 impl Watchlist {
     /// Checks the paths that have waited longest, for about a millisecond, and records their events. After
@@ -33,10 +37,10 @@ impl Watchlist {
         let started = Instant::now();
         let next_case = || self.state.lock().next_case();
         while let Some(case) = next_case() {
-            let verdict = catch_unwind(AssertUnwindSafe(|| case.first_blocked(navigator, limits)));
+            let findings = catch_unwind(AssertUnwindSafe(|| case.examine(navigator, limits)));
             let mut state = self.state.lock();
             state.in_check = None;
-            state.conclude(&case, verdict.unwrap_or_else(|panic| resume_unwind(panic)))?;
+            state.conclude(&case, findings.unwrap_or_else(|panic| resume_unwind(panic)))?;
             if started.elapsed() > ROUND {
                 break;
             }
@@ -46,68 +50,75 @@ impl Watchlist {
 }
 
 impl Case {
-    /// The stretches before the suspect ones are as they were. Those after are too if the path was clear,
-    /// but behind a blocked waypoint they have not been looked at.
-    fn first_blocked(&self, navigator: &Navigator, limits: &Limits) -> Result<Option<usize>, QueryError> {
-        let KeptPath { waypoints, blocked, progress, options, .. } = &self.path;
-        let (first, end) = (self.suspect.first.max(progress + 1), waypoints.len() - 1);
-        let last = match *blocked {
-            Some(blocked) if *progress < blocked && blocked < first => return Ok(Some(blocked)),
-            Some(_) => end,
-            None => self.suspect.last.min(end),
-        };
-        if first > last {
-            return Ok(None);
+    /// Checks the stale stretches as far as the first blocked one.
+    pub fn examine(&self, navigator: &Navigator, limits: &Limits) -> Result<Vec<Finding>, QueryError> {
+        if self.stale.is_empty() {
+            return Ok(Vec::new());
         }
-        let mut options = Options::clone(options);
-        options.max_tiles = MAX_TILES;
-        navigator
-            .pathfinder(&self.world, &options, limits.clone())?
-            .check_occlusion(&waypoints[..=last], first - 1)
+        let KeptPath { waypoints, progress, options, .. } = &self.path;
+        let mut pathfinder = navigator.pathfinder(&self.world, options, limits.clone())?;
+        let found = pathfinder.check_stretches(waypoints, *progress, &self.stale)?;
+        let findings = self.stale.iter().zip(found).map(|(&index, found)| {
+            let verdict = match (found.can_pass, found.can_begin) {
+                (false, _) => Verdict::Blocked,
+                (true, false) => Verdict::ClearInPassing,
+                (true, true) => Verdict::Clear,
+            };
+            (index, verdict, found.heights)
+        });
+        Ok(findings.collect())
     }
 }
 
 impl State {
-    fn next_case(&mut self) -> Option<Case> {
+    pub fn next_case(&mut self) -> Option<Case> {
         while let Some(id) = self.suspects.pop_front() {
             let Some(kept) = self.paths.get_mut(&id) else { continue };
             kept.queued = false;
-            if let Some(suspect) = kept.suspect.take() {
+            if std::mem::take(&mut kept.is_suspect) {
                 self.in_check = Some(id);
-                return Some(Case { id, path: kept.path.clone(), suspect, world: self.world.clone() });
+                let (blocked, stale) = kept.verdicts.begin_check(kept.path.progress);
+                return Some(Case { id, path: kept.path.clone(), blocked, stale, world: self.world.clone() });
             }
         }
         None
     }
 
-    fn conclude(
+    pub fn conclude(
         &mut self,
         case: &Case,
-        verdict: Result<Option<usize>, QueryError>,
+        findings: Result<Vec<Finding>, QueryError>,
     ) -> Result<(), QueryError> {
         let Some(kept) = self.paths.get_mut(&case.id).filter(|kept| kept.path.computed == case.path.computed)
         else {
             return Ok(());
         };
-        kept.failures = if verdict.is_ok() { 0 } else { kept.failures.saturating_add(1) };
-        match verdict {
-            // The walker passed that waypoint during the check.
-            Ok(Some(blocked)) if blocked <= kept.path.progress => self.suspect(case.id, Stretches::ALL),
-            Ok(blocked) if blocked != kept.path.blocked => {
-                let changes = [(EventKind::Unblocked, kept.path.blocked), (EventKind::Blocked, blocked)];
-                kept.path.blocked = blocked;
-                for (kind, index) in changes.into_iter().filter(|(_, index)| index.is_some()) {
-                    self.events.push(kind, case.id, index, case.world.revision());
-                }
-            }
-            Ok(_) => {}
+        kept.failures = if findings.is_ok() { 0 } else { kept.failures.saturating_add(1) };
+        let findings = match findings {
+            Ok(findings) => findings,
             Err(error) => {
+                kept.is_suspect = true;
                 if kept.failures < MAX_FAILURES {
-                    self.suspect(case.id, case.suspect);
-                } else {
-                    kept.suspect = Some(Stretches::ALL);
+                    self.suspect(case.id);
                 }
                 return Err(error);
+            }
+        };
+        let mut blocked = case.blocked;
+        for (index, verdict, heights) in findings {
+            kept.verdicts.record(index, verdict, heights);
+            if verdict.blocks(index, case.path.progress) {
+                blocked = Some(index);
+            }
+        }
+        if blocked.is_some_and(|blocked| blocked <= kept.path.progress) {
+            // The walker passed that waypoint during the check.
+            self.suspect(case.id);
+        } else if blocked != kept.path.blocked {
+            let changes = [(EventKind::Unblocked, kept.path.blocked), (EventKind::Blocked, blocked)];
+            kept.path.blocked = blocked;
+            for (kind, index) in changes.into_iter().filter(|(_, index)| index.is_some()) {
+                self.events.push(kind, case.id, index, case.world.revision());
             }
         }
         Ok(())

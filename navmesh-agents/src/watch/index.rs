@@ -1,6 +1,4 @@
-//! Which stretches of which paths a change could matter to.
-//!
-//! All is on the ground plan: a walk's height follows the floor, so its ends do not bound it.
+//! Which stretches of which paths a change could matter to, on the ground plan.
 
 use navmesh_query::{Action, Waypoint};
 use navmesh_world::raw::BlockBox;
@@ -9,8 +7,11 @@ use rustc_hash::FxHashMap;
 use super::PathId;
 
 const CELL: f64 = 16.0;
-/// Beyond the body's radius: a block's boxes overhang its cell, and a link's end may lie beside its floor.
-const SLACK: f64 = 1.0;
+/// Beyond the body's radius: a block's boxes overhang its cell by up to 0.25, and the radius is rounded.
+const SLACK: f64 = 0.3;
+/// A link's end may lie beside its floor, a swimmer feels for the bank, and a rotated part loosens the
+/// tolerances of a check up to a block away.
+const WIDE_SLACK: f64 = 1.0 + SLACK;
 /// A stretch longer than this is not listed cell by cell.
 const LONGEST: f64 = 16_384.0;
 
@@ -22,13 +23,11 @@ pub(super) struct Stretches {
 }
 
 impl Stretches {
-    pub const ALL: Self = Self { first: 1, last: usize::MAX };
-
-    pub fn one(index: usize) -> Self {
+    fn one(index: usize) -> Self {
         Self { first: index, last: index }
     }
 
-    pub fn union(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 }
@@ -76,9 +75,14 @@ impl Index {
     }
 }
 
-/// Whether the stretch that leads to the waypoint `index` comes near `blocks`.
-pub(super) fn touches(waypoints: &[Waypoint], index: usize, radius: f64, blocks: &BlockBox) -> bool {
-    let reach = radius + SLACK;
+/// How far from a stretch's line a change may matter.
+pub(super) fn reach(action: Action, radius: f64, has_parts: bool) -> f64 {
+    let is_narrow = matches!(action, Action::Walk | Action::Jump | Action::Climb | Action::Fly) && !has_parts;
+    radius + if is_narrow { SLACK } else { WIDE_SLACK }
+}
+
+/// Whether the stretch that leads to the waypoint `index` comes within `reach` of `blocks`.
+pub(super) fn touches(waypoints: &[Waypoint], index: usize, reach: f64, blocks: &BlockBox) -> bool {
     lines(waypoints, index).any(|(from, to)| {
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for (axis, side) in [(0, 0), (1, 2)] {
@@ -111,7 +115,7 @@ fn cell_of(coordinate: f64) -> i32 {
 }
 
 fn each_cell(waypoints: &[Waypoint], radius: f64, mut visit: impl FnMut(Cell, usize)) {
-    let reach = radius + SLACK;
+    let reach = radius + WIDE_SLACK;
     for index in 1..waypoints.len() {
         for (from, to) in lines(waypoints, index) {
             let length = (to[0] - from[0]).abs().max((to[1] - from[1]).abs());

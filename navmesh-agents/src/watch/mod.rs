@@ -6,6 +6,7 @@ mod index;
 mod state;
 #[cfg(test)]
 mod tests;
+mod verdicts;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,8 +17,7 @@ use navmesh_world::{Applied, World};
 use parking_lot::Mutex;
 
 pub use events::{Event, EventKind, Events};
-use index::Stretches;
-use state::State;
+use state::{Kept, State};
 
 /// Names a kept path. A [`Watchlist`] never gives one out twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -141,13 +141,17 @@ impl Watchlist {
     /// Watches only the stretches from the waypoint `index` on.
     pub fn progress(&self, id: PathId, index: usize) -> Result<(), WatchError> {
         let mut state = self.state.lock();
-        let path = &mut state.touch(id)?.path;
+        let is_in_check = state.in_check == Some(id);
+        let Kept { path, verdicts, .. } = state.touch(id)?;
         if index >= path.waypoints.len() {
             return Err(WatchError::NoSuchWaypoint { index, waypoints: path.waypoints.len() });
         }
-        let went_back = index < std::mem::replace(&mut path.progress, index);
-        if went_back || path.blocked.is_some_and(|blocked| blocked <= index) {
-            state.suspect(id, Stretches::ALL);
+        let before = std::mem::replace(&mut path.progress, index);
+        let may_differ = is_in_check
+            || path.blocked.is_some_and(|blocked| blocked <= index)
+            || !verdicts.is_clear(index + 1);
+        if index < before || index > before && may_differ {
+            state.suspect(id);
         }
         Ok(())
     }
@@ -176,7 +180,7 @@ impl Watchlist {
     /// Whether this path has been checked against every change near it.
     pub fn is_current(&self, id: PathId) -> bool {
         let state = self.state.lock();
-        state.in_check != Some(id) && state.paths.get(&id).is_none_or(|kept| kept.suspect.is_none())
+        state.in_check != Some(id) && state.paths.get(&id).is_none_or(|kept| !kept.is_suspect)
     }
 
     /// Removes the paths whose lifetime is over at `now`, and says when to call again, if any is left.

@@ -10,7 +10,8 @@ use navmesh_world::raw::Changed;
 use rustc_hash::FxHashMap;
 
 use super::events::{EventKind, EventLog};
-use super::index::{Index, Stretches, touches};
+use super::index::{Index, reach, touches};
+use super::verdicts::Verdicts;
 use super::{KeptPath, PathId, WatchError, WatchLimits};
 
 /// Expiry visits every path, so it runs at most this often.
@@ -21,12 +22,26 @@ pub(super) struct Kept {
     /// The revision that it was computed at. Earlier changes cannot block it.
     revision: u64,
     touched: Instant,
-    /// The stretches that changes have come near since its last check.
-    pub suspect: Option<Stretches>,
+    pub verdicts: Verdicts,
+    /// Whether `path.blocked` may be out of date.
+    pub is_suspect: bool,
     /// Whether `State::suspects` lists it.
     pub queued: bool,
     /// Checks in a row that could not run.
     pub failures: u8,
+}
+
+impl Kept {
+    fn new(path: KeptPath, revision: u64, queued: bool) -> Self {
+        let verdicts = Verdicts::clear(path.waypoints.len());
+        Self { path, revision, touched: Instant::now(), verdicts, is_suspect: false, queued, failures: 0 }
+    }
+
+    fn forget_all(&mut self) {
+        if let count @ 2.. = self.path.waypoints.len() {
+            self.verdicts.forget(1..=count - 1);
+        }
+    }
 }
 
 pub(super) struct State {
@@ -72,13 +87,10 @@ impl State {
         self.waypoints = self.within_limit(self.waypoints + weight(&options))?;
         let (options, waypoints) = (Arc::new(options), Arc::default());
         let path = KeptPath { options, status: None, waypoints, blocked: None, progress: 0, computed: 0 };
-        let touched = Instant::now();
+        let kept = Kept::new(path, 0, false);
+        self.next_expiry = self.next_expiry.or(kept.touched.checked_add(self.limits.lifetime));
         self.created += 1;
-        self.paths.insert(
-            PathId(self.created),
-            Kept { path, revision: 0, touched, suspect: None, queued: false, failures: 0 },
-        );
-        self.next_expiry = self.next_expiry.or(touched.checked_add(self.limits.lifetime));
+        self.paths.insert(PathId(self.created), kept);
         Ok(PathId(self.created))
     }
 
@@ -109,11 +121,11 @@ impl State {
         let computed = kept.path.computed + 1;
         let path =
             KeptPath { options, status: Some(status), waypoints, blocked: None, progress: 0, computed };
-        *kept =
-            Kept { path, revision, touched: Instant::now(), suspect: None, queued: kept.queued, failures: 0 };
+        *kept = Kept::new(path, revision, kept.queued);
         // Changes that came while it was being computed found it unlisted.
         if revision < self.world.revision() {
-            self.suspect(id, Stretches::ALL);
+            kept.forget_all();
+            self.suspect(id);
         }
         Ok(())
     }
@@ -125,42 +137,57 @@ impl State {
         Some(path)
     }
 
-    pub fn suspect(&mut self, id: PathId, stretches: Stretches) {
+    pub fn suspect(&mut self, id: PathId) {
         // A path may have been computed in a world that has not been noted here yet.
         let is_due =
             |kept: &&mut Kept| kept.path.waypoints.len() > 1 && kept.revision <= self.world.revision();
         let Some(kept) = self.paths.get_mut(&id).filter(is_due) else { return };
-        kept.suspect = Some(kept.suspect.map_or(stretches, |earlier| earlier.union(stretches)));
+        kept.is_suspect = true;
         if !std::mem::replace(&mut kept.queued, true) {
             self.suspects.push_back(id);
         }
     }
 
     pub fn advance(&mut self, world: &World, changed: &Changed) {
-        let mut near = FxHashMap::<PathId, Stretches>::default();
+        let mut suspects = Vec::new();
+        let is_older = |kept: &Kept| kept.revision < world.revision();
         match changed {
-            Changed::Everything => near.extend(self.paths.keys().map(|id| (*id, Stretches::ALL))),
+            Changed::Everything => {
+                for (id, kept) in self.paths.iter_mut().filter(|(_, kept)| is_older(kept)) {
+                    kept.forget_all();
+                    suspects.push(*id);
+                }
+            }
             Changed::Boxes(boxes) => {
+                let has_parts = world.has_parts() || self.world.has_parts();
                 for blocks in boxes {
                     self.index.near(blocks, |id, listed| {
-                        let KeptPath { waypoints, options, .. } = &self.paths[&id].path;
-                        let touched = (listed.first..=listed.last)
-                            .filter(|&at| touches(waypoints, at, options.radius, blocks));
-                        if let Some(all) =
-                            touched.map(Stretches::one).chain(near.get(&id).copied()).reduce(Stretches::union)
-                        {
-                            near.insert(id, all);
+                        let Some(kept) = self.paths.get_mut(&id).filter(|kept| is_older(kept)) else {
+                            return;
+                        };
+                        let KeptPath { waypoints, options, progress, blocked, .. } = &kept.path;
+                        // The other stretches stay stale until the first blocked one or the progress moves.
+                        let watched = progress + 1..=blocked.unwrap_or(usize::MAX);
+                        let (is_in_doubt, mut matters) =
+                            (kept.is_suspect || self.in_check == Some(id), false);
+                        for at in listed.first..=listed.last {
+                            let reach = reach(waypoints[at].action, options.radius, has_parts);
+                            if kept.verdicts.is_level_with(at, blocks)
+                                && touches(waypoints, at, reach, blocks)
+                            {
+                                kept.verdicts.forget(at..=at);
+                                matters |= is_in_doubt || watched.contains(&at);
+                            }
                         }
+                        suspects.extend(matters.then_some(id));
                     });
                 }
             }
         }
         self.world = world.clone();
         // Hash order must not reach the events.
-        let mut near: Vec<_> =
-            near.into_iter().filter(|(id, _)| self.paths[id].revision < world.revision()).collect();
-        near.sort_unstable_by_key(|(id, _)| *id);
-        near.into_iter().for_each(|(id, stretches)| self.suspect(id, stretches));
+        suspects.sort_unstable();
+        suspects.into_iter().for_each(|id| self.suspect(id));
     }
 
     pub fn expire(&mut self, now: Instant) -> Option<Instant> {

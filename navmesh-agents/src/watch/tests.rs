@@ -1,7 +1,9 @@
-use navmesh_query::{Limits, Navigator, Trip};
-use navmesh_world::{MissingChunks, Write};
+use navmesh_query::{Limits, Mode, Navigator, Trip};
+use navmesh_world::{MissingChunks, Part, Write};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use voxnav_fixtures::RandomCase;
+use voxnav_fixtures::oracle::Judge;
 
 use super::EventKind::{Blocked, Expired, Reset, Unblocked};
 use super::*;
@@ -88,6 +90,59 @@ fn an_edit_away_from_a_path_calls_for_no_check() {
 }
 
 #[test]
+fn an_edit_far_above_or_below_a_checked_stretch_calls_for_no_check() {
+    let mut yard = Yard::new(WatchLimits::default());
+    yard.straight();
+    yard.pillar(6, 1, "stone");
+    assert_eq!(yard.news(), []);
+    yard.write(&Write::new().set([6, -12, 0], "stone").set([6, 20, 0], "stone"));
+    assert!(yard.list.is_settled());
+}
+
+#[test]
+fn a_walk_over_a_hill_is_blocked_far_above_its_ends() {
+    let mut yard = Yard::new(WatchLimits::default());
+    for level in 0..12 {
+        yard.write(&Write::new().fill([2 + level, level, 0], [26 - level, level, 63], "stone"));
+    }
+    let mut path = yard.compute([0.5, 0.0, 0.5], [28.5, 0.0, 0.5]);
+    path.waypoints.drain(1..path.waypoints.len() - 1);
+    let id = yard.list.create(Yard::options()).unwrap();
+    yard.list.keep(id, &path, 0).unwrap();
+    assert_eq!(yard.news(), []);
+    yard.write(&Write::new().set([14, 13, 0], "stone"));
+    assert_eq!(yard.news(), [(Blocked, Some(1))]);
+}
+
+#[test]
+fn an_edit_behind_the_progress_or_past_a_wall_waits_until_it_matters() {
+    let mut yard = Yard::new(WatchLimits::default());
+    let id = yard.straight();
+    yard.list.progress(id, 1).unwrap();
+    yard.pillar(6, 0, "stone");
+    assert_eq!(yard.news(), [(Blocked, Some(2))]);
+    yard.pillar(2, 0, "stone");
+    yard.pillar(10, 0, "stone");
+    assert!(yard.list.is_settled());
+    yard.list.progress(id, 2).unwrap();
+    assert_eq!(yard.news(), [(Unblocked, Some(2)), (Blocked, Some(3))]);
+    yard.list.progress(id, 0).unwrap();
+    assert_eq!(yard.news(), [(Unblocked, Some(3)), (Blocked, Some(1))]);
+}
+
+#[test]
+fn an_edit_made_during_a_check_is_not_missed() {
+    let mut yard = Yard::new(WatchLimits::default());
+    yard.straight();
+    yard.pillar(2, 0, "stone");
+    let case = yard.list.state.lock().next_case().unwrap();
+    yard.pillar(2, 0, "air");
+    let findings = case.examine(&yard.navigator, &Limits::default());
+    yard.list.state.lock().conclude(&case, findings).unwrap();
+    assert_eq!(yard.news(), [(Blocked, Some(1)), (Unblocked, Some(1))]);
+}
+
+#[test]
 fn an_edit_made_during_the_search_is_not_missed() {
     let mut yard = Yard::new(WatchLimits::default());
     let id = yard.list.create(Yard::options()).unwrap();
@@ -167,4 +222,73 @@ fn the_watch_agrees_with_checking_every_path_after_every_change() {
         }
     }
     assert!(blocked > 100, "the edits should block paths");
+}
+
+#[test]
+fn the_watch_agrees_with_a_full_check_on_rough_ground_while_changes_overtake_its_checks() {
+    let (navigator, limits, mut changes) = (Navigator::new(64 << 20), Limits::default(), 0);
+    for seed in 0..24 {
+        let (mut case, mut random) = (RandomCase::new(seed, 12), Pcg64Mcg::seed_from_u64(seed));
+        let mut options = Options::default();
+        (options.radius, options.height) = (case.walker.radius, case.walker.height);
+        options.mode = case.pick(&[Mode::Walk, Mode::Walk, Mode::Walk, Mode::Swim, Mode::Fly]);
+        options.spacing = case.pick(&[0.0, 1.5]);
+        let finder = |world: &World| navigator.pathfinder(world, &options, limits.clone()).unwrap();
+        let mut world = case.sketch.world();
+        let list = Watchlist::new(&world, WatchLimits::default());
+        let mut ids = Vec::new();
+        for ends in case.places(&Judge::new(&world, &case.walker), 10, 2).windows(2) {
+            let path = finder(&world).compute(&Trip::new(ends[0], ends[1])).unwrap();
+            if path.waypoints.len() > 1 {
+                ids.push(list.create(options.clone()).unwrap());
+                // From an earlier revision, so that every verdict comes from a check.
+                list.keep(ids[ids.len() - 1], &path, 0).unwrap();
+            }
+        }
+        let mut edited = Vec::new();
+        for round in 0..if ids.is_empty() { 0 } else { 60 } {
+            let mut running = None;
+            for step in 0..3 {
+                let (at, block) = case.edit();
+                let write = match random.random_range(0..8) {
+                    0 if seed % 3 == 0 => {
+                        let mut part = Part::new(at.map(f64::from), [1.5, 0.5, 0.7]);
+                        part.rotation = [0.0, case.pick(&[0.0, 0.4]), 0.0, 1.0];
+                        Write::new().part("crate", part)
+                    }
+                    1 => Write::new()
+                        .set([at[0], case.origin[1] + case.pick(&[-5, -2, 7, 9, 12]), at[2]], "stone"),
+                    2..5 if !edited.is_empty() => Write::new().set(edited.remove(0), "air"),
+                    _ => {
+                        edited.push(at);
+                        Write::new().set(at, block.as_str())
+                    }
+                };
+                let (next, applied) = world.apply(&write).unwrap();
+                world = next;
+                list.world_changed(&world, &applied);
+                let id = case.pick(&ids);
+                let count = list.get(id).unwrap().waypoints.len();
+                list.progress(id, random.random_range(0..count).min(random.random_range(0..count))).unwrap();
+                if step == 0 {
+                    running = list.state.lock().next_case();
+                }
+            }
+            if let Some(running) = running {
+                let mut state = list.state.lock();
+                state.in_check = None;
+                state.conclude(&running, running.examine(&navigator, &limits)).unwrap();
+            }
+            while !list.is_settled() {
+                list.check(&navigator, &limits).unwrap();
+            }
+            for &id in &ids {
+                let path = list.get(id).unwrap();
+                let full = finder(&world).check_occlusion(&path.waypoints, path.progress);
+                assert_eq!(Ok(path.blocked), full, "seed {seed}, round {round}");
+            }
+        }
+        changes += list.last_event();
+    }
+    assert!(changes > 1000, "the edits should block and free paths, but made {changes} events");
 }
