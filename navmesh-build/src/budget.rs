@@ -12,7 +12,7 @@ impl std::fmt::Display for TooComplex {
 
 impl std::error::Error for TooComplex {}
 
-/// The most cells, spans or crossings of one tile. A tile of real terrain has some 25,000 spans.
+/// The most cells, spans or crossings of one tile. A tile of real terrain has some 40,000 spans.
 pub(crate) const MOST_ITEMS: usize = 4_000_000;
 /// The most boxes and zones of one tile.
 pub(crate) const MOST_BOXES: usize = 1_000_000;

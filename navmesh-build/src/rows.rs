@@ -20,6 +20,8 @@ pub(crate) struct Row {
     pub spans: Vec<Span>,
     /// Where each cell's spans start, and where the last one's end.
     pub starts: Vec<u32>,
+    /// After an intersection, each span's ground in the second row.
+    other_grounds: Vec<i32>,
 }
 
 impl Row {
@@ -30,10 +32,13 @@ impl Row {
         let (mut last, mut spare) = (None::<Footing>, Vec::new());
         for &here in &xs.cells {
             let start = spans.len();
-            if last.replace(here) == Some(here) {
+            let (own, before) = (survey.free(here.centre, z), last.replace(here));
+            if before.is_some_and(|before| before.footprint == here.footprint) {
                 spans.extend_from_within(starts[starts.len() - 1] as usize..);
+                if before != Some(here) {
+                    reground(&mut spans[start..], own);
+                }
             } else {
-                let own = survey.free(here.centre, z);
                 spans.extend(own.iter().map(|gap| Span::new(gap.floor, gap.ceiling, gap.floor)));
                 if own.is_empty() {
                     spans.push(Span::new(WALL.floor, WALL.ceiling, ABYSS));
@@ -46,7 +51,7 @@ impl Row {
             starts.push(start as u32);
         }
         starts.push(spans.len() as u32);
-        Self { spans, starts }
+        Self { spans, starts, other_grounds: Vec::new() }
     }
 
     fn used(&self) -> &[Span] {
@@ -58,17 +63,33 @@ impl Row {
         let (a, b) = (own.used(), other.used());
         self.spans.resize(self.spans.len().max(a.len() + b.len()), Span::PADDING);
         self.starts.resize(own.starts.len(), 0);
+        self.other_grounds.resize(self.spans.len(), 0);
         let (spans, ends) = (&mut self.spans[..], &mut self.starts[1..]);
+        let other_grounds = &mut self.other_grounds[..spans.len()];
         let (mut i, mut j, mut count, mut cell) = (0, 0, 0, 0);
         while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
             let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
             i += usize::from(p.ceiling <= q.ceiling);
             j += usize::from(q.ceiling <= p.ceiling);
-            spans[count] = Span::new(floor, ceiling, p.ground);
+            (spans[count], other_grounds[count]) = (Span::new(floor, ceiling, p.ground), q.ground);
             count += usize::from(ceiling - floor >= height);
             ends[cell] = count as u32;
             cell += usize::from(ceiling == SKY);
         }
+    }
+}
+
+/// Gives a cell's spans the floors of another column under the centre.
+#[inline]
+fn reground(spans: &mut [Span], free: &[Interval]) {
+    let (mut i, mut j) = (0, 0);
+    if free.is_empty() {
+        spans[0].ground = ABYSS;
+    }
+    while let (Some(span), Some(gap)) = (spans.get_mut(i), free.get(j)) {
+        span.ground = gap.floor;
+        i += usize::from(span.ceiling <= gap.ceiling);
+        j += usize::from(gap.ceiling <= span.ceiling);
     }
 }
 
@@ -113,11 +134,21 @@ impl Rows {
         let (here, [row, spare]) = (zs.cells[z], &mut self.buffers);
         let (own, mut others) = (&self.strips[here.centre], zs.footprint(z).filter(|&z| z != here.centre));
         let Some(first) = others.next() else { return own };
-        if self.latest.replace(here) != Some(here) {
-            row.intersect(own, &self.strips[first], self.height);
-            for other in others {
-                spare.intersect(row, &self.strips[other], self.height);
-                std::mem::swap(row, spare);
+        match self.latest.replace(here) {
+            Some(last) if last == here => {}
+            Some(last) if last.footprint == here.footprint && zs.footprint(z).len() == 2 => {
+                let count = row.used().len();
+                row.spans[..count]
+                    .iter_mut()
+                    .zip(&row.other_grounds)
+                    .for_each(|(span, &ground)| span.ground = ground);
+            }
+            _ => {
+                row.intersect(own, &self.strips[first], self.height);
+                for other in others {
+                    spare.intersect(row, &self.strips[other], self.height);
+                    std::mem::swap(row, spare);
+                }
             }
         }
         row

@@ -14,11 +14,12 @@ const ZONED: u32 = 1 << 24;
 
 /// The platforms in one shaft each have a span, with the same ceiling. A cell's last span reaches the sky.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Span {
     pub floor: i32,
-    pub ceiling: i32,
-    /// The floor under the centre.
+    /// The floor under the centre. It lies beside `floor` so that both load as one word.
     pub ground: i32,
+    pub ceiling: i32,
     /// Its labels, doubt and flags in one word, so that two spans compare at once.
     traits: u32,
 }
@@ -90,9 +91,8 @@ impl Span {
 
     /// Zero if they differ in nothing but the ceiling, and have no doubt.
     #[inline]
-    pub fn difference(&self, other: &Self) -> u32 {
-        ((self.floor ^ other.floor) | (self.ground ^ other.ground)) as u32
-            | (self.traits ^ other.traits)
-            | self.traits & DOUBT
+    pub fn difference(&self, other: &Self) -> u64 {
+        let heights = |span: &Self| u64::from(span.floor as u32) | u64::from(span.ground as u32) << 32;
+        (heights(self) ^ heights(other)) | u64::from((self.traits ^ other.traits) | self.traits & DOUBT)
     }
 }

@@ -97,6 +97,7 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
     gauge("voxnav_tile_cache_bytes", "Memory that cached tiles hold.", cache.bytes)?;
     gauge("voxnav_tile_cache_capacity_bytes", "The most that they may hold.", cache.capacity)?;
     gauge("voxnav_tile_cache_tiles", "Tiles in the cache.", cache.tiles)?;
+    gauge("voxnav_derived_bytes", "Memory that flight, swimming and terrain keep.", cache.derived_bytes)?;
 
     app.store.figures().map_or(Ok(()), |figures| figures.register(&registry))?;
     let hosted = app.store.all();

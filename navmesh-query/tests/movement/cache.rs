@@ -59,6 +59,23 @@ fn an_edit_that_keeps_shape_and_labels_rebuilds_nothing() {
 }
 
 #[test]
+fn a_tile_is_kept_for_an_older_snapshot_for_as_long_as_that_is_held() {
+    let mut stage = warm_plain();
+    let older = Stage { world: stage.world.clone(), navigator: stage.navigator.clone() };
+    for x in 44..54 {
+        stage.write(Write::new().set([x, 1, 48], "stone"));
+        assert_eq!(
+            (builds(&stage, &player()), builds(&older, &player()), builds(&stage, &player())),
+            (1, 0, 0)
+        );
+    }
+    let versions = |stage: &Stage| stage.navigator.navmeshes(&stage.world)[0].tiles;
+    assert_eq!(versions(&stage), 10);
+    drop(older);
+    assert_eq!((builds(&stage, &player()), versions(&stage)), (0, 9));
+}
+
+#[test]
 fn only_the_body_chooses_the_navmesh() {
     let stage = warm_plain();
     let same =
