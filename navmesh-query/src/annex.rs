@@ -67,6 +67,10 @@ impl Annex {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.shelf.lock().bytes
+    }
+
     pub fn forget(&self, lineage: u64) {
         let shelf = &mut *self.shelf.lock();
         let keys = shelf.entries.iter().map(|(key, _)| key).filter(|key| key.lineage == lineage);

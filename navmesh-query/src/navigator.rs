@@ -43,6 +43,9 @@ pub struct CacheStats {
     pub capacity: usize,
     /// Tiles in the cache.
     pub tiles: usize,
+    /// The memory of what flight, swimming and terrain have derived. It is not part of `bytes`, and is at
+    /// most a quarter of `capacity`.
+    pub derived_bytes: usize,
 }
 
 /// The cached tiles of one world for one body.
@@ -100,6 +103,7 @@ impl Navigator {
             bytes: counts.bytes,
             capacity: self.cache.capacity(),
             tiles: counts.tiles,
+            derived_bytes: self.annex.bytes(),
         }
     }
 
