@@ -1,17 +1,18 @@
 //! The obstacle when no body gets through: the first on the straight way on, or what an end lacks.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_build::Labels;
 
+use super::afloat;
 use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
 use super::remedy::forbidden;
 use crate::error::Result;
-use crate::voxels::{Kind, Source, Thing};
+use crate::options::Mode;
+use crate::voxels::{Source, Thing};
 
-const STRIDE: f64 = 1.0 / 16.0;
+pub(super) const STRIDE: f64 = 1.0 / 16.0;
 /// How far the line is followed, and how far up and down a wall or a pit is measured.
-const SIGHT: f64 = 64.0;
+pub(super) const SIGHT: f64 = 64.0;
 
 pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
     let (length, heading) = (from.xz().distance(to.xz()), (to - from).with_y(0.0).normalize_or_zero());
@@ -51,31 +52,7 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
     not_joined(probe, from, at, to)
 }
 
-/// A flyer needs no floor, so only what it would overlap stops it.
-pub(super) fn first_in_flight(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
-    let (length, radius, mut at) = (from.distance(to), probe.radius, from);
-    for stride in 1..=(length.min(SIGHT) / STRIDE).ceil() as u32 {
-        let next = from.move_towards(to, f64::from(stride) * STRIDE);
-        probe.look(next, 0.0, 0.0)?;
-        if let Some(door) = probe.closed_door(next, radius)? {
-            return Ok(Obstacle { at, ..door });
-        }
-        let stops =
-            |thing: &Thing| thing.is_solid() || matches!(thing.kind, Kind::Water | Kind::Touch(Labels::LAVA));
-        let met = probe
-            .over(next, radius)
-            .find(|thing| stops(thing) && thing.is_between(next.y, next.y + probe.height));
-        if let Some(thing) = met {
-            let what = if thing.is_solid() { "a solid" } else { "a fluid" };
-            let reason = format!("{what} is in the way, and no flight leads round it");
-            return probe.blame(Obstacle::new(Cause::NotJoined, at, reason), met, next.y);
-        }
-        at = next;
-    }
-    Ok(apart(from, to))
-}
-
-fn apart(closest: DVec3, to: DVec3) -> Obstacle {
+pub(super) fn apart(closest: DVec3, to: DVec3) -> Obstacle {
     let reason = format!("no way leads over the last {} blocks", figure(closest.distance(to)));
     Obstacle::new(Cause::NotJoined, closest, reason)
 }
@@ -92,7 +69,7 @@ fn blocked(probe: &mut Probe, at: DVec3, next: DVec3, top: Thing) -> Result<Obst
     }
     let ahead = next + (next - at).normalize_or_zero() * probe.radius;
     if probe.solids(ahead, 2.0 * THIN).next().is_none()
-        && let Some(opening) = probe.narrow_opening(ahead)?
+        && let Some(opening) = probe.narrow_opening(ahead, true)?
     {
         return Ok(Obstacle { at, ..opening });
     }
@@ -151,7 +128,11 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
     }
     let around = probe.solids(at, 2.0 * THIN).find(|thing| thing.min.y <= at.y + THIN);
     if around.is_some() {
-        return probe.blame(lacks("is inside a solid, with no standing place near".into()), around, at.y);
+        let wanted = if probe.options.mode == Mode::Walk { "standing place" } else { "room for the body" };
+        return probe.blame(lacks(format!("is inside a solid, with no {wanted} near")), around, at.y);
+    }
+    if afloat::needs_no_floor(probe, at)? {
+        return afloat::unresolved(probe, end, at);
     }
     let floor = match probe.floor(at, 2.0 * THIN) {
         None => return Ok(lacks(format!("has no floor within {SIGHT} below it"))),
@@ -165,7 +146,7 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
     if let Some(ceiling) = probe.low_ceiling(feet, 2.0 * THIN)? {
         return Ok(named(ceiling));
     }
-    match probe.narrow_opening(feet)? {
+    match probe.narrow_opening(feet, true)? {
         Some(opening) => Ok(named(opening)),
         None => probe.blame(lacks("has no room for the body near it".into()), highest(probe, feet), feet.y),
     }

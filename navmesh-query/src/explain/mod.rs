@@ -4,6 +4,7 @@
 //! cannot follow it is the obstacle. If none arrives, the obstacle is what lies between the closest place and
 //! the target.
 
+mod afloat;
 mod beeline;
 mod obstacle;
 mod probe;
@@ -23,7 +24,7 @@ use crate::answer::{Path, Status};
 use crate::clock::Clock;
 use crate::error::QueryError;
 use crate::navigator::Navigator;
-use crate::options::{Mode, Options};
+use crate::options::Options;
 use crate::request::{Limits, Trip};
 
 /// How a trip ends, and why.
@@ -32,7 +33,7 @@ use crate::request::{Limits, Trip};
 pub struct Explanation {
     /// What [`Pathfinder::compute`](crate::Pathfinder::compute) gives.
     pub path: Path,
-    /// The standing place that the start means.
+    /// The place that the start means.
     pub from: Option<[f64; 3]>,
     /// The same for the target; of several, the one that the explanation is about.
     pub to: Option<[f64; 3]>,
@@ -134,9 +135,10 @@ impl Explanation {
             return beeline::unresolved(probe, "to", trip.to[target].into());
         }
         let (from, to) = (DVec3::from(closest.position), DVec3::from(self.to.unwrap_or(trip.to[target])));
-        match probe.options.mode {
-            Mode::Fly => beeline::first_in_flight(probe, from, to),
-            _ => beeline::first_obstacle(probe, from, to),
+        probe.look(from, 0.0, 0.0)?;
+        match afloat::needs_no_floor(probe, from)? {
+            true => afloat::first_obstacle(probe, from, to),
+            false => beeline::first_obstacle(probe, from, to),
         }
     }
 

@@ -15,8 +15,9 @@ use crate::rules::SCALE;
 use crate::voxels::{Kind, Source, Surroundings, Thing, Voxels};
 
 pub(super) const THIN: f64 = TOUCH / SCALE;
-/// The room beside the body that makes an opening sure to be passable.
+/// The room beside the body that makes an opening sure to be passable, on foot and otherwise.
 const PLAY: f64 = 0.125;
+const PLAY_AFLOAT: f64 = 0.0125;
 
 /// The real body, in blocks, and what is near it.
 pub(super) struct Probe<'a> {
@@ -101,10 +102,11 @@ impl<'a> Probe<'a> {
     }
 
     /// Two solids on either side of a position that are too close for the body.
-    pub fn narrow_opening(&mut self, at: DVec3) -> Result<Option<Obstacle>> {
+    pub fn narrow_opening(&mut self, at: DVec3, walks: bool) -> Result<Option<Obstacle>> {
+        let play = if walks { PLAY } else { PLAY_AFLOAT };
         let can_step_on = |thing: &Thing| {
             let top = thing.min.midpoint(thing.max).with_y(thing.max.y);
-            top.y <= at.y + self.step && self.solids(top, 2.0 * THIN).next().is_none()
+            walks && top.y <= at.y + self.step && self.solids(top, 2.0 * THIN).next().is_none()
         };
         let walls: Vec<Thing> =
             self.solids(at, 2.0 * self.radius + PLAY).filter(|thing| !can_step_on(thing)).collect();
@@ -120,7 +122,7 @@ impl<'a> Probe<'a> {
             };
             let before = nearest(&|thing| at[axis] - thing.max[axis]);
             if let Some((a, b)) = before.zip(nearest(&|thing| thing.min[axis] - at[axis]))
-                && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + PLAY - THIN, |known| known.0)
+                && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + play - THIN, |known| known.0)
             {
                 narrowest = Some((a.0 + b.0, if a.0 <= b.0 { a.1 } else { b.1 }));
             }
@@ -130,7 +132,7 @@ impl<'a> Probe<'a> {
         let reason = if width < body {
             format!("opening {width} is narrower than width {body} (radius {radius})")
         } else {
-            format!("opening {width} is too narrow for width {body} (radius {radius}) and {PLAY} of play")
+            format!("opening {width} is too narrow for width {body} (radius {radius}) and {play} of play")
         };
         self.blame(Obstacle::new(Cause::NarrowOpening, at, reason), Some(wall), at.y).map(Some)
     }

@@ -2,13 +2,14 @@
 
 use glam::DVec3;
 
+use super::afloat;
 use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
 use super::remedy::{forbidden, names};
 use super::trials::Trials;
 use crate::answer::{Action, Path, Waypoint};
 use crate::error::Result;
-use crate::options::Options;
+use crate::options::{Mode, Options};
 use crate::request::Trip;
 
 /// Finer than the thinnest block is thick together with the thinnest body.
@@ -113,13 +114,19 @@ impl Follower<'_, '_> {
         {
             return Ok(Some(Obstacle { at: from, ..obstacle }));
         }
+        let is_afloat = matches!(after.action, Action::Fly | Action::Swim) || given.mode == Mode::Fly;
         if remedy.radius != given.radius
-            && let Some(obstacle) = probe.narrow_opening(to)?
+            && let Some(obstacle) = probe.narrow_opening(to, !is_afloat)?
         {
             return Ok(Some(obstacle));
         }
         if remedy.height == given.height {
             return Ok(None);
+        }
+        if is_afloat {
+            return Ok(
+                afloat::low_ceiling(probe, to, radius)?.map(|obstacle| Obstacle { at: from, ..obstacle })
+            );
         }
         // A body rises before a step and a jump, and is still high just past a ledge.
         let top = if after.action == Action::Custom { to.y } else { from.y.max(to.y) };

@@ -8,6 +8,7 @@ mod cache;
 mod climbing;
 mod costs;
 mod ends;
+mod explain;
 mod faults;
 mod flight;
 mod glider;

@@ -1,0 +1,105 @@
+//! What stops a body that flies or swims. It needs no floor, so steps, drops and gaps mean nothing to it.
+
+use glam::DVec3;
+use navmesh_build::Labels;
+
+use super::beeline::{SIGHT, STRIDE, apart};
+use super::obstacle::{Cause, Obstacle, figure};
+use super::probe::{Probe, THIN};
+use crate::error::Result;
+use crate::options::Mode;
+use crate::voxels::{Kind, Thing};
+
+/// Whether the body flies, or swims at a position that has been [looked at](Probe::look).
+pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {
+    Ok(match probe.options.mode {
+        Mode::Fly => true,
+        Mode::Swim => probe.bearer(at, 2.0 * THIN, "water")?.is_some(),
+        _ => false,
+    })
+}
+
+fn stops(probe: &Probe, thing: &Thing) -> bool {
+    let is_fluid = matches!(thing.kind, Kind::Water | Kind::Touch(Labels::LAVA));
+    thing.is_solid() || is_fluid && probe.options.mode == Mode::Fly
+}
+
+fn met(probe: &Probe, at: DVec3, radius: f64) -> Option<Thing> {
+    probe.over(at, radius).find(|thing| stops(probe, thing) && thing.is_between(at.y, at.y + probe.height))
+}
+
+/// The first obstacle on the straight line.
+pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
+    let (length, radius, mut at) = (from.distance(to), probe.radius, from);
+    let swims = probe.options.mode == Mode::Swim;
+    for stride in 1..=(length.min(SIGHT) / STRIDE).ceil() as u32 {
+        let next = from.move_towards(to, f64::from(stride) * STRIDE);
+        probe.look(next, 1.0, if swims { SIGHT } else { 0.0 })?;
+        if let Some(door) = probe.closed_door(next, radius)? {
+            return Ok(Obstacle { at, ..door });
+        }
+        if let Some(thing) = met(probe, next, radius) {
+            if swims && let Some(bank) = high_bank(probe, at, next)? {
+                return Ok(bank);
+            }
+            let what = if thing.is_solid() { "a solid" } else { "a fluid" };
+            let way = if swims { "no water" } else { "no flight" };
+            let reason = format!("{what} is in the way, and {way} leads round it");
+            return probe.blame(
+                Obstacle::new(Cause::NotJoined, at, reason),
+                Some(thing),
+                next.y.max(thing.min.y),
+            );
+        }
+        if !needs_no_floor(probe, next - DVec3::Y * 2.0 * THIN)? && !needs_no_floor(probe, next)? {
+            let reason = format!("the water ends {} short of the target", figure(at.distance(to)));
+            return Ok(Obstacle::new(Cause::NotJoined, at, reason));
+        }
+        at = next;
+    }
+    Ok(apart(from, to))
+}
+
+/// The wall at `next`, if a swimmer at `at` is at the surface and cannot climb out on to it.
+fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacle>> {
+    let (radius, surface) = (probe.radius, at.y.floor() + 1.0);
+    let highest = |y: f64| probe.solids(next.with_y(y), radius).max_by(|a, b| a.max.y.total_cmp(&b.max.y));
+    let top = std::iter::successors(highest(next.y), |thing| highest(thing.max.y)).last();
+    let Some(top) = top.filter(|top| (1.0 + THIN..SIGHT).contains(&(top.max.y - surface))) else {
+        return Ok(None);
+    };
+    let over = at.with_y(surface);
+    if needs_no_floor(probe, over)? || met(probe, over, radius).is_some() {
+        return Ok(None);
+    }
+    let reason =
+        format!("bank {} is higher than the 1 that a swimmer climbs out on to", figure(top.max.y - surface));
+    probe.blame(Obstacle::new(Cause::HighStep, at, reason), Some(top), surface + 1.0).map(Some)
+}
+
+/// A ceiling that is too low even if the body sinks as far as it can.
+pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
+    probe.look(at, probe.height, 0.0)?;
+    let below = probe.over(at, radius).filter(|thing| stops(probe, thing) && thing.max.y <= at.y + THIN);
+    match below.map(|thing| thing.max.y).reduce(f64::max) {
+        Some(floor) => probe.low_ceiling(at.with_y(floor), radius),
+        None => Ok(None),
+    }
+}
+
+/// Why the body fits nowhere near an end that is in no solid.
+pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obstacle> {
+    let lacks = |why: &str| Obstacle::new(Cause::NoStandingPlace, at, format!("{end} {why}"));
+    let around = met(probe, at, 2.0 * THIN).filter(|thing| thing.min.y <= at.y + THIN);
+    if around.is_some() {
+        return probe.blame(lacks("is inside a fluid, with no air for the body near"), around, at.y);
+    }
+    let tight = match low_ceiling(probe, at, 2.0 * THIN)? {
+        None => probe.narrow_opening(at, false)?,
+        ceiling => ceiling,
+    };
+    match tight {
+        Some(tight) => Ok(Obstacle { reason: format!("at {end}, {}", tight.reason), ..tight }),
+        None => probe.blame(lacks("has no room for the body near it"), met(probe, at, probe.radius), at.y),
+    }
+}
