@@ -137,10 +137,14 @@ fn glided(mesh: &mut Mesh, [start, end]: [&Waypoint; 2], samples: &[DVec3]) -> R
     {
         return Ok(None);
     }
-    let (waypoints, mut walker, mut from) = (through(samples, end), Walker::new(mesh), start.position.into());
+    let (waypoints, mut from) = (through(samples, end), start.position.into());
     let shuns = |kind| kind != Kind::Platform && !(swims && kind == Kind::Water);
     for to in waypoints.iter().map(|waypoint| DVec3::from(waypoint.position)) {
-        if !walker.sweeps(from, to, shuns)? || swims && !walker.is_submerged(from, to)? {
+        let mut walker = Walker::new(mesh);
+        if !walker.sweeps(from, to, shuns)?
+            || swims && !walker.is_submerged(from, to)?
+            || mesh.grazes(from, to, shuns)?
+        {
             return Ok(None);
         }
         from = to;
@@ -166,7 +170,12 @@ fn walked(
         let places = match sample {
             Some(point) => {
                 let reach = (point.xz().distance(from.position.xz()) + 1.0) * step.max(fall);
-                mesh.places_between(point.with_y(from.position.y - reach), from.position.y + reach)?
+                let places =
+                    mesh.places_between(point.with_y(from.position.y - reach), from.position.y + reach)?;
+                places
+                    .into_iter()
+                    .filter_map(|place| mesh.firm_place(place).transpose())
+                    .collect::<Result<_>>()?
             }
             None => vec![last],
         };

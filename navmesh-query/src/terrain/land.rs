@@ -255,7 +255,8 @@ impl<'a> Land<'a> {
     pub(super) fn place(&mut self, mesh: &mut Mesh, site: Site) -> Result<Option<Place>> {
         let (centre, y) = (site.centre(), self.floors(mesh, site.column)?.0[usize::from(site.floor)].y);
         let top = y + f64::from(mesh.rules.body.reach()) / SCALE;
-        Ok(mesh.places_between(DVec3::new(centre.x, y - 0.05, centre.y), top)?.first().copied())
+        let places = mesh.places_between(DVec3::new(centre.x, y - 0.05, centre.y), top)?;
+        places.first().map_or(Ok(None), |&place| mesh.firm_place(place))
     }
 
     pub(super) fn walks(&mut self, mesh: &mut Mesh, site: Site) -> Result<Arc<[Walk]>> {

@@ -1,5 +1,6 @@
 //! Paths that weigh slope and exposure. `docs/terrain.md` describes the method.
 
+mod firm;
 mod land;
 mod relief;
 mod search;

@@ -1,6 +1,6 @@
 //! Upright boxes, and the shortest ways by them.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec2Swizzles};
 
 /// Rounding error in a point, in blocks.
 pub(crate) const FUZZ: f64 = 1e-8;
@@ -47,37 +47,43 @@ impl Bounds {
     }
 
     /// The point of a flat box that the shortest way from `a` to `b` by way of it touches.
-    #[inline]
     pub fn touch(self, a: DVec3, b: DVec3) -> DVec3 {
-        let across = (self.max - self.min).min_position();
-        let between = |off_a: f64, off_b: f64| a + (b - a) * (off_a / (off_a + off_b + f64::MIN_POSITIVE));
-        let mut free = between((a[across] - self.min[across]).abs(), (b[across] - self.min[across]).abs());
-        free[across] = self.min[across];
-        let held = self.nearest(free);
-        // Unfolding the two legs about an edge makes them one straight line.
-        let on_edge = |along: usize| {
-            let off = |mut end: DVec3| {
-                end[along] = held[along];
-                end.distance(held)
-            };
-            let mut point = held;
-            point[along] = between(off(a), off(b))[along].max(self.min[along]).min(self.max[along]);
-            point
-        };
-        let (u, v) = ((across + 1) % 3, (across + 2) % 3);
-        match (held[u] == free[u], held[v] == free[v]) {
-            (true, true) => held,
-            (true, false) => on_edge(u),
-            (false, true) => on_edge(v),
-            (false, false) => {
-                let (one, other) = (on_edge(u), on_edge(v));
-                if one.distance(a) + one.distance(b) < other.distance(a) + other.distance(b) {
-                    one
-                } else {
-                    other
-                }
-            }
+        self.pass(self.flat_axis(), a, b).0
+    }
+
+    #[inline]
+    pub fn flat_axis(self) -> usize {
+        (self.max - self.min).min_position()
+    }
+
+    /// [`Self::touch`], and whether the straight line clearly goes through the box there.
+    #[inline]
+    pub fn pass(&self, across: usize, a: DVec3, b: DVec3) -> (DVec3, bool) {
+        let (u, v) = [(1, 2), (2, 0), (0, 1)][across];
+        let turned = |point: &DVec3| DVec2::new(point.as_ref()[u], point.as_ref()[v]);
+        let plane = self.min.as_ref()[across];
+        let (off_a, off_b) = (plane - a.as_ref()[across], b.as_ref()[across] - plane);
+        let (min, max, a, b) = (turned(&self.min), turned(&self.max), turned(&a), turned(&b));
+        let share = |off_a: f64, off_b: f64| off_a / (off_a + off_b + f64::MIN_POSITIVE);
+        let free = a + (b - a) * share(off_a.abs(), off_b.abs());
+        let mut held = free.max(min).min(max);
+        let is_inside = held.abs_diff_eq(free, FUZZ);
+        if !is_inside {
+            // Unfolding the two legs about an edge makes them one straight line. Each lane has one edge.
+            let off =
+                |end: DVec2, off: f64| ((end - held).yx() * (end - held).yx() + off * off).map(f64::sqrt);
+            let (off_a, off_b) = (off(a, off_a), off(b, off_b));
+            let along = (a + (b - a) * (off_a / (off_a + off_b + f64::MIN_POSITIVE))).max(min).min(max);
+            let leg = |end: DVec2, off: DVec2| ((end - along) * (end - along) + off * off).map(f64::sqrt);
+            let is_first = held.x == free.x
+                || held.y != free.y && {
+                    let lengths = leg(a, off_a) + leg(b, off_b);
+                    lengths.x < lengths.y
+                };
+            held = if is_first { held.with_x(along.x) } else { held.with_y(along.y) };
         }
+        let point = [plane, held.x, held.y, plane, held.x];
+        (DVec3::from_slice(&point[(3 - across) % 3..]), is_inside && off_a * off_b > FUZZ)
     }
 }
 

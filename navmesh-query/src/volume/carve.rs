@@ -4,6 +4,9 @@
 
 use std::ops::Range;
 
+use navmesh_build::units::UNIT;
+
+use super::cubes::{Cubes, ones};
 use crate::clock::Clock;
 use crate::error::Result;
 
@@ -21,7 +24,12 @@ pub(super) struct Brick {
 }
 
 impl Brick {
-    fn within(self, other: Self) -> Option<Self> {
+    /// The side of a block, and of a room.
+    pub const BLOCK: i16 = 2 * UNIT as i16;
+    pub const FULL: i16 = 16 * Self::BLOCK;
+    pub const WHOLE: Self = Self { min: [0; 3], max: [Self::FULL; 3] };
+
+    pub fn within(self, other: Self) -> Option<Self> {
         let min = [0, 1, 2].map(|axis| self.min[axis].max(other.min[axis]));
         let max = [0, 1, 2].map(|axis| self.max[axis].min(other.max[axis]));
         (0..3).all(|axis| min[axis] < max[axis]).then_some(Self { min, max })
@@ -37,12 +45,13 @@ pub(super) enum Role {
     Labels(u32),
 }
 
-/// A free box and the indices of its labels.
-pub(super) type Carved = (Brick, Vec<u32>);
+/// Free boxes and the indices of their labels.
+pub(super) type Carved = (Vec<Brick>, Vec<u32>);
 
 /// Appends the free boxes of `whole`, and tells whether they are few enough. `bricks` is sorted by role.
 pub(super) fn carve(
     whole: Brick,
+    cubes: &[Cubes],
     bricks: &[(Role, Brick)],
     free: &mut Vec<Carved>,
     clock: &mut Clock,
@@ -51,14 +60,16 @@ pub(super) fn carve(
     let bricks: Vec<_> =
         bricks.iter().filter_map(|&(role, brick)| Some((role, brick.within(whole)?))).collect();
     let lines = [0, 1, 2].map(|axis| {
-        // Few of the many faces differ.
-        let mut lines = vec![whole.min[axis], whole.max[axis]];
-        for (_, brick) in &bricks {
-            for face in [brick.min[axis], brick.max[axis]] {
-                if let Err(at) = lines.binary_search(&face) {
-                    lines.insert(at, face);
-                }
-            }
+        let (low, high) = (whole.min[axis], whole.max[axis]);
+        let mut marks = [0u64; Brick::FULL as usize / 64 + 1];
+        let faces = bricks.iter().flat_map(|(_, brick)| [brick.min[axis], brick.max[axis]]);
+        let faces = faces.chain(cubes.iter().flat_map(|cubes| cubes.faces(axis))).chain([low, high]);
+        faces
+            .map(|face| face.clamp(low, high) as usize)
+            .for_each(|face| marks[face / 64] |= 1 << (face % 64));
+        let mut lines = Vec::with_capacity(WIDEST);
+        for (word, &marks) in marks.iter().enumerate() {
+            ones(marks).for_each(|bit| lines.push((word * 64 + bit) as i16));
         }
         lines
     });
@@ -67,26 +78,32 @@ pub(super) fn carve(
     {
         let (mut low, mut high, middle) = (whole, whole, lines[axis][lines[axis].len() / 2]);
         (low.max[axis], high.min[axis]) = (middle, middle);
-        return Ok(carve(low, &bricks, free, clock)? && carve(high, &bricks, free, clock)?);
+        return Ok(carve(low, cubes, &bricks, free, clock)? && carve(high, cubes, &bricks, free, clock)?);
     }
     let grid = Grid { depth: lines[2].len() - 1, lines };
-    let mut sets = vec![(vec![0; grid.rows()], Vec::new())];
+    let covered = |role: Role| {
+        let mut rows = grid.cover(bricks.iter().filter(|brick| brick.0 == role));
+        cubes.iter().filter(|cubes| cubes.role == role).for_each(|cubes| cubes.cover(&grid.lines, &mut rows));
+        rows
+    };
+    let mut open = covered(Role::Opens);
+    open.iter_mut().zip(covered(Role::Closes)).for_each(|(row, covered)| *row &= !covered);
+    let mut sets = vec![(open, Vec::new())];
     for alike in bricks.chunk_by(|a, b| a.0 == b.0) {
         clock.tick(sets.len() * grid.rows() / 64)?;
-        let covered = grid.cover(alike);
-        match alike[0].0 {
-            Role::Opens => sets[0].0 = covered,
-            Role::Closes => sets[0].0.iter_mut().zip(covered).for_each(|(row, covered)| *row &= !covered),
-            Role::Labels(label) => split(&mut sets, &covered, label),
+        if let Role::Labels(label) = alike[0].0 {
+            split(&mut sets, &grid.cover(alike.iter()), label);
         }
         if sets.len() > MOST_SETS {
             return Ok(false);
         }
     }
     for (rows, labels) in sets {
-        grid.merge(rows, |brick| free.push((brick, labels.clone())));
+        let mut boxes = Vec::with_capacity(128);
+        grid.merge(rows, |brick| boxes.push(brick));
+        free.extend((!boxes.is_empty()).then_some((boxes, labels)));
     }
-    Ok(free.len() <= MOST_BOXES)
+    Ok(free.iter().map(|(boxes, _)| boxes.len()).sum::<usize>() <= MOST_BOXES)
 }
 
 /// Moves the covered cells of each set into a new set with one more label.
@@ -116,7 +133,7 @@ impl Grid {
         y * self.depth + zs.start..y * self.depth + zs.end
     }
 
-    fn cover(&self, bricks: &[(Role, Brick)]) -> Vec<u64> {
+    fn cover<'a>(&self, bricks: impl Iterator<Item = &'a (Role, Brick)>) -> Vec<u64> {
         let mut rows = vec![0; self.rows()];
         for (_, brick) in bricks {
             let [xs, ys, zs] = [0, 1, 2].map(|axis| {
@@ -131,19 +148,22 @@ impl Grid {
 
     /// Grows boxes along x, then z, then down. Starting at the top keeps the sky in one piece.
     fn merge(&self, mut rows: Vec<u64>, mut found: impl FnMut(Brick)) {
-        for (top, z) in (0..self.lines[1].len() - 1).rev().flat_map(|y| (0..self.depth).map(move |z| (y, z)))
-        {
-            while let row @ 1.. = rows[top * self.depth + z] {
+        for top in (0..self.lines[1].len() - 1).rev() {
+            let mut z = 0;
+            while let Some(skipped) =
+                rows[self.row_range(top, &(z..self.depth))].iter().position(|&row| row != 0)
+            {
+                z += skipped;
+                let row = rows[top * self.depth + z];
                 let bits = row & !(row + (row & row.wrapping_neg()));
                 let is_free = |row: &&u64| **row & bits == bits;
                 let zs =
                     z..z + rows[self.row_range(top, &(z..self.depth))].iter().take_while(is_free).count();
-                let layers = (0..=top)
-                    .rev()
-                    .take_while(|&y| rows[self.row_range(y, &zs)].iter().all(|row| is_free(&row)));
-                let bottom = top + 1 - layers.count();
-                (bottom..=top)
-                    .for_each(|y| rows[self.row_range(y, &zs)].iter_mut().for_each(|row| *row &= !bits));
+                let common = |y: usize| rows[self.row_range(y, &zs)].iter().fold(bits, |all, row| all & row);
+                let bottom = (0..top).rfind(|&y| common(y) != bits).map_or(0, |y| y + 1);
+                for y in bottom..top + 1 {
+                    rows[self.row_range(y, &zs)].iter_mut().for_each(|row| *row &= !bits);
+                }
                 let corner = |cell: [usize; 3]| [0, 1, 2].map(|axis| self.lines[axis][cell[axis]]);
                 found(Brick {
                     min: corner([bits.trailing_zeros() as usize, bottom, z]),

@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::bounds::Bounds;
 use super::flood::contest;
+use super::node::Aim;
 use super::room::SIDE;
-use super::search::{Aim, Arrival, Search};
+use super::search::{Arrival, Search};
 use super::space::{Cell, Space, Spot, section_bounds, sections};
 use crate::error::Result;
 use crate::rules::SCALE;
@@ -46,6 +47,7 @@ impl Space<'_> {
         if self.swims()
             && let Some(place) = self.mesh.resolve(point + self.origin)?
         {
+            let place = self.mesh.firm_place(place)?.unwrap_or(place);
             spots.insert(0, Spot { cell: Cell::Ground(place.polygon), point: place.position - self.origin });
         }
         spots.sort_by(|a, b| a.point.distance(point).total_cmp(&b.point.distance(point)));

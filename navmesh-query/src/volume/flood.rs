@@ -8,7 +8,8 @@ use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 
 use super::bounds::Bounds;
-use super::search::{Aim, Search};
+use super::node::Aim;
+use super::search::Search;
 use super::space::{Cell, NookRef, Space, Spot, section_bounds, sections};
 use crate::error::Result;
 use crate::footing::Backtrack;

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::bounds::entry;
-use super::search::{Aim, Arrival, Search};
+use super::node::Aim;
+use super::search::{Arrival, Search};
 use super::shore::Shore;
 use super::space::{Cell, Space};
 use super::taut::{Gate, is_straight};
@@ -105,7 +106,8 @@ impl Space<'_> {
     fn walk(&mut self, path: &mut Path, to: DVec3, aim: Option<Aim>) -> Result<bool> {
         let from = path.waypoints[path.waypoints.len() - 1].position;
         let ball = aim.filter(|aim| aim.cell.is_none());
-        let mut trip = Trip::new(from, (ball.map_or(to, |ball| ball.point) + self.origin).into());
+        let to = self.mesh.firm_position(to + self.origin)?;
+        let mut trip = Trip::new(from, ball.map_or(to, |ball| ball.point + self.origin).into());
         trip.within = ball.map(|ball| ball.radius);
         let walk = self.beyond.walk(self.mesh, &trip, true)?;
         if walk.length > SAME {

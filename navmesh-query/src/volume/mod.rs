@@ -4,15 +4,20 @@
 
 mod bounds;
 mod carve;
+mod cubes;
 mod ends;
 mod flood;
+mod graze;
 mod legs;
+mod node;
 mod room;
 mod scatter;
 mod search;
 mod shore;
 mod space;
+mod survey;
 mod taut;
+mod trace;
 
 use std::collections::BTreeSet;
 
@@ -24,8 +29,10 @@ pub(crate) use scatter::random_point;
 use self::bounds::entry;
 use self::ends::BESIDE;
 use self::flood::{Flood, contest};
-use self::search::{Aim, Search};
+use self::node::Aim;
+use self::search::Search;
 use self::space::{Cell, Space, Spot};
+use self::trace::Way;
 use crate::answer::{Action, Path, Status, Waypoint};
 use crate::beyond::Beyond;
 use crate::error::{QueryError, Result};
@@ -188,7 +195,10 @@ impl Space<'_> {
 
     /// Whether a line in the world can be flown, and touches no label.
     fn is_plain_air(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        Ok(!self.swims() && Walker::new(self.mesh).sweeps(from, to, |kind| kind != Kind::Platform)?)
+        let shuns = |kind| kind != Kind::Platform;
+        Ok(!self.swims()
+            && Walker::new(self.mesh).sweeps(from, to, shuns)?
+            && !self.mesh.grazes(from, to, shuns)?)
     }
 
     /// The straight line to the nearest aim, if it can be flown or swum.
@@ -197,7 +207,8 @@ impl Space<'_> {
         let (Cell::Open(nook), Some(&aim)) = (start.cell, nearest) else { return Ok(None) };
         let to = entry(start.point, aim.point, aim.point, aim.radius).unwrap_or(aim.point);
         let mut path = self.path_from(start.cell, start.point, Status::Success, aim.target);
-        if let Some(way) = self.trace(nook, start.point, to)? {
+        let mut way = Way::new();
+        if self.trace(nook, start.point, to, &mut way)? {
             let is_escape = way.iter().any(|&(nook, _)| self.forbids(Cell::Open(nook)));
             let gates = self.gates(&way, to);
             self.follow(&mut path, &gates, None);
@@ -217,7 +228,7 @@ impl Space<'_> {
         mut at_targets: BTreeSet<ChunkCoord>,
     ) -> Result<BTreeSet<ChunkCoord>> {
         let Some((search, flood)) = outcome else { return Ok(at_targets) };
-        let near_start = self.unsent_beside(&search.cells().collect::<Vec<_>>())?;
+        let near_start = self.unsent_beside(&search.cells(self).collect::<Vec<_>>())?;
         if let Some(flood) = flood {
             at_targets.extend(self.unsent_beside(&flood.seen.iter().copied().collect::<Vec<_>>())?);
         }

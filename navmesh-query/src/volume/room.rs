@@ -6,32 +6,25 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
-use navmesh_build::units::{MODIFIER_REACH, UNIT};
-use navmesh_build::{Labels, Named, Prism};
-use navmesh_world::raw::{BlockBox, Chunk};
-use smallvec::SmallVec;
+use glam::{DVec3, IVec3, Vec3A, Vec4};
+use navmesh_build::{Labels, Named};
 
 use super::bounds::Bounds;
-use super::carve::{Brick, Carved, Role, carve};
+use super::carve::{Brick, Carved, carve};
+use super::cubes::ones;
+use super::survey::{MOST_BRICKS, Survey, TOUCHED};
 use crate::error::{QueryError, Result};
 use crate::mesh::Mesh;
 use crate::options::Mode;
 use crate::rules::SCALE;
-use crate::voxels::{Kind, Source, Surroundings, Thing};
 
-/// A room's side, in blocks and in its own coordinates.
+/// A room's side, in blocks.
 pub(super) const SIDE: f64 = 16.0;
-const FULL: i16 = 32 * UNIT as i16;
-const WHOLE: Brick = Brick { min: [0; 3], max: [FULL; 3] };
 const HAIR: f64 = 1e-7;
 /// How far a swimmer's feet stay under the surface, in blocks.
 pub(super) const DRAUGHT: f64 = 0.1;
-/// The side of the boxes that cover a rotated part, in blocks.
-const GRAIN: f64 = 0.25;
-const MOST_BRICKS: usize = 1 << 20;
-/// The labels that blocks give. Modifiers' labels have the indices after these.
-const TOUCHED: [Labels; 3] = [Labels::LAVA, Labels::HAZARD, Labels::DOOR];
+/// The top bit of each of four lanes. Subtracting keeps it in just those lanes that do not go below zero.
+const GUARDS: u64 = 0x8000_8000_8000_8000;
 
 /// A box of places with one set of labels.
 pub(super) struct Nook {
@@ -40,8 +33,9 @@ pub(super) struct Nook {
     pub set: u16,
     /// The room's faces that it lies on, as bits.
     pub faces: u8,
-    /// Its range of [`Room::neighbours`].
-    links: [u32; 2],
+    /// Where its [`Room::neighbours`] begin, and after how many of them those on each side end.
+    first: u32,
+    ends: [u16; 6],
 }
 
 /// Face `2 × axis` is the low one on that axis, and the next is the high one.
@@ -49,8 +43,10 @@ pub(super) struct Nook {
 pub(super) struct Room {
     pub nooks: Vec<Nook>,
     neighbours: Vec<u16>,
-    /// The nooks on each face.
-    pub faces: [Vec<(Brick, u16)>; 6],
+    /// The nooks on the faces with their outlines there, and where each face's begin.
+    outlines: Vec<Outline>,
+    on_faces: Vec<u16>,
+    face_starts: [u32; 7],
     pub sets: Vec<(Labels, Named)>,
     /// Whether boxes stand in for a rotated part.
     pub is_rough: bool,
@@ -68,96 +64,207 @@ impl Brick {
         Bounds { min: point(self.min), max: point(self.max) }
     }
 
+    /// Roughly its corners, in blocks from the room's lowest.
+    #[inline]
+    pub fn corners(&self) -> [Vec3A; 2] {
+        [self.min, self.max].map(|[x, y, z]| {
+            Vec3A::from_vec4(Vec4::from_array([x, y, z, 0].map(f32::from))) * (0.5 / SCALE) as f32
+        })
+    }
+
     /// A quick test of whether a brick may hold a point, which is in blocks from the room's lowest corner.
     #[inline]
     pub fn near(point: DVec3) -> impl Fn(&Self) -> bool {
-        let at = (point * (2.0 * SCALE)).as_ivec3();
-        move |brick| {
-            let spans = |axis: usize, at: i32| {
-                (i32::from(brick.min[axis]) <= at + 2) & (at - 2 <= i32::from(brick.max[axis]))
-            };
-            spans(0, at.x) & spans(1, at.y) & spans(2, at.z)
-        }
+        Self::near_box(point, point)
     }
 
-    /// Whether the two share some area, seen along an axis.
+    /// The same, of whether it may touch a box.
     #[inline]
-    pub fn faces(&self, other: &Self, axis: usize) -> bool {
+    pub fn near_box(min: DVec3, max: DVec3) -> impl Fn(&Self) -> bool {
+        let packed = |[x, y, z]: [i16; 3]| lanes([x, y, z, 0]);
+        let own = |point: DVec3, slack: f64| {
+            let at = (point * (2.0 * SCALE) + slack).max(DVec3::ZERO).min(DVec3::splat(Self::FULL.into()));
+            packed(at.to_array().map(|at| at as i16))
+        };
+        let (low, high) = (own(min, -1.0), own(max, 2.0) | GUARDS);
+        move |brick| (high - packed(brick.min)) & ((packed(brick.max) | GUARDS) - low) & GUARDS == GUARDS
+    }
+
+    /// How it looks along an axis.
+    #[inline]
+    fn outline(&self, axis: usize) -> Outline {
         let (u, v) = (usize::from(axis == 0), 2 - usize::from(axis == 2));
-        (self.min[u] < other.max[u])
-            & (other.min[u] < self.max[u])
-            & (self.min[v] < other.max[v])
-            & (other.min[v] < self.max[v])
+        Outline(lanes([self.min[u], self.min[v], Self::FULL - self.max[u], Self::FULL - self.max[v]]))
+    }
+}
+
+#[inline]
+fn lanes([a, b, c, d]: [i16; 4]) -> u64 {
+    let lane = |value: i16, index: u32| u64::from(value as u16) << (16 * index);
+    lane(a, 0) | lane(b, 1) | lane(c, 2) | lane(d, 3)
+}
+
+/// A rectangle as its distances from the four edges of a room's face, in the lanes of one word.
+#[derive(Clone, Copy)]
+struct Outline(u64);
+
+impl Outline {
+    /// Two share some area if, on all four sides, their distances from opposite edges leave some over.
+    #[inline]
+    fn overlaps(self, other: Self) -> bool {
+        let left = (lanes([Brick::FULL - 1; 4]) | GUARDS) - self.0.rotate_left(32);
+        (left - other.0) & GUARDS == GUARDS
     }
 }
 
 impl Room {
     pub fn build(mesh: &mut Mesh, at: IVec3) -> Result<Self> {
-        let survey = Survey::of(mesh, at.as_dvec3() * SIDE)?;
+        let survey = Survey::of(mesh, at)?;
         let mut free = Vec::new();
-        if survey.bricks.len() > MOST_BRICKS || !carve(WHOLE, &survey.bricks, &mut free, &mut mesh.clock)? {
+        if survey.bricks.len() > MOST_BRICKS
+            || !carve(Brick::WHOLE, &survey.cubes, &survey.bricks, &mut free, &mut mesh.clock)?
+        {
             return Err(QueryError::TooComplex { x: at.x >> 1 << 5, z: at.z >> 1 << 5 });
         }
-        let mut room = Self { is_rough: survey.is_rough, ..Self::default() };
+        let mut room = Self {
+            nooks: Vec::with_capacity(free.iter().map(|(boxes, _)| boxes.len()).sum()),
+            is_rough: survey.is_rough,
+            ..Self::default()
+        };
         let medium = if mesh.rules.mode == Mode::Swim { Labels::WATER } else { Labels::NONE };
-        for alike in free.chunk_by(|a, b| a.1 == b.1) {
+        for alike in &free {
             room.add(alike, medium, &survey.modifiers);
         }
         room.link();
+        room.list_faces();
         Ok(room)
     }
 
-    fn add(&mut self, alike: &[Carved], medium: Labels, modifiers: &[Arc<str>]) {
+    fn add(&mut self, (boxes, labels): &Carved, medium: Labels, modifiers: &[Arc<str>]) {
         let mut set = (medium, Named::default());
-        for index in alike[0].1.iter().map(|&index| index as usize) {
+        for index in labels.iter().map(|&index| index as usize) {
             match TOUCHED.get(index) {
                 Some(&labels) => set.0 = set.0.with(labels),
                 None => set.1.modifiers.push(modifiers[index - TOUCHED.len()].clone()),
             }
         }
         set.1.modifiers.sort();
-        for &(brick, _) in alike {
-            let mut faces = 0;
-            for face in
-                (0..6).filter(|face| [brick.min, brick.max][face % 2][face / 2] == [0, FULL][face % 2])
-            {
-                faces |= 1 << face;
-                self.faces[face].push((brick, self.nooks.len() as u16));
-            }
-            self.nooks.push(Nook { brick, set: self.sets.len() as u16, faces, links: [0; 2] });
+        for &brick in boxes {
+            let on =
+                |axis: usize| u8::from(brick.min[axis] == 0) | u8::from(brick.max[axis] == Brick::FULL) << 1;
+            let faces = on(0) | on(1) << 2 | on(2) << 4;
+            self.nooks.push(Nook { brick, set: self.sets.len() as u16, faces, first: 0, ends: [0; 6] });
         }
         self.sets.push(set);
     }
 
     fn link(&mut self) {
-        let mut lists = vec![SmallVec::<[u16; 12]>::new(); self.nooks.len()];
-        let mut order: Vec<u16> = (0..self.nooks.len() as u16).collect();
-        let brick = |index: u16| &self.nooks[usize::from(index)].brick;
+        if self.nooks.len() < 2 {
+            return;
+        }
+        // A counting sort on the plane at which they begin puts those that a nook may touch side by side.
+        let (mut ranks, mut starts) = ([0u16; Brick::FULL as usize + 1], Vec::<u32>::with_capacity(80));
+        let mut sorted = vec![(Outline(0), 0); self.nooks.len()];
+        let (mut pairs, mut count) = (Vec::new(), 0);
         for axis in 0..3 {
-            order.sort_by_key(|&index| brick(index).min[axis]);
-            for &low in &order {
-                let plane = brick(low).max[axis];
-                let beyond = &order[order.partition_point(|&index| brick(index).min[axis] < plane)..];
-                let touching = beyond.iter().take_while(|&&high| brick(high).min[axis] == plane);
-                for &high in touching.filter(|&&high| brick(low).faces(brick(high), axis)) {
-                    lists[usize::from(low)].push(high);
-                    lists[usize::from(high)].push(low);
+            // Rank 0 is for a plane at which none begins.
+            starts.clear();
+            starts.push(0);
+            for nook in &self.nooks {
+                let rank = &mut ranks[nook.brick.min[axis] as usize];
+                if *rank == 0 {
+                    *rank = starts.len() as u16;
+                    starts.push(0);
+                }
+                starts[usize::from(*rank)] += 1;
+            }
+            starts.push(0);
+            (1..starts.len()).for_each(|rank| starts[rank] += starts[rank - 1]);
+            for (index, Nook { brick, .. }) in (0..).zip(&self.nooks) {
+                let start = &mut starts[usize::from(ranks[brick.min[axis] as usize])];
+                *start -= 1;
+                sorted[*start as usize] = (brick.outline(axis), index);
+            }
+            for (low, Nook { brick, .. }) in (0..).zip(&self.nooks) {
+                let (own, rank) = (brick.outline(axis), usize::from(ranks[brick.max[axis] as usize]));
+                let beyond = &sorted[starts[rank] as usize..starts[rank + 1] as usize];
+                if pairs.len() < count + beyond.len() {
+                    pairs.resize(count + beyond.len() + self.nooks.len(), [0u16; 3]);
+                }
+                for &(outline, high) in beyond {
+                    pairs[count] = [low, high, axis as u16];
+                    count += usize::from(own.overlaps(outline));
                 }
             }
+            self.nooks.iter().for_each(|nook| ranks[nook.brick.min[axis] as usize] = 0);
         }
-        for (nook, list) in self.nooks.iter_mut().zip(lists) {
-            nook.links = [0, list.len()].map(|count| (self.neighbours.len() + count) as u32);
-            self.neighbours.extend(list);
+        pairs.truncate(count);
+        let sides = |&[low, high, axis]: &[u16; 3]| {
+            [
+                (usize::from(low), 2 * usize::from(axis) + 1, high),
+                (usize::from(high), 2 * usize::from(axis), low),
+            ]
+        };
+        pairs.iter().flat_map(sides).for_each(|(nook, side, _)| self.nooks[nook].ends[side] += 1);
+        let mut total = 0;
+        for nook in &mut self.nooks {
+            let mut own = 0;
+            for end in &mut nook.ends {
+                (*end, own) = (own, own + *end);
+            }
+            (nook.first, total) = (total, total + u32::from(own));
+        }
+        self.neighbours = vec![0; total as usize];
+        pairs.iter().flat_map(sides).for_each(|(nook, side, neighbour)| {
+            let Nook { first, ends, .. } = &mut self.nooks[nook];
+            self.neighbours[*first as usize + usize::from(ends[side])] = neighbour;
+            ends[side] += 1;
+        });
+    }
+
+    fn list_faces(&mut self) {
+        let count = self.nooks.iter().map(|nook| nook.faces.count_ones() as usize).sum();
+        (self.outlines, self.on_faces) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for face in 0..6 {
+            for (first, nooks) in (0..).step_by(64).zip(self.nooks.chunks(64)) {
+                for at in ones(
+                    nooks.iter().rev().fold(0, |bits, nook| bits << 1 | u64::from(nook.faces >> face & 1)),
+                ) {
+                    self.outlines.push(nooks[at].brick.outline(face / 2));
+                    self.on_faces.push((first + at) as u16);
+                }
+            }
+            self.face_starts[face + 1] = self.on_faces.len() as u32;
+        }
+    }
+
+    /// Visits the nooks that share some area with a brick of the room beyond a face.
+    #[inline]
+    pub fn facing(&self, face: usize, brick: &Brick, mut visit: impl FnMut(u16)) {
+        let (range, own) =
+            (self.face_starts[face] as usize..self.face_starts[face + 1] as usize, brick.outline(face / 2));
+        for (outlines, nooks) in self.outlines[range.clone()].chunks(64).zip(self.on_faces[range].chunks(64))
+        {
+            let found =
+                outlines.iter().rev().fold(0, |bits, &other| bits << 1 | u64::from(own.overlaps(other)));
+            ones(found).for_each(|index| visit(nooks[index]));
         }
     }
 
     #[inline]
     pub fn neighbours(&self, nook: &Nook) -> &[u16] {
-        &self.neighbours[nook.links[0] as usize..nook.links[1] as usize]
+        &self.neighbours[nook.first as usize..][..nook.ends[5].into()]
+    }
+
+    /// Those on one side of it. Sides are numbered as the room's faces are.
+    #[inline]
+    pub fn neighbours_at(&self, nook: &Nook, side: usize) -> &[u16] {
+        let start = if side == 0 { 0 } else { nook.ends[side - 1] };
+        &self.neighbours[nook.first as usize..][start.into()..nook.ends[side].into()]
     }
 
     pub fn bytes(&self) -> usize {
-        let faces = self.faces.iter().map(|face| face.capacity() * size_of::<(Brick, u16)>()).sum::<usize>();
+        let faces = self.on_faces.capacity() * (2 + size_of::<Outline>());
         let names =
             self.sets.iter().map(|set| size_of_val(set) + size_of_val(&*set.1.modifiers)).sum::<usize>();
         size_of::<Self>()
@@ -165,139 +272,5 @@ impl Room {
             + 2 * self.neighbours.capacity()
             + faces
             + names
-    }
-}
-
-/// Whether it is plain without reading a column that nothing touches a box.
-fn is_sky(mesh: &mut Mesh, min: DVec3, max: DVec3) -> Result<bool> {
-    let blocks = BlockBox::around(min - 0.5, max + 0.5);
-    let is_empty =
-        |chunk: &Chunk| (blocks.min[1] >> 4..=blocks.max[1] >> 4).all(|y| chunk.section(y).is_none());
-    for at in blocks.chunks() {
-        if !mesh.voxels.chunk(at, &mesh.clock)?.is_some_and(is_empty) {
-            return Ok(false);
-        }
-    }
-    Ok(!mesh.world.has_parts())
-}
-
-/// What opens, closes and labels a room.
-struct Survey {
-    corner: DVec3,
-    radius: f64,
-    height: f64,
-    bricks: Vec<(Role, Brick)>,
-    modifiers: Vec<Arc<str>>,
-    is_rough: bool,
-}
-
-impl Survey {
-    fn of(mesh: &mut Mesh, corner: DVec3) -> Result<Self> {
-        let [radius, height] = [mesh.rules.body.radius, mesh.rules.body.height].map(|v| f64::from(v) / SCALE);
-        let mut survey =
-            Self { corner, radius, height, bricks: Vec::new(), modifiers: Vec::new(), is_rough: false };
-        let (mut near, wide) = (Surroundings::default(), DVec3::new(radius + 0.01, 0.0, radius + 0.01));
-        let (min, max) = (corner - wide, corner + wide.with_y(height) + SIDE);
-        if !is_sky(mesh, min, max)? {
-            mesh.voxels.gather(min, max, &mut near, &mut mesh.clock)?;
-        }
-        let flies = mesh.rules.mode == Mode::Fly;
-        if flies {
-            survey.bricks.push((Role::Opens, WHOLE));
-        } else {
-            survey.open_water(&near.things);
-        }
-        if survey.bricks.is_empty() {
-            return Ok(survey);
-        }
-        for thing in &near.things {
-            match (thing.kind, thing.source) {
-                (Kind::Water | Kind::Touch(Labels::LAVA), _) if flies => survey.grow(Role::Closes, thing),
-                (Kind::Touch(labels), _) => {
-                    let index = TOUCHED.iter().take_while(|&&known| known != labels).count();
-                    survey.grow(Role::Labels(index as u32), thing);
-                }
-                (Kind::Modifier, Source::Part(part)) => {
-                    if let Some(label) = &near.parts[part].label {
-                        let role = survey.role_of(label);
-                        survey.push(role, thing.min, thing.max, [-1, 0, -1], [1; 3]);
-                    }
-                }
-                _ if thing.is_solid() => survey.grow(Role::Closes, thing),
-                _ => {}
-            }
-        }
-        for (part, prism) in &near.rotated {
-            if survey.bricks.len() > MOST_BRICKS {
-                break;
-            }
-            mesh.clock.tick(1024)?;
-            survey.is_rough = true;
-            if near.parts[*part].solid {
-                survey.cover(Role::Closes, prism, radius, [height, 0.0]);
-            }
-            if let Some(label) = &near.parts[*part].label {
-                let role = survey.role_of(label);
-                survey.cover(role, prism, 0.0, [f64::from(MODIFIER_REACH) / SCALE; 2]);
-            }
-        }
-        survey.bricks.sort_by_key(|brick| brick.0);
-        Ok(survey)
-    }
-
-    fn open_water(&mut self, things: &[Thing]) {
-        // A column's runs come in rising order, cut at each section.
-        let runs: Vec<&Thing> = things.iter().filter(|thing| thing.kind == Kind::Water).collect();
-        for run in runs.chunk_by(|below, above| below.min.with_y(below.max.y) == above.min) {
-            self.push(Role::Opens, run[0].min, run[run.len() - 1].max - DVec3::Y * DRAUGHT, [0; 3], [0; 3]);
-        }
-    }
-
-    fn role_of(&mut self, label: &Arc<str>) -> Role {
-        let index = self.modifiers.iter().position(|known| known == label).unwrap_or_else(|| {
-            self.modifiers.push(label.clone());
-            self.modifiers.len() - 1
-        });
-        Role::Labels((TOUCHED.len() + index) as u32)
-    }
-
-    /// Adds the places at which the body overlaps a thing.
-    fn grow(&mut self, role: Role, thing: &Thing) {
-        let wide = DVec3::new(self.radius, 0.0, self.radius);
-        self.push(role, thing.min - wide.with_y(self.height), thing.max + wide, [-1, 1, -1], [1, 0, 1]);
-    }
-
-    /// Adds a box, rounded outwards to whole units and then nudged.
-    fn push(&mut self, role: Role, min: DVec3, max: DVec3, nudge_min: [i16; 3], nudge_max: [i16; 3]) {
-        const ROUNDING: f64 = 1e-4;
-        let own = |units: DVec3, nudge: [i16; 3]| {
-            [0, 1, 2].map(|axis| {
-                (units[axis].clamp(-4.0, SIDE * SCALE + 4.0) as i16 * 2 + nudge[axis]).clamp(0, FULL)
-            })
-        };
-        let min = own(((min - self.corner) * SCALE + ROUNDING).floor(), nudge_min);
-        let max = own(((max - self.corner) * SCALE - ROUNDING).ceil(), nudge_max);
-        if (0..3).all(|axis| min[axis] < max[axis]) {
-            self.bricks.push((role, Brick { min, max }));
-        }
-    }
-
-    /// Covers a rotated part with columns, grown by `radius` to the sides and by `reach` below and above.
-    fn cover(&mut self, role: Role, prism: &Prism, radius: f64, reach: [f64; 2]) {
-        let square = |units: DVec3, by: f64| {
-            ((units.xz() / SCALE + by - self.corner.xz()) / GRAIN)
-                .clamp(DVec2::ZERO, DVec2::splat(SIDE / GRAIN))
-        };
-        let (first, end) =
-            (square(prism.min, -radius).floor().as_ivec2(), square(prism.max, radius).ceil().as_ivec2());
-        for (x, z) in (first.y..end.y).flat_map(|z| (first.x..end.x).map(move |x| (x, z))) {
-            let low = self.corner.xz() + DVec2::new(x.into(), z.into()) * GRAIN;
-            if let Some(extent) = prism.extent((low - radius) * SCALE, (low + GRAIN + radius) * SCALE) {
-                let bottom = ((extent.bottom / SCALE - reach[0]) / GRAIN).floor() * GRAIN;
-                let top = ((extent.top / SCALE + reach[1]) / GRAIN).ceil() * GRAIN;
-                let min = DVec3::new(low.x, bottom, low.y);
-                self.push(role, min, (min + GRAIN).with_y(top), [0; 3], [0; 3]);
-            }
-        }
     }
 }

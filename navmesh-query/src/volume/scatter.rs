@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::bounds::Bounds;
 use super::flood::contest;
-use super::search::{Aim, Search};
+use super::node::Aim;
+use super::search::Search;
 use super::space::{Cell, Space, Spot};
 use crate::beyond::Beyond;
 use crate::error::Result;
@@ -86,7 +87,7 @@ impl Space<'_> {
         let mut search = Search::new(self, start, &[nowhere]);
         while search.steps < SURROUNDINGS && search.step(self)? {}
         let mut total = 0.0;
-        let lots = search.cells().filter_map(|cell| {
+        let lots = search.cells(self).filter_map(|cell| {
             let mut lot = self.extent(cell);
             lot.max.y += if matches!(cell, Cell::Ground(_)) { 1.0 } else { 0.0 };
             let lot = Some(lot.shared(ball)).filter(|lot| !lot.is_empty())?;

@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 use navmesh_build::Labels;
 use rustc_hash::FxHashMap;
 
-use super::bounds::{FUZZ, entry};
+use super::bounds::entry;
+use super::cubes::ones;
+use super::node::{Aim, Beeline, Entry, Mark, NONE, Node, Passage};
 use super::shore::Shore;
 use super::space::{Cell, NookRef, Space, Spot};
 use crate::error::{QueryError, Result};
@@ -15,59 +17,17 @@ use crate::mesh::PolygonRef;
 use crate::prices::Tag;
 
 /// The weight of the estimate. It makes up for the bends that the path loses when it is pulled taut.
-const HASTE: f64 = 1.2;
+const HASTE: f32 = 1.2;
 /// After each so many steps the estimate weighs half as much again, up to a limit.
 const PATIENCE: usize = 1 << 14;
-const MOST_HASTE: f64 = 4.0;
+const MOST_HASTE: f32 = 4.0;
+const USUAL_NODES: usize = 1024;
 const MOST_NODES: usize = 1 << 21;
 /// A swimmer would rather swim than walk the bottom, and not change back and forth for nothing.
 const WADING: f64 = 1.25;
 const CHANGE: f64 = 0.25;
 /// A gain too small to work out another way into a nook for.
-const SLIGHT: f64 = 0.1;
-const NONE: u32 = u32::MAX;
-
-/// One way to succeed: a place in a cell, or without a cell, any place in a ball.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Aim {
-    pub point: DVec3,
-    pub cell: Option<Cell>,
-    pub radius: f64,
-    pub target: usize,
-}
-
-impl Aim {
-    pub fn at(spot: Spot, target: usize) -> Self {
-        Self { point: spot.point, cell: Some(spot.cell), radius: 0.0, target }
-    }
-
-    #[inline]
-    pub fn distance(&self, point: DVec3) -> f64 {
-        (point.distance(self.point) - self.radius).max(0.0)
-    }
-
-    /// Its place in a cell, if it has one.
-    #[inline]
-    pub fn place_in(&self, space: &Space, cell: Cell) -> Option<DVec3> {
-        match self.cell {
-            Some(own) => (own == cell).then_some(self.point),
-            None => Some(space.nearest(cell, self.point))
-                .filter(|place| place.distance(self.point) <= self.radius + FUZZ && !space.forbids(cell)),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub spot: Spot,
-    /// Where the body left its last cell, if that was of the other kind.
-    pub left: DVec3,
-    cost: f64,
-    /// The distance that remains at the least.
-    rest: f64,
-    parent: u32,
-    closed: bool,
-}
+const SLIGHT: f32 = 0.3;
 
 /// The cheapest end found so far.
 #[derive(Clone, Copy)]
@@ -81,10 +41,11 @@ pub(super) struct Arrival {
 pub(super) struct Search {
     aims: Vec<Aim>,
     nodes: Vec<Node>,
-    by_nook: Vec<u32>,
-    by_polygon: FxHashMap<PolygonRef, u32>,
+    entries: Vec<Entry>,
+    by_nook: Vec<Mark>,
+    by_polygon: FxHashMap<PolygonRef, Mark>,
     open: BinaryHeap<Reverse<u64>>,
-    haste: f64,
+    haste: f32,
     pub steps: usize,
     pub best: Option<Arrival>,
     nooks: Vec<NookRef>,
@@ -95,37 +56,70 @@ impl Search {
     pub fn new(space: &Space, start: Spot, aims: &[Aim]) -> Self {
         let mut search = Self {
             aims: aims.to_vec(),
-            nodes: Vec::with_capacity(256),
-            by_nook: Vec::new(),
+            nodes: Vec::with_capacity(USUAL_NODES),
+            entries: Vec::new(),
+            by_nook: Vec::with_capacity(4096),
             by_polygon: FxHashMap::default(),
-            open: BinaryHeap::with_capacity(256),
-            haste: HASTE * space.cheapest(),
+            open: BinaryHeap::with_capacity(USUAL_NODES),
+            haste: HASTE * space.cheapest() as f32,
             steps: 0,
             best: None,
-            nooks: Vec::new(),
+            nooks: Vec::with_capacity(64),
         };
-        search.offer(
-            space,
-            Node { spot: start, left: start.point, cost: 0.0, rest: 0.0, parent: NONE, closed: false },
-        );
+        let node = Node {
+            point: start.point.as_vec3a(),
+            cell: start.cell,
+            cost: 0.0,
+            rest: 0.0,
+            parent: NONE,
+            entry: NONE,
+            face: None,
+        };
+        search.enter(space, node, Entry { spot: start, left: start.point });
         search
     }
 
     #[inline]
-    fn node_of(&self, space: &Space, cell: Cell) -> Option<&Node> {
-        let index = match cell {
+    fn mark(&self, space: &Space, cell: Cell) -> Mark {
+        let mark = match cell {
             Cell::Open(nook) => self.by_nook.get(space.id(nook)),
             Cell::Ground(polygon) => self.by_polygon.get(&polygon),
         };
-        self.nodes.get(*index? as usize)
+        mark.copied().unwrap_or(Mark::UNSEEN)
+    }
+
+    #[inline(always)]
+    fn mark_mut(&mut self, space: &Space, cell: Cell) -> &mut Mark {
+        match cell {
+            Cell::Open(nook) => {
+                if self.by_nook.len() < space.ids as usize {
+                    self.by_nook.resize(space.ids as usize, Mark::UNSEEN);
+                }
+                &mut self.by_nook[space.id(nook)]
+            }
+            Cell::Ground(polygon) => self.by_polygon.entry(polygon).or_insert(Mark::UNSEEN),
+        }
     }
 
     pub fn has_seen(&self, space: &Space, cell: Cell) -> bool {
-        self.node_of(space, cell).is_some()
+        self.mark(space, cell).whole != Mark::UNSEEN.whole
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.nodes.iter().map(|node| node.spot.cell)
+    /// The best node of each cell.
+    fn seen(&self, space: &Space) -> impl Iterator<Item = (u32, Cell)> {
+        let all = (0..).zip(self.nodes.iter().map(|node| node.cell));
+        all.filter(|&(index, cell)| self.mark(space, cell).node == index)
+    }
+
+    pub fn cells(&self, space: &Space) -> impl Iterator<Item = Cell> {
+        self.seen(space).map(|(_, cell)| cell)
+    }
+
+    fn entry(&self, node: &Node) -> Entry {
+        self.entries.get(node.entry as usize).copied().unwrap_or_else(|| {
+            let point = node.point.as_dvec3();
+            Entry { spot: Spot { cell: node.cell, point }, left: point }
+        })
     }
 
     /// Whether it has seen all that can be reached.
@@ -133,31 +127,55 @@ impl Search {
         self.best.is_none() && self.open.is_empty()
     }
 
-    /// Expands one node, and tells whether there is any point in going on.
+    /// Expands one cell, and tells whether there is any point in going on.
     pub fn step(&mut self, space: &mut Space) -> Result<bool> {
         let (index, node) = loop {
             let Some(Reverse(key)) = self.open.pop() else { return Ok(false) };
-            let node = &mut self.nodes[key as u32 as usize];
-            if !std::mem::replace(&mut node.closed, true) {
-                break (key as u32, *node);
+            let (index, node) = (key as u32, self.nodes[key as u32 as usize]);
+            if node.face.is_none() && self.mark(space, node.cell).node != index {
+                continue;
             }
+            if self.best.is_some_and(|best| best.cost <= f64::from(node.cost + self.haste * node.rest)) {
+                return Ok(false);
+            }
+            let (Some(face), Cell::Open(nook)) = (node.face, node.cell) else { break (index, node) };
+            space.mesh.clock.tick(1 + self.aims.len() / 8)?;
+            self.nooks.clear();
+            space.neighbours_beyond(nook, face.into(), &mut self.nooks)?;
+            let from = self.departure(space, node.parent);
+            self.spread(space, &from, nook, 0);
         };
-        if self.best.is_some_and(|best| best.cost <= node.cost + self.haste * node.rest) {
-            return Ok(false);
-        }
         space.mesh.clock.tick(3 + self.aims.len() / 8)?;
         self.hurry()?;
-        let weight = space.search_weight(node.spot.cell);
-        let aim = self.look_for_aims(space, index, weight);
-        let from = Step { index, node, weight, aim };
-        match node.spot.cell {
-            Cell::Open(nook) => self.spread(space, &from, nook)?,
+        self.mark_mut(space, node.cell).whole = f32::NEG_INFINITY;
+        let from = self.departure(space, index);
+        self.look_for_aims(space, &from);
+        match node.cell {
+            Cell::Open(nook) => {
+                self.nooks.clear();
+                self.nooks.extend(space.roommates(nook));
+                self.spread(space, &from, nook, space.faces(nook));
+            }
             Cell::Ground(polygon) => self.walk(space, &from, polygon)?,
         }
         if space.swims() {
             self.change_medium(space, &from)?;
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn departure(&self, space: &mut Space, index: u32) -> Step {
+        let here = self.entry(&self.nodes[index as usize]).spot;
+        let nearer = |a: &&Aim, b: &&Aim| a.distance(here.point).total_cmp(&b.distance(here.point));
+        let aim = *self.aims.iter().min_by(nearer).unwrap_or(&self.aims[0]);
+        Step {
+            index,
+            here,
+            cost: self.nodes[index as usize].cost,
+            weight: space.search_weight(here.cell),
+            aim,
+        }
     }
 
     /// Puts getting near before getting there cheaply. Call it before the first step.
@@ -169,90 +187,121 @@ impl Search {
         self.steps += 1;
         if self.steps.is_multiple_of(PATIENCE) && self.haste < MOST_HASTE {
             self.haste = (self.haste * 1.5).max(HASTE);
-            let waiting = (0..).zip(&self.nodes).filter(|(_, node)| !node.closed);
-            self.open = waiting.map(|(index, node)| self.key(index, node)).collect();
+            let waiting = self.open.iter().map(|key| key.0 as u32 as usize);
+            self.open = waiting.map(|index| self.nodes[index].key(self.haste, index)).collect();
         }
         if self.nodes.len() > MOST_NODES { Err(QueryError::TooFar) } else { Ok(()) }
     }
 
-    /// Notes any end in a node's cell, and gives the nearest aim.
-    fn look_for_aims(&mut self, space: &Space, index: u32, weight: f64) -> Aim {
-        let Node { spot, cost, .. } = self.nodes[index as usize];
-        let mut nearest = (f64::INFINITY, self.aims[0]);
+    /// Notes any end in the cell.
+    fn look_for_aims(&mut self, space: &Space, from: &Step) {
+        let Spot { cell, point: here } = from.here;
         for &aim in &self.aims {
-            let distance = aim.distance(spot.point);
-            nearest = if distance < nearest.0 { (distance, aim) } else { nearest };
-            if let Some(point) = aim.place_in(space, spot.cell) {
-                let cost = cost
-                    + weight
-                        * entry(spot.point, point, aim.point, aim.radius)
-                            .unwrap_or(point)
-                            .distance(spot.point);
+            if let Some(point) = aim.place_in(space, cell) {
+                let end = entry(here, point, aim.point, aim.radius).unwrap_or(point);
+                let cost = f64::from(from.cost) + from.weight * end.distance(here);
                 if self.best.is_none_or(|best| cost < best.cost) {
-                    self.best = Some(Arrival { node: index, cost, point, aim });
+                    self.best = Some(Arrival { node: from.index, cost, point, aim });
                 }
             }
         }
-        nearest.1
     }
 
-    fn spread(&mut self, space: &mut Space, from: &Step, nook: NookRef) -> Result<()> {
-        let (mut nooks, bounds, here) = (std::mem::take(&mut self.nooks), space.bounds(nook), from.node.spot);
-        space.neighbours(nook, &mut nooks)?;
+    /// Offers the ways from a nook into those that are listed, and through some faces of its room.
+    fn spread(&mut self, space: &mut Space, from: &Step, nook: NookRef, faces: u8) {
+        if space.has_forbidden {
+            self.nooks.retain(|&next| space.may_pass(from.here.cell, Cell::Open(next)));
+        }
+        self.by_nook.resize(space.ids as usize, Mark::UNSEEN);
+        let (line, [min, max]) = (
+            Beeline::new(from.here.point.as_vec3a(), from.aim.point.as_vec3a()),
+            space.slot(nook).corners(nook),
+        );
+        let (weight, radius, trust) = (from.weight as f32, from.aim.radius as f32, self.haste.min(1.0));
+        let node = |Passage { point, before, after }, nook: NookRef, face: Option<u8>| {
+            let (cost, rest) = (from.cost + weight * before, (after - radius).max(0.0));
+            Node { point, cell: Cell::Open(nook), cost, rest, parent: from.index, entry: NONE, face }
+        };
         // No way on from here is better than the straight line, so most known nooks need no geometry.
-        let (trust, (heading, reach)) =
-            (self.haste.min(1.0), (from.aim.point - here.point).normalize_and_length());
-        let least = from.node.cost + from.aim.distance(here.point) * trust.min(from.weight);
-        for &next in &nooks {
-            let (cell, known) = (Cell::Open(next), self.by_nook.get(space.id(next)).copied().unwrap_or(NONE));
-            let is_settled = |known: &Node| known.closed || known.cost + known.rest * trust <= least + SLIGHT;
-            if !self.nodes.get(known as usize).is_some_and(is_settled) && space.may_pass(here.cell, cell) {
-                // Going to and fro between the window and the line comes near enough to their closest points.
-                let window = bounds.shared(space.bounds(next));
-                let along = (window.nearest(here.point) - here.point).dot(heading).max(0.0);
-                let mut point = window.nearest(here.point + heading * along);
-                point = window
-                    .nearest(here.point + heading * (point - here.point).dot(heading).clamp(0.0, reach));
-                self.offer(space, from.to(Spot { cell, point }, point, 0.0));
+        let least = from.cost + (line.length - radius).max(0.0) * trust.min(weight) + SLIGHT;
+        let Self { nooks, by_nook, nodes, open, haste, .. } = self;
+        let (room, mut count) = (space.slot(*nooks.first().unwrap_or(&nook)), 0);
+        let mut add = |node: Node, mark: Option<&mut Mark>| {
+            if let Some(mark) = mark {
+                let whole = node.whole(trust);
+                if whole >= mark.whole {
+                    return;
+                }
+                *mark = Mark { node: nodes.len() as u32, whole };
+            }
+            open.push(node.key(*haste, nodes.len()));
+            nodes.push(node);
+        };
+        for at in 0..nooks.len() {
+            nooks[count] = nooks[at];
+            count += usize::from(by_nook[room.id(nooks[at])].whole > least);
+        }
+        for four in nooks[..count].chunks(4) {
+            let window = |lane: usize| {
+                let [low, high] = room.corners(four[lane.min(four.len() - 1)]);
+                [min.max(low), max.min(high)]
+            };
+            for (&next, passage) in
+                four.iter().zip(line.through([window(0), window(1), window(2), window(3)]))
+            {
+                add(node(passage, next, None), Some(&mut by_nook[room.id(next)]));
             }
         }
-        self.nooks = nooks;
-        Ok(())
+        let mut faces = ones(faces.into()).peekable();
+        while faces.peek().is_some() {
+            let four = [(); 4].map(|()| faces.next());
+            let side = |face: usize| {
+                let (plane, axis) = ([min, max][face % 2], Vec3A::AXES[face / 2].cmpgt(Vec3A::ZERO));
+                [Vec3A::select(axis, plane, min), Vec3A::select(axis, plane, max)]
+            };
+            for (face, passage) in
+                four.iter().flatten().zip(line.through(four.map(|face| side(face.unwrap_or(0)))))
+            {
+                add(node(passage, nook, Some(*face as u8)), None);
+            }
+        }
     }
 
     fn walk(&mut self, space: &mut Space, from: &Step, polygon: PolygonRef) -> Result<()> {
-        let (here, origin) = (from.node.spot, space.origin);
+        let (here, origin) = (from.here, space.origin);
         for exit in space.mesh.exits(polygon, here.point + origin, from.aim.point + origin)? {
             let spot = Spot { cell: Cell::Ground(exit.to), point: exit.arrival - origin };
             if space.may_pass(here.cell, spot.cell) && (exit.toll.is_finite() || space.forbids(here.cell)) {
                 let toll = if exit.toll.is_finite() { exit.toll } else { 0.0 };
-                self.offer(space, from.to(spot, exit.departure - origin, toll));
+                let entry = Entry { spot, left: exit.departure - origin };
+                self.enter(space, from.to(entry, toll), entry);
             }
         }
         Ok(())
     }
 
     fn change_medium(&mut self, space: &mut Space, from: &Step) -> Result<()> {
-        let here = from.node.spot;
+        let here = from.here;
         for (polygon, nook) in space.waterside(here.cell)? {
             let lands = here.cell == Cell::Open(nook);
             let cell = if lands { Cell::Ground(polygon) } else { Cell::Open(nook) };
-            if self.node_of(space, cell).is_some_and(|known| known.closed) || !space.may_pass(here.cell, cell)
-            {
+            if self.mark(space, cell).whole == f32::NEG_INFINITY || !space.may_pass(here.cell, cell) {
                 continue;
             }
             space.mesh.clock.tick(4)?;
             let price = space.weight(Cell::Open(nook));
             let node = |shore: Shore| {
                 let (left, point) = if lands { (shore.water, shore.land) } else { (shore.land, shore.water) };
-                from.to(Spot { cell, point }, left, CHANGE + price * left.distance(point))
+                let entry = Entry { spot: Spot { cell, point }, left };
+                (from.to(entry, CHANGE + price * left.distance(point)), entry)
             };
             for shore in space.shores(polygon, nook, here.point, from.aim.point) {
-                if !self.improves(space, &node(shore)) {
+                if !self.improves(space, &node(shore).0) {
                     break;
                 }
                 if let Some(shore) = space.crossable(shore, space.forbids(here.cell))? {
-                    self.offer(space, node(shore));
+                    let (node, entry) = node(shore);
+                    self.enter(space, node, entry);
                     break;
                 }
             }
@@ -260,44 +309,25 @@ impl Search {
         Ok(())
     }
 
-    /// Points in one cell are compared without haste, which would favour a dear way to the far side.
-    #[inline]
     fn improves(&self, space: &Space, node: &Node) -> bool {
-        let whole = |node: &Node| node.cost + node.rest * self.haste.min(1.0);
-        self.node_of(space, node.spot.cell).is_none_or(|known| !known.closed && whole(node) < whole(known))
+        node.whole(self.haste.min(1.0)) < self.mark(space, node.cell).whole
     }
 
-    #[inline]
-    fn key(&self, index: u32, node: &Node) -> Reverse<u64> {
-        Reverse(u64::from(((node.cost + self.haste * node.rest) as f32).to_bits()) << 32 | u64::from(index))
-    }
-
-    #[inline]
-    fn offer(&mut self, space: &Space, node: Node) {
-        if !self.improves(space, &node) {
-            return;
+    fn enter(&mut self, space: &Space, node: Node, entry: Entry) {
+        let new = Mark { node: self.nodes.len() as u32, whole: node.whole(self.haste.min(1.0)) };
+        if self.improves(space, &node) {
+            *self.mark_mut(space, node.cell) = new;
+            self.open.push(node.key(self.haste, self.nodes.len()));
+            self.nodes.push(Node { entry: self.entries.len() as u32, ..node });
+            self.entries.push(entry);
         }
-        let index = match node.spot.cell {
-            Cell::Open(nook) => {
-                self.by_nook.resize(space.ids as usize, NONE);
-                &mut self.by_nook[space.id(nook)]
-            }
-            Cell::Ground(polygon) => self.by_polygon.entry(polygon).or_insert(NONE),
-        };
-        if *index == NONE {
-            *index = self.nodes.len() as u32;
-            self.nodes.push(node);
-        }
-        let index = *index;
-        self.nodes[index as usize] = node;
-        self.open.push(self.key(index, &node));
     }
 
     /// An end at the place nearest to some aim among the cells that have been seen.
     pub fn nearest(&self, space: &Space, aims: &[Aim]) -> Arrival {
         let mut best =
-            Arrival { node: 0, cost: f64::INFINITY, point: self.nodes[0].spot.point, aim: aims[0] };
-        for (node, cell) in (0..).zip(self.cells()).filter(|&(_, cell)| !space.forbids(cell)) {
+            Arrival { node: 0, cost: f64::INFINITY, point: self.entries[0].spot.point, aim: aims[0] };
+        for (node, cell) in self.seen(space).filter(|&(_, cell)| !space.forbids(cell)) {
             let bounds = space.extent(cell);
             for &aim in aims {
                 if bounds.distance(aim.point) < best.cost {
@@ -310,10 +340,13 @@ impl Search {
         best
     }
 
-    /// The nodes from the start to an end.
-    pub fn way_to(&self, end: &Arrival) -> Vec<Node> {
-        let parent = |node: &Node| self.nodes.get(node.parent as usize).copied();
-        let mut way: Vec<Node> = std::iter::successors(Some(self.nodes[end.node as usize]), parent).collect();
+    /// The cells from the start to an end.
+    pub fn way_to(&self, end: &Arrival) -> Vec<Entry> {
+        let nodes = std::iter::successors(self.nodes.get(end.node as usize), |node| {
+            self.nodes.get(node.parent as usize)
+        });
+        let mut way = Vec::with_capacity(64);
+        way.extend(nodes.map(|node| self.entry(node)));
         way.reverse();
         way
     }
@@ -322,16 +355,25 @@ impl Search {
 /// The node that is being expanded.
 struct Step {
     index: u32,
-    node: Node,
+    here: Spot,
+    cost: f32,
     weight: f64,
+    /// The nearest.
     aim: Aim,
 }
 
 impl Step {
-    #[inline]
-    fn to(&self, spot: Spot, left: DVec3, toll: f64) -> Node {
-        let cost = self.node.cost + self.weight * self.node.spot.point.distance(left) + toll;
-        Node { spot, left, cost, rest: self.aim.distance(spot.point), parent: self.index, closed: false }
+    fn to(&self, Entry { spot, left }: Entry, toll: f64) -> Node {
+        Node {
+            point: spot.point.as_vec3a(),
+            cell: spot.cell,
+            cost: self.cost + (self.weight * self.here.point.distance(left) + toll) as f32,
+            rest: self.aim.distance(spot.point) as f32,
+            parent: self.index,
+            entry: NONE,
+
+            face: None,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::space::{Cell, NookRef, Space};
 use crate::error::Result;
 use crate::mesh::PolygonRef;
 use crate::rules::SCALE;
-use crate::voxels::Walker;
+use crate::voxels::{Kind, Walker};
 
 /// The highest bank, above the highest feet in the water.
 const BANK: f64 = 1.0 + DRAUGHT + 1e-6;
@@ -90,11 +90,16 @@ impl Space<'_> {
 
     /// The shore with its standing place on the true floor, if the body can cross it.
     pub fn crossable(&mut self, shore: Shore, is_escaping: bool) -> Result<Option<Shore>> {
-        let shore = Shore { land: self.mesh.settle(shore.land + self.origin)? - self.origin, ..shore };
+        let land = self.mesh.settle(shore.land + self.origin)?;
+        let shore = Shore { land: self.mesh.firm_position(land)? - self.origin, ..shore };
         let [land, elbow, water] = [shore.land, shore.elbow(), shore.water].map(|point| point + self.origin);
         let walker = Walker::new(self.mesh);
         let mut walker = if is_escaping { walker.heedless() } else { walker };
-        Ok((land == water || walker.can_swim(land, elbow)? && walker.can_swim(elbow, water)?)
-            .then_some(shore))
+        let is_solid = |kind| matches!(kind, Kind::Solid | Kind::Hot);
+        let is_open = land == water
+            || walker.can_swim(land, elbow)?
+                && walker.can_swim(elbow, water)?
+                && !self.mesh.grazes(land, elbow, is_solid)?;
+        Ok(is_open.then_some(shore))
     }
 }

@@ -4,13 +4,14 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3A};
 use navmesh_build::Body;
 use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
 use super::carve::Brick;
+use super::cubes::ones;
 use super::room::{Room, SIDE};
 use crate::annex::Key;
 use crate::beyond::Beyond;
@@ -21,6 +22,7 @@ use crate::prices::{NEVER, Prices, Tag};
 
 /// The most rooms of one query, however empty they are.
 const MOST_ROOMS: usize = 1 << 17;
+const USUAL_ROOMS: usize = 48;
 const UNKNOWN: u32 = u32::MAX;
 /// What the search pays to get out of the forbidden ground that it starts in.
 const ESCAPE: f64 = 1e4;
@@ -46,15 +48,31 @@ pub(super) struct Spot {
     pub point: DVec3,
 }
 
-struct Slot {
+/// A loaded room.
+pub(super) struct Slot {
     at: IVec3,
     corner: DVec3,
+    rough_corner: Vec3A,
     room: Arc<Room>,
     first_id: u32,
     /// Where the tags of its sets begin.
     first_tag: u32,
     /// The slot beyond each face.
     next: [u32; 6],
+}
+
+impl Slot {
+    #[inline]
+    pub fn id(&self, nook: NookRef) -> usize {
+        (self.first_id + nook.index) as usize
+    }
+
+    /// Roughly the corners of one of its nooks.
+    #[inline(always)]
+    pub fn corners(&self, nook: NookRef) -> [Vec3A; 2] {
+        let [min, max] = self.room.nooks[nook.index as usize].brick.corners();
+        [min + self.rough_corner, max + self.rough_corner]
+    }
 }
 
 pub(super) struct Space<'a> {
@@ -68,9 +86,11 @@ pub(super) struct Space<'a> {
     pub ids: u32,
     bytes: usize,
     /// Whether any cell that has been met can be forbidden.
-    has_forbidden: bool,
+    pub has_forbidden: bool,
     /// The prices for a start in forbidden ground.
     lenient: Option<Prices>,
+    /// What a trace works in, so that it need not allocate.
+    pub spare: Vec<NookRef>,
     /// Whether any of the rooms stands in boxes for a rotated part.
     pub is_rough: bool,
     /// Takes a room that is not built for a solid one.
@@ -84,12 +104,13 @@ impl<'a> Space<'a> {
             mesh,
             beyond,
             origin: (near / SIDE).floor().with_y(0.0) * SIDE,
-            slots: Vec::new(),
-            by_coord: FxHashMap::default(),
-            tags: Vec::new(),
+            slots: Vec::with_capacity(USUAL_ROOMS),
+            by_coord: FxHashMap::with_capacity_and_hasher(USUAL_ROOMS, Default::default()),
+            tags: Vec::with_capacity(USUAL_ROOMS),
             ids: 0,
             bytes: 0,
             lenient: None,
+            spare: Vec::new(),
             is_rough: false,
             frozen: false,
         }
@@ -118,6 +139,7 @@ impl<'a> Space<'a> {
         self.slots.push(Slot {
             at,
             corner: at.as_dvec3() * SIDE,
+            rough_corner: at.as_vec3a() * SIDE as f32,
             room,
             first_id,
             first_tag,
@@ -164,13 +186,24 @@ impl<'a> Space<'a> {
     /// A number below [`Space::ids`] that no other nook has.
     #[inline]
     pub fn id(&self, nook: NookRef) -> usize {
-        (self.slots[nook.slot as usize].first_id + nook.index) as usize
+        self.slot(nook).id(nook)
     }
 
     #[inline]
     pub fn bounds(&self, nook: NookRef) -> Bounds {
         let slot = &self.slots[nook.slot as usize];
         slot.room.nooks[nook.index as usize].brick.bounds(slot.corner)
+    }
+
+    #[inline]
+    pub fn slot(&self, nook: NookRef) -> &Slot {
+        &self.slots[nook.slot as usize]
+    }
+
+    /// The faces of its room that a nook lies on, as bits.
+    #[inline]
+    pub fn faces(&self, nook: NookRef) -> u8 {
+        self.slots[nook.slot as usize].room.nooks[nook.index as usize].faces
     }
 
     pub fn extent(&self, cell: Cell) -> Bounds {
@@ -188,7 +221,7 @@ impl<'a> Space<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tag(&self, cell: Cell) -> Tag {
         match cell {
             Cell::Open(nook) => {
@@ -211,7 +244,7 @@ impl<'a> Space<'a> {
     }
 
     /// What a unit of distance in a cell costs the search.
-    #[inline]
+    #[inline(always)]
     pub fn weight(&mut self, cell: Cell) -> f64 {
         let tag = self.tag(cell);
         match (self.mesh.prices.walk(tag), &mut self.lenient) {
@@ -242,10 +275,31 @@ impl<'a> Space<'a> {
 
     /// Lists the nooks that share some area with one.
     pub fn neighbours(&mut self, of: NookRef, found: &mut Vec<NookRef>) -> Result<()> {
-        self.list_neighbours(of, u8::MAX, found, |_| |_: &Brick| true)
+        found.clear();
+        found.extend(self.roommates(of));
+        ones(self.faces(of).into()).try_for_each(|face| self.neighbours_beyond(of, face, found))
     }
 
-    /// Those that may hold a point, leaving out the rooms beyond faces that are not in `faces`.
+    /// Those that are in its own room.
+    #[inline]
+    pub fn roommates(&self, of: NookRef) -> impl Iterator<Item = NookRef> {
+        let room = &self.slots[of.slot as usize].room;
+        let indices = room.neighbours(&room.nooks[of.index as usize]).iter();
+        indices.map(move |&index| NookRef { index: index.into(), ..of })
+    }
+
+    /// Appends those that are beyond one of its [faces](Self::faces).
+    #[inline]
+    pub fn neighbours_beyond(&mut self, of: NookRef, face: usize, found: &mut Vec<NookRef>) -> Result<()> {
+        let slot = self.slot_beyond(of.slot, face)?;
+        let brick = &self.slots[of.slot as usize].room.nooks[of.index as usize].brick;
+        let room = &self.slots[slot as usize].room;
+        room.facing(face ^ 1, brick, |index| found.push(NookRef { slot, index: index.into() }));
+        Ok(())
+    }
+
+    /// Lists the neighbours that may hold a point at which a line leaves a nook through the sides in `faces`.
+    #[inline]
     pub fn neighbours_near(
         &mut self,
         of: NookRef,
@@ -253,38 +307,27 @@ impl<'a> Space<'a> {
         point: DVec3,
         found: &mut Vec<NookRef>,
     ) -> Result<()> {
-        self.list_neighbours(of, faces, found, |corner| Brick::near(point - corner))
-    }
-
-    /// `filter` makes the test for a room's nooks from its lowest corner.
-    #[inline]
-    fn list_neighbours<F: Fn(&Brick) -> bool>(
-        &mut self,
-        of: NookRef,
-        faces: u8,
-        found: &mut Vec<NookRef>,
-        filter: impl Fn(DVec3) -> F,
-    ) -> Result<()> {
         let Slot { room, corner, .. } = &self.slots[of.slot as usize];
-        let (nook, wanted) = (&room.nooks[of.index as usize], filter(*corner));
+        let nook = &room.nooks[of.index as usize];
         found.clear();
-        for &index in room.neighbours(nook) {
-            if wanted(&room.nooks[usize::from(index)].brick) {
-                found.push(NookRef { index: index.into(), ..of });
-            }
-        }
-        let (brick, mut faces) = (nook.brick, nook.faces & faces);
-        while faces != 0 {
-            let face = faces.trailing_zeros() as usize;
-            faces &= faces - 1;
-            let slot = self.slot_beyond(of.slot, face)?;
-            let Slot { room, corner, .. } = &self.slots[slot as usize];
-            let wanted = filter(*corner);
-            for (beyond, index) in &room.faces[face ^ 1] {
-                if brick.faces(beyond, face / 2) && wanted(beyond) {
-                    found.push(NookRef { slot, index: u32::from(*index) });
+        for face in ones((faces & !nook.faces).into()) {
+            let is_near = Brick::near(point - corner);
+            for &index in room.neighbours_at(nook, face) {
+                if is_near(&room.nooks[usize::from(index)].brick) {
+                    found.push(NookRef { index: index.into(), ..of });
                 }
             }
+        }
+        let brick = nook.brick;
+        for face in ones((nook.faces & faces).into()) {
+            let slot = self.slot_beyond(of.slot, face)?;
+            let Slot { room, corner, .. } = &self.slots[slot as usize];
+            let is_near = Brick::near(point - corner);
+            room.facing(face ^ 1, &brick, |index| {
+                if is_near(&room.nooks[usize::from(index)].brick) {
+                    found.push(NookRef { slot, index: index.into() });
+                }
+            });
         }
         Ok(())
     }
@@ -296,7 +339,10 @@ impl<'a> Space<'a> {
             let slot = self.load(at)?;
             let count = self.slots[slot as usize].room.nooks.len();
             self.mesh.clock.tick(count / 16)?;
-            let all = (0..count as u32).map(|index| NookRef { slot, index });
+            let Slot { room, corner, .. } = &self.slots[slot as usize];
+            let is_near = Brick::near_box(bounds.min - corner, bounds.max - corner);
+            let all = (0..).zip(&room.nooks).filter(|(_, nook)| is_near(&nook.brick));
+            let all = all.map(|(index, _)| NookRef { slot, index });
             found.extend(all.filter(|&nook| !self.bounds(nook).shared(bounds).is_empty()));
         }
         Ok(found)

@@ -6,8 +6,9 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::bounds::{Bounds, FUZZ, off_line};
+use super::bounds::{Bounds, off_line};
 use super::space::{Cell, NookRef, Space};
+use super::trace::Way;
 use crate::error::Result;
 
 /// A point this near to a line is on it. Squared.
@@ -17,8 +18,10 @@ const GAIN: f64 = 1e-7;
 /// Corners this near to each other are moved together.
 const CLOSE: f64 = 2.0;
 const ROUNDS: usize = 6;
-/// A round that gains less than this share is the last.
-const SETTLED: f64 = 4e-3;
+/// A corner that would shorten its legs by less than this share stays where it is.
+const SLACK: f64 = 1e-4;
+/// A round that gains less than this share is the last, and legs that changed by less are not cut again.
+const SETTLED: f64 = 0.01;
 /// How far back along its two legs a corner is cut, as shares of them.
 const CUTS: [f64; 3] = [0.9999, 0.45, 0.05];
 
@@ -26,76 +29,38 @@ const CUTS: [f64; 3] = [0.9999, 0.45, 0.05];
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gate {
     window: Bounds,
+    /// The axis on which the window is flat.
+    across: usize,
     pub point: DVec3,
     pub nook: NookRef,
     weight: f64,
+    /// The length of its two legs when it was last a corner that could not be cut.
+    uncut: f64,
 }
 
 impl Space<'_> {
+    #[inline]
     fn gate(&mut self, window: Bounds, point: DVec3, nook: NookRef) -> Gate {
-        Gate { window, point, nook, weight: self.weight(Cell::Open(nook)) }
+        Gate {
+            window,
+            across: window.flat_axis(),
+            point,
+            nook,
+            weight: self.weight(Cell::Open(nook)),
+            uncut: 0.0,
+        }
     }
 
     /// The gates of a way that enters each nook at its point, and ends in the last.
     pub fn gates(&mut self, way: &[(NookRef, DVec3)], end: DVec3) -> Vec<Gate> {
-        let mut gates = vec![self.gate(Bounds::point(way[0].1), way[0].1, way[0].0)];
+        let mut gates = Vec::with_capacity(way.len() + 1);
+        gates.push(self.gate(Bounds::point(way[0].1), way[0].1, way[0].0));
         for pair in way.windows(2) {
-            gates.push(self.gate(
-                self.bounds(pair[0].0).shared(self.bounds(pair[1].0)),
-                pair[1].1,
-                pair[0].0,
-            ));
+            let window = self.bounds(pair[0].0).shared(self.bounds(pair[1].0));
+            gates.push(self.gate(window, window.nearest(pair[1].1), pair[0].0));
         }
         gates.push(self.gate(Bounds::point(end), end, way[way.len() - 1].0));
         gates
-    }
-
-    /// The nooks along a straight line with the points at which it enters them, if it stays in nooks.
-    pub fn trace(
-        &mut self,
-        mut nook: NookRef,
-        from: DVec3,
-        to: DVec3,
-    ) -> Result<Option<Vec<(NookRef, DVec3)>>> {
-        let (heading, mut way, mut nooks) = (to - from, Vec::with_capacity(16), Vec::with_capacity(64));
-        way.push((nook, from));
-        // The share of the line at which it leaves a box on each axis.
-        let exits = |bounds: Bounds| {
-            let shares = (DVec3::select(heading.cmpgt(DVec3::ZERO), bounds.max, bounds.min) - from) / heading;
-            DVec3::select(heading.abs().cmplt(DVec3::splat(FUZZ / 4.0)), DVec3::INFINITY, shares)
-        };
-        loop {
-            let bounds = self.bounds(nook);
-            if bounds.holds(to) {
-                return Ok(Some(way));
-            }
-            self.mesh.clock.tick(1)?;
-            let point = from + heading * exits(bounds).min_element().clamp(0.0, 1.0);
-            let ahead = DVec3::select(heading.cmpgt(DVec3::ZERO), bounds.max, bounds.min);
-            let leaves = |axis: &usize| heading[*axis] != 0.0 && (point[*axis] - ahead[*axis]).abs() <= FUZZ;
-            let faces =
-                (0..3).filter(leaves).map(|axis| 1 << (2 * axis + usize::from(heading[axis] > 0.0))).sum();
-            self.neighbours_near(nook, faces, point, &mut nooks)?;
-            let mut best = None;
-            for &next in &nooks {
-                let beyond = self.bounds(next);
-                if !beyond.holds(point) {
-                    continue;
-                }
-                let behind = DVec3::select(heading.cmpgt(DVec3::ZERO), beyond.min, beyond.max);
-                let reach = exits(beyond).min_element();
-                if (0..3).filter(leaves).any(|axis| (behind[axis] - ahead[axis]).abs() <= FUZZ)
-                    && best.is_none_or(|(_, furthest)| reach > furthest)
-                    && way.iter().rev().take(8).all(|&(seen, _)| seen != next)
-                    && self.may_pass(Cell::Open(nook), Cell::Open(next))
-                {
-                    best = Some((next, reach));
-                }
-            }
-            let Some((next, _)) = best else { return Ok(None) };
-            way.push((next, point));
-            nook = next;
-        }
     }
 
     pub fn tighten(&mut self, gates: &mut Vec<Gate>) -> Result<()> {
@@ -137,9 +102,10 @@ impl Space<'_> {
                 let last = (1..span).fold(corner, |at, _| next_corner(gates, at).unwrap_or(at));
                 if span == 2 && gates[corner].weight != gates[corner + 1].weight {
                     self.refract(&mut gates[first..=last], corner - first)?;
-                } else if span == 2
-                    || next_corner(gates, corner)
-                        .is_some_and(|next| gates[next].point.distance(gates[corner].point) < CLOSE)
+                } else if span == 2 && is_slack(&gates[first..=last], corner - first)
+                    || span == 3
+                        && next_corner(gates, corner)
+                            .is_some_and(|next| gates[next].point.distance(gates[corner].point) < CLOSE)
                 {
                     self.try_pulling(&mut gates[first..=last])?;
                 }
@@ -174,7 +140,9 @@ impl Space<'_> {
             && let Some(last) = next_corner(gates, corner)
         {
             let mut next = corner;
-            for share in CUTS {
+            let legs = [first, last].map(|end| gates[end].point.distance(gates[corner].point)).iter().sum();
+            let is_tried = (std::mem::replace(&mut gates[corner].uncut, legs) - legs).abs() < SETTLED * legs;
+            for share in CUTS.into_iter().filter(|_| !is_tried) {
                 if let Some(cut) = self.cut(&gates[first..=last], corner - first, share)? {
                     // What is left of the corner may go together with the next one.
                     let is_gone = next_corner(&cut, 0) == Some(cut.len() - 1);
@@ -195,7 +163,10 @@ impl Space<'_> {
         let off = |index: usize| gates[index].point.distance_squared(apex);
         let leaves = (1..corner).find(|&index| off(index) <= a.distance_squared(apex)).unwrap_or(corner);
         let joins = (corner + 1..last).find(|&index| off(index) >= b.distance_squared(apex)).unwrap_or(last);
-        let Some(mut way) = self.trace(gates[leaves].nook, a, b)? else { return Ok(None) };
+        let mut way = Way::new();
+        if !self.trace(gates[leaves].nook, a, b, &mut way)? {
+            return Ok(None);
+        }
         let (reached, wanted) = (way[way.len() - 1].0, gates[joins].nook);
         if reached != wanted {
             let mut nooks = Vec::new();
@@ -211,6 +182,14 @@ impl Space<'_> {
         let is_straight = next_corner(&cut, 0) == Some(cut.len() - 1);
         Ok((cost(&cut) < cost(gates) + if is_straight { GAIN } else { -GAIN }).then_some(cut))
     }
+}
+
+/// Whether moving a corner in its own window would shorten its legs by enough to matter.
+fn is_slack(legs: &[Gate], corner: usize) -> bool {
+    let (Gate { window, across, point, .. }, a, b) =
+        (&legs[corner], legs[0].point, legs[legs.len() - 1].point);
+    let by = |point: DVec3| point.distance(a) + point.distance(b);
+    by(window.pass(*across, a, b).0) < by(*point) * (1.0 - SLACK)
 }
 
 fn cost(gates: &[Gate]) -> f64 {
@@ -237,12 +216,12 @@ fn pull(gates: &mut [Gate]) {
     while let Some((first, last)) = spans.pop() {
         let (a, b, mut worst) = (gates[first].point, gates[last].point, (0.0, None));
         for at in first + 1..last {
+            let (before, gate) = (gates[at - 1].point, &mut gates[at]);
+            let (point, crosses) = gate.window.pass(gate.across, a, b);
             // Going on from the gate before keeps the points in order where the line runs along a window.
-            let (window, before) = (gates[at].window, gates[at - 1].point);
-            let point =
-                if window.holds(before) && is_straight(a, before, b) { before } else { window.touch(a, b) };
-            gates[at].point = point;
-            if !is_straight(a, point, b) {
+            let goes_on = !crosses && gate.window.holds(before) && is_straight(a, before, b);
+            gate.point = if goes_on { before } else { point };
+            if !crosses && !goes_on && !is_straight(a, point, b) {
                 let detour = point.distance(a) + point.distance(b);
                 worst = if detour > worst.0 { (detour, Some(at)) } else { worst };
             }
