@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{DVec3, IVec3};
-use navmesh_query::{Cancel, Limits, Mode, Options, QueryError, Scatter, Status, Trip};
+use navmesh_query::{Cancel, Limits, Mode, Navigator, Options, QueryError, Scatter, Status, Trip};
 use navmesh_world::{MissingChunks, Modifier, Part, World, Write};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -11,6 +11,7 @@ use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::distance;
 
 use crate::glider::{Glider, built, end_of, options_for};
+use crate::properties::seeds;
 use crate::stage::{NEVER, Stage, assert_at, assert_near, with};
 
 const WEST: [f64; 3] = [3.5, 3.0, 3.5];
@@ -46,6 +47,37 @@ fn a_window_is_passed_by_the_shortest_way_and_only_by_a_body_that_fits() {
     {
         assert_eq!(stage.voyage(&flyer(radius, height), &trip).status, status);
     }
+}
+
+#[test]
+fn hardly_a_corner_of_a_flight_through_scattered_blocks_can_be_left_out() {
+    let mut random = Pcg64Mcg::seed_from_u64(7);
+    let mut cell = || [(); 3].map(|()| random.random_range(-20..20));
+    let stage = built((0..6000).fold(Write::new(), |write, _| write.set(cell(), "stone")));
+    let (options, mut corners, mut needless) = (flyer(0.3, 0.9), 0, 0);
+    for _ in 0..20 {
+        let [from, to] = [cell(), cell()].map(|at| at.map(|v| f64::from(v) + 0.5));
+        for three in stage.voyage(&options, &Trip::new(from, to)).waypoints.windows(3) {
+            let shortcut = [three[0].clone(), three[2].clone()];
+            let blocked = stage.ask(&options, |finder| finder.check_occlusion(&shortcut, 0)).unwrap();
+            (corners, needless) = (corners + 1, needless + usize::from(blocked.is_none()));
+        }
+    }
+    assert!(corners > 60 && needless * 5 < corners, "{needless} of {corners}");
+}
+
+#[test]
+fn rooms_are_counted_apart_from_tiles_and_keep_to_their_share() {
+    let (mut stage, trip) = (built(two_rooms()), Trip::new([-60.0, 5.0, 5.0], [90.0, 5.0, 5.0]));
+    assert_eq!(stage.navigator.stats().derived_bytes, 0);
+    let path = stage.compute(&flyer(0.3, 1.8), &trip);
+    let stats = stage.navigator.stats();
+    assert!(stats.derived_bytes > 4096 && stats.bytes == 0, "{stats:?}");
+    stage.navigator.forget(&stage.world);
+    assert_eq!(stage.navigator.stats().derived_bytes, 0);
+    stage.navigator = Navigator::new(2 * stats.derived_bytes);
+    assert_eq!(stage.compute(&flyer(0.3, 1.8), &trip), path);
+    assert!((1..=stats.derived_bytes / 2).contains(&stage.navigator.stats().derived_bytes));
 }
 
 #[test]
@@ -179,7 +211,7 @@ fn random_points_fill_the_room_that_the_flyer_is_in() {
 #[test]
 fn flights_over_random_worlds_overlap_nothing() {
     let mut bent = 0;
-    for seed in 0..60 {
+    for seed in seeds(60) {
         let case = RandomCase::new(seed, 14).with_parts(if seed % 4 == 0 { 4 } else { 0 });
         let (stage, mut options) = (Stage::new(case.sketch.world()), options_for(&case.walker, Mode::Fly));
         let mut random = Pcg64Mcg::seed_from_u64(seed);

@@ -6,8 +6,10 @@ use std::collections::HashMap;
 use glam::DVec3;
 use navmesh_query::{Action, Mode, Options, Path, Status, Trip};
 use navmesh_world::World;
+use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::{Column, Judge, Walker, distance, plan_distance};
 
+use crate::faults::Faults;
 use crate::stage::{Stage, listing, stops, walker_of, with};
 
 const TOUCH: f64 = 1e-5;
@@ -81,7 +83,7 @@ impl<'w> Glider<'w> {
         self.fits(at) && has_water && !self.touches(at, "lava")
     }
 
-    /// Looks for overlaps: on walked stretches by the judge of walks, on the others every fiftieth of a block.
+    /// Holds walks to every rule of the judge, and looks for overlaps on the rest every fiftieth of a block.
     pub fn check(&self, path: &Path) -> Result<(), String> {
         let (stops, mut walk_start) = (stops(path), 0);
         for index in 1..=stops.len() {
@@ -89,8 +91,11 @@ impl<'w> Glider<'w> {
             if !matches!(action, None | Some(Action::Fly | Action::Swim)) {
                 continue;
             }
-            if Judge::new(self.world, &self.walker).collides(&stops[walk_start..index]) {
-                return Err(format!("the walk from waypoint {walk_start} runs into something"));
+            if let walk @ [_, _, ..] = &stops[walk_start..index]
+                && path.length > 0.0
+                && let Err(foul) = Judge::new(self.world, &self.walker).check(walk)
+            {
+                return Err(format!("{foul}, counted from waypoint {walk_start}"));
             }
             walk_start = index;
             let Some(action) = action else { break };
@@ -112,22 +117,50 @@ impl Stage {
     #[track_caller]
     pub fn voyage(&self, options: &Options, trip: &Trip) -> Path {
         let path = self.compute(options, trip);
-        let context = format!("{trip:?}\n{options:?}\n{}", listing(&path));
-        assert_eq!(Glider::new(&self.world, options).check(&path), Ok(()), "{context}");
+        if let Err(fault) = self.audit_voyage(options, trip, &path) {
+            panic!("{fault}\n{trip:?}\n{options:?}");
+        }
+        path
+    }
+
+    fn audit_voyage(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
+        let require = |holds: bool, fault: &str| {
+            holds.then_some(()).ok_or_else(|| format!("{fault}\n{}", listing(path)))
+        };
+        Glider::new(&self.world, options).check(path).or_else(|foul| require(false, &foul))?;
         let lengths = path.waypoints.windows(2).map(|pair| {
             let measure =
                 if matches!(pair[1].action, Action::Walk | Action::Jump) { plan_distance } else { distance };
             measure(pair[0].position, pair[1].position)
         });
-        assert!((lengths.sum::<f64>() - path.length).abs() < 1e-3, "{context}");
-        assert_eq!(self.ask(options, |finder| finder.reach(trip)).unwrap().status, path.status, "{context}");
-        assert_eq!(path.waypoints.is_empty(), path.status == Status::NoPath, "{context}");
-        if path.length > 0.0 {
-            assert_eq!(
-                self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)),
-                Ok(None),
-                "{context}"
-            );
+        require((lengths.sum::<f64>() - path.length).abs() < 1e-3, "the length is wrong")?;
+        require(
+            self.ask(options, |finder| finder.reach(trip)).unwrap().status == path.status,
+            "reach disagrees",
+        )?;
+        require(
+            path.waypoints.is_empty() == (path.status == Status::NoPath),
+            "the status belies the waypoints",
+        )?;
+        let is_clear = || self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)) == Ok(None);
+        require(path.length == 0.0 || is_clear(), "the fresh path is blocked")
+    }
+
+    /// The same in a random case's world, where a fault is collected and its world shrunk.
+    pub fn random_voyage(
+        &self,
+        faults: &mut Faults,
+        (seed, case): (u64, &RandomCase),
+        options: &Options,
+        trip: &Trip,
+    ) -> Path {
+        let path = self.compute(options, trip);
+        if let Err(fault) = self.audit_voyage(options, trip, &path) {
+            faults.add(seed, case, trip, fault, |sketch| {
+                let stage = Stage::new(sketch.world());
+                let fault = stage.audit_voyage(options, trip, &stage.compute(options, trip));
+                fault.map_err(|fault| format!("{fault}\n{options:?}"))
+            });
         }
         path
     }

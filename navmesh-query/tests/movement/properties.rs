@@ -11,10 +11,15 @@ use voxnav_fixtures::oracle::{Flood, Judge, Walker, distance};
 use crate::faults::Faults;
 use crate::stage::*;
 
-fn seeds(usual: u64) -> Range<u64> {
+pub fn seeds(usual: u64) -> Range<u64> {
     let Ok(range) = std::env::var("VOXNAV_SEEDS") else { return 0..usual };
     let ends = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
     ends.expect("VOXNAV_SEEDS is a range such as 0..500")
+}
+
+/// [`seeds`], and some beyond the usual ones whose worlds hold a rare case.
+pub fn seeds_and(usual: u64, rare: &[u64]) -> impl Iterator<Item = u64> {
+    seeds(usual).chain(rare.iter().copied())
 }
 
 fn options_of(walker: &Walker) -> Options {

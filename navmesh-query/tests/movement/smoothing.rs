@@ -5,7 +5,9 @@ use navmesh_world::Write;
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::{Judge, plan_distance};
 
+use crate::faults::Faults;
 use crate::glider::{built, end_of, options_for};
+use crate::properties::seeds_and;
 use crate::stage::{Stage, with};
 
 #[test]
@@ -28,8 +30,8 @@ fn corners_are_rounded_at_the_spacing() {
 
 #[test]
 fn smoothed_and_terrain_aware_paths_in_random_worlds_can_be_walked() {
-    let mut changed = 0;
-    for seed in 0..60 {
+    let (mut changed, mut faults) = (0, Faults::default());
+    for seed in seeds_and(60, &[62]) {
         let mut case = RandomCase::new(seed, 14);
         let (stage, plain) = (Stage::new(case.sketch.world()), options_for(&case.walker, Mode::Walk));
         let judge = Judge::new(&stage.world, &case.walker);
@@ -43,17 +45,18 @@ fn smoothed_and_terrain_aware_paths_in_random_worlds_can_be_walked() {
                 continue;
             }
             options.smooth = true;
-            let path = stage.path(&options, &trip);
+            let path = stage.random_voyage(&mut faults, (seed, &case), &options, &trip);
             assert_eq!((path.status, end_of(&path)), (corners.status, end_of(&corners)), "seed {seed}");
             changed += usize::from(path.length > corners.length + 0.01);
 
             (options.smooth, options.terrain) = (seed % 2 == 0, Some(Default::default()));
-            let path = stage.voyage(&options, &trip);
+            let path = stage.random_voyage(&mut faults, (seed, &case), &options, &trip);
             assert_eq!((path.status, end_of(&path)), (corners.status, end_of(&corners)), "seed {seed}");
             options.terrain.iter_mut().for_each(|terrain| terrain.max_slope = 25.0);
-            let path = stage.voyage(&options, &trip);
+            let path = stage.random_voyage(&mut faults, (seed, &case), &options, &trip);
             assert!(path.status != Status::Success || corners.status == Status::Success, "seed {seed}");
         }
     }
+    faults.assert_none();
     assert!(changed > 40, "only {changed} paths were rounded");
 }

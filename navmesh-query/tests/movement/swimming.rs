@@ -5,7 +5,9 @@ use navmesh_world::{LinkSpec, Write};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
+use crate::faults::Faults;
 use crate::glider::{Glider, built, end_of, options_for};
+use crate::properties::seeds_and;
 use crate::stage::{NEVER, Stage, assert_at, assert_near, player, with};
 
 const WEST: [f64; 3] = [-8.5, 0.0, 0.5];
@@ -105,22 +107,30 @@ fn random_points_lie_in_the_water_and_on_both_banks() {
 }
 
 #[test]
+fn a_walk_does_not_end_on_the_rim_of_a_hole_as_wide_as_the_body() {
+    let stage = built(Write::new().fill([0, -2, 0], [6, -1, 6], "stone").set([3, -1, 3], "stone_slab"));
+    let mut options = swimmer();
+    options.radius = 0.5;
+    let path = stage.voyage(&options, &Trip::new([0.5, 0.0, 0.5], [3.5, -0.5, 3.5]));
+    assert_at(end_of(&path), [3.5, 0.0, 3.5], 0.01);
+}
+
+#[test]
 fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
-    let mut swum = 0;
-    for seed in 0..60 {
+    let (mut swum, mut faults) = (0, Faults::default());
+    for seed in seeds_and(60, &[100, 116, 144, 703]) {
         let mut case = RandomCase::new(seed, 12);
         let (dry, [x, y, z]) = (case.sketch.world(), case.origin);
         let options = options_for(&case.walker, Mode::Swim);
-        let mut flood = Write::new();
         for at in
             (0..12 * 12 * 4).map(|n| [x + n % 12, y + n / 144, z + n / 12 % 12]).filter(|at| at[0] > x + 3)
         {
             let chunk = dry.chunk(navmesh_world::raw::ChunkCoord::of_block(at[0], at[2])).unwrap();
             if chunk.block((at[0] & 15) as usize, at[1], (at[2] & 15) as usize).is_air() {
-                flood = flood.set(at, "water");
+                case.sketch.set(at, "water");
             }
         }
-        let stage = Stage::new(dry.apply(&flood).unwrap().0);
+        let stage = Stage::new(case.sketch.world());
         let places = case.places(&Judge::new(&stage.world, &case.walker), 6, 2);
         for pair in places.windows(2) {
             let trip = Trip::new(pair[0], pair[1]);
@@ -130,7 +140,7 @@ fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
             {
                 continue;
             }
-            let path = stage.voyage(&options, &trip);
+            let path = stage.random_voyage(&mut faults, (seed, &case), &options, &trip);
             swum += usize::from(path.status != Status::NoPath && actions(&path).contains(&Action::Swim));
             if stage.compute(&options_for(&case.walker, Mode::Walk), &trip).status == Status::Success {
                 assert_eq!(path.status, Status::Success, "seed {seed}: {trip:?}");
@@ -140,9 +150,10 @@ fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
             {
                 let mut smooth = options.clone();
                 smooth.smooth = true;
-                stage.voyage(&smooth, &Trip::new(pair[0], afloat));
+                stage.random_voyage(&mut faults, (seed, &case), &smooth, &Trip::new(pair[0], afloat));
             }
         }
     }
+    faults.assert_none();
     assert!(swum > 60, "only {swum} paths swam");
 }
