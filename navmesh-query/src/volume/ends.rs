@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::rules::SCALE;
 
 /// A position this near to a nook on the ground plan is in the open: nooks keep that far from walls.
-pub(super) const BESIDE: f64 = 0.6 / SCALE;
+pub(super) const BESIDE: f64 = 0.501 / SCALE;
 /// How far from a target the closest place is looked for.
 const NEAR: f64 = 64.0;
 /// A search for a place further off than that ends after so many steps that got no nearer.

@@ -87,6 +87,9 @@ impl Mark {
     pub const UNSEEN: Self = Self { node: NONE, whole: f32::INFINITY };
 }
 
+/// The lowest and highest x, y and z of a box in each of four lanes.
+pub(super) type Boxes = [[Vec4; 3]; 2];
+
 /// The straight line to an aim, in each of four lanes.
 pub(super) struct Beeline {
     from: [Vec4; 3],
@@ -95,6 +98,7 @@ pub(super) struct Beeline {
 }
 
 /// A point in a window, and how far it is from the two ends of a [`Beeline`].
+#[derive(Clone, Copy)]
 pub(super) struct Passage {
     pub point: Vec3A,
     pub before: f32,
@@ -105,19 +109,15 @@ impl Beeline {
     #[inline]
     pub fn new(from: Vec3A, to: Vec3A) -> Self {
         let (heading, length) = (to - from).normalize_and_length();
-        let [from, heading] = [from, heading].map(|vector| vector.to_array().map(Vec4::splat));
+        let [from, heading] = [in_lanes(from), in_lanes(heading)];
         Self { from, heading, length }
     }
 
     /// Near enough the points of four boxes that are closest to it, found by going to and fro between the two.
     #[inline(always)]
-    pub fn through(&self, windows: [[Vec3A; 2]; 4]) -> [Passage; 4] {
-        let offsets = |end: usize| {
-            let [a, b, c, d] = windows.map(|window| Vec4::from((window[end], 0.0)));
-            let lanes = Mat4::from_cols(a, b, c, d).transpose();
-            [lanes.x_axis - self.from[0], lanes.y_axis - self.from[1], lanes.z_axis - self.from[2]]
-        };
-        let (min, max, length) = (offsets(0), offsets(1), Vec4::splat(self.length));
+    pub fn through(&self, [min, max]: Boxes) -> [Passage; 4] {
+        let offsets = |[x, y, z]: [Vec4; 3]| [x - self.from[0], y - self.from[1], z - self.from[2]];
+        let (min, max, length) = (offsets(min), offsets(max), Vec4::splat(self.length));
         let dot = |a: [Vec4; 3], b: [Vec4; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
         let held = |along: Vec4| {
             let on = |axis: usize| (self.heading[axis] * along).max(min[axis]).min(max[axis]);
@@ -136,4 +136,9 @@ impl Beeline {
         };
         [passage(0), passage(1), passage(2), passage(3)]
     }
+}
+
+#[inline(always)]
+pub(super) fn in_lanes(vector: Vec3A) -> [Vec4; 3] {
+    [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
 }

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, IVec3, Vec3A, Vec4};
+use glam::{DVec3, IVec3, IVec4, Vec3A, Vec4};
 use navmesh_build::{Labels, Named};
 
 use super::bounds::Bounds;
@@ -70,6 +70,18 @@ impl Brick {
         [self.min, self.max].map(|[x, y, z]| {
             Vec3A::from_vec4(Vec4::from_array([x, y, z, 0].map(f32::from))) * (0.5 / SCALE) as f32
         })
+    }
+
+    /// The same of four, as where they begin and end on each axis.
+    #[inline(always)]
+    pub fn spans([a, b, c, d]: [&Self; 4]) -> [[Vec4; 2]; 3] {
+        let lanes = |a: i16, b: i16, c: i16, d: i16| {
+            IVec4::new(a.into(), b.into(), c.into(), d.into()).as_vec4() * (0.5 / SCALE) as f32
+        };
+        let span = |i: usize| {
+            [lanes(a.min[i], b.min[i], c.min[i], d.min[i]), lanes(a.max[i], b.max[i], c.max[i], d.max[i])]
+        };
+        [span(0), span(1), span(2)]
     }
 
     /// A quick test of whether a brick may hold a point, which is in blocks from the room's lowest corner.

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Vec4};
 use navmesh_build::Labels;
 use rustc_hash::FxHashMap;
 
 use super::bounds::entry;
 use super::cubes::ones;
-use super::node::{Aim, Beeline, Entry, Mark, NONE, Node, Passage};
+use super::node::{Aim, Beeline, Entry, Mark, NONE, Node, Passage, in_lanes};
 use super::shore::Shore;
 use super::space::{Cell, NookRef, Space, Spot};
 use crate::error::{QueryError, Result};
@@ -242,27 +242,22 @@ impl Search {
             count += usize::from(by_nook[room.id(nooks[at])].whole > least);
         }
         for four in nooks[..count].chunks(4) {
-            let window = |lane: usize| {
-                let [low, high] = room.corners(four[lane.min(four.len() - 1)]);
-                [min.max(low), max.min(high)]
-            };
-            for (&next, passage) in
-                four.iter().zip(line.through([window(0), window(1), window(2), window(3)]))
-            {
+            for (&next, passage) in four.iter().zip(line.through(room.corners_within(four, [min, max]))) {
                 add(node(passage, next, None), Some(&mut by_nook[room.id(next)]));
             }
         }
-        let mut faces = ones(faces.into()).peekable();
-        while faces.peek().is_some() {
-            let four = [(); 4].map(|()| faces.next());
-            let side = |face: usize| {
-                let (plane, axis) = ([min, max][face % 2], Vec3A::AXES[face / 2].cmpgt(Vec3A::ZERO));
-                [Vec3A::select(axis, plane, min), Vec3A::select(axis, plane, max)]
+        // The low sides, then the high ones, with an axis in each lane.
+        for (end, mask) in [(0, 0b01_0101), (1, 0b10_1010)].into_iter().filter(|(_, mask)| faces & mask != 0)
+        {
+            let plane = in_lanes([min, max][end]);
+            let flat = |corner: [Vec4; 3]| {
+                let on =
+                    |axis: usize| Vec4::select(Vec4::AXES[axis].cmpgt(Vec4::ZERO), plane[axis], corner[axis]);
+                [on(0), on(1), on(2)]
             };
-            for (face, passage) in
-                four.iter().flatten().zip(line.through(four.map(|face| side(face.unwrap_or(0)))))
-            {
-                add(node(passage, nook, Some(*face as u8)), None);
+            let passages = line.through([flat(in_lanes(min)), flat(in_lanes(max))]);
+            for face in ones((faces & mask).into()) {
+                add(node(passages[face / 2], nook, Some(face as u8)), None);
             }
         }
     }

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, IVec3, Vec3A};
+use glam::{DVec3, IVec3, Vec3A, Vec4};
 use navmesh_build::Body;
 use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::bounds::Bounds;
 use super::carve::Brick;
 use super::cubes::ones;
+use super::node::{Boxes, in_lanes};
 use super::room::{Room, SIDE};
 use crate::annex::Key;
 use crate::beyond::Beyond;
@@ -72,6 +73,18 @@ impl Slot {
     pub fn corners(&self, nook: NookRef) -> [Vec3A; 2] {
         let [min, max] = self.room.nooks[nook.index as usize].brick.corners();
         [min + self.rough_corner, max + self.rough_corner]
+    }
+
+    /// The same of one to four nooks at once, each cut down to a box.
+    #[inline(always)]
+    pub fn corners_within(&self, nooks: &[NookRef], [min, max]: [Vec3A; 2]) -> Boxes {
+        let brick = |lane: usize| &self.room.nooks[nooks[lane.min(nooks.len() - 1)].index as usize].brick;
+        let (bricks, corner) = ([brick(0), brick(1), brick(2), brick(3)], in_lanes(self.rough_corner));
+        let (min, max) = (in_lanes(min), in_lanes(max));
+        let [x, y, z] = Brick::spans(bricks);
+        let low = |axis: usize, [low, _]: [Vec4; 2]| (low + corner[axis]).max(min[axis]);
+        let high = |axis: usize, [_, high]: [Vec4; 2]| (high + corner[axis]).min(max[axis]);
+        [[low(0, x), low(1, y), low(2, z)], [high(0, x), high(1, y), high(2, z)]]
     }
 }
 

@@ -19,11 +19,15 @@ const GAIN: f64 = 1e-7;
 const CLOSE: f64 = 2.0;
 const ROUNDS: usize = 6;
 /// A corner that would shorten its legs by less than this share stays where it is.
-const SLACK: f64 = 1e-4;
-/// A round that gains less than this share is the last, and legs that changed by less are not cut again.
-const SETTLED: f64 = 0.01;
+const SLACK: f64 = 0.002;
+/// A round that gains less than this share is the last.
+const SETTLED: f64 = 0.03;
+/// A corner that could not be cut is not tried again until its legs have changed by this share.
+const UNCHANGED: f64 = 0.01;
 /// How far back along its two legs a corner is cut, as shares of them.
-const CUTS: [f64; 3] = [0.9999, 0.45, 0.05];
+const WHOLE_CUT: f64 = 0.9999;
+const PART_CUT: f64 = 0.3;
+const LEAST_CUT: f64 = 0.05;
 
 /// A window that the way passes, with the stretch that leads to it.
 #[derive(Clone, Copy, Debug)]
@@ -55,62 +59,71 @@ impl Space<'_> {
     pub fn gates(&mut self, way: &[(NookRef, DVec3)], end: DVec3) -> Vec<Gate> {
         let mut gates = Vec::with_capacity(way.len() + 1);
         gates.push(self.gate(Bounds::point(way[0].1), way[0].1, way[0].0));
-        for pair in way.windows(2) {
-            let window = self.bounds(pair[0].0).shared(self.bounds(pair[1].0));
-            gates.push(self.gate(window, window.nearest(pair[1].1), pair[0].0));
-        }
+        self.add_windows(way, &mut gates);
         gates.push(self.gate(Bounds::point(end), end, way[way.len() - 1].0));
         gates
     }
 
+    fn add_windows(&mut self, way: &[(NookRef, DVec3)], gates: &mut Vec<Gate>) {
+        let mut bounds = self.bounds(way[0].0);
+        for pair in way.windows(2) {
+            let window = std::mem::replace(&mut bounds, self.bounds(pair[1].0)).shared(bounds);
+            gates.push(self.gate(window, window.nearest(pair[1].1), pair[0].0));
+        }
+    }
+
     pub fn tighten(&mut self, gates: &mut Vec<Gate>) -> Result<()> {
-        let mut start = 0;
+        let (mut start, mut total) = (0, 0.0);
         for end in 1..gates.len() {
             if gates.get(end + 1).is_none_or(|next| next.weight != gates[end].weight) {
-                self.try_pulling(&mut gates[start..=end])?;
+                total += self.try_pulling(&mut gates[start..=end])?;
                 start = end;
             }
         }
         for _ in 0..ROUNDS {
-            let before = cost(gates);
             self.slide_corners(gates)?;
             self.cut_corners(gates)?;
-            if before - cost(gates) < before * SETTLED {
+            if std::mem::replace(&mut total, cost(gates)) * (1.0 - SETTLED) <= total {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Pulls the gates between the first and the last, unless that costs more.
-    fn try_pulling(&mut self, gates: &mut [Gate]) -> Result<()> {
-        let (before, points) =
-            (cost(gates), gates.iter().map(|gate| gate.point).collect::<SmallVec<[_; 64]>>());
+    /// Pulls the gates between the first and the last, unless that costs more, and gives their cost.
+    fn try_pulling(&mut self, gates: &mut [Gate]) -> Result<f64> {
+        let (before, mut points) = (cost(gates), SmallVec::<[_; 64]>::new());
+        points.extend(gates.iter().map(|gate| gate.point));
         self.mesh.clock.tick(gates.len())?;
         pull(gates);
-        if cost(gates) > before + GAIN {
-            gates.iter_mut().zip(points).for_each(|(gate, point)| gate.point = point);
+        let after = cost(gates);
+        if after > before + GAIN {
+            gates.iter_mut().zip(&points).for_each(|(gate, &point)| gate.point = point);
         }
-        Ok(())
+        Ok(after.min(before))
     }
 
     fn slide_corners(&mut self, gates: &mut [Gate]) -> Result<()> {
-        // Two corners that lie close together hold each other in place, so they are also moved as one.
-        for span in [2, 3] {
-            let mut first = 0;
-            while let Some(corner) = next_corner(gates, first).filter(|&corner| corner + 1 < gates.len()) {
-                let last = (1..span).fold(corner, |at, _| next_corner(gates, at).unwrap_or(at));
-                if span == 2 && gates[corner].weight != gates[corner + 1].weight {
-                    self.refract(&mut gates[first..=last], corner - first)?;
-                } else if span == 2 && is_slack(&gates[first..=last], corner - first)
-                    || span == 3
-                        && next_corner(gates, corner)
-                            .is_some_and(|next| gates[next].point.distance(gates[corner].point) < CLOSE)
-                {
-                    self.try_pulling(&mut gates[first..=last])?;
-                }
-                first = next_corner(gates, first).unwrap_or(last);
+        let mut first = 0;
+        while let Some(corner) = next_corner(gates, first)
+            && let Some(last) = next_corner(gates, corner)
+        {
+            // Two corners that lie close together hold each other in place, so they are also moved as one.
+            let is_close = gates[last].point.distance(gates[corner].point) < CLOSE;
+            if gates[corner].weight != gates[corner + 1].weight {
+                self.refract(&mut gates[first..=last], corner - first)?;
+            } else if is_close
+                && let Some(after) = next_corner(gates, last)
+                && is_slack(gates, &[first, corner, last, after])
+            {
+                self.try_pulling(&mut gates[first..=after])?;
+            } else if is_slack(gates, &[first, corner, last]) {
+                self.try_pulling(&mut gates[first..=last])?;
+            } else {
+                first = corner;
+                continue;
             }
+            first = next_corner(gates, first).unwrap_or(last);
         }
         Ok(())
     }
@@ -135,61 +148,82 @@ impl Space<'_> {
     }
 
     fn cut_corners(&mut self, gates: &mut Vec<Gate>) -> Result<()> {
-        let mut first = 0;
-        while let Some(corner) = next_corner(gates, first)
+        let (mut first, mut way, mut cut) = (0, Way::new(), Vec::with_capacity(gates.len()));
+        let mut next = next_corner(gates, first);
+        while let Some(corner) = next
             && let Some(last) = next_corner(gates, corner)
         {
-            let mut next = corner;
             let legs = [first, last].map(|end| gates[end].point.distance(gates[corner].point)).iter().sum();
-            let is_tried = (std::mem::replace(&mut gates[corner].uncut, legs) - legs).abs() < SETTLED * legs;
-            for share in CUTS.into_iter().filter(|_| !is_tried) {
-                if let Some(cut) = self.cut(&gates[first..=last], corner - first, share)? {
-                    // What is left of the corner may go together with the next one.
-                    let is_gone = next_corner(&cut, 0) == Some(cut.len() - 1);
-                    next = if is_gone { first } else { first + next_corner(&cut, 0).unwrap_or(1) };
-                    gates.splice(first..=last, cut);
-                    break;
-                }
+            let is_tried =
+                (std::mem::replace(&mut gates[corner].uncut, legs) - legs).abs() < UNCHANGED * legs;
+            if is_tried || !self.cut(&gates[first..=last], corner - first, &mut way, &mut cut)? {
+                (first, next) = (corner, Some(last));
+                continue;
             }
-            first = next;
+            // What is left of the corner may go together with the next one.
+            let left = next_corner(&cut, 0).filter(|&left| left + 1 < cut.len());
+            gates.splice(first..=last, cut.iter().copied());
+            first += left.unwrap_or(0);
+            next = next_corner(gates, first);
         }
         Ok(())
     }
 
-    /// A cheaper way between the ends of two legs, by a straight line from one leg to the other.
-    fn cut(&mut self, gates: &[Gate], corner: usize, share: f64) -> Result<Option<Vec<Gate>>> {
+    /// Looks for a cheaper way between the ends of two legs, by a straight line from one leg to the other.
+    fn cut(&mut self, gates: &[Gate], corner: usize, way: &mut Way, cut: &mut Vec<Gate>) -> Result<bool> {
+        // Where a short line is blocked a long one seldom is clear, and it takes longer to find that out.
+        let is_loose = self.chord(gates, corner, PART_CUT, way)?.is_some();
+        let shares = if is_loose { &[WHOLE_CUT, PART_CUT, LEAST_CUT][..] } else { &[LEAST_CUT] };
+        for &share in shares {
+            let Some((leaves, joins, end)) = self.chord(gates, corner, share, way)? else { continue };
+            let (reached, wanted) = (way[way.len() - 1].0, gates[joins].nook);
+            if reached != wanted {
+                let mut nooks = Vec::new();
+                self.neighbours(reached, &mut nooks)?;
+                if !nooks.contains(&wanted) || !self.may_pass(Cell::Open(reached), Cell::Open(wanted)) {
+                    continue;
+                }
+                way.push((wanted, end));
+            }
+            cut.clear();
+            cut.extend_from_slice(&gates[..leaves]);
+            self.add_windows(way, cut);
+            cut.extend_from_slice(&gates[joins..]);
+            let gain = cost(gates) - self.try_pulling(cut)?;
+            if gain > GAIN || gain > -GAIN && next_corner(cut, 0) == Some(cut.len() - 1) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Traces a line across a corner. Gives the first gates that it leaves out and goes on to, and its end.
+    fn chord(
+        &mut self,
+        gates: &[Gate],
+        corner: usize,
+        share: f64,
+        way: &mut Way,
+    ) -> Result<Option<(usize, usize, DVec3)>> {
         let (apex, last) = (gates[corner].point, gates.len() - 1);
         let [a, b] = [0, last].map(|end| apex.lerp(gates[end].point, share));
         let off = |index: usize| gates[index].point.distance_squared(apex);
         let leaves = (1..corner).find(|&index| off(index) <= a.distance_squared(apex)).unwrap_or(corner);
-        let joins = (corner + 1..last).find(|&index| off(index) >= b.distance_squared(apex)).unwrap_or(last);
-        let mut way = Way::new();
-        if !self.trace(gates[leaves].nook, a, b, &mut way)? {
-            return Ok(None);
-        }
-        let (reached, wanted) = (way[way.len() - 1].0, gates[joins].nook);
-        if reached != wanted {
-            let mut nooks = Vec::new();
-            self.neighbours(reached, &mut nooks)?;
-            if !nooks.contains(&wanted) || !self.may_pass(Cell::Open(reached), Cell::Open(wanted)) {
-                return Ok(None);
-            }
-            way.push((wanted, self.bounds(reached).shared(self.bounds(wanted)).nearest(b)));
-        }
-        let middle = self.gates(&way, b);
-        let mut cut = [&gates[..leaves], &middle[1..middle.len() - 1], &gates[joins..]].concat();
-        self.try_pulling(&mut cut)?;
-        let is_straight = next_corner(&cut, 0) == Some(cut.len() - 1);
-        Ok((cost(&cut) < cost(gates) + if is_straight { GAIN } else { -GAIN }).then_some(cut))
+        let joins =
+            || (corner + 1..last).find(|&index| off(index) >= b.distance_squared(apex)).unwrap_or(last);
+        way.clear();
+        Ok(self.trace(gates[leaves].nook, a, b, way)?.then(|| (leaves, joins(), b)))
     }
 }
 
-/// Whether moving a corner in its own window would shorten its legs by enough to matter.
-fn is_slack(legs: &[Gate], corner: usize) -> bool {
-    let (Gate { window, across, point, .. }, a, b) =
-        (&legs[corner], legs[0].point, legs[legs.len() - 1].point);
-    let by = |point: DVec3| point.distance(a) + point.distance(b);
-    by(window.pass(*across, a, b).0) < by(*point) * (1.0 - SLACK)
+/// Whether moving the inner ones of some corners in their own windows would gain enough to matter.
+fn is_slack(gates: &[Gate], corners: &[usize]) -> bool {
+    let [a, b] = [0, corners.len() - 1].map(|end| gates[corners[end]].point);
+    let length = |place: &dyn Fn(&Gate) -> DVec3| {
+        let inner = corners[1..corners.len() - 1].iter().map(|&corner| place(&gates[corner]));
+        inner.chain([b]).fold((0.0, a), |(sum, before), point| (sum + point.distance(before), point)).0
+    };
+    length(&|gate| gate.window.pass(gate.across, a, b).0) < length(&|gate| gate.point) * (1.0 - SLACK)
 }
 
 fn cost(gates: &[Gate]) -> f64 {

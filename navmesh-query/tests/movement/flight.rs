@@ -37,6 +37,12 @@ fn a_clear_line_has_two_waypoints_and_keeps_its_ends() {
 }
 
 #[test]
+fn an_end_that_is_a_hair_inside_a_wall_is_moved_out() {
+    let path = built(hall()).voyage(&flyer(0.3, 1.8), &Trip::new(WEST, [19.7003, 5.0, 5.0]));
+    assert_at(end_of(&path), [19.697, 5.0, 5.0], 0.001);
+}
+
+#[test]
 fn a_window_is_passed_by_the_shortest_way_and_only_by_a_body_that_fits() {
     let (stage, trip) = (built(two_rooms().fill([10, 8, 8], [10, 9, 8], "air")), Trip::new(WEST, EAST));
     let path = stage.voyage(&flyer(0.3, 1.8), &trip);
