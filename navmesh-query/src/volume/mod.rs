@@ -22,6 +22,7 @@ mod trace;
 use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3Swizzles};
+use navmesh_build::Labels;
 use navmesh_world::raw::ChunkCoord;
 
 pub(crate) use scatter::random_point;
@@ -190,7 +191,15 @@ impl Space<'_> {
     fn may_stay(&mut self, given: DVec3, resolved: DVec3) -> Result<bool> {
         let is_beside =
             (given - resolved).xz().abs().max_element() <= BESIDE && (given.y - resolved.y).abs() < 1e-6;
-        Ok(is_beside || self.is_rough && Walker::new(self.mesh).can_fly(given, resolved)?)
+        let flies = !self.swims();
+        let shuns = |kind| match kind {
+            Kind::Water | Kind::Touch(Labels::LAVA) => flies,
+            _ => matches!(kind, Kind::Solid | Kind::Hot),
+        };
+        Ok(is_beside
+            || self.is_rough
+                && Walker::new(self.mesh).can_fly(given, resolved)?
+                && !self.mesh.grazes(given, resolved, shuns)?)
     }
 
     /// Whether a line in the world can be flown, and touches no label.

@@ -85,7 +85,7 @@ fn a_wall_is_named_and_no_drop_or_step() {
 #[test]
 fn a_door_and_a_forbidden_label_are_named() {
     let door = |half: &str| format!("oak_door[facing=east,half={half},open=false]");
-    let stage = built(hall("air").set([10, 8, 8], &door("lower")).set([10, 9, 8], &door("upper")));
+    let stage = built(hall("air").set([10, 8, 8], door("lower")).set([10, 9, 8], door("upper")));
     let mut flyer = body(Mode::Fly, 0.3, 1.8);
     assert!(told(&stage, &flyer, [WEST, EAST], Cause::ClosedDoor, "oak_door").remedy.unwrap().can_open_doors);
     flyer.costs.insert("hazard".into(), NEVER);
