@@ -32,7 +32,12 @@ impl Space<'_> {
     pub fn resolve(&mut self, point: DVec3) -> Result<Option<Spot>> {
         let around = self.nooks_in(Bounds::point(point).grown(DVec3::splat(1e-9)))?;
         let inside = around.iter().map(|&nook| Cell::Open(nook)).min_by_key(|&cell| self.forbids(cell));
-        if let Some(cell) = inside {
+        if let Some(mut cell) = inside {
+            // Labels reach as far beyond a block as walls do, so a body that only touches it is not in them.
+            if self.forbids(cell) {
+                let beside = self.nooks_in(Bounds::point(point).grown(DVec3::new(BESIDE, 1e-9, BESIDE)))?;
+                cell = beside.into_iter().map(Cell::Open).find(|&cell| !self.forbids(cell)).unwrap_or(cell);
+            }
             return Ok(Some(Spot { cell, point: self.nearest(cell, point) }));
         }
         let across = self.radius() + 1.0;

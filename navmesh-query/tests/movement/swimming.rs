@@ -118,7 +118,7 @@ fn a_walk_does_not_end_on_the_rim_of_a_hole_as_wide_as_the_body() {
 #[test]
 fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
     let (mut swum, mut faults) = (0, Faults::default());
-    for seed in seeds_and(60, &[100, 116, 144, 703, 909]) {
+    for seed in seeds_and(60, &[100, 116, 144, 703, 909, 1121]) {
         let mut case = RandomCase::new(seed, 12);
         let (dry, [x, y, z]) = (case.sketch.world(), case.origin);
         let options = options_for(&case.walker, Mode::Swim);
