@@ -9,14 +9,15 @@ use rustc_hash::FxHashSet;
 
 use super::bounds::Bounds;
 use super::flood::contest;
+use super::node::Aim;
 use super::room::SIDE;
-use super::search::{Aim, Arrival, Search};
+use super::search::{Arrival, Search};
 use super::space::{Cell, Space, Spot, section_bounds, sections};
 use crate::error::Result;
 use crate::rules::SCALE;
 
 /// A position this near to a nook on the ground plan is in the open: nooks keep that far from walls.
-pub(super) const BESIDE: f64 = 0.6 / SCALE;
+pub(super) const BESIDE: f64 = 0.501 / SCALE;
 /// How far from a target the closest place is looked for.
 const NEAR: f64 = 64.0;
 /// A search for a place further off than that ends after so many steps that got no nearer.
@@ -31,7 +32,12 @@ impl Space<'_> {
     pub fn resolve(&mut self, point: DVec3) -> Result<Option<Spot>> {
         let around = self.nooks_in(Bounds::point(point).grown(DVec3::splat(1e-9)))?;
         let inside = around.iter().map(|&nook| Cell::Open(nook)).min_by_key(|&cell| self.forbids(cell));
-        if let Some(cell) = inside {
+        if let Some(mut cell) = inside {
+            // Labels reach as far beyond a block as walls do, so a body that only touches it is not in them.
+            if self.forbids(cell) {
+                let beside = self.nooks_in(Bounds::point(point).grown(DVec3::new(BESIDE, 1e-9, BESIDE)))?;
+                cell = beside.into_iter().map(Cell::Open).find(|&cell| !self.forbids(cell)).unwrap_or(cell);
+            }
             return Ok(Some(Spot { cell, point: self.nearest(cell, point) }));
         }
         let across = self.radius() + 1.0;
@@ -46,6 +52,7 @@ impl Space<'_> {
         if self.swims()
             && let Some(place) = self.mesh.resolve(point + self.origin)?
         {
+            let place = self.mesh.firm_place(place)?.unwrap_or(place);
             spots.insert(0, Spot { cell: Cell::Ground(place.polygon), point: place.position - self.origin });
         }
         spots.sort_by(|a, b| a.point.distance(point).total_cmp(&b.point.distance(point)));
