@@ -19,6 +19,7 @@ use crate::body::Body;
 use crate::cached::CachedTile;
 use crate::floor_names::floor_names;
 use crate::pipeline::build_tile;
+use crate::turnstile::Turnstile;
 use crate::versions::{Build, Versions};
 
 /// The tiles whose floors' names are remembered.
@@ -84,6 +85,7 @@ pub struct TileCache {
     shelf: Mutex<Shelf>,
     names: Mutex<FloorNames>,
     build_nanoseconds: AtomicU64,
+    builds: Turnstile,
 }
 
 impl TileCache {
@@ -97,11 +99,17 @@ impl TileCache {
             }),
             names: Mutex::new(LruCache::with_hasher(NAMED_TILES, FxBuildHasher)),
             build_nanoseconds: AtomicU64::new(0),
+            builds: Turnstile::new(),
         }
     }
 
     pub fn capacity(&self) -> usize {
         self.capacity
+    }
+
+    /// How many more builds could start at once.
+    pub fn idle_builders(&self) -> usize {
+        self.builds.vacancies()
     }
 
     /// The tile, if it can be had without building or waiting.
@@ -130,7 +138,7 @@ impl TileCache {
         let mut built = false;
         let outcome = build.get_or_init(|| {
             built = true;
-            let started = Instant::now();
+            let (_pass, started) = (self.builds.enter(), Instant::now());
             let tile = build_tile(fetch.world, at, fetch.body, &key.floors);
             self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
             Ok(CachedTile::new(tile?, self.ledger.clone()))

@@ -30,6 +30,7 @@ mod seam;
 mod span;
 mod survey;
 mod tile;
+mod turnstile;
 #[doc(hidden)]
 pub mod units;
 mod versions;

@@ -60,6 +60,8 @@ pub(crate) struct Prices {
     /// The least that a unit of distance can cost, links aside.
     pub cheapest: f64,
     can_climb: bool,
+    /// Whether these are the prices of a way out of forbidden ground.
+    pub are_lenient: bool,
 }
 
 impl Prices {
@@ -97,6 +99,7 @@ impl Prices {
             sets: Vec::new(),
             cheapest,
             can_climb,
+            are_lenient: false,
             asked,
         }
     }
@@ -108,7 +111,7 @@ impl Prices {
             asked.iter_mut().filter(|(key, _)| block_label(key) == *label).for_each(|(_, cost)| *cost = 1.0);
             asked.insert(label, 1.0);
         }
-        let mut lenient = Self::of(asked, self.can_climb, world);
+        let mut lenient = Self { are_lenient: true, ..Self::of(asked, self.can_climb, world) };
         lenient.adopt_sets(self);
         lenient
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Body;
-use navmesh_build::units::HEIGHT_SLACK;
+use navmesh_build::units::{HEIGHT_SLACK, UNIT};
 
 use crate::error::Result;
 use crate::mesh::{Mesh, Place, PolygonRef};
@@ -56,7 +56,12 @@ struct Candidate {
 
 impl Mesh {
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
-        self.resolve_within(position, Reach::of_end(&self.rules.body))
+        let place = self.resolve_within(position, Reach::of_end(&self.rules.body))?;
+        // A body that is whole blocks wide only touches the rim of a hole that it is centred over.
+        match place.filter(|_| 2 * self.rules.body.radius % UNIT == 0) {
+            Some(place) => Ok(self.firm_place(place)?.or(Some(place))),
+            None => Ok(place),
+        }
     }
 
     pub fn resolve_within(&mut self, position: DVec3, reach: Reach) -> Result<Option<Place>> {

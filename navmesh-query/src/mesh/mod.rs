@@ -79,6 +79,10 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    pub fn beside(&self, side: Side) -> TileCoord {
+        TileCoord { x: self.at.x + side.offset()[0], z: self.at.z + side.offset()[1] }
+    }
+
     #[inline]
     pub fn tag(&self, labels: Labels) -> Tag {
         Tag::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
@@ -165,8 +169,13 @@ impl Mesh {
     }
 
     pub fn load_neighbour(&mut self, slot: u32, side: Side) -> Result<u32> {
-        let (at, [x, z]) = (self.slot(slot).at, side.offset());
-        self.load(TileCoord { x: at.x + x, z: at.z + z })
+        self.load(self.slot(slot).beside(side))
+    }
+
+    /// Whether the tile on a side has been loaded.
+    #[inline]
+    pub fn has_neighbour(&self, slot: u32, side: Side) -> bool {
+        self.slot(slot).joined & side.bit() != 0 || self.loaded(self.slot(slot).beside(side)).is_some()
     }
 
     /// Makes sure of a tile's seams on some sides, given as bits.

@@ -87,7 +87,7 @@ impl Mesh {
     fn ahead_of(&self, at: TileCoord) -> Vec<TileCoord> {
         let Supply { cache, needed, spare, heading, .. } = &self.supply;
         let room = (self.rules.max_tiles / 2).saturating_sub(needed + spare.len() + 1);
-        let count = room.min(rayon::current_num_threads() - 1);
+        let count = room.min(rayon::current_num_threads().min(cache.idle_builders()).saturating_sub(1));
         let is_roomy = || cache.counts().bytes < cache.capacity() / 4 * 3;
         let Some(heading) = heading.filter(|_| count > 0 && is_roomy()) else { return Vec::new() };
         let line = tiles_along(Area::of_tile(at).nearest_inside(heading), heading).skip(1).take(LOOK_AHEAD);

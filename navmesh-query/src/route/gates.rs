@@ -56,6 +56,9 @@ impl Gates {
         let (before, after) = (Stretch::walking(mesh, from), Stretch::walking(mesh, door.to));
         let across = if door.way.depth > 0 {
             special(mesh, &door)
+        } else if mesh.prices.are_lenient {
+            // What is pardoned is the dearer side, whatever it costs for the time being.
+            before
         } else if after.weight > before.weight || before.tag == Tag::PLAIN && after.weight == before.weight {
             // The hair between the gates goes to the dearer side, so that the other's stretch stays out of it.
             after

@@ -67,15 +67,25 @@ fn hold(list: &mut [Gate], pair: &Pair, which: [bool; 2], along: f64) {
 }
 
 fn hold_reversals(Gates { list, pairs }: &mut Gates) {
-    for pair in pairs.iter() {
+    for (index, pair) in pairs.iter().enumerate() {
         let (before, after) = (list[pair.first - 1], list[pair.first + 2]);
         let is_past = |gate: Gate, line: &Line, sign: f64| {
             [gate.left, gate.right].iter().any(|&end| line.split(end).0 * sign > 1e-3)
         };
         let sign = pair.door.sign();
         let is_mount = pair.door.way.kind == WayKind::Mount;
-        let which =
-            [is_past(before, &pair.lines[0], sign), is_mount || is_past(after, &pair.lines[1], -sign)];
+        // Out of a door and straight back over its threshold, on another level.
+        let is_hairpin = pairs[..index].last().is_some_and(|last| {
+            let (left, met) = (&last.lines[1], &pair.lines[0]);
+            last.first + 2 == pair.first
+                && last.door.way.side == pair.door.way.side.opposite()
+                && left.at == met.at
+                && left.low.max(met.low) <= left.high.min(met.high)
+        });
+        let which = [
+            is_hairpin || is_past(before, &pair.lines[0], sign),
+            is_mount || is_past(after, &pair.lines[1], -sign),
+        ];
         if which != [false; 2] {
             hold(list, pair, which, pair.lines[0].touch(before.mark.point, 1.0, after.mark.point, 1.0));
         }

@@ -24,7 +24,7 @@ pub(super) fn trace(mesh: &Mesh, nodes: &[Node], last: u32, hops: &[Hop]) -> Vec
     let chain = std::iter::successors(nodes.get(last as usize), |node| nodes.get(node.parent as usize));
     let mut steps = Vec::with_capacity(chain.clone().count());
     steps.extend(chain.filter_map(|node| match node.via {
-        Via::Start => None,
+        Via::Start | Via::Border(_) => None,
         Via::Open(door) | Via::Bend(door) | Via::Bent(door) | Via::Climb(door) => {
             Some(Step::Door(mesh.door(door)))
         }

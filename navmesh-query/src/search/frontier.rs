@@ -92,6 +92,9 @@ impl Frontier {
         loop {
             let key = self.0.open.pop()?.0;
             let offer = self.0.offers[key as u32 as usize];
+            if let Via::Border(_) = offer.via {
+                return Some((offer, f32::from_bits((key >> 32) as u32)));
+            }
             let seat = self.seat(offer.id);
             let estimate = std::mem::replace(&mut self.0.seats[seat].estimate, TAKEN);
             if estimate != TAKEN {
@@ -121,8 +124,13 @@ impl Frontier {
     /// Makes an offer in the place of its rival.
     #[inline]
     pub fn put(&mut self, seat: usize, offer: Offer, estimate: f32) {
+        self.0.seats[seat] = Seat { id: offer.id, estimate };
+        self.put_unrivalled(offer, estimate);
+    }
+
+    #[inline]
+    pub fn put_unrivalled(&mut self, offer: Offer, estimate: f32) {
         let Buffers { offers, seats, open, .. } = &mut self.0;
-        seats[seat] = Seat { id: offer.id, estimate };
         open.push(Reverse(u64::from(estimate.to_bits()) << 32 | offers.len() as u64));
         offers.push(offer);
         if 3 * offers.len() > seats.len() {

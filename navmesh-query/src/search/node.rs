@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use navmesh_build::WayKind;
+use navmesh_build::units::Side;
 
 use super::funnel::Funnel;
 use crate::mesh::{Door, DoorRef, Hop, Mesh, PolygonRef};
@@ -24,6 +25,8 @@ pub(super) enum Via {
     Climb(DoorRef),
     /// An index into the search's hops.
     Link(u32),
+    /// No way in, but the parent's doors on this side, which lead into a tile that has not been fetched yet.
+    Border(Side),
 }
 
 #[derive(Clone, Copy)]

@@ -27,13 +27,20 @@ enum Mark {
     Cut,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Task {
+    Component(ComponentRef),
+    /// Its ways into a tile that has not been fetched. That may mean building it, so it waits its turn.
+    Border(ComponentRef, Side),
+}
+
 /// One side of the search.
 struct Front {
     mark: Mark,
     forward: bool,
     aim: DVec2,
     /// The nearest to `aim` first, and then the oldest.
-    open: BinaryHeap<Reverse<(u32, u32, ComponentRef)>>,
+    open: BinaryHeap<Reverse<(u32, u32, Task)>>,
     seen: Vec<ComponentRef>,
     /// The chunks that would have to be sent for it to go further.
     unsent: BTreeSet<ChunkCoord>,
@@ -100,8 +107,13 @@ impl Reachability {
 
     /// Follows the ways of one more component that is joined to the anchor, and gives it.
     pub fn spread(&mut self, mesh: &mut Mesh) -> Result<Option<ComponentRef>> {
-        let next = self.fronts[0].open.peek().map(|next| next.0.2);
-        self.step(mesh, 0).map(|_| next)
+        while let Some(&Reverse((_, _, task))) = self.fronts[0].open.peek() {
+            self.step(mesh, 0)?;
+            if let Task::Component(component) = task {
+                return Ok(Some(component));
+            }
+        }
+        Ok(None)
     }
 
     /// After a "no": the unsent chunks that could change it. None can if either side is shut in for good.
@@ -175,7 +187,7 @@ impl Reachability {
             *mark = own;
             let front = &mut self.fronts[side];
             let distance = Area::new(bounds.rect(), slot.origin).distance(front.aim) / f64::from(UNIT);
-            front.open.push(Reverse((distance as u32, front.seen.len() as u32, component)));
+            front.open.push(Reverse((distance as u32, front.seen.len() as u32, Task::Component(component))));
             front.seen.push(component);
         }
         met
@@ -183,30 +195,51 @@ impl Reachability {
 
     /// Follows every way out of one component, or into it.
     fn step(&mut self, mesh: &mut Mesh, side: usize) -> Result<bool> {
-        let Some(Reverse((_, _, component))) = self.fronts[side].open.pop() else { return Ok(false) };
+        let Some(Reverse((_, _, task))) = self.fronts[side].open.pop() else { return Ok(false) };
         mesh.clock.tick(4)?;
+        let component = match task {
+            Task::Component(component) => component,
+            Task::Border(component, border) => return self.cross(mesh, side, component, border),
+        };
         let (slot, forward) = (component.slot, self.fronts[side].forward);
         let bounds = mesh.slot(slot).tile.components[component.index as usize].clone();
         self.note_unsent(mesh, side, slot, bounds.rect());
         let mut met = self.follow(mesh, side, &mesh.slot(slot).tile.edges, component.index, [slot, slot]);
         let landing = bounds.rect().grown(mesh.rules.body.longest_crossing() + 1);
-        for border in Side::ALL {
-            let axis = border.axis();
-            let (from, leaves_by) = if forward && bounds.exits & border.bit() != 0 {
-                (slot, border)
-            } else if !forward
-                && (if border.is_forward() { landing.max[axis] > TILE } else { landing.min[axis] < 0 })
-            {
-                (mesh.load_neighbour(slot, border)?, border.opposite())
+        let is_crossed = |border: &Side| match (forward, border.is_forward()) {
+            (true, _) => bounds.exits & border.bit() != 0,
+            (false, true) => landing.max[border.axis()] > TILE,
+            (false, false) => landing.min[border.axis()] < 0,
+        };
+        for border in Side::ALL.into_iter().filter(is_crossed) {
+            if mesh.has_neighbour(slot, border) {
+                met |= self.cross(mesh, side, component, border)?;
             } else {
-                continue;
-            };
-            mesh.join(from, leaves_by.bit())?;
-            if let Some(joined) = &mesh.slot(from).seams[leaves_by as usize] {
-                met |= self.follow(mesh, side, &joined.seam.edges, component.index, [from, joined.next]);
+                let front = &mut self.fronts[side];
+                let distance =
+                    Area::of_tile(mesh.slot(slot).beside(border)).distance(front.aim) / f64::from(UNIT);
+                front.open.push(Reverse((
+                    distance as u32,
+                    front.seen.len() as u32,
+                    Task::Border(component, border),
+                )));
             }
         }
         Ok(met | (mesh.has_links && self.follow_links(mesh, side, component)?))
+    }
+
+    /// Follows a component's ways over one border of its tile.
+    fn cross(&mut self, mesh: &mut Mesh, side: usize, component: ComponentRef, border: Side) -> Result<bool> {
+        let (from, leaves_by) = if self.fronts[side].forward {
+            (component.slot, border)
+        } else {
+            (mesh.load_neighbour(component.slot, border)?, border.opposite())
+        };
+        mesh.join(from, leaves_by.bit())?;
+        let joined = mesh.slot(from).seams[leaves_by as usize].as_ref();
+        Ok(joined.is_some_and(|joined| {
+            self.follow(mesh, side, &joined.seam.edges, component.index, [from, joined.next])
+        }))
     }
 
     /// Follows the edges between two slots that touch a component.

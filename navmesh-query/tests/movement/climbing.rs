@@ -1,7 +1,7 @@
 //! Ladders, vines and scaffolding.
 
-use navmesh_query::Action;
-use voxnav_fixtures::Scene;
+use navmesh_query::{Action, Status, Trip};
+use voxnav_fixtures::{Scene, Sketch};
 
 use crate::stage::*;
 
@@ -140,4 +140,20 @@ fn a_dear_climb_is_left_for_the_stairs() {
     assert!(route(&scene, &player()).uses(Action::Climb));
     let by_stairs = route(&scene, &costing(&[("climb", 20.0)]));
     assert!(by_stairs.arrives() && !by_stairs.uses(Action::Climb));
+}
+
+#[test]
+fn a_step_on_to_scaffolding_starts_outside_it_even_after_walking_through_it() {
+    let mut sketch = Sketch::default();
+    sketch.fill([0, 0, 0], [8, 0, 8], "stone");
+    sketch.set([5, 1, 5], "scaffolding");
+    // These cut the floor along the line from which the scaffolding is mounted.
+    sketch.set([3, 1, 3], "fire");
+    sketch.set([3, 1, 7], "fire");
+    sketch.fill([0, 1, 4], [3, 3, 6], "stone");
+    let (stage, options) = (Stage::new(sketch.world()), with(|o| o.can_climb = false));
+    for z in [4.75, 5.0, 5.5, 6.25] {
+        let path = stage.path(&options, &Trip::new([8.5, 1.0, 8.0], [4.7028125, 2.0, z]));
+        assert_eq!(path.status, Status::Success);
+    }
 }

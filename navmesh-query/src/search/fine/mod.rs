@@ -1,20 +1,18 @@
 //! A* over polygons. A node carries a funnel, so costs are those of the taut path.
 
-use std::hint::select_unpredictable;
+mod offers;
 
 use glam::{DVec2, DVec3};
-use navmesh_build::LANES;
 
 use super::corridor::Corridor;
 use super::frontier::{Frontier, Offer};
 use super::funnel::Funnel;
 use super::goal::{Beacon, Goal};
 use super::guide::Guide;
-use super::node::{NO_NODE, Node, Via, toll};
-use super::outlook::Outlook;
-use super::tuning::{GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE, ROUGHLY_SMALL};
+use super::node::{NO_NODE, Node, Via};
+use super::tuning::{GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE};
 use crate::error::Result;
-use crate::mesh::{Door, DoorRef, Hop, LinkEnd, Mesh, Openings, Place, PolygonRef, START_ID};
+use crate::mesh::{Hop, Mesh, Place, PolygonRef, START_ID};
 use crate::plan::{Ends, touch};
 use crate::prices::NEVER;
 
@@ -100,6 +98,9 @@ impl<'a> Search<'a> {
     pub(super) fn step(&mut self, mesh: &mut Mesh) -> Result<Option<&Node>> {
         let Some((offer, estimate)) = self.frontier.take() else { return Ok(None) };
         mesh.clock.tick(1)?;
+        if let Via::Border(side) = offer.via {
+            return self.cross_border(mesh, offer.parent, side, estimate);
+        }
         let node = self.enter(mesh, &offer);
         let index = self.frontier.close(node);
         let commits = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
@@ -111,8 +112,10 @@ impl<'a> Search<'a> {
             self.frontier.forget_offers();
             return Ok(None);
         }
+        let mut sides = 0;
         if !self.is_confined {
-            mesh.open(node.polygon)?;
+            let exits = mesh.polygon(node.polygon).exits();
+            sides = if exits == 0 { 0 } else { self.open_borders(mesh, index, &node, exits)? };
             if mesh.has_links {
                 self.follow_links(mesh, index, &node)?;
             }
@@ -121,7 +124,7 @@ impl<'a> Search<'a> {
         let turns_back = commits || !matches!(node.via, Via::Open(_));
         let barred =
             if turns_back { node.polygon } else { self.frontier.closed()[node.parent as usize].polygon };
-        self.follow_doors(mesh, index, &node, barred);
+        self.follow_doors(mesh, index, &node, barred, mesh.inner_openings(node.polygon), sides);
         Ok(self.frontier.closed().last())
     }
 
@@ -147,7 +150,7 @@ impl<'a> Search<'a> {
         let parent = || &self.frontier.closed()[offer.parent as usize];
         let mut via = offer.via;
         let funnel = match via {
-            Via::Start => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
+            Via::Start | Via::Border(_) => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
             Via::Open(door) | Via::Bend(door) | Via::Bent(door) => {
                 let (ends, hints) = mesh.door_ends(door);
                 // Offers are made without telling these apart.
@@ -165,120 +168,6 @@ impl<'a> Search<'a> {
             return Node { funnel: node.after_bend(mesh, &door, beacon.point), via: Via::Bent(at), ..node };
         }
         node
-    }
-
-    #[inline]
-    fn follow_doors(&mut self, mesh: &Mesh, parent: u32, node: &Node, barred: PolygonRef) {
-        let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
-        let origin = mesh.slot(node.polygon.slot).origin;
-        let outlook = beacon.map(|beacon| Outlook::new(&node.funnel, origin, beacon, self.goal, self.haste));
-        // On ground that is dearer than the bound's, the best way across a wide door is no straight line.
-        let refracts = node.funnel.weight != self.goal.scale && self.goal.cap > 0.0;
-        let widest = if outlook.is_none() {
-            i32::MIN
-        } else if refracts {
-            NARROW
-        } else {
-            i32::MAX
-        };
-        let mut sides = if self.is_confined { 0 } else { mesh.polygon(node.polygon).exits() };
-        let mut openings = mesh.inner_openings(node.polygon);
-        loop {
-            let Openings { portals, next, first_id, .. } = openings;
-            let (slot, mut estimates) = (mesh.slot(next), [0.0; LANES]);
-            for (lane, index) in openings.range.clone().enumerate() {
-                if lane % LANES == 0
-                    && let Some(outlook) = &outlook
-                {
-                    estimates = outlook.estimates(portals.lanes(index));
-                }
-                let (portal, polygon) =
-                    (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
-                let hints = portal.hints();
-                let is_small = hints.leads_to_small()
-                    | (self.is_confined && slot.tile.polygon(polygon.index).longest_side() <= ROUGHLY_SMALL);
-                let id = select_unpredictable(
-                    is_small,
-                    slot.first_polygon + polygon.index,
-                    first_id + index as u32,
-                );
-                let (seat, to_beat) = self.frontier.rival(id);
-                let door = openings.door(index);
-                let is_known = portal.high() - portal.low() <= widest;
-                let is_final =
-                    is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall);
-                let mut estimate = estimates[lane % LANES];
-                if (select_unpredictable(is_final, estimate, 0.0) >= to_beat) | (polygon == barred) {
-                    continue;
-                }
-                let mut via = Via::Bend(door);
-                if !is_final {
-                    (via, estimate) = self.rate_door(mesh, node, door, is_known.then_some(estimate));
-                    if estimate >= to_beat {
-                        continue;
-                    }
-                }
-                self.frontier.put(seat, Offer { via, polygon, parent, id }, estimate);
-            }
-            let Some(across) = mesh.seam_openings(node.polygon, sides.trailing_zeros() as u8) else { return };
-            (openings, sides) = (across, sides & (sides - 1));
-        }
-    }
-
-    /// The estimate through any door. `plain` is what it would be if the door were only a line.
-    #[inline(never)]
-    fn rate_door(&self, mesh: &Mesh, node: &Node, at: DoorRef, plain: Option<f32>) -> (Via, f32) {
-        let door = mesh.door(at);
-        let weight = mesh.weight(door.to);
-        if weight == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
-            return (Via::Start, f32::INFINITY);
-        }
-        if door.way.is_climb() {
-            return (Via::Climb(at), self.rate_point(node.after_climb(mesh, &door)) as f32);
-        }
-        let near = (door.near - mesh.slot(door.slot).origin[door.way.side.axis()]) as i16;
-        let is_open = door.way.is_plain()
-            && weight == mesh.weight(node.polygon)
-            && mesh.polygon(door.to).is_entered_at_edge(door.way.side, near);
-        let spared = f64::from(door.way.depth) * self.goal.scale;
-        let before =
-            plain.map_or_else(|| self.rate_crossing(mesh, node, &door), |plain| f64::from(plain) - spared);
-        (if is_open { Via::Open(at) } else { Via::Bend(at) }, (before + toll(mesh, &door)).max(0.0) as f32)
-    }
-
-    /// The cost up to a door, and the bound from beyond it.
-    fn rate_crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> f64 {
-        let ends = door.ends(&door.line());
-        let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
-        let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
-        cost + self.haste * self.goal.bound_by(&beacon, point + door.across())
-    }
-
-    /// The estimate from a funnel's apex.
-    fn rate_point(&self, Funnel { apex, cost, .. }: Funnel) -> f64 {
-        let beacon = self.guide.as_ref().and_then(Guide::beacon);
-        cost + self.haste
-            * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
-    }
-
-    fn follow_links(&mut self, mesh: &mut Mesh, parent: u32, node: &Node) -> Result<()> {
-        let here = |end: &&LinkEnd| end.place.polygon == node.polygon && end.leads(true);
-        let ends: Vec<LinkEnd> = mesh.link_ends(node.polygon.slot)?.iter().filter(here).cloned().collect();
-        for end in ends {
-            let Some(hop) = mesh.hop(&end)? else { continue };
-            let (estimate, (rival, to_beat)) =
-                (self.rate_point(node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
-            if estimate < to_beat {
-                let via = Via::Link(self.hops.len() as u32);
-                self.frontier.put(
-                    rival,
-                    Offer { via, polygon: hop.to.polygon, parent, id: end.id },
-                    estimate,
-                );
-                self.hops.push(hop);
-            }
-        }
-        Ok(())
     }
 
     #[inline]

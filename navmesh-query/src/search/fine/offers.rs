@@ -1,0 +1,194 @@
+//! The offers that a node makes through its doors, borders and links.
+
+use std::hint::select_unpredictable;
+
+use navmesh_build::LANES;
+use navmesh_build::units::Side;
+
+use super::Search;
+use crate::error::Result;
+use crate::mesh::{Door, DoorRef, LinkEnd, Mesh, Openings, PolygonRef, START_ID};
+use crate::plan::{Area, touch};
+use crate::prices::NEVER;
+use crate::rules::SCALE;
+use crate::search::frontier::Offer;
+use crate::search::funnel::Funnel;
+use crate::search::guide::Guide;
+use crate::search::node::{Node, Via, toll};
+use crate::search::outlook::Outlook;
+use crate::search::tuning::{NARROW, ROUGHLY_SMALL};
+
+impl Search<'_> {
+    /// Makes offers through some openings, and then through the seams on `sides`.
+    #[inline(always)]
+    pub(super) fn follow_doors<'m>(
+        &mut self,
+        mesh: &'m Mesh,
+        parent: u32,
+        node: &Node,
+        barred: PolygonRef,
+        mut openings: Openings<'m>,
+        mut sides: u8,
+    ) {
+        let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
+        let origin = mesh.slot(node.polygon.slot).origin;
+        let outlook = beacon.map(|beacon| Outlook::new(&node.funnel, origin, beacon, self.goal, self.haste));
+        // On ground that is dearer than the bound's, the best way across a wide door is no straight line.
+        let refracts = node.funnel.weight != self.goal.scale && self.goal.cap > 0.0;
+        let widest = if outlook.is_none() {
+            i32::MIN
+        } else if refracts {
+            NARROW
+        } else {
+            i32::MAX
+        };
+        loop {
+            let Openings { portals, next, first_id, .. } = openings;
+            let (slot, mut estimates) = (mesh.slot(next), [0.0; LANES]);
+            for (lane, index) in openings.range.clone().enumerate() {
+                if lane % LANES == 0
+                    && let Some(outlook) = &outlook
+                {
+                    estimates = outlook.estimates(portals.lanes(index));
+                }
+                let (portal, polygon) =
+                    (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
+                let hints = portal.hints();
+                let is_small = hints.leads_to_small()
+                    | (self.is_confined && slot.tile.polygon(polygon.index).longest_side() <= ROUGHLY_SMALL);
+                let id = select_unpredictable(
+                    is_small,
+                    slot.first_polygon + polygon.index,
+                    first_id + index as u32,
+                );
+                let (seat, to_beat) = self.frontier.rival(id);
+                let door = openings.door(index);
+                let is_known = portal.high() - portal.low() <= widest;
+                let is_final =
+                    is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall);
+                let mut estimate = estimates[lane % LANES];
+                if (select_unpredictable(is_final, estimate, 0.0) >= to_beat) | (polygon == barred) {
+                    continue;
+                }
+                let mut via = Via::Bend(door);
+                if !is_final {
+                    (via, estimate) = self.rate_door(mesh, node, door, is_known.then_some(estimate));
+                    if estimate >= to_beat {
+                        continue;
+                    }
+                }
+                self.frontier.put(seat, Offer { via, polygon, parent, id }, estimate);
+            }
+            let Some(across) = mesh.seam_openings(node.polygon, sides.trailing_zeros() as u8) else { return };
+            (openings, sides) = (across, sides & (sides - 1));
+        }
+    }
+
+    /// The estimate through any door. `plain` is what it would be if the door were only a line.
+    #[inline(never)]
+    fn rate_door(&self, mesh: &Mesh, node: &Node, at: DoorRef, plain: Option<f32>) -> (Via, f32) {
+        let door = mesh.door(at);
+        let weight = mesh.weight(door.to);
+        if weight == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
+            return (Via::Start, f32::INFINITY);
+        }
+        if door.way.is_climb() {
+            return (Via::Climb(at), self.rate_point(node.after_climb(mesh, &door)) as f32);
+        }
+        let near = (door.near - mesh.slot(door.slot).origin[door.way.side.axis()]) as i16;
+        let is_open = door.way.is_plain()
+            && weight == mesh.weight(node.polygon)
+            && mesh.polygon(door.to).is_entered_at_edge(door.way.side, near);
+        let spared = f64::from(door.way.depth) * self.goal.scale;
+        let before =
+            plain.map_or_else(|| self.rate_crossing(mesh, node, &door), |plain| f64::from(plain) - spared);
+        (if is_open { Via::Open(at) } else { Via::Bend(at) }, (before + toll(mesh, &door)).max(0.0) as f32)
+    }
+
+    /// The cost up to a door, and the bound from beyond it.
+    fn rate_crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> f64 {
+        let ends = door.ends(&door.line());
+        let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
+        let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
+        cost + self.haste * self.goal.bound_by(&beacon, point + door.across())
+    }
+
+    /// The estimate from a funnel's apex.
+    fn rate_point(&self, Funnel { apex, cost, .. }: Funnel) -> f64 {
+        let beacon = self.guide.as_ref().and_then(Guide::beacon);
+        cost + self.haste
+            * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
+    }
+
+    pub(super) fn follow_links(&mut self, mesh: &mut Mesh, parent: u32, node: &Node) -> Result<()> {
+        let here = |end: &&LinkEnd| end.place.polygon == node.polygon && end.leads(true);
+        let ends: Vec<LinkEnd> = mesh.link_ends(node.polygon.slot)?.iter().filter(here).cloned().collect();
+        for end in ends {
+            let Some(hop) = mesh.hop(&end)? else { continue };
+            let (estimate, (rival, to_beat)) =
+                (self.rate_point(node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
+            if estimate < to_beat {
+                let via = Via::Link(self.hops.len() as u32);
+                self.frontier.put(
+                    rival,
+                    Offer { via, polygon: hop.to.polygon, parent, id: end.id },
+                    estimate,
+                );
+                self.hops.push(hop);
+            }
+        }
+        Ok(())
+    }
+
+    /// Joins the sides whose tiles are at hand, and gives them. The others wait until a path may go that way:
+    /// after an edit, fetching a tile means building it.
+    #[inline(never)]
+    pub(super) fn open_borders(
+        &mut self,
+        mesh: &mut Mesh,
+        parent: u32,
+        node: &Node,
+        mut sides: u8,
+    ) -> Result<u8> {
+        for side in Side::ALL {
+            if sides & side.bit() != 0 && !mesh.has_neighbour(node.polygon.slot, side) {
+                sides &= !side.bit();
+                let offer = Offer { via: Via::Border(side), polygon: node.polygon, parent, id: START_ID };
+                self.frontier.put_unrivalled(offer, self.rate_border(mesh, node, side) as f32);
+            }
+        }
+        mesh.join(node.polygon.slot, sides).map(|()| sides)
+    }
+
+    /// A bound under the estimates of the doors on one side. A jump or a climb may start a block inside it.
+    fn rate_border(&self, mesh: &Mesh, node: &Node, side: Side) -> f64 {
+        let (Area { mut min, mut max }, axis) = (mesh.area(node.polygon), side.axis());
+        (min[axis], max[axis]) =
+            if side.is_forward() { (max[axis], max[axis]) } else { (min[axis], min[axis]) };
+        let (apex, beacon) =
+            (node.funnel.apex, self.beacon(node).unwrap_or_else(|| self.goal.beacon_for((min, max))));
+        let point = touch((min, max), apex, 1.0, beacon.point, 1.0);
+        let walked = (apex.distance(point) - 2.0 * SCALE).max(0.0) * self.goal.scale;
+        node.funnel.cost + walked + self.haste * self.goal.bound_by(&beacon, point)
+    }
+
+    #[inline(never)]
+    pub(super) fn cross_border(
+        &mut self,
+        mesh: &mut Mesh,
+        parent: u32,
+        side: Side,
+        estimate: f32,
+    ) -> Result<Option<&Node>> {
+        if self.cost() <= estimate.into() {
+            self.frontier.forget_offers();
+            return Ok(None);
+        }
+        let node = self.frontier.closed()[parent as usize];
+        mesh.join(node.polygon.slot, side.bit())?;
+        if let Some(openings) = mesh.seam_openings(node.polygon, side as u8) {
+            self.follow_doors(mesh, parent, &node, node.polygon, openings, 0);
+        }
+        Ok(self.frontier.closed().get(parent as usize))
+    }
+}
