@@ -8,6 +8,11 @@ use parking_lot::Mutex;
 const KEPT: usize = 8;
 const LARGEST: usize = 2 << 20;
 
+/// The bytes that a list has room for.
+pub(crate) fn held<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}
+
 pub(crate) struct Spares<T>(Mutex<Vec<Vec<T>>>);
 
 impl<T> Spares<T> {
@@ -48,7 +53,7 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         self.list.clear();
         let mut spares = self.home.0.lock();
-        if spares.len() < KEPT && self.list.capacity() * size_of::<T>() <= LARGEST {
+        if spares.len() < KEPT && held(&self.list) <= LARGEST {
             spares.push(std::mem::take(&mut self.list));
         }
     }

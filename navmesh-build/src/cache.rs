@@ -17,8 +17,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::body::Body;
 use crate::cached::CachedTile;
+use crate::drafts::Drafts;
 use crate::floor_names::floor_names;
-use crate::pipeline::build_tile;
+use crate::pipeline::build_on;
 use crate::turnstile::Turnstile;
 use crate::versions::{Build, Versions};
 
@@ -48,6 +49,8 @@ pub struct CacheCounts {
     pub hits: u64,
     pub misses: u64,
     pub builds: u64,
+    /// The builds that mended a draft.
+    pub mends: u64,
     pub evictions: u64,
     pub build_nanoseconds: u64,
     pub bytes: usize,
@@ -55,7 +58,7 @@ pub struct CacheCounts {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Key {
+pub(crate) struct Key {
     lineage: u64,
     at: TileCoord,
     body: Body,
@@ -64,6 +67,7 @@ struct Key {
 
 struct Shelf {
     entries: LruCache<Key, Versions, FxBuildHasher>,
+    drafts: Drafts,
     counts: CacheCounts,
 }
 
@@ -90,13 +94,15 @@ pub struct TileCache {
 
 impl TileCache {
     pub fn new(capacity: usize) -> Self {
+        let ledger = Arc::<AtomicUsize>::default();
         Self {
             capacity,
-            ledger: Arc::default(),
             shelf: Mutex::new(Shelf {
                 entries: LruCache::unbounded_with_hasher(FxBuildHasher),
+                drafts: Drafts::new(capacity, ledger.clone()),
                 counts: CacheCounts::default(),
             }),
+            ledger,
             names: Mutex::new(LruCache::with_hasher(NAMED_TILES, FxBuildHasher)),
             build_nanoseconds: AtomicU64::new(0),
             builds: Turnstile::new(),
@@ -134,14 +140,22 @@ impl TileCache {
     /// The tile, and whether this call built it.
     pub fn build(&self, fetch: Fetch, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
         let (key, stamp) = self.key(fetch, at, true).expect("names are read when asked for");
-        let build = self.claim(&key, stamp, fetch.world);
+        let (build, is_edited) = self.claim(&key, stamp, fetch.world);
         let mut built = false;
         let outcome = build.get_or_init(|| {
             built = true;
             let (_pass, started) = (self.builds.enter(), Instant::now());
-            let tile = build_tile(fetch.world, at, fetch.body, &key.floors);
+            let earlier = self.shelf.lock().drafts.take(&key);
+            let outcome = build_on(earlier, fetch.world, at, fetch.body, &key.floors);
             self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-            Ok(CachedTile::new(tile?, self.ledger.clone()))
+            let (tile, draft) = outcome?;
+            // A tile that has been edited is likely to be edited again.
+            if is_edited && draft.can_be_mended() {
+                let shelf = &mut *self.shelf.lock();
+                shelf.counts.mends += u64::from(draft.is_mended);
+                shelf.drafts.keep(&key, draft);
+            }
+            Ok(CachedTile::new(tile, self.ledger.clone()))
         });
         let tile = outcome.clone().map_err(|_| Refusal::TooComplex)?;
         let mut shelf = self.shelf.lock();
@@ -185,14 +199,18 @@ impl TileCache {
         Some((key, stamp))
     }
 
-    fn claim(&self, key: &Key, stamp: u64, world: &World) -> Build {
+    /// Also tells whether the cache has another version.
+    fn claim(&self, key: &Key, stamp: u64, world: &World) -> (Build, bool) {
         let mut shelf = self.shelf.lock();
         shelf.counts.misses += 1;
-        shelf.entries.get_or_insert_mut(key.clone(), Versions::default).claim(stamp, world)
+        let versions = shelf.entries.get_or_insert_mut(key.clone(), Versions::default);
+        let is_edited = !versions.is_empty();
+        (versions.claim(stamp, world), is_edited)
     }
 
     /// Evicts until the tiles fit, and tells whether they do. Evicting a held tile would free nothing.
     fn make_room(&self, shelf: &mut Shelf) -> bool {
+        while self.ledger.load(Relaxed) > self.capacity && shelf.drafts.drop_oldest() {}
         for _ in 0..shelf.entries.len() {
             if self.ledger.load(Relaxed) <= self.capacity {
                 break;
@@ -206,14 +224,14 @@ impl TileCache {
 
     /// Drops the tiles of a world that is gone.
     pub fn forget(&self, world: &World) {
-        let entries = &mut self.shelf.lock().entries;
+        let Shelf { entries, drafts, .. } = &mut *self.shelf.lock();
         let keys: Vec<Key> = entries
             .iter()
             .map(|(key, _)| key)
             .filter(|key| key.lineage == world.lineage())
             .cloned()
             .collect();
-        keys.iter().for_each(|key| drop(entries.pop(key)));
+        keys.iter().for_each(|key| drop((entries.pop(key), drafts.take(key))));
     }
 
     pub fn counts(&self) -> CacheCounts {

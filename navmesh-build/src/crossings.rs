@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::budget::{MOST_ITEMS, TooComplex, at_most};
 use crate::components::Edge;
-use crate::field::Field;
+use crate::field::{Field, NONE};
 use crate::grid::Cell;
+use crate::joins::Passage;
 use crate::polygon::Polygon;
 use crate::portal::{Hints, Portal, Portals};
 use crate::rectangles::Cover;
@@ -29,6 +30,37 @@ impl Target {
     }
 }
 
+/// A walk or a jump from a span of one cell to another standing place. It knows nothing of polygons.
+#[derive(Clone, Copy)]
+pub(crate) struct Transit {
+    cell: [u16; 2],
+    /// Where it starts, and where it ends.
+    pub spans: [u32; 2],
+    leaves_tile: bool,
+    way: Way,
+    profile: u64,
+}
+
+impl Transit {
+    /// One that starts with a passage, and ends on a span of a cell.
+    #[inline]
+    pub fn new(
+        field: &Field,
+        passage: &Passage,
+        (end, landing): (Cell, usize),
+        way: Way,
+        profile: u64,
+    ) -> Self {
+        let leaves_tile = !field.grid.is_inner(end);
+        Self { cell: passage.cell, spans: [passage.span, landing as u32], leaves_tile, way, profile }
+    }
+
+    #[inline]
+    pub fn cell(&self) -> Cell {
+        self.cell.map(usize::from)
+    }
+}
+
 /// A portal or an exit before packing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
@@ -44,6 +76,7 @@ pub(crate) struct Crossing {
 
 impl Crossing {
     /// A crossing as wide as a cell, that starts on the cell's side.
+    #[inline]
     pub fn from_cell(field: &Field, from: u32, cell: Cell, way: Way, to: Target, profile: u64) -> Self {
         let along = 1 - way.side.axis();
         let lines = &field.grid.axes[along].lines[cell[along]..];
@@ -89,10 +122,8 @@ pub(crate) struct Border {
     pub high: i16,
 }
 
-#[derive(Default)]
+/// All ways out of polygons but the borders, in any order.
 pub(crate) struct Crossings {
-    pub borders: Vec<Border>,
-    /// All others, in any order.
     pub list: Vec<Crossing>,
 }
 
@@ -109,21 +140,29 @@ pub(crate) struct Stowed {
 
 impl Crossings {
     pub fn check_size(&self) -> Result<(), TooComplex> {
-        at_most(self.borders.len() + self.list.len(), MOST_ITEMS)
+        at_most(self.list.len(), MOST_ITEMS)
     }
 
-    /// Adds a crossing, to the last one of its polygon if they are one strip. `latest` knows which that is.
-    #[inline]
-    pub fn add(&mut self, crossing: Crossing, latest: &mut [u32]) -> Result<(), TooComplex> {
-        let latest = &mut latest[crossing.from as usize];
-        if !self.list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&crossing)) {
-            *latest = self.list.len() as u32;
-            self.list.push(crossing);
+    /// The transits of one ledge mostly come in order, so most join the last crossing of their polygon here.
+    pub fn of(field: &Field, cover: &Cover, transits: &[Transit]) -> Self {
+        let (mut list, mut latest) =
+            (Vec::<Crossing>::with_capacity(transits.len() / 2), vec![NONE; cover.rectangles.len()]);
+        for transit in transits {
+            let [from, to] = transit.spans.map(|span| &cover.joins.links[span as usize]);
+            let target =
+                if transit.leaves_tile { Target::Beyond(to.floor) } else { Target::Polygon(to.owner) };
+            let crossing =
+                Crossing::from_cell(field, from.owner, transit.cell(), transit.way, target, transit.profile);
+            let latest = &mut latest[from.owner as usize];
+            if !list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&crossing)) {
+                *latest = list.len() as u32;
+                list.push(crossing);
+            }
         }
-        self.check_size()
+        Self { list }
     }
 
-    pub fn stow(mut self, polygons: &[Polygon]) -> Result<Stowed, TooComplex> {
+    pub fn stow(mut self, polygons: &[Polygon], borders: &[Border]) -> Result<Stowed, TooComplex> {
         self.list.sort_by_cached_key(Crossing::order);
         self.list.dedup_by(|next, strip| strip.absorb(next));
         keep_from_ledge_ends(&mut self.list);
@@ -132,7 +171,7 @@ impl Crossings {
         let (mut first_portals, mut exit_sides) = (vec![0; polygons.len()], vec![0; polygons.len()]);
         let inner = self.list.iter().filter(|crossing| matches!(crossing.to, Target::Polygon(_)));
         let starts =
-            self.borders.iter().flat_map(|border| border.polygons).chain(inner.map(|crossing| crossing.from));
+            borders.iter().flat_map(|border| border.polygons).chain(inner.map(|crossing| crossing.from));
         starts.for_each(|from| first_portals[from as usize] += 1);
         let count = first_portals.iter_mut().fold(0, |count, first| {
             *first += count;
@@ -149,7 +188,7 @@ impl Crossings {
             );
         };
 
-        let inner = count - 2 * self.borders.len();
+        let inner = count - 2 * borders.len();
         let (mut exits, mut heights) = (Portals::blank(self.list.len() - inner), Vec::new());
         let (mut ways, mut edges) = (Side::ALL.map(Way::plain).to_vec(), Vec::with_capacity(inner));
         let mut indices: FxHashMap<u64, usize> = ways.iter().map(Way::bits).zip(0..).collect();
@@ -173,7 +212,7 @@ impl Crossings {
                 }
             }
         }
-        for &Border { polygons: [a, b], side, near, low, high } in &self.borders {
+        for &Border { polygons: [a, b], side, near, low, high } in borders {
             for (from, side, to) in [(a, side, b), (b, side.opposite(), a)] {
                 place(from, Way::plain(side), Portal { to, near, low, high, way: side as u16 });
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::body::Body;
 use crate::budget::{Budget, MOST_ITEMS, TooComplex, at_most};
-use crate::buffer::{Buffer, Spares};
+use crate::buffer::{Buffer, Spares, held};
 use crate::grid::{Cell, Grid};
 use crate::labels::Labels;
 use crate::rows::{Row, Rows};
@@ -76,18 +76,59 @@ pub(crate) struct Field {
 
 impl Field {
     pub fn new(survey: Survey, grid: Grid, body: Body, budget: &mut Budget) -> Result<Self, TooComplex> {
-        let obstacles = CellLists::paint(&grid, survey.obstacles.iter().map(|o| o.rect).enumerate())?;
-        let feet = survey.zones.iter().enumerate().filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_)));
-        let zones = CellLists::paint(&grid, feet.map(|(index, zone)| (index, zone.rect)))?;
         static SPANS: Spares<Span> = Spares::new();
-        let (starts, spans) = (Vec::with_capacity(grid.len() + 1), SPANS.take(3 * grid.len()));
-        let has_platforms = survey.obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
-        let mut field = Self { body, survey, grid, starts, spans, has_platforms, obstacles, zones };
-        field.stack_spans(budget)?;
-        field.paint_supports(budget)?;
-        field.paint_zones(budget)?;
-        field.spans.extend([Span::PADDING; WINDOW]);
-        Ok(field)
+        let (mut starts, spans) = (Vec::with_capacity(grid.len() + 1), SPANS.take(3 * grid.len()));
+        let (rows, obstacles, zones) =
+            (0..grid.axes[1].cells.len(), CellLists::default(), CellLists::default());
+        let mut field =
+            Self { body, survey, grid, starts: Vec::new(), spans, has_platforms: false, obstacles, zones };
+        field.list_boxes()?;
+        let mut spans = std::mem::take(&mut *field.spans);
+        field.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
+        spans.extend([Span::PADDING; WINDOW]);
+        (field.starts, *field.spans) = (starts, spans);
+        field.paint_rows(&rows, budget).map(|()| field)
+    }
+
+    /// Takes another survey with the same grid. The spans stay as they are.
+    pub fn adopt(&mut self, survey: Survey) -> Result<(), TooComplex> {
+        self.survey = survey;
+        self.list_boxes()
+    }
+
+    /// Makes the spans of some rows again. Gives where their cells' spans started, and where the last one's ended.
+    pub fn restack(&mut self, rows: Range<usize>, budget: &mut Budget) -> Result<Vec<u32>, TooComplex> {
+        let cells = rows.start * self.grid.width..=rows.end * self.grid.width;
+        let earlier = self.starts[cells.clone()].to_vec();
+        let (first, end) = (earlier[0], earlier[earlier.len() - 1]);
+        let (mut starts, mut spans) =
+            (Vec::with_capacity(earlier.len()), Vec::with_capacity((end - first) as usize * 9 / 8));
+        self.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
+        let shift = (first + spans.len() as u32).wrapping_sub(end);
+        self.starts[*cells.end()..].iter_mut().for_each(|start| *start = start.wrapping_add(shift));
+        self.starts[cells].iter_mut().zip(starts).for_each(|(start, offset)| *start = first + offset);
+        self.spans.splice(first as usize..end as usize, spans);
+        at_most(self.spans.len(), MOST_ITEMS)?;
+        self.paint_rows(&rows, budget).map(|()| earlier)
+    }
+
+    fn list_boxes(&mut self) -> Result<(), TooComplex> {
+        let Survey { obstacles, zones, .. } = &self.survey;
+        self.obstacles = CellLists::paint(&self.grid, obstacles.iter().map(|o| o.rect).enumerate())?;
+        let feet = zones.iter().enumerate().filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_)));
+        self.zones = CellLists::paint(&self.grid, feet.map(|(index, zone)| (index, zone.rect)))?;
+        self.has_platforms = obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = [&self.obstacles, &self.zones].map(|lists| held(&lists.heads) + held(&lists.entries));
+        self.survey.bytes() + self.grid.bytes() + held(&self.starts) + held(&self.spans) + lists[0] + lists[1]
+    }
+
+    /// Where the spans of each cell start, from a row on.
+    pub fn starts_from(&self, z: usize) -> &[u32] {
+        &self.starts[z * self.grid.width..]
     }
 
     #[inline]
@@ -102,14 +143,21 @@ impl Field {
         &self.starts[z * self.grid.width..=(z + 1) * self.grid.width]
     }
 
-    fn stack_spans(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
-        let Self { body, survey, grid, starts, spans, obstacles, .. } = self;
+    /// Fills two empty lists.
+    fn stack_spans(
+        &self,
+        range: Range<usize>,
+        starts: &mut Vec<u32>,
+        spans: &mut Vec<Span>,
+        budget: &mut Budget,
+    ) -> Result<(), TooComplex> {
+        let Self { body, survey, grid, obstacles, .. } = self;
         let [xs, zs] = &grid.axes;
-        let (mut rows, mut boxes) = (Rows::new(survey, xs, body.height)?, Vec::new());
+        let (mut rows, mut boxes) = (Rows::new(survey, &grid.axes, &range, body.height)?, Vec::new());
         let first_cell = |x: usize| xs.cells.partition_point(|cell| cell.centre < x);
         let columns: Vec<usize> = (0..=survey.width()).map(first_cell).collect();
-        for (z, footing) in zs.cells.iter().enumerate() {
-            let (row, first, mut done) = (rows.get(zs, z), z * grid.width, 0);
+        for z in range {
+            let (row, first, mut done, before) = (rows.get(zs, z), z * grid.width, 0, starts.len());
             for x in obstacles.occupied(first..first + grid.width) {
                 append(row, done..x, starts, spans);
                 starts.push(spans.len() as u32);
@@ -123,9 +171,10 @@ impl Field {
             append(row, done..grid.width, starts, spans);
             at_most(spans.len(), MOST_ITEMS)?;
             for (x, cells) in columns.windows(2).enumerate() {
-                let water = survey.water(x, footing.centre);
+                let water = survey.water(x, zs.cells[z].centre);
                 if !water.is_empty() {
-                    let start = |x: usize| starts.get(first + x).map_or(spans.len(), |&start| start as usize);
+                    let start =
+                        |x: usize| starts.get(before + x).map_or(spans.len(), |&start| start as usize);
                     let wet = start(cells[0])..start(cells[1]);
                     flood(&mut spans[wet], water);
                 }
@@ -139,11 +188,12 @@ impl Field {
     fn paint(
         &mut self,
         rect: Rect,
+        rows: &Range<usize>,
         budget: &mut Budget,
         mut paint: impl FnMut(&mut Span, &mut Survey) -> Result<(), TooComplex>,
     ) -> Result<(), TooComplex> {
         let [xs, zs] = self.grid.covered(rect);
-        for z in zs {
+        for z in zs.start.max(rows.start)..zs.end.min(rows.end) {
             let row = &self.starts[z * self.grid.width..];
             let spans = &mut self.spans[row[xs.start] as usize..row[xs.end] as usize];
             budget.spend(spans.len() + 1)?;
@@ -152,23 +202,21 @@ impl Field {
         Ok(())
     }
 
-    fn paint_supports(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
-        for support in std::mem::take(&mut self.survey.supports) {
-            self.paint(support.rect, budget, |span, _| {
+    /// Gives the spans of some rows the ground of the supports, and then the labels of the zones.
+    fn paint_rows(&mut self, rows: &Range<usize>, budget: &mut Budget) -> Result<(), TooComplex> {
+        for index in 0..self.survey.supports.len() {
+            let support = self.survey.supports[index];
+            self.paint(support.rect, rows, budget, |span, _| {
                 if support.top <= span.floor {
                     span.ground = span.ground.max(support.top);
                 }
                 Ok(())
             })?;
         }
-        Ok(())
-    }
-
-    fn paint_zones(&mut self, budget: &mut Budget) -> Result<(), TooComplex> {
         for index in 0..self.survey.zones.len() {
             let zone = self.survey.zones[index];
             let holds = |height: i32| (zone.low..=zone.high).contains(&height);
-            self.paint(zone.rect, budget, |span, survey| {
+            self.paint(zone.rect, rows, budget, |span, survey| {
                 match zone.effect {
                     Effect::Feet(labels) if zone.low <= span.floor && span.sure_floor() <= zone.high => {
                         span.set_labels(survey.labels.union(span.labels(), labels)?)

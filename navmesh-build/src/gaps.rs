@@ -1,42 +1,40 @@
 //! Stage 8: jumps across gaps. They start where the floor under the centre ends, which may be inside a polygon.
 
-use crate::budget::TooComplex;
-use crate::crossings::{Crossing, Crossings, Target, digest};
-use crate::field::{Field, NONE};
+use crate::budget::{MOST_ITEMS, TooComplex, at_most};
+use crate::crossings::{Transit, digest};
+use crate::field::Field;
 use crate::grid::Cell;
-use crate::joins::Passage;
+use crate::joins::{Joins, Passage};
 use crate::labels::Labels;
-use crate::rectangles::Cover;
 use crate::span::Span;
 use crate::tile::{Way, WayKind};
 use crate::units::{STRIDE, Side, UNIT};
 
 pub(crate) fn find_jumps(
     field: &mut Field,
-    cover: &Cover,
-    crossings: &mut Crossings,
+    joins: &Joins,
+    transits: &mut Vec<Transit>,
 ) -> Result<(), TooComplex> {
-    jump_towards::<0>(field, cover, crossings)?;
-    jump_towards::<1>(field, cover, crossings)?;
-    jump_towards::<2>(field, cover, crossings)?;
-    jump_towards::<3>(field, cover, crossings)
+    jump_towards::<0>(field, joins, transits)?;
+    jump_towards::<1>(field, joins, transits)?;
+    jump_towards::<2>(field, joins, transits)?;
+    jump_towards::<3>(field, joins, transits)
 }
 
 fn jump_towards<const SIDE: usize>(
     field: &mut Field,
-    cover: &Cover,
-    crossings: &mut Crossings,
+    joins: &Joins,
+    transits: &mut Vec<Transit>,
 ) -> Result<(), TooComplex> {
     let side = Side::ALL[SIDE];
-    let mut latest = vec![NONE; cover.rectangles.len()];
-    for brink in &cover.joins.brinks[SIDE] {
+    for brink in &joins.brinks[SIDE] {
         if let Some((end, landing)) = find_landing(field, brink, side)
-            && !is_one_surface(field, cover, brink, end, landing, side)
+            && !is_one_surface(field, joins, brink, end, landing, side)
         {
-            crossings.add(jump(field, cover, brink, side, end, landing)?, &mut latest)?;
+            transits.push(jump(field, brink, side, end, landing)?);
         }
     }
-    Ok(())
+    at_most(transits.len(), MOST_ITEMS)
 }
 
 /// Whether a body here has floor to push off from, and does not merely lean on a higher one.
@@ -90,12 +88,11 @@ fn find_landing(field: &Field, brink: &Passage, side: Side) -> Option<(Cell, usi
 #[inline(always)]
 fn jump(
     field: &mut Field,
-    cover: &Cover,
     brink: &Passage,
     side: Side,
     end: Cell,
     landing: usize,
-) -> Result<Crossing, TooComplex> {
+) -> Result<Transit, TooComplex> {
     let (start, span) = (brink.cell(), brink.span as usize);
     let (from, depth) =
         (field.spans[span], (field.grid.edge(end, side.opposite()) - field.grid.edge(start, side)).abs());
@@ -107,8 +104,7 @@ fn jump(
         labels = field.swept(labels, cell, top, top)?;
     }
     let way = Way { side, kind: WayKind::Jump, fall: 0, depth: depth as u16, labels };
-    let (target, profile) = (Target::of(field, cover, end, landing), digest(0, from.floor, to.floor));
-    Ok(Crossing::from_cell(field, cover.owner(span), start, way, target, profile))
+    Ok(Transit::new(field, brink, (end, landing), way, digest(0, from.floor, to.floor)))
 }
 
 /// The cells after `start` and before `end`, in the order of travel.
@@ -126,7 +122,7 @@ fn cells_between(start: Cell, end: Cell, side: Side) -> impl Iterator<Item = Cel
 #[inline(always)]
 fn is_one_surface(
     field: &Field,
-    cover: &Cover,
+    joins: &Joins,
     brink: &Passage,
     end: Cell,
     landing: usize,
@@ -135,7 +131,7 @@ fn is_one_surface(
     let (start, span, axis) = (brink.cell(), brink.span as usize, side.axis());
     if field.grid.is_inner(end) {
         let (first, last) = if side.is_forward() { (span, landing) } else { (landing, span) };
-        let follow = |span: usize, _| cover.joins.links.get(span).map(|link| link.next[axis] as usize);
+        let follow = |span: usize, _| joins.links.get(span).map(|link| link.next[axis] as usize);
         return (0..start[axis].abs_diff(end[axis])).try_fold(first, follow) == Some(last);
     }
     let mut cells = cells_between(start, end, side).chain([end]);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::body::Body;
 use crate::budget::{MOST_ITEMS, TooComplex, at_most};
+use crate::buffer::held;
 use crate::survey::{Effect, Survey};
 use crate::units::{Rect, Side, TILE, UNIT};
 
@@ -110,6 +111,15 @@ impl Grid {
         let grid = Self { width: axes[0].cells.len(), axes };
         at_most(grid.len(), MOST_ITEMS)?;
         Ok(grid)
+    }
+
+    pub fn has_lines_of(&self, other: &Self) -> bool {
+        self.axes.iter().zip(&other.axes).all(|(a, b)| a.lines == b.lines && a.brinks == b.brinks)
+    }
+
+    /// Nearly all of its memory.
+    pub fn bytes(&self) -> usize {
+        self.axes.iter().map(|axis| held(&axis.cell_at) + held(&axis.cells) + held(&axis.footprints)).sum()
     }
 
     pub fn len(&self) -> usize {

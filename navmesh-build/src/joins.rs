@@ -3,15 +3,17 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use crate::body::Body;
 use crate::buffer::{Buffer, Spares};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
+use crate::span::Span;
 use crate::units::{SKY, STRIDE, Side};
 
 /// A standing place, and the span beside it that a body would move into.
 #[derive(Clone, Copy)]
 pub(crate) struct Passage {
-    cell: [u16; 2],
+    pub cell: [u16; 2],
     pub span: u32,
     pub beyond: u32,
 }
@@ -45,6 +47,13 @@ pub(crate) struct Link {
     pub owner: u32,
 }
 
+impl Link {
+    #[inline]
+    fn new(span: &Span, body: &Body) -> Self {
+        Self { next: [NONE; 2], floor: span.floor, owner: NONE - u32::from(span.stands(body)) }
+    }
+}
+
 /// The owner of a standing place that no polygon holds. It is [`NONE`] less one bit.
 pub(crate) const FREE: u32 = NONE - 1;
 
@@ -62,33 +71,62 @@ impl Joins {
         static LINKS: Spares<Link> = Spares::new();
         let lists = || std::array::from_fn(|_| Vec::with_capacity(field.spans.len() / 16));
         let mut joins = Self { links: LINKS.take(field.spans.len()), departures: lists(), brinks: lists() };
+        joins.join_rows(field, field.grid.axes[1].inner.clone());
+        joins.link_up_to(field, field.spans.len());
+        joins
+    }
+
+    /// Joins rows whose spans have been made again, and gives the links of the `earlier` spans.
+    pub fn rejoin(&mut self, field: &Field, rows: Range<usize>, earlier: Range<usize>) -> Vec<Link> {
+        let end = field.starts_from(rows.end)[0] as usize;
+        let fresh = field.spans[earlier.start..end].iter().map(|span| Link::new(span, &field.body));
+        let replaced = self.links[earlier.clone()].to_vec();
+        self.links.splice(earlier.clone(), fresh);
+        let shift = end.wrapping_sub(earlier.end) as u32;
+        for link in self.links[end..].iter_mut().take(if shift == 0 { 0 } else { usize::MAX }) {
+            link.next =
+                link.next.map(|next| select_unpredictable(next == NONE, NONE, next.wrapping_add(shift)));
+        }
+        // The rows after these have their owners, but joining tells a standing place by its being free.
+        let inner = &field.grid.axes[1].inner;
+        let next_row = end..field.starts_from(rows.end.min(inner.end - 1) + 1)[0].max(end as u32) as usize;
+        let owners: Vec<u32> = self.links[next_row.clone()].iter().map(|link| link.owner).collect();
+        self.links[next_row.clone()].iter_mut().for_each(|link| link.owner = link.owner.max(FREE));
+        self.join_rows(field, rows.start.max(inner.start)..rows.end.min(inner.end));
+        self.links[next_row].iter_mut().zip(owners).for_each(|(link, owner)| link.owner = owner);
+        replaced
+    }
+
+    pub fn keep_passages_from(&mut self, rows: &Range<usize>) {
+        for list in self.departures.iter_mut().chain(&mut self.brinks) {
+            list.retain(|passage| rows.contains(&passage.cell()[1]));
+        }
+    }
+
+    /// Joins the spans of some of the tile's own rows to the east and to the south.
+    fn join_rows(&mut self, field: &Field, rows: Range<usize>) {
         let [xs, zs] = [0, 1].map(|axis| field.grid.axes[axis].inner.clone());
         let mut pairs = Vec::new();
-        for z in zs.clone() {
-            joins.link_up_to(field, field.range([xs.end, z + 1]).start);
-            joins.join_row::<0>(field, xs.start..xs.end - 1, z, &mut pairs);
+        for z in rows {
+            self.link_up_to(field, field.range([xs.end, z + 1]).start);
+            self.join_row::<0>(field, xs.start..xs.end - 1, z, &mut pairs);
             if z + 1 < zs.end {
-                joins.join_row::<1>(field, xs.clone(), z, &mut pairs);
+                self.join_row::<1>(field, xs.clone(), z, &mut pairs);
+            } else {
+                xs.clone().for_each(|x| self.leave_cell(field, [x, z], Side::South));
             }
-            joins.leave_cell(field, [xs.start, z], Side::West);
-            joins.leave_cell(field, [xs.end - 1, z], Side::East);
+            if z == zs.start {
+                xs.clone().for_each(|x| self.leave_cell(field, [x, z], Side::North));
+            }
+            self.leave_cell(field, [xs.start, z], Side::West);
+            self.leave_cell(field, [xs.end - 1, z], Side::East);
         }
-        joins.link_up_to(field, field.spans.len());
-        for x in xs {
-            joins.leave_cell(field, [x, zs.start], Side::North);
-            joins.leave_cell(field, [x, zs.end - 1], Side::South);
-        }
-        joins
     }
 
     /// Links are made just ahead of their use, while their spans are in the processor's cache.
     fn link_up_to(&mut self, field: &Field, end: usize) {
-        let (body, spans) = (field.body, &field.spans[self.links.len()..end]);
-        self.links.extend(spans.iter().map(|span| Link {
-            next: [NONE; 2],
-            floor: span.floor,
-            owner: NONE - u32::from(span.stands(&body)),
-        }));
+        let (body, spans) = (field.body, &field.spans[self.links.len().min(end)..end]);
+        self.links.extend(spans.iter().map(|span| Link::new(span, &body)));
     }
 
     /// Joins some cells of a row to their neighbours on one axis.

@@ -116,7 +116,7 @@ impl LabelTable {
         Ok(Labels(index << 4))
     }
 
-    pub fn into_sets(self) -> Box<[Named]> {
-        self.sets.into()
+    pub fn sets(&self) -> &[Named] {
+        &self.sets
     }
 }

@@ -1,15 +1,16 @@
 //! Stage 7: where walking out of each side of each polygon leads.
 
-use crate::budget::TooComplex;
-use crate::crossings::{Border, Crossing, Crossings, Target, digest};
+use crate::budget::{MOST_ITEMS, TooComplex, at_most};
+use crate::crossings::{Border, Crossing, Crossings, Target, Transit, digest};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
+use crate::joins::{Joins, Passage};
 use crate::labels::Labels;
 use crate::rectangles::Cover;
 use crate::tile::{Way, WayKind};
 use crate::units::{CRACK, Side, UNIT};
 
-/// A span on a polygon's side, about to be left.
+/// A span, about to be left.
 #[derive(Clone, Copy)]
 struct Departure {
     polygon: u32,
@@ -18,25 +19,16 @@ struct Departure {
     side: Side,
 }
 
-pub(crate) fn find_portals(
-    field: &mut Field,
-    cover: &Cover,
-    crossings: &mut Crossings,
-) -> Result<(), TooComplex> {
-    // The polygon to the west or north notes a border for both.
-    for polygon in 0..cover.rectangles.len() as u32 {
-        find_borders::<0>(field, cover, polygon, &mut crossings.borders);
-        find_borders::<1>(field, cover, polygon, &mut crossings.borders);
+/// Adds the borders of the polygons from `first` on. The one to the west or north notes a border for both.
+pub(crate) fn find_borders(field: &Field, cover: &Cover, first: usize, borders: &mut Vec<Border>) {
+    for polygon in first as u32..cover.rectangles.len() as u32 {
+        borders_on::<0>(field, cover, polygon, borders);
+        borders_on::<1>(field, cover, polygon, borders);
     }
-    leave_by::<0>(field, cover, crossings)?;
-    leave_by::<1>(field, cover, crossings)?;
-    leave_by::<2>(field, cover, crossings)?;
-    leave_by::<3>(field, cover, crossings)?;
-    if field.has_platforms { find_mounts(field, cover, crossings) } else { Ok(()) }
 }
 
 #[inline]
-fn find_borders<const AXIS: usize>(field: &Field, cover: &Cover, polygon: u32, borders: &mut Vec<Border>) {
+fn borders_on<const AXIS: usize>(field: &Field, cover: &Cover, polygon: u32, borders: &mut Vec<Border>) {
     let rectangle = &cover.rectangles[polygon as usize];
     let near = field.grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
     let along = &rectangle.cells[1 - AXIS];
@@ -60,28 +52,34 @@ fn find_borders<const AXIS: usize>(field: &Field, cover: &Cover, polygon: u32, b
     note(neighbour, low, lines[lines.len() - 1]);
 }
 
+pub(crate) fn find_walks(
+    field: &mut Field,
+    joins: &Joins,
+    transits: &mut Vec<Transit>,
+) -> Result<(), TooComplex> {
+    leave_by::<0>(field, joins, transits)?;
+    leave_by::<1>(field, joins, transits)?;
+    leave_by::<2>(field, joins, transits)?;
+    leave_by::<3>(field, joins, transits)
+}
+
 fn leave_by<const SIDE: usize>(
     field: &mut Field,
-    cover: &Cover,
-    crossings: &mut Crossings,
+    joins: &Joins,
+    transits: &mut Vec<Transit>,
 ) -> Result<(), TooComplex> {
     let side = Side::ALL[SIDE];
-    let mut latest = vec![NONE; cover.rectangles.len()];
-    for passage in &cover.joins.departures[SIDE] {
-        let (cell, span, landing) = (passage.cell(), passage.span as usize, passage.beyond as usize);
-        let next = side.step_from(cell);
-        if field.can_walk(&field.spans[span], cell, &field.spans[landing], next) {
-            let departure = Departure { polygon: cover.owner(span), cell, span, side };
-            if let Some(crossing) = walk_off(field, cover, departure, next, landing)? {
-                crossings.add(crossing, &mut latest)?;
-            }
+    for passage in &joins.departures[SIDE] {
+        let [from, to] = [passage.span, passage.beyond].map(|span| &field.spans[span as usize]);
+        if field.can_walk(from, passage.cell(), to, side.step_from(passage.cell())) {
+            transits.extend(walk_off(field, passage, side)?);
         }
     }
-    Ok(())
+    at_most(transits.len(), MOST_ITEMS)
 }
 
 /// Scaffolding obstructs nothing, so a step on to it may start anywhere inside a polygon.
-fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossings) -> Result<(), TooComplex> {
+pub(crate) fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossings) -> Result<(), TooComplex> {
     for z in field.grid.axes[1].inner.clone() {
         for cell in field.grid.axes[0].inner.clone().map(|x| [x, z]) {
             for span in field.range(cell).filter(|&span| cover.owner(span) != NONE) {
@@ -97,17 +95,11 @@ fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossings) -> Resul
     Ok(())
 }
 
-/// Walks straight on until the centre is over floor again. Mostly that is the first cell, `next`.
+/// Walks straight on until the centre is over floor again. Mostly that is the first cell.
 #[inline(always)]
-fn walk_off(
-    field: &mut Field,
-    cover: &Cover,
-    departure: Departure,
-    mut next: Cell,
-    mut landing: usize,
-) -> Result<Option<Crossing>, TooComplex> {
-    let Departure { polygon, mut cell, span, side } = departure;
-    let (body, start) = (field.body, field.spans[span]);
+fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<Transit>, TooComplex> {
+    let (mut cell, mut landing) = (passage.cell(), passage.beyond as usize);
+    let (body, start, mut next) = (field.body, field.spans[passage.span as usize], side.step_from(cell));
     let near = field.grid.edge(cell, side);
     let (mut from, mut way, mut profile) = (start, Way::plain(side), 0);
     loop {
@@ -123,9 +115,8 @@ fn walk_off(
                 way.labels = field.survey.labels.union(start.labels(), way.labels)?;
                 profile = digest(profile, near, start.floor);
             }
-            let target = Target::of(field, cover, next, landing);
-            let crossing = Crossing::from_cell(field, polygon, departure.cell, way, target, profile);
-            return Ok((!is_level || i32::from(way.depth) <= CRACK).then_some(crossing));
+            let transit = Transit::new(field, passage, (next, landing), way, profile);
+            return Ok((!is_level || i32::from(way.depth) <= CRACK).then_some(transit));
         }
         if to.floor != from.floor {
             profile = digest(profile, way.depth.into(), to.floor);

@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use crate::budget::TooComplex;
+use crate::buffer::held;
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
 use crate::joins::{FREE, Joins, Link};
 use crate::polygon::Polygon;
 use crate::tile::Band;
+use crate::units::Rect;
 
 /// A rectangle of cells, with one span in each.
+#[derive(Clone)]
 pub(crate) struct Rectangle {
     pub cells: [Range<usize>; 2],
     /// The span in its north-west cell.
@@ -46,19 +49,76 @@ impl Cover {
             polygons: Vec::with_capacity(expected),
             bands: Vec::with_capacity(2 * expected),
         };
+        cover.fill(field).map(|()| cover)
+    }
+
+    /// Covers the standing places that are free, with polygons that come after all others.
+    pub fn fill(&mut self, field: &Field) -> Result<(), TooComplex> {
         let (xs, mut scratch) = (&field.grid.axes[0].inner, Scratch::default());
         for z in field.grid.axes[1].inner.clone() {
             let starts = field.row_starts(z);
             let (mut span, end) = (starts[xs.start] as usize, starts[xs.end] as usize);
-            while let Some(skipped) = first_free(&cover.joins.links[span..end]) {
+            while let Some(skipped) = first_free(&self.joins.links[span..end]) {
                 span += skipped;
                 let x = starts[1..].partition_point(|&start| start as usize <= span);
-                let rectangle = cover.grow([x, z], span as u32, &mut scratch.rims);
-                cover.claim(field, &rectangle, &mut scratch);
-                cover.add(field, rectangle, &scratch.levels)?;
+                let rectangle = self.grow([x, z], span as u32, &mut scratch.rims);
+                self.claim(field, &rectangle, &mut scratch);
+                self.add(field, rectangle, &scratch.levels)?;
             }
         }
-        Ok(cover)
+        Ok(())
+    }
+
+    /// Frees the spans of some polygons, and tells the others where their corners have `moved`.
+    pub fn release(&mut self, released: &[bool], moved: impl Fn(u32) -> u32) {
+        self.change_owners(
+            &(0..)
+                .zip(released)
+                .map(|(owner, &is_free)| if is_free { FREE } else { owner })
+                .collect::<Vec<_>>(),
+        );
+        for rectangle in &mut self.rectangles {
+            (rectangle.corner, rectangle.far_corners) =
+                (moved(rectangle.corner), rectangle.far_corners.map(&moved));
+        }
+    }
+
+    /// Drops the released polygons, and puts the rest in the order of their corners, which is the order in which
+    /// one pass makes them. Gives each its new number.
+    pub fn renumber(&mut self, released: &[bool]) -> Result<Vec<u32>, TooComplex> {
+        let mut order: Vec<usize> =
+            (0..self.rectangles.len()).filter(|&old| released.get(old) != Some(&true)).collect();
+        order.sort_by_key(|&old| self.rectangles[old].corner);
+        let (mut polygons, mut bands) =
+            (Vec::with_capacity(order.len()), Vec::with_capacity(self.bands.len()));
+        let mut numbers = vec![NONE; self.rectangles.len()];
+        for (number, &old) in (0..).zip(&order) {
+            let (polygon, end) = (
+                self.polygons[old],
+                self.polygons.get(old + 1).map_or(self.bands.len(), Polygon::first_band),
+            );
+            let Rect { min, max } = polygon.rect();
+            polygons.push(Polygon::new(min, max, polygon.low..=polygon.high(), polygon.labels, bands.len())?);
+            bands.extend_from_slice(&self.bands[polygon.first_band()..end]);
+            numbers[old] = number;
+        }
+        self.rectangles = order.iter().map(|&old| self.rectangles[old].clone()).collect();
+        (self.polygons, self.bands) = (polygons, bands);
+        self.change_owners(&numbers);
+        Ok(numbers)
+    }
+
+    fn change_owners(&mut self, successors: &[u32]) {
+        // Whether a span has a polygon cannot be predicted, so the two marks get entries too.
+        let table: Vec<u32> = [FREE, NONE].iter().chain(successors).copied().collect();
+        self.joins
+            .links
+            .iter_mut()
+            .for_each(|link| link.owner = table[link.owner.wrapping_sub(FREE) as usize]);
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.joins.links) + held(&self.rectangles) + held(&self.polygons) + held(&self.bands)
     }
 
     #[inline]

@@ -50,7 +50,7 @@ pub(crate) fn find_climbs(
     budget: &mut Budget,
 ) -> Result<(), TooComplex> {
     let offsets = rope_offsets(field.body.radius);
-    for ladder in std::mem::take(&mut field.survey.ladders) {
+    for ladder in field.survey.ladders.clone() {
         let outside = ladder.column.map(|v| (-v).max(v - 31).max(0));
         if outside[0] + outside[1] > 1 {
             continue;

@@ -4,6 +4,8 @@
 //! heights ends at the sky, so the lists of a whole row can be laid end to end and intersected in one loop.
 //! That loop has no branch that depends on the terrain.
 
+use std::ops::Range;
+
 use crate::budget::{MOST_ITEMS, TooComplex, at_most};
 use crate::grid::{Axis, Footing};
 use crate::span::Span;
@@ -120,9 +122,16 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn new(survey: &Survey, xs: &Axis, height: i32) -> Result<Self, TooComplex> {
+    /// For the rows in a range.
+    pub fn new(
+        survey: &Survey,
+        [xs, zs]: &[Axis; 2],
+        rows: &Range<usize>,
+        height: i32,
+    ) -> Result<Self, TooComplex> {
         let (mut strips, mut count) = (Vec::with_capacity(survey.width()), 0);
-        for z in 0..survey.width() {
+        strips.resize_with(zs.footprint(rows.start).start, Row::default);
+        for z in strips.len()..zs.footprint(rows.end - 1).end {
             strips.push(Row::strip(survey, xs, z, height));
             count += strips[z].spans.len();
             at_most(count, MOST_ITEMS)?;

@@ -1,5 +1,6 @@
 //! Stage 1: reads the blocks of a tile and its halo into free intervals, boxes and zones.
 
+mod changes;
 mod reader;
 mod supports;
 
@@ -14,6 +15,7 @@ pub use reader::is_climbable;
 
 use crate::body::Body;
 use crate::budget::{MOST_BOXES, TooComplex, at_most};
+use crate::buffer::held;
 use crate::labels::{LabelTable, Labels};
 use crate::units::{Rect, SKY, UNIT};
 
@@ -36,7 +38,7 @@ pub(crate) enum Surface {
 }
 
 /// A box that does not fill its column, grown by the radius: it acts on positions inside `rect`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Obstacle {
     pub rect: Rect,
     pub bottom: i32,
@@ -53,7 +55,7 @@ impl Obstacle {
 }
 
 /// The top of a box at its own size, as floor under the centre.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Support {
     pub rect: Rect,
     pub top: i32,
@@ -70,7 +72,7 @@ pub(crate) enum Effect {
 }
 
 /// Positions inside `rect` from `low` to `high`, both included.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Zone {
     pub rect: Rect,
     pub low: i32,
@@ -171,6 +173,11 @@ impl Survey {
     pub fn obstacles_in(&self, x: usize, z: usize) -> &[Obstacle] {
         let range = &self.columns[z * self.width() + x].obstacles;
         &self.obstacles[range.start as usize..range.end as usize]
+    }
+
+    pub fn bytes(&self) -> usize {
+        let boxes = held(&self.obstacles) + held(&self.supports) + held(&self.zones) + held(&self.ladders);
+        held(&self.columns) + held(&self.free) + held(&self.water) + boxes
     }
 
     pub fn check_size(&self) -> Result<(), TooComplex> {
