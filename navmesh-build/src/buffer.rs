@@ -1,6 +1,6 @@
 //! The largest lists of a build, kept for the next one. Fresh memory costs a page fault every 4 KB.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use parking_lot::Mutex;
 
@@ -11,6 +11,26 @@ const LARGEST: usize = 2 << 20;
 /// The bytes that a list has room for.
 pub(crate) fn held<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
+}
+
+/// Gives back the room that a list which is kept for long is unlikely to need.
+pub(crate) fn trim<T>(list: &mut Vec<T>) {
+    if list.capacity() > list.len() + list.len() / 8 {
+        list.shrink_to(list.len() + list.len() / 32);
+    }
+}
+
+/// [`Vec::splice`] without doubling the list's room.
+pub(crate) fn replace<T: Copy>(list: &mut Vec<T>, range: Range<usize>, items: &[T]) {
+    let (end, count) = (range.start + items.len(), list.len());
+    let needed = count - range.len() + items.len();
+    if needed > list.capacity() {
+        list.reserve_exact(needed + needed / 32 - count);
+    }
+    list.extend_from_slice(&items[..needed.saturating_sub(count)]);
+    list.copy_within(range.end..count, end);
+    list.truncate(needed);
+    list[range.start..end].copy_from_slice(items);
 }
 
 pub(crate) struct Spares<T>(Mutex<Vec<Vec<T>>>);

@@ -140,17 +140,19 @@ impl TileCache {
     /// The tile, and whether this call built it.
     pub fn build(&self, fetch: Fetch, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
         let (key, stamp) = self.key(fetch, at, true).expect("names are read when asked for");
-        let (build, is_edited) = self.claim(&key, stamp, fetch.world);
+        let (build, turn, is_edited) = self.claim(&key, stamp, fetch.world);
         let mut built = false;
         let outcome = build.get_or_init(|| {
             built = true;
+            let _turn = turn.lock();
             let (_pass, started) = (self.builds.enter(), Instant::now());
             let earlier = self.shelf.lock().drafts.take(&key);
             let outcome = build_on(earlier, fetch.world, at, fetch.body, &key.floors);
             self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-            let (tile, draft) = outcome?;
+            let (tile, mut draft) = outcome?;
             // A tile that has been edited is likely to be edited again.
             if is_edited && draft.can_be_mended() {
+                draft.trim();
                 let shelf = &mut *self.shelf.lock();
                 shelf.counts.mends += u64::from(draft.is_mended);
                 shelf.drafts.keep(&key, draft);
@@ -199,13 +201,13 @@ impl TileCache {
         Some((key, stamp))
     }
 
-    /// Also tells whether the cache has another version.
-    fn claim(&self, key: &Key, stamp: u64, world: &World) -> (Build, bool) {
+    /// A version's build, the tile's lock, and whether the cache has another version.
+    fn claim(&self, key: &Key, stamp: u64, world: &World) -> (Build, Arc<Mutex<()>>, bool) {
         let mut shelf = self.shelf.lock();
         shelf.counts.misses += 1;
         let versions = shelf.entries.get_or_insert_mut(key.clone(), Versions::default);
         let is_edited = !versions.is_empty();
-        (versions.claim(stamp, world), is_edited)
+        (versions.claim(stamp, world), versions.turn.clone(), is_edited)
     }
 
     /// Evicts until the tiles fit, and tells whether they do. Evicting a held tile would free nothing.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::body::Body;
 use crate::budget::{Budget, MOST_ITEMS, TooComplex, at_most};
-use crate::buffer::{Buffer, Spares, held};
+use crate::buffer::{Buffer, Spares, held, replace};
 use crate::grid::{Cell, Grid};
 use crate::labels::Labels;
 use crate::rows::{Row, Rows};
@@ -107,7 +107,7 @@ impl Field {
         let shift = (first + spans.len() as u32).wrapping_sub(end);
         self.starts[*cells.end()..].iter_mut().for_each(|start| *start = start.wrapping_add(shift));
         self.starts[cells].iter_mut().zip(starts).for_each(|(start, offset)| *start = first + offset);
-        self.spans.splice(first as usize..end as usize, spans);
+        replace(&mut self.spans, first as usize..end as usize, &spans);
         at_most(self.spans.len(), MOST_ITEMS)?;
         self.paint_rows(&rows, budget).map(|()| earlier)
     }

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::body::Body;
-use crate::buffer::{Buffer, Spares};
+use crate::buffer::{Buffer, Spares, replace};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
 use crate::span::Span;
@@ -79,9 +79,10 @@ impl Joins {
     /// Joins rows whose spans have been made again, and gives the links of the `earlier` spans.
     pub fn rejoin(&mut self, field: &Field, rows: Range<usize>, earlier: Range<usize>) -> Vec<Link> {
         let end = field.starts_from(rows.end)[0] as usize;
-        let fresh = field.spans[earlier.start..end].iter().map(|span| Link::new(span, &field.body));
+        let fresh: Vec<Link> =
+            field.spans[earlier.start..end].iter().map(|span| Link::new(span, &field.body)).collect();
         let replaced = self.links[earlier.clone()].to_vec();
-        self.links.splice(earlier.clone(), fresh);
+        replace(&mut self.links, earlier.clone(), &fresh);
         let shift = end.wrapping_sub(earlier.end) as u32;
         for link in self.links[end..].iter_mut().take(if shift == 0 { 0 } else { usize::MAX }) {
             link.next =

@@ -7,7 +7,7 @@ use navmesh_world::raw::TileCoord;
 
 use crate::body::Body;
 use crate::budget::{Budget, TooComplex, at_most};
-use crate::buffer::held;
+use crate::buffer::{held, trim};
 use crate::crossings::{Border, Crossings, Stowed, Transit};
 use crate::field::Field;
 use crate::grid::Grid;
@@ -121,6 +121,11 @@ impl Draft {
             named: field.survey.labels.sets().into(),
             unsent: field.survey.unsent,
         })
+    }
+
+    pub fn trim(&mut self) {
+        trim(&mut self.field.spans);
+        trim(&mut self.cover.joins.links);
     }
 
     /// The memory that it holds.

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use navmesh_world::World;
 use navmesh_world::raw::Presence;
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::budget::TooComplex;
@@ -31,24 +32,28 @@ impl Version {
 }
 
 #[derive(Default)]
-pub(crate) struct Versions(SmallVec<[Version; 1]>);
+pub(crate) struct Versions {
+    list: SmallVec<[Version; 1]>,
+    /// Held during a build. Two at once would leave one of them without the tile's draft.
+    pub turn: Arc<Mutex<()>>,
+}
 
 impl Versions {
     #[inline]
     fn find(&mut self, stamp: u64, world: &World) -> Option<&Version> {
-        let index = self.0.iter().position(|version| version.stamp == stamp)?;
-        if !self.0[index].user.is_held() {
-            self.0[index].user = world.presence();
+        let index = self.list.iter().position(|version| version.stamp == stamp)?;
+        if !self.list[index].user.is_held() {
+            self.list[index].user = world.presence();
         }
-        Some(&self.0[index])
+        Some(&self.list[index])
     }
 
     #[inline]
     pub fn ready(&mut self, stamp: u64, world: &World) -> Option<Arc<CachedTile>> {
         let tile = self.find(stamp, world)?.tile().cloned();
         // Only a later version may clear out earlier ones: between two snapshots, the latest has no user.
-        if self.0.len() > 1 {
-            self.0.retain(|version| version.stamp >= stamp || version.user.is_held());
+        if self.list.len() > 1 {
+            self.list.retain(|version| version.stamp >= stamp || version.user.is_held());
         }
         tile
     }
@@ -58,34 +63,34 @@ impl Versions {
         if let Some(version) = self.find(stamp, world) {
             return version.build.clone();
         }
-        let latest = self.0.iter().map(|version| version.stamp).fold(stamp, u64::max);
-        self.0.retain(|version| version.stamp == latest || version.user.is_held());
-        if self.0.len() == MOST_VERSIONS {
-            self.0.remove(0);
+        let latest = self.list.iter().map(|version| version.stamp).fold(stamp, u64::max);
+        self.list.retain(|version| version.stamp == latest || version.user.is_held());
+        if self.list.len() == MOST_VERSIONS {
+            self.list.remove(0);
         }
         let build = Build::default();
-        self.0.push(Version { stamp, build: build.clone(), user: world.presence() });
+        self.list.push(Version { stamp, build: build.clone(), user: world.presence() });
         build
     }
 
     pub fn remove(&mut self, stamp: u64) {
-        self.0.retain(|version| version.stamp != stamp);
+        self.list.retain(|version| version.stamp != stamp);
     }
 
     /// Drops the versions that are built and in no query's hands, and counts them.
     pub fn evict(&mut self) -> usize {
-        let before = self.0.len();
-        self.0.retain(|version| {
+        let before = self.list.len();
+        self.list.retain(|version| {
             version.build.get().is_none() || version.tile().is_some_and(|tile| Arc::strong_count(tile) > 1)
         });
-        before - self.0.len()
+        before - self.list.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = &Arc<CachedTile>> {
-        self.0.iter().filter_map(Version::tile)
+        self.list.iter().filter_map(Version::tile)
     }
 }

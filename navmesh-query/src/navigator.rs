@@ -33,11 +33,13 @@ pub struct CacheStats {
     pub misses: u64,
     /// Tiles built.
     pub builds: u64,
+    /// Those of them that were mended after an edit, which is quicker.
+    pub mends: u64,
     /// Tiles dropped to make room.
     pub evictions: u64,
     /// The time spent building, over all threads.
     pub build_seconds: f64,
-    /// The memory of the tiles, with those that only running queries hold.
+    /// The memory of the tiles, with those that only running queries hold, and of edited tiles' drafts.
     pub bytes: usize,
     /// The most that `bytes` may be.
     pub capacity: usize,
@@ -71,7 +73,8 @@ pub struct Navmesh {
 }
 
 impl Navigator {
-    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 80 KB.
+    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 70 KB, and up to a
+    /// quarter goes to what makes rebuilding edited tiles quick.
     /// What flight, swimming and terrain derive takes at most a quarter as much again.
     pub fn new(cache_bytes: usize) -> Self {
         Self { cache: Arc::new(TileCache::new(cache_bytes)), annex: Arc::new(Annex::new(cache_bytes)) }
@@ -98,6 +101,7 @@ impl Navigator {
             hits: counts.hits,
             misses: counts.misses,
             builds: counts.builds,
+            mends: counts.mends,
             evictions: counts.evictions,
             build_seconds: counts.build_nanoseconds as f64 / 1e9,
             bytes: counts.bytes,

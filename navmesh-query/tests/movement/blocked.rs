@@ -2,7 +2,7 @@
 
 use navmesh_query::{Action, Options, Trip, Waypoint};
 use navmesh_world::{LinkSpec, Part, Write};
-use voxnav_fixtures::Scene;
+use voxnav_fixtures::{Scene, Sketch};
 
 use crate::stage::*;
 
@@ -94,4 +94,16 @@ fn a_link_is_blocked_when_it_goes() {
     let path = stage.path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
     stage.write(Write::new().delete_link("rope"));
     assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(Some(2)));
+}
+
+#[test]
+fn a_way_out_of_lava_that_steps_up_on_to_a_hazard_is_not_blocked() {
+    let mut sketch = Sketch::default();
+    sketch.fill([0, 0, 0], [3, 0, 0], "stone");
+    sketch.set([0, 1, 0], "lava");
+    sketch.fill([1, 1, 0], [3, 1, 0], "magma_block");
+    let stage = Stage::new(sketch.world());
+    let path = stage.compute(&player(), &Trip::new([0.5, 1.0, 0.5], [3.5, 2.0, 0.5]));
+    assert_eq!(path.waypoints.last().unwrap().position, [3.5, 2.0, 0.5]);
+    assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(None));
 }

@@ -158,3 +158,15 @@ fn a_position_outside_the_world_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_target_over_a_hole_as_wide_as_the_body_is_moved_on_to_the_rim() {
+    let mut sketch = Sketch::default();
+    sketch.fill([0, 0, 0], [6, 0, 6], "stone");
+    sketch.set([4, 0, 4], "stone_slab");
+    let path =
+        Stage::new(sketch.world()).path(&sized(0.5, 1.8), &Trip::new([1.5, 1.0, 2.5], [4.5, 1.0, 4.5]));
+    let end = path.waypoints.last().unwrap().position;
+    assert_at(end, [4.5, 1.0, 4.5], 0.01);
+    assert_ne!(end, [4.5, 1.0, 4.5]);
+}

@@ -15,6 +15,7 @@ mod glider;
 mod jumping;
 mod labels;
 mod links;
+mod mending;
 mod parts;
 mod placing;
 mod properties;

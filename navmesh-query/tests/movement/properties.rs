@@ -22,7 +22,7 @@ pub fn seeds_and(usual: u64, rare: &[u64]) -> impl Iterator<Item = u64> {
     seeds(usual).chain(rare.iter().copied())
 }
 
-fn options_of(walker: &Walker) -> Options {
+pub fn options_of(walker: &Walker) -> Options {
     with(|o| {
         (o.radius, o.height, o.max_drop) = (walker.radius, walker.height, walker.max_drop);
         (o.can_jump, o.jump_height) = (walker.can_jump, walker.jump_height);

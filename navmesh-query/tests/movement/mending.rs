@@ -1,0 +1,94 @@
+//! A tile that is mended after an edit is the tile that a fresh build gives.
+
+use navmesh_build::{Body, Fetch, TileCache, build_tile};
+use navmesh_world::raw::TileCoord;
+use navmesh_world::{Part, World, Write};
+use voxnav_fixtures::{RandomCase, Sketch};
+
+use crate::properties::{options_of, seeds};
+use crate::stage::*;
+
+/// Applies each write in turn and compares the cache's tile with a fresh one.
+#[track_caller]
+fn follow(
+    cache: &TileCache,
+    mut world: World,
+    at: TileCoord,
+    body: &Body,
+    writes: impl Iterator<Item = Write>,
+) {
+    for write in writes {
+        world = world.apply(&write).unwrap().0;
+        let (cached, _) = cache.build(Fetch { world: &world, body, floors: &[] }, at).unwrap();
+        assert!(**cached == build_tile(&world, at, body, &[]).unwrap(), "{body:?} after {write:?}");
+    }
+}
+
+fn plain() -> World {
+    let mut sketch = Sketch::default();
+    sketch.fill([-4, 0, -4], [35, 0, 35], "stone");
+    sketch.world()
+}
+
+const ORIGIN: TileCoord = TileCoord { x: 0, z: 0 };
+
+#[test]
+fn random_edits_give_the_fresh_tile() {
+    let cache = TileCache::new(CACHE_BYTES);
+    for seed in seeds(24) {
+        let mut case = RandomCase::new(seed, 24);
+        let (world, body) = (case.sketch.world(), options_of(&case.walker).body().unwrap());
+        let at = TileCoord::of_block(case.origin[0] + 12, case.origin[2] + 12);
+        let write = |_| {
+            let (place, block) = case.edit();
+            let block = case.pick(&[block.as_str(), "stone", "air"]).to_owned();
+            Write::new().fill(place, place.map(|v| v + case.pick(&[0, 0, 1])), block)
+        };
+        follow(&cache, world, at, &body, (0..16).map(write));
+    }
+    let counts = cache.counts();
+    assert!(counts.mends > counts.builds / 3, "only {} of {} builds were mends", counts.mends, counts.builds);
+}
+
+#[test]
+fn surfaces_may_be_split_and_joined_in_any_row() {
+    let (cache, body) = (TileCache::new(CACHE_BYTES), player().body().unwrap());
+    let wall = |z, block| Write::new().fill([-4, 1, z], [35, 2, z], block);
+    let writes = [-1, 0, 1, 15, 30, 31, 32].into_iter().flat_map(|z| [wall(z, "stone"), wall(z, "air")]);
+    follow(&cache, plain(), ORIGIN, &body, writes);
+    assert_eq!(cache.counts().mends, 12);
+}
+
+#[test]
+fn a_tile_with_named_labels_or_other_lines_is_built_anew() {
+    let (cache, body) = (TileCache::new(CACHE_BYTES), player().body().unwrap());
+    let mut zone = Part::new([8.0, 2.0, 8.0], [4.0; 3]);
+    (zone.collides, zone.modifier.label) = (false, Some("mud".to_owned()));
+    let set = |x, block| Write::new().set([x, 1, 20], block);
+    let writes = [
+        set(1, "stone"),
+        set(3, "stone"),
+        set(5, "oak_fence"),
+        Write::new().part("zone", zone),
+        set(7, "stone"),
+    ];
+    follow(&cache, plain(), ORIGIN, &body, writes.into_iter());
+    assert_eq!(cache.counts().mends, 0);
+}
+
+#[test]
+fn drafts_count_against_the_cache_and_take_at_most_a_quarter_of_it() {
+    const CAPACITY: usize = 16 << 20;
+    let (cache, mut world) = (TileCache::new(CAPACITY), plain());
+    let bodies = (5..45).map(|tenths| sized(0.3, f64::from(tenths) / 10.0).body().unwrap());
+    for x in 0..3 {
+        world = world.apply(&Write::new().set([x, 1, 9], "stone")).unwrap().0;
+        for body in bodies.clone() {
+            cache.build(Fetch { world: &world, body: &body, floors: &[] }, ORIGIN).unwrap();
+        }
+    }
+    let tiles: usize = cache.usage(&world).values().map(|usage| usage.1).sum();
+    assert!((CAPACITY / 8..=CAPACITY / 4).contains(&(cache.counts().bytes - tiles)));
+    cache.forget(&world);
+    assert_eq!(cache.counts().bytes, 0);
+}
