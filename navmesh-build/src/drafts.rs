@@ -10,10 +10,10 @@ use crate::cache::Key;
 use crate::pipeline::Draft;
 
 /// The part of a cache that drafts may take, and that one of them may take of that.
-const SHARE: usize = 4;
+const SHARE: usize = 2;
 const SHARE_OF_ONE: usize = 4;
 
-/// Their memory counts in the cache's ledger.
+/// Their memory counts in the cache's ledger, and is the first to go when tiles need room.
 pub(crate) struct Drafts {
     /// Each with its bytes.
     entries: LruCache<Key, (Draft, usize), FxBuildHasher>,

@@ -4,6 +4,8 @@
 //! and below it. A rope depends on the blocks alone and not on the grid, so two tiles agree on the ropes
 //! beside their border.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::budget::{Budget, TooComplex};
 use crate::crossings::{Crossing, Crossings, Target};
 use crate::field::Field;
@@ -79,10 +81,14 @@ fn rope_offsets(radius: i32) -> Vec<[i32; 2]> {
 
 /// The middle of the column if the body fits there, and other places only for heights that it does not serve.
 fn hang_ropes(field: &Field, ladder: &Ladder, offsets: &[[i32; 2]]) -> Vec<Rope> {
-    let mut ropes: Vec<Rope> = Vec::new();
+    let (mut ropes, mut tried) = (Vec::<Rope>::new(), SmallVec::<[Cell; 25]>::new());
     for offset in offsets {
         let point = [0, 1].map(|i| ladder.column[i] * UNIT + offset[i]);
         let cell = [0, 1].map(|i| field.grid.axes[i].cell_at(point[i]));
+        if tried.contains(&cell) {
+            continue;
+        }
+        tried.push(cell);
         let first = field.at_or_above(cell, ladder.bottom);
         for span in
             field.spans[first..field.range(cell).end].iter().take_while(|span| span.floor < ladder.top)
@@ -116,10 +122,12 @@ fn find_landings(field: &mut Field, ladder: &Ladder, rope: &Rope) -> Result<Vec<
     let beside = Rect::column(ladder.column).grown(UNIT);
     for side in Side::ALL {
         let (axis, first) = (side.axis(), landings.len());
-        let mut passed = vec![rope.cell];
+        let mut passed: SmallVec<[Cell; 16]> = smallvec![rope.cell];
         while let Some(cell) = field.grid.neighbour(passed[passed.len() - 1], side) {
             let rect = field.grid.rect(cell);
-            if !rect.overlaps(beside) {
+            // Vines hang on walls, and most ways off them end at once.
+            let is_walled = field.spans[field.first_with_room(cell, lowest)].floor > rope.high;
+            if is_walled || !rect.overlaps(beside) {
                 break;
             }
             after = 0;

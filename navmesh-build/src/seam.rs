@@ -20,7 +20,7 @@ pub struct Seam {
 
 impl Seam {
     pub fn between(tile: &Tile, side: Side, next: &Tile) -> Self {
-        let mut found: Vec<(u32, Portal)> = Vec::new();
+        let mut found: Vec<(u32, Portal)> = Vec::with_capacity(tile.exits.heights.len() / 2);
         let Exits { portals: exits, heights } = &tile.exits;
         for (index, &y) in
             heights.iter().enumerate().filter(|(at, _)| exits.packed(*at).hints().side() == side)

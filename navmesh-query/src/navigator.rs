@@ -73,8 +73,8 @@ pub struct Navmesh {
 }
 
 impl Navigator {
-    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 70 KB, and up to a
-    /// quarter goes to what makes rebuilding edited tiles quick.
+    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 70 KB, and up to
+    /// half goes to what makes rebuilding edited tiles quick.
     /// What flight, swimming and terrain derive takes at most a quarter as much again.
     pub fn new(cache_bytes: usize) -> Self {
         Self { cache: Arc::new(TileCache::new(cache_bytes)), annex: Arc::new(Annex::new(cache_bytes)) }

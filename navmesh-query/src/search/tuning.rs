@@ -18,7 +18,7 @@ pub(super) const NARROW: i32 = 320;
 /// perhaps checked on the component graph, and then searched for some more steps.
 pub(crate) const LONG_TRIP: f64 = 96.0;
 pub(crate) const GLANCE: usize = 64;
-pub(crate) const FIRST_TRY: usize = 256;
+pub(crate) const FIRST_TRY: usize = 512;
 /// How many gateways a plan may expand for each block of the trip before the component graph is asked.
 pub(crate) const GATEWAYS_A_BLOCK: f64 = 0.75;
 

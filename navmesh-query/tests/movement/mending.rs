@@ -77,7 +77,7 @@ fn a_tile_with_named_labels_or_other_lines_is_built_anew() {
 }
 
 #[test]
-fn drafts_count_against_the_cache_and_take_at_most_a_quarter_of_it() {
+fn drafts_count_against_the_cache_and_take_at_most_half_of_it() {
     const CAPACITY: usize = 16 << 20;
     let (cache, mut world) = (TileCache::new(CAPACITY), plain());
     let bodies = (5..45).map(|tenths| sized(0.3, f64::from(tenths) / 10.0).body().unwrap());
@@ -88,7 +88,7 @@ fn drafts_count_against_the_cache_and_take_at_most_a_quarter_of_it() {
         }
     }
     let tiles: usize = cache.usage(&world).values().map(|usage| usage.1).sum();
-    assert!((CAPACITY / 8..=CAPACITY / 4).contains(&(cache.counts().bytes - tiles)));
+    assert!((CAPACITY / 4..=CAPACITY / 2).contains(&(cache.counts().bytes - tiles)));
     cache.forget(&world);
     assert_eq!(cache.counts().bytes, 0);
 }

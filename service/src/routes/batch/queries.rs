@@ -15,7 +15,7 @@ use crate::http::{Schemas, schema};
 use crate::problem::Problem;
 use crate::query::{Answer, Answered, Context, Query, Stop};
 use crate::store::{Hosted, Snapshot};
-use crate::work::{Ticket, on_pool, on_threads};
+use crate::work::{Lane, Ticket, on_pool, on_threads};
 
 /// Up to this many queries are tried on the HTTP worker: handing them over would take as long.
 pub const FEW: usize = 8;
@@ -109,8 +109,13 @@ impl Queries {
         }
     }
 
-    /// Without a ticket for the bulk lane, the quick queries run here.
-    pub async fn answer(self: Arc<Self>, ticket: Option<Ticket>, deadline: Instant) -> Vec<BatchResult> {
+    /// Without a ticket for the bulk lane, the quick queries run here. The others run in `lane`.
+    pub async fn answer(
+        self: Arc<Self>,
+        ticket: Option<Ticket>,
+        lane: &'static Lane,
+        deadline: Instant,
+    ) -> Vec<BatchResult> {
         let mut outcome = match ticket {
             Some(ticket) => ticket.run(Some(deadline), self.clone().quick_pass()).await,
             None => {
@@ -121,9 +126,7 @@ impl Queries {
         let left: Vec<_> =
             self.chains.iter().copied().filter(|&first| self.unanswered(first).next().is_some()).collect();
         if outcome.is_ok() && !left.is_empty() {
-            let searching = async {
-                self.app.work.searches.admit()?.run(Some(deadline), self.clone().slow_pass(left)).await
-            };
+            let searching = async { lane.admit()?.run(Some(deadline), self.clone().slow_pass(left)).await };
             outcome = searching.await;
         }
         let error = outcome.err().unwrap_or_else(|| QueryError::NotQuick.into());
