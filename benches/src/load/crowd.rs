@@ -13,7 +13,6 @@ pub const TICKS_A_SECOND: f64 = 20.0;
 pub const BODIES: [[f64; 2]; 3] = [[0.3, 1.8], [0.45, 1.4], [0.7, 2.7]];
 
 const QUERIES_A_TICK: usize = 50;
-const EDITS_A_TICK: usize = 10;
 /// How far from a player its edits are.
 const ARMS_LENGTH: f64 = 5.0;
 const SITES_A_PLAYER: usize = 16;
@@ -58,8 +57,8 @@ impl<'g> Crowd<'g> {
         (0..20).find_map(|_| self.ground.spot_around(home, distance, &mut self.random)).unwrap_or(home)
     }
 
-    pub fn tick(&mut self) -> Value {
-        let edits: Vec<_> = (0..EDITS_A_TICK).map(|_| self.edit()).collect();
+    pub fn tick(&mut self, edits: usize) -> Value {
+        let edits: Vec<_> = (0..edits).map(|_| self.edit()).collect();
         json!({"edits": edits, "queries": self.queries(QUERIES_A_TICK)})
     }
 

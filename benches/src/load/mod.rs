@@ -49,13 +49,16 @@ pub struct Load {
     /// The phases to run
     #[arg(long, value_delimiter = ',', default_value = "ticks,scattered,singles,stalls")]
     only: Vec<Phase>,
+    /// The players who each change one block a tick
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(..=2000))]
+    diggers: u16,
     #[command(flatten)]
     served: Served,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Phase {
-    /// 20 batches a second, with ten players digging
+    /// 20 batches a second, with players digging
     Ticks,
     /// The same, with the edits spread over the whole world
     Scattered,
@@ -82,15 +85,16 @@ struct Trial<'a> {
 
 pub fn run(load: &Load) -> Result<()> {
     let mut trial = Trial::start(&load.served, crowd::BODIES.len())?;
+    let diggers = usize::from(load.diggers);
     for phase in &load.only {
         eprintln!("measuring {phase:?}");
         match phase {
-            Phase::Ticks => ticks::digging(&mut trial),
-            Phase::Scattered => ticks::scattered(&mut trial),
+            Phase::Ticks => ticks::digging(&mut trial, diggers),
+            Phase::Scattered => ticks::scattered(&mut trial, diggers),
             Phase::Singles => singles::measure(&mut trial),
             Phase::Stalls => stalls::measure(&mut trial),
             Phase::Overload => overload::measure(&mut trial),
-            Phase::Soak => soak::measure(&mut trial),
+            Phase::Soak => soak::measure(&mut trial, diggers),
         }?;
     }
     trial.finish()

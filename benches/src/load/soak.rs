@@ -18,9 +18,9 @@ const LIVE: usize = 100;
 const CHURNS_A_SECOND: f64 = 5.0;
 const SAMPLES: u32 = 10;
 
-pub fn measure(trial: &mut Trial) -> Result<()> {
+pub fn measure(trial: &mut Trial, diggers: usize) -> Result<()> {
     let duration = trial.duration(600);
-    let (mut crowd, mut others) = (Crowd::new(&trial.ground, 10)?, Crowd::new(&trial.ground, 1)?);
+    let (mut crowd, mut others) = (Crowd::new(&trial.ground, diggers)?, Crowd::new(&trial.ground, 1)?);
     let (client, server) = (&trial.client, &trial.server);
     let (outcomes, memory) = std::thread::scope(|scope| {
         let churn = scope.spawn(|| churn(client, &mut others, duration));
@@ -31,7 +31,8 @@ pub fn measure(trial: &mut Trial) -> Result<()> {
             };
             (0..SAMPLES).filter_map(sample).collect::<Vec<_>>()
         });
-        let ticks = beats(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &crowd.tick())));
+        let ticks =
+            beats(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &crowd.tick(diggers))));
         let outcomes = client.on_schedule(ticks, Outcome::of)?;
         churn.join().ok().context("the churn panicked")??;
         anyhow::Ok((outcomes, memory.join().ok().context("the sampler panicked")?))

@@ -47,15 +47,20 @@ impl Outcome {
     }
 }
 
-pub fn digging(trial: &mut Trial) -> Result<()> {
-    measure(trial, 10, ["ticks", "ticksBetweenBursts", "bursts"])
+pub fn digging(trial: &mut Trial, diggers: usize) -> Result<()> {
+    measure(trial, diggers, diggers, ["ticks", "ticksBetweenBursts", "bursts"])
 }
 
-pub fn scattered(trial: &mut Trial) -> Result<()> {
-    measure(trial, NPCS, ["scattered", "scatteredBetween", "scatteredBursts"])
+pub fn scattered(trial: &mut Trial, diggers: usize) -> Result<()> {
+    measure(trial, NPCS, diggers, ["scattered", "scatteredBetween", "scatteredBursts"])
 }
 
-fn measure(trial: &mut Trial, players: usize, [all, between, burst]: [&'static str; 3]) -> Result<()> {
+fn measure(
+    trial: &mut Trial,
+    players: usize,
+    edits: usize,
+    [all, between, burst]: [&'static str; 3],
+) -> Result<()> {
     let mut crowd = Crowd::new(&trial.ground, players)?;
     // Every NPC asks a few times first, so that what the server computes on demand is there.
     for _ in 0..5 {
@@ -63,7 +68,7 @@ fn measure(trial: &mut Trial, players: usize, [all, between, burst]: [&'static s
     }
     let (duration, mut calls, mut is_burst) = (trial.duration(30), Vec::new(), Vec::new());
     for (tick, at) in beats(TICKS_A_SECOND, duration).enumerate() {
-        calls.push((at, Call::post("/batch", &crowd.tick())));
+        calls.push((at, Call::post("/batch", &crowd.tick(edits))));
         is_burst.push(false);
         if tick % TICKS_BETWEEN_BURSTS == TICKS_BETWEEN_BURSTS / 2 {
             let halfway = at + Duration::from_secs_f64(0.5 / TICKS_A_SECOND);

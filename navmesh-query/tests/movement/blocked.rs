@@ -2,7 +2,7 @@
 
 use navmesh_query::{Action, Options, Trip, Waypoint};
 use navmesh_world::{LinkSpec, Part, Write};
-use voxnav_fixtures::{Scene, Sketch};
+use voxnav_fixtures::{RandomCase, Scene, Sketch};
 
 use crate::stage::*;
 
@@ -106,4 +106,20 @@ fn a_way_out_of_lava_that_steps_up_on_to_a_hazard_is_not_blocked() {
     let path = stage.compute(&player(), &Trip::new([0.5, 1.0, 0.5], [3.5, 2.0, 0.5]));
     assert_eq!(path.waypoints.last().unwrap().position, [3.5, 2.0, 0.5]);
     assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(None));
+}
+
+/// Two turn back on to scaffolding that they have walked through, and two leave lava for a hazard.
+#[test]
+fn fresh_paths_with_hairpins_and_escapes_are_not_blocked() {
+    for (seed, from, to) in [
+        (5, [29_998_977.5, 1022.0, -29_998_970.5], [29_998_970.0, 1025.0, -29_998_978.5]),
+        (175, [-29_998_972.5, -2038.0, 29_998_979.0], [-29_998_977.5, -2035.0, 29_998_976.0]),
+        (1068, [11.0, 61.0, 12.5], [8.5, 62.0, 8.6971875]),
+        (1072, [14.0, 63.0, 10.7028125], [17.5, 62.0, 10.5]),
+    ] {
+        let stage = Stage::new(RandomCase::new(seed, 12).sketch.world());
+        let path = stage.compute(&player(), &Trip::new(from, to));
+        let blocked = stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0));
+        assert!(path.waypoints.len() > 2 && blocked == Ok(None), "{}", listing(&path));
+    }
 }
