@@ -13,7 +13,7 @@ use crate::request::Trip;
 use crate::resolve;
 use crate::route::{Route, straight_route};
 use crate::rules::{SCALE, in_range, position};
-use crate::search::tuning::{FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP};
+use crate::search::tuning::{FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP, SHORT_TRIP};
 use crate::search::{Ball, Corridor, Goal, Outcome, Reachability, Search, closest_place, overlay};
 
 const MOST_TARGETS: usize = 1024;
@@ -305,13 +305,15 @@ fn search(
     let is_likely = is_in_the_open(&start) && goal.places.iter().any(|(place, _)| is_in_the_open(place));
     let blocks = goal.bound(start.point) / goal.scale / SCALE;
     let tries = if blocks > LONG_TRIP { [0, 0] } else { [GLANCE, FIRST_TRY] };
-    let mut search = Search::new(start, goal);
+    let mut search = Search::between(mesh, start, goal);
     for steps in tries {
         let outcome = search.run(mesh, steps)?;
         if !matches!(outcome, Outcome::Paused) {
             return Ok(outcome);
         } else if !is_likely && !is_reachable(mesh)? {
             return Ok(Outcome::Exhausted);
+        } else if blocks > SHORT_TRIP && search.has_met_dear_ground() {
+            break;
         }
     }
     match overlay::plan(mesh, start, goal, 1 + (blocks * GATEWAYS_A_BLOCK) as usize, is_reachable)? {

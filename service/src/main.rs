@@ -16,6 +16,10 @@ mod viewer;
 mod wire;
 mod work;
 
+/// Threads pass tiles and drafts to each other. With glibc's arenas, a server then held twice what it used.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -81,6 +81,12 @@ impl Goal {
         self.places.is_empty() && self.balls.is_empty()
     }
 
+    /// A bound under the weight of the ground that it ends on.
+    pub fn least_weight(&self, mesh: &Mesh) -> f64 {
+        let weights = self.places.iter().map(|(place, _)| mesh.weight(place.polygon));
+        weights.reduce(f64::min).filter(|_| self.balls.is_empty()).unwrap_or(self.scale)
+    }
+
     /// Whether it may have a place in a tile.
     pub fn touches(&self, mesh: &Mesh, slot: u32) -> bool {
         let is_near =

@@ -8,15 +8,24 @@ use glam::DVec2;
 use super::goal::Beacon;
 use super::node::Node;
 use super::tuning::{AIM_AHEAD, AT_ENTRANCE, DETOUR};
-use crate::mesh::{ComponentRef, Mesh};
+use crate::mesh::{ComponentRef, Mesh, Place};
 
-/// An entrance that the plan passes.
+/// An entrance that the plan passes, or one of its ends.
+#[derive(Clone, Copy)]
 pub(super) struct Stage {
     pub component: ComponentRef,
     pub point: DVec2,
     pub y: i32,
+    pub weight: f64,
     /// The plan's cost from there on.
     pub remaining: f64,
+}
+
+impl Stage {
+    pub fn at(mesh: &Mesh, Place { polygon, point, .. }: Place, remaining: f64) -> Self {
+        let (component, y) = (mesh.component_of(polygon), mesh.height(polygon, point) as i32);
+        Self { component, point, y, weight: mesh.weight(polygon), remaining }
+    }
 }
 
 pub(crate) struct Guide {
@@ -24,33 +33,43 @@ pub(crate) struct Guide {
     /// The first stage that has not been passed, and the one that is aimed at.
     next: usize,
     aim: usize,
-    /// Where the goal is, roughly, and the least cost of a unit of distance.
-    end: DVec2,
+    end: Stage,
+    /// The least cost of a unit of distance.
     scale: f64,
+    /// How many times dearer than that the ground is up to the aim. Mixed ground counts in part.
+    dearness: f64,
 }
 
 impl Guide {
-    /// `cost` is that of the whole plan.
-    pub(super) fn new(start: DVec2, end: DVec2, cost: f64, scale: f64, stages: Vec<Stage>) -> Self {
-        let mut guide = Self { stages, next: 0, aim: 0, end, scale };
-        guide.aim_from(start, cost);
+    /// `end` is where the goal is, roughly.
+    pub(super) fn new(start: Stage, stages: Vec<Stage>, end: Stage, scale: f64) -> Self {
+        let mut guide = Self { stages, next: 0, aim: 0, end, scale, dearness: 1.0 };
+        guide.aim_from(start);
         guide
     }
 
     /// The straight line says little about a stage behind a detour, and a search for it would flood the ground
-    /// before the obstacle. So the aim stops short of one.
-    fn aim_from(&mut self, from: DVec2, remaining: f64) {
-        let (mut point, mut distance) = (from, 0.0);
-        for (index, stage) in self.stages.iter().enumerate().skip(self.next) {
-            let excess = (remaining - stage.remaining) / self.scale - from.distance(stage.point);
-            self.aim = if excess > DETOUR && distance > AT_ENTRANCE { index - 1 } else { index };
+    /// before the obstacle. So the aim stops short of one. Ground that is dear all the way is no detour.
+    fn aim_from(&mut self, from: Stage) {
+        let (mut point, mut distance, mut weight, mut dearest) = (from.point, 0.0, from.weight, from.weight);
+        for (index, stage) in self.stages.iter().chain([&self.end]).enumerate().skip(self.next) {
+            let (cost, beeline) = (from.remaining - stage.remaining, from.point.distance(stage.point));
+            (weight, dearest) = (weight.min(stage.weight), dearest.max(stage.weight));
+            if cost / weight - beeline > DETOUR && distance > AT_ENTRANCE {
+                return;
+            }
+            let [sure, likely] =
+                [weight, dearest].map(|weight| (weight.min(cost / beeline) / self.scale).max(1.0));
+            (self.aim, self.dearness) = (index, (sure * likely).sqrt());
             distance += std::mem::replace(&mut point, stage.point).distance(stage.point);
-            if self.aim < index || distance >= AIM_AHEAD {
+            if distance >= AIM_AHEAD {
                 return;
             }
         }
-        let excess = remaining / self.scale - from.distance(self.end);
-        self.aim = self.stages.len() - usize::from(excess > DETOUR && distance > AT_ENTRANCE);
+    }
+
+    pub(super) fn dearness(&self) -> f64 {
+        self.dearness
     }
 
     /// `None` once the goal itself is near.
@@ -77,7 +96,7 @@ impl Guide {
         };
         let Some(reached) = ahead.iter().rposition(is_at) else { return false };
         self.next += reached + 1;
-        self.aim_from(self.stages[self.next - 1].point, self.stages[self.next - 1].remaining);
+        self.aim_from(self.stages[self.next - 1]);
         true
     }
 }

@@ -112,15 +112,21 @@ pub(crate) fn plan(
             }
         }
     }
-    let stages = planner.stages(mesh, best);
+    let (start, stages) = (Stage::at(mesh, start, best.0), planner.stages(mesh, best));
     let last = stages.last().map_or(start.point, |stage| stage.point);
-    let end = goal.beacon_for((last, last)).point;
-    Ok((best.0 < NEVER).then(|| Guide::new(start.point, end, best.0, goal.scale, stages)))
+    let end = Stage {
+        point: goal.beacon_for((last, last)).point,
+        weight: goal.least_weight(mesh),
+        remaining: 0.0,
+        ..start
+    };
+    Ok((best.0 < NEVER).then(|| Guide::new(start, stages, end, goal.scale)))
 }
 
 /// The cost from a place to the goal inside its tile, if it is likely to be under `limit`.
 fn finish(mesh: &mut Mesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
     let mut search = Search::confined(from, goal);
+    search.expect(OVERLAY_HASTE, mesh.weight(from.polygon).min(goal.least_weight(mesh)).max(1.0).sqrt());
     while f64::from(search.least()) < limit && search.step(mesh)?.is_some() {}
     Ok(search.cost())
 }
@@ -201,14 +207,8 @@ impl Planner {
             self.progress.get(index as usize).map(|known| known.parent)
         });
         let stages = chain.take_while(|&index| index != NO_NODE).map(|index| {
-            let Place { polygon, point, .. } = self.gateway(mesh, index).arrival(mesh);
             let remaining = total + 1.0 + f64::from(self.progress[index as usize].cost);
-            Stage {
-                component: mesh.component_of(polygon),
-                point,
-                y: mesh.height(polygon, point) as i32,
-                remaining,
-            }
+            Stage::at(mesh, self.gateway(mesh, index).arrival(mesh), remaining)
         });
         let mut stages: Vec<Stage> = stages.collect();
         stages.reverse();

@@ -9,7 +9,8 @@ pub(super) const GUIDED_HASTE: f64 = 1.08;
 pub(super) const OVERLAY_HASTE: f64 = 1.1;
 
 /// A small polygon is entered once, and a larger one by each of its portals. The overlay need not be as exact
-/// as a path, and takes a polygon with no side longer than this for small.
+/// as a path, and takes a polygon with no side longer than this for small. So does a search on dear ground,
+/// which covers far more of it.
 pub(super) const ROUGHLY_SMALL: i16 = 1400;
 /// In a door no wider than this, it hardly matters where the path bends.
 pub(super) const NARROW: i32 = 320;
@@ -18,7 +19,9 @@ pub(super) const NARROW: i32 = 320;
 /// perhaps checked on the component graph, and then searched for some more steps.
 pub(crate) const LONG_TRIP: f64 = 96.0;
 pub(crate) const GLANCE: usize = 64;
-pub(crate) const FIRST_TRY: usize = 512;
+pub(crate) const FIRST_TRY: usize = 192;
+/// Dear ground blunts the bound, so a longer trip that meets any goes to the overlay after its glance.
+pub(crate) const SHORT_TRIP: f64 = 32.0;
 /// How many gateways a plan may expand for each block of the trip before the component graph is asked.
 pub(crate) const GATEWAYS_A_BLOCK: f64 = 0.75;
 

@@ -44,6 +44,8 @@ pub(crate) struct Search<'a> {
     /// Whether it keeps to the start's tile.
     is_confined: bool,
     haste: f64,
+    /// What a unit of distance ahead is taken to cost.
+    onward: f64,
 }
 
 impl<'a> Search<'a> {
@@ -60,12 +62,37 @@ impl<'a> Search<'a> {
             guide: None,
             is_confined: false,
             haste: HASTE,
+            onward: goal.scale,
         }
     }
 
     /// A search that follows a plan.
     pub fn guided(start: Place, goal: &'a Goal, guide: Guide) -> Self {
-        Self { guide: Some(guide), haste: GUIDED_HASTE, ..Self::new(start, goal) }
+        let dearness = guide.dearness();
+        let mut search = Self { guide: Some(guide), ..Self::new(start, goal) };
+        search.expect(GUIDED_HASTE, dearness);
+        search
+    }
+
+    /// One between two places that are both on dear ground. The bound takes all ground for the cheapest, so the
+    /// search would flood a lake. It goes half of the way to taking it for dear.
+    pub fn between(mesh: &Mesh, start: Place, goal: &'a Goal) -> Self {
+        let (mut search, weight) =
+            (Self::new(start, goal), mesh.weight(start.polygon).min(goal.least_weight(mesh)));
+        if weight > 1.0 {
+            search.expect(HASTE, weight.sqrt());
+        }
+        search
+    }
+
+    /// Whether it has had to enter ground that costs more than the bound takes for granted.
+    pub fn has_met_dear_ground(&self) -> bool {
+        self.frontier.closed().iter().any(|node| node.funnel.weight > 1.0)
+    }
+
+    /// Takes the ground ahead for this many times dearer than the cheapest.
+    pub(super) fn expect(&mut self, haste: f64, dearness: f64) {
+        (self.haste, self.onward) = (haste * dearness, self.goal.scale * dearness);
     }
 
     /// A rough search inside the start's tile, without links.
@@ -105,6 +132,7 @@ impl<'a> Search<'a> {
         let index = self.frontier.close(node);
         let commits = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
         if commits {
+            self.expect(GUIDED_HASTE, self.guide.as_ref().map_or(1.0, Guide::dearness));
             self.frontier.forget_offers();
         }
         self.look_for_goal(mesh, index, &node);

@@ -33,8 +33,9 @@ impl Search<'_> {
         let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
         let origin = mesh.slot(node.polygon.slot).origin;
         let outlook = beacon.map(|beacon| Outlook::new(&node.funnel, origin, beacon, self.goal, self.haste));
-        // On ground that is dearer than the bound's, the best way across a wide door is no straight line.
-        let refracts = node.funnel.weight != self.goal.scale && self.goal.cap > 0.0;
+        // On ground that costs more or less than what lies ahead, the best way across a wide door is no straight line.
+        let refracts = (node.funnel.weight - self.onward).abs() > 0.05 * self.onward && self.goal.cap > 0.0;
+        let is_rough = self.is_confined || node.funnel.weight > 1.0;
         let widest = if outlook.is_none() {
             i32::MIN
         } else if refracts {
@@ -55,7 +56,7 @@ impl Search<'_> {
                     (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
                 let hints = portal.hints();
                 let is_small = hints.leads_to_small()
-                    | (self.is_confined && slot.tile.polygon(polygon.index).longest_side() <= ROUGHLY_SMALL);
+                    | (is_rough && slot.tile.polygon(polygon.index).longest_side() <= ROUGHLY_SMALL);
                 let id = select_unpredictable(
                     is_small,
                     slot.first_polygon + polygon.index,
@@ -109,7 +110,7 @@ impl Search<'_> {
     fn rate_crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> f64 {
         let ends = door.ends(&door.line());
         let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
-        let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.goal.scale);
+        let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.onward);
         cost + self.haste * self.goal.bound_by(&beacon, point + door.across())
     }
 
