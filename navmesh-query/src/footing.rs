@@ -118,11 +118,7 @@ impl Mesh {
             exits.push(Exit { to: door.to, departure, arrival, toll });
         });
         if self.has_links {
-            let ends = self
-                .link_ends(polygon.slot)?
-                .iter()
-                .filter(|end| end.place.polygon == polygon && end.leads(true));
-            for end in ends.cloned().collect::<Vec<_>>() {
+            for end in self.links_from(polygon)? {
                 exits.extend(self.hop(&end)?.map(|hop| Exit {
                     to: hop.to.polygon,
                     departure: hop.from.position,

@@ -317,11 +317,10 @@ fn search(
         }
     }
     match overlay::plan(mesh, start, goal, 1 + (blocks * GATEWAYS_A_BLOCK) as usize, is_reachable)? {
-        Some(guide) => search = Search::guided(start, goal, guide),
-        None if !is_reachable(mesh)? => return Ok(Outcome::Exhausted),
-        None => {}
+        Some(itinerary) => itinerary.follow(mesh),
+        None if !is_reachable(mesh)? => Ok(Outcome::Exhausted),
+        None => search.run(mesh, usize::MAX),
     }
-    search.run(mesh, usize::MAX)
 }
 
 fn cheaper(mesh: &mut Mesh, corridor: &Corridor, straight: Option<(Route, usize)>) -> Result<(Route, usize)> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use navmesh_world::raw::Link;
 
-use super::{Mesh, Place};
+use super::{Mesh, Place, PolygonRef, Slot};
 use crate::error::Result;
 use crate::prices::NEVER;
 use crate::resolve::Reach;
@@ -48,8 +48,26 @@ impl Hop {
     }
 }
 
+impl Slot {
+    /// Empty until [`Mesh::link_ends`] has found them.
+    #[inline]
+    pub fn link_ends(&self) -> &[LinkEnd] {
+        self.link_ends.as_deref().unwrap_or_default()
+    }
+
+    /// Those that lead away from a polygon, each after its index.
+    #[inline]
+    pub fn links_from(&self, polygon: u32) -> impl Iterator<Item = (usize, &LinkEnd)> {
+        let ends = self.link_ends();
+        let first = ends.partition_point(|end| end.place.polygon.index < polygon);
+        let inside =
+            (first..).zip(&ends[first..]).take_while(move |(_, end)| end.place.polygon.index == polygon);
+        inside.filter(|(_, end)| end.leads(true))
+    }
+}
+
 impl Mesh {
-    /// The ends in a tile of the links that are not forbidden.
+    /// The ends in a tile of the links that are not forbidden, in the order of their polygons.
     pub fn link_ends(&mut self, slot: u32) -> Result<&[LinkEnd]> {
         if self.slot(slot).link_ends.is_none() {
             let mut ends = Vec::new();
@@ -69,9 +87,16 @@ impl Mesh {
                     }
                 }
             }
+            ends.sort_by_key(|end| end.place.polygon);
             self.slots[slot as usize].link_ends = Some(ends);
         }
-        Ok(self.slot(slot).link_ends.as_deref().unwrap_or_default())
+        Ok(self.slot(slot).link_ends())
+    }
+
+    /// Those in one polygon that lead away from it.
+    pub fn links_from(&mut self, polygon: PolygonRef) -> Result<Vec<LinkEnd>> {
+        self.link_ends(polygon.slot)?;
+        Ok(self.slot(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
     }
 
     /// The standing place that the end of a link joins.

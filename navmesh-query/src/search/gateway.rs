@@ -1,4 +1,4 @@
-//! The entrances out of a tile, as a query sees them.
+//! The ways out of a tile, as a query sees them: the entrances on its seams, and after them its links' ends.
 
 use glam::{DVec2, DVec3};
 use navmesh_build::Entrance;
@@ -6,7 +6,7 @@ use navmesh_build::Entrance;
 use super::node::Node;
 use crate::mesh::{Door, Joined, Mesh, Place, Slot};
 
-/// The most entrances out of a tile that has an overlay. Real terrain has some 50.
+/// The most ways out of a tile that has an overlay. Real terrain has some 50.
 pub(super) const MOST_ENTRANCES: usize = 1024;
 
 /// An entrance out of a tile whose seams are all joined.
@@ -45,14 +45,19 @@ impl Gateway {
 
 /// Each seam of a tile, with the number of its first gateway.
 #[inline]
-pub(super) fn seams(slot: &Slot) -> impl Iterator<Item = (usize, &Joined)> {
+fn seams(slot: &Slot) -> impl Iterator<Item = (usize, &Joined)> {
     slot.seams.iter().flatten().scan(0, |count, joined| {
         Some((std::mem::replace(count, *count + joined.seam.entrances.list.len()), joined))
     })
 }
 
-pub(super) fn count(slot: &Slot) -> usize {
+/// The number of the first link's end.
+pub(super) fn entrance_count(slot: &Slot) -> usize {
     slot.seams.iter().flatten().map(|joined| joined.seam.entrances.list.len()).sum()
+}
+
+pub(super) fn count(slot: &Slot) -> usize {
+    entrance_count(slot) + slot.link_ends().len()
 }
 
 #[inline]
@@ -60,7 +65,7 @@ pub(super) fn point_of(slot: &Slot, entrance: &Entrance) -> DVec2 {
     slot.origin + DVec2::from(entrance.point.map(f64::from))
 }
 
-/// Visits each gateway out of a node's polygon with its number, its point and the cost to it.
+/// Visits each way out of a node's polygon with its number, its point and the cost to it.
 #[inline]
 pub(super) fn leave(mesh: &Mesh, node: &Node, mut visit: impl FnMut(usize, DVec2, f64)) {
     let (slot, exits) = (mesh.slot(node.polygon.slot), mesh.polygon(node.polygon).exits());
@@ -76,5 +81,10 @@ pub(super) fn leave(mesh: &Mesh, node: &Node, mut visit: impl FnMut(usize, DVec2
             }
         }
         first += list.len();
+    }
+    if mesh.has_links {
+        for (index, end) in slot.links_from(node.polygon.index) {
+            visit(entrance_count(slot) + index, end.place.point, node.cost_to(mesh, end.place.point));
+        }
     }
 }

@@ -105,7 +105,29 @@ impl Goal {
     }
 
     /// Sets the bound for a search that starts at `from`.
-    pub fn bounded(mut self, mesh: &Mesh, from: DVec2) -> Self {
+    pub fn bounded(self, mesh: &Mesh, from: DVec2) -> Self {
+        let mut goal = self.bounded_on_foot(mesh);
+        if goal.beacons.is_empty() {
+            goal.cap = 0.0;
+            goal.beacons.push(Beacon { point: from, beyond: 0.0 });
+        } else if mesh.has_links && mesh.prices.cheapest_asked() < goal.scale {
+            goal.bound_through_links(mesh, from);
+        }
+        goal
+    }
+
+    /// The same places and balls, for a search that need take no link.
+    pub fn on_foot(&self, mesh: &Mesh) -> Self {
+        Self { places: self.places.clone(), balls: self.balls.clone(), ..Self::default() }
+            .bounded_on_foot(mesh)
+    }
+
+    /// One place, for such a search.
+    pub fn place_on_foot(mesh: &Mesh, place: Place) -> Self {
+        Self { places: [(place, 0)].into(), ..Self::default() }.bounded_on_foot(mesh)
+    }
+
+    fn bounded_on_foot(mut self, mesh: &Mesh) -> Self {
         (self.scale, self.cap) = (mesh.prices.cheapest, NEVER);
         self.beacons.extend(self.places.iter().map(|(place, _)| Beacon { point: place.point, beyond: 0.0 }));
         self.beacons.extend(
@@ -113,12 +135,6 @@ impl Goal {
                 .iter()
                 .map(|ball| Beacon { point: ball.centre.xz(), beyond: -ball.radius * self.scale }),
         );
-        if self.beacons.is_empty() {
-            self.cap = 0.0;
-            self.beacons.push(Beacon { point: from, beyond: 0.0 });
-        } else if mesh.has_links && mesh.prices.cheapest_asked() < self.scale {
-            self.bound_through_links(mesh, from);
-        }
         self
     }
 

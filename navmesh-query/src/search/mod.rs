@@ -8,6 +8,7 @@ mod funnel;
 mod gateway;
 mod goal;
 mod guide;
+mod itinerary;
 mod node;
 mod outlook;
 pub(crate) mod overlay;

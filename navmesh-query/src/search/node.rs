@@ -8,7 +8,7 @@ use super::funnel::Funnel;
 use crate::mesh::{Door, DoorRef, Hop, Mesh, PolygonRef};
 
 /// Added for a jump, a climb or a link, so that a walk of the same cost wins. In units.
-const RELUCTANCE: f64 = 2.0;
+pub(super) const RELUCTANCE: f64 = 2.0;
 pub(super) const NO_NODE: u32 = u32::MAX;
 
 /// How a polygon is entered.

@@ -1,4 +1,4 @@
-//! The cost from one place to every gateway of its tile: Dijkstra's search, cut down to what a row needs.
+//! The cost from one place to every way out of its tile: Dijkstra's search, cut down to what a row needs.
 //!
 //! Rows take longer than the tile itself, and need not be as exact as a path. So a polygon is entered once
 //! unless it is very large, and the path bends where a door is nearest.
@@ -75,7 +75,8 @@ impl Spread {
     fn expand(&mut self, mesh: &Mesh, node: &Node) {
         let slot = mesh.slot(node.polygon.slot);
         let (tile, parent) = (&**slot.tile, self.nodes.len() as u32);
-        let component = tile.polygon(node.polygon.index).component();
+        let (component, has_links) =
+            (tile.polygon(node.polygon.index).component(), !slot.link_ends().is_empty());
         for index in tile.portals_of(node.polygon.index) {
             let (to, portal) = (tile.portals.target(index), tile.portals.packed(index));
             let target = tile.polygon(to);
@@ -86,6 +87,7 @@ impl Spread {
                 & (tile.portals_of(to).len() == 1)
                 & (target.exits() == 0)
                 & (target.component() == component);
+            let is_dead_end = is_dead_end & (!has_links || slot.links_from(to).next().is_none());
             if (self.best[id] == TAKEN) | is_dead_end | (to == node.parent) {
                 continue;
             }

@@ -1,8 +1,9 @@
 //! Links.
 
-use navmesh_query::{Action, Status, Trip};
+use navmesh_query::{Action, Scatter, Status, Trip};
 use navmesh_world::{LinkSpec, Write};
-use voxnav_fixtures::{Scene, Sketch};
+use voxnav_fixtures::oracle::distance;
+use voxnav_fixtures::{DEMO_TRIPS, Scene, Sketch, demo_world};
 
 use crate::stage::*;
 
@@ -97,4 +98,84 @@ fn adding_and_removing_a_link_changes_the_next_answer() {
     assert_eq!(stage.path(&player(), &trip).status, Status::Success);
     stage.write(Write::new().delete_link("rope"));
     assert_eq!(stage.path(&player(), &trip).status, Status::Closest);
+}
+
+/// A field with a wall across it at x = 150, and a gate at its far end.
+fn walled_field() -> Sketch {
+    let mut sketch = Sketch::default();
+    sketch.fill([0, 0, 0], [299, 0, 127], "stone");
+    sketch.fill([150, 1, 0], [150, 4, 125], "stone");
+    sketch
+}
+
+#[test]
+fn a_long_trip_takes_a_link_from_a_nook_and_follows_it_when_it_moves() {
+    let mut sketch = walled_field();
+    sketch.fill([140, 1, 9], [141, 4, 11], "stone");
+    sketch.fill([140, 1, 10], [140, 4, 10], "air");
+    let (mut stage, trip) = (Stage::new(sketch.world()), Trip::new([0.5, 1.0, 10.5], [299.5, 1.0, 10.5]));
+    let round = stage.path(&player(), &trip).cost;
+    for (from, to) in [([140.5, 1.0, 10.5], [155.5, 1.0, 10.5]), ([145.5, 1.0, 28.5], [158.5, 1.0, 20.5])] {
+        stage.write(Write::new().link("hatch", link(from, to, "hatch", false)));
+        let over = distance(trip.from, from) + distance(from, to) + distance(to, trip.to[0]);
+        assert_near(stage.path(&player(), &trip).cost, over, 0.01);
+        stage.write(Write::new().link("hatch", link(to, from, "hatch", false)));
+        assert_near(stage.path(&player(), &trip).cost, round, 0.01);
+    }
+}
+
+#[test]
+fn a_link_that_is_of_no_use_does_not_make_a_long_trip_search_more() {
+    let mut sketch = walled_field();
+    for (x, z) in (0..75).flat_map(|x| (0..31).map(move |z| (4 * x + z % 2, 4 * z + 1))) {
+        sketch.fill([x, 1, z], [x, 3, z], "stone");
+    }
+    let (mut stage, trip) = (Stage::new(sketch.world()), Trip::new([2.5, 1.0, 10.5], [298.5, 1.0, 10.5]));
+    let steps = |stage: &Stage| {
+        stage.ask(&player(), |finder| finder.compute(&trip).map(|_| finder.steps_taken()).unwrap())
+    };
+    let without = steps(&stage);
+    stage.write(Write::new().link("idle", LinkSpec::new([3.5, 1.0, 3.5], [7.5, 1.0, 3.5])));
+    assert!(steps(&stage) < without + without / 10, "{} against {without}", steps(&stage));
+}
+
+#[test]
+fn a_trip_among_many_links_costs_what_its_best_chain_of_walks_and_links_does() {
+    const LINKS: usize = 6;
+    let bare = Stage::new(demo_world());
+    let spot = |seed| {
+        bare.ask(&player(), |finder| finder.random_point(&Scatter::new(DEMO_TRIPS[0].from, 200.0, seed)))
+    };
+    let spots: Vec<[f64; 3]> = (0..2 * LINKS as u64 + 8).map(|seed| spot(seed).unwrap().unwrap()).collect();
+    let walk = |from, to| {
+        Some(bare.compute(&player(), &Trip::new(from, to))).filter(|path| path.status == Status::Success)
+    };
+    let walks: Vec<Vec<f64>> = spots
+        .iter()
+        .map(|&from| spots.iter().map(|&to| walk(from, to).map_or(NEVER, |path| path.cost)).collect())
+        .collect();
+
+    for price in [0.01, 0.4, 1.0] {
+        let (mut stage, mut best, options) =
+            (Stage::new(demo_world()), walks.clone(), costing(&[("line", price)]));
+        for (from, to) in (0..LINKS).map(|index| (2 * index, 2 * index + 1)) {
+            let (both_ways, cost) = (from % 4 == 0, price * distance(spots[from], spots[to]));
+            stage.write(Write::new().link(from.to_string(), link(spots[from], spots[to], "line", both_ways)));
+            best[from][to] = best[from][to].min(cost);
+            best[to][from] = best[to][from].min(if both_ways { cost } else { NEVER });
+        }
+        let pairs = || (0..spots.len()).flat_map(|from| (0..spots.len()).map(move |to| (from, to)));
+        for (via, (from, to)) in (0..2 * LINKS).flat_map(|via| pairs().map(move |pair| (via, pair))) {
+            best[from][to] = best[from][to].min(best[from][via] + best[via][to]);
+        }
+        let trips =
+            pairs().filter(|&(from, to)| from.min(to) >= 2 * LINKS && from != to && best[from][to] < NEVER);
+        let excess: Vec<f64> = trips
+            .map(|(from, to)| {
+                stage.path(&options, &Trip::new(spots[from], spots[to])).cost / best[from][to] - 1.0
+            })
+            .collect();
+        assert!(excess.len() > 30 && excess.iter().all(|&over| over < 0.1), "{price}: {excess:.3?}");
+        assert!(excess.iter().sum::<f64>() < 0.02 * excess.len() as f64, "{price}: {excess:.3?}");
+    }
 }

@@ -7,7 +7,7 @@ use navmesh_build::units::Side;
 
 use super::Search;
 use crate::error::Result;
-use crate::mesh::{Door, DoorRef, LinkEnd, Mesh, Openings, PolygonRef, START_ID};
+use crate::mesh::{Door, DoorRef, Mesh, Openings, PolygonRef, START_ID};
 use crate::plan::{Area, touch};
 use crate::prices::NEVER;
 use crate::rules::SCALE;
@@ -122,9 +122,7 @@ impl Search<'_> {
     }
 
     pub(super) fn follow_links(&mut self, mesh: &mut Mesh, parent: u32, node: &Node) -> Result<()> {
-        let here = |end: &&LinkEnd| end.place.polygon == node.polygon && end.leads(true);
-        let ends: Vec<LinkEnd> = mesh.link_ends(node.polygon.slot)?.iter().filter(here).cloned().collect();
-        for end in ends {
+        for end in mesh.links_from(node.polygon)? {
             let Some(hop) = mesh.hop(&end)? else { continue };
             let (estimate, (rival, to_beat)) =
                 (self.rate_point(node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
