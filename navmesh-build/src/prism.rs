@@ -25,11 +25,28 @@ struct Face {
     up: f64,
 }
 
+/// The ground between two opposite sides of a box whose top is level.
+#[derive(Clone, Debug)]
+struct Strip {
+    normal: DVec2,
+    middle: f64,
+    half: f64,
+}
+
+impl Strip {
+    fn meets(&self, min: DVec2, max: DVec2) -> bool {
+        let off = (self.normal.dot(min.midpoint(max)) - self.middle).abs();
+        off <= self.half + self.normal.abs().dot(max - min) / 2.0
+    }
+}
+
 /// A rotated box, in units from an origin.
 #[derive(Clone, Debug)]
 pub struct Prism {
     /// Those that are not vertical.
     faces: SmallVec<[Face; 6]>,
+    /// Its ground plan, if its top is level. Most parts are only turned, and need no clipping.
+    strips: Option<[Strip; 2]>,
     pub min: DVec3,
     pub max: DVec3,
     /// Whether it fills its bounds.
@@ -52,7 +69,14 @@ impl Prism {
         }
         let reach = arms[0].abs() + arms[1].abs() + arms[2].abs();
         let upright = arms.iter().all(|arm| arm.abs().element_sum() - arm.abs().max_element() < FUZZ);
-        Self { faces, min: centre - reach, max: centre + reach, upright }
+        let is_level = |i: usize| arms[(i + 1) % 3].y.abs() + arms[(i + 2) % 3].y.abs() < FUZZ / 8.0;
+        let strip = |i: usize| {
+            let normal = normals[i % 3].xz();
+            Strip { normal, middle: normal.dot(centre.xz()), half: normal.dot(arms[i % 3].xz()) }
+        };
+        let strips = (0..3).find(|&i| faces.len() == 2 && is_level(i) && normals[i].y.abs() > 0.5);
+        let strips = strips.map(|i| [strip(i + 1), strip(i + 2)]);
+        Self { faces, strips, min: centre - reach, max: centre + reach, upright }
     }
 
     /// Whether its top is not level.
@@ -67,14 +91,18 @@ impl Prism {
         if self.min.xz().cmpgt(max).any() || self.max.xz().cmplt(min).any() {
             return None;
         }
+        if let Some(strips) = &self.strips {
+            let extent = Extent { bottom: self.min.y, top: self.max.y, steep: false };
+            return strips.iter().all(|strip| strip.meets(min, max)).then_some(extent);
+        }
         let (mut bottom, mut top, mut floor) = (f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
         for face in &self.faces {
-            for point in clip(face, min, max) {
+            clip(face, min, max, |point| {
                 (bottom, top) = (bottom.min(point.y), top.max(point.y));
                 if face.up >= STEEPEST {
                     floor = floor.max(point.y);
                 }
-            }
+            });
         }
         (bottom <= top).then_some(Extent { bottom, top, steep: floor < top - FUZZ })
     }
@@ -82,19 +110,24 @@ impl Prism {
     /// The least and greatest x that it has between two values of z.
     pub(crate) fn width_between(&self, near: f64, far: f64) -> Option<(f64, f64)> {
         let (min, max) = (DVec2::new(f64::MIN, near), DVec2::new(f64::MAX, far));
-        let xs = self.faces.iter().flat_map(|face| clip(face, min, max)).map(|point| (point.x, point.x));
-        xs.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        let (mut left, mut right) = (f64::INFINITY, f64::NEG_INFINITY);
+        for face in &self.faces {
+            clip(face, min, max, |point| (left, right) = (left.min(point.x), right.max(point.x)));
+        }
+        (left <= right).then_some((left, right))
     }
 }
 
-/// The part of a face above a rectangle.
-fn clip(face: &Face, min: DVec2, max: DVec2) -> SmallVec<[DVec3; 8]> {
-    let mut outline = SmallVec::from_slice(&face.corners);
+/// Visits the corners of the part of a face above a rectangle.
+#[inline]
+fn clip(face: &Face, min: DVec2, max: DVec2, visit: impl FnMut(DVec3)) {
+    let (mut first, mut second) = (SmallVec::<[DVec3; 8]>::from_slice(&face.corners), SmallVec::new());
+    let (mut outline, mut kept) = (&mut first, &mut second);
     for (axis, sign, bound) in [(0, 1.0, min.x), (0, -1.0, max.x), (2, 1.0, min.y), (2, -1.0, max.y)] {
         let inside = |point: DVec3| (point[axis] - bound) * sign;
-        let Some(&(mut previous)) = outline.last() else { break };
-        let mut kept: SmallVec<[DVec3; 8]> = SmallVec::new();
-        for &point in &outline {
+        let Some(&(mut previous)) = outline.last() else { return };
+        kept.clear();
+        for &point in outline.iter() {
             let (before, after) = (inside(previous), inside(point));
             if (before < 0.0) != (after < 0.0) {
                 kept.push(previous.lerp(point, before / (before - after)));
@@ -104,7 +137,44 @@ fn clip(face: &Face, min: DVec2, max: DVec2) -> SmallVec<[DVec3; 8]> {
             }
             previous = point;
         }
-        outline = kept;
+        std::mem::swap(&mut outline, &mut kept);
     }
-    outline
+    outline.iter().copied().for_each(visit);
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DQuat;
+    use navmesh_world::{MissingChunks, Part, World, Write};
+
+    use super::*;
+
+    #[test]
+    fn a_level_box_takes_up_what_its_clipped_faces_do() {
+        let lying = [
+            DQuat::IDENTITY,
+            DQuat::from_rotation_x(90f64.to_radians()),
+            DQuat::from_rotation_z(-90f64.to_radians()),
+        ];
+        for (lying, degrees) in
+            lying.into_iter().flat_map(|lying| [7.0f64, 45.0, 123.0].map(|turn| (lying, turn)))
+        {
+            let mut part = Part::new([0.3, 2.0, -0.4], [2.0, 0.5, 3.0]);
+            part.rotation = (DQuat::from_rotation_y(degrees.to_radians()) * lying).to_array();
+            let world = World::new(MissingChunks::Air).apply(&Write::new().part("box", part)).unwrap().0;
+            let quick = Prism::new(&world.parts()[0], DVec3::ZERO);
+            let (slow, mut hits) = (Prism { strips: None, ..quick.clone() }, 0);
+            assert!(quick.strips.is_some());
+            for cell in 0..900 {
+                let min = DVec2::new(f64::from(cell % 30), f64::from(cell / 30)) * 23.0 - 350.0;
+                let heights = |prism: &Prism| {
+                    let extent = prism.extent(min, min + DVec2::new(5.0, 40.0));
+                    extent.map(|extent| (extent.bottom.round(), extent.top.round(), extent.steep))
+                };
+                assert_eq!(heights(&quick), heights(&slow), "{part:?} at {min}", part = world.parts()[0]);
+                hits += usize::from(heights(&quick).is_some());
+            }
+            assert!(hits > 20);
+        }
+    }
 }
