@@ -8,6 +8,7 @@ use std::path::PathBuf;
 pub enum WriteError {
     /// A value is malformed or out of range.
     #[error("{field}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// Where it is, such as `edits[3].min`.
         field: String,
@@ -16,6 +17,7 @@ pub enum WriteError {
     },
     /// There is more of something than one write may hold.
     #[error("{field}: {value} {unit} is over the limit of {limit}")]
+    #[non_exhaustive]
     TooLarge {
         /// Where it is, such as `edits`.
         field: String,
@@ -47,6 +49,7 @@ impl WriteError {
 pub enum OpenError {
     /// The system could not read it.
     #[error("cannot read {}: {error}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -55,6 +58,7 @@ pub enum OpenError {
     },
     /// It is not in a format that can be read.
     #[error("{}: {reason}", path.display())]
+    #[non_exhaustive]
     Unsupported {
         /// The file or folder.
         path: PathBuf,
@@ -63,6 +67,7 @@ pub enum OpenError {
     },
     /// Its format is known, but it is damaged or over a limit.
     #[error("{}: {reason}", path.display())]
+    #[non_exhaustive]
     Invalid {
         /// The file.
         path: PathBuf,

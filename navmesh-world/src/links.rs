@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
 
 use crate::coords::{BlockBox, MAX_HALO, TileCoord};
 use crate::{HashTrie, Sorted, stamps};
 
 /// A way between two points at any distance: a ferry, a lift, a teleporter.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LinkSpec {
     /// Where it starts.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
-use serde::{Deserialize, Serialize};
 
 use crate::coords::{BlockBox, MAX_HALO, TileCoord};
 use crate::{HashTrie, Sorted};
@@ -16,7 +15,7 @@ const LEVELS: [u32; 2] = [5, 9];
 const SMALL: i32 = 64;
 
 /// What a part, or every part of a model, means to a path.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Modifier {
     /// The label of the ground in or on the part. A part's own wins over its model's.
@@ -33,7 +32,7 @@ impl Modifier {
 }
 
 /// A rotated box.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Part {
     /// Its centre.

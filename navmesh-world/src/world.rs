@@ -5,8 +5,6 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::Base;
 use crate::block::{self, Definitions, SeenNames};
 use crate::chunk::Chunk;
@@ -18,7 +16,8 @@ use crate::stamps::{self, StampMap, Stamps};
 use crate::{HashTrie, OpenError};
 
 /// What a chunk is until it has been sent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum MissingChunks {
     /// Impassable. Edits there are skipped.
     #[default]

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use super::{Block, Cuboid, State, UNIT, flag};
 use crate::{Sorted, WriteError};
@@ -14,7 +13,7 @@ const MAX_BOXES: usize = 64;
 const MAX_SEEN: usize = 16_384;
 
 /// What fills a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fluid {
     /// Ground in it has the label `water`.
@@ -24,7 +23,7 @@ pub enum Fluid {
 }
 
 /// A game's own block.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BlockDefinition {
     /// Up to 64 collision boxes as `[x0, y0, z0, x1, y1, z1]`, where the block's cell is 0 to 1. They may

@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod edits;
 mod excerpt;
+mod forms;
 mod sections;
 mod stored;
 
@@ -24,19 +25,19 @@ pub struct Write {
     changes: Vec<Change>,
 }
 
-/// Stored by position, as are the types inside it: add variants at the end, and change nothing else
-/// without a new version in `stored`.
+/// Stored by position: add variants at the end, and change nothing else without a new version in `stored`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[rustfmt::skip]
 enum Change {
     Fill { min: [i32; 3], max: [i32; 3], block: String },
-    Chunk { x: i32, z: i32, sections: Vec<SectionData>, tag: Option<String> },
+    Chunk { x: i32, z: i32, #[serde(with = "forms")] sections: Vec<SectionData>, tag: Option<String> },
     ChunkNbt { x: i32, z: i32, nbt: Vec<u8>, tag: Option<String> },
     DeleteChunk { x: i32, z: i32 },
-    MissingChunks(MissingChunks),
-    Define { name: String, definition: BlockDefinition },
-    Part { id: String, part: Option<Box<Part>> },
-    Model { id: String, modifier: Option<Modifier> },
-    Link { id: String, link: Option<Box<LinkSpec>> },
+    MissingChunks(#[serde(with = "forms")] MissingChunks),
+    Define { name: String, #[serde(with = "forms")] definition: BlockDefinition },
+    Part { id: String, #[serde(with = "forms")] part: Option<Box<Part>> },
+    Model { id: String, #[serde(with = "forms")] modifier: Option<Modifier> },
+    Link { id: String, #[serde(with = "forms")] link: Option<Box<LinkSpec>> },
 }
 
 impl Write {

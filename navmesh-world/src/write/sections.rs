@@ -10,15 +10,15 @@ use crate::coords::{MAX_Y, MIN_Y};
 use crate::section::{Cells, Section, VOLUME};
 
 /// 16 × 16 × 16 blocks of a chunk, with x fastest, then z, then y. Its `y` is its lowest block's, over 16.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SectionData {
     pub(super) y: i32,
     pub(super) palette: Vec<String>,
-    layout: Layout,
+    pub(super) layout: Layout,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Layout {
+pub(super) enum Layout {
     Uniform,
     Runs(Vec<u32>),
     Indices(Vec<u16>),
