@@ -50,6 +50,7 @@ pub enum Action {
 
 impl Action {
     /// Every action.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Climb, Self::Custom, Self::Fly, Self::Swim];
 
     /// The name that the HTTP API uses.

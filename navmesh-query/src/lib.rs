@@ -45,7 +45,9 @@ mod voxels;
 pub use answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
 pub use error::QueryError;
 pub use explain::{Cause, Explanation};
-pub use navigator::{CacheStats, Navigator, Navmesh};
+#[doc(hidden)]
+pub use navigator::Navmesh;
+pub use navigator::{CacheStats, Navigator};
 pub use options::{Mode, Options, Terrain};
 pub use pathfinder::Pathfinder;
 pub use placing::{Snap, Verdict};

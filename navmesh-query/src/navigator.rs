@@ -112,6 +112,7 @@ impl Navigator {
     }
 
     /// What is cached of a world, at any revision.
+    #[doc(hidden)]
     pub fn navmeshes(&self, world: &World) -> Vec<Navmesh> {
         let navmeshes = self.cache.usage(world).into_iter().map(|(body, (tiles, bytes))| {
             let [radius, height, jump_height, max_drop] =

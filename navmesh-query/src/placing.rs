@@ -38,6 +38,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// Every verdict.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::Standing, Self::Buried, Self::Deep, Self::Airborne];
 
     /// The name that the HTTP API uses.

@@ -158,7 +158,7 @@ impl From<CrowdError> for Problem {
             CrowdError::Query(error) => error.into(),
             CrowdError::NoSuchAgent(_) => Self::new(Code::NoSuchAgent, error.to_string()),
             CrowdError::NoSuchPath => Self::new(Code::NoSuchPath, error.to_string()),
-            CrowdError::NoWay(_) => Self::new(Code::NoWay, error.to_string()),
+            CrowdError::NoWay { .. } => Self::new(Code::NoWay, error.to_string()),
             CrowdError::Full { .. } => Self::new(Code::TooMany, format!("{error} (--max-agents)")),
             _ => Self::internal(error),
         }

@@ -59,7 +59,9 @@ impl Crowd {
     fn read(&mut self, command: Command, paths: Option<&Watchlist>) -> Result<Request, CrowdError> {
         let (slot, mut options) = (self.slot(&command.agent)?, command.options);
         let other = |id: &str| match self.slot(id)? {
-            other if other == slot => Err(CrowdError::NoWay("an agent cannot be its own target")),
+            other if other == slot => {
+                Err(CrowdError::NoWay { reason: "an agent cannot be its own target".into() })
+            }
             other => Ok(other),
         };
         let errand = match command.order {
@@ -71,7 +73,7 @@ impl Crowd {
             Order::WalkAlong(id) => {
                 let path = paths.and_then(|paths| paths.get(id).ok()).ok_or(CrowdError::NoSuchPath)?;
                 if path.waypoints.is_empty() {
-                    return Err(CrowdError::NoWay("the path has no waypoints"));
+                    return Err(CrowdError::NoWay { reason: "the path has no waypoints".into() });
                 }
                 options = Some(Options::clone(&path.options));
                 Errand::Along { id, path: Box::new(path), is_fresh: true }
@@ -106,6 +108,6 @@ impl Crowd {
             }
             _ => None,
         };
-        obstacle.map_or(Ok(request), |reason| Err(CrowdError::NoWay(reason)))
+        obstacle.map_or(Ok(request), |reason| Err(CrowdError::NoWay { reason: reason.into() }))
     }
 }

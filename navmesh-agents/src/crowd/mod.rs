@@ -45,7 +45,7 @@ const CELLS: (f64, f64) = (4.0, 16.0);
 const SHARED_PROFILES: usize = 32;
 
 /// Bounds on a [`Crowd`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CrowdLimits {
     /// How many agents it holds.

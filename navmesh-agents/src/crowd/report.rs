@@ -129,9 +129,13 @@ pub enum CrowdError {
     /// The kept path is gone.
     #[error("the path was deleted, or has expired")]
     NoSuchPath,
-    /// The order cannot be carried out, for this reason.
-    #[error("{0}")]
-    NoWay(&'static str),
+    /// The order cannot be carried out.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    NoWay {
+        /// Why not.
+        reason: String,
+    },
     /// The crowd holds as many agents as it may.
     #[error("the world has its limit of {limit} agents; delete those that are not needed")]
     #[non_exhaustive]

@@ -9,7 +9,7 @@ const DAY: u32 = 1440;
 const MOST_BLOCKS: usize = DAY as usize;
 
 /// A part of the day. It lasts until the next one starts, round the clock.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ScheduleBlock {
     /// Its name.
@@ -102,7 +102,7 @@ impl ScheduleState {
 }
 
 /// The command to go somewhere.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Errand {
     /// The schedule's id and the block's, with a colon between.

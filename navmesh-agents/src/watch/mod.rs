@@ -25,13 +25,14 @@ pub struct PathId(u64);
 
 impl PathId {
     /// A number that [`Watchlist::find`] turns back into the id.
+    #[doc(hidden)]
     pub fn number(self) -> u64 {
         self.0
     }
 }
 
 /// Bounds on what a [`Watchlist`] holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WatchLimits {
     /// Kept paths.
@@ -122,6 +123,7 @@ impl Watchlist {
     }
 
     /// The path with this [`PathId::number`], if it is kept.
+    #[doc(hidden)]
     pub fn find(&self, number: u64) -> Option<PathId> {
         Some(PathId(number)).filter(|id| self.state.lock().paths.contains_key(id))
     }
@@ -178,6 +180,7 @@ impl Watchlist {
     }
 
     /// Whether this path has been checked against every change near it.
+    #[doc(hidden)]
     pub fn is_current(&self, id: PathId) -> bool {
         let state = self.state.lock();
         state.in_check != Some(id) && state.paths.get(&id).is_none_or(|kept| !kept.is_suspect)
@@ -189,6 +192,7 @@ impl Watchlist {
     }
 
     /// The number of the latest event.
+    #[doc(hidden)]
     pub fn last_event(&self) -> u64 {
         self.state.lock().events.last
     }

@@ -60,7 +60,7 @@ fn a_kept_path_is_walked_without_planning_and_swapped_when_computed_again() {
     let (mut stage, goal) = (Stage::floor(30, 9), [29.5, 0.0, 4.5]);
     let id = stage.paths.create(Options::default()).unwrap();
     stage.put("npc", [3.5, 0.0, 0.5]);
-    assert!(matches!(stage.order("npc", Order::WalkAlong(id)), Err(CrowdError::NoWay(_))));
+    assert!(matches!(stage.order("npc", Order::WalkAlong(id)), Err(CrowdError::NoWay { .. })));
     compute(&stage, id, [0.5, 0.0, 4.5], goal);
     stage.order("npc", Order::WalkAlong(id)).unwrap();
     stage.play(10);

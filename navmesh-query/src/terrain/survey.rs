@@ -39,6 +39,7 @@ pub enum TerrainClass {
 
 impl TerrainClass {
     /// Every class.
+    #[doc(hidden)]
     pub const ALL: &[Self] =
         &[Self::Flat, Self::GentleSlope, Self::SteepSlope, Self::Cliff, Self::Water, Self::Hazard];
 

@@ -22,7 +22,7 @@ pub struct Work {
     pub searches: Lane,
     /// The same for batches that write. Each reads its own revision, and mending a tile back and forth between
     /// many would make a backlog feed itself. So few run at once, and in order.
-    pub ticks: Lane,
+    pub batches: Lane,
     /// Work that is bounded by a body's size: parsing, and the quick queries of a batch.
     pub bulk: Lane,
     /// Calls of /warm, one at a time.
@@ -51,7 +51,7 @@ impl Work {
                 query_timeout / 4,
                 query_timeout / 2,
             ),
-            ticks: lane("ticks", cores().max(2), query_timeout / 4, query_timeout / 2),
+            batches: lane("batches", cores().max(2), query_timeout / 4, query_timeout / 2),
             bulk: lane("bulk", 4 * cores(), query_timeout / 20, client_timeout),
             warming: lane("warming", 1, warm_timeout, warm_timeout),
             lookups: lane("lookups", 1, client_timeout, client_timeout),
@@ -61,7 +61,7 @@ impl Work {
     }
 
     pub fn lanes(&self) -> [&Lane; 5] {
-        [&self.searches, &self.ticks, &self.bulk, &self.warming, &self.lookups]
+        [&self.searches, &self.batches, &self.bulk, &self.warming, &self.lookups]
     }
 }
 

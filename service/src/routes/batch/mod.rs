@@ -165,7 +165,7 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     let (revision, epoch) = (snapshot.world.revision(), snapshot.epoch);
     let queries =
         Arc::new(Queries::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
-    let lane = if wrote { &app.work.ticks } else { &app.work.searches };
+    let lane = if wrote { &app.work.batches } else { &app.work.searches };
     let results = queries.answer(ticket, lane, deadline).await;
 
     let watch = &hosted.living.watch;
