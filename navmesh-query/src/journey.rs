@@ -13,7 +13,7 @@ use crate::request::Trip;
 use crate::resolve;
 use crate::route::{Route, straight_route};
 use crate::rules::{SCALE, in_range, position};
-use crate::search::tuning::{FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP, SHORT_TRIP};
+use crate::search::tuning::{FAR_OFFSHORE, FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP, PRICED_FIRST_TRY};
 use crate::search::{Ball, Corridor, Goal, Outcome, Reachability, Search, closest_place, overlay};
 
 const MOST_TARGETS: usize = 1024;
@@ -172,14 +172,14 @@ impl Journey {
 
     fn try_path(&self, mesh: &mut Mesh, wants_closest: bool) -> Result<Path> {
         let Some(start) = self.start(mesh)? else { return self.no_path(mesh) };
-        let goal = self.goal(mesh, &start)?;
+        let mut goal = self.goal(mesh, &start)?;
         if let Some(target) = self.already_there(&start, &goal) {
             let route = Route::staying(mesh, start.place);
             return start.followed_by(route).into_path(mesh, Status::Success, target);
         }
         let mut reach = None;
         if !start.is_trapped(mesh)
-            && let Some((route, target)) = route_to(mesh, start.place, &goal, &mut reach)?
+            && let Some((route, target)) = route_to(mesh, start.place, &mut goal, &mut reach)?
         {
             return start.followed_by(route).into_path(mesh, Status::Success, target);
         }
@@ -206,9 +206,12 @@ impl Journey {
             let (place, distance) = closest_place(mesh, &mut reach, start.place, target * SCALE)?;
             best = if distance < best.1 { (place, distance, index) } else { best };
         }
-        let goal = Goal::place(mesh, start.place.point, best.0, best.2);
-        let found =
-            if best.0 == start.place { None } else { route_to(mesh, start.place, &goal, &mut Some(reach))? };
+        let mut goal = Goal::place(mesh, start.place.point, best.0, best.2);
+        let found = if best.0 == start.place {
+            None
+        } else {
+            route_to(mesh, start.place, &mut goal, &mut Some(reach))?
+        };
         let route = found.map_or_else(|| Route::staying(mesh, start.place), |(route, _)| route);
         start.followed_by(route).into_path(mesh, Status::Closest, best.2)
     }
@@ -259,7 +262,7 @@ fn too_far(error: QueryError) -> Result<Path> {
 fn route_to(
     mesh: &mut Mesh,
     start: Place,
-    goal: &Goal,
+    goal: &mut Goal,
     reach: &mut Option<Reachability>,
 ) -> Result<Option<(Route, usize)>> {
     if goal.is_empty() {
@@ -278,6 +281,14 @@ fn route_to(
         }
         straight = Some((route, target));
     }
+    let blocks = goal.bound(start.point) / goal.scale / SCALE;
+    goal.count_last_stretch(mesh, start.point)?;
+    if let Some((route, _)) = &straight
+        && is_unbeatable(mesh, start, goal, route)?
+    {
+        return Ok(straight);
+    }
+    let goal = &*goal;
     let mut verdict = (straight.is_some() || reach.is_some()).then_some(true);
     let mut is_reachable = |mesh: &mut Mesh| match verdict {
         Some(known) => Ok(known),
@@ -286,9 +297,21 @@ fn route_to(
             Ok(*verdict.insert(reach.joins_goal(mesh, goal)?))
         }
     };
-    let outcome = search(mesh, start, goal, &mut is_reachable)?;
+    let outcome = search(mesh, start, goal, blocks, &mut is_reachable)?;
     let Outcome::Found(corridor) = outcome else { return Ok(straight) };
     cheaper(mesh, &corridor, straight).map(Some)
+}
+
+/// Whether cheaper ground is too far from both ends of a straight route to be worth going to.
+fn is_unbeatable(mesh: &mut Mesh, start: Place, goal: &Goal, route: &Route) -> Result<bool> {
+    let (beacon, short) = (goal.beacons[0], route.walking_cost() - goal.bound(start.point) - 1.0);
+    if short <= 0.0 {
+        return Ok(true);
+    }
+    let needed = short / beacon.surcharge;
+    let is_possible = needed <= (start.point.distance(beacon.point) - beacon.offshore).min(FAR_OFFSHORE)
+        && mesh.weight(start.polygon) >= goal.scale + beacon.surcharge;
+    Ok(is_possible && mesh.offshore(start, true, needed)? >= needed)
 }
 
 /// Asking the component graph costs a tenth of a long search, so it is put off where the answer is likely yes.
@@ -296,6 +319,7 @@ fn search(
     mesh: &mut Mesh,
     start: Place,
     goal: &Goal,
+    blocks: f64,
     is_reachable: &mut dyn FnMut(&mut Mesh) -> Result<bool>,
 ) -> Result<Outcome> {
     let is_in_the_open = |place: &Place| {
@@ -303,8 +327,8 @@ fn search(
         mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= 3
     };
     let is_likely = is_in_the_open(&start) && goal.places.iter().any(|(place, _)| is_in_the_open(place));
-    let blocks = goal.bound(start.point) / goal.scale / SCALE;
-    let tries = if blocks > LONG_TRIP { [0, 0] } else { [GLANCE, FIRST_TRY] };
+    let first_try = if mesh.prices.are_uneven { PRICED_FIRST_TRY } else { FIRST_TRY };
+    let tries = if blocks > LONG_TRIP { [0, 0] } else { [GLANCE, first_try] };
     let mut search = Search::between(mesh, start, goal);
     for steps in tries {
         let outcome = search.run(mesh, steps)?;
@@ -312,8 +336,6 @@ fn search(
             return Ok(outcome);
         } else if !is_likely && !is_reachable(mesh)? {
             return Ok(Outcome::Exhausted);
-        } else if blocks > SHORT_TRIP && search.has_met_dear_ground() {
-            break;
         }
     }
     match overlay::plan(mesh, start, goal, 1 + (blocks * GATEWAYS_A_BLOCK) as usize, is_reachable)? {

@@ -59,6 +59,8 @@ pub(crate) struct Prices {
     pub climb: f64,
     /// The least that a unit of distance can cost, links aside.
     pub cheapest: f64,
+    /// Whether the request gives any ground or move a cost other than 1, apart from forbidding it.
+    pub are_uneven: bool,
     can_climb: bool,
     /// Whether these are the prices of a way out of forbidden ground.
     pub are_lenient: bool,
@@ -74,7 +76,7 @@ impl Prices {
 
     fn of(mut asked: BTreeMap<Arc<str>, f64>, can_climb: bool, world: &World) -> Self {
         let mut floors = BTreeMap::<Arc<str>, f64>::new();
-        let mut cheapest = 1.0f64;
+        let (mut cheapest, mut are_uneven) = (1.0f64, false);
         for (key, cost) in asked.clone() {
             let label = block_label(&key);
             if BUILT_IN.iter().any(|known| known.1 == label) || label == "jump" || label == "climb" {
@@ -85,6 +87,7 @@ impl Prices {
                 continue;
             }
             cheapest = cheapest.min(cost);
+            are_uneven |= cost != 1.0 && cost != NEVER;
         }
         let cost = |label: &str, default: f64| asked.get(label).copied().unwrap_or(default);
         let singles = BUILT_IN.map(|(_, label, default, _)| cost(label, default));
@@ -98,6 +101,7 @@ impl Prices {
             floors: floors.into_keys().collect(),
             sets: Vec::new(),
             cheapest,
+            are_uneven,
             can_climb,
             are_lenient: false,
             asked,

@@ -6,6 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::units::CLEARANCE;
 use smallvec::SmallVec;
 
+use super::tuning::FAR_OFFSHORE;
+use crate::error::Result;
 use crate::mesh::{Mesh, Place, PolygonRef};
 use crate::plan::{Area, Ends};
 use crate::prices::{NEVER, Prices};
@@ -19,6 +21,16 @@ const LINK_BEACONS: usize = 8;
 pub(crate) struct Beacon {
     pub point: DVec2,
     pub beyond: f64,
+    /// The last stretch to it is at least this long, and each unit of that costs `surcharge` more than the least.
+    pub offshore: f64,
+    pub surcharge: f64,
+}
+
+impl Beacon {
+    #[inline]
+    pub fn new(point: DVec2, beyond: f64) -> Self {
+        Self { point, beyond, offshore: 0.0, surcharge: 0.0 }
+    }
 }
 
 /// Every standing place within a radius of a centre. In units.
@@ -109,7 +121,7 @@ impl Goal {
         let mut goal = self.bounded_on_foot(mesh);
         if goal.beacons.is_empty() {
             goal.cap = 0.0;
-            goal.beacons.push(Beacon { point: from, beyond: 0.0 });
+            goal.beacons.push(Beacon::new(from, 0.0));
         } else if mesh.has_links && mesh.prices.cheapest_asked() < goal.scale {
             goal.bound_through_links(mesh, from);
         }
@@ -117,9 +129,21 @@ impl Goal {
     }
 
     /// The same places and balls, for a search that need take no link.
-    pub fn on_foot(&self, mesh: &Mesh) -> Self {
-        Self { places: self.places.clone(), balls: self.balls.clone(), ..Self::default() }
-            .bounded_on_foot(mesh)
+    pub fn on_foot(&self) -> Self {
+        let (places, balls) = (self.places.clone(), self.balls.clone());
+        let beacons = self.beacons[..places.len() + balls.len()].into();
+        Self { places, balls, allowed_by: None, beacons, cap: NEVER, scale: self.scale }
+    }
+
+    /// Raises the bound of a single place on dear ground, for a search from `from`.
+    pub fn count_last_stretch(&mut self, mesh: &mut Mesh, from: DVec2) -> Result<()> {
+        if let ([(place, _)], [beacon], NEVER) = (&self.places[..], &mut self.beacons[..], self.cap)
+            && mesh.weight(place.polygon) > self.scale
+        {
+            beacon.offshore = mesh.offshore(*place, false, from.distance(place.point).min(FAR_OFFSHORE))?;
+            beacon.surcharge = mesh.weight(place.polygon) - self.scale;
+        }
+        Ok(())
     }
 
     /// One place, for such a search.
@@ -129,12 +153,9 @@ impl Goal {
 
     fn bounded_on_foot(mut self, mesh: &Mesh) -> Self {
         (self.scale, self.cap) = (mesh.prices.cheapest, NEVER);
-        self.beacons.extend(self.places.iter().map(|(place, _)| Beacon { point: place.point, beyond: 0.0 }));
-        self.beacons.extend(
-            self.balls
-                .iter()
-                .map(|ball| Beacon { point: ball.centre.xz(), beyond: -ball.radius * self.scale }),
-        );
+        self.beacons.extend(self.places.iter().map(|(place, _)| Beacon::new(place.point, 0.0)));
+        self.beacons
+            .extend(self.balls.iter().map(|ball| Beacon::new(ball.centre.xz(), -ball.radius * self.scale)));
         self
     }
 
@@ -155,7 +176,7 @@ impl Goal {
         // After a link comes either ground alone, or at least one more link and the ground after it.
         let by_last_link = hops.iter().map(|(_, cost, after)| cost + after).fold(NEVER, f64::min);
         let beacons =
-            hops.iter().map(|&(point, cost, after)| Beacon { point, beyond: cost + after.min(by_last_link) });
+            hops.iter().map(|&(point, cost, after)| Beacon::new(point, cost + after.min(by_last_link)));
         let mut beacons: Vec<Beacon> =
             beacons.filter(|beacon| beacon.beyond < self.bound(beacon.point)).collect();
         let promise = |beacon: &Beacon| beacon.point.distance(from) * self.scale + beacon.beyond;
@@ -169,7 +190,9 @@ impl Goal {
 
     #[inline]
     pub fn bound_by(&self, beacon: &Beacon, point: DVec2) -> f64 {
-        let bound = point.distance(beacon.point) * self.scale + beacon.beyond;
+        let distance = point.distance(beacon.point);
+        let dear = if distance < beacon.offshore { distance } else { beacon.offshore };
+        let bound = distance * self.scale + beacon.beyond + dear * beacon.surcharge;
         let bound = if bound < self.cap { bound } else { self.cap };
         if bound > 0.0 { bound } else { 0.0 }
     }

@@ -75,7 +75,7 @@ impl Guide {
     /// `None` once the goal itself is near.
     #[inline]
     pub(super) fn beacon(&self) -> Option<Beacon> {
-        self.stages.get(self.aim).map(|stage| Beacon { point: stage.point, beyond: stage.remaining })
+        self.stages.get(self.aim).map(|stage| Beacon::new(stage.point, stage.remaining))
     }
 
     /// Whether a node has come to a stage, and the search should go on from it alone.

@@ -24,7 +24,8 @@ impl Itinerary {
     pub fn follow(self, mesh: &mut Mesh) -> Result<Outcome> {
         let mut so_far: Option<Corridor> = None;
         for Leg { after, start, goal, guide } in self.legs.into_iter().rev() {
-            let Outcome::Found(mut leg) = Search::guided(start, &goal, guide).run(mesh, usize::MAX)? else {
+            let Outcome::Found(mut leg) = Search::guided(mesh, start, &goal, guide).run(mesh, usize::MAX)?
+            else {
                 return Ok(Outcome::Exhausted);
             };
             if let Some(Corridor { start, mut steps, .. }) = so_far {

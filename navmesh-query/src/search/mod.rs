@@ -14,6 +14,7 @@ mod outlook;
 pub(crate) mod overlay;
 mod reach;
 mod rows;
+mod shores;
 mod spread;
 pub(crate) mod tuning;
 

@@ -50,6 +50,8 @@ pub(super) struct Outlook {
     scale: f32,
     beyond: f32,
     cap: f32,
+    surcharge: f32,
+    offshore: f32,
 }
 
 impl Outlook {
@@ -67,6 +69,8 @@ impl Outlook {
             scale: (haste * goal.scale) as f32,
             beyond: (haste * beacon.beyond) as f32,
             cap: (haste * goal.cap) as f32,
+            surcharge: (haste * beacon.surcharge) as f32,
+            offshore: beacon.offshore as f32,
         }
     }
 
@@ -90,7 +94,9 @@ impl Outlook {
         let corner = Points(choose(left.0, right.0), choose(left.1, right.1)).swapped(on_z);
         let point = touch(corner);
         let walked = choose(self.left.1, self.right.1) + corner.distance(point);
-        let bound = (point.distance(beacon) * self.scale + self.beyond).min(Vec4::splat(self.cap));
+        let distance = point.distance(beacon);
+        let dear = distance.min(Vec4::splat(self.offshore)) * self.surcharge;
+        let bound = (distance * self.scale + self.beyond + dear).min(Vec4::splat(self.cap));
         (walked * self.weight + self.cost + bound.max(Vec4::ZERO)).to_array()
     }
 }

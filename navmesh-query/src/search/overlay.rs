@@ -93,8 +93,7 @@ pub(crate) fn plan(
     let mut planner = Planner { progress, open, visits: Vec::with_capacity(64), ..Planner::default() };
     let Some(first) = planner.visit(mesh, start.polygon.slot)? else { return Ok(None) };
     // The start's own tile is searched polygon by polygon, and only as far as the plan needs.
-    let (mut local, mut best, on_foot) =
-        (Search::confined(start, goal), (NEVER, NO_NODE), goal.on_foot(mesh));
+    let (mut local, mut best, on_foot) = (Search::confined(start, goal), (NEVER, NO_NODE), goal.on_foot());
     loop {
         let key = planner.open.peek().map_or(u64::from(f32::INFINITY.to_bits()) << 32, |key| key.0);
         let (estimate, index) = (f32::from_bits((key >> 32) as u32), key as u32);

@@ -1,6 +1,7 @@
 //! Choosing the cheapest way.
 
 use navmesh_query::{Limits, Navigator, QueryError, Trip};
+use navmesh_world::LinkSpec;
 use voxnav_fixtures::{Scene, Sketch};
 
 use crate::stage::*;
@@ -104,4 +105,43 @@ fn a_cost_that_is_not_a_number_is_refused() {
     let (navigator, world) = (Navigator::new(CACHE_BYTES), pond().world());
     let refusal = navigator.pathfinder(&world, &costing(&[("water", f64::NAN)]), Limits::default()).err();
     assert!(matches!(refusal, Some(QueryError::Invalid { .. })), "{refusal:?}");
+}
+
+/// Mud bricks from x = 0 on, and grass before it. `shift` moves all of it on z.
+fn marsh(shift: i32) -> Sketch {
+    let mut sketch = Sketch::default();
+    sketch.fill([-40, 0, shift - 40], [-1, 0, shift + 40], "grass_block");
+    sketch.fill([0, 0, shift - 40], [70, 0, shift + 40], "mud_bricks");
+    sketch
+}
+
+#[test]
+fn a_place_in_dear_ground_is_reached_by_the_causeway_or_link_that_ends_nearest() {
+    // With a shift of 28, the causeway ends on the border between two tiles.
+    for (shift, is_link) in [(0, false), (28, false), (0, true), (28, true)] {
+        let (mut sketch, z) = (marsh(shift), f64::from(shift));
+        if is_link {
+            sketch.link(LinkSpec::new([-0.5, 1.0, z + 20.5], [24.5, 1.0, z + 4.5]));
+        } else {
+            sketch.fill([0, 0, shift + 20], [24, 0, shift + 20], "grass_block");
+            sketch.fill([24, 0, shift + 4], [24, 0, shift + 20], "grass_block");
+        }
+        let trip = Trip::new([-0.5, 1.0, z + 0.5], [24.5, 1.0, z + 0.5]);
+        let path = Stage::new(sketch.world()).path(&costing(&[("mud_bricks", 4.0)]), &trip);
+        assert_near(path.cost, if is_link { 65.7 } else { 73.6 }, 1.0);
+    }
+}
+
+#[test]
+fn a_search_for_a_place_in_dear_ground_does_not_flood_the_land_behind_it() {
+    let mut sketch = marsh(0);
+    for (x, z) in (1..13).flat_map(|x| (-13..13).map(move |z| (-3 * x, 3 * z + x % 3))) {
+        sketch.fill([x, 1, z], [x, 3, z], "stone");
+    }
+    let (stage, options) = (Stage::new(sketch.world()), costing(&[("mud_bricks", 4.0)]));
+    let steps = |x: f64| {
+        let trip = Trip::new([-20.5, 1.0, 0.5], [x, 1.0, 4.5]);
+        stage.ask(&options, |finder| finder.compute(&trip).map(|_| finder.steps_taken()).unwrap())
+    };
+    assert!(steps(20.5) < 3 * steps(-0.5), "{} against {}", steps(20.5), steps(-0.5));
 }

@@ -10,7 +10,9 @@ use super::funnel::Funnel;
 use super::goal::{Beacon, Goal};
 use super::guide::Guide;
 use super::node::{NO_NODE, Node, Via};
-use super::tuning::{GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE};
+use super::tuning::{
+    GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE, PRICED_GUIDED_HASTE, PRICED_HASTE, ROUGHLY_SMALL,
+};
 use crate::error::Result;
 use crate::mesh::{Hop, Mesh, Place, PolygonRef, START_ID};
 use crate::plan::{Ends, touch};
@@ -43,9 +45,13 @@ pub(crate) struct Search<'a> {
     guide: Option<Guide>,
     /// Whether it keeps to the start's tile.
     is_confined: bool,
+    /// The longest side of a polygon that it enters only once, besides those that every search does.
+    small: i16,
     haste: f64,
     /// What a unit of distance ahead is taken to cost.
     onward: f64,
+    /// The part of the goal's surcharge that `haste` does not stand for.
+    surcharge: f64,
 }
 
 impl<'a> Search<'a> {
@@ -61,43 +67,44 @@ impl<'a> Search<'a> {
             best: None,
             guide: None,
             is_confined: false,
+            small: 0,
             haste: HASTE,
             onward: goal.scale,
+            surcharge: goal.beacons[0].surcharge,
         }
     }
 
     /// A search that follows a plan.
-    pub fn guided(start: Place, goal: &'a Goal, guide: Guide) -> Self {
-        let dearness = guide.dearness();
-        let mut search = Self { guide: Some(guide), ..Self::new(start, goal) };
-        search.expect(GUIDED_HASTE, dearness);
+    pub fn guided(mesh: &Mesh, start: Place, goal: &'a Goal, guide: Guide) -> Self {
+        let small = if mesh.prices.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
+        let mut search = Self { guide: Some(guide), small, ..Self::new(start, goal) };
+        search.take_aim(mesh);
         search
     }
 
-    /// One between two places that are both on dear ground. The bound takes all ground for the cheapest, so the
-    /// search would flood a lake. It goes half of the way to taking it for dear.
+    /// One without a plan. Between two places on dear ground, it goes half of the way to taking all ground for dear.
     pub fn between(mesh: &Mesh, start: Place, goal: &'a Goal) -> Self {
         let (mut search, weight) =
             (Self::new(start, goal), mesh.weight(start.polygon).min(goal.least_weight(mesh)));
-        if weight > 1.0 {
-            search.expect(HASTE, weight.sqrt());
-        }
+        search.expect(if mesh.prices.are_uneven { PRICED_HASTE } else { HASTE }, weight.max(1.0).sqrt());
         search
     }
 
-    /// Whether it has had to enter ground that costs more than the bound takes for granted.
-    pub fn has_met_dear_ground(&self) -> bool {
-        self.frontier.closed().iter().any(|node| node.funnel.weight > 1.0)
+    fn take_aim(&mut self, mesh: &Mesh) {
+        let haste = if mesh.prices.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
+        self.expect(haste, self.guide.as_ref().map_or(1.0, Guide::dearness));
     }
 
     /// Takes the ground ahead for this many times dearer than the cheapest.
     pub(super) fn expect(&mut self, haste: f64, dearness: f64) {
         (self.haste, self.onward) = (haste * dearness, self.goal.scale * dearness);
+        self.surcharge =
+            ((self.goal.scale + self.goal.beacons[0].surcharge) / dearness - self.goal.scale).max(0.0);
     }
 
     /// A rough search inside the start's tile, without links.
     pub(super) fn confined(start: Place, goal: &'a Goal) -> Self {
-        Self { is_confined: true, haste: OVERLAY_HASTE, ..Self::new(start, goal) }
+        Self { is_confined: true, small: ROUGHLY_SMALL, haste: OVERLAY_HASTE, ..Self::new(start, goal) }
     }
 
     /// Of the cheapest end found so far.
@@ -132,7 +139,7 @@ impl<'a> Search<'a> {
         let index = self.frontier.close(node);
         let commits = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
         if commits {
-            self.expect(GUIDED_HASTE, self.guide.as_ref().map_or(1.0, Guide::dearness));
+            self.take_aim(mesh);
             self.frontier.forget_offers();
         }
         self.look_for_goal(mesh, index, &node);
@@ -160,10 +167,17 @@ impl<'a> Search<'a> {
     #[inline]
     fn beacon(&self, node: &Node) -> Option<Beacon> {
         self.guide.as_ref().and_then(Guide::beacon).or_else(|| match self.goal.beacons[..] {
-            [_] if self.goal.cap == 0.0 => Some(Beacon { point: node.funnel.apex, beyond: 0.0 }),
-            [only] => Some(only),
+            [_] if self.goal.cap == 0.0 => Some(Beacon::new(node.funnel.apex, 0.0)),
+            [only] => Some(Beacon { surcharge: self.surcharge, ..only }),
             _ => None,
         })
+    }
+
+    /// What a unit of distance is taken to cost on the way from a node to a beacon.
+    #[inline]
+    fn onward(&self, node: &Node, beacon: &Beacon) -> f64 {
+        let is_offshore = node.funnel.apex.distance_squared(beacon.point) < beacon.offshore * beacon.offshore;
+        if is_offshore { self.onward * (1.0 + beacon.surcharge / self.goal.scale) } else { self.onward }
     }
 
     /// The funnel inside a node's polygon, for a path that leaves by a door.

@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 
+use glam::DVec2;
 use navmesh_build::LANES;
 use navmesh_build::units::Side;
 
@@ -13,10 +14,13 @@ use crate::prices::NEVER;
 use crate::rules::SCALE;
 use crate::search::frontier::Offer;
 use crate::search::funnel::Funnel;
-use crate::search::guide::Guide;
+use crate::search::goal::Beacon;
 use crate::search::node::{Node, Via, toll};
 use crate::search::outlook::Outlook;
-use crate::search::tuning::{NARROW, ROUGHLY_SMALL};
+use crate::search::tuning::{NARROW, ROUGHLY_SMALL, WIDE};
+
+/// A stretch of a door goes into the top bits of its id.
+const STRETCH_SHIFT: u32 = 29;
 
 impl Search<'_> {
     /// Makes offers through some openings, and then through the seams on `sides`.
@@ -34,8 +38,9 @@ impl Search<'_> {
         let origin = mesh.slot(node.polygon.slot).origin;
         let outlook = beacon.map(|beacon| Outlook::new(&node.funnel, origin, beacon, self.goal, self.haste));
         // On ground that costs more or less than what lies ahead, the best way across a wide door is no straight line.
-        let refracts = (node.funnel.weight - self.onward).abs() > 0.05 * self.onward && self.goal.cap > 0.0;
-        let is_rough = self.is_confined || node.funnel.weight > 1.0;
+        let onward = beacon.map_or(self.onward, |beacon| self.onward(node, &beacon));
+        let refracts = (node.funnel.weight - onward).abs() > 0.05 * onward && self.goal.cap > 0.0;
+        let small = if node.funnel.weight > 1.0 { ROUGHLY_SMALL } else { self.small };
         let widest = if outlook.is_none() {
             i32::MIN
         } else if refracts {
@@ -56,15 +61,19 @@ impl Search<'_> {
                     (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
                 let hints = portal.hints();
                 let is_small = hints.leads_to_small()
-                    | (is_rough && slot.tile.polygon(polygon.index).longest_side() <= ROUGHLY_SMALL);
-                let id = select_unpredictable(
+                    | (small == i16::MAX
+                        || small > 0 && slot.tile.polygon(polygon.index).longest_side() <= small);
+                let mut id = select_unpredictable(
                     is_small,
                     slot.first_polygon + polygon.index,
                     first_id + index as u32,
                 );
+                let (door, width) = (openings.door(index), portal.high() - portal.low());
+                let is_known = width <= widest;
+                if !is_known && !is_small && width > WIDE {
+                    id ^= self.stretch_of(mesh, node, door) << STRETCH_SHIFT;
+                }
                 let (seat, to_beat) = self.frontier.rival(id);
-                let door = openings.door(index);
-                let is_known = portal.high() - portal.low() <= widest;
                 let is_final =
                     is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall);
                 let mut estimate = estimates[lane % LANES];
@@ -94,7 +103,7 @@ impl Search<'_> {
             return (Via::Start, f32::INFINITY);
         }
         if door.way.is_climb() {
-            return (Via::Climb(at), self.rate_point(node.after_climb(mesh, &door)) as f32);
+            return (Via::Climb(at), self.rate_point(node, node.after_climb(mesh, &door)) as f32);
         }
         let near = (door.near - mesh.slot(door.slot).origin[door.way.side.axis()]) as i16;
         let is_open = door.way.is_plain()
@@ -108,15 +117,35 @@ impl Search<'_> {
 
     /// The cost up to a door, and the bound from beyond it.
     fn rate_crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> f64 {
-        let ends = door.ends(&door.line());
-        let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
-        let (point, cost) = self.towards_door(mesh, node, ends).crossing(ends, beacon.point, self.onward);
+        let (beacon, point, cost) = self.crossing(mesh, node, door);
         cost + self.haste * self.goal.bound_by(&beacon, point + door.across())
     }
 
+    /// The beacon beyond a door, where the path to it crosses the door, and the cost up to there.
+    #[inline(always)]
+    fn crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> (Beacon, DVec2, f64) {
+        let ends = door.ends(&door.line());
+        let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
+        let funnel = self.towards_door(mesh, node, ends);
+        let (point, cost) = funnel.crossing(ends, beacon.point, self.onward(node, &beacon));
+        (beacon, point, cost)
+    }
+
+    /// Which stretch of a wide door the path crosses, from 1 up. Where the bound is blunt, the first to come to one end
+    /// of such a door says little about the best way to its other end, so each stretch is entered on its own.
+    #[cold]
+    fn stretch_of(&self, mesh: &Mesh, node: &Node, at: DoorRef) -> u32 {
+        let door = mesh.door(at);
+        if door.way.is_climb() {
+            return 0;
+        }
+        let along = door.line().split(self.crossing(mesh, node, &door).1).1 - door.low;
+        1 + (along / f64::from(WIDE)) as u32
+    }
+
     /// The estimate from a funnel's apex.
-    fn rate_point(&self, Funnel { apex, cost, .. }: Funnel) -> f64 {
-        let beacon = self.guide.as_ref().and_then(Guide::beacon);
+    fn rate_point(&self, node: &Node, Funnel { apex, cost, .. }: Funnel) -> f64 {
+        let beacon = self.beacon(node);
         cost + self.haste
             * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
     }
@@ -125,7 +154,7 @@ impl Search<'_> {
         for end in mesh.links_from(node.polygon)? {
             let Some(hop) = mesh.hop(&end)? else { continue };
             let (estimate, (rival, to_beat)) =
-                (self.rate_point(node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
+                (self.rate_point(node, node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
             if estimate < to_beat {
                 let via = Via::Link(self.hops.len() as u32);
                 self.frontier.put(
