@@ -22,8 +22,8 @@ spec:
             - {name: VOXNAV_LISTEN, value: "127.0.0.1:7450"}
             - {name: VOXNAV_DATA, value: /data}
             - {name: VOXNAV_LOG_FORMAT, value: json}
-            # With the tile cache's 512 MiB, these fit one world in the memory limit.
-            - {name: VOXNAV_MAX_WORLD_SIZE, value: 768MiB}
+            # With the tile cache's 512 MiB, these fit in the memory limit.
+            - {name: VOXNAV_MAX_WRITTEN, value: 512MiB}
             - {name: VOXNAV_MAX_BODY, value: 16MiB}
             - {name: VOXNAV_MAX_BUFFERED, value: 32MiB}
           resources:

@@ -3,7 +3,7 @@
 use navmesh_query::Navigator;
 use tokio::sync::watch;
 
-use crate::http::{Access, BodyBudget, Journal};
+use crate::http::{Access, Budget, Journal};
 use crate::metrics::Metrics;
 use crate::settings::Bounds;
 use crate::store::Store;
@@ -15,7 +15,8 @@ pub struct App {
     pub store: Store,
     pub work: Work,
     pub access: Access,
-    pub bodies: BodyBudget,
+    pub bodies: Budget,
+    pub answers: Budget,
     pub journal: Journal,
     pub metrics: Metrics,
     /// Turns true when the server has been asked to stop.

@@ -117,6 +117,7 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
     gauge("voxnav_kept_paths", "Kept paths.", hosted.iter().map(|one| one.living.watch.paths.count()).sum())?;
     gauge("voxnav_agents", "Agents.", hosted.iter().map(|one| one.living.agents.count()).sum())?;
     gauge("voxnav_buffered_bytes", "Bodies of requests in progress.", app.bodies.in_use())?;
+    gauge("voxnav_unread_bytes", "Answers that wait to be read.", app.answers.in_use())?;
     if let Some(bytes) = resident_bytes() {
         gauge("process_resident_memory_bytes", "Resident memory size in bytes.", bytes)?;
     }

@@ -18,10 +18,13 @@ pub struct Bounds {
     /// What has been written to each world: chunks, parts, models, links and block definitions
     #[arg(long, env = "VOXNAV_MAX_WORLD_SIZE", value_name = "SIZE", default_value = "2GiB", value_parser = size)]
     pub max_world_size: usize,
+    /// The same, for all worlds together
+    #[arg(long, env = "VOXNAV_MAX_WRITTEN", value_name = "SIZE", default_value = "4GiB", value_parser = size)]
+    pub max_written: usize,
     /// A request's body, also after decompression
     #[arg(long, env = "VOXNAV_MAX_BODY", value_name = "SIZE", default_value = "64MiB", value_parser = size)]
     pub max_body: usize,
-    /// The bodies of all requests in progress; one of --max-body always fits
+    /// The bodies of all requests in progress, and as much again for unread answers; one of any size always fits
     #[arg(long, env = "VOXNAV_MAX_BUFFERED", value_name = "SIZE", default_value = "128MiB", value_parser = size)]
     pub max_buffered: usize,
     /// Blocks in one call's edits

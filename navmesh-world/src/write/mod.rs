@@ -8,6 +8,7 @@ mod excerpt;
 mod forms;
 mod sections;
 mod stored;
+mod tally;
 
 use serde::{Deserialize, Serialize};
 
@@ -122,18 +123,6 @@ impl Write {
     /// Whether it holds no change.
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
-    }
-
-    /// The blocks that its `set` and `fill` changes cover, counting overlaps again.
-    #[doc(hidden)]
-    pub fn block_count(&self) -> u64 {
-        let volume = |change: &Change| match change {
-            Change::Fill { min, max, .. } => (0..3)
-                .map(|axis| (i64::from(max[axis]) - i64::from(min[axis]) + 1).max(0) as u64)
-                .fold(1, u64::saturating_mul),
-            _ => 0,
-        };
-        self.changes.iter().map(volume).fold(0, u64::saturating_add)
     }
 
     fn with(mut self, change: Change) -> Self {

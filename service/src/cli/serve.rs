@@ -10,7 +10,7 @@ use tokio::sync::{oneshot, watch};
 
 use super::{Failure, open_world, print};
 use crate::app::App;
-use crate::http::{self, Access, AccessFlags, BodyBudget, Journal, JournalFlags};
+use crate::http::{self, Access, AccessFlags, Budget, Journal, JournalFlags};
 use crate::metrics::Metrics;
 use crate::routes;
 use crate::settings::Bounds;
@@ -71,7 +71,8 @@ async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags)
     store.start()?;
     let app: &App = Box::leak(Box::new(App {
         work: Work::new(&bounds)?,
-        bodies: BodyBudget::new(&bounds),
+        bodies: Budget::of_bodies(&bounds),
+        answers: Budget::of_answers(&bounds),
         metrics: Metrics::new()?,
         stopping: watch::Sender::new(false),
         bounds,

@@ -1,7 +1,6 @@
 //! Reading a request's body within its limits of size, time and shared memory.
 
 use std::io::Read;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::body::{Body, HttpBody};
 use axum::http::HeaderMap;
@@ -10,78 +9,29 @@ use bytes::Bytes;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use http_body_util::BodyExt;
 
+use super::budget::{FREE, Share};
 use crate::app::App;
 use crate::problem::{Code, Problem};
-use crate::settings::Bounds;
 use crate::wire::excerpt;
 
-/// A body up to this size is not counted, so that uploads never crowd out queries. The limit on
-/// connections bounds these.
-const FREE: usize = 64 * 1024;
 /// A compressed body up to this size is tried on the HTTP worker, until it outgrows [`FREE`].
 const INLINE: usize = 16 * 1024;
 
-/// The memory that the bodies of all requests in progress may hold.
-pub struct BodyBudget {
-    used: AtomicUsize,
-    limit: usize,
+/// A body on its way in.
+struct Intake {
+    share: Share,
     max_body: usize,
 }
 
-/// One request's part of the [`BodyBudget`], given back on drop.
-pub struct Share {
-    budget: &'static BodyBudget,
-    bytes: usize,
-}
-
-impl BodyBudget {
-    pub fn new(bounds: &Bounds) -> Self {
-        Self {
-            used: AtomicUsize::new(0),
-            limit: bounds.max_buffered.max(bounds.max_body),
-            max_body: bounds.max_body,
-        }
-    }
-
-    pub fn in_use(&self) -> usize {
-        self.used.load(Ordering::Relaxed)
-    }
-
+impl Intake {
     fn admit_size(&self, bytes: usize, what: &str) -> Result<(), Problem> {
-        if bytes <= self.max_body {
-            return Ok(());
-        }
         let limit = self.max_body;
-        Err(Problem::new(
-            Code::BodyTooLarge,
-            format!("{what} is over the limit of {limit} bytes (--max-body)"),
-        ))
+        let too_large = || format!("{what} is over the limit of {limit} bytes (--max-body)");
+        if bytes <= limit { Ok(()) } else { Err(Problem::new(Code::BodyTooLarge, too_large())) }
     }
-}
 
-impl Share {
-    fn grow_to(&mut self, bytes: usize, what: &str) -> Result<(), Problem> {
-        let BodyBudget { used, limit, .. } = self.budget;
-        self.budget.admit_size(bytes, what)?;
-        if bytes > FREE.max(self.bytes) {
-            let more = bytes - self.bytes;
-            let fits = |used: usize| Some(used + more).filter(|total| total <= limit);
-            used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).map_err(|_| {
-                let detail =
-                    format!("other requests' bodies fill the limit of {limit} bytes (--max-buffered)");
-                Problem::new(Code::Busy, detail)
-            })?;
-            self.bytes = bytes;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Share {
-    fn drop(&mut self) {
-        if self.bytes > 0 {
-            self.budget.used.fetch_sub(self.bytes, Ordering::Relaxed);
-        }
+    fn grow_to(&self, bytes: usize, what: &str) -> Result<(), Problem> {
+        self.admit_size(bytes, what).and_then(|()| self.share.grow_to(bytes))
     }
 }
 
@@ -97,26 +47,25 @@ pub async fn read(
     body: Body,
 ) -> Result<(Bytes, Option<Share>), Problem> {
     let encoding = encoding(headers)?;
-    let mut share = Share { budget: &app.bodies, bytes: 0 };
+    let mut intake = Intake { share: app.bodies.share(), max_body: app.bounds.max_body };
     let patience = app.bounds.client_timeout;
-    let mut bytes = tokio::time::timeout(patience, collect(body, &mut share)).await.map_err(|_| {
+    let mut bytes = tokio::time::timeout(patience, collect(body, &intake)).await.map_err(|_| {
         Problem::new(
             Code::SlowClient,
             format!("the body did not arrive within {patience:?} (--client-timeout)"),
         )
     })??;
     if let Some(encoding) = encoding.filter(|_| !bytes.is_empty()) {
-        let small =
-            (bytes.len() <= INLINE).then(|| inflate(&bytes, encoding, FREE, &mut share)).transpose()?;
-        (bytes, share) = match small.filter(|plain| plain.len() <= FREE) {
-            Some(plain) => (plain, share),
+        let small = (bytes.len() <= INLINE).then(|| inflate(&bytes, encoding, FREE, &intake)).transpose()?;
+        (bytes, intake) = match small.filter(|plain| plain.len() <= FREE) {
+            Some(plain) => (plain, intake),
             None => {
-                let inflating = move || Ok((inflate(&bytes, encoding, usize::MAX, &mut share)?, share));
+                let inflating = move || Ok((inflate(&bytes, encoding, usize::MAX, &intake)?, intake));
                 app.work.bulk.admit()?.run(None, inflating).await?
             }
         };
     }
-    Ok((bytes, Some(share).filter(|share| share.bytes > 0)))
+    Ok((bytes, Some(intake.share).filter(|share| !share.is_empty())))
 }
 
 fn encoding(headers: &HeaderMap) -> Result<Option<Encoding>, Problem> {
@@ -132,17 +81,17 @@ fn encoding(headers: &HeaderMap) -> Result<Option<Encoding>, Problem> {
     }
 }
 
-async fn collect(mut body: Body, share: &mut Share) -> Result<Bytes, Problem> {
+async fn collect(mut body: Body, intake: &Intake) -> Result<Bytes, Problem> {
     // The declared length is refused early, but only bytes that have come are counted: promises are free.
     let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-    if declared > share.budget.max_body {
-        share.budget.admit_size(declared, &format!("the body of {declared} bytes"))?;
+    if declared > intake.max_body {
+        intake.admit_size(declared, &format!("the body of {declared} bytes"))?;
     }
     let mut whole = Vec::new();
     while let Some(frame) = body.frame().await {
         let broken = |error| Problem::new(Code::MalformedBody, format!("the body broke off: {error}"));
         let Ok(piece) = frame.map_err(broken)?.into_data() else { continue };
-        share.grow_to(whole.len() + piece.len(), "the body")?;
+        intake.grow_to(whole.len() + piece.len(), "the body")?;
         if whole.is_empty() && body.is_end_stream() {
             return Ok(piece);
         }
@@ -152,7 +101,7 @@ async fn collect(mut body: Body, share: &mut Share) -> Result<Bytes, Problem> {
 }
 
 /// Stops once it has more than `enough` bytes.
-fn inflate(packed: &[u8], encoding: Encoding, enough: usize, share: &mut Share) -> Result<Bytes, Problem> {
+fn inflate(packed: &[u8], encoding: Encoding, enough: usize, intake: &Intake) -> Result<Bytes, Problem> {
     // HTTP's "deflate" means zlib, but some clients send the bare stream.
     let is_zlib =
         matches!(*packed, [a, b, ..] if a & 0x0F == 8 && u16::from_be_bytes([a, b]).is_multiple_of(31));
@@ -166,7 +115,7 @@ fn inflate(packed: &[u8], encoding: Encoding, enough: usize, share: &mut Share) 
     while plain.len() <= enough
         && reader.by_ref().take(FREE as u64).read_to_end(&mut plain).map_err(damaged)? > 0
     {
-        share.grow_to(plain.len(), "the decompressed body")?;
+        intake.grow_to(plain.len(), "the decompressed body")?;
     }
     Ok(plain.into())
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::extract::RawPathParams;
 use axum::http::header::{ACCEPT, AsHeaderName, CONTENT_TYPE};
 use axum::http::request::Parts;
@@ -18,7 +18,8 @@ use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
-use super::body::{self, Share};
+use super::body;
+use super::budget::{Irrevocable, Share};
 use crate::app::App;
 use crate::problem::{Code, Problem};
 use crate::store::{Committed, Hosted};
@@ -26,9 +27,9 @@ use crate::wire::{Document, Format, FromValue, excerpt};
 
 /// Work on a body longer than this leaves the HTTP worker.
 const LARGE: usize = 48 * 1024;
-/// A body may hold one string, list or object for this many bytes of `--max-body`. Without that, one of tiny
-/// strings would take fifteen times its size once it is read.
-const BYTES_AN_ALLOCATION: usize = 16;
+/// Each of a [`Document`]'s items counts as this many bytes, against `--max-body` and `--max-buffered`. Without that,
+/// a body of tiny strings would take many times what one of numbers does once it is read.
+const BYTES_AN_ITEM: usize = 16;
 /// The longest body that the slow-query log quotes.
 const QUOTED: usize = 1024;
 
@@ -66,6 +67,17 @@ impl<A> Reply<A> {
     pub(super) fn into_response(mut self, status: StatusCode) -> Response {
         *self.0.status_mut() = status;
         self.0
+    }
+
+    /// Marks the answer to a request that has changed something, which is sent even if answers fill their budget.
+    pub fn of_change(mut self) -> Self {
+        self.0.extensions_mut().insert(Irrevocable);
+        self
+    }
+
+    /// Its length, or 0 for a stream.
+    pub fn size(&self) -> usize {
+        self.0.body().size_hint().lower() as usize
     }
 
     pub fn response_mut(&mut self) -> &mut Response {
@@ -163,16 +175,13 @@ impl Call {
     /// The body, parsed.
     pub async fn read<B: FromValue + Send + 'static>(&mut self) -> Result<B, Problem> {
         let (bytes, format, bounds) = (self.bytes().await?, self.body_format(), &self.app.bounds);
+        let share = self.share.clone();
         self.digest(move || {
-            let document = Document::parse(&bytes, format)?;
+            let document = Document::parse(&bytes, format, (bounds.max_body / BYTES_AN_ITEM).max(LARGE))?;
             drop(bytes);
-            let limit = (bounds.max_body / BYTES_AN_ALLOCATION).max(LARGE);
-            Problem::unless_within(
-                "strings, lists and objects in the body",
-                document.allocations,
-                limit,
-                "max-body",
-            )?;
+            share.map_or(Ok(()), |share| {
+                share.grow_to((document.items * BYTES_AN_ITEM).min(bounds.max_body))
+            })?;
             B::from_value(document.root(), bounds)
         })
         .await

@@ -2,6 +2,7 @@
 
 mod access;
 mod body;
+mod budget;
 mod call;
 mod journal;
 mod listen;
@@ -11,7 +12,7 @@ mod socket;
 mod stack;
 
 pub use access::{Access, AccessFlags};
-pub use body::BodyBudget;
+pub use budget::Budget;
 pub use call::{Call, Reply};
 pub use journal::{Journal, JournalFlags};
 pub use listen::{bind, serve};

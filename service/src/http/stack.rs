@@ -131,7 +131,10 @@ impl Endpoint {
         let segments = RawPathParams::from_request_parts(&mut head, &()).await;
         let segments =
             segments.map_err(|_| Problem::invalid("the path", excerpt(path), "percent-encoded UTF-8"))?;
-        (route.handler)(Call::new(self.app, (head, body), segments, visit.started, visit.body.clone())).await
+        let is_change = matches!(head.method, Method::PUT | Method::DELETE);
+        let call = Call::new(self.app, (head, body), segments, visit.started, visit.body.clone());
+        let response = (route.handler)(call).await?;
+        if is_api { self.app.answers.hold(response, is_change).await } else { Ok(response) }
     }
 }
 

@@ -75,7 +75,7 @@ pub fn to_write(edits: Vec<Edit>, bounds: &Bounds) -> Result<Write, Problem> {
 
 /// Makes a write in the call's world, and answers.
 pub async fn commit(call: Call, write: Write) -> Result<Reply<Written>, Problem> {
-    call.reply(&call.write(&call.world().await?, write).await?.into())
+    call.reply(&call.write(&call.world().await?, write).await?.into()).map(Reply::of_change)
 }
 
 async fn edit(call: Call, body: Edits) -> Result<Reply<Written>, Problem> {

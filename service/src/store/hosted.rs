@@ -16,6 +16,7 @@ use super::Shared;
 use super::checkpoint::State;
 use super::file::FileWatch;
 use super::log::Position;
+use super::quota::Account;
 use super::writer::Queue;
 use crate::http::schema;
 use crate::living::Living;
@@ -54,14 +55,18 @@ pub struct Hosted {
     pub(super) fault: ArcSwapOption<Problem>,
     /// The earliest start of the next checkpoint; `None` during one.
     pub(super) next_checkpoint: Mutex<Option<Instant>>,
+    pub(super) account: Account,
     pub(super) file: FileWatch,
     pub(super) shared: Arc<Shared>,
 }
 
 impl Hosted {
     pub(super) fn new(name: &str, state: State, shared: Arc<Shared>) -> Arc<Self> {
+        let account = Account::new(shared.clone());
+        account.set(state.world.counts().bytes);
         Arc::new(Self {
             name: name.into(),
+            account,
             living: Living::start(&state.world, &shared.navigator, &shared.bounds),
             file: FileWatch::new(),
             current: ArcSwap::from_pointee(state.snapshot()),
@@ -87,8 +92,14 @@ impl Hosted {
 
     /// Lets queries see the pen's state.
     pub(super) fn show(&self, state: &State) {
+        self.count(state);
         self.current.store(Arc::new(state.snapshot()));
         self.advanced.notify_waiters();
+    }
+
+    /// Brings the quota into line with the pen's state.
+    pub(super) fn count(&self, state: &State) {
+        self.account.set(if self.is_retired() { 0 } else { state.world.counts().bytes });
     }
 
     /// Puts a world in which anything may differ in the pen's place.
@@ -112,6 +123,7 @@ impl Hosted {
     /// Refuses every later write. The pen must be held.
     pub(super) fn retire(&self) {
         self.retired.store(true, Ordering::Release);
+        self.account.set(0);
         self.advanced.notify_waiters();
         self.living.close();
         self.shared.navigator.forget(&self.now().world);

@@ -9,6 +9,7 @@ mod follow;
 mod freshness;
 mod hosted;
 mod log;
+mod quota;
 mod record;
 mod replica;
 mod start;
@@ -31,6 +32,7 @@ pub use hosted::{Committed, Epoch, Hosted, Snapshot, random};
 use self::checkpoint::State;
 use self::figures::Figures;
 use self::log::{Found, Log, LogError};
+use self::quota::{Account, Quota};
 use crate::cli::Failure;
 use crate::problem::{Code, Problem};
 use crate::settings::Bounds;
@@ -61,6 +63,7 @@ struct Shared {
     /// The files of `--world`, with nothing written over them.
     files: Mutex<BTreeMap<String, World>>,
     figures: Figures,
+    quota: Quota,
 }
 
 impl Store {
@@ -72,6 +75,7 @@ impl Store {
             checkpoint_after: flags.checkpoint_after as u64,
             files: Mutex::default(),
             figures: Figures::new()?,
+            quota: Quota::default(),
         });
         let (worlds, roster, started) = Default::default();
         Ok(Self { worlds, roster, started, adopts_files: flags.adopt_files, shared })
@@ -128,7 +132,8 @@ impl Store {
         for _ in 0..ATTEMPTS {
             let Some(found) = self.look_up(name)? else { return Ok(None) };
             Problem::unless_within("worlds", self.all().len() + 1, bounds.max_worlds, "max-worlds")?;
-            let (world, applied) = writer::apply(&World::new(MissingChunks::Unknown), first, bounds)?;
+            let (world, applied) =
+                Account::new(self.shared.clone()).apply(&World::new(MissingChunks::Unknown), first)?;
             let state = State::starting(world, found.generation() + 1);
             if self.shared.figures.note(self.shared.begin(name, &found, &state))? {
                 return Ok(Some(Committed { snapshot: self.insert(name, state).now(), applied }));

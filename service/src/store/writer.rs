@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use navmesh_world::{Applied, World, Write};
+use navmesh_world::Write;
 use tokio::sync::oneshot;
 
 use super::checkpoint::State;
@@ -12,7 +12,6 @@ use super::log::{Appended, Group, LogError, Mark, Position};
 use super::record::Records;
 use super::{ATTEMPTS, Committed, Hosted, Snapshot, contended};
 use crate::problem::{Code, Problem};
-use crate::settings::Bounds;
 
 /// A group takes no more writes once it has been this long in the making, so that a small write's answer
 /// does not wait for the large ones behind it.
@@ -32,23 +31,6 @@ struct Job {
     write: Write,
     answer: oneshot::Sender<Result<Committed, Problem>>,
     _held: Box<dyn Send>,
-}
-
-/// The world after a write, if it stays within the limits. A world already over one may still shrink.
-pub(super) fn apply(world: &World, write: &Write, bounds: &Bounds) -> Result<(World, Applied), Problem> {
-    let (next, applied) = Problem::catching(|| Ok(world.apply(write)?))?;
-    let (old, new) = (world.counts(), next.counts());
-    let limits = [
-        ("chunks", old.chunks, new.chunks, bounds.max_chunks, "max-chunks"),
-        ("parts", old.parts, new.parts, bounds.max_parts, "max-parts"),
-        ("models", old.models, new.models, bounds.max_parts, "max-parts"),
-        ("links", old.links, new.links, bounds.max_links, "max-links"),
-        ("bytes in the world", old.bytes, new.bytes, bounds.max_world_size, "max-world-size"),
-    ];
-    for (what, _, new, limit, flag) in limits.into_iter().filter(|(_, old, new, ..)| new > old) {
-        Problem::unless_within(what, new, limit, flag)?;
-    }
-    Ok((next, applied))
 }
 
 impl Hosted {
@@ -127,6 +109,7 @@ impl Hosted {
         drop(waiters);
         let mut jobs = VecDeque::new();
         if let Err(error) = caught_up.and_then(|()| self.commit(&mut state, &mut jobs)) {
+            self.count(&state);
             // Those behind would each wait for the same failure.
             jobs.append(&mut self.queue.lock().waiting);
             jobs.into_iter().for_each(|job| drop(job.answer.send(Err(error.clone().into()))));
@@ -174,7 +157,7 @@ impl Hosted {
         let next_in_time =
             || (started.elapsed() < GROUP_TIME).then(|| self.queue.lock().waiting.pop_front())?;
         while let Some(job) = again.pop_front().or_else(next_in_time) {
-            match self.check_usable().and_then(|()| apply(&head.world, &job.write, &self.shared.bounds)) {
+            match self.check_usable().and_then(|()| self.account.apply(&head.world, &job.write)) {
                 Ok((world, applied)) => {
                     head = Snapshot { world, ..head };
                     made.push(Committed { snapshot: head.clone(), applied });

@@ -9,6 +9,10 @@ use crate::problem::{Code, Problem};
 
 /// No request nests half as deep.
 const MAX_DEPTH: u8 = 32;
+/// No request's object has this many fields, so one with more keys is a table by ids or labels.
+const MOST_FIELDS: usize = 32;
+/// How many items a further key counts for. It is copied into a tree, beside a value that may be large.
+const ITEMS_A_KEY: usize = 8;
 
 // Each value is a tag and a payload. Those from `TEXT` on start with the length of the rest, as a u32.
 const NULL: u8 = 0;
@@ -27,8 +31,10 @@ const MAP: u8 = 10;
 #[derive(Default)]
 pub struct Document {
     tape: Vec<u8>,
-    /// Its strings, lists and objects, keys aside. Each may take an allocation in the type that it is read as.
-    pub allocations: usize,
+    /// Its strings, lists and objects, and the keys of its tables. Each may take an allocation in the type that it is
+    /// read as.
+    pub items: usize,
+    most_items: usize,
 }
 
 /// A value in a [`Document`].
@@ -50,47 +56,62 @@ pub enum Value<'a> {
 pub struct Items<'a>(&'a [u8]);
 
 impl Document {
-    /// An empty body counts as `null`.
-    pub fn parse(body: &[u8], format: Format) -> Result<Self, Problem> {
-        match format {
-            Format::Json => Self::json(body).map_err(|error| malformed("JSON", error, json_hint(body))),
-            Format::MessagePack => {
-                Self::message_pack(body).map_err(|error| malformed("MessagePack", error, ""))
+    /// An empty body counts as `null`. Parsing stops at the first item beyond `most_items`.
+    pub fn parse(body: &[u8], format: Format, most_items: usize) -> Result<Self, Problem> {
+        let mut document = Self { most_items, ..Self::default() };
+        let outcome = match format {
+            Format::Json => {
+                document.read_json(body).map_err(|error| malformed("JSON", error, json_hint(body)))
             }
+            Format::MessagePack => {
+                document.read_message_pack(body).map_err(|error| malformed("MessagePack", error, ""))
+            }
+        };
+        if document.items > most_items {
+            let detail = format!(
+                "the body is over the limit of {most_items} strings, lists and objects, where each key of an object \
+                 after its first {MOST_FIELDS} counts as {ITEMS_A_KEY} (--max-body)"
+            );
+            return Err(Problem::new(Code::TooMany, detail));
         }
+        outcome.map(|()| document)
     }
 
     pub fn root(&self) -> Value<'_> {
         Items(&self.tape).take_first().unwrap_or(Value::Null)
     }
 
-    fn json(body: &[u8]) -> serde_json::Result<Self> {
+    fn read_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
         if let Some(text) = text::from_utf16(body) {
-            return Self::json(text.as_bytes());
+            return self.read_json(text.as_bytes());
         }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
         if body.trim_ascii().is_empty() {
-            return Ok(Self::default());
+            return Ok(());
         }
-        Self::strict_json(body)
-            .or_else(|error| Self::strict_json(&text::without_infinities(body).ok_or(error)?))
+        match self.read_strict_json(body) {
+            Err(error) if self.items <= self.most_items => {
+                self.read_strict_json(&text::without_infinities(body).ok_or(error)?)
+            }
+            outcome => outcome,
+        }
     }
 
-    fn strict_json(body: &[u8]) -> serde_json::Result<Self> {
-        let mut document = Self { tape: Vec::with_capacity(body.len() + 128), allocations: 0 };
+    fn read_strict_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
+        (self.tape, self.items) = (Vec::with_capacity(body.len() + 128), 0);
         let mut parser = serde_json::Deserializer::from_slice(body);
-        Recorder { document: &mut document, depth: 0 }.deserialize(&mut parser)?;
-        parser.end().map(|()| document)
+        Recorder { document: self, depth: 0, items: 1 }.deserialize(&mut parser)?;
+        parser.end()
     }
 
-    fn message_pack(mut body: &[u8]) -> Result<Self, rmp_serde::decode::Error> {
-        let mut document = Self { tape: Vec::with_capacity(2 * body.len() + 128), allocations: 0 };
+    fn read_message_pack(&mut self, mut body: &[u8]) -> Result<(), rmp_serde::decode::Error> {
+        self.tape.reserve(2 * body.len() + 128);
         if !body.is_empty() {
-            Recorder { document: &mut document, depth: 0 }
+            Recorder { document: self, depth: 0, items: 1 }
                 .deserialize(&mut rmp_serde::Deserializer::new(&mut body))?;
         }
         match body.len() {
-            0 => Ok(document),
+            0 => Ok(()),
             more => Err(de::Error::custom(format_args!("{more} bytes follow the first value"))),
         }
     }
@@ -181,6 +202,8 @@ impl<'a> Items<'a> {
 struct Recorder<'t> {
     document: &'t mut Document,
     depth: u8,
+    /// What the value counts for, if it is a string, a list or an object.
+    items: usize,
 }
 
 impl Recorder<'_> {
@@ -199,7 +222,10 @@ impl Recorder<'_> {
             return Err(E::custom(format_args!("it nests deeper than {MAX_DEPTH} levels")));
         }
         self.document.tape.extend_from_slice(&[tag, 0, 0, 0, 0]);
-        self.document.allocations += 1;
+        self.document.items += self.items;
+        if self.document.items > self.document.most_items {
+            return Err(E::custom("it holds too much"));
+        }
         let start = self.document.tape.len();
         fill(&mut self)?;
         let length =
@@ -215,8 +241,8 @@ impl Recorder<'_> {
         })
     }
 
-    fn member(&mut self) -> Recorder<'_> {
-        Recorder { document: self.document, depth: self.depth + 1 }
+    fn member(&mut self, items: usize) -> Recorder<'_> {
+        Recorder { document: self.document, depth: self.depth + 1, items }
     }
 }
 
@@ -271,16 +297,20 @@ impl<'de> Visitor<'de> for Recorder<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         self.sized(LIST, |recorder| {
-            while list.next_element_seed(recorder.member())?.is_some() {}
+            while list.next_element_seed(recorder.member(1))?.is_some() {}
             Ok(())
         })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         self.sized(MAP, |recorder| {
-            while map.next_key_seed(recorder.member())?.is_some() {
-                recorder.document.allocations -= 1;
-                map.next_value_seed(recorder.member())?;
+            let mut keys = 0;
+            while map
+                .next_key_seed(recorder.member(if keys < MOST_FIELDS { 0 } else { ITEMS_A_KEY }))?
+                .is_some()
+            {
+                keys += 1;
+                map.next_value_seed(recorder.member(1))?;
             }
             Ok(())
         })

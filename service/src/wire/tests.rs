@@ -18,7 +18,7 @@ struct Sample {
 }
 
 fn read(body: impl AsRef<[u8]>, format: Format) -> Result<Sample, String> {
-    let document = Document::parse(body.as_ref(), format).map_err(|problem| problem.detail)?;
+    let document = Document::parse(body.as_ref(), format, usize::MAX).map_err(|problem| problem.detail)?;
     document.root().read(&[]).map_err(|mistake| mistake.to_string())
 }
 

@@ -55,8 +55,13 @@ fn bad_commands_are_refused_one_by_one() {
         ),
         (json!({"agent": "npc", "op": "flee", "from": "wolf"}), "noSuchAgent", "wolf"),
         (json!({"agent": "npc", "op": "flee", "from": [1, 2]}), "invalidValue", "from"),
+        (
+            json!({"agent": "npc", "op": "flee", "from": 7}),
+            "invalidValue",
+            "must be a position or an agent's id",
+        ),
         (json!({"agent": "npc", "op": "walkAlong", "path": "p1"}), "noSuchPath", "p1"),
-        (json!(7), "invalidValue", "commands[8]"),
+        (json!(7), "invalidValue", "commands[9]"),
     ];
     let answer =
         server.post("tick", json!({"commands": cases.iter().map(|case| &case.0).collect::<Vec<_>>()})).ok();

@@ -67,7 +67,71 @@ fn a_client_that_sends_too_much_still_gets_to_read_why() {
 fn a_body_of_tiny_strings_is_refused_before_they_are_allocated() {
     let server = Server::with_floor(&["--max-body", "1MiB"]);
     let body = json!({"sections": [{"y": 0, "palette": vec![""; 70_000]}]});
-    server.put("chunks/0/0", body).refused(413, "tooMany", "70004 strings, lists and objects");
+    server.put("chunks/0/0", body).refused(413, "tooMany", "65536 strings, lists and objects");
+}
+
+#[test]
+fn a_table_of_many_keys_is_refused_before_it_is_read() {
+    let server = Server::with_floor(&["--max-body", "1MiB"]);
+    let deletions =
+        |count: i32| json!({"parts": (0..count).map(|id| (id.to_string(), false)).collect::<Value>()});
+    server.post("batch", deletions(8000)).ok();
+    server.post("batch", deletions(9000)).refused(413, "tooMany", "each key of an object");
+}
+
+#[test]
+fn a_body_counts_against_the_budget_by_what_it_is_read_as() {
+    let server = Server::with_floor(&["--max-body", "1MB", "--max-buffered", "1MB"]);
+    let stalled =
+        server.request("POST", "edits").body(" ".repeat(500_000)).header("content-length", "500001").begin();
+    eventually("the upload is counted", || server.metric("voxnav_buffered_bytes") == 500_000.0);
+    let deletions = json!({"parts": (0..7000).map(|id| (id.to_string(), false)).collect::<Value>()});
+    server.post("batch", deletions.clone()).refused(503, "busy", "--max-buffered");
+    drop(stalled);
+    eventually("there is room again", || server.post("batch", deletions.clone()).status == 200);
+}
+
+#[test]
+fn a_write_that_is_too_much_by_itself_is_refused_before_it_is_looked_at() {
+    let server = Server::with_floor(&["--max-links", "1"]);
+    let astray = json!({"from": [0, 0, 0], "to": [0, 9999, 0]});
+    server.post("batch", json!({"links": {"a": trip(), "b": astray}})).refused(413, "tooMany", "--max-links");
+    let names: Vec<_> = (0..140_000).map(|n| n.to_string()).collect();
+    let sections: Vec<_> =
+        names.chunks(4000).map(|palette| json!({"y": 0, "palette": palette, "runs": [4096, 0]})).collect();
+    server.put("chunks/0/0", json!({"sections": sections})).refused(413, "tooMany", "different block states");
+}
+
+#[test]
+fn all_worlds_together_hold_no_more_than_their_limit() {
+    let server = Server::start(&["--max-written", "8MB"]);
+    let line = json!({"edits": [{"min": [0, 0, 0], "max": [32767, 0, 0], "block": "stone"}]});
+    let fill = |world: &str| {
+        server.put(&format!("/v1/worlds/{world}"), json!({"missingChunks": "air"})).ok();
+        server.post(&format!("/v1/worlds/{world}/edits"), line.clone())
+    };
+    fill("first").ok();
+    fill("second").refused(413, "tooMany", "--max-written");
+    server.request("DELETE", "/v1/worlds/first").send().ok();
+    fill("second").ok();
+}
+
+#[test]
+fn unread_answers_share_a_budget_and_a_write_is_still_acknowledged() {
+    let server = Server::with_floor(&["--max-buffered", "1MB"]);
+    let dotted = with(trip(), json!({"op": "compute", "options": {"spacing": 0.1}}));
+    let batch = |count: usize| json!({"queries": vec![dotted.clone(); count]});
+    let deaf = server.request("POST", "batch").json(&batch(2000)).begin();
+    eventually("its answer waits", || server.metric("voxnav_unread_bytes") > 1e6);
+
+    server.post("batch", batch(100)).refused(503, "busy", "have not read");
+    assert!(server.reachable());
+    let answer = server.post("batch", with(batch(100), json!({"edits": [wall(3, "air")]}))).ok();
+    assert_eq!((&answer["revision"], &answer["results"][99]["error"]["code"]), (&json!(3), &json!("busy")));
+
+    drop(deaf);
+    eventually("its answer is dropped", || server.metric("voxnav_unread_bytes") == 0.0);
+    assert_eq!(server.post("batch", batch(100)).ok()["results"][99]["status"], "success");
 }
 
 #[test]

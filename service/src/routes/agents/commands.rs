@@ -1,7 +1,11 @@
 //! The commands of a tick. Each is read by itself, so that a bad one costs no other.
 
+use std::fmt;
+
 use navmesh_agents::{Command, Crowd, Order, Threat};
-use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
 use crate::living::Watch;
@@ -65,11 +69,40 @@ pub struct Flee {
     options: Option<Box<OptionsBody>>,
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(untagged, expecting = "a position or an agent's id")]
+#[derive(ToSchema)]
+#[serde(untagged)]
 enum Danger {
     Agent(String),
     Place(Position),
+}
+
+/// Derived, this would first copy whatever it is given, at 32 bytes for each number.
+impl<'de> Deserialize<'de> for Danger {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(DangerVisitor)
+    }
+}
+
+struct DangerVisitor;
+
+impl<'de> Visitor<'de> for DangerVisitor {
+    type Value = Danger;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a position or an agent's id")
+    }
+
+    fn visit_str<E>(self, id: &str) -> Result<Danger, E> {
+        Ok(Danger::Agent(id.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Danger, A::Error> {
+        Position::deserialize(SeqAccessDeserializer::new(list)).map(Danger::Place)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Danger, A::Error> {
+        Position::deserialize(MapAccessDeserializer::new(map)).map(Danger::Place)
+    }
 }
 
 #[derive(Deserialize, ToSchema)]

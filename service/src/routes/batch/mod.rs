@@ -175,8 +175,17 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     let (events, last) = batch.events_after.map(|seen| events::read(watch, seen)).unzip();
     let size = results.iter().map(BatchResult::size).sum::<usize>() + events.as_ref().map_or(0, Vec::len);
     let answer = BatchAnswer { revision, epoch, results, skipped, warnings, events, last };
+    let encode = move || if wrote { acknowledge(&call, answer) } else { call.reply(&answer) };
     match app.work.bulk.admit() {
-        Ok(ticket) if size > queries::LARGE_ANSWER => ticket.run(None, move || call.reply(&answer)).await,
-        _ => call.reply(&answer),
+        Ok(ticket) if size > queries::LARGE_ANSWER => ticket.run(None, encode).await,
+        _ => encode(),
     }
+}
+
+/// The answer to a batch that has written. If there is no room to hold it, its queries are refused.
+fn acknowledge(call: &Call, mut answer: BatchAnswer) -> Result<Reply<BatchAnswer>, Problem> {
+    let reply = call.reply(&answer)?;
+    let Err(error) = call.app.answers.check_room(reply.size()) else { return Ok(reply.of_change()) };
+    answer.results.fill_with(|| BatchResult::Refused { error: error.clone() });
+    call.reply(&answer).map(Reply::of_change)
 }

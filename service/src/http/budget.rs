@@ -1,0 +1,144 @@
+//! The memory that all large bodies share, and the same for answers that wait to be read.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use axum::body::HttpBody;
+use axum::response::Response;
+use bytes::Bytes;
+
+use crate::problem::{Code, Problem};
+use crate::settings::Bounds;
+
+/// Up to this size nothing is counted, so that large requests never crowd out small ones. The limit on
+/// connections bounds these.
+pub(super) const FREE: usize = 64 * 1024;
+
+pub struct Budget {
+    used: AtomicUsize,
+    limit: usize,
+    /// What fills it, for a refusal.
+    holders: &'static str,
+}
+
+/// One request's part of a [`Budget`], given back on drop.
+pub struct Share {
+    budget: &'static Budget,
+    bytes: AtomicUsize,
+}
+
+/// Marks a response that must be sent, since its request has changed something.
+#[derive(Clone, Copy)]
+pub(super) struct Irrevocable;
+
+/// An answer that counts until the last of it has been written to its socket.
+struct Counted {
+    bytes: Bytes,
+    _share: Share,
+}
+
+impl AsRef<[u8]> for Counted {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Budget {
+    pub fn of_bodies(bounds: &Bounds) -> Self {
+        Self { used: 0.into(), limit: bounds.max_buffered, holders: "other requests' bodies" }
+    }
+
+    pub fn of_answers(bounds: &Bounds) -> Self {
+        Self { holders: "answers that their clients have not read", ..Self::of_bodies(bounds) }
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+
+    /// Refuses if there is no room for so much just now.
+    pub fn check_room(&self, bytes: usize) -> Result<(), Problem> {
+        if self.fits(self.in_use(), bytes) { Ok(()) } else { Err(self.full()) }
+    }
+
+    pub(super) fn share(&'static self) -> Share {
+        Share { budget: self, bytes: 0.into() }
+    }
+
+    /// Counts an answer while it is sent, or refuses it.
+    pub(super) async fn hold(
+        &'static self,
+        response: Response,
+        is_change: bool,
+    ) -> Result<Response, Problem> {
+        let size = response.body().size_hint().lower() as usize;
+        if size <= FREE {
+            return Ok(response);
+        }
+        let share = self.share();
+        if is_change || response.extensions().get::<Irrevocable>().is_some() {
+            share.bytes.store(size, Relaxed);
+            self.used.fetch_add(size, Relaxed);
+        }
+        share.grow_to(size)?;
+        let (head, body) = response.into_parts();
+        let bytes = axum::body::to_bytes(body, size).await.map_err(Problem::internal)?;
+        Ok(Response::from_parts(head, Bytes::from_owner(Counted { bytes, _share: share }).into()))
+    }
+
+    /// One of any size fits alone.
+    fn fits(&self, others: usize, bytes: usize) -> bool {
+        bytes <= FREE || others == 0 || others.saturating_add(bytes) <= self.limit
+    }
+
+    fn full(&self) -> Problem {
+        let Self { holders, limit, .. } = self;
+        Problem::new(Code::Busy, format!("{holders} fill the limit of {limit} bytes (--max-buffered)"))
+    }
+}
+
+impl Share {
+    pub(super) fn is_empty(&self) -> bool {
+        self.bytes.load(Relaxed) == 0
+    }
+
+    /// A share that cannot grow is given back in the same step. So of several that grow at once, one gets through.
+    pub(super) fn grow_to(&self, bytes: usize) -> Result<(), Problem> {
+        let (budget, held) = (self.budget, self.bytes.load(Relaxed));
+        if bytes <= FREE.max(held) {
+            return Ok(());
+        }
+        let mut kept = 0;
+        let _ = budget.used.fetch_update(Relaxed, Relaxed, |used| {
+            kept = if budget.fits(used - held, bytes) { bytes } else { 0 };
+            Some(used - held + kept)
+        });
+        self.bytes.store(kept, Relaxed);
+        if kept == 0 { Err(budget.full()) } else { Ok(()) }
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        if let held @ 1.. = *self.bytes.get_mut() {
+            self.budget.used.fetch_sub(held, Relaxed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_two_shares_that_outgrow_the_budget_together_one_gets_through() {
+        let budget: &Budget =
+            Box::leak(Box::new(Budget { used: 0.into(), limit: 10 * FREE, holders: "others" }));
+        let (first, second) = (budget.share(), budget.share());
+        assert!(first.grow_to(5 * FREE).is_ok() && second.grow_to(5 * FREE).is_ok());
+        assert_eq!(first.grow_to(6 * FREE).unwrap_err().code, Code::Busy);
+        assert!(second.grow_to(20 * FREE).is_ok());
+        drop((first, second));
+        assert_eq!(budget.in_use(), 0);
+    }
+}
