@@ -52,6 +52,9 @@ pub struct Load {
     /// The players who each change one block a tick
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(..=2000))]
     diggers: u16,
+    /// How many times a second the soak replaces a turned part, a link, a chunk and a kept path
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    churn: u16,
     #[command(flatten)]
     served: Served,
 }
@@ -94,7 +97,7 @@ pub fn run(load: &Load) -> Result<()> {
             Phase::Singles => singles::measure(&mut trial),
             Phase::Stalls => stalls::measure(&mut trial),
             Phase::Overload => overload::measure(&mut trial),
-            Phase::Soak => soak::measure(&mut trial, diggers),
+            Phase::Soak => soak::measure(&mut trial, diggers, load.churn),
         }?;
     }
     trial.finish()

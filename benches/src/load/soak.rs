@@ -15,15 +15,15 @@ use crate::findings::Unit;
 
 /// How many parts, links, kept paths and chunks each there are at a time.
 const LIVE: usize = 100;
-const CHURNS_A_SECOND: f64 = 5.0;
+const SECONDS_BETWEEN_BURSTS: usize = 10;
 const SAMPLES: u32 = 10;
 
-pub fn measure(trial: &mut Trial, diggers: usize) -> Result<()> {
+pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
     let duration = trial.duration(600);
     let (mut crowd, mut others) = (Crowd::new(&trial.ground, diggers)?, Crowd::new(&trial.ground, 1)?);
     let (client, server) = (&trial.client, &trial.server);
     let (outcomes, memory) = std::thread::scope(|scope| {
-        let churn = scope.spawn(|| churn(client, &mut others, duration));
+        let churn = scope.spawn(|| churn(client, &mut others, churns, duration));
         let memory = scope.spawn(|| {
             let sample = |_| {
                 std::thread::sleep(duration / SAMPLES);
@@ -52,7 +52,7 @@ pub fn measure(trial: &mut Trial, diggers: usize) -> Result<()> {
 }
 
 /// Every id is new, so whatever the server forgets to drop adds up. A refusal is no failure.
-fn churn(client: &Client, crowd: &mut Crowd, duration: Duration) -> Result<()> {
+fn churn(client: &Client, crowd: &mut Crowd, a_second: u16, duration: Duration) -> Result<()> {
     let (start, mut paths, mut last_event) = (Instant::now(), VecDeque::new(), json!(0));
     let send = |method: Method, route: &str, body: Value| {
         client.ask(Call { method, ..Call::post(route, &body) }).and_then(Outcome::of)
@@ -60,7 +60,7 @@ fn churn(client: &Client, crowd: &mut Crowd, duration: Duration) -> Result<()> {
     let delete = |route: &str| client.ask(Call::bare(Method::DELETE, route)).and_then(Outcome::of);
     // Far from the world, so that no NPC's ground is replaced.
     let chunk = |turn: usize| format!("/chunks/{}/{}", 100_000 + turn % 1000, 100_000 + turn / 1000);
-    for (turn, at) in beats(CHURNS_A_SECOND, duration).enumerate() {
+    for (turn, at) in beats(a_second.into(), duration).enumerate() {
         std::thread::sleep(at.saturating_sub(start.elapsed()));
         let (from, to) = (crowd.home(turn), crowd.place_near(turn, 48.0));
         send(
@@ -95,7 +95,7 @@ fn churn(client: &Client, crowd: &mut Crowd, duration: Duration) -> Result<()> {
         last_event =
             client.ask(Call::bare(Method::GET, &format!("/events?after={last_event}")))?.json()?["last"]
                 .take();
-        if turn % 50 == 49 {
+        if (turn + 1) % (SECONDS_BETWEEN_BURSTS * usize::from(a_second)) == 0 {
             Outcome::of(client.ask(Call::post("/batch", &json!({"queries": crowd.queries(NPCS)})))?)?;
         }
     }
