@@ -282,7 +282,10 @@ fn route_to(
         straight = Some((route, target));
     }
     let blocks = goal.bound(start.point) / goal.scale / SCALE;
-    goal.count_last_stretch(mesh, start.point)?;
+    // A path that may stop short spends its tiles on the way from the start.
+    if blocks <= LONG_TRIP || !mesh.rules.partial {
+        goal.count_last_stretch(mesh, start.point)?;
+    }
     if let Some((route, _)) = &straight
         && is_unbeatable(mesh, start, goal, route)?
     {

@@ -24,7 +24,7 @@ pub struct Bounds {
     /// A request's body, also after decompression
     #[arg(long, env = "VOXNAV_MAX_BODY", value_name = "SIZE", default_value = "64MiB", value_parser = size)]
     pub max_body: usize,
-    /// The bodies of all requests in progress, and as much again for unread answers; one of any size always fits
+    /// The bodies of all requests in progress, and as much again for unread answers; a larger one fits alone
     #[arg(long, env = "VOXNAV_MAX_BUFFERED", value_name = "SIZE", default_value = "128MiB", value_parser = size)]
     pub max_buffered: usize,
     /// Blocks in one call's edits

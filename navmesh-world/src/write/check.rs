@@ -6,7 +6,7 @@ use crate::error::quoted;
 use crate::{Modifier, Part, WriteError};
 
 /// The most sections that one write may fill or send, which bounds its time and memory.
-const MAX_SECTIONS: u64 = 1 << 17;
+pub(super) const MAX_SECTIONS: u64 = 1 << 17;
 /// The longest id, label or tag, in bytes.
 const MAX_TEXT: usize = 256;
 /// The longest side of a part. A server may allow less.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::check::MAX_SECTIONS;
 use super::{Change, Write};
 
 /// What a write puts into a world. An id that is put twice counts twice.
@@ -11,7 +12,7 @@ pub struct Tally {
     pub models: usize,
     pub links: usize,
     pub definitions: usize,
-    /// The sections that it sends or that its edits span. One of NBT counts as a chunk of the overworld.
+    /// The sections that it sends or that its edits span, up to the most that a write may. One of NBT counts as a chunk of the overworld.
     pub sections: usize,
 }
 
@@ -39,7 +40,7 @@ impl Write {
             };
             *count = count.saturating_add(more);
         }
-        tally
+        Tally { sections: tally.sections.min(MAX_SECTIONS as usize), ..tally }
     }
 
     /// Whether its edits and palettes hold more than so many different texts.

@@ -45,11 +45,19 @@ impl AsRef<[u8]> for Counted {
 
 impl Budget {
     pub fn of_bodies(bounds: &Bounds) -> Self {
-        Self { used: 0.into(), limit: bounds.max_buffered, holders: "other requests' bodies" }
+        Self {
+            used: 0.into(),
+            limit: bounds.max_buffered.max(bounds.max_body),
+            holders: "other requests' bodies",
+        }
     }
 
     pub fn of_answers(bounds: &Bounds) -> Self {
-        Self { holders: "answers that their clients have not read", ..Self::of_bodies(bounds) }
+        Self {
+            used: 0.into(),
+            limit: bounds.max_buffered,
+            holders: "answers that their clients have not read",
+        }
     }
 
     pub fn in_use(&self) -> usize {
@@ -59,6 +67,11 @@ impl Budget {
     /// Refuses if there is no room for so much just now.
     pub fn check_room(&self, bytes: usize) -> Result<(), Problem> {
         if self.fits(self.in_use(), bytes) { Ok(()) } else { Err(self.full()) }
+    }
+
+    /// Refuses if it is full. For a request whose answer, of whatever size, will have to be sent.
+    pub fn check_any_room(&self) -> Result<(), Problem> {
+        if self.in_use() < self.limit { Ok(()) } else { Err(self.full()) }
     }
 
     pub(super) fn share(&'static self) -> Share {

@@ -187,6 +187,11 @@ impl Query {
         }
     }
 
+    /// Whether it changes a kept path, so that its caller must get the answer.
+    pub fn is_change(&self) -> bool {
+        matches!(self, Self::Recompute(..))
+    }
+
     pub fn run(&self, context: &Context) -> Result<Answered<Answer>, Stop> {
         Problem::catching(|| Ok(self.dispatch(context)))?
     }

@@ -154,8 +154,12 @@ impl Query {
     pub async fn serve<A>(self, call: Call, fresh: Freshness) -> Result<Reply<Answered<A>>, Problem> {
         let hosted = call.world().await?;
         fresh.wait(&hosted, call.deadline()).await?;
-        let format = call.format();
-        Ok(Reply::other(format.media_type(), self.encoded(&call, hosted, format).await?.into()))
+        let (format, is_change) = (call.format(), self.is_change());
+        if is_change {
+            call.app.answers.check_any_room()?;
+        }
+        let reply = Reply::other(format.media_type(), self.encoded(&call, hosted, format).await?.into());
+        Ok(if is_change { reply.of_change() } else { reply })
     }
 
     async fn encoded(self, call: &Call, hosted: Arc<Hosted>, format: Format) -> Result<Vec<u8>, Problem> {

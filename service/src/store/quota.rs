@@ -5,22 +5,41 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use navmesh_world::{Applied, World, Write};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Shared;
 use crate::problem::{Code, Problem};
 
 /// The most different block states in one request. Minecraft has some 30,000.
 const MOST_STATES: usize = 1 << 17;
-/// A write of more sections and other items than this may take over 16 MB.
-const LARGE: usize = 8192;
+/// The most that a section or another item takes, and the most that a write may take and count as small.
+const ITEM_BYTES: usize = 10 << 10;
+const SMALL_BYTES: usize = 16 << 20;
 
 /// What all worlds hold.
 #[derive(Default)]
 pub(super) struct Quota {
     bytes: AtomicUsize,
-    /// A write's size is known only once it is made, so large ones are made one at a time.
-    large_turn: Mutex<()>,
+    /// The most that the large writes in progress may add.
+    pending: AtomicUsize,
+    /// A write's size is known only once it is made. So those that might not fit are made one at a time.
+    turn: Mutex<()>,
+}
+
+/// Counts a write in [`Quota::pending`] until it is dropped.
+struct Pending<'a>(&'a Quota, usize);
+
+impl Quota {
+    fn admit(&self, bytes: usize, limit: usize) -> (Pending<'_>, Option<MutexGuard<'_, ()>>) {
+        let worst = self.bytes.load(Relaxed) + self.pending.fetch_add(bytes, Relaxed) + bytes;
+        (Pending(self, bytes), (worst > limit).then(|| self.turn.lock()))
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        self.0.pending.fetch_sub(self.1, Relaxed);
+    }
 }
 
 /// One world's part of the [`Quota`], given back on drop.
@@ -55,9 +74,9 @@ impl Account {
                 format!("the request names over {MOST_STATES} different block states; send it in parts");
             return Err(Problem::new(Code::TooMany, detail));
         }
-        let size =
-            given.sections.saturating_add(given.parts + given.models + given.links + given.definitions);
-        let _turn = (size > LARGE).then(|| quota.large_turn.lock());
+        let items = given.sections + given.parts + given.models + given.links + given.definitions;
+        let _turn =
+            (items * ITEM_BYTES > SMALL_BYTES).then(|| quota.admit(items * ITEM_BYTES, bounds.max_written));
 
         let (next, applied) = Problem::catching(|| Ok(world.apply(write)?))?;
         let new = next.counts();

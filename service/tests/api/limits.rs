@@ -126,6 +126,9 @@ fn unread_answers_share_a_budget_and_a_write_is_still_acknowledged() {
 
     server.post("batch", batch(100)).refused(503, "busy", "have not read");
     assert!(server.reachable());
+    let kept = format!("paths/{}", server.post("paths", json!({})).ok()["id"].as_str().unwrap());
+    server.post(&format!("{kept}/compute"), trip()).refused(503, "busy", "have not read");
+    assert_eq!(server.get(&kept).ok()["status"], "notComputed");
     let answer = server.post("batch", with(batch(100), json!({"edits": [wall(3, "air")]}))).ok();
     assert_eq!((&answer["revision"], &answer["results"][99]["error"]["code"]), (&json!(3), &json!("busy")));
 

@@ -17,9 +17,6 @@ use crate::settings::Bounds;
 use crate::store::{Epoch, Hosted};
 use crate::wire::{FromValue, Position, Value};
 
-/// About what an agent takes in the answer. A tick cannot be refused once it has run, so room is asked for before.
-const BYTES_AN_AGENT: usize = 128;
-
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct TickBody {
@@ -125,7 +122,7 @@ pub async fn tick(call: Call, request: TickRequest) -> Result<Reply<TickAnswer>,
     let (app, hosted, deadline) = (call.app, call.world().await?, call.deadline());
     let ticket = app.work.searches.admit()?;
     let mut crowd = hosted.living.agents.turn(deadline).await?;
-    app.answers.check_room(BYTES_AN_AGENT * hosted.living.agents.count())?;
+    app.answers.check_any_room()?;
     // A closed connection cancels nothing: a tick that has begun is the same whether or not anybody hears of it.
     let mut limits = Limits::default();
     limits.deadline = Some(deadline);

@@ -155,6 +155,10 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     // Once the writes are made the answer is 200, so the place in the queue is taken first.
     let ticket =
         (batch.queries.len() > queries::FEW || call.is_large()).then(|| app.work.bulk.admit()).transpose()?;
+    let changes_paths = batch.queries.iter().flatten().any(Query::is_change);
+    if changes_paths {
+        app.answers.check_any_room()?;
+    }
     let wrote = !batch.write.is_empty();
     let (snapshot, skipped, warnings) = if wrote {
         let committed = call.write(&hosted, batch.write).await?;
@@ -175,17 +179,22 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     let (events, last) = batch.events_after.map(|seen| events::read(watch, seen)).unzip();
     let size = results.iter().map(BatchResult::size).sum::<usize>() + events.as_ref().map_or(0, Vec::len);
     let answer = BatchAnswer { revision, epoch, results, skipped, warnings, events, last };
-    let encode = move || if wrote { acknowledge(&call, answer) } else { call.reply(&answer) };
+    let encode = move || match (changes_paths, wrote) {
+        (true, _) => call.reply(&answer).map(Reply::of_change),
+        (false, true) => acknowledge(&call, answer),
+        (false, false) => call.reply(&answer),
+    };
     match app.work.bulk.admit() {
         Ok(ticket) if size > queries::LARGE_ANSWER => ticket.run(None, encode).await,
         _ => encode(),
     }
 }
 
-/// The answer to a batch that has written. If there is no room to hold it, its queries are refused.
+/// The answer to a batch that has written. If there is no room to hold it, its queries are refused, unless
+/// that takes more room still.
 fn acknowledge(call: &Call, mut answer: BatchAnswer) -> Result<Reply<BatchAnswer>, Problem> {
     let reply = call.reply(&answer)?;
     let Err(error) = call.app.answers.check_room(reply.size()) else { return Ok(reply.of_change()) };
     answer.results.fill_with(|| BatchResult::Refused { error: error.clone() });
-    call.reply(&answer).map(Reply::of_change)
+    Ok(std::cmp::min_by_key(reply, call.reply(&answer)?, Reply::size).of_change())
 }
