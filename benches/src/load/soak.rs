@@ -16,7 +16,9 @@ use crate::findings::Unit;
 /// How many parts, links, kept paths and chunks each there are at a time.
 const LIVE: usize = 100;
 const SECONDS_BETWEEN_BURSTS: usize = 10;
-const SAMPLES: u32 = 10;
+const PERIODS: u32 = 10;
+/// A burst raises the memory for some seconds, so each period gets the median of many samples.
+const SAMPLES_A_PERIOD: u32 = 60;
 
 pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
     let duration = trial.duration(600);
@@ -26,10 +28,15 @@ pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
         let churn = scope.spawn(|| churn(client, &mut others, churns, duration));
         let memory = scope.spawn(|| {
             let sample = |_| {
-                std::thread::sleep(duration / SAMPLES);
+                std::thread::sleep(duration / (PERIODS * SAMPLES_A_PERIOD));
                 server.resident_bytes()
             };
-            (0..SAMPLES).filter_map(sample).collect::<Vec<_>>()
+            let median = |_| {
+                let mut samples: Vec<f64> = (0..SAMPLES_A_PERIOD).filter_map(sample).collect();
+                samples.sort_by(f64::total_cmp);
+                samples.get(samples.len() / 2).copied()
+            };
+            (0..PERIODS).filter_map(median).collect::<Vec<_>>()
         });
         let ticks =
             beats(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &crowd.tick(diggers))));
@@ -43,7 +50,7 @@ pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
     findings.count("soak", "refused", outcomes.iter().filter(|outcome| outcome.refused).count());
     findings.count("soak", "errors", outcomes.iter().map(|outcome| outcome.errors).sum());
     for (tenth, &resident) in (1..).zip(&memory) {
-        findings.add("soakMemory", &format!("at{:03}Percent", tenth * 100 / SAMPLES), resident, Unit::Bytes);
+        findings.add("soakMemory", &format!("at{:03}Percent", tenth * 100 / PERIODS), resident, Unit::Bytes);
     }
     if let [.., half, _, _, _, _, end] = memory[..] {
         findings.add("soakMemory", "secondHalfGrowth", end / half - 1.0, Unit::Share);
