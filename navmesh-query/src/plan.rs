@@ -1,7 +1,7 @@
 //! Geometry on the ground plan. Points are in units from the world's origin; `y` is the world's z.
 
 use glam::DVec2;
-use navmesh_build::units::{CLEARANCE, Rect, TILE};
+use navmesh_build::units::{CLEARANCE, Rect, Side, TILE};
 use navmesh_world::raw::TileCoord;
 
 pub(crate) const TILE_SIDE: f64 = TILE as f64;
@@ -44,6 +44,15 @@ impl Area {
     #[inline]
     pub fn distance(self, point: DVec2) -> f64 {
         self.nearest(point).distance(point)
+    }
+
+    /// One of its sides.
+    #[inline]
+    pub fn side(self, side: Side) -> Self {
+        let (Self { mut min, mut max }, axis) = (self, side.axis());
+        (min[axis], max[axis]) =
+            if side.is_forward() { (max[axis], max[axis]) } else { (min[axis], min[axis]) };
+        Self { min, max }
     }
 
     /// The whole units that cover it, from a tile's origin and no further than just outside the tile.

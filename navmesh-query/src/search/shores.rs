@@ -6,13 +6,13 @@
 use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 use navmesh_build::units::{Side, UNIT};
 use rustc_hash::FxBuildHasher;
 
 use crate::error::Result;
 use crate::mesh::{Door, Mesh, Place, PolygonRef};
-use crate::plan::{Area, TILE_SIDE};
+use crate::plan::Area;
 use crate::prices::NEVER;
 use crate::rules::SCALE;
 
@@ -132,7 +132,7 @@ impl Mesh {
             }
             for side in Side::ALL {
                 if self.slot(slot).tile.exit_sides & side.bit() != 0
-                    && gap(border(self.slot(slot).origin, side)) < limit
+                    && gap(Area::of_tile(at).side(side)) < limit
                 {
                     self.join(slot, side.bit())?;
                     limit = limit.min(lookout.nearest(Shore::on_seam(self, slot, side, weight)));
@@ -141,11 +141,4 @@ impl Mesh {
         }
         Ok(limit)
     }
-}
-
-/// One side of the tile at `origin`.
-fn border(origin: DVec2, side: Side) -> Area {
-    let (mut min, mut max, axis) = (origin, origin + TILE_SIDE, side.axis());
-    (min[axis], max[axis]) = if side.is_forward() { (max[axis], max[axis]) } else { (min[axis], min[axis]) };
-    Area { min, max }
 }

@@ -190,9 +190,7 @@ impl Search<'_> {
 
     /// A bound under the estimates of the doors on one side. A jump or a climb may start a block inside it.
     fn rate_border(&self, mesh: &Mesh, node: &Node, side: Side) -> f64 {
-        let (Area { mut min, mut max }, axis) = (mesh.area(node.polygon), side.axis());
-        (min[axis], max[axis]) =
-            if side.is_forward() { (max[axis], max[axis]) } else { (min[axis], min[axis]) };
+        let Area { min, max } = mesh.area(node.polygon).side(side);
         let (apex, beacon) =
             (node.funnel.apex, self.beacon(node).unwrap_or_else(|| self.goal.beacon_for((min, max))));
         let point = touch((min, max), apex, 1.0, beacon.point, 1.0);
