@@ -47,13 +47,13 @@ impl Default for Terrain {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
-    /// Half the body's width: 0.1 to 4 blocks, taken to the nearest 0.05.
+    /// Half the body's width: 0.1 to 4 blocks, rounded up to 0.05.
     pub radius: f64,
-    /// 0.5 to 16 blocks, taken to the nearest 0.1.
+    /// 0.5 to 16 blocks, rounded up to 0.1.
     pub height: f64,
     /// On: steps up to `jump_height`, and one-block gaps. Off: steps up to 0.6.
     pub can_jump: bool,
-    /// 0.6 to 2 blocks, taken to the nearest 0.05.
+    /// 0.6 to 2 blocks, rounded down to 0.05.
     pub jump_height: f64,
     /// Whether ladders, vines and scaffolding may be climbed.
     pub can_climb: bool,

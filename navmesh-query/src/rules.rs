@@ -12,6 +12,8 @@ use crate::options::{Mode, Options, Terrain};
 pub(crate) const SCALE: f64 = UNIT as f64;
 /// Tiles record falls this long at least, so that shorter limits share a navmesh.
 const RECORDED_DROP: i32 = 3;
+/// A size this near a step of its rounding is that step, so that the 0.3 of a 32-bit float is 0.3. In blocks.
+const SIZE_TOLERANCE: f64 = 0.001;
 const MOST_COSTS: usize = 4096;
 const LONGEST_LABEL: usize = 1024;
 
@@ -19,6 +21,8 @@ const LONGEST_LABEL: usize = 1024;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
     pub body: Body,
+    /// The step of the body if it could jump, in units.
+    pub jump_height: i32,
     /// In whole blocks.
     pub max_fall: u8,
     pub spacing: f64,
@@ -35,6 +39,7 @@ pub(crate) struct Rules {
 impl Rules {
     pub fn new(options: &Options) -> Result<Self> {
         let body = options.body()?;
+        let max_fall = options.max_fall();
         if options.spacing != 0.0 && !(0.1..=f64::MAX).contains(&options.spacing) {
             return Err(QueryError::invalid("options.spacing", shown(options.spacing), "0, or at least 0.1"));
         }
@@ -57,10 +62,11 @@ impl Rules {
         }
         Ok(Self {
             body,
-            max_fall: options.max_drop as u8,
+            jump_height: rounded_down(options.jump_height, 20),
+            max_fall: max_fall as u8,
             spacing: options.spacing,
             steps: options.steps,
-            takes_every_fall: options.max_drop >= RECORDED_DROP.into(),
+            takes_every_fall: max_fall >= RECORDED_DROP.into(),
             partial: options.partial,
             max_tiles: options.max_tiles as usize,
             mode: options.mode,
@@ -91,22 +97,42 @@ impl Options {
         Rules::new(self).map(drop)
     }
 
+    /// `max_drop` in whole blocks.
+    #[doc(hidden)]
+    pub fn max_fall(&self) -> f64 {
+        f64::from(rounded_down(self.max_drop, 1) / UNIT)
+    }
+
     #[doc(hidden)]
     pub fn body(&self) -> std::result::Result<Body, QueryError> {
-        // The nudge makes a half round up although 1.95 × 10 falls just short of 19.5.
-        let rounded = |value: f64, per_block: i32| {
-            (value * f64::from(per_block) + 0.500_001) as i32 * (UNIT / per_block)
-        };
-        let jump = rounded(in_range("options.jumpHeight", self.jump_height, 0.6, 2.0)?, 20);
+        let radius = size_in_range("options.radius", self.radius, 0.1, 4.0)?;
+        let height = size_in_range("options.height", self.height, 0.5, 16.0)?;
+        let jump = rounded_down(size_in_range("options.jumpHeight", self.jump_height, 0.6, 2.0)?, 20);
+        let drop = rounded_down(size_in_range("options.maxDrop", self.max_drop, 1.0, 16.0)?, 1);
         Ok(Body {
-            radius: rounded(in_range("options.radius", self.radius, 0.1, 4.0)?, 20),
-            height: rounded(in_range("options.height", self.height, 0.5, 16.0)?, 10),
+            radius: rounded_up(radius, 20),
+            height: rounded_up(height, 10),
             step: if self.can_jump { jump } else { STRIDE },
-            drop: (in_range("options.maxDrop", self.max_drop, 1.0, 16.0)? as i32).max(RECORDED_DROP) * UNIT,
+            drop: drop.max(RECORDED_DROP * UNIT),
             jumps: self.can_jump,
             opens_doors: self.can_open_doors,
         })
     }
+}
+
+/// Like [`in_range`], but a size that rounds to an end of the range is in it.
+fn size_in_range(field: &str, value: f64, least: f64, most: f64) -> Result<f64> {
+    let inside = value.clamp(least, most);
+    in_range(field, if (value - inside).abs() <= SIZE_TOLERANCE { inside } else { value }, least, most)
+}
+
+/// A size in units, at the next of `per_block` steps to a block.
+fn rounded_up(size: f64, per_block: i32) -> i32 {
+    ((size - SIZE_TOLERANCE) * f64::from(per_block)).ceil() as i32 * (UNIT / per_block)
+}
+
+fn rounded_down(size: f64, per_block: i32) -> i32 {
+    ((size + SIZE_TOLERANCE) * f64::from(per_block)).floor() as i32 * (UNIT / per_block)
 }
 
 pub(crate) fn in_range(field: &str, value: f64, least: f64, most: f64) -> Result<f64> {

@@ -74,7 +74,7 @@ impl Profile {
             radius,
             height,
             step,
-            drop: options.max_drop.floor().max(step),
+            drop: options.max_fall().max(step),
             walk,
             sprint: walk.max(spec.sprint_speed / TICKS_A_SECOND),
             braking: walk * spec.movement.deceleration / 2.0,

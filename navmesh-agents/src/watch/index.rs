@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::PathId;
 
 const CELL: f64 = 16.0;
-/// Beyond the body's radius: a block's boxes overhang its cell by up to 0.25, and the radius is rounded.
-const SLACK: f64 = 0.3;
+/// Beyond the body's radius: a block's boxes overhang its cell by up to 0.25, and the radius is rounded up.
+const SLACK: f64 = 0.31;
 /// A link's end may lie beside its floor, a swimmer feels for the bank, and a rotated part loosens the
 /// tolerances of a check up to a block away.
 const WIDE_SLACK: f64 = 1.0 + SLACK;

@@ -36,7 +36,7 @@ impl<'a> Probe<'a> {
         let body = options.body()?;
         let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
         let (voxels, clock) = (Voxels::new(world, body.opens_doors), Clock::new(limits));
-        let drop = step.max(options.max_drop.floor());
+        let drop = step.max(options.max_fall());
         Ok(Self { options, radius, height, step, drop, near: Surroundings::default(), voxels, clock })
     }
 
@@ -150,8 +150,7 @@ impl<'a> Probe<'a> {
 
     /// A fall from `at` on to a thing.
     pub fn long_drop(&mut self, at: DVec3, fall: f64, floor: Option<Thing>) -> Result<Obstacle> {
-        let reason =
-            format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_drop.floor());
+        let reason = format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_fall());
         self.blame(Obstacle::new(Cause::LongDrop, at, reason), floor, at.y)
     }
 

@@ -7,6 +7,7 @@ use crate::answer::Path;
 use crate::error::Result;
 use crate::options::{Mode, Options, Terrain};
 use crate::request::Trip;
+use crate::rules::{Rules, SCALE};
 
 /// The cost of a label that was forbidden: dear, so that the path crosses little of it.
 const PARDONED: f64 = 16.0;
@@ -42,8 +43,11 @@ impl Change {
         let switch = |change: &dyn Fn(&mut Options)| {
             Some(with(change)).filter(|changed| changed != options).into_iter().collect()
         };
+        let Ok(rules) = Rules::new(options) else { return Vec::new() };
+        let in_blocks = |size: i32| f64::from(size) / SCALE;
+        // `now` is on a mark: the size as it was rounded.
         let marks = |now: f64, per_block: f64, end: f64, set: &dyn Fn(&mut Options, f64)| {
-            let (now, end) = ((now * per_block + 0.500_001) as i32, (end * per_block).round() as i32);
+            let (now, end) = ((now * per_block).round() as i32, (end * per_block).round() as i32);
             let mark = |step: i32| f64::from(now + step * (end - now).signum()) / per_block;
             (1..=(end - now).abs()).map(|step| with(&|options| set(options, mark(step)))).collect()
         };
@@ -64,10 +68,14 @@ impl Change {
             Self::Labels => switch(&|pardoned| {
                 pardoned.costs.extend(forbidden(options).into_iter().map(|label| (label, PARDONED)));
             }),
-            Self::Height => marks(options.height, 10.0, 0.5, &|options, to| options.height = to),
-            Self::Radius => marks(options.radius, 20.0, 0.1, &|options, to| options.radius = to),
-            Self::MaxDrop => marks(options.max_drop.floor(), 1.0, 16.0, &|options, to| options.max_drop = to),
-            Self::JumpHeight => marks(options.jump_height, 20.0, 2.0, &|options, to| {
+            Self::Height => {
+                marks(in_blocks(rules.body.height), 10.0, 0.5, &|options, to| options.height = to)
+            }
+            Self::Radius => {
+                marks(in_blocks(rules.body.radius), 20.0, 0.1, &|options, to| options.radius = to)
+            }
+            Self::MaxDrop => marks(rules.max_fall.into(), 1.0, 16.0, &|options, to| options.max_drop = to),
+            Self::JumpHeight => marks(in_blocks(rules.jump_height), 20.0, 2.0, &|options, to| {
                 (options.can_jump, options.jump_height) = (true, to);
             }),
         }

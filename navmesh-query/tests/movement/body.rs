@@ -19,7 +19,22 @@ fn touching_a_ceiling_is_not_colliding() {
         #######",
     );
     let fits = |height| arrives(&tunnel, &sized(0.3, height));
-    assert_eq!([2.0, 2.04, 2.05, 2.1].map(fits), [true, true, false, false]);
+    assert_eq!([1.91, 2.0, 2.0009, 2.002, 2.04].map(fits), [true, true, true, false, false]);
+}
+
+#[test]
+fn sizes_are_rounded_against_the_body() {
+    let body = |radius: f64, height: f64, jump_height: f64, max_drop: f64| {
+        let options = with(|o| {
+            (o.radius, o.height) = (radius, height);
+            (o.jump_height, o.max_drop) = (jump_height, max_drop);
+        });
+        let body = options.body().unwrap();
+        [body.radius, body.height, body.step, body.drop].map(|size| f64::from(size) / 160.0)
+    };
+    assert_eq!(body(0.302, 1.81, 1.248, 4.99), [0.35, 1.9, 1.2, 4.0]);
+    assert_eq!(body(0.3f32.into(), 2.9f32.into(), 1.15f32.into(), 4.9995), [0.3, 2.9, 1.15, 5.0]);
+    assert_eq!(body(0.0999, 16.0005, 0.5999, 16.0005), [0.1, 16.0, 0.6, 16.0]);
 }
 
 #[test]

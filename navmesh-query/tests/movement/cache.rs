@@ -79,7 +79,7 @@ fn a_tile_is_kept_for_an_older_snapshot_for_as_long_as_that_is_held() {
 fn only_the_body_chooses_the_navmesh() {
     let stage = warm_plain();
     let same =
-        [sized(0.31, 1.84), costing(&[("water", 3.0)]), with(|o| (o.can_climb, o.spacing) = (false, 1.0))];
+        [sized(0.26, 1.74), costing(&[("water", 3.0)]), with(|o| (o.can_climb, o.spacing) = (false, 1.0))];
     for options in same {
         assert_eq!(builds(&stage, &options), 0, "{options:?}");
     }

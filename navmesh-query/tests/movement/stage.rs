@@ -31,15 +31,16 @@ pub fn costing(costs: &[(&str, f64)]) -> Options {
 
 /// The rounded body, which every guarantee is for.
 pub fn walker_of(options: &Options) -> Walker {
-    let round = |value: f64, per_block: f64| (value * per_block + 1e-9).round() / per_block;
+    let up = |value: f64, per_block: f64| ((value - 0.001) * per_block).ceil() / per_block;
+    let down = |value: f64, per_block: f64| ((value + 0.001) * per_block).floor() / per_block;
     Walker {
-        radius: round(options.radius, 20.0),
-        height: round(options.height, 10.0),
+        radius: up(options.radius, 20.0),
+        height: up(options.height, 10.0),
         can_jump: options.can_jump,
-        jump_height: round(options.jump_height, 20.0),
+        jump_height: down(options.jump_height, 20.0),
         can_climb: options.can_climb,
         can_open_doors: options.can_open_doors,
-        max_drop: options.max_drop.floor(),
+        max_drop: down(options.max_drop, 1.0),
         costs: options.costs.clone(),
     }
 }

@@ -48,7 +48,7 @@ fn slabs_and_stairs_need_no_jump() {
 fn a_fence_is_too_high_unless_the_body_jumps_that_high() {
     let scene = Scene::side_view("S..f..G \n #######");
     let clears = |height| arrives(&scene, &with(|o| o.jump_height = height));
-    assert_eq!([1.2, 1.47, 1.48, 2.0].map(clears), [false, false, true, true]);
+    assert_eq!([1.2, 1.48, 1.5, 2.0].map(clears), [false, false, true, true]);
 }
 
 #[test]

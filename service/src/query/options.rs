@@ -23,18 +23,18 @@ use crate::settings::Bounds;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(as = Options)]
 pub struct OptionsBody {
-    /// Half the body's width, taken to the nearest 0.05; 0.3 if absent
+    /// Half the body's width, rounded up to 0.05; 0.3 if absent
     #[arg(long)]
     #[schema(minimum = 0.1, maximum = 4)]
     pub radius: Option<f64>,
-    /// The body's height, taken to the nearest 0.1; 1.8 if absent
+    /// The body's height, rounded up to 0.1; 1.8 if absent
     #[arg(long)]
     #[schema(minimum = 0.5, maximum = 16)]
     pub height: Option<f64>,
     /// On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
     pub can_jump: Option<bool>,
-    /// The highest step of a body that can jump, taken to the nearest 0.05; 1.2 if absent
+    /// The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent
     #[arg(long)]
     #[schema(minimum = 0.6, maximum = 2)]
     pub jump_height: Option<f64>,
