@@ -37,6 +37,7 @@ pub(crate) struct Transit {
     /// Where it starts, and where it ends.
     pub spans: [u32; 2],
     leaves_tile: bool,
+    is_jagged: bool,
     way: Way,
     profile: u64,
 }
@@ -52,7 +53,15 @@ impl Transit {
         profile: u64,
     ) -> Self {
         let leaves_tile = !field.grid.is_inner(end);
-        Self { cell: passage.cell, spans: [passage.span, landing as u32], leaves_tile, way, profile }
+        let is_jagged = field.is_on_rotated_part(passage.cell(), &field.spans[passage.span as usize]);
+        Self {
+            cell: passage.cell,
+            spans: [passage.span, landing as u32],
+            leaves_tile,
+            is_jagged,
+            way,
+            profile,
+        }
     }
 
     #[inline]
@@ -72,6 +81,8 @@ pub(crate) struct Crossing {
     pub to: Target,
     /// A digest of the heights on the way. A body can slant across a strip only where they agree.
     pub profile: u64,
+    /// Whether it leaves a rotated part, whose straight edge the lattice cuts into many short ledges.
+    pub is_jagged: bool,
 }
 
 impl Crossing {
@@ -80,7 +91,8 @@ impl Crossing {
     pub fn from_cell(field: &Field, from: u32, cell: Cell, way: Way, to: Target, profile: u64) -> Self {
         let along = 1 - way.side.axis();
         let lines = &field.grid.axes[along].lines[cell[along]..];
-        Self { from, way, near: field.grid.edge(cell, way.side), low: lines[0], high: lines[1], to, profile }
+        let near = field.grid.edge(cell, way.side);
+        Self { from, way, near, low: lines[0], high: lines[1], to, profile, is_jagged: false }
     }
 
     /// Sorts the pieces of a ledge together.
@@ -151,8 +163,10 @@ impl Crossings {
             let [from, to] = transit.spans.map(|span| &cover.joins.links[span as usize]);
             let target =
                 if transit.leaves_tile { Target::Beyond(to.floor) } else { Target::Polygon(to.owner) };
-            let crossing =
-                Crossing::from_cell(field, from.owner, transit.cell(), transit.way, target, transit.profile);
+            let crossing = Crossing {
+                is_jagged: transit.is_jagged,
+                ..Crossing::from_cell(field, from.owner, transit.cell(), transit.way, target, transit.profile)
+            };
             let latest = &mut latest[from.owner as usize];
             if !list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&crossing)) {
                 *latest = list.len() as u32;
@@ -226,7 +240,9 @@ fn keep_from_ledge_ends(strips: &mut Vec<Crossing>) {
     for ledge in strips.chunk_by_mut(Crossing::abuts) {
         let way = ledge[0].way;
         if way.kind == WayKind::Jump || way.fall > 0 {
-            let (low, high) = (ledge[0].low + LEDGE_MARGIN, ledge[ledge.len() - 1].high - LEDGE_MARGIN);
+            let (low, high) = (ledge[0].low, ledge[ledge.len() - 1].high);
+            let margin = if ledge[0].is_jagged { LEDGE_MARGIN.min((high - low) / 4) } else { LEDGE_MARGIN };
+            let (low, high) = (low + margin, high - margin);
             ledge
                 .iter_mut()
                 .for_each(|strip| (strip.low, strip.high) = (strip.low.max(low), strip.high.min(high)));

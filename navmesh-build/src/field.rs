@@ -8,7 +8,7 @@ use crate::buffer::{Buffer, Spares, held, replace};
 use crate::grid::{Cell, Grid};
 use crate::labels::Labels;
 use crate::rows::{Row, Rows};
-use crate::span::{SIXTEENTH, STEEP, Span};
+use crate::span::Span;
 use crate::survey::{Effect, Interval, Obstacle, Surface, Survey};
 use crate::units::{ABYSS, Rect};
 
@@ -249,30 +249,11 @@ fn append(row: &Row, cells: Range<usize>, starts: &mut Vec<u32>, spans: &mut Vec
 fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<Span>) {
     boxes.sort_unstable_by_key(|obstacle| obstacle.bottom);
     let start = spans.len();
-    let mut platforms = false;
     for gap in free {
-        let (mut span, mut sure, mut is_steep) = (*gap, gap.floor, false);
-        for obstacle in boxes.iter().take_while(|obstacle| obstacle.bottom < gap.ceiling) {
-            if obstacle.surface == Surface::Platform {
-                platforms = true;
-                continue;
-            }
-            if obstacle.bottom - span.floor >= height {
-                spans.push(span.under(obstacle.bottom));
-            }
-            let steep = obstacle.surface == Surface::Steep;
-            if obstacle.top > span.floor || obstacle.top == span.floor && !steep {
-                (span.floor, is_steep) = (obstacle.top, steep);
-            }
-            sure = sure.max(obstacle.sure_top);
-            let doubt = ((span.floor - sure + SIXTEENTH - 1) / SIXTEENTH).min(i32::from(STEEP) - 1);
-            span.set_doubt(if is_steep { STEEP } else { doubt as u8 });
-        }
-        if span.ceiling - span.floor >= height {
-            spans.push(span);
-        }
+        let solids = boxes.iter().filter(|obstacle| obstacle.surface != Surface::Platform);
+        subtract_from_gap(gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
     }
-    if platforms {
+    if boxes.iter().any(|obstacle| obstacle.surface == Surface::Platform) {
         let (solid_end, mut shaft, mut last) = (spans.len(), start, ABYSS);
         for top in
             boxes.iter().filter(|obstacle| obstacle.surface == Surface::Platform).map(|platform| platform.top)
@@ -285,16 +266,60 @@ fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<
             }
             last = top;
         }
-        spans[start..].sort_unstable_by_key(|span| span.floor);
+        spans[start..].sort_unstable_by_key(|span| (span.floor, span.ceiling));
     }
 }
 
-/// Labels the spans whose feet are in the water of the column under the centre.
+/// The same for one gap between whole columns, and solid boxes in the order of their bottoms.
+#[inline]
+fn subtract_from_gap<'a>(
+    gap: &Span,
+    solids: impl Iterator<Item = &'a Obstacle>,
+    height: i32,
+    spans: &mut Vec<Span>,
+) {
+    let mut floor = gap.floor;
+    let mut sure_floor = gap.floor;
+    let mut steep_top = ABYSS;
+    // The highest ceiling of any room below `floor` that the body may fit into, and of those that have a span.
+    let mut room_below = ABYSS;
+    let mut listed = ABYSS;
+    let lid = Obstacle::new(Rect { min: [0; 2], max: [0; 2] }, gap.ceiling, gap.ceiling, Surface::Solid);
+    for obstacle in solids.copied().chain([lid]) {
+        if obstacle.bottom - floor >= height {
+            if room_below > listed {
+                spans.push(Span::crawlway(room_below));
+            }
+            let mut span = gap.under(obstacle.bottom);
+            span.floor = floor;
+            span.set_sure_floor(sure_floor);
+            if steep_top > sure_floor || room_below - sure_floor >= height {
+                span.set_unstable();
+            }
+            spans.push(span);
+            listed = obstacle.bottom;
+        }
+        let underside = obstacle.underside.min(gap.ceiling);
+        if underside - sure_floor >= height {
+            room_below = room_below.max(underside);
+        }
+        if obstacle.surface == Surface::Steep {
+            steep_top = steep_top.max(obstacle.top);
+        }
+        floor = floor.max(obstacle.top);
+        sure_floor = sure_floor.max(obstacle.sure_top);
+    }
+    if room_below > listed {
+        spans.push(Span::crawlway(room_below));
+    }
+}
+
+/// Labels the spans whose feet may be in the water of the column under the centre.
 #[inline]
 fn flood(spans: &mut [Span], water: &[Interval]) {
     for span in spans {
         let pool = &water[water[1..].partition_point(|pool| pool.floor <= span.floor)];
-        let is_wet = (pool.floor <= span.floor) & (span.floor < pool.ceiling);
+        let is_wet = (pool.floor <= span.floor) & (span.sure_floor() < pool.ceiling);
         span.set_labels([Labels::NONE, Labels::WATER][usize::from(is_wet)]);
     }
 }

@@ -40,7 +40,7 @@ fn jump_towards<const SIDE: usize>(
 /// Whether a body here has floor to push off from, and does not merely lean on a higher one.
 #[inline]
 fn is_firm(span: &Span) -> bool {
-    (span.floor - span.ground <= UNIT) & (span.doubt() == 0)
+    (span.floor - span.ground <= UNIT) & span.is_on_surface()
 }
 
 /// The cell and span that the shortest jump from a brink lands on.
@@ -51,7 +51,10 @@ fn find_landing(field: &Field, brink: &Passage, side: Side) -> Option<(Cell, usi
     let (axis, forward) = (&field.grid.axes[side.axis()], usize::from(side.is_forward()));
     let mut line = start[side.axis()] + forward;
     let near = axis.lines[line];
-    let may_land = |to: &Span| ((to.floor - from.floor).abs() <= UNIT) & (hollow < to.ground - STRIDE);
+    let may_land = |to: &Span| {
+        let rise = (to.floor - from.sure_floor()).max(from.floor - to.sure_floor());
+        (rise <= UNIT) & (hollow < to.ground - STRIDE)
+    };
     loop {
         line = usize::from(axis.next_brinks[line][forward]);
         if !is_firm(from) | ((axis.lines[line] - near).abs() > UNIT) {

@@ -4,9 +4,9 @@ use crate::budget::TooComplex;
 use crate::field::{Field, WINDOW};
 use crate::grid::Cell;
 use crate::labels::Labels;
-use crate::span::{STEEP, Span};
-use crate::survey::{Effect, Surface};
-use crate::units::{ABYSS, SKY, STRIDE, UNIT};
+use crate::span::Span;
+use crate::survey::Effect;
+use crate::units::{ABYSS, SKY, SLOPE_SLACK, STRIDE, UNIT};
 
 impl Field {
     /// The first span of a cell with room for the head of a body whose feet are at `feet`.
@@ -46,6 +46,13 @@ impl Field {
         Some(self.at_or_above(cell, feet)).filter(|&index| self.spans[index].floor <= feet)
     }
 
+    /// Whether the floor of a span is that of a rotated part, or of its fringe.
+    #[inline]
+    pub fn is_on_rotated_part(&self, cell: Cell, span: &Span) -> bool {
+        let mut near = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
+        near.any(|obstacle| obstacle.surface.is_rotated() && obstacle.top == span.floor)
+    }
+
     /// Whether the floor under a body at `feet` in a cell is well below `ground`.
     #[inline(always)]
     pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {
@@ -63,10 +70,53 @@ impl Field {
     /// Whether a body gets to `to`, the span of the next cell that is at or above its feet.
     #[inline(always)]
     pub fn can_walk(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
-        let rises = (to.floor - from.sure_floor() <= self.body.step)
-            | (to.sure_floor() <= from.sure_floor()) & (to.floor <= from.floor);
-        let fits = rises & (to.floor + self.body.height <= from.ceiling);
-        let lands = (from.floor - to.sure_floor() <= self.body.drop) & (to.doubt() != STEEP);
+        let is_certain = (from.doubt() | to.doubt() == 0) || self.is_certain(from, to, next);
+        is_certain & (to.floor - from.sure_floor() <= self.body.step) && self.has_room(from, cell, to, next)
+    }
+
+    /// Whether the body comes to `to` at whatever height it really is, and can move about there.
+    #[inline(never)]
+    fn is_certain(&self, from: &Span, to: &Span, next: Cell) -> bool {
+        let lowest = &self.spans[self.at_or_above(next, from.sure_floor().min(to.sure_floor()))];
+        (lowest.floor, lowest.ceiling) == (to.floor, to.ceiling) && to.doubt() <= self.body.step
+    }
+
+    /// Whether a body that walks straight off the parts that it was on at `start` gets to `to`.
+    ///
+    /// It drops off them somewhere in their fringe. A part is convex, so the body does not meet it again, and only the
+    /// other things in the fringe can be in its way.
+    pub fn can_walk_off_parts(
+        &self,
+        start: (Cell, &Span),
+        from: &Span,
+        cell: Cell,
+        to: &Span,
+        next: Cell,
+    ) -> bool {
+        let under = |cell: Cell, floor: i32| {
+            let all = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
+            all.filter(move |obstacle| obstacle.top <= floor)
+        };
+        let is_left = |part: u32| {
+            under(start.0, start.1.floor)
+                .any(|obstacle| obstacle.part == Some(part) && obstacle.sure_top > ABYSS)
+        };
+        let others =
+            under(next, to.floor).filter(|obstacle| obstacle.part.is_some_and(|part| !is_left(part)));
+        let highest_other = others.map(|obstacle| obstacle.top).fold(to.sure_floor(), i32::max);
+        // Anything as high as the body is tall might be walked under instead.
+        let most_rise = self.body.step.min(self.body.height - 1);
+        let is_stable = !from.is_unstable() && !to.is_unstable();
+        highest_other - from.sure_floor().min(to.sure_floor()) <= most_rise
+            && to.floor - from.floor <= if is_stable { SLOPE_SLACK as i32 } else { 0 }
+            && self.has_room(from, cell, to, next)
+    }
+
+    /// Whether the body fits at the higher of two spans in both cells, and the fall is short enough.
+    #[inline(always)]
+    fn has_room(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+        let fits = to.floor + self.body.height <= from.ceiling.min(to.ceiling);
+        let lands = from.floor - to.sure_floor() <= self.body.drop;
         fits & lands && !self.slips_between(from, cell, to, next)
     }
 
@@ -77,7 +127,7 @@ impl Field {
         let is_over_landing = (from.ground >= to.floor) & self.obstacles.is_empty(self.grid.index(cell));
         (from.ground.max(to.ground) < lowest_safe) & !is_over_landing && !self.keeps_footing(cell, next) && {
             let shared = self.floor_on_line(cell, next, from.floor);
-            shared < to.floor && shared < lowest_safe
+            shared < to.sure_floor() && shared < lowest_safe
         }
     }
 
@@ -108,8 +158,8 @@ impl Field {
         let beyond = self.grid.rect(next);
         let partial =
             (self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]))
-                .filter(|o| o.top <= feet && (o.rect.overlaps(beyond) || o.surface == Surface::Slope));
-        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.top)).fold(ABYSS, i32::max)
+                .filter(|o| o.top <= feet && (o.rect.overlaps(beyond) || o.surface.is_rotated()));
+        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.sure_top)).fold(ABYSS, i32::max)
     }
 
     /// The labels of the zones that the feet pass in a cell between two heights.
@@ -155,7 +205,9 @@ impl Field {
         let from = &self.spans[index];
         let other = self.walk(from, cell, next)?;
         let to = &self.spans[other];
-        let alike = to.labels() == from.labels() && to.stands(&self.body);
+        if to.labels() != from.labels() || !to.stands(&self.body) {
+            return None;
+        }
         let returns = || {
             let own = self.range(cell);
             let head = to.floor + self.body.height;
@@ -168,6 +220,11 @@ impl Field {
                 && from.floor - to.sure_floor() <= self.body.step
                 && self.passed(from, cell, to, next) == Labels::NONE
         };
-        (alike && (to.floor == from.floor && to.doubt() == 0 || returns())).then_some(other)
+        let is_mutual = if from.doubt() | to.doubt() == 0 {
+            to.floor == from.floor || returns()
+        } else {
+            returns() && self.walk(to, next, cell) == Some(index)
+        };
+        is_mutual.then_some(other)
     }
 }

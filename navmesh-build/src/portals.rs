@@ -7,8 +7,9 @@ use crate::grid::Cell;
 use crate::joins::{Joins, Passage};
 use crate::labels::Labels;
 use crate::rectangles::Cover;
+use crate::span::Span;
 use crate::tile::{Way, WayKind};
-use crate::units::{CRACK, Side, UNIT};
+use crate::units::{ABYSS, CRACK, Side, UNIT};
 
 /// A span, about to be left.
 #[derive(Clone, Copy)]
@@ -71,11 +72,22 @@ fn leave_by<const SIDE: usize>(
     let side = Side::ALL[SIDE];
     for passage in &joins.departures[SIDE] {
         let [from, to] = [passage.span, passage.beyond].map(|span| &field.spans[span as usize]);
-        if field.can_walk(from, passage.cell(), to, side.step_from(passage.cell())) {
+        if can_go_on(field, passage, from, passage.cell(), to, side) {
             transits.extend(walk_off(field, passage, side)?);
         }
     }
     at_most(transits.len(), MOST_ITEMS)
+}
+
+/// Whether a body that left by `passage` and is on `from` in `cell` gets to `to` in the next cell.
+#[inline(always)]
+fn can_go_on(field: &Field, passage: &Passage, from: &Span, cell: Cell, to: &Span, side: Side) -> bool {
+    let next = side.step_from(cell);
+    field.can_walk(from, cell, to, next)
+        || to.doubt() > 0 && {
+            let start = (passage.cell(), &field.spans[passage.span as usize]);
+            field.can_walk_off_parts(start, from, cell, to, next)
+        }
 }
 
 /// Scaffolding obstructs nothing, so a step on to it may start anywhere inside a polygon.
@@ -102,15 +114,20 @@ fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<T
     let (body, start, mut next) = (field.body, field.spans[passage.span as usize], side.step_from(cell));
     let near = field.grid.edge(cell, side);
     let (mut from, mut way, mut profile) = (start, Way::plain(side), 0);
+    let mut is_level = true;
+    // Where a fall began that has met only unstable spans so far.
+    let mut highest = ABYSS;
     loop {
-        let to = field.spans[landing];
+        let mut to = field.spans[landing];
         way.labels = way.labels.with(field.passed(&from, cell, &to, next));
-        let fall = from.floor - to.sure_floor();
-        if fall > body.step {
+        let fall = highest.max(from.floor) - to.sure_floor();
+        if fall > body.drop {
+            return Ok(None);
+        } else if fall > body.step {
             way.fall = way.fall.max(((fall + UNIT - 1) / UNIT) as u8);
         }
+        is_level &= to.sure_floor() <= start.floor && start.sure_floor() <= to.floor;
         if to.stands(&field.body) {
-            let is_level = profile == 0 && to.floor == start.floor;
             if way.depth > 0 {
                 way.labels = field.survey.labels.union(start.labels(), way.labels)?;
                 profile = digest(profile, near, start.floor);
@@ -118,18 +135,30 @@ fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<T
             let transit = Transit::new(field, passage, (next, landing), way, profile);
             return Ok((!is_level || i32::from(way.depth) <= CRACK).then_some(transit));
         }
-        if to.floor != from.floor {
-            profile = digest(profile, way.depth.into(), to.floor);
+        if to.floor != from.floor || to.doubt() != from.doubt() {
+            profile = digest(profile, i32::from(way.depth) | to.doubt() << 16, to.floor);
         }
         way.labels = field.survey.labels.union(way.labels, to.labels())?;
         let depth = (field.grid.edge(next, side) - near).abs();
-        if depth > (body.radius + CRACK).min(body.longest_crossing()) {
+        // Along an axis, a corner of the body stays on an edge at 45 degrees for the body's whole width.
+        let rim = if field.is_on_rotated_part(next, &to) { 2 * body.radius } else { body.radius };
+        if depth > (rim + CRACK).min(body.longest_crossing()) {
             return Ok(None);
         }
         way.depth = depth as u16;
+        let Some(further) = field.grid.neighbour(next, side) else { return Ok(None) };
+        let reached = field.at_or_above(further, to.floor);
+        if to.is_unstable() {
+            // A steep face is no foothold: a step or a fall across it counts from the floor before it.
+            to.set_sure_floor(to.sure_floor().min(from.sure_floor()));
+            highest = highest.max(from.floor);
+        } else {
+            highest = ABYSS;
+        }
+        if !can_go_on(field, passage, &to, next, &field.spans[reached], side) {
+            return Ok(None);
+        }
         (from, cell) = (to, next);
-        let Some(further) = field.grid.neighbour(cell, side) else { return Ok(None) };
-        let Some(reached) = field.walk(&from, cell, further) else { return Ok(None) };
         (next, landing) = (further, reached);
     }
 }
@@ -144,7 +173,8 @@ fn mount(field: &Field, cover: &Cover, departure: Departure) -> Option<Crossing>
     }
     let top = &field.spans[index];
     let is_platform = top.ceiling == field.spans[inside].ceiling;
-    let fits = top.floor - from.floor <= field.body.step && top.floor + field.body.height <= from.ceiling;
+    let fits =
+        top.floor - from.sure_floor() <= field.body.step && top.floor + field.body.height <= from.ceiling;
     if !(is_platform && fits && top.stands(&field.body)) {
         return None;
     }

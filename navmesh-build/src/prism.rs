@@ -13,7 +13,11 @@ const STEEPEST: f64 = 0.642_78;
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
     pub bottom: f64,
+    /// The highest point of the faces that look down.
+    pub underside: f64,
     pub top: f64,
+    /// The highest point of the faces that are level enough to stand on.
+    pub floor: Option<f64>,
     /// Whether the top is on no face that is level enough to stand on.
     pub steep: bool,
 }
@@ -40,6 +44,13 @@ impl Strip {
     }
 }
 
+/// The space between two opposite faces.
+#[derive(Clone, Debug)]
+struct Slab {
+    normal: DVec3,
+    half: f64,
+}
+
 /// A rotated box, in units from an origin.
 #[derive(Clone, Debug)]
 pub struct Prism {
@@ -47,6 +58,8 @@ pub struct Prism {
     faces: SmallVec<[Face; 6]>,
     /// Its ground plan, if its top is level. Most parts are only turned, and need no clipping.
     strips: Option<[Strip; 2]>,
+    centre: DVec3,
+    slabs: [Slab; 3],
     pub min: DVec3,
     pub max: DVec3,
     /// Whether it fills its bounds.
@@ -76,12 +89,68 @@ impl Prism {
         };
         let strips = (0..3).find(|&i| faces.len() == 2 && is_level(i) && normals[i].y.abs() > 0.5);
         let strips = strips.map(|i| [strip(i + 1), strip(i + 2)]);
-        Self { faces, strips, min: centre - reach, max: centre + reach, upright }
+        let slabs = [0, 1, 2].map(|i| Slab { normal: normals[i], half: part.half[i] * f64::from(UNIT) });
+        Self { faces, strips, centre, slabs, min: centre - reach, max: centre + reach, upright }
     }
 
     /// Whether its top is not level.
     pub fn is_tilted(&self) -> bool {
         !self.upright && self.faces.len() > 2
+    }
+
+    /// What it takes up anywhere, if its top is level.
+    pub fn whole_extent(&self) -> Extent {
+        let Self { min, max, .. } = self;
+        Extent { bottom: min.y, underside: min.y, top: max.y, floor: Some(max.y), steep: false }
+    }
+
+    /// The height of its top above a point, if that is level enough to stand on. An edge counts.
+    pub fn floor_at(&self, point: DVec2) -> Option<f64> {
+        let offset = point - self.centre.xz();
+        let mut bottom = f64::NEG_INFINITY;
+        let mut top = f64::INFINITY;
+        let mut floor = f64::INFINITY;
+        for Slab { normal, half } in &self.slabs {
+            let aside = normal.xz().dot(offset);
+            if normal.y.abs() <= 1e-6 {
+                if aside.abs() > half + FUZZ {
+                    return None;
+                }
+                continue;
+            }
+            let middle = -aside / normal.y;
+            let reach = half / normal.y.abs();
+            let hair = FUZZ / normal.y.abs();
+            bottom = bottom.max(middle - reach - hair);
+            if normal.y.abs() >= STEEPEST {
+                floor = floor.min(middle + reach);
+            } else {
+                top = top.min(middle + reach + hair);
+            }
+        }
+        (bottom <= floor && floor <= top && floor.is_finite()).then_some(self.centre.y + floor)
+    }
+
+    /// The fractions of a segment between which a square centred on it overlaps the part on the ground plan. The
+    /// separating axes are x, z and those across the part's edges.
+    pub fn overlap_along(&self, from: DVec2, to: DVec2, radius: f64) -> Option<(f64, f64)> {
+        let edges = self.slabs.iter().map(|slab| slab.normal.xz().perp());
+        let mut enter = f64::NEG_INFINITY;
+        let mut leave = f64::INFINITY;
+        for axis in edges.filter(|axis| axis.length() > 1e-6).chain([DVec2::X, DVec2::Y]) {
+            let own: f64 = self.slabs.iter().map(|slab| slab.normal.xz().dot(axis).abs() * slab.half).sum();
+            let reach = own + radius * axis.abs().element_sum();
+            let start = axis.dot(from - self.centre.xz());
+            let run = axis.dot(to - from);
+            if run != 0.0 {
+                let [a, b] = [-reach, reach].map(|side| (side - start) / run);
+                enter = enter.max(a.min(b));
+                leave = leave.min(a.max(b));
+            } else if start.abs() >= reach {
+                return None;
+            }
+        }
+        (enter < leave).then_some((enter, leave))
     }
 
     /// What it takes up above a rectangle, if anything.
@@ -92,19 +161,27 @@ impl Prism {
             return None;
         }
         if let Some(strips) = &self.strips {
-            let extent = Extent { bottom: self.min.y, top: self.max.y, steep: false };
-            return strips.iter().all(|strip| strip.meets(min, max)).then_some(extent);
+            return strips.iter().all(|strip| strip.meets(min, max)).then(|| self.whole_extent());
         }
         let (mut bottom, mut top, mut floor) = (f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+        let mut underside = f64::NEG_INFINITY;
         for face in &self.faces {
             clip(face, min, max, |point| {
                 (bottom, top) = (bottom.min(point.y), top.max(point.y));
                 if face.up >= STEEPEST {
                     floor = floor.max(point.y);
+                } else if face.up < 0.0 {
+                    underside = underside.max(point.y);
                 }
             });
         }
-        (bottom <= top).then_some(Extent { bottom, top, steep: floor < top - FUZZ })
+        (bottom <= top).then_some(Extent {
+            bottom,
+            underside: underside.max(bottom),
+            top,
+            floor: floor.is_finite().then_some(floor),
+            steep: floor < top - FUZZ,
+        })
     }
 
     /// The least and greatest x that it has between two values of z.

@@ -168,7 +168,7 @@ fn standing(field: &Field, cell: Cell, first: usize, low: i32, high: i32) -> Opt
         (first.max(field.first_with_room(cell, low))..field.range(cell).end).map(|at| (at, &field.spans[at]));
     let mut within = spans.take_while(|(_, span)| span.floor <= high);
     within
-        .find(|(_, span)| span.doubt() == 0 && low <= span.floor && span.stands(&field.body))
+        .find(|(_, span)| span.is_on_surface() && low <= span.floor && span.stands(&field.body))
         .map(|(at, _)| at)
 }
 
@@ -184,7 +184,16 @@ fn join(
     let mut link = |from: u32, to: Target, kind: WayKind, side: Side, point: [i32; 2], labels: Labels| {
         // `near` is the rope's coordinate on the axis of a way that boards it.
         let (way, near) = (Way { side, kind, fall: 0, depth: 0, labels }, rope.point[side.axis()]);
-        crossings.list.push(Crossing { from, way, near, low: point[0], high: point[1], to, profile: 0 });
+        crossings.list.push(Crossing {
+            from,
+            way,
+            near,
+            low: point[0],
+            high: point[1],
+            to,
+            profile: 0,
+            is_jagged: false,
+        });
     };
     let mut below = None;
     for level in landings.chunk_by(|a, b| a.y == b.y) {

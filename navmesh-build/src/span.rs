@@ -2,15 +2,15 @@
 
 use crate::body::Body;
 use crate::labels::Labels;
-use crate::units::{ABYSS, SKY, UNIT};
-
-/// The doubt of a floor that is too steep to stand on.
-pub(crate) const STEEP: u8 = u8::MAX;
-pub(crate) const SIXTEENTH: i32 = UNIT / 16;
+use crate::units::{ABYSS, SKY, SLOPE_SLACK};
 
 const DOUBT_SHIFT: u32 = 16;
-const DOUBT: u32 = (u8::MAX as u32) << DOUBT_SHIFT;
-const ZONED: u32 = 1 << 24;
+/// Far more than any fall, so a greater doubt acts the same.
+const MOST_DOUBT: i32 = (1 << 14) - 1;
+const UNSTABLE: u32 = 1 << 30;
+/// The bits of the doubt and of [`UNSTABLE`].
+const DOUBT: u32 = (MOST_DOUBT as u32) << DOUBT_SHIFT | UNSTABLE;
+const ZONED: u32 = 1 << 31;
 
 /// The platforms in one shaft each have a span, with the same ceiling. A cell's last span reaches the sky.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,12 @@ impl Span {
         Self { floor, ceiling, ground, traits: 0 }
     }
 
+    /// Room under a part that the body may or may not fit into. It has no height, so it holds no body; but a body
+    /// that is low enough comes to it first, and so does not step on to the part.
+    pub const fn crawlway(ceiling: i32) -> Self {
+        Self::new(ceiling, ceiling, ABYSS)
+    }
+
     /// The same floor under another ceiling.
     pub fn under(self, ceiling: i32) -> Self {
         Self { ceiling, ..self }
@@ -48,20 +54,37 @@ impl Span {
         self.traits = self.traits & !u32::from(u16::MAX) | u32::from(labels.bits());
     }
 
-    /// How far below `floor` the body may really rest, in sixteenths of a block, or [`STEEP`].
+    /// How far below `floor` the body may really rest, on a part or its fringe.
     #[inline]
-    pub fn doubt(&self) -> u8 {
-        (self.traits >> DOUBT_SHIFT) as u8
-    }
-
-    pub fn set_doubt(&mut self, doubt: u8) {
-        self.traits = self.traits & !DOUBT | u32::from(doubt) << DOUBT_SHIFT;
+    pub fn doubt(&self) -> i32 {
+        (self.traits >> DOUBT_SHIFT) as i32 & MOST_DOUBT
     }
 
     /// The lowest that the body may really rest.
     #[inline]
     pub fn sure_floor(&self) -> i32 {
-        self.floor - i32::from(self.doubt()) * SIXTEENTH
+        self.floor - self.doubt()
+    }
+
+    /// Whether its doubt is no more than a slope's, so that it is not on a part's fringe.
+    #[inline]
+    pub fn is_on_surface(&self) -> bool {
+        self.doubt() <= SLOPE_SLACK as i32
+    }
+
+    pub fn set_sure_floor(&mut self, sure_floor: i32) {
+        let doubt = (self.floor - sure_floor).min(MOST_DOUBT) as u32;
+        self.traits = self.traits & !((MOST_DOUBT as u32) << DOUBT_SHIFT) | doubt << DOUBT_SHIFT;
+    }
+
+    /// Whether the body may only pass: it may rest on a face that is too steep, or slip off a part and under it.
+    #[inline]
+    pub fn is_unstable(&self) -> bool {
+        self.traits & UNSTABLE != 0
+    }
+
+    pub fn set_unstable(&mut self) {
+        self.traits |= UNSTABLE;
     }
 
     /// Whether a zone lies somewhere above the floor.
@@ -80,7 +103,8 @@ impl Span {
     pub fn stands(&self, body: &Body) -> bool {
         (self.floor - self.ground <= body.reach())
             & (self.ground != ABYSS)
-            & (self.floor - self.sure_floor() <= body.step)
+            & (self.doubt() <= body.step)
+            & !self.is_unstable()
     }
 
     /// Whether both have the same labels, and neither has a doubt or a zone.

@@ -57,8 +57,9 @@ struct Candidate {
 impl Mesh {
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
         let place = self.resolve_within(position, Reach::of_end(&self.rules.body))?;
-        // A body that is whole blocks wide only touches the rim of a hole that it is centred over.
-        match place.filter(|_| 2 * self.rules.body.radius % UNIT == 0) {
+        // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
+        let is_whole_blocks = 2 * self.rules.body.radius % UNIT == 0;
+        match place.filter(|place| is_whole_blocks || place.position.y - position.y > HEIGHT_SLACK / SCALE) {
             Some(place) => Ok(self.firm_place(place)?.or(Some(place))),
             None => Ok(place),
         }

@@ -1,4 +1,11 @@
-//! Stage 2: adds parts to the survey as boxes and zones that cover them.
+//! Stage 2: rasterises parts into the survey's boxes and zones.
+//!
+//! A part's faces do not lie on the grid, so each part is bounded from both sides. The outer bound says where the body
+//! may touch it, and the inner bound where the body surely rests on it. Between them lies the part's fringe, where the
+//! body's height is known only as a range. The later stages allow a move only if it works for the whole range.
+
+mod floors;
+mod lattice;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::World;
@@ -8,18 +15,13 @@ use std::sync::Arc;
 use crate::body::Body;
 use crate::budget::{Budget, TooComplex};
 use crate::prism::{Extent, Prism};
-use crate::survey::{Effect, Obstacle, Support, Surface, Survey, Zone};
+use crate::survey::{Effect, Obstacle, Surface, Survey, Zone};
 use crate::units::{ABYSS, FUZZ, MODIFIER_REACH, Rect, SKY, TILE, UNIT};
+use floors::Floors;
+use lattice::{LATTICE, footprints};
 
-/// The side of the boxes that cover a turned part, and a tilted one.
-const LATTICE: i32 = 10;
-const TILTED_LATTICE: i32 = 20;
-/// How much the steepest floor rises across one of those boxes, corner to corner.
-const SLOPE_PLAY: i32 = 36;
 /// With more parts than this in a tile, upright ones snap to the lattice too, which bounds the grid.
 const CROWD: usize = 64;
-/// What one call of `Prism::extent` costs, in visits to a span.
-const EXTENT_COST: usize = 100;
 
 struct Placed {
     prism: Prism,
@@ -34,14 +36,23 @@ pub(crate) struct Parts {
     radius: i32,
 }
 
-/// A box of the cover.
+/// The heights of a part under the body, as bounds that hold for every position in a rectangle.
 #[derive(Clone, Copy, PartialEq)]
-struct Piece {
-    rect: Rect,
+struct Heights {
     bottom: i32,
+    underside: i32,
     top: i32,
     sure_top: i32,
-    steep: bool,
+    surface: Surface,
+}
+
+impl Heights {
+    /// For positions at which the body may or may not touch the part.
+    fn of_fringe(extent: Extent, surface: Surface) -> Self {
+        let top = up(extent.top);
+        let bottom = down(extent.bottom).min(top - 1);
+        Self { bottom, underside: up(extent.underside), top, sure_top: ABYSS, surface }
+    }
 }
 
 impl Parts {
@@ -55,7 +66,7 @@ impl Parts {
                 solid: part.solid,
                 label: part.label.clone(),
             })
-            .filter(|part| bounds(&part.prism, body.radius, 1).overlaps(window))
+            .filter(|part| outer_bounds(&part.prism, body.radius, 1).overlaps(window))
             .collect();
         Self { placed, window, radius: body.radius }
     }
@@ -66,105 +77,106 @@ impl Parts {
     }
 
     pub fn add_to(&self, survey: &mut Survey, budget: &mut Budget) -> Result<(), TooComplex> {
-        for part in &self.placed {
+        let mut floors = Floors::new(self);
+        for (index, part) in (0..).zip(&self.placed) {
             if part.solid {
-                for Piece { rect, bottom, top, sure_top, steep } in
-                    self.cover(&part.prism, self.radius, budget)?
-                {
-                    let surface = match (part.prism.upright, steep) {
-                        (true, _) => Surface::Solid,
-                        (false, false) => Surface::Slope,
-                        (false, true) => Surface::Steep,
-                    };
-                    survey.obstacles.push(Obstacle { rect, bottom, top, sure_top, surface });
+                for (rect, heights) in self.rasterize(&part.prism, budget)? {
+                    let Heights { bottom, underside, top, sure_top, surface } = heights;
+                    let part = Some(index);
+                    survey.obstacles.push(Obstacle { rect, bottom, underside, top, sure_top, surface, part });
                 }
+                survey.supports.extend(floors.supports_of(&part.prism, budget)?);
             }
-            let effect =
-                part.label.as_ref().map(|name| survey.labels.modifier(name)).transpose()?.map(Effect::Feet);
-            // On a slope the body rests on its rim, above the point under its centre.
-            let lift = if part.solid && part.prism.is_tilted() { 2 * self.radius } else { 0 };
-            for Piece { rect, bottom, top, sure_top, steep } in self.cover(&part.prism, 0, budget)? {
-                if part.solid && !steep && sure_top == top {
-                    survey.supports.push(Support { rect, top });
-                }
-                if let Some(effect) = effect {
-                    let (low, high) = (bottom - MODIFIER_REACH, top + MODIFIER_REACH + lift);
-                    survey.zones.push(Zone { rect, low, high, effect });
-                }
+            if let Some(name) = &part.label {
+                let effect = Effect::Feet(survey.labels.modifier(name)?);
+                survey.zones.extend(self.zones(part, effect, budget)?);
             }
             survey.check_size()?;
         }
         Ok(())
     }
 
-    /// Boxes that cover a prism grown by `radius` on the ground plan.
-    fn cover(&self, prism: &Prism, radius: i32, budget: &mut Budget) -> Result<Vec<Piece>, TooComplex> {
+    /// The multiple of a unit that the sides of upright parts are rounded to.
+    fn upright_lattice(&self) -> i32 {
+        if self.placed.len() > CROWD { LATTICE } else { 1 }
+    }
+
+    /// The positions at which the body may touch a solid part, and the part's heights there.
+    fn rasterize(&self, prism: &Prism, budget: &mut Budget) -> Result<Vec<(Rect, Heights)>, TooComplex> {
         if prism.upright {
-            let rect = bounds(prism, radius, if self.placed.len() > CROWD { LATTICE } else { 1 });
-            return Ok(vec![piece(rect, Extent { bottom: prism.min.y, top: prism.max.y, steep: false })]);
+            let outer = outer_bounds(prism, self.radius, self.upright_lattice());
+            let inner = inner_bounds(prism, self.radius, self.upright_lattice());
+            let fringe = Heights::of_fringe(prism.whole_extent(), Surface::Solid);
+            let mut boxes = vec![(inner, Heights { sure_top: down(prism.max.y), ..fringe })];
+            boxes.extend((outer != inner).then_some((outer, fringe)));
+            return Ok(boxes);
         }
-        let lattice = if prism.is_tilted() { TILTED_LATTICE } else { LATTICE };
-        let all = bounds(prism, radius, lattice);
-        let cells = |axis: usize, low: i32, high: i32| {
-            let start = low.max(self.window.min[axis]).div_euclid(lattice) * lattice;
-            (start..high.min(self.window.max[axis])).step_by(lattice as usize)
+        lattice::cover(prism, self.radius, self.window, budget, |cell| {
+            let [any, every] = footprints(cell, self.radius);
+            let extent = prism.extent(any.0, any.1)?;
+            let surface = if extent.steep { Surface::Steep } else { Surface::Slope };
+            let mut heights = Heights::of_fringe(extent, surface);
+            if let Some(sure) = prism.extent(every.0, every.1) {
+                heights.underside = heights.underside.min(up(sure.bottom));
+                heights.sure_top = sure.floor.map_or(ABYSS, down);
+            }
+            Some(heights)
+        })
+    }
+
+    /// Where the feet may be in a labelled part, or on it.
+    fn zones(&self, part: &Placed, effect: Effect, budget: &mut Budget) -> Result<Vec<Zone>, TooComplex> {
+        let prism = &part.prism;
+        let heights = |extent: Extent| [down(extent.bottom), up(extent.top)];
+        let boxes = if prism.upright {
+            vec![(outer_bounds(prism, 0, self.upright_lattice()), heights(prism.whole_extent()))]
+        } else {
+            lattice::cover(prism, 0, self.window, budget, |cell| {
+                let [any, _] = footprints(cell, 0);
+                prism.extent(any.0, any.1).map(heights)
+            })?
         };
-        let reach = f64::from(radius) - FUZZ;
-        let mut pieces: Vec<Piece> = Vec::new();
-        let mut last_row = 0;
-        for z in cells(1, all.min[1], all.max[1]) {
-            let (near, far) = (f64::from(z) - reach, f64::from(z + lattice) + reach);
-            let Some((left, right)) = prism.width_between(near, far) else { continue };
-            let row = pieces.len();
-            for x in cells(0, down(left) - radius, up(right) + radius) {
-                budget.spend(2 * EXTENT_COST)?;
-                let (min, max) =
-                    (DVec2::new(f64::from(x) - reach, near), DVec2::new(f64::from(x + lattice) + reach, far));
-                let Some(extent) = prism.extent(min, max) else { continue };
-                let mut next = piece(Rect { min: [x, z], max: [x + lattice, z + lattice] }, extent);
-                // What the footprint covers wherever in the cell its centre is, and at least the cell's middle.
-                let (middle, common) = (min.midpoint(max), f64::from((radius - lattice / 2).max(0)));
-                let sure = prism.extent(middle - common, middle + common).map_or(ABYSS, |sure| up(sure.top));
-                next.sure_top = if next.top - sure <= SLOPE_PLAY { next.top } else { sure };
-                match pieces[row..].last_mut() {
-                    Some(last) if last.rect.max[0] == x && *last == (Piece { rect: last.rect, ..next }) => {
-                        last.rect.max[0] = x + lattice;
-                    }
-                    _ => pieces.push(next),
-                }
-            }
-            if repeats(&pieces[last_row..row], &pieces[row..]) {
-                pieces.truncate(row);
-                pieces[last_row..].iter_mut().for_each(|piece| piece.rect.max[1] = z + lattice);
-            } else {
-                last_row = row;
-            }
-        }
-        Ok(pieces)
+        // On a slope the body rests on its rim, above the point under its centre.
+        let lift = if part.solid && prism.is_tilted() { 2 * self.radius } else { 0 };
+        let zone = |(rect, [bottom, top]): (Rect, [i32; 2])| Zone {
+            rect,
+            low: bottom - MODIFIER_REACH,
+            high: top + MODIFIER_REACH + lift,
+            effect,
+        };
+        Ok(boxes.into_iter().map(zone).collect())
     }
 }
 
-/// Whether a row of pieces continues the row before it.
-fn repeats(before: &[Piece], row: &[Piece]) -> bool {
-    let profile = |piece: &Piece| {
-        (piece.rect.min[0], piece.rect.max[0], piece.bottom, piece.top, piece.sure_top, piece.steep)
-    };
-    before.iter().map(profile).eq(row.iter().map(profile))
-}
-
-fn piece(rect: Rect, extent: Extent) -> Piece {
-    let top = up(extent.top);
-    Piece { rect, bottom: down(extent.bottom).min(top - 1), top, sure_top: top, steep: extent.steep }
-}
-
-/// A prism's bounds on the ground plan, grown, rounded outward, and never empty.
-fn bounds(prism: &Prism, radius: i32, lattice: i32) -> Rect {
+/// The corners of a prism's bounds on the ground plan, kept within the range of a tile's integers.
+fn corners(prism: &Prism) -> [[f64; 2]; 2] {
     let limit = DVec2::splat(f64::from(4096 * UNIT));
-    let [min, max] = [prism.min, prism.max].map(|corner| corner.xz().clamp(-limit, limit).to_array());
-    let min = min.map(|v| (down(v) - radius).div_euclid(lattice) * lattice);
-    let max = [0, 1]
-        .map(|i| ((up(max[i]) + radius + lattice - 1).div_euclid(lattice) * lattice).max(min[i] + lattice));
+    [prism.min, prism.max].map(|corner| corner.xz().clamp(-limit, limit).to_array())
+}
+
+/// A prism's bounds, grown by `radius` and rounded outward to the lattice. They are never empty.
+fn outer_bounds(prism: &Prism, radius: i32, lattice: i32) -> Rect {
+    let [min, max] = corners(prism);
+    let min = min.map(|v| multiple_below(down(v) - radius, lattice));
+    let max = [0, 1].map(|i| multiple_above(up(max[i]) + radius, lattice).max(min[i] + lattice));
     Rect { min, max }
+}
+
+/// The same, rounded inward. They may be empty or inverted.
+fn inner_bounds(prism: &Prism, radius: i32, lattice: i32) -> Rect {
+    let [min, max] = corners(prism);
+    Rect {
+        min: min.map(|v| multiple_above(up(v) - radius, lattice)),
+        max: max.map(|v| multiple_below(down(v) + radius, lattice)),
+    }
+}
+
+fn multiple_below(value: i32, lattice: i32) -> i32 {
+    value.div_euclid(lattice) * lattice
+}
+
+fn multiple_above(value: i32, lattice: i32) -> i32 {
+    multiple_below(value + lattice - 1, lattice)
 }
 
 fn down(value: f64) -> i32 {

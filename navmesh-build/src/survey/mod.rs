@@ -37,20 +37,31 @@ pub(crate) enum Surface {
     Platform,
 }
 
+impl Surface {
+    pub fn is_rotated(self) -> bool {
+        matches!(self, Self::Slope | Self::Steep)
+    }
+}
+
 /// A box that does not fill its column, grown by the radius: it acts on positions inside `rect`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Obstacle {
     pub rect: Rect,
     pub bottom: i32,
+    /// The highest that its real bottom may be. Only a part's differs from `bottom`.
+    pub underside: i32,
     pub top: i32,
-    /// The top that every position inside `rect` rests on. On the fringe of a rotated part it is lower, or none.
+    /// The lowest that its real top may be. On the fringe of a part, which the body may miss, it is none.
     pub sure_top: i32,
     pub surface: Surface,
+    /// Which of the tile's parts it belongs to.
+    pub part: Option<u32>,
 }
 
 impl Obstacle {
-    fn new(rect: Rect, bottom: i32, top: i32, surface: Surface) -> Self {
-        Self { rect, bottom, top, sure_top: top, surface }
+    /// One whose heights are exact.
+    pub fn new(rect: Rect, bottom: i32, top: i32, surface: Surface) -> Self {
+        Self { rect, bottom, underside: bottom, top, sure_top: top, surface, part: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec2, IVec2};
-use navmesh_build::units::{SLANT, Side, UNIT};
+use navmesh_build::units::{CRACK, SLANT, Side, UNIT};
 use navmesh_build::{Hints, Packed, Portal, Portals, Way, WayKind};
 
 use super::{Joined, Mesh, PolygonRef, Slot};
@@ -122,6 +122,8 @@ impl Door {
         match (self.way.kind, i32::from(self.way.depth)) {
             (WayKind::Jump, _) => f64::from(UNIT - 4),
             (_, 0) => f64::INFINITY,
+            // Off the slanted edge of a rotated part, where no ledge is much wider than this.
+            (_, depth) if depth > radius + CRACK => f64::from(CRACK / 2),
             (_, depth) => f64::from((radius + SLANT).pow(2) - depth.pow(2)).sqrt(),
         }
     }

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::units::STRIDE;
 
+use super::ties::sidestep;
 use super::{Mark, Route};
 use crate::answer::{Action, Path, Status, Waypoint};
 use crate::error::{QueryError, Result};
@@ -40,15 +41,28 @@ impl Route {
             if index == 0 {
                 path.waypoints.push(waypoint);
             } else if position.distance(last) > SAME || next.is_none() && path.waypoints.len() == 1 {
-                let is_flat = matches!(action, Action::Walk | Action::Jump);
-                let length =
-                    if is_flat { position.xz().distance(last.xz()) } else { position.distance(last) };
-                (path.length, path.cost) = (path.length + length, path.cost + length * mark.stretch.weight);
-                push(mesh, &mut path.waypoints, waypoint)?;
+                let bends = if action == Action::Walk { sidestep(mesh, last, position)? } else { None };
+                for bend in bends.into_iter().flatten() {
+                    path.append(
+                        mesh,
+                        Waypoint { position: bend.into(), ..waypoint.clone() },
+                        mark.stretch.weight,
+                    )?;
+                }
+                path.append(mesh, waypoint, mark.stretch.weight)?;
             }
             last = position;
         }
         Ok(path)
+    }
+}
+
+impl Path {
+    fn append(&mut self, mesh: &mut Mesh, waypoint: Waypoint, weight: f64) -> Result<()> {
+        let length = waypoint.distance_from(&self.waypoints[self.waypoints.len() - 1]);
+        self.length += length;
+        self.cost += length * weight;
+        push(mesh, &mut self.waypoints, waypoint)
     }
 }
 
@@ -114,7 +128,8 @@ fn divide(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Res
             let edge = edge.filter(|edge| edge.from < at + SAME);
             let at = edge.map_or(at, |edge| edge.from + OFF_EDGE.min((length - edge.from) / 2.0));
             let y = levels[levels.partition_point(|level| level.from <= at).max(1) - 1].y;
-            waypoints.push(Waypoint { position: from.lerp(to, at / length).with_y(y).into(), ..end.clone() });
+            let position = mesh.settle(from.lerp(to, at / length).with_y(y))?;
+            waypoints.push(Waypoint { position: position.into(), ..end.clone() });
         }
     }
     Ok(())

@@ -5,6 +5,7 @@ mod gates;
 mod pull;
 mod ray;
 mod shortcut;
+mod ties;
 
 use glam::{DVec2, DVec3};
 

@@ -9,8 +9,9 @@ use navmesh_world::raw::PlacedPart;
 
 use crate::rules::SCALE;
 
-/// A tile may take a floor this near for a place's own, on a rotated part. In units.
-const LATTICE_PLAY: f64 = 24.0;
+/// A body on a steep face has a foothold if a floor as high is this near its rim, in units. That is more than a cell
+/// of a tile's lattice and a sample of a walk together, so a walk sees every foothold that a tile does.
+const FOOTHOLD_REACH: f64 = 32.0;
 const MODIFIER_MARGIN: DVec3 = DVec3::new(0.0, MODIFIER_REACH as f64 / SCALE, 0.0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,10 +125,10 @@ impl Surroundings {
             };
             let part = &self.parts[*index];
             if let Some(extent) = within(radius * SCALE).filter(|_| part.solid) {
-                let is_steep =
-                    extent.steep && within(radius * SCALE + LATTICE_PLAY).is_some_and(|wider| wider.steep);
+                let foothold = || within(radius * SCALE + FOOTHOLD_REACH).and_then(|wider| wider.floor);
+                let is_steep = extent.steep && foothold().is_none_or(|floor| floor < extent.top - TOUCH);
                 // A sliver under the rim if the centre is not over the part.
-                let place = if within(LATTICE_PLAY).is_some() { centre } else { centre + radius / 2.0 };
+                let place = if within(TOUCH).is_some() { centre } else { centre + radius / 2.0 };
                 add(
                     extent.bottom,
                     extent.top,
@@ -142,6 +143,11 @@ impl Surroundings {
             }
         }
         self.in_focus = self.things.len() - first;
+    }
+
+    /// Whether a thing stands in for a rotated part.
+    pub fn is_rotated(&self, thing: &Thing) -> bool {
+        self.rotated.iter().any(|&(index, _)| thing.source == Source::Part(index))
     }
 
     /// The things that overlap a square on the ground plan.

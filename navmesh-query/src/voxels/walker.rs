@@ -18,8 +18,8 @@ pub(super) const SLACK: f64 = HEIGHT_SLACK / SCALE;
 pub(super) const SAMPLE: f64 = 1.0 / 16.0;
 /// How much further than its radius the body may go on its rim.
 const HANG: f64 = 0.5;
-/// How often the height may change at one distance before the body moves on.
-const MOST_RETRIES: usize = 8;
+/// How much the steepest floor rises between two samples.
+const SAMPLE_RISE: f64 = 1.7 * SAMPLE;
 
 /// The body is at height `y` from a distance on.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,14 @@ pub(super) struct State {
     pub behind: DVec2,
     /// Since when its centre has had no floor.
     pub hangs_since: f64,
+    /// While it crosses a face that is too steep to stand on, the lowest and highest that it has been since the floor.
+    pub on_steep: Option<[f64; 2]>,
+}
+
+impl State {
+    fn at_start(from: DVec3) -> Self {
+        Self { at: 0.0, y: from.y, behind: from.xz(), hangs_since: 0.0, on_steep: None }
+    }
 }
 
 /// Rising fractions of a segment, of which the last is 1.
@@ -111,9 +119,14 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// The body's own radius, less only the rounding of a coordinate.
+    fn full_radius(&self) -> f64 {
+        f64::from(self.mesh.rules.body.radius) / SCALE - 1e-7
+    }
+
     /// The heights along a walk that is known to be good.
     pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
-        (self.is_wary, self.radius) = (false, self.radius + THIN - 1e-7);
+        (self.is_wary, self.radius) = (false, self.full_radius());
         self.try_forks(from, to)?;
         // A hole that the body fits exactly is no level.
         self.levels.dedup_by(|later, earlier| {
@@ -124,23 +137,41 @@ impl<'a> Walker<'a> {
         Ok(self.levels)
     }
 
+    /// The height of the body, at its full width, after a straight walk to a point. `None` if it does not get there.
+    pub fn height_after(mut self, from: DVec3, to: DVec2) -> Result<Option<f64>> {
+        (self.is_wary, self.radius) = (false, self.full_radius());
+        let (stop, is_through) = self.follow(from.xz(), to, State::at_start(from))?;
+        Ok(is_through.then_some(stop.y))
+    }
+
     /// Where the body stops on the straight way to `to`, or `None` if it arrives there.
     pub fn walk(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
         // The thinner body drops into a hole that the real one only touches the sides of.
         (self.may_bridge, self.could_bridge) = (false, false);
         let stop = self.try_forks(from, to)?;
-        if stop.is_none() || !self.could_bridge {
-            return Ok(stop);
+        if stop.is_none() {
+            return Ok(None);
         }
         self.may_bridge = true;
-        Ok(self.try_forks(from, to)?.and(stop))
+        if self.could_bridge && self.try_forks(from, to)?.is_none() {
+            return Ok(None);
+        }
+        // It also drops off a ledge that the real one keeps to by a hair.
+        if self.levels.windows(2).all(|pair| pair[0].y <= pair[1].y) {
+            return Ok(stop);
+        }
+        let thin = self.radius;
+        self.radius = self.full_radius();
+        let full_stop = self.try_forks(from, to);
+        self.radius = thin;
+        Ok(full_stop?.and(stop))
     }
 
     fn try_forks(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
         self.levels.clear();
         self.levels.push(Level { from: 0.0, y: from.y });
         self.forks.clear();
-        self.forks.push(State { at: 0.0, y: from.y, behind: from.xz(), hangs_since: 0.0 });
+        self.forks.push(State::at_start(from));
         let (mut first_stop, mut tried) = (None, Vec::new());
         while let Some(fork) = self.forks.pop() {
             if tried.contains(&(fork.at, fork.y)) {
@@ -179,6 +210,11 @@ impl<'a> Walker<'a> {
         if self.near.rotated.is_empty() { SLACK } else { SLOPE_SLACK / SCALE }
     }
 
+    /// How far the body may go on its rim. Off the slanted edge of a rotated part, a way along an axis is longer.
+    fn longest_hang(&self) -> f64 {
+        self.radius + HANG + if self.near.rotated.is_empty() { SLACK } else { self.radius.max(self.slack()) }
+    }
+
     fn has_floor(&self, at: DVec3, radius: f64) -> bool {
         self.near
             .over(at.xz(), radius)
@@ -189,7 +225,14 @@ impl<'a> Walker<'a> {
     pub(super) fn stands(&mut self, at: DVec3) -> Result<bool> {
         self.look_round(at, at, 1.0, 0.0)?;
         self.near.focus(at.xz(), self.radius + 2.0 * THIN);
-        let is_held = self.has_floor(at, self.radius + 2.0 * THIN);
+        // On a face that is nearly vertical, the hair between the two widths makes any difference in height.
+        let leans = || {
+            let mut near = self.near.over(at.xz(), self.radius + 2.0 * THIN);
+            near.any(|thing| {
+                self.near.is_rotated(thing) && thing.is_solid() && (thing.min.y..thing.max.y).contains(&at.y)
+            })
+        };
+        let is_held = self.has_floor(at, self.radius + 2.0 * THIN) || leans();
         self.near.focus(at.xz(), self.radius);
         Ok(is_held && !self.collides(at.xz(), at.y, at.y))
     }
@@ -240,37 +283,41 @@ impl<'a> Walker<'a> {
             self.find_cuts(a, b, &mut cuts);
             for &cut in &cuts {
                 let ((until, point), y) = (piece.span(state.at, cut), state.y);
-                let floor = self.advance(state, point)?;
-                if let Some(floor) = floor.filter(|&floor| floor != y) {
-                    // What was gathered does not reach far enough above or below the new height.
-                    self.levels.push(Level { from: state.at, y: floor });
-                    // On a slope, each of two heights may gather the cuts that lead to the other.
-                    let is_stuck =
-                        self.levels.iter().nth_back(MOST_RETRIES).is_some_and(|l| l.from == state.at);
-                    state = State {
-                        at: if is_stuck { until } else { state.at },
-                        y: floor,
-                        behind: point,
-                        ..state
-                    };
-                    break;
+                let next = self.advance(state, point)?;
+                if let Some(next) = next.filter(|next| next.y != y) {
+                    self.levels.push(Level { from: state.at, y: next.y });
+                    if self.near.rotated.is_empty() {
+                        // What was gathered does not reach far enough above or below the new height.
+                        state = next;
+                        break;
+                    }
                 }
-                let is_held = |floor: f64| {
-                    self.near.over(point, THIN).any(|thing| {
-                        thing.is_floor() && (floor - depth..=floor + SLACK).contains(&thing.max.y)
-                    })
+                let is_held = |next: State| {
+                    let heights = next.y - depth..=next.y + SLACK;
+                    next.on_steep.is_none()
+                        && self
+                            .near
+                            .over(point, THIN)
+                            .any(|thing| thing.is_floor() && heights.contains(&thing.max.y))
                 };
-                state.hangs_since = if floor.is_some_and(is_held) { until } else { state.hangs_since };
-                let Some(floor) =
-                    floor.filter(|_| until - state.hangs_since <= self.radius + HANG + self.slack())
-                else {
+                state.hangs_since = if next.is_some_and(is_held) { until } else { state.hangs_since };
+                let Some(next) = next.filter(|_| until - state.hangs_since <= self.longest_hang()) else {
                     let stop = state.hangs_since.min(state.at - 2.0 * THIN).max(0.0);
                     let level =
                         self.levels.iter().rfind(|level| level.from <= stop).map_or(y, |level| level.y);
                     return Ok((lifted(from + heading * stop, level), false));
                 };
-                state = State { at: until, y: floor, behind: point, ..state };
+                // On a slope the height changes with every sample, so the body has to move on with it.
+                state = State { at: until, hangs_since: state.hangs_since, ..next };
+                if next.y != y {
+                    break;
+                }
             }
+        }
+        // On a steep face, the end may be far above or below the last sample.
+        if length > 0.0 && !self.near.rotated.is_empty() {
+            self.look_round(lifted(to, state.y), lifted(to, state.y), depth, self.step + 0.5)?;
+            state = self.advance(state, to)?.unwrap_or(state);
         }
         Ok((lifted(to, state.y), true))
     }
@@ -289,6 +336,11 @@ impl<'a> Walker<'a> {
                 cuts.extend(span.into_iter().flat_map(<[f64; 2]>::from));
             }
         }
+        for (_, prism) in &self.near.rotated {
+            let spans =
+                [self.radius, 0.0].map(|radius| prism.overlap_along(a * SCALE, b * SCALE, radius * SCALE));
+            cuts.extend(spans.into_iter().flatten().flat_map(<[f64; 2]>::from));
+        }
         if !self.near.rotated.is_empty() {
             let samples = (a.distance(b) / SAMPLE).ceil();
             cuts.extend((1..samples as u32).map(|sample| f64::from(sample) / samples));
@@ -305,8 +357,8 @@ impl<'a> Walker<'a> {
         )
     }
 
-    /// The floor that a body rises or falls to.
-    fn floor_from(&self, point: DVec2, y: f64) -> Option<f64> {
+    /// What a body rises or falls on to.
+    fn floor_from(&self, point: DVec2, y: f64) -> Option<&Thing> {
         let raised =
             std::iter::successors(self.in_the_way(point, y), |thing| self.in_the_way(point, thing.max.y))
                 .last();
@@ -317,7 +369,7 @@ impl<'a> Walker<'a> {
                     .filter(|thing| thing.is_floor() && thing.max.y <= y + SLACK),
             )
         };
-        raised.or_else(fallen).filter(|thing| thing.kind != Kind::Steep).map(|thing| thing.max.y)
+        raised.or_else(fallen)
     }
 
     /// Whether the floor `below` is only that of a hole as wide as the body, which it is over for no distance.
@@ -335,11 +387,13 @@ impl<'a> Walker<'a> {
             })
     }
 
-    /// The height at which the body goes on at a point, if it can.
-    fn advance(&mut self, state: State, point: DVec2) -> Result<Option<f64>> {
-        let (y, radius, slack) = (state.y, self.radius, self.slack());
+    /// The body at the height at which it goes on at a point, if it can.
+    fn advance(&mut self, state: State, point: DVec2) -> Result<Option<State>> {
+        let (y, radius) = (state.y, self.radius);
         self.near.focus(point, radius);
-        let floor = self.floor_from(point, y);
+        let under = self.floor_from(point, y);
+        let is_steep = under.is_some_and(|thing| thing.kind == Kind::Steep);
+        let floor = under.map(|thing| thing.max.y);
         let bridges = self.bridges(point, y, floor);
         self.could_bridge |= bridges;
         let floor = if self.may_bridge && bridges { Some(y) } else { floor };
@@ -352,13 +406,15 @@ impl<'a> Walker<'a> {
             self.near.over(point, radius).filter(is_new).map(|thing| thing.max.y).filter(fits).collect();
         for top in mounts {
             if self.has_headroom(state, top) {
-                self.forks.push(State { y: top, behind: point, ..state });
+                self.forks.push(State { y: top, behind: point, on_steep: None, ..state });
             }
         }
 
-        let play = if slack > SLACK { slack } else { THIN };
+        let play = if self.near.rotated.is_empty() { THIN } else { SAMPLE_RISE };
+        // A steep face is no foothold: a step or a fall across it counts from the floor before it.
+        let [low, high] = state.on_steep.unwrap_or([y; 2]);
         let Some(floor) =
-            floor.filter(|floor| floor - y <= self.step + play && y - floor <= self.drop + play)
+            floor.filter(|floor| floor - low <= self.step + play && high - floor <= self.drop + play)
         else {
             return Ok(None);
         };
@@ -370,7 +426,8 @@ impl<'a> Walker<'a> {
         self.near.focus(point, radius);
         let is_forbidden =
             self.touches_forbidden(point, floor, y.max(floor)) || self.is_on_forbidden(point, floor, true)?;
-        Ok((!is_forbidden).then_some(floor))
+        let on_steep = is_steep.then_some([low.min(floor), high.max(floor)]);
+        Ok((!is_forbidden).then_some(State { y: floor, behind: point, on_steep, ..state }))
     }
 
     fn has_headroom(&mut self, state: State, top: f64) -> bool {

@@ -12,7 +12,6 @@ const WIDEST_TO_SHRINK: i32 = 20;
 #[derive(Default)]
 pub struct Faults {
     kinds: BTreeMap<String, (Vec<u64>, String)>,
-    keeps_whole: bool,
 }
 
 /// A fault's message up to its first figure.
@@ -21,11 +20,6 @@ fn kind(fault: &str) -> &str {
 }
 
 impl Faults {
-    /// For a test that expects some faults, and should not spend its time on them.
-    pub fn unshrunk() -> Self {
-        Self { keeps_whole: true, ..Self::default() }
-    }
-
     /// The first of a kind becomes the example, in as little of the world as still shows it.
     pub fn add(
         &mut self,
@@ -37,7 +31,7 @@ impl Faults {
     ) {
         let example = || {
             let mut shown = fault.clone();
-            if !self.keeps_whole && case.side <= WIDEST_TO_SHRINK {
+            if case.side <= WIDEST_TO_SHRINK {
                 let least = case
                     .sketch
                     .shrink(|sketch| check(sketch).is_err_and(|other| kind(&other) == kind(&fault)));
@@ -50,17 +44,8 @@ impl Faults {
 
     #[track_caller]
     pub fn assert_none(self) {
-        self.assert_at_most(0);
-    }
-
-    pub fn count(&self) -> usize {
-        self.kinds.values().map(|(seeds, _)| seeds.len()).sum()
-    }
-
-    #[track_caller]
-    pub fn assert_at_most(self, allowed: usize) {
         let report: String =
             self.kinds.values().map(|(seeds, example)| format!("\n\nseeds {seeds:?}\n{example}")).collect();
-        assert!(self.count() <= allowed, "{report}");
+        assert!(self.kinds.is_empty(), "{report}");
     }
 }

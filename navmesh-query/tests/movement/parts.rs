@@ -1,8 +1,9 @@
 //! Parts, their models and their modifiers.
 
-use navmesh_query::{Status, Trip};
+use navmesh_query::{Action, Options, Status, Trip, Waypoint};
 use navmesh_world::{Modifier, Part, Write};
-use voxnav_fixtures::Scene;
+use voxnav_fixtures::oracle::{Judge, plan_distance};
+use voxnav_fixtures::{Scene, Sketch};
 
 use crate::stage::*;
 
@@ -124,9 +125,105 @@ fn a_models_modifier_applies_to_its_parts_whenever_it_comes() {
 
 #[test]
 fn a_world_of_parts_alone_is_walked_across_tiles() {
-    let mut sketch = voxnav_fixtures::Sketch::default();
+    let mut sketch = Sketch::default();
     sketch.part(part([0.0, 10.0, 0.0], [200.0, 1.0, 4.0], |part| part.rotation = turned(1, -30.0)));
     let along = |distance: f64| [distance * 30f64.to_radians().cos(), 10.5, distance / 2.0];
     let path = Stage::new(sketch.world()).path(&player(), &Trip::new(along(-95.0), along(95.0)));
     assert_eq!((path.status, path.waypoints.len()), (Status::Success, 2));
+}
+
+fn field_with(parts: impl IntoIterator<Item = Part>) -> Stage {
+    let mut sketch = Sketch::default();
+    sketch.fill([0, -1, 0], [15, -1, 15], "stone");
+    for part in parts {
+        sketch.part(part);
+    }
+    Stage::new(sketch.world())
+}
+
+/// The length of a path that has to arrive, and to be sound.
+#[track_caller]
+fn length(stage: &Stage, options: &Options, from: [f64; 3], to: [f64; 3]) -> f64 {
+    let path = stage.path(options, &Trip::new(from, to));
+    assert_eq!(path.status, Status::Success, "{}", listing(&path));
+    path.length
+}
+
+#[test]
+fn a_low_tilted_slab_is_stepped_over_from_any_side() {
+    for (lean, heading) in
+        [5.0, 15.0, 25.0].into_iter().flat_map(|lean| [0.0f64, 20.0, 45.0, 110.0].map(|to| (lean, to)))
+    {
+        let (sine, cosine) = heading.to_radians().sin_cos();
+        let [tilt, _, _, w] = turned(0, lean);
+        let slab = part([8.0, 0.2, 8.0], [2.0, 0.6, 2.0], |part| {
+            part.rotation = [tilt * cosine, 0.0, tilt * sine, w]
+        });
+        let stage = field_with([slab]);
+        for (a, b) in [([8.2, 0.0, 2.5], [7.7, 0.0, 13.5]), ([2.5, 0.0, 7.8], [13.5, 0.0, 8.3])] {
+            assert_near(length(&stage, &player(), a, b), 11.0, 0.15);
+            assert_near(length(&stage, &player(), b, a), 11.0, 0.15);
+        }
+    }
+}
+
+#[test]
+fn the_steep_end_of_a_ramp_is_a_step() {
+    for start in 0..8 {
+        let x = 8.0 + f64::from(start) / 64.0;
+        let stage =
+            field_with([part([x, 1.2, 8.0], [4.0, 0.4, 20.0], |part| part.rotation = turned(2, 30.0))]);
+        let on_ramp = stage.ask(&player(), |finder| finder.nearest([9.0, 2.2, 8.0])).unwrap().unwrap();
+        assert!(on_ramp[1] > 2.0);
+        assert_near(length(&stage, &player(), [2.0, 0.0, 8.0], on_ramp), 7.0, 0.15);
+    }
+}
+
+#[test]
+fn a_turned_platform_is_dropped_off_at_any_side() {
+    for degrees in [0.0, 10.0, 30.0, 45.0, 77.0] {
+        let stage =
+            field_with([part([8.0, 2.0, 8.0], [6.0, 1.0, 6.0], |part| part.rotation = turned(1, degrees))]);
+        for to in [[14.0, 0.0, 8.0], [13.0, 0.0, 13.0], [3.0, 0.0, 12.0]] {
+            let from = [8.0, 2.5, 8.0];
+            assert_near(length(&stage, &player(), from, to), plan_distance(from, to), 0.4);
+        }
+    }
+}
+
+#[test]
+fn a_deck_of_parts_has_no_cracks() {
+    for degrees in [0.0f64, 30.0] {
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        let at = |u: f64, v: f64, y: f64| [8.013 + u * cosine + v * sine, y, 8.027 - u * sine + v * cosine];
+        let plank = |i: i32| {
+            let centre = at(f64::from(i % 5 - 2) * 1.37, f64::from(i / 5 - 2) * 1.37, 5.0);
+            part(centre, [1.37, 0.333, 1.37], |part| part.rotation = turned(1, degrees))
+        };
+        let stage = field_with((0..25).map(plank));
+        for [u, v] in [[3.0, 3.0], [3.0, 0.685], [0.7, 3.0]] {
+            let path = stage.path(&player(), &Trip::new(at(-u, -v, 5.1665), at(u, v, 5.1665)));
+            assert_eq!((path.status, path.waypoints.len()), (Status::Success, 2), "{}", listing(&path));
+        }
+    }
+}
+
+#[test]
+fn a_gap_between_tilted_parts_is_jumped() {
+    let raft = |x: f64| part([x, 6.0, 8.0], [3.0, 0.3, 3.0], |part| part.rotation = turned(0, 15.0));
+    let stage = field_with([raft(6.0), raft(9.8)]);
+    let path = Route(stage.path(&player(), &Trip::new([6.0, 6.3, 8.0], [9.8, 6.3, 8.0])));
+    assert!(path.arrives() && path.uses(Action::Jump));
+}
+
+#[test]
+fn a_steep_face_is_neither_climbed_nor_crossed_along() {
+    let stage = field_with([part([8.0, 2.0, 8.0], [8.0, 0.4, 12.0], |part| part.rotation = turned(2, 60.0))]);
+    let judge = Judge::new(&stage.world, &walker_of(&player()));
+    let on_face = |x: f64, z: f64| [x, judge.standing_heights(x, z).into_iter().fold(0.0, f64::max), z];
+    for (from, to) in [([3.0, 0.0, 8.0], on_face(8.5, 8.0)), (on_face(8.0, 5.0), on_face(8.0, 11.0))] {
+        assert!(to[1] > 2.0);
+        let waypoints = [from, to].map(|at| Waypoint::new(at, Action::Walk));
+        assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&waypoints, 0)), Ok(Some(1)));
+    }
 }

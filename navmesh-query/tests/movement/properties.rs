@@ -31,6 +31,14 @@ pub fn options_of(walker: &Walker) -> Options {
     })
 }
 
+/// Whether a place is clear of forbidden ground. Among parts, a tile knows the floor only to a cell of its lattice.
+fn is_allowed(judge: &Judge, case: &RandomCase, [x, y, z]: [f64; 3]) -> bool {
+    let cell = if case.sketch.has_parts() { 0.125 } else { 0.0 };
+    let mut around =
+        [-cell, 0.0, cell].into_iter().flat_map(|dx| [-cell, 0.0, cell].map(|dz| [x + dx, y, z + dz]));
+    around.all(|place| case.walker.dearest(&judge.labels(place)).is_finite())
+}
+
 /// Audits paths between random standing places, reachable or not. Returns how many.
 fn audit_paths(faults: &mut Faults, seed: u64, mut case: RandomCase, options: &Options) -> usize {
     let stage = Stage::new(case.sketch.world());
@@ -39,7 +47,8 @@ fn audit_paths(faults: &mut Faults, seed: u64, mut case: RandomCase, options: &O
     // A start on or by forbidden ground is allowed to leave it, which the judge does not know.
     let cautious =
         Judge::new(&stage.world, &Walker { radius: case.walker.radius + 0.05, ..case.walker.clone() });
-    places.retain(|&place| case.walker.dearest(&cautious.labels(place)).is_finite());
+    let resolved = |place| stage.ask(options, |finder| finder.nearest(place)).unwrap().unwrap_or(place);
+    places.retain(|&place| [place, resolved(place)].iter().all(|&at| is_allowed(&cautious, &case, at)));
     for trip in places.windows(2).map(|pair| Trip::new(pair[0], pair[1])) {
         let fault_on = |stage: &Stage| {
             let path = stage.compute(options, &trip);
@@ -49,8 +58,7 @@ fn audit_paths(faults: &mut Faults, seed: u64, mut case: RandomCase, options: &O
             faults.add(seed, &case, &trip, fault, |sketch| {
                 let stage = Stage::new(sketch.world());
                 let judge = Judge::new(&stage.world, &case.walker);
-                let is_fair =
-                    judge.stands(trip.from) && case.walker.dearest(&judge.labels(trip.from)).is_finite();
+                let is_fair = judge.stands(trip.from) && is_allowed(&judge, &case, trip.from);
                 if is_fair { fault_on(&stage) } else { Ok(()) }
             });
         }
@@ -149,18 +157,39 @@ fn every_path_with_costs_and_added_waypoints_can_be_walked() {
     faults.assert_none();
 }
 
-/// Rotated parts are rasterised, so the edge of one is known to about a tenth of a block. In a heap of tilted
-/// beams, some paths rely on a sliver that the true box lacks.
 #[test]
-fn at_most_one_path_in_twenty_among_heaped_parts_is_foul() {
-    let (mut faults, mut paths) = (Faults::unshrunk(), 0);
-    for seed in seeds(40) {
+fn every_path_among_heaped_parts_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds_and(40, &[225]) {
         let case = RandomCase::new(seed, 12).with_parts(4);
         let options = options_of(&case.walker);
-        paths += audit_paths(&mut faults, seed, case, &options);
+        audit_paths(&mut faults, seed, case, &options);
     }
-    println!("{} of {paths} paths are foul", faults.count());
-    faults.assert_at_most(paths / 20);
+    faults.assert_none();
+}
+
+/// With this many, upright parts are rounded to the lattice too.
+#[test]
+fn every_path_through_a_tile_full_of_parts_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds(2) {
+        let case = RandomCase::new(seed, 22).with_parts(90);
+        let options = options_of(&case.walker);
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn every_path_among_heaped_parts_with_costs_and_added_waypoints_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds_and(20, &[85, 289, 369]) {
+        let mut case = with_costs(RandomCase::new(seed, 9).with_parts(7));
+        let mut options = options_of(&case.walker);
+        (options.spacing, options.steps) = (case.pick(&[0.0, 0.3, 1.0]), case.pick(&[false, true]));
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
 }
 
 #[test]

@@ -214,3 +214,26 @@ fn the_demo_worlds_trips_can_be_made() {
     let status = |opens| stage.path(&with(|o| o.can_open_doors = opens), &into_shed).status;
     assert_eq!([false, true].map(status), [Status::Closest, Status::Success]);
 }
+
+/// On a diagonal, the body meets a step along x and one along z at the same point.
+#[test]
+fn a_diagonal_takes_two_steps_one_at_a_time() {
+    for (run, radius) in
+        [1, 2, 3, 5].into_iter().flat_map(|run| [0.1, 0.3, 0.5, 0.7, 1.0].map(|radius| (run, radius)))
+    {
+        let mut sketch = voxnav_fixtures::Sketch::default();
+        for (x, z) in (0..16).flat_map(|x| (0..16).map(move |z| (x, z))) {
+            sketch.fill([x, 0, z], [x, x / run + z / run, z], "stone");
+        }
+        let stage = Stage::new(sketch.world());
+        let options = with(|o| (o.radius, o.max_drop) = (radius, 1.0));
+        let judge = voxnav_fixtures::oracle::Judge::new(&stage.world, &walker_of(&options));
+        let ends = [[1.5, 1.5], [2.25, 2.25], [6.5, 6.5], [6.5, 11.5], [13.5, 13.5], [13.5, 8.5]];
+        let ends = ends.map(|[x, z]| judge.standing_heights(x, z).last().map(|&y| [x, y, z]));
+        for (from, to) in
+            ends.iter().flatten().flat_map(|from| ends.iter().flatten().map(move |to| (from, to)))
+        {
+            stage.path(&options, &navmesh_query::Trip::new(*from, *to));
+        }
+    }
+}
