@@ -15,7 +15,7 @@ use voxnav_fixtures::oracle::Column;
 /// The side of a tile, in blocks.
 pub const TILE: i32 = 32;
 /// The most tiles that are used of a world: those nearest to its middle.
-pub const MAX_TILES: usize = 512;
+const MAX_TILES: usize = 512;
 /// A tile cache that evicts nothing in any benchmark.
 pub const AMPLE_CACHE: usize = 4 << 30;
 /// How often a trip is drawn for each one that is wanted.
@@ -62,6 +62,11 @@ impl Ground {
         Ok(Self { world, tiles: tiles.into_iter().collect() })
     }
 
+    /// Whether the column at `x`, `z` is in one of the tiles.
+    pub fn has_column(&self, x: i32, z: i32) -> bool {
+        self.tiles.binary_search(&[x, z].map(|v| v.div_euclid(TILE))).is_ok()
+    }
+
     /// The lowest and highest corner of a box round the tiles.
     pub fn corners(&self) -> [[f64; 3]; 2] {
         let values = |axis: usize| self.tiles.iter().map(move |at| at[axis] * TILE);
@@ -73,7 +78,9 @@ impl Ground {
     /// The surface at the centre of the block under a point.
     pub fn spot(&self, x: f64, z: f64) -> Option<[f64; 3]> {
         let [x, z] = [x, z].map(|v| v.floor() as i32);
-        self.tiles.binary_search(&[x, z].map(|v| v.div_euclid(TILE))).ok()?;
+        if !self.has_column(x, z) {
+            return None;
+        }
         let y = surface(&Column::read(&self.world, x, z, false))?;
         Some([f64::from(x) + 0.5, y, f64::from(z) + 0.5])
     }

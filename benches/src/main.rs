@@ -57,7 +57,7 @@ struct Common {
 struct Comparison {
     #[command(flatten)]
     common: Common,
-    /// Measures only these ratios
+    /// Measures only these ratios; `tuned` stands for all those against the tuned peer
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     only: Vec<String>,
     /// Half the body's width

@@ -7,7 +7,7 @@ use navmesh_query::Limits;
 use navmesh_world::raw::TileCoord;
 
 use super::Contest;
-use super::report::Figure;
+use super::figure::Figure;
 use crate::findings::Unit;
 use crate::ground::TileAt;
 use crate::peer::{self, Settings};
@@ -19,21 +19,35 @@ pub fn tiles(contest: &mut Contest) -> Result<()> {
     race(contest, "buildMonotone", &monotone)
 }
 
-/// Builds whole tiles, evenly spread over the world, on each side in turn.
-pub fn race(contest: &mut Contest, key: &str, settings: &Settings) -> Result<()> {
-    if !contest.wants(key) {
-        return Ok(());
-    }
+/// Tiles that have all four of their chunks, evenly spread over the world.
+pub fn sample_tiles(contest: &Contest) -> Result<Vec<TileAt>> {
     let world = &contest.ground.world;
     let is_whole =
         |&[x, z]: &TileAt| TileCoord { x, z }.blocks(0).chunks().all(|at| world.chunk(at).is_some());
     let tiles: Vec<_> = contest.ground.tiles.iter().copied().filter(is_whole).collect();
     ensure!(!tiles.is_empty(), "no tile of the world has all four of its chunks");
+    let step = tiles.len().div_ceil(contest.samples(24, 200));
+    Ok(tiles.into_iter().step_by(step).collect())
+}
+
+/// Builds one of our tiles. Returns the number of its polygons, and the time that it took.
+pub fn build_ours(contest: &Contest, at: TileAt) -> Result<(usize, Duration)> {
     let body = contest.ours.options.body()?;
-    let mut mesh = contest.empty_mesh()?;
+    let coord = TileCoord { x: at[0], z: at[1] };
+    let (tile, time) = timed(|| navmesh_build::build_tile(&contest.ground.world, coord, &body, &[]));
+    Ok((tile.map_err(|error| anyhow!("tile {at:?}: {error:?}"))?.polygon_count(), time))
+}
+
+/// Builds the same tiles on each side in turn.
+pub fn race(contest: &mut Contest, key: &str, settings: &Settings) -> Result<()> {
+    if !contest.wants(key) {
+        return Ok(());
+    }
+    let world = &contest.ground.world;
+    let mut mesh = contest.empty_mesh(settings)?;
     let [mut theirs, mut feeding, mut ours] = [(); 3].map(|()| Times::default());
     let mut polygons = [0, 0];
-    for &at in tiles.iter().step_by(tiles.len().div_ceil(contest.samples(24, 200))) {
+    for at in sample_tiles(contest)? {
         let built = peer::build(world, at, settings)?;
         polygons[0] += built.data.as_ref().map_or(0, |tile| tile.polygons);
         let (added, adding) = timed(|| mesh.replace(at, built.data));
@@ -41,9 +55,8 @@ pub fn race(contest: &mut Contest, key: &str, settings: &Settings) -> Result<()>
         theirs.push(built.own + adding);
         feeding.push(built.feeding);
 
-        let (tile, time) =
-            timed(|| navmesh_build::build_tile(world, TileCoord { x: at[0], z: at[1] }, &body, &[]));
-        polygons[1] += tile.map_err(|error| anyhow!("tile {at:?}: {error:?}"))?.polygon_count();
+        let (count, time) = build_ours(contest, at)?;
+        polygons[1] += count;
         ours.push(time);
     }
     let [peer_polygons, our_polygons] = polygons.map(|count| (count / ours.count()) as f64);

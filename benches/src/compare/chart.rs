@@ -2,7 +2,8 @@
 
 use std::fmt::Write as _;
 
-use super::report::{HEADLINES, Report};
+use super::figure::Figure;
+use super::report::{HEADLINES, Report, TUNED};
 
 const WIDTH: f64 = 860.0;
 const ROW: f64 = 28.0;
@@ -10,11 +11,32 @@ const TOP: f64 = 64.0;
 /// Where the bars may lie; titles are to the left, and values to the right.
 const PLOT: [f64; 2] = [230.0, 640.0];
 
+/// A line of the chart: a bar, or without a figure the heading of the bars below it.
+struct Row<'a> {
+    title: &'static str,
+    figure: Option<&'a Figure>,
+}
+
+fn rows(report: &Report) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    for (heading, headlines) in [("Tuned peer, by means", TUNED), ("Untuned peer", HEADLINES)] {
+        let bars: Vec<_> = headlines
+            .iter()
+            .filter(|headline| headline.key != "threads")
+            .map(|headline| Row { title: headline.title, figure: report.figure(headline.key) })
+            .filter(|row| row.figure.is_some())
+            .collect();
+        if !bars.is_empty() {
+            rows.push(Row { title: heading, figure: None });
+            rows.extend(bars);
+        }
+    }
+    rows
+}
+
 pub fn draw(report: &Report) -> String {
-    let against_peer = HEADLINES.iter().filter(|headline| headline.key != "threads");
-    let rows: Vec<_> =
-        against_peer.filter_map(|headline| Some((headline.title, report.figure(headline.key)?))).collect();
-    let powers = || rows.iter().map(|(_, figure)| figure.ratio().log10());
+    let rows = rows(report);
+    let powers = || rows.iter().filter_map(|row| row.figure).map(|figure| figure.ratio().log10());
     let (lowest, highest) = (powers().fold(0.0, f64::min).floor(), powers().fold(1.0, f64::max).ceil());
     let x_of = |power: f64| PLOT[0] + (PLOT[1] - PLOT[0]) * (power - lowest) / (highest - lowest);
     let bottom = TOP + ROW * rows.len() as f64;
@@ -43,8 +65,13 @@ pub fn draw(report: &Report) -> String {
             &format!("{}×", 10f64.powi(power)),
         );
     }
-    for (row, (title, figure)) in rows.iter().enumerate() {
-        let (y, ratio) = (TOP + ROW * row as f64, figure.ratio());
+    for (index, Row { title, figure }) in rows.iter().enumerate() {
+        let y = TOP + ROW * index as f64;
+        let Some(figure) = figure else {
+            text(&mut svg, [16.0, y + 19.0], r#"font-weight="bold""#, title);
+            continue;
+        };
+        let ratio = figure.ratio();
         let (left, right) = (x_of(ratio.log10().min(0.0)), x_of(ratio.log10().max(0.0)));
         let colour = if ratio >= 1.0 { "#2a7ab9" } else { "#d9731a" };
         let (top, width) = (y + 5.0, right - left);
@@ -53,7 +80,7 @@ pub fn draw(report: &Report) -> String {
             r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="18" fill="{colour}"/>"#
         );
         text(&mut svg, [PLOT[0] - 10.0, y + 19.0], r#"text-anchor="end""#, title);
-        let decimals = usize::from(ratio < 10.0);
+        let decimals = usize::from(ratio < 10.0) + usize::from(ratio < 1.0);
         text(&mut svg, [right + 6.0, y + 19.0], r#"font-weight="bold""#, &format!("{ratio:.decimals$}×"));
         let both = format!("{} → {}", figure.unit.show(figure.peer), figure.unit.show(figure.ours));
         text(&mut svg, [WIDTH - 16.0, y + 19.0], r##"fill="#555" text-anchor="end""##, &both);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use navmesh_query::Status;
 
 use super::Contest;
-use super::report::Figure;
+use super::figure::Figure;
 use crate::crowd::overlaps::Overlaps;
 use crate::crowd::shuttle::{OurCrowd, Shuttle, TRIP, play};
 use crate::findings::Unit;

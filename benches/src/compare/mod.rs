@@ -3,8 +3,12 @@
 mod builds;
 mod chart;
 mod crowd;
+mod edit;
+mod figure;
 mod paths;
+mod quality;
 mod report;
+mod tuned;
 mod unreachable;
 mod variants;
 
@@ -16,12 +20,16 @@ use navmesh_query::{Options, Status};
 use crate::Comparison;
 use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair};
 use crate::peer::{self, Mesh, Outcome, Settings};
-use report::{HEADLINES, Report};
+use report::{HEADLINES, Report, TUNED};
+use tuned::TunedPeer;
 
 type Stage = fn(&mut Contest) -> Result<()>;
 
 /// Each stage with the keys that it measures, in the order in which they run.
 const STAGES: &[(Stage, &[&str])] = &[
+    (tuned::builds::measure, &["tunedBuild"]),
+    (tuned::paths::measure, &["tunedPath16", "tunedPath64", "tunedPath256", "tunedPath450"]),
+    (tuned::edits::measure, &["tunedEditToAnswer"]),
     (builds::tiles, &["build", "buildMonotone"]),
     (builds::whole_world, &["buildWithOverlay"]),
     (builds::threads, &["threads"]),
@@ -35,6 +43,9 @@ const STAGES: &[(Stage, &[&str])] = &[
     (variants::band, &["buildBand", "path64Band", "path256Band"]),
     (variants::coarse, &["buildCoarse", "path64Coarse", "path256Coarse"]),
     (variants::fine, &["buildFine", "path64Fine", "path256Fine"]),
+    (variants::exact, &["path64Exact"]),
+    (variants::wide, &["path64Wide"]),
+    (variants::exact_and_wide, &["path64ExactWide"]),
 ];
 
 /// The two sides, and what has been measured of them.
@@ -43,9 +54,12 @@ struct Contest {
     quick: bool,
     wanted: Vec<String>,
     ours: Ours,
+    /// The untuned peer's settings.
     settings: Settings,
-    /// Empty until a stage needs it.
+    /// The untuned peer's mesh, which is empty until a stage needs it.
     mesh: Mesh,
+    /// Built when a stage first needs it.
+    tuned: Option<TunedPeer>,
     is_warm: bool,
     report: Report,
 }
@@ -62,14 +76,16 @@ pub fn run(comparison: &Comparison) -> Result<()> {
     let wanted = wanted(comparison)?;
     let ground = Ground::open(&comparison.common.world)?;
     let report = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
+        let settings = Settings::untuned(options.radius, options.height);
         let mut contest = Contest {
+            mesh: Mesh::new(&settings, ground.tiles.len(), &options.costs)?,
+            tuned: None,
             report: Report::new(&comparison.common.world, &ground, &options),
             ground,
             quick: comparison.common.quick,
             wanted,
             ours: Ours::new(&options, AMPLE_CACHE),
-            settings: Settings::usual(options.radius, options.height),
-            mesh: Mesh::new(options.radius, &options.costs)?,
+            settings,
             is_warm: false,
         };
         for (stage, keys) in STAGES {
@@ -91,13 +107,18 @@ pub fn run(comparison: &Comparison) -> Result<()> {
 
 fn wanted(comparison: &Comparison) -> Result<Vec<String>> {
     let all: Vec<_> = STAGES.iter().flat_map(|(_, keys)| keys.iter().map(|&key| key.to_owned())).collect();
-    if let Some(unknown) = comparison.only.iter().find(|key| !all.contains(key)) {
-        bail!("--only has {unknown:?}, but the keys are {}", all.join(", "));
+    let mut wanted = Vec::new();
+    for key in &comparison.only {
+        match key.as_str() {
+            "tuned" => wanted.extend(TUNED.iter().map(|headline| headline.key.to_owned())),
+            _ if all.contains(key) => wanted.push(key.clone()),
+            _ => bail!("--only has {key:?}, but the keys are tuned, {}", all.join(", ")),
+        }
     }
-    Ok(match (&comparison.only[..], comparison.common.quick) {
-        ([], true) => HEADLINES.iter().map(|headline| headline.key.to_owned()).collect(),
+    Ok(match (&wanted[..], comparison.common.quick) {
+        ([], true) => TUNED.iter().chain(HEADLINES).map(|headline| headline.key.to_owned()).collect(),
         ([], false) => all,
-        (only, _) => only.to_vec(),
+        _ => wanted,
     })
 }
 
@@ -124,15 +145,15 @@ impl Contest {
         if self.quick { quick } else { full }
     }
 
-    fn empty_mesh(&self) -> Result<Mesh> {
-        Mesh::new(self.settings.radius, &self.ours.options.costs)
+    fn empty_mesh(&self, settings: &Settings) -> Result<Mesh> {
+        Mesh::new(settings, self.ground.tiles.len(), &self.ours.options.costs)
     }
 
     fn cold_side(&self) -> Ours {
         Ours::new(&self.ours.options, AMPLE_CACHE)
     }
 
-    /// Has both sides build the whole world.
+    /// Has our side and the untuned peer build the whole world.
     fn warm_up(&mut self) -> Result<()> {
         if !std::mem::replace(&mut self.is_warm, true) {
             if self.mesh.tiles().next().is_none() {

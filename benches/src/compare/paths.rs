@@ -3,26 +3,28 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use navmesh_query::{Action, Limits, Path, Status, Trip};
-use navmesh_world::{World, Write};
-use voxnav_fixtures::oracle::{Judge, Move, Stop, Walker, plan_distance};
+use navmesh_query::Status;
+use navmesh_world::World;
 
 use super::Contest;
-use super::report::Figure;
+use super::edit::Edit;
+use super::figure::Figure;
+use super::quality::{self, Routes};
 use crate::findings::Unit;
-use crate::ground::{Ground, Ours, Pair, TILE, TileAt, block_at};
+use crate::ground::{Ground, Ours, Pair, TILE, TileAt};
 use crate::peer::{self, Mesh, Outcome, Settings, TileData};
 use crate::timing::{Times, timed};
 
+/// The distances between the ends of warm trips, in blocks.
+pub const DISTANCES: [u32; 4] = [16, 64, 256, 450];
 /// Each trip is timed once a round, and keeps its best time.
 pub const ROUNDS: usize = 3;
 
 pub fn warm(contest: &mut Contest) -> Result<()> {
-    for distance in [16, 64, 256, 450] {
+    for distance in DISTANCES {
         let key = format!("path{distance}");
         if contest.wants(&key) || contest.wants(&format!("{key}P99")) {
-            let pairs =
-                contest.pairs(distance, contest.samples(if distance > 256 { 40 } else { 100 }, 500))?;
+            let pairs = contest.pairs(distance, trip_count(contest, distance))?;
             let (figure, [theirs, ours]) = race(&contest.ground, &contest.ours, &mut contest.mesh, &pairs)?;
             let tail = Figure::new(theirs.quantile(0.99), ours.quantile(0.99), Unit::Seconds, pairs.len());
             contest.report.add(&key, figure);
@@ -32,21 +34,14 @@ pub fn warm(contest: &mut Contest) -> Result<()> {
     Ok(())
 }
 
+pub fn trip_count(contest: &Contest, distance: u32) -> usize {
+    contest.samples(if distance > 256 { 40 } else { 100 }, 500)
+}
+
 /// Times both sides on the same trips, and looks at what they answer.
 pub fn race(ground: &Ground, side: &Ours, mesh: &mut Mesh, pairs: &[Pair]) -> Result<(Figure, [Times; 2])> {
-    let walker = Walker { radius: side.options.radius, height: side.options.height, ..Walker::default() };
-    let judge = Judge::new(&ground.world, &walker);
-    let (mut lengths, mut collisions) = ([0.0; 2], [0.0; 2]);
-    for &pair in pairs {
-        let path = side.path(&ground.world, pair)?;
-        ensure!(path.status == Status::Success, "{pair:?} is reachable, but compute gives {:?}", path.status);
-        mesh.path(pair[0], pair[1]);
-        for (index, stops) in [peer_stops(mesh), our_stops(&path)].iter().enumerate() {
-            lengths[index] +=
-                stops.windows(2).map(|leg| plan_distance(leg[0].position, leg[1].position)).sum::<f64>();
-            collisions[index] += f64::from(judge.collides(stops));
-        }
-    }
+    let our_routes = Routes::ours(&ground.world, side, pairs)?;
+    let peer_routes = Routes::peers(mesh, pairs);
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
     for _ in 0..ROUNDS {
         for (case, &pair) in pairs.iter().enumerate() {
@@ -54,30 +49,8 @@ pub fn race(ground: &Ground, side: &Ours, mesh: &mut Mesh, pairs: &[Pair]) -> Re
             ours.keep_best(case, timed(|| side.path(&ground.world, pair).is_ok()).1);
         }
     }
-    let count = pairs.len() as f64;
-    let figure = Figure::medians(&theirs, &ours)
-        .with("peerLength", lengths[0] / count, Unit::Plain)
-        .with("ourLength", lengths[1] / count, Unit::Plain)
-        .with("peerCollides", collisions[0] / count, Unit::Share)
-        .with("ourCollides", collisions[1] / count, Unit::Share);
-    Ok((figure, [theirs, ours]))
-}
-
-fn peer_stops(mesh: &Mesh) -> Vec<Stop> {
-    let mut by = Move::Walk;
-    let stop = |corner: peer::Corner| {
-        let by = std::mem::replace(&mut by, if corner.starts_link { Move::Link } else { Move::Walk });
-        Stop { position: corner.position, by, labels: Vec::new() }
-    };
-    mesh.corners().map(stop).collect()
-}
-
-fn our_stops(path: &Path) -> Vec<Stop> {
-    let by = |action| if action == Action::Walk { Move::Walk } else { Move::Link };
-    path.waypoints
-        .iter()
-        .map(|w| Stop { position: w.position, by: by(w.action), labels: Vec::new() })
-        .collect()
+    let details = quality::compare(&ground.world, &side.options, &peer_routes, &our_routes);
+    Ok((Figure::medians(&theirs, &ours).with_all(details), [theirs, ours]))
 }
 
 pub fn cold(contest: &mut Contest) -> Result<()> {
@@ -110,7 +83,7 @@ pub fn widen(
     pair: Pair,
     wider: fn(f64) -> f64,
 ) -> Result<(Duration, usize)> {
-    let mut mesh = contest.empty_mesh()?;
+    let mut mesh = contest.empty_mesh(&contest.settings)?;
     let mut left: Vec<_> = contest.ground.tiles.iter().map(|&at| (tiles_from_line(at, pair), at)).collect();
     let (mut width, mut total) = (0.0, Duration::ZERO);
     loop {
@@ -154,35 +127,9 @@ pub fn rebuild(
 pub fn after_edit(contest: &mut Contest) -> Result<()> {
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
     for pair in contest.pairs(64, contest.samples(15, 101))? {
-        let (world, side) = (&contest.ground.world, &contest.ours);
-        let mut dotted = side.options.clone();
-        dotted.spacing = 1.0;
-        let route = side
-            .navigator
-            .pathfinder(world, &dotted, Limits::default())?
-            .compute(&Trip::new(pair[0], pair[1]))?;
-        let at = block_at(route.waypoints[route.waypoints.len() / 2].position);
-        let write = Write::new().set(at, "stone");
-        let (edited, time) = timed(|| -> Result<World> {
-            let (edited, _) = world.apply(&write)?;
-            side.path(&edited, pair)?;
-            Ok(edited)
-        });
-        let edited = edited?;
-        ours.push(time);
-
-        let (mut total, mut originals) = (Duration::ZERO, Vec::new());
-        for tile in contest.settings.tiles_touching(at, at) {
-            let (original, time) = rebuild(&mut contest.mesh, &edited, tile, &contest.settings)?;
-            originals.push((tile, original));
-            total += time;
-        }
-        theirs.push(total + timed(|| contest.mesh.path(pair[0], pair[1])).1);
-        originals
-            .into_iter()
-            .try_for_each(|(tile, original)| contest.mesh.replace(tile, original).map(drop))?;
-        // The edit may have pushed out what the next trip needs.
-        side.prepare(&contest.ground)?;
+        let (edit, answer) = Edit::obstruct(&contest.ground, &contest.ours, pair)?;
+        ours.push(answer.time);
+        theirs.push(edit.ask_peer(&contest.ground, &mut contest.mesh, &contest.settings)?.time);
     }
     contest.report.add("editToAnswer", Figure::medians(&theirs, &ours));
     Ok(())

@@ -6,16 +6,27 @@ use std::path::Path;
 use navmesh_query::Options;
 use serde_json::{Map, Value, json};
 
+use super::figure::{Detail, Figure};
 use crate::findings::Unit;
 use crate::ground::Ground;
-use crate::timing::Times;
 
-/// A key of `ratios`.
+/// A figure that a quick run measures and the chart shows.
 pub struct Headline {
     pub key: &'static str,
     pub title: &'static str,
 }
 
+/// The figures against the tuned peer. `tunedRatios` names them without their prefix.
+pub const TUNED: &[Headline] = &[
+    Headline { key: "tunedBuild", title: "Build 32 × 32 blocks" },
+    Headline { key: "tunedEditToAnswer", title: "Edit, then a path of 64 blocks" },
+    Headline { key: "tunedPath16", title: "Path of 16 blocks" },
+    Headline { key: "tunedPath64", title: "Path of 64 blocks" },
+    Headline { key: "tunedPath256", title: "Path of 256 blocks" },
+    Headline { key: "tunedPath450", title: "Path of 450 blocks" },
+];
+
+/// The keys of `ratios`, which are against the untuned peer.
 pub const HEADLINES: &[Headline] = &[
     Headline { key: "build", title: "Build a tile" },
     Headline { key: "buildMonotone", title: "Build a tile (peer: monotone)" },
@@ -32,34 +43,6 @@ pub const HEADLINES: &[Headline] = &[
     Headline { key: "editToAnswer", title: "Edit, then a path of 64 blocks" },
     Headline { key: "threads", title: "Our build on two threads over one" },
 ];
-
-/// One quantity for both sides.
-pub struct Figure {
-    pub peer: f64,
-    pub ours: f64,
-    pub unit: Unit,
-    samples: usize,
-    details: Vec<(&'static str, f64, Unit)>,
-}
-
-impl Figure {
-    pub fn new(peer: f64, ours: f64, unit: Unit, samples: usize) -> Self {
-        Self { peer, ours, unit, samples, details: Vec::new() }
-    }
-
-    pub fn medians(peer: &Times, ours: &Times) -> Self {
-        Self::new(peer.median(), ours.median(), Unit::Seconds, ours.count())
-    }
-
-    pub fn with(mut self, name: &'static str, value: f64, unit: Unit) -> Self {
-        self.details.push((name, value, unit));
-        self
-    }
-
-    pub fn ratio(&self) -> f64 {
-        self.peer / self.ours
-    }
-}
 
 pub struct Report {
     pub world: String,
@@ -93,7 +76,7 @@ impl Report {
     /// Keeps what was asked for, headlines first. Called on the measuring thread.
     pub fn finish(&mut self, wanted: &[String]) {
         self.figures.retain(|(key, _)| wanted.contains(key));
-        self.figures.sort_by_key(|(key, _)| headline_index(key).unwrap_or(HEADLINES.len()));
+        self.figures.sort_by_key(|(key, _)| headline_index(key).unwrap_or(usize::MAX));
         self.unmeasured = wanted.iter().filter(|key| self.figure(key).is_none()).cloned().collect();
         self.waited = share_waited();
     }
@@ -103,13 +86,20 @@ impl Report {
     }
 
     pub fn json(&self) -> Value {
-        let [mut ratios, mut other_ratios, mut figures] = [(); 3].map(|()| Map::new());
+        let [mut tuned_ratios, mut ratios, mut other_ratios, mut figures] = [(); 4].map(|()| Map::new());
         for (key, figure) in &self.figures {
-            let list = if headline_index(key).is_some() { &mut ratios } else { &mut other_ratios };
-            list.insert(key.clone(), json!((figure.ratio() * 1000.0).round() / 1000.0));
-            let mut fields = json!({"peer": figure.peer, "ours": figure.ours, "samples": figure.samples});
-            for &(name, value, _) in &figure.details {
-                fields[name] = json!(value);
+            let ratio = json!((figure.ratio() * 1000.0).round() / 1000.0);
+            match key.strip_prefix("tuned") {
+                Some(name) => tuned_ratios.insert(name[..1].to_lowercase() + &name[1..], ratio),
+                None if headline_index(key).is_some() => ratios.insert(key.clone(), ratio),
+                None => other_ratios.insert(key.clone(), ratio),
+            };
+            let mut fields = details_as_json(&figure.details);
+            fields["peer"] = json!(figure.peer);
+            fields["ours"] = json!(figure.ours);
+            fields["samples"] = json!(figure.samples);
+            if !figure.tried.is_empty() {
+                fields["tried"] = figure.tried.iter().map(|details| details_as_json(details)).collect();
             }
             figures.insert(key.clone(), fields);
         }
@@ -117,6 +107,7 @@ impl Report {
             "world": self.world,
             "tiles": self.tiles,
             "options": {"radius": self.options.radius, "height": self.options.height, "costs": self.options.costs},
+            "tunedRatios": tuned_ratios,
             "ratios": ratios,
             "otherRatios": other_ratios,
             "figures": figures,
@@ -135,8 +126,9 @@ impl Report {
         for (key, figure) in &self.figures {
             let [peer, ours] = [figure.peer, figure.ours].map(|value| figure.unit.show(value));
             _ = write!(table, "\n{key:<21}{:>9.2}{peer:>12}{ours:>12}{:>9}", figure.ratio(), figure.samples);
-            for (name, value, unit) in &figure.details {
-                _ = write!(table, "  {name} {}", unit.show(*value));
+            table += &details_as_text(&figure.details);
+            for details in &figure.tried {
+                _ = write!(table, "\n  tried:{}", details_as_text(details));
             }
         }
         if !self.unmeasured.is_empty() {
@@ -154,7 +146,15 @@ impl Report {
 }
 
 fn headline_index(key: &str) -> Option<usize> {
-    HEADLINES.iter().position(|headline| headline.key == key)
+    TUNED.iter().chain(HEADLINES).position(|headline| headline.key == key)
+}
+
+fn details_as_json(details: &[Detail]) -> Value {
+    details.iter().map(|detail| (detail.name, detail.value)).collect()
+}
+
+fn details_as_text(details: &[Detail]) -> String {
+    details.iter().map(|detail| format!("  {} {}", detail.name, detail.unit.show(detail.value))).collect()
 }
 
 /// Linux alone tells.

@@ -5,8 +5,8 @@ use navmesh_query::Status;
 use navmesh_world::{World, Write};
 
 use super::Contest;
+use super::figure::Figure;
 use super::paths::{ROUNDS, rebuild, widen};
-use super::report::Figure;
 use crate::ground::{Ours, Pair, TILE, block_at};
 use crate::peer::{Mesh, Outcome};
 use crate::timing::{Times, timed};

@@ -5,7 +5,7 @@ use voxnav_fixtures::oracle::{Column, Solid};
 
 use super::links::{self, Link};
 use super::{CELL_HEIGHT, Settings, area};
-use crate::ground::{TILE, TileAt};
+use crate::ground::TileAt;
 
 /// Recast keeps a span's heights in 13 bits.
 const HIGHEST_SPAN: f64 = 8191.0;
@@ -40,8 +40,9 @@ pub struct Patch {
 }
 
 impl Patch {
-    fn read(world: &World, at: TileAt, halo: i32) -> Self {
-        let (min, side) = (at.map(|v| v * TILE - halo), TILE + 2 * halo);
+    fn read(world: &World, at: TileAt, tile_side: i32, halo: i32) -> Self {
+        let min = at.map(|v| v * tile_side - halo);
+        let side = tile_side + 2 * halo;
         let column = |index| Column::read(world, min[0] + index % side, min[1] + index / side, false);
         Self { min, side, columns: (0..side * side).map(column).collect() }
     }
@@ -66,10 +67,10 @@ impl Patch {
 
 pub fn gather(world: &World, at: TileAt, settings: &Settings) -> Feed {
     let (per_block, border, size) = (settings.cells_per_block, settings.border(), settings.cell_size());
-    let patch = Patch::read(world, at, LINK_REACH.max(border / per_block + 1));
+    let patch = Patch::read(world, at, settings.tile_side, LINK_REACH.max(border / per_block + 1));
     let [bottom, top] = patch.heights(settings.band);
-    let side = TILE * per_block + 2 * border;
-    let first_cell = at.map(|v| v * TILE * per_block - border);
+    let side = settings.tile_side * per_block + 2 * border;
+    let first_cell = at.map(|v| v * settings.tile_side * per_block - border);
     let level = |y: f64| ((y.min(top) - bottom) / CELL_HEIGHT).clamp(0.0, HIGHEST_SPAN);
 
     let mut spans: Vec<Span> = Vec::new();

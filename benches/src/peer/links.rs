@@ -6,7 +6,7 @@ use voxnav_fixtures::oracle::Column;
 
 use super::feed::Patch;
 use super::{CLIMB, MAX_DROP, Settings, area};
-use crate::ground::{TILE, TileAt};
+use crate::ground::TileAt;
 
 /// Every link is one more polygon to store and search, so a ledge gets one in each square of this side.
 const SPACING: i32 = 4;
@@ -21,7 +21,7 @@ pub struct Link {
 pub fn find(patch: &Patch, at: TileAt, [bottom, top]: [f64; 2], settings: &Settings) -> Vec<Link> {
     let height = settings.height;
     let (mut links, mut served) = (Vec::new(), HashSet::new());
-    let columns = |axis: usize| at[axis] * TILE..(at[axis] + 1) * TILE;
+    let columns = |axis: usize| at[axis] * settings.tile_side..(at[axis] + 1) * settings.tile_side;
     for (x, z) in columns(1).flat_map(|z| columns(0).map(move |x| (x, z))) {
         let here = patch.column(x, z);
         for y in floors(here, height).filter(|y| (bottom..=top).contains(y)) {

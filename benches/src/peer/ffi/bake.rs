@@ -14,7 +14,6 @@ const MIN_REGION: i32 = 64;
 const MERGE_REGION: i32 = 400;
 const MAX_EDGE: i32 = 48;
 const DETAIL_DISTANCE: f32 = 6.0;
-const MAX_EDGE_ERROR: f32 = 1.3;
 const VERTICES_PER_POLYGON: i32 = 6;
 
 /// A tile in Detour's format.
@@ -60,7 +59,9 @@ pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
         for span in &feed.spans {
             ensure!(sys::rcAddSpan(cx, field, span.x, span.z, span.bottom, span.top, span.area, 1));
         }
-        sys::rcFilterLedgeSpans(cx, height, climb, field);
+        if settings.filters_ledges {
+            sys::rcFilterLedgeSpans(cx, height, climb, field);
+        }
         sys::rcFilterWalkableLowHeightSpans(cx, height, field);
         ensure!(sys::rcBuildCompactHeightfield(cx, height, climb, field, compact));
         ensure!(sys::rcErodeWalkableArea(cx, settings.erosion, compact));
@@ -73,7 +74,7 @@ pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
         ensure!(sys::rcBuildContours(
             cx,
             compact,
-            MAX_EDGE_ERROR,
+            settings.contour_error,
             MAX_EDGE * per_block / 4,
             contours,
             tessellate
@@ -110,7 +111,7 @@ unsafe fn pack(
     let ends: Vec<_> = links.iter().map(|link| link.ends).collect();
     let areas: Vec<_> = links.iter().map(|link| link.area).collect();
     let directions: Vec<_> = links.iter().map(|link| u8::from(link.both_ways)).collect();
-    // A link's end is a block's centre, and the mesh stops short of a ledge by a cell more than its erosion.
+    // A link's end is a block's centre, and the mesh stops short of a ledge by up to a cell more than its erosion.
     let reach = vec![(f64::from(settings.erosion + 2) * settings.cell_size()) as f32; links.len()];
     let mut parameters = sys::dtNavMeshCreateParams {
         verts: mesh.verts,

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use recastnavigation_sys as sys;
 
 use super::{Owned, TileData, WALKABLE};
-use crate::ground::{MAX_TILES, TILE, TileAt};
-use crate::peer::area;
+use crate::ground::{TILE, TileAt};
+use crate::peer::{Settings, area};
 
+/// The largest node pool that Detour allows.
 const MAX_NODES: i32 = 65_535;
 const MAX_CORRIDOR: usize = 8192;
 /// A 32-bit reference has this many bits for a tile and a polygon together.
@@ -37,8 +38,12 @@ pub struct Mesh {
     pub(super) mesh: Owned<sys::dtNavMesh>,
     tiles: HashMap<TileAt, TileData>,
     pub(super) filter: sys::dtQueryFilter,
+    /// Each area's multiplier, before the heuristic's weight is folded in.
+    area_costs: [f32; 64],
+    /// How far from a point, along each axis, its polygon is looked for.
     reach: [f32; 3],
     ends: [[f32; 3]; 2],
+    status: sys::dtStatus,
     corridor: Vec<sys::dtPolyRef>,
     corridor_length: i32,
     corners: Vec<[f32; 3]>,
@@ -51,13 +56,16 @@ fn succeeded(status: sys::dtStatus) -> bool {
 }
 
 impl Mesh {
-    pub fn new(radius: f64, costs: &BTreeMap<String, f64>) -> Result<Self> {
+    /// An empty mesh with room for the area of `our_tiles` of our tiles. The bits of a reference that its
+    /// tiles do not need go to their polygons.
+    pub fn new(settings: &Settings, our_tiles: usize, costs: &BTreeMap<String, f64>) -> Result<Self> {
+        let max_tiles = (our_tiles * (TILE / settings.tile_side).pow(2) as usize).next_power_of_two();
         let parameters = sys::dtNavMeshParams {
             orig: [0.0; 3],
-            tileWidth: TILE as f32,
-            tileHeight: TILE as f32,
-            maxTiles: MAX_TILES as i32,
-            maxPolys: 1 << (REFERENCE_BITS - MAX_TILES.ilog2()),
+            tileWidth: settings.tile_side as f32,
+            tileHeight: settings.tile_side as f32,
+            maxTiles: max_tiles as i32,
+            maxPolys: 1 << (REFERENCE_BITS - max_tiles.ilog2()),
         };
         // SAFETY: both objects come from Detour's allocator and are paired with their deallocators. The query
         // keeps a pointer to the mesh, which is dropped after it.
@@ -81,14 +89,27 @@ impl Mesh {
             mesh,
             tiles: HashMap::new(),
             filter,
-            reach: [radius as f32 + 1.0, 2.0, radius as f32 + 1.0],
+            area_costs: filter.m_areaCost,
+            reach: [settings.radius as f32 + 1.0, 2.0, settings.radius as f32 + 1.0],
             ends: [[0.0; 3]; 2],
+            status: 0,
             corridor: vec![0; MAX_CORRIDOR],
             corridor_length: 0,
             corners: vec![[0.0; 3]; MAX_CORRIDOR],
             corner_flags: vec![0; MAX_CORRIDOR],
             corner_count: 0,
         })
+    }
+
+    /// Makes searches weighted A*. Detour's own weight is a constant, so every cost is divided instead:
+    /// `g / weight + h` puts nodes in the same order as `g + weight * h`.
+    pub fn set_heuristic_weight(&mut self, weight: f32) {
+        self.filter.m_areaCost = self.area_costs.map(|cost| cost / weight);
+    }
+
+    /// Whether the last search filled the node pool.
+    pub fn ran_out_of_nodes(&self) -> bool {
+        self.status & sys::DT_OUT_OF_NODES != 0
     }
 
     /// Swaps a tile for another, or for none, and hands back the old one.
@@ -120,13 +141,14 @@ impl Mesh {
     /// Resolves both ends and searches for a corridor: the least that tells whether there is a way.
     pub fn search(&mut self, from: [f64; 3], to: [f64; 3]) -> Outcome {
         self.corridor_length = 0;
+        self.status = 0;
         let (Some((first, start)), Some((last, end))) = (self.resolve(from), self.resolve(to)) else {
             return Outcome::Unresolved;
         };
         self.ends = [start, end];
         // SAFETY: the query is initialised, positions are three floats, and the corridor has room for the
         // maximum that is passed.
-        let status = unsafe {
+        self.status = unsafe {
             sys::dtNavMeshQuery_findPath(
                 self.query.get(),
                 first,
@@ -140,7 +162,7 @@ impl Mesh {
             )
         };
         let arrived =
-            succeeded(status) && self.corridor[..self.corridor_length as usize].last() == Some(&last);
+            succeeded(self.status) && self.corridor[..self.corridor_length as usize].last() == Some(&last);
         if arrived { Outcome::Arrived } else { Outcome::FellShort }
     }
 
@@ -168,6 +190,15 @@ impl Mesh {
             }
         }
         outcome
+    }
+
+    /// Whether the last search's ends lie within reach of these. A polygon is found by its bounding box, so
+    /// its nearest point may be further off, and the search is then for another trip.
+    pub fn has_ends_near(&self, asked: [[f64; 3]; 2]) -> bool {
+        let is_near = |(end, asked): (&[f32; 3], [f64; 3])| {
+            (0..3).all(|axis| (end[axis] - asked[axis] as f32).abs() <= self.reach[axis])
+        };
+        self.ends.iter().zip(asked).all(is_near)
     }
 
     /// The last path.
