@@ -5,6 +5,7 @@ mod canvas;
 mod compression;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod legacy;
 mod litematic;
 mod moving_ai;
 mod nbt;

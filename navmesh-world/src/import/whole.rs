@@ -9,7 +9,7 @@ use super::canvas::Drawing;
 use super::nbt::{self, Tag};
 use super::palette::FLATTENING;
 use super::{BEDROCK, FileState, MAX_FILE_BYTES, UNKNOWN_FORMAT};
-use super::{compression, litematic, moving_ai, sponge, structure, vox};
+use super::{compression, legacy, litematic, moving_ai, sponge, structure, vox};
 use crate::chunk::Chunk;
 use crate::coords::ChunkCoord;
 use crate::summary::FileInfo;
@@ -77,13 +77,13 @@ pub(super) fn read_nbt(root: Tag) -> Result<Drawing, Refusal> {
     ]);
     let (version, data_version) =
         (version.and_then(Tag::int), data_version.or(litematic_version).and_then(Tag::int));
-    let old = data_version.is_some_and(|version| version < FLATTENING);
+    let old = data_version.map_or_else(|| legacy::has_legacy_block(root), |version| version < FLATTENING);
     if let Some(regions) = regions.filter(|regions| regions.is_compound()) {
         if old || data_version.is_none() && version.is_some_and(|version| version < 5) {
             return Err(Refusal::Unsupported(OLD_SCHEMATIC));
         }
         Ok(litematic::read(regions, version, data_version)?)
-    } else if blocks.and_then(Tag::bytes).is_some() || old && size.is_some() {
+    } else if blocks.and_then(Tag::bytes).is_some() || old && size.or(width).is_some() {
         Err(Refusal::Unsupported(OLD_SCHEMATIC))
     } else if width.is_some() {
         Ok(sponge::read(root)?)
