@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::status;
+use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::coords::{ChunkCoord, MAX_Y, MIN_Y};
 use crate::import::nbt::{self, Tag};
@@ -11,10 +13,12 @@ use crate::section::{Cells, Section, VOLUME};
 
 /// The most bytes of NBT in one chunk.
 pub(in crate::import) const MAX_CHUNK_BYTES: usize = 32 << 20;
+const MAX_INDEX_BITS: usize = 16;
 
 pub(in crate::import) struct Decoded {
     /// `None` if the game has not finished generating it.
     pub chunk: Option<Chunk>,
+    pub status: String,
     pub data_version: Option<i32>,
     /// Where it says that it is.
     pub at: Option<ChunkCoord>,
@@ -51,13 +55,26 @@ impl fmt::Display for Unreadable {
 }
 
 pub(in crate::import) fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {
-    let names =
-        ["DataVersion", "Level", "Status", "sections", "Sections", "xPos", "zPos", "Entities", "Blocks"];
+    let names = [
+        "DataVersion",
+        "Level",
+        "Status",
+        "status",
+        "below_zero_retrogen",
+        "retrogen",
+        "sections",
+        "Sections",
+        "xPos",
+        "zPos",
+        "Entities",
+        "Blocks",
+    ];
     let root = nbt::parse(bytes)?.fields(names);
     let data_version = root[0].and_then(Tag::int);
     // Until 1.18 all but the version was inside `Level`.
-    let [_, _, status, lower, upper, x, z, entities, blocks] =
+    let [_, _, old_status, status, old_retrogen, retrogen, lower, upper, x, z, entities, blocks] =
         root[1].map_or(root, |level| level.fields(names));
+    let status = status.or(old_status);
     let sections = lower.or(upper);
     if blocks.is_some() || data_version.is_some_and(|version| version < FLATTENING) {
         return Err(Unreadable::Legacy);
@@ -66,13 +83,10 @@ pub(in crate::import) fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {
         let other = entities.is_some() || sections.is_some();
         return Err(if other { Unreadable::NotTerrain } else { "it has no sections".to_owned().into() });
     }
-    // Some editors write no status; they write only finished chunks.
-    let status =
-        status.map_or(Some("full"), Tag::text).ok_or_else(|| "its status is not a string".to_owned())?;
-    let finished = matches!(status.trim_start_matches("minecraft:"), "full" | "postprocessed" | "fullchunk");
-    let chunk = finished.then(|| read_sections(sections)).transpose()?;
+    let status = status::reached(status, retrogen.or(old_retrogen))?;
+    let chunk = status::is_finished(status).then(|| read_sections(sections)).transpose()?;
     let at = x.and_then(Tag::int).zip(z.and_then(Tag::int)).map(|(x, z)| ChunkCoord { x, z });
-    Ok(Decoded { chunk, data_version, at })
+    Ok(Decoded { chunk, status: status.into(), data_version, at })
 }
 
 fn read_sections(list: Option<Tag>) -> Result<Chunk, Unreadable> {
@@ -110,28 +124,44 @@ fn read_section(palette: Tag, data: Option<Tag>) -> Result<Option<Section>, Stri
         _ => {}
     }
     let longs = data.and_then(Tag::longs).ok_or("it has a palette but no blocks")?;
-    let bits = palette::index_bits(palette.len(), 4);
-    // From data version 2529 no index straddles two longs. Wherever the two layouts differ so do their
-    // lengths, which also tells them apart in chunks that an editor gave the wrong version.
-    let padded = VOLUME.div_ceil(64 / bits);
-    let mut cells = [0; VOLUME];
-    if longs.len() == padded {
-        match bits {
-            4 => unpack_nibbles(longs, &mut cells),
-            5 => unpack_padded(longs, 5, &mut cells),
-            _ => unpack_padded(longs, bits, &mut cells),
+    let needed = palette::index_bits(palette.len(), 4);
+    // Before 1.18 the indices could be wider than the palette needs, so the length tells their width. Where it fits
+    // several widths, a wrong one gives indices that are not in the palette.
+    let mut first_fault = None;
+    for bits in needed..=MAX_INDEX_BITS {
+        match unpack(longs, bits).map(|cells| pack(&palette, &cells)) {
+            Some(Ok(section)) => return Ok(section),
+            Some(Err(fault)) => drop(first_fault.get_or_insert(fault)),
+            None => {}
         }
-    } else if longs.len() == VOLUME * bits / 64 {
-        cells = std::array::from_fn(|index| palette::tightly_packed(longs, bits, index));
-    } else {
-        return Err(format!(
-            "it has {} longs of blocks, and a palette of {} needs {padded}",
-            longs.len(),
-            palette.len()
-        ));
     }
-    Section::pack(&palette, &cells)
+    Err(first_fault.unwrap_or_else(|| {
+        let (found, usual) = (longs.len(), VOLUME.div_ceil(64 / needed));
+        format!("it has {found} longs of blocks, and a palette of {} needs {usual}", palette.len())
+    }))
+}
+
+fn pack(palette: &[Arc<Block>], cells: &Cells) -> Result<Option<Section>, String> {
+    Section::pack(palette, cells)
         .map_err(|index| format!("index {index} is not in its palette of {}", palette.len()))
+}
+
+/// The indices, if there are as many longs as this width takes.
+///
+/// From data version 2529 no index straddles two longs. Wherever the two layouts differ so do their lengths, which
+/// also tells them apart in chunks that an editor gave the wrong version.
+fn unpack(longs: &[[u8; 8]], bits: usize) -> Option<Cells> {
+    if longs.len() != VOLUME.div_ceil(64 / bits) {
+        let is_tight = longs.len() == VOLUME * bits / 64;
+        return is_tight.then(|| std::array::from_fn(|index| palette::tightly_packed(longs, bits, index)));
+    }
+    let mut cells = [0; VOLUME];
+    match bits {
+        4 => unpack_nibbles(longs, &mut cells),
+        5 => unpack_padded(longs, 5, &mut cells),
+        _ => unpack_padded(longs, bits, &mut cells),
+    }
+    Some(cells)
 }
 
 /// `unpack_padded` for 4 bits, the commonest width, in a form that vectorises.

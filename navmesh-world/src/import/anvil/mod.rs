@@ -3,6 +3,7 @@
 pub(super) mod chunk;
 pub(super) mod folders;
 pub(super) mod region;
+mod status;
 
 use std::fs::File;
 use std::hash::Hasher;
