@@ -13,11 +13,13 @@ const SHARDS: usize = 16;
 /// What an entry costs besides its chunk, so that unfinished chunks are bounded too.
 const ENTRY_BYTES: usize = 128;
 
+/// A chunk, and the id of one version of it.
+pub(crate) type Key = (ChunkCoord, u64);
 type Slot = Arc<OnceLock<Option<Arc<Chunk>>>>;
 
 struct Shard {
     /// Each slot with the bytes that have been counted for it.
-    slots: LruCache<ChunkCoord, (Slot, usize), FxBuildHasher>,
+    slots: LruCache<Key, (Slot, usize), FxBuildHasher>,
     bytes: usize,
 }
 
@@ -29,20 +31,20 @@ impl ChunkCache {
         Self(std::array::from_fn(shard))
     }
 
-    pub fn get(&self, at: ChunkCoord) -> Option<Option<Arc<Chunk>>> {
-        self.shard(at).lock().slots.get(&at)?.0.get().cloned()
+    pub fn get(&self, key: Key) -> Option<Option<Arc<Chunk>>> {
+        self.shard(key).lock().slots.get(&key)?.0.get().cloned()
     }
 
     /// Decodes outside the lock. Threads that want the same chunk wait for one decoding.
     pub fn get_or_decode(
         &self,
-        at: ChunkCoord,
+        key: Key,
         limit: usize,
         decode: impl FnOnce() -> Option<Arc<Chunk>>,
     ) -> Option<Arc<Chunk>> {
         let slot = {
-            let mut shard = self.shard(at).lock();
-            let (slot, _) = shard.slots.get_or_insert(at, Default::default);
+            let mut shard = self.shard(key).lock();
+            let (slot, _) = shard.slots.get_or_insert(key, Default::default);
             if let Some(chunk) = slot.get() {
                 return chunk.clone();
             }
@@ -50,8 +52,8 @@ impl ChunkCache {
         };
         let chunk = slot.get_or_init(decode).clone();
         let bytes = ENTRY_BYTES + chunk.as_deref().map_or(0, Chunk::bytes);
-        let shard = &mut *self.shard(at).lock();
-        if let Some((_, counted)) = shard.slots.peek_mut(&at) {
+        let shard = &mut *self.shard(key).lock();
+        if let Some((_, counted)) = shard.slots.peek_mut(&key) {
             shard.bytes = shard.bytes - std::mem::replace(counted, bytes) + bytes;
         }
         while shard.bytes > limit / SHARDS
@@ -67,7 +69,7 @@ impl ChunkCache {
     }
 
     /// Any 4 × 4 chunks, which is what a tile reads, fall in different shards.
-    fn shard(&self, at: ChunkCoord) -> &Mutex<Shard> {
+    fn shard(&self, (at, _): Key) -> &Mutex<Shard> {
         &self.0[((at.x & 3) << 2 | at.z & 3) as usize]
     }
 }

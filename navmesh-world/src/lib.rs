@@ -18,9 +18,12 @@ mod block;
 mod chunk;
 mod chunk_cache;
 mod coords;
+mod digest;
 mod error;
+mod history;
 mod import;
 mod links;
+mod overlay;
 mod parts;
 mod section;
 mod stamps;
@@ -50,7 +53,7 @@ pub mod raw {
     pub use crate::stamps::Stamps;
     pub use crate::summary::{Counts, FileInfo, Info};
     pub use crate::world::Presence;
-    pub use crate::write::Changed;
+    pub use crate::write::{Changed, Rewrites};
 }
 
 /// Persistent maps: a copy is free, and a change copies one path of the tree.

@@ -84,7 +84,7 @@ impl World {
 
     /// A box round the file, the written sections and the parts. It visits each written chunk.
     pub fn bounds(&self) -> Option<BlockBox> {
-        let file = self.0.base.as_ref().and_then(|base| base.file.source.info().bounds);
+        let file = self.0.base.as_ref().and_then(|base| base.source.info().bounds);
         let written = self.0.written.iter().filter_map(|(at, written)| written.chunk.as_ref()?.bounds(*at));
         let parts = self.0.parts.placed.values().map(|part| part.bounds());
         file.into_iter().chain(written).chain(parts).reduce(BlockBox::union)
@@ -97,7 +97,7 @@ impl World {
         unknown_blocks.sort();
         unknown_blocks.dedup();
         Info {
-            file: self.0.base.as_ref().map(|base| base.file.source.info()),
+            file: self.0.base.as_ref().map(|base| base.source.info()),
             missing_chunks: self.0.missing,
             counts: self.counts(),
             bounds: self.bounds(),

@@ -11,8 +11,9 @@ use crate::chunk::Chunk;
 use crate::coords::{ChunkCoord, TileCoord};
 use crate::import::Source;
 use crate::links::{Link, Links};
+use crate::overlay::Overlay;
 use crate::parts::{Parts, PlacedPart};
-use crate::stamps::{self, StampMap, Stamps};
+use crate::stamps::{self, MAX_TOUCHED, StampMap, Stamps};
 use crate::{HashTrie, OpenError};
 
 /// What a chunk is until it has been sent.
@@ -52,11 +53,15 @@ pub(crate) struct Snapshot {
 pub(crate) struct Written {
     pub chunk: Option<Arc<Chunk>>,
     pub tag: Option<Arc<str>>,
+    /// Present if only edits have written the chunk, over a file.
+    pub overlay: Option<Overlay>,
 }
 
 impl Written {
     fn bytes(&self) -> usize {
-        128 + self.chunk.as_deref().map_or(0, Chunk::bytes) + self.tag.as_deref().map_or(0, str::len)
+        128 + self.chunk.as_deref().map_or(0, Chunk::bytes)
+            + self.tag.as_deref().map_or(0, str::len)
+            + self.overlay.as_ref().map_or(0, Overlay::bytes)
     }
 }
 
@@ -81,8 +86,21 @@ impl Snapshot {
     /// The chunk that was written or is in the file.
     pub fn sent(&self, at: ChunkCoord) -> Option<Arc<Chunk>> {
         match self.written.get(&at) {
-            Some(written) => written.chunk.clone(),
+            Some(written) => self.shown(written),
             None => self.base.as_ref()?.chunk(at),
+        }
+    }
+
+    /// Edits over a chunk that a save lacks wait for it, unless such a chunk counts as air.
+    fn shown(&self, written: &Written) -> Option<Arc<Chunk>> {
+        let lacks_ground = written.overlay.as_ref().is_some_and(|overlay| overlay.lacks_ground);
+        written.chunk.clone().filter(|_| !lacks_ground || self.missing == MissingChunks::Air)
+    }
+
+    /// Stamps outlive what was deleted or moved away. Starting afresh bounds them, at the price of a rebuild.
+    pub fn bound_stamps(&mut self) {
+        if self.stamps.len() > 4 * (MAX_TOUCHED + self.written.size() + self.parts.placed.size()) {
+            self.stamps = StampMap::new();
         }
     }
 
@@ -156,7 +174,7 @@ impl World {
     /// What [`World::chunk`] gives, or `None` if that would read a file.
     pub fn chunk_if_ready(&self, at: ChunkCoord) -> Option<Option<Arc<Chunk>>> {
         let sent = match (self.0.written.get(&at), &self.0.base) {
-            (Some(written), _) => written.chunk.clone(),
+            (Some(written), _) => self.0.shown(written),
             (None, Some(base)) => base.chunk_if_ready(at)?,
             (None, None) => None,
         };
@@ -243,29 +261,29 @@ impl World {
 
     /// The path that was opened.
     pub fn path(&self) -> Option<&Path> {
-        Some(self.0.base.as_ref()?.file.source.path())
+        Some(self.0.base.as_ref()?.source.path())
     }
 
     /// A hash of the file's content (for a save, of its regions' sizes and indexes), the same for a copy
     /// on another machine.
     pub fn fingerprint(&self) -> Option<u64> {
-        Some(self.0.base.as_ref()?.file.source.fingerprint())
+        Some(self.0.base.as_ref()?.source.fingerprint())
     }
 
     /// Whether the names, sizes or times of the files differ from when they were opened, or a read failed
     /// for want of file descriptors. Either way the file should be opened again.
     pub fn file_has_changed(&self) -> bool {
-        self.0.base.as_ref().is_some_and(|base| base.file.source.has_changed())
+        self.0.base.as_ref().is_some_and(|base| base.source.has_changed())
     }
 
     /// All that was written over this world, over `opened`'s file instead, at the next revision.
     pub fn rebased_on(&self, opened: &World) -> Self {
         let mut next = Snapshot::clone(&self.0);
-        next.base =
-            opened.0.base.as_ref().map(|new| Arc::new(Base::view(new.file.clone(), &next.definitions)));
+        next.base = opened.0.base.as_ref().map(|new| Arc::new(new.view(&next.definitions)));
         if let (Some(old), Some(new)) = (&self.0.base, &next.base) {
             new.file.cache_limit.store(old.file.cache_limit.load(Ordering::Relaxed), Ordering::Relaxed);
         }
+        next.lay_edits_again();
         next.stamps = StampMap::new();
         next.revision += 1;
         Self(Arc::new(next))
@@ -278,9 +296,9 @@ impl World {
         }
     }
 
-    /// Warnings about the file that have not been taken yet: each damaged chunk is named once.
+    /// Warnings about the file that have not been taken yet: why a save has no usable chunk, and each damaged chunk.
     pub fn take_warnings(&self) -> Vec<String> {
-        self.0.base.as_ref().map_or_else(Vec::new, |base| base.file.take_warnings())
+        self.0.base.as_ref().map_or_else(Vec::new, |base| base.take_warnings())
     }
 }
 

@@ -3,7 +3,8 @@
 
 use std::io::Cursor;
 
-use super::anvil::{chunk, region::Index};
+use super::anvil::chunk;
+use super::anvil::region::{Index, Record};
 use super::{compression, moving_ai, nbt, vox, whole};
 
 pub fn chunk(bytes: &[u8]) {
@@ -15,8 +16,9 @@ pub fn region(bytes: &[u8]) {
     let Some((locations, records)) = bytes.split_at_checked(16) else { return };
     let file = [locations, &[0; 8192 - 16], records].concat();
     let index = Index::read(&file[..]).expect("reading memory cannot fail");
-    for slot in index.slots() {
-        if let Ok(nbt) = index.chunk_nbt(slot, Cursor::new(&file), || Err("no folder".into())) {
+    for location in index.slots().filter_map(|slot| index.location(slot)) {
+        let record = Record::read(Cursor::new(&file), location, || Err("no folder".into()));
+        if let Ok(nbt) = record.and_then(Record::into_nbt) {
             let _ = chunk::decode(&nbt);
         }
     }

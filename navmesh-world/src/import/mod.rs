@@ -18,14 +18,15 @@ mod whole;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::OpenError;
 use crate::chunk::Chunk;
 use crate::summary::FileInfo;
-pub(crate) use anvil::Save;
 use anvil::chunk::MAX_CHUNK_BYTES;
 use anvil::region::HEADER_BYTES;
+pub(crate) use anvil::rescan::{Known, Rescan};
+pub(crate) use anvil::{Reading, Save};
 use whole::Refusal;
 pub(crate) use whole::WholeFile;
 
@@ -137,6 +138,13 @@ impl FileState {
     fn of(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
         Some(Self { bytes: metadata.len(), modified: metadata.modified().ok() })
+    }
+
+    /// Whether the last write is so long ago that it has ended, and that the next will get another time.
+    fn is_at_rest(&self) -> bool {
+        /// The coarsest clock of a file system, which is FAT's.
+        const TICK: Duration = Duration::from_secs(2);
+        self.modified.is_none_or(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) > TICK)
     }
 }
 

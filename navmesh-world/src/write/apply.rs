@@ -9,12 +9,11 @@ use super::check::{SectionBudget, check};
 use super::diff::Diff;
 use super::edits::{self, Edit};
 use super::{Applied, Change, SectionData, Write};
-use crate::base::Base;
 use crate::block::{Block, State};
 use crate::chunk::Chunk;
 use crate::coords::{BlockBox, ChunkCoord};
 use crate::error::quoted;
-use crate::stamps::{MAX_TOUCHED, StampMap};
+use crate::overlay::Overlay;
 use crate::world::{Snapshot, Written};
 use crate::{BlockDefinition, World, WriteError, import};
 
@@ -50,6 +49,7 @@ struct Writer<'a> {
     edits_seen: usize,
     chunks_seen: usize,
     skipped: u64,
+    unsent: BTreeSet<(usize, ChunkCoord)>,
     warnings: Vec<String>,
 }
 
@@ -68,6 +68,7 @@ impl<'a> Writer<'a> {
             edits_seen: 0,
             chunks_seen: 0,
             skipped: 0,
+            unsent: BTreeSet::new(),
             warnings: Vec::new(),
         }
     }
@@ -128,14 +129,11 @@ impl<'a> Writer<'a> {
             }
         }
         let changed = self.diff.finish(&mut self.world.stamps);
-        // Stamps outlive what was deleted or moved away. Starting afresh bounds them, at the price of a rebuild.
-        if self.world.stamps.len()
-            > 4 * (MAX_TOUCHED + self.world.written.size() + self.world.parts.placed.size())
-        {
-            self.world.stamps = StampMap::new();
-        }
+        self.world.bound_stamps();
         self.world.revision += 1;
-        (World(Arc::new(self.world)), Applied { skipped: self.skipped, warnings: self.warnings, changed })
+        let applied =
+            Applied { skipped: self.skipped, warnings: self.warnings, changed, unsent: self.unsent };
+        (World(Arc::new(self.world)), applied)
     }
 
     fn warn(&mut self, warning: String) {
@@ -168,18 +166,34 @@ impl<'a> Writer<'a> {
         for (at, plan) in edits::plan(&edits, &mut self.budget)? {
             let sent = self.world.sent(at);
             let Some(old) = self.world.or_missing(sent.clone()) else {
-                plan.values().flatten().for_each(|&index| skipped[index] = true);
+                for &index in plan.values().flatten() {
+                    skipped[index] = true;
+                    self.unsent.insert((self.edits_seen - edits.len() + index, at));
+                }
                 continue;
             };
+            let overlay =
+                self.overlay(at, sent.as_deref()).map(|overlay| edits::mark(overlay, at, &plan, &edits));
             if let Some(new) = edits::edit_chunk(&old, at, &plan, &edits) {
                 self.diff.chunk(at, Some(&old), Some(&new));
-                self.world.store(at, Written { chunk: Some(Arc::new(new)), tag: None });
-            } else if sent.is_none() {
-                self.world.store(at, Written { chunk: Some(old), tag: None });
+                self.world.store(at, Written { chunk: Some(Arc::new(new)), tag: None, overlay });
+            } else if sent.is_none() || overlay.is_some() {
+                self.world.store(at, Written { chunk: Some(old), tag: None, overlay });
             }
         }
         self.skipped += skipped.iter().filter(|&&skipped| skipped).count() as u64;
         Ok(())
+    }
+
+    /// The blocks of a chunk that have been edited so far, if its other blocks follow the world's file.
+    fn overlay(&self, at: ChunkCoord, sent: Option<&Chunk>) -> Option<Overlay> {
+        let base = self.world.base.as_ref()?;
+        match self.world.written.get(&at) {
+            Some(written) => written.overlay.clone(),
+            None => {
+                Some(Overlay { lacks_ground: base.is_on_demand() && sent.is_none(), ..Overlay::default() })
+            }
+        }
     }
 
     fn read_sections(&mut self, given: &'a [SectionData]) -> Result<Chunk, WriteError> {
@@ -232,7 +246,7 @@ impl<'a> Writer<'a> {
     fn replace(&mut self, at: ChunkCoord, chunk: Option<Arc<Chunk>>, tag: Option<&str>) {
         let (old, new) = (self.world.or_missing(self.world.sent(at)), self.world.or_missing(chunk.clone()));
         self.diff.chunk(at, old.as_deref(), new.as_deref());
-        self.world.store(at, Written { chunk, tag: tag.map(Arc::from) });
+        self.world.store(at, Written { chunk, tag: tag.map(Arc::from), overlay: None });
     }
 
     fn define(&mut self, name: &str, definition: &BlockDefinition) -> Result<(), WriteError> {
@@ -251,13 +265,13 @@ impl<'a> Writer<'a> {
     fn reshape_placed_blocks(&mut self) {
         let definitions = self.world.definitions.clone();
         if let Some(base) = &mut self.world.base {
-            *base = Arc::new(Base::view(base.file.clone(), &definitions));
+            *base = Arc::new(base.view(&definitions));
             self.diff.everything();
         }
         for (at, written) in &self.world.written.clone() {
             if let Some(new) = written.chunk.as_ref().and_then(|chunk| chunk.redefined(&definitions)) {
                 self.diff.chunk(*at, written.chunk.as_deref(), Some(&new));
-                self.world.store(*at, Written { chunk: Some(Arc::new(new)), tag: written.tag.clone() });
+                self.world.store(*at, Written { chunk: Some(Arc::new(new)), ..written.clone() });
             }
         }
     }

@@ -82,6 +82,16 @@ impl Diff {
         }
     }
 
+    /// Any block in a box within one chunk may have another shape.
+    pub fn somewhere_in(&mut self, blocks: BlockBox) {
+        self.boxes.push(blocks);
+        for tile in blocks.tiles(MAX_HALO) {
+            let corner = tile.blocks(0).min;
+            let [x, z] = [0, 2].map(|axis| corner[axis].clamp(blocks.min[axis], blocks.max[axis]));
+            self.touched.shape(tile, tile.halo_to(x, z));
+        }
+    }
+
     pub fn part(&mut self, part: &PlacedPart) {
         if self.everything {
             return;

@@ -10,6 +10,7 @@ use crate::WriteError;
 use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::coords::{BlockBox, ChunkCoord};
+use crate::overlay::{Mask, Overlay};
 use crate::section::{Section, VOLUME};
 
 pub(super) struct Edit {
@@ -57,6 +58,26 @@ pub(super) fn edit_chunk(old: &Chunk, at: ChunkCoord, plan: &ChunkPlan, edits: &
     changed.then(|| Chunk::new(sections.into_iter().collect()))
 }
 
+/// Adds the blocks that a chunk's edits set, whether or not that changed them.
+pub(super) fn mark(mut overlay: Overlay, at: ChunkCoord, plan: &ChunkPlan, edits: &[Edit]) -> Overlay {
+    for (&y, listed) in plan {
+        listed.iter().for_each(|&index| overlay.add([at.x * 16, y * 16, at.z * 16], edits[index].blocks));
+    }
+    overlay
+}
+
+/// `ground`, with the blocks of `edited` wherever the overlay has them.
+pub(super) fn lay_over(ground: &Chunk, edited: &Chunk, overlay: &Overlay) -> Chunk {
+    let mut sections = ground.sections().to_vec();
+    sections.retain(|(y, _)| !overlay.masks.contains_key(y));
+    for (&y, mask) in &overlay.masks {
+        let mut draft = Draft::new(ground.section(y));
+        draft.copy(edited.section(y), mask);
+        sections.extend(draft.pack().map(|section| (y, Arc::new(section))));
+    }
+    Chunk::new(sections)
+}
+
 /// A section, unpacked.
 struct Draft<'a> {
     palette: Vec<&'a Arc<Block>>,
@@ -84,6 +105,14 @@ impl<'a> Draft<'a> {
             for z in span(2) {
                 self.cells[y << 8 | z << 4..][span(0)].fill(number);
             }
+        }
+    }
+
+    fn copy(&mut self, section: Option<&'a Section>, mask: &Mask) {
+        let source = Self::new(section);
+        let numbers: Vec<u16> = source.palette.iter().map(|block| self.number(block)).collect();
+        for cell in (0..VOLUME).filter(|&cell| mask.has(cell)) {
+            self.cells[cell] = numbers[usize::from(source.cells[cell])];
         }
     }
 

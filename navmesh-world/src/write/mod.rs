@@ -5,15 +5,20 @@ mod check;
 mod diff;
 mod edits;
 mod excerpt;
+mod follow;
 mod forms;
+mod replay;
 mod sections;
 mod stored;
 mod tally;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use crate::coords::BlockBox;
+use crate::coords::{BlockBox, ChunkCoord};
 use crate::{BlockDefinition, LinkSpec, MissingChunks, Modifier, Part};
+pub use follow::Rewrites;
 pub use sections::SectionData;
 
 /// A list of changes that [`World::apply`](crate::World::apply) makes in order, all or none.
@@ -141,6 +146,8 @@ pub struct Applied {
     pub warnings: Vec<String>,
     #[doc(hidden)]
     pub changed: Changed,
+    /// Where edits were skipped: the edit's number among the write's edits, and the unsent chunk.
+    pub(crate) unsent: BTreeSet<(usize, ChunkCoord)>,
 }
 
 /// Where a path could tell the new world from the old.

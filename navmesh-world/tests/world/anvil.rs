@@ -60,13 +60,12 @@ fn palette_entries_may_take_each_known_form() {
 
 #[test]
 fn every_compression_is_read_in_place_and_from_an_overflow_file() {
-    let nbt = floor(0, 0, "sand");
-    let forms = [(1, gzip(&nbt)), (2, zlib(&nbt)), (3, nbt.clone()), (4, lz4(&nbt))];
+    let forms: [fn(&[u8]) -> Vec<u8>; 4] = [gzip, zlib, <[u8]>::to_vec, lz4];
     let mut chunks = Vec::new();
     let folder = tempdir().unwrap();
-    for (x, (method, data)) in (-4..).zip(forms) {
-        put(folder.path(), &format!("c.{x}.33.mcc"), &data);
-        chunks.extend([(x, 32, method, data), (x, 33, method | 0x80, Vec::new())]);
+    for ((x, method), compress) in (-4..).zip(1..).zip(forms) {
+        put(folder.path(), &format!("c.{x}.33.mcc"), &compress(&floor(x, 33, "sand")));
+        chunks.extend([(x, 32, method, compress(&floor(x, 32, "sand"))), (x, 33, method | 0x80, Vec::new())]);
     }
     put(folder.path(), "r.-1.1.mca", &region(&chunks));
     let world = World::open(&folder).unwrap();
@@ -111,7 +110,7 @@ fn a_renamed_region_lies_where_its_chunks_say() {
 }
 
 #[test]
-fn unfinished_chunks_and_empty_regions_are_unsent_without_a_warning() {
+fn unfinished_chunks_and_empty_regions_are_unsent_and_not_damaged() {
     let unfinished = chunk(3955, "minecraft:features", [0; 3], vec![state("stone")], &[]);
     for region in [region(&[(0, 0, ZLIB, zlib(&unfinished))]), region(&[]), Vec::new()] {
         let (folder, world) = save(&region);
@@ -120,7 +119,8 @@ fn unfinished_chunks_and_empty_regions_are_unsent_without_a_warning() {
                 (world.missing_chunks(), &*name_at(&world, [0; 3])),
                 (MissingChunks::Unknown, "unsent")
             );
-            assert_eq!(world.take_warnings(), [""; 0]);
+            let [warning] = &world.take_warnings()[..] else { panic!("not one warning") };
+            assert_says(warning, &["no usable chunk"]);
         }
     }
     let (_, applied) = empty().apply(&Write::new().chunk_nbt(0, 0, unfinished, None)).unwrap();
@@ -147,6 +147,7 @@ fn a_damaged_chunk_is_named_once_and_costs_no_other() {
         (3, chunk(3955, "full", [0; 3], Vec::new(), &[]), "palette is empty"),
         (3, chunk(1343, "full", [0; 3], two(), &[1; 4096]), "1.12"),
         (2, zlib(&vec![0; 33 << 20]), "33554432"),
+        (3, good.clone(), "its place holds chunk 0, 0"),
     ];
     let mut chunks = vec![(0, 0, 3, good)];
     chunks.extend((1..).zip(&faults).map(|(x, (method, data, _))| (x, 0, *method, data.clone())));
@@ -210,7 +211,7 @@ fn what_was_written_survives_a_changed_file() {
     let (folder, opened) = save(&three("sand"));
     let world =
         after(&opened, Write::new().set([0, 1, 0], "stone").set([32, 0, 0], "sand").delete_chunk(1, 0));
-    assert_eq!(world.written_chunks(), [(ORIGIN, None)]);
+    assert_eq!(world.written_chunks(), [(ORIGIN, None), (ChunkCoord { x: 2, z: 0 }, None)]);
     assert!(!world.file_has_changed());
     assert_eq!(world.fingerprint(), save(&three("sand")).1.fingerprint());
 
@@ -220,8 +221,8 @@ fn what_was_written_survives_a_changed_file() {
     assert_ne!(world.fingerprint(), reopened.fingerprint());
     let rebased = world.rebased_on(&reopened);
     for world in [world.export().fold(reopened, |world, write| after(&world, write)), rebased.clone()] {
-        let names = [[0, 1, 0], [0, 0, 0], [16, 0, 0], [32, 0, 0]].map(|at| name_at(&world, at));
-        assert_eq!(names, ["stone", "sand", "unsent", "gravel"]);
+        let names = [[0, 1, 0], [0, 0, 0], [16, 0, 0], [32, 0, 0], [33, 0, 0]].map(|at| name_at(&world, at));
+        assert_eq!(names, ["stone", "gravel", "unsent", "sand", "gravel"]);
     }
     assert_eq!((rebased.revision(), rebased.file_has_changed()), (2, false));
     put(folder.path(), "region/r.5.5.mca", &[]);

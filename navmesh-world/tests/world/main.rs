@@ -3,6 +3,7 @@
 mod anvil;
 mod bad_files;
 mod blocks;
+mod following;
 mod grids;
 mod nbt_writer;
 mod parts;
@@ -10,6 +11,7 @@ mod random_writes;
 mod save_writer;
 mod schematics;
 mod stored;
+mod upgraded;
 mod vox;
 mod writes;
 

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use crate::OpenError;
 use crate::coords::MAX_XZ;
 
@@ -21,7 +23,11 @@ pub(super) fn within_world((x, z): (i32, i32)) -> bool {
 /// A folder's region files, sorted.
 pub(super) fn region_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = children(folder)?;
-    files.retain(|path| region_coords(path).is_some());
+    // `r.0.0.mca` and `R.0.0.MCA` name one region, and the last in order stands for it.
+    let mut taken = FxHashSet::default();
+    files.reverse();
+    files.retain(|path| region_coords(path).is_some_and(|at| taken.insert(at)));
+    files.reverse();
     Ok(files)
 }
 
