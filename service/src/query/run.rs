@@ -168,7 +168,9 @@ impl Query {
         if !call.is_large() {
             let mut quick = Limits::default();
             quick.quick_only = true;
-            match self.run(&Context::new(app, &hosted, &hosted.now(), quick)) {
+            let snapshot = hosted.now();
+            match self.run(&Context::new(app, &hosted, &snapshot, quick)) {
+                _ if snapshot.world.is_overtaken() => {}
                 Ok(answer) => return format.encode(&answer),
                 Err(Stop::Refused(problem)) => return Err(problem),
                 Err(Stop::NotQuick) => {}
@@ -177,9 +179,10 @@ impl Query {
         let cancel = CancelOnDrop::default();
         let limits = cancel.limits(call.deadline());
         let search = move || {
-            let answer = self.run(&Context::new(app, &hosted, &hosted.now(), limits));
+            let answer =
+                hosted.read(|snapshot| self.run(&Context::new(app, &hosted, snapshot, limits.clone())));
             hosted.log_file_warnings();
-            format.encode(&answer?)
+            format.encode(&answer??)
         };
         app.work.searches.admit()?.run(Some(call.deadline()), search).await
     }

@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 use crate::http::{Call, Reply, Route};
 use crate::living::Watch;
 use crate::problem::Problem;
-use crate::store::Epoch;
+use crate::store::{Epoch, Hosted};
 
 const STREAM: &str = "text/event-stream";
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -71,9 +71,13 @@ pub fn read(watch: &Watch, seen: u64) -> (Vec<Event>, u64) {
     (events.collect(), unseen.last)
 }
 
-async fn wait_for_news(watch: &Watch, seen: u64, patience: Duration) {
+/// The news may come from a game writing the world's save, so that is looked at meanwhile.
+async fn wait_for_news(hosted: &Arc<Hosted>, seen: u64, patience: Duration) {
     if !patience.is_zero() {
-        watch.until(Instant::now() + patience, |paths| paths.last_event() != seen).await;
+        tokio::select! {
+            () = hosted.living.watch.until(Instant::now() + patience, |paths| paths.last_event() != seen) => {}
+            never = hosted.keep_looking_at_file() => match never {},
+        }
     }
 }
 
@@ -85,18 +89,19 @@ async fn events(call: Call) -> Result<Reply<EventList>, Problem> {
     let seen = resumed.or(call.number("after")?).unwrap_or(0);
     let wait = Duration::from_millis(call.number("wait")?.unwrap_or(0));
     if call.names(ACCEPT, STREAM) {
-        return Ok(event_stream(watch.clone(), seen));
+        return Ok(event_stream(hosted, seen));
     }
-    wait_for_news(watch, seen, wait.min(LONGEST_WAIT)).await;
+    wait_for_news(&hosted, seen, wait.min(LONGEST_WAIT)).await;
     let (events, last) = read(watch, seen);
     call.reply(&EventList { events, last, epoch: hosted.now().epoch })
 }
 
 /// Events have no `event:` line, so that a browser's `onmessage` gets them all.
-fn event_stream(watch: Arc<Watch>, seen: u64) -> Reply<EventList> {
-    let messages = stream::unfold((watch, seen), |(watch, seen)| async move {
-        wait_for_news(&watch, seen, HEARTBEAT).await;
-        let (events, last) = read(&watch, seen);
+fn event_stream(hosted: Arc<Hosted>, seen: u64) -> Reply<EventList> {
+    let messages = stream::unfold((hosted, seen), |(hosted, seen)| async move {
+        wait_for_news(&hosted, seen, HEARTBEAT).await;
+        let watch = &hosted.living.watch;
+        let (events, last) = read(watch, seen);
         let text = match events.is_empty() {
             true if watch.is_closed() => return None,
             true => ":\n\n".to_owned(),
@@ -104,7 +109,7 @@ fn event_stream(watch: Arc<Watch>, seen: u64) -> Reply<EventList> {
                 events.iter().map(|event| format!("id: {}\ndata: {}\n\n", event.seq, json!(event))).collect()
             }
         };
-        Some((text, (watch, last)))
+        Some((text, (hosted, last)))
     });
     // Some clients and proxies hold back the headers until the first byte of the body.
     let messages = stream::iter([":\n\n".to_owned()]).chain(messages);

@@ -41,9 +41,10 @@ async fn repro(mut call: Call) -> Result<Response, Problem> {
     let limits = cancel.limits(call.deadline());
     let cut = move || {
         let query = Request { from, to, within, options };
-        let repro = capture((&app.navigator, &app.bounds), &hosted.now().world, query, margin, &limits);
+        let repro = hosted
+            .read(|now| capture((&app.navigator, &app.bounds), &now.world, query.clone(), margin, &limits));
         hosted.log_file_warnings();
-        repro?.to_bytes().map_err(Problem::internal)
+        repro??.to_bytes().map_err(Problem::internal)
     };
     let bytes = app.work.searches.admit()?.run(Some(call.deadline()), cut).await?;
     Ok(([(CONTENT_TYPE, GZIP), (CONTENT_DISPOSITION, "attachment; filename=\"trip.repro\"")], bytes)

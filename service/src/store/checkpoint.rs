@@ -27,13 +27,7 @@ pub(super) struct State {
 impl State {
     /// A world under a new epoch.
     pub fn starting(world: World, generation: u64) -> Self {
-        let origin = match world.path().zip(world.fingerprint()) {
-            Some((path, fingerprint)) => Origin::File {
-                path: std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into(),
-                fingerprint: Mark(fingerprint),
-            },
-            None => Origin::Empty,
-        };
+        let origin = Origin::of(&world, 0);
         let at = Position { epoch: Mark::new(), generation, revision: world.revision(), mark: Mark::new() };
         Self { world, at, origin }
     }

@@ -1,5 +1,6 @@
 //! Noticing that a world's file has changed. Requests drive the looks, so an idle server takes none.
 
+use std::convert::Infallible;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -14,78 +15,106 @@ use super::{Hosted, Shared, contended};
 use crate::problem::Problem;
 use crate::wire::excerpt;
 
-/// The least time between two looks, in milliseconds.
-const INTERVAL: u64 = 500;
+/// The least time between two looks.
+const INTERVAL: Duration = Duration::from_millis(500);
 /// A request waits for its look only if that is this much overdue: steady traffic never waits, and the first
 /// request after a pause is not answered from a stale file.
-const PAUSE: u64 = 100;
+const PAUSE: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct FileWatch {
     since: Instant,
-    /// Milliseconds from `since` to the last look.
+    /// Milliseconds from `since` to the start of the last look.
     looked: AtomicU64,
+    /// Whether a look waits for its time or its turn. One is enough for all requests until it starts.
+    is_booked: AtomicBool,
     /// Held during a look. It keeps the last failure, which is logged once.
-    failure: Mutex<Option<String>>,
+    pub failure: Mutex<Option<String>>,
     /// Set when a replica's file has changed, until it is known to have the log's fingerprint.
     in_doubt: AtomicBool,
 }
 
 impl FileWatch {
     pub fn new() -> Self {
-        let (looked, failure, in_doubt) = Default::default();
-        Self { since: Instant::now(), looked, failure, in_doubt }
+        let (looked, is_booked, failure, in_doubt) = Default::default();
+        Self { since: Instant::now(), looked, is_booked, failure, in_doubt }
     }
 }
 
 impl Hosted {
-    /// Opens the world's file again if a look is due and finds it changed.
+    /// Books a look at the world's file: now if one is due, and else for when it is.
     pub async fn look_at_file(self: &Arc<Self>, now: Instant) {
         let file = &self.file;
-        let (now, last) =
-            (now.duration_since(file.since).as_millis() as u64, file.looked.load(Ordering::Relaxed));
-        if now < last + INTERVAL
-            || file.looked.compare_exchange(last, now, Ordering::Relaxed, Ordering::Relaxed).is_err()
+        if file.is_booked.load(Ordering::Acquire)
             || self.now().world.path().is_none()
+            || file.is_booked.swap(true, Ordering::AcqRel)
         {
             return;
         }
+        let due = file.since + Duration::from_millis(file.looked.load(Ordering::Relaxed)) + INTERVAL;
+        let is_after_pause = now > due + PAUSE && !file.failure.is_locked();
         let hosted = self.clone();
-        let look = tokio::task::spawn_blocking(move || hosted.reopen_if_changed());
-        if now > last + INTERVAL + PAUSE {
+        let look = tokio::spawn(async move {
+            if now < due {
+                tokio::time::sleep_until(due.into()).await;
+            }
+            tokio::task::spawn_blocking(move || hosted.look()).await
+        });
+        if is_after_pause {
             let _ = tokio::time::timeout(PATIENCE, look).await;
         }
+    }
+
+    /// Stands for steady requests, on behalf of one that waits long.
+    pub async fn keep_looking_at_file(self: &Arc<Self>) -> Infallible {
+        while self.now().world.path().is_some() {
+            tokio::time::sleep(INTERVAL / 2).await;
+            self.look_at_file(Instant::now()).await;
+        }
+        std::future::pending().await
     }
 
     /// Logs what has been found wrong with the file since the last call.
     pub fn log_file_warnings(&self) {
         for warning in self.now().world.take_warnings() {
-            tracing::warn!(world = self.name, warning, "the world's file is damaged");
+            tracing::warn!(world = self.name, warning, "not all of the world's file can be used");
         }
     }
 
-    fn reopen_if_changed(&self) {
-        let Some(mut failure) = self.file.failure.try_lock() else { return };
+    fn look(self: &Arc<Self>) {
+        let file = &self.file;
+        let mut failure = file.failure.lock();
+        file.looked.store(file.since.elapsed().as_millis() as u64, Ordering::Relaxed);
+        file.is_booked.store(false, Ordering::Release);
+        if self.is_retired() {
+            return;
+        }
+        let (outcome, fault) = match self.now().world.follows_save() {
+            true => (self.follow_save().map_err(|problem| problem.detail), "cannot be followed"),
+            false => (self.reopen_if_changed(), "cannot be opened"),
+        };
         self.log_file_warnings();
+        if let Err(error) = &outcome
+            && failure.as_ref() != Some(error)
+        {
+            tracing::warn!(world = self.name, error, "the world's file changed, and {fault}");
+        }
+        *failure = outcome.err();
+    }
+
+    fn reopen_if_changed(&self) -> Result<(), String> {
         let world = self.now().world;
-        let Some(path) = world.path().filter(|_| world.file_has_changed()) else { return };
+        let Some(path) = world.path().filter(|_| world.file_has_changed()) else { return Ok(()) };
+        self.log_file_warnings();
         if self.shared.is_replica() {
             self.file.in_doubt.store(true, Ordering::Relaxed);
             self.catch_up(&mut self.pen.lock()).ok();
-            return;
+            return Ok(());
         }
-        let opened = self.shared.open_file(&self.name, path).map_err(|error| error.to_string());
-        let outcome = opened.and_then(|opened| self.rebase(&opened).map_err(|problem| problem.detail));
-        match &outcome {
-            Ok(epoch) => {
-                tracing::info!(world = self.name, %epoch, "the world's file changed, and was opened again")
-            }
-            Err(error) if failure.as_ref() == Some(error) => {}
-            Err(error) => {
-                tracing::warn!(world = self.name, error, "the world's file changed, and cannot be opened")
-            }
-        }
-        *failure = outcome.err();
+        let opened = self.shared.open_file(&self.name, path).map_err(|error| error.to_string())?;
+        let epoch = self.rebase(&opened).map_err(|problem| problem.detail)?;
+        tracing::info!(world = self.name, %epoch, "the world's file changed, and was opened again");
+        Ok(())
     }
 
     /// Puts all that was written over a file that has been opened again, and gives the new epoch.
@@ -114,9 +143,14 @@ impl Hosted {
 }
 
 impl Shared {
-    pub(super) fn open_file(&self, name: &str, path: &Path) -> Result<World, OpenError> {
-        let opened = World::open(path)?;
+    /// Sets up a world that has just been opened. Replicas follow no save, since each would see it at other moments.
+    pub(super) fn prepare_file(&self, opened: World) -> World {
         opened.set_chunk_cache_bytes(self.bounds.chunk_cache_size);
+        if self.is_replica() { opened } else { opened.following_save() }
+    }
+
+    pub(super) fn open_file(&self, name: &str, path: &Path) -> Result<World, OpenError> {
+        let opened = self.prepare_file(World::open(path)?);
         self.files.lock().insert(name.into(), opened.clone());
         Ok(opened)
     }

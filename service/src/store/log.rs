@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use navmesh_world::World;
 use serde::{Deserialize, Serialize};
 
 use super::random;
@@ -105,6 +106,9 @@ pub enum Origin {
     File {
         path: String,
         fingerprint: Mark,
+        /// How many of the world's revisions came from a game writing this save, and not from a write.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        followed: u64,
     },
 }
 
@@ -132,6 +136,8 @@ pub struct Group {
     pub mark: Mark,
     pub records: Vec<Vec<u8>>,
     pub weight: u64,
+    /// The head's origin from now on, if a followed save has changed. A replica follows none.
+    pub origin: Option<Origin>,
 }
 
 pub struct Appended {
@@ -180,12 +186,37 @@ impl Head {
 }
 
 impl Origin {
+    /// A world's file as it is now.
+    pub fn of(world: &World, followed: u64) -> Self {
+        let Some((path, fingerprint)) = world.path().zip(world.fingerprint()) else { return Self::Empty };
+        let path = std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into();
+        Self::File { path, fingerprint: Mark(fingerprint), followed }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::File { path, .. } => Some(path),
+            Self::Empty | Self::Demo => None,
+        }
+    }
+
+    pub fn followed(&self) -> u64 {
+        match self {
+            Self::File { followed, .. } => *followed,
+            Self::Empty | Self::Demo => 0,
+        }
+    }
+
     pub fn fingerprint(&self) -> Option<u64> {
         match self {
             Self::File { fingerprint, .. } => Some(fingerprint.0),
             Self::Empty | Self::Demo => None,
         }
     }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Found {

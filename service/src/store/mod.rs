@@ -12,6 +12,7 @@ mod log;
 mod quota;
 mod record;
 mod replica;
+mod save;
 mod start;
 mod valkey;
 mod writer;

@@ -16,7 +16,7 @@ use crate::wire::excerpt;
 struct Plan {
     name: String,
     state: State,
-    /// What it replaces in the log, if it starts a new history.
+    /// What it replaces in the log, unless that stays as it is.
     replaces: Option<Found>,
 }
 
@@ -24,7 +24,7 @@ impl Store {
     /// Takes a world of `--world`.
     pub fn give(&self, name: &str, world: World) -> Result<(), Problem> {
         check_name(name)?;
-        world.set_chunk_cache_bytes(self.shared.bounds.chunk_cache_size);
+        let world = self.shared.prepare_file(world);
         let mut files = self.shared.files.lock();
         files.insert(name.into(), world);
         Problem::unless_within("worlds", files.len(), self.shared.bounds.max_worlds, "max-worlds")
@@ -126,6 +126,9 @@ impl Store {
             return Err(super::file::differs(&name, Some(&base), &head.origin));
         }
         let Some(state) = State::load(log, &name, &head, base)? else { return Ok(None) };
+        if let Some(resumed) = state.resumed().filter(|resumed| resumed.origin != state.origin) {
+            return Ok(Some(Plan { name, state: resumed, replaces: Some(Found::Head(head)) }));
+        }
         if !differs {
             return Ok(Some(Plan { name, state, replaces: None }));
         }
@@ -139,7 +142,9 @@ impl Store {
 /// Takes out the worlds that an earlier start was merely given, and that nobody wrote to or asks for.
 fn take_unused(stored: &mut BTreeMap<String, Head>, given: &BTreeMap<String, World>) -> Vec<String> {
     let is_file = |name: &String, head: &mut Head| {
-        !given.contains_key(name) && matches!(head.origin, Origin::File { .. }) && head.at.revision == 0
+        !given.contains_key(name)
+            && matches!(head.origin, Origin::File { .. })
+            && head.at.revision == head.origin.followed()
     };
     let mut unused: Vec<_> = stored.extract_if(.., is_file).collect();
     if stored.len() + given.len() > 1 {

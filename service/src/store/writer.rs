@@ -129,9 +129,13 @@ impl Hosted {
             };
 
             let mut records = Records::default();
-            jobs.iter().for_each(|job| records.push(&job.write));
-            let group =
-                Group { after: state.at, mark: at.mark, records: records.all, weight: records.weight };
+            let mut before = &state.world;
+            for (job, Committed { snapshot, applied }) in jobs.iter().zip(&made) {
+                records.push(&before.replayable(&job.write, applied));
+                before = &snapshot.world;
+            }
+            let Records { all: records, weight } = records;
+            let group = Group { after: state.at, mark: at.mark, records, weight, origin: None };
             let timer = self.shared.figures.commits.start_timer();
             let Some(appended) = self.shared.figures.note(log.append(&self.name, group))? else {
                 self.catch_up(state)?;

@@ -17,6 +17,7 @@ mod kills;
 mod ledger;
 mod limits;
 mod operation;
+mod saves;
 mod server;
 mod storage;
 mod viewer;

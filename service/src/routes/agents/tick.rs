@@ -1,6 +1,7 @@
 //! One call a game tick: positions and commands in, every agent and its events out.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use navmesh_agents::{AgentEvent, Crowd, Tick};
 use navmesh_query::Limits;
@@ -139,11 +140,11 @@ impl TickRequest {
     fn run(
         self,
         app: &App,
-        hosted: &Hosted,
+        hosted: &Arc<Hosted>,
         crowd: &mut Crowd,
         limits: Limits,
     ) -> Result<TickAnswer, Problem> {
-        let (snapshot, watch, mut tick) = (hosted.now(), &hosted.living.watch, Tick::default());
+        let (snapshot, watch, mut tick) = (hosted.sound_snapshot()?, &hosted.living.watch, Tick::default());
         (tick.ticks, tick.limits, tick.paths) = (self.ticks, limits, Some(&watch.paths));
         tick.positions = self.positions.into_iter().map(|(id, position)| (id, position.0)).collect();
         let hand_on = |command: Result<CommandBody, Problem>| {

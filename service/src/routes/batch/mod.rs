@@ -166,11 +166,11 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     } else {
         (hosted.now(), 0, Vec::new())
     };
-    let (revision, epoch) = (snapshot.world.revision(), snapshot.epoch);
     let queries =
         Arc::new(Queries::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
     let lane = if wrote { &app.work.batches } else { &app.work.searches };
-    let results = queries.answer(ticket, lane, deadline).await;
+    let (results, snapshot) = queries.answer(ticket, lane, deadline).await;
+    let (revision, epoch) = (snapshot.world.revision(), snapshot.epoch);
 
     let watch = &hosted.living.watch;
     if wrote && batch.events_after.is_some() {

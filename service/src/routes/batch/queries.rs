@@ -56,7 +56,8 @@ impl BatchResult {
 pub struct Queries {
     app: &'static App,
     hosted: Arc<Hosted>,
-    snapshot: Snapshot,
+    /// A later one takes its place if a game overwrites a chunk that a query needs.
+    snapshot: Mutex<Snapshot>,
     limits: Limits,
     members: Vec<Member>,
     /// The members that start a chain, which one thread answers in order.
@@ -101,7 +102,7 @@ impl Queries {
         Self {
             app,
             hosted,
-            snapshot,
+            snapshot: Mutex::new(snapshot),
             limits,
             members: members.collect(),
             chains,
@@ -109,13 +110,14 @@ impl Queries {
         }
     }
 
-    /// Without a ticket for the bulk lane, the quick queries run here. The others run in `lane`.
+    /// Without a ticket for the bulk lane, the quick queries run here. The others run in `lane`. It also gives the
+    /// snapshot that they all saw.
     pub async fn answer(
         self: Arc<Self>,
         ticket: Option<Ticket>,
         lane: &'static Lane,
         deadline: Instant,
-    ) -> Vec<BatchResult> {
+    ) -> (Vec<BatchResult>, Snapshot) {
         let mut outcome = match ticket {
             Some(ticket) => ticket.run(Some(deadline), self.clone().quick_pass()).await,
             None => {
@@ -125,15 +127,20 @@ impl Queries {
         };
         let left: Vec<_> =
             self.chains.iter().copied().filter(|&first| self.unanswered(first).next().is_some()).collect();
-        if outcome.is_ok() && !left.is_empty() {
+        let mut is_sound = !self.is_overtaken();
+        if outcome.is_ok() && !(left.is_empty() && is_sound) {
             let searching = async { lane.admit()?.run(Some(deadline), self.clone().slow_pass(left)).await };
             outcome = searching.await;
+            is_sound = outcome.is_ok() || !self.is_overtaken();
+        }
+        if !is_sound {
+            self.forget_answers();
         }
         let error = outcome.err().unwrap_or_else(|| QueryError::NotQuick.into());
         let result = |member: &Member| {
             member.result.lock().take().unwrap_or_else(|| BatchResult::Refused { error: error.clone() })
         };
-        self.members.iter().map(result).collect()
+        (self.members.iter().map(result).collect(), self.snapshot.lock().clone())
     }
 
     fn quick_pass(self: Arc<Self>) -> impl FnOnce() -> Result<(), Problem> {
@@ -148,9 +155,28 @@ impl Queries {
     fn slow_pass(self: Arc<Self>, chains: Vec<usize>) -> impl FnOnce() -> Result<(), Problem> {
         move || {
             on_threads(chains.len(), |chain| self.follow(chains[chain], false));
+            if self.is_overtaken() {
+                self.hosted.read(|snapshot| {
+                    *self.snapshot.lock() = snapshot.clone();
+                    self.forget_answers();
+                    on_threads(self.chains.len(), |chain| self.follow(self.chains[chain], false));
+                })?;
+            }
             self.hosted.log_file_warnings();
             Ok(())
         }
+    }
+
+    fn is_overtaken(&self) -> bool {
+        self.snapshot.lock().world.is_overtaken()
+    }
+
+    fn forget_answers(&self) {
+        self.members
+            .iter()
+            .filter(|member| member.query.is_some())
+            .for_each(|member| *member.result.lock() = None);
+        self.waypoints.store(0, Ordering::Relaxed);
     }
 
     fn unanswered(&self, first: usize) -> impl Iterator<Item = &Member> {
@@ -161,7 +187,8 @@ impl Queries {
 
     /// Answers a chain, up to its first query that is not quick enough.
     fn follow(&self, first: usize, quick_only: bool) {
-        let mut context = Context::new(self.app, &self.hosted, &self.snapshot, self.limits.clone());
+        let snapshot = self.snapshot.lock().clone();
+        let mut context = Context::new(self.app, &self.hosted, &snapshot, self.limits.clone());
         context.limits.quick_only = quick_only;
         for member in self.unanswered(first) {
             *member.result.lock() = match member.query.as_ref().map(|query| self.run(query, &context)) {

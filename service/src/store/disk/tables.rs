@@ -48,6 +48,7 @@ pub fn append(tables: &WriteTransaction, world: &str, group: &Group) -> Result<O
         head.at.mark = group.mark;
     }
     head.weight += group.weight;
+    head.origin = group.origin.clone().unwrap_or(head.origin);
     heads.insert(world, head.encode().as_bytes())?;
     Ok(Some(head))
 }
