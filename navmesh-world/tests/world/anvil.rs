@@ -60,7 +60,7 @@ fn palette_entries_may_take_each_known_form() {
 
 #[test]
 fn every_compression_is_read_in_place_and_from_an_overflow_file() {
-    let forms: [fn(&[u8]) -> Vec<u8>; 4] = [gzip, zlib, <[u8]>::to_vec, lz4];
+    let forms = [gzip, zlib, <[u8]>::to_vec, lz4];
     let mut chunks = Vec::new();
     let folder = tempdir().unwrap();
     for ((x, method), compress) in (-4..).zip(1..).zip(forms) {
