@@ -40,7 +40,7 @@ fn jump_towards<const SIDE: usize>(
 /// Whether a body here has floor to push off from, and does not merely lean on a higher one.
 #[inline]
 fn is_firm(span: &Span) -> bool {
-    (span.floor - span.ground <= UNIT) & span.is_on_surface()
+    (span.floor - span.ground <= UNIT) & span.is_nearly_exact()
 }
 
 /// The cell and span that the shortest jump from a brink lands on.

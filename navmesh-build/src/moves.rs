@@ -53,6 +53,12 @@ impl Field {
         near.any(|obstacle| obstacle.surface.is_rotated() && obstacle.top == span.floor)
     }
 
+    /// Whether the body may miss the part that is the floor of a span.
+    pub fn is_on_fringe(&self, cell: Cell, span: &Span) -> bool {
+        let mut near = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
+        span.doubt() > 0 && !near.any(|obstacle| obstacle.top == span.floor && obstacle.sure_top > ABYSS)
+    }
+
     /// Whether the floor under a body at `feet` in a cell is well below `ground`.
     #[inline(always)]
     pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {

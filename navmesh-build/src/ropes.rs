@@ -168,7 +168,12 @@ fn standing(field: &Field, cell: Cell, first: usize, low: i32, high: i32) -> Opt
         (first.max(field.first_with_room(cell, low))..field.range(cell).end).map(|at| (at, &field.spans[at]));
     let mut within = spans.take_while(|(_, span)| span.floor <= high);
     within
-        .find(|(_, span)| span.is_on_surface() && low <= span.floor && span.stands(&field.body))
+        .find(|(_, span)| {
+            span.is_nearly_exact()
+                && !field.is_on_fringe(cell, span)
+                && low <= span.floor
+                && span.stands(&field.body)
+        })
         .map(|(at, _)| at)
 }
 

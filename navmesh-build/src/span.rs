@@ -36,7 +36,7 @@ impl Span {
     /// Room under a part that the body may or may not fit into. It has no height, so it holds no body; but a body
     /// that is low enough comes to it first, and so does not step on to the part.
     pub const fn crawlway(ceiling: i32) -> Self {
-        Self::new(ceiling, ceiling, ABYSS)
+        Self { traits: UNSTABLE, ..Self::new(ceiling, ceiling, ABYSS) }
     }
 
     /// The same floor under another ceiling.
@@ -66,9 +66,9 @@ impl Span {
         self.floor - self.doubt()
     }
 
-    /// Whether its doubt is no more than a slope's, so that it is not on a part's fringe.
+    /// Whether its doubt is no more than a slope's.
     #[inline]
-    pub fn is_on_surface(&self) -> bool {
+    pub fn is_nearly_exact(&self) -> bool {
         self.doubt() <= SLOPE_SLACK as i32
     }
 

@@ -31,12 +31,16 @@ pub fn options_of(walker: &Walker) -> Options {
     })
 }
 
-/// Whether a place is clear of forbidden ground. Among parts, a tile knows the floor only to a cell of its lattice.
+/// Whether a place is clear of forbidden ground. Among parts, a tile knows the body's position only to a cell of its
+/// lattice, and its height on a fringe only to a step.
 fn is_allowed(judge: &Judge, case: &RandomCase, [x, y, z]: [f64; 3]) -> bool {
-    let cell = if case.sketch.has_parts() { 0.125 } else { 0.0 };
-    let mut around =
-        [-cell, 0.0, cell].into_iter().flat_map(|dx| [-cell, 0.0, cell].map(|dz| [x + dx, y, z + dz]));
-    around.all(|place| case.walker.dearest(&judge.labels(place)).is_finite())
+    let is_clear = |place| case.walker.dearest(&judge.labels(place)).is_finite();
+    let is_clear_below = |[x, z]: [f64; 2]| {
+        let sixteenths = ((y - case.walker.step()) * 16.0) as i32..=(y * 16.0 + 4.0) as i32;
+        sixteenths.map(|y| [x, f64::from(y) / 16.0, z]).all(is_clear)
+    };
+    let mut corners = [-0.125, 0.125].into_iter().flat_map(|dx| [-0.125, 0.125].map(|dz| [x + dx, z + dz]));
+    is_clear([x, y, z]) && (!case.sketch.has_parts() || corners.all(is_clear_below))
 }
 
 /// Audits paths between random standing places, reachable or not. Returns how many.
@@ -160,7 +164,7 @@ fn every_path_with_costs_and_added_waypoints_can_be_walked() {
 #[test]
 fn every_path_among_heaped_parts_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(40, &[225]) {
+    for seed in seeds_and(40, &[225, 725]) {
         let case = RandomCase::new(seed, 12).with_parts(4);
         let options = options_of(&case.walker);
         audit_paths(&mut faults, seed, case, &options);
@@ -183,7 +187,7 @@ fn every_path_through_a_tile_full_of_parts_can_be_walked() {
 #[test]
 fn every_path_among_heaped_parts_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(20, &[85, 289, 369]) {
+    for seed in seeds_and(20, &[85, 289, 369, 432, 533]) {
         let mut case = with_costs(RandomCase::new(seed, 9).with_parts(7));
         let mut options = options_of(&case.walker);
         (options.spacing, options.steps) = (case.pick(&[0.0, 0.3, 1.0]), case.pick(&[false, true]));
