@@ -203,7 +203,8 @@ impl Journey {
     fn closest(&self, mesh: &mut Mesh, start: Start, mut reach: Reachability) -> Result<Path> {
         let mut best = (start.place, f64::INFINITY, 0);
         for (index, &target) in self.targets.iter().enumerate() {
-            let (place, distance) = closest_place(mesh, &mut reach, start.place, target * SCALE)?;
+            let (place, distance) =
+                closest_place(mesh, std::slice::from_mut(&mut reach), start.place, target * SCALE)?;
             best = if distance < best.1 { (place, distance, index) } else { best };
         }
         let mut goal = Goal::place(mesh, start.place.point, best.0, best.2);

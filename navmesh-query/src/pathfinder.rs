@@ -13,7 +13,7 @@ use crate::request::{Scatter, Trip};
 use crate::route::MOST_WAYPOINTS;
 use crate::rules::{SCALE, in_range, position};
 use crate::scatter::random_point;
-use crate::search::overlay;
+use crate::search::{closest_returnable, overlay};
 use crate::voxels::Walker;
 
 /// The most tiles in a box to warm, and the longest line of sight in blocks.
@@ -100,6 +100,17 @@ impl Pathfinder {
         let point = position("position", point)?;
         let plain = |mesh: &mut Mesh| Ok(mesh.resolve(point)?.map(|place| place.position));
         Ok(self.ask_either(plain, |beyond, mesh| beyond.nearest(mesh, point))?.map(Into::into))
+    }
+
+    /// The standing place nearest to `to` that a body at `from` can walk to and back from.
+    #[doc(hidden)]
+    pub fn closest_returnable(
+        &mut self,
+        from: [f64; 3],
+        to: [f64; 3],
+    ) -> Result<Option<[f64; 3]>, QueryError> {
+        let (from, to) = (position("from", from)?, position("to", to)?);
+        Ok(self.ask(|mesh| closest_returnable(mesh, from, to))?.map(Into::into))
     }
 
     /// The first waypoint after `start` that cannot be reached as its action says. It builds no tile.

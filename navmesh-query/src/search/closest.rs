@@ -22,10 +22,10 @@ struct Nearest {
     distance: f64,
 }
 
-/// The place and its distance. `target` and the distance are in units.
+/// The nearest place that each of `reaches` joins, and its distance. `target` and the distance are in units.
 pub(crate) fn closest_place(
     mesh: &mut Mesh,
-    reach: &mut Reachability,
+    reaches: &mut [Reachability],
     start: Place,
     target: DVec3,
 ) -> Result<(Place, f64)> {
@@ -39,7 +39,7 @@ pub(crate) fn closest_place(
     near.sort_by(|&a, &b| gap(a).total_cmp(&gap(b)));
     for at in near {
         if gap(at) <= best.distance.min(SCAN) {
-            scan(mesh, reach, at, target, SCAN, &mut best)?;
+            scan(mesh, reaches, at, target, SCAN, &mut best)?;
         }
     }
     if best.distance > SCAN {
@@ -48,23 +48,41 @@ pub(crate) fn closest_place(
                 break;
             }
             mesh.clock.tick(1)?;
-            scan(mesh, reach, at, target, f64::INFINITY, &mut best)?;
+            scan(mesh, reaches, at, target, f64::INFINITY, &mut best)?;
         }
     }
     let stays = best.polygon == start.polygon && best.point == start.point;
     Ok((if stays { start } else { mesh.place(best.polygon, best.point)? }, best.distance))
 }
 
+/// The place nearest to `target` that a body at `from` can both get to and come back from.
+pub(crate) fn closest_returnable(mesh: &mut Mesh, from: DVec3, target: DVec3) -> Result<Option<DVec3>> {
+    let Some(start) = mesh.start_at(from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
+    let target = target * SCALE;
+    let mut reaches = [true, false].map(|forward| Reachability::new(mesh, start.place, forward, target.xz()));
+    Ok(Some(closest_place(mesh, &mut reaches, start.place, target)?.0.position))
+}
+
+fn all_join(mesh: &mut Mesh, reaches: &mut [Reachability], polygon: PolygonRef) -> Result<bool> {
+    for reach in reaches {
+        if !reach.joins(mesh, polygon)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// Improves `best` with the places of one tile that are within `limit`.
 fn scan(
     mesh: &mut Mesh,
-    reach: &mut Reachability,
+    reaches: &mut [Reachability],
     at: TileCoord,
     target: DVec3,
     limit: f64,
     best: &mut Nearest,
 ) -> Result<()> {
-    if mesh.loaded(at).is_none() && (reach.is_complete() || mesh.world.is_void(at, mesh.rules.body.halo())) {
+    let is_complete = reaches.iter().any(Reachability::is_complete);
+    if mesh.loaded(at).is_none() && (is_complete || mesh.world.is_void(at, mesh.rules.body.halo())) {
         return Ok(());
     }
     let slot = mesh.load(at)?;
@@ -82,11 +100,11 @@ fn scan(
         if f64::from_bits(bound) >= best.distance {
             break;
         }
-        if reach.rules_out(mesh, polygon) {
+        if reaches.iter_mut().any(|reach| reach.rules_out(mesh, polygon)) {
             continue;
         }
         let (point, distance) = mesh.nearest_in(polygon, target);
-        if distance < best.distance && distance <= limit && reach.joins(mesh, polygon)? {
+        if distance < best.distance && distance <= limit && all_join(mesh, reaches, polygon)? {
             *best = Nearest { polygon, point, distance };
         }
     }

@@ -18,7 +18,7 @@ mod shores;
 mod spread;
 pub(crate) mod tuning;
 
-pub(crate) use closest::closest_place;
+pub(crate) use closest::{closest_place, closest_returnable};
 pub(crate) use corridor::{Corridor, Step};
 pub(crate) use fine::{Outcome, Search};
 pub(crate) use goal::{Ball, Goal};
