@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use navmesh_query::Options;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Crowd;
 use super::agent::{Errand, Land, Mark, Pursuit};
 use super::order::{Command, Order, Threat};
 use super::planning::Planner;
-use super::profile::Profile;
+use super::profile::{Caution, Profile};
 use super::report::CrowdError;
 use super::spec::{AgentSpec, in_range, in_world};
 use crate::Watchlist;
@@ -20,25 +21,42 @@ const FURTHEST: f64 = 256.0;
 /// A command whose input is good.
 struct Request {
     slot: usize,
+    order: Order,
     errand: Errand,
     profile: Arc<Profile>,
 }
 
 impl Crowd {
-    /// Each command is judged by where its agent is now, so all may be judged at once.
+    /// Each command is judged by where its agent's next path would start, so all may be judged at once.
     pub(super) fn admit(
         &mut self,
         commands: Vec<Command>,
         paths: Option<&Watchlist>,
         land: Land,
     ) -> Vec<Result<(), CrowdError>> {
-        let requests: Vec<_> = commands.into_iter().map(|command| self.read(command, paths)).collect();
-        let judged: Vec<_> =
-            requests.into_par_iter().with_min_len(4).map(|request| self.judge(request?, land)).collect();
-        let obey = |request: Result<Request, CrowdError>| {
-            let Request { slot, errand, profile } = request?;
-            self.agents[slot].take_on(errand, profile);
-            self.enqueue(slot);
+        let mut redirected = FxHashSet::default();
+        // `None` stands for an order that is being carried out already.
+        let read = |command: Command| {
+            let request = self.read(command, paths)?;
+            let is_repeat = !redirected.contains(&request.slot)
+                && self.agents[request.slot].is_carrying_out(&request.order, &request.profile);
+            if is_repeat {
+                return Ok(None);
+            }
+            redirected.insert(request.slot);
+            Ok(Some(request))
+        };
+        let requests: Vec<Result<_, CrowdError>> = commands.into_iter().map(read).collect();
+        let judged: Vec<_> = requests
+            .into_par_iter()
+            .with_min_len(4)
+            .map(|request| request?.map(|request| self.judge(request, land)).transpose())
+            .collect();
+        let obey = |request: Result<Option<Request>, CrowdError>| {
+            if let Some(Request { slot, order, errand, profile }) = request? {
+                self.agents[slot].take_on(order, errand, profile);
+                self.enqueue(slot);
+            }
             Ok(())
         };
         judged.into_iter().map(obey).collect()
@@ -48,12 +66,18 @@ impl Crowd {
         self.slots.get(id).copied().ok_or_else(|| CrowdError::no_such_agent(id))
     }
 
-    fn profile_with(&mut self, slot: usize, options: Option<Options>) -> Result<Arc<Profile>, CrowdError> {
+    fn profile_with(
+        &mut self,
+        slot: usize,
+        options: Option<Options>,
+        caution: Caution,
+    ) -> Result<Arc<Profile>, CrowdError> {
         let own = self.agents[slot].own_profile.clone();
-        match options {
-            Some(options) => Ok(self.profile(AgentSpec { options, ..own.spec.clone() })?),
-            None => Ok(own),
+        if options.is_none() && caution == own.caution {
+            return Ok(own);
         }
+        let options = options.unwrap_or_else(|| own.spec.options.clone());
+        Ok(self.profile(AgentSpec { options, ..own.spec.clone() }, caution)?)
     }
 
     fn read(&mut self, command: Command, paths: Option<&Watchlist>) -> Result<Request, CrowdError> {
@@ -64,11 +88,13 @@ impl Crowd {
             }
             other => Ok(other),
         };
-        let errand = match command.order {
+        let errand = match command.order.clone() {
             Order::WalkTo(to) => Errand::WalkTo { to: in_world("to", to)? },
             Order::Follow { target, distance } => {
                 in_range("distance", distance, 0.0, FURTHEST)?;
-                Errand::Follow(Box::new(Pursuit::new(self.agents[other(&target)?].id.clone(), distance)))
+                let target = other(&target)?;
+                let pursuit = Pursuit::new(self.agents[target].id.clone(), self.presences[target], distance);
+                Errand::Follow(Box::new(pursuit))
             }
             Order::WalkAlong(id) => {
                 let path = paths.and_then(|paths| paths.get(id).ok()).ok_or(CrowdError::NoSuchPath)?;
@@ -88,7 +114,7 @@ impl Crowd {
                         other(&id).map(|slot| (Mark::Agent(id.into()), self.presences[slot].at))?
                     }
                 };
-                Errand::Flee { from, distance, seen, due: 0 }
+                Errand::Flee { from, distance, seen, due: 0, is_cornered: false }
             }
             Order::Wander(radius) => {
                 in_range("radius", radius, 1.0, FURTHEST)?;
@@ -96,11 +122,17 @@ impl Crowd {
             }
             Order::Stop => Errand::Idle,
         };
-        Ok(Request { slot, errand, profile: self.profile_with(slot, options)? })
+        let chooses_goal = matches!(errand, Errand::Flee { .. } | Errand::Wander { .. });
+        let profile =
+            self.profile_with(slot, options, if chooses_goal { Caution::Wary } else { Caution::Priced })?;
+        Ok(Request { slot, order: command.order, errand, profile })
     }
 
-    fn judge(&self, request: Request, land: Land) -> Result<Request, CrowdError> {
+    fn judge(&self, mut request: Request, land: Land) -> Result<Request, CrowdError> {
         let mut planner = Planner::new(land, &self.agents[request.slot], &request.profile);
+        if let Errand::Wander { home, .. } = &mut request.errand {
+            *home = planner.from;
+        }
         let obstacle = match request.errand {
             Errand::WalkTo { to } => planner.obstacle(to)?,
             Errand::Flee { .. } | Errand::Wander { .. } if !planner.can_start()? => {

@@ -5,6 +5,8 @@ use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
 use navmesh_world::World;
 use navmesh_world::raw::TileCoord;
 
+use super::ground::holds_water;
+
 /// How far apart a stretch is sampled for the tiles under it.
 const SAMPLE: f64 = 4.0;
 
@@ -33,7 +35,11 @@ pub(super) struct Course {
     pub mode: Mode,
     /// Whether a flight ends on the ground.
     pub lands: bool,
-    /// Whether the agent has begun the stretch's jump, climb or crossing.
+    /// Whether the first stretch is a descent that an earlier course began.
+    lands_first: bool,
+    /// The ends of swimming stretches that are out of the water: on a bank, or level with one.
+    dry_ends: Vec<DVec3>,
+    /// Whether the agent has begun the stretch's jump, climb, crossing or dive.
     pub is_under_way: bool,
     /// The versions of the tiles under it, of the links and of the world, as of the last check.
     tiles: Vec<(TileCoord, u64)>,
@@ -101,6 +107,8 @@ impl Course {
             next: 1,
             mode,
             lands: false,
+            lands_first: false,
+            dry_ends: Vec::new(),
             is_under_way: false,
             tiles: Vec::new(),
             links: world.links_stamp(),
@@ -111,8 +119,33 @@ impl Course {
         course
     }
 
-    /// Notes the tiles under the first `count` waypoints.
+    /// A course that finishes the commitment of `old`, and goes on from its end along `waypoints`.
+    pub fn after(
+        old: Option<&Self>,
+        mut waypoints: Vec<Waypoint>,
+        mode: Mode,
+        radius: f64,
+        world: &World,
+    ) -> Self {
+        let Some((old, rest)) = old.and_then(|old| Some((old, old.commitment()?))) else {
+            return Self::new(waypoints, mode, radius, world);
+        };
+        waypoints.splice(..1, rest.iter().cloned());
+        Self {
+            is_under_way: old.is_under_way,
+            lands_first: old.is_descending(),
+            ..Self::new(waypoints, mode, radius, world)
+        }
+    }
+
+    /// Notes the tiles under the first `count` waypoints, and where they leave the water.
     fn watch(&mut self, count: usize, world: &World) {
+        let swims = self.waypoints[..count].windows(2).filter(|pair| pair[1].action == Action::Swim);
+        for end in swims.flatten().map(place) {
+            if !holds_water(world, end) && !self.dry_ends.contains(&end) {
+                self.dry_ends.push(end);
+            }
+        }
         for tile in self.waypoints[..count].windows(2).flat_map(|pair| tiles_under(&pair[0], &pair[1])) {
             if self.tiles.iter().rev().all(|known| known.0 != tile) {
                 self.tiles.push((tile, world.stamps(tile, self.halo).names));
@@ -162,22 +195,37 @@ impl Course {
         self.stretch.beyond + at.xz().distance(self.stretch.to.xz())
     }
 
-    /// Whether a path may start or end at a waypoint: not half way up a ladder.
+    /// Whether a path may start or end at a waypoint: not half way up a ladder, nor between a bank and the water.
     fn is_stand(&self, index: usize) -> bool {
-        let is_climb =
-            |index: usize| self.waypoints.get(index).is_some_and(|waypoint| waypoint.action == Action::Climb);
-        !(is_climb(index) && is_climb(index + 1))
+        let [here, after, ..] = &self.waypoints[index..] else { return true };
+        let is_between = |action: Action| here.action == action && after.action == action;
+        !(is_between(Action::Climb) || is_between(Action::Swim) && self.dry_ends.contains(&place(here)))
     }
 
     fn stand_from(&self, index: usize) -> usize {
         (index..self.waypoints.len()).find(|&index| self.is_stand(index)).unwrap_or(index)
     }
 
-    /// The rest of a jump, a climb or a link that must be finished before any other path, with its start.
+    /// Whether the stretch is a flyer's descent on to its landing place.
+    pub fn is_descending(&self) -> bool {
+        self.stretch.action == Action::Fly
+            && (self.lands && self.stretch.is_last || self.lands_first && self.next == 1)
+    }
+
+    /// The rest of the jump, climb, link, descent or dive that the stretch belongs to, with its start. A dive is
+    /// the move between a bank and the water, either way.
+    pub fn manoeuvre(&self) -> Option<&[Waypoint]> {
+        let Stretch { from, to, action, .. } = &self.stretch;
+        let is_manoeuvre = matches!(action, Action::Jump | Action::Climb | Action::Custom)
+            || *action == Action::Swim && (self.dry_ends.contains(from) || self.dry_ends.contains(to))
+            || self.is_descending();
+        is_manoeuvre.then(|| &self.waypoints[self.next - 1..=self.stand_from(self.next)])
+    }
+
+    /// The manoeuvre that has begun, and must be finished before any other path.
     pub fn commitment(&self) -> Option<&[Waypoint]> {
-        let is_move = matches!(self.stretch.action, Action::Jump | Action::Climb | Action::Custom);
-        (is_move && (self.is_under_way || !self.is_stand(self.next - 1)))
-            .then(|| &self.waypoints[self.next - 1..=self.stand_from(self.next)])
+        self.manoeuvre()
+            .filter(|_| self.is_under_way || self.is_descending() || !self.is_stand(self.next - 1))
     }
 
     /// The course that is left once all but its commitment is given up.
@@ -200,7 +248,7 @@ impl Course {
     pub fn splice(&mut self, way: Vec<Waypoint>, index: usize, world: &World) {
         let count = way.len();
         self.waypoints.splice(..=index, way);
-        self.is_under_way = false;
+        (self.is_under_way, self.lands_first) = (false, false);
         self.turn_to(1);
         self.watch(count, world);
     }

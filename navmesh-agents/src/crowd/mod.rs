@@ -25,7 +25,7 @@ use agent::{Agent, Errand, Land, Setting};
 use grid::{Grid, Presence};
 pub use order::{Command, Order, Threat, Tick};
 use planning::Planner;
-use profile::Profile;
+use profile::{Caution, Profile};
 pub use report::{AgentEvent, AgentEventKind, AgentState, CrowdError, Gait, Phase, TickReport};
 pub use spec::{AgentSpec, Movement, Steering};
 use spec::{LONGEST_NAME, in_range, in_world};
@@ -115,7 +115,8 @@ impl Crowd {
         self.agents.len()
     }
 
-    /// Adds an agent, or gives one a new place and spec. That one keeps its order, and plans again.
+    /// Adds an agent, or gives one a new place and spec. That one keeps its order. Where it already is,
+    /// it also keeps its motion, and plans again only if the spec calls for other paths.
     pub fn put(
         &mut self,
         id: &str,
@@ -123,12 +124,15 @@ impl Crowd {
         spec: AgentSpec,
     ) -> Result<AgentState<'_>, CrowdError> {
         in_range("the length of an agent's id", id.len() as f64, 1.0, LONGEST_NAME as f64)?;
-        let agent = Agent::new(id.into(), in_world("position", position)?, self.profile(spec)?);
+        let at = in_world("position", position)?;
+        let own_profile = self.profile(spec, Caution::Priced)?;
         let slot = self.slots.get(id).copied().unwrap_or(self.agents.len());
-        if let Some(known) = self.agents.get_mut(slot) {
-            let old = std::mem::replace(known, agent);
-            known.inherit(old);
+        if let Some(known) = self.agents.get(slot) {
+            let (spec, caution) = (known.spec_for_order(&own_profile.spec), known.profile.caution);
+            let profile = self.profile(spec, caution)?;
+            self.agents[slot].put(at, own_profile, profile);
         } else if slot < self.limits.agents {
+            let agent = Agent::new(id.into(), at, own_profile);
             self.slots.insert(agent.id.clone(), slot);
             self.agents.push(agent);
         } else {
@@ -198,11 +202,12 @@ impl Crowd {
         Ok(report)
     }
 
-    fn profile(&mut self, spec: AgentSpec) -> Result<Arc<Profile>, QueryError> {
-        if let Some(known) = self.profiles.iter().find(|known| known.spec == spec) {
+    fn profile(&mut self, spec: AgentSpec, caution: Caution) -> Result<Arc<Profile>, QueryError> {
+        if let Some(known) = self.profiles.iter().find(|known| known.caution == caution && known.spec == spec)
+        {
             return Ok(known.clone());
         }
-        let profile = Arc::new(Profile::new(spec)?);
+        let profile = Arc::new(Profile::new(spec, caution)?);
         self.profiles.truncate(SHARED_PROFILES - 1);
         self.profiles.push_front(profile.clone());
         Ok(profile)

@@ -4,7 +4,7 @@ use navmesh_query::{Limits, Options};
 
 use crate::{PathId, Watchlist};
 
-/// What an agent is to do. It replaces the order before it.
+/// What an agent is to do. It replaces the order before it, unless that is the same and not yet over.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Order {

@@ -11,6 +11,19 @@ use super::spec::AgentSpec;
 
 pub(super) const TICKS_A_SECOND: f64 = 20.0;
 const MOST_TILES: u32 = 4096;
+/// The default sprinting speed over the walking speed, as for a Minecraft player.
+const SPRINT_RATIO: f64 = 1.3;
+/// The labels of ground that hurts.
+const HARMFUL: [&str; 2] = ["hazard", "lava"];
+
+/// How a body's paths treat harmful ground that costs it more than plain ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Caution {
+    /// By its cost: the game has chosen the goal, which may be worth the harm.
+    Priced,
+    /// As forbidden: the agent chooses its own goal, and another will do.
+    Wary,
+}
 
 /// How much a body minds some ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +46,7 @@ impl Worry {
 
 pub(super) struct Profile {
     pub spec: AgentSpec,
+    pub caution: Caution,
     pub radius: f64,
     pub height: f64,
     /// The highest rise, and the longest fall.
@@ -56,7 +70,7 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    pub fn new(spec: AgentSpec) -> Result<Self, QueryError> {
+    pub fn new(spec: AgentSpec, caution: Caution) -> Result<Self, QueryError> {
         spec.validate()?;
         let (options, body) = (&spec.options, spec.options.body()?);
         let [radius, height, step] =
@@ -70,13 +84,16 @@ impl Profile {
         let [water, lava, hazard] =
             ["water", "lava", "hazard"].map(|label| named.remove(label).unwrap_or(Worry::None));
         let walk = spec.walk_speed / TICKS_A_SECOND;
+        let sprint =
+            if spec.sprint_speed == 0.0 { walk * SPRINT_RATIO } else { spec.sprint_speed / TICKS_A_SECOND };
         Ok(Self {
+            caution,
             radius,
             height,
             step,
             drop: options.max_drop.floor().max(step),
             walk,
-            sprint: walk.max(spec.sprint_speed / TICKS_A_SECOND),
+            sprint: walk.max(sprint),
             braking: walk * spec.movement.deceleration / 2.0,
             turn: DVec2::from_angle(spec.movement.max_turn.to_radians()),
             flies: spec.can_fly || options.mode == Mode::Fly,
@@ -113,11 +130,29 @@ impl Profile {
         }
     }
 
+    /// Whether its paths keep off a label.
+    pub fn forbids(&self, label: &str) -> bool {
+        match self.worry(label) {
+            Worry::None => false,
+            Worry::Dear => self.caution == Caution::Wary && HARMFUL.contains(&label),
+            Worry::Forbidden => true,
+        }
+    }
+
+    /// Whether a path that suits this body suits the other too.
+    pub fn takes_same_paths(&self, other: &Self) -> bool {
+        self.spec.options == other.spec.options && self.flies == other.flies && self.swims == other.swims
+    }
+
     /// The options of its searches. It reads the ground itself, so it needs only the corners.
     pub fn options(&self, mode: Mode) -> Options {
         let mut options = self.spec.options.clone();
         (options.mode, options.max_tiles, options.spacing) = (mode, MOST_TILES, 0.0);
         (options.steps, options.partial) = (false, false);
+        if self.caution == Caution::Wary {
+            let shunned = HARMFUL.into_iter().filter(|label| self.forbids(label));
+            options.costs.extend(shunned.map(|label| (label.into(), f64::INFINITY)));
+        }
         options
     }
 

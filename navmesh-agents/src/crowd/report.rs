@@ -60,12 +60,14 @@ named! {
         Replanned "replanned",
         /// No way is left, or its target is gone. The order is over.
         Stopped "stopped",
-        /// It gets no further although it has a path, or it is buried.
+        /// It gets no further although it has a path, or it is cornered or buried.
         Stuck "stuck",
         /// It sets out across a link.
         Link "link",
         /// It is about to pass a closed door or gate, which the game should open.
         Door "door",
+        /// It has fallen further than its `max_drop`, and may be falling still.
+        Fell "fell",
     }
 }
 

@@ -10,7 +10,7 @@ pub struct AgentSpec {
     pub options: Options,
     /// In blocks a second: 0.1 to 40.
     pub walk_speed: f64,
-    /// The same. One under `walk_speed` counts as `walk_speed`.
+    /// The same, or 0 for 1.3 times `walk_speed`, which is the default. One under `walk_speed` counts as `walk_speed`.
     pub sprint_speed: f64,
     /// Whether it takes off for a target that is distant, airborne or out of walking reach.
     pub can_fly: bool,
@@ -75,7 +75,7 @@ impl Default for AgentSpec {
         Self {
             options: Options::default(),
             walk_speed: 4.3,
-            sprint_speed: 5.6,
+            sprint_speed: 0.0,
             can_fly: false,
             can_swim: false,
             movement: Movement::default(),
@@ -126,9 +126,10 @@ impl AgentSpec {
         let group = steering.group.as_ref().map_or(0, String::len);
         let costs = &self.options.costs;
         let labels: usize = costs.keys().map(String::len).sum();
+        let sprint_speed = if self.sprint_speed == 0.0 { self.walk_speed } else { self.sprint_speed };
         let ranges = [
             ("walkSpeed", self.walk_speed, 0.1, 40.0),
-            ("sprintSpeed", self.sprint_speed, 0.1, 40.0),
+            ("sprintSpeed", sprint_speed, 0.1, 40.0),
             ("movement.acceleration", movement.acceleration, 0.01, 1.0),
             ("movement.deceleration", movement.deceleration, 0.01, 1.0),
             ("movement.momentum", movement.momentum, 0.0, 0.95),

@@ -2,8 +2,13 @@
 
 mod calls;
 mod company;
+mod doors;
+mod falls;
 mod flight;
+mod following;
+mod interruptions;
 mod orders;
 mod random;
+mod roaming;
 mod stage;
 mod trips;

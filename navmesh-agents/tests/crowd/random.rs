@@ -1,16 +1,27 @@
 //! Bodies of many sizes on seeded worlds of mixed shapes.
 
-use navmesh_agents::Order;
+use navmesh_agents::{AgentEvent, AgentEventKind, AgentSpec, Order};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
-use crate::stage::{Stage, spec};
+use crate::stage::{Stage, flee, follow, spec};
 
 /// `VOXNAV_SEEDS=100..200` tries others.
 fn seeds() -> std::ops::Range<u64> {
     let text = std::env::var("VOXNAV_SEEDS").unwrap_or("0..60".into());
     let (first, end) = text.split_once("..").unwrap();
     first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn spec_of(case: &RandomCase) -> AgentSpec {
+    let walker = case.walker.clone();
+    spec(|spec| {
+        let options = &mut spec.options;
+        (options.radius, options.height, options.max_drop) = (walker.radius, walker.height, walker.max_drop);
+        (options.can_jump, options.jump_height) = (walker.can_jump, walker.jump_height);
+        (options.can_climb, options.can_open_doors) = (walker.can_climb, walker.can_open_doors);
+        options.costs = walker.costs;
+    })
 }
 
 /// Sends agents between random places, `together` at a time. Gives the trips taken, and those that failed.
@@ -20,14 +31,7 @@ fn travel(together: usize) -> (usize, Vec<String>) {
         let mut case = RandomCase::new(seed, 14);
         let (mut stage, walker) = (Stage::new(case.sketch.world()), case.walker.clone());
         let places = case.places(&Judge::new(&stage.world, &walker), 24, 8);
-        let spec = spec(|spec| {
-            let options = &mut spec.options;
-            (options.radius, options.height, options.max_drop) =
-                (walker.radius, walker.height, walker.max_drop);
-            (options.can_jump, options.jump_height) = (walker.can_jump, walker.jump_height);
-            (options.can_climb, options.can_open_doors) = (walker.can_climb, walker.can_open_doors);
-            options.costs = walker.costs;
-        });
+        let spec = spec_of(&case);
         for trips in places.as_chunks::<2>().0.chunks(together) {
             let mut sent = Vec::new();
             for (id, &[from, to]) in trips.iter().enumerate() {
@@ -41,6 +45,10 @@ fn travel(together: usize) -> (usize, Vec<String>) {
             for (id, from, to) in sent {
                 let last =
                     stage.events.iter().rfind(|event| *event.agent == id).map(|event| event.kind.name());
+                let is_fall = |event: &&AgentEvent| *event.agent == id && event.kind == AgentEventKind::Fell;
+                if let Some(fall) = stage.events.iter().find(is_fall) {
+                    failures.push(format!("seed {seed}, {from:?} to {to:?}: {fall:?}"));
+                }
                 if last != Some("arrived") {
                     failures.push(format!("seed {seed}, {from:?} to {to:?}: {last:?} at {}", stage.at(&id)));
                 }
@@ -54,7 +62,7 @@ fn travel(together: usize) -> (usize, Vec<String>) {
 }
 
 #[test]
-fn every_trip_that_is_accepted_arrives() {
+fn every_trip_that_is_accepted_arrives_without_a_long_fall() {
     let (taken, failures) = travel(1);
     assert!(
         taken > 0 && failures.is_empty(),
@@ -73,4 +81,33 @@ fn in_a_throng_too() {
         failures.len(),
         failures.join("\n")
     );
+}
+
+#[test]
+fn one_that_chooses_its_own_goal_can_always_go_back() {
+    let mut tried = 0;
+    for seed in seeds() {
+        let mut case = RandomCase::new(seed, 14);
+        let mut stage = Stage::new(case.sketch.world());
+        let walker = case.walker.clone();
+        let places = case.places(&Judge::new(&stage.world, &walker), 6, 8);
+        for &[home, other] in places.as_chunks::<2>().0 {
+            for order in [Order::Wander(8.0), flee(other, 20.0), follow("other", 0.0)] {
+                stage.put_as("npc", home, spec_of(&case));
+                stage.put("other", [other[0], other[1] + 30.0, other[2]]);
+                // Its start is no standing place that it may return to.
+                if stage.order("npc", Order::WalkTo(home)).is_err() {
+                    continue;
+                }
+                stage.order("npc", order.clone()).unwrap();
+                let aloft = stage.agent("other").position;
+                (0..150).for_each(|_| stage.step_with(&[("other", aloft)]));
+                let way_back = stage.order("npc", Order::WalkTo(home));
+                assert_eq!(way_back, Ok(()), "seed {seed}, {order:?} from {home:?} to {}", stage.at("npc"));
+                stage.crowd.remove("npc");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 0);
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 use navmesh_agents::{
-    AgentEvent, AgentEventKind, AgentSpec, AgentState, Command, Crowd, CrowdError, CrowdLimits, Order, Tick,
-    TickReport, WatchLimits, Watchlist,
+    AgentEvent, AgentEventKind, AgentSpec, AgentState, Command, Crowd, CrowdError, CrowdLimits, Order,
+    PathId, Threat, Tick, TickReport, WatchLimits, Watchlist,
 };
-use navmesh_query::Navigator;
+use navmesh_query::{Limits, Navigator, Options, Trip};
 use navmesh_world::{MissingChunks, World, Write};
 use voxnav_fixtures::oracle::Column;
 
@@ -28,6 +28,10 @@ pub fn spec(change: impl FnOnce(&mut AgentSpec)) -> AgentSpec {
 
 pub fn follow(target: &str, distance: f64) -> Order {
     Order::Follow { target: target.into(), distance }
+}
+
+pub fn flee(from: [f64; 3], distance: f64) -> Order {
+    Order::Flee { from: Threat::Position(from), distance }
 }
 
 impl Stage {
@@ -90,6 +94,16 @@ impl Stage {
 
     pub fn send(&mut self, id: &str, to: [f64; 3]) {
         self.order(id, Order::WalkTo(to)).unwrap();
+    }
+
+    /// Computes and keeps a path, and gives its id.
+    pub fn keep_path(&self, options: &Options, from: [f64; 3], to: [f64; 3]) -> PathId {
+        let id = self.paths.create(options.clone()).unwrap();
+        let mut pathfinder = self.navigator.pathfinder(&self.world, options, Limits::default()).unwrap();
+        self.paths
+            .keep(id, &pathfinder.compute(&Trip::new(from, to)).unwrap(), self.world.revision())
+            .unwrap();
+        id
     }
 
     /// Whether an agent's body would overlap a block at a position.

@@ -113,6 +113,8 @@ fn limits_and_ranges_are_named() {
         "invalidValue",
         "walkSpeed",
     );
+    let standstill = json!({"position": [1, 0, 1], "sprintSpeed": 0});
+    server.put("agents/npc", standstill).refused(400, "invalidValue", "sprintSpeed");
     server.post("tick", json!({"ticks": 5000})).refused(400, "invalidValue", "1200");
     server.post("tick", json!({"positions": {"npc": [0, 9e9, 0]}})).refused(400, "invalidValue", "positions");
 }

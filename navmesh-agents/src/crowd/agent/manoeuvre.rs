@@ -7,7 +7,7 @@ use navmesh_world::World;
 use super::errand::Pace;
 use super::walking::ON_LINE_REPORTED;
 use super::{Agent, GRAVITY, Setting};
-use crate::crowd::course::Stretch;
+use crate::crowd::course::{Course, Stretch};
 use crate::crowd::grid::Presence;
 use crate::crowd::ground::LEVEL;
 use crate::crowd::profile::{TICKS_A_SECOND, Worry};
@@ -23,12 +23,22 @@ const TAPER: f64 = 0.02;
 const DESCENT: (f64, f64, f64) = (0.2, 0.035, 0.2);
 /// A game that carries an agent over a link puts it down within this distance of the far end.
 const LINK_END: f64 = 1.5;
+/// A descent that ends higher than this above the floor has lost its landing place, and the flyer hovers.
+const TOUCHDOWN: f64 = 0.5;
 
 impl Agent {
     /// Begins the stretch if need be, and says whether it did.
     fn begin(&mut self) -> Option<(Stretch, bool)> {
         let course = self.course.as_mut()?;
         Some((course.stretch, !std::mem::replace(&mut course.is_under_way, true)))
+    }
+
+    /// One tick at the start of a manoeuvre that cannot be made.
+    pub(super) fn wait(&mut self, world: &World) {
+        (self.motion.speed, self.motion.effort) = (0.0, 0.0);
+        if self.reported.is_none() && !self.is_afloat(world) {
+            self.fall(world);
+        }
     }
 
     fn face_along(&mut self, way: DVec3) {
@@ -93,9 +103,9 @@ impl Agent {
 
     fn cruising_speed(&mut self, action: Action, stretch: &Stretch, pace: &Pace) -> f64 {
         let (body, left) = (&self.profile, self.stance.at.distance(stretch.to));
-        let lands = self.course.as_ref().is_some_and(|course| course.lands);
+        let is_descending = self.course.as_ref().is_some_and(Course::is_descending);
         let cruise = match action {
-            Action::Fly if lands && stretch.is_last => {
+            Action::Fly if is_descending => {
                 self.motion.speed = 0.0;
                 return (left * DESCENT.0).clamp(DESCENT.1, DESCENT.2);
             }
@@ -138,11 +148,14 @@ impl Agent {
         }
         while self.move_along(world, &stretch, &mut distance) {
             self.finish_stretch();
+            // A manoeuvre begins in a tick of its own, after its check, and so does a flight after a landing.
+            let has_landed = action == Action::Fly && !self.is_aloft();
             match &self.course {
                 Some(course)
                     if is_free
+                        && !has_landed
                         && course.stretch.action == action
-                        && !(course.lands && course.stretch.is_last) =>
+                        && course.manoeuvre().is_none() =>
                 {
                     stretch = course.stretch;
                 }
@@ -168,7 +181,7 @@ impl Agent {
             self.settle(world);
             return true;
         }
-        if stretch.action == Action::Climb {
+        if self.course.as_ref().is_some_and(|course| course.commitment().is_some()) {
             self.lose_course();
         } else {
             self.trouble.is_lost = true;
@@ -194,6 +207,10 @@ impl Agent {
 
     /// Goes on to the next stretch, or ends the course.
     pub(super) fn finish_stretch(&mut self) {
+        let is_down = self.stance.at.y - self.stance.floor < TOUCHDOWN;
+        if is_down && self.course.as_ref().is_some_and(Course::is_descending) {
+            self.motion.aloft = None;
+        }
         match &mut self.course {
             Some(course) if !course.stretch.is_last => course.advance(),
             _ => self.finish_course(),

@@ -1,24 +1,29 @@
 //! One agent, and its part of a tick. It reads the others only through their [`Presence`].
 
+mod doors;
 mod errand;
+mod falling;
+mod following;
+mod handover;
 mod manoeuvre;
 mod repair;
 mod walking;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_query::{Action, Limits, Mode, Navigator, Pathfinder, QueryError};
+use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
+use navmesh_query::{Action, Limits, Mode, Navigator, Options, Pathfinder, QueryError};
 use navmesh_world::World;
-use navmesh_world::raw::MIN_Y;
 use rustc_hash::FxHashMap;
 
-pub(super) use errand::{Errand, Mark, Pursuit};
+pub(super) use errand::{Errand, Mark};
+pub(super) use following::Pursuit;
 
 use super::course::Course;
 use super::gait::GaitSolver;
 use super::grid::{Grid, Presence};
 use super::ground::{FREEING, Stance, Window};
+use super::order::Order;
 use super::profile::{Profile, TICKS_A_SECOND};
 use super::report::{AgentEvent, AgentEventKind, AgentState, Phase};
 
@@ -33,6 +38,8 @@ const TAKEOFF_TICKS: u32 = 10;
 /// The weight of a new sample of a reported agent's velocity, and the step beyond which it was teleported.
 const DRIFT_FILTER: f64 = 0.35;
 const TELEPORT: f64 = 8.0;
+/// The height of the eyes, as a share of the body's.
+const EYES: f64 = 0.9;
 
 /// The world of a call, and the means to search it.
 #[derive(Clone, Copy)]
@@ -45,6 +52,16 @@ pub(super) struct Land<'a> {
 impl Land<'_> {
     pub fn pathfinder(&self, body: &Profile, mode: Mode) -> Result<Pathfinder, QueryError> {
         self.navigator.pathfinder(self.world, &body.options(mode), self.limits.clone())
+    }
+
+    /// Whether a body at `from` can look another in the eye.
+    pub fn can_see(&self, body: &Profile, from: DVec3, other: &Presence) -> Result<bool, QueryError> {
+        let eyes = from + DVec3::Y * EYES * body.height;
+        let other_eyes = other.at + DVec3::Y * EYES * f64::from(other.height);
+        // Not the body's own options: a shut door hides what is behind it, even from one who could open it.
+        let mut pathfinder =
+            self.navigator.pathfinder(self.world, &Options::default(), self.limits.clone())?;
+        Ok(pathfinder.line_of_sight(eyes.into(), other_eyes.into())?.hit.is_none())
     }
 }
 
@@ -99,6 +116,8 @@ pub(super) struct Agent {
     window: Window,
     is_settled: bool,
     is_buried: bool,
+    /// The last that it took, as it was given.
+    order: Option<Box<Order>>,
     pub errand: Errand,
     pub course: Option<Course>,
     pub need: Option<Need>,
@@ -106,8 +125,9 @@ pub(super) struct Agent {
     trouble: repair::Trouble,
     gait: GaitSolver,
     phase: Phase,
-    /// The door that it told of last.
-    door: Option<DVec2>,
+    fall: falling::Fall,
+    /// The shut leaves and gates that it has told of and not yet left behind.
+    doors: Vec<IVec3>,
     pub events: Vec<AgentEvent>,
 }
 
@@ -125,6 +145,7 @@ impl Agent {
             window: Window::default(),
             is_settled: false,
             is_buried: false,
+            order: None,
             errand: Errand::Idle,
             course: None,
             need: None,
@@ -132,7 +153,8 @@ impl Agent {
             trouble: repair::Trouble::default(),
             gait: GaitSolver::new(),
             phase: Phase::Ground,
-            door: None,
+            fall: falling::Fall::from_height(at.y),
+            doors: Vec::new(),
             events: Vec::new(),
         }
     }
@@ -154,7 +176,12 @@ impl Agent {
         self.motion.aloft.is_some()
     }
 
-    /// Where its next path starts.
+    /// Whether its next path starts in flight.
+    pub fn departs_aloft(&self) -> bool {
+        self.is_aloft() && !self.course.as_ref().is_some_and(Course::is_descending)
+    }
+
+    /// Where its next path starts, unless it [is falling](Self::is_falling).
     pub fn departure(&self) -> DVec3 {
         match self.course.as_ref().and_then(Course::commitment) {
             Some([.., end]) => end.position.into(),
@@ -165,16 +192,7 @@ impl Agent {
 
     /// Whether a search is to be queued. One in free fall waits until it knows where it will land.
     pub fn wants_search(&self) -> bool {
-        let is_falling =
-            !self.stance.floor.is_finite() && self.phase == Phase::Ground && self.course.is_none();
-        self.need.is_some() && !self.is_queued && !is_falling
-    }
-
-    pub fn wear(&mut self, profile: Arc<Profile>) {
-        if !Arc::ptr_eq(&self.profile, &profile) {
-            (self.profile, self.is_settled) = (profile, false);
-            self.window.forget();
-        }
+        self.need.is_some() && !self.is_queued && !(self.course.is_none() && self.is_falling())
     }
 
     fn tell(&mut self, kind: AgentEventKind) {
@@ -192,6 +210,10 @@ impl Agent {
             true => self.motion.drift.lerp(moved / f64::from(ticks.max(1)), DRIFT_FILTER),
             false => DVec2::ZERO,
         };
+        let longest_fall = FASTEST_FALL * f64::from(ticks.max(1));
+        if moved.length() >= TELEPORT || (at.y - self.position.y).abs() > longest_fall + AIRBORNE {
+            self.fall = falling::Fall::from_height(at.y);
+        }
         (self.reported, self.position) = (Some(at), at);
     }
 
@@ -236,6 +258,17 @@ impl Agent {
         if self.stance.is_grounded() && self.course.as_ref().is_none_or(|course| course.mode != Mode::Fly) {
             self.motion.aloft = None;
         }
+        if self.course.is_none() && !self.stance.is_grounded() {
+            if self.is_afloat(world) && !self.is_aloft() {
+                self.phase = Phase::Swimming;
+            } else if self.reported.is_some()
+                && self.profile.flies
+                && self.stance.at.y - self.stance.floor > AIRBORNE
+            {
+                // The game has flown it there.
+                self.motion.aloft = self.motion.aloft.or(Some(TAKEOFF_TICKS));
+            }
+        }
         if self.is_buried && !was_buried {
             self.give_up();
         }
@@ -244,13 +277,17 @@ impl Agent {
     fn find_floor(&mut self, world: &World) {
         let at = self.stance.at;
         self.stance.floor = self.window.over(world, &self.profile, at, at).floor_under(at);
-        if self.stance.is_grounded() {
+        // It may have been told to jump from here, with no report since.
+        let is_taking_off = self.motion.jumps && self.reported.is_none();
+        if self.stance.is_grounded() && !is_taking_off {
             (self.stance.stood, self.motion.rise) = (self.stance.floor, 0.0);
         }
     }
 
     pub fn tick(&mut self, setting: &Setting, me: &Presence) {
-        let (world, start) = (setting.land.world, self.stance.at);
+        let world = setting.land.world;
+        let start = self.stance;
+        let mut action = None;
         self.motion.jumps = false;
         let mut held_back = DVec2::ZERO;
         if self.is_buried {
@@ -258,19 +295,25 @@ impl Agent {
         } else {
             self.keep_course(setting, me);
             let pace = self.pursue(setting);
-            match self.course.as_ref().map(|course| course.stretch.action) {
+            action = self.course.as_ref().map(|course| course.stretch.action);
+            match action {
                 None => self.rest(setting, me),
                 Some(Action::Walk) => {
                     self.motion.aloft = None;
                     held_back = self.walk(setting, me, &pace);
                     self.fall(world);
                 }
+                Some(_) if !self.may_take_off(setting) => self.wait(world),
                 Some(Action::Jump) => self.leap(world),
                 Some(action) => self.glide(setting, me, action, &pace),
             }
             self.mind_progress(setting.now, &pace);
         }
-        self.motion.step = self.stance.at - start;
+        self.mind_fall(world, start, action);
+        if self.profile.spec.options.can_open_doors {
+            self.announce_doors(world, action.map(|_| start.at));
+        }
+        self.motion.step = self.stance.at - start.at;
         if self.reported.is_some() {
             // The game's body must lean on a step to get on to it.
             self.motion.step += DVec3::new(held_back.x, 0.0, held_back.y);
@@ -283,10 +326,7 @@ impl Agent {
     }
 
     fn show_phase(&mut self, world: &World) {
-        let stretch = self
-            .course
-            .as_ref()
-            .map(|course| (course.stretch.action, course.lands && course.stretch.is_last));
+        let stretch = self.course.as_ref().map(|course| (course.stretch.action, course.is_descending()));
         self.motion.aloft = self.motion.aloft.map(|ticks| ticks.saturating_add(1));
         self.phase = match (stretch, self.motion.aloft) {
             (Some((Action::Swim, _)), _) => Phase::Swimming,
@@ -304,35 +344,6 @@ impl Agent {
         self.profile.swims
             && !self.stance.is_grounded()
             && self.window.over(world, &self.profile, at, at).is_wet(at)
-    }
-
-    /// Starts a jump whose top is a little over `height`.
-    fn spring(&mut self, height: f64) {
-        self.motion.rise = (2.0 * GRAVITY * (height + 0.15)).sqrt() + GRAVITY;
-        self.motion.jumps = true;
-    }
-
-    /// A tick of gravity.
-    fn fall(&mut self, world: &World) {
-        let (stance, motion) = (&mut self.stance, &mut self.motion);
-        if motion.jumps || !stance.is_grounded() {
-            motion.rise = (motion.rise - GRAVITY).max(-FASTEST_FALL);
-            let (at, to) = (stance.at, stance.at + DVec3::Y * motion.rise);
-            stance.at.y = to.y;
-            if motion.rise > 0.0 {
-                let highest = self.window.over(world, &self.profile, at, to).headroom(at);
-                (stance.at.y, motion.rise) =
-                    if to.y < highest { (to.y, motion.rise) } else { (highest, 0.0) };
-            } else if !stance.floor.is_finite() {
-                stance.floor = self.window.over(world, &self.profile, at, to).floor_under(at);
-                if to.y <= f64::from(MIN_Y) {
-                    stance.floor = stance.floor.max(MIN_Y.into());
-                }
-            }
-        }
-        if stance.is_grounded() {
-            (stance.at.y, stance.stood, motion.rise) = (stance.floor, stance.floor, 0.0);
-        }
     }
 
     /// Turns towards a direction by no more than the limit, and gives the new facing.

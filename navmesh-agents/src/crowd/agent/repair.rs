@@ -5,7 +5,9 @@ use navmesh_query::{Action, Mode, QueryError, Status, Trip, Waypoint};
 
 use super::errand::{Errand, Pace};
 use super::{Agent, Need, Setting};
+use crate::crowd::course::Course;
 use crate::crowd::grid::Presence;
+use crate::crowd::planning::may_pass;
 use crate::crowd::report::AgentEventKind;
 
 /// Ticks between two checks of a path.
@@ -77,7 +79,7 @@ impl Agent {
             false => Ok(()),
         };
         let outcome = outcome.and_then(|()| if must_mend { self.mend(setting, off) } else { Ok(()) });
-        if outcome.is_err_and(|error| !crate::crowd::planning::may_pass(&error)) {
+        if outcome.is_err_and(|error| !may_pass(&error)) {
             self.lose_course();
         }
     }
@@ -86,19 +88,53 @@ impl Agent {
         let Some(course) = &mut self.course else { return Ok(()) };
         let from = match course.stretch.action {
             Action::Walk if off < 1e-6 && self.stance.floor.is_finite() => Some(self.stance.footing()),
-            Action::Fly | Action::Swim => Some(self.stance.at),
+            Action::Fly | Action::Swim if course.manoeuvre().is_none() => Some(self.stance.at),
             _ => None,
         };
         let (land, mode) = (setting.land, course.mode);
-        match course.first_blocked(land.world, from, || land.pathfinder(&self.profile, mode))? {
-            Some(blocked) if course.commitment().is_some_and(|rest| blocked + 1 >= rest.len()) => {
-                self.course = self.course.take().and_then(|course| course.cut_short());
-                self.need = self.need.or(Some(Need::Detour));
-            }
-            Some(_) => self.lose_course(),
-            None => {}
+        let Some(blocked) =
+            course.first_blocked(land.world, from, || land.pathfinder(&self.profile, mode))?
+        else {
+            return Ok(());
+        };
+        // A body in the air is best off going on, but one on a ladder or a link falls with what held it.
+        let needs_hold = matches!(course.stretch.action, Action::Climb | Action::Custom);
+        if course.commitment().is_some_and(|rest| !needs_hold || blocked + 1 >= rest.len()) {
+            self.plan_again();
+        } else {
+            self.lose_course();
         }
         Ok(())
+    }
+
+    /// Whether it may go on with a stretch that is no walk. A manoeuvre that has not left the ground is checked
+    /// first, since the world may have changed after the path's last check.
+    pub(super) fn may_take_off(&mut self, setting: &Setting) -> bool {
+        let Some(course) = &self.course else { return false };
+        let is_kept_path = matches!(self.errand, Errand::Along { .. });
+        // A game may take a few ticks to make its body jump.
+        let is_yet_to_jump = course.stretch.action == Action::Jump
+            && self.reported.is_some()
+            && self.stance.is_grounded()
+            && course.stretch.foot(self.stance.at.xz()).0 < course.stretch.length / 2.0;
+        let is_due = (is_kept_path || !course.is_checked_at(setting.land.world))
+            && (course.commitment().is_none() || is_yet_to_jump);
+        let Some(manoeuvre) = course.manoeuvre().filter(|_| is_due) else { return true };
+        let pathfinder = setting.land.pathfinder(&self.profile, course.mode);
+        match pathfinder.and_then(|mut pathfinder| pathfinder.check_occlusion(manoeuvre, 0)) {
+            Ok(None) => return true,
+            Err(error) if may_pass(&error) => {}
+            Ok(Some(_)) | Err(_) if is_kept_path => {}
+            Ok(Some(_)) | Err(_) => self.lose_course(),
+        }
+        false
+    }
+
+    /// Drops its path but for its commitment, and asks for another.
+    pub(super) fn plan_again(&mut self) {
+        let rest = self.course.take().and_then(Course::cut_short);
+        self.lose_course();
+        self.course = rest;
     }
 
     /// Drops its path, and asks for another.
@@ -118,8 +154,8 @@ impl Agent {
         let Some(course) = &mut self.course else { return Ok(()) };
         self.trouble.next_mend = setting.now + MEND_EVERY;
         (self.trouble.is_lost, self.trouble.barred) = (false, 0);
-        if !matches!(course.stretch.action, Action::Walk | Action::Fly | Action::Swim) {
-            // A jump, a climb or a link cannot be mended half way, and is given up only if the body has left it.
+        if course.manoeuvre().is_some() {
+            // A manoeuvre cannot be mended half way, and is given up only if the body has left it.
             if off > ASTRAY {
                 self.lose_course();
             }

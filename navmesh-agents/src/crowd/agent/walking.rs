@@ -13,7 +13,6 @@ use super::{Agent, Setting};
 use crate::crowd::course::Stretch;
 use crate::crowd::grid::Presence;
 use crate::crowd::ground::{Care, Halt};
-use crate::crowd::report::AgentEventKind;
 use crate::crowd::steering::{self, Neighbours};
 
 /// How near its line a body counts as on it. A game's physics is less exact than ours.
@@ -149,7 +148,6 @@ impl Agent {
         self.trouble.note_step(is_hemmed_in || offered < 0.4 * speed, is_barred && !is_hemmed_in);
         self.motion.grade +=
             (self.stance.floor - before.floor - self.motion.grade * moved.length()) / SLOPE_RUN;
-        self.announce_door(world, &stretch);
         let Some(Halt::Below(top)) = halt else { return DVec2::ZERO };
         if self.stance.is_grounded() {
             self.spring(top - self.stance.at.y);
@@ -204,7 +202,11 @@ impl Agent {
     }
 
     fn care(&self, is_on_path: bool, stretch: &Stretch) -> Care {
-        Care { is_on_path, may_pass_doors: stretch.nears_door, bound_for: stretch.to.y }
+        Care {
+            is_on_path,
+            may_pass_doors: stretch.nears_door || !self.doors.is_empty(),
+            bound_for: stretch.to.y,
+        }
     }
 
     fn shift(&mut self, world: &World, step: DVec2, care: Care) -> Option<Halt> {
@@ -269,21 +271,6 @@ impl Agent {
             }
             self.trouble.is_lost |= left < ON_LINE;
             return;
-        }
-    }
-
-    fn announce_door(&mut self, world: &World, stretch: &Stretch) {
-        if !stretch.nears_door {
-            self.door = self.door.filter(|door| door.distance(self.stance.at.xz()) < 2.5);
-            return;
-        }
-        let (at, heading) = (self.stance.footing(), DVec3::new(stretch.heading.x, 0.0, stretch.heading.y));
-        let ground = self.window.over(world, &self.profile, at, at + heading);
-        let door =
-            [0.0, 0.25, 0.5, 0.75, 1.0].into_iter().find_map(|ahead| ground.door(at + heading * ahead));
-        if let Some(door) = door.filter(|door| self.door != Some(door.xz())) {
-            self.door = Some(door.xz());
-            self.tell_of(AgentEventKind::Door, door, None);
         }
     }
 

@@ -1,9 +1,11 @@
 //! Collision of a body's box with the blocks and parts round it.
 
+mod cells;
 mod space;
 mod stride;
 mod window;
 
+pub(super) use cells::{breaks_fall, holds_water, is_shut, leaf_of};
 pub(super) use space::FREEING;
 pub(super) use stride::{Care, Halt, Stance};
 pub(super) use window::Window;

@@ -1,6 +1,6 @@
 //! Where a body fits, and what it stands on or in.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::window::{Kind, MODIFIER_REACH, Rotated, SCALE, Thing};
@@ -159,6 +159,16 @@ impl Ground<'_> {
             .unwrap_or(Worry::None)
     }
 
+    /// Whether the body touches a hazard or lava that it minds.
+    pub fn is_harmed(&self, at: DVec3) -> bool {
+        self.window.zones.iter().any(|thing| matches!(thing.kind, Kind::Touch(_)) && self.touches(thing, at))
+    }
+
+    /// By how much a path may misjudge a height here.
+    pub fn height_slack(&self) -> f64 {
+        if self.window.rotated.is_empty() { LEVEL } else { super::stride::ROTATED_SLACK }
+    }
+
     /// Whether the feet are in water. Only a body that swims or flies can tell.
     pub fn is_wet(&self, feet: DVec3) -> bool {
         let is_in =
@@ -171,11 +181,23 @@ impl Ground<'_> {
         self.window.zones.iter().any(|thing| thing.kind == Kind::Water && self.touches(thing, at))
     }
 
-    /// The lowest block of the closed door that the body overlaps.
-    pub fn door(&self, at: DVec3) -> Option<DVec3> {
-        let doors =
-            self.window.zones.iter().filter(|thing| thing.kind == Kind::Door && self.touches(thing, at));
-        doors.map(|door| door.min.midpoint(door.max).floor()).min_by(|a, b| a.y.total_cmp(&b.y))
+    /// The top of the water that the feet are in or above, or minus infinity if the window holds none.
+    pub fn water_under(&self, feet: DVec3) -> f64 {
+        let is_under = |thing: &&Thing| {
+            thing.kind == Kind::Water && thing.is_over(feet.xz(), THIN) && thing.min.y <= feet.y
+        };
+        self.window.zones.iter().filter(is_under).map(|thing| thing.max.y).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    /// The blocks of the shut doors and gates that the body, widened by `margin`, meets along a short line.
+    pub fn doors_along(&self, from: DVec3, to: DVec3, margin: f64) -> impl Iterator<Item = IVec3> {
+        let wide = self.radius() + margin;
+        let below = DVec3::new(wide, self.body.height - LEVEL, wide);
+        let above = DVec3::new(wide, -LEVEL, wide);
+        let is_met = move |thing: &&Thing| {
+            thing.kind == Kind::Door && meets(from, to, thing.min - below, thing.max + above)
+        };
+        self.window.zones.iter().filter(is_met).map(|door| door.min.midpoint(door.max).floor().as_ivec3())
     }
 }
 

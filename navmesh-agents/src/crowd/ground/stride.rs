@@ -19,7 +19,7 @@ const MANTLE: f64 = 0.25;
 const HAIR: f64 = 1e-4;
 /// How far apart a rotated part is tried, and by how much tiles may misjudge its height.
 const SAMPLE: f64 = 1.0 / 16.0;
-const ROTATED_SLACK: f64 = 0.25;
+pub(super) const ROTATED_SLACK: f64 = 0.25;
 
 /// Where a body is.
 #[derive(Clone, Copy, Debug)]
@@ -177,7 +177,7 @@ impl Ground<'_> {
                 span.filter(|span| care.is_on_path || !span.is_steep).ok_or(Halt::Barred)?.top
             }
         };
-        let slack = if self.window.rotated.is_empty() || !care.is_on_path { LEVEL } else { ROTATED_SLACK };
+        let slack = if care.is_on_path { self.height_slack() } else { LEVEL };
         let deepest = if care.is_on_path { self.body.drop } else { self.body.step };
         let (rise, landing) = (floor - stance.floor, DVec3::new(point.x, floor, point.y));
         if rise > self.body.step + slack

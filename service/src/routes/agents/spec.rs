@@ -1,6 +1,7 @@
 //! The body of `PUT /agents/{id}`. The library checks the ranges.
 
 use navmesh_agents::AgentSpec;
+use navmesh_query::QueryError;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -18,7 +19,7 @@ pub struct AgentBody {
     /// In blocks a second; 4.3 if absent.
     #[schema(minimum = 0.1, maximum = 40)]
     walk_speed: Option<f64>,
-    /// In blocks a second; 5.6 if absent.
+    /// In blocks a second; 1.3 times `walkSpeed` if absent.
     #[schema(minimum = 0.1, maximum = 40)]
     sprint_speed: Option<f64>,
     /// Whether it takes off for a target that is distant, airborne or out of walking reach.
@@ -106,6 +107,10 @@ impl AgentBody {
     pub fn resolve(&self, bounds: &Bounds) -> Result<AgentSpec, Problem> {
         macro_rules! given {
             ($to:expr, $from:expr; $($field:ident),*) => { $($to.$field = $from.$field.unwrap_or($to.$field);)* };
+        }
+        // The library takes 0 for an absent speed.
+        if self.sprint_speed == Some(0.0) {
+            return Err(QueryError::invalid("sprintSpeed", 0.0, "from 0.1 to 40").into());
         }
         let mut spec = AgentSpec::default();
         spec.options = self.options.resolve(bounds)?;

@@ -97,7 +97,7 @@ struct Refusal {
 #[derive(Serialize, ToSchema)]
 #[schema(as = AgentEvent)]
 struct Happening {
-    /// `arrived`, `replanned`, `stopped`, `stuck`, `link` or `door`. A later release may add types.
+    /// `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types.
     r#type: &'static str,
     agent: String,
     /// A link's far end, a door's block, or else where the agent was.

@@ -1,11 +1,14 @@
-//! Path searches for agents: whether to walk or fly, and where a follower, a fugitive or a wanderer goes.
+//! Path searches for agents: whether to walk or fly, and the way to a given place.
+
+mod following;
+mod roaming;
 
 use std::hash::BuildHasher;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_query::{Action, Mode, Pathfinder, QueryError, Scatter, Status, Trip, Waypoint};
+use glam::DVec3;
+use navmesh_query::{Action, Mode, Pathfinder, QueryError, Status, Trip, Waypoint};
 
-use super::agent::{AIRBORNE, Agent, Errand, Land, Pursuit};
+use super::agent::{AIRBORNE, Agent, Errand, Land};
 use super::ground::Window;
 use super::profile::Profile;
 
@@ -14,13 +17,10 @@ const OVERHEAD: usize = 50;
 /// How high a flyer rises before it sets out, and how far above its pad it begins to descend.
 const LIFT: f64 = 1.5;
 const APPROACH: f64 = 0.6;
-/// The ticks of its target's motion that an escort allows for, and the most blocks: the target may stop.
-const ESCORT_LEAD: (f64, f64) = (10.0, 0.8);
-/// The turns, in degrees, from straight away that a fugitive tries, and the random places after that.
-const FAN: [f64; 5] = [0.0, 35.0, -35.0, 70.0, -70.0];
-const DRAWS: u64 = 6;
-/// The longest leg of a flight from danger.
-const LONGEST_DASH: f64 = 24.0;
+/// A flyer this near its goal neither rises first nor descends.
+const HOP: f64 = 0.5;
+/// How near the end of an escape from forbidden ground counts as back at the start.
+const BACK: f64 = 0.25;
 
 pub(super) struct Plan {
     pub waypoints: Vec<Waypoint>,
@@ -47,14 +47,15 @@ pub(super) fn seed(id: &str, now: u64) -> u64 {
 pub(super) struct Planner<'a> {
     land: Land<'a>,
     body: &'a Profile,
-    from: DVec3,
+    pub from: DVec3,
     is_aloft: bool,
     pub steps: usize,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(land: Land<'a>, agent: &Agent, body: &'a Profile) -> Self {
-        Self { land, body, from: agent.departure(), is_aloft: agent.is_aloft(), steps: OVERHEAD }
+        let from = if agent.is_falling() { agent.landing_place(land.world) } else { agent.departure() };
+        Self { land, body, from, is_aloft: agent.departs_aloft(), steps: OVERHEAD }
     }
 
     /// Asks until the answer is not "too far": each try keeps the tiles that it built.
@@ -157,8 +158,9 @@ impl<'a> Planner<'a> {
 
     /// A flight that rises first if it starts on the ground, and ends with a descent if it `lands`.
     fn fly(&mut self, end: DVec3, lands: bool, takes_closest: bool) -> Result<Option<Plan>, QueryError> {
-        let lift = if !self.is_aloft && self.can_rise(self.from, LIFT) { LIFT } else { 0.0 };
-        let approach = if lands && self.can_rise(end, APPROACH) { APPROACH } else { 0.0 };
+        let is_hop = self.from.distance(end) < HOP;
+        let lift = if !is_hop && !self.is_aloft && self.can_rise(self.from, LIFT) { LIFT } else { 0.0 };
+        let approach = if !is_hop && lands && self.can_rise(end, APPROACH) { APPROACH } else { 0.0 };
         let trip = Trip::new((self.from + DVec3::Y * lift).into(), (end + DVec3::Y * approach).into());
         let Some(mut plan) = self.search(Mode::Fly, &trip, takes_closest)? else { return Ok(None) };
         plan.waypoints[0].action = Action::Fly;
@@ -192,80 +194,24 @@ impl<'a> Planner<'a> {
         Ok(None)
     }
 
-    fn follow(&mut self, pursuit: &Pursuit) -> Result<Option<Plan>, QueryError> {
-        let target = pursuit.seen;
-        let side = (self.from - target.at).with_y(0.0).try_normalize().unwrap_or(DVec3::X);
-        let beside = target.at + side * pursuit.distance;
-        self.travel(target.at, target.is_airborne, true, |planner| {
-            if target.is_airborne {
-                let lead = (target.velocity.as_dvec2() * ESCORT_LEAD.0).clamp_length_max(ESCORT_LEAD.1);
-                return Ok((beside + DVec3::new(lead.x, 0.0, lead.y), false));
-            }
-            // On a small perch the pad beside the target may be far below it.
-            let pad = planner
-                .ask(Mode::Fly, |finder| finder.landing_pad(beside.into()), |_| false)?
-                .map(DVec3::from);
-            match pad.filter(|pad| pad.distance(target.at) <= pursuit.distance + 1.0) {
-                Some(pad) => Ok((pad, true)),
-                None => planner.destination(target.at, false),
-            }
-        })
-    }
-
-    fn random_place(
-        &mut self,
-        around: DVec3,
-        radius: f64,
-        seed: u64,
-        returnable: bool,
-    ) -> Result<Option<DVec3>, QueryError> {
-        let mut scatter = Scatter::new(around.into(), radius, seed);
-        scatter.returnable = returnable;
-        let mode = if self.body.spec.options.mode == Mode::Fly { Mode::Fly } else { self.body.ground_mode() };
-        Ok(self.ask(mode, |finder| finder.random_point(&scatter), |_| false)?.map(Into::into))
+    /// Whether the body could get back to where a plan starts from one of its waypoints. For a plan that starts
+    /// in forbidden ground, that is where it leaves it.
+    fn can_return(&mut self, plan: &Plan, index: usize) -> Result<bool, QueryError> {
+        if self.body.flies {
+            return Ok(true);
+        }
+        let is_escape = |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.body.forbids(label));
+        let start = plan.waypoints.iter().skip(1).take_while(is_escape).count();
+        let mut trip = Trip::new(plan.waypoints[index].position, plan.waypoints[start].position);
+        trip.within = (start > 0).then_some(BACK);
+        let reach =
+            self.ask(plan.mode, |finder| finder.reach(&trip), |reach| reach.status == Status::TooFar)?;
+        Ok(reach.status == Status::Success)
     }
 
     fn go_to(&mut self, to: DVec3, takes_closest: bool) -> Result<Option<Plan>, QueryError> {
         let is_airborne = self.body.flies && self.is_airborne(to);
         self.travel(to, is_airborne, takes_closest, |planner| planner.destination(to, is_airborne))
-    }
-
-    /// Straight away if it can, else to the furthest of some random places that it need not pass the threat for.
-    fn flee(&mut self, threat: DVec3, safe: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
-        let now = self.from.distance(threat);
-        let away =
-            (self.from - threat).xz().try_normalize().unwrap_or(DVec2::from_angle((seed % 360) as f64));
-        let dash = (safe - now + 1.0).clamp(4.0, LONGEST_DASH);
-        let keeps_away = |plan: &Plan| {
-            let places: Vec<DVec3> = plan.waypoints.iter().map(|waypoint| waypoint.position.into()).collect();
-            let nearest = |pair: &[DVec3]| {
-                let run = pair[1] - pair[0];
-                let share = ((threat - pair[0]).dot(run) / run.length_squared().max(1e-9)).clamp(0.0, 1.0);
-                (pair[0] + run * share).distance(threat)
-            };
-            places.windows(2).all(|pair| nearest(pair) >= now / 2.0)
-                && places.last().is_some_and(|end| end.distance(threat) > now + 0.5)
-        };
-        for turn in FAN {
-            let run = DVec2::from_angle(turn.to_radians()).rotate(away) * dash;
-            let to = self.from + DVec3::new(run.x, 0.0, run.y);
-            if super::spec::in_world("", to.into()).is_ok()
-                && let Some(plan) = self.go_to(to, false)?.filter(keeps_away)
-            {
-                return Ok(Some(plan));
-            }
-        }
-        let mut places = Vec::new();
-        for draw in 0..DRAWS {
-            places.extend(self.random_place(self.from, dash, seed.wrapping_add(draw), false)?);
-        }
-        places.sort_by(|a, b| b.distance(threat).total_cmp(&a.distance(threat)));
-        for to in places.into_iter().filter(|place| place.distance(threat) > now + 0.5) {
-            if let Some(plan) = self.go_to(to, false)?.filter(keeps_away) {
-                return Ok(Some(plan));
-            }
-        }
-        Ok(None)
     }
 
     /// The path that an errand needs, or `None` if there is no way.
@@ -274,11 +220,12 @@ impl<'a> Planner<'a> {
             Errand::Idle | Errand::Along { .. } => Ok(None),
             Errand::WalkTo { to } => self.go_to(*to, self.body.spec.options.partial),
             Errand::Follow(pursuit) => self.follow(pursuit),
-            Errand::Flee { seen, distance, .. } => self.flee(*seen, *distance, seed),
-            Errand::Wander { home, radius, .. } => match self.random_place(*home, *radius, seed, true)? {
-                Some(to) => self.go_to(to, false),
-                None => Ok(None),
-            },
+            Errand::Flee { seen, distance, .. } => {
+                self.flee(*seen, *distance, seed).and_then(|plan| self.out_of_harm(plan, seed))
+            }
+            Errand::Wander { home, radius, .. } => {
+                self.wander(*home, *radius, seed).and_then(|plan| self.out_of_harm(plan, seed))
+            }
         }
     }
 }

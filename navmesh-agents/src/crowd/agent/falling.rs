@@ -1,0 +1,134 @@
+//! Gravity: where a body in the air will land, and when its fall is long enough to tell of.
+
+use glam::DVec3;
+use navmesh_query::Action;
+use navmesh_world::World;
+use navmesh_world::raw::MIN_Y;
+
+use super::{AIRBORNE, Agent, FASTEST_FALL, GRAVITY};
+use crate::crowd::course::Course;
+use crate::crowd::ground::{Stance, Window, breaks_fall, holds_water};
+use crate::crowd::report::{AgentEventKind, Phase};
+
+/// How much of the shaft under a body is read at once.
+const SOUNDING: f64 = 32.0;
+/// How deep a swimmer is taken to sink into the water that it falls in.
+const PLUNGE: f64 = 0.5;
+/// A body that rises this much higher than it can step was thrown, and has not jumped.
+const THROWN: f64 = 0.6;
+
+/// What a body has done since something last held it up.
+pub(super) struct Fall {
+    /// The height at which it was held, and the greatest since.
+    from: f64,
+    peak: f64,
+    /// Whether it has been seen in the air.
+    has_begun: bool,
+    is_told: bool,
+}
+
+impl Fall {
+    pub fn from_height(height: f64) -> Self {
+        Self { from: height, peak: height, has_begun: false, is_told: false }
+    }
+}
+
+impl Agent {
+    /// Starts a jump whose top is a little over `height`.
+    pub(super) fn spring(&mut self, height: f64) {
+        self.motion.rise = (2.0 * GRAVITY * (height + 0.15)).sqrt() + GRAVITY;
+        self.motion.jumps = true;
+    }
+
+    /// A tick of gravity.
+    pub(super) fn fall(&mut self, world: &World) {
+        let (stance, motion) = (&mut self.stance, &mut self.motion);
+        if motion.jumps || !stance.is_grounded() {
+            motion.rise = (motion.rise - GRAVITY).max(-FASTEST_FALL);
+            let (at, to) = (stance.at, stance.at + DVec3::Y * motion.rise);
+            stance.at.y = to.y;
+            if motion.rise > 0.0 {
+                let highest = self.window.over(world, &self.profile, at, to).headroom(at);
+                (stance.at.y, motion.rise) =
+                    if to.y < highest { (to.y, motion.rise) } else { (highest, 0.0) };
+            } else if !stance.floor.is_finite() {
+                stance.floor = self.window.over(world, &self.profile, at, to).floor_under(at);
+                if to.y <= f64::from(MIN_Y) {
+                    stance.floor = stance.floor.max(MIN_Y.into());
+                }
+            }
+        }
+        if stance.is_grounded() {
+            (stance.at.y, stance.stood, motion.rise) = (stance.floor, stance.floor, 0.0);
+        }
+    }
+
+    /// Whether it is in free fall, with no telling from what is near where it will end.
+    pub fn is_falling(&self) -> bool {
+        let height = self.stance.at.y - self.stance.floor;
+        // Water may stop a swimmer above the floor.
+        (height.is_infinite() || self.profile.swims && height > AIRBORNE)
+            && self.phase == Phase::Ground
+            && !self.profile.flies
+            && !self.is_buried
+            && self.course.as_ref().and_then(Course::commitment).is_none()
+    }
+
+    /// Where a fall straight down ends. Over the void, that is where the body is.
+    pub fn landing_place(&self, world: &World) -> DVec3 {
+        let mut window = Window::default();
+        let mut at = self.stance.at;
+        while at.y > f64::from(MIN_Y) {
+            let below = at - DVec3::Y * SOUNDING;
+            let ground = window.over(world, &self.profile, at, below);
+            let water = if self.profile.swims { ground.water_under(at) } else { f64::NEG_INFINITY };
+            let end = ground.floor_under(at).max((water - PLUNGE).min(at.y));
+            if end.is_finite() {
+                return at.with_y(end);
+            }
+            at = below;
+        }
+        self.stance.at
+    }
+
+    /// Says `fell` once a fall is longer than `max_drop`. The tick began at `start`, and was spent on `action`.
+    pub(super) fn mind_fall(&mut self, world: &World, start: Stance, action: Option<Action>) {
+        let is_reported = self.reported.is_some();
+        let stance = if is_reported { start } else { self.stance };
+        let is_carried = self.is_aloft()
+            || self.is_buried
+            || is_reported && self.profile.flies
+            || action == Some(Action::Custom)
+            || !is_reported && matches!(action, Some(Action::Climb | Action::Fly | Action::Swim));
+        if is_carried || stance.is_grounded() && !self.fall.has_begun {
+            self.fall = Fall::from_height(stance.at.y);
+            return;
+        }
+        if !is_reported && stance.stood != start.stood && !stance.is_grounded() {
+            // It touched a floor on its way through this tick.
+            self.fall = Fall::from_height(stance.stood);
+        }
+        // A body that the crowd moves climbs only along its path, and sinks unless it swims.
+        let catches = |feet: DVec3| match is_reported {
+            true => breaks_fall(world, feet),
+            false => self.profile.swims && holds_water(world, feet),
+        };
+        let cells = (0..=FASTEST_FALL.ceil() as u32).map(|rise| stance.at + DVec3::Y * f64::from(rise));
+        let caught_at = cells.take_while(|&feet| catches(feet)).last().map(|feet| feet.y.floor() + 1.0);
+
+        let fall = &mut self.fall;
+        (fall.has_begun, fall.peak) = (true, fall.peak.max(stance.at.y));
+        let top = if fall.peak > fall.from + self.profile.step + THROWN { fall.peak } else { fall.from };
+        let excess = top - caught_at.unwrap_or(stance.at.y) - self.profile.drop;
+        if excess > 0.0
+            && !fall.is_told
+            && excess > self.window.over(world, &self.profile, stance.at, stance.at).height_slack()
+        {
+            self.fall.is_told = true;
+            self.tell(AgentEventKind::Fell);
+        }
+        if stance.is_grounded() || caught_at.is_some() {
+            self.fall = Fall::from_height(stance.at.y);
+        }
+    }
+}

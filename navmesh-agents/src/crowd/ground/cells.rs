@@ -1,0 +1,41 @@
+//! Questions about single blocks, which need no window.
+
+use glam::{DVec3, IVec3};
+use navmesh_build::is_climbable;
+use navmesh_world::World;
+use navmesh_world::raw::{Block, ChunkCoord, flag};
+
+/// Whether a block and the one below it pass a test. In an unsent chunk they do not.
+fn test(world: &World, at: IVec3, passes: impl FnOnce(&Block, &Block) -> bool) -> bool {
+    world.chunk(ChunkCoord::of_block(at.x, at.z)).is_some_and(|chunk| {
+        let block = |y: i32| chunk.block((at.x & 15) as usize, y, (at.z & 15) as usize);
+        passes(block(at.y), block(at.y - 1))
+    })
+}
+
+pub(in crate::crowd) fn holds_water(world: &World, feet: DVec3) -> bool {
+    test(world, feet.floor().as_ivec3(), |block, _| block.flags & flag::WATER != 0)
+}
+
+/// Whether the feet are in water or in something to climb.
+pub(in crate::crowd) fn breaks_fall(world: &World, feet: DVec3) -> bool {
+    let catches =
+        |block: &Block, below: &Block| block.flags & flag::WATER != 0 || is_climbable(block, || below);
+    test(world, feet.floor().as_ivec3(), catches)
+}
+
+/// Whether a block is a shut door or gate that opens by hand.
+pub(in crate::crowd) fn is_shut(world: &World, at: IVec3) -> bool {
+    test(world, at, |block, _| block.flags & flag::DOOR != 0)
+}
+
+/// The block that stands for all that opens with this one: a door's lower half, or a gate itself.
+pub(in crate::crowd) fn leaf_of(world: &World, at: IVec3) -> IVec3 {
+    let is_upper_half = |block: &Block, below: &Block| {
+        block.name.ends_with("door")
+            && below.name == block.name
+            && below.flags & flag::DOOR != 0
+            && !below.state.contains("half=upper")
+    };
+    if test(world, at, is_upper_half) { at - IVec3::Y } else { at }
+}
