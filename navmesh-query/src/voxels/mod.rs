@@ -12,7 +12,7 @@ mod walker;
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3, Vec3Swizzles};
-use navmesh_build::units::{HEIGHT_SLACK, SLOPE_SLACK};
+use navmesh_build::units::HEIGHT_SLACK;
 use navmesh_build::{Body, Labels};
 use navmesh_world::World;
 use navmesh_world::raw::{Block, Chunk, ChunkCoord, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, flag};
@@ -132,7 +132,7 @@ impl Voxels {
         clock.tick(work + ((last.x - first.x + 1) * (last.z - first.z + 1)) as usize / 4)
     }
 
-    /// The highest floor under a body, from just above its feet down by a step, if any part is near.
+    /// The floor within a step of a position that a body there really rests on, if any part is near.
     pub fn floor_near_parts(
         &mut self,
         position: DVec3,
@@ -146,16 +146,17 @@ impl Voxels {
         let (reach, mut near) = (DVec3::new(radius, step, radius), Surroundings::default());
         self.gather(position - reach, position + reach, &mut near, clock)?;
         near.focus(position.xz(), radius);
-        let highest = |radius: f64, above: f64, holds: fn(&Thing) -> bool| {
-            let tops = near.over(position.xz(), radius).filter(|thing| holds(thing)).map(|thing| thing.max.y);
-            tops.filter(|top| (position.y - step..=position.y + above / SCALE).contains(top)).reduce(f64::max)
-        };
+        let (y, head) = (position.y, position.y + f64::from(body.height) / SCALE);
+        let holds = |thing: &&Thing| thing.is_floor() && thing.max.y <= y + HEIGHT_SLACK / SCALE;
         // Scaffolding, and what the body only touches, may hold it but do not lift it.
-        let floors = [
-            highest(radius + 1e-6, HEIGHT_SLACK, Thing::is_floor),
-            highest(radius - 1e-6, SLOPE_SLACK, Thing::is_solid),
-        ];
-        Ok(floors.into_iter().flatten().reduce(f64::max))
+        let lifts = |thing: &&Thing| thing.is_solid() && thing.is_between(y, head);
+        let holding = near.over(position.xz(), radius + 1e-6).filter(holds);
+        let lifting = near.over(position.xz(), radius - 1e-6).filter(lifts);
+        Ok(holding
+            .chain(lifting)
+            .map(|thing| thing.max.y)
+            .filter(|top| (top - y).abs() <= step)
+            .reduce(f64::max))
     }
 }
 
