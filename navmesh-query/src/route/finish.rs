@@ -1,7 +1,7 @@
 //! Gives a route its heights and labels, and the waypoints that `spacing` and `steps` ask for.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_build::units::STRIDE;
+use navmesh_build::units::{STRIDE, UNIT};
 
 use super::ties::sidestep;
 use super::{Mark, Route};
@@ -128,7 +128,11 @@ fn divide(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Res
             let edge = edge.filter(|edge| edge.from < at + SAME);
             let at = edge.map_or(at, |edge| edge.from + OFF_EDGE.min((length - edge.from) / 2.0));
             let y = levels[levels.partition_point(|level| level.from <= at).max(1) - 1].y;
-            let position = mesh.settle(from.lerp(to, at / length).with_y(y))?;
+            let mut position = mesh.settle(from.lerp(to, at / length).with_y(y))?;
+            // A walk crosses a hole that is exactly as wide as the body, but cannot stop over it.
+            if 2 * mesh.rules.body.radius % UNIT == 0 {
+                position = mesh.firm_position(position)?;
+            }
             waypoints.push(Waypoint { position: position.into(), ..end.clone() });
         }
     }
