@@ -111,7 +111,14 @@ impl Shared {
     pub(super) fn begin(&self, name: &str, found: &Found, state: &State) -> Result<bool, LogError> {
         let Some(log) = self.log.as_deref() else { return Ok(true) };
         let checkpoint = state.stage(log, name)?;
-        let head = Head { format: FORMAT, at: state.at, origin: state.origin.clone(), checkpoint, weight: 0 };
+        let head = Head {
+            format: FORMAT,
+            at: state.at,
+            origin: state.origin.clone(),
+            checkpoint,
+            weight: 0,
+            renewed: None,
+        };
         log.begin(name, found, &head)
     }
 }

@@ -38,6 +38,9 @@ impl Hosted {
             }
         };
         if head.at.epoch != state.at.epoch {
+            if head.was_renewed_behind(state.at) {
+                return self.restore_log(log, &found, state);
+            }
             return self.reload(log, head, state);
         }
         self.check_file(state)?;

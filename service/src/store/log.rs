@@ -93,6 +93,9 @@ pub struct Head {
     pub checkpoint: Checkpoint,
     /// The work of replaying the writes since the checkpoint, in bytes.
     pub weight: u64,
+    /// If the epoch began because the log may have lost writes: the revision that the log still had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub renewed: Option<u64>,
 }
 
 /// What the checkpoint is applied to.
@@ -165,6 +168,12 @@ pub enum LogError {
 }
 
 impl Head {
+    /// Whether this epoch began without writes that a replica at `earlier`, in the epoch before, still has.
+    pub fn was_renewed_behind(&self, earlier: Position) -> bool {
+        let is_next = self.at.generation <= earlier.generation + 1;
+        is_next && self.renewed.is_some_and(|kept| kept < earlier.revision)
+    }
+
     pub fn encode(&self) -> String {
         serde_json::json!(self).to_string()
     }

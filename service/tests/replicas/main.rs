@@ -16,3 +16,4 @@ mod balancer;
 mod failures;
 mod files;
 mod redis_server;
+mod settings;

@@ -1,4 +1,4 @@
-//! A `redis-server` of the test's own, append-only with fsync always.
+//! A `redis-server` of the test's own, append-only with fsync always unless the test says otherwise.
 
 use std::net::TcpListener;
 use std::path::Path;
@@ -14,6 +14,8 @@ pub const PASSWORD: &str = "hunter2-of-the-tests";
 
 pub struct Redis {
     pub port: u16,
+    /// Flags that override the usual ones, from its next start on.
+    pub flags: Vec<String>,
     folder: TempDir,
     child: Option<Child>,
 }
@@ -27,7 +29,12 @@ pub fn free_port() -> u16 {
 
 impl Redis {
     pub fn start() -> Self {
-        let mut redis = Self { port: free_port(), folder: tempfile::tempdir().unwrap(), child: None };
+        Self::with(&[])
+    }
+
+    pub fn with(flags: &[&str]) -> Self {
+        let flags = flags.iter().map(|&flag| flag.into()).collect();
+        let mut redis = Self { port: free_port(), flags, folder: tempfile::tempdir().unwrap(), child: None };
         redis.revive();
         redis
     }
@@ -35,7 +42,7 @@ impl Redis {
     pub fn revive(&mut self) {
         let mut command = Command::new(std::env::var_os("LOG_SERVER").unwrap_or("redis-server".into()));
         command.args(["--bind", "127.0.0.1", "--port", &self.port.to_string(), "--requirepass", PASSWORD]);
-        command.args(["--appendonly", "yes", "--appendfsync", "always", "--save", ""]);
+        command.args(["--appendonly", "yes", "--appendfsync", "always", "--save", ""]).args(&self.flags);
         command.current_dir(self.folder.path()).stdout(Stdio::null());
         self.child = Some(command.spawn().expect("redis-server must be installed"));
         eventually("redis-server answers", || self.try_ask::<String>(&["PING"]).is_ok());
@@ -48,7 +55,12 @@ impl Redis {
         }
     }
 
-    /// Copies its files as they are. Going back to them is what a failover to a lagging copy does.
+    pub fn restart(&mut self) {
+        self.kill();
+        self.revive();
+    }
+
+    /// Copies its files as they are.
     pub fn backup(&self) -> TempDir {
         let backup = tempfile::tempdir().unwrap();
         run(Command::new("cp").arg("-R").arg(self.folder.path().join(".")).arg(backup.path()));

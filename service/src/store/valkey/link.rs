@@ -1,23 +1,48 @@
 //! Connections to the server of `--log`. No message from here holds the password.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use redis::io::tcp::TcpSettings;
-use redis::{Client, Connection, ErrorKind, IntoConnectionInfo, RedisError, RedisResult};
+use redis::{Client, Connection, ConnectionLike, ErrorKind, IntoConnectionInfo, RedisError, RedisResult};
 
+use super::server::CLUSTER;
+use crate::store::contended;
 use crate::store::log::LogError;
 
 /// The most connections that are kept while nobody uses them.
 const IDLE: usize = 16;
+/// A connection that has rested for longer is tried with a `PING` before it is used, since the server may have
+/// closed it: its `timeout` can be as short as a second. A failed write cannot simply be sent again, for it may
+/// have been made.
+const TRUSTED_REST: Duration = Duration::from_millis(250);
 
 pub struct Link {
     pub place: String,
     client: Client,
     password: Option<String>,
     timeout: Duration,
-    idle: Mutex<Vec<Connection>>,
+    idle: Mutex<Vec<Idle>>,
+}
+
+struct Idle {
+    connection: Connection,
+    since: Instant,
+}
+
+pub enum LinkError {
+    Redis(RedisError),
+    /// Why the server cannot hold a log.
+    Unfit(String),
+    /// Other replicas got in between, time after time.
+    Contended,
+}
+
+impl From<RedisError> for LinkError {
+    fn from(error: RedisError) -> Self {
+        Self::Redis(error)
+    }
 }
 
 impl Link {
@@ -56,21 +81,48 @@ impl Link {
         self.timeout
     }
 
-    pub fn call<T>(&self, work: impl FnOnce(&mut Connection) -> RedisResult<T>) -> Result<T, LogError> {
-        let idle = self.idle.lock().pop();
-        let outcome = idle.map_or_else(|| self.connect(), Ok).and_then(|mut connection| {
+    /// Runs `work` on a connection. One that is new must pass `admit` first.
+    pub fn call<T>(
+        &self,
+        admit: impl FnOnce(&mut Connection) -> Result<(), LinkError>,
+        work: impl FnOnce(&mut Connection) -> Result<T, LinkError>,
+    ) -> Result<T, LogError> {
+        let attempt = || {
+            let mut connection = match self.take_idle() {
+                Some(connection) => connection,
+                None => {
+                    let mut connection = self.connect()?;
+                    admit(&mut connection)?;
+                    connection
+                }
+            };
             let value = work(&mut connection)?;
             let mut idle = self.idle.lock();
             if idle.len() < IDLE {
-                idle.push(connection);
+                idle.push(Idle { connection, since: Instant::now() });
             }
             Ok(value)
-        });
-        outcome.map_err(|error| {
+        };
+        attempt().map_err(|error| {
             // After a restart or a failover the others are dead too, or lead to a server that is read-only.
             self.idle.lock().clear();
-            self.explain(&error)
+            match error {
+                LinkError::Redis(error) => self.explain(&error),
+                LinkError::Unfit(why) => LogError::Refused(why),
+                LinkError::Contended => contended(),
+            }
         })
+    }
+
+    /// The connection that was used last, if it is still open.
+    fn take_idle(&self) -> Option<Connection> {
+        let Idle { mut connection, since } = self.idle.lock().pop()?;
+        if since.elapsed() < TRUSTED_REST || connection.check_connection() {
+            return Some(connection);
+        }
+        // The others have rested for longer.
+        self.idle.lock().clear();
+        None
     }
 
     fn connect(&self) -> RedisResult<Connection> {
@@ -90,6 +142,14 @@ impl Link {
             (ErrorKind::AuthenticationFailed, _) | (_, Some("NOAUTH" | "WRONGPASS")) => {
                 LogError::Refused("the log's server wants another user or password".into())
             }
+            (_, Some("MOVED" | "ASK" | "CROSSSLOT" | "CLUSTERDOWN")) => LogError::Refused(CLUSTER.into()),
+            // The URL names a database. A Cluster has only the first, which Redis and Valkey say in two ways.
+            _ if text.contains("in cluster mode") => LogError::Refused(CLUSTER.into()),
+            _ if text.contains("DB index is out of range") => LogError::Refused(
+                "the log's server lacks the database that --log names: it has fewer, or is part of a Cluster, \
+                 which voxnav does not support"
+                    .into(),
+            ),
             (_, Some("NOPERM")) => LogError::Refused(format!("the log's server refuses: {text}")),
             (_, Some("WRONGTYPE")) => {
                 LogError::Damaged("another program uses its keys; see --log-prefix".into())

@@ -1,15 +1,18 @@
 //! The log of `--log`: a stream for each world in Valkey or Redis. `log.lua` makes the changes.
 
 mod link;
+mod restart;
+mod server;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use redis::{Cmd, FromRedisValue, Script, ScriptInvocation, Value, cmd};
+use redis::{Cmd, Connection, FromRedisValue, RedisResult, Script, ScriptInvocation, Value, cmd};
 use serde_json::json;
 
 pub use link::Link;
 
+use self::restart::RestartCheck;
 use super::log::{Appended, Checkpoint, Entry, Found, Group, Head, Log, LogError, Mark, News};
 
 /// The most writes, or items of news, that are read at once.
@@ -23,6 +26,7 @@ pub struct Valkey {
     link: Link,
     prefix: String,
     script: Script,
+    restart_check: RestartCheck,
 }
 
 /// An entry of a stream: its id and its fields.
@@ -30,7 +34,8 @@ type Item = (String, BTreeMap<String, Vec<u8>>);
 
 impl Valkey {
     pub fn new(link: Link, prefix: &str) -> Self {
-        Self { link, prefix: prefix.into(), script: Script::new(include_str!("log.lua")) }
+        let restart_check = RestartCheck::new(format!("{prefix}:server"), format!("{prefix}:heads"));
+        Self { link, prefix: prefix.into(), script: Script::new(include_str!("log.lua")), restart_check }
     }
 
     /// The name comes last, so that no name can reach another kind's keys.
@@ -46,8 +51,12 @@ impl Valkey {
         format!("{}:news", self.prefix)
     }
 
+    fn call<T>(&self, work: impl FnOnce(&mut Connection) -> RedisResult<T>) -> Result<T, LogError> {
+        self.link.call(|connection| self.restart_check.run(connection), |connection| Ok(work(connection)?))
+    }
+
     fn ask<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, LogError> {
-        self.link.call(|connection| command.query(connection))
+        self.call(|connection| command.query(connection))
     }
 
     fn change<T: FromRedisValue>(
@@ -60,7 +69,7 @@ impl Valkey {
         call.key(self.heads_key()).key(self.news_key());
         call.key(&["writes", "deleted", "claim"].map(|kind| self.key(kind, world)));
         arguments(call.arg(change).arg(world).arg(self.key("checkpoint", "")));
-        self.link.call(|connection| call.invoke(connection))
+        self.call(|connection| call.invoke(connection))
     }
 }
 
@@ -70,6 +79,8 @@ impl Log for Valkey {
     }
 
     fn heads(&self) -> Result<Vec<(String, Head)>, LogError> {
+        // Settings change, and a proxy may fail over, while connections stay open. Replicas call this each second.
+        self.link.call(|_| Ok(()), |connection| self.restart_check.run(connection))?;
         let heads: BTreeMap<String, Vec<u8>> = self.ask(cmd("HGETALL").arg(self.heads_key()))?;
         heads.into_iter().map(|(name, head)| Ok((name, Head::decode(&head)?))).collect()
     }
@@ -78,7 +89,7 @@ impl Log for Valkey {
         // Read apart, a world that was deleted and made again in between would seem lost.
         let mut both = redis::pipe();
         both.atomic().hget(self.heads_key(), world).get(self.key("deleted", world));
-        let found: (Option<Vec<u8>>, Option<u64>) = self.link.call(|connection| both.query(connection))?;
+        let found: (Option<Vec<u8>>, Option<u64>) = self.call(|connection| both.query(connection))?;
         Ok(match found {
             (Some(head), _) => Found::Head(Head::decode(&head)?),
             (None, Some(generation)) => Found::Deleted { generation },
@@ -116,7 +127,7 @@ impl Log for Valkey {
         steps.atomic().cmd("RPUSH").arg(&list).arg(pieces);
         steps.cmd("EXPIRE").arg(&list).arg(STAGED_SECONDS);
         steps.cmd("EXPIRE").arg(self.key("claim", world)).arg(CLAIM_SECONDS);
-        self.link.call(|connection| steps.exec(connection))
+        self.call(|connection| steps.exec(connection))
     }
 
     fn publish(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
