@@ -102,11 +102,13 @@ spec:
             - {name: VOXNAV_LOG_FORMAT, value: json}
             # Above HAProxy's maxconn, so that its checks always get through.
             - {name: VOXNAV_MAX_CONNECTIONS, value: "10000"}
+            # With the other flags' defaults, this fits in the memory limit. See "Memory" in docs/operations.md.
+            - {name: VOXNAV_MAX_WRITTEN, value: 2GiB}
           ports:
             - {name: http, containerPort: 7450}
           resources:
-            requests: {cpu: "4", memory: 4Gi}
-            limits: {memory: 4Gi}
+            requests: {cpu: "4", memory: 8Gi}
+            limits: {memory: 8Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 1

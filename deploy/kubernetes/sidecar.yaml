@@ -22,13 +22,13 @@ spec:
             - {name: VOXNAV_LISTEN, value: "127.0.0.1:7450"}
             - {name: VOXNAV_DATA, value: /data}
             - {name: VOXNAV_LOG_FORMAT, value: json}
-            # With the tile cache's 512 MiB, these fit in the memory limit.
+            # With the other flags' defaults, these fit in the memory limit. See "Memory" in docs/operations.md.
             - {name: VOXNAV_MAX_WRITTEN, value: 512MiB}
             - {name: VOXNAV_MAX_BODY, value: 16MiB}
             - {name: VOXNAV_MAX_BUFFERED, value: 32MiB}
           resources:
-            requests: {cpu: "1", memory: 2Gi}
-            limits: {memory: 2Gi}
+            requests: {cpu: "1", memory: 3Gi}
+            limits: {memory: 3Gi}
           # The kubelet cannot reach the pod's loopback, so the probes run inside.
           startupProbe:
             exec: {command: [voxnav, healthcheck]}

@@ -89,6 +89,8 @@ async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags)
     let serving = tokio::spawn(http::serve(app, listener, routes::all()));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
     print(&format!("listening on http://{address}"))?;
+    #[cfg(target_os = "linux")]
+    tokio::spawn(notify_systemd(app));
 
     tokio::select! {
         () = signals.next() => {}
@@ -103,6 +105,17 @@ async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags)
     }
     app.store.close();
     Ok(())
+}
+
+/// Tells systemd, if that started this process, once the worlds are loaded. A replica may wait for its log.
+#[cfg(target_os = "linux")]
+async fn notify_systemd(app: &App) {
+    while app.store.check_started().is_err() {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    if let Err(error) = sd_notify::notify(&[sd_notify::NotifyState::Ready]) {
+        tracing::warn!(%error, "cannot tell systemd that the server is ready");
+    }
 }
 
 /// A replica follows its log on a thread that the exit does not wait for.

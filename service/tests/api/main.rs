@@ -8,6 +8,8 @@ mod client;
 mod command;
 mod concurrency;
 mod dashboard;
+#[cfg(target_os = "linux")]
+mod deployment;
 mod encodings;
 mod events;
 mod explain;
