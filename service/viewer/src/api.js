@@ -5,6 +5,9 @@ import { element, find, input, say } from "./dom.js";
 /** The token lasts as long as the tab, and is never part of the address. */
 const TOKEN = "voxnav-token";
 
+/** An error in the request itself, so that sending it again cannot help. */
+export class Refusal extends Error {}
+
 /** @type {Promise<void> | null} */
 let asking = null;
 
@@ -50,7 +53,8 @@ async function send(path, body, signal) {
     if (response.ok) return response;
     if (response.status !== 401) {
       const problem = await response.json().catch(() => ({}));
-      throw new Error(problem.detail ?? `The server answered ${response.status}.`);
+      const detail = problem.detail ?? `The server answered ${response.status}.`;
+      throw [400, 413].includes(response.status) ? new Refusal(detail) : new Error(detail);
     }
     if (token === sessionStorage.getItem(TOKEN)) {
       await askForToken(token ? "That token was refused." : "Give one line of its --token-file.");

@@ -12,6 +12,7 @@ export const CULPRIT = [255, 40, 70];
 export const AGENT = [255, 150, 40];
 export const PART = [196, 176, 150];
 export const UNSENT = [112, 84, 150];
+export const OUTDATED = [84, 88, 98];
 export const FORBIDDEN = [226, 46, 46];
 
 /** Labels and kinds of move. A map, because a user's label may be any word. */

@@ -1,7 +1,7 @@
 // Joins the page's pieces. A frame is drawn only when something has changed.
 
 import { Agents } from "./agents.js";
-import { Api, worldNames } from "./api.js";
+import { Api, Refusal, worldNames } from "./api.js";
 import { Camera } from "./camera.js";
 import { CULPRIT, WHITE } from "./colours.js";
 import { Controls } from "./controls.js";
@@ -46,6 +46,8 @@ class Viewer {
   /** The world's epoch and revision: now, and when the trip was last planned. */
   #stamp = "";
   #planned = { stamp: "", at: 0 };
+  /** Set when a plan or a look at the world has failed, so that the trip is planned again without an edit. */
+  #isRetryDue = false;
   #openings = 0;
   #isFrameDue = false;
   #lastFrame = 0;
@@ -171,13 +173,19 @@ class Viewer {
   /** @param {boolean} isOwnEdit */
   async #refresh(isOwnEdit) {
     const { world } = this;
-    const answer = await world?.tiles.refresh();
+    const answer = await world?.tiles.refresh().catch((error) => {
+      if (world === this.world) {
+        this.#markOutdated();
+        this.#isRetryDue = true;
+      }
+      throw error;
+    });
     if (!answer || world !== this.world) return;
     this.#revision = answer.revision;
     this.#stamp = `${answer.epoch} ${answer.revision}`;
     this.#planned.stamp ||= this.#stamp;
     const isDue = isOwnEdit || (!this.#planning && performance.now() > this.#planned.at + REPLAN);
-    if (isDue && this.#planned.stamp !== this.#stamp) this.#plan();
+    if (isDue && (this.#isRetryDue || this.#planned.stamp !== this.#stamp)) this.#plan();
     this.#showStatus();
   }
 
@@ -185,22 +193,32 @@ class Viewer {
     this.#planning?.abort();
     const planning = (this.#planning = new AbortController());
     const planned = (this.#planned = { stamp: this.#stamp, at: performance.now() });
+    this.#isRetryDue = false;
+    let hasPath = false;
     try {
       if (!this.world || !this.state.from || !this.state.to) return;
       for await (const outcome of plan(this.world.api, this.state, planning.signal)) {
         // The last explanation stays until the next is there.
         const why = outcome.why ?? (outcome.path.status === "success" ? undefined : this.outcome?.why);
         if (!planning.signal.aborted) this.#show({ ...outcome, why });
+        hasPath = true;
       }
     } catch (error) {
       if (planning.signal.aborted) return;
       notice(error);
-      say(this.outcome ? "reason" : "outcome", "No answer");
+      this.#isRetryDue = !(error instanceof Refusal);
+      if (hasPath) say("reason", "No answer");
+      else if (this.outcome) this.#markOutdated();
+      else say("outcome", "No answer");
     } finally {
       // A slow trip waits longer, so that a busy world is not asked without a rest.
       planned.at += 3 * (performance.now() - planned.at);
       if (this.#planning === planning) this.#planning = null;
     }
+  }
+
+  #markOutdated() {
+    if (this.outcome) this.#show({ ...this.outcome, isOutdated: true });
   }
 
   /** @param {Outcome | null} outcome */

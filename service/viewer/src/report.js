@@ -13,6 +13,7 @@ const HEADINGS = new Map([
   ["closest", "Falls short"],
   ["noPath", "No start"],
   ["tooFar", "Too far"],
+  ["outdated", "Out of date"],
 ]);
 /** An agent's default, in blocks a second. */
 const WALK_SPEED = 4.3;
@@ -56,14 +57,12 @@ function details({ from, to, at, block, part, cutShort }) {
 /** @type {(state: State, outcome: Outcome | null) => void} */
 export function report({ from, to }, outcome) {
   const { path, why, milliseconds = 0 } = outcome ?? {};
+  const verdict = outcome?.isOutdated ? "outdated" : path?.status;
   element("trip").hidden = !from && !to;
   fill("from", from ? written(from) : "");
   fill("to", to ? written(to) : "");
-  element("outcome").dataset.status = path?.status ?? "";
-  say(
-    "outcome",
-    path ? (HEADINGS.get(path.status) ?? path.status) : from && to ? "Searching…" : "Choose the other end",
-  );
+  element("outcome").dataset.status = verdict ?? "";
+  say("outcome", verdict ? (HEADINGS.get(verdict) ?? verdict) : from && to ? "Searching…" : "Choose the other end");
   const built = path?.tilesBuilt ? `, ${path.tilesBuilt} new tiles` : "";
   say("timing", path ? `${rounded(milliseconds, milliseconds < 10 ? 1 : 0)} ms${built}` : "");
   element("timing").title = "The whole request, as this page saw it";
@@ -74,7 +73,7 @@ export function report({ from, to }, outcome) {
   ];
   say("figures", figures && path.waypoints.length ? figures.join(" · ") : "");
 
-  element("why").hidden = !path || path.status === "success";
+  element("why").hidden = !verdict || ["success", "outdated"].includes(verdict);
   say("reason", why?.reason ?? "Finding out why…");
   say("details", why ? details(why) : "");
   element("look").hidden = !why?.at;

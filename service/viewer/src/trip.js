@@ -1,6 +1,6 @@
 // Asks for the path between the chosen ends, and why it fails, and draws both.
 
-import { CULPRIT, START, TARGET, WHITE, colourOf, faded } from "./colours.js";
+import { CULPRIT, OUTDATED, START, TARGET, WHITE, colourOf, faded } from "./colours.js";
 import { Shapes, bodyCorners, cellCorners } from "./shapes.js";
 import { distance, raised } from "./vector.js";
 
@@ -28,6 +28,7 @@ import { distance, raised } from "./vector.js";
  * @property {Waypoint[]} course the same, in steps short enough to follow the floor
  * @property {number} milliseconds
  * @property {Explanation} [why]
+ * @property {boolean} [isOutdated] the world may have changed, and no new plan has come
  */
 
 /** Gives the outcome, and then again with its explanation. @type {(api: Api, state: State, signal: AbortSignal) => AsyncGenerator<Outcome>} */
@@ -55,9 +56,10 @@ export function drawTrip(overlay, { from, to, options }, outcome) {
   for (let i = 1; i < course.length; i++) {
     const [a, b] = [course[i - 1], course[i]].map(({ position }) => raised(position, 0.12));
     const { action } = course[i];
-    if (action === "jump") shapes.arc(a, b, 0.7, colourOf(action), 4);
-    else if (action === "custom") shapes.arc(a, b, Math.min(distance(a, b) / 6, 12), colourOf(action), 4, 24);
-    else shapes.line(a, b, colourOf(action), 4);
+    const colour = outcome?.isOutdated ? OUTDATED : colourOf(action);
+    if (action === "jump") shapes.arc(a, b, 0.7, colour, 4);
+    else if (action === "custom") shapes.arc(a, b, Math.min(distance(a, b) / 6, 12), colour, 4, 24);
+    else shapes.line(a, b, colour, 4);
   }
   for (const { position } of outcome?.path.waypoints ?? []) shapes.box(bodyCorners(position, 0.12, 0.26), WHITE);
 

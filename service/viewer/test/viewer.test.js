@@ -11,6 +11,7 @@ after(() => stage.stop());
 const isPath = (red, green) => red > 220 && green < 110;
 const isNavmesh = (red, green, blue) => green > red + 25 && blue > red + 25 && Math.abs(green - blue) < 10;
 const isBricks = (red, green, blue) => red > green + 30 && green > blue;
+const isOutdated = (red, green, blue) => red < 110 && blue < 125 && Math.abs(red - green) < 12;
 const wall = (x, top) => ({ min: [x, 0, 0], max: [x, top, 8], block: "bricks" });
 
 test("two clicks give a path, and edits change it, at the edge of the world too", async (t) => {
@@ -99,4 +100,43 @@ test("agents move, and users' names are shown as text", async (t) => {
   await drawn(page, [2.5, 1, 1.5], isAgent);
   await stage.call("POST", "names/tick", { positions: { [name]: [5.5, 0, 1.5] } });
   await drawn(page, [5.5, 1, 1.5], isAgent);
+});
+
+test("a path whose re-plan fails is marked as out of date, and planned again without another edit", async (t) => {
+  const page = await stage.open(t, `${await stage.yard("stale")}&from=2.5,0,4.5&to=12.5,0,4.5`);
+  const beyondWall = [10.5, 0.12, 4.5];
+  await shows(page, "#outcome", "Arrives");
+  await drawn(page, beyondWall, isPath);
+
+  await page.route("**/compute", (route) => route.fulfill({ status: 503, json: { detail: "too busy" } }));
+  await stage.call("POST", "stale/edits", { edits: [wall(7, 1)] });
+  await shows(page, "#outcome", "Out of date");
+  assert.notEqual(await page.getAttribute("#outcome", "data-status"), "success");
+  await drawn(page, beyondWall, isOutdated);
+
+  await page.unroute("**/compute");
+  await shows(page, "#outcome", "Falls short");
+  await shows(page, "#reason", "step 2 is higher");
+});
+
+test("a first plan or an explanation that fails is asked for again", async (t) => {
+  const page = await stage.open(t, await stage.yard("retry", [wall(7, 1)]));
+  for (const query of ["compute", "explain"]) await page.route(`**/${query}`, (route) => route.abort());
+  await click(page, [2.5, 0, 4.5]);
+  await click(page, [12.5, 0, 4.5]);
+  await shows(page, "#outcome", "No answer");
+  await page.unroute("**/compute");
+  await shows(page, "#outcome", "Falls short");
+  await shows(page, "#reason", "No answer");
+  await page.unroute("**/explain");
+  await shows(page, "#reason", "step 2 is higher");
+});
+
+test("a path is out of date while the world cannot be watched", async (t) => {
+  const page = await stage.open(t, `${await stage.yard("outage")}&from=2.5,0,4.5&to=12.5,0,4.5`);
+  await shows(page, "#outcome", "Arrives");
+  await page.route("**/v1/**", (route) => route.abort());
+  await shows(page, "#outcome", "Out of date");
+  await page.unroute("**/v1/**");
+  await shows(page, "#outcome", "Arrives");
 });
