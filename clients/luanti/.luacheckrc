@@ -1,7 +1,7 @@
 std = "luajit"
-globals = {"voxnav", "minetest"}
+globals = {"voxnav", "voxnav_early", "minetest"}
 read_globals = {
-	"doors", "dump", "vector", "VoxelArea", "VoxelManip",
+	"default", "doors", "dump", "tnt", "vector", "VoxelArea", "VoxelManip",
 	math = {fields = {"sign"}},
 	table = {fields = {"copy", "insert_all"}},
 }

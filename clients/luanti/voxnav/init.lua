@@ -11,7 +11,8 @@ local function load(name, ...)
 end
 
 local wire = load("wire") --[[@as voxnav.Wire]]
-local mirror = load("mirror", load("nodes")) --[[@as voxnav.Mirror]]
+local nodes = load("nodes") --[[@as voxnav.Nodes]]
+local mirror = load("mirror", nodes, load("sections", nodes)) --[[@as voxnav.Mirror]]
 local session = load("session", load("http", http), mirror) --[[@as voxnav.Session]]
 local Path = load("path", wire, mirror, session) --[[@as voxnav.Path]]
 local Walk = load("walk", Path, load("steering")) --[[@as voxnav.Walk]]
@@ -90,7 +91,7 @@ function voxnav.walkTo(object, to, options)
 	return Walk.new(object, to, options)
 end
 
---- Reports nodes that were written by a VoxelManip or a schematic.
+--- Has an area read again before the next query. The mod finds changes by itself, but some a moment later.
 ---@param min voxnav.Vector
 ---@param max voxnav.Vector
 function voxnav.updateArea(min, max)
@@ -111,33 +112,5 @@ function voxnav.setLink(id, link)
 	mirror.set_item("links", id, link and wire.placed(link, "from", "to"))
 end
 
--- Luanti has no callback for every change of a node, so the functions that make them are wrapped.
-for _, name in ipairs({"set_node", "add_node", "swap_node", "remove_node", "set_node_level", "add_node_level"}) do
-	local original = minetest[name]
-	minetest[name] = function(pos, ...)
-		mirror.touch(pos)
-		return original(pos, ...)
-	end
-end
-
----@param positions voxnav.Vector[]
-local function touch_all(positions)
-	for _, pos in ipairs(positions) do
-		mirror.touch(pos)
-	end
-end
-
-for _, name in ipairs({"bulk_set_node", "bulk_swap_node"}) do
-	local original = minetest[name]
-	minetest[name] = original and function(positions, ...)
-		touch_all(positions)
-		return original(positions, ...)
-	end
-end
-
-minetest.register_on_liquid_transformed(touch_all)
-minetest.register_on_generated(function(min, max)
-	-- Trees and caves reach one mapblock beyond what is generated.
-	mirror.update_area(vector.subtract(min, 16), vector.add(max, 16))
-end)
+load("changes", mirror)
 minetest.register_globalstep(session.step)

@@ -1,6 +1,8 @@
--- What the server's copy of the map still lacks. Nodes are read as they are sent, so only places are kept.
+-- What the server's copy of the map still lacks. A chunk is first sent whole. After that, a mapblock that may have
+-- changed is compared with the record of what was sent, and the differences go as edits.
 
-local nodes = ... --[[@as voxnav.Nodes]]
+---@type voxnav.Nodes, voxnav.Sections
+local nodes, sections = ...
 
 ---@class voxnav.Mirror
 local mirror = {nodes = nodes}
@@ -18,29 +20,41 @@ local LOWEST, HIGHEST = mapblock_setting("voxnav.min_y", -64), mapblock_setting(
 local READING_MICROSECONDS = 10000
 -- Beyond this many changed nodes, whole chunks are sent instead.
 local MOST_EDITS = 4096
+-- The patrol passes over at most this many unloaded chunks in a step.
+local PATROL_LOOKS = 16
 -- How far from a query's start chunks are sent before it asks for them.
 local FORESIGHT = 256
 
 ---@class voxnav.Chunk
 ---@field x integer
 ---@field z integer
+---@field records table<integer, voxnav.Record>? By level: what the server has, or is about to get. nil if nothing.
 
 --- Every chunk that a query has wanted. One that is not generated is not sent.
----@type table<string, voxnav.Chunk>, table<voxnav.Chunk, true>
-local chunks, stale = {}, {}
----@type table<integer, voxnav.Vector>
-local touched = {}
-local touched_count = 0
+---@type table<integer, voxnav.Chunk>
+local chunks = {}
+--- The same, in the order of the patrol.
+---@type voxnav.Chunk[]
+local listed = {}
+local patrolled = 0
+--- The chunks that are to be sent whole.
+---@type table<voxnav.Chunk, true>
+local stale = {}
+--- The levels of the mapblocks that may have changed.
+---@type table<voxnav.Chunk, table<integer, true>>
+local suspect = {}
+---@type table<voxnav.Chunk, table[]>
+local edits = {}
+local edit_count = 0
 ---@alias voxnav.Items table<string, table<string, table|false>>
 ---@type voxnav.Items, voxnav.Items
 local items, changed = {parts = {}, links = {}}, {}
-local ids, param2s = {}, {}
 
 ---@param x integer
 ---@param z integer
----@return string
+---@return integer
 local function key(x, z)
-	return ("%d,%d"):format(x, z)
+	return x * 65536 + z
 end
 
 ---@param coordinate number
@@ -61,6 +75,7 @@ function mirror.want(x, z)
 	local name = key(x, z)
 	if not chunks[name] then
 		chunks[name] = {x = x, z = z}
+		listed[#listed + 1] = chunks[name]
 		stale[chunks[name]] = true
 	end
 	return stale[chunks[name]] == true
@@ -87,35 +102,116 @@ function mirror.want_between(from, to)
 	mirror.want_around(to, 16)
 end
 
----@param min voxnav.Vector
----@param max voxnav.Vector
-function mirror.update_area(min, max)
-	min, max = vector.sort(min, max)
-	if chunk_of(max.y) < LOWEST or chunk_of(min.y) > HIGHEST then
-		return
-	end
-	-- A fence beside the area may have gained or lost an arm.
-	local x0, x1, z0, z1 = chunk_of(min.x - 1), chunk_of(max.x + 1), chunk_of(min.z - 1), chunk_of(max.z + 1)
-	for _, chunk in pairs(chunks) do
-		if chunk.x >= x0 and chunk.x <= x1 and chunk.z >= z0 and chunk.z <= z1 then
-			stale[chunk] = true
+---@param chunk voxnav.Chunk
+local function make_stale(chunk)
+	stale[chunk] = true
+	suspect[chunk] = nil
+	edits[chunk] = nil
+end
+
+---@param chunk voxnav.Chunk?
+---@param lowest integer
+---@param highest integer
+local function suspect_levels(chunk, lowest, highest)
+	if chunk and not stale[chunk] then
+		for level = math.max(lowest, LOWEST), math.min(highest, HIGHEST) do
+			suspect[chunk] = suspect[chunk] or {}
+			suspect[chunk][level] = true
 		end
 	end
 end
 
---- Notes that a node may have changed.
----@param pos voxnav.Vector
-function mirror.touch(pos)
-	pos = vector.round(pos)
-	local chunk, level = chunks[key(chunk_of(pos.x), chunk_of(pos.z))], chunk_of(pos.y)
-	if not chunk or stale[chunk] or level < LOWEST or level > HIGHEST then
+--- Notes that a mapblock may have changed, and with it the arms of fences beside it.
+---@param mapblock voxnav.Vector Its position, in mapblocks.
+function mirror.update_mapblock(mapblock)
+	suspect_levels(chunks[key(mapblock.x, mapblock.z)], mapblock.y, mapblock.y)
+	for _, side in ipairs(nodes.SIDES) do
+		local beside = vector.add(mapblock, side.step)
+		local chunk = chunks[key(beside.x, beside.z)]
+		local record = chunk and chunk.records and chunk.records[beside.y]
+		if record and record.connected then
+			suspect_levels(chunk, beside.y, beside.y)
+		end
+	end
+end
+
+--- The first and last mapblock of an area along one axis. A fence beside it may have gained or lost an arm.
+---@param a number
+---@param b number
+---@return integer, integer
+local function span(a, b)
+	return chunk_of(math.min(a, b) - 1), chunk_of(math.max(a, b) + 1)
+end
+
+--- Notes that the nodes between two corners may have changed.
+---@param a voxnav.Vector
+---@param b voxnav.Vector
+function mirror.update_area(a, b)
+	local x0, x1 = span(a.x, b.x)
+	local z0, z1 = span(a.z, b.z)
+	local lowest, highest = span(a.y, b.y)
+	if (x1 - x0 + 1) * (z1 - z0 + 1) <= #listed then
+		for x = x0, x1 do
+			for z = z0, z1 do
+				suspect_levels(chunks[key(x, z)], lowest, highest)
+			end
+		end
 		return
 	end
-	local hash = minetest.hash_node_position(pos)
-	if touched_count >= MOST_EDITS then
-		stale[chunk] = true
-	elseif not touched[hash] then
-		touched[hash], touched_count = pos, touched_count + 1
+	for _, chunk in ipairs(listed) do
+		if chunk.x >= x0 and chunk.x <= x1 and chunk.z >= z0 and chunk.z <= z1 then
+			suspect_levels(chunk, lowest, highest)
+		end
+	end
+end
+
+--- Suspects the next chunk in turn, as far as it is loaded, for an engine that does not report changes.
+function mirror.patrol()
+	for _ = 1, math.min(#listed, PATROL_LOOKS) do
+		patrolled = patrolled % #listed + 1
+		local chunk = listed[patrolled]
+		for level in pairs(chunk.records or {}) do
+			local node = minetest.get_node_or_nil(vector.new(chunk.x * 16, level * 16, chunk.z * 16))
+			if node and node.name ~= "ignore" then
+				suspect_levels(chunk, level, level)
+			end
+		end
+		if suspect[chunk] then
+			return
+		end
+	end
+end
+
+---@param chunk voxnav.Chunk
+---@param level integer
+local function compare_mapblock(chunk, level)
+	if not chunk.records then
+		return make_stale(chunk)
+	end
+	local _, now = sections.read(chunk, level, level)
+	local differences = sections.differences(chunk.records[level], now[level])
+	if edit_count + #differences > MOST_EDITS then
+		return make_stale(chunk)
+	end
+	chunk.records[level] = now[level]
+	local corner = vector.new(chunk.x * 16, level * 16, chunk.z * 16)
+	for _, difference in ipairs(differences) do
+		local pos = vector.add(corner, difference.offset)
+		edits[chunk] = edits[chunk] or {}
+		table.insert(edits[chunk], {at = {pos.x, pos.y, pos.z}, block = difference.block})
+	end
+	edit_count = edit_count + #differences
+end
+
+--- Turns the suspect mapblocks into edits, or into stale chunks if much has changed.
+function mirror.compare()
+	for chunk, levels in pairs(suspect) do
+		suspect[chunk] = nil
+		for level in pairs(levels) do
+			if not stale[chunk] then
+				compare_mapblock(chunk, level)
+			end
+		end
 	end
 end
 
@@ -130,48 +226,19 @@ function mirror.set_item(kind, id, item)
 end
 
 ---@param chunk voxnav.Chunk
----@param level integer
----@param area any The VoxelArea of `ids` and `param2s`.
----@return table section, boolean generated
-local function pack_section(chunk, level, area)
-	local palette, indices, runs = {}, {}, {}
-	local last, count, generated = nil, 0, false
-	local x0 = chunk.x * 16
-	for y = level * 16, level * 16 + 15 do
-		for z = chunk.z * 16, chunk.z * 16 + 15 do
-			local row = area:index(x0, y, z)
-			generated = generated or ids[row] ~= minetest.CONTENT_IGNORE
-			for x = 0, 15 do
-				local state = nodes.state(ids[row + x], param2s[row + x], x0 + x, y, z)
-				if state ~= last then
-					if not indices[state] then
-						indices[state] = #palette
-						palette[#palette + 1] = state
-					end
-					last, count = state, count + 2
-					runs[count - 1], runs[count] = 0, indices[state]
-				end
-				runs[count - 1] = runs[count - 1] + 1
-			end
-		end
-	end
-	return {y = level, palette = palette, runs = runs}, generated
-end
-
----@param chunk voxnav.Chunk
 ---@return table? body nil if none of it is generated.
 local function read_chunk(chunk)
-	local min = vector.new(chunk.x * 16, LOWEST * 16, chunk.z * 16)
-	local max = vector.new(min.x + 15, HIGHEST * 16 + 15, min.z + 15)
-	local manip = VoxelManip(min, max)
-	manip:get_data(ids)
-	manip:get_param2_data(param2s)
-	local area, sections, any = VoxelArea:new({MinEdge = min, MaxEdge = max}), {}, false
-	for level = LOWEST, HIGHEST do
-		local section, generated = pack_section(chunk, level, area)
-		sections[#sections + 1], any = section, any or generated
+	local read, records = sections.read(chunk, LOWEST, HIGHEST)
+	local generated = false
+	for _, record in pairs(records) do
+		generated = generated or record.generated
 	end
-	return any and {x = chunk.x, z = chunk.z, sections = sections} or nil
+	-- One that has been sent and then deleted from the map is sent again, as unknown nodes.
+	if not generated and not chunk.records then
+		return nil
+	end
+	chunk.records = records
+	return {x = chunk.x, z = chunk.z, sections = read}
 end
 
 ---@return boolean
@@ -181,7 +248,7 @@ end
 
 ---@return boolean
 function mirror.has_writes()
-	return touched_count > 0 or next(changed) ~= nil
+	return edit_count > 0 or next(changed) ~= nil
 end
 
 --- Reads some stale chunks.
@@ -197,7 +264,7 @@ function mirror.take_chunks()
 	end
 	return bodies, function()
 		for chunk in pairs(taken) do
-			stale[chunk] = true
+			make_stale(chunk)
 		end
 	end
 end
@@ -205,27 +272,18 @@ end
 --- The changed nodes as edits, and the changed parts and links.
 ---@return table[] edits, voxnav.Items items, fun(items_too: boolean) restore
 function mirror.take_writes()
-	local places, taken, edits = touched, changed, {}
-	touched, touched_count, changed = {}, 0, {}
-	local function edit(pos, node)
-		local block = nodes.state(minetest.get_content_id(node.name), node.param2, pos.x, pos.y, pos.z)
-		edits[#edits + 1] = {at = {pos.x, pos.y, pos.z}, block = block}
+	local edited = edits
+	local taken = changed
+	edits = {}
+	edit_count = 0
+	changed = {}
+	local all = {}
+	for _, own in pairs(edited) do
+		table.insert_all(all, own)
 	end
-	for _, pos in pairs(places) do
-		minetest.load_area(pos)
-		local node = minetest.get_node(pos)
-		edit(pos, minetest.registered_nodes[node.name] and node or {name = "ignore", param2 = 0})
-		for _, side in ipairs(nodes.SIDES) do
-			local beside = vector.add(pos, side.step)
-			local other = minetest.get_node(beside)
-			if nodes.is_connected(other.name) and beside.y >= LOWEST * 16 and beside.y < HIGHEST * 16 + 16 then
-				edit(beside, other)
-			end
-		end
-	end
-	return edits, taken, function(items_too)
-		for _, pos in pairs(places) do
-			mirror.touch(pos)
+	return all, taken, function(items_too)
+		for chunk in pairs(edited) do
+			make_stale(chunk)
 		end
 		for kind, by_id in pairs(items_too and taken or {}) do
 			for id in pairs(by_id) do
@@ -239,8 +297,8 @@ end
 function mirror.start_over()
 	nodes.start_over()
 	changed = table.copy(items)
-	for _, chunk in pairs(chunks) do
-		stale[chunk] = true
+	for _, chunk in ipairs(listed) do
+		make_stale(chunk)
 	end
 end
 

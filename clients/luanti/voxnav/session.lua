@@ -287,8 +287,12 @@ end
 ---@param dtime number
 function session.step(dtime)
 	pause, quiet = pause - dtime, quiet + dtime
+	if in_flight > 0 or pause > 0 then
+		return
+	end
+	mirror.compare()
 	local polling = next(watchers) ~= nil and quiet >= POLL_SECONDS
-	if in_flight > 0 or pause > 0 or not (#queries > 0 or polling or mirror.has_writes() or mirror.has_stale_chunks()) then
+	if not (#queries > 0 or polling or mirror.has_writes() or mirror.has_stale_chunks()) then
 		return
 	elseif not epoch then
 		return open()

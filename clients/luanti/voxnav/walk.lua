@@ -93,6 +93,13 @@ local function finish(walk, state)
 	drive(walk, nil)
 end
 
+--- How far the server keeps waypoints from walls: the radius in its steps of 0.05.
+---@param radius number
+---@return number
+local function clearance(radius)
+	return math.max(0.1, math.ceil((radius - 0.001) * 20) / 20)
+end
+
 ---@param walk voxnav.Walk
 ---@param from voxnav.Vector
 local function plan(walk, from)
@@ -109,7 +116,7 @@ local function plan(walk, from)
 		if err or status ~= "success" and not (walk._options.partial and #waypoints > 0) then
 			return finish(walk, "failed")
 		end
-		walk._steering = Steering.new(waypoints, walk._speed, math.ceil(walk._options.radius * 20 - 1e-4) / 20)
+		walk._steering = Steering.new(waypoints, walk._speed, clearance(walk._options.radius))
 		walk.state, walk.plans = "walking", walk.plans + 1
 	end)
 end

@@ -5,10 +5,10 @@
 ---@alias voxnav.Callback fun(answer: table?, err: voxnav.Error?)
 
 ---@class voxnav.Options
----@field radius number? Rounded up to 0.05.
----@field height number? Rounded up to 0.1.
+---@field radius number?
+---@field height number?
 ---@field canJump boolean?
----@field jumpHeight number? Rounded down to 0.05.
+---@field jumpHeight number?
 ---@field canClimb boolean?
 ---@field maxDrop number?
 ---@field spacing number?
@@ -26,8 +26,9 @@
 ---@class voxnav.Wire
 local wire = {}
 
--- Sizes that passed through a 32-bit float must not be rounded up by its error.
-local SLACK = 1e-4
+-- The smallest body that the server takes. A smaller one fits wherever that does.
+local LEAST_RADIUS = 0.1
+local LEAST_HEIGHT = 0.5
 
 ---@param pos voxnav.Vector
 ---@return number[]
@@ -73,21 +74,18 @@ function wire.placed(item, ...)
 end
 
 ---@param size number?
----@param parts integer
 ---@param least number
 ---@return number?
-local function round_up(size, parts, least)
-	return size and size > 0 and math.max(least, math.ceil(size * parts - SLACK) / parts) or size
+local function at_least(size, least)
+	return size and size > 0 and math.max(least, size) or size
 end
 
---- The server rounds to the nearest, and its promises hold for the rounded body: so round the safe way.
 ---@param options voxnav.Options?
 ---@return voxnav.Options
 function wire.options(options)
 	local copy = table.copy(options or {})
-	copy.radius = round_up(copy.radius, 20, 0.1)
-	copy.height = round_up(copy.height, 10, 0.5)
-	copy.jumpHeight = copy.jumpHeight and math.floor(copy.jumpHeight * 20 + SLACK) / 20
+	copy.radius = at_least(copy.radius, LEAST_RADIUS)
+	copy.height = at_least(copy.height, LEAST_HEIGHT)
 	assert(minetest.write_json(copy))
 	return copy
 end

@@ -22,6 +22,22 @@ function t.equal(actual, expected)
 	end
 end
 
+-- The patience is for a loaded machine, and measures nothing.
+function t.eventually(what, holds)
+	local deadline = minetest.get_us_time() + 60e6
+	while not holds() do
+		assert(minetest.get_us_time() < deadline, "gave up waiting until " .. what)
+		coroutine.yield()
+	end
+end
+
+-- Whether a body can go from one end of a lane to the other.
+function t.reachable(lane, options)
+	local answer, err = t.await(voxnav.isReachable, lane.feet(1, 0, 3), lane.feet(14, 0, 3), options)
+	t.equal(err, nil)
+	return answer
+end
+
 function t.call_server(method)
 	local url = minetest.settings:get("voxnav.url") .. "/v1/worlds/luanti?_method=" .. method
 	t.equal(t.await(http.fetch, {url = url, method = "POST", data = "{}"}).code < 300, true)
@@ -47,7 +63,7 @@ local function lane(index)
 	return self
 end
 
-for _, file in ipairs({"queries", "walks"}) do
+for _, file in ipairs({"queries", "walks", "changes"}) do
 	assert(loadfile(minetest.get_modpath("voxnav_test") .. "/" .. file .. ".lua"))(t)
 end
 
@@ -74,6 +90,7 @@ minetest.register_globalstep(function()
 		elseif #alone > 0 then
 			start(table.remove(alone, 1))
 		else
+			print("engine " .. minetest.get_version().string)
 			print(("luanti: %d passed, %d failed"):format(passed, failed))
 			generated = false
 			minetest.request_shutdown()

@@ -1,11 +1,5 @@
 local t = ...
-local await, equal = t.await, t.equal
-
-local function reachable(lane, options)
-	local answer, err = await(voxnav.isReachable, lane.feet(1, 0, 3), lane.feet(14, 0, 3), options)
-	equal(err, nil)
-	return answer
-end
+local await, equal, reachable = t.await, t.equal, t.reachable
 
 t.test("positions are Luanti's", function(lane)
 	local corners = await(voxnav.find, lane.feet(1, 0, 3), lane.at(14, 0, 3), nil)
@@ -18,12 +12,13 @@ t.test("positions are Luanti's", function(lane)
 	equal(err.code, "unknownField")
 end)
 
-t.test("changes are seen, and sizes are rounded up", function(lane)
+t.test("changes are seen, and no size is rounded in the body's favour", function(lane)
 	equal(reachable(lane), true)
 	lane.fill("default:stone", 8, 0, 0, 8, 3, 7)
 	equal(reachable(lane), false)
 	lane.fill("air", 8, 0, 3, 8, 1, 3)
 	equal(reachable(lane, {height = 2}), true)
+	equal(reachable(lane, {radius = 0.05, height = 0.2}), true)
 	equal(reachable(lane, {height = 2.01}), false)
 	equal(reachable(lane, {costs = {["default:stone"] = math.huge}}), false)
 end)
@@ -33,15 +28,6 @@ t.test("a fence has arms only towards its neighbours", function(lane)
 	equal(reachable(lane, {radius = 0.45}), false)
 	lane.fill("air", 8, 0, 3, 8, 1, 3)
 	equal(reachable(lane, {radius = 0.7}), true)
-end)
-
-t.test("a VoxelManip is reported by updateArea", function(lane)
-	equal(reachable(lane), true)
-	local manip = VoxelManip(lane.at(8, 0, 0), lane.at(8, 2, 7))
-	for z = 0, 7 do for y = 0, 2 do manip:set_node_at(lane.at(8, y, z), {name = "default:stone"}) end end
-	t.in_engine(function() manip:write_to_map() end)
-	voxnav.updateArea(lane.at(8, 0, 0), lane.at(8, 2, 7))
-	equal(reachable(lane), false)
 end)
 
 t.test("indices count from 1", function(lane)
