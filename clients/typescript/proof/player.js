@@ -12,6 +12,27 @@ export const Block = loadBlock(registry);
 
 const KEYS = { forward: false, back: false, left: false, right: false, jump: false, sprint: false, sneak: false };
 
+const CLIMB_SPEED = 0.15;
+const AIR = registry.blocksByName.air.id;
+
+/**
+ * One tick of the physics, with the game's rules for scaffolding, which prismarine-physics takes for a solid ladder:
+ * its top holds a player who is above it and does not sneak, nothing else of it collides, and sneaking in it does not
+ * hold on.
+ */
+function simulate(physics, player, blocks) {
+  const { sneak } = player.control;
+  const feet = player.pos.y;
+  const getBlock = (position) => {
+    const block = blocks.getBlock(position);
+    if (block?.name !== "scaffolding") return block;
+    const holds = !sneak && feet > Math.floor(position.y) + 1 - 1e-5;
+    return { ...block, shapes: holds ? [[0, 0.875, 0, 1, 1, 1]] : [], type: sneak ? AIR : block.type };
+  };
+  if (blocks.getBlock(player.pos)?.name === "scaffolding") player.vel.y = Math.max(player.vel.y, -CLIMB_SPEED);
+  physics.simulatePlayer(player, { getBlock });
+}
+
 /** Runs a walk to its end, or for `mostTicks`. The clock stands still while it plans. */
 export async function play(blocks, walk, from, mostTicks, onTick = () => {}) {
   const physics = prismarinePhysics.Physics(registry, blocks);
@@ -29,7 +50,7 @@ export async function play(blocks, walk, from, mostTicks, onTick = () => {}) {
     if (walk.state !== "walking") break;
     const { yaw, ...keys } = controls(move, { ...player, position: player.pos, velocity: player.vel });
     Object.assign(player, { yaw, control: { ...KEYS, ...keys } });
-    physics.simulatePlayer(player, blocks);
+    simulate(physics, player, blocks);
     await onTick(player, move, ++ticks);
   }
   walk.stop();

@@ -43,13 +43,18 @@ function sectionsOf(column: Column, states: Map<number, string>): Section[] {
 }
 
 /** A voxnav world that follows the columns and blocks of a prismarine-world of Minecraft 1.13 or later. */
-export function mirror(source: PrismarineWorld, settings: Omit<Settings, "chunks">): World {
+export function mirror(source: PrismarineWorld, settings: Omit<Settings, "chunks" | "isScaffolding">): World {
   const states = new Map<number, string>();
   const chunks = (x: number, z: number): Section[] | undefined => {
     const column = source.getColumn(x, z) as Column | null | undefined;
     return column ? sectionsOf(column, states) : undefined;
   };
-  const world = new World({ ...settings, chunks });
+  const isScaffolding = ({ x, y, z }: Point): boolean => {
+    const column = source.getColumn(Math.floor(x / 16), Math.floor(z / 16)) as Column | null | undefined;
+    const local = { x: Math.floor(x) & 15, y: Math.floor(y), z: Math.floor(z) & 15 };
+    return column?.getBlock(local).name === "scaffolding";
+  };
+  const world = new World({ ...settings, chunks, isScaffolding });
   const update = (corner: Point): void => world.updateChunk(corner.x >> 4, corner.z >> 4);
   // A synchronous world does not pass on the events of the asynchronous one beneath it.
   for (const emitter of [source, (source as { async?: PrismarineWorld }).async]) {
@@ -85,6 +90,16 @@ const SNEAKING = 0.3;
 /** An error across the wanted direction leaves the path; one along it only changes the pace. */
 const SIDEWAYS_WEIGHT = 8;
 
+/** The states of the sneak key that suit a move. Where both do, sneaking serves to go slowly. */
+function sneakChoices(move: Move, player: Player): boolean[] {
+  const rise = (move.waypoint?.position.y ?? NaN) - player.position.y;
+  // Each block of scaffolding is a floor until the player sneaks.
+  if (move.scaffolding) return [move.climb === -1];
+  // Elsewhere sneaking stops a player on a ladder, and at an edge.
+  if (move.climb === 0 && !player.onGround) return [true];
+  return move.climb === -1 || (player.onGround && rise < -0.5) ? [false] : [false, true];
+}
+
 /** The keys and the yaw that bring a Minecraft player nearest to a move in the next tick. */
 export function controls(move: Move, player: Player): Controls {
   const speed = Math.hypot(move.x, move.z) / 20;
@@ -92,15 +107,13 @@ export function controls(move: Move, player: Player): Controls {
   const along = speed - (player.velocity.x * dx + player.velocity.z * dz);
   const across = player.velocity.x * dz - player.velocity.z * dx;
   const jump = move.jump || move.climb === 1;
-  const holding = move.climb === 0 && !player.onGround;
-  // Sneaking stops a player at an edge, and on a ladder.
-  const sinking = move.climb === -1 || (player.onGround && (move.waypoint?.position.y ?? NaN) < player.position.y - 0.5);
+  const sneaking = sneakChoices(move, player);
   const full = player.onGround && !player.isInWater ? PUSH_ON_GROUND : PUSH_ELSEWHERE;
 
   // A key is down or up, so the push has a fixed strength and only its direction is free.
-  let best: Controls = { yaw: player.yaw, forward: false, sneak: holding, jump };
+  let best: Controls = { yaw: player.yaw, forward: false, sneak: !sneaking.includes(false), jump };
   let least = Math.abs(along) + SIDEWAYS_WEIGHT * Math.abs(across);
-  for (const sneak of holding ? [true] : sinking ? [false] : [false, true]) {
+  for (const sneak of sneaking) {
     const push = sneak ? full * SNEAKING : full;
     const side = Math.max(-push, Math.min(push, across));
     const ahead = (along < 0 ? -1 : 1) * Math.sqrt(push * push - side * side);

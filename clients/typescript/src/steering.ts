@@ -105,7 +105,8 @@ export class Steering {
   constructor(waypoints: Waypoint[], speed: number, radius: number) {
     this.#waypoints = withoutBlips(waypoints);
     this.#indices = new Map(waypoints.map((waypoint, index) => [waypoint, index]));
-    this.#radius = radius;
+    // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
+    this.#radius = Math.ceil((radius - 0.001) * 20) / 20;
     this.#speed = speed;
   }
 

@@ -5,14 +5,15 @@ export interface Point {
   z: number;
 }
 
-/** The body and its preferences. The defaults are a Minecraft player's. */
+/**
+ * The body and its preferences. The defaults are a Minecraft player's. The server rounds sizes, never in the
+ * body's favour.
+ */
 export interface Options {
-  /** Half the body's width. It is rounded up to 0.05. */
+  /** Half the body's width. */
   radius?: number;
-  /** It is rounded up to 0.1. */
   height?: number;
   canJump?: boolean;
-  /** It is rounded down to 0.05. */
   jumpHeight?: number;
   canClimb?: boolean;
   canOpenDoors?: boolean;
@@ -76,6 +77,8 @@ export interface Settings {
   chunks?: ChunkSource;
   /** The game's own blocks, by name. */
   blocks?: Record<string, BlockDefinition>;
+  /** Whether the block at a point is scaffolding. With it, a walk fills in `Move.scaffolding`. */
+  isScaffolding?: (point: Point) => boolean;
   /** Hears of refused writes and of the start of an outage. `console.error` if absent. */
   onError?: (error: Error) => void;
 }
@@ -95,6 +98,8 @@ export interface Move {
   jump: boolean;
   /** On a ladder: 1 up, -1 down, 0 hold on. Otherwise `null`. */
   climb: 1 | 0 | -1 | null;
+  /** Whether it is in or on scaffolding, through which a Minecraft player sinks while sneaking. */
+  scaffolding?: boolean;
   /** Where it is heading. Open the door or work the link that the label names. */
   waypoint: Waypoint | null;
 }

@@ -1,16 +1,19 @@
 import { VoxnavError } from "./http.js";
 import type { Path } from "./path.js";
 import { STAND, Steering } from "./steering.js";
-import type { Body, Move, Point } from "./types.js";
+import type { Body, Move, Point, Settings } from "./types.js";
 
 /** Mishaps in a row, none with fewer waypoints left than the one before, that fail the walk. */
 const MOST_MISHAPS = 4;
 const RETRY_SECONDS = 1;
+/** How far within the body's sides, and below its feet, its floor is looked for. */
+const INSET = 0.001;
 
 interface Gait {
   speed: number;
   radius: number;
   partial: boolean;
+  isScaffolding: Settings["isScaffolding"];
 }
 
 /** Takes one body to one place, and plans again when the way is blocked or the body is pushed off it. */
@@ -59,7 +62,16 @@ export class Walk {
     this.#path.progress(this.#steering.reached);
     if (move === "arrived") this.#end("arrived");
     if (move === "lost") this.#mishap(this.#path.waypoints().length - this.#steering.reached);
-    return typeof move === "string" ? STAND : move;
+    return typeof move === "string" ? STAND : { ...move, scaffolding: this.#touchesScaffolding(body.position) };
+  }
+
+  /** Looks under each corner of the body too, since one that stands on scaffolding may have its centre beside it. */
+  #touchesScaffolding({ x, y, z }: Point): boolean {
+    const { radius, isScaffolding } = this.#gait;
+    if (!isScaffolding) return false;
+    const sides = [INSET - radius, radius - INSET];
+    const soles = sides.flatMap((dx) => sides.map((dz) => ({ x: x + dx, y: y - INSET, z: z + dz })));
+    return [{ x, y, z }, ...soles].some(isScaffolding);
   }
 
   stop(): void {

@@ -9,25 +9,20 @@ export interface WireWaypoint extends Omit<Waypoint, "position"> {
   position: Triple;
 }
 
-/** Sizes that passed through a 32-bit float must not be rounded up by its error. */
-const SLACK = 1e-4;
+/** The smallest body that the server takes. A smaller one fits wherever that does. */
+const LEAST_RADIUS = 0.1;
+const LEAST_HEIGHT = 0.5;
 
 export const triple = ({ x, y, z }: Point): Triple => [x, y, z];
 export const point = ([x, y, z]: Triple): Point => ({ x, y, z });
 export const waypoint = (wire: WireWaypoint): Waypoint => ({ ...wire, position: point(wire.position) });
 
-function roundUp(size: number | undefined, parts: number, least: number): number | undefined {
-  return size !== undefined && size > 0 ? Math.max(least, Math.ceil(size * parts - SLACK) / parts) : size;
+function atLeast(size: number | undefined, least: number): number | undefined {
+  return size !== undefined && size > 0 ? Math.max(least, size) : size;
 }
 
-/** The server rounds to the nearest, and its promises hold for the rounded body: so round the safe way. */
-export function rounded(options: Options = {}): Options {
-  return {
-    ...options,
-    radius: roundUp(options.radius, 20, 0.1),
-    height: roundUp(options.height, 10, 0.5),
-    jumpHeight: options.jumpHeight && Math.floor(options.jumpHeight * 20 + SLACK) / 20,
-  };
+export function wireOptions(options: Options = {}): Options {
+  return { ...options, radius: atLeast(options.radius, LEAST_RADIUS), height: atLeast(options.height, LEAST_HEIGHT) };
 }
 
 /** JSON would turn NaN into `null`, which means "absent". As a string, the server refuses it by name. */

@@ -2,7 +2,7 @@ import { Path } from "./path.js";
 import { Session } from "./session.js";
 import type { Link, Options, Part, Point, Settings } from "./types.js";
 import { Walk } from "./walk.js";
-import { point, rounded, triple, type Triple } from "./wire.js";
+import { point, triple, wireOptions, type Triple } from "./wire.js";
 
 /**
  * One world on a voxnav server. Calls made in the same turn of the event loop travel in one batch, and a
@@ -10,9 +10,11 @@ import { point, rounded, triple, type Triple } from "./wire.js";
  */
 export class World {
   readonly #session: Session;
+  readonly #isScaffolding: Settings["isScaffolding"];
 
   constructor(settings: Settings) {
     this.#session = new Session(settings);
+    this.#isScaffolding = settings.isScaffolding;
   }
 
   /** The corners of the way, without the start; `null` if there is none. */
@@ -36,19 +38,19 @@ export class World {
 
   /** Any query of the HTTP API, such as `explain` or `raycast`, with its body and answer as they are there. */
   ask<Answer = Record<string, unknown>>(op: string, body: { options?: Options; [field: string]: unknown }) {
-    return this.#session.ask<Answer>({ ...body, op, ...(body.options && { options: rounded(body.options) }) });
+    return this.#session.ask<Answer>({ ...body, op, ...(body.options && { options: wireOptions(body.options) }) });
   }
 
   /** A path to compute, read and watch. Destroy it when done. */
   create(options?: Options): Path {
-    return new Path(this.#session, rounded(options));
+    return new Path(this.#session, wireOptions(options));
   }
 
   /** A follower that takes a body to `to`, at `speed` blocks a second (4.3 if absent). */
   walkTo(to: Point, { speed = 4.3, ...options }: Options & { speed?: number } = {}): Walk {
     const path = this.create({ ...options, steps: true });
-    const { radius = 0.3, partial = false } = rounded(options);
-    return new Walk(path, point(triple(to)), { speed, radius, partial });
+    const { radius = 0.3, partial = false } = wireOptions(options);
+    return new Walk(path, point(triple(to)), { speed, radius, partial, isScaffolding: this.#isScaffolding });
   }
 
   /** Reads the chunk from `chunks` again and sends it; or removes it, if the game does not have it. */

@@ -21,6 +21,7 @@ const BLOCKS = {
   "_": state("oak_slab"),
   "=": state("lily_pad"),
   "*": state("cobweb"),
+  "X": Block.fromProperties("scaffolding", { bottom: false, distance: 0, waterlogged: false }, 0).stateId,
   "H": Block.fromProperties("ladder", { facing: "west", waterlogged: false }, 0).stateId,
 };
 
@@ -50,6 +51,13 @@ const COURSES = {
   "a gap to a lower ledge": "S..... ##...G ##.###",
   "up a ladder": "....G ..H## ..H## ..H## S.H## #####",
   "down a ladder": "....S ..H## ..H## ..H## ..H## G.H## #####",
+  "up scaffolding": "....G ..X## ..X## ..X## S.X## #####",
+  "down scaffolding": "....S ..X## ..X## ..X## ..X## ..X## G.X## #####",
+  "down a shaft of scaffolding": "S.... ##X## ##X## ##X## ##X.. ##X.G #####",
+  "off scaffolding half way down": "S.... ##X## ##X## ##X.. ##X.G ##X## ##X## #####",
+  "from the top of scaffolding": ".S... #X### #X### #X... #X..G #####",
+  "over scaffolding": "S.....G ##XXX## ##XXX## #######",
+  "to a stop on scaffolding": "S...G ##XXX ##XXX #####",
   "through a pond": "S......G ##~~~~## ###~~### ########",
   "over a lily pad": "..=... s~~~~g ##~### ######",
   "down through a cobweb": "S... ##.. ##*# ##.. ##.G ####",

@@ -66,11 +66,12 @@ test("an edit is not replayed over a newer chunk", async (t) => {
   assert.equal(await world.isReachable(WEST, EAST), true);
 });
 
-test("sizes are rounded up", async (t) => {
+test("no size is rounded in the body's favour", async (t) => {
   const { world, wall, put } = game(t);
   wall(20);
   for (const y of [1, 2]) put(20, y, 8, "air");
   assert.equal(await world.isReachable(WEST, EAST, { height: 2, radius: Math.fround(0.4) }), true);
+  assert.equal(await world.isReachable(WEST, EAST, { height: 0.2, radius: 0.05 }), true);
   assert.equal(await world.isReachable(WEST, EAST, { height: 2.01 }), false);
   const corners = await world.find(at(2.5, 1, 2.5), at(45.5, 1, 2.5), { radius: 0.31 });
   assert.ok(Math.max(...corners.map(({ z }) => z)) >= 8.35);

@@ -4,15 +4,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The body and its preferences. Each method gives a changed copy. The server rounds sizes to the nearest and
- * its promises hold for the rounded body, so they are rounded the safe way here.
+ * The body and its preferences. Each method gives a changed copy. The server rounds sizes, never in the body's
+ * favour.
  */
 public final class Options {
     /** A Minecraft player. */
     public static final Options DEFAULT = new Options(Map.of());
 
-    /** Sizes that passed through a float must not be rounded up by its error. */
-    private static final double SLACK = 1e-4;
+    /** The smallest body that the server takes. A smaller one fits wherever that does. */
+    private static final double LEAST_RADIUS = 0.1;
+    private static final double LEAST_HEIGHT = 0.5;
 
     private final Map<String, Object> fields;
 
@@ -20,19 +21,17 @@ public final class Options {
         this.fields = fields;
     }
 
-    /** Half the body's width, rounded up to 0.05. */
+    /** Half the body's width. */
     public Options radius(double radius) {
-        return with("radius", roundUp(radius, 20, 0.1));
+        return with("radius", atLeast(radius, LEAST_RADIUS));
     }
 
-    /** Rounded up to 0.1. */
     public Options height(double height) {
-        return with("height", roundUp(height, 10, 0.5));
+        return with("height", atLeast(height, LEAST_HEIGHT));
     }
 
-    /** Rounded down to 0.05. */
     public Options jumpHeight(double jumpHeight) {
-        return with("jumpHeight", Math.floor(jumpHeight * 20 + SLACK) / 20);
+        return with("jumpHeight", jumpHeight);
     }
 
     public Options canJump(boolean canJump) {
@@ -65,7 +64,7 @@ public final class Options {
         return fields;
     }
 
-    private static double roundUp(double size, int parts, double least) {
-        return size > 0 ? Math.max(least, Math.ceil(size * parts - SLACK) / parts) : size;
+    private static double atLeast(double size, double least) {
+        return size > 0 ? Math.max(least, size) : size;
     }
 }

@@ -62,7 +62,8 @@ final class Steering {
     Steering(List<Waypoint> waypoints, double speed, double radius) {
         this.waypoints = waypoints;
         this.speed = speed;
-        this.radius = radius;
+        // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
+        this.radius = Math.ceil((radius - 0.001) * 20) / 20;
         for (int index = 0; index < waypoints.size(); index++) {
             dropBlipBefore(waypoints.get(index));
             kept.add(index);

@@ -84,13 +84,14 @@ final class Tests {
         equal(game.reachable(PLAYER), true);
     }
 
-    static void sizesAreRoundedUp(Game game) {
+    static void sizesAreLeftToTheServerToRound(Game game) {
         game.wall(4, 1, 3, "stone");
         game.put(4, 1, 8, "air");
         game.put(4, 2, 8, "air");
         equal(game.reachable(PLAYER.height(2).radius(0.4f)), true);
+        equal(game.reachable(PLAYER.height(0.2).radius(0.05)), true);
         equal(game.reachable(PLAYER.height(2.01)), false);
-        equal(PLAYER.radius(0.31).jumpHeight(1.24).fields(), Map.of("radius", 0.35, "jumpHeight", 1.2));
+        equal(PLAYER.radius(0.31).jumpHeight(1.24).fields(), Map.of("radius", 0.31, "jumpHeight", 1.24));
     }
 
     static void aBadQueryOrWriteFailsAlone(Game game) {
