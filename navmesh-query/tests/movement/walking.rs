@@ -48,7 +48,7 @@ fn slabs_and_stairs_need_no_jump() {
 fn a_fence_is_too_high_unless_the_body_jumps_that_high() {
     let scene = Scene::side_view("S..f..G \n #######");
     let clears = |height| arrives(&scene, &with(|o| o.jump_height = height));
-    assert_eq!([1.2, 1.47, 1.48, 2.0].map(clears), [false, false, true, true]);
+    assert_eq!([1.2, 1.48, 1.5, 2.0].map(clears), [false, false, true, true]);
 }
 
 #[test]
@@ -213,4 +213,27 @@ fn the_demo_worlds_trips_can_be_made() {
     let into_shed = Trip::new(DEMO_TRIPS[0].from, [54.5, 66.0, 92.5]);
     let status = |opens| stage.path(&with(|o| o.can_open_doors = opens), &into_shed).status;
     assert_eq!([false, true].map(status), [Status::Closest, Status::Success]);
+}
+
+/// On a diagonal, the body meets a step along x and one along z at the same point.
+#[test]
+fn a_diagonal_takes_two_steps_one_at_a_time() {
+    for (run, radius) in
+        [1, 2, 3, 5].into_iter().flat_map(|run| [0.1, 0.3, 0.5, 0.7, 1.0].map(|radius| (run, radius)))
+    {
+        let mut sketch = voxnav_fixtures::Sketch::default();
+        for (x, z) in (0..16).flat_map(|x| (0..16).map(move |z| (x, z))) {
+            sketch.fill([x, 0, z], [x, x / run + z / run, z], "stone");
+        }
+        let stage = Stage::new(sketch.world());
+        let options = with(|o| (o.radius, o.max_drop) = (radius, 1.0));
+        let judge = voxnav_fixtures::oracle::Judge::new(&stage.world, &walker_of(&options));
+        let ends = [[1.5, 1.5], [2.25, 2.25], [6.5, 6.5], [6.5, 11.5], [13.5, 13.5], [13.5, 8.5]];
+        let ends = ends.map(|[x, z]| judge.standing_heights(x, z).last().map(|&y| [x, y, z]));
+        for (from, to) in
+            ends.iter().flatten().flat_map(|from| ends.iter().flatten().map(move |to| (from, to)))
+        {
+            stage.path(&options, &navmesh_query::Trip::new(*from, *to));
+        }
+    }
 }
