@@ -94,7 +94,7 @@ spec:
             matchLabels: {app: voxnav-replica}
       containers:
         - name: voxnav
-          image: voxnav:0.1.0
+          image: voxnav:0.2.0
           env:
             - {name: VOXNAV_LOG, value: "redis://voxnav-log"}
             - {name: VOXNAV_LOG_PASSWORD_FILE, value: /secrets/log-password}

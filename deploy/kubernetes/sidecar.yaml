@@ -16,7 +16,7 @@ spec:
         fsGroup: 10001
       initContainers:
         - name: voxnav
-          image: voxnav:0.1.0
+          image: voxnav:0.2.0
           restartPolicy: Always
           env:
             - {name: VOXNAV_LISTEN, value: "127.0.0.1:7450"}
