@@ -264,6 +264,10 @@ fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<
             if shaft < solid_end && spans[shaft].floor < top && top != last {
                 spans.push(Span::new(top, spans[shaft].ceiling, spans[shaft].ground));
             }
+            // On a part that passes through the platform, the body may be above it or below it.
+            if shaft < solid_end && (spans[shaft].sure_floor() + 1..=spans[shaft].floor).contains(&top) {
+                spans[shaft].set_unstable();
+            }
             last = top;
         }
         spans[start..].sort_unstable_by_key(|span| (span.floor, span.ceiling));
