@@ -38,7 +38,7 @@ pub use write::{Applied, SectionData, Write};
 /// What voxnav's other crates read. It may change in any release.
 #[doc(hidden)]
 pub mod raw {
-    pub use crate::block::{Block, Cuboid, UNIT, block_label, flag};
+    pub use crate::block::{Block, Cuboid, Shift, UNIT, block_label, definition_key, flag};
     pub use crate::chunk::Chunk;
     pub use crate::coords::{BlockBox, ChunkCoord, MAX_HALO, MAX_XZ, MAX_Y, MIN_Y, TileCoord};
     pub use crate::error::DecodeError;

@@ -164,7 +164,8 @@ impl Section {
     pub(crate) fn bytes(&self) -> usize {
         let masks = if matches!(self.masks, Masks::Own(_)) { size_of::<ColumnMasks>() } else { 0 };
         let own = |block: &Arc<Block>| {
-            if block.is_shared() { 0 } else { size_of::<Block>() + 2 * block.state.len() }
+            let held = block.state.len() + size_of_val(&*block.boxes);
+            if block.is_shared() { 0 } else { size_of::<Block>() + 2 * held }
         };
         let palette = size_of_val(&*self.palette) + self.palette.iter().map(own).sum::<usize>();
         size_of::<Self>() + 16 + size_of_val(&*self.words) + masks + palette

@@ -14,7 +14,7 @@ function blockOf({ Name, Properties }) {
   const key = Name + JSON.stringify(Properties);
   if (!known.has(key)) {
     const name = Name.replace("minecraft:", "");
-    // The server takes a block that it does not know for a full cube.
+    // The server takes a block of no known name or family for a full cube.
     const kind = registry.blocksByName[RENAMED[name] ?? name] ?? registry.blocksByName.stone;
     const wanted = { ...Block.fromStateId(kind.defaultState, 0).getProperties(), ...Properties };
     const matches = (block) => Object.entries(block.getProperties()).every(([k, v]) => `${wanted[k]}` === `${v}`);

@@ -134,13 +134,20 @@ fn nothing_is_joined_through_a_single_point() {
 }
 
 #[test]
+fn a_fence_with_no_sides_given_bars_the_way() {
+    for fence in ["oak_fence", "poplar_fence", "cobblestone_wall"] {
+        assert!(!arrives(&Scene::top_view("..p.. \n S.p.G \n ..p..").with('p', fence), &player()), "{fence}");
+    }
+}
+
+#[test]
 fn a_pane_is_a_wall() {
     assert!(!arrives(&Scene::side_view("..|.. \n S.|.G \n #####"), &player()));
 }
 
 #[test]
 fn a_thin_body_slips_between_posts() {
-    let posts = Scene::top_view("..#.. \n S.p.. \n ..p.G \n ..#..").with('p', "oak_fence");
+    let posts = Scene::top_view("..#.. \n S.p.. \n ..p.G \n ..#..").with('p', "oak_fence[north=false]");
     assert_eq!([0.3, 0.4].map(|radius| arrives(&posts, &sized(radius, 1.8))), [true, false]);
 }
 

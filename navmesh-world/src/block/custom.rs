@@ -88,6 +88,16 @@ impl BlockDefinition {
     }
 }
 
+/// The name or the state that a key of a definition stands for, which is the same for all its spellings.
+pub fn definition_key(text: &str) -> Option<String> {
+    let state = State::parse(text).ok()?;
+    Some(key_of(&state, &Block::read(&state).block).to_owned())
+}
+
+fn key_of<'a>(given: &State, block: &'a Block) -> &'a str {
+    if given.properties().next().is_some() { &block.state } else { &block.name }
+}
+
 /// A world's definitions, each for a name or for one state, which then wins over its name's.
 #[derive(Clone, Default)]
 pub(crate) struct Definitions(Sorted<Box<str>, (BlockDefinition, Arc<Block>)>);
@@ -107,7 +117,7 @@ impl Definitions {
             let same = shaped.same_shape(&block);
             return if same { Ok(None) } else { Err(WriteError::invalid("", "air cannot be redefined")) };
         }
-        let key = if state.properties().next().is_some() { &*block.state } else { &*block.name };
+        let key = key_of(&state, &block);
         if self.0.get(key).is_some_and(|(_, old)| *old == shaped) {
             return Ok(None);
         }

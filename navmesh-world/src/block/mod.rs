@@ -1,16 +1,22 @@
 //! What a block is to a body: collision boxes and a few flags.
 
 mod custom;
+mod family;
+mod shift;
 mod state;
 mod table;
 mod vanilla;
 
 use std::sync::{Arc, LazyLock};
 
-pub use custom::{BlockDefinition, Fluid};
+pub use custom::{BlockDefinition, Fluid, definition_key};
 pub(crate) use custom::{Definitions, SeenNames};
+pub use shift::Shift;
 pub(crate) use state::State;
 pub use state::block_label;
+use table::TABLE;
+
+use crate::error::quoted;
 
 /// Lengths inside a block are in 1/160, which holds sixteenths, 1/32 and 0.05 exactly.
 pub const UNIT: i32 = 160;
@@ -43,6 +49,14 @@ pub mod flag {
     pub const LADDER: u16 = 1 << 7;
     /// Climbable when it is on top of a ladder with the same `facing`.
     pub const OPEN_TRAPDOOR: u16 = 1 << 8;
+    /// Lava fills the inside of it: see [`Block::lava`](super::Block::lava).
+    pub const LAVA_CAULDRON: u16 = 1 << 9;
+    /// Bamboo, which is [shifted](super::Block::shift) by up to a quarter block from the middle of its cell.
+    pub const STALK: u16 = 1 << 10;
+    /// Pointed dripstone or a sulfur spike, which is shifted by up to an eighth.
+    pub const SPELEOTHEM: u16 = 1 << 11;
+    /// The point of a stalagmite. No fall higher than a step may end on it.
+    pub const SPIKE: u16 = 1 << 12;
 }
 
 /// One block state.
@@ -52,6 +66,7 @@ pub struct Block {
     pub state: Box<str>,
     /// The label: the name without `minecraft:`.
     pub name: Arc<str>,
+    /// The collision boxes, before the block's [shift](Self::shift).
     pub boxes: Box<[Cuboid]>,
     /// The boxes with doors swung open.
     pub open_boxes: Box<[Cuboid]>,
@@ -108,19 +123,44 @@ impl Block {
             && self.open_boxes == other.open_boxes
     }
 
-    /// Minecraft's block for a state, or else a full cube.
+    /// The part of its cell that lava fills.
+    #[inline]
+    pub fn lava(&self) -> Option<Cuboid> {
+        const IN_CAULDRON: Cuboid = Cuboid { min: [20, 40, 20], max: [140, 150, 140] };
+        if self.flags & flag::LAVA != 0 {
+            return Some(Cuboid::FULL);
+        }
+        (self.flags & flag::LAVA_CAULDRON != 0).then_some(IN_CAULDRON)
+    }
+
+    /// Minecraft's block for a state. An unknown one keeps its name and its properties, and is shaped like its
+    /// family or else is a full cube.
     pub(crate) fn read(state: &State) -> Reading {
-        vanilla::read(state.name(), state.properties()).unwrap_or_else(|| {
-            let block = Block {
-                state: state.to_string().into(),
-                name: state.name().into(),
+        if state.name() == "air" {
+            return Reading { block: Self::air().clone(), known: true, ignored: None };
+        }
+        if let Some(kind) = TABLE.kind(state.name()) {
+            return vanilla::read(kind, state);
+        }
+        let mut block = match family::model_of(state) {
+            Some(model) => Arc::unwrap_or_clone(vanilla::read(model, state).block),
+            None => Self {
                 boxes: [Cuboid::FULL].into(),
                 open_boxes: [Cuboid::FULL].into(),
-                flags: 0,
-                facing: 0,
-            };
-            Reading { block: Arc::new(block), known: false, ignored: None }
-        })
+                ..Self::clone(Self::air())
+            },
+        };
+        block.state = state.to_string().into();
+        block.name = state.name().into();
+        Reading { block: Arc::new(block), known: false, ignored: None }
+    }
+
+    /// The warning about a block that is neither Minecraft's nor defined.
+    pub(crate) fn unknown_warning(&self) -> String {
+        let model = State::parse(&self.state).ok().and_then(|state| family::model_of(&state));
+        let shape =
+            model.map_or("taken as a full cube".into(), |model| format!("shaped like {}", model.name));
+        format!("{} is an unknown block, {shape}", quoted(&self.name))
     }
 
     /// Whether the block is the table's own, so that holding it costs no memory.
@@ -131,5 +171,5 @@ impl Block {
 
 /// Whether Minecraft has a block with this label.
 pub(crate) fn is_minecraft_name(label: &str) -> bool {
-    table::TABLE.kind(label).is_some()
+    TABLE.kind(label).is_some()
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::vanilla::current_name;
+use super::family;
+use super::table::TABLE;
+use super::vanilla::{SIDES, current_name, lacks_sides};
 use crate::error::quoted;
 
 /// The longest state string, in bytes.
@@ -52,6 +54,16 @@ impl State {
         let state = Self { name: name.to_owned(), properties };
         // Lower case can be longer, and what is stored must read back.
         if plain.len() > MAX_LENGTH { Err(malformed("is too long in lower case")) } else { Ok(state) }
+    }
+
+    /// The state as the game means it where it leaves out default values: a fence without sides is a lone post.
+    pub fn with_default_sides(mut self) -> Self {
+        let kind = TABLE.kind(&self.name).or_else(|| family::model_of(&self));
+        if kind.is_some_and(|kind| lacks_sides(kind, &self)) {
+            self.properties.extend(SIDES.map(|side| (side.to_owned(), "false".to_owned())));
+            self.properties.sort();
+        }
+        self
     }
 
     /// The label.

@@ -62,6 +62,12 @@ impl Table {
         &self.shapes[list[state % list.len()]]
     }
 
+    /// Whether some value of a property gives a block another shape than its default state has.
+    pub fn shapes_differ(&self, kind: &Kind, property: &Property) -> bool {
+        let mut states = property.values.iter().filter_map(|value| property.set(kind.default, value));
+        states.any(|state| self.boxes(kind, state) != self.boxes(kind, kind.default))
+    }
+
     #[cfg(test)]
     pub fn kinds(&self) -> impl Iterator<Item = &Kind> {
         self.kinds.values()

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::table::{Kind, TABLE};
-use super::{Block, Reading, flag};
+use super::table::{Kind, Property, TABLE};
+use super::{Block, Reading, State, flag};
 use crate::error::quoted;
 
 /// Today's name for a block that had another since 1.13. The three kinds of air are one.
@@ -27,27 +27,39 @@ fn has_vanished(block: &str, property: &str) -> bool {
     )
 }
 
-/// The block for a current name without its namespace, if Minecraft has it.
-pub(super) fn read<'a>(name: &str, properties: impl Iterator<Item = (&'a str, &'a str)>) -> Option<Reading> {
-    if name == "air" {
-        return Some(Reading { block: Block::air().clone(), known: true, ignored: None });
-    }
-    let kind = TABLE.kind(name)?;
-    let (mut state, mut ignored) = (kind.default, None);
-    for (key, value) in properties {
+/// The properties of a fence, a wall, a pane or bars that join it to its neighbours.
+pub(super) const SIDES: [&str; 4] = ["north", "east", "south", "west"];
+
+/// Whether a block is a fence, a wall, a pane or bars, and these properties name none of its sides.
+pub(super) fn lacks_sides(kind: &Kind, given: &State) -> bool {
+    ["_fence", "_wall", "_pane", "_bars"].iter().any(|ending| kind.name.ends_with(ending))
+        && !given.properties().any(|(key, _)| SIDES.contains(&key))
+}
+
+/// The state that differs from `state` in one property. The sides of walls were booleans before 1.16.
+pub(super) fn with_value(property: &Property, state: usize, value: &str) -> Option<usize> {
+    property.set(state, value).or_else(|| match value {
+        "true" => property.set(state, "low"),
+        "false" if property.values.contains(&"low") => property.set(state, "none"),
+        _ => None,
+    })
+}
+
+/// The state of one of Minecraft's blocks that has the given properties.
+pub(super) fn read(kind: &Kind, given: &State) -> Reading {
+    let name = &*kind.name;
+    // Its neighbours are not known here, and a row of bare posts would be walked through.
+    let joined = SIDES.map(|side| (side, "true")).into_iter().filter(|_| lacks_sides(kind, given));
+    let mut state = kind.default;
+    let mut ignored = None;
+    for (key, value) in given.properties().chain(joined) {
         let Some(property) = kind.property(key) else {
             if !has_vanished(name, key) {
                 ignored.get_or_insert_with(|| format!("{name} has no property {}", quoted(key)));
             }
             continue;
         };
-        // The sides of walls were booleans before 1.16.
-        let old_wall = || match value {
-            "true" => property.set(state, "low"),
-            "false" if property.values.contains(&"low") => property.set(state, "none"),
-            _ => None,
-        };
-        match property.set(state, value).or_else(old_wall) {
+        match with_value(property, state, value) {
             Some(next) => state = next,
             None => {
                 ignored.get_or_insert_with(|| {
@@ -57,7 +69,7 @@ pub(super) fn read<'a>(name: &str, properties: impl Iterator<Item = (&'a str, &'
         }
     }
     let block = kind.states[state].get_or_init(|| Arc::new(make(kind, state))).clone();
-    Some(Reading { block, known: true, ignored })
+    Reading { block, known: true, ignored }
 }
 
 fn make(kind: &Kind, state: usize) -> Block {
@@ -83,11 +95,18 @@ fn make(kind: &Kind, state: usize) -> Block {
 }
 
 fn flags(kind: &Kind, state: usize) -> u16 {
-    let is = |name: &str| kind.property(name).is_some_and(|property| property.value(state) == "true");
+    let has = |name: &str, value: &str| kind.property(name).is_some_and(|own| own.value(state) == value);
+    let is = |name: &str| has(name, "true");
     let name = &*kind.name;
     let own = match name {
         "water" | "bubble_column" | "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass" => flag::WATER,
         "lava" => flag::LAVA,
+        "lava_cauldron" => flag::LAVA_CAULDRON,
+        "bamboo" => flag::STALK,
+        "pointed_dripstone" | "sulfur_spike" => {
+            let is_point = has("thickness", "tip") && has("vertical_direction", "up");
+            flag::SPELEOTHEM | if is_point { flag::SPIKE } else { 0 }
+        }
         "fire" | "soul_fire" | "sweet_berry_bush" | "wither_rose" | "cobweb" | "powder_snow" | "cactus" => {
             flag::HAZARD
         }
@@ -113,7 +132,6 @@ fn flags(kind: &Kind, state: usize) -> u16 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::block::State;
 
     #[test]
     fn every_state_reads_back_as_itself_and_stays_near_its_cell() {
@@ -133,6 +151,6 @@ mod tests {
                 count += 1;
             }
         }
-        assert_eq!(count, 29_870);
+        assert_eq!(count, 35_720);
     }
 }

@@ -36,7 +36,7 @@ const BEDROCK: &str =
 const UNKNOWN_FORMAT: &str = "this is not an Anvil save or region, a Sponge .schem, a .litematic, a structure .nbt, \
     a MagicaVoxel .vox, or a Moving AI .map or .3dmap";
 
-/// An open file. Its blocks are Minecraft's, or full cubes: a world's definitions are applied later.
+/// An open file. Its blocks have Minecraft's shapes: a world's definitions are applied later.
 pub(crate) enum Source {
     Save(Save),
     Whole(WholeFile),

@@ -48,6 +48,12 @@ pub(super) fn read(list: Tag, limit: usize) -> Result<Vec<Arc<Block>>, String> {
 /// `{Name, Properties}`; or, in later saves, a string, `{"": name}` or `{id, properties}`.
 fn entry(tag: Tag) -> Result<Arc<Block>, String> {
     let [name, id, bare, properties, lower] = tag.fields(["Name", "id", "", "Properties", "properties"]);
+    // The later forms leave out what is as in the block's default state. The first lists it, if the game wrote it.
+    let omits_defaults = name.is_none();
+    let block = |text: &str| match omits_defaults {
+        true => block(&State::parse(text)?.with_default_sides().to_string()),
+        false => block(text),
+    };
     let name = name.or(id).or(bare).unwrap_or(tag).text().ok_or("it has no name")?;
     let mut pairs = Vec::new();
     for (key, value) in properties.or(lower).into_iter().flat_map(Tag::entries).take(256) {
@@ -61,7 +67,7 @@ fn entry(tag: Tag) -> Result<Arc<Block>, String> {
     if pairs.is_empty() {
         return block(name);
     }
-    // A mod's block is a cube whatever its properties are, so odd ones need not cost the chunk.
+    // The odd properties of a mod's block need not cost the chunk.
     block(&format!("{name}[{}]", pairs.join(",")))
         .or_else(|why| block(name).ok().filter(|bare| !bare.is_shared()).ok_or(why))
 }

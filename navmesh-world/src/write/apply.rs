@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
         for block in std::mem::take(&mut self.foreign) {
             self.world.seen.note(&block.name);
             if self.world.definitions.apply(&block).is_none() {
-                self.warn(format!("{} is an unknown block, taken as a full cube", quoted(&block.name)));
+                self.warn(block.unknown_warning());
             }
         }
         let changed = self.diff.finish(&mut self.world.stamps);

@@ -3,12 +3,12 @@ use navmesh_world::{BlockDefinition, Fluid, Write};
 
 use crate::{after, assert_says, block_at, empty};
 
-fn read(state: &str) -> (Block, Vec<String>) {
+pub fn read(state: &str) -> (Block, Vec<String>) {
     let (world, applied) = empty().apply(&Write::new().set([0; 3], state)).unwrap();
     (block_at(&world, [0; 3]).unwrap(), applied.warnings)
 }
 
-fn known(state: &str) -> Block {
+pub fn known(state: &str) -> Block {
     let (block, warnings) = read(state);
     assert_eq!(warnings, [""; 0]);
     block
@@ -22,6 +22,9 @@ fn blocks_collide_by_their_shape() {
         ("oak_fence", 240),
         ("soul_sand", 140),
         ("farmland", 150),
+        ("poplar_fence", 240),
+        ("red_wool_slab", 80),
+        ("straw_bed", 40),
         ("snow[layers=3]", 40),
     ];
     for (state, top) in tops {
@@ -38,6 +41,9 @@ fn flags_follow_names_and_properties() {
         ("kelp_plant", flag::WATER),
         ("oak_leaves[waterlogged=true]", flag::WATER),
         ("lava", flag::LAVA),
+        ("lava_cauldron", flag::LAVA_CAULDRON),
+        ("pointed_dripstone", flag::SPELEOTHEM | flag::SPIKE),
+        ("sulfur_spike[vertical_direction=down]", flag::SPELEOTHEM),
         ("cactus", flag::HAZARD),
         ("campfire", flag::HOT_FLOOR),
         ("campfire[lit=false]", 0),
@@ -125,4 +131,31 @@ fn the_names_that_a_world_lists_are_bounded() {
     assert_eq!((applied.warnings.len(), world.info().unknown_blocks.len()), (100, 16_384));
     assert!(world.may_name_block("mod:b69999"));
     assert_eq!(&*block_at(&world, [15, 0, 0]).unwrap().name, "mod:b69999");
+}
+
+#[test]
+fn bamboo_and_speleothems_are_shifted_by_their_column() {
+    // In 1/480 block: bamboo on x and z, then dripstone.
+    let columns = [
+        ([0, 0], [0, 0, 0, 0]),
+        ([1, 0], [176, 112, 116, 52]),
+        ([-5, 12], [80, 224, 20, 120]),
+        ([1000, -2000], [240, 112, 120, 52]),
+        ([29_999_000, -29_999_000], [0, 80, 0, 20]),
+    ];
+    for ([x, z], expected) in columns {
+        let shifts = ["bamboo", "pointed_dripstone"].map(|state| known(state).shift(x, z).in_blocks());
+        assert_eq!(shifts.as_flattened(), expected.map(|part| f64::from(part) / 480.0));
+    }
+    let bamboo = known("bamboo");
+    let shift = bamboo.shift(1, 0);
+    assert_eq!(shift.outer(&bamboo.boxes[0]), Cuboid { min: [83, 0, 62], max: [114, 160, 93] });
+    assert_eq!(shift.inner(&bamboo.boxes[0]), Cuboid { min: [84, 0, 63], max: [113, 160, 92] });
+}
+
+#[test]
+fn a_definition_of_bamboo_stands_where_it_says() {
+    let write = Write::new().define_block("bamboo", BlockDefinition::new([[0.4, 0.0, 0.4, 0.6, 1.0, 0.6]]));
+    let world = after(&empty(), write.set([1, 0, 0], "bamboo"));
+    assert_eq!(block_at(&world, [1, 0, 0]).unwrap().shift(1, 0).in_blocks(), [0.0; 2]);
 }

@@ -3,6 +3,7 @@
 mod anvil;
 mod bad_files;
 mod blocks;
+mod families;
 mod grids;
 mod nbt_writer;
 mod parts;
