@@ -70,7 +70,7 @@ pub(crate) struct Field {
     pub spans: Buffer<Span>,
     pub has_platforms: bool,
     pub obstacles: CellLists,
-    /// The zones that label feet.
+    /// The zones that label feet, and the points of stalagmites.
     pub zones: CellLists,
 }
 
@@ -115,7 +115,10 @@ impl Field {
     fn list_boxes(&mut self) -> Result<(), TooComplex> {
         let Survey { obstacles, zones, .. } = &self.survey;
         self.obstacles = CellLists::paint(&self.grid, obstacles.iter().map(|o| o.rect).enumerate())?;
-        let feet = zones.iter().enumerate().filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_)));
+        let feet = zones
+            .iter()
+            .enumerate()
+            .filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_) | Effect::Spike));
         self.zones = CellLists::paint(&self.grid, feet.map(|(index, zone)| (index, zone.rect)))?;
         self.has_platforms = obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
         Ok(())
@@ -225,6 +228,9 @@ impl Field {
                     Effect::Ground(labels) if holds(span.ground) => {
                         span.set_labels(survey.labels.union(span.labels(), labels)?)
                     }
+                    Effect::Over(labels) if holds(span.floor) && span.ground <= zone.low => {
+                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                    }
                     Effect::Molten if span.ground < zone.high && zone.high <= span.floor => {
                         span.ground = ABYSS
                     }
@@ -303,7 +309,7 @@ fn subtract_from_gap<'a>(
         if underside - sure_floor >= height {
             room_below = room_below.max(underside);
         }
-        if obstacle.surface == Surface::Steep {
+        if matches!(obstacle.surface, Surface::Steep | Surface::Fringe) {
             steep_top = steep_top.max(obstacle.top);
         }
         floor = floor.max(obstacle.top);

@@ -74,6 +74,7 @@ fn find_landing(field: &Field, brink: &Passage, side: Side) -> Option<(Cell, usi
                     & to.stands(&field.body)
                     & is_firm(to)
                     & (top + field.body.height <= from.ceiling.min(to.ceiling))
+                    && !field.falls_on_spike(top, to, end)
                     && field.is_hollow(over, top, from.ground.min(to.ground))
                     && cells_between(start, end, side).all(|cell| field.holding(cell, top).is_some())
             };

@@ -171,6 +171,14 @@ impl Field {
         })
     }
 
+    /// Whether a fall from a height on to a span is higher than a step, and may end on the point of a stalagmite.
+    #[inline]
+    pub fn falls_on_spike(&self, height: i32, to: &Span, cell: Cell) -> bool {
+        let points = to.sure_floor()..=to.floor.min(height - self.body.step - 1);
+        let mut zones = self.zones.items(self.grid.index(cell)).map(|index| &self.survey.zones[index]);
+        !points.is_empty() && zones.any(|zone| zone.effect == Effect::Spike && points.contains(&zone.high))
+    }
+
     /// The built-in labels that a rise or a fall passes, and that neither of its ends has.
     #[inline]
     pub fn passed(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> Labels {

@@ -125,6 +125,9 @@ fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<T
             return Ok(None);
         } else if fall > body.step {
             way.fall = way.fall.max(((fall + UNIT - 1) / UNIT) as u8);
+            if field.falls_on_spike(fall + to.sure_floor(), &to, next) {
+                return Ok(None);
+            }
         }
         is_level &= to.sure_floor() <= start.floor && start.sure_floor() <= to.floor;
         if to.stands(&field.body) {

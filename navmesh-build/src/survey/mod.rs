@@ -2,6 +2,7 @@
 
 mod changes;
 mod reader;
+mod shifted;
 mod supports;
 
 use std::ops::Range;
@@ -29,6 +30,10 @@ pub(crate) struct Interval {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Surface {
     Solid,
+    /// The core of a shifted block, which brings its own support.
+    Shifted,
+    /// Round such a core, where the body may or may not rest on the block. It is no foothold.
+    Fringe,
     /// One step of a rotated part, which goes on in the next cell.
     Slope,
     /// The same, too steep to stand on.
@@ -78,8 +83,13 @@ pub(crate) enum Effect {
     Feet(Labels),
     /// Labels the places whose floor under the centre is in the zone.
     Ground(Labels),
+    /// Labels the places whose feet are in the zone, unless a floor in it is under the centre. It names a shifted
+    /// block, whose support is smaller than its real top.
+    Over(Labels),
     /// The floor under this lava holds up nobody above it: a body a little off its line would fall in.
     Molten,
+    /// The point of a stalagmite, on which no fall higher than a step may end.
+    Spike,
 }
 
 /// Positions inside `rect` from `low` to `high`, both included.
@@ -150,7 +160,8 @@ impl Survey {
         });
         let bottoms = chunks.iter().flatten().filter_map(|chunk| chunk.sections().first());
         let lowest = bottoms.map(|(y, _)| y * 16 * UNIT).fold(lowest_part, i32::min);
-        let mut reader = Reader { survey: &mut survey, body, floors, lowest, solids: Vec::new() };
+        let origin = [at.x * 32, at.z * 32];
+        let mut reader = Reader { survey: &mut survey, body, floors, origin, lowest, solids: Vec::new() };
         for (index, chunk) in chunks.iter().enumerate() {
             match chunk {
                 Some(chunk) => {
@@ -159,7 +170,8 @@ impl Survey {
                 None => reader.survey.unsent |= 1 << index,
             }
         }
-        survey.supports = supports::find(&survey, body, !floors.is_empty() || lowest_part < SKY);
+        let supports = supports::find(&survey, body, !floors.is_empty() || lowest_part < SKY);
+        survey.supports.extend(supports);
         Ok(survey)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use navmesh_world::raw::{Block, Chunk, ColumnMasks, Cuboid, Section, flag};
 
-use super::{Column, Effect, Interval, Ladder, Obstacle, Surface, Survey, Zone};
+use super::{Column, Effect, Interval, Ladder, Obstacle, Support, Surface, Survey, Zone};
 use crate::body::Body;
 use crate::budget::TooComplex;
 use crate::labels::Labels;
@@ -21,10 +21,10 @@ pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> boo
 
 /// One column of a chunk.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+pub(super) struct Place<'a> {
     chunk: &'a Chunk,
     /// In the tile.
-    column: [i32; 2],
+    pub column: [i32; 2],
 }
 
 impl<'a> Place<'a> {
@@ -32,12 +32,12 @@ impl<'a> Place<'a> {
         self.column.map(|v| (v & 15) as usize)
     }
 
-    fn block(self, y: i32) -> &'a Block {
+    pub fn block(self, y: i32) -> &'a Block {
         let [x, z] = self.inside();
         self.chunk.block(x, y, z)
     }
 
-    fn rect(self, cuboid: &Cuboid) -> Rect {
+    pub fn rect(self, cuboid: &Cuboid) -> Rect {
         let corner = |v: [i16; 3]| [0, 1].map(|axis| self.column[axis] * UNIT + i32::from(v[2 * axis]));
         Rect { min: corner(cuboid.min), max: corner(cuboid.max) }
     }
@@ -67,6 +67,8 @@ pub(super) struct Reader<'a> {
     pub survey: &'a mut Survey,
     pub body: &'a Body,
     pub floors: &'a [Arc<str>],
+    /// The world's column at the tile's corner.
+    pub origin: [i32; 2],
     pub lowest: i32,
     /// The boxes that fill the column being read.
     pub solids: Vec<Interval>,
@@ -109,7 +111,10 @@ impl Reader<'_> {
                 while bits != 0 {
                     let y = storey.base + bits.trailing_zeros() as i32;
                     bits &= bits - 1;
-                    self.read_special(place, y, place.block(y));
+                    match place.block(y) {
+                        block if block.is_shifted() => self.read_shifted(place, y, block, first_obstacle)?,
+                        block => self.read_special(place, y, block),
+                    }
                 }
             }
             self.solids.sort_unstable_by_key(|solid| solid.floor);
@@ -167,9 +172,15 @@ impl Reader<'_> {
             let rect = cell.grown(self.body.radius);
             self.survey.obstacles.push(Obstacle::new(rect, top, top, Surface::Platform));
         }
-        if block.flags & flag::LAVA != 0 {
-            self.touch(cell, bottom, top, Labels::LAVA);
+        if let Some(lava) = block.lava() {
+            let [low, high] = [lava.min[1], lava.max[1]].map(|v| bottom + i32::from(v));
+            self.touch(place.rect(&lava), low, high, Labels::LAVA);
             self.push_zone(Zone { rect: cell, low: bottom + 1, high: top, effect: Effect::Molten });
+        }
+        if block.flags & flag::LAVA_CAULDRON != 0 {
+            // The floor of its column does not serve in place of the rim, as it does under other blocks.
+            let rim = block.boxes.iter().filter(|cuboid| i32::from(cuboid.max[1]) == UNIT);
+            self.survey.supports.extend(rim.map(|cuboid| Support { rect: place.rect(cuboid), top }));
         }
         if block.flags & flag::HAZARD != 0 {
             self.touch(cell, bottom, top, Labels::HAZARD);
@@ -215,7 +226,8 @@ impl Reader<'_> {
     ) -> Result<(), TooComplex> {
         let Survey { free, obstacles, zones, labels, .. } = &mut *self.survey;
         let whole = free[first_free..].iter().map(|gap| (Rect::column(place.column), gap.floor));
-        let partial = obstacles[first_obstacle..].iter().map(|o| (o.rect.grown(-self.body.radius), o.top));
+        let unshifted = obstacles[first_obstacle..].iter().filter(|obstacle| !obstacle.is_shifted());
+        let partial = unshifted.map(|o| (o.rect.grown(-self.body.radius), o.top));
         for (rect, top) in whole.chain(partial).filter(|&(_, top)| top != ABYSS) {
             let y = (top - 1).div_euclid(UNIT);
             let owns_top = |&y: &i32| {

@@ -11,10 +11,11 @@ const CHOOSY: usize = 2048;
 
 /// With `all`, every box that has room above it.
 pub(super) fn find(survey: &Survey, body: &Body, all: bool) -> Vec<Support> {
-    let (width, all) = (survey.width(), all || survey.obstacles.len() > CHOOSY);
+    let width = survey.width();
+    let all = all || survey.obstacles.iter().filter(|obstacle| !obstacle.is_shifted()).count() > CHOOSY;
     let mut supports = Vec::new();
     for (x, z) in (0..width).flat_map(|z| (0..width).map(move |x| (x, z))) {
-        for obstacle in survey.obstacles_in(x, z) {
+        for obstacle in survey.obstacles_in(x, z).iter().filter(|obstacle| !obstacle.is_shifted()) {
             let top = obstacle.top;
             let mut gaps = survey.free(x, z).iter();
             let Some(gap) = gaps.find(|gap| gap.floor < top && top + body.height <= gap.ceiling) else {

@@ -42,6 +42,9 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
             },
         };
         let next = next.with_y(floor.max.y);
+        if let Some(spike) = probe.spike(at, next)? {
+            return Ok(spike);
+        }
         for label in &labels {
             if let Some(bearer) = probe.bearer(next, radius, label)? {
                 return probe.blame(Obstacle::forbidden(at, label), Some(bearer), next.y);

@@ -12,7 +12,7 @@ pub enum Cause {
     NarrowOpening,
     /// A rise is higher than the body steps or jumps.
     HighStep,
-    /// A fall is longer than the body's longest.
+    /// A fall is longer than the body's longest, or than a step where it ends on a stalagmite.
     LongDrop,
     /// A gap is too wide, or the body does not jump.
     Gap,

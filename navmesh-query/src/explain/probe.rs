@@ -154,6 +154,21 @@ impl<'a> Probe<'a> {
         self.blame(Obstacle::new(Cause::LongDrop, at, reason), floor, at.y)
     }
 
+    /// The point of a stalagmite that a fall from `from` to `to` ends on, if the fall is higher than a step.
+    pub fn spike(&mut self, from: DVec3, to: DVec3) -> Result<Option<Obstacle>> {
+        let fall = from.y - to.y;
+        let point = self.near.spike_under(to.xz(), self.radius - THIN, to.y).copied();
+        if point.is_none() || fall <= self.step + THIN {
+            return Ok(None);
+        }
+        let reason = format!(
+            "drop {} ends on the point of a stalagmite, and is higher than a step of {}",
+            figure(fall),
+            figure(self.step)
+        );
+        self.blame(Obstacle::new(Cause::LongDrop, from, reason), point, to.y).map(Some)
+    }
+
     /// A shut door, gate or trapdoor that a body overlaps.
     pub fn closed_door(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
         for thing in self.solids(at, radius).collect::<Vec<_>>() {

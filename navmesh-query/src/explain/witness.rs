@@ -109,6 +109,11 @@ impl Follower<'_, '_> {
             }
             _ => {}
         }
+        if matches!(after.action, Action::Walk | Action::Jump)
+            && let Some(spike) = probe.spike(from, to)?
+        {
+            return Ok(Some(spike));
+        }
         if remedy.can_open_doors != given.can_open_doors
             && let Some(obstacle) = probe.closed_door(to, radius)?
         {

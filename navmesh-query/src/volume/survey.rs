@@ -134,15 +134,18 @@ impl Survey {
     fn add_block(&mut self, block: &Block, at: IVec3) {
         let (opens, lava) = (self.body.opens_doors, if self.flies { Role::Closes } else { LAVA });
         let has = |flag| block.flags & flag != 0;
+        let shift = block.shift(self.at.x * 16 + at.x, self.at.z * 16 + at.z);
+        let pool = block.lava();
         let shapes: [(bool, Role, &[Cuboid]); 4] = [
             (true, Role::Closes, if opens { &block.open_boxes } else { &block.boxes }),
             (opens && has(flag::DOOR), DOOR, &block.boxes),
-            (has(flag::LAVA), lava, &[Cuboid::FULL]),
+            (true, lava, pool.as_slice()),
             (has(flag::HAZARD), HAZARD, &[Cuboid::FULL]),
         ];
         for (_, role, boxes) in shapes.into_iter().filter(|shape| shape.0) {
             for cuboid in boxes {
-                self.bricks.extend(self.grown(cuboid, at).within(Brick::WHOLE).map(|brick| (role, brick)));
+                let brick = self.grown(&shift.outer(cuboid), at);
+                self.bricks.extend(brick.within(Brick::WHOLE).map(|brick| (role, brick)));
             }
         }
     }

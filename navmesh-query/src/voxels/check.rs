@@ -146,6 +146,9 @@ impl Walker<'_> {
         if !(self.stands(from)? && self.stands(to)?) || top - low > 1.0 + self.slack() {
             return Ok(false);
         }
+        if self.falls_on_spike(to.xz(), top, to.y) {
+            return Ok(false);
+        }
         for leg in arc.windows(2) {
             if !self.is_free(leg[0], leg[1])? {
                 return Ok(false);

@@ -192,11 +192,11 @@ fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool,
         special &= special - 1;
         let (block, corner) = (section.block(x, y as usize, z), corner(y));
         let source = Source::Block(base + IVec3::Y * y as i32);
+        let shift = block.shift(base.x, base.z);
         let mut add = |boxes: &[navmesh_world::raw::Cuboid], kind: Kind| {
             for cuboid in boxes {
-                let [min, max] =
-                    [cuboid.min, cuboid.max].map(|v| corner + DVec3::from(v.map(f64::from)) / SCALE);
-                found.push(min, max, kind, source);
+                let [min, max] = shift.corners(cuboid);
+                found.push(corner + min, corner + max, kind, source);
             }
         };
         let solid = if block.flags & flag::HOT_FLOOR != 0 { Kind::Hot } else { Kind::Solid };
@@ -204,11 +204,11 @@ fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool,
         if opens_doors && block.flags & flag::DOOR != 0 {
             add(&block.boxes, Kind::Touch(Labels::DOOR));
         }
-        let cells = [
-            (flag::PLATFORM, Kind::Platform),
-            (flag::LAVA, Kind::Touch(Labels::LAVA)),
-            (flag::HAZARD, Kind::Touch(Labels::HAZARD)),
-        ];
+        if block.flags & flag::SPIKE != 0 {
+            add(&block.boxes, Kind::Spike);
+        }
+        add(block.lava().as_slice(), Kind::Touch(Labels::LAVA));
+        let cells = [(flag::PLATFORM, Kind::Platform), (flag::HAZARD, Kind::Touch(Labels::HAZARD))];
         for (_, kind) in cells.into_iter().filter(|cell| block.flags & cell.0 != 0) {
             found.push(corner, corner + 1.0, kind, source);
         }

@@ -23,6 +23,8 @@ pub(crate) enum Kind {
     Steep,
     /// A floor that obstructs nothing.
     Platform,
+    /// Marks the point of a stalagmite, which is a solid as well.
+    Spike,
     /// Labels a body that overlaps it.
     Touch(Labels),
     /// Labels feet that are inside it.
@@ -90,6 +92,12 @@ impl Surroundings {
     #[inline]
     pub fn push(&mut self, min: DVec3, max: DVec3, kind: Kind, source: Source) {
         self.things.push(Thing { min, max, kind, source });
+    }
+
+    /// The point of a stalagmite that a footprint rests on at a height.
+    pub fn spike_under(&self, centre: DVec2, radius: f64, y: f64) -> Option<&Thing> {
+        self.over(centre, radius)
+            .find(|thing| thing.kind == Kind::Spike && (thing.max.y - y).abs() < TOUCH / SCALE)
     }
 
     /// Adds a part if it comes near a box.

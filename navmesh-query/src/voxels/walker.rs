@@ -418,6 +418,9 @@ impl<'a> Walker<'a> {
         else {
             return Ok(None);
         };
+        if self.falls_on_spike(point, y, floor) {
+            return Ok(None);
+        }
         if floor > y + SLACK
             && (!self.has_headroom(state, floor) || self.touches_forbidden(state.behind, y, floor))
         {
@@ -433,6 +436,11 @@ impl<'a> Walker<'a> {
     fn has_headroom(&mut self, state: State, top: f64) -> bool {
         self.near.focus(state.behind, self.radius);
         !self.collides(state.behind, state.y, top)
+    }
+
+    /// Whether a fall between two heights is higher than a step, and ends on the point of a stalagmite.
+    pub(super) fn falls_on_spike(&self, point: DVec2, from: f64, to: f64) -> bool {
+        from - to > self.step + THIN && self.near.spike_under(point, self.radius, to).is_some()
     }
 
     pub(super) fn forbids(&self, labels: Labels) -> bool {

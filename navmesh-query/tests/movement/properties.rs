@@ -235,3 +235,22 @@ fn an_edited_world_builds_and_answers_as_a_fresh_one() {
         }
     }
 }
+
+#[test]
+fn every_path_through_a_thicket_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds_and(40, &[46, 61]) {
+        let mut case = with_costs(RandomCase::new(seed, 10).with_thicket(24));
+        let cost = case.pick(&[1.0, 3.0, NEVER]);
+        case.walker.costs.extend((cost > 1.0).then(|| ("pointed_dripstone".to_owned(), cost)));
+        let mut options = options_of(&case.walker);
+        options.steps = case.pick(&[false, true]);
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn whatever_the_flood_reaches_in_a_thicket_is_reached_about_as_cheaply() {
+    chase_floods(seeds(8), |seed| RandomCase::new(seed, 9).with_thicket(16), 4, [1.01, 1.05]);
+}

@@ -166,6 +166,14 @@ impl Ground<'_> {
         platforms.map(|thing| thing.max.y).find(fits)
     }
 
+    fn is_on_spike(&self, feet: DVec3) -> bool {
+        self.window.zones.iter().any(|thing| {
+            thing.kind == Kind::Spike
+                && (thing.max.y - feet.y).abs() < LEVEL
+                && thing.is_over(feet.xz(), self.radius())
+        })
+    }
+
     /// The body at a point a hair further on.
     fn tread(&self, stance: &Stance, point: DVec2, care: Care) -> Result<Stance, Halt> {
         let mut spans = Spans::new();
@@ -191,6 +199,10 @@ impl Ground<'_> {
             && self.is_held(stance.at.xz(), stance.floor)
         {
             return Err(Halt::Barred);
+        }
+        if rise.abs() > LEVEL && stance.stood - floor > self.body.step + LEVEL && self.is_on_spike(landing) {
+            // A body in the air lands where it is first. From there the point may be a mere step.
+            return Err(if stance.is_grounded() { Halt::Barred } else { Halt::Above });
         }
         let borne = if care.is_on_path { Worry::Dear } else { Worry::None };
         let worry = self.worry(landing, care.may_pass_doors);

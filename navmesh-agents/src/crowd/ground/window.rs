@@ -28,6 +28,8 @@ pub(super) enum Kind {
     /// A floor that obstructs nothing.
     Platform,
     Water,
+    /// Marks the point of a stalagmite, which is a solid as well.
+    Spike,
     /// A closed door, for a body that opens doors.
     Door,
     /// Worries a body that overlaps it.
@@ -182,9 +184,8 @@ impl Window {
     /// Adds what the masks do not tell of a block.
     fn add_block(&mut self, chunk: &Chunk, body: &Profile, at: IVec3, is_special: bool) {
         let (block, corner) = (chunk.block((at.x & 15) as usize, at.y, (at.z & 15) as usize), at.as_dvec3());
-        let placed = |cuboid: &Cuboid| {
-            [cuboid.min, cuboid.max].map(|v| corner + DVec3::from(v.map(f64::from)) / SCALE)
-        };
+        let shift = block.shift(at.x, at.z);
+        let placed = |cuboid: &Cuboid| shift.corners(cuboid).map(|offset| corner + offset);
         let (opens, has) = (body.spec.options.can_open_doors, |flag: u16| block.flags & flag != 0);
         let floor = body.named.get(&*block.name).copied().unwrap_or(Worry::None);
         for [min, max] in if opens { &block.open_boxes } else { &block.boxes }.iter().map(placed) {
@@ -199,11 +200,13 @@ impl Window {
         if opens && has(flag::DOOR) {
             block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Kind::Door));
         }
-        let cells = [
-            (flag::PLATFORM, Kind::Platform),
-            (flag::LAVA, Kind::Touch(body.lava)),
-            (flag::HAZARD, Kind::Touch(body.hazard)),
-        ];
+        if has(flag::SPIKE) {
+            block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Kind::Spike));
+        }
+        if let Some([min, max]) = block.lava().as_ref().map(placed) {
+            self.add(min, max, Kind::Touch(body.lava));
+        }
+        let cells = [(flag::PLATFORM, Kind::Platform), (flag::HAZARD, Kind::Touch(body.hazard))];
         cells
             .into_iter()
             .filter(|cell| has(cell.0))
