@@ -27,7 +27,7 @@ const BY_WORD: &[(&[&str], Colour)] = &[
 ];
 
 pub fn of(block: &Block) -> Colour {
-    if block.flags & flag::LAVA != 0 {
+    if block.lava().is_some() {
         return LAVA;
     }
     if block.flags & (flag::HAZARD | flag::HOT_FLOOR) != 0 {

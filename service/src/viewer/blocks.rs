@@ -1,6 +1,6 @@
 //! The blocks of one tile and of the columns round it, with the parts and links near it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use axum::response::Response;
 use navmesh_world::World;
@@ -53,6 +53,7 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     let (mut palette, mut indices) =
         (vec![describe(Block::air())], HashMap::from([(&*Block::air().state, 0)]));
     let (mut by_section, mut runs) = (HashMap::new(), Vec::<[u16; 2]>::new());
+    let mut shifts = BTreeMap::new();
     let mut push = |count: u16, index: u16| match runs.last_mut() {
         Some([length, last]) if *last == index && *length < u16::MAX - 16 => *length += count,
         _ => runs.push([count, index]),
@@ -66,6 +67,9 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
                     Some(&known) => known,
                     None if palette.len() == MOST_STATES => MOST_STATES as u16 - 1,
                     None => {
+                        if let Some(kind) = shift_kind(block) {
+                            shifts.entry(kind).or_insert_with(|| column_shifts(block, at));
+                        }
                         palette.push(describe(block));
                         *indices.entry(&block.state).or_insert(palette.len() as u16 - 1)
                     }
@@ -97,11 +101,24 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
         "top": top,
         "isWhole": (bottom, top) == (lowest, highest),
         "palette": palette,
+        "shifts": shifts,
         "unsent": own().filter(|(_, chunk)| chunk.is_none()).map(|(at, _)| [at.x, at.z]).collect::<Vec<_>>(),
         "parts": world.parts_near(at).iter().take(MOST_ITEMS).map(|found| part(found)).collect::<Vec<_>>(),
         "links": world.links_near(at).iter().take(MOST_ITEMS).map(|found| link(found)).collect::<Vec<_>>(),
     });
     packet(&head, runs.iter().flatten().map(|number| number.to_le_bytes()).collect::<Vec<_>>().as_flattened())
+}
+
+/// Blocks of one kind are shifted alike.
+fn shift_kind(block: &Block) -> Option<&'static str> {
+    block.is_shifted().then_some(if block.flags & flag::STALK != 0 { "stalk" } else { "speleothem" })
+}
+
+/// A block's shift on x and z in each of a tile's own columns, with x fastest.
+fn column_shifts(block: &Block, at: TileCoord) -> Vec<[f64; 2]> {
+    (0..32 * 32)
+        .map(|column| block.shift(at.x * 32 + column % 32, at.z * 32 + column / 32).in_blocks())
+        .collect()
 }
 
 fn describe(block: &Block) -> Value {
@@ -117,6 +134,7 @@ fn describe(block: &Block) -> Value {
         "state": block.state,
         "colour": colours::of(block),
         "boxes": boxes.collect::<Vec<_>>(),
+        "shift": shift_kind(block),
         "water": has(flag::WATER),
         "lava": has(flag::LAVA),
         "matters": has(flag::HAZARD | flag::CLIMBABLE | flag::PLATFORM),

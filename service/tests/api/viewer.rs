@@ -72,3 +72,13 @@ fn an_edit_changes_the_version_and_the_navmesh_of_its_tile_alone() {
     assert!(head["grounds"].as_array().unwrap().contains(&json!({"label": "water", "forbidden": true})));
     server.post("viewer/versions", json!({"tiles": vec![[0, 0]; 1025]})).refused(400, "invalidValue", "1024");
 }
+
+#[test]
+fn shifted_blocks_come_with_their_shift_in_each_column() {
+    let server = Server::with_floor(&[]);
+    server.edit(json!({"at": [3, 0, 7], "block": "bamboo"}));
+    let (head, _) = unpack(&server.post("viewer/blocks", json!({"tile": [0, 0], "y": 0})).body);
+    let kind = head["palette"].as_array().unwrap().iter().find_map(|block| block["shift"].as_str()).unwrap();
+    let shift = [0, 1].map(|axis| (head["shifts"][kind][7 * 32 + 3][axis].as_f64().unwrap() * 30.0).round());
+    assert_eq!(shift, [11.0, 9.0]);
+}

@@ -8,6 +8,7 @@
  * @property {string} state
  * @property {Colour} colour
  * @property {number[][]} boxes as x0, y0, z0, x1, y1, z1
+ * @property {string | null} shift its entry in `shifts`, if its boxes depend on its column
  * @property {boolean} water
  * @property {boolean} lava
  * @property {boolean} matters whether it is climbed or hurts
@@ -20,6 +21,7 @@
  * @property {number} top
  * @property {boolean} isWhole false if the tile has more layers than these
  * @property {Block[]} palette
+ * @property {Record<string, number[][]>} shifts on x and z, for each of the tile's own columns
  * @property {number[][]} unsent chunks
  * @property {Part[]} parts
  * @property {{id: string, from: Vector, to: Vector}[]} links
@@ -40,6 +42,13 @@ export function expand(head, runs) {
   const cells = new Uint16Array(SIDE * SIDE * (head.top - head.bottom));
   for (let i = 0, at = 0; i < runs.length; at += runs[i], i += 2) cells.fill(runs[i + 1], at, at + runs[i]);
   return cells;
+}
+
+/** A block as it stands in one of a tile's columns. @type {(head: Head, block: Block, x: number, z: number) => Block} */
+export function placed(head, block, x, z) {
+  if (!block.shift) return block;
+  const [dx, dz] = head.shifts[block.shift][z * TILE + x];
+  return { ...block, boxes: block.boxes.map((box) => box.map((side, i) => side + [dx, 0, dz][i % 3])) };
 }
 
 /** The boxes to draw and to click. @type {(block: Block) => number[][]} */

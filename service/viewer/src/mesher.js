@@ -1,6 +1,6 @@
 // Turns a tile's blocks into the faces that can be seen, shaded by what is round their corners.
 
-import { SIDE, TILE, boxesOf, cellIndex, isClear, isOpaque } from "./blocks.js";
+import { SIDE, TILE, boxesOf, cellIndex, isClear, isOpaque, placed } from "./blocks.js";
 import { WATER } from "./colours.js";
 import { FACES, LIGHTS } from "./shapes.js";
 
@@ -90,6 +90,7 @@ export function mesh(blocks) {
       if (!cells[index]) continue;
       if (opaque[cells[index]]) columnTops[column] = y;
       const look = looks[cells[index]];
+      const boxes = look.block.shift ? placed(blocks, look.block, x, z).boxes : look.boxes;
       for (let face = 0; face < 6; face++) {
         const axis = face >> 1;
         const sign = face & 1 ? 1 : -1;
@@ -101,7 +102,7 @@ export function mesh(blocks) {
           const depth = palette[read(index + 1, 1)].water ? 1 : 0.875;
           clear.add([x, y, z], [0, 0, 0, 1, depth, 1], face, WATER, 1, 150, OPEN_CORNERS);
         }
-        for (const box of look.boxes) {
+        for (const box of boxes) {
           const isOuter = sign > 0 ? box[axis + 3] === 1 : box[axis] === 0;
           if (isOuter && (opaque[next] || (look.isClear && next === cells[index]))) continue;
           const isShadowed = opaque[cells[index]] && !look.block.lava;
@@ -141,7 +142,7 @@ export function cap(blocks, slice) {
     if (block.water && blocks.palette[above].water)
       faces.add(cell, [0, 0, 0, 1, 0.875, 1], UP, WATER, 1, 150, OPEN_CORNERS);
     const colour = block.colour.map((value, i) => value * 0.3 + [26, 30, 40][i]);
-    for (const box of opaque[above] ? boxesOf(block) : []) {
+    for (const box of opaque[above] ? boxesOf(placed(blocks, block, cell[0], cell[2])) : []) {
       if (box[4] === 1) faces.add(cell, box, UP, colour, 1, 255, OPEN_CORNERS);
     }
   }

@@ -1,6 +1,6 @@
 // Keeps the tiles round the camera's target loaded and current, the nearest first.
 
-import { TILE, cellIndex } from "./blocks.js";
+import { TILE, cellIndex, placed } from "./blocks.js";
 import { PART, UNSENT, colourOf, faded } from "./colours.js";
 import { notice } from "./dom.js";
 import { Shelf } from "./gl.js";
@@ -214,7 +214,8 @@ export class Tiles {
     const blocks = this.all.get(`${x >> 5},${z >> 5}`)?.blocks;
     if (!blocks) return undefined;
     const isInside = y >= blocks.bottom && y < blocks.top;
-    return blocks.palette[isInside ? blocks.cells[cellIndex(blocks, x & 31, y, z & 31)] : 0];
+    const block = blocks.palette[isInside ? blocks.cells[cellIndex(blocks, x & 31, y, z & 31)] : 0];
+    return placed(blocks, block, x & 31, z & 31);
   }
 
   close() {
