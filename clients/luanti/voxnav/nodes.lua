@@ -154,6 +154,20 @@ local function placed(boxes, facedir)
 	return result
 end
 
+--- A node's block state. The server ignores case and Luanti does not, so a property lists where the capitals are.
+---@param name string
+---@param variant string?
+---@return string
+local function state_of(name, variant)
+	local capitals, properties = {}, {}
+	for position in name:gmatch("()%u") do
+		capitals[#capitals + 1] = position
+	end
+	properties[#properties + 1] = capitals[1] and "capitals=" .. table.concat(capitals, "_") or nil
+	properties[#properties + 1] = variant and "shape=" .. variant or nil
+	return properties[1] and name .. "[" .. table.concat(properties, ",") .. "]" or name
+end
+
 ---@param name string
 ---@param param2 integer
 ---@param pos voxnav.Vector
@@ -169,11 +183,11 @@ local function describe(name, param2, pos)
 	block.fluid = liquid and (hurts and "lava" or "water") or nil
 	if def.walkable == false then
 		local matters = block.climbable or hurts or liquid
-		return matters and name or "air", matters and block or nil
+		return matters and state_of(name) or "air", matters and block or nil
 	end
 	local boxes, facedir, variant = shape_of(name, param2, pos)
 	block.boxes = placed(boxes, facedir)
-	return variant and name .. "[shape=" .. variant .. "]" or name, block
+	return state_of(name, variant), block
 end
 
 --- The block state for the node at x, y, z.

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use navmesh_query::Navigator;
+use navmesh_world::raw::definition_key;
 use navmesh_world::{BlockDefinition, Fluid, MissingChunks, World, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::http::{Call, Reply, Route};
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 use crate::store::{Epoch, Hosted, Snapshot};
 use crate::wire::BlockPosition;
 
@@ -41,7 +42,7 @@ enum Missing {
     Air,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, PartialEq, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = BlockDefinition)]
 struct Definition {
@@ -55,7 +56,7 @@ struct Definition {
     hazard: bool,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, PartialEq, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = Fluid)]
 enum FluidName {
@@ -111,7 +112,7 @@ pub struct Summary {
     /// A box round the file, the sections that hold blocks and the parts; `null` for an empty world.
     #[schema(required)]
     bounds: Option<Extent>,
-    /// The names met so far that are neither Minecraft's nor defined. They collide as full cubes.
+    /// The names met so far that are neither Minecraft's nor defined. They have their family's shape, or are cubes.
     unknown_blocks: Vec<String>,
     /// The file under the world, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -150,6 +151,24 @@ struct Navmesh {
 }
 
 impl WorldSettings {
+    /// Refuses two spellings of one block with different definitions, since one of them would be lost.
+    fn check_spellings(&self) -> Result<(), Problem> {
+        let mut spellings = BTreeMap::new();
+        for (name, definition) in &self.blocks {
+            let Some(key) = definition_key(name) else { continue };
+            if let Some(other) = spellings.insert(key, name)
+                && self.blocks[other] != *definition
+            {
+                let detail = format!(
+                    "blocks: {other:?} and {name:?} are one block, and have different definitions. Case, spaces \
+                     and minecraft: do not tell blocks apart; another name or a property does"
+                );
+                return Err(Problem::new(Code::InvalidValue, detail));
+            }
+        }
+        Ok(())
+    }
+
     fn into_write(self) -> Write {
         let write = match self.missing_chunks {
             Some(Missing::Unknown) => Write::new().missing_chunks(MissingChunks::Unknown),
@@ -239,7 +258,7 @@ async fn list(call: Call) -> Result<Reply<WorldList>, Problem> {
 
 async fn put(call: Call, settings: WorldSettings) -> Result<Reply<WorldPut>, Problem> {
     let (app, name) = (call.app, call.segment("world"));
-    let write = call.digest(|| Ok(settings.into_write())).await?;
+    let write = call.digest(|| settings.check_spellings().map(|()| settings.into_write())).await?;
     if let Ok(hosted) = app.store.get(name) {
         // Another replica may have deleted it.
         hosted.refresh(call.deadline()).await;

@@ -37,6 +37,23 @@ fn settings_merge_and_content_stays() {
 }
 
 #[test]
+fn two_spellings_of_one_block_cannot_have_different_definitions() {
+    let server = Server::with_floor(&[]);
+    let solid = json!({"boxes": [[0, 0, 0, 1, 1, 1]]});
+    for [one, other] in
+        [["mod:Mat", "mod:mat"], ["grass", "minecraft:short_grass"], ["m:a[b=1,c=2]", "m:a[c=2,b=1]"]]
+    {
+        server.put("", json!({"blocks": {one: solid, other: {}}})).refused(400, "invalidValue", one);
+        server.put("", json!({"blocks": {one: solid, other: solid}})).ok();
+    }
+    server.put("", json!({"blocks": {"mod:Mat[capitals=5]": solid, "mod:mat": {}}})).ok();
+    server.edit(wall(6, "mod:mat"));
+    assert!(server.reachable());
+    server.edit(wall(6, "mod:Mat[capitals=5]"));
+    assert!(!server.reachable());
+}
+
+#[test]
 fn a_deleted_world_comes_back_empty_under_a_new_epoch() {
     let server = Server::with_floor(&[]);
     assert!(server.reachable());

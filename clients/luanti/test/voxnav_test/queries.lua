@@ -115,6 +115,18 @@ t.test("turned nodes have the engine's shapes", function(lane)
 	equal(hits > count, true)
 end)
 
+minetest.register_node("voxnav_test:Mist", {})
+minetest.register_node("voxnav_test:mist", {walkable = false, climbable = true})
+
+t.test("nodes whose names differ only in case keep their own shapes", function(lane)
+	lane.fill("voxnav_test:Mist", 8, 0, 0, 8, 3, 7)
+	equal(reachable(lane), false)
+	lane.fill("voxnav_test:mist", 10, 0, 0, 10, 0, 0)
+	equal(reachable(lane), false)
+	lane.fill("voxnav_test:mist", 8, 0, 0, 8, 3, 7)
+	equal(reachable(lane), true)
+end)
+
 t.test_alone("a lost world is sent again, without its refused link", function(lane)
 	lane.fill("default:stone", 8, 0, 0, 8, 3, 7)
 	voxnav.setLink("zip", {from = lane.feet(6, 0, 3), to = lane.feet(10, 0, 3), label = "zip"})
