@@ -3,8 +3,13 @@
 mod blocks;
 mod calls;
 mod company;
+mod doors;
+mod falls;
 mod flight;
+mod following;
+mod interruptions;
 mod orders;
 mod random;
+mod roaming;
 mod stage;
 mod trips;

@@ -4,6 +4,7 @@ mod anvil;
 mod bad_files;
 mod blocks;
 mod families;
+mod following;
 mod grids;
 mod nbt_writer;
 mod parts;
@@ -11,6 +12,7 @@ mod random_writes;
 mod save_writer;
 mod schematics;
 mod stored;
+mod upgraded;
 mod vox;
 mod writes;
 
