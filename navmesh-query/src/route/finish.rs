@@ -127,12 +127,15 @@ fn divide(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Res
             let edge = levels.get(levels.partition_point(|level| level.from <= at - SAME));
             let edge = edge.filter(|edge| edge.from < at + SAME);
             let at = edge.map_or(at, |edge| edge.from + OFF_EDGE.min((length - edge.from) / 2.0));
-            let y = levels[levels.partition_point(|level| level.from <= at).max(1) - 1].y;
-            let mut position = mesh.settle(from.lerp(to, at / length).with_y(y))?;
+            let place = |at: f64| {
+                let y = levels[levels.partition_point(|level| level.from <= at).max(1) - 1].y;
+                from.lerp(to, at / length).with_y(y)
+            };
             // A walk crosses a hole that is exactly as wide as the body, but cannot stop over it.
-            if 2 * mesh.rules.body.radius % UNIT == 0 {
-                position = mesh.firm_position(position)?;
-            }
+            let is_over_hole =
+                2 * mesh.rules.body.radius % UNIT == 0 && mesh.firm_position(place(at))? != place(at);
+            let at = if is_over_hole { at + OFF_EDGE.min((length - at) / 2.0) } else { at };
+            let position = mesh.settle(place(at))?;
             waypoints.push(Waypoint { position: position.into(), ..end.clone() });
         }
     }
