@@ -14,44 +14,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod annex;
-mod answer;
-mod beyond;
-mod clock;
-mod error;
-mod explain;
-mod footing;
-mod journey;
-mod mesh;
-mod navigator;
-mod options;
+mod api;
+mod collision;
+mod context;
 #[doc(hidden)]
-pub mod outline;
+pub mod debug_draw;
+mod explain;
+mod geometry;
+mod navigator;
+mod navmesh;
 mod pathfinder;
-mod placing;
-mod plan;
-mod prices;
-mod request;
-mod resolve;
-mod route;
-mod rules;
-mod scatter;
-mod search;
+mod pipeline;
+mod placement;
 mod smooth;
 mod terrain;
 mod volume;
-mod voxels;
+mod walk;
 
-pub use answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
-pub use error::QueryError;
-pub use explain::{Cause, Explanation};
+pub use api::answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
+pub use api::error::QueryError;
+pub use api::options::{Mode, Options, Terrain};
+pub use api::request::{Cancel, Limits, Scatter, Trip};
+#[doc(hidden)]
+pub use context::rules::check_position;
+pub use explain::Explanation;
+pub use explain::obstacle::Cause;
 #[doc(hidden)]
 pub use navigator::Navmesh;
 pub use navigator::{CacheStats, Navigator};
-pub use options::{Mode, Options, Terrain};
 pub use pathfinder::Pathfinder;
-pub use placing::{Snap, Verdict};
-pub use request::{Cancel, Limits, Scatter, Trip};
-#[doc(hidden)]
-pub use rules::check_position;
-pub use terrain::{Ground, TerrainClass};
+pub use placement::{Snap, Verdict};
+pub use terrain::survey::{Ground, TerrainClass};

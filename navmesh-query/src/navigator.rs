@@ -5,16 +5,16 @@ use std::sync::Arc;
 use navmesh_build::TileCache;
 use navmesh_world::World;
 
-use crate::annex::Annex;
-use crate::beyond::Beyond;
-use crate::clock::Clock;
-use crate::error::QueryError;
-use crate::mesh::Mesh;
-use crate::options::Options;
+use crate::api::error::QueryError;
+use crate::api::options::Options;
+use crate::api::request::Limits;
+use crate::context::budget::Clock;
+use crate::context::costs::Prices;
+use crate::context::derived_cache::Annex;
+use crate::context::rules::{Rules, SCALE};
+use crate::navmesh::Mesh;
 use crate::pathfinder::Pathfinder;
-use crate::prices::Prices;
-use crate::request::Limits;
-use crate::rules::{Rules, SCALE};
+use crate::pipeline::Beyond;
 
 /// Builds tiles as queries need them, and keeps them for every world and body. Clones share one cache.
 #[derive(Clone)]

@@ -3,18 +3,18 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_world::raw::TileCoord;
 
-use crate::answer::{Path, Ray, Reach, Sight, Waypoint};
-use crate::beyond::Beyond;
-use crate::error::QueryError;
-use crate::journey::Journey;
-use crate::mesh::Mesh;
-use crate::plan::{Area, tile_at};
-use crate::request::{Scatter, Trip};
-use crate::route::MOST_WAYPOINTS;
-use crate::rules::{SCALE, in_range, position};
-use crate::scatter::random_point;
-use crate::search::{closest_returnable, overlay};
-use crate::voxels::Walker;
+use crate::api::answer::{Path, Ray, Reach, Sight, Waypoint};
+use crate::api::error::QueryError;
+use crate::api::request::{Scatter, Trip};
+use crate::collision::walk::Walker;
+use crate::context::rules::{SCALE, in_range, position};
+use crate::geometry::xz::{Area, tile_at};
+use crate::navmesh::Mesh;
+use crate::pipeline::Beyond;
+use crate::walk::closest::closest_returnable;
+use crate::walk::random_point::random_point;
+use crate::walk::straighten::waypoints::MOST_WAYPOINTS;
+use crate::walk::{Journey, hierarchy};
 
 /// The most tiles in a box to warm, and the longest line of sight in blocks.
 const MOST_WARMED: usize = 65_536;
@@ -163,7 +163,7 @@ impl Pathfinder {
         let (first, last) = (tiles[0], tiles[tiles.len() - 1]);
         let is_wanted =
             |at: TileCoord| (first.x..=last.x).contains(&at.x) && (first.z..=last.z).contains(&at.z);
-        tiles.iter().try_for_each(|&at| self.ask(|mesh| overlay::prepare(mesh, at, is_wanted)))
+        tiles.iter().try_for_each(|&at| self.ask(|mesh| hierarchy::prepare(mesh, at, is_wanted)))
     }
 }
 

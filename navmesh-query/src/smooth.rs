@@ -5,14 +5,16 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::answer::{Action, Path, Status, Waypoint};
-use crate::error::{QueryError, Result};
-use crate::mesh::Mesh;
-use crate::prices::NEVER;
-use crate::route::{MOST_WAYPOINTS, straight_route};
-use crate::rules::{SCALE, position};
-use crate::terrain::Land;
-use crate::voxels::{Kind, Walker};
+use crate::api::answer::{Action, Path, Status, Waypoint};
+use crate::api::error::{QueryError, Result};
+use crate::collision::colliders::Kind;
+use crate::collision::walk::Walker;
+use crate::context::costs::NEVER;
+use crate::context::rules::{SCALE, position};
+use crate::navmesh::Mesh;
+use crate::terrain::land::Land;
+use crate::walk::straighten::straight_line::straight_route;
+use crate::walk::straighten::waypoints::MOST_WAYPOINTS;
 
 /// How far from a corner the curve has come back to the straight stretch, in blocks.
 const REACH: f64 = 6.0;

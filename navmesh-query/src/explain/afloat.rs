@@ -6,9 +6,9 @@ use navmesh_build::Labels;
 use super::beeline::{SIGHT, STRIDE, apart};
 use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
-use crate::error::Result;
-use crate::options::Mode;
-use crate::voxels::{Kind, Thing};
+use crate::api::error::Result;
+use crate::api::options::Mode;
+use crate::collision::colliders::{Kind, Thing};
 
 /// Whether the body flies, or swims at a position that has been [looked at](Probe::look).
 pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {

@@ -6,9 +6,9 @@ use super::afloat;
 use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
 use super::remedy::forbidden;
-use crate::error::Result;
-use crate::options::Mode;
-use crate::voxels::{Source, Thing};
+use crate::api::error::Result;
+use crate::api::options::Mode;
+use crate::collision::colliders::{Source, Thing};
 
 pub(super) const STRIDE: f64 = 1.0 / 16.0;
 /// How far the line is followed, and how far up and down a wall or a pit is measured.

@@ -4,28 +4,26 @@
 //! cannot follow it is the obstacle. If none arrives, the obstacle is what lies between the closest place and
 //! the target.
 
-mod afloat;
-mod beeline;
-mod obstacle;
-mod probe;
-mod remedy;
-mod trials;
-mod witness;
+pub mod afloat;
+pub mod beeline;
+pub mod obstacle;
+pub mod probe;
+pub mod remedy;
+pub mod trials;
+pub mod witness;
 
 use glam::DVec3;
 use navmesh_world::World;
 
-pub use obstacle::Cause;
-use obstacle::{Obstacle, figure};
-use probe::Probe;
-use trials::Trials;
-
-use crate::answer::{Path, Status};
-use crate::clock::Clock;
-use crate::error::QueryError;
+use self::obstacle::{Cause, Obstacle, figure};
+use self::probe::Probe;
+use self::trials::Trials;
+use crate::api::answer::{Path, Status};
+use crate::api::error::QueryError;
+use crate::api::options::Options;
+use crate::api::request::{Limits, Trip};
+use crate::context::budget::Clock;
 use crate::navigator::Navigator;
-use crate::options::Options;
-use crate::request::{Limits, Trip};
 
 /// How a trip ends, and why.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,12 +7,13 @@ use navmesh_world::World;
 use navmesh_world::raw::{Block, flag};
 
 use super::obstacle::{Cause, Obstacle, figure};
-use crate::clock::Clock;
-use crate::error::Result;
-use crate::options::Options;
-use crate::request::Limits;
-use crate::rules::SCALE;
-use crate::voxels::{Kind, Source, Surroundings, Thing, Voxels};
+use crate::api::error::Result;
+use crate::api::options::Options;
+use crate::api::request::Limits;
+use crate::collision::colliders::{Kind, Source, Surroundings, Thing};
+use crate::collision::gather::Voxels;
+use crate::context::budget::Clock;
+use crate::context::rules::SCALE;
 
 pub(super) const THIN: f64 = TOUCH / SCALE;
 /// The room beside the body that makes an opening sure to be passable, on foot and otherwise.

@@ -3,11 +3,11 @@
 use navmesh_world::raw::block_label;
 
 use super::trials::Trials;
-use crate::answer::Path;
-use crate::error::Result;
-use crate::options::{Mode, Options, Terrain};
-use crate::request::Trip;
-use crate::rules::{Rules, SCALE};
+use crate::api::answer::Path;
+use crate::api::error::Result;
+use crate::api::options::{Mode, Options, Terrain};
+use crate::api::request::Trip;
+use crate::context::rules::{Rules, SCALE};
 
 /// The cost of a label that was forbidden: dear, so that the path crosses little of it.
 const PARDONED: f64 = 16.0;

@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use navmesh_world::World;
 
-use crate::answer::{Path, Status};
-use crate::error::{QueryError, Result};
+use crate::api::answer::{Path, Status};
+use crate::api::error::{QueryError, Result};
+use crate::api::options::Options;
+use crate::api::request::{Limits, Trip};
 use crate::navigator::Navigator;
-use crate::options::Options;
 use crate::pathfinder::Pathfinder;
-use crate::request::{Limits, Trip};
 
 pub(super) struct Trials<'a> {
     navigator: &'a Navigator,

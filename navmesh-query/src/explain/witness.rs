@@ -7,10 +7,10 @@ use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
 use super::remedy::{forbidden, names};
 use super::trials::Trials;
-use crate::answer::{Action, Path, Waypoint};
-use crate::error::Result;
-use crate::options::{Mode, Options};
-use crate::request::Trip;
+use crate::api::answer::{Action, Path, Waypoint};
+use crate::api::error::Result;
+use crate::api::options::{Mode, Options};
+use crate::api::request::Trip;
 
 /// Finer than the thinnest block is thick together with the thinnest body.
 const SPACING: f64 = 0.1;
@@ -76,7 +76,7 @@ impl Follower<'_, '_> {
     fn obstacle(&mut self, before: &Waypoint, after: &Waypoint) -> Result<Option<Obstacle>> {
         let (from, to) = (DVec3::from(before.position), DVec3::from(after.position));
         let (given, remedy) = (self.probe.options, self.remedy);
-        let radius = f64::from(remedy.body()?.radius) / crate::rules::SCALE;
+        let radius = f64::from(remedy.body()?.radius) / crate::context::rules::SCALE;
         self.probe.look(to, 1.0, (from.y - to.y).clamp(0.0, 16.0))?;
         if let Some(obstacle) = self.forbidden_label(from, after, radius)? {
             return Ok(Some(obstacle));

@@ -10,14 +10,14 @@ use navmesh_world::raw::TileCoord;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::relief::{BASE, Relief, degrees};
-use crate::annex::Key;
-use crate::beyond::Beyond;
-use crate::error::{QueryError, Result};
-use crate::mesh::{Mesh, Place};
-use crate::options::{Mode, Terrain};
-use crate::prices::NEVER;
-use crate::route::straight_route;
-use crate::rules::SCALE;
+use crate::api::error::{QueryError, Result};
+use crate::api::options::{Mode, Terrain};
+use crate::context::costs::NEVER;
+use crate::context::derived_cache::Key;
+use crate::context::rules::SCALE;
+use crate::navmesh::{Mesh, Place};
+use crate::pipeline::Beyond;
+use crate::walk::straighten::straight_line::straight_route;
 
 /// Columns in a tile.
 pub(super) const COLUMNS: usize = 32 * 32;

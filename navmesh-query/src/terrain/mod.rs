@@ -1,23 +1,20 @@
 //! Paths that weigh slope and exposure. `docs/terrain.md` describes the method.
 
-mod firm;
-mod land;
-mod relief;
-mod search;
-mod survey;
+pub mod land;
+pub mod relief;
+pub mod search;
+pub mod survey;
 
 use glam::{DVec3, Vec3Swizzles};
 
-pub(crate) use land::Land;
-pub use survey::{Ground, TerrainClass};
-
+use self::land::Land;
 use self::search::{Finish, Landmark, Node, Search, Stop};
-use crate::answer::{Action, Path, Status};
-use crate::error::Result;
-use crate::mesh::{Mesh, Place};
-use crate::prices::NEVER;
-use crate::request::Trip;
-use crate::route::straight_route;
+use crate::api::answer::{Action, Path, Status};
+use crate::api::error::Result;
+use crate::api::request::Trip;
+use crate::context::costs::NEVER;
+use crate::navmesh::{Mesh, Place};
+use crate::walk::straighten::straight_line::straight_route;
 
 /// Of several targets, so many of the nearest compete with the one that the plain path chose.
 const RIVALS: usize = 16;

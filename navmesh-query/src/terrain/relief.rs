@@ -6,10 +6,10 @@ use glam::{DVec2, DVec3, IVec2};
 use navmesh_world::raw::{MAX_Y, MIN_Y};
 use rustc_hash::FxHashMap;
 
-use crate::error::Result;
-use crate::mesh::Mesh;
-use crate::rules::SCALE;
-use crate::voxels::{Source, Surroundings};
+use crate::api::error::Result;
+use crate::collision::colliders::{Source, Surroundings};
+use crate::context::rules::SCALE;
+use crate::navmesh::Mesh;
 
 /// Slope is measured over this many blocks, centred on the place.
 pub(super) const BASE: f64 = 4.0;

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::land::{COLUMNS, Land, Site};
-use crate::error::Result;
-use crate::mesh::{Mesh, Place};
-use crate::prices::NEVER;
+use crate::api::error::Result;
+use crate::context::costs::NEVER;
+use crate::navmesh::{Mesh, Place};
 
 /// The weight of the estimate.
 const HASTE: f64 = 1.3;

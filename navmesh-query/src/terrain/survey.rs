@@ -4,11 +4,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 
 use super::relief::{BASE, Relief, degrees};
-use crate::error::{QueryError, Result};
-use crate::mesh::Mesh;
+use crate::api::error::{QueryError, Result};
+use crate::collision::colliders::{Kind, Surroundings};
+use crate::context::rules::position;
+use crate::navmesh::Mesh;
 use crate::pathfinder::Pathfinder;
-use crate::rules::position;
-use crate::voxels::{Kind, Surroundings};
 
 /// The slopes, in degrees, from which ground is gentle, steep and a cliff.
 const CLASSES: [(f64, TerrainClass); 3] =

@@ -7,8 +7,8 @@ use std::ops::Range;
 use navmesh_build::units::UNIT;
 
 use super::cubes::{Cubes, ones};
-use crate::clock::Clock;
-use crate::error::Result;
+use crate::api::error::Result;
+use crate::context::budget::Clock;
 
 /// The most cells along an axis of one grid: a row is one word.
 const WIDEST: usize = 64;

@@ -7,14 +7,14 @@ use navmesh_world::MissingChunks;
 use navmesh_world::raw::{BlockBox, ChunkCoord};
 use rustc_hash::FxHashSet;
 
-use super::bounds::Bounds;
 use super::flood::contest;
 use super::node::Aim;
 use super::room::SIDE;
 use super::search::{Arrival, Search};
 use super::space::{Cell, Space, Spot, section_bounds, sections};
-use crate::error::Result;
-use crate::rules::SCALE;
+use crate::api::error::Result;
+use crate::context::rules::SCALE;
+use crate::geometry::aabb::Bounds;
 
 /// A position this near to a nook on the ground plan is in the open: nooks keep that far from walls.
 pub(super) const BESIDE: f64 = 0.501 / SCALE;

@@ -7,12 +7,12 @@ use std::collections::BinaryHeap;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 
-use super::bounds::Bounds;
 use super::node::Aim;
 use super::search::Search;
 use super::space::{Cell, NookRef, Space, Spot, section_bounds, sections};
-use crate::error::Result;
-use crate::footing::Backtrack;
+use crate::api::error::Result;
+use crate::geometry::aabb::Bounds;
+use crate::navmesh::surface::Backtrack;
 
 /// Most searches end within so many steps, and need no flood.
 const HEAD_START: usize = 96;

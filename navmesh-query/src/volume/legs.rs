@@ -2,16 +2,16 @@
 
 use glam::DVec3;
 
-use super::bounds::entry;
 use super::node::Aim;
 use super::search::{Arrival, Search};
 use super::shore::Shore;
 use super::space::{Cell, Space};
 use super::taut::{Gate, is_straight};
-use crate::answer::{Action, Path, Status, Waypoint};
-use crate::error::Result;
-use crate::prices::NEVER;
-use crate::request::Trip;
+use crate::api::answer::{Action, Path, Status, Waypoint};
+use crate::api::error::Result;
+use crate::api::request::Trip;
+use crate::context::costs::NEVER;
+use crate::geometry::aabb::entry;
 
 /// Points nearer than this are one.
 const SAME: f64 = 1e-5;

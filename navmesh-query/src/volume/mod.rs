@@ -2,22 +2,20 @@
 //!
 //! `docs/flight.md` describes the stages.
 
-mod bounds;
-mod carve;
-mod cubes;
-mod ends;
-mod flood;
-mod graze;
-mod legs;
-mod node;
-mod room;
-mod scatter;
-mod search;
-mod shore;
-mod space;
-mod survey;
-mod taut;
-mod trace;
+pub mod carve;
+pub mod cubes;
+pub mod ends;
+pub mod flood;
+pub mod legs;
+pub mod node;
+pub mod room;
+pub mod scatter;
+pub mod search;
+pub mod shore;
+pub mod space;
+pub mod survey;
+pub mod taut;
+pub mod trace;
 
 use std::collections::BTreeSet;
 
@@ -25,22 +23,21 @@ use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_world::raw::ChunkCoord;
 
-pub(crate) use scatter::random_point;
-
-use self::bounds::entry;
 use self::ends::BESIDE;
 use self::flood::{Flood, contest};
 use self::node::Aim;
 use self::search::Search;
 use self::space::{Cell, Space, Spot};
 use self::trace::Way;
-use crate::answer::{Action, Path, Status, Waypoint};
-use crate::beyond::Beyond;
-use crate::error::{QueryError, Result};
-use crate::journey::Journey;
-use crate::mesh::Mesh;
-use crate::request::Trip;
-use crate::voxels::{Kind, Walker};
+use crate::api::answer::{Action, Path, Status, Waypoint};
+use crate::api::error::{QueryError, Result};
+use crate::api::request::Trip;
+use crate::collision::colliders::Kind;
+use crate::collision::walk::Walker;
+use crate::geometry::aabb::entry;
+use crate::navmesh::Mesh;
+use crate::pipeline::Beyond;
+use crate::walk::Journey;
 
 /// The place in the air or the water that a position means, or a swimmer's standing place.
 pub(crate) fn nearest(mesh: &mut Mesh, beyond: &mut Beyond, position: DVec3) -> Result<Option<DVec3>> {

@@ -9,14 +9,14 @@ use std::sync::Arc;
 use glam::{DVec3, IVec3, IVec4, Vec3A, Vec4};
 use navmesh_build::{Labels, Named};
 
-use super::bounds::Bounds;
 use super::carve::{Brick, Carved, carve};
 use super::cubes::ones;
 use super::survey::{MOST_BRICKS, Survey, TOUCHED};
-use crate::error::{QueryError, Result};
-use crate::mesh::Mesh;
-use crate::options::Mode;
-use crate::rules::SCALE;
+use crate::api::error::{QueryError, Result};
+use crate::api::options::Mode;
+use crate::context::rules::SCALE;
+use crate::geometry::aabb::Bounds;
+use crate::navmesh::Mesh;
 
 /// A room's side, in blocks.
 pub(super) const SIDE: f64 = 16.0;

@@ -5,17 +5,17 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
 
-use super::bounds::Bounds;
 use super::flood::contest;
 use super::node::Aim;
 use super::search::Search;
 use super::space::{Cell, Space, Spot};
-use crate::beyond::Beyond;
-use crate::error::Result;
-use crate::mesh::Mesh;
-use crate::request::Scatter;
-use crate::rules::{in_range, position};
-use crate::scatter::WIDEST;
+use crate::api::error::Result;
+use crate::api::request::Scatter;
+use crate::context::rules::{in_range, position};
+use crate::geometry::aabb::Bounds;
+use crate::navmesh::Mesh;
+use crate::pipeline::Beyond;
+use crate::walk::random_point::WIDEST;
 
 /// Draws from the whole ball before the start's own surroundings are measured, and draws in all.
 const BLIND_DRAWS: usize = 64;

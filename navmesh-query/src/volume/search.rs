@@ -7,14 +7,14 @@ use glam::{DVec3, Vec4};
 use navmesh_build::Labels;
 use rustc_hash::FxHashMap;
 
-use super::bounds::entry;
 use super::cubes::ones;
 use super::node::{Aim, Beeline, Entry, Mark, NONE, Node, Passage, in_lanes};
 use super::shore::Shore;
 use super::space::{Cell, NookRef, Space, Spot};
-use crate::error::{QueryError, Result};
-use crate::mesh::PolygonRef;
-use crate::prices::Tag;
+use crate::api::error::{QueryError, Result};
+use crate::context::costs::Tag;
+use crate::geometry::aabb::entry;
+use crate::navmesh::PolygonRef;
 
 /// The weight of the estimate. It makes up for the bends that the path loses when it is pulled taut.
 const HASTE: f32 = 1.2;

@@ -3,13 +3,14 @@
 use glam::DVec3;
 use navmesh_build::units::CLEARANCE;
 
-use super::bounds::Bounds;
 use super::room::DRAUGHT;
 use super::space::{Cell, NookRef, Space};
-use crate::error::Result;
-use crate::mesh::PolygonRef;
-use crate::rules::SCALE;
-use crate::voxels::{Kind, Walker};
+use crate::api::error::Result;
+use crate::collision::colliders::Kind;
+use crate::collision::walk::Walker;
+use crate::context::rules::SCALE;
+use crate::geometry::aabb::Bounds;
+use crate::navmesh::PolygonRef;
 
 /// The highest bank, above the highest feet in the water.
 const BANK: f64 = 1.0 + DRAUGHT + 1e-6;

@@ -9,17 +9,17 @@ use navmesh_build::Body;
 use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
 use rustc_hash::FxHashMap;
 
-use super::bounds::Bounds;
 use super::carve::Brick;
 use super::cubes::ones;
 use super::node::{Boxes, in_lanes};
 use super::room::{Room, SIDE};
-use crate::annex::Key;
-use crate::beyond::Beyond;
-use crate::error::{QueryError, Result};
-use crate::mesh::{Mesh, PolygonRef};
-use crate::options::Mode;
-use crate::prices::{NEVER, Prices, Tag};
+use crate::api::error::{QueryError, Result};
+use crate::api::options::Mode;
+use crate::context::costs::{NEVER, Prices, Tag};
+use crate::context::derived_cache::Key;
+use crate::geometry::aabb::Bounds;
+use crate::navmesh::{Mesh, PolygonRef};
+use crate::pipeline::Beyond;
 
 /// The most rooms of one query, however empty they are.
 const MOST_ROOMS: usize = 1 << 17;

@@ -11,11 +11,11 @@ use navmesh_world::raw::{Block, Chunk, ChunkCoord, Cuboid, TileCoord, flag};
 use super::carve::{Brick, Role};
 use super::cubes::{BEFORE, Columns, Cubes, SPAN, ones};
 use super::room::{DRAUGHT, SIDE};
-use crate::error::Result;
-use crate::mesh::Mesh;
-use crate::options::Mode;
-use crate::rules::SCALE;
-use crate::voxels::{Kind, Source, Surroundings};
+use crate::api::error::Result;
+use crate::api::options::Mode;
+use crate::collision::colliders::{Kind, Source, Surroundings};
+use crate::context::rules::SCALE;
+use crate::navmesh::Mesh;
 
 /// The side of the boxes that cover a rotated part, in blocks.
 const GRAIN: f64 = 0.25;

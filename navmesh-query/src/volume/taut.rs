@@ -6,10 +6,10 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::bounds::{Bounds, off_line};
 use super::space::{Cell, NookRef, Space};
 use super::trace::Way;
-use crate::error::Result;
+use crate::api::error::Result;
+use crate::geometry::aabb::{Bounds, off_line};
 
 /// A point this near to a line is on it. Squared.
 const STRAIGHT: f64 = 1e-12;

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::bounds::{Bounds, FUZZ};
 use super::space::{Cell, NookRef, Space};
-use crate::error::Result;
+use crate::api::error::Result;
+use crate::geometry::aabb::{Bounds, FUZZ};
 
 /// Nooks, each with the point at which it is entered.
 pub(super) type Way = SmallVec<[(NookRef, DVec3); 32]>;

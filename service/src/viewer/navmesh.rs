@@ -1,7 +1,7 @@
 //! The navmesh of one tile, for one body.
 
 use axum::response::Response;
-use navmesh_query::outline::Outline;
+use navmesh_query::debug_draw::Outline;
 use serde::Deserialize;
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use navmesh_query::outline::Outline;
+use navmesh_query::debug_draw::Outline;
 use navmesh_world::raw::TileCoord;
 
 use super::Window;

@@ -1,0 +1,206 @@
+//! Questions that are answered from the blocks and parts themselves, without a tile. Lengths are in blocks.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3, Vec3Swizzles};
+use navmesh_build::units::HEIGHT_SLACK;
+use navmesh_build::{Body, Labels};
+use navmesh_world::World;
+use navmesh_world::raw::{Block, Chunk, ChunkCoord, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, flag};
+use smallvec::SmallVec;
+
+use super::colliders::{Kind, Source, Surroundings, Thing};
+use crate::api::error::Result;
+use crate::context::budget::Clock;
+use crate::context::rules::SCALE;
+
+/// How far a block's box may stick out of its cell, below and beside it and above it.
+const OVERHANG: f64 = 0.25;
+const OVERHANG_UP: f64 = 0.5;
+const CHUNKS_AT_HAND: usize = 8;
+pub(super) const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
+
+/// Reads a world, and keeps the last chunks at hand.
+pub(crate) struct Voxels {
+    pub(super) world: World,
+    opens_doors: bool,
+    chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CHUNKS_AT_HAND]>,
+    parts: Option<(TileCoord, Vec<Arc<PlacedPart>>)>,
+    /// The lowest and the highest block that has been read.
+    pub(super) heights: [i32; 2],
+}
+
+impl Voxels {
+    pub fn new(world: &World, opens_doors: bool) -> Self {
+        Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
+    }
+
+    /// `None` is unsent.
+    pub fn chunk(&mut self, at: ChunkCoord, clock: &Clock) -> Result<Option<&Chunk>> {
+        let index = match self.chunks.iter().rposition(|entry| entry.0 == at) {
+            Some(index) => index,
+            None => {
+                let chunk = match self.world.chunk_if_ready(at) {
+                    Some(chunk) => chunk,
+                    None => clock.before_slow_work().map(|()| self.world.chunk(at))?,
+                };
+                if self.chunks.len() == CHUNKS_AT_HAND {
+                    self.chunks.remove(0);
+                }
+                self.chunks.push((at, chunk));
+                self.chunks.len() - 1
+            }
+        };
+        Ok(self.chunks[index].1.as_deref())
+    }
+
+    /// Asks something about a block and the one below it. `None` is unsent.
+    pub fn read<T>(
+        &mut self,
+        at: IVec3,
+        clock: &Clock,
+        ask: impl FnOnce(&Block, &Block) -> T,
+    ) -> Result<Option<T>> {
+        self.note_heights(at.y - 1, at.y);
+        let (x, z) = ((at.x & 15) as usize, (at.z & 15) as usize);
+        let chunk = self.chunk(ChunkCoord::of_block(at.x, at.z), clock)?;
+        Ok(chunk.map(|chunk| ask(chunk.block(x, at.y, z), chunk.block(x, at.y - 1, z))))
+    }
+
+    pub(super) fn note_heights(&mut self, low: i32, high: i32) {
+        self.heights = [self.heights[0].min(low), self.heights[1].max(high)];
+    }
+
+    /// The first and the last of the blocks that may touch a box, which are about to be read.
+    pub(super) fn blocks_near(&mut self, min: DVec3, max: DVec3) -> (IVec3, IVec3) {
+        let [first, last] = [min - DVec3::new(OVERHANG, OVERHANG_UP, OVERHANG), max + OVERHANG]
+            .map(|corner| IVec3::new(floor(corner.x), floor(corner.y), floor(corner.z)));
+        self.note_heights(first.y, last.y);
+        (first, last)
+    }
+
+    pub(super) fn parts_near(&mut self, point: DVec3) -> &[Arc<PlacedPart>] {
+        let at = TileCoord::of_block(floor(point.x), floor(point.z));
+        if self.world.has_parts() && self.parts.as_ref().is_none_or(|known| known.0 != at) {
+            self.parts = Some((at, self.world.parts_near(at)));
+        }
+        self.parts.as_ref().map_or(&[], |known| &known.1)
+    }
+
+    /// Collects all that may touch a box of up to 16 blocks on x and z.
+    pub fn gather(
+        &mut self,
+        min: DVec3,
+        max: DVec3,
+        found: &mut Surroundings,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        found.clear();
+        let (first, last) = self.blocks_near(min, max);
+        let (low, high, opens_doors) = (first.y.max(MIN_Y), last.y.min(MAX_Y), self.opens_doors);
+        for z in first.z..=last.z {
+            for x in first.x..=last.x {
+                let Some(chunk) = self.chunk(ChunkCoord::of_block(x, z), clock)? else {
+                    let corner = IVec3::new(x, 2 * MIN_Y, z).as_dvec3();
+                    found.push(
+                        corner,
+                        (corner + 1.0).with_y(f64::from(2 * MAX_Y)),
+                        Kind::Solid,
+                        Source::Unsent,
+                    );
+                    continue;
+                };
+                for (y, section) in (low >> 4..=high >> 4).filter_map(|y| Some((y * 16, chunk.section(y)?))) {
+                    gather_column(section, IVec3::new(x, y, z), window(y, low, high), opens_doors, found);
+                }
+            }
+        }
+        let parts = self.parts_near(min.midpoint(max));
+        parts.iter().for_each(|part| found.add_part(part, min, max));
+        let work = parts.len() / 8 + found.things.len() / 4;
+        clock.tick(work + ((last.x - first.x + 1) * (last.z - first.z + 1)) as usize / 4)
+    }
+
+    /// The floor within a step of a position that a body there really rests on, if any part is near.
+    pub fn floor_near_parts(
+        &mut self,
+        position: DVec3,
+        body: &Body,
+        clock: &mut Clock,
+    ) -> Result<Option<f64>> {
+        if self.parts_near(position).is_empty() {
+            return Ok(None);
+        }
+        let [radius, step] = [body.radius, body.step].map(|v| f64::from(v) / SCALE);
+        let (reach, mut near) = (DVec3::new(radius, step, radius), Surroundings::default());
+        self.gather(position - reach, position + reach, &mut near, clock)?;
+        near.focus(position.xz(), radius);
+        let (y, head) = (position.y, position.y + f64::from(body.height) / SCALE);
+        let holds = |thing: &&Thing| thing.is_floor() && thing.max.y <= y + HEIGHT_SLACK / SCALE;
+        // Scaffolding, and what the body only touches, may hold it but do not lift it.
+        let lifts = |thing: &&Thing| thing.is_solid() && thing.is_between(y, head);
+        let holding = near.over(position.xz(), radius + 1e-6).filter(holds);
+        let lifting = near.over(position.xz(), radius - 1e-6).filter(lifts);
+        Ok(holding
+            .chain(lifting)
+            .map(|thing| thing.max.y)
+            .filter(|top| (top - y).abs() <= step)
+            .reduce(f64::max))
+    }
+}
+
+/// Rounds down without the library call that `f64::floor` is on a plain x86-64.
+#[inline]
+pub(super) fn floor(value: f64) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub(i32::from(f64::from(whole) > value))
+}
+
+/// The bits of the heights from `low` to `high`, in a section that has some of them and starts at `base`.
+#[inline]
+pub(super) fn window(base: i32, low: i32, high: i32) -> u16 {
+    (u32::MAX << (low - base).max(0) & u32::MAX >> (31 - (high - base).min(15))) as u16
+}
+
+/// Adds the blocks of one column of a section whose bits are in `window`. `base` is its lowest block.
+fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool, found: &mut Surroundings) {
+    let (x, z, masks) = ((base.x & 15) as usize, (base.z & 15) as usize, section.masks());
+    let (column, corner) = (z * 16 + x, |y: u32| (base + IVec3::Y * y as i32).as_dvec3());
+    let plain = masks.solid[column] & !masks.special[column];
+    for (mask, kind) in [(plain, Kind::Solid), (masks.water[column], Kind::Water)] {
+        let mut bits = u32::from(mask & window);
+        while bits != 0 {
+            let carried = bits + (bits & bits.wrapping_neg());
+            let (bottom, top) = (bits.trailing_zeros(), carried.trailing_zeros() - 1);
+            found.push(corner(bottom), corner(top) + 1.0, kind, Source::Block(base + IVec3::Y * top as i32));
+            bits &= carried;
+        }
+    }
+    let mut special = masks.special[column] & window;
+    while special != 0 {
+        let y = special.trailing_zeros();
+        special &= special - 1;
+        let (block, corner) = (section.block(x, y as usize, z), corner(y));
+        let source = Source::Block(base + IVec3::Y * y as i32);
+        let shift = block.shift(base.x, base.z);
+        let mut add = |boxes: &[navmesh_world::raw::Cuboid], kind: Kind| {
+            for cuboid in boxes {
+                let [min, max] = shift.corners(cuboid);
+                found.push(corner + min, corner + max, kind, source);
+            }
+        };
+        let solid = if block.flags & flag::HOT_FLOOR != 0 { Kind::Hot } else { Kind::Solid };
+        add(if opens_doors { &block.open_boxes } else { &block.boxes }, solid);
+        if opens_doors && block.flags & flag::DOOR != 0 {
+            add(&block.boxes, Kind::Touch(Labels::DOOR));
+        }
+        if block.flags & flag::SPIKE != 0 {
+            add(&block.boxes, Kind::Spike);
+        }
+        add(block.lava().as_slice(), Kind::Touch(Labels::LAVA));
+        let cells = [(flag::PLATFORM, Kind::Platform), (flag::HAZARD, Kind::Touch(Labels::HAZARD))];
+        for (_, kind) in cells.into_iter().filter(|cell| block.flags & cell.0 != 0) {
+            found.push(corner, corner + 1.0, kind, source);
+        }
+    }
+}

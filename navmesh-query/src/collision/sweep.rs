@@ -1,0 +1,132 @@
+//! Moves the body's box along any straight line, through air or water.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_build::Labels;
+use navmesh_build::units::MODIFIER_REACH;
+use navmesh_world::raw::{PlacedPart, flag};
+
+use super::colliders::{Kind, Source, Thing, passage};
+use super::walk::{SLACK, THIN, Walker};
+use crate::api::error::Result;
+use crate::api::options::Mode;
+use crate::context::costs::{NEVER, Tag};
+use crate::context::rules::SCALE;
+
+/// The length of line whose surroundings are gathered at once.
+const PIECE: f64 = 2.0;
+/// How often a swimmer's feet are felt for water.
+const STROKE: f64 = 0.25;
+/// How far from the body the water and the bank may be as it climbs in or out.
+const BANK_REACH: f64 = 1.0;
+
+impl Walker<'_> {
+    pub fn can_fly(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        Ok(self.mesh.rules.mode == Mode::Fly && self.is_airy(from, to)?)
+    }
+
+    pub fn can_swim(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        if self.mesh.rules.mode != Mode::Swim
+            || self.is_wary && self.mesh.prices.walk(Tag::new(Labels::WATER, 0)) == NEVER
+            || !self.sweeps(from, to, |_| false)?
+        {
+            return Ok(false);
+        }
+        let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
+        for stroke in 0..=strokes as u64 {
+            let at = from.lerp(to, stroke as f64 / strokes);
+            if !(self.is_beside(at, 0.0, SLACK, |thing| thing.kind == Kind::Water)?
+                || self.is_beside(at, BANK_REACH, 1.25, |thing| thing.kind == Kind::Water)?
+                    && self.is_beside(at, BANK_REACH, 0.25, Thing::is_solid)?)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the feet are in water all along a line.
+    pub fn is_submerged(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
+        for stroke in 0..=strokes as u64 {
+            let (at, mesh) = (from.lerp(to, stroke as f64 / strokes).floor().as_ivec3(), &mut *self.mesh);
+            if mesh.voxels.read(at, &mesh.clock, |block, _| block.flags & flag::WATER != 0)? != Some(true) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the body meets no solid, no fluid and nothing forbidden on a line.
+    fn is_airy(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        self.sweeps(from, to, |kind| kind == Kind::Water || kind == Kind::Touch(Labels::LAVA))
+    }
+
+    /// The same, taking forbidden ground for any other.
+    pub fn heedless(mut self) -> Self {
+        self.is_wary = false;
+        self
+    }
+
+    /// Whether the body meets no solid, nothing forbidden and nothing that it `shuns` on a line.
+    pub fn sweeps(&mut self, from: DVec3, to: DVec3, shuns: impl Fn(Kind) -> bool) -> Result<bool> {
+        let pieces = (from.distance(to) / PIECE).ceil().max(1.0);
+        let half = DVec3::new(self.radius, self.height / 2.0 - THIN, self.radius);
+        let (middle, margin) = (DVec3::Y * self.height / 2.0, DVec3::Y * f64::from(MODIFIER_REACH) / SCALE);
+        for piece in (0..pieces as u64).map(|piece| piece as f64) {
+            let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
+            self.look_round(a, b, 0.0, 0.0)?;
+            let (near, prices) = (&self.near, &self.mesh.prices);
+            let bars = |part: &PlacedPart| self.is_wary && prices.link(part.label.as_deref()) == NEVER;
+            let crosses =
+                |min: DVec3, max: DVec3| passage(a.into(), b.into(), min.into(), max.into()).is_some();
+            let stops = |thing: &Thing| {
+                let overlaps = || crosses(thing.min - half - middle, thing.max + half - middle);
+                match (thing.kind, thing.source) {
+                    (kind, _) if thing.is_solid() || shuns(kind) => overlaps(),
+                    (Kind::Touch(labels), _) => {
+                        self.is_wary && prices.walk(Tag::new(labels, 0)) == NEVER && overlaps()
+                    }
+                    (Kind::Modifier, Source::Part(part)) => {
+                        bars(&near.parts[part]) && crosses(thing.min + THIN, thing.max - THIN)
+                    }
+                    _ => false,
+                }
+            };
+            let mut rotated = near.rotated.iter().map(|&(index, _)| &near.parts[index]);
+            if near.things.iter().any(stops)
+                || rotated.any(|part| {
+                    part.solid && meets(part, a + middle, b + middle, half)
+                        || bars(part) && meets(part, a, b, margin - DVec3::Y * THIN)
+                })
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether some such thing is within `margin` of the footprint, from `depth` below the feet up to them.
+    fn is_beside(&mut self, at: DVec3, margin: f64, depth: f64, is: fn(&Thing) -> bool) -> Result<bool> {
+        let reach = DVec3::new(self.radius + margin, 0.0, self.radius + margin);
+        let (min, max) = (at - reach - DVec3::Y * depth, at + reach + DVec3::Y * THIN);
+        self.mesh.voxels.gather(min, max, &mut self.near, &mut self.mesh.clock)?;
+        self.near.focus(at.xz(), reach.x);
+        let is_level = |thing: &Thing| thing.max.y >= min.y && thing.min.y <= at.y + margin + THIN;
+        Ok(self.near.over(at.xz(), reach.x).any(|thing| is(thing) && is_level(thing)))
+    }
+}
+
+/// Whether an upright box meets a rotated part as its centre goes along a line: there is a moment at which
+/// none of the fifteen axes that can separate two boxes does.
+fn meets(part: &PlacedPart, from: DVec3, to: DVec3, half: DVec3) -> bool {
+    let sides = DVec3::AXES.map(|axis| part.rotation * axis);
+    let crossed = sides.into_iter().flat_map(|side| DVec3::AXES.map(|axis| axis.cross(side)));
+    let (mut enter, mut leave) = (0.0f64, 1.0f64);
+    for axis in DVec3::AXES.into_iter().chain(sides).chain(crossed).filter(|axis| axis.length() > 1e-6) {
+        let reach = axis.abs().dot(half) + DVec3::from(sides.map(|side| side.dot(axis).abs())).dot(part.half);
+        let [a, b] = [from, to].map(|end| [(end - part.centre).dot(axis)]);
+        let Some(span) = passage(a, b, [-reach], [reach]) else { return false };
+        (enter, leave) = (enter.max(span.0), leave.min(span.1));
+    }
+    enter < leave
+}

@@ -1,0 +1,220 @@
+//! Whether each stretch of a path can still be made as its action says.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_build::is_climbable;
+use navmesh_build::units::STRIDE;
+use navmesh_world::raw::TileCoord;
+
+use super::gather::NO_HEIGHTS;
+use super::walk::{SAMPLE, SLACK, THIN, Walker};
+use crate::api::answer::{Action, Waypoint};
+use crate::api::error::Result;
+use crate::context::costs::NEVER;
+use crate::context::rules::{SCALE, position};
+use crate::pathfinder::Pathfinder;
+
+const LONGEST_JUMP: f64 = 2.5;
+const WIDEST_GAP: f64 = 1.0 + SAMPLE / 2.0;
+const LONGEST_LEVEL_CLIMB: f64 = 1.5;
+
+/// What the check of one stretch found.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Finding {
+    /// Whether a body that comes from the stretch before can make it.
+    pub can_pass: bool,
+    /// Whether a body that begins with this stretch can.
+    pub can_begin: bool,
+    /// The lowest and the highest block that this depends on.
+    pub heights: [i32; 2],
+}
+
+impl Pathfinder {
+    /// Checks the stretches that lead to these waypoints, in order, as far as the first that
+    /// [`check_occlusion`](Self::check_occlusion) from `start` takes for blocked.
+    #[doc(hidden)]
+    pub fn check_stretches(
+        &mut self,
+        waypoints: &[Waypoint],
+        start: usize,
+        indices: &[usize],
+    ) -> Result<Vec<Finding>> {
+        self.ask(|mesh| {
+            let (mut walker, mut findings) = (Walker::new(mesh), Vec::new());
+            let escape_end = walker.escape_end(waypoints);
+            for &index in indices {
+                let from = position("waypoints.position", waypoints[index - 1].position)?;
+                position("waypoints.position", waypoints[index].position)?;
+                walker.mesh.voxels.heights = NO_HEIGHTS;
+                walker.is_wary = index > escape_end;
+                let can_pass = walker.can_pass(waypoints, index)?;
+                let can_begin = can_pass && (!walks_on(waypoints, index) || walker.stands(from)?);
+                findings.push(Finding { can_pass, can_begin, heights: walker.mesh.voxels.heights });
+                if !can_pass || index - 1 == start && !can_begin {
+                    break;
+                }
+            }
+            Ok(findings)
+        })
+    }
+}
+
+/// Whether a stretch is a walk after a walk, which has left the body standing at its start.
+fn walks_on(waypoints: &[Waypoint], index: usize) -> bool {
+    waypoints[index - 1..=index].iter().all(|waypoint| waypoint.action == Action::Walk)
+}
+
+impl Walker<'_> {
+    /// The first waypoint after `start` whose stretch is blocked.
+    pub fn first_blocked(&mut self, waypoints: &[Waypoint], start: usize) -> Result<Option<usize>> {
+        let escape_end = self.escape_end(waypoints);
+        for index in start.saturating_add(1)..waypoints.len() {
+            self.is_wary = index > escape_end;
+            let must_stand = index == start + 1 && walks_on(waypoints, index);
+            if must_stand && !self.stands(waypoints[start].position.into())?
+                || !self.can_pass(waypoints, index)?
+            {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A path may begin by walking out of forbidden ground, and then its labels say so up to this waypoint.
+    fn escape_end(&self, waypoints: &[Waypoint]) -> usize {
+        let is_escape =
+            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.mesh.prices.forbids(label));
+        waypoints.iter().skip(1).take_while(is_escape).count()
+    }
+
+    /// Whether a body that has made the stretch before can make the one that leads to the waypoint `index`.
+    fn can_pass(&mut self, waypoints: &[Waypoint], index: usize) -> Result<bool> {
+        let waypoint = &waypoints[index];
+        let (from, to) = (DVec3::from(waypoints[index - 1].position), DVec3::from(waypoint.position));
+        let can = match waypoint.action {
+            Action::Walk => {
+                (walks_on(waypoints, index) || self.stands(from)?) && self.walk(from, to)?.is_none()
+            }
+            Action::Jump => self.can_jump(from, to)?,
+            Action::Climb => self.can_climb(from, to)?,
+            Action::Custom => self.can_cross_link(from, to, waypoint.label())?,
+            Action::Fly => self.can_fly(from, to)?,
+            Action::Swim => self.can_swim(from, to)?,
+        };
+        let is_last = index + 1 == waypoints.len();
+        let must_stand = match waypoint.action {
+            Action::Fly | Action::Swim => false,
+            Action::Climb => is_last || waypoints[index + 1].action != Action::Climb,
+            _ => is_last,
+        };
+        Ok(can && (!must_stand || self.stands(to)?))
+    }
+
+    /// Whether the body is free all along a level or a vertical line.
+    fn is_free(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        let mut cuts = Vec::new();
+        let pieces = (from.distance(to) / 4.0).ceil().max(1.0);
+        for piece in (0..pieces as u32).map(f64::from) {
+            let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
+            let (low, high) = (a.y.min(b.y), a.y.max(b.y));
+            self.look_round(a, b, 0.0, 0.0)?;
+            self.find_cuts(a.xz(), b.xz(), &mut cuts);
+            let mut before = 0.0;
+            for &cut in &cuts {
+                let point = a.xz().lerp(b.xz(), f64::midpoint(std::mem::replace(&mut before, cut), cut));
+                self.near.focus(point, self.radius);
+                if self.collides(point, low, high) || self.touches_forbidden(point, low, high) {
+                    return Ok(false);
+                }
+                let heights = ((high - low) * 4.0).ceil().max(1.0);
+                for rung in (0..=heights as u32).map(f64::from) {
+                    if self.is_on_forbidden(point, low + (high - low) * rung / heights, false)? {
+                        return Ok(false);
+                    }
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn can_jump(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        let (low, top, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
+        if !self.mesh.rules.body.jumps || self.mesh.prices.jump == NEVER || length > LONGEST_JUMP + THIN {
+            return Ok(false);
+        }
+        let arc = [from, from.with_y(top), to.with_y(top), to];
+        if !(self.stands(from)? && self.stands(to)?) || top - low > 1.0 + self.slack() {
+            return Ok(false);
+        }
+        if self.falls_on_spike(to.xz(), top, to.y) {
+            return Ok(false);
+        }
+        for leg in arc.windows(2) {
+            if !self.is_free(leg[0], leg[1])? {
+                return Ok(false);
+            }
+        }
+        self.look_round(from, to, 1.0, 0.0)?;
+        let (levels, mut cuts) = (low - f64::from(STRIDE) / SCALE..=top + SLACK, Vec::new());
+        self.find_cuts(from.xz(), to.xz(), &mut cuts);
+        let (mut before, mut void) = (0.0, None);
+        for cut in cuts {
+            let point = from.xz().lerp(to.xz(), f64::midpoint(before, cut));
+            self.near.focus(point, self.radius);
+            if !self.near.over(point, THIN).any(|thing| thing.is_floor() && levels.contains(&thing.max.y)) {
+                void = Some((void.map_or(before, |(first, _)| first), cut));
+            }
+            before = cut;
+        }
+        Ok(void
+            .is_none_or(|(first, last)| (to - from).xz().abs().max_element() * (last - first) <= WIDEST_GAP))
+    }
+
+    fn is_rung(&mut self, point: DVec3) -> Result<bool> {
+        let at = point.floor().as_ivec3();
+        Ok(self.mesh.voxels.read(at, &self.mesh.clock, |block, below| is_climbable(block, || below))?
+            == Some(true))
+    }
+
+    fn can_climb(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+        let (low, high, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
+        let is_level = high - low <= SLACK && length <= LONGEST_LEVEL_CLIMB + THIN;
+        if self.mesh.prices.climb == NEVER || !(is_level || length <= SLACK) || !self.is_free(from, to)? {
+            return Ok(false);
+        }
+        if is_level {
+            for (end, lift) in
+                [from, to].into_iter().flat_map(|end| [THIN, -SLACK, 1.0].map(|lift| (end, lift)))
+            {
+                if self.is_rung(end + DVec3::Y * lift)? {
+                    return Ok(true);
+                }
+            }
+            return Ok(false);
+        }
+        let (bottom, top) =
+            (if self.stands(from.with_y(low))? { low + self.step } else { low }, high - SLACK);
+        for y in (bottom + THIN).min(top).floor() as i32..=top.floor() as i32 {
+            if !self.is_rung(from.with_y(y.into()))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
+        let reach = self.radius + 0.3 + 2.0 * SLACK + SAMPLE;
+        for end in [from, to] {
+            self.mesh.voxels.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
+        }
+        let links =
+            self.mesh.world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
+        let joins = |a: DVec3, b: DVec3| a.distance(from) <= reach && b.distance(to) <= reach;
+        let exists = links.iter().any(|link| {
+            (joins(link.from, link.to) || link.bidirectional && joins(link.to, link.from))
+                && label.is_none_or(|label| link.label.as_deref() == Some(label))
+                && (!self.is_wary || self.mesh.prices.link(link.label.as_deref()) != NEVER)
+        });
+        Ok(exists && self.stands(from)? && self.stands(to)? && self.is_free(to, to)?)
+    }
+}

@@ -1,0 +1,195 @@
+//! The walk among plain cubes, where a column is a word of bits and a footprint is their union.
+//!
+//! It only ever lets the body on. A piece with any other shape near it, or on which the body stops or hangs by
+//! its rim, is left to the walk among boxes, whose answers these must equal.
+
+use glam::{DVec2, DVec3, IVec2, IVec3, USizeVec2, Vec3Swizzles};
+use navmesh_build::Labels;
+use navmesh_world::raw::ChunkCoord;
+use smallvec::SmallVec;
+
+use super::colliders::comes_near;
+use super::gather::{Voxels, floor, window};
+use super::walk::{Cuts, Piece, State, THIN, Walker, order_cuts};
+use crate::api::error::Result;
+use crate::context::budget::Clock;
+use crate::context::costs::NEVER;
+
+/// Fixed point on the ground plan. The last bit is a little more than the rounding error at the world's edge.
+const FRACTION_BITS: u32 = 26;
+
+/// The cubes in a box.
+#[derive(Default)]
+pub(super) struct Cubes {
+    /// The first column, and the height of bit 0.
+    origin: IVec3,
+    size: USizeVec2,
+    /// With x fastest. The tallest body with the longest drop needs under 56 bits.
+    columns: SmallVec<[u64; 32]>,
+}
+
+/// The bits from `low` up to but not including `high`.
+fn bits(low: i32, high: i32) -> u64 {
+    (1 << high) - (1 << low)
+}
+
+fn fixed(length: f64) -> i64 {
+    (length * f64::from(1 << FRACTION_BITS)) as i64
+}
+
+impl Cubes {
+    /// The union of the columns under a square, or `None` if rounding decides which they are or the box lacks
+    /// one. A piece begins a little before its box when the height has just changed.
+    #[inline]
+    fn under(&self, centre: DVec2, radius: f64) -> Option<u64> {
+        let [x, z] = (centre - self.origin.xz().as_dvec2()).to_array().map(fixed);
+        let radius = fixed(radius);
+        let cell = |edge: i64| {
+            let cell = (edge - 2) >> FRACTION_BITS;
+            (cell == (edge + 2) >> FRACTION_BITS).then_some(cell as usize)
+        };
+        let (west, east, north, south) =
+            (cell(x - radius)?, cell(x + radius)?, cell(z - radius)?, cell(z + radius)?);
+        if west.max(east) >= self.size.x || north.max(south) >= self.size.y {
+            return None;
+        }
+        let at = |x: usize, z: usize| self.columns[z * self.size.x + x];
+        if east - west < 2 && south - north < 2 {
+            return Some(at(west, north) | at(east, north) | at(west, south) | at(east, south));
+        }
+        Some((north..south + 1).flat_map(|z| (west..east + 1).map(move |x| at(x, z))).fold(0, |a, b| a | b))
+    }
+}
+
+impl Voxels {
+    /// Reads what [`Voxels::gather`] would, and says whether all of it is plain cubes, or harmless water.
+    fn gather_cubes(
+        &mut self,
+        (min, max): (DVec3, DVec3),
+        shuns_water: bool,
+        found: &mut Cubes,
+        clock: &mut Clock,
+    ) -> Result<bool> {
+        if self.world.has_parts() {
+            let parts = self.parts_near(min.midpoint(max));
+            clock.tick(parts.len() / 8)?;
+            if parts.iter().any(|part| comes_near(part, min, max).is_some()) {
+                return Ok(false);
+            }
+        }
+        let (first, last) = self.blocks_near(min, max);
+        let size = (last - first + 1).xz().as_usizevec2();
+        (found.origin, found.size) = (first.with_y(first.y & !15), size);
+        found.columns.clear();
+        found.columns.resize(size.x * size.y, 0);
+        let columns = &mut found.columns[..];
+        for chunk_z in first.z >> 4..(last.z >> 4) + 1 {
+            for chunk_x in first.x >> 4..(last.x >> 4) + 1 {
+                let Some(chunk) = self.chunk(ChunkCoord { x: chunk_x, z: chunk_z }, clock)? else {
+                    return Ok(false);
+                };
+                let corner = IVec2::new(chunk_x, chunk_z) * 16;
+                let (low, high) = (first.xz().max(corner), last.xz().min(corner + 15) + 1);
+                for y in first.y >> 4..(last.y >> 4) + 1 {
+                    let Some(section) = chunk.section(y) else { continue };
+                    let (masks, window) = (section.masks(), window(y * 16, first.y, last.y));
+                    let (shift, mut others) = (y * 16 - found.origin.y, 0);
+                    for z in low.y..high.y {
+                        for x in low.x..high.x {
+                            let column = ((z & 15) * 16 + (x & 15)) as usize;
+                            others |= masks.special[column];
+                            if shuns_water {
+                                others |= masks.water[column];
+                            }
+                            columns[(z - first.z) as usize * size.x + (x - first.x) as usize] |=
+                                u64::from(masks.solid[column] & window) << shift;
+                        }
+                    }
+                    if others & window != 0 {
+                        return Ok(false);
+                    }
+                }
+            }
+        }
+        clock.tick(2 + columns.len() / 16).map(|()| true)
+    }
+}
+
+impl Walker<'_> {
+    /// The body at the end of a piece, or where its height first changes. `None` leaves the piece undecided.
+    pub(super) fn cross_cubes(
+        &mut self,
+        piece: &Piece,
+        state: State,
+        cuts: &mut Cuts,
+    ) -> Result<Option<State>> {
+        let (shuns_water, mesh) = (self.forbids(Labels::WATER), &mut *self.mesh);
+        if state.y != f64::from(floor(state.y))
+            || !mesh.voxels.gather_cubes(piece.room, shuns_water, &mut self.cubes, &mut mesh.clock)?
+        {
+            return Ok(None);
+        }
+        self.near.clear();
+        self.find_grid_cuts(piece, cuts);
+        let minds_floors = self.is_wary && !self.mesh.prices.floors.is_empty();
+        let mut state = state;
+        for &cut in &*cuts {
+            let (until, point) = piece.span(state.at, cut);
+            let Some(next) = self.advance_on_cubes(state, until, point) else { return Ok(None) };
+            if minds_floors && self.may_be_on_forbidden_cube(point, next.y)? {
+                return Ok(None);
+            }
+            if next.y != state.y {
+                return Ok(Some(next));
+            }
+            state = next;
+        }
+        Ok(Some(state))
+    }
+
+    /// Where the body's sides or its centre pass from one column to the next: once each, at most, in a piece.
+    fn find_grid_cuts(&self, piece: &Piece, cuts: &mut Cuts) {
+        cuts.clear();
+        let [a, b] = piece.ends();
+        for (a, b) in [(a.x, b.x), (a.y, b.y)] {
+            for side in [-self.radius, 0.0, self.radius] {
+                let at = f64::from(floor(a.max(b) + side)) - side;
+                if at > a.min(b) && a != b {
+                    cuts.push((at - a) / (b - a));
+                }
+            }
+        }
+        order_cuts(cuts, a.distance(b));
+    }
+
+    /// The body after a span in which it is over the same columns as at `point`; or before it, at a new height.
+    #[inline]
+    fn advance_on_cubes(&self, state: State, until: f64, point: DVec2) -> Option<State> {
+        let (cubes, tall) = (&self.cubes, floor(self.height - THIN) + 1);
+        let (feet, under) = (state.y as i32 - cubes.origin.y, cubes.under(point, self.radius)?);
+        let is_free = |level: i32| under & bits(level, level + tall) == 0;
+        let level = if !is_free(feet) {
+            let top = (feet + 1..feet + 1 + (self.step + THIN) as i32).find(|&level| is_free(level))?;
+            (cubes.under(state.behind, self.radius)? & bits(feet, top + tall) == 0).then_some(top)?
+        } else if under >> (feet - 1) & 1 == 0 {
+            let bottom =
+                (under & bits(feet - 1 - (self.drop + THIN) as i32, feet)).checked_ilog2()? as i32 + 1;
+            // So near the ledge, the hole may be one that the body bridges.
+            (cubes.under(point, self.radius + 2.0 * THIN)? >> (feet - 1) & 1 == 0).then_some(bottom)?
+        } else {
+            let centre = cubes.under(point, 0.0).or_else(|| cubes.under(point, THIN))?;
+            let is_held = centre & bits(feet - 1 - self.depth() as i32, feet) != 0;
+            return is_held.then_some(State { at: until, behind: point, hangs_since: until, ..state });
+        };
+        Some(State { y: f64::from(cubes.origin.y + level), behind: point, ..state })
+    }
+
+    fn may_be_on_forbidden_cube(&mut self, point: DVec2, y: f64) -> Result<bool> {
+        let Some(column) = self.cubes.under(point, 0.0) else { return Ok(true) };
+        let base = self.cubes.origin.y;
+        let Some(top) = (column & bits(0, y as i32 - base)).checked_ilog2() else { return Ok(false) };
+        let (at, mesh) = (IVec3::new(floor(point.x), base + top as i32, floor(point.y)), &mut *self.mesh);
+        Ok(mesh.voxels.read(at, &mesh.clock, |block, _| mesh.prices.floor(&block.name) == NEVER)?
+            == Some(true))
+    }
+}

@@ -1,0 +1,162 @@
+//! Options that have been checked and rounded, and the checks of other input.
+
+use glam::DVec3;
+use navmesh_build::Body;
+use navmesh_build::units::{STRIDE, UNIT};
+use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
+
+use crate::api::error::{QueryError, Result, shown};
+use crate::api::options::{Mode, Options, Terrain};
+
+/// Units in a block.
+pub(crate) const SCALE: f64 = UNIT as f64;
+/// Tiles record falls this long at least, so that shorter limits share a navmesh.
+const RECORDED_DROP: i32 = 3;
+/// A size this near a step of its rounding is that step, so that the 0.3 of a 32-bit float is 0.3. In blocks.
+const SIZE_TOLERANCE: f64 = 0.001;
+const MOST_COSTS: usize = 4096;
+const LONGEST_LABEL: usize = 1024;
+
+/// What the body may do, apart from what it costs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rules {
+    pub body: Body,
+    /// The step of the body if it could jump, in units.
+    pub jump_height: i32,
+    /// In whole blocks.
+    pub max_fall: u8,
+    pub spacing: f64,
+    pub steps: bool,
+    /// Whether no fall that tiles record is too long.
+    pub takes_every_fall: bool,
+    pub partial: bool,
+    pub max_tiles: usize,
+    pub mode: Mode,
+    pub terrain: Option<Terrain>,
+    pub smooth: bool,
+}
+
+impl Rules {
+    pub fn new(options: &Options) -> Result<Self> {
+        let body = options.body()?;
+        let max_fall = options.max_fall();
+        if options.spacing != 0.0 && !(0.1..=f64::MAX).contains(&options.spacing) {
+            return Err(QueryError::invalid("options.spacing", shown(options.spacing), "0, or at least 0.1"));
+        }
+        in_range("options.maxTiles", options.max_tiles.into(), 1.0, 4096.0)?;
+        in_range("the number of options.costs", options.costs.len() as f64, 0.0, MOST_COSTS as f64)?;
+        for (label, &cost) in &options.costs {
+            in_range(
+                "the length of a label in options.costs",
+                label.len() as f64,
+                0.0,
+                LONGEST_LABEL as f64,
+            )?;
+            if cost.is_nan() || cost < 0.0 {
+                return Err(QueryError::invalid(
+                    format!("options.costs.{label}"),
+                    shown(cost),
+                    "0 or more, or \"never\"",
+                ));
+            }
+        }
+        Ok(Self {
+            body,
+            jump_height: rounded_down(options.jump_height, 20),
+            max_fall: max_fall as u8,
+            spacing: options.spacing,
+            steps: options.steps,
+            takes_every_fall: max_fall >= RECORDED_DROP.into(),
+            partial: options.partial,
+            max_tiles: options.max_tiles as usize,
+            mode: options.mode,
+            terrain: options.terrain.map(Terrain::checked).transpose()?,
+            smooth: options.smooth,
+        })
+    }
+}
+
+impl Terrain {
+    pub(crate) fn limits_slope(&self) -> bool {
+        self.max_slope < 90.0
+    }
+
+    fn checked(self) -> Result<Self> {
+        in_range("options.terrain.slopeCost", self.slope_cost, 0.0, 100.0)?;
+        in_range("options.terrain.maxSlope", self.max_slope, 0.0, 90.0)?;
+        in_range("options.terrain.coverPreference", self.cover_preference, 0.0, 100.0)?;
+        in_range("options.terrain.openGroundPenalty", self.open_ground_penalty, 1.0, 100.0)?;
+        in_range("options.terrain.ridgelineRadius", self.ridgeline_radius, 0.0, 32.0)?;
+        Ok(self)
+    }
+}
+
+impl Options {
+    /// Refuses a value that is out of range.
+    pub fn validate(&self) -> std::result::Result<(), QueryError> {
+        Rules::new(self).map(drop)
+    }
+
+    /// `max_drop` in whole blocks.
+    #[doc(hidden)]
+    pub fn max_fall(&self) -> f64 {
+        f64::from(rounded_down(self.max_drop, 1) / UNIT)
+    }
+
+    #[doc(hidden)]
+    pub fn body(&self) -> std::result::Result<Body, QueryError> {
+        let radius = size_in_range("options.radius", self.radius, 0.1, 4.0)?;
+        let height = size_in_range("options.height", self.height, 0.5, 16.0)?;
+        let jump = rounded_down(size_in_range("options.jumpHeight", self.jump_height, 0.6, 2.0)?, 20);
+        let drop = rounded_down(size_in_range("options.maxDrop", self.max_drop, 1.0, 16.0)?, 1);
+        Ok(Body {
+            radius: rounded_up(radius, 20),
+            height: rounded_up(height, 10),
+            step: if self.can_jump { jump } else { STRIDE },
+            drop: drop.max(RECORDED_DROP * UNIT),
+            jumps: self.can_jump,
+            opens_doors: self.can_open_doors,
+        })
+    }
+}
+
+/// Like [`in_range`], but a size that rounds to an end of the range is in it.
+fn size_in_range(field: &str, value: f64, least: f64, most: f64) -> Result<f64> {
+    let inside = value.clamp(least, most);
+    in_range(field, if (value - inside).abs() <= SIZE_TOLERANCE { inside } else { value }, least, most)
+}
+
+/// A size in units, at the next of `per_block` steps to a block.
+fn rounded_up(size: f64, per_block: i32) -> i32 {
+    ((size - SIZE_TOLERANCE) * f64::from(per_block)).ceil() as i32 * (UNIT / per_block)
+}
+
+fn rounded_down(size: f64, per_block: i32) -> i32 {
+    ((size + SIZE_TOLERANCE) * f64::from(per_block)).floor() as i32 * (UNIT / per_block)
+}
+
+pub(crate) fn in_range(field: &str, value: f64, least: f64, most: f64) -> Result<f64> {
+    if (least..=most).contains(&value) {
+        Ok(value)
+    } else {
+        Err(QueryError::invalid(field, shown(value), format!("from {least} to {most}")))
+    }
+}
+
+/// Refuses a position outside the world. The top of the highest block is inside.
+pub(crate) fn position(field: &str, point: [f64; 3]) -> Result<DVec3> {
+    let edge = f64::from(MAX_XZ);
+    let limits = [("x", -edge, edge, 0.0), ("y", MIN_Y.into(), MAX_Y.into(), 1.0), ("z", -edge, edge, 0.0)];
+    for (value, (axis, least, most, top)) in point.into_iter().zip(limits) {
+        if !(least..=most + top).contains(&value) {
+            in_range(&format!("{field}.{axis}"), value, least, most)?;
+        }
+    }
+    Ok(point.into())
+}
+
+/// Refuses a position outside the world, naming it as `field`.
+#[doc(hidden)]
+pub fn check_position(field: &str, point: [f64; 3]) -> std::result::Result<(), QueryError> {
+    position(field, point).map(drop)
+}

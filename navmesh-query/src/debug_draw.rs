@@ -1,0 +1,112 @@
+//! A tile as shapes to draw. Its form follows the tiles', so it may change in any release.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use navmesh_build::WayKind;
+use navmesh_world::raw::TileCoord;
+
+use crate::api::error::{QueryError, Result};
+use crate::context::costs::{NEVER, Tag};
+use crate::context::rules::{SCALE, position};
+use crate::geometry::xz::Area;
+use crate::navmesh::portal::Door;
+use crate::navmesh::{Mesh, PolygonRef};
+use crate::pathfinder::Pathfinder;
+
+/// What one tile holds for one body. Lengths are in blocks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outline {
+    /// The kinds of ground that `floors` index.
+    pub grounds: Vec<Ground>,
+    pub floors: Vec<Floor>,
+    pub crossings: Vec<Crossing>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ground {
+    /// Dearest first.
+    pub labels: Vec<Arc<str>>,
+    pub is_forbidden: bool,
+}
+
+/// A level rectangle in which the body's centre may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Floor {
+    /// On x and z.
+    pub min: [f64; 2],
+    pub max: [f64; 2],
+    pub y: f64,
+    pub ground: usize,
+}
+
+/// A move that the body may make, other than a walk.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crossing {
+    /// `jump`, `drop`, `climb` or `link`.
+    pub kind: &'static str,
+    pub from: [f64; 3],
+    pub to: [f64; 3],
+}
+
+impl Pathfinder {
+    /// The tile with these coordinates. The tiles beside it are built too, for the moves that lead there.
+    #[doc(hidden)]
+    pub fn outline(&mut self, [x, z]: [i32; 2]) -> std::result::Result<Outline, QueryError> {
+        position("the tile's corner", [f64::from(x) * 32.0, 0.0, f64::from(z) * 32.0])?;
+        self.ask(|mesh| outline(mesh, TileCoord { x, z }))
+    }
+}
+
+fn outline(mesh: &mut Mesh, at: TileCoord) -> Result<Outline> {
+    let (slot, mut outline, mut tags) = (mesh.load(at)?, Outline::default(), Vec::<Tag>::new());
+    for index in 0..mesh.slot(slot).tile.polygon_count() as u32 {
+        let polygon = PolygonRef { slot, index };
+        mesh.open(polygon)?;
+        mesh.doors(polygon, |door| outline.crossings.extend(crossing(mesh, polygon, &door)));
+        if mesh.polygon(polygon).is_stop() {
+            continue;
+        }
+        let tag = mesh.tag(polygon);
+        let ground = tags.iter().position(|&known| known == tag).unwrap_or_else(|| {
+            let is_forbidden = mesh.weight(polygon) == NEVER;
+            outline.grounds.push(Ground { labels: mesh.prices.names(tag, None), is_forbidden });
+            tags.push(tag);
+            tags.len() - 1
+        });
+        outline.floors.extend(mesh.slot(slot).tile.patches(index).map(|patch| {
+            let Area { min, max } = Area::new(patch.rect, mesh.slot(slot).origin);
+            let (min, max) = ((min / SCALE).into(), (max / SCALE).into());
+            Floor { min, max, y: f64::from(patch.y) / SCALE, ground }
+        }));
+    }
+    for end in mesh.link_ends(slot)?.to_vec().iter().filter(|end| end.leads(true)) {
+        outline.crossings.extend(mesh.hop(end)?.map(|hop| Crossing {
+            kind: "link",
+            from: hop.from.position.into(),
+            to: hop.to.position.into(),
+        }));
+    }
+    Ok(outline)
+}
+
+fn crossing(mesh: &Mesh, from: PolygonRef, door: &Door) -> Option<Crossing> {
+    let kind = match door.way.kind {
+        _ if mesh.way_weight(door.slot, door.way) == NEVER => return None,
+        _ if door.way.is_climb() => "climb",
+        WayKind::Jump => "jump",
+        _ if door.way.fall > 0 => "drop",
+        _ => return None,
+    };
+    let middle = f64::midpoint(door.low, door.high);
+    let end = |polygon: PolygonRef, on_line: DVec2| {
+        let point = match (door.way.is_climb(), mesh.polygon(polygon).is_stop()) {
+            (true, true) => mesh.stop_point(polygon),
+            (true, false) => door.foot(),
+            (false, _) => mesh.area(polygon).nearest_inside(on_line),
+        };
+        (DVec3::new(point.x, mesh.height(polygon, point), point.y) / SCALE).into()
+    };
+    let (from, to) = (end(from, door.line().point(middle)), end(door.to, door.far_line().point(middle)));
+    Some(Crossing { kind, from, to })
+}

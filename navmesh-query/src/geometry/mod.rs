@@ -1,0 +1,4 @@
+//! Shapes and the arithmetic on them, with no knowledge of a world.
+
+pub mod aabb;
+pub mod xz;

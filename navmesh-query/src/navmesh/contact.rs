@@ -1,0 +1,47 @@
+//! Keeps the standing places that a query makes up off exact contact.
+//!
+//! The navmesh takes in the line on which the body only touches a ledge, and spans a hole that is exactly as
+//! wide as the body. Such a line can be crossed, but a body that stops on it drops.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_build::units::{HEIGHT_SLACK, TOUCH};
+
+use super::{Mesh, Place};
+use crate::api::error::Result;
+use crate::collision::colliders::Surroundings;
+use crate::context::rules::SCALE;
+
+/// Boxes have their faces on whole units, so this far from such a line there is no other. In blocks.
+const ASIDE: f64 = 0.5 / SCALE;
+
+impl Mesh {
+    /// A standing place, moved by a hair if the body would only touch its floor.
+    pub fn firm_position(&mut self, position: DVec3) -> Result<DVec3> {
+        let units = position.xz() * SCALE;
+        if (units - units.round()).abs().min_element() > TOUCH {
+            return Ok(position);
+        }
+        let [radius, height] = [self.rules.body.radius, self.rules.body.height].map(|v| f64::from(v) / SCALE);
+        let (wide, mut near) = (DVec3::new(radius, 0.0, radius) + 2.0 * ASIDE, Surroundings::default());
+        self.voxels.gather(position - wide, position + wide.with_y(height), &mut near, &mut self.clock)?;
+        let stands = |at: &DVec3| {
+            let mut under = near.over(at.xz(), radius - TOUCH / SCALE);
+            under.clone().any(|thing| thing.is_floor() && (thing.max.y - at.y).abs() <= HEIGHT_SLACK / SCALE)
+                && !under.any(|thing| thing.is_solid() && thing.is_between(at.y, at.y + height))
+        };
+        let asides = [[0.0, 0.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+        Ok(asides
+            .map(|[x, z]| position + DVec3::new(x, 0.0, z) * ASIDE)
+            .into_iter()
+            .find(stands)
+            .unwrap_or(position))
+    }
+
+    /// The same for a place on the mesh. `None` if the mesh has no firm place beside it.
+    pub fn firm_place(&mut self, place: Place) -> Result<Option<Place>> {
+        match self.firm_position(place.position)? {
+            position if position == place.position => Ok(Some(place)),
+            position => self.place_exactly(position),
+        }
+    }
+}

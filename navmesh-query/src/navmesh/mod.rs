@@ -1,0 +1,283 @@
+//! One query's view of the navmesh: the tiles that it has touched, joined by their seams.
+
+pub mod contact;
+pub mod loader;
+pub mod nearest;
+pub mod off_mesh_links;
+pub mod portal;
+pub mod surface;
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use navmesh_build::units::Side;
+use navmesh_build::{CachedTile, Labels, Polygon, Seam, TileCache, Way};
+use navmesh_world::World;
+use navmesh_world::raw::TileCoord;
+use rustc_hash::FxHashMap;
+
+use self::loader::Supply;
+use self::off_mesh_links::LinkEnd;
+use crate::api::error::Result;
+use crate::collision::gather::Voxels;
+use crate::context::budget::Clock;
+use crate::context::costs::{NEVER, Prices, Tag};
+use crate::context::rules::{Rules, SCALE};
+use crate::geometry::xz::Area;
+
+/// The id that no portal, polygon or link has.
+pub(crate) const START_ID: u32 = 0;
+
+/// A polygon of a loaded tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PolygonRef {
+    pub slot: u32,
+    pub index: u32,
+}
+
+/// A component of a loaded tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ComponentRef {
+    pub slot: u32,
+    pub index: u32,
+}
+
+/// A standing place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub polygon: PolygonRef,
+    /// Where searches take it to be: clear of the polygon's border.
+    pub point: DVec2,
+    /// What answers say, in blocks.
+    pub position: DVec3,
+}
+
+pub(crate) struct Joined {
+    pub seam: Arc<Seam>,
+    pub next: u32,
+    /// The id of its first portal.
+    pub first_id: u32,
+}
+
+/// A loaded tile.
+pub(crate) struct Slot {
+    pub at: TileCoord,
+    pub origin: DVec2,
+    pub tile: Arc<CachedTile>,
+    /// The id of its first portal. Ids are unique in the mesh.
+    first_id: u32,
+    /// The id of its first polygon.
+    pub first_polygon: u32,
+    /// The number of its first component.
+    pub first_component: u32,
+    /// The index in [`Prices`] of each of its named sets. Empty if it has none.
+    named: Vec<u32>,
+    pub seams: [Option<Joined>; 4],
+    /// The sides that have a seam, as bits.
+    joined: u8,
+    link_ends: Option<Vec<LinkEnd>>,
+}
+
+impl Slot {
+    pub fn beside(&self, side: Side) -> TileCoord {
+        TileCoord { x: self.at.x + side.offset()[0], z: self.at.z + side.offset()[1] }
+    }
+
+    #[inline]
+    pub fn tag(&self, labels: Labels) -> Tag {
+        Tag::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
+    }
+}
+
+pub(crate) struct Mesh {
+    pub world: World,
+    pub rules: Rules,
+    pub prices: Prices,
+    pub clock: Clock,
+    pub voxels: Voxels,
+    pub supply: Supply,
+    pub slots: Vec<Slot>,
+    by_coord: FxHashMap<TileCoord, u32>,
+    /// How many ids have been given to portals, polygons and links, and to components.
+    pub ids: u32,
+    pub components: u32,
+    pub has_links: bool,
+    link_places: FxHashMap<[u64; 3], Option<Place>>,
+}
+
+impl Mesh {
+    pub fn new(cache: Arc<TileCache>, world: &World, rules: Rules, prices: Prices, clock: Clock) -> Self {
+        Self {
+            voxels: Voxels::new(world, rules.body.opens_doors),
+            supply: Supply::new(cache),
+            has_links: world.link_count() > 0,
+            world: world.clone(),
+            rules,
+            prices,
+            clock,
+            slots: Vec::with_capacity(4),
+            by_coord: FxHashMap::default(),
+            ids: START_ID + 1,
+            components: 0,
+            link_places: FxHashMap::default(),
+        }
+    }
+
+    /// Lets go of every tile. No reference into the mesh outlives this.
+    pub fn release(&mut self) {
+        self.slots.clear();
+        self.by_coord.clear();
+        self.link_places.clear();
+        (self.ids, self.components) = (START_ID + 1, 0);
+    }
+
+    pub fn loaded(&self, at: TileCoord) -> Option<u32> {
+        self.by_coord.get(&at).copied()
+    }
+
+    /// The slot of a tile, which is fetched or built if need be.
+    pub fn load(&mut self, at: TileCoord) -> Result<u32> {
+        if let Some(slot) = self.loaded(at) {
+            return Ok(slot);
+        }
+        let tile = self.fetch(at)?;
+        let named = if tile.named.len() > 1 {
+            tile.named.iter().map(|set| self.prices.intern(set)).collect()
+        } else {
+            Vec::new()
+        };
+        let (first_id, first_component) = (self.ids, self.components);
+        let first_polygon = first_id + tile.portals.count() as u32;
+        self.ids = first_polygon + tile.polygon_count() as u32;
+        self.components += tile.components.len() as u32;
+        let (slot, origin) = (self.slots.len() as u32, Area::of_tile(at).min);
+        let seams = [const { None }; 4];
+        self.slots.push(Slot {
+            at,
+            origin,
+            tile,
+            first_id,
+            first_polygon,
+            first_component,
+            named,
+            seams,
+            joined: 0,
+            link_ends: None,
+        });
+        self.by_coord.insert(at, slot);
+        Ok(slot)
+    }
+
+    pub fn load_neighbour(&mut self, slot: u32, side: Side) -> Result<u32> {
+        self.load(self.slot(slot).beside(side))
+    }
+
+    /// Whether the tile on a side has been loaded.
+    #[inline]
+    pub fn has_neighbour(&self, slot: u32, side: Side) -> bool {
+        self.slot(slot).joined & side.bit() != 0 || self.loaded(self.slot(slot).beside(side)).is_some()
+    }
+
+    /// Makes sure of a tile's seams on some sides, given as bits.
+    #[inline]
+    pub fn join(&mut self, slot: u32, sides: u8) -> Result<()> {
+        if sides & !self.slot(slot).joined == 0 { Ok(()) } else { self.join_missing(slot, sides) }
+    }
+
+    fn join_missing(&mut self, slot: u32, sides: u8) -> Result<()> {
+        let missing = sides & !self.slot(slot).joined;
+        for side in Side::ALL.into_iter().filter(|side| missing & side.bit() != 0) {
+            let next = self.load_neighbour(slot, side)?;
+            let seam = self.slot(slot).tile.seam(side, &self.slot(next).tile);
+            let first_id = self.ids;
+            self.ids += seam.portals.count() as u32;
+            let slot = &mut self.slots[slot as usize];
+            slot.seams[side as usize] = Some(Joined { seam, next, first_id });
+            slot.joined |= side.bit();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn slot(&self, slot: u32) -> &Slot {
+        &self.slots[slot as usize]
+    }
+
+    #[inline]
+    pub fn polygon(&self, polygon: PolygonRef) -> &Polygon {
+        self.slot(polygon.slot).tile.polygon(polygon.index)
+    }
+
+    #[inline]
+    pub fn area(&self, polygon: PolygonRef) -> Area {
+        Area::new(self.polygon(polygon).rect(), self.slot(polygon.slot).origin)
+    }
+
+    /// Where a stop on a rope is.
+    pub fn stop_point(&self, stop: PolygonRef) -> DVec2 {
+        self.area(stop).min + 0.5
+    }
+
+    pub fn component_of(&self, polygon: PolygonRef) -> ComponentRef {
+        ComponentRef { slot: polygon.slot, index: self.polygon(polygon).component() }
+    }
+
+    #[inline]
+    pub fn tag(&self, polygon: PolygonRef) -> Tag {
+        self.slot(polygon.slot).tag(self.polygon(polygon).labels)
+    }
+
+    /// The cost of a unit of distance in a polygon.
+    #[inline]
+    pub fn weight(&self, polygon: PolygonRef) -> f64 {
+        self.prices.walk(self.tag(polygon))
+    }
+
+    /// The cost of a unit of distance on a way out of a tile's polygon.
+    #[inline]
+    pub fn way_weight(&self, slot: u32, way: Way) -> f64 {
+        if way.fall > self.rules.max_fall {
+            NEVER
+        } else {
+            self.prices.of_move(way.kind, self.slot(slot).tag(way.labels))
+        }
+    }
+
+    /// Hashes all of the request that the cost of crossing a tile depends on.
+    pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
+        let (slot, prices) = (self.slot(slot), &self.prices);
+        let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
+        let built_in =
+            built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| Tag::new(label, 0));
+        let tags = built_in.chain(slot.named.iter().map(|&named| Tag::new(Labels::NONE, named)));
+        for cost in [self.rules.max_fall.into(), prices.jump, prices.climb]
+            .into_iter()
+            .chain(tags.map(|tag| prices.walk(tag)))
+        {
+            hasher.write_u64(cost.to_bits().rotate_left(20));
+        }
+    }
+
+    /// The height of a polygon at a point, in units.
+    #[inline]
+    pub fn height(&self, polygon: PolygonRef, point: DVec2) -> f64 {
+        let slot = self.slot(polygon.slot);
+        slot.tile.height(polygon.index, (point - slot.origin).as_ivec2().to_array()).into()
+    }
+
+    /// The standing place at a point inside a polygon.
+    pub fn place(&mut self, polygon: PolygonRef, point: DVec2) -> Result<Place> {
+        let position = DVec3::new(point.x, self.height(polygon, point), point.y) / SCALE;
+        Ok(Place { polygon, point, position: self.settle(position)? })
+    }
+
+    /// Tiles cover parts with boxes that may be a little larger. This lowers a position on to the true floor.
+    pub fn settle(&mut self, position: DVec3) -> Result<DVec3> {
+        if !self.world.has_parts() {
+            return Ok(position);
+        }
+        let floor = self.voxels.floor_near_parts(position, &self.rules.body, &mut self.clock)?;
+        Ok(position.with_y(floor.unwrap_or(position.y)))
+    }
+}

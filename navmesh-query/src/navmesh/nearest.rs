@@ -1,0 +1,146 @@
+//! Finds the standing place that a position means.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::Body;
+use navmesh_build::units::{HEIGHT_SLACK, UNIT};
+
+use super::{Mesh, Place, PolygonRef};
+use crate::api::error::Result;
+use crate::context::rules::SCALE;
+use crate::geometry::xz::{Area, tile_at};
+
+/// How far from a position its standing place may be, in units.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    across: f64,
+    above: f64,
+    below: f64,
+    straight: f64,
+}
+
+impl Reach {
+    pub fn of_end(body: &Body) -> Self {
+        Self {
+            across: f64::from(body.radius) + SCALE,
+            above: 2.0 * SCALE,
+            below: 4.0 * SCALE,
+            straight: f64::INFINITY,
+        }
+    }
+
+    pub fn of_link(body: &Body) -> Self {
+        let reach = f64::from(body.radius) + 0.3 * SCALE;
+        Self { across: reach, above: reach, below: reach, straight: reach }
+    }
+
+    pub fn area(self, position: DVec3) -> Area {
+        Area::around(position.xz() * SCALE, self.across)
+    }
+
+    fn holds(self, offset: DVec3) -> bool {
+        const ROUNDING: f64 = 1e-4;
+        (-self.below - ROUNDING..=self.above + ROUNDING).contains(&offset.y)
+            && offset.xz().length() <= self.across + ROUNDING
+            && offset.length() <= self.straight + ROUNDING
+    }
+}
+
+/// The place on a level piece of a polygon that is nearest to some position.
+#[derive(Clone, Copy)]
+struct Candidate {
+    polygon: PolygonRef,
+    patch: Area,
+    y: f64,
+    distance: f64,
+}
+
+impl Mesh {
+    pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
+        let place = self.resolve_within(position, Reach::of_end(&self.rules.body))?;
+        // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
+        let is_whole_blocks = 2 * self.rules.body.radius % UNIT == 0;
+        match place.filter(|place| is_whole_blocks || place.position.y - position.y > HEIGHT_SLACK / SCALE) {
+            Some(place) => Ok(self.firm_place(place)?.or(Some(place))),
+            None => Ok(place),
+        }
+    }
+
+    pub fn resolve_within(&mut self, position: DVec3, reach: Reach) -> Result<Option<Place>> {
+        if let Some(place) = self.already_standing(position)? {
+            return Ok(Some(place));
+        }
+        let (target, area) = (position * SCALE, reach.area(position));
+        let heights = (target.y - reach.below).floor() as i32..=(target.y + reach.above).ceil() as i32;
+        let mut candidates = Vec::new();
+        for at in area.tiles() {
+            let slot = self.load(at)?;
+            let (origin, tile) = (self.slot(slot).origin, &self.slots[slot as usize].tile);
+            for index in tile
+                .polygons_in(area.local(origin), heights.clone())
+                .filter(|&index| !tile.polygon(index).is_stop())
+            {
+                for patch in tile.patches(index) {
+                    let (y, patch) = (f64::from(patch.y), Area::new(patch.rect, origin));
+                    let nearest = patch.nearest(target.xz());
+                    let offset = DVec3::new(nearest.x, y, nearest.y) - target;
+                    if reach.holds(offset) {
+                        candidates.push(Candidate {
+                            polygon: PolygonRef { slot, index },
+                            patch,
+                            y,
+                            distance: offset.length(),
+                        });
+                    }
+                }
+            }
+        }
+        candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        for Candidate { polygon, patch, y, .. } in candidates {
+            let point = patch.nearest_inside(target.xz());
+            let is_over = patch.nearest(target.xz()) == target.xz();
+            let shown = if is_over { position.xz() } else { point / SCALE };
+            let standing = DVec3::new(shown.x, y / SCALE, shown.y);
+            if self.voxels.is_open_between(position, standing, &mut self.clock)? {
+                return Ok(Some(Place { polygon, point, position: self.settle(standing)? }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The usual case, in which no block need be read.
+    fn already_standing(&mut self, position: DVec3) -> Result<Option<Place>> {
+        let (point, y) = (position.xz() * SCALE, position.y * SCALE);
+        let slot = self.load(tile_at(point))?;
+        let (origin, tile) = (self.slot(slot).origin, &self.slot(slot).tile);
+        let heights = (y - HEIGHT_SLACK) as i32 - 1..=(y + HEIGHT_SLACK) as i32 + 1;
+        let floors = tile
+            .polygons_in(Area { min: point, max: point }.local(origin), heights)
+            .map(|index| PolygonRef { slot, index });
+        let under = floors.filter(|&polygon| {
+            !self.polygon(polygon).is_stop() && self.area(polygon).nearest(point) == point
+        });
+        let found = under
+            .map(|polygon| (polygon, self.height(polygon, point)))
+            .find(|found| (found.1 - y).abs() <= HEIGHT_SLACK);
+        let Some((polygon, y)) = found else { return Ok(None) };
+        let point = self.area(polygon).nearest_inside(point);
+        Ok(Some(Place { polygon, point, position: self.settle(position.with_y(y / SCALE))? }))
+    }
+
+    /// The point of a polygon that is nearest to a target in three dimensions, and the distance. All in units.
+    pub fn nearest_in(&self, polygon: PolygonRef, target: DVec3) -> (DVec2, f64) {
+        let slot = self.slot(polygon.slot);
+        let points = slot.tile.patches(polygon.index).map(|patch| {
+            let point = Area::new(patch.rect, slot.origin).nearest_inside(target.xz());
+            (point, DVec3::new(point.x, patch.y.into(), point.y).distance(target))
+        });
+        points.fold((target.xz(), f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+    }
+
+    /// A bound under the distance of [`Mesh::nearest_in`].
+    #[inline]
+    pub fn least_distance(&self, polygon: PolygonRef, target: DVec3) -> f64 {
+        let (bounds, point) = (self.polygon(polygon), self.area(polygon).nearest(target.xz()));
+        DVec3::new(point.x, target.y.clamp(bounds.low.into(), bounds.high().into()), point.y).distance(target)
+    }
+}

@@ -1,0 +1,119 @@
+//! Users' links. They are found when a query needs them, so moving one rebuilds no tile.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use navmesh_world::raw::Link;
+
+use super::nearest::Reach;
+use super::{Mesh, Place, PolygonRef, Slot};
+use crate::api::error::Result;
+use crate::context::costs::NEVER;
+use crate::context::rules::SCALE;
+
+/// The standing place at one end of a link.
+#[derive(Clone)]
+pub(crate) struct LinkEnd {
+    pub place: Place,
+    pub link: Arc<Link>,
+    is_start: bool,
+    /// Unique among links' ends and portals.
+    pub id: u32,
+}
+
+impl LinkEnd {
+    /// Whether the link leads away from here, or with `forward` off, whether it leads here.
+    pub fn leads(&self, forward: bool) -> bool {
+        self.is_start == forward || self.link.bidirectional
+    }
+
+    pub fn other_position(&self) -> DVec3 {
+        if self.is_start { self.link.to } else { self.link.from }
+    }
+}
+
+/// One crossing of a link.
+#[derive(Clone, Debug)]
+pub(crate) struct Hop {
+    pub from: Place,
+    pub to: Place,
+    pub label: Option<Arc<str>>,
+    pub weight: f64,
+}
+
+impl Hop {
+    /// In units.
+    pub fn cost(&self) -> f64 {
+        self.from.position.distance(self.to.position) * SCALE * self.weight
+    }
+}
+
+impl Slot {
+    /// Empty until [`Mesh::link_ends`] has found them.
+    #[inline]
+    pub fn link_ends(&self) -> &[LinkEnd] {
+        self.link_ends.as_deref().unwrap_or_default()
+    }
+
+    /// Those that lead away from a polygon, each after its index.
+    #[inline]
+    pub fn links_from(&self, polygon: u32) -> impl Iterator<Item = (usize, &LinkEnd)> {
+        let ends = self.link_ends();
+        let first = ends.partition_point(|end| end.place.polygon.index < polygon);
+        let inside =
+            (first..).zip(&ends[first..]).take_while(move |(_, end)| end.place.polygon.index == polygon);
+        inside.filter(|(_, end)| end.leads(true))
+    }
+}
+
+impl Mesh {
+    /// The ends in a tile of the links that are not forbidden, in the order of their polygons.
+    pub fn link_ends(&mut self, slot: u32) -> Result<&[LinkEnd]> {
+        if self.slot(slot).link_ends.is_none() {
+            let mut ends = Vec::new();
+            let at = self.slot(slot).at;
+            for link in self.world.links_near(at) {
+                if self.prices.link(link.label.as_deref()) == NEVER {
+                    continue;
+                }
+                for (position, is_start) in [(link.from, true), (link.to, false)] {
+                    if !Reach::of_link(&self.rules.body).area(position).tiles().any(|tile| tile == at) {
+                        continue;
+                    }
+                    if let Some(place) = self.link_place(position)?.filter(|place| place.polygon.slot == slot)
+                    {
+                        ends.push(LinkEnd { place, link: link.clone(), is_start, id: self.ids });
+                        self.ids += 1;
+                    }
+                }
+            }
+            ends.sort_by_key(|end| end.place.polygon);
+            self.slots[slot as usize].link_ends = Some(ends);
+        }
+        Ok(self.slot(slot).link_ends())
+    }
+
+    /// Those in one polygon that lead away from it.
+    pub fn links_from(&mut self, polygon: PolygonRef) -> Result<Vec<LinkEnd>> {
+        self.link_ends(polygon.slot)?;
+        Ok(self.slot(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
+    }
+
+    /// The standing place that the end of a link joins.
+    pub fn link_place(&mut self, position: DVec3) -> Result<Option<Place>> {
+        let key = position.to_array().map(f64::to_bits);
+        if let Some(&known) = self.link_places.get(&key) {
+            return Ok(known);
+        }
+        let place = self.resolve_within(position, Reach::of_link(&self.rules.body))?;
+        self.link_places.insert(key, place);
+        Ok(place)
+    }
+
+    /// The crossing that starts at an end, if the other end is a standing place that is not forbidden.
+    pub fn hop(&mut self, end: &LinkEnd) -> Result<Option<Hop>> {
+        let to = self.link_place(end.other_position())?.filter(|to| self.weight(to.polygon) != NEVER);
+        let (label, weight) = (end.link.label.clone(), self.prices.link(end.link.label.as_deref()));
+        Ok(to.map(|to| Hop { from: end.place, to, label, weight }))
+    }
+}

@@ -1,0 +1,186 @@
+//! A portal in the world's coordinates, with both of its polygons.
+
+use std::ops::Range;
+
+use glam::{DVec2, IVec2};
+use navmesh_build::units::{CRACK, SLANT, Side, UNIT};
+use navmesh_build::{Hints, Packed, Portal, Portals, Way, WayKind};
+
+use super::{Joined, Mesh, PolygonRef, Slot};
+use crate::api::error::Result;
+use crate::geometry::xz::{Ends, Line};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Door {
+    pub to: PolygonRef,
+    pub way: Way,
+    /// The slot that it leaves, whose labels `way` has.
+    pub slot: u32,
+    pub near: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// Where a portal is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DoorRef {
+    slot: u32,
+    index: u32,
+    /// The side of its seam, or [`INNER`].
+    seam: u8,
+}
+
+const INNER: u8 = 4;
+
+/// The portals out of a polygon into one tile.
+pub(crate) struct Openings<'a> {
+    pub portals: &'a Portals,
+    pub range: Range<usize>,
+    /// The slot that they lead into.
+    pub next: u32,
+    /// Added to an index, it gives an id that is unique in the mesh.
+    pub first_id: u32,
+    slot: u32,
+    seam: u8,
+}
+
+impl Openings<'_> {
+    #[inline]
+    pub fn door(&self, index: usize) -> DoorRef {
+        DoorRef { slot: self.slot, index: index as u32, seam: self.seam }
+    }
+}
+
+/// The ends of a portal that is no climb, without a branch: which side comes next cannot be predicted.
+#[inline(always)]
+pub(crate) fn ends_of(portal: Packed, origin: DVec2) -> Ends {
+    // For each side, which of `near`, `low` and `high` are the left end's x and z, and the right end's.
+    const PICKS: [[u8; 4]; 4] = [[0, 1, 0, 2], [0, 2, 0, 1], [2, 0, 1, 0], [1, 0, 2, 0]];
+    let (values, side) = ([portal.near(), portal.low(), portal.high(), 0], portal.hints().side());
+    let pick = |at: usize| f64::from(values[usize::from(PICKS[side as usize][at] & 3)]);
+    (origin + DVec2::new(pick(0), pick(1)), origin + DVec2::new(pick(2), pick(3)))
+}
+
+impl Door {
+    #[inline]
+    fn new(from: &Slot, slot: u32, portal: Portal, next: u32) -> Self {
+        let way = from.tile.way(&portal);
+        let (x, z) = (from.origin.x, from.origin.y);
+        let (across, along) = if way.side.axis() == 0 { (x, z) } else { (z, x) };
+        let (low, high) = if way.is_climb() { (x + 0.5, z + 0.5) } else { (along, along) };
+        Self {
+            to: PolygonRef { slot: next, index: portal.to },
+            way,
+            slot,
+            near: across + f64::from(portal.near),
+            low: low + f64::from(portal.low),
+            high: high + f64::from(portal.high),
+        }
+    }
+
+    #[inline]
+    pub fn on_seam(from: &Slot, slot: u32, joined: &Joined, portal: usize) -> Self {
+        Self::new(from, slot, joined.seam.portals.get(portal), joined.next)
+    }
+
+    /// Where it leaves its polygon.
+    #[inline]
+    pub fn line(&self) -> Line {
+        Line { axis: self.way.side.axis(), at: self.near, low: self.low, high: self.high }
+    }
+
+    /// Where it enters the next.
+    #[inline]
+    pub fn far_line(&self) -> Line {
+        Line { at: self.near + self.sign() * f64::from(self.way.depth), ..self.line() }
+    }
+
+    /// From the near line to the far one.
+    pub fn across(&self) -> DVec2 {
+        IVec2::from(self.way.side.offset()).as_dvec2() * f64::from(self.way.depth)
+    }
+
+    #[inline]
+    pub fn sign(&self) -> f64 {
+        self.way.side.sign().into()
+    }
+
+    /// The left and right end of a line that is crossed in this door's direction.
+    #[inline]
+    pub fn ends(&self, line: &Line) -> Ends {
+        let (low, high) = (line.point(line.low), line.point(line.high));
+        if matches!(self.way.side, Side::East | Side::North) { (high, low) } else { (low, high) }
+    }
+
+    /// The end of a climb that is on the floor.
+    pub fn foot(&self) -> DVec2 {
+        DVec2::new(self.low, self.high)
+    }
+
+    /// How far a body may move sideways between the near line and the far one.
+    pub fn slant_limit(&self, radius: i32) -> f64 {
+        match (self.way.kind, i32::from(self.way.depth)) {
+            (WayKind::Jump, _) => f64::from(UNIT - 4),
+            (_, 0) => f64::INFINITY,
+            // Off the slanted edge of a rotated part, where no ledge is much wider than this.
+            (_, depth) if depth > radius + CRACK => f64::from(CRACK / 2),
+            (_, depth) => f64::from((radius + SLANT).pow(2) - depth.pow(2)).sqrt(),
+        }
+    }
+}
+
+impl Mesh {
+    /// Loads the tiles that a polygon leads into, which [`Mesh::seam_openings`] needs.
+    #[inline]
+    pub fn open(&mut self, polygon: PolygonRef) -> Result<()> {
+        self.join(polygon.slot, self.polygon(polygon).exits())
+    }
+
+    #[inline]
+    fn portals(&self, door: DoorRef) -> (&Slot, &Portals, u32) {
+        let slot = self.slot(door.slot);
+        match slot.seams.get(usize::from(door.seam)) {
+            Some(Some(joined)) => (slot, &joined.seam.portals, joined.next),
+            _ => (slot, &slot.tile.portals, door.slot),
+        }
+    }
+
+    #[inline]
+    pub fn door(&self, door: DoorRef) -> Door {
+        let (slot, portals, next) = self.portals(door);
+        Door::new(slot, door.slot, portals.get(door.index as usize), next)
+    }
+
+    #[inline]
+    pub fn door_ends(&self, door: DoorRef) -> (Ends, Hints) {
+        let (slot, portals, _) = self.portals(door);
+        let portal = portals.packed(door.index as usize);
+        (ends_of(portal, slot.origin), portal.hints())
+    }
+
+    /// The portals out of a polygon into its own tile.
+    #[inline(always)]
+    pub fn inner_openings(&self, polygon: PolygonRef) -> Openings<'_> {
+        let (own, slot) = (self.slot(polygon.slot), polygon.slot);
+        let (portals, range) = (&own.tile.portals, own.tile.portals_of(polygon.index));
+        Openings { portals, range, next: slot, first_id: own.first_id, slot, seam: INNER }
+    }
+
+    /// Those across the seam on a side, if the polygon has been opened to it.
+    #[inline(always)]
+    pub fn seam_openings(&self, polygon: PolygonRef, side: u8) -> Option<Openings<'_>> {
+        let Joined { seam, next, first_id } =
+            self.slot(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
+        let (portals, range) = (&seam.portals, seam.portals_of(polygon.index));
+        Some(Openings { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
+    }
+
+    /// Visits the doors out of a polygon that has been opened.
+    pub fn doors(&self, polygon: PolygonRef, mut visit: impl FnMut(Door)) {
+        let sides = (0..4).filter(|side| self.polygon(polygon).exits() >> side & 1 == 1);
+        let across = sides.filter_map(|side| self.seam_openings(polygon, side));
+        for openings in [self.inner_openings(polygon)].into_iter().chain(across) {
+            openings.range.clone().for_each(|index| visit(self.door(openings.door(index))));
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The navmesh as swimming and terrain see it: positions in blocks, and polygons as opaque cells.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::units::CLEARANCE;
+use navmesh_build::{Labels, WayKind};
+
+use super::{Mesh, Place, PolygonRef};
+use crate::api::error::Result;
+use crate::context::rules::SCALE;
+use crate::geometry::xz::Area;
+use crate::walk::reachability::Reachability;
+
+/// A move out of a polygon.
+pub(crate) struct Exit {
+    pub to: PolygonRef,
+    pub departure: DVec3,
+    pub arrival: DVec3,
+    /// The cost between the two.
+    pub toll: f64,
+}
+
+fn in_blocks(point: DVec2, y: f64) -> DVec3 {
+    DVec3::new(point.x, y, point.y) / SCALE
+}
+
+impl Mesh {
+    /// The lowest and the highest corner of a polygon's standing places.
+    pub fn extent(&self, polygon: PolygonRef) -> [DVec3; 2] {
+        let (area, heights) = (self.area(polygon), self.polygon(polygon));
+        [in_blocks(area.min, heights.low.into()), in_blocks(area.max, heights.high().into())]
+    }
+
+    /// The same for each of its level pieces.
+    pub fn levels(&self, polygon: PolygonRef) -> impl Iterator<Item = [DVec3; 2]> {
+        let slot = self.slot(polygon.slot);
+        slot.tile.patches(polygon.index).map(|patch| {
+            let area = Area::new(patch.rect, slot.origin);
+            [area.min, area.max].map(|corner| in_blocks(corner, patch.y.into()))
+        })
+    }
+
+    pub fn is_wet(&self, polygon: PolygonRef) -> bool {
+        self.polygon(polygon).labels.has(Labels::WATER)
+    }
+
+    /// The standing place in a polygon that is nearest to a position. A stop on a ladder has none.
+    pub fn nearest_on(&self, polygon: PolygonRef, position: DVec3) -> DVec3 {
+        if self.polygon(polygon).is_stop() {
+            return DVec3::splat(f64::from(f32::MAX));
+        }
+        let (point, _) = self.nearest_in(polygon, position * SCALE);
+        in_blocks(point, self.height(polygon, point))
+    }
+
+    /// The polygons that may have standing places in a box.
+    pub fn floors_in(&mut self, min: DVec3, max: DVec3) -> Result<Vec<PolygonRef>> {
+        let (area, mut floors) = (Area { min: min.xz() * SCALE, max: max.xz() * SCALE }, Vec::new());
+        for at in area.tiles() {
+            let slot = self.load(at)?;
+            let (origin, tile) = (self.slot(slot).origin, &self.slot(slot).tile);
+            let all = tile.polygons_in(
+                area.local(origin),
+                (min.y * SCALE).floor() as i32..=(max.y * SCALE).ceil() as i32,
+            );
+            floors.extend(
+                all.filter(|&index| !tile.polygon(index).is_stop()).map(|index| PolygonRef { slot, index }),
+            );
+        }
+        Ok(floors)
+    }
+
+    /// The standing places straight above a position, up to a height. The lowest comes first.
+    pub fn places_between(&mut self, bottom: DVec3, top: f64) -> Result<Vec<Place>> {
+        let (point, mut places) = (bottom.xz() * SCALE, Vec::new());
+        for polygon in self.floors_in(bottom, bottom.with_y(top))? {
+            if self.area(polygon).distance(point) < 1e-3 {
+                // On the very edge of a step the height depends on which way the body came.
+                let inside = self.area(polygon).nearest_inside(point);
+                let heights = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
+                    .map(|aside| self.height(polygon, inside + DVec2::from(aside) * CLEARANCE));
+                places.push(self.place(
+                    polygon,
+                    if heights == [heights[0]; 4] { inside } else { inside.floor() + 0.5 },
+                )?);
+            }
+        }
+        places.retain(|place| (bottom.y..=top).contains(&place.position.y));
+        places.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+        places.dedup_by(|a, b| a.position.y == b.position.y);
+        Ok(places)
+    }
+
+    /// The standing place at a position, if that is one.
+    pub fn place_exactly(&mut self, position: DVec3) -> Result<Option<Place>> {
+        let place = self.resolve(position)?.filter(|place| place.position.distance(position) < 1e-6);
+        Ok(place.map(|place| Place { position, ..place }))
+    }
+
+    /// Every move out of a polygon, each made where a trip from `from` to `towards` would make it.
+    pub fn exits(&mut self, polygon: PolygonRef, from: DVec3, towards: DVec3) -> Result<Vec<Exit>> {
+        self.open(polygon)?;
+        let (a, b, mut exits) = (from.xz() * SCALE, towards.xz() * SCALE, Vec::new());
+        self.doors(polygon, |door| {
+            if door.way.fall > self.rules.max_fall {
+                return;
+            }
+            let (near, far) = match door.way.kind {
+                WayKind::Board => (door.foot(), self.stop_point(door.to)),
+                WayKind::Climb | WayKind::Alight => (a, door.foot()),
+                _ => {
+                    let along = door.line().touch(a, 1.0, b, 1.0);
+                    (door.line().point(along), door.far_line().point(along))
+                }
+            };
+            let departure = in_blocks(near, self.height(polygon, near));
+            let arrival = in_blocks(far, self.height(door.to, far));
+            let toll = departure.distance(arrival).max(1e-9) * self.way_weight(door.slot, door.way);
+            exits.push(Exit { to: door.to, departure, arrival, toll });
+        });
+        if self.has_links {
+            for end in self.links_from(polygon)? {
+                exits.extend(self.hop(&end)?.map(|hop| Exit {
+                    to: hop.to.polygon,
+                    departure: hop.from.position,
+                    arrival: hop.to.position,
+                    toll: hop.cost() / SCALE,
+                }));
+            }
+        }
+        Ok(exits)
+    }
+}
+
+/// Finds all the ground from which some polygons can be walked to.
+#[derive(Default)]
+pub(crate) struct Backtrack(Option<Reachability>);
+
+impl Backtrack {
+    /// `towards` is the position to look near first.
+    pub fn admit(&mut self, mesh: &Mesh, polygon: PolygonRef, towards: DVec3) {
+        let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
+        self.0
+            .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
+            .admit(mesh, polygon);
+    }
+
+    /// Some more of that ground, or `None` once it has all been given.
+    pub fn spread(&mut self, mesh: &mut Mesh) -> Result<Option<Vec<PolygonRef>>> {
+        let Some(reach) = &mut self.0 else { return Ok(None) };
+        Ok(reach.spread(mesh)?.map(|component| {
+            let count = mesh.slot(component.slot).tile.polygon_count() as u32;
+            let all = (0..count).map(|index| PolygonRef { slot: component.slot, index });
+            all.filter(|&polygon| mesh.component_of(polygon) == component).collect()
+        }))
+    }
+}

@@ -1,0 +1,182 @@
+//! Where to put a body: spawn heights and landing pads. Both read the blocks, and build no tile.
+
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use navmesh_build::Labels;
+use navmesh_build::units::TOUCH;
+
+use crate::api::error::{QueryError, Result};
+use crate::collision::colliders::{Kind, Source, Surroundings, Thing};
+use crate::collision::walk::Walker;
+use crate::context::costs::NEVER;
+use crate::context::rules::{SCALE, position};
+use crate::navmesh::Mesh;
+use crate::pathfinder::Pathfinder;
+
+const THIN: f64 = TOUCH / SCALE;
+/// The furthest that buried feet are lifted, and the furthest above a floor that they still stand.
+const LIFT: f64 = 2.0;
+const HOVER: f64 = 0.5;
+const RINGS: i32 = 12;
+/// How many blocks of each column are scanned for a pad, and how many if that finds none.
+const DEPTHS: [f64; 2] = [10.0, 384.0];
+const HEIGHT_WEIGHT: f64 = 1.75;
+/// The most of a descent that must be clear.
+const DESCENT: f64 = 24.0;
+
+/// How an authored position sits in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// In the open, at most 0.5 above a floor.
+    Standing,
+    /// Inside a solid, with a standing place at most 2 above.
+    Buried,
+    /// Inside a solid, with none.
+    Deep,
+    /// In the open, more than 0.5 above any floor.
+    Airborne,
+}
+
+impl Verdict {
+    /// Every verdict.
+    #[doc(hidden)]
+    pub const ALL: &[Self] = &[Self::Standing, Self::Buried, Self::Deep, Self::Airborne];
+
+    /// The name that the HTTP API uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Standing => "standing",
+            Self::Buried => "buried",
+            Self::Deep => "deep",
+            Self::Airborne => "airborne",
+        }
+    }
+}
+
+/// Where to spawn.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Snap {
+    /// The position that was given, lifted if it was [buried](Verdict::Buried).
+    pub position: [f64; 3],
+    /// How it sat.
+    pub verdict: Verdict,
+    /// The unsent chunk, as `[x, z]`, that the position is in. It counts as solid.
+    pub missing: Option<[i32; 2]>,
+}
+
+impl Pathfinder {
+    /// Lifts feet that are slightly buried, and trusts every other position.
+    pub fn snap(&mut self, point: [f64; 3]) -> std::result::Result<Snap, QueryError> {
+        self.ask(|mesh| snap(mesh, position("position", point)?))
+    }
+
+    /// A dry, clear place near a position that the body can come straight down on, if there is one.
+    pub fn landing_pad(&mut self, near: [f64; 3]) -> std::result::Result<Option<[f64; 3]>, QueryError> {
+        self.ask(|mesh| Ok(landing_pad(mesh, position("near", near)?)?.map(Into::into)))
+    }
+}
+
+/// What is within `radius` of a point on the ground plan, between two heights.
+fn shaft(mesh: &mut Mesh, point: DVec2, radius: f64, low: f64, high: f64) -> Result<Vec<Thing>> {
+    let (mut near, corner) = (Surroundings::default(), |at: DVec2, y: f64| DVec3::new(at.x, y, at.y));
+    mesh.voxels.gather(
+        corner(point - radius, low),
+        corner(point + radius, high),
+        &mut near,
+        &mut mesh.clock,
+    )?;
+    near.focus(point, radius);
+    Ok(near.over(point, radius).copied().collect())
+}
+
+fn radius(mesh: &Mesh) -> f64 {
+    f64::from(mesh.rules.body.radius) / SCALE - THIN
+}
+
+fn snap(mesh: &mut Mesh, at: DVec3) -> Result<Snap> {
+    let height = f64::from(mesh.rules.body.height) / SCALE;
+    let (low, high) = (at.y - 1.0, at.y + LIFT + height);
+    // The feet are a point a hair off the grid, so that a wall beside them buries nobody, and a seam does.
+    let centre = shaft(mesh, at.xz() + THIN / 2.0, THIN / 4.0, low, high)?;
+    let around = shaft(mesh, at.xz(), radius(mesh), low, high)?;
+    let holds = |thing: &&Thing| thing.is_solid() && (thing.min.y..thing.max.y).contains(&(at.y + THIN));
+    let kept = |verdict| Snap { position: at.into(), verdict, missing: None };
+    let Some(solid) = centre.iter().find(holds) else {
+        let is_under = |thing: &Thing| (at.y - HOVER - 1e-6..=at.y + THIN).contains(&thing.max.y);
+        // On a ramp the rim of the body is in the floor that its centre is on.
+        let stands = around.iter().chain(&centre).any(|thing| thing.is_floor() && is_under(thing));
+        return Ok(kept(if stands { Verdict::Standing } else { Verdict::Airborne }));
+    };
+    if solid.source == Source::Unsent {
+        return Ok(Snap {
+            missing: Some((at.xz().floor().as_ivec2() >> 4i32).into()),
+            ..kept(Verdict::Deep)
+        });
+    }
+    // Beside a wall the whole box may fit nowhere, yet the feet still belong on the floor.
+    let place = [&around, &centre].into_iter().find_map(|things| {
+        let fits = |&top: &f64| {
+            top > at.y
+                && top <= at.y + LIFT + 1e-6
+                && !things.iter().any(|thing| thing.is_solid() && thing.is_between(top, top + height))
+        };
+        things.iter().filter(|thing| thing.is_floor()).map(|thing| thing.max.y).filter(fits).reduce(f64::min)
+    });
+    Ok(place.map_or(kept(Verdict::Deep), |y| Snap { position: at.with_y(y).into(), ..kept(Verdict::Buried) }))
+}
+
+fn landing_pad(mesh: &mut Mesh, near: DVec3) -> Result<Option<DVec3>> {
+    let score = |pad: DVec3| pad.xz().distance_squared(near.xz()) + (pad.y - near.y).abs() * HEIGHT_WEIGHT;
+    for (depth, ring) in DEPTHS.into_iter().flat_map(|depth| (0..=RINGS).map(move |ring| (depth, ring))) {
+        let square = (-ring..=ring).flat_map(|z| (-ring..=ring).map(move |x| IVec2::new(x, z)));
+        let mut best: Option<DVec3> = None;
+        for offset in square.filter(|offset| offset.abs().max_element() == ring) {
+            let pad = pad_under(mesh, near.xz().floor() + offset.as_dvec2() + 0.5, near.y, depth)?;
+            best = best.into_iter().chain(pad).min_by(|&a, &b| score(a).total_cmp(&score(b)));
+        }
+        if best.is_some() {
+            return Ok(best);
+        }
+    }
+    Ok(None)
+}
+
+/// The highest pad among `depth` blocks of a column, from the one at height `y` down.
+fn pad_under(mesh: &mut Mesh, point: DVec2, y: f64, depth: f64) -> Result<Option<DVec3>> {
+    let (high, body) = (y.floor() + 1.0, mesh.rules.body);
+    let things = shaft(mesh, point, radius(mesh), high - depth, high + 1.0)?;
+    let mut tops: Vec<f64> =
+        things.iter().filter(|thing| thing.is_floor()).map(|thing| thing.max.y).collect();
+    tops.retain(|&top| top > high - depth && top <= high + 0.5);
+    tops.sort_by(|a, b| b.total_cmp(a));
+    tops.dedup();
+    for top in tops.into_iter().take(DEPTHS[0] as usize) {
+        let spoils = |thing: &Thing| match thing.kind {
+            Kind::Hot | Kind::Steep => (thing.max.y - top).abs() < THIN,
+            Kind::Water => thing.is_between(top - 0.1, top + 0.1),
+            _ => false,
+        };
+        let under = things.iter().filter(|thing| {
+            thing.is_floor()
+                && thing.is_over(point, THIN)
+                && (top - f64::from(body.reach()) / SCALE..=top).contains(&thing.max.y)
+        });
+        let Some(ground) = under.max_by(|a, b| a.max.y.total_cmp(&b.max.y)) else { continue };
+        let is_forbidden = match ground.source {
+            Source::Block(at) => {
+                mesh.voxels.read(at, &mesh.clock, |block, _| mesh.prices.floor(&block.name))? == Some(NEVER)
+            }
+            _ => false,
+        };
+        let pad = DVec3::new(point.x, top, point.y);
+        let shuns = |kind| matches!(kind, Kind::Water | Kind::Touch(Labels::LAVA | Labels::HAZARD));
+        if !is_forbidden
+            && !things.iter().any(spoils)
+            && Walker::new(mesh).sweeps(pad, pad.with_y(y.clamp(top, top + DESCENT)), shuns)?
+        {
+            return Ok(Some(pad));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,82 @@
+//! A plan from the overlay: legs on foot, with a link between each two. Each leg is searched on its own.
+
+use crate::api::error::Result;
+use crate::navmesh::off_mesh_links::Hop;
+use crate::navmesh::{Mesh, Place};
+use crate::walk::astar::corridor::{Corridor, Step};
+use crate::walk::astar::guide::{Guide, Stage};
+use crate::walk::astar::heuristic::Goal;
+use crate::walk::astar::{Outcome, Search};
+
+struct Leg {
+    /// The link that leads to its start.
+    after: Option<Box<Hop>>,
+    start: Place,
+    goal: Goal,
+    guide: Guide,
+}
+
+pub(crate) struct Itinerary {
+    /// The last leg first.
+    legs: Vec<Leg>,
+}
+
+impl Itinerary {
+    pub fn follow(self, mesh: &mut Mesh) -> Result<Outcome> {
+        let mut so_far: Option<Corridor> = None;
+        for Leg { after, start, goal, guide } in self.legs.into_iter().rev() {
+            let Outcome::Found(mut leg) = Search::guided(mesh, start, &goal, guide).run(mesh, usize::MAX)?
+            else {
+                return Ok(Outcome::Exhausted);
+            };
+            if let Some(Corridor { start, mut steps, .. }) = so_far {
+                steps.extend(after.map(Step::Link).into_iter().chain(leg.steps));
+                leg = Corridor { start, steps, ..leg };
+            }
+            so_far = Some(leg);
+        }
+        Ok(so_far.map_or(Outcome::Exhausted, Outcome::Found))
+    }
+}
+
+/// Puts an itinerary together from its end. Costs count from the start of the trip.
+pub(crate) struct Backwards {
+    legs: Vec<Leg>,
+    /// Those of the leg whose start is still to come.
+    goal: Goal,
+    cost_at_goal: f64,
+    stages: Vec<Stage>,
+}
+
+impl Backwards {
+    pub fn from_goal(goal: Goal, cost: f64) -> Self {
+        Self { legs: Vec::new(), goal, cost_at_goal: cost, stages: Vec::with_capacity(32) }
+    }
+
+    /// Adds an entrance.
+    pub fn pass(&mut self, mesh: &Mesh, place: Place, cost: f64) {
+        self.stages.push(Stage::at(mesh, place, self.cost_at_goal - cost));
+    }
+
+    /// Adds a link, with the costs at its two ends.
+    pub fn cross(&mut self, mesh: &Mesh, hop: Box<Hop>, [before, after]: [f64; 2]) {
+        let earlier = Self::from_goal(Goal::place_on_foot(mesh, hop.from), before);
+        let later = std::mem::replace(self, earlier);
+        self.legs = later.ended(mesh, hop.to, after, Some(hop));
+    }
+
+    pub fn start_at(self, mesh: &Mesh, start: Place) -> Itinerary {
+        Itinerary { legs: self.ended(mesh, start, 0.0, None) }
+    }
+
+    fn ended(self, mesh: &Mesh, start: Place, cost: f64, after: Option<Box<Hop>>) -> Vec<Leg> {
+        let Self { mut legs, goal, cost_at_goal, mut stages } = self;
+        let first = Stage::at(mesh, start, cost_at_goal - cost);
+        let last = stages.first().map_or(start.point, |stage| stage.point);
+        let point = goal.beacon_for((last, last)).point;
+        let end = Stage { point, weight: goal.least_weight(mesh), remaining: 0.0, ..first };
+        stages.reverse();
+        legs.push(Leg { after, start, guide: Guide::new(first, stages, end, goal.scale), goal });
+        legs
+    }
+}

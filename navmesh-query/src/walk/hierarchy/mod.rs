@@ -1,0 +1,283 @@
+//! Plans a long trip from entrance to entrance, a tile at a step.
+
+pub mod abstract_path;
+pub mod cost_table;
+pub mod dijkstra;
+pub mod entrances;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use glam::DVec2;
+use navmesh_world::raw::TileCoord;
+
+use self::abstract_path::{Backwards, Itinerary};
+use self::cost_table::{Packed, Rows};
+use self::dijkstra::Spread;
+use self::entrances::{Gateway, MOST_ENTRANCES};
+use super::astar::Search;
+use super::astar::heuristic::Goal;
+use super::astar::node::{NO_NODE, RELUCTANCE, toll};
+use super::tuning::OVERLAY_HASTE;
+use crate::api::error::Result;
+use crate::context::costs::NEVER;
+use crate::navmesh::off_mesh_links::Hop;
+use crate::navmesh::{Mesh, Place, PolygonRef};
+
+/// What the search knows of a way out of a tile.
+#[derive(Clone, Copy)]
+struct Progress {
+    /// Of the way up to it. Negative once it has been expanded.
+    cost: f32,
+    parent: u32,
+    slot: u32,
+}
+
+/// What the search has fetched of a tile.
+#[derive(Clone, Default)]
+struct Visit {
+    /// Where the progress of its ways out starts, and that of its links.
+    first: Option<[usize; 2]>,
+    /// By the side that leads into the tile, and then those of its links.
+    rows: [Option<Arc<Rows>>; 5],
+    /// For each component, whether it leads to a place of the goal without leaving the tile.
+    finishers: Vec<bool>,
+}
+
+/// A way from one tile into another, or into the same by a link.
+enum Passage {
+    Gateway(Gateway),
+    Link(Box<Hop>),
+}
+
+impl Passage {
+    #[inline]
+    fn polygon(&self) -> PolygonRef {
+        match self {
+            Self::Gateway(gateway) => gateway.door.to,
+            Self::Link(hop) => hop.to.polygon,
+        }
+    }
+
+    fn arrival(&self, mesh: &Mesh) -> Place {
+        match self {
+            Self::Gateway(gateway) => gateway.arrival(mesh),
+            Self::Link(hop) => hop.to,
+        }
+    }
+
+    #[inline]
+    fn toll(&self, mesh: &Mesh) -> f64 {
+        match self {
+            Self::Gateway(gateway) => toll(mesh, &gateway.door),
+            Self::Link(hop) => hop.cost() + RELUCTANCE,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Planner {
+    progress: Vec<Progress>,
+    visits: Vec<Visit>,
+    open: BinaryHeap<Reverse<u64>>,
+    spread: Spread,
+}
+
+/// The plan of a trip. There is none if it meets a tile with too many ways out.
+///
+/// A search for a goal that cannot be reached would cover the world. So after `patience` gateways it goes on
+/// only if `is_reachable` says so.
+pub(crate) fn plan(
+    mesh: &mut Mesh,
+    start: Place,
+    goal: &Goal,
+    mut patience: usize,
+    is_reachable: &mut dyn FnMut(&mut Mesh) -> Result<bool>,
+) -> Result<Option<Itinerary>> {
+    let (progress, open) = (Vec::with_capacity(2048), BinaryHeap::with_capacity(512));
+    let mut planner = Planner { progress, open, visits: Vec::with_capacity(64), ..Planner::default() };
+    let Some(first) = planner.visit(mesh, start.polygon.slot)? else { return Ok(None) };
+    // The start's own tile is searched polygon by polygon, and only as far as the plan needs.
+    let (mut local, mut best, on_foot) = (Search::confined(start, goal), (NEVER, NO_NODE), goal.on_foot());
+    loop {
+        let key = planner.open.peek().map_or(u64::from(f32::INFINITY.to_bits()) << 32, |key| key.0);
+        let (estimate, index) = (f32::from_bits((key >> 32) as u32), key as u32);
+        if f64::from(estimate.min(local.least())) >= best.0 {
+            break;
+        }
+        if local.least() < estimate {
+            if let Some(node) = local.step(mesh)? {
+                entrances::leave(mesh, node, |number, point, cost| {
+                    planner.relax(goal, first + number, NO_NODE, cost, || point)
+                });
+            }
+            best = if local.cost() < best.0 { (local.cost(), NO_NODE) } else { best };
+            continue;
+        }
+        planner.open.pop();
+        let before = planner.progress[index as usize].cost;
+        if before < 0.0 {
+            continue;
+        }
+        planner.progress[index as usize].cost = -1.0 - before;
+        let Some(passage) = planner.passage(mesh, index)? else { continue };
+        mesh.clock.tick(3)?;
+        patience = patience.wrapping_sub(1);
+        if patience == 0 && !is_reachable(mesh)? {
+            return Ok(None);
+        }
+        let (polygon, cost) = (passage.polygon(), f64::from(before) + passage.toll(mesh));
+        let Some(next) = planner.visit(mesh, polygon.slot)? else { return Ok(None) };
+        if goal.touches(mesh, polygon.slot) && planner.may_finish(mesh, goal, polygon) {
+            let total = cost + finish(mesh, passage.arrival(mesh), &on_foot, best.0 - cost)?;
+            best = if total < best.0 { (total, index) } else { best };
+        }
+        let Some((rows, row)) = planner.rows(mesh, &passage) else { return Ok(None) };
+        let mut row = rows.row(mesh, row, |mesh| passage.arrival(mesh), &mut planner.spread)?;
+        let (own, mut onward) = (mesh.slot(polygon.slot), next..);
+        for joined in own.seams.iter().flatten() {
+            for ((entrance, onward), step) in joined.seam.entrances.list.iter().zip(&mut onward).zip(&mut row)
+            {
+                if step != Packed::NEVER {
+                    planner.relax(goal, onward, index, cost + step.cost(), || {
+                        entrances::point_of(own, entrance)
+                    });
+                }
+            }
+        }
+        for ((end, onward), step) in own.link_ends().iter().zip(onward).zip(row) {
+            if step != Packed::NEVER {
+                planner.relax(goal, onward, index, cost + step.cost(), || end.place.point);
+            }
+        }
+    }
+    if best.0 == NEVER { Ok(None) } else { planner.itinerary(mesh, start, on_foot, best).map(Some) }
+}
+
+/// The cost from a place to the goal inside its tile, if it is likely to be under `limit`.
+fn finish(mesh: &mut Mesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
+    let mut search = Search::confined(from, goal);
+    search.expect(OVERLAY_HASTE, mesh.weight(from.polygon).min(goal.least_weight(mesh)).max(1.0).sqrt());
+    while f64::from(search.least()) < limit && search.step(mesh)?.is_some() {}
+    Ok(search.cost())
+}
+
+/// Works out every row that leads out of a tile into a wanted one.
+pub(crate) fn prepare(mesh: &mut Mesh, at: TileCoord, is_wanted: impl Fn(TileCoord) -> bool) -> Result<()> {
+    let (mut planner, slot) = (Planner::default(), mesh.load(at)?);
+    let count = planner.visit(mesh, slot)?.map_or(0, |_| entrances::entrance_count(mesh.slot(slot)));
+    for number in 0..count {
+        let gateway = Gateway::numbered(mesh, slot, number);
+        if mesh.weight(gateway.door.to) != NEVER
+            && is_wanted(mesh.slot(gateway.door.to.slot).at)
+            && planner.visit(mesh, gateway.door.to.slot)?.is_some()
+            && let Some((rows, row)) = planner.rows(mesh, &Passage::Gateway(gateway))
+        {
+            rows.row(mesh, row, |mesh| gateway.arrival(mesh), &mut planner.spread).map(drop)?;
+        }
+    }
+    Ok(())
+}
+
+impl Planner {
+    /// Where the progress of a tile's ways out starts, unless it has too many of them.
+    #[inline]
+    fn visit(&mut self, mesh: &mut Mesh, slot: u32) -> Result<Option<usize>> {
+        if let Some([known, _]) = self.visits.get(slot as usize).and_then(|visit| visit.first) {
+            return Ok(Some(known));
+        }
+        mesh.join(slot, mesh.slot(slot).tile.exit_sides)?;
+        let links = if mesh.has_links { mesh.link_ends(slot)?.len() } else { 0 };
+        let (first, count) = (self.progress.len(), entrances::count(mesh.slot(slot)));
+        if count > MOST_ENTRANCES {
+            return Ok(None);
+        }
+        self.progress.resize(first + count, Progress { cost: f32::INFINITY, parent: NO_NODE, slot });
+        self.visits.resize(mesh.slots.len(), Visit::default());
+        self.visits[slot as usize].first = Some([first, first + count - links]);
+        Ok(Some(first))
+    }
+
+    /// What a way out leads through, unless that is forbidden or leads nowhere.
+    #[inline(always)]
+    fn passage(&self, mesh: &mut Mesh, index: u32) -> Result<Option<Passage>> {
+        let slot = self.progress[index as usize].slot;
+        let [first, first_link] = self.visits[slot as usize].first.unwrap_or_default();
+        if let Some(link) = (index as usize).checked_sub(first_link) {
+            let end = mesh.slot(slot).link_ends()[link].clone();
+            return Ok(mesh.hop(&end)?.map(|hop| Passage::Link(Box::new(hop))));
+        }
+        let gateway @ Gateway { door, .. } = Gateway::numbered(mesh, slot, index as usize - first);
+        let is_allowed = mesh.weight(door.to) != NEVER && mesh.way_weight(door.slot, door.way) != NEVER;
+        Ok(is_allowed.then_some(Passage::Gateway(gateway)))
+    }
+
+    /// False if a search from a polygon would only go through its tile in vain.
+    fn may_finish(&mut self, mesh: &Mesh, goal: &Goal, from: PolygonRef) -> bool {
+        let (tile, finishers) = (&mesh.slot(from.slot).tile, &mut self.visits[from.slot as usize].finishers);
+        if finishers.is_empty() {
+            finishers.resize(tile.components.len(), !goal.balls.is_empty());
+            let places = goal.places.iter().filter(|(place, _)| place.polygon.slot == from.slot);
+            let mut open: Vec<u32> =
+                places.map(|(place, _)| mesh.polygon(place.polygon).component()).collect();
+            while let Some(component) = open.pop() {
+                if !std::mem::replace(&mut finishers[component as usize], true) {
+                    open.extend(tile.edges.entering(component).map(|edge| edge.from));
+                }
+            }
+        }
+        finishers[mesh.polygon(from).component() as usize]
+    }
+
+    /// The rows that follow a passage, and which of them is its own.
+    #[inline]
+    fn rows(&mut self, mesh: &Mesh, passage: &Passage) -> Option<(Arc<Rows>, usize)> {
+        let slot = passage.polygon().slot;
+        let [by_side @ .., of_links] = &mut self.visits[slot as usize].rows;
+        Some(match passage {
+            Passage::Gateway(gateway) => {
+                let known = &mut by_side[gateway.door.way.side as usize];
+                (known.get_or_insert_with(|| Rows::behind(mesh, gateway)).clone(), gateway.index)
+            }
+            Passage::Link(hop) => {
+                let row = mesh.slot(slot).link_ends().iter().position(|end| end.place == hop.to)?;
+                (of_links.get_or_insert_with(|| Rows::after_links(mesh, slot)).clone(), row)
+            }
+        })
+    }
+
+    #[inline]
+    fn relax(&mut self, goal: &Goal, index: usize, parent: u32, cost: f64, point: impl FnOnce() -> DVec2) {
+        let progress = &mut self.progress[index];
+        if (cost as f32) < progress.cost {
+            (progress.cost, progress.parent) = (cost as f32, parent);
+            let estimate = (cost + OVERLAY_HASTE * goal.bound(point())) as f32;
+            self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | index as u64));
+        }
+    }
+
+    /// The way that ends with `last`.
+    fn itinerary(
+        &self,
+        mesh: &mut Mesh,
+        start: Place,
+        goal: Goal,
+        (total, last): (f64, u32),
+    ) -> Result<Itinerary> {
+        let chain = std::iter::successors(Some(last), |&index| {
+            self.progress.get(index as usize).map(|known| known.parent)
+        });
+        let mut draft = Backwards::from_goal(goal, total);
+        for index in chain.take_while(|&index| index != NO_NODE) {
+            let cost = -1.0 - f64::from(self.progress[index as usize].cost);
+            let Some(passage) = self.passage(mesh, index)? else { continue };
+            let beyond = cost + passage.toll(mesh);
+            match passage {
+                Passage::Gateway(gateway) => draft.pass(mesh, gateway.arrival(mesh), cost),
+                Passage::Link(hop) => draft.cross(mesh, hop, [cost, beyond]),
+            }
+        }
+        Ok(draft.start_at(mesh, start))
+    }
+}

@@ -1,0 +1,77 @@
+//! Moves a walk a hair aside where it would meet two steps at one point.
+//!
+//! A polygon may rise along both x and z. A line that passes exactly through the corner of two such steps would take
+//! both at once, which is too high for the body. Lines between the middles of blocks often do.
+
+use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
+
+use crate::api::error::Result;
+use crate::collision::walk::Walker;
+use crate::context::rules::SCALE;
+use crate::navmesh::Mesh;
+
+/// How far aside the walk goes. It is less than the clearance that every path keeps. All lengths are in blocks.
+const ASIDE: f64 = 0.3 / SCALE;
+/// How far before the first corner it leaves its line, and after the last one it comes back.
+const LEAD: f64 = 0.11;
+/// Steps nearer together than this are met at once.
+const TIE: f64 = 1e-6;
+/// The edges of whole blocks and of stairs lie on multiples of the first, and those of other blocks of the second.
+const HALF: f64 = 0.5;
+const SIXTEENTH: f64 = 1.0 / 16.0;
+
+/// The two positions by way of which a walk has to go, if it cannot go straight.
+pub(crate) fn sidestep(mesh: &mut Mesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
+    let radius = f64::from(mesh.rules.body.radius) / SCALE;
+    let Some([first, last]) = corners_met(from.xz(), to.xz(), radius) else { return Ok(None) };
+    if Walker::new(mesh).height_after(from, to.xz())?.is_some() {
+        return Ok(None);
+    }
+    let length = from.xz().distance(to.xz());
+    let heading = (to - from).xz() / length;
+    let distances = [(first - LEAD).max(first / 2.0), (last + LEAD).min(last.midpoint(length))];
+    for aside in [ASIDE, -ASIDE] {
+        let [a, b] = distances.map(|distance| from.xz() + heading * distance + heading.perp() * aside);
+        let mut places = vec![from];
+        for point in [a, b, to.xz()] {
+            let Some(y) = Walker::new(mesh).height_after(places[places.len() - 1], point)? else { break };
+            places.push(DVec3::new(point.x, y, point.y));
+        }
+        if let [_, a, b, _] = places[..] {
+            return Ok(Some([mesh.settle(a)?, mesh.settle(b)?]));
+        }
+    }
+    Ok(None)
+}
+
+/// The least and greatest distance along a line at which the body's leading or trailing corner is on an edge along x
+/// and on one along z. Most lines have none.
+fn corners_met(from: DVec2, to: DVec2, radius: f64) -> Option<[f64; 2]> {
+    let run = to - from;
+    if run.abs().min_element() < TIE {
+        return None;
+    }
+    let is_diagonal = (run.x.abs() - run.y.abs()).abs() < TIE;
+    let pitch = if is_diagonal { SIXTEENTH } else { HALF };
+    // In pitches, and mirrored so that both coordinates rise. The first axis is the one with fewer edges to meet.
+    let order = |v: DVec2| if run.x.abs() < run.y.abs() { v } else { v.yx() };
+    let start = order(from * run.signum()) / pitch;
+    let span = order(run.abs()) / pitch;
+    let slope = span.y / span.x;
+    let mut met: Option<[f64; 2]> = None;
+    for side in [radius, -radius] {
+        let corner = (start + side / pitch).fract_gl();
+        for edge in 1..=(corner.x + span.x) as u32 {
+            let along = f64::from(edge) - corner.x;
+            let other = corner.y + along * slope + 0.5;
+            let is_on_edge = (other - f64::from(other as u32) - 0.5).abs() * pitch < TIE;
+            if is_on_edge && (TIE..span.x - TIE).contains(&along) {
+                let distance = along / span.x * run.length();
+                met = Some(
+                    met.map_or([distance; 2], |[first, last]| [first.min(distance), last.max(distance)]),
+                );
+            }
+        }
+    }
+    met
+}

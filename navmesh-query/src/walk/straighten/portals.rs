@@ -1,0 +1,141 @@
+//! A corridor as the list of intervals that the path passes.
+//!
+//! Each door gives two gates, one just inside each of its polygons and both a little short of its ends. A path
+//! through them keeps its clearance from every corner and never runs along a border.
+
+use glam::DVec2;
+use navmesh_build::WayKind;
+use navmesh_build::units::CLEARANCE;
+
+use super::{Mark, Role, Stretch};
+use crate::api::answer::Action;
+use crate::context::costs::Tag;
+use crate::geometry::xz::Line;
+use crate::navmesh::off_mesh_links::Hop;
+use crate::navmesh::portal::Door;
+use crate::navmesh::{Mesh, PolygonRef};
+use crate::walk::astar::corridor::{Corridor, Step};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Gate {
+    pub left: DVec2,
+    pub right: DVec2,
+    /// Where the path passes, once that is known.
+    pub mark: Mark,
+    /// Whether the path has to pass at the mark's point.
+    pub held: bool,
+}
+
+/// The two gates of a door: `first` and the one after it.
+pub(crate) struct Pair {
+    pub first: usize,
+    pub door: Door,
+    pub lines: [Line; 2],
+}
+
+pub(crate) struct Gates {
+    pub list: Vec<Gate>,
+    pub pairs: Vec<Pair>,
+}
+
+impl Gates {
+    pub fn starting(start: Mark, doors: usize) -> Self {
+        let mut gates = Self { list: Vec::with_capacity(2 * doors + 2), pairs: Vec::with_capacity(doors) };
+        gates.push_point(start);
+        gates
+    }
+
+    fn polygon(&self) -> PolygonRef {
+        self.list[self.list.len() - 1].mark.polygon
+    }
+
+    pub fn push_point(&mut self, mark: Mark) {
+        self.list.push(Gate { left: mark.point, right: mark.point, mark, held: true });
+    }
+
+    pub fn push_door(&mut self, mesh: &Mesh, door: Door) {
+        let from = self.polygon();
+        let (before, after) = (Stretch::walking(mesh, from), Stretch::walking(mesh, door.to));
+        let across = if door.way.depth > 0 {
+            special(mesh, &door)
+        } else if mesh.prices.are_lenient {
+            // What is pardoned is the dearer side, whatever it costs for the time being.
+            before
+        } else if after.weight > before.weight || before.tag == Tag::PLAIN && after.weight == before.weight {
+            // The hair between the gates goes to the dearer side, so that the other's stretch stays out of it.
+            after
+        } else {
+            before
+        };
+        let inset = |line: Line, by: f64| Line {
+            at: line.at + by,
+            low: line.low + CLEARANCE,
+            high: line.high - CLEARANCE,
+            ..line
+        };
+        let lines =
+            [inset(door.line(), -door.sign() * CLEARANCE), inset(door.far_line(), door.sign() * CLEARANCE)];
+        self.pairs.push(Pair { first: self.list.len(), door, lines });
+        for (line, polygon, stretch) in [(lines[0], from, before), (lines[1], door.to, across)] {
+            let (left, right) = door.ends(&line);
+            let mark =
+                Mark { point: left.midpoint(right), polygon, stretch, role: Role::Passing, position: None };
+            self.list.push(Gate { left, right, mark, held: false });
+        }
+    }
+
+    fn push_climb(&mut self, mesh: &Mesh, door: Door) {
+        let from = self.polygon();
+        let mut push = |point, polygon, stretch| {
+            self.push_point(Mark { point, polygon, stretch, role: Role::Fixed, position: None })
+        };
+        if door.way.kind == WayKind::Board {
+            push(door.foot(), from, Stretch::walking(mesh, from));
+        }
+        let point = if door.way.kind == WayKind::Alight { door.foot() } else { mesh.stop_point(door.to) };
+        push(point, door.to, special(mesh, &door));
+    }
+
+    /// The gates at which the path bends or its stretch changes.
+    pub fn marks(&self) -> Vec<Mark> {
+        let is_needed = |(index, gate): &(usize, &Gate)| {
+            gate.mark.role != Role::Passing || self.list[index + 1].mark.stretch != gate.mark.stretch
+        };
+        self.list.iter().enumerate().filter(is_needed).map(|(_, gate)| gate.mark).collect()
+    }
+}
+
+/// The stretch across a door that is more than a line.
+fn special(mesh: &Mesh, door: &Door) -> Stretch {
+    let action = match door.way.kind {
+        WayKind::Walk | WayKind::Mount => Action::Walk,
+        WayKind::Jump => Action::Jump,
+        WayKind::Board | WayKind::Climb | WayKind::Alight => Action::Climb,
+    };
+    Stretch {
+        action,
+        tag: mesh.slot(door.slot).tag(door.way.labels),
+        weight: mesh.way_weight(door.slot, door.way),
+    }
+}
+
+pub(crate) fn of_corridor(mesh: &Mesh, corridor: &Corridor) -> (Gates, Vec<Hop>) {
+    let walk_to = |place| Mark::at(place, Stretch::walking(mesh, place.polygon));
+    let (mut gates, mut hops) = (Gates::starting(walk_to(corridor.start), corridor.steps.len()), Vec::new());
+    for step in &corridor.steps {
+        match step {
+            Step::Door(door) if door.way.is_climb() => gates.push_climb(mesh, *door),
+            Step::Door(door) => gates.push_door(mesh, *door),
+            Step::Link(hop) => {
+                gates.push_point(walk_to(hop.from));
+                gates.push_point(Mark::at(
+                    hop.to,
+                    Stretch { action: Action::Custom, tag: Tag::PLAIN, weight: hop.weight },
+                ));
+                hops.push((**hop).clone());
+            }
+        }
+    }
+    gates.push_point(walk_to(corridor.end));
+    (gates, hops)
+}
