@@ -28,7 +28,7 @@ const NAMED_TILES: NonZeroUsize = NonZeroUsize::new(8192).expect("not zero");
 
 /// The navmesh of one snapshot for one body.
 #[derive(Clone, Copy)]
-pub struct Fetch<'a> {
+pub struct TileRequest<'a> {
     pub world: &'a World,
     pub body: &'a Body,
     /// The blocks whose tops are labelled. Sorted.
@@ -119,7 +119,7 @@ impl TileCache {
     }
 
     /// The tile, if it can be had without building or waiting.
-    pub fn ready(&self, fetch: Fetch, at: TileCoord) -> Option<Arc<CachedTile>> {
+    pub fn ready(&self, fetch: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
         let cached = self.key(fetch, at, false).and_then(|(key, stamp)| {
             let mut shelf = self.shelf.lock();
             let tile = shelf.entries.get_mut(&key)?.ready(stamp, fetch.world)?;
@@ -130,7 +130,7 @@ impl TileCache {
     }
 
     /// The same, reading the tile's blocks if it takes that to tell which entry is meant.
-    pub fn built(&self, fetch: Fetch, at: TileCoord) -> Option<Arc<CachedTile>> {
+    pub fn built(&self, fetch: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
         self.ready(fetch, at).or_else(|| {
             (!fetch.floors.is_empty()).then(|| self.key(fetch, at, true))?;
             self.ready(fetch, at)
@@ -138,7 +138,7 @@ impl TileCache {
     }
 
     /// The tile, and whether this call built it.
-    pub fn build(&self, fetch: Fetch, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
+    pub fn build(&self, fetch: TileRequest, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
         let (key, stamp) = self.key(fetch, at, true).expect("names are read when asked for");
         let (build, turn, is_edited) = self.claim(&key, stamp, fetch.world);
         let mut built = false;
@@ -179,7 +179,12 @@ impl TileCache {
         }
     }
 
-    fn key(&self, Fetch { world, body, floors }: Fetch, at: TileCoord, may_read: bool) -> Option<(Key, u64)> {
+    fn key(
+        &self,
+        TileRequest { world, body, floors }: TileRequest,
+        at: TileCoord,
+        may_read: bool,
+    ) -> Option<(Key, u64)> {
         let stamps = world.stamps(at, body.halo());
         let mut key = Key { lineage: world.lineage(), at, body: *body, floors: Vec::new() };
         if !floors.is_empty() {

@@ -29,18 +29,18 @@ pub struct Edge {
     pub from: u32,
     pub to: u32,
     /// An index into the ways of the tile that it leaves.
-    pub way: u16,
+    pub traversal: u16,
 }
 
 impl Edge {
     /// In a word that sorts by `from`.
     fn packed(self) -> u64 {
-        u64::from(self.from) << 40 | u64::from(self.to) << 16 | u64::from(self.way)
+        u64::from(self.from) << 40 | u64::from(self.to) << 16 | u64::from(self.traversal)
     }
 
     #[inline]
     fn unpacked(bits: u64) -> Self {
-        Self { from: (bits >> 40) as u32, to: (bits >> 16) as u32 & 0xff_ffff, way: bits as u16 }
+        Self { from: (bits >> 40) as u32, to: (bits >> 16) as u32 & 0xff_ffff, traversal: bits as u16 }
     }
 }
 
@@ -121,10 +121,10 @@ pub(crate) fn number(polygons: &[Polygon], mut roots: Vec<u32>, exits: &[u8]) ->
 
 /// The edges between components, from those between polygons.
 pub(crate) fn connect(edges: &[Edge], components: &[u32]) -> Edges {
-    let lift = |&Edge { from, to, way }: &Edge| Edge {
+    let lift = |&Edge { from, to, traversal }: &Edge| Edge {
         from: components[from as usize],
         to: components[to as usize],
-        way,
+        traversal,
     };
     Edges::new(edges.iter().map(lift).filter(|edge| edge.from != edge.to))
 }

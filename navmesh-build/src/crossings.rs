@@ -10,7 +10,7 @@ use crate::joins::Passage;
 use crate::polygon::Polygon;
 use crate::portal::{Hints, Portal, Portals};
 use crate::rectangles::Cover;
-use crate::tile::{Exits, Way, WayKind};
+use crate::tile::{Exits, Traversal, TraversalKind};
 use crate::units::{LEDGE_MARGIN, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ pub(crate) struct Transit {
     pub spans: [u32; 2],
     leaves_tile: bool,
     is_jagged: bool,
-    way: Way,
+    traversal: Traversal,
     profile: u64,
 }
 
@@ -49,7 +49,7 @@ impl Transit {
         field: &Field,
         passage: &Passage,
         (end, landing): (Cell, usize),
-        way: Way,
+        traversal: Traversal,
         profile: u64,
     ) -> Self {
         let leaves_tile = !field.grid.is_inner(end);
@@ -59,7 +59,7 @@ impl Transit {
             spans: [passage.span, landing as u32],
             leaves_tile,
             is_jagged,
-            way,
+            traversal,
             profile,
         }
     }
@@ -74,7 +74,7 @@ impl Transit {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
     pub from: u32,
-    pub way: Way,
+    pub traversal: Traversal,
     pub near: i32,
     pub low: i32,
     pub high: i32,
@@ -88,30 +88,39 @@ pub(crate) struct Crossing {
 impl Crossing {
     /// A crossing as wide as a cell, that starts on the cell's side.
     #[inline]
-    pub fn from_cell(field: &Field, from: u32, cell: Cell, way: Way, to: Target, profile: u64) -> Self {
-        let along = 1 - way.side.axis();
+    pub fn from_cell(
+        field: &Field,
+        from: u32,
+        cell: Cell,
+        traversal: Traversal,
+        to: Target,
+        profile: u64,
+    ) -> Self {
+        let along = 1 - traversal.side.axis();
         let lines = &field.grid.axes[along].lines[cell[along]..];
-        let near = field.grid.edge(cell, way.side);
-        Self { from, way, near, low: lines[0], high: lines[1], to, profile, is_jagged: false }
+        let near = field.grid.edge(cell, traversal.side);
+        Self { from, traversal, near, low: lines[0], high: lines[1], to, profile, is_jagged: false }
     }
 
     /// Sorts the pieces of a ledge together.
     fn order(&self) -> u128 {
         let place = u32::from(self.near as u16) << 16 | u32::from(self.low as u16 ^ 0x8000);
-        (u128::from(self.from) << 64 | u128::from(self.way.bits())) << 32 | u128::from(place)
+        (u128::from(self.from) << 64 | u128::from(self.traversal.bits())) << 32 | u128::from(place)
     }
 
     /// Whether `next` starts on the same ledge, where this one ends.
     fn abuts(&self, next: &Self) -> bool {
-        (self.high, self.from, self.near, self.way.bits())
-            == (next.low, next.from, next.near, next.way.bits())
+        (self.high, self.from, self.near, self.traversal.bits())
+            == (next.low, next.from, next.near, next.traversal.bits())
     }
 
     /// Takes in the next one if they are one strip.
     #[inline]
     pub fn absorb(&mut self, next: &Self) -> bool {
-        let same =
-            self.to == next.to && self.profile == next.profile && self.abuts(next) && !self.way.is_climb();
+        let same = self.to == next.to
+            && self.profile == next.profile
+            && self.abuts(next)
+            && !self.traversal.is_climb();
         if same {
             self.high = next.high;
         }
@@ -140,7 +149,7 @@ pub(crate) struct Crossings {
 }
 
 pub(crate) struct Stowed {
-    pub ways: Vec<Way>,
+    pub traversals: Vec<Traversal>,
     pub portals: Portals,
     pub exits: Exits,
     /// For each polygon, where its portals start and the sides that it has exits on.
@@ -165,7 +174,14 @@ impl Crossings {
                 if transit.leaves_tile { Target::Beyond(to.floor) } else { Target::Polygon(to.owner) };
             let crossing = Crossing {
                 is_jagged: transit.is_jagged,
-                ..Crossing::from_cell(field, from.owner, transit.cell(), transit.way, target, transit.profile)
+                ..Crossing::from_cell(
+                    field,
+                    from.owner,
+                    transit.cell(),
+                    transit.traversal,
+                    target,
+                    transit.profile,
+                )
             };
             let latest = &mut latest[from.owner as usize];
             if !list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&crossing)) {
@@ -192,54 +208,60 @@ impl Crossings {
             *first
         }) as usize;
         let mut portals = Portals::blank(count);
-        let mut place = |from: u32, way: Way, portal: Portal| {
+        let mut place = |from: u32, traversal: Traversal, portal: Portal| {
             let [start, end] = [from, portal.to].map(|polygon| &polygons[polygon as usize]);
             first_portals[from as usize] -= 1;
             portals.set(
                 first_portals[from as usize] as usize,
                 portal,
-                Hints::new(start, way, portal.near, end, true),
+                Hints::new(start, traversal, portal.near, end, true),
             );
         };
 
         let inner = count - 2 * borders.len();
         let (mut exits, mut heights) = (Portals::blank(self.list.len() - inner), Vec::new());
-        let (mut ways, mut edges) = (Side::ALL.map(Way::plain).to_vec(), Vec::with_capacity(inner));
-        let mut indices: FxHashMap<u64, usize> = ways.iter().map(Way::bits).zip(0..).collect();
-        for &Crossing { from, way, near, low, high, to, .. } in &self.list {
-            let index = *indices.entry(way.bits()).or_insert_with(|| {
-                ways.push(way);
-                ways.len() - 1
+        let (mut traversals, mut edges) =
+            (Side::ALL.map(Traversal::plain).to_vec(), Vec::with_capacity(inner));
+        let mut indices: FxHashMap<u64, usize> = traversals.iter().map(Traversal::bits).zip(0..).collect();
+        for &Crossing { from, traversal, near, low, high, to, .. } in &self.list {
+            let index = *indices.entry(traversal.bits()).or_insert_with(|| {
+                traversals.push(traversal);
+                traversals.len() - 1
             });
             at_most(index, u16::MAX.into())?;
-            let portal =
-                |to| Portal { to, near: near as i16, low: low as i16, high: high as i16, way: index as u16 };
+            let portal = |to| Portal {
+                to,
+                near: near as i16,
+                low: low as i16,
+                high: high as i16,
+                traversal: index as u16,
+            };
             match to {
                 Target::Polygon(to) => {
-                    place(from, way, portal(to));
-                    edges.push(Edge { from, to, way: portal(to).canonical_way() });
+                    place(from, traversal, portal(to));
+                    edges.push(Edge { from, to, traversal: portal(to).canonical_traversal() });
                 }
                 Target::Beyond(y) => {
-                    exit_sides[from as usize] |= way.side.bit();
-                    exits.set(heights.len(), portal(from), Hints::of_side(way.side));
+                    exit_sides[from as usize] |= traversal.side.bit();
+                    exits.set(heights.len(), portal(from), Hints::of_side(traversal.side));
                     heights.push(y);
                 }
             }
         }
         for &Border { polygons: [a, b], side, near, low, high } in borders {
             for (from, side, to) in [(a, side, b), (b, side.opposite(), a)] {
-                place(from, Way::plain(side), Portal { to, near, low, high, way: side as u16 });
+                place(from, Traversal::plain(side), Portal { to, near, low, high, traversal: side as u16 });
             }
         }
         let exits = Exits { portals: exits, heights: heights.into() };
-        Ok(Stowed { ways, portals, exits, first_portals, exit_sides, edges })
+        Ok(Stowed { traversals, portals, exits, first_portals, exit_sides, edges })
     }
 }
 
 fn keep_from_ledge_ends(strips: &mut Vec<Crossing>) {
     for ledge in strips.chunk_by_mut(Crossing::abuts) {
-        let way = ledge[0].way;
-        if way.kind == WayKind::Jump || way.fall > 0 {
+        let traversal = ledge[0].traversal;
+        if traversal.kind == TraversalKind::Jump || traversal.fall > 0 {
             let (low, high) = (ledge[0].low, ledge[ledge.len() - 1].high);
             let margin = if ledge[0].is_jagged { LEDGE_MARGIN.min((high - low) / 4) } else { LEDGE_MARGIN };
             let (low, high) = (low + margin, high - margin);
@@ -248,5 +270,5 @@ fn keep_from_ledge_ends(strips: &mut Vec<Crossing>) {
                 .for_each(|strip| (strip.low, strip.high) = (strip.low.max(low), strip.high.min(high)));
         }
     }
-    strips.retain(|strip| strip.low < strip.high || strip.way.is_climb());
+    strips.retain(|strip| strip.low < strip.high || strip.traversal.is_climb());
 }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::labels::Labels;
 use crate::portal::Portal;
-use crate::tile::{Tile, WayKind};
+use crate::tile::{Tile, TraversalKind};
 use crate::units::{TILE, UNIT};
 
 /// Each pair of components has an entrance for this much of the seam's length, and of its height.
@@ -31,8 +31,8 @@ pub struct Entrances {
 }
 
 /// What decides whether a request may take a way, and at what cost.
-type Kind = (WayKind, u8, Labels);
-const PLAIN: Kind = (WayKind::Walk, 0, Labels::NONE);
+type Kind = (TraversalKind, u8, Labels);
+const PLAIN: Kind = (TraversalKind::Walk, 0, Labels::NONE);
 
 struct Candidate {
     components: (u32, u32),
@@ -76,10 +76,10 @@ impl Entrances {
     pub(crate) fn choose(tile: &Tile, next: &Tile, portals: &[(u32, Portal)]) -> Self {
         let mut candidates = Vec::with_capacity(2 * portals.len());
         for (index, &(from, portal)) in (0..).zip(portals) {
-            let way = tile.way(&portal);
-            let axis = way.side.axis();
+            let traversal = tile.traversal(&portal);
+            let axis = traversal.side.axis();
             let ends = [portal.low, portal.high].map(i32::from);
-            let [low, high] = if way.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
+            let [low, high] = if traversal.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
             let components = (tile.polygon(from).component(), next.polygon(portal.to).component());
             for stretch in low / PITCH..=(high - 1) / PITCH {
                 let middle = stretch * PITCH + PITCH / 2;
@@ -87,8 +87,9 @@ impl Entrances {
                 let mut point = [along; 2];
                 point[axis] = portal.near.into();
                 let y = tile.height(from, point);
-                point = if way.is_climb() { ends } else { point };
-                let (kind, place) = ((way.kind, way.fall, way.labels), (stretch, y.div_euclid(STOREY)));
+                point = if traversal.is_climb() { ends } else { point };
+                let (kind, place) =
+                    ((traversal.kind, traversal.fall, traversal.labels), (stretch, y.div_euclid(STOREY)));
                 let entrance = Entrance { portal: index, from, point: point.map(|at| at as i16) };
                 candidates.push(Candidate {
                     components,
@@ -106,7 +107,7 @@ impl Entrances {
             let mut hasher = DefaultHasher::new();
             for entrance in &list {
                 let (from, portal) = portals[entrance.portal as usize];
-                let end = if is_far { (portal.to, tile.way(&portal).depth) } else { (from, 0) };
+                let end = if is_far { (portal.to, tile.traversal(&portal).depth) } else { (from, 0) };
                 (end, entrance.point).hash(&mut hasher);
             }
             hasher.finish()

@@ -10,7 +10,7 @@ use crate::labels::Labels;
 use crate::rows::{Row, Rows};
 use crate::span::Span;
 use crate::survey::{Effect, Interval, Obstacle, Surface, Survey};
-use crate::units::{ABYSS, Rect};
+use crate::units::{NO_FLOOR, Rect};
 
 /// No span, polygon or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -232,7 +232,7 @@ impl Field {
                         span.set_labels(survey.labels.union(span.labels(), labels)?)
                     }
                     Effect::Molten if span.ground < zone.high && zone.high <= span.floor => {
-                        span.ground = ABYSS
+                        span.ground = NO_FLOOR
                     }
                     _ => {}
                 }
@@ -260,7 +260,7 @@ fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<
         subtract_from_gap(gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
     }
     if boxes.iter().any(|obstacle| obstacle.surface == Surface::Platform) {
-        let (solid_end, mut shaft, mut last) = (spans.len(), start, ABYSS);
+        let (solid_end, mut shaft, mut last) = (spans.len(), start, NO_FLOOR);
         for top in
             boxes.iter().filter(|obstacle| obstacle.surface == Surface::Platform).map(|platform| platform.top)
         {
@@ -290,10 +290,10 @@ fn subtract_from_gap<'a>(
 ) {
     let mut floor = gap.floor;
     let mut sure_floor = gap.floor;
-    let mut steep_top = ABYSS;
+    let mut steep_top = NO_FLOOR;
     // The highest ceiling of any room below `floor` that the body may fit into, and of those that have a span.
-    let mut room_below = ABYSS;
-    let mut listed = ABYSS;
+    let mut room_below = NO_FLOOR;
+    let mut listed = NO_FLOOR;
     let lid = Obstacle::new(Rect { min: [0; 2], max: [0; 2] }, gap.ceiling, gap.ceiling, Surface::Solid);
     for obstacle in solids.copied().chain([lid]) {
         if obstacle.bottom - floor >= height {

@@ -7,8 +7,8 @@ use crate::grid::Cell;
 use crate::joins::{Joins, Passage};
 use crate::labels::Labels;
 use crate::span::Span;
-use crate::tile::{Way, WayKind};
-use crate::units::{STRIDE, Side, UNIT};
+use crate::tile::{Traversal, TraversalKind};
+use crate::units::{AUTO_STEP_HEIGHT, Side, UNIT};
 
 pub(crate) fn find_jumps(
     field: &mut Field,
@@ -53,7 +53,7 @@ fn find_landing(field: &Field, brink: &Passage, side: Side) -> Option<(Cell, usi
     let near = axis.lines[line];
     let may_land = |to: &Span| {
         let rise = (to.floor - from.sure_floor()).max(from.floor - to.sure_floor());
-        (rise <= UNIT) & (hollow < to.ground - STRIDE)
+        (rise <= UNIT) & (hollow < to.ground - AUTO_STEP_HEIGHT)
     };
     loop {
         line = usize::from(axis.next_brinks[line][forward]);
@@ -107,8 +107,8 @@ fn jump(
     for cell in cells_between(start, end, side) {
         labels = field.swept(labels, cell, top, top)?;
     }
-    let way = Way { side, kind: WayKind::Jump, fall: 0, depth: depth as u16, labels };
-    Ok(Transit::new(field, brink, (end, landing), way, digest(0, from.floor, to.floor)))
+    let traversal = Traversal { side, kind: TraversalKind::Jump, fall: 0, depth: depth as u16, labels };
+    Ok(Transit::new(field, brink, (end, landing), traversal, digest(0, from.floor, to.floor)))
 }
 
 /// The cells after `start` and before `end`, in the order of travel.

@@ -8,7 +8,7 @@ use crate::buffer::{Buffer, Spares, replace};
 use crate::field::{Field, NONE};
 use crate::grid::Cell;
 use crate::span::Span;
-use crate::units::{SKY, STRIDE, Side};
+use crate::units::{AUTO_STEP_HEIGHT, NO_CEILING, Side};
 
 /// A standing place, and the span beside it that a body would move into.
 #[derive(Clone, Copy)]
@@ -195,7 +195,7 @@ impl Joins {
             count += usize::from(is_uneven);
             let next = &mut links[i].next[AXIS];
             *next = select_unpredictable(is_uneven, *next, j as u32);
-            x += u32::from(p.ceiling.min(q.ceiling) == SKY);
+            x += u32::from(p.ceiling.min(q.ceiling) == NO_CEILING);
             i += usize::from(p.ceiling <= q.ceiling);
             j += usize::from(q.ceiling <= p.ceiling);
         }
@@ -220,7 +220,7 @@ impl Joins {
                 & p.is_plainly_like(q)
                 & ((p.floor - q.floor + plain_step) as u32 <= 2 * plain_step as u32)
                 & (top - p.ground.max(q.ground) <= step);
-            let is_even = (p.ground - q.ground + STRIDE) as u32 <= 2 * STRIDE as u32;
+            let is_even = (p.ground - q.ground + AUTO_STEP_HEIGHT) as u32 <= 2 * AUTO_STEP_HEIGHT as u32;
             let next = &mut links[i].next[AXIS];
             *next = select_unpredictable(is_plain, j as u32, *next);
             pairs[count] = pairs[at];
@@ -266,7 +266,7 @@ impl Joins {
     fn note(&mut self, field: &Field, passage: Passage, side: Side, is_joined: bool) {
         let [from, to] = [passage.span, passage.beyond].map(|span| &field.spans[span as usize]);
         let line = passage.cell()[side.axis()] + usize::from(side.is_forward());
-        if (to.ground < from.ground - STRIDE) & field.grid.axes[side.axis()].brinks[line] {
+        if (to.ground < from.ground - AUTO_STEP_HEIGHT) & field.grid.axes[side.axis()].brinks[line] {
             self.brinks[side as usize].push(passage);
         }
         if !is_joined {

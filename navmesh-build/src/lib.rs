@@ -19,12 +19,12 @@ mod joins;
 mod labels;
 mod mend;
 mod moves;
+mod obb;
 mod parts;
 mod pipeline;
 mod polygon;
 mod portal;
 mod portals;
-mod prism;
 mod rectangles;
 mod ropes;
 mod rows;
@@ -41,16 +41,16 @@ mod versions;
 pub use {
     body::Body,
     budget::TooComplex,
-    cache::{CacheCounts, Fetch, Refusal, TileCache},
+    cache::{CacheCounts, Refusal, TileCache, TileRequest},
     cached::CachedTile,
     components::{Component, Edge, Edges},
     entrances::Entrance,
     labels::{Labels, Named},
+    obb::{Extent, Obb},
     pipeline::build_tile,
     polygon::Polygon,
     portal::{Hints, LANES, Packed, Portal, Portals},
-    prism::{Extent, Prism},
     seam::Seam,
     survey::is_climbable,
-    tile::{Patch, Tile, Way, WayKind},
+    tile::{Patch, Tile, Traversal, TraversalKind},
 };

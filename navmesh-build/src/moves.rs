@@ -6,7 +6,7 @@ use crate::grid::Cell;
 use crate::labels::Labels;
 use crate::span::Span;
 use crate::survey::Effect;
-use crate::units::{ABYSS, SKY, SLOPE_SLACK, STRIDE, UNIT};
+use crate::units::{AUTO_STEP_HEIGHT, NO_CEILING, NO_FLOOR, SLOPE_SLACK, UNIT};
 
 impl Field {
     /// The first span of a cell with room for the head of a body whose feet are at `feet`.
@@ -27,7 +27,7 @@ impl Field {
     #[inline(always)]
     pub fn comes_first(&self, span: usize, feet: i32) -> bool {
         let below = self.spans[span.saturating_sub(1)].ceiling;
-        (below == SKY) | (below < feet + self.body.height) | (span == 0)
+        (below == NO_CEILING) | (below < feet + self.body.height) | (span == 0)
     }
 
     /// The span of a cell that holds the body with its feet at `feet`, or else the next one up.
@@ -56,13 +56,13 @@ impl Field {
     /// Whether the body may miss the part that is the floor of a span.
     pub fn is_on_fringe(&self, cell: Cell, span: &Span) -> bool {
         let mut near = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
-        span.doubt() > 0 && !near.any(|obstacle| obstacle.top == span.floor && obstacle.sure_top > ABYSS)
+        span.doubt() > 0 && !near.any(|obstacle| obstacle.top == span.floor && obstacle.sure_top > NO_FLOOR)
     }
 
     /// Whether the floor under a body at `feet` in a cell is well below `ground`.
     #[inline(always)]
     pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {
-        self.spans[self.at_or_above(cell, feet)].ground < ground - STRIDE
+        self.spans[self.at_or_above(cell, feet)].ground < ground - AUTO_STEP_HEIGHT
     }
 
     /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only
@@ -105,7 +105,7 @@ impl Field {
         };
         let is_left = |part: u32| {
             under(start.0, start.1.floor)
-                .any(|obstacle| obstacle.part == Some(part) && obstacle.sure_top > ABYSS)
+                .any(|obstacle| obstacle.part == Some(part) && obstacle.sure_top > NO_FLOOR)
         };
         let others =
             under(next, to.floor).filter(|obstacle| obstacle.part.is_some_and(|part| !is_left(part)));
@@ -165,7 +165,7 @@ impl Field {
         let partial =
             (self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]))
                 .filter(|o| o.top <= feet && (o.rect.overlaps(beyond) || o.surface.is_rotated()));
-        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.sure_top)).fold(ABYSS, i32::max)
+        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.sure_top)).fold(NO_FLOOR, i32::max)
     }
 
     /// The labels of the zones that the feet pass in a cell between two heights.

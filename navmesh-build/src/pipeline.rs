@@ -95,7 +95,7 @@ impl Draft {
         let (roots, index) = (components::find_roots(polygons.len(), borders), Index::of(&polygons));
         polygons.push(Polygon::new([0; 2], [0; 2], 0..=0, Labels::NONE, cover.bands.len())?);
         at_most(polygons.len(), 1 << POLYGON_BITS)?;
-        let Stowed { ways, portals, exits, first_portals, exit_sides, edges } =
+        let Stowed { traversals, portals, exits, first_portals, exit_sides, edges } =
             crossings.stow(&polygons, borders)?;
         let (components, members) = components::number(&polygons, roots, &exit_sides);
         for (index, polygon) in polygons.iter_mut().enumerate() {
@@ -105,8 +105,10 @@ impl Draft {
                 exit_sides[index],
             )?;
         }
-        let labels =
-            components.iter().map(|component| component.labels).chain(ways.iter().map(|way| way.labels));
+        let labels = components
+            .iter()
+            .map(|component| component.labels)
+            .chain(traversals.iter().map(|traversal| traversal.labels));
         Ok(Tile {
             built_in: labels.fold(Labels::NONE, Labels::with),
             exit_sides: components.iter().fold(0, |sides, component| sides | component.exits),
@@ -116,7 +118,7 @@ impl Draft {
             exits,
             index,
             portals,
-            ways: ways.into(),
+            traversals: traversals.into(),
             components: components.into(),
             named: field.survey.labels.sets().into(),
             unsent: field.survey.unsent,

@@ -120,7 +120,7 @@ impl Polygon {
 
     /// Whether this is a stop on a rope. Like every point of a climb, it lies half a unit past its coordinates.
     #[inline]
-    pub fn is_stop(&self) -> bool {
+    pub fn is_climb_node(&self) -> bool {
         self.min == self.max
     }
 

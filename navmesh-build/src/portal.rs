@@ -2,7 +2,7 @@
 
 use crate::labels::Labels;
 use crate::polygon::{POLYGON_BITS, Polygon};
-use crate::tile::{Way, WayKind};
+use crate::tile::{Traversal, TraversalKind};
 use crate::units::Side;
 
 /// A one-way passage: the interval from `low` to `high` on the line at `near`.
@@ -13,19 +13,19 @@ pub struct Portal {
     pub near: i16,
     pub low: i16,
     pub high: i16,
-    /// An index into [`Tile::ways`](crate::Tile::ways), whose first four are the plain ways of each side.
-    pub way: u16,
+    /// An index into [`Tile::traversals`](crate::Tile::ways), whose first four are the plain ways of each side.
+    pub traversal: u16,
 }
 
 impl Portal {
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.way < 4
+        self.traversal < 4
     }
 
     /// Its way, with all plain ones as one.
-    pub(crate) fn canonical_way(&self) -> u16 {
-        if self.is_plain() { 0 } else { self.way }
+    pub(crate) fn canonical_traversal(&self) -> u16 {
+        if self.is_plain() { 0 } else { self.traversal }
     }
 }
 
@@ -42,13 +42,13 @@ impl Hints {
 
     /// `is_own` tells whether `to` is in the tile of `from`. Only then do their named labels compare.
     #[inline]
-    pub(crate) fn new(from: &Polygon, way: Way, near: i16, to: &Polygon, is_own: bool) -> Self {
-        let (side, labels) = (way.side, from.labels);
-        let is_alike = (way.kind == WayKind::Walk)
+    pub(crate) fn new(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon, is_own: bool) -> Self {
+        let (side, labels) = (traversal.side, from.labels);
+        let is_alike = (traversal.kind == TraversalKind::Walk)
             & (to.labels == labels)
             & (is_own | (labels.named() == 0))
-            & ((way.labels == labels) | (way.depth == 0) & (way.labels == Labels::NONE));
-        let is_smooth = is_alike & way.is_plain() & to.is_entered_at_edge(side, near);
+            & ((traversal.labels == labels) | (traversal.depth == 0) & (traversal.labels == Labels::NONE));
+        let is_smooth = is_alike & traversal.is_plain() & to.is_entered_at_edge(side, near);
         let is_small = to.longest_side() <= Self::SMALL_SIDE;
         let flags = [(is_alike, Self::ALIKE), (is_smooth, Self::SMOOTH), (is_small, Self::SMALL)];
         Self(flags.iter().fold(side as u32, |bits, &(holds, flag)| bits | (u32::from(holds) * flag)))
@@ -90,7 +90,7 @@ const WAY_BITS: u32 = 32 - COORDINATE_BITS - TO_BITS;
 /// How many of the bits in [`Portals::overflow`] belong to `to`.
 const OVERFLOW_TO_BITS: u32 = POLYGON_BITS - TO_BITS;
 
-/// `low`, `high` and the hints; `near`, and the low bits of `to` and `way`.
+/// `low`, `high` and the hints; `near`, and the low bits of `to` and `traversal`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Packed([u32; 2]);
 
@@ -134,7 +134,7 @@ pub const LANES: usize = 4;
 pub struct Portals {
     /// With padding, so that there are [`LANES`] from any portal on.
     packed: Box<[Packed]>,
-    /// The high bits of each `to` and `way`. Empty if all are zero, as they are in nearly every tile.
+    /// The high bits of each `to` and `traversal`. Empty if all are zero, as they are in nearly every tile.
     overflow: Box<[u16]>,
 }
 
@@ -149,13 +149,13 @@ impl Portals {
     pub(crate) fn set(&mut self, index: usize, portal: Portal, hints: Hints) {
         let [near, low, high] =
             [portal.near, portal.low, portal.high].map(|at| (i32::from(at) + BIAS) as u32);
-        let (to, way) = (portal.to, u32::from(portal.way));
-        let leads = to & ((1 << TO_BITS) - 1) | way << TO_BITS;
+        let (to, traversal) = (portal.to, u32::from(portal.traversal));
+        let leads = to & ((1 << TO_BITS) - 1) | traversal << TO_BITS;
         self.packed[index] = Packed([
             low | high << COORDINATE_BITS | hints.0 << (2 * COORDINATE_BITS),
             near | leads << COORDINATE_BITS,
         ]);
-        let overflow = to >> TO_BITS | way >> WAY_BITS << OVERFLOW_TO_BITS;
+        let overflow = to >> TO_BITS | traversal >> WAY_BITS << OVERFLOW_TO_BITS;
         if overflow != 0 {
             if self.overflow.is_empty() {
                 self.overflow = vec![0; self.packed.len()].into();
@@ -198,7 +198,7 @@ impl Portals {
             near: packed.near() as i16,
             low: packed.low() as i16,
             high: packed.high() as i16,
-            way: (packed.0[1] >> (32 - WAY_BITS)) as u16 | high,
+            traversal: (packed.0[1] >> (32 - WAY_BITS)) as u16 | high,
         }
     }
 
@@ -214,9 +214,9 @@ mod tests {
     #[test]
     fn the_extremes_come_back_as_they_were_set() {
         let portals = [
-            Portal { to: 4095, near: 5120, low: 0, high: 5120, way: 127 },
-            Portal { to: (1 << POLYGON_BITS) - 1, near: -1024, low: -1024, high: 7167, way: u16::MAX },
-            Portal { to: 4096, near: 7167, low: 1, high: -1024, way: 128 },
+            Portal { to: 4095, near: 5120, low: 0, high: 5120, traversal: 127 },
+            Portal { to: (1 << POLYGON_BITS) - 1, near: -1024, low: -1024, high: 7167, traversal: u16::MAX },
+            Portal { to: 4096, near: 7167, low: 1, high: -1024, traversal: 128 },
         ];
         let mut list = Portals::blank(portals.len());
         for (index, portal) in portals.into_iter().enumerate() {

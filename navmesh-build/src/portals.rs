@@ -8,8 +8,8 @@ use crate::joins::{Joins, Passage};
 use crate::labels::Labels;
 use crate::rectangles::Cover;
 use crate::span::Span;
-use crate::tile::{Way, WayKind};
-use crate::units::{ABYSS, CRACK, Side, UNIT};
+use crate::tile::{Traversal, TraversalKind};
+use crate::units::{CRACK, NO_FLOOR, Side, UNIT};
 
 /// A span, about to be left.
 #[derive(Clone, Copy)]
@@ -113,42 +113,42 @@ fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<T
     let (mut cell, mut landing) = (passage.cell(), passage.beyond as usize);
     let (body, start, mut next) = (field.body, field.spans[passage.span as usize], side.step_from(cell));
     let near = field.grid.edge(cell, side);
-    let (mut from, mut way, mut profile) = (start, Way::plain(side), 0);
+    let (mut from, mut traversal, mut profile) = (start, Traversal::plain(side), 0);
     let mut is_level = true;
     // Where a fall began that has met only unstable spans so far.
-    let mut highest = ABYSS;
+    let mut highest = NO_FLOOR;
     loop {
         let mut to = field.spans[landing];
-        way.labels = way.labels.with(field.passed(&from, cell, &to, next));
+        traversal.labels = traversal.labels.with(field.passed(&from, cell, &to, next));
         let fall = highest.max(from.floor) - to.sure_floor();
         if fall > body.drop {
             return Ok(None);
         } else if fall > body.step {
-            way.fall = way.fall.max(((fall + UNIT - 1) / UNIT) as u8);
+            traversal.fall = traversal.fall.max(((fall + UNIT - 1) / UNIT) as u8);
             if field.falls_on_spike(fall + to.sure_floor(), &to, next) {
                 return Ok(None);
             }
         }
         is_level &= to.sure_floor() <= start.floor && start.sure_floor() <= to.floor;
         if to.stands(&field.body) {
-            if way.depth > 0 {
-                way.labels = field.survey.labels.union(start.labels(), way.labels)?;
+            if traversal.depth > 0 {
+                traversal.labels = field.survey.labels.union(start.labels(), traversal.labels)?;
                 profile = digest(profile, near, start.floor);
             }
-            let transit = Transit::new(field, passage, (next, landing), way, profile);
-            return Ok((!is_level || i32::from(way.depth) <= CRACK).then_some(transit));
+            let transit = Transit::new(field, passage, (next, landing), traversal, profile);
+            return Ok((!is_level || i32::from(traversal.depth) <= CRACK).then_some(transit));
         }
         if to.floor != from.floor || to.doubt() != from.doubt() {
-            profile = digest(profile, i32::from(way.depth) | to.doubt() << 16, to.floor);
+            profile = digest(profile, i32::from(traversal.depth) | to.doubt() << 16, to.floor);
         }
-        way.labels = field.survey.labels.union(way.labels, to.labels())?;
+        traversal.labels = field.survey.labels.union(traversal.labels, to.labels())?;
         let depth = (field.grid.edge(next, side) - near).abs();
         // Along an axis, a corner of the body stays on an edge at 45 degrees for the body's whole width.
         let rim = if field.is_on_rotated_part(next, &to) { 2 * body.radius } else { body.radius };
         if depth > (rim + CRACK).min(body.longest_crossing()) {
             return Ok(None);
         }
-        way.depth = depth as u16;
+        traversal.depth = depth as u16;
         let Some(further) = field.grid.neighbour(next, side) else { return Ok(None) };
         let reached = field.at_or_above(further, to.floor);
         if to.is_unstable() {
@@ -156,7 +156,7 @@ fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<T
             to.set_sure_floor(to.sure_floor().min(from.sure_floor()));
             highest = highest.max(from.floor);
         } else {
-            highest = ABYSS;
+            highest = NO_FLOOR;
         }
         if !can_go_on(field, passage, &to, next, &field.spans[reached], side) {
             return Ok(None);
@@ -183,8 +183,8 @@ fn mount(field: &Field, cover: &Cover, departure: Departure) -> Option<Crossing>
     }
     let is_new = field.spans[field.range(departure.cell)].iter().all(|span| span.floor != top.floor);
     let is_clear = field.passed(from, departure.cell, top, next) == Labels::NONE;
-    let way = Way { kind: WayKind::Mount, ..Way::plain(departure.side) };
+    let traversal = Traversal { kind: TraversalKind::Mount, ..Traversal::plain(departure.side) };
     let target = Target::of(field, cover, next, index);
     (is_new && is_clear)
-        .then(|| Crossing::from_cell(field, departure.polygon, departure.cell, way, target, 0))
+        .then(|| Crossing::from_cell(field, departure.polygon, departure.cell, traversal, target, 0))
 }

@@ -14,7 +14,7 @@ use crate::labels::Labels;
 use crate::polygon::Polygon;
 use crate::rectangles::Cover;
 use crate::survey::Ladder;
-use crate::tile::{Way, WayKind};
+use crate::tile::{Traversal, TraversalKind};
 use crate::units::{Rect, Side, UNIT};
 
 /// The thickness of a ladder.
@@ -186,20 +186,22 @@ fn join(
     crossings: &mut Crossings,
 ) -> Result<(), TooComplex> {
     let is_ours = field.grid.is_inner(rope.cell);
-    let mut link = |from: u32, to: Target, kind: WayKind, side: Side, point: [i32; 2], labels: Labels| {
-        // `near` is the rope's coordinate on the axis of a way that boards it.
-        let (way, near) = (Way { side, kind, fall: 0, depth: 0, labels }, rope.point[side.axis()]);
-        crossings.list.push(Crossing {
-            from,
-            way,
-            near,
-            low: point[0],
-            high: point[1],
-            to,
-            profile: 0,
-            is_jagged: false,
-        });
-    };
+    let mut link =
+        |from: u32, to: Target, kind: TraversalKind, side: Side, point: [i32; 2], labels: Labels| {
+            // `near` is the rope's coordinate on the axis of a way that boards it.
+            let (traversal, near) =
+                (Traversal { side, kind, fall: 0, depth: 0, labels }, rope.point[side.axis()]);
+            crossings.list.push(Crossing {
+                from,
+                traversal,
+                near,
+                low: point[0],
+                high: point[1],
+                to,
+                profile: 0,
+                is_jagged: false,
+            });
+        };
     let mut below = None;
     for level in landings.chunk_by(|a, b| a.y == b.y) {
         let (y, stop) = (level[0].y, cover.polygons.len() as u32);
@@ -213,18 +215,18 @@ fn join(
             )?);
             if let Some(previous) = below.replace(y) {
                 let labels = field.swept(Labels::NONE, rope.cell, previous, y)?;
-                link(stop - 1, Target::Polygon(stop), WayKind::Climb, Side::West, rope.point, labels);
-                link(stop, Target::Polygon(stop - 1), WayKind::Climb, Side::West, rope.point, labels);
+                link(stop - 1, Target::Polygon(stop), TraversalKind::Climb, Side::West, rope.point, labels);
+                link(stop, Target::Polygon(stop - 1), TraversalKind::Climb, Side::West, rope.point, labels);
             }
         }
         for &Landing { point, cell, span, side, labels, .. } in level {
             let floor = Target::of(field, cover, cell, span);
             if is_ours {
-                link(stop, floor, WayKind::Alight, side, point, labels);
+                link(stop, floor, TraversalKind::ClimbOff, side, point, labels);
             }
             if let Target::Polygon(floor) = floor {
                 let to = if is_ours { Target::Polygon(stop) } else { Target::Beyond(y) };
-                link(floor, to, WayKind::Board, side.opposite(), point, labels);
+                link(floor, to, TraversalKind::ClimbOn, side.opposite(), point, labels);
             }
         }
     }

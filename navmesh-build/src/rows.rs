@@ -10,10 +10,10 @@ use crate::budget::{MOST_ITEMS, TooComplex, at_most};
 use crate::grid::{Axis, Footing};
 use crate::span::Span;
 use crate::survey::{Interval, Survey};
-use crate::units::{ABYSS, SKY};
+use crate::units::{NO_CEILING, NO_FLOOR};
 
 /// An unsent column is a wall too high to matter, so that it too has a list that ends at the sky.
-const WALL: Interval = Interval { floor: SKY / 2, ceiling: SKY };
+const WALL: Interval = Interval { floor: NO_CEILING / 2, ceiling: NO_CEILING };
 
 /// The spans of each cell of a row, lowest first.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Row {
             } else {
                 spans.extend(own.iter().map(|gap| Span::new(gap.floor, gap.ceiling, gap.floor)));
                 if own.is_empty() {
-                    spans.push(Span::new(WALL.floor, WALL.ceiling, ABYSS));
+                    spans.push(Span::new(WALL.floor, WALL.ceiling, NO_FLOOR));
                 }
                 for x in xs.footprints[here.footprint].clone().filter(|&x| x != here.centre) {
                     let free = Some(survey.free(x, z)).filter(|free| !free.is_empty());
@@ -76,7 +76,7 @@ impl Row {
             (spans[count], other_grounds[count]) = (Span::new(floor, ceiling, p.ground), q.ground);
             count += usize::from(ceiling - floor >= height);
             ends[cell] = count as u32;
-            cell += usize::from(ceiling == SKY);
+            cell += usize::from(ceiling == NO_CEILING);
         }
     }
 }
@@ -86,7 +86,7 @@ impl Row {
 fn reground(spans: &mut [Span], free: &[Interval]) {
     let (mut i, mut j) = (0, 0);
     if free.is_empty() {
-        spans[0].ground = ABYSS;
+        spans[0].ground = NO_FLOOR;
     }
     while let (Some(span), Some(gap)) = (spans.get_mut(i), free.get(j)) {
         span.ground = gap.floor;

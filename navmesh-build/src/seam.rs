@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::components::{Edge, Edges};
 use crate::entrances::Entrances;
 use crate::portal::{Hints, Portal, Portals};
-use crate::tile::{Exits, Tile, Way, WayKind};
+use crate::tile::{Exits, Tile, Traversal, TraversalKind};
 use crate::units::{Rect, Side, TILE};
 
 /// Portals in the coordinates and with the ways of the tile that they leave.
@@ -26,8 +26,8 @@ impl Seam {
             heights.iter().enumerate().filter(|(at, _)| exits.packed(*at).hints().side() == side)
         {
             let exit = exits.get(index);
-            let (from, way) = (exit.to, tile.way(&exit));
-            let strip = arrival(&exit, way);
+            let (from, traversal) = (exit.to, tile.traversal(&exit));
+            let strip = arrival(&exit, traversal);
             let shift = side.offset().map(|v| v * TILE);
             let local = Rect {
                 min: [0, 1].map(|i| strip.min[i] - shift[i]),
@@ -35,8 +35,8 @@ impl Seam {
             };
             for to in next.polygons_in(local, y..=y) {
                 let polygon = next.polygon(to);
-                if way.kind == WayKind::Board {
-                    if polygon.is_stop() && polygon.rect().min == local.min {
+                if traversal.kind == TraversalKind::ClimbOn {
+                    if polygon.is_climb_node() && polygon.rect().min == local.min {
                         found.push((from, Portal { to, ..exit }));
                     }
                     continue;
@@ -44,7 +44,7 @@ impl Seam {
                 let along = 1 - side.axis();
                 for patch in next.patches(to).filter(|patch| patch.y == y && patch.rect.overlaps(local)) {
                     let mut portal = Portal { to, ..exit };
-                    if !way.is_climb() {
+                    if !traversal.is_climb() {
                         portal.low = portal.low.max(patch.rect.min[along] as i16);
                         portal.high = portal.high.min(patch.rect.max[along] as i16);
                     }
@@ -52,11 +52,13 @@ impl Seam {
                 }
             }
         }
-        found.sort_unstable_by_key(|(from, portal)| (*from, portal.way, portal.near, portal.low, portal.to));
+        found.sort_unstable_by_key(|(from, portal)| {
+            (*from, portal.traversal, portal.near, portal.low, portal.to)
+        });
         found.dedup_by(|(from, piece), (whole_from, whole)| {
-            let same =
-                (*from, piece.way, piece.near, piece.to) == (*whole_from, whole.way, whole.near, whole.to);
-            let is_flush = tile.way(piece).depth == 0 && !tile.way(piece).is_climb();
+            let same = (*from, piece.traversal, piece.near, piece.to)
+                == (*whole_from, whole.traversal, whole.near, whole.to);
+            let is_flush = tile.traversal(piece).depth == 0 && !tile.traversal(piece).is_climb();
             let joins = same && is_flush && whole.high == piece.low;
             if joins {
                 whole.high = piece.high;
@@ -66,12 +68,12 @@ impl Seam {
         let edge = |(from, portal): &(u32, Portal)| Edge {
             from: tile.polygon(*from).component(),
             to: next.polygon(portal.to).component(),
-            way: portal.canonical_way(),
+            traversal: portal.canonical_traversal(),
         };
         let mut portals = Portals::blank(found.len());
         for (index, &(from, portal)) in found.iter().enumerate() {
             let (from, to) = (tile.polygon(from), next.polygon(portal.to));
-            portals.set(index, portal, Hints::new(from, tile.way(&portal), portal.near, to, false));
+            portals.set(index, portal, Hints::new(from, tile.traversal(&portal), portal.near, to, false));
         }
         Self {
             edges: Edges::new(found.iter().map(edge)),
@@ -104,17 +106,18 @@ impl Seam {
 }
 
 /// The strip, one unit deep, where an exit arrives.
-fn arrival(exit: &Portal, way: Way) -> Rect {
+fn arrival(exit: &Portal, traversal: Traversal) -> Rect {
     let [near, low, high] = [exit.near, exit.low, exit.high].map(i32::from);
-    let axis = way.side.axis();
-    if way.is_climb() {
+    let axis = traversal.side.axis();
+    if traversal.is_climb() {
         let mut min = [low, high];
-        if way.kind == WayKind::Board {
+        if traversal.kind == TraversalKind::ClimbOn {
             min[axis] = near;
         }
         return Rect { min, max: min.map(|v| v + 1) };
     }
-    let far = near + way.side.sign() * i32::from(way.depth) - i32::from(!way.side.is_forward());
+    let far =
+        near + traversal.side.sign() * i32::from(traversal.depth) - i32::from(!traversal.side.is_forward());
     let mut strip = Rect { min: [low; 2], max: [high; 2] };
     (strip.min[axis], strip.max[axis]) = (far, far + 1);
     strip

@@ -2,7 +2,7 @@
 
 use crate::body::Body;
 use crate::labels::Labels;
-use crate::units::{ABYSS, SKY, SLOPE_SLACK};
+use crate::units::{NO_CEILING, NO_FLOOR, SLOPE_SLACK};
 
 const DOUBT_SHIFT: u32 = 16;
 /// Far more than any fall, so a greater doubt acts the same.
@@ -26,7 +26,7 @@ pub(crate) struct Span {
 
 impl Span {
     /// Lets a look at several spans at once run past the last.
-    pub const PADDING: Self = Self::new(SKY, SKY, ABYSS);
+    pub const PADDING: Self = Self::new(NO_CEILING, NO_CEILING, NO_FLOOR);
 
     #[inline]
     pub const fn new(floor: i32, ceiling: i32, ground: i32) -> Self {
@@ -36,7 +36,7 @@ impl Span {
     /// Room under a part that the body may or may not fit into. It has no height, so it holds no body; but a body
     /// that is low enough comes to it first, and so does not step on to the part.
     pub const fn crawlway(ceiling: i32) -> Self {
-        Self { traits: UNSTABLE, ..Self::new(ceiling, ceiling, ABYSS) }
+        Self { traits: UNSTABLE, ..Self::new(ceiling, ceiling, NO_FLOOR) }
     }
 
     /// The same floor under another ceiling.
@@ -102,7 +102,7 @@ impl Span {
     #[inline]
     pub fn stands(&self, body: &Body) -> bool {
         (self.floor - self.ground <= body.reach())
-            & (self.ground != ABYSS)
+            & (self.ground != NO_FLOOR)
             & (self.doubt() <= body.step)
             & !self.is_unstable()
     }

@@ -24,25 +24,25 @@ pub struct Patch {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum WayKind {
+pub enum TraversalKind {
     /// What happens to a body that walks on.
     Walk,
     /// A step on to scaffolding instead of into it.
     Mount,
     Jump,
     /// From a floor to a stop on a rope.
-    Board,
+    ClimbOn,
     /// From a stop to the next.
     Climb,
     /// From a stop to a floor.
-    Alight,
+    ClimbOff,
 }
 
 /// How a portal is crossed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Way {
+pub struct Traversal {
     pub side: Side,
-    pub kind: WayKind,
+    pub kind: TraversalKind,
     /// The longest fall in whole blocks, or 0 if none is higher than a step.
     pub fall: u8,
     /// The width of the rim or gap between the two polygons.
@@ -50,10 +50,10 @@ pub struct Way {
     pub labels: Labels,
 }
 
-impl Way {
+impl Traversal {
     #[inline]
     pub(crate) fn plain(side: Side) -> Self {
-        Self { side, kind: WayKind::Walk, fall: 0, depth: 0, labels: Labels::NONE }
+        Self { side, kind: TraversalKind::Walk, fall: 0, depth: 0, labels: Labels::NONE }
     }
 
     /// All of it in one word, which is quicker to compare and to hash.
@@ -70,7 +70,7 @@ impl Way {
 
     #[inline]
     pub fn is_climb(&self) -> bool {
-        self.kind >= WayKind::Board
+        self.kind >= TraversalKind::ClimbOn
     }
 }
 
@@ -131,7 +131,7 @@ pub struct Tile {
     pub(crate) exits: Exits,
     pub(crate) index: Index,
     pub portals: Portals,
-    pub ways: Box<[Way]>,
+    pub traversals: Box<[Traversal]>,
     pub components: Box<[Component]>,
     pub edges: Edges,
     /// The sets that [`Labels::named`] indexes.
@@ -152,7 +152,7 @@ impl Tile {
             exits: Exits::default(),
             index: Index::of(&[]),
             portals: Portals::default(),
-            ways: Side::ALL.map(Way::plain).into(),
+            traversals: Side::ALL.map(Traversal::plain).into(),
             components: [].into(),
             edges: Edges::default(),
             named: [Named::default()].into(),
@@ -183,12 +183,12 @@ impl Tile {
     }
 
     #[inline]
-    pub fn way(&self, portal: &Portal) -> Way {
+    pub fn traversal(&self, portal: &Portal) -> Traversal {
         // The table is seldom in the processor's cache.
         if portal.is_plain() {
-            Way::plain(Side::ALL[usize::from(portal.way)])
+            Traversal::plain(Side::ALL[usize::from(portal.traversal)])
         } else {
-            self.ways[usize::from(portal.way)]
+            self.traversals[usize::from(portal.traversal)]
         }
     }
 
@@ -246,7 +246,7 @@ impl Tile {
             + size_of_val(&*self.exits.heights)
             + size_of_val(&*self.index.polygons)
             + self.portals.bytes()
-            + size_of_val(&*self.ways)
+            + size_of_val(&*self.traversals)
             + size_of_val(&*self.components)
             + self.edges.bytes()
             + self.named.iter().map(names).sum::<usize>()

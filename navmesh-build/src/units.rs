@@ -5,11 +5,11 @@ pub use navmesh_world::raw::UNIT;
 /// A tile's side.
 pub const TILE: i32 = 32 * UNIT;
 /// The ceiling of open air.
-pub const SKY: i32 = 1 << 28;
+pub const NO_CEILING: i32 = 1 << 28;
 /// The floor of a bottomless shaft.
-pub const ABYSS: i32 = -SKY;
+pub const NO_FLOOR: i32 = -NO_CEILING;
 /// The highest step that needs no jump. A hole no deeper is no gap.
-pub const STRIDE: i32 = 96;
+pub const AUTO_STEP_HEIGHT: i32 = 96;
 /// How far drops and jumps keep from the ends of their ledges.
 pub const LEDGE_MARGIN: i32 = 5;
 /// The widest crack in a level floor that the centre may cross.

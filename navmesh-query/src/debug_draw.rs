@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use navmesh_build::WayKind;
+use navmesh_build::TraversalKind;
 use navmesh_world::raw::TileCoord;
 
 use crate::api::error::{QueryError, Result};
 use crate::context::costs::{NEVER, Tag};
 use crate::context::rules::{SCALE, position};
 use crate::geometry::xz::Area;
-use crate::navmesh::portal::Door;
-use crate::navmesh::{Mesh, PolygonRef};
+use crate::navmesh::portal::WorldPortal;
+use crate::navmesh::{NavMesh, PolygonRef};
 use crate::pathfinder::Pathfinder;
 
 /// What one tile holds for one body. Lengths are in blocks.
@@ -58,19 +58,19 @@ impl Pathfinder {
     }
 }
 
-fn outline(mesh: &mut Mesh, at: TileCoord) -> Result<Outline> {
+fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
     let (slot, mut outline, mut tags) = (mesh.load(at)?, Outline::default(), Vec::<Tag>::new());
     for index in 0..mesh.slot(slot).tile.polygon_count() as u32 {
         let polygon = PolygonRef { slot, index };
         mesh.open(polygon)?;
-        mesh.doors(polygon, |door| outline.crossings.extend(crossing(mesh, polygon, &door)));
-        if mesh.polygon(polygon).is_stop() {
+        mesh.portals(polygon, |portal| outline.crossings.extend(crossing(mesh, polygon, &portal)));
+        if mesh.polygon(polygon).is_climb_node() {
             continue;
         }
         let tag = mesh.tag(polygon);
         let ground = tags.iter().position(|&known| known == tag).unwrap_or_else(|| {
             let is_forbidden = mesh.weight(polygon) == NEVER;
-            outline.grounds.push(Ground { labels: mesh.prices.names(tag, None), is_forbidden });
+            outline.grounds.push(Ground { labels: mesh.costs.names(tag, None), is_forbidden });
             tags.push(tag);
             tags.len() - 1
         });
@@ -90,23 +90,24 @@ fn outline(mesh: &mut Mesh, at: TileCoord) -> Result<Outline> {
     Ok(outline)
 }
 
-fn crossing(mesh: &Mesh, from: PolygonRef, door: &Door) -> Option<Crossing> {
-    let kind = match door.way.kind {
-        _ if mesh.way_weight(door.slot, door.way) == NEVER => return None,
-        _ if door.way.is_climb() => "climb",
-        WayKind::Jump => "jump",
-        _ if door.way.fall > 0 => "drop",
+fn crossing(mesh: &NavMesh, from: PolygonRef, portal: &WorldPortal) -> Option<Crossing> {
+    let kind = match portal.traversal.kind {
+        _ if mesh.traversal_cost(portal.slot, portal.traversal) == NEVER => return None,
+        _ if portal.traversal.is_climb() => "climb",
+        TraversalKind::Jump => "jump",
+        _ if portal.traversal.fall > 0 => "drop",
         _ => return None,
     };
-    let middle = f64::midpoint(door.low, door.high);
+    let middle = f64::midpoint(portal.low, portal.high);
     let end = |polygon: PolygonRef, on_line: DVec2| {
-        let point = match (door.way.is_climb(), mesh.polygon(polygon).is_stop()) {
-            (true, true) => mesh.stop_point(polygon),
-            (true, false) => door.foot(),
+        let point = match (portal.traversal.is_climb(), mesh.polygon(polygon).is_climb_node()) {
+            (true, true) => mesh.climb_node_point(polygon),
+            (true, false) => portal.foot(),
             (false, _) => mesh.area(polygon).nearest_inside(on_line),
         };
         (DVec3::new(point.x, mesh.height(polygon, point), point.y) / SCALE).into()
     };
-    let (from, to) = (end(from, door.line().point(middle)), end(door.to, door.far_line().point(middle)));
+    let (from, to) =
+        (end(from, portal.line().point(middle)), end(portal.to, portal.far_line().point(middle)));
     Some(Crossing { kind, from, to })
 }

@@ -40,7 +40,7 @@ pub use context::rules::check_position;
 pub use explain::Explanation;
 pub use explain::obstacle::Cause;
 #[doc(hidden)]
-pub use navigator::Navmesh;
+pub use navigator::NavMeshUsage;
 pub use navigator::{CacheStats, Navigator};
 pub use pathfinder::Pathfinder;
 pub use placement::{Snap, Verdict};

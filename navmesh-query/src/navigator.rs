@@ -8,11 +8,11 @@ use navmesh_world::World;
 use crate::api::error::QueryError;
 use crate::api::options::Options;
 use crate::api::request::Limits;
-use crate::context::budget::Clock;
-use crate::context::costs::Prices;
-use crate::context::derived_cache::Annex;
+use crate::context::budget::WorkBudget;
+use crate::context::costs::Costs;
+use crate::context::derived_cache::DerivedCache;
 use crate::context::rules::{Rules, SCALE};
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 use crate::pathfinder::Pathfinder;
 use crate::pipeline::Beyond;
 
@@ -20,7 +20,7 @@ use crate::pipeline::Beyond;
 #[derive(Clone)]
 pub struct Navigator {
     cache: Arc<TileCache>,
-    annex: Arc<Annex>,
+    derived: Arc<DerivedCache>,
 }
 
 /// What a [`Navigator`]'s cache has done since it was made, and what it holds.
@@ -53,7 +53,7 @@ pub struct CacheStats {
 /// The cached tiles of one world for one body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Navmesh {
+pub struct NavMeshUsage {
     /// The body's rounded radius.
     pub radius: f64,
     /// Its rounded height.
@@ -77,7 +77,10 @@ impl Navigator {
     /// half goes to what makes rebuilding edited tiles quick.
     /// What flight, swimming and terrain derive takes at most a quarter as much again.
     pub fn new(cache_bytes: usize) -> Self {
-        Self { cache: Arc::new(TileCache::new(cache_bytes)), annex: Arc::new(Annex::new(cache_bytes)) }
+        Self {
+            cache: Arc::new(TileCache::new(cache_bytes)),
+            derived: Arc::new(DerivedCache::new(cache_bytes)),
+        }
     }
 
     /// Asks about one snapshot for one body. It is cheap: make one for each query.
@@ -87,10 +90,10 @@ impl Navigator {
         options: &Options,
         limits: Limits,
     ) -> Result<Pathfinder, QueryError> {
-        let (rules, prices) = (Rules::new(options)?, Prices::new(options, world));
+        let (rules, costs) = (Rules::new(options)?, Costs::new(options, world));
         Ok(Pathfinder::new(
-            Mesh::new(self.cache.clone(), world, rules, prices, Clock::new(limits)),
-            Beyond::new(&self.annex, options),
+            NavMesh::new(self.cache.clone(), world, rules, costs, WorkBudget::new(limits)),
+            Beyond::new(&self.derived, options),
         ))
     }
 
@@ -107,17 +110,17 @@ impl Navigator {
             bytes: counts.bytes,
             capacity: self.cache.capacity(),
             tiles: counts.tiles,
-            derived_bytes: self.annex.bytes(),
+            derived_bytes: self.derived.bytes(),
         }
     }
 
     /// What is cached of a world, at any revision.
     #[doc(hidden)]
-    pub fn navmeshes(&self, world: &World) -> Vec<Navmesh> {
+    pub fn navmeshes(&self, world: &World) -> Vec<NavMeshUsage> {
         let navmeshes = self.cache.usage(world).into_iter().map(|(body, (tiles, bytes))| {
             let [radius, height, jump_height, max_drop] =
                 [body.radius, body.height, body.step, body.drop].map(|v| f64::from(v) / SCALE);
-            Navmesh {
+            NavMeshUsage {
                 radius,
                 height,
                 jump_height,
@@ -134,6 +137,6 @@ impl Navigator {
     /// Drops a world's tiles at once, rather than when their room is needed.
     pub fn forget(&self, world: &World) {
         self.cache.forget(world);
-        self.annex.forget(world.lineage());
+        self.derived.forget(world.lineage());
     }
 }

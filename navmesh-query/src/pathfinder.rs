@@ -6,15 +6,15 @@ use navmesh_world::raw::TileCoord;
 use crate::api::answer::{Path, Ray, Reach, Sight, Waypoint};
 use crate::api::error::QueryError;
 use crate::api::request::{Scatter, Trip};
-use crate::collision::walk::Walker;
+use crate::collision::walk::BodySweep;
 use crate::context::rules::{SCALE, in_range, position};
 use crate::geometry::xz::{Area, tile_at};
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 use crate::pipeline::Beyond;
 use crate::walk::closest::closest_returnable;
 use crate::walk::random_point::random_point;
 use crate::walk::straighten::waypoints::MOST_WAYPOINTS;
-use crate::walk::{Journey, hierarchy};
+use crate::walk::{PathQuery, hierarchy};
 
 /// The most tiles in a box to warm, and the longest line of sight in blocks.
 const MOST_WARMED: usize = 65_536;
@@ -24,20 +24,20 @@ const LONGEST_SIGHT: f64 = 65_536.0;
 ///
 /// Its [`Limits`](crate::Limits) and [`max_tiles`](crate::Options::max_tiles) hold for all its queries together.
 pub struct Pathfinder {
-    mesh: Mesh,
+    mesh: NavMesh,
     beyond: Option<Beyond>,
 }
 
 impl Pathfinder {
-    pub(crate) fn new(mesh: Mesh, beyond: Option<Beyond>) -> Self {
+    pub(crate) fn new(mesh: NavMesh, beyond: Option<Beyond>) -> Self {
         Self { mesh, beyond }
     }
 
     /// Runs `query` if the options go beyond the plain walk, and otherwise `plain`.
     fn ask_either<T>(
         &mut self,
-        plain: impl FnOnce(&mut Mesh) -> Result<T, QueryError>,
-        query: impl FnOnce(&mut Beyond, &mut Mesh) -> Result<T, QueryError>,
+        plain: impl FnOnce(&mut NavMesh) -> Result<T, QueryError>,
+        query: impl FnOnce(&mut Beyond, &mut NavMesh) -> Result<T, QueryError>,
     ) -> Result<T, QueryError> {
         let Some(beyond) = &mut self.beyond else { return self.ask(plain) };
         let answer = query(beyond, &mut self.mesh);
@@ -47,7 +47,7 @@ impl Pathfinder {
     /// Runs a query, and lets go of its tiles so that no answer depends on an earlier one.
     pub(crate) fn ask<T>(
         &mut self,
-        query: impl FnOnce(&mut Mesh) -> Result<T, QueryError>,
+        query: impl FnOnce(&mut NavMesh) -> Result<T, QueryError>,
     ) -> Result<T, QueryError> {
         let answer = query(&mut self.mesh);
         self.mesh.release();
@@ -62,13 +62,13 @@ impl Pathfinder {
     /// The work that its queries have done. What is cached does not change it.
     #[doc(hidden)]
     pub fn steps_taken(&self) -> usize {
-        self.mesh.clock.steps
+        self.mesh.budget.steps
     }
 
     /// The cheapest path, or the path to the closest reachable place.
     pub fn compute(&mut self, trip: &Trip) -> Result<Path, QueryError> {
         self.ask_either(
-            |mesh| Journey::new(trip)?.path(mesh, true),
+            |mesh| PathQuery::new(trip)?.path(mesh, true),
             |beyond, mesh| beyond.path(mesh, trip, true),
         )
     }
@@ -76,14 +76,14 @@ impl Pathfinder {
     /// The same, but without [`partial`](crate::Options::partial) a failure is quicker and has no waypoints.
     pub fn find(&mut self, trip: &Trip) -> Result<Path, QueryError> {
         self.ask_either(
-            |mesh| Journey::new(trip)?.path(mesh, mesh.rules.partial),
+            |mesh| PathQuery::new(trip)?.path(mesh, mesh.rules.partial),
             |beyond, mesh| beyond.path(mesh, trip, mesh.rules.partial),
         )
     }
 
     /// Whether [`compute`](Self::compute) would succeed.
     pub fn reach(&mut self, trip: &Trip) -> Result<Reach, QueryError> {
-        self.ask_either(|mesh| Journey::new(trip)?.reach(mesh), |beyond, mesh| beyond.reach(mesh, trip))
+        self.ask_either(|mesh| PathQuery::new(trip)?.reach(mesh), |beyond, mesh| beyond.reach(mesh, trip))
     }
 
     /// A reachable standing place, uniform by area, or `None` if there is none.
@@ -98,7 +98,7 @@ impl Pathfinder {
     /// The standing place that a position means.
     pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>, QueryError> {
         let point = position("position", point)?;
-        let plain = |mesh: &mut Mesh| Ok(mesh.resolve(point)?.map(|place| place.position));
+        let plain = |mesh: &mut NavMesh| Ok(mesh.resolve(point)?.map(|place| place.position));
         Ok(self.ask_either(plain, |beyond, mesh| beyond.nearest(mesh, point))?.map(Into::into))
     }
 
@@ -123,7 +123,7 @@ impl Pathfinder {
         waypoints
             .iter()
             .try_for_each(|waypoint| position("waypoints.position", waypoint.position).map(drop))?;
-        Walker::new(&mut self.mesh).first_blocked(waypoints, start)
+        BodySweep::new(&mut self.mesh).first_blocked(waypoints, start)
     }
 
     /// Whether the body can walk straight from one place to another.
@@ -132,7 +132,7 @@ impl Pathfinder {
         self.ask(|mesh| {
             let Some(start) = mesh.resolve(from)? else { return Ok(Ray { clear: false, hit: None }) };
             let end = mesh.resolve(to)?.map_or(to.with_y(f64::NEG_INFINITY), |place| place.position);
-            let stop = Walker::new(mesh).walk(start.position, end)?;
+            let stop = BodySweep::new(mesh).walk(start.position, end)?;
             Ok(Ray { clear: stop.is_none(), hit: stop.map(Into::into) })
         })
     }
@@ -141,7 +141,7 @@ impl Pathfinder {
     pub fn line_of_sight(&mut self, from: [f64; 3], to: [f64; 3]) -> Result<Sight, QueryError> {
         let (from, to) = (position("from", from)?, position("to", to)?);
         in_range("the distance between from and to", from.distance(to), 0.0, LONGEST_SIGHT)?;
-        self.mesh.voxels.line_of_sight(from, to, &mut self.mesh.clock)
+        self.mesh.blocks.line_of_sight(from, to, &mut self.mesh.budget)
     }
 
     /// Builds the tiles under a box, in parallel, whatever [`max_tiles`](crate::Options::max_tiles) says.

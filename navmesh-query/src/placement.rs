@@ -5,11 +5,11 @@ use navmesh_build::Labels;
 use navmesh_build::units::TOUCH;
 
 use crate::api::error::{QueryError, Result};
-use crate::collision::colliders::{Kind, Source, Surroundings, Thing};
-use crate::collision::walk::Walker;
+use crate::collision::colliders::{Collider, Colliders, Kind, Source};
+use crate::collision::walk::BodySweep;
 use crate::context::costs::NEVER;
 use crate::context::rules::{SCALE, position};
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 use crate::pathfinder::Pathfinder;
 
 const THIN: f64 = TOUCH / SCALE;
@@ -78,34 +78,36 @@ impl Pathfinder {
 }
 
 /// What is within `radius` of a point on the ground plan, between two heights.
-fn shaft(mesh: &mut Mesh, point: DVec2, radius: f64, low: f64, high: f64) -> Result<Vec<Thing>> {
-    let (mut near, corner) = (Surroundings::default(), |at: DVec2, y: f64| DVec3::new(at.x, y, at.y));
-    mesh.voxels.gather(
+fn shaft(mesh: &mut NavMesh, point: DVec2, radius: f64, low: f64, high: f64) -> Result<Vec<Collider>> {
+    let (mut near, corner) = (Colliders::default(), |at: DVec2, y: f64| DVec3::new(at.x, y, at.y));
+    mesh.blocks.gather(
         corner(point - radius, low),
         corner(point + radius, high),
         &mut near,
-        &mut mesh.clock,
+        &mut mesh.budget,
     )?;
     near.focus(point, radius);
     Ok(near.over(point, radius).copied().collect())
 }
 
-fn radius(mesh: &Mesh) -> f64 {
+fn radius(mesh: &NavMesh) -> f64 {
     f64::from(mesh.rules.body.radius) / SCALE - THIN
 }
 
-fn snap(mesh: &mut Mesh, at: DVec3) -> Result<Snap> {
+fn snap(mesh: &mut NavMesh, at: DVec3) -> Result<Snap> {
     let height = f64::from(mesh.rules.body.height) / SCALE;
     let (low, high) = (at.y - 1.0, at.y + LIFT + height);
     // The feet are a point a hair off the grid, so that a wall beside them buries nobody, and a seam does.
     let centre = shaft(mesh, at.xz() + THIN / 2.0, THIN / 4.0, low, high)?;
     let around = shaft(mesh, at.xz(), radius(mesh), low, high)?;
-    let holds = |thing: &&Thing| thing.is_solid() && (thing.min.y..thing.max.y).contains(&(at.y + THIN));
+    let holds = |collider: &&Collider| {
+        collider.is_solid() && (collider.min.y..collider.max.y).contains(&(at.y + THIN))
+    };
     let kept = |verdict| Snap { position: at.into(), verdict, missing: None };
     let Some(solid) = centre.iter().find(holds) else {
-        let is_under = |thing: &Thing| (at.y - HOVER - 1e-6..=at.y + THIN).contains(&thing.max.y);
+        let is_under = |collider: &Collider| (at.y - HOVER - 1e-6..=at.y + THIN).contains(&collider.max.y);
         // On a ramp the rim of the body is in the floor that its centre is on.
-        let stands = around.iter().chain(&centre).any(|thing| thing.is_floor() && is_under(thing));
+        let stands = around.iter().chain(&centre).any(|collider| collider.is_floor() && is_under(collider));
         return Ok(kept(if stands { Verdict::Standing } else { Verdict::Airborne }));
     };
     if solid.source == Source::Unsent {
@@ -115,18 +117,25 @@ fn snap(mesh: &mut Mesh, at: DVec3) -> Result<Snap> {
         });
     }
     // Beside a wall the whole box may fit nowhere, yet the feet still belong on the floor.
-    let place = [&around, &centre].into_iter().find_map(|things| {
+    let place = [&around, &centre].into_iter().find_map(|colliders| {
         let fits = |&top: &f64| {
             top > at.y
                 && top <= at.y + LIFT + 1e-6
-                && !things.iter().any(|thing| thing.is_solid() && thing.is_between(top, top + height))
+                && !colliders
+                    .iter()
+                    .any(|collider| collider.is_solid() && collider.is_between(top, top + height))
         };
-        things.iter().filter(|thing| thing.is_floor()).map(|thing| thing.max.y).filter(fits).reduce(f64::min)
+        colliders
+            .iter()
+            .filter(|collider| collider.is_floor())
+            .map(|collider| collider.max.y)
+            .filter(fits)
+            .reduce(f64::min)
     });
     Ok(place.map_or(kept(Verdict::Deep), |y| Snap { position: at.with_y(y).into(), ..kept(Verdict::Buried) }))
 }
 
-fn landing_pad(mesh: &mut Mesh, near: DVec3) -> Result<Option<DVec3>> {
+fn landing_pad(mesh: &mut NavMesh, near: DVec3) -> Result<Option<DVec3>> {
     let score = |pad: DVec3| pad.xz().distance_squared(near.xz()) + (pad.y - near.y).abs() * HEIGHT_WEIGHT;
     for (depth, ring) in DEPTHS.into_iter().flat_map(|depth| (0..=RINGS).map(move |ring| (depth, ring))) {
         let square = (-ring..=ring).flat_map(|z| (-ring..=ring).map(move |x| IVec2::new(x, z)));
@@ -143,37 +152,37 @@ fn landing_pad(mesh: &mut Mesh, near: DVec3) -> Result<Option<DVec3>> {
 }
 
 /// The highest pad among `depth` blocks of a column, from the one at height `y` down.
-fn pad_under(mesh: &mut Mesh, point: DVec2, y: f64, depth: f64) -> Result<Option<DVec3>> {
+fn pad_under(mesh: &mut NavMesh, point: DVec2, y: f64, depth: f64) -> Result<Option<DVec3>> {
     let (high, body) = (y.floor() + 1.0, mesh.rules.body);
-    let things = shaft(mesh, point, radius(mesh), high - depth, high + 1.0)?;
+    let colliders = shaft(mesh, point, radius(mesh), high - depth, high + 1.0)?;
     let mut tops: Vec<f64> =
-        things.iter().filter(|thing| thing.is_floor()).map(|thing| thing.max.y).collect();
+        colliders.iter().filter(|collider| collider.is_floor()).map(|collider| collider.max.y).collect();
     tops.retain(|&top| top > high - depth && top <= high + 0.5);
     tops.sort_by(|a, b| b.total_cmp(a));
     tops.dedup();
     for top in tops.into_iter().take(DEPTHS[0] as usize) {
-        let spoils = |thing: &Thing| match thing.kind {
-            Kind::Hot | Kind::Steep => (thing.max.y - top).abs() < THIN,
-            Kind::Water => thing.is_between(top - 0.1, top + 0.1),
+        let spoils = |collider: &Collider| match collider.kind {
+            Kind::Hot | Kind::Steep => (collider.max.y - top).abs() < THIN,
+            Kind::Water => collider.is_between(top - 0.1, top + 0.1),
             _ => false,
         };
-        let under = things.iter().filter(|thing| {
-            thing.is_floor()
-                && thing.is_over(point, THIN)
-                && (top - f64::from(body.reach()) / SCALE..=top).contains(&thing.max.y)
+        let under = colliders.iter().filter(|collider| {
+            collider.is_floor()
+                && collider.is_over(point, THIN)
+                && (top - f64::from(body.reach()) / SCALE..=top).contains(&collider.max.y)
         });
         let Some(ground) = under.max_by(|a, b| a.max.y.total_cmp(&b.max.y)) else { continue };
         let is_forbidden = match ground.source {
             Source::Block(at) => {
-                mesh.voxels.read(at, &mesh.clock, |block, _| mesh.prices.floor(&block.name))? == Some(NEVER)
+                mesh.blocks.read(at, &mesh.budget, |block, _| mesh.costs.floor(&block.name))? == Some(NEVER)
             }
             _ => false,
         };
         let pad = DVec3::new(point.x, top, point.y);
         let shuns = |kind| matches!(kind, Kind::Water | Kind::Touch(Labels::LAVA | Labels::HAZARD));
         if !is_forbidden
-            && !things.iter().any(spoils)
-            && Walker::new(mesh).sweeps(pad, pad.with_y(y.clamp(top, top + DESCENT)), shuns)?
+            && !colliders.iter().any(spoils)
+            && BodySweep::new(mesh).sweeps(pad, pad.with_y(y.clamp(top, top + DESCENT)), shuns)?
         {
             return Ok(Some(pad));
         }

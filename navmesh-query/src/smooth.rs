@@ -8,11 +8,11 @@ use glam::{DVec3, Vec3Swizzles};
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
 use crate::collision::colliders::Kind;
-use crate::collision::walk::Walker;
+use crate::collision::walk::BodySweep;
 use crate::context::costs::NEVER;
 use crate::context::rules::{SCALE, position};
-use crate::navmesh::Mesh;
-use crate::terrain::land::Land;
+use crate::navmesh::NavMesh;
+use crate::terrain::land::TerrainGrid;
 use crate::walk::straighten::straight_line::straight_route;
 use crate::walk::straighten::waypoints::MOST_WAYPOINTS;
 
@@ -81,7 +81,12 @@ impl Curve {
 }
 
 /// `land` limits slopes.
-pub(crate) fn smooth(mesh: &mut Mesh, path: &mut Path, spacing: f64, mut land: Option<Land>) -> Result<()> {
+pub(crate) fn smooth(
+    mesh: &mut NavMesh,
+    path: &mut Path,
+    spacing: f64,
+    mut land: Option<TerrainGrid>,
+) -> Result<()> {
     let corners = std::mem::take(&mut path.waypoints);
     path.waypoints.extend(corners.first().cloned());
     for (index, end) in corners.iter().enumerate().skip(1) {
@@ -113,7 +118,7 @@ pub(crate) fn smooth(mesh: &mut Mesh, path: &mut Path, spacing: f64, mut land: O
         path.waypoints.extend(rounded.unwrap_or_else(straight));
     }
     let measure = |waypoints: &[Waypoint], priced: bool| -> f64 {
-        let weight = |waypoint| if priced { mesh.prices.of_waypoint(waypoint) } else { 1.0 };
+        let weight = |waypoint| if priced { mesh.costs.of_waypoint(waypoint) } else { 1.0 };
         waypoints.windows(2).map(|pair| pair[1].distance_from(&pair[0]) * weight(&pair[1])).sum()
     };
     if path.length > 0.0 {
@@ -132,7 +137,11 @@ fn through(samples: &[DVec3], end: &Waypoint) -> Vec<Waypoint> {
 }
 
 /// The waypoints of a flown or swum curve, if the body gets along it and its labels stay the same.
-fn glided(mesh: &mut Mesh, [start, end]: [&Waypoint; 2], samples: &[DVec3]) -> Result<Option<Vec<Waypoint>>> {
+fn glided(
+    mesh: &mut NavMesh,
+    [start, end]: [&Waypoint; 2],
+    samples: &[DVec3],
+) -> Result<Option<Vec<Waypoint>>> {
     let swims = end.action == Action::Swim;
     if end.labels.len() > usize::from(swims)
         || samples.iter().any(|&point| position("", point.into()).is_err())
@@ -142,9 +151,9 @@ fn glided(mesh: &mut Mesh, [start, end]: [&Waypoint; 2], samples: &[DVec3]) -> R
     let (waypoints, mut from) = (through(samples, end), start.position.into());
     let shuns = |kind| kind != Kind::Platform && !(swims && kind == Kind::Water);
     for to in waypoints.iter().map(|waypoint| DVec3::from(waypoint.position)) {
-        let mut walker = Walker::new(mesh);
-        if !walker.sweeps(from, to, shuns)?
-            || swims && !walker.is_submerged(from, to)?
+        let mut sweep = BodySweep::new(mesh);
+        if !sweep.sweeps(from, to, shuns)?
+            || swims && !sweep.is_submerged(from, to)?
             || mesh.grazes(from, to, shuns)?
         {
             return Ok(None);
@@ -156,10 +165,10 @@ fn glided(mesh: &mut Mesh, [start, end]: [&Waypoint; 2], samples: &[DVec3]) -> R
 
 /// The waypoints of a walked curve, if the body gets along it over no dearer ground.
 fn walked(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     [start, end]: [&Waypoint; 2],
     samples: &[DVec3],
-    mut land: Option<&mut Land>,
+    mut land: Option<&mut TerrainGrid>,
 ) -> Result<Option<Vec<Waypoint>>> {
     let (Some(mut from), Some(last)) =
         (mesh.place_exactly(start.position.into())?, mesh.place_exactly(end.position.into())?)
@@ -203,5 +212,5 @@ fn walked(
         (length, cost, from) = (length + walk.length, cost + walk.cost, to);
         waypoints.extend_from_slice(&walk.waypoints[1..]);
     }
-    Ok((cost != NEVER && cost <= length * mesh.prices.of_waypoint(end) * 1.02 + 0.05).then_some(waypoints))
+    Ok((cost != NEVER && cost <= length * mesh.costs.of_waypoint(end) * 1.02 + 0.05).then_some(waypoints))
 }

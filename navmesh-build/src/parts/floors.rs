@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Parts, down, inner_bounds, lattice, outer_bounds};
 use crate::budget::{Budget, TooComplex};
-use crate::prism::Prism;
+use crate::obb::Obb;
 use crate::survey::Support;
 use crate::units::{CRACK, Rect, SLOPE_SLACK, UNIT};
 
@@ -18,7 +18,7 @@ const PROBE_COST: usize = 10;
 pub(super) struct Floors<'a> {
     parts: &'a Parts,
     /// The solid parts in each column of blocks that has been looked at.
-    columns: FxHashMap<[i32; 2], Vec<&'a Prism>>,
+    columns: FxHashMap<[i32; 2], Vec<&'a Obb>>,
     /// The work done since the budget was last charged.
     spent: usize,
 }
@@ -29,12 +29,12 @@ impl<'a> Floors<'a> {
     }
 
     /// The rectangles in which a solid part, alone or with its neighbours, is floor.
-    pub fn supports_of(&mut self, prism: &Prism, budget: &mut Budget) -> Result<Vec<Support>, TooComplex> {
+    pub fn supports_of(&mut self, obb: &Obb, budget: &mut Budget) -> Result<Vec<Support>, TooComplex> {
         let window = self.parts.window;
-        let supports = if prism.upright {
-            self.upright_supports(prism)
+        let supports = if obb.upright {
+            self.upright_supports(obb)
         } else {
-            let pieces = lattice::cover(prism, 0, window, budget, |cell| self.floor_of(cell, prism))?;
+            let pieces = lattice::cover(obb, 0, window, budget, |cell| self.floor_of(cell, obb))?;
             pieces.into_iter().map(|(rect, top)| Support { rect, top }).collect()
         };
         budget.spend(std::mem::take(&mut self.spent))?;
@@ -42,13 +42,13 @@ impl<'a> Floors<'a> {
     }
 
     /// The inner bounds, and the pieces of the fringe round them that a neighbour fills.
-    fn upright_supports(&mut self, prism: &Prism) -> Vec<Support> {
+    fn upright_supports(&mut self, obb: &Obb) -> Vec<Support> {
         let lattice = self.parts.upright_lattice();
-        let outer = outer_bounds(prism, 0, lattice);
-        let inner = inner_bounds(prism, 0, lattice);
+        let outer = outer_bounds(obb, 0, lattice);
+        let inner = inner_bounds(obb, 0, lattice);
         let mut supports = Vec::new();
         if (0..2).all(|axis| inner.min[axis] < inner.max[axis]) {
-            supports.push(Support { rect: inner, top: down(prism.max.y) });
+            supports.push(Support { rect: inner, top: down(obb.max.y) });
         }
         for axis in 0..2 {
             let low = outer.min[axis]..inner.min[axis].min(outer.max[axis]);
@@ -57,14 +57,14 @@ impl<'a> Floors<'a> {
                 let mut rect = outer;
                 rect.min[axis] = strip.start;
                 rect.max[axis] = strip.end;
-                self.add_seams(rect, 1 - axis, prism, &mut supports);
+                self.add_seams(rect, 1 - axis, obb, &mut supports);
             }
         }
         supports
     }
 
     /// Adds the pieces of a thin strip along `axis` that are floor. None is longer than a crack before merging.
-    fn add_seams(&mut self, strip: Rect, axis: usize, prism: &Prism, supports: &mut Vec<Support>) {
+    fn add_seams(&mut self, strip: Rect, axis: usize, obb: &Obb, supports: &mut Vec<Support>) {
         let window = self.parts.window;
         let end = strip.max[axis].min(window.max[axis]);
         let mut at = strip.min[axis].max(window.min[axis]);
@@ -74,7 +74,7 @@ impl<'a> Floors<'a> {
             rect.min[axis] = at;
             at = end.min((at.div_euclid(CRACK) + 1) * CRACK);
             rect.max[axis] = at;
-            let Some(top) = self.floor_of(rect, prism) else { continue };
+            let Some(top) = self.floor_of(rect, obb) else { continue };
             match supports[first..].last_mut() {
                 Some(last) if last.rect.max[axis] == rect.min[axis] && last.top == top => {
                     last.rect.max[axis] = at
@@ -84,12 +84,12 @@ impl<'a> Floors<'a> {
         }
     }
 
-    /// The lowest floor under a cell, if each corner is over `prism` or over a floor that continues its top.
-    fn floor_of(&mut self, cell: Rect, prism: &Prism) -> Option<i32> {
+    /// The lowest floor under a cell, if each corner is over `obb` or over a floor that continues its top.
+    fn floor_of(&mut self, cell: Rect, obb: &Obb) -> Option<i32> {
         let corners = [cell.min, [cell.min[0], cell.max[1]], [cell.max[0], cell.min[1]], cell.max];
-        let own = corners.map(|corner| prism.floor_at(IVec2::from(corner).as_dvec2()));
+        let own = corners.map(|corner| obb.floor_at(IVec2::from(corner).as_dvec2()));
         self.spent += corners.len() * PROBE_COST;
-        let level = own.into_iter().flatten().reduce(f64::min).or(prism.upright.then_some(prism.max.y))?;
+        let level = own.into_iter().flatten().reduce(f64::min).or(obb.upright.then_some(obb.max.y))?;
         let mut lowest = level;
         for (corner, _) in corners.into_iter().zip(own).filter(|(_, top)| top.is_none()) {
             lowest = lowest.min(self.floor_near(corner, level)?);
@@ -100,14 +100,14 @@ impl<'a> Floors<'a> {
     /// The top of any solid part at a point, if that is floor and near the height `level`.
     fn floor_near(&mut self, point: [i32; 2], level: f64) -> Option<f64> {
         let column = point.map(|v| v.div_euclid(UNIT));
-        let prisms = self.columns.entry(column).or_insert_with(|| {
+        let obbs = self.columns.entry(column).or_insert_with(|| {
             self.spent += self.parts.placed.len();
             let area = Rect::column(column).grown(1);
-            let solids = self.parts.placed.iter().filter(|part| part.solid).map(|part| &part.prism);
-            solids.filter(|prism| outer_bounds(prism, 0, 1).overlaps(area)).collect()
+            let solids = self.parts.placed.iter().filter(|part| part.solid).map(|part| &part.obb);
+            solids.filter(|obb| outer_bounds(obb, 0, 1).overlaps(area)).collect()
         });
-        self.spent += prisms.len() * PROBE_COST;
-        let mut tops = prisms.iter().filter_map(|prism| prism.floor_at(IVec2::from(point).as_dvec2()));
+        self.spent += obbs.len() * PROBE_COST;
+        let mut tops = obbs.iter().filter_map(|obb| obb.floor_at(IVec2::from(point).as_dvec2()));
         tops.find(|top| (top - level).abs() <= SLOPE_SLACK)
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::{down, multiple_below, outer_bounds, up};
 use crate::budget::{Budget, TooComplex};
-use crate::prism::Prism;
+use crate::obb::Obb;
 use crate::units::{FUZZ, Rect};
 
 /// The side of a cell for a part whose top is level, and for a tilted one.
@@ -23,14 +23,14 @@ pub(super) fn footprints(cell: Rect, radius: i32) -> [(DVec2, DVec2); 2] {
 
 /// Samples the cells of `window` that are within `radius` of a prism.
 pub(super) fn cover<T: PartialEq>(
-    prism: &Prism,
+    obb: &Obb,
     radius: i32,
     window: Rect,
     budget: &mut Budget,
     mut sample: impl FnMut(Rect) -> Option<T>,
 ) -> Result<Vec<(Rect, T)>, TooComplex> {
-    let side = if prism.is_tilted() { TILTED_LATTICE } else { LATTICE };
-    let all = outer_bounds(prism, radius, side);
+    let side = if obb.is_tilted() { TILTED_LATTICE } else { LATTICE };
+    let all = outer_bounds(obb, radius, side);
     let cells = |axis: usize, low: i32, high: i32| {
         (multiple_below(low.max(window.min[axis]), side)..high.min(window.max[axis])).step_by(side as usize)
     };
@@ -38,7 +38,7 @@ pub(super) fn cover<T: PartialEq>(
     let mut pieces: Vec<(Rect, T)> = Vec::new();
     let mut last_row = 0;
     for z in cells(1, all.min[1], all.max[1]) {
-        let width = prism.width_between(f64::from(z) - reach, f64::from(z + side) + reach);
+        let width = obb.width_between(f64::from(z) - reach, f64::from(z + side) + reach);
         let row = pieces.len();
         for x in width.into_iter().flat_map(|(left, right)| cells(0, down(left) - radius, up(right) + radius))
         {

@@ -14,9 +14,9 @@ use std::sync::Arc;
 
 use crate::body::Body;
 use crate::budget::{Budget, TooComplex};
-use crate::prism::{Extent, Prism};
+use crate::obb::{Extent, Obb};
 use crate::survey::{Effect, Obstacle, Surface, Survey, Zone};
-use crate::units::{ABYSS, FUZZ, MODIFIER_REACH, Rect, SKY, TILE, UNIT};
+use crate::units::{FUZZ, MODIFIER_REACH, NO_CEILING, NO_FLOOR, Rect, TILE, UNIT};
 use floors::Floors;
 use lattice::{LATTICE, footprints};
 
@@ -24,7 +24,7 @@ use lattice::{LATTICE, footprints};
 const CROWD: usize = 64;
 
 struct Placed {
-    prism: Prism,
+    obb: Obb,
     solid: bool,
     label: Option<Arc<str>>,
 }
@@ -51,7 +51,7 @@ impl Heights {
     fn of_fringe(extent: Extent, surface: Surface) -> Self {
         let top = up(extent.top);
         let bottom = down(extent.bottom).min(top - 1);
-        Self { bottom, underside: up(extent.underside), top, sure_top: ABYSS, surface }
+        Self { bottom, underside: up(extent.underside), top, sure_top: NO_FLOOR, surface }
     }
 }
 
@@ -61,31 +61,27 @@ impl Parts {
         let origin = DVec3::new(f64::from(at.x) * 32.0, 0.0, f64::from(at.z) * 32.0);
         let placed = (world.parts_near(at).iter())
             .filter(|part| part.solid || part.label.is_some())
-            .map(|part| Placed {
-                prism: Prism::new(part, origin),
-                solid: part.solid,
-                label: part.label.clone(),
-            })
-            .filter(|part| outer_bounds(&part.prism, body.radius, 1).overlaps(window))
+            .map(|part| Placed { obb: Obb::new(part, origin), solid: part.solid, label: part.label.clone() })
+            .filter(|part| outer_bounds(&part.obb, body.radius, 1).overlaps(window))
             .collect();
         Self { placed, window, radius: body.radius }
     }
 
     /// A height that no part's top is under.
     pub fn lowest(&self) -> i32 {
-        self.placed.iter().map(|part| down(part.prism.min.y)).fold(SKY, i32::min)
+        self.placed.iter().map(|part| down(part.obb.min.y)).fold(NO_CEILING, i32::min)
     }
 
     pub fn add_to(&self, survey: &mut Survey, budget: &mut Budget) -> Result<(), TooComplex> {
         let mut floors = Floors::new(self);
         for (index, part) in (0..).zip(&self.placed) {
             if part.solid {
-                for (rect, heights) in self.rasterize(&part.prism, budget)? {
+                for (rect, heights) in self.rasterize(&part.obb, budget)? {
                     let Heights { bottom, underside, top, sure_top, surface } = heights;
                     let part = Some(index);
                     survey.obstacles.push(Obstacle { rect, bottom, underside, top, sure_top, surface, part });
                 }
-                survey.supports.extend(floors.supports_of(&part.prism, budget)?);
+                survey.supports.extend(floors.supports_of(&part.obb, budget)?);
             }
             if let Some(name) = &part.label {
                 let effect = Effect::Feet(survey.labels.modifier(name)?);
@@ -102,23 +98,23 @@ impl Parts {
     }
 
     /// The positions at which the body may touch a solid part, and the part's heights there.
-    fn rasterize(&self, prism: &Prism, budget: &mut Budget) -> Result<Vec<(Rect, Heights)>, TooComplex> {
-        if prism.upright {
-            let outer = outer_bounds(prism, self.radius, self.upright_lattice());
-            let inner = inner_bounds(prism, self.radius, self.upright_lattice());
-            let fringe = Heights::of_fringe(prism.whole_extent(), Surface::Solid);
-            let mut boxes = vec![(inner, Heights { sure_top: down(prism.max.y), ..fringe })];
+    fn rasterize(&self, obb: &Obb, budget: &mut Budget) -> Result<Vec<(Rect, Heights)>, TooComplex> {
+        if obb.upright {
+            let outer = outer_bounds(obb, self.radius, self.upright_lattice());
+            let inner = inner_bounds(obb, self.radius, self.upright_lattice());
+            let fringe = Heights::of_fringe(obb.whole_extent(), Surface::Solid);
+            let mut boxes = vec![(inner, Heights { sure_top: down(obb.max.y), ..fringe })];
             boxes.extend((outer != inner).then_some((outer, fringe)));
             return Ok(boxes);
         }
-        lattice::cover(prism, self.radius, self.window, budget, |cell| {
+        lattice::cover(obb, self.radius, self.window, budget, |cell| {
             let [any, every] = footprints(cell, self.radius);
-            let extent = prism.extent(any.0, any.1)?;
+            let extent = obb.extent(any.0, any.1)?;
             let surface = if extent.steep { Surface::Steep } else { Surface::Slope };
             let mut heights = Heights::of_fringe(extent, surface);
-            if let Some(sure) = prism.extent(every.0, every.1) {
+            if let Some(sure) = obb.extent(every.0, every.1) {
                 heights.underside = heights.underside.min(up(sure.bottom));
-                heights.sure_top = sure.floor.map_or(ABYSS, down);
+                heights.sure_top = sure.floor.map_or(NO_FLOOR, down);
             }
             Some(heights)
         })
@@ -126,18 +122,18 @@ impl Parts {
 
     /// Where the feet may be in a labelled part, or on it.
     fn zones(&self, part: &Placed, effect: Effect, budget: &mut Budget) -> Result<Vec<Zone>, TooComplex> {
-        let prism = &part.prism;
+        let obb = &part.obb;
         let heights = |extent: Extent| [down(extent.bottom), up(extent.top)];
-        let boxes = if prism.upright {
-            vec![(outer_bounds(prism, 0, self.upright_lattice()), heights(prism.whole_extent()))]
+        let boxes = if obb.upright {
+            vec![(outer_bounds(obb, 0, self.upright_lattice()), heights(obb.whole_extent()))]
         } else {
-            lattice::cover(prism, 0, self.window, budget, |cell| {
+            lattice::cover(obb, 0, self.window, budget, |cell| {
                 let [any, _] = footprints(cell, 0);
-                prism.extent(any.0, any.1).map(heights)
+                obb.extent(any.0, any.1).map(heights)
             })?
         };
         // On a slope the body rests on its rim, above the point under its centre.
-        let lift = if part.solid && prism.is_tilted() { 2 * self.radius } else { 0 };
+        let lift = if part.solid && obb.is_tilted() { 2 * self.radius } else { 0 };
         let zone = |(rect, [bottom, top]): (Rect, [i32; 2])| Zone {
             rect,
             low: bottom - MODIFIER_REACH,
@@ -149,22 +145,22 @@ impl Parts {
 }
 
 /// The corners of a prism's bounds on the ground plan, kept within the range of a tile's integers.
-fn corners(prism: &Prism) -> [[f64; 2]; 2] {
+fn corners(obb: &Obb) -> [[f64; 2]; 2] {
     let limit = DVec2::splat(f64::from(4096 * UNIT));
-    [prism.min, prism.max].map(|corner| corner.xz().clamp(-limit, limit).to_array())
+    [obb.min, obb.max].map(|corner| corner.xz().clamp(-limit, limit).to_array())
 }
 
 /// A prism's bounds, grown by `radius` and rounded outward to the lattice. They are never empty.
-fn outer_bounds(prism: &Prism, radius: i32, lattice: i32) -> Rect {
-    let [min, max] = corners(prism);
+fn outer_bounds(obb: &Obb, radius: i32, lattice: i32) -> Rect {
+    let [min, max] = corners(obb);
     let min = min.map(|v| multiple_below(down(v) - radius, lattice));
     let max = [0, 1].map(|i| multiple_above(up(max[i]) + radius, lattice).max(min[i] + lattice));
     Rect { min, max }
 }
 
 /// The same, rounded inward. They may be empty or inverted.
-fn inner_bounds(prism: &Prism, radius: i32, lattice: i32) -> Rect {
-    let [min, max] = corners(prism);
+fn inner_bounds(obb: &Obb, radius: i32, lattice: i32) -> Rect {
+    let [min, max] = corners(obb);
     Rect {
         min: min.map(|v| multiple_above(up(v) - radius, lattice)),
         max: max.map(|v| multiple_below(down(v) + radius, lattice)),

@@ -18,7 +18,7 @@ use crate::body::Body;
 use crate::budget::{MOST_BOXES, TooComplex, at_most};
 use crate::buffer::held;
 use crate::labels::{LabelTable, Labels};
-use crate::units::{Rect, SKY, UNIT};
+use crate::units::{NO_CEILING, Rect, UNIT};
 
 /// A range of heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,7 +170,7 @@ impl Survey {
                 None => reader.survey.unsent |= 1 << index,
             }
         }
-        let supports = supports::find(&survey, body, !floors.is_empty() || lowest_part < SKY);
+        let supports = supports::find(&survey, body, !floors.is_empty() || lowest_part < NO_CEILING);
         survey.supports.extend(supports);
         Ok(survey)
     }

@@ -8,7 +8,7 @@ use super::{Column, Effect, Interval, Ladder, Obstacle, Support, Surface, Survey
 use crate::body::Body;
 use crate::budget::TooComplex;
 use crate::labels::Labels;
-use crate::units::{ABYSS, Rect, SKY, UNIT};
+use crate::units::{NO_CEILING, NO_FLOOR, Rect, UNIT};
 
 /// Whether a block can be climbed. An open trapdoor can, on top of a ladder that faces the same way.
 pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> bool {
@@ -135,14 +135,14 @@ impl Reader<'_> {
     }
 
     fn push_free(&mut self) {
-        let mut floor = ABYSS;
+        let mut floor = NO_FLOOR;
         for solid in &self.solids {
             if solid.floor - floor.max(self.lowest) >= self.body.height {
                 self.survey.free.push(Interval { floor, ceiling: solid.floor });
             }
             floor = floor.max(solid.ceiling);
         }
-        self.survey.free.push(Interval { floor, ceiling: SKY });
+        self.survey.free.push(Interval { floor, ceiling: NO_CEILING });
     }
 
     fn read_special(&mut self, place: Place, y: i32, block: &Block) {
@@ -228,7 +228,7 @@ impl Reader<'_> {
         let whole = free[first_free..].iter().map(|gap| (Rect::column(place.column), gap.floor));
         let unshifted = obstacles[first_obstacle..].iter().filter(|obstacle| !obstacle.is_shifted());
         let partial = unshifted.map(|o| (o.rect.grown(-self.body.radius), o.top));
-        for (rect, top) in whole.chain(partial).filter(|&(_, top)| top != ABYSS) {
+        for (rect, top) in whole.chain(partial).filter(|&(_, top)| top != NO_FLOOR) {
             let y = (top - 1).div_euclid(UNIT);
             let owns_top = |&y: &i32| {
                 let block = place.block(y);

@@ -9,7 +9,7 @@ use navmesh_world::raw::{Block, flag};
 use super::reader::{Place, Reader};
 use super::{Effect, Obstacle, Support, Surface, Zone};
 use crate::budget::TooComplex;
-use crate::units::{ABYSS, Rect, UNIT};
+use crate::units::{NO_FLOOR, Rect, UNIT};
 
 /// Two fringes take less than the eighth of a block that makes an opening sure to be passable.
 const LATTICE: i32 = UNIT / 16;
@@ -40,7 +40,7 @@ impl Reader<'_> {
                 Obstacle::new(rounded_in(inner.grown(self.body.radius)), bottom, top, Surface::Shifted);
             let core = Obstacle { part: Some(part_number(place.column, y)), ..core };
             let rect = rounded_out(outer.grown(self.body.radius));
-            let fringe = Obstacle { rect, sure_top: ABYSS, surface: Surface::Fringe, ..core };
+            let fringe = Obstacle { rect, sure_top: NO_FLOOR, surface: Surface::Fringe, ..core };
             self.stack([fringe, core], first_obstacle);
 
             if block.flags & flag::SPIKE != 0 {

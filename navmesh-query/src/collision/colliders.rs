@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::{MODIFIER_REACH, TOUCH};
-use navmesh_build::{Labels, Prism};
+use navmesh_build::{Labels, Obb};
 use navmesh_world::raw::PlacedPart;
 
 use crate::context::rules::SCALE;
@@ -37,20 +37,20 @@ pub(crate) enum Kind {
 pub(crate) enum Source {
     /// For a run of cubes, the highest.
     Block(IVec3),
-    /// An index into [`Surroundings::parts`].
+    /// An index into [`Colliders::parts`].
     Part(usize),
     Unsent,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Thing {
+pub(crate) struct Collider {
     pub min: DVec3,
     pub max: DVec3,
     pub kind: Kind,
     pub source: Source,
 }
 
-impl Thing {
+impl Collider {
     pub fn is_solid(&self) -> bool {
         matches!(self.kind, Kind::Solid | Kind::Hot | Kind::Steep)
     }
@@ -73,17 +73,17 @@ impl Thing {
 }
 
 #[derive(Default)]
-pub(crate) struct Surroundings {
-    pub things: Vec<Thing>,
+pub(crate) struct Colliders {
+    pub colliders: Vec<Collider>,
     pub parts: Vec<Arc<PlacedPart>>,
-    /// The parts that are not upright. They are among the things only as of the last [`Surroundings::focus`].
-    pub rotated: Vec<(usize, Prism)>,
+    /// The parts that are not upright. They are among the things only as of the last [`Colliders::focus`].
+    pub rotated: Vec<(usize, Obb)>,
     in_focus: usize,
 }
 
-impl Surroundings {
+impl Colliders {
     pub fn clear(&mut self) {
-        self.things.clear();
+        self.colliders.clear();
         self.parts.clear();
         self.rotated.clear();
         self.in_focus = 0;
@@ -91,22 +91,22 @@ impl Surroundings {
 
     #[inline]
     pub fn push(&mut self, min: DVec3, max: DVec3, kind: Kind, source: Source) {
-        self.things.push(Thing { min, max, kind, source });
+        self.colliders.push(Collider { min, max, kind, source });
     }
 
     /// The point of a stalagmite that a footprint rests on at a height.
-    pub fn spike_under(&self, centre: DVec2, radius: f64, y: f64) -> Option<&Thing> {
+    pub fn spike_under(&self, centre: DVec2, radius: f64, y: f64) -> Option<&Collider> {
         self.over(centre, radius)
-            .find(|thing| thing.kind == Kind::Spike && (thing.max.y - y).abs() < TOUCH / SCALE)
+            .find(|collider| collider.kind == Kind::Spike && (collider.max.y - y).abs() < TOUCH / SCALE)
     }
 
     /// Adds a part if it comes near a box.
     pub fn add_part(&mut self, part: &Arc<PlacedPart>, min: DVec3, max: DVec3) {
         let Some((low, high)) = comes_near(part, min, max) else { return };
-        let (prism, index) = (Prism::new(part, DVec3::ZERO), self.parts.len());
+        let (obb, index) = (Obb::new(part, DVec3::ZERO), self.parts.len());
         self.parts.push(part.clone());
-        if !prism.upright {
-            return self.rotated.push((index, prism));
+        if !obb.upright {
+            return self.rotated.push((index, obb));
         }
         if part.solid {
             self.push(low, high, Kind::Solid, Source::Part(index));
@@ -118,13 +118,13 @@ impl Surroundings {
 
     /// Stands each rotated part in by the boxes that act like it on a body at one point.
     pub fn focus(&mut self, centre: DVec2, radius: f64) {
-        self.things.truncate(self.things.len() - self.in_focus);
-        let first = self.things.len();
-        for (index, prism) in &self.rotated {
-            let within = |reach: f64| prism.extent(centre * SCALE - reach, centre * SCALE + reach);
+        self.colliders.truncate(self.colliders.len() - self.in_focus);
+        let first = self.colliders.len();
+        for (index, obb) in &self.rotated {
+            let within = |reach: f64| obb.extent(centre * SCALE - reach, centre * SCALE + reach);
             let mut add = |bottom: f64, top: f64, kind: Kind, area: DVec2, half: f64| {
                 let corner = |at: DVec2, y: f64| DVec3::new(at.x, y / SCALE, at.y);
-                self.things.push(Thing {
+                self.colliders.push(Collider {
                     min: corner(area - half, bottom),
                     max: corner(area + half, top),
                     kind,
@@ -150,18 +150,18 @@ impl Surroundings {
                 add(extent.bottom - reach, extent.top + reach, Kind::Modifier, centre, radius);
             }
         }
-        self.in_focus = self.things.len() - first;
+        self.in_focus = self.colliders.len() - first;
     }
 
     /// Whether a thing stands in for a rotated part.
-    pub fn is_rotated(&self, thing: &Thing) -> bool {
-        self.rotated.iter().any(|&(index, _)| thing.source == Source::Part(index))
+    pub fn is_rotated(&self, collider: &Collider) -> bool {
+        self.rotated.iter().any(|&(index, _)| collider.source == Source::Part(index))
     }
 
     /// The things that overlap a square on the ground plan.
     #[inline]
-    pub fn over(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = &Thing> + Clone {
-        self.things.iter().filter(move |thing| thing.is_over(centre, radius))
+    pub fn over(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = &Collider> + Clone {
+        self.colliders.iter().filter(move |collider| collider.is_over(centre, radius))
     }
 }
 
@@ -175,7 +175,7 @@ pub(super) fn comes_near(part: &PlacedPart, min: DVec3, max: DVec3) -> Option<(D
 
 /// The fractions of a segment between which it is strictly inside a box. They may lie outside 0 to 1.
 #[inline]
-pub(crate) fn passage<const AXES: usize>(
+pub(crate) fn segment_aabb<const AXES: usize>(
     from: [f64; AXES],
     to: [f64; AXES],
     min: [f64; AXES],

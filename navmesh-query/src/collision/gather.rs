@@ -9,9 +9,9 @@ use navmesh_world::World;
 use navmesh_world::raw::{Block, Chunk, ChunkCoord, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, flag};
 use smallvec::SmallVec;
 
-use super::colliders::{Kind, Source, Surroundings, Thing};
+use super::colliders::{Collider, Colliders, Kind, Source};
 use crate::api::error::Result;
-use crate::context::budget::Clock;
+use crate::context::budget::WorkBudget;
 use crate::context::rules::SCALE;
 
 /// How far a block's box may stick out of its cell, below and beside it and above it.
@@ -21,7 +21,7 @@ const CHUNKS_AT_HAND: usize = 8;
 pub(super) const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
 
 /// Reads a world, and keeps the last chunks at hand.
-pub(crate) struct Voxels {
+pub(crate) struct BlockReader {
     pub(super) world: World,
     opens_doors: bool,
     chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CHUNKS_AT_HAND]>,
@@ -30,19 +30,19 @@ pub(crate) struct Voxels {
     pub(super) heights: [i32; 2],
 }
 
-impl Voxels {
+impl BlockReader {
     pub fn new(world: &World, opens_doors: bool) -> Self {
         Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
     }
 
     /// `None` is unsent.
-    pub fn chunk(&mut self, at: ChunkCoord, clock: &Clock) -> Result<Option<&Chunk>> {
+    pub fn chunk(&mut self, at: ChunkCoord, budget: &WorkBudget) -> Result<Option<&Chunk>> {
         let index = match self.chunks.iter().rposition(|entry| entry.0 == at) {
             Some(index) => index,
             None => {
                 let chunk = match self.world.chunk_if_ready(at) {
                     Some(chunk) => chunk,
-                    None => clock.before_slow_work().map(|()| self.world.chunk(at))?,
+                    None => budget.before_slow_work().map(|()| self.world.chunk(at))?,
                 };
                 if self.chunks.len() == CHUNKS_AT_HAND {
                     self.chunks.remove(0);
@@ -58,12 +58,12 @@ impl Voxels {
     pub fn read<T>(
         &mut self,
         at: IVec3,
-        clock: &Clock,
+        budget: &WorkBudget,
         ask: impl FnOnce(&Block, &Block) -> T,
     ) -> Result<Option<T>> {
         self.note_heights(at.y - 1, at.y);
         let (x, z) = ((at.x & 15) as usize, (at.z & 15) as usize);
-        let chunk = self.chunk(ChunkCoord::of_block(at.x, at.z), clock)?;
+        let chunk = self.chunk(ChunkCoord::of_block(at.x, at.z), budget)?;
         Ok(chunk.map(|chunk| ask(chunk.block(x, at.y, z), chunk.block(x, at.y - 1, z))))
     }
 
@@ -92,15 +92,15 @@ impl Voxels {
         &mut self,
         min: DVec3,
         max: DVec3,
-        found: &mut Surroundings,
-        clock: &mut Clock,
+        found: &mut Colliders,
+        budget: &mut WorkBudget,
     ) -> Result<()> {
         found.clear();
         let (first, last) = self.blocks_near(min, max);
         let (low, high, opens_doors) = (first.y.max(MIN_Y), last.y.min(MAX_Y), self.opens_doors);
         for z in first.z..=last.z {
             for x in first.x..=last.x {
-                let Some(chunk) = self.chunk(ChunkCoord::of_block(x, z), clock)? else {
+                let Some(chunk) = self.chunk(ChunkCoord::of_block(x, z), budget)? else {
                     let corner = IVec3::new(x, 2 * MIN_Y, z).as_dvec3();
                     found.push(
                         corner,
@@ -117,8 +117,8 @@ impl Voxels {
         }
         let parts = self.parts_near(min.midpoint(max));
         parts.iter().for_each(|part| found.add_part(part, min, max));
-        let work = parts.len() / 8 + found.things.len() / 4;
-        clock.tick(work + ((last.x - first.x + 1) * (last.z - first.z + 1)) as usize / 4)
+        let work = parts.len() / 8 + found.colliders.len() / 4;
+        budget.tick(work + ((last.x - first.x + 1) * (last.z - first.z + 1)) as usize / 4)
     }
 
     /// The floor within a step of a position that a body there really rests on, if any part is near.
@@ -126,24 +126,24 @@ impl Voxels {
         &mut self,
         position: DVec3,
         body: &Body,
-        clock: &mut Clock,
+        budget: &mut WorkBudget,
     ) -> Result<Option<f64>> {
         if self.parts_near(position).is_empty() {
             return Ok(None);
         }
         let [radius, step] = [body.radius, body.step].map(|v| f64::from(v) / SCALE);
-        let (reach, mut near) = (DVec3::new(radius, step, radius), Surroundings::default());
-        self.gather(position - reach, position + reach, &mut near, clock)?;
+        let (reach, mut near) = (DVec3::new(radius, step, radius), Colliders::default());
+        self.gather(position - reach, position + reach, &mut near, budget)?;
         near.focus(position.xz(), radius);
         let (y, head) = (position.y, position.y + f64::from(body.height) / SCALE);
-        let holds = |thing: &&Thing| thing.is_floor() && thing.max.y <= y + HEIGHT_SLACK / SCALE;
+        let holds = |collider: &&Collider| collider.is_floor() && collider.max.y <= y + HEIGHT_SLACK / SCALE;
         // Scaffolding, and what the body only touches, may hold it but do not lift it.
-        let lifts = |thing: &&Thing| thing.is_solid() && thing.is_between(y, head);
+        let lifts = |collider: &&Collider| collider.is_solid() && collider.is_between(y, head);
         let holding = near.over(position.xz(), radius + 1e-6).filter(holds);
         let lifting = near.over(position.xz(), radius - 1e-6).filter(lifts);
         Ok(holding
             .chain(lifting)
-            .map(|thing| thing.max.y)
+            .map(|collider| collider.max.y)
             .filter(|top| (top - y).abs() <= step)
             .reduce(f64::max))
     }
@@ -163,7 +163,7 @@ pub(super) fn window(base: i32, low: i32, high: i32) -> u16 {
 }
 
 /// Adds the blocks of one column of a section whose bits are in `window`. `base` is its lowest block.
-fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool, found: &mut Surroundings) {
+fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool, found: &mut Colliders) {
     let (x, z, masks) = ((base.x & 15) as usize, (base.z & 15) as usize, section.masks());
     let (column, corner) = (z * 16 + x, |y: u32| (base + IVec3::Y * y as i32).as_dvec3());
     let plain = masks.solid[column] & !masks.special[column];

@@ -5,8 +5,8 @@ use navmesh_build::Labels;
 use navmesh_build::units::MODIFIER_REACH;
 use navmesh_world::raw::{PlacedPart, flag};
 
-use super::colliders::{Kind, Source, Thing, passage};
-use super::walk::{SLACK, THIN, Walker};
+use super::colliders::{Collider, Kind, Source, segment_aabb};
+use super::walk::{BodySweep, SLACK, THIN};
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::context::costs::{NEVER, Tag};
@@ -19,14 +19,14 @@ const STROKE: f64 = 0.25;
 /// How far from the body the water and the bank may be as it climbs in or out.
 const BANK_REACH: f64 = 1.0;
 
-impl Walker<'_> {
+impl BodySweep<'_> {
     pub fn can_fly(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         Ok(self.mesh.rules.mode == Mode::Fly && self.is_airy(from, to)?)
     }
 
     pub fn can_swim(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         if self.mesh.rules.mode != Mode::Swim
-            || self.is_wary && self.mesh.prices.walk(Tag::new(Labels::WATER, 0)) == NEVER
+            || self.respects_forbidden && self.mesh.costs.walk(Tag::new(Labels::WATER, 0)) == NEVER
             || !self.sweeps(from, to, |_| false)?
         {
             return Ok(false);
@@ -34,9 +34,9 @@ impl Walker<'_> {
         let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
         for stroke in 0..=strokes as u64 {
             let at = from.lerp(to, stroke as f64 / strokes);
-            if !(self.is_beside(at, 0.0, SLACK, |thing| thing.kind == Kind::Water)?
-                || self.is_beside(at, BANK_REACH, 1.25, |thing| thing.kind == Kind::Water)?
-                    && self.is_beside(at, BANK_REACH, 0.25, Thing::is_solid)?)
+            if !(self.is_beside(at, 0.0, SLACK, |collider| collider.kind == Kind::Water)?
+                || self.is_beside(at, BANK_REACH, 1.25, |collider| collider.kind == Kind::Water)?
+                    && self.is_beside(at, BANK_REACH, 0.25, Collider::is_solid)?)
             {
                 return Ok(false);
             }
@@ -49,7 +49,7 @@ impl Walker<'_> {
         let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
         for stroke in 0..=strokes as u64 {
             let (at, mesh) = (from.lerp(to, stroke as f64 / strokes).floor().as_ivec3(), &mut *self.mesh);
-            if mesh.voxels.read(at, &mesh.clock, |block, _| block.flags & flag::WATER != 0)? != Some(true) {
+            if mesh.blocks.read(at, &mesh.budget, |block, _| block.flags & flag::WATER != 0)? != Some(true) {
                 return Ok(false);
             }
         }
@@ -62,8 +62,8 @@ impl Walker<'_> {
     }
 
     /// The same, taking forbidden ground for any other.
-    pub fn heedless(mut self) -> Self {
-        self.is_wary = false;
+    pub fn ignoring_costs(mut self) -> Self {
+        self.respects_forbidden = false;
         self
     }
 
@@ -75,25 +75,26 @@ impl Walker<'_> {
         for piece in (0..pieces as u64).map(|piece| piece as f64) {
             let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
             self.look_round(a, b, 0.0, 0.0)?;
-            let (near, prices) = (&self.near, &self.mesh.prices);
-            let bars = |part: &PlacedPart| self.is_wary && prices.link(part.label.as_deref()) == NEVER;
+            let (near, costs) = (&self.near, &self.mesh.costs);
+            let bars =
+                |part: &PlacedPart| self.respects_forbidden && costs.link(part.label.as_deref()) == NEVER;
             let crosses =
-                |min: DVec3, max: DVec3| passage(a.into(), b.into(), min.into(), max.into()).is_some();
-            let stops = |thing: &Thing| {
-                let overlaps = || crosses(thing.min - half - middle, thing.max + half - middle);
-                match (thing.kind, thing.source) {
-                    (kind, _) if thing.is_solid() || shuns(kind) => overlaps(),
+                |min: DVec3, max: DVec3| segment_aabb(a.into(), b.into(), min.into(), max.into()).is_some();
+            let stops = |collider: &Collider| {
+                let overlaps = || crosses(collider.min - half - middle, collider.max + half - middle);
+                match (collider.kind, collider.source) {
+                    (kind, _) if collider.is_solid() || shuns(kind) => overlaps(),
                     (Kind::Touch(labels), _) => {
-                        self.is_wary && prices.walk(Tag::new(labels, 0)) == NEVER && overlaps()
+                        self.respects_forbidden && costs.walk(Tag::new(labels, 0)) == NEVER && overlaps()
                     }
                     (Kind::Modifier, Source::Part(part)) => {
-                        bars(&near.parts[part]) && crosses(thing.min + THIN, thing.max - THIN)
+                        bars(&near.parts[part]) && crosses(collider.min + THIN, collider.max - THIN)
                     }
                     _ => false,
                 }
             };
             let mut rotated = near.rotated.iter().map(|&(index, _)| &near.parts[index]);
-            if near.things.iter().any(stops)
+            if near.colliders.iter().any(stops)
                 || rotated.any(|part| {
                     part.solid && meets(part, a + middle, b + middle, half)
                         || bars(part) && meets(part, a, b, margin - DVec3::Y * THIN)
@@ -106,13 +107,14 @@ impl Walker<'_> {
     }
 
     /// Whether some such thing is within `margin` of the footprint, from `depth` below the feet up to them.
-    fn is_beside(&mut self, at: DVec3, margin: f64, depth: f64, is: fn(&Thing) -> bool) -> Result<bool> {
+    fn is_beside(&mut self, at: DVec3, margin: f64, depth: f64, is: fn(&Collider) -> bool) -> Result<bool> {
         let reach = DVec3::new(self.radius + margin, 0.0, self.radius + margin);
         let (min, max) = (at - reach - DVec3::Y * depth, at + reach + DVec3::Y * THIN);
-        self.mesh.voxels.gather(min, max, &mut self.near, &mut self.mesh.clock)?;
+        self.mesh.blocks.gather(min, max, &mut self.near, &mut self.mesh.budget)?;
         self.near.focus(at.xz(), reach.x);
-        let is_level = |thing: &Thing| thing.max.y >= min.y && thing.min.y <= at.y + margin + THIN;
-        Ok(self.near.over(at.xz(), reach.x).any(|thing| is(thing) && is_level(thing)))
+        let is_level =
+            |collider: &Collider| collider.max.y >= min.y && collider.min.y <= at.y + margin + THIN;
+        Ok(self.near.over(at.xz(), reach.x).any(|collider| is(collider) && is_level(collider)))
     }
 }
 
@@ -125,7 +127,7 @@ fn meets(part: &PlacedPart, from: DVec3, to: DVec3, half: DVec3) -> bool {
     for axis in DVec3::AXES.into_iter().chain(sides).chain(crossed).filter(|axis| axis.length() > 1e-6) {
         let reach = axis.abs().dot(half) + DVec3::from(sides.map(|side| side.dot(axis).abs())).dot(part.half);
         let [a, b] = [from, to].map(|end| [(end - part.centre).dot(axis)]);
-        let Some(span) = passage(a, b, [-reach], [reach]) else { return false };
+        let Some(span) = segment_aabb(a, b, [-reach], [reach]) else { return false };
         (enter, leave) = (enter.max(span.0), leave.min(span.1));
     }
     enter < leave

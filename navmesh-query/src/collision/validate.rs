@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::is_climbable;
-use navmesh_build::units::STRIDE;
+use navmesh_build::units::AUTO_STEP_HEIGHT;
 use navmesh_world::raw::TileCoord;
 
 use super::gather::NO_HEIGHTS;
-use super::walk::{SAMPLE, SLACK, THIN, Walker};
+use super::walk::{BodySweep, SAMPLE, SLACK, THIN};
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
@@ -40,16 +40,16 @@ impl Pathfinder {
         indices: &[usize],
     ) -> Result<Vec<Finding>> {
         self.ask(|mesh| {
-            let (mut walker, mut findings) = (Walker::new(mesh), Vec::new());
-            let escape_end = walker.escape_end(waypoints);
+            let (mut sweep, mut findings) = (BodySweep::new(mesh), Vec::new());
+            let escape_end = sweep.escape_end(waypoints);
             for &index in indices {
                 let from = position("waypoints.position", waypoints[index - 1].position)?;
                 position("waypoints.position", waypoints[index].position)?;
-                walker.mesh.voxels.heights = NO_HEIGHTS;
-                walker.is_wary = index > escape_end;
-                let can_pass = walker.can_pass(waypoints, index)?;
-                let can_begin = can_pass && (!walks_on(waypoints, index) || walker.stands(from)?);
-                findings.push(Finding { can_pass, can_begin, heights: walker.mesh.voxels.heights });
+                sweep.mesh.blocks.heights = NO_HEIGHTS;
+                sweep.respects_forbidden = index > escape_end;
+                let can_pass = sweep.can_pass(waypoints, index)?;
+                let can_begin = can_pass && (!walks_on(waypoints, index) || sweep.stands(from)?);
+                findings.push(Finding { can_pass, can_begin, heights: sweep.mesh.blocks.heights });
                 if !can_pass || index - 1 == start && !can_begin {
                     break;
                 }
@@ -64,12 +64,12 @@ fn walks_on(waypoints: &[Waypoint], index: usize) -> bool {
     waypoints[index - 1..=index].iter().all(|waypoint| waypoint.action == Action::Walk)
 }
 
-impl Walker<'_> {
+impl BodySweep<'_> {
     /// The first waypoint after `start` whose stretch is blocked.
     pub fn first_blocked(&mut self, waypoints: &[Waypoint], start: usize) -> Result<Option<usize>> {
         let escape_end = self.escape_end(waypoints);
         for index in start.saturating_add(1)..waypoints.len() {
-            self.is_wary = index > escape_end;
+            self.respects_forbidden = index > escape_end;
             let must_stand = index == start + 1 && walks_on(waypoints, index);
             if must_stand && !self.stands(waypoints[start].position.into())?
                 || !self.can_pass(waypoints, index)?
@@ -83,7 +83,7 @@ impl Walker<'_> {
     /// A path may begin by walking out of forbidden ground, and then its labels say so up to this waypoint.
     fn escape_end(&self, waypoints: &[Waypoint]) -> usize {
         let is_escape =
-            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.mesh.prices.forbids(label));
+            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.mesh.costs.forbids(label));
         waypoints.iter().skip(1).take_while(is_escape).count()
     }
 
@@ -139,7 +139,7 @@ impl Walker<'_> {
 
     fn can_jump(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let (low, top, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
-        if !self.mesh.rules.body.jumps || self.mesh.prices.jump == NEVER || length > LONGEST_JUMP + THIN {
+        if !self.mesh.rules.body.jumps || self.mesh.costs.jump == NEVER || length > LONGEST_JUMP + THIN {
             return Ok(false);
         }
         let arc = [from, from.with_y(top), to.with_y(top), to];
@@ -155,13 +155,17 @@ impl Walker<'_> {
             }
         }
         self.look_round(from, to, 1.0, 0.0)?;
-        let (levels, mut cuts) = (low - f64::from(STRIDE) / SCALE..=top + SLACK, Vec::new());
+        let (levels, mut cuts) = (low - f64::from(AUTO_STEP_HEIGHT) / SCALE..=top + SLACK, Vec::new());
         self.find_cuts(from.xz(), to.xz(), &mut cuts);
         let (mut before, mut void) = (0.0, None);
         for cut in cuts {
             let point = from.xz().lerp(to.xz(), f64::midpoint(before, cut));
             self.near.focus(point, self.radius);
-            if !self.near.over(point, THIN).any(|thing| thing.is_floor() && levels.contains(&thing.max.y)) {
+            if !self
+                .near
+                .over(point, THIN)
+                .any(|collider| collider.is_floor() && levels.contains(&collider.max.y))
+            {
                 void = Some((void.map_or(before, |(first, _)| first), cut));
             }
             before = cut;
@@ -172,14 +176,14 @@ impl Walker<'_> {
 
     fn is_rung(&mut self, point: DVec3) -> Result<bool> {
         let at = point.floor().as_ivec3();
-        Ok(self.mesh.voxels.read(at, &self.mesh.clock, |block, below| is_climbable(block, || below))?
+        Ok(self.mesh.blocks.read(at, &self.mesh.budget, |block, below| is_climbable(block, || below))?
             == Some(true))
     }
 
     fn can_climb(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let (low, high, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
         let is_level = high - low <= SLACK && length <= LONGEST_LEVEL_CLIMB + THIN;
-        if self.mesh.prices.climb == NEVER || !(is_level || length <= SLACK) || !self.is_free(from, to)? {
+        if self.mesh.costs.climb == NEVER || !(is_level || length <= SLACK) || !self.is_free(from, to)? {
             return Ok(false);
         }
         if is_level {
@@ -205,7 +209,7 @@ impl Walker<'_> {
     fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
         let reach = self.radius + 0.3 + 2.0 * SLACK + SAMPLE;
         for end in [from, to] {
-            self.mesh.voxels.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
+            self.mesh.blocks.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
         }
         let links =
             self.mesh.world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
@@ -213,7 +217,7 @@ impl Walker<'_> {
         let exists = links.iter().any(|link| {
             (joins(link.from, link.to) || link.bidirectional && joins(link.to, link.from))
                 && label.is_none_or(|label| link.label.as_deref() == Some(label))
-                && (!self.is_wary || self.mesh.prices.link(link.label.as_deref()) != NEVER)
+                && (!self.respects_forbidden || self.mesh.costs.link(link.label.as_deref()) != NEVER)
         });
         Ok(exists && self.stands(from)? && self.stands(to)? && self.is_free(to, to)?)
     }

@@ -4,12 +4,12 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_build::units::{HEIGHT_SLACK, SLOPE_SLACK, TOUCH};
 
-use super::colliders::{Kind, Source, Surroundings, Thing, passage};
+use super::colliders::{Collider, Colliders, Kind, Source, segment_aabb};
 use super::walk_cubes::Cubes;
 use crate::api::error::Result;
 use crate::context::costs::{NEVER, Tag};
 use crate::context::rules::SCALE;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 
 pub(super) const THIN: f64 = TOUCH / SCALE;
 pub(super) const SLACK: f64 = HEIGHT_SLACK / SCALE;
@@ -74,9 +74,9 @@ impl Piece {
     }
 }
 
-pub(crate) struct Walker<'a> {
-    pub(super) mesh: &'a mut Mesh,
-    pub(super) near: Surroundings,
+pub(crate) struct BodySweep<'a> {
+    pub(super) mesh: &'a mut NavMesh,
+    pub(super) near: Colliders,
     pub(super) cubes: Cubes,
     /// Off, it takes cubes as it does any other box, which is the slow oracle of the tests.
     pub(super) reads_masks: bool,
@@ -86,7 +86,7 @@ pub(crate) struct Walker<'a> {
     pub(super) step: f64,
     pub(super) drop: f64,
     /// Whether forbidden ground stops it.
-    pub(super) is_wary: bool,
+    pub(super) respects_forbidden: bool,
     /// Whether it stays up over a hole that is exactly as wide as the body.
     may_bridge: bool,
     /// Whether it has met such a hole.
@@ -96,11 +96,11 @@ pub(crate) struct Walker<'a> {
     forks: Vec<State>,
 }
 
-impl<'a> Walker<'a> {
-    pub fn new(mesh: &'a mut Mesh) -> Self {
+impl<'a> BodySweep<'a> {
+    pub fn new(mesh: &'a mut NavMesh) -> Self {
         let body = mesh.rules.body;
         let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
-        let (drop, near) = (step.max(mesh.rules.max_fall.into()), Surroundings::default());
+        let (drop, near) = (step.max(mesh.rules.max_fall.into()), Colliders::default());
         Self {
             mesh,
             near,
@@ -110,7 +110,7 @@ impl<'a> Walker<'a> {
             height,
             step,
             drop,
-            is_wary: true,
+            respects_forbidden: true,
             may_bridge: false,
             could_bridge: false,
             levels: Vec::new(),
@@ -125,7 +125,7 @@ impl<'a> Walker<'a> {
 
     /// The heights along a walk that is known to be good.
     pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
-        (self.is_wary, self.radius) = (false, self.full_radius());
+        (self.respects_forbidden, self.radius) = (false, self.full_radius());
         self.try_forks(from, to)?;
         // A hole that the body fits exactly is no level.
         self.levels.dedup_by(|later, earlier| {
@@ -138,7 +138,7 @@ impl<'a> Walker<'a> {
 
     /// The height of the body, at its full width, after a straight walk to a point. `None` if it does not get there.
     pub fn height_after(mut self, from: DVec3, to: DVec2) -> Result<Option<f64>> {
-        (self.is_wary, self.radius) = (false, self.full_radius());
+        (self.respects_forbidden, self.radius) = (false, self.full_radius());
         let (stop, is_through) = self.follow(from.xz(), to, State::at_start(from))?;
         Ok(is_through.then_some(stop.y))
     }
@@ -196,12 +196,13 @@ impl<'a> Walker<'a> {
         if y > to.y || !self.stands(to)? {
             return Ok(false);
         }
-        let is_level = |thing: &&Thing| thing.is_floor() && (thing.max.y - to.y).abs() <= self.slack();
+        let is_level =
+            |collider: &&Collider| collider.is_floor() && (collider.max.y - to.y).abs() <= self.slack();
         let floors = || self.near.over(to.xz(), self.radius + 2.0 * THIN).filter(is_level);
         // Scaffolding that it walked into may be level with the step.
-        let is_under = |thing: &Thing| thing.is_over(to.xz(), self.radius);
+        let is_under = |collider: &Collider| collider.is_over(to.xz(), self.radius);
         let is_on_edge =
-            !floors().all(is_under) && !floors().any(|thing| thing.is_solid() && is_under(thing));
+            !floors().all(is_under) && !floors().any(|collider| collider.is_solid() && is_under(collider));
         Ok(is_on_edge || !self.has_floor(to, self.radius))
     }
 
@@ -217,7 +218,7 @@ impl<'a> Walker<'a> {
     fn has_floor(&self, at: DVec3, radius: f64) -> bool {
         self.near
             .over(at.xz(), radius)
-            .any(|thing| thing.is_floor() && (thing.max.y - at.y).abs() <= self.slack())
+            .any(|collider| collider.is_floor() && (collider.max.y - at.y).abs() <= self.slack())
     }
 
     /// Whether the body fits at a position, with floor under it.
@@ -227,8 +228,10 @@ impl<'a> Walker<'a> {
         // On a face that is nearly vertical, the hair between the two widths makes any difference in height.
         let leans = || {
             let mut near = self.near.over(at.xz(), self.radius + 2.0 * THIN);
-            near.any(|thing| {
-                self.near.is_rotated(thing) && thing.is_solid() && (thing.min.y..thing.max.y).contains(&at.y)
+            near.any(|collider| {
+                self.near.is_rotated(collider)
+                    && collider.is_solid()
+                    && (collider.min.y..collider.max.y).contains(&at.y)
             })
         };
         let is_held = self.has_floor(at, self.radius + 2.0 * THIN) || leans();
@@ -239,13 +242,15 @@ impl<'a> Walker<'a> {
     /// Whether the body overlaps a solid with its feet anywhere between two heights.
     pub(super) fn collides(&self, point: DVec2, low: f64, high: f64) -> bool {
         let (low, high) = (low + self.slack(), high + self.height);
-        self.near.over(point, self.radius).any(|thing| thing.is_solid() && thing.is_between(low, high))
+        self.near
+            .over(point, self.radius)
+            .any(|collider| collider.is_solid() && collider.is_between(low, high))
     }
 
     /// Gathers what is near the body between two positions, and some way below and above it.
     pub(super) fn look_round(&mut self, a: DVec3, b: DVec3, below: f64, above: f64) -> Result<()> {
         let (min, max) = self.room(a, b, below, above);
-        self.mesh.voxels.gather(min, max, &mut self.near, &mut self.mesh.clock)
+        self.mesh.blocks.gather(min, max, &mut self.near, &mut self.mesh.budget)
     }
 
     fn room(&self, a: DVec3, b: DVec3, below: f64, above: f64) -> (DVec3, DVec3) {
@@ -277,7 +282,7 @@ impl<'a> Walker<'a> {
                 state = next;
                 continue;
             }
-            self.mesh.voxels.gather(piece.room.0, piece.room.1, &mut self.near, &mut self.mesh.clock)?;
+            self.mesh.blocks.gather(piece.room.0, piece.room.1, &mut self.near, &mut self.mesh.budget)?;
             let [a, b] = piece.ends();
             self.find_cuts(a, b, &mut cuts);
             for &cut in &cuts {
@@ -297,7 +302,7 @@ impl<'a> Walker<'a> {
                         && self
                             .near
                             .over(point, THIN)
-                            .any(|thing| thing.is_floor() && heights.contains(&thing.max.y))
+                            .any(|collider| collider.is_floor() && heights.contains(&collider.max.y))
                 };
                 state.hangs_since = if next.is_some_and(is_held) { until } else { state.hangs_since };
                 let Some(next) = next.filter(|_| until - state.hangs_since <= self.longest_hang()) else {
@@ -324,20 +329,20 @@ impl<'a> Walker<'a> {
     /// The rising fractions of a segment, up to 1, at which what the body or its centre is over changes.
     pub(super) fn find_cuts(&self, a: DVec2, b: DVec2, cuts: &mut Cuts) {
         cuts.clear();
-        for thing in &self.near.things {
+        for collider in &self.near.colliders {
             for radius in [self.radius, 0.0] {
-                let span = passage(
+                let span = segment_aabb(
                     a.into(),
                     b.into(),
-                    (thing.min.xz() - radius).into(),
-                    (thing.max.xz() + radius).into(),
+                    (collider.min.xz() - radius).into(),
+                    (collider.max.xz() + radius).into(),
                 );
                 cuts.extend(span.into_iter().flat_map(<[f64; 2]>::from));
             }
         }
-        for (_, prism) in &self.near.rotated {
+        for (_, obb) in &self.near.rotated {
             let spans =
-                [self.radius, 0.0].map(|radius| prism.overlap_along(a * SCALE, b * SCALE, radius * SCALE));
+                [self.radius, 0.0].map(|radius| obb.overlap_along(a * SCALE, b * SCALE, radius * SCALE));
             cuts.extend(spans.into_iter().flatten().flat_map(<[f64; 2]>::from));
         }
         if !self.near.rotated.is_empty() {
@@ -348,24 +353,25 @@ impl<'a> Walker<'a> {
     }
 
     /// The solid that is in the way of a body with its feet at a height, or the highest of them.
-    fn in_the_way(&self, point: DVec2, feet: f64) -> Option<&Thing> {
+    fn in_the_way(&self, point: DVec2, feet: f64) -> Option<&Collider> {
         highest(
             self.near
                 .over(point, self.radius)
-                .filter(|thing| thing.is_solid() && thing.is_between(feet, feet + self.height)),
+                .filter(|collider| collider.is_solid() && collider.is_between(feet, feet + self.height)),
         )
     }
 
     /// What a body rises or falls on to.
-    fn floor_from(&self, point: DVec2, y: f64) -> Option<&Thing> {
-        let raised =
-            std::iter::successors(self.in_the_way(point, y), |thing| self.in_the_way(point, thing.max.y))
-                .last();
+    fn floor_from(&self, point: DVec2, y: f64) -> Option<&Collider> {
+        let raised = std::iter::successors(self.in_the_way(point, y), |collider| {
+            self.in_the_way(point, collider.max.y)
+        })
+        .last();
         let fallen = || {
             highest(
                 self.near
                     .over(point, self.radius)
-                    .filter(|thing| thing.is_floor() && thing.max.y <= y + SLACK),
+                    .filter(|collider| collider.is_floor() && collider.max.y <= y + SLACK),
             )
         };
         raised.or_else(fallen)
@@ -377,7 +383,7 @@ impl<'a> Walker<'a> {
         let has_top = |point: DVec2, low: f64, high: f64| {
             self.near
                 .over(point, self.radius)
-                .any(|thing| thing.is_floor() && (low..=high).contains(&thing.max.y))
+                .any(|collider| collider.is_floor() && (low..=high).contains(&collider.max.y))
         };
         below < y
             && [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].into_iter().any(|side| {
@@ -391,18 +397,24 @@ impl<'a> Walker<'a> {
         let (y, radius) = (state.y, self.radius);
         self.near.focus(point, radius);
         let under = self.floor_from(point, y);
-        let is_steep = under.is_some_and(|thing| thing.kind == Kind::Steep);
-        let floor = under.map(|thing| thing.max.y);
+        let is_steep = under.is_some_and(|collider| collider.kind == Kind::Steep);
+        let floor = under.map(|collider| collider.max.y);
         let bridges = self.bridges(point, y, floor);
         self.could_bridge |= bridges;
         let floor = if self.may_bridge && bridges { Some(y) } else { floor };
 
-        let is_new = |thing: &&Thing| thing.kind == Kind::Platform && !thing.is_over(state.behind, radius);
+        let is_new =
+            |collider: &&Collider| collider.kind == Kind::Platform && !collider.is_over(state.behind, radius);
         let fits = |&top: &f64| {
             y + SLACK < top && top <= y + self.step + THIN && self.in_the_way(point, top).is_none()
         };
-        let mounts: Vec<f64> =
-            self.near.over(point, radius).filter(is_new).map(|thing| thing.max.y).filter(fits).collect();
+        let mounts: Vec<f64> = self
+            .near
+            .over(point, radius)
+            .filter(is_new)
+            .map(|collider| collider.max.y)
+            .filter(fits)
+            .collect();
         for top in mounts {
             if self.has_headroom(state, top) {
                 self.forks.push(State { y: top, behind: point, on_steep: None, ..state });
@@ -443,46 +455,47 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn forbids(&self, labels: Labels) -> bool {
-        self.is_wary && self.mesh.prices.walk(Tag::new(labels, 0)) == NEVER
+        self.respects_forbidden && self.mesh.costs.walk(Tag::new(labels, 0)) == NEVER
     }
 
     /// Whether the body overlaps something forbidden with its feet anywhere between two heights.
     pub(super) fn touches_forbidden(&self, point: DVec2, low: f64, high: f64) -> bool {
-        self.near.over(point, self.radius).any(|thing| {
-            matches!(thing.kind, Kind::Touch(labels) if self.forbids(labels))
-                && thing.is_between(low, high + self.height)
+        self.near.over(point, self.radius).any(|collider| {
+            matches!(collider.kind, Kind::Touch(labels) if self.forbids(labels))
+                && collider.is_between(low, high + self.height)
         })
     }
 
     /// Whether the feet are in forbidden ground, or, if it `stands`, on it.
     pub(super) fn is_on_forbidden(&mut self, point: DVec2, y: f64, stands: bool) -> Result<bool> {
-        if !self.is_wary {
+        if !self.respects_forbidden {
             return Ok(false);
         }
         let Self { near, mesh, .. } = &*self;
-        let is_in = near.over(point, -THIN).any(|thing| match (thing.kind, thing.source) {
+        let is_in = near.over(point, -THIN).any(|collider| match (collider.kind, collider.source) {
             (Kind::Water, _) => {
-                (thing.min.y..thing.max.y).contains(&(y + THIN)) && self.forbids(Labels::WATER)
+                (collider.min.y..collider.max.y).contains(&(y + THIN)) && self.forbids(Labels::WATER)
             }
             (Kind::Modifier, Source::Part(part)) => {
-                (thing.min.y..=thing.max.y).contains(&y)
-                    && mesh.prices.link(near.parts[part].label.as_deref()) == NEVER
+                (collider.min.y..=collider.max.y).contains(&y)
+                    && mesh.costs.link(near.parts[part].label.as_deref()) == NEVER
             }
             _ => false,
         });
-        let is_hot = |thing: &Thing| thing.kind == Kind::Hot && (thing.max.y - y).abs() < THIN;
+        let is_hot = |collider: &Collider| collider.kind == Kind::Hot && (collider.max.y - y).abs() < THIN;
         if is_in || stands && self.forbids(Labels::HAZARD) && near.over(point, self.radius).any(is_hot) {
             return Ok(true);
         }
-        if !stands || mesh.prices.floors.is_empty() {
+        if !stands || mesh.costs.floors.is_empty() {
             return Ok(false);
         }
         let within = y - f64::from(mesh.rules.body.reach()) / SCALE..=y + THIN;
-        let floors = near.over(point, THIN).filter(|thing| thing.is_floor() && within.contains(&thing.max.y));
-        let ground = highest(floors).filter(|thing| thing.is_over(point, -THIN));
-        let Some(Source::Block(at)) = ground.map(|thing| thing.source) else { return Ok(false) };
-        let Mesh { voxels, clock, prices, .. } = &mut *self.mesh;
-        Ok(voxels.read(at, clock, |block, _| prices.floor(&block.name) == NEVER)? == Some(true))
+        let floors =
+            near.over(point, THIN).filter(|collider| collider.is_floor() && within.contains(&collider.max.y));
+        let ground = highest(floors).filter(|collider| collider.is_over(point, -THIN));
+        let Some(Source::Block(at)) = ground.map(|collider| collider.source) else { return Ok(false) };
+        let NavMesh { blocks, budget, costs, .. } = &mut *self.mesh;
+        Ok(blocks.read(at, budget, |block, _| costs.floor(&block.name) == NEVER)? == Some(true))
     }
 }
 
@@ -496,8 +509,8 @@ pub(super) fn order_cuts(cuts: &mut Cuts, length: f64) {
 }
 
 /// Of two that are level, one that can be stood on.
-fn highest<'a>(things: impl Iterator<Item = &'a Thing>) -> Option<&'a Thing> {
-    things.max_by(|a, b| {
+fn highest<'a>(colliders: impl Iterator<Item = &'a Collider>) -> Option<&'a Collider> {
+    colliders.max_by(|a, b| {
         a.max.y.total_cmp(&b.max.y).then((b.kind == Kind::Steep).cmp(&(a.kind == Kind::Steep)))
     })
 }

@@ -9,10 +9,10 @@ use navmesh_world::raw::ChunkCoord;
 use smallvec::SmallVec;
 
 use super::colliders::comes_near;
-use super::gather::{Voxels, floor, window};
-use super::walk::{Cuts, Piece, State, THIN, Walker, order_cuts};
+use super::gather::{BlockReader, floor, window};
+use super::walk::{BodySweep, Cuts, Piece, State, THIN, order_cuts};
 use crate::api::error::Result;
-use crate::context::budget::Clock;
+use crate::context::budget::WorkBudget;
 use crate::context::costs::NEVER;
 
 /// Fixed point on the ground plan. The last bit is a little more than the rounding error at the world's edge.
@@ -61,18 +61,18 @@ impl Cubes {
     }
 }
 
-impl Voxels {
-    /// Reads what [`Voxels::gather`] would, and says whether all of it is plain cubes, or harmless water.
+impl BlockReader {
+    /// Reads what [`BlockReader::gather`] would, and says whether all of it is plain cubes, or harmless water.
     fn gather_cubes(
         &mut self,
         (min, max): (DVec3, DVec3),
         shuns_water: bool,
         found: &mut Cubes,
-        clock: &mut Clock,
+        budget: &mut WorkBudget,
     ) -> Result<bool> {
         if self.world.has_parts() {
             let parts = self.parts_near(min.midpoint(max));
-            clock.tick(parts.len() / 8)?;
+            budget.tick(parts.len() / 8)?;
             if parts.iter().any(|part| comes_near(part, min, max).is_some()) {
                 return Ok(false);
             }
@@ -85,7 +85,7 @@ impl Voxels {
         let columns = &mut found.columns[..];
         for chunk_z in first.z >> 4..(last.z >> 4) + 1 {
             for chunk_x in first.x >> 4..(last.x >> 4) + 1 {
-                let Some(chunk) = self.chunk(ChunkCoord { x: chunk_x, z: chunk_z }, clock)? else {
+                let Some(chunk) = self.chunk(ChunkCoord { x: chunk_x, z: chunk_z }, budget)? else {
                     return Ok(false);
                 };
                 let corner = IVec2::new(chunk_x, chunk_z) * 16;
@@ -111,11 +111,11 @@ impl Voxels {
                 }
             }
         }
-        clock.tick(2 + columns.len() / 16).map(|()| true)
+        budget.tick(2 + columns.len() / 16).map(|()| true)
     }
 }
 
-impl Walker<'_> {
+impl BodySweep<'_> {
     /// The body at the end of a piece, or where its height first changes. `None` leaves the piece undecided.
     pub(super) fn cross_cubes(
         &mut self,
@@ -125,13 +125,13 @@ impl Walker<'_> {
     ) -> Result<Option<State>> {
         let (shuns_water, mesh) = (self.forbids(Labels::WATER), &mut *self.mesh);
         if state.y != f64::from(floor(state.y))
-            || !mesh.voxels.gather_cubes(piece.room, shuns_water, &mut self.cubes, &mut mesh.clock)?
+            || !mesh.blocks.gather_cubes(piece.room, shuns_water, &mut self.cubes, &mut mesh.budget)?
         {
             return Ok(None);
         }
         self.near.clear();
         self.find_grid_cuts(piece, cuts);
-        let minds_floors = self.is_wary && !self.mesh.prices.floors.is_empty();
+        let minds_floors = self.respects_forbidden && !self.mesh.costs.floors.is_empty();
         let mut state = state;
         for &cut in &*cuts {
             let (until, point) = piece.span(state.at, cut);
@@ -189,7 +189,7 @@ impl Walker<'_> {
         let base = self.cubes.origin.y;
         let Some(top) = (column & bits(0, y as i32 - base)).checked_ilog2() else { return Ok(false) };
         let (at, mesh) = (IVec3::new(floor(point.x), base + top as i32, floor(point.y)), &mut *self.mesh);
-        Ok(mesh.voxels.read(at, &mesh.clock, |block, _| mesh.prices.floor(&block.name) == NEVER)?
+        Ok(mesh.blocks.read(at, &mesh.budget, |block, _| mesh.costs.floor(&block.name) == NEVER)?
             == Some(true))
     }
 }

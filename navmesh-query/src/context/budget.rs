@@ -10,13 +10,13 @@ const STRIDE: usize = 512;
 /// The most steps of a quick query.
 const QUICK: usize = 8 * STRIDE;
 
-pub(crate) struct Clock {
+pub(crate) struct WorkBudget {
     pub limits: Limits,
     pub steps: usize,
     next_look: usize,
 }
 
-impl Clock {
+impl WorkBudget {
     pub fn new(limits: Limits) -> Self {
         Self { limits, steps: 0, next_look: 0 }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use navmesh_build::{Labels, Named, WayKind};
+use navmesh_build::{Labels, Named, TraversalKind};
 use navmesh_world::World;
 use navmesh_world::raw::block_label;
 
@@ -46,7 +46,7 @@ impl Tag {
 }
 
 #[derive(Clone)]
-pub(crate) struct Prices {
+pub(crate) struct Costs {
     asked: BTreeMap<Arc<str>, f64>,
     /// The blocks whose tops carry a label, sorted, and their costs.
     pub floors: Vec<Arc<str>>,
@@ -66,7 +66,7 @@ pub(crate) struct Prices {
     pub are_lenient: bool,
 }
 
-impl Prices {
+impl Costs {
     pub fn new(options: &Options, world: &World) -> Self {
         let bounded = |cost: f64| if cost >= FORBIDDING { NEVER } else { cost.max(CHEAPEST) };
         let asked =
@@ -109,7 +109,7 @@ impl Prices {
     }
 
     /// The same, but with the forbidden labels of `tag` costing 1. It labels the same floors.
-    pub fn pardoning(&self, tag: Tag, world: &World) -> Self {
+    pub fn allowing(&self, tag: Tag, world: &World) -> Self {
         let mut asked = self.asked.clone();
         for (label, ..) in self.entries(tag).into_iter().filter(|entry| entry.1 == NEVER) {
             asked.iter_mut().filter(|(key, _)| block_label(key) == *label).for_each(|(_, cost)| *cost = 1.0);
@@ -190,11 +190,13 @@ impl Prices {
 
     /// The cost of any kind of move.
     #[inline]
-    pub fn of_move(&self, kind: WayKind, tag: Tag) -> f64 {
+    pub fn of_move(&self, kind: TraversalKind, tag: Tag) -> f64 {
         match kind {
-            WayKind::Walk | WayKind::Mount => self.walk(tag),
-            WayKind::Jump => self.jump.max(self.dearest(tag)),
-            WayKind::Board | WayKind::Climb | WayKind::Alight => self.climb.max(self.dearest(tag)),
+            TraversalKind::Walk | TraversalKind::Mount => self.walk(tag),
+            TraversalKind::Jump => self.jump.max(self.dearest(tag)),
+            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => {
+                self.climb.max(self.dearest(tag))
+            }
         }
     }
 

@@ -37,13 +37,13 @@ struct Shelf {
     bytes: usize,
 }
 
-pub(crate) struct Annex {
+pub(crate) struct DerivedCache {
     /// The size of the tile cache, which is also the most that one query may hold of this one.
     pub limit: usize,
     shelf: Mutex<Shelf>,
 }
 
-impl Annex {
+impl DerivedCache {
     pub fn new(limit: usize) -> Self {
         let entries = LruCache::unbounded_with_hasher(FxBuildHasher);
         Self { limit, shelf: Mutex::new(Shelf { entries, bytes: 0 }) }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use navmesh_build::Body;
-use navmesh_build::units::{STRIDE, UNIT};
+use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
 use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
 
 use crate::api::error::{QueryError, Result, shown};
@@ -112,7 +112,7 @@ impl Options {
         Ok(Body {
             radius: rounded_up(radius, 20),
             height: rounded_up(height, 10),
-            step: if self.can_jump { jump } else { STRIDE },
+            step: if self.can_jump { jump } else { AUTO_STEP_HEIGHT },
             drop: drop.max(RECORDED_DROP * UNIT),
             jumps: self.can_jump,
             opens_doors: self.can_open_doors,

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use navmesh_build::Labels;
 
-use super::beeline::{SIGHT, STRIDE, apart};
+use super::beeline::{AUTO_STEP_HEIGHT, SIGHT, apart};
 use super::obstacle::{Cause, Obstacle, figure};
 use super::probe::{Probe, THIN};
 use crate::api::error::Result;
 use crate::api::options::Mode;
-use crate::collision::colliders::{Kind, Thing};
+use crate::collision::colliders::{Collider, Kind};
 
 /// Whether the body flies, or swims at a position that has been [looked at](Probe::look).
 pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {
@@ -19,36 +19,38 @@ pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {
     })
 }
 
-fn stops(probe: &Probe, thing: &Thing) -> bool {
-    let is_fluid = matches!(thing.kind, Kind::Water | Kind::Touch(Labels::LAVA));
-    thing.is_solid() || is_fluid && probe.options.mode == Mode::Fly
+fn stops(probe: &Probe, collider: &Collider) -> bool {
+    let is_fluid = matches!(collider.kind, Kind::Water | Kind::Touch(Labels::LAVA));
+    collider.is_solid() || is_fluid && probe.options.mode == Mode::Fly
 }
 
-fn met(probe: &Probe, at: DVec3, radius: f64) -> Option<Thing> {
-    probe.over(at, radius).find(|thing| stops(probe, thing) && thing.is_between(at.y, at.y + probe.height))
+fn met(probe: &Probe, at: DVec3, radius: f64) -> Option<Collider> {
+    probe
+        .over(at, radius)
+        .find(|collider| stops(probe, collider) && collider.is_between(at.y, at.y + probe.height))
 }
 
 /// The first obstacle on the straight line.
 pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
     let (length, radius, mut at) = (from.distance(to), probe.radius, from);
     let swims = probe.options.mode == Mode::Swim;
-    for stride in 1..=(length.min(SIGHT) / STRIDE).ceil() as u32 {
-        let next = from.move_towards(to, f64::from(stride) * STRIDE);
+    for stride in 1..=(length.min(SIGHT) / AUTO_STEP_HEIGHT).ceil() as u32 {
+        let next = from.move_towards(to, f64::from(stride) * AUTO_STEP_HEIGHT);
         probe.look(next, 1.0, if swims { SIGHT } else { 0.0 })?;
         if let Some(door) = probe.closed_door(next, radius)? {
             return Ok(Obstacle { at, ..door });
         }
-        if let Some(thing) = met(probe, next, radius) {
+        if let Some(collider) = met(probe, next, radius) {
             if swims && let Some(bank) = high_bank(probe, at, next)? {
                 return Ok(bank);
             }
-            let what = if thing.is_solid() { "a solid" } else { "a fluid" };
+            let what = if collider.is_solid() { "a solid" } else { "a fluid" };
             let way = if swims { "no water" } else { "no flight" };
             let reason = format!("{what} is in the way, and {way} leads round it");
             return probe.blame(
                 Obstacle::new(Cause::NotJoined, at, reason),
-                Some(thing),
-                next.y.max(thing.min.y),
+                Some(collider),
+                next.y.max(collider.min.y),
             );
         }
         if !needs_no_floor(probe, next - DVec3::Y * 2.0 * THIN)? && !needs_no_floor(probe, next)? {
@@ -64,7 +66,7 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
 fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacle>> {
     let (radius, surface) = (probe.radius, at.y.floor() + 1.0);
     let highest = |y: f64| probe.solids(next.with_y(y), radius).max_by(|a, b| a.max.y.total_cmp(&b.max.y));
-    let top = std::iter::successors(highest(next.y), |thing| highest(thing.max.y)).last();
+    let top = std::iter::successors(highest(next.y), |collider| highest(collider.max.y)).last();
     let Some(top) = top.filter(|top| (1.0 + THIN..SIGHT).contains(&(top.max.y - surface))) else {
         return Ok(None);
     };
@@ -80,8 +82,9 @@ fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacl
 /// A ceiling that is too low even if the body sinks as far as it can.
 pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
     probe.look(at, probe.height, 0.0)?;
-    let below = probe.over(at, radius).filter(|thing| stops(probe, thing) && thing.max.y <= at.y + THIN);
-    match below.map(|thing| thing.max.y).reduce(f64::max) {
+    let below =
+        probe.over(at, radius).filter(|collider| stops(probe, collider) && collider.max.y <= at.y + THIN);
+    match below.map(|collider| collider.max.y).reduce(f64::max) {
         Some(floor) => probe.low_ceiling(at.with_y(floor), radius),
         None => Ok(None),
     }
@@ -90,7 +93,7 @@ pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<O
 /// Why the body fits nowhere near an end that is in no solid.
 pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obstacle> {
     let lacks = |why: &str| Obstacle::new(Cause::NoStandingPlace, at, format!("{end} {why}"));
-    let around = met(probe, at, 2.0 * THIN).filter(|thing| thing.min.y <= at.y + THIN);
+    let around = met(probe, at, 2.0 * THIN).filter(|collider| collider.min.y <= at.y + THIN);
     if around.is_some() {
         return probe.blame(lacks("is inside a fluid, with no air for the body near"), around, at.y);
     }

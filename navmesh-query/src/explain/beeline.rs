@@ -8,26 +8,27 @@ use super::probe::{Probe, THIN};
 use super::remedy::forbidden;
 use crate::api::error::Result;
 use crate::api::options::Mode;
-use crate::collision::colliders::{Source, Thing};
+use crate::collision::colliders::{Collider, Source};
 
-pub(super) const STRIDE: f64 = 1.0 / 16.0;
+pub(super) const AUTO_STEP_HEIGHT: f64 = 1.0 / 16.0;
 /// How far the line is followed, and how far up and down a wall or a pit is measured.
 pub(super) const SIGHT: f64 = 64.0;
 
 pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
     let (length, heading) = (from.xz().distance(to.xz()), (to - from).with_y(0.0).normalize_or_zero());
     let (mut at, labels, radius) = (from, forbidden(probe.options), probe.radius);
-    for stride in 1..=(length.min(SIGHT) / STRIDE).ceil() as u32 {
-        let next = (from + heading * length.min(f64::from(stride) * STRIDE)).with_y(at.y);
+    for stride in 1..=(length.min(SIGHT) / AUTO_STEP_HEIGHT).ceil() as u32 {
+        let next = (from + heading * length.min(f64::from(stride) * AUTO_STEP_HEIGHT)).with_y(at.y);
         probe.look(next, SIGHT, SIGHT)?;
-        if let Some(unsent) = probe.solids(next, radius).find(|thing| thing.source == Source::Unsent) {
+        if let Some(unsent) = probe.solids(next, radius).find(|collider| collider.source == Source::Unsent) {
             return Ok(Obstacle::unsent(at, unsent.min));
         }
         if let Some(door) = probe.closed_door(next, radius)? {
             return Ok(Obstacle { at, ..door });
         }
-        let wall =
-            std::iter::successors(highest(probe, next), |thing| highest(probe, next.with_y(thing.max.y)));
+        let wall = std::iter::successors(highest(probe, next), |collider| {
+            highest(probe, next.with_y(collider.max.y))
+        });
         let floor = match wall.last() {
             Some(top) if top.max.y - at.y > probe.step + THIN => return blocked(probe, at, next, top),
             Some(top) => {
@@ -60,13 +61,13 @@ pub(super) fn apart(closest: DVec3, to: DVec3) -> Obstacle {
     Obstacle::new(Cause::NotJoined, closest, reason)
 }
 
-fn highest(probe: &Probe, at: DVec3) -> Option<Thing> {
+fn highest(probe: &Probe, at: DVec3) -> Option<Collider> {
     probe.solids(at, probe.radius).max_by(|a, b| a.max.y.total_cmp(&b.max.y))
 }
 
 /// The body at `at` cannot go on to `next`, nor step up to `top`.
-fn blocked(probe: &mut Probe, at: DVec3, next: DVec3, top: Thing) -> Result<Obstacle> {
-    let is_open_below = probe.solids(next, probe.radius).all(|thing| thing.min.y >= at.y + 0.5);
+fn blocked(probe: &mut Probe, at: DVec3, next: DVec3, top: Collider) -> Result<Obstacle> {
+    let is_open_below = probe.solids(next, probe.radius).all(|collider| collider.min.y >= at.y + 0.5);
     if is_open_below && let Some(ceiling) = probe.low_ceiling(next, probe.radius)? {
         return Ok(Obstacle { at, ..ceiling });
     }
@@ -82,24 +83,32 @@ fn blocked(probe: &mut Probe, at: DVec3, next: DVec3, top: Thing) -> Result<Obst
 }
 
 /// There is no floor within a drop of `at`: a gap if the floor comes back on the way, and else a fall.
-fn hollow(probe: &mut Probe, at: DVec3, heading: DVec3, to: DVec3, floor: Option<Thing>) -> Result<Obstacle> {
+fn hollow(
+    probe: &mut Probe,
+    at: DVec3,
+    heading: DVec3,
+    to: DVec3,
+    floor: Option<Collider>,
+) -> Result<Obstacle> {
     let mut drop = None;
     if let Some(floor) = floor {
         drop = Some(probe.long_drop(at, at.y - floor.max.y, Some(floor))?);
     }
     let edge = at - heading * probe.radius;
-    let strides = (edge.xz().distance(to.xz()).min(SIGHT) / STRIDE) as u32;
+    let strides = (edge.xz().distance(to.xz()).min(SIGHT) / AUTO_STEP_HEIGHT) as u32;
     let mut width = 0.0;
-    for point in (0..=strides).map(|stride| edge + heading * f64::from(stride) * STRIDE) {
+    for point in (0..=strides).map(|stride| edge + heading * f64::from(stride) * AUTO_STEP_HEIGHT) {
         probe.look(point, probe.drop + 1.0, 0.0)?;
-        if let Some(unsent) = probe.solids(point, 2.0 * THIN).find(|thing| thing.source == Source::Unsent) {
+        if let Some(unsent) =
+            probe.solids(point, 2.0 * THIN).find(|collider| collider.source == Source::Unsent)
+        {
             return Ok(drop.unwrap_or_else(|| Obstacle::unsent(at, unsent.min)));
         }
-        let has_floor = probe
-            .over(point, 2.0 * THIN)
-            .any(|thing| thing.is_floor() && (at.y - probe.drop..=at.y + probe.step).contains(&thing.max.y));
+        let has_floor = probe.over(point, 2.0 * THIN).any(|collider| {
+            collider.is_floor() && (at.y - probe.drop..=at.y + probe.step).contains(&collider.max.y)
+        });
         if !has_floor {
-            width += STRIDE;
+            width += AUTO_STEP_HEIGHT;
         } else if width > 0.0 {
             let width = figure((width * 4.0_f64).round() / 4.0);
             return Ok(Obstacle::new(Cause::Gap, at, format!("a gap of {width} cannot be jumped here")));
@@ -111,7 +120,7 @@ fn hollow(probe: &mut Probe, at: DVec3, heading: DVec3, to: DVec3, floor: Option
 /// The line is free, and ends over or under the target, or short of it.
 fn not_joined(probe: &mut Probe, closest: DVec3, end: DVec3, to: DVec3) -> Result<Obstacle> {
     let rise = to.y - end.y;
-    if end.xz().distance(to.xz()) > STRIDE || rise.abs() < 0.5 {
+    if end.xz().distance(to.xz()) > AUTO_STEP_HEIGHT || rise.abs() < 0.5 {
         return Ok(apart(closest, to));
     }
     let (upper, side, way) = if rise > 0.0 { (to, "above", "up") } else { (end, "below", "down") };
@@ -129,7 +138,7 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
     if probe.read(at.floor().as_ivec3().into(), |_| ())?.is_none() {
         return Ok(named(Obstacle::unsent(at, at)));
     }
-    let around = probe.solids(at, 2.0 * THIN).find(|thing| thing.min.y <= at.y + THIN);
+    let around = probe.solids(at, 2.0 * THIN).find(|collider| collider.min.y <= at.y + THIN);
     if around.is_some() {
         let wanted = if probe.options.mode == Mode::Walk { "standing place" } else { "room for the body" };
         return probe.blame(lacks(format!("is inside a solid, with no {wanted} near")), around, at.y);

@@ -22,7 +22,7 @@ use crate::api::answer::{Path, Status};
 use crate::api::error::QueryError;
 use crate::api::options::Options;
 use crate::api::request::{Limits, Trip};
-use crate::context::budget::Clock;
+use crate::context::budget::WorkBudget;
 use crate::navigator::Navigator;
 
 /// How a trip ends, and why.
@@ -94,7 +94,7 @@ impl Navigator {
             return Ok(story);
         }
 
-        Clock::new(limits.clone()).before_slow_work()?;
+        WorkBudget::new(limits.clone()).before_slow_work()?;
         let mut probe = Probe::new(world, options, limits.clone())?;
         let mut trials = Trials::new(self, world, options, limits, story.tiles_built);
         let mut found = None;

@@ -10,9 +10,9 @@ use super::obstacle::{Cause, Obstacle, figure};
 use crate::api::error::Result;
 use crate::api::options::Options;
 use crate::api::request::Limits;
-use crate::collision::colliders::{Kind, Source, Surroundings, Thing};
-use crate::collision::gather::Voxels;
-use crate::context::budget::Clock;
+use crate::collision::colliders::{Collider, Colliders, Kind, Source};
+use crate::collision::gather::BlockReader;
+use crate::context::budget::WorkBudget;
 use crate::context::rules::SCALE;
 
 pub(super) const THIN: f64 = TOUCH / SCALE;
@@ -27,18 +27,18 @@ pub(super) struct Probe<'a> {
     pub height: f64,
     pub step: f64,
     pub drop: f64,
-    pub near: Surroundings,
-    voxels: Voxels,
-    clock: Clock,
+    pub near: Colliders,
+    blocks: BlockReader,
+    budget: WorkBudget,
 }
 
 impl<'a> Probe<'a> {
     pub fn new(world: &World, options: &'a Options, limits: Limits) -> Result<Self> {
         let body = options.body()?;
         let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
-        let (voxels, clock) = (Voxels::new(world, body.opens_doors), Clock::new(limits));
+        let (blocks, budget) = (BlockReader::new(world, body.opens_doors), WorkBudget::new(limits));
         let drop = step.max(options.max_fall());
-        Ok(Self { options, radius, height, step, drop, near: Surroundings::default(), voxels, clock })
+        Ok(Self { options, radius, height, step, drop, near: Colliders::default(), blocks, budget })
     }
 
     /// Gathers what is beside the body, and some way below and above it.
@@ -46,30 +46,31 @@ impl<'a> Probe<'a> {
         let wide = 2.0 * self.radius + PLAY;
         let (min, max) =
             (at - DVec3::new(wide, below, wide), at + DVec3::new(wide, self.height + above, wide));
-        self.voxels.gather(min, max, &mut self.near, &mut self.clock)?;
+        self.blocks.gather(min, max, &mut self.near, &mut self.budget)?;
         self.near.focus(at.xz(), self.radius);
         Ok(())
     }
 
     /// What a footprint overlaps.
-    pub fn over(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Thing> + '_ {
+    pub fn over(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Collider> + '_ {
         self.near.over(at.xz(), radius - THIN).copied()
     }
 
     /// The solids that a body of the real height overlaps.
-    pub fn solids(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Thing> + '_ {
+    pub fn solids(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Collider> + '_ {
         self.over(at, radius)
-            .filter(move |thing| thing.is_solid() && thing.is_between(at.y, at.y + self.height))
+            .filter(move |collider| collider.is_solid() && collider.is_between(at.y, at.y + self.height))
     }
 
     /// The highest floor under a footprint that is no higher than its feet.
-    pub fn floor(&self, at: DVec3, radius: f64) -> Option<Thing> {
-        let floors = self.over(at, radius).filter(|thing| thing.is_floor() && thing.max.y <= at.y + 0.05);
+    pub fn floor(&self, at: DVec3, radius: f64) -> Option<Collider> {
+        let floors =
+            self.over(at, radius).filter(|collider| collider.is_floor() && collider.max.y <= at.y + 0.05);
         floors.max_by(|a, b| a.max.y.total_cmp(&b.max.y))
     }
 
     pub fn read<T>(&mut self, at: [i32; 3], ask: impl FnOnce(&Block) -> T) -> Result<Option<T>> {
-        self.voxels.read(at.into(), &self.clock, |block, _| ask(block))
+        self.blocks.read(at.into(), &self.budget, |block, _| ask(block))
     }
 
     pub fn blame_block(&mut self, obstacle: Obstacle, at: [i32; 3]) -> Result<Obstacle> {
@@ -78,24 +79,24 @@ impl<'a> Probe<'a> {
     }
 
     /// Names a thing's part or block; of a run of cubes, the one nearest to `y`.
-    pub fn blame(&mut self, obstacle: Obstacle, thing: Option<Thing>, y: f64) -> Result<Obstacle> {
-        let Some(thing) = thing else { return Ok(obstacle) };
-        match thing.source {
+    pub fn blame(&mut self, obstacle: Obstacle, collider: Option<Collider>, y: f64) -> Result<Obstacle> {
+        let Some(collider) = collider else { return Ok(obstacle) };
+        match collider.source {
             Source::Block(top) => {
-                let is_run = thing.max.y - thing.min.y >= 2.0;
-                let y = if is_run { (y.floor() as i32).clamp(thing.min.y as i32, top.y) } else { top.y };
+                let is_run = collider.max.y - collider.min.y >= 2.0;
+                let y = if is_run { (y.floor() as i32).clamp(collider.min.y as i32, top.y) } else { top.y };
                 self.blame_block(obstacle, top.with_y(y).into())
             }
             Source::Part(index) => {
                 Ok(Obstacle { part: Some(self.near.parts[index].id.to_string()), ..obstacle })
             }
-            Source::Unsent => Ok(Obstacle::unsent(obstacle.at, thing.min)),
+            Source::Unsent => Ok(Obstacle::unsent(obstacle.at, collider.min)),
         }
     }
 
     /// A ceiling that is too low over a footprint in which a shorter body stands.
     pub fn low_ceiling(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
-        let above = self.solids(at, radius).filter(|thing| thing.min.y > at.y + THIN);
+        let above = self.solids(at, radius).filter(|collider| collider.min.y > at.y + THIN);
         let Some(ceiling) = above.min_by(|a, b| a.min.y.total_cmp(&b.min.y)) else { return Ok(None) };
         let (room, height) = (figure(ceiling.min.y - at.y), figure(self.height));
         let reason = format!("ceiling {room} is lower than height {height}");
@@ -105,24 +106,26 @@ impl<'a> Probe<'a> {
     /// Two solids on either side of a position that are too close for the body.
     pub fn narrow_opening(&mut self, at: DVec3, walks: bool) -> Result<Option<Obstacle>> {
         let play = if walks { PLAY } else { PLAY_AFLOAT };
-        let can_step_on = |thing: &Thing| {
-            let top = thing.min.midpoint(thing.max).with_y(thing.max.y);
+        let can_step_on = |collider: &Collider| {
+            let top = collider.min.midpoint(collider.max).with_y(collider.max.y);
             walks && top.y <= at.y + self.step && self.solids(top, 2.0 * THIN).next().is_none()
         };
-        let walls: Vec<Thing> =
-            self.solids(at, 2.0 * self.radius + PLAY).filter(|thing| !can_step_on(thing)).collect();
-        let mut narrowest: Option<(f64, Thing)> = None;
+        let walls: Vec<Collider> =
+            self.solids(at, 2.0 * self.radius + PLAY).filter(|collider| !can_step_on(collider)).collect();
+        let mut narrowest: Option<(f64, Collider)> = None;
         for axis in [0, 2] {
             let other = 2 - axis;
-            let beside = |thing: &Thing| (thing.min[other] - at[other]).max(at[other] - thing.max[other]);
+            let beside =
+                |collider: &Collider| (collider.min[other] - at[other]).max(at[other] - collider.max[other]);
             // A wall is as near as its distance on the farther axis, because the body is a square.
-            let nearest = |distance: &dyn Fn(&Thing) -> f64| {
-                let facing =
-                    walls.iter().filter(|thing| distance(thing) > 0.0 && beside(thing) < distance(thing));
-                facing.map(|thing| (distance(thing), *thing)).min_by(|a, b| a.0.total_cmp(&b.0))
+            let nearest = |distance: &dyn Fn(&Collider) -> f64| {
+                let facing = walls
+                    .iter()
+                    .filter(|collider| distance(collider) > 0.0 && beside(collider) < distance(collider));
+                facing.map(|collider| (distance(collider), *collider)).min_by(|a, b| a.0.total_cmp(&b.0))
             };
-            let before = nearest(&|thing| at[axis] - thing.max[axis]);
-            if let Some((a, b)) = before.zip(nearest(&|thing| thing.min[axis] - at[axis]))
+            let before = nearest(&|collider| at[axis] - collider.max[axis]);
+            if let Some((a, b)) = before.zip(nearest(&|collider| collider.min[axis] - at[axis]))
                 && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + play - THIN, |known| known.0)
             {
                 narrowest = Some((a.0 + b.0, if a.0 <= b.0 { a.1 } else { b.1 }));
@@ -139,7 +142,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A rise from `at` on to a thing.
-    pub fn high_step(&mut self, at: DVec3, rise: &str, top: Option<Thing>) -> Result<Obstacle> {
+    pub fn high_step(&mut self, at: DVec3, rise: &str, top: Option<Collider>) -> Result<Obstacle> {
         let limit = if self.options.can_jump {
             format!("jumpHeight {}", figure(self.step))
         } else {
@@ -150,7 +153,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A fall from `at` on to a thing.
-    pub fn long_drop(&mut self, at: DVec3, fall: f64, floor: Option<Thing>) -> Result<Obstacle> {
+    pub fn long_drop(&mut self, at: DVec3, fall: f64, floor: Option<Collider>) -> Result<Obstacle> {
         let reason = format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_fall());
         self.blame(Obstacle::new(Cause::LongDrop, at, reason), floor, at.y)
     }
@@ -172,8 +175,8 @@ impl<'a> Probe<'a> {
 
     /// A shut door, gate or trapdoor that a body overlaps.
     pub fn closed_door(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
-        for thing in self.solids(at, radius).collect::<Vec<_>>() {
-            let Source::Block(cell) = thing.source else { continue };
+        for collider in self.solids(at, radius).collect::<Vec<_>>() {
+            let Source::Block(cell) = collider.source else { continue };
             let words = |block: &Block| match block.flags & flag::DOOR != 0 {
                 true => Some(format!("{} is closed, and canOpenDoors is off", block.name)),
                 false => (block.name.ends_with("door") && block.state.contains("open=false"))
@@ -187,23 +190,23 @@ impl<'a> Probe<'a> {
     }
 
     /// The thing that gives a body at `at` a label.
-    pub fn bearer(&mut self, at: DVec3, radius: f64, label: &str) -> Result<Option<Thing>> {
-        let holds_feet = |thing: &Thing| {
-            thing.is_over(at.xz(), THIN) && (thing.min.y..thing.max.y).contains(&(at.y + THIN))
+    pub fn bearer(&mut self, at: DVec3, radius: f64, label: &str) -> Result<Option<Collider>> {
+        let holds_feet = |collider: &Collider| {
+            collider.is_over(at.xz(), THIN) && (collider.min.y..collider.max.y).contains(&(at.y + THIN))
         };
-        let touches = |thing: &Thing| thing.is_between(at.y, at.y + self.height);
-        let found = self.over(at, radius).find(|thing| match (thing.kind, thing.source) {
-            (Kind::Water, _) => label == "water" && holds_feet(thing),
-            (Kind::Touch(Labels::LAVA), _) => label == "lava" && touches(thing),
-            (Kind::Touch(Labels::HAZARD), _) => label == "hazard" && touches(thing),
-            (Kind::Touch(Labels::DOOR), _) => label == "door" && touches(thing),
-            (Kind::Hot, _) if label == "hazard" => (thing.max.y - at.y).abs() < THIN,
+        let touches = |collider: &Collider| collider.is_between(at.y, at.y + self.height);
+        let found = self.over(at, radius).find(|collider| match (collider.kind, collider.source) {
+            (Kind::Water, _) => label == "water" && holds_feet(collider),
+            (Kind::Touch(Labels::LAVA), _) => label == "lava" && touches(collider),
+            (Kind::Touch(Labels::HAZARD), _) => label == "hazard" && touches(collider),
+            (Kind::Touch(Labels::DOOR), _) => label == "door" && touches(collider),
+            (Kind::Hot, _) if label == "hazard" => (collider.max.y - at.y).abs() < THIN,
             (Kind::Modifier, Source::Part(index)) => {
-                self.near.parts[index].label.as_deref() == Some(label) && holds_feet(thing)
+                self.near.parts[index].label.as_deref() == Some(label) && holds_feet(collider)
             }
             _ => false,
         });
-        if let (None, Some(floor @ Thing { source: Source::Block(cell), .. })) =
+        if let (None, Some(floor @ Collider { source: Source::Block(cell), .. })) =
             (found, self.floor(at, 2.0 * THIN))
             && self.read(cell.into(), |block| *block.name == *label)? == Some(true)
         {

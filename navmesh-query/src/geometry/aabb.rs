@@ -7,12 +7,12 @@ pub(crate) const FUZZ: f64 = 1e-8;
 
 /// An upright box, faces included. It may be flat.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bounds {
+pub(crate) struct Aabb {
     pub min: DVec3,
     pub max: DVec3,
 }
 
-impl Bounds {
+impl Aabb {
     pub fn point(at: DVec3) -> Self {
         Self { min: at, max: at }
     }

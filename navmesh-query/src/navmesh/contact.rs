@@ -6,15 +6,15 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::units::{HEIGHT_SLACK, TOUCH};
 
-use super::{Mesh, Place};
+use super::{NavMesh, Place};
 use crate::api::error::Result;
-use crate::collision::colliders::Surroundings;
+use crate::collision::colliders::Colliders;
 use crate::context::rules::SCALE;
 
 /// Boxes have their faces on whole units, so this far from such a line there is no other. In blocks.
 const ASIDE: f64 = 0.5 / SCALE;
 
-impl Mesh {
+impl NavMesh {
     /// A standing place, moved by a hair if the body would only touch its floor.
     pub fn firm_position(&mut self, position: DVec3) -> Result<DVec3> {
         let units = position.xz() * SCALE;
@@ -22,12 +22,14 @@ impl Mesh {
             return Ok(position);
         }
         let [radius, height] = [self.rules.body.radius, self.rules.body.height].map(|v| f64::from(v) / SCALE);
-        let (wide, mut near) = (DVec3::new(radius, 0.0, radius) + 2.0 * ASIDE, Surroundings::default());
-        self.voxels.gather(position - wide, position + wide.with_y(height), &mut near, &mut self.clock)?;
+        let (wide, mut near) = (DVec3::new(radius, 0.0, radius) + 2.0 * ASIDE, Colliders::default());
+        self.blocks.gather(position - wide, position + wide.with_y(height), &mut near, &mut self.budget)?;
         let stands = |at: &DVec3| {
             let mut under = near.over(at.xz(), radius - TOUCH / SCALE);
-            under.clone().any(|thing| thing.is_floor() && (thing.max.y - at.y).abs() <= HEIGHT_SLACK / SCALE)
-                && !under.any(|thing| thing.is_solid() && thing.is_between(at.y, at.y + height))
+            under
+                .clone()
+                .any(|collider| collider.is_floor() && (collider.max.y - at.y).abs() <= HEIGHT_SLACK / SCALE)
+                && !under.any(|collider| collider.is_solid() && collider.is_between(at.y, at.y + height))
         };
         let asides = [[0.0, 0.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
         Ok(asides

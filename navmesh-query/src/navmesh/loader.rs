@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::DVec2;
-use navmesh_build::{CachedTile, Fetch, Refusal, TileCache};
+use navmesh_build::{CachedTile, Refusal, TileCache, TileRequest};
 use navmesh_world::raw::TileCoord;
 use rayon::prelude::*;
 
-use super::Mesh;
+use super::NavMesh;
 use crate::api::error::{QueryError, Result};
 use crate::geometry::xz::{Area, tiles_along};
 
 /// How many tiles along the line to the target are considered for building ahead.
 const LOOK_AHEAD: usize = 16;
 
-pub(crate) struct Supply {
+pub(crate) struct TileLoader {
     cache: Arc<TileCache>,
     /// The tiles that were built for this query and that it asked for.
     needed: usize,
@@ -27,46 +27,46 @@ pub(crate) struct Supply {
     pub frozen: bool,
 }
 
-impl Supply {
+impl TileLoader {
     pub fn new(cache: Arc<TileCache>) -> Self {
         Self { cache, needed: 0, spare: Vec::new(), heading: None, frozen: false }
     }
 }
 
-impl Drop for Supply {
+impl Drop for TileLoader {
     fn drop(&mut self) {
         self.cache.trim();
     }
 }
 
-impl Mesh {
+impl NavMesh {
     pub fn tiles_built(&self) -> usize {
-        (self.supply.needed + self.supply.spare.len()).min(self.rules.max_tiles.max(self.supply.needed))
+        (self.loader.needed + self.loader.spare.len()).min(self.rules.max_tiles.max(self.loader.needed))
     }
 
-    fn source(&self) -> Fetch<'_> {
-        Fetch { world: &self.world, body: &self.rules.body, floors: &self.prices.floors }
+    fn source(&self) -> TileRequest<'_> {
+        TileRequest { world: &self.world, body: &self.rules.body, floors: &self.costs.floors }
     }
 
     pub(super) fn fetch(&mut self, at: TileCoord) -> Result<Arc<CachedTile>> {
-        self.clock.tick(4)?;
-        let cache = &self.supply.cache;
+        self.budget.tick(4)?;
+        let cache = &self.loader.cache;
         let mut known = cache.ready(self.source(), at);
         if known.is_none() {
-            self.clock.before_slow_work()?;
+            self.budget.before_slow_work()?;
             known = cache.built(self.source(), at);
         }
         if let Some(tile) = known {
-            if let Some(index) = self.supply.spare.iter().position(|&spare| spare == at) {
-                self.supply.spare.swap_remove(index);
-                self.supply.needed = (self.supply.needed + 1).min(self.rules.max_tiles);
+            if let Some(index) = self.loader.spare.iter().position(|&spare| spare == at) {
+                self.loader.spare.swap_remove(index);
+                self.loader.needed = (self.loader.needed + 1).min(self.rules.max_tiles);
             }
             return Ok(tile);
         }
-        if self.supply.frozen {
+        if self.loader.frozen {
             return Ok(CachedTile::void());
         }
-        if self.supply.needed >= self.rules.max_tiles {
+        if self.loader.needed >= self.rules.max_tiles {
             return Err(QueryError::TooFar);
         }
         let (ahead, source) = (self.ahead_of(at), self.source());
@@ -77,15 +77,15 @@ impl Mesh {
         } else {
             rayon::join(|| cache.build(source, at), || build_ahead().collect())
         };
-        self.supply.spare.extend(spare);
+        self.loader.spare.extend(spare);
         let (tile, built) = outcome.map_err(|refusal| self.explain(refusal, at))?;
-        self.supply.needed += usize::from(built);
+        self.loader.needed += usize::from(built);
         Ok(tile)
     }
 
     /// The missing tiles between this one and the target that idle threads could build meanwhile.
     fn ahead_of(&self, at: TileCoord) -> Vec<TileCoord> {
-        let Supply { cache, needed, spare, heading, .. } = &self.supply;
+        let TileLoader { cache, needed, spare, heading, .. } = &self.loader;
         let room = (self.rules.max_tiles / 2).saturating_sub(needed + spare.len() + 1);
         let count = room.min(rayon::current_num_threads().min(cache.idle_builders()).saturating_sub(1));
         let is_roomy = || cache.counts().bytes < cache.capacity() / 4 * 3;
@@ -97,22 +97,22 @@ impl Mesh {
     }
 
     fn explain(&self, refusal: Refusal, at: TileCoord) -> QueryError {
-        let limit = self.supply.cache.capacity();
+        let limit = self.loader.cache.capacity();
         let held: usize = self.slots.iter().map(|slot| slot.tile.held_bytes()).sum();
         match refusal {
             Refusal::TooComplex => QueryError::TooComplex { x: at.x * 32, z: at.z * 32 },
-            Refusal::Full if self.supply.cache.counts().bytes <= held => QueryError::CacheTooSmall { limit },
+            Refusal::Full if self.loader.cache.counts().bytes <= held => QueryError::CacheTooSmall { limit },
             Refusal::Full => QueryError::CacheBusy,
         }
     }
 
     /// Builds tiles in parallel without holding them.
     pub fn warm(&mut self, tiles: &[TileCoord], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
-        self.clock.before_slow_work()?;
-        let (cache, source, clock) = (&self.supply.cache, self.source(), &self.clock);
+        self.budget.before_slow_work()?;
+        let (cache, source, budget) = (&self.loader.cache, self.source(), &self.budget);
         let (done, built) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let outcome = tiles.par_iter().with_max_len(1).try_for_each(|&at| {
-            clock.before_slow_work()?;
+            budget.before_slow_work()?;
             if cache.built(source, at).is_none() {
                 let (_, fresh) = cache.build(source, at).map_err(|refusal| self.explain(refusal, at))?;
                 built.fetch_add(fresh.into(), Ordering::Relaxed);
@@ -120,7 +120,7 @@ impl Mesh {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, tiles.len());
             Ok(())
         });
-        self.supply.needed += built.into_inner();
+        self.loader.needed += built.into_inner();
         outcome
     }
 }

@@ -12,17 +12,17 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use navmesh_build::units::Side;
-use navmesh_build::{CachedTile, Labels, Polygon, Seam, TileCache, Way};
+use navmesh_build::{CachedTile, Labels, Polygon, Seam, TileCache, Traversal};
 use navmesh_world::World;
 use navmesh_world::raw::TileCoord;
 use rustc_hash::FxHashMap;
 
-use self::loader::Supply;
-use self::off_mesh_links::LinkEnd;
+use self::loader::TileLoader;
+use self::off_mesh_links::OffMeshEnd;
 use crate::api::error::Result;
-use crate::collision::gather::Voxels;
-use crate::context::budget::Clock;
-use crate::context::costs::{NEVER, Prices, Tag};
+use crate::collision::gather::BlockReader;
+use crate::context::budget::WorkBudget;
+use crate::context::costs::{Costs, NEVER, Tag};
 use crate::context::rules::{Rules, SCALE};
 use crate::geometry::xz::Area;
 
@@ -61,7 +61,7 @@ pub(crate) struct Joined {
 }
 
 /// A loaded tile.
-pub(crate) struct Slot {
+pub(crate) struct LoadedTile {
     pub at: TileCoord,
     pub origin: DVec2,
     pub tile: Arc<CachedTile>,
@@ -71,15 +71,15 @@ pub(crate) struct Slot {
     pub first_polygon: u32,
     /// The number of its first component.
     pub first_component: u32,
-    /// The index in [`Prices`] of each of its named sets. Empty if it has none.
+    /// The index in [`Costs`] of each of its named sets. Empty if it has none.
     named: Vec<u32>,
     pub seams: [Option<Joined>; 4],
     /// The sides that have a seam, as bits.
     joined: u8,
-    link_ends: Option<Vec<LinkEnd>>,
+    link_ends: Option<Vec<OffMeshEnd>>,
 }
 
-impl Slot {
+impl LoadedTile {
     pub fn beside(&self, side: Side) -> TileCoord {
         TileCoord { x: self.at.x + side.offset()[0], z: self.at.z + side.offset()[1] }
     }
@@ -90,14 +90,14 @@ impl Slot {
     }
 }
 
-pub(crate) struct Mesh {
+pub(crate) struct NavMesh {
     pub world: World,
     pub rules: Rules,
-    pub prices: Prices,
-    pub clock: Clock,
-    pub voxels: Voxels,
-    pub supply: Supply,
-    pub slots: Vec<Slot>,
+    pub costs: Costs,
+    pub budget: WorkBudget,
+    pub blocks: BlockReader,
+    pub loader: TileLoader,
+    pub slots: Vec<LoadedTile>,
     by_coord: FxHashMap<TileCoord, u32>,
     /// How many ids have been given to portals, polygons and links, and to components.
     pub ids: u32,
@@ -106,16 +106,16 @@ pub(crate) struct Mesh {
     link_places: FxHashMap<[u64; 3], Option<Place>>,
 }
 
-impl Mesh {
-    pub fn new(cache: Arc<TileCache>, world: &World, rules: Rules, prices: Prices, clock: Clock) -> Self {
+impl NavMesh {
+    pub fn new(cache: Arc<TileCache>, world: &World, rules: Rules, costs: Costs, budget: WorkBudget) -> Self {
         Self {
-            voxels: Voxels::new(world, rules.body.opens_doors),
-            supply: Supply::new(cache),
+            blocks: BlockReader::new(world, rules.body.opens_doors),
+            loader: TileLoader::new(cache),
             has_links: world.link_count() > 0,
             world: world.clone(),
             rules,
-            prices,
-            clock,
+            costs,
+            budget,
             slots: Vec::with_capacity(4),
             by_coord: FxHashMap::default(),
             ids: START_ID + 1,
@@ -143,7 +143,7 @@ impl Mesh {
         }
         let tile = self.fetch(at)?;
         let named = if tile.named.len() > 1 {
-            tile.named.iter().map(|set| self.prices.intern(set)).collect()
+            tile.named.iter().map(|set| self.costs.intern(set)).collect()
         } else {
             Vec::new()
         };
@@ -153,7 +153,7 @@ impl Mesh {
         self.components += tile.components.len() as u32;
         let (slot, origin) = (self.slots.len() as u32, Area::of_tile(at).min);
         let seams = [const { None }; 4];
-        self.slots.push(Slot {
+        self.slots.push(LoadedTile {
             at,
             origin,
             tile,
@@ -200,7 +200,7 @@ impl Mesh {
     }
 
     #[inline]
-    pub fn slot(&self, slot: u32) -> &Slot {
+    pub fn slot(&self, slot: u32) -> &LoadedTile {
         &self.slots[slot as usize]
     }
 
@@ -215,7 +215,7 @@ impl Mesh {
     }
 
     /// Where a stop on a rope is.
-    pub fn stop_point(&self, stop: PolygonRef) -> DVec2 {
+    pub fn climb_node_point(&self, stop: PolygonRef) -> DVec2 {
         self.area(stop).min + 0.5
     }
 
@@ -231,29 +231,29 @@ impl Mesh {
     /// The cost of a unit of distance in a polygon.
     #[inline]
     pub fn weight(&self, polygon: PolygonRef) -> f64 {
-        self.prices.walk(self.tag(polygon))
+        self.costs.walk(self.tag(polygon))
     }
 
     /// The cost of a unit of distance on a way out of a tile's polygon.
     #[inline]
-    pub fn way_weight(&self, slot: u32, way: Way) -> f64 {
-        if way.fall > self.rules.max_fall {
+    pub fn traversal_cost(&self, slot: u32, traversal: Traversal) -> f64 {
+        if traversal.fall > self.rules.max_fall {
             NEVER
         } else {
-            self.prices.of_move(way.kind, self.slot(slot).tag(way.labels))
+            self.costs.of_move(traversal.kind, self.slot(slot).tag(traversal.labels))
         }
     }
 
     /// Hashes all of the request that the cost of crossing a tile depends on.
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
-        let (slot, prices) = (self.slot(slot), &self.prices);
+        let (slot, costs) = (self.slot(slot), &self.costs);
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
             built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| Tag::new(label, 0));
         let tags = built_in.chain(slot.named.iter().map(|&named| Tag::new(Labels::NONE, named)));
-        for cost in [self.rules.max_fall.into(), prices.jump, prices.climb]
+        for cost in [self.rules.max_fall.into(), costs.jump, costs.climb]
             .into_iter()
-            .chain(tags.map(|tag| prices.walk(tag)))
+            .chain(tags.map(|tag| costs.walk(tag)))
         {
             hasher.write_u64(cost.to_bits().rotate_left(20));
         }
@@ -277,7 +277,7 @@ impl Mesh {
         if !self.world.has_parts() {
             return Ok(position);
         }
-        let floor = self.voxels.floor_near_parts(position, &self.rules.body, &mut self.clock)?;
+        let floor = self.blocks.floor_near_parts(position, &self.rules.body, &mut self.budget)?;
         Ok(position.with_y(floor.unwrap_or(position.y)))
     }
 }

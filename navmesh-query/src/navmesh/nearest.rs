@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Body;
 use navmesh_build::units::{HEIGHT_SLACK, UNIT};
 
-use super::{Mesh, Place, PolygonRef};
+use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::rules::SCALE;
 use crate::geometry::xz::{Area, tile_at};
@@ -54,7 +54,7 @@ struct Candidate {
     distance: f64,
 }
 
-impl Mesh {
+impl NavMesh {
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
         let place = self.resolve_within(position, Reach::of_end(&self.rules.body))?;
         // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
@@ -77,7 +77,7 @@ impl Mesh {
             let (origin, tile) = (self.slot(slot).origin, &self.slots[slot as usize].tile);
             for index in tile
                 .polygons_in(area.local(origin), heights.clone())
-                .filter(|&index| !tile.polygon(index).is_stop())
+                .filter(|&index| !tile.polygon(index).is_climb_node())
             {
                 for patch in tile.patches(index) {
                     let (y, patch) = (f64::from(patch.y), Area::new(patch.rect, origin));
@@ -100,7 +100,7 @@ impl Mesh {
             let is_over = patch.nearest(target.xz()) == target.xz();
             let shown = if is_over { position.xz() } else { point / SCALE };
             let standing = DVec3::new(shown.x, y / SCALE, shown.y);
-            if self.voxels.is_open_between(position, standing, &mut self.clock)? {
+            if self.blocks.is_open_between(position, standing, &mut self.budget)? {
                 return Ok(Some(Place { polygon, point, position: self.settle(standing)? }));
             }
         }
@@ -117,7 +117,7 @@ impl Mesh {
             .polygons_in(Area { min: point, max: point }.local(origin), heights)
             .map(|index| PolygonRef { slot, index });
         let under = floors.filter(|&polygon| {
-            !self.polygon(polygon).is_stop() && self.area(polygon).nearest(point) == point
+            !self.polygon(polygon).is_climb_node() && self.area(polygon).nearest(point) == point
         });
         let found = under
             .map(|polygon| (polygon, self.height(polygon, point)))
@@ -137,7 +137,7 @@ impl Mesh {
         points.fold((target.xz(), f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
     }
 
-    /// A bound under the distance of [`Mesh::nearest_in`].
+    /// A bound under the distance of [`NavMesh::nearest_in`].
     #[inline]
     pub fn least_distance(&self, polygon: PolygonRef, target: DVec3) -> f64 {
         let (bounds, point) = (self.polygon(polygon), self.area(polygon).nearest(target.xz()));

@@ -6,14 +6,14 @@ use glam::DVec3;
 use navmesh_world::raw::Link;
 
 use super::nearest::Reach;
-use super::{Mesh, Place, PolygonRef, Slot};
+use super::{LoadedTile, NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::context::rules::SCALE;
 
 /// The standing place at one end of a link.
 #[derive(Clone)]
-pub(crate) struct LinkEnd {
+pub(crate) struct OffMeshEnd {
     pub place: Place,
     pub link: Arc<Link>,
     is_start: bool,
@@ -21,7 +21,7 @@ pub(crate) struct LinkEnd {
     pub id: u32,
 }
 
-impl LinkEnd {
+impl OffMeshEnd {
     /// Whether the link leads away from here, or with `forward` off, whether it leads here.
     pub fn leads(&self, forward: bool) -> bool {
         self.is_start == forward || self.link.bidirectional
@@ -34,30 +34,30 @@ impl LinkEnd {
 
 /// One crossing of a link.
 #[derive(Clone, Debug)]
-pub(crate) struct Hop {
+pub(crate) struct OffMeshLink {
     pub from: Place,
     pub to: Place,
     pub label: Option<Arc<str>>,
     pub weight: f64,
 }
 
-impl Hop {
+impl OffMeshLink {
     /// In units.
     pub fn cost(&self) -> f64 {
         self.from.position.distance(self.to.position) * SCALE * self.weight
     }
 }
 
-impl Slot {
-    /// Empty until [`Mesh::link_ends`] has found them.
+impl LoadedTile {
+    /// Empty until [`NavMesh::link_ends`] has found them.
     #[inline]
-    pub fn link_ends(&self) -> &[LinkEnd] {
+    pub fn link_ends(&self) -> &[OffMeshEnd] {
         self.link_ends.as_deref().unwrap_or_default()
     }
 
     /// Those that lead away from a polygon, each after its index.
     #[inline]
-    pub fn links_from(&self, polygon: u32) -> impl Iterator<Item = (usize, &LinkEnd)> {
+    pub fn links_from(&self, polygon: u32) -> impl Iterator<Item = (usize, &OffMeshEnd)> {
         let ends = self.link_ends();
         let first = ends.partition_point(|end| end.place.polygon.index < polygon);
         let inside =
@@ -66,14 +66,14 @@ impl Slot {
     }
 }
 
-impl Mesh {
+impl NavMesh {
     /// The ends in a tile of the links that are not forbidden, in the order of their polygons.
-    pub fn link_ends(&mut self, slot: u32) -> Result<&[LinkEnd]> {
+    pub fn link_ends(&mut self, slot: u32) -> Result<&[OffMeshEnd]> {
         if self.slot(slot).link_ends.is_none() {
             let mut ends = Vec::new();
             let at = self.slot(slot).at;
             for link in self.world.links_near(at) {
-                if self.prices.link(link.label.as_deref()) == NEVER {
+                if self.costs.link(link.label.as_deref()) == NEVER {
                     continue;
                 }
                 for (position, is_start) in [(link.from, true), (link.to, false)] {
@@ -82,7 +82,7 @@ impl Mesh {
                     }
                     if let Some(place) = self.link_place(position)?.filter(|place| place.polygon.slot == slot)
                     {
-                        ends.push(LinkEnd { place, link: link.clone(), is_start, id: self.ids });
+                        ends.push(OffMeshEnd { place, link: link.clone(), is_start, id: self.ids });
                         self.ids += 1;
                     }
                 }
@@ -94,7 +94,7 @@ impl Mesh {
     }
 
     /// Those in one polygon that lead away from it.
-    pub fn links_from(&mut self, polygon: PolygonRef) -> Result<Vec<LinkEnd>> {
+    pub fn links_from(&mut self, polygon: PolygonRef) -> Result<Vec<OffMeshEnd>> {
         self.link_ends(polygon.slot)?;
         Ok(self.slot(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
     }
@@ -111,9 +111,9 @@ impl Mesh {
     }
 
     /// The crossing that starts at an end, if the other end is a standing place that is not forbidden.
-    pub fn hop(&mut self, end: &LinkEnd) -> Result<Option<Hop>> {
+    pub fn hop(&mut self, end: &OffMeshEnd) -> Result<Option<OffMeshLink>> {
         let to = self.link_place(end.other_position())?.filter(|to| self.weight(to.polygon) != NEVER);
-        let (label, weight) = (end.link.label.clone(), self.prices.link(end.link.label.as_deref()));
-        Ok(to.map(|to| Hop { from: end.place, to, label, weight }))
+        let (label, weight) = (end.link.label.clone(), self.costs.link(end.link.label.as_deref()));
+        Ok(to.map(|to| OffMeshLink { from: end.place, to, label, weight }))
     }
 }

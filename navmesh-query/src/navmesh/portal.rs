@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use glam::{DVec2, IVec2};
 use navmesh_build::units::{CRACK, SLANT, Side, UNIT};
-use navmesh_build::{Hints, Packed, Portal, Portals, Way, WayKind};
+use navmesh_build::{Hints, Packed, Portal, Portals, Traversal, TraversalKind};
 
-use super::{Joined, Mesh, PolygonRef, Slot};
+use super::{Joined, LoadedTile, NavMesh, PolygonRef};
 use crate::api::error::Result;
 use crate::geometry::xz::{Ends, Line};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Door {
+pub(crate) struct WorldPortal {
     pub to: PolygonRef,
-    pub way: Way,
-    /// The slot that it leaves, whose labels `way` has.
+    pub traversal: Traversal,
+    /// The slot that it leaves, whose labels `traversal` has.
     pub slot: u32,
     pub near: f64,
     pub low: f64,
@@ -23,7 +23,7 @@ pub(crate) struct Door {
 
 /// Where a portal is kept.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct DoorRef {
+pub(crate) struct PortalRef {
     slot: u32,
     index: u32,
     /// The side of its seam, or [`INNER`].
@@ -33,7 +33,7 @@ pub(crate) struct DoorRef {
 const INNER: u8 = 4;
 
 /// The portals out of a polygon into one tile.
-pub(crate) struct Openings<'a> {
+pub(crate) struct PortalRange<'a> {
     pub portals: &'a Portals,
     pub range: Range<usize>,
     /// The slot that they lead into.
@@ -44,10 +44,10 @@ pub(crate) struct Openings<'a> {
     seam: u8,
 }
 
-impl Openings<'_> {
+impl PortalRange<'_> {
     #[inline]
-    pub fn door(&self, index: usize) -> DoorRef {
-        DoorRef { slot: self.slot, index: index as u32, seam: self.seam }
+    pub fn portal(&self, index: usize) -> PortalRef {
+        PortalRef { slot: self.slot, index: index as u32, seam: self.seam }
     }
 }
 
@@ -61,16 +61,16 @@ pub(crate) fn ends_of(portal: Packed, origin: DVec2) -> Ends {
     (origin + DVec2::new(pick(0), pick(1)), origin + DVec2::new(pick(2), pick(3)))
 }
 
-impl Door {
+impl WorldPortal {
     #[inline]
-    fn new(from: &Slot, slot: u32, portal: Portal, next: u32) -> Self {
-        let way = from.tile.way(&portal);
+    fn new(from: &LoadedTile, slot: u32, portal: Portal, next: u32) -> Self {
+        let traversal = from.tile.traversal(&portal);
         let (x, z) = (from.origin.x, from.origin.y);
-        let (across, along) = if way.side.axis() == 0 { (x, z) } else { (z, x) };
-        let (low, high) = if way.is_climb() { (x + 0.5, z + 0.5) } else { (along, along) };
+        let (across, along) = if traversal.side.axis() == 0 { (x, z) } else { (z, x) };
+        let (low, high) = if traversal.is_climb() { (x + 0.5, z + 0.5) } else { (along, along) };
         Self {
             to: PolygonRef { slot: next, index: portal.to },
-            way,
+            traversal,
             slot,
             near: across + f64::from(portal.near),
             low: low + f64::from(portal.low),
@@ -79,37 +79,37 @@ impl Door {
     }
 
     #[inline]
-    pub fn on_seam(from: &Slot, slot: u32, joined: &Joined, portal: usize) -> Self {
+    pub fn on_seam(from: &LoadedTile, slot: u32, joined: &Joined, portal: usize) -> Self {
         Self::new(from, slot, joined.seam.portals.get(portal), joined.next)
     }
 
     /// Where it leaves its polygon.
     #[inline]
     pub fn line(&self) -> Line {
-        Line { axis: self.way.side.axis(), at: self.near, low: self.low, high: self.high }
+        Line { axis: self.traversal.side.axis(), at: self.near, low: self.low, high: self.high }
     }
 
     /// Where it enters the next.
     #[inline]
     pub fn far_line(&self) -> Line {
-        Line { at: self.near + self.sign() * f64::from(self.way.depth), ..self.line() }
+        Line { at: self.near + self.sign() * f64::from(self.traversal.depth), ..self.line() }
     }
 
     /// From the near line to the far one.
     pub fn across(&self) -> DVec2 {
-        IVec2::from(self.way.side.offset()).as_dvec2() * f64::from(self.way.depth)
+        IVec2::from(self.traversal.side.offset()).as_dvec2() * f64::from(self.traversal.depth)
     }
 
     #[inline]
     pub fn sign(&self) -> f64 {
-        self.way.side.sign().into()
+        self.traversal.side.sign().into()
     }
 
     /// The left and right end of a line that is crossed in this door's direction.
     #[inline]
     pub fn ends(&self, line: &Line) -> Ends {
         let (low, high) = (line.point(line.low), line.point(line.high));
-        if matches!(self.way.side, Side::East | Side::North) { (high, low) } else { (low, high) }
+        if matches!(self.traversal.side, Side::East | Side::North) { (high, low) } else { (low, high) }
     }
 
     /// The end of a climb that is on the floor.
@@ -119,8 +119,8 @@ impl Door {
 
     /// How far a body may move sideways between the near line and the far one.
     pub fn slant_limit(&self, radius: i32) -> f64 {
-        match (self.way.kind, i32::from(self.way.depth)) {
-            (WayKind::Jump, _) => f64::from(UNIT - 4),
+        match (self.traversal.kind, i32::from(self.traversal.depth)) {
+            (TraversalKind::Jump, _) => f64::from(UNIT - 4),
             (_, 0) => f64::INFINITY,
             // Off the slanted edge of a rotated part, where no ledge is much wider than this.
             (_, depth) if depth > radius + CRACK => f64::from(CRACK / 2),
@@ -129,58 +129,58 @@ impl Door {
     }
 }
 
-impl Mesh {
-    /// Loads the tiles that a polygon leads into, which [`Mesh::seam_openings`] needs.
+impl NavMesh {
+    /// Loads the tiles that a polygon leads into, which [`NavMesh::seam_portals`] needs.
     #[inline]
     pub fn open(&mut self, polygon: PolygonRef) -> Result<()> {
         self.join(polygon.slot, self.polygon(polygon).exits())
     }
 
     #[inline]
-    fn portals(&self, door: DoorRef) -> (&Slot, &Portals, u32) {
-        let slot = self.slot(door.slot);
-        match slot.seams.get(usize::from(door.seam)) {
+    fn portal_list(&self, portal: PortalRef) -> (&LoadedTile, &Portals, u32) {
+        let slot = self.slot(portal.slot);
+        match slot.seams.get(usize::from(portal.seam)) {
             Some(Some(joined)) => (slot, &joined.seam.portals, joined.next),
-            _ => (slot, &slot.tile.portals, door.slot),
+            _ => (slot, &slot.tile.portals, portal.slot),
         }
     }
 
     #[inline]
-    pub fn door(&self, door: DoorRef) -> Door {
-        let (slot, portals, next) = self.portals(door);
-        Door::new(slot, door.slot, portals.get(door.index as usize), next)
+    pub fn portal(&self, portal: PortalRef) -> WorldPortal {
+        let (slot, portals, next) = self.portal_list(portal);
+        WorldPortal::new(slot, portal.slot, portals.get(portal.index as usize), next)
     }
 
     #[inline]
-    pub fn door_ends(&self, door: DoorRef) -> (Ends, Hints) {
-        let (slot, portals, _) = self.portals(door);
-        let portal = portals.packed(door.index as usize);
+    pub fn portal_ends(&self, portal: PortalRef) -> (Ends, Hints) {
+        let (slot, portals, _) = self.portal_list(portal);
+        let portal = portals.packed(portal.index as usize);
         (ends_of(portal, slot.origin), portal.hints())
     }
 
     /// The portals out of a polygon into its own tile.
     #[inline(always)]
-    pub fn inner_openings(&self, polygon: PolygonRef) -> Openings<'_> {
+    pub fn inner_portals(&self, polygon: PolygonRef) -> PortalRange<'_> {
         let (own, slot) = (self.slot(polygon.slot), polygon.slot);
         let (portals, range) = (&own.tile.portals, own.tile.portals_of(polygon.index));
-        Openings { portals, range, next: slot, first_id: own.first_id, slot, seam: INNER }
+        PortalRange { portals, range, next: slot, first_id: own.first_id, slot, seam: INNER }
     }
 
     /// Those across the seam on a side, if the polygon has been opened to it.
     #[inline(always)]
-    pub fn seam_openings(&self, polygon: PolygonRef, side: u8) -> Option<Openings<'_>> {
+    pub fn seam_portals(&self, polygon: PolygonRef, side: u8) -> Option<PortalRange<'_>> {
         let Joined { seam, next, first_id } =
             self.slot(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
         let (portals, range) = (&seam.portals, seam.portals_of(polygon.index));
-        Some(Openings { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
+        Some(PortalRange { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
     }
 
     /// Visits the doors out of a polygon that has been opened.
-    pub fn doors(&self, polygon: PolygonRef, mut visit: impl FnMut(Door)) {
+    pub fn portals(&self, polygon: PolygonRef, mut visit: impl FnMut(WorldPortal)) {
         let sides = (0..4).filter(|side| self.polygon(polygon).exits() >> side & 1 == 1);
-        let across = sides.filter_map(|side| self.seam_openings(polygon, side));
-        for openings in [self.inner_openings(polygon)].into_iter().chain(across) {
-            openings.range.clone().for_each(|index| visit(self.door(openings.door(index))));
+        let across = sides.filter_map(|side| self.seam_portals(polygon, side));
+        for outgoing in [self.inner_portals(polygon)].into_iter().chain(across) {
+            outgoing.range.clone().for_each(|index| visit(self.portal(outgoing.portal(index))));
         }
     }
 }

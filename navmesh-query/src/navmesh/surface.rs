@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::units::CLEARANCE;
-use navmesh_build::{Labels, WayKind};
+use navmesh_build::{Labels, TraversalKind};
 
-use super::{Mesh, Place, PolygonRef};
+use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::rules::SCALE;
 use crate::geometry::xz::Area;
@@ -23,7 +23,7 @@ fn in_blocks(point: DVec2, y: f64) -> DVec3 {
     DVec3::new(point.x, y, point.y) / SCALE
 }
 
-impl Mesh {
+impl NavMesh {
     /// The lowest and the highest corner of a polygon's standing places.
     pub fn extent(&self, polygon: PolygonRef) -> [DVec3; 2] {
         let (area, heights) = (self.area(polygon), self.polygon(polygon));
@@ -45,7 +45,7 @@ impl Mesh {
 
     /// The standing place in a polygon that is nearest to a position. A stop on a ladder has none.
     pub fn nearest_on(&self, polygon: PolygonRef, position: DVec3) -> DVec3 {
-        if self.polygon(polygon).is_stop() {
+        if self.polygon(polygon).is_climb_node() {
             return DVec3::splat(f64::from(f32::MAX));
         }
         let (point, _) = self.nearest_in(polygon, position * SCALE);
@@ -63,7 +63,8 @@ impl Mesh {
                 (min.y * SCALE).floor() as i32..=(max.y * SCALE).ceil() as i32,
             );
             floors.extend(
-                all.filter(|&index| !tile.polygon(index).is_stop()).map(|index| PolygonRef { slot, index }),
+                all.filter(|&index| !tile.polygon(index).is_climb_node())
+                    .map(|index| PolygonRef { slot, index }),
             );
         }
         Ok(floors)
@@ -100,22 +101,23 @@ impl Mesh {
     pub fn exits(&mut self, polygon: PolygonRef, from: DVec3, towards: DVec3) -> Result<Vec<Exit>> {
         self.open(polygon)?;
         let (a, b, mut exits) = (from.xz() * SCALE, towards.xz() * SCALE, Vec::new());
-        self.doors(polygon, |door| {
-            if door.way.fall > self.rules.max_fall {
+        self.portals(polygon, |portal| {
+            if portal.traversal.fall > self.rules.max_fall {
                 return;
             }
-            let (near, far) = match door.way.kind {
-                WayKind::Board => (door.foot(), self.stop_point(door.to)),
-                WayKind::Climb | WayKind::Alight => (a, door.foot()),
+            let (near, far) = match portal.traversal.kind {
+                TraversalKind::ClimbOn => (portal.foot(), self.climb_node_point(portal.to)),
+                TraversalKind::Climb | TraversalKind::ClimbOff => (a, portal.foot()),
                 _ => {
-                    let along = door.line().touch(a, 1.0, b, 1.0);
-                    (door.line().point(along), door.far_line().point(along))
+                    let along = portal.line().touch(a, 1.0, b, 1.0);
+                    (portal.line().point(along), portal.far_line().point(along))
                 }
             };
             let departure = in_blocks(near, self.height(polygon, near));
-            let arrival = in_blocks(far, self.height(door.to, far));
-            let toll = departure.distance(arrival).max(1e-9) * self.way_weight(door.slot, door.way);
-            exits.push(Exit { to: door.to, departure, arrival, toll });
+            let arrival = in_blocks(far, self.height(portal.to, far));
+            let toll =
+                departure.distance(arrival).max(1e-9) * self.traversal_cost(portal.slot, portal.traversal);
+            exits.push(Exit { to: portal.to, departure, arrival, toll });
         });
         if self.has_links {
             for end in self.links_from(polygon)? {
@@ -137,7 +139,7 @@ pub(crate) struct Backtrack(Option<Reachability>);
 
 impl Backtrack {
     /// `towards` is the position to look near first.
-    pub fn admit(&mut self, mesh: &Mesh, polygon: PolygonRef, towards: DVec3) {
+    pub fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
         let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
         self.0
             .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
@@ -145,7 +147,7 @@ impl Backtrack {
     }
 
     /// Some more of that ground, or `None` once it has all been given.
-    pub fn spread(&mut self, mesh: &mut Mesh) -> Result<Option<Vec<PolygonRef>>> {
+    pub fn spread(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
         let Some(reach) = &mut self.0 else { return Ok(None) };
         Ok(reach.spread(mesh)?.map(|component| {
             let count = mesh.slot(component.slot).tile.polygon_count() as u32;

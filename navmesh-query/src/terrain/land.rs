@@ -15,7 +15,7 @@ use crate::api::options::{Mode, Terrain};
 use crate::context::costs::NEVER;
 use crate::context::derived_cache::Key;
 use crate::context::rules::SCALE;
-use crate::navmesh::{Mesh, Place};
+use crate::navmesh::{NavMesh, Place};
 use crate::pipeline::Beyond;
 use crate::walk::straighten::straight_line::straight_route;
 
@@ -73,7 +73,7 @@ struct Held {
     bytes: usize,
 }
 
-pub(crate) struct Land<'a> {
+pub(crate) struct TerrainGrid<'a> {
     pub(super) terrain: Terrain,
     beyond: &'a Beyond,
     held: Vec<Held>,
@@ -82,18 +82,18 @@ pub(crate) struct Land<'a> {
     relief: Relief,
 }
 
-impl Drop for Land<'_> {
+impl Drop for TerrainGrid<'_> {
     fn drop(&mut self) {
         for Held { field, key, stamp, bytes } in self.held.drain(..) {
             let grown = field.bytes.load(Relaxed);
             if grown != bytes {
-                self.beyond.annex.put(key, stamp, field, grown);
+                self.beyond.derived.put(key, stamp, field, grown);
             }
         }
     }
 }
 
-impl<'a> Land<'a> {
+impl<'a> TerrainGrid<'a> {
     pub fn new(terrain: Terrain, beyond: &'a Beyond) -> Self {
         Self {
             terrain,
@@ -112,7 +112,7 @@ impl<'a> Land<'a> {
 
     /// A number for a column that no other has in this query, below [`COLUMNS`] for each tile met so far.
     #[inline]
-    pub(super) fn index(&mut self, mesh: &Mesh, column: IVec2) -> Result<usize> {
+    pub(super) fn index(&mut self, mesh: &NavMesh, column: IVec2) -> Result<usize> {
         let tile = column >> 5i32;
         if self.last.0 != tile {
             self.last = (
@@ -126,16 +126,16 @@ impl<'a> Land<'a> {
         Ok(self.last.1 * COLUMNS + (((column.y & 31) << 5) | column.x & 31) as usize)
     }
 
-    fn hold(&mut self, mesh: &Mesh, tile: IVec2) -> Result<usize> {
-        let (world, annex) = (&mesh.world, &self.beyond.annex);
-        if self.held.iter().map(|held| held.field.bytes.load(Relaxed)).sum::<usize>() > annex.limit {
-            return Err(QueryError::CacheTooSmall { limit: annex.limit });
+    fn hold(&mut self, mesh: &NavMesh, tile: IVec2) -> Result<usize> {
+        let (world, derived) = (&mesh.world, &self.beyond.derived);
+        if self.held.iter().map(|held| held.field.bytes.load(Relaxed)).sum::<usize>() > derived.limit {
+            return Err(QueryError::CacheTooSmall { limit: derived.limit });
         }
         // Walks and ridgelines reach into the tiles all round, and no further than their halos.
         let around: [u64; 9] = std::array::from_fn(|at| {
             let stamps =
                 world.stamps(TileCoord { x: tile.x + at as i32 % 3 - 1, z: tile.y + at as i32 / 3 - 1 }, 9);
-            if mesh.prices.floors.is_empty() { stamps.shape } else { stamps.names }
+            if mesh.costs.floors.is_empty() { stamps.shape } else { stamps.names }
         });
         let stamp = FxBuildHasher.hash_one(around);
         let rest = self.beyond.preferences.clone();
@@ -146,7 +146,7 @@ impl<'a> Land<'a> {
             mode: Mode::Walk,
             rest,
         };
-        let field = annex.get::<Field>(&key, stamp).unwrap_or_else(|| {
+        let field = derived.get::<Field>(&key, stamp).unwrap_or_else(|| {
             let columns: Box<[_]> = std::iter::repeat_with(OnceLock::new).take(COLUMNS).collect();
             Arc::new(Field { bytes: size_of_val(&*columns).into(), columns })
         });
@@ -156,15 +156,15 @@ impl<'a> Land<'a> {
     }
 
     #[inline]
-    fn floors(&mut self, mesh: &mut Mesh, column: IVec2) -> Result<(&[Floor], &AtomicUsize)> {
+    fn floors(&mut self, mesh: &mut NavMesh, column: IVec2) -> Result<(&[Floor], &AtomicUsize)> {
         let index = self.index(mesh, column)?;
         let field = &self.held[index / COLUMNS].field;
         let cell = &field.columns[index % COLUMNS];
         if cell.get().is_none() {
-            mesh.clock.before_slow_work()?;
-            let steps = mesh.clock.steps;
+            mesh.budget.before_slow_work()?;
+            let steps = mesh.budget.steps;
             let solids = self.relief.solids(mesh, column)?;
-            mesh.clock.rewind(steps);
+            mesh.budget.rewind(steps);
             let floors = solids.iter().map(|solid| Floor {
                 y: solid[1],
                 lie: OnceLock::new(),
@@ -179,7 +179,7 @@ impl<'a> Land<'a> {
     #[inline]
     pub(super) fn site_near(
         &mut self,
-        mesh: &mut Mesh,
+        mesh: &mut NavMesh,
         column: IVec2,
         y: f64,
     ) -> Result<Option<(Site, f64)>> {
@@ -190,14 +190,14 @@ impl<'a> Land<'a> {
         Ok(near.min_by(|a, b| (a.1 - y).abs().total_cmp(&(b.1 - y).abs())))
     }
 
-    fn lie(&mut self, mesh: &mut Mesh, site: Site) -> Result<(DVec2, f64)> {
+    fn lie(&mut self, mesh: &mut NavMesh, site: Site) -> Result<(DVec2, f64)> {
         let floor = &self.floors(mesh, site.column)?.0[usize::from(site.floor)];
         if let Some(&lie) = floor.lie.get() {
             return Ok(lie);
         }
         let (y, at, terrain, mut exposure) = (floor.y, site.column, self.terrain, 1.0);
-        mesh.clock.before_slow_work()?;
-        let steps = mesh.clock.steps;
+        mesh.budget.before_slow_work()?;
+        let steps = mesh.budget.steps;
         if terrain.cover_preference > 0.0 || terrain.open_ground_penalty > 1.0 {
             let cover = self.relief.cover(mesh, at, y)?;
             exposure += terrain.cover_preference * (1.0 - cover);
@@ -209,16 +209,16 @@ impl<'a> Land<'a> {
             exposure *= terrain.open_ground_penalty.max(RIDGE_PENALTY);
         }
         let lie = (self.relief.gradient(mesh, at, y, limits(mesh))?, exposure);
-        mesh.clock.rewind(steps);
+        mesh.budget.rewind(steps);
         Ok(*self.floors(mesh, at)?.0[usize::from(site.floor)].lie.get_or_init(|| lie))
     }
 
     /// The mean multiplier of slope and exposure along a straight walk, and the height of the floor at its end.
-    pub(super) fn toil(&mut self, mesh: &mut Mesh, from: DVec3, to: DVec2) -> Result<(f64, f64)> {
+    pub(super) fn toil(&mut self, mesh: &mut NavMesh, from: DVec3, to: DVec2) -> Result<(f64, f64)> {
         let (length, heading) = (from.xz().distance(to), (to - from.xz()).normalize_or_zero());
         let (parts, mut y, mut sum) = (length.ceil().max(1.0), from.y, 0.0);
         let steepest = if length < SHUFFLE { 90.0 } else { self.terrain.max_slope + 1e-9 };
-        mesh.clock.tick(parts as usize / 4)?;
+        mesh.budget.tick(parts as usize / 4)?;
         for part in (0..=parts as u64).map(|part| part as f64) {
             let mut toil = 1.0;
             if let Some((site, top)) =
@@ -237,7 +237,7 @@ impl<'a> Land<'a> {
     }
 
     /// Whether the heading of a walk, however short, is forbidden where it starts.
-    pub fn is_too_steep(&mut self, mesh: &mut Mesh, from: DVec3, to: DVec2) -> Result<bool> {
+    pub fn is_too_steep(&mut self, mesh: &mut NavMesh, from: DVec3, to: DVec2) -> Result<bool> {
         let Some((site, _)) = self.site_near(mesh, from.xz().floor().as_ivec2(), from.y)? else {
             return Ok(false);
         };
@@ -246,25 +246,25 @@ impl<'a> Land<'a> {
     }
 
     /// The cost of the straight walk between two places.
-    pub(super) fn price(&mut self, mesh: &mut Mesh, from: Place, to: Place) -> Result<f64> {
+    pub(super) fn price(&mut self, mesh: &mut NavMesh, from: Place, to: Place) -> Result<f64> {
         let Some(route) = straight_route(mesh, from, to)? else { return Ok(NEVER) };
         Ok((route.walking_cost() / SCALE).max(1e-9) * self.toil(mesh, from.position, to.position.xz())?.0)
     }
 
     /// Where the body stands at a site.
-    pub(super) fn place(&mut self, mesh: &mut Mesh, site: Site) -> Result<Option<Place>> {
+    pub(super) fn place(&mut self, mesh: &mut NavMesh, site: Site) -> Result<Option<Place>> {
         let (centre, y) = (site.centre(), self.floors(mesh, site.column)?.0[usize::from(site.floor)].y);
         let top = y + f64::from(mesh.rules.body.reach()) / SCALE;
         let places = mesh.places_between(DVec3::new(centre.x, y - 0.05, centre.y), top)?;
         places.first().map_or(Ok(None), |&place| mesh.firm_place(place))
     }
 
-    pub(super) fn walks(&mut self, mesh: &mut Mesh, site: Site) -> Result<Arc<[Walk]>> {
+    pub(super) fn walks(&mut self, mesh: &mut NavMesh, site: Site) -> Result<Arc<[Walk]>> {
         if let Some(walks) = self.floors(mesh, site.column)?.0[usize::from(site.floor)].walks.get() {
             return Ok(walks.clone());
         }
-        mesh.clock.before_slow_work()?;
-        let counted = mesh.clock.steps;
+        mesh.budget.before_slow_work()?;
+        let counted = mesh.budget.steps;
         let is_steep = degrees(self.lie(mesh, site)?.0.length()) > self.terrain.max_slope;
         let steps = STEPS.iter().chain(SHALLOW_STEPS.iter().filter(|_| is_steep));
         let offsets =
@@ -275,13 +275,19 @@ impl<'a> Land<'a> {
                 walks.extend(self.walk(mesh, from, site.column, offset * self.pitch())?);
             }
         }
-        mesh.clock.rewind(counted);
+        mesh.budget.rewind(counted);
         let (floors, bytes) = self.floors(mesh, site.column)?;
         bytes.fetch_add(size_of_val(&*walks) + 32, Relaxed);
         Ok(floors[usize::from(site.floor)].walks.get_or_init(|| walks.into()).clone())
     }
 
-    fn walk(&mut self, mesh: &mut Mesh, from: Place, column: IVec2, offset: IVec2) -> Result<Option<Walk>> {
+    fn walk(
+        &mut self,
+        mesh: &mut NavMesh,
+        from: Place,
+        column: IVec2,
+        offset: IVec2,
+    ) -> Result<Option<Walk>> {
         let (toil, y) = self.toil(mesh, from.position, (column + offset).as_dvec2() + 0.5)?;
         let Some((site, y)) = self.site_near(mesh, column + offset, y)?.filter(|_| toil != NEVER) else {
             return Ok(None);
@@ -295,7 +301,7 @@ impl<'a> Land<'a> {
 
 /// The most that the ground under a walker rises and falls from one column to the next.
 #[inline]
-fn limits(mesh: &Mesh) -> [f64; 2] {
+fn limits(mesh: &NavMesh) -> [f64; 2] {
     // Stairs rise a whole block a column, in two steps.
     let up = (f64::from(mesh.rules.body.step) / SCALE).max(1.0) + 0.05;
     [up, (f64::from(mesh.rules.body.reach()) / SCALE).max(f64::from(mesh.rules.max_fall)) + 0.05]

@@ -7,13 +7,13 @@ pub mod survey;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use self::land::Land;
+use self::land::TerrainGrid;
 use self::search::{Finish, Landmark, Node, Search, Stop};
 use crate::api::answer::{Action, Path, Status};
 use crate::api::error::Result;
 use crate::api::request::Trip;
 use crate::context::costs::NEVER;
-use crate::navmesh::{Mesh, Place};
+use crate::navmesh::{NavMesh, Place};
 use crate::walk::straighten::straight_line::straight_route;
 
 /// Of several targets, so many of the nearest compete with the one that the plain path chose.
@@ -30,9 +30,9 @@ struct Leg {
     plain: Option<usize>,
 }
 
-impl Land<'_> {
+impl TerrainGrid<'_> {
     /// The way that the terrain favours, given the plain path of the trip with only its corners.
-    pub fn improve(&mut self, mesh: &mut Mesh, trip: &Trip, plain: &Path) -> Result<Path> {
+    pub fn improve(&mut self, mesh: &mut NavMesh, trip: &Trip, plain: &Path) -> Result<Path> {
         let mut landmarks = self.landmarks(mesh, plain)?;
         let (count, end) = (landmarks.len(), landmarks[landmarks.len() - 1].position);
         let cost: f64 = landmarks[..count - 1].iter().map(|landmark| landmark.onward).sum();
@@ -86,7 +86,7 @@ impl Land<'_> {
         Ok(if cost <= path.cost { Path { cost, ..plain.clone() } } else { path })
     }
 
-    fn landmarks(&mut self, mesh: &mut Mesh, plain: &Path) -> Result<Vec<Landmark>> {
+    fn landmarks(&mut self, mesh: &mut NavMesh, plain: &Path) -> Result<Vec<Landmark>> {
         let mut landmarks = Vec::with_capacity(plain.waypoints.len());
         for (index, waypoint) in plain.waypoints.iter().enumerate() {
             let position = DVec3::from(waypoint.position);
@@ -97,14 +97,14 @@ impl Land<'_> {
                 } else {
                     1.0
                 };
-                onward = (next.distance_from(waypoint) * mesh.prices.of_waypoint(next)).max(1e-9) * toil;
+                onward = (next.distance_from(waypoint) * mesh.costs.of_waypoint(next)).max(1e-9) * toil;
             }
             landmarks.push(Landmark { position, place: mesh.place_exactly(position)?, onward });
         }
         Ok(landmarks)
     }
 
-    fn legs(&mut self, mesh: &mut Mesh, way: &[Node], landmarks: &[Landmark]) -> Result<Vec<Leg>> {
+    fn legs(&mut self, mesh: &mut NavMesh, way: &[Node], landmarks: &[Landmark]) -> Result<Vec<Leg>> {
         let leg = |node: &Node| {
             Ok(match node.stop {
                 Stop::Landmark(index) => Leg {
@@ -119,7 +119,7 @@ impl Land<'_> {
     }
 
     /// Joins legs that go straight on, or with `bends` also others, where the one walk is no dearer.
-    fn straighten(&mut self, mesh: &mut Mesh, legs: &[Leg], bends: bool) -> Result<Vec<Leg>> {
+    fn straighten(&mut self, mesh: &mut NavMesh, legs: &[Leg], bends: bool) -> Result<Vec<Leg>> {
         let mut joined: Vec<Leg> = Vec::with_capacity(legs.len());
         for &leg in legs {
             if let [.., before, last] = joined[..]

@@ -7,9 +7,9 @@ use navmesh_world::raw::{MAX_Y, MIN_Y};
 use rustc_hash::FxHashMap;
 
 use crate::api::error::Result;
-use crate::collision::colliders::{Source, Surroundings};
+use crate::collision::colliders::{Colliders, Source};
 use crate::context::rules::SCALE;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 
 /// Slope is measured over this many blocks, centred on the place.
 pub(super) const BASE: f64 = 4.0;
@@ -28,21 +28,23 @@ type Solids = Rc<[[f64; 2]]>;
 #[derive(Default)]
 pub(super) struct Relief {
     columns: FxHashMap<IVec2, Solids>,
-    near: Surroundings,
+    near: Colliders,
 }
 
 impl Relief {
-    pub fn solids(&mut self, mesh: &mut Mesh, at: IVec2) -> Result<Solids> {
+    pub fn solids(&mut self, mesh: &mut NavMesh, at: IVec2) -> Result<Solids> {
         if let Some(known) = self.columns.get(&at) {
             return Ok(known.clone());
         }
         let centre = at.as_dvec2() + 0.5;
         let [low, high] = [MIN_Y, MAX_Y + 1].map(|y| DVec3::new(centre.x, y.into(), centre.y));
-        mesh.voxels.gather(low, high, &mut self.near, &mut mesh.clock)?;
+        mesh.blocks.gather(low, high, &mut self.near, &mut mesh.budget)?;
         self.near.focus(centre, 0.01);
-        let things =
-            self.near.over(centre, 0.01).filter(|thing| thing.is_solid() && thing.source != Source::Unsent);
-        let mut solids: Vec<[f64; 2]> = things.map(|thing| [thing.min.y, thing.max.y]).collect();
+        let colliders = self
+            .near
+            .over(centre, 0.01)
+            .filter(|collider| collider.is_solid() && collider.source != Source::Unsent);
+        let mut solids: Vec<[f64; 2]> = colliders.map(|collider| [collider.min.y, collider.max.y]).collect();
         solids.sort_by(|a, b| a[0].total_cmp(&b[0]));
         solids.dedup_by(|above, below| {
             let joins = above[0] < below[1] + CRACK;
@@ -53,12 +55,12 @@ impl Relief {
     }
 
     /// The floor that feet at a height rest on in a column: the top of the solid round them or below them.
-    pub fn floor(&mut self, mesh: &mut Mesh, at: IVec2, y: f64) -> Result<Option<f64>> {
+    pub fn floor(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64) -> Result<Option<f64>> {
         Ok(self.solids(mesh, at)?.iter().rfind(|solid| solid[0] <= y + CRACK).map(|solid| solid[1]))
     }
 
     /// The rise for each block along x and along z. Ground goes on level past a rise or fall over `limits`.
-    pub fn gradient(&mut self, mesh: &mut Mesh, at: IVec2, y: f64, limits: [f64; 2]) -> Result<DVec2> {
+    pub fn gradient(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64, limits: [f64; 2]) -> Result<DVec2> {
         let mut gradient = DVec2::ZERO;
         for (axis, sign) in [(0, 1), (0, -1), (1, 1), (1, -1)] {
             let (mut column, mut y) = (at, y);
@@ -79,7 +81,7 @@ impl Relief {
     }
 
     /// From 0 to 1: half for a roof, and half for the share of eight directions with a wall at head height.
-    pub fn cover(&mut self, mesh: &mut Mesh, at: IVec2, y: f64) -> Result<f64> {
+    pub fn cover(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64) -> Result<f64> {
         let head = y + 0.85 * f64::from(mesh.rules.body.height) / SCALE;
         let mut cover = if self.has_roof(mesh, at, y, ROOF_REACH)? { 0.5 } else { 0.0 };
         for heading in COMPASS.into_iter().map(IVec2::from).flat_map(|heading| [heading, -heading]) {
@@ -97,12 +99,12 @@ impl Relief {
         Ok(cover)
     }
 
-    fn has_roof(&mut self, mesh: &mut Mesh, at: IVec2, y: f64, reach: f64) -> Result<bool> {
+    fn has_roof(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64, reach: f64) -> Result<bool> {
         Ok(self.solids(mesh, at)?.iter().any(|solid| solid[0] > y && solid[0] <= y + reach))
     }
 
     /// Whether a place under the open sky stands above the ground on two opposite sides.
-    pub fn is_ridgeline(&mut self, mesh: &mut Mesh, at: IVec2, y: f64, radius: f64) -> Result<bool> {
+    pub fn is_ridgeline(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64, radius: f64) -> Result<bool> {
         if self.has_roof(mesh, at, y, ROOF_REACH)? {
             return Ok(false);
         }

@@ -9,10 +9,10 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::land::{COLUMNS, Land, Site};
+use super::land::{COLUMNS, Site, TerrainGrid};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::navmesh::{Mesh, Place};
+use crate::navmesh::{NavMesh, Place};
 
 /// The weight of the estimate.
 const HASTE: f64 = 1.3;
@@ -64,7 +64,7 @@ pub(super) struct Node {
 }
 
 pub(super) struct Search<'a, 'b> {
-    land: &'a mut Land<'b>,
+    land: &'a mut TerrainGrid<'b>,
     landmarks: &'a [Landmark],
     finishes: &'a [Finish],
     /// Those of the landmarks come first.
@@ -82,8 +82,8 @@ pub(super) struct Search<'a, 'b> {
 impl<'a, 'b> Search<'a, 'b> {
     /// The first `plain` landmarks are the plain path's, which is `length` long.
     pub fn new(
-        land: &'a mut Land<'b>,
-        mesh: &Mesh,
+        land: &'a mut TerrainGrid<'b>,
+        mesh: &NavMesh,
         landmarks: &'a [Landmark],
         (plain, length): (usize, f64),
         finishes: &'a [Finish],
@@ -106,7 +106,7 @@ impl<'a, 'b> Search<'a, 'b> {
             plain_rest[index] = if index + 1 < plain { plain_rest[index + 1] + landmark.onward } else { 0.0 };
         }
         let (nodes, open) = (landmarks.iter().enumerate().map(node).collect(), [Reverse(0)].into());
-        let (cheapest, longest) = (mesh.prices.cheapest, DETOUR * length + MARGIN);
+        let (cheapest, longest) = (mesh.costs.cheapest, DETOUR * length + MARGIN);
         Self {
             land,
             landmarks,
@@ -122,7 +122,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     /// The nodes from the start to a finish, or else to the place nearest to one; the target; and which it is.
-    pub fn run(mut self, mesh: &mut Mesh) -> Result<(Vec<Node>, usize, bool)> {
+    pub fn run(mut self, mesh: &mut NavMesh) -> Result<(Vec<Node>, usize, bool)> {
         let mut nearest = (f64::INFINITY, 0, self.finishes[0].target);
         while let Some(Reverse(key)) = self.open.pop().filter(|_| self.nodes.len() < MOST_NODES) {
             let index = key as u32;
@@ -130,7 +130,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 continue;
             }
             let node = self.nodes[index as usize];
-            mesh.clock.tick(3)?;
+            mesh.budget.tick(3)?;
             for finish in self.finishes {
                 let distance = self.distance(mesh, &node, finish)?;
                 nearest = if distance < nearest.0 { (distance, index, finish.target) } else { nearest };
@@ -151,7 +151,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     /// How far a node is from a finish. A wide body may stand higher than its site.
-    fn distance(&mut self, mesh: &mut Mesh, node: &Node, finish: &Finish) -> Result<f64> {
+    fn distance(&mut self, mesh: &mut NavMesh, node: &Node, finish: &Finish) -> Result<f64> {
         let from = |position: DVec3| position.distance(finish.centre) - finish.radius;
         Ok(match node.stop {
             Stop::Landmark(landmark)
@@ -166,7 +166,7 @@ impl<'a, 'b> Search<'a, 'b> {
         })
     }
 
-    fn leave_landmark(&mut self, mesh: &mut Mesh, index: usize) -> Result<()> {
+    fn leave_landmark(&mut self, mesh: &mut NavMesh, index: usize) -> Result<()> {
         let landmark = &self.landmarks[index];
         if landmark.onward != NEVER {
             // Without the surcharge its true cost would beat the stretched estimates of cheaper ways.
@@ -192,7 +192,7 @@ impl<'a, 'b> Search<'a, 'b> {
         Ok(())
     }
 
-    fn leave_site(&mut self, mesh: &mut Mesh, index: u32, site: Site) -> Result<()> {
+    fn leave_site(&mut self, mesh: &mut NavMesh, index: u32, site: Site) -> Result<()> {
         let Node { position, parent, .. } = self.nodes[index as usize];
         let by_way = |finish: &Finish| position.xz().distance(finish.centre.xz()) - finish.radius;
         let onward = self.finishes.iter().map(by_way).fold(NEVER, f64::min);
@@ -228,7 +228,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     #[inline]
-    fn node_of(&mut self, mesh: &Mesh, site: Site, y: f64) -> Result<u32> {
+    fn node_of(&mut self, mesh: &NavMesh, site: Site, y: f64) -> Result<u32> {
         let column = self.land.index(mesh, site.column)?;
         if column >= self.by_column.len() {
             self.by_column.resize((column + 1).next_multiple_of(COLUMNS), NONE);

@@ -5,9 +5,9 @@ use navmesh_build::Labels;
 
 use super::relief::{BASE, Relief, degrees};
 use crate::api::error::{QueryError, Result};
-use crate::collision::colliders::{Kind, Surroundings};
+use crate::collision::colliders::{Colliders, Kind};
 use crate::context::rules::position;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 use crate::pathfinder::Pathfinder;
 
 /// The slopes, in degrees, from which ground is gentle, steep and a cliff.
@@ -83,7 +83,7 @@ impl Pathfinder {
     }
 }
 
-fn survey(mesh: &mut Mesh, at: DVec3, travel: DVec2) -> Result<Ground> {
+fn survey(mesh: &mut NavMesh, at: DVec3, travel: DVec2) -> Result<Ground> {
     let (mut relief, column) = (Relief::default(), at.xz().floor().as_ivec2());
     let floor = relief
         .floor(mesh, column, at.y)?
@@ -103,12 +103,12 @@ fn survey(mesh: &mut Mesh, at: DVec3, travel: DVec2) -> Result<Ground> {
 }
 
 /// The class of what the feet are in or on, if that decides it.
-fn contact(mesh: &mut Mesh, feet: DVec3) -> Result<Option<TerrainClass>> {
-    let mut near = Surroundings::default();
-    mesh.voxels.gather(feet, feet, &mut near, &mut mesh.clock)?;
-    let classes = near.over(feet.xz(), 0.01).filter_map(|thing| {
-        let holds = |y: f64| (thing.min.y..thing.max.y).contains(&y);
-        match thing.kind {
+fn contact(mesh: &mut NavMesh, feet: DVec3) -> Result<Option<TerrainClass>> {
+    let mut near = Colliders::default();
+    mesh.blocks.gather(feet, feet, &mut near, &mut mesh.budget)?;
+    let classes = near.over(feet.xz(), 0.01).filter_map(|collider| {
+        let holds = |y: f64| (collider.min.y..collider.max.y).contains(&y);
+        match collider.kind {
             Kind::Touch(Labels::LAVA | Labels::HAZARD) if holds(feet.y + 0.01) => Some(TerrainClass::Hazard),
             Kind::Hot if holds(feet.y - 0.01) => Some(TerrainClass::Hazard),
             Kind::Water if holds(feet.y + 0.01) => Some(TerrainClass::Water),
@@ -119,7 +119,7 @@ fn contact(mesh: &mut Mesh, feet: DVec3) -> Result<Option<TerrainClass>> {
 }
 
 /// Whether the next blocks of travel hold too long a fall.
-fn falls(mesh: &mut Mesh, relief: &mut Relief, mut at: DVec3, travel: DVec2) -> Result<bool> {
+fn falls(mesh: &mut NavMesh, relief: &mut Relief, mut at: DVec3, travel: DVec2) -> Result<bool> {
     for step in 1..=BASE as i32 / 2 {
         let column = (at.xz() + travel.clamp_length_max(step.into())).floor().as_ivec2();
         match relief.floor(mesh, column, at.y)? {

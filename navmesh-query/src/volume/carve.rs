@@ -8,7 +8,7 @@ use navmesh_build::units::UNIT;
 
 use super::cubes::{Cubes, ones};
 use crate::api::error::Result;
-use crate::context::budget::Clock;
+use crate::context::budget::WorkBudget;
 
 /// The most cells along an axis of one grid: a row is one word.
 const WIDEST: usize = 64;
@@ -54,9 +54,9 @@ pub(super) fn carve(
     cubes: &[Cubes],
     bricks: &[(Role, Brick)],
     free: &mut Vec<Carved>,
-    clock: &mut Clock,
+    budget: &mut WorkBudget,
 ) -> Result<bool> {
-    clock.tick(bricks.len())?;
+    budget.tick(bricks.len())?;
     let bricks: Vec<_> =
         bricks.iter().filter_map(|&(role, brick)| Some((role, brick.within(whole)?))).collect();
     let lines = [0, 1, 2].map(|axis| {
@@ -78,7 +78,7 @@ pub(super) fn carve(
     {
         let (mut low, mut high, middle) = (whole, whole, lines[axis][lines[axis].len() / 2]);
         (low.max[axis], high.min[axis]) = (middle, middle);
-        return Ok(carve(low, cubes, &bricks, free, clock)? && carve(high, cubes, &bricks, free, clock)?);
+        return Ok(carve(low, cubes, &bricks, free, budget)? && carve(high, cubes, &bricks, free, budget)?);
     }
     let grid = Grid { depth: lines[2].len() - 1, lines };
     let covered = |role: Role| {
@@ -90,7 +90,7 @@ pub(super) fn carve(
     open.iter_mut().zip(covered(Role::Closes)).for_each(|(row, covered)| *row &= !covered);
     let mut sets = vec![(open, Vec::new())];
     for alike in bricks.chunk_by(|a, b| a.0 == b.0) {
-        clock.tick(sets.len() * grid.rows() / 64)?;
+        budget.tick(sets.len() * grid.rows() / 64)?;
         if let Role::Labels(label) = alike[0].0 {
             split(&mut sets, &grid.cover(alike.iter()), label);
         }

@@ -14,7 +14,7 @@ use super::search::{Arrival, Search};
 use super::space::{Cell, Space, Spot, section_bounds, sections};
 use crate::api::error::Result;
 use crate::context::rules::SCALE;
-use crate::geometry::aabb::Bounds;
+use crate::geometry::aabb::Aabb;
 
 /// A position this near to a nook on the ground plan is in the open: nooks keep that far from walls.
 pub(super) const BESIDE: f64 = 0.501 / SCALE;
@@ -30,18 +30,18 @@ impl Space<'_> {
 
     /// The nearest place in the open within the reach of an end, or for a swimmer, a nearer standing place.
     pub fn resolve(&mut self, point: DVec3) -> Result<Option<Spot>> {
-        let around = self.nooks_in(Bounds::point(point).grown(DVec3::splat(1e-9)))?;
+        let around = self.nooks_in(Aabb::point(point).grown(DVec3::splat(1e-9)))?;
         let inside = around.iter().map(|&nook| Cell::Open(nook)).min_by_key(|&cell| self.forbids(cell));
         if let Some(mut cell) = inside {
             // Labels reach as far beyond a block as walls do, so a body that only touches it is not in them.
             if self.forbids(cell) {
-                let beside = self.nooks_in(Bounds::point(point).grown(DVec3::new(BESIDE, 1e-9, BESIDE)))?;
+                let beside = self.nooks_in(Aabb::point(point).grown(DVec3::new(BESIDE, 1e-9, BESIDE)))?;
                 cell = beside.into_iter().map(Cell::Open).find(|&cell| !self.forbids(cell)).unwrap_or(cell);
             }
             return Ok(Some(Spot { cell, point: self.nearest(cell, point) }));
         }
         let across = self.radius() + 1.0;
-        let reach = Bounds {
+        let reach = Aabb {
             min: point - DVec3::new(across, 4.0, across),
             max: point + DVec3::new(across, 2.0, across),
         };
@@ -59,7 +59,7 @@ impl Space<'_> {
         for spot in spots {
             let (from, to, mesh) = (point + self.origin, spot.point + self.origin, &mut *self.mesh);
             if matches!(spot.cell, Cell::Ground(_))
-                || mesh.voxels.is_open_between(from, to, &mut mesh.clock)?
+                || mesh.blocks.is_open_between(from, to, &mut mesh.budget)?
             {
                 return Ok(Some(spot));
             }
@@ -73,14 +73,14 @@ impl Space<'_> {
         if self.mesh.world.missing_chunks() == MissingChunks::Air {
             return Ok(unsent);
         }
-        self.mesh.clock.tick(cells.len())?;
+        self.mesh.budget.tick(cells.len())?;
         for &cell in cells {
             let step = if matches!(cell, Cell::Ground(_)) { self.radius().max(1.0) } else { 0.0 };
             let bounds = self.extent(cell).grown(DVec3::splat(self.radius() + step + 2.0 * BESIDE));
             near.extend(BlockBox::around(bounds.min + self.origin, bounds.max + self.origin).chunks());
         }
         for at in near {
-            if self.mesh.voxels.chunk(at, &self.mesh.clock)?.is_none() {
+            if self.mesh.blocks.chunk(at, &self.mesh.budget)?.is_none() {
                 unsent.insert(at);
             }
         }
@@ -97,10 +97,10 @@ impl Space<'_> {
         let mut best: Option<(f64, Search, Arrival)> = None;
         for target in targets {
             let limit = best.as_ref().map_or(NEAR, |best| best.0);
-            let around = sections(Bounds::point(target.point).grown(DVec3::splat(limit)));
-            let mut rooms: Vec<(f64, Bounds)> =
+            let around = sections(Aabb::point(target.point).grown(DVec3::splat(limit)));
+            let mut rooms: Vec<(f64, Aabb)> =
                 around.map(section_bounds).map(|room| (room.distance(target.point), room)).collect();
-            self.mesh.clock.tick(rooms.len())?;
+            self.mesh.budget.tick(rooms.len())?;
             rooms.sort_by(|a, b| b.0.total_cmp(&a.0));
             let mut spots: Vec<(f64, Spot)> = Vec::new();
             loop {
@@ -144,7 +144,7 @@ impl Space<'_> {
         search.rush();
         while search.step(self)? {
             if search.steps.is_multiple_of(STALE) {
-                self.mesh.clock.tick(search.steps * targets.len() / 8)?;
+                self.mesh.budget.tick(search.steps * targets.len() / 8)?;
                 let arrival = search.nearest(self, targets);
                 let distance = arrival.point.distance(arrival.aim.point);
                 if distance > std::mem::replace(&mut least, distance) - SIDE {

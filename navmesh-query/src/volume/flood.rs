@@ -11,7 +11,7 @@ use super::node::Aim;
 use super::search::Search;
 use super::space::{Cell, NookRef, Space, Spot, section_bounds, sections};
 use crate::api::error::Result;
-use crate::geometry::aabb::Bounds;
+use crate::geometry::aabb::Aabb;
 use crate::navmesh::surface::Backtrack;
 
 /// Most searches end within so many steps, and need no flood.
@@ -50,7 +50,7 @@ impl Flood {
     fn new(space: &Space, search: &Search, start: Spot, aims: &[Aim]) -> Self {
         let balls: Vec<Aim> = aims.iter().copied().filter(|aim| aim.cell.is_none()).collect();
         let unseeded = balls.into_iter().flat_map(|ball| {
-            let all = sections(Bounds::point(ball.point).grown(DVec3::splat(ball.radius)));
+            let all = sections(Aabb::point(ball.point).grown(DVec3::splat(ball.radius)));
             all.filter(move |&at| section_bounds(at).distance(ball.point) <= ball.radius + 1e-5)
                 .map(move |at| (at, ball))
         });
@@ -78,7 +78,7 @@ impl Flood {
 
     /// Whether there was anything left to do.
     fn step(&mut self, space: &mut Space, search: &Search) -> Result<bool> {
-        space.mesh.clock.tick(2)?;
+        space.mesh.budget.tick(2)?;
         if let Some(Reverse((_, cell))) = self.open.pop() {
             for before in self.leading_to(space, cell)? {
                 if space.may_pass(before, cell) && space.weight(before).is_finite() {

@@ -28,7 +28,7 @@ impl Space<'_> {
 
     /// A path that has only its start.
     pub fn path_from(&self, cell: Cell, point: DVec3, status: Status, target: usize) -> Path {
-        let labels = self.mesh.prices.names(self.tag(cell), None);
+        let labels = self.mesh.costs.names(self.tag(cell), None);
         let start = Waypoint { position: self.shown(point).into(), action: Action::Walk, labels };
         Path { waypoints: vec![start], target: Some(target), ..Path::without_waypoints(status) }
     }
@@ -40,10 +40,10 @@ impl Space<'_> {
         if position.distance(last) <= SAME {
             return;
         }
-        let weight = Some(self.mesh.prices.walk(tag)).filter(|&weight| weight != NEVER).unwrap_or(1.0);
+        let weight = Some(self.mesh.costs.walk(tag)).filter(|&weight| weight != NEVER).unwrap_or(1.0);
         path.length += position.distance(last);
         path.cost += position.distance(last) * weight;
-        let labels = self.mesh.prices.names(tag, None);
+        let labels = self.mesh.costs.names(tag, None);
         path.waypoints.push(Waypoint { position: position.into(), action: self.action(), labels });
     }
 

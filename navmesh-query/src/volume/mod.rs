@@ -33,14 +33,14 @@ use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
 use crate::api::request::Trip;
 use crate::collision::colliders::Kind;
-use crate::collision::walk::Walker;
+use crate::collision::walk::BodySweep;
 use crate::geometry::aabb::entry;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 use crate::pipeline::Beyond;
-use crate::walk::Journey;
+use crate::walk::PathQuery;
 
 /// The place in the air or the water that a position means, or a swimmer's standing place.
-pub(crate) fn nearest(mesh: &mut Mesh, beyond: &mut Beyond, position: DVec3) -> Result<Option<DVec3>> {
+pub(crate) fn nearest(mesh: &mut NavMesh, beyond: &mut Beyond, position: DVec3) -> Result<Option<DVec3>> {
     let space = &mut Space::new(mesh, beyond, position);
     let Some(spot) = space.resolve(position - space.origin)? else { return Ok(None) };
     let resolved = spot.point + space.origin;
@@ -48,14 +48,19 @@ pub(crate) fn nearest(mesh: &mut Mesh, beyond: &mut Beyond, position: DVec3) -> 
 }
 
 /// With `wants_closest` off, a trip that fails gets no waypoints.
-pub(crate) fn path(mesh: &mut Mesh, beyond: &mut Beyond, trip: &Trip, wants_closest: bool) -> Result<Path> {
-    let voyage = Voyage { journey: Journey::new(trip)?, trip, wants_closest };
+pub(crate) fn path(
+    mesh: &mut NavMesh,
+    beyond: &mut Beyond,
+    trip: &Trip,
+    wants_closest: bool,
+) -> Result<Path> {
+    let volume_query = VolumeQuery { query: PathQuery::new(trip)?, trip, wants_closest };
     let space = &mut Space::new(mesh, beyond, trip.from.into());
-    let mut path = match voyage.path(space) {
+    let mut path = match volume_query.path(space) {
         Err(QueryError::TooFar) if space.mesh.rules.partial => {
-            (space.frozen, space.mesh.supply.frozen) = (true, true);
-            let path = voyage.best_so_far(space);
-            space.mesh.supply.frozen = false;
+            (space.frozen, space.mesh.loader.frozen) = (true, true);
+            let path = volume_query.best_so_far(space);
+            space.mesh.loader.frozen = false;
             path
         }
         outcome => outcome,
@@ -67,17 +72,17 @@ pub(crate) fn path(mesh: &mut Mesh, beyond: &mut Beyond, trip: &Trip, wants_clos
     if path.status == Status::TooFar && !space.mesh.rules.partial {
         path = Path::without_waypoints(Status::TooFar);
     }
-    voyage.keep_ends(space, &mut path)?;
+    volume_query.keep_ends(space, &mut path)?;
     Ok(path)
 }
 
-struct Voyage<'a> {
-    journey: Journey,
+struct VolumeQuery<'a> {
+    query: PathQuery,
     trip: &'a Trip,
     wants_closest: bool,
 }
 
-impl Voyage<'_> {
+impl VolumeQuery<'_> {
     /// The targets as they were given.
     fn targets(&self, space: &Space) -> Vec<Aim> {
         let aim =
@@ -92,7 +97,7 @@ impl Voyage<'_> {
 
     fn path(&self, space: &mut Space) -> Result<Path> {
         let Some(start) = self.start(space)? else {
-            let missing = self.journey.most_promising(space.mesh.unsent_near(self.trip.from.into())?);
+            let missing = self.query.most_promising(space.mesh.unsent_near(self.trip.from.into())?);
             return Ok(Path { missing, ..Path::without_waypoints(Status::NoPath) });
         };
         let (targets, mut aims, mut unsent) = (self.targets(space), Vec::new(), BTreeSet::new());
@@ -120,13 +125,13 @@ impl Voyage<'_> {
         if let Some(line) = direct {
             return Ok(line);
         }
-        let missing = self.journey.most_promising(space.unsent(outcome.as_ref(), unsent)?);
+        let missing = self.query.most_promising(space.unsent(outcome.as_ref(), unsent)?);
         if !self.wants_closest {
             return Ok(Path { missing, ..Path::without_waypoints(Status::Closest) });
         }
         let (search, end) = match outcome {
             Some((search, _)) if search.is_exhausted() => {
-                space.mesh.clock.tick(search.steps * targets.len() / 8)?;
+                space.mesh.budget.tick(search.steps * targets.len() / 8)?;
                 let end = search.nearest(space, &targets);
                 (search, end)
             }
@@ -195,7 +200,7 @@ impl Space<'_> {
         };
         Ok(is_beside
             || self.is_rough
-                && Walker::new(self.mesh).can_fly(given, resolved)?
+                && BodySweep::new(self.mesh).can_fly(given, resolved)?
                 && !self.mesh.grazes(given, resolved, shuns)?)
     }
 
@@ -203,7 +208,7 @@ impl Space<'_> {
     fn is_plain_air(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let shuns = |kind| kind != Kind::Platform;
         Ok(!self.swims()
-            && Walker::new(self.mesh).sweeps(from, to, shuns)?
+            && BodySweep::new(self.mesh).sweeps(from, to, shuns)?
             && !self.mesh.grazes(from, to, shuns)?)
     }
 

@@ -129,12 +129,12 @@ impl Beeline {
         let (before, after) = (dot([x, y, z], [x, y, z]).map(f32::sqrt), dot(rest, rest).map(f32::sqrt));
         let points =
             Mat4::from_cols(x + self.from[0], y + self.from[1], z + self.from[2], Vec4::ZERO).transpose();
-        let passage = |lane: usize| Passage {
+        let segment_aabb = |lane: usize| Passage {
             point: Vec3A::from_vec4(points.col(lane)),
             before: before[lane],
             after: after[lane],
         };
-        [passage(0), passage(1), passage(2), passage(3)]
+        [segment_aabb(0), segment_aabb(1), segment_aabb(2), segment_aabb(3)]
     }
 }
 

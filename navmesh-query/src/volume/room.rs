@@ -15,8 +15,8 @@ use super::survey::{MOST_BRICKS, Survey, TOUCHED};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::Mode;
 use crate::context::rules::SCALE;
-use crate::geometry::aabb::Bounds;
-use crate::navmesh::Mesh;
+use crate::geometry::aabb::Aabb;
+use crate::navmesh::NavMesh;
 
 /// A room's side, in blocks.
 pub(super) const SIDE: f64 = 16.0;
@@ -55,13 +55,13 @@ pub(super) struct Room {
 impl Brick {
     /// In blocks, given the room's lowest corner.
     #[inline]
-    pub fn bounds(&self, corner: DVec3) -> Bounds {
+    pub fn bounds(&self, corner: DVec3) -> Aabb {
         let point = |[x, y, z]: [i16; 3]| {
             corner
                 + DVec3::new(x.into(), (y & !1).into(), z.into()) * (0.5 / SCALE)
                 + DVec3::Y * (f64::from(y & 1) * HAIR)
         };
-        Bounds { min: point(self.min), max: point(self.max) }
+        Aabb { min: point(self.min), max: point(self.max) }
     }
 
     /// Roughly its corners, in blocks from the room's lowest.
@@ -130,11 +130,11 @@ impl Outline {
 }
 
 impl Room {
-    pub fn build(mesh: &mut Mesh, at: IVec3) -> Result<Self> {
+    pub fn build(mesh: &mut NavMesh, at: IVec3) -> Result<Self> {
         let survey = Survey::of(mesh, at)?;
         let mut free = Vec::new();
         if survey.bricks.len() > MOST_BRICKS
-            || !carve(Brick::WHOLE, &survey.cubes, &survey.bricks, &mut free, &mut mesh.clock)?
+            || !carve(Brick::WHOLE, &survey.cubes, &survey.bricks, &mut free, &mut mesh.budget)?
         {
             return Err(QueryError::TooComplex { x: at.x >> 1 << 5, z: at.z >> 1 << 5 });
         }

@@ -12,8 +12,8 @@ use super::space::{Cell, Space, Spot};
 use crate::api::error::Result;
 use crate::api::request::Scatter;
 use crate::context::rules::{in_range, position};
-use crate::geometry::aabb::Bounds;
-use crate::navmesh::Mesh;
+use crate::geometry::aabb::Aabb;
+use crate::navmesh::NavMesh;
 use crate::pipeline::Beyond;
 use crate::walk::random_point::WIDEST;
 
@@ -23,18 +23,22 @@ const DRAWS: usize = 8192;
 /// The most cells of surroundings that count as closed.
 const SURROUNDINGS: usize = 8192;
 
-pub(crate) fn random_point(mesh: &mut Mesh, beyond: &mut Beyond, scatter: &Scatter) -> Result<Option<DVec3>> {
+pub(crate) fn random_point(
+    mesh: &mut NavMesh,
+    beyond: &mut Beyond,
+    scatter: &Scatter,
+) -> Result<Option<DVec3>> {
     let (from, radius) = (position("from", scatter.from)?, in_range("radius", scatter.radius, 0.0, WIDEST)?);
     let space = &mut Space::new(mesh, beyond, from);
     let centre = from - space.origin;
     let Some(start) = space.resolve(centre)? else { return Ok(None) };
     space.pardon(start.cell);
-    let mut ball = Bounds::point(centre).grown(DVec3::splat(radius));
+    let mut ball = Aabb::point(centre).grown(DVec3::splat(radius));
     ball.max.y += f64::from(u8::from(space.swims()));
     let (mut random, mut cut_off) = (Pcg64Mcg::seed_from_u64(scatter.seed), FxHashSet::default());
     let mut lots = vec![(1.0, ball, None)];
     for draw in 0..DRAWS {
-        space.mesh.clock.tick(2)?;
+        space.mesh.budget.tick(2)?;
         if draw == BLIND_DRAWS {
             lots = space.closed_surroundings(start, ball)?.unwrap_or(lots);
         }
@@ -66,11 +70,11 @@ pub(crate) fn random_point(mesh: &mut Mesh, beyond: &mut Beyond, scatter: &Scatt
 }
 
 /// A running total of volume, a box to draw from, and the cell that a draw must be in.
-type Lot = (f64, Bounds, Option<Cell>);
+type Lot = (f64, Aabb, Option<Cell>);
 
 impl Space<'_> {
     fn spot_at(&mut self, point: DVec3) -> Result<Option<Spot>> {
-        if let Some(&nook) = self.nooks_in(Bounds::point(point))?.first() {
+        if let Some(&nook) = self.nooks_in(Aabb::point(point))?.first() {
             return Ok(Some(Spot { cell: Cell::Open(nook), point }));
         }
         let (feet, origin) = (point + self.origin, self.origin);
@@ -82,7 +86,7 @@ impl Space<'_> {
     }
 
     /// All that can be reached inside a box, if little can be reached at all.
-    fn closed_surroundings(&mut self, start: Spot, ball: Bounds) -> Result<Option<Vec<Lot>>> {
+    fn closed_surroundings(&mut self, start: Spot, ball: Aabb) -> Result<Option<Vec<Lot>>> {
         let nowhere = Aim { cell: None, radius: -1.0, ..Aim::at(start, 0) };
         let mut search = Search::new(self, start, &[nowhere]);
         while search.steps < SURROUNDINGS && search.step(self)? {}

@@ -139,13 +139,13 @@ impl Search {
                 return Ok(false);
             }
             let (Some(face), Cell::Open(nook)) = (node.face, node.cell) else { break (index, node) };
-            space.mesh.clock.tick(1 + self.aims.len() / 8)?;
+            space.mesh.budget.tick(1 + self.aims.len() / 8)?;
             self.nooks.clear();
             space.neighbours_beyond(nook, face.into(), &mut self.nooks)?;
             let from = self.departure(space, node.parent);
             self.spread(space, &from, nook, 0);
         };
-        space.mesh.clock.tick(3 + self.aims.len() / 8)?;
+        space.mesh.budget.tick(3 + self.aims.len() / 8)?;
         self.hurry()?;
         self.mark_mut(space, node.cell).whole = f32::NEG_INFINITY;
         let from = self.departure(space, index);
@@ -242,8 +242,9 @@ impl Search {
             count += usize::from(by_nook[room.id(nooks[at])].whole > least);
         }
         for four in nooks[..count].chunks(4) {
-            for (&next, passage) in four.iter().zip(line.through(room.corners_within(four, [min, max]))) {
-                add(node(passage, next, None), Some(&mut by_nook[room.id(next)]));
+            for (&next, segment_aabb) in four.iter().zip(line.through(room.corners_within(four, [min, max])))
+            {
+                add(node(segment_aabb, next, None), Some(&mut by_nook[room.id(next)]));
             }
         }
         // The low sides, then the high ones, with an axis in each lane.
@@ -283,7 +284,7 @@ impl Search {
             if self.mark(space, cell).whole == f32::NEG_INFINITY || !space.may_pass(here.cell, cell) {
                 continue;
             }
-            space.mesh.clock.tick(4)?;
+            space.mesh.budget.tick(4)?;
             let price = space.weight(Cell::Open(nook));
             let node = |shore: Shore| {
                 let (left, point) = if lands { (shore.water, shore.land) } else { (shore.land, shore.water) };
@@ -375,14 +376,14 @@ impl Step {
 impl Space<'_> {
     /// The least that a unit of distance can cost.
     pub fn cheapest(&self) -> f64 {
-        let (prices, world) = (&self.mesh.prices, &self.mesh.world);
+        let (costs, world) = (&self.mesh.costs, &self.mesh.world);
         match (self.swims(), world.has_parts()) {
-            (true, _) if world.link_count() > 0 => prices.cheapest_asked(),
+            (true, _) if world.link_count() > 0 => costs.cheapest_asked(),
             (false, false) => [Labels::HAZARD, Labels::DOOR]
-                .map(|labels| prices.walk(Tag::new(labels, 0)))
+                .map(|labels| costs.walk(Tag::new(labels, 0)))
                 .into_iter()
                 .fold(1.0, f64::min),
-            _ => prices.cheapest,
+            _ => costs.cheapest,
         }
     }
 

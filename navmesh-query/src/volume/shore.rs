@@ -7,9 +7,9 @@ use super::room::DRAUGHT;
 use super::space::{Cell, NookRef, Space};
 use crate::api::error::Result;
 use crate::collision::colliders::Kind;
-use crate::collision::walk::Walker;
+use crate::collision::walk::BodySweep;
 use crate::context::rules::SCALE;
-use crate::geometry::aabb::Bounds;
+use crate::geometry::aabb::Aabb;
 use crate::navmesh::PolygonRef;
 
 /// The highest bank, above the highest feet in the water.
@@ -32,20 +32,20 @@ impl Shore {
 }
 
 impl Space<'_> {
-    pub fn ground_bounds(&self, polygon: PolygonRef) -> Bounds {
+    pub fn ground_bounds(&self, polygon: PolygonRef) -> Aabb {
         let [min, max] = self.mesh.extent(polygon).map(|corner| corner - self.origin);
-        Bounds { min, max }
+        Aabb { min, max }
     }
 
-    pub fn ground_in(&mut self, bounds: Bounds) -> Result<Vec<PolygonRef>> {
+    pub fn ground_in(&mut self, bounds: Aabb) -> Result<Vec<PolygonRef>> {
         self.mesh.floors_in(bounds.min + self.origin, bounds.max + self.origin)
     }
 
     /// A box grown to take in the banks of its water, or with `sign` negative, the water of its banks.
-    fn shore_reach(&self, bounds: Bounds, sign: f64) -> Bounds {
+    fn shore_reach(&self, bounds: Aabb, sign: f64) -> Aabb {
         let gap = f64::from(self.mesh.rules.body.radius) / SCALE + GAP;
         let (wide, rise) = (bounds.grown(DVec3::new(gap, 1e-6, gap)), DVec3::Y * BANK * sign);
-        Bounds { min: wide.min.min(wide.min + rise), max: wide.max.max(wide.max + rise) }
+        Aabb { min: wide.min.min(wide.min + rise), max: wide.max.max(wide.max + rise) }
     }
 
     /// The polygons and nooks, one of them `cell`, that may have a shore between them.
@@ -63,13 +63,13 @@ impl Space<'_> {
     }
 
     /// The level parts of a polygon that are within reach of a nook.
-    pub fn banks(&self, polygon: PolygonRef, nook: NookRef) -> impl Iterator<Item = Bounds> {
+    pub fn banks(&self, polygon: PolygonRef, nook: NookRef) -> impl Iterator<Item = Aabb> {
         let (reach, inset) =
             (self.shore_reach(self.bounds(nook), 1.0), DVec3::new(1.0, 0.0, 1.0) * CLEARANCE / SCALE);
         let levels = self
             .mesh
             .levels(polygon)
-            .map(|[min, max]| Bounds { min: min - self.origin, max: max - self.origin });
+            .map(|[min, max]| Aabb { min: min - self.origin, max: max - self.origin });
         levels.map(move |level| level.grown(-inset).shared(reach)).filter(|bank| !bank.is_empty())
     }
 
@@ -79,7 +79,7 @@ impl Space<'_> {
         let mut shores = Vec::new();
         for bank in self.banks(polygon, nook) {
             // Right at the water's edge, where the bank has one.
-            let edge = Bounds { min: bank.nearest(water.min), max: bank.nearest(water.max) };
+            let edge = Aabb { min: bank.nearest(water.min), max: bank.nearest(water.max) };
             let level = |point: DVec3| point.with_y(bank.min.y + 1.0);
             let lands = [edge.touch(level(a), level(b)), edge.min.midpoint(edge.max), edge.min, edge.max];
             shores.extend(lands.map(|land| Shore { land, water: water.nearest(land) }));
@@ -94,8 +94,8 @@ impl Space<'_> {
         let land = self.mesh.settle(shore.land + self.origin)?;
         let shore = Shore { land: self.mesh.firm_position(land)? - self.origin, ..shore };
         let [land, elbow, water] = [shore.land, shore.elbow(), shore.water].map(|point| point + self.origin);
-        let walker = Walker::new(self.mesh);
-        let mut walker = if is_escaping { walker.heedless() } else { walker };
+        let walker = BodySweep::new(self.mesh);
+        let mut walker = if is_escaping { walker.ignoring_costs() } else { walker };
         let is_solid = |kind| matches!(kind, Kind::Solid | Kind::Hot);
         let is_open = land == water
             || walker.can_swim(land, elbow)?

@@ -15,10 +15,10 @@ use super::node::{Boxes, in_lanes};
 use super::room::{Room, SIDE};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::Mode;
-use crate::context::costs::{NEVER, Prices, Tag};
+use crate::context::costs::{Costs, NEVER, Tag};
 use crate::context::derived_cache::Key;
-use crate::geometry::aabb::Bounds;
-use crate::navmesh::{Mesh, PolygonRef};
+use crate::geometry::aabb::Aabb;
+use crate::navmesh::{NavMesh, PolygonRef};
 use crate::pipeline::Beyond;
 
 /// The most rooms of one query, however empty they are.
@@ -89,7 +89,7 @@ impl Slot {
 }
 
 pub(super) struct Space<'a> {
-    pub mesh: &'a mut Mesh,
+    pub mesh: &'a mut NavMesh,
     pub beyond: &'a mut Beyond,
     pub origin: DVec3,
     slots: Vec<Slot>,
@@ -101,7 +101,7 @@ pub(super) struct Space<'a> {
     /// Whether any cell that has been met can be forbidden.
     pub has_forbidden: bool,
     /// The prices for a start in forbidden ground.
-    lenient: Option<Prices>,
+    lenient: Option<Costs>,
     /// What a trace works in, so that it need not allocate.
     pub spare: Vec<NookRef>,
     /// Whether any of the rooms stands in boxes for a rotated part.
@@ -111,7 +111,7 @@ pub(super) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub fn new(mesh: &'a mut Mesh, beyond: &'a mut Beyond, near: DVec3) -> Self {
+    pub fn new(mesh: &'a mut NavMesh, beyond: &'a mut Beyond, near: DVec3) -> Self {
         Self {
             has_forbidden: mesh.rules.mode == Mode::Swim,
             mesh,
@@ -140,13 +140,13 @@ impl<'a> Space<'a> {
         }
         let room = self.fetch(at + (self.origin / SIDE).as_ivec3())?;
         self.bytes += room.nooks.len() * 48;
-        if self.bytes > self.beyond.annex.limit {
-            return Err(QueryError::CacheTooSmall { limit: self.beyond.annex.limit });
+        if self.bytes > self.beyond.derived.limit {
+            return Err(QueryError::CacheTooSmall { limit: self.beyond.derived.limit });
         }
         let (slot, first_id, first_tag) = (self.slots.len() as u32, self.ids, self.tags.len() as u32);
-        let prices = &mut self.mesh.prices;
-        self.tags.extend(room.sets.iter().map(|(labels, named)| Tag::new(*labels, prices.intern(named))));
-        self.has_forbidden |= self.tags[first_tag as usize..].iter().any(|&tag| prices.walk(tag) == NEVER);
+        let costs = &mut self.mesh.costs;
+        self.tags.extend(room.sets.iter().map(|(labels, named)| Tag::new(*labels, costs.intern(named))));
+        self.has_forbidden |= self.tags[first_tag as usize..].iter().any(|&tag| costs.walk(tag) == NEVER);
         self.ids += room.nooks.len() as u32;
         self.is_rough |= room.is_rough;
         self.slots.push(Slot {
@@ -164,7 +164,7 @@ impl<'a> Space<'a> {
 
     fn fetch(&mut self, at: IVec3) -> Result<Arc<Room>> {
         let mesh = &mut *self.mesh;
-        mesh.clock.tick(2)?;
+        mesh.budget.tick(2)?;
         let (low, high) =
             (IVec3::new(-MAX_XZ, MIN_Y, -MAX_XZ) >> 4i32, IVec3::new(MAX_XZ - 1, MAX_Y, MAX_XZ - 1) >> 4i32);
         let is_full = self.slots.len() >= MOST_ROOMS;
@@ -179,20 +179,20 @@ impl<'a> Space<'a> {
         let key =
             Key { lineage: mesh.world.lineage(), at: at.into(), body, mode: mesh.rules.mode, rest: None };
         let stamp = mesh.world.stamps(tile, body.halo()).shape;
-        if let Some(room) = self.beyond.annex.get(&key, stamp) {
+        if let Some(room) = self.beyond.derived.get(&key, stamp) {
             return Ok(room);
         }
-        mesh.clock.before_slow_work()?;
+        mesh.budget.before_slow_work()?;
         if !self.beyond.built.contains(&tile) && !mesh.world.is_void(tile, body.halo()) {
             if self.beyond.built.len() >= mesh.rules.max_tiles {
                 return if self.frozen { Ok(Arc::default()) } else { Err(QueryError::TooFar) };
             }
             self.beyond.built.insert(tile);
         }
-        let steps = mesh.clock.steps;
+        let steps = mesh.budget.steps;
         let room = Arc::new(Room::build(mesh, at)?);
-        mesh.clock.rewind(steps);
-        self.beyond.annex.put(key, stamp, room.clone(), room.bytes());
+        mesh.budget.rewind(steps);
+        self.beyond.derived.put(key, stamp, room.clone(), room.bytes());
         Ok(room)
     }
 
@@ -203,7 +203,7 @@ impl<'a> Space<'a> {
     }
 
     #[inline]
-    pub fn bounds(&self, nook: NookRef) -> Bounds {
+    pub fn bounds(&self, nook: NookRef) -> Aabb {
         let slot = &self.slots[nook.slot as usize];
         slot.room.nooks[nook.index as usize].brick.bounds(slot.corner)
     }
@@ -219,7 +219,7 @@ impl<'a> Space<'a> {
         self.slots[nook.slot as usize].room.nooks[nook.index as usize].faces
     }
 
-    pub fn extent(&self, cell: Cell) -> Bounds {
+    pub fn extent(&self, cell: Cell) -> Aabb {
         match cell {
             Cell::Open(nook) => self.bounds(nook),
             Cell::Ground(polygon) => self.ground_bounds(polygon),
@@ -248,21 +248,21 @@ impl<'a> Space<'a> {
     /// Lets the body leave the cell that it starts in, if that is forbidden.
     pub fn pardon(&mut self, start: Cell) {
         let tag = self.tag(start);
-        self.lenient = self.forbids(start).then(|| self.mesh.prices.pardoning(tag, &self.mesh.world));
+        self.lenient = self.forbids(start).then(|| self.mesh.costs.allowing(tag, &self.mesh.world));
     }
 
     #[inline]
     pub fn forbids(&self, cell: Cell) -> bool {
-        self.has_forbidden && self.mesh.prices.walk(self.tag(cell)) == NEVER
+        self.has_forbidden && self.mesh.costs.walk(self.tag(cell)) == NEVER
     }
 
     /// What a unit of distance in a cell costs the search.
     #[inline(always)]
     pub fn weight(&mut self, cell: Cell) -> f64 {
         let tag = self.tag(cell);
-        match (self.mesh.prices.walk(tag), &mut self.lenient) {
+        match (self.mesh.costs.walk(tag), &mut self.lenient) {
             (NEVER, Some(lenient)) => {
-                lenient.adopt_sets(&self.mesh.prices);
+                lenient.adopt_sets(&self.mesh.costs);
                 lenient.walk(tag) * ESCAPE
             }
             (weight, _) => weight,
@@ -346,12 +346,12 @@ impl<'a> Space<'a> {
     }
 
     /// The nooks that touch a box.
-    pub fn nooks_in(&mut self, bounds: Bounds) -> Result<Vec<NookRef>> {
+    pub fn nooks_in(&mut self, bounds: Aabb) -> Result<Vec<NookRef>> {
         let mut found = Vec::new();
         for at in sections(bounds) {
             let slot = self.load(at)?;
             let count = self.slots[slot as usize].room.nooks.len();
-            self.mesh.clock.tick(count / 16)?;
+            self.mesh.budget.tick(count / 16)?;
             let Slot { room, corner, .. } = &self.slots[slot as usize];
             let is_near = Brick::near_box(bounds.min - corner, bounds.max - corner);
             let all = (0..).zip(&room.nooks).filter(|(_, nook)| is_near(&nook.brick));
@@ -362,7 +362,7 @@ impl<'a> Space<'a> {
     }
 
     /// The cells that may touch a box.
-    pub fn cells_in(&mut self, bounds: Bounds) -> Result<Vec<Cell>> {
+    pub fn cells_in(&mut self, bounds: Aabb) -> Result<Vec<Cell>> {
         let mut cells: Vec<Cell> = self.nooks_in(bounds)?.into_iter().map(Cell::Open).collect();
         if self.swims() {
             cells.extend(self.ground_in(bounds)?.into_iter().map(Cell::Ground));
@@ -372,14 +372,14 @@ impl<'a> Space<'a> {
 }
 
 /// The indices of the rooms that a box touches.
-pub(super) fn sections(bounds: Bounds) -> impl Iterator<Item = IVec3> {
+pub(super) fn sections(bounds: Aabb) -> impl Iterator<Item = IVec3> {
     let [first, last] = [bounds.min, bounds.max].map(|corner| (corner / SIDE).floor().as_ivec3());
     let columns = (first.z..=last.z).flat_map(move |z| (first.x..=last.x).map(move |x| (x, z)));
     columns.flat_map(move |(x, z)| (first.y..=last.y).map(move |y| IVec3::new(x, y, z)))
 }
 
 /// The space of a room, without its high faces.
-pub(super) fn section_bounds(at: IVec3) -> Bounds {
+pub(super) fn section_bounds(at: IVec3) -> Aabb {
     let min = at.as_dvec3() * SIDE;
-    Bounds { min, max: min + (SIDE - 1e-6) }
+    Aabb { min, max: min + (SIDE - 1e-6) }
 }

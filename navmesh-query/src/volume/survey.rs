@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::{MODIFIER_REACH, UNIT};
-use navmesh_build::{Body, Labels, Prism};
+use navmesh_build::{Body, Labels, Obb};
 use navmesh_world::raw::{Block, Chunk, ChunkCoord, Cuboid, TileCoord, flag};
 
 use super::carve::{Brick, Role};
@@ -13,9 +13,9 @@ use super::cubes::{BEFORE, Columns, Cubes, SPAN, ones};
 use super::room::{DRAUGHT, SIDE};
 use crate::api::error::Result;
 use crate::api::options::Mode;
-use crate::collision::colliders::{Kind, Source, Surroundings};
+use crate::collision::colliders::{Colliders, Kind, Source};
 use crate::context::rules::SCALE;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 
 /// The side of the boxes that cover a rotated part, in blocks.
 const GRAIN: f64 = 0.25;
@@ -46,7 +46,7 @@ struct Masks {
 }
 
 impl Survey {
-    pub fn of(mesh: &mut Mesh, at: IVec3) -> Result<Self> {
+    pub fn of(mesh: &mut NavMesh, at: IVec3) -> Result<Self> {
         let (body, flies) = (mesh.rules.body, mesh.rules.mode == Mode::Fly);
         let mut survey = Self {
             at,
@@ -81,20 +81,20 @@ impl Survey {
         Ok(survey)
     }
 
-    fn read_blocks(&mut self, mesh: &mut Mesh) -> Result<Masks> {
+    fn read_blocks(&mut self, mesh: &mut NavMesh) -> Result<Masks> {
         // A block's boxes stick out of its cell by up to a quarter.
         let (margin, mut masks) = ((self.body.radius + UNIT / 4) / UNIT + 1, Masks::default());
         let spans = [(-1, -margin..=-1), (0, 0..=15), (1, 16..=15 + margin)];
         for (dz, zs) in &spans {
             for (dx, xs) in &spans {
                 let at = ChunkCoord { x: self.at.x + dx, z: self.at.z + dz };
-                match mesh.voxels.chunk(at, &mesh.clock)? {
+                match mesh.blocks.chunk(at, &mesh.budget)? {
                     Some(chunk) => self.read_chunk(chunk, xs, zs, &mut masks),
                     None => xs.clone().for_each(|x| {
                         masks.solid[index(x)][index(*zs.start())..=index(*zs.end())].fill(u32::MAX)
                     }),
                 }
-                mesh.clock.tick(self.bricks.len() / 64)?;
+                mesh.budget.tick(self.bricks.len() / 64)?;
             }
         }
         Ok(masks)
@@ -159,41 +159,41 @@ impl Survey {
         Brick { min: corner(cuboid.min, [-wide, -tall, -wide]), max: corner(cuboid.max, [wide, 0, wide]) }
     }
 
-    fn read_parts(&mut self, mesh: &mut Mesh) -> Result<()> {
+    fn read_parts(&mut self, mesh: &mut NavMesh) -> Result<()> {
         let [radius, height] = [self.body.radius, self.body.height].map(|v| f64::from(v) / SCALE);
-        let (mut near, wide) = (Surroundings::default(), DVec3::new(radius, 0.0, radius));
+        let (mut near, wide) = (Colliders::default(), DVec3::new(radius, 0.0, radius));
         let (min, max) = (self.corner - wide - 0.01, self.corner + wide.with_y(height) + SIDE + 0.01);
         let parts = mesh.world.parts_near(TileCoord { x: self.at.x >> 1, z: self.at.z >> 1 });
-        mesh.clock.tick(parts.len() / 8)?;
+        mesh.budget.tick(parts.len() / 8)?;
         parts.iter().for_each(|part| near.add_part(part, min, max));
-        for thing in &near.things {
-            if thing.is_solid() {
+        for collider in &near.colliders {
+            if collider.is_solid() {
                 self.push(
                     Role::Closes,
-                    thing.min - wide.with_y(height),
-                    thing.max + wide,
+                    collider.min - wide.with_y(height),
+                    collider.max + wide,
                     [-1, 1, -1],
                     [1, 0, 1],
                 );
-            } else if let (Kind::Modifier, Source::Part(part)) = (thing.kind, thing.source)
+            } else if let (Kind::Modifier, Source::Part(part)) = (collider.kind, collider.source)
                 && let Some(label) = &near.parts[part].label
             {
                 let role = self.role_of(label);
-                self.push(role, thing.min, thing.max, [-1, 0, -1], [1; 3]);
+                self.push(role, collider.min, collider.max, [-1, 0, -1], [1; 3]);
             }
         }
-        for (part, prism) in &near.rotated {
+        for (part, obb) in &near.rotated {
             if self.bricks.len() > MOST_BRICKS {
                 break;
             }
-            mesh.clock.tick(1024)?;
+            mesh.budget.tick(1024)?;
             self.is_rough = true;
             if near.parts[*part].solid {
-                self.cover(Role::Closes, prism, radius, [height, 0.0]);
+                self.cover(Role::Closes, obb, radius, [height, 0.0]);
             }
             if let Some(label) = &near.parts[*part].label {
                 let role = self.role_of(label);
-                self.cover(role, prism, 0.0, [f64::from(MODIFIER_REACH) / SCALE; 2]);
+                self.cover(role, obb, 0.0, [f64::from(MODIFIER_REACH) / SCALE; 2]);
             }
         }
         Ok(())
@@ -223,16 +223,16 @@ impl Survey {
     }
 
     /// Covers a rotated part with columns, grown by `radius` to the sides and by `reach` below and above.
-    fn cover(&mut self, role: Role, prism: &Prism, radius: f64, reach: [f64; 2]) {
+    fn cover(&mut self, role: Role, obb: &Obb, radius: f64, reach: [f64; 2]) {
         let square = |units: DVec3, by: f64| {
             ((units.xz() / SCALE + by - self.corner.xz()) / GRAIN)
                 .clamp(DVec2::ZERO, DVec2::splat(SIDE / GRAIN))
         };
         let (first, end) =
-            (square(prism.min, -radius).floor().as_ivec2(), square(prism.max, radius).ceil().as_ivec2());
+            (square(obb.min, -radius).floor().as_ivec2(), square(obb.max, radius).ceil().as_ivec2());
         for (x, z) in (first.y..end.y).flat_map(|z| (first.x..end.x).map(move |x| (x, z))) {
             let low = self.corner.xz() + DVec2::new(x.into(), z.into()) * GRAIN;
-            if let Some(extent) = prism.extent((low - radius) * SCALE, (low + GRAIN + radius) * SCALE) {
+            if let Some(extent) = obb.extent((low - radius) * SCALE, (low + GRAIN + radius) * SCALE) {
                 let bottom = ((extent.bottom / SCALE - reach[0]) / GRAIN).floor() * GRAIN;
                 let top = ((extent.top / SCALE + reach[1]) / GRAIN).ceil() * GRAIN;
                 let min = DVec3::new(low.x, bottom, low.y);
@@ -247,7 +247,7 @@ fn index(offset: i32) -> usize {
     (offset + BEFORE[0]) as usize % SPAN
 }
 
-fn has_water(mesh: &mut Mesh, at: IVec3) -> Result<bool> {
-    let chunk = mesh.voxels.chunk(ChunkCoord { x: at.x, z: at.z }, &mesh.clock)?;
+fn has_water(mesh: &mut NavMesh, at: IVec3) -> Result<bool> {
+    let chunk = mesh.blocks.chunk(ChunkCoord { x: at.x, z: at.z }, &mesh.budget)?;
     Ok(chunk.and_then(|chunk| chunk.section(at.y)).is_some_and(|section| section.masks().water != [0; 256]))
 }

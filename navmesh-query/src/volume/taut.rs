@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::space::{Cell, NookRef, Space};
 use super::trace::Way;
 use crate::api::error::Result;
-use crate::geometry::aabb::{Bounds, off_line};
+use crate::geometry::aabb::{Aabb, off_line};
 
 /// A point this near to a line is on it. Squared.
 const STRAIGHT: f64 = 1e-12;
@@ -32,7 +32,7 @@ const LEAST_CUT: f64 = 0.05;
 /// A window that the way passes, with the stretch that leads to it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gate {
-    window: Bounds,
+    window: Aabb,
     /// The axis on which the window is flat.
     across: usize,
     pub point: DVec3,
@@ -44,7 +44,7 @@ pub(super) struct Gate {
 
 impl Space<'_> {
     #[inline]
-    fn gate(&mut self, window: Bounds, point: DVec3, nook: NookRef) -> Gate {
+    fn gate(&mut self, window: Aabb, point: DVec3, nook: NookRef) -> Gate {
         Gate {
             window,
             across: window.flat_axis(),
@@ -58,9 +58,9 @@ impl Space<'_> {
     /// The gates of a way that enters each nook at its point, and ends in the last.
     pub fn gates(&mut self, way: &[(NookRef, DVec3)], end: DVec3) -> Vec<Gate> {
         let mut gates = Vec::with_capacity(way.len() + 1);
-        gates.push(self.gate(Bounds::point(way[0].1), way[0].1, way[0].0));
+        gates.push(self.gate(Aabb::point(way[0].1), way[0].1, way[0].0));
         self.add_windows(way, &mut gates);
-        gates.push(self.gate(Bounds::point(end), end, way[way.len() - 1].0));
+        gates.push(self.gate(Aabb::point(end), end, way[way.len() - 1].0));
         gates
     }
 
@@ -94,7 +94,7 @@ impl Space<'_> {
     fn try_pulling(&mut self, gates: &mut [Gate]) -> Result<f64> {
         let (before, mut points) = (cost(gates), SmallVec::<[_; 64]>::new());
         points.extend(gates.iter().map(|gate| gate.point));
-        self.mesh.clock.tick(gates.len())?;
+        self.mesh.budget.tick(gates.len())?;
         pull(gates);
         let after = cost(gates);
         if after > before + GAIN {
@@ -131,7 +131,7 @@ impl Space<'_> {
     /// Moves the corner between two prices to where Snell's law puts it.
     fn refract(&mut self, gates: &mut [Gate], corner: usize) -> Result<()> {
         let (before, [a, b]) = (gates.to_vec(), [gates[0], gates[gates.len() - 1]]);
-        self.mesh.clock.tick(gates.len())?;
+        self.mesh.budget.tick(gates.len())?;
         let gate = &mut gates[corner];
         for _ in 0..32 {
             let pulls = [(gate.weight, a.point), (b.weight, b.point)]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::space::{Cell, NookRef, Space};
 use crate::api::error::Result;
-use crate::geometry::aabb::{Bounds, FUZZ};
+use crate::geometry::aabb::{Aabb, FUZZ};
 
 /// Nooks, each with the point at which it is entered.
 pub(super) type Way = SmallVec<[(NookRef, DVec3); 32]>;
@@ -17,7 +17,7 @@ impl Space<'_> {
         let (rises, moves) = (heading.cmpgt(DVec3::ZERO), heading.cmpne(DVec3::ZERO));
         let (is_level, inverse) = (heading.abs().cmplt(DVec3::splat(FUZZ / 4.0)), heading.recip());
         // The share of the line at which it leaves a box.
-        let exit = |bounds: Bounds| {
+        let exit = |bounds: Aabb| {
             let shares = (DVec3::select(rises, bounds.max, bounds.min) - from) * inverse;
             DVec3::select(is_level, DVec3::INFINITY, shares).min_element()
         };
@@ -27,7 +27,7 @@ impl Space<'_> {
         let mut reach = exit(bounds);
         way.push((nook, from));
         while !bounds.holds(to) {
-            self.mesh.clock.tick(1)?;
+            self.mesh.budget.tick(1)?;
             let (point, ahead) =
                 (from + heading * reach.clamp(0.0, 1.0), DVec3::select(rises, bounds.max, bounds.min));
             let leaves = meets(point, ahead);

@@ -10,7 +10,7 @@ use super::reachability::Reachability;
 use crate::api::error::Result;
 use crate::context::rules::SCALE;
 use crate::geometry::xz::{Area, TILE_SIDE, tiles_along};
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// How far round the target every tile is looked at.
 const SCAN: f64 = 64.0 * SCALE;
@@ -24,7 +24,7 @@ struct Nearest {
 
 /// The nearest place that each of `reaches` joins, and its distance. `target` and the distance are in units.
 pub(crate) fn closest_place(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     reaches: &mut [Reachability],
     start: Place,
     target: DVec3,
@@ -47,7 +47,7 @@ pub(crate) fn closest_place(
             if gap(at) > best.distance + 2.0 * TILE_SIDE {
                 break;
             }
-            mesh.clock.tick(1)?;
+            mesh.budget.tick(1)?;
             scan(mesh, reaches, at, target, f64::INFINITY, &mut best)?;
         }
     }
@@ -56,14 +56,14 @@ pub(crate) fn closest_place(
 }
 
 /// The place nearest to `target` that a body at `from` can both get to and come back from.
-pub(crate) fn closest_returnable(mesh: &mut Mesh, from: DVec3, target: DVec3) -> Result<Option<DVec3>> {
+pub(crate) fn closest_returnable(mesh: &mut NavMesh, from: DVec3, target: DVec3) -> Result<Option<DVec3>> {
     let Some(start) = mesh.start_at(from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
     let target = target * SCALE;
     let mut reaches = [true, false].map(|forward| Reachability::new(mesh, start.place, forward, target.xz()));
     Ok(Some(closest_place(mesh, &mut reaches, start.place, target)?.0.position))
 }
 
-fn all_join(mesh: &mut Mesh, reaches: &mut [Reachability], polygon: PolygonRef) -> Result<bool> {
+fn all_join(mesh: &mut NavMesh, reaches: &mut [Reachability], polygon: PolygonRef) -> Result<bool> {
     for reach in reaches {
         if !reach.joins(mesh, polygon)? {
             return Ok(false);
@@ -74,7 +74,7 @@ fn all_join(mesh: &mut Mesh, reaches: &mut [Reachability], polygon: PolygonRef) 
 
 /// Improves `best` with the places of one tile that are within `limit`.
 fn scan(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     reaches: &mut [Reachability],
     at: TileCoord,
     target: DVec3,
@@ -87,10 +87,10 @@ fn scan(
     }
     let slot = mesh.load(at)?;
     let count = mesh.slot(slot).tile.polygon_count();
-    mesh.clock.tick(count / 8)?;
+    mesh.budget.tick(count / 8)?;
     let polygons = (0..count as u32)
         .map(|index| PolygonRef { slot, index })
-        .filter(|&polygon| !mesh.polygon(polygon).is_stop());
+        .filter(|&polygon| !mesh.polygon(polygon).is_climb_node());
     let bounds = polygons.map(|polygon| (mesh.least_distance(polygon, target), polygon));
     let mut queue: BinaryHeap<_> = bounds
         .filter(|bound| bound.0 < best.distance.min(limit))

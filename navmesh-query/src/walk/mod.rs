@@ -26,14 +26,14 @@ use crate::api::error::{QueryError, Result};
 use crate::api::request::Trip;
 use crate::context::costs::NEVER;
 use crate::context::rules::{SCALE, in_range, position};
-use crate::navmesh::{Mesh, Place, nearest};
+use crate::navmesh::{NavMesh, Place, nearest};
 
 const MOST_TARGETS: usize = 1024;
 const WIDEST_WITHIN: f64 = 256.0;
 const MOST_MISSING: usize = 16;
 
 /// A trip whose input has been checked.
-pub(crate) struct Journey {
+pub(crate) struct PathQuery {
     from: DVec3,
     targets: Vec<DVec3>,
     within: Option<f64>,
@@ -48,7 +48,7 @@ pub(crate) struct Start {
 
 impl Start {
     /// Whether the body is in forbidden ground with no way out.
-    pub fn is_trapped(&self, mesh: &Mesh) -> bool {
+    pub fn is_trapped(&self, mesh: &NavMesh) -> bool {
         mesh.weight(self.place.polygon) == NEVER
     }
 
@@ -59,15 +59,15 @@ impl Start {
     }
 }
 
-impl Mesh {
+impl NavMesh {
     /// Resolves a start, and walks out of forbidden ground by the shortest way.
     pub fn start_at(&mut self, from: DVec3) -> Result<Option<Start>> {
         let Some(place) = self.resolve(from)? else { return Ok(None) };
         if self.weight(place.polygon) != NEVER {
             return Ok(Some(Start { place, escape: None }));
         }
-        let lenient = self.prices.pardoning(self.tag(place.polygon), &self.world);
-        let mut strict = std::mem::replace(&mut self.prices, lenient);
+        let lenient = self.costs.allowing(self.tag(place.polygon), &self.world);
+        let mut strict = std::mem::replace(&mut self.costs, lenient);
         let goal = Goal { allowed_by: Some(Box::new(strict.clone().into())), ..Goal::default() }
             .bounded(self, place.point);
         let escape = Search::new(place, &goal).run(self, usize::MAX).and_then(|outcome| match outcome {
@@ -76,8 +76,8 @@ impl Mesh {
             }
             _ => Ok(Start { place, escape: None }),
         });
-        strict.adopt_sets(&self.prices);
-        self.prices = strict;
+        strict.adopt_sets(&self.costs);
+        self.costs = strict;
         escape.map(Some)
     }
 
@@ -88,7 +88,7 @@ impl Mesh {
         for corner in [area.min, area.max, area.min.with_x(area.max.x), area.max.with_x(area.min.x)] {
             let block = (corner / SCALE).floor().as_ivec2();
             let at = ChunkCoord::of_block(block.x, block.y);
-            if self.voxels.chunk(at, &self.clock)?.is_none() {
+            if self.blocks.chunk(at, &self.budget)?.is_none() {
                 unsent.insert(at);
             }
         }
@@ -96,7 +96,7 @@ impl Mesh {
     }
 }
 
-impl Journey {
+impl PathQuery {
     pub fn new(trip: &Trip) -> Result<Self> {
         in_range("the number of positions in to", trip.to.len() as f64, 1.0, MOST_TARGETS as f64)?;
         Ok(Self {
@@ -107,12 +107,12 @@ impl Journey {
     }
 
     /// With `wants_closest` off, a trip that fails gets no waypoints.
-    pub fn path(&self, mesh: &mut Mesh, wants_closest: bool) -> Result<Path> {
+    pub fn path(&self, mesh: &mut NavMesh, wants_closest: bool) -> Result<Path> {
         match self.try_path(mesh, wants_closest) {
             Err(QueryError::TooFar) if mesh.rules.partial => {
-                mesh.supply.frozen = true;
+                mesh.loader.frozen = true;
                 let path = self.best_so_far(mesh);
-                mesh.supply.frozen = false;
+                mesh.loader.frozen = false;
                 path
             }
             Err(QueryError::TooFar) => Ok(Path::without_waypoints(Status::TooFar)),
@@ -120,7 +120,7 @@ impl Journey {
         }
     }
 
-    pub fn reach(&self, mesh: &mut Mesh) -> Result<Reach> {
+    pub fn reach(&self, mesh: &mut NavMesh) -> Result<Reach> {
         if self.targets.len() > 1 {
             let Path { status, target, missing, .. } = self.try_path(mesh, false).or_else(too_far)?;
             return Ok(Reach { status, target, missing });
@@ -143,21 +143,21 @@ impl Journey {
         Ok(Reach { status, target, missing })
     }
 
-    fn start(&self, mesh: &mut Mesh) -> Result<Option<Start>> {
-        mesh.supply.heading = Some(self.targets[0].xz() * SCALE);
+    fn start(&self, mesh: &mut NavMesh) -> Result<Option<Start>> {
+        mesh.loader.heading = Some(self.targets[0].xz() * SCALE);
         mesh.start_at(self.from)
     }
 
-    fn no_path(&self, mesh: &mut Mesh) -> Result<Path> {
+    fn no_path(&self, mesh: &mut NavMesh) -> Result<Path> {
         let unsent = mesh.unsent_near(self.from)?;
         Ok(Path { missing: self.most_promising(unsent), ..Path::without_waypoints(Status::NoPath) })
     }
 
-    fn goal(&self, mesh: &mut Mesh, start: &Start) -> Result<Goal> {
+    fn goal(&self, mesh: &mut NavMesh, start: &Start) -> Result<Goal> {
         let mut goal = Goal::default();
         for (target, &position) in self.targets.iter().enumerate() {
             let is_allowed =
-                |mesh: &Mesh, place: &Place| mesh.weight(place.polygon) != NEVER || *place == start.place;
+                |mesh: &NavMesh, place: &Place| mesh.weight(place.polygon) != NEVER || *place == start.place;
             goal.places.extend(
                 mesh.resolve(position)?.filter(|place| is_allowed(mesh, place)).map(|place| (place, target)),
             );
@@ -182,7 +182,7 @@ impl Journey {
         })
     }
 
-    fn try_path(&self, mesh: &mut Mesh, wants_closest: bool) -> Result<Path> {
+    fn try_path(&self, mesh: &mut NavMesh, wants_closest: bool) -> Result<Path> {
         let Some(start) = self.start(mesh)? else { return self.no_path(mesh) };
         let mut goal = self.goal(mesh, &start)?;
         if let Some(target) = self.already_there(&start, &goal) {
@@ -212,7 +212,7 @@ impl Journey {
         Ok(Path { missing, ..path })
     }
 
-    fn closest(&self, mesh: &mut Mesh, start: Start, mut reach: Reachability) -> Result<Path> {
+    fn closest(&self, mesh: &mut NavMesh, start: Start, mut reach: Reachability) -> Result<Path> {
         let mut best = (start.place, f64::INFINITY, 0);
         for (index, &target) in self.targets.iter().enumerate() {
             let (place, distance) =
@@ -230,7 +230,7 @@ impl Journey {
     }
 
     /// The path to the place nearest the first target, over the tiles that are built.
-    fn best_so_far(&self, mesh: &mut Mesh) -> Result<Path> {
+    fn best_so_far(&self, mesh: &mut NavMesh) -> Result<Path> {
         let Some(start) = self.start(mesh)?.filter(|start| !start.is_trapped(mesh)) else {
             return Ok(Path::without_waypoints(Status::TooFar));
         };
@@ -243,7 +243,7 @@ impl Journey {
         start.followed_by(Route::through(mesh, &corridor)?).into_path(mesh, Status::TooFar, 0)
     }
 
-    fn missing(&self, mesh: &mut Mesh, reach: &Reachability, goal: &Goal) -> Result<Vec<[i32; 2]>> {
+    fn missing(&self, mesh: &mut NavMesh, reach: &Reachability, goal: &Goal) -> Result<Vec<[i32; 2]>> {
         let mut unsent = reach.unsent();
         for (index, &target) in self.targets.iter().enumerate() {
             if !reach.is_shut_in() && goal.places.iter().all(|&(_, target)| target != index) {
@@ -273,7 +273,7 @@ fn too_far(error: QueryError) -> Result<Path> {
 /// The route to a goal and its target. `reach` is left with what the component graph said, if it was asked;
 /// one that is given means that the goal is known to be reachable.
 fn route_to(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     start: Place,
     goal: &mut Goal,
     reach: &mut Option<Reachability>,
@@ -306,7 +306,7 @@ fn route_to(
     }
     let goal = &*goal;
     let mut verdict = (straight.is_some() || reach.is_some()).then_some(true);
-    let mut is_reachable = |mesh: &mut Mesh| match verdict {
+    let mut is_reachable = |mesh: &mut NavMesh| match verdict {
         Some(known) => Ok(known),
         None => {
             let reach = reach.insert(Reachability::new(mesh, start, true, goal.beacons[0].point));
@@ -319,7 +319,7 @@ fn route_to(
 }
 
 /// Whether cheaper ground is too far from both ends of a straight route to be worth going to.
-fn is_unbeatable(mesh: &mut Mesh, start: Place, goal: &Goal, route: &Route) -> Result<bool> {
+fn is_unbeatable(mesh: &mut NavMesh, start: Place, goal: &Goal, route: &Route) -> Result<bool> {
     let (beacon, short) = (goal.beacons[0], route.walking_cost() - goal.bound(start.point) - 1.0);
     if short <= 0.0 {
         return Ok(true);
@@ -332,18 +332,18 @@ fn is_unbeatable(mesh: &mut Mesh, start: Place, goal: &Goal, route: &Route) -> R
 
 /// Asking the component graph costs a tenth of a long search, so it is put off where the answer is likely yes.
 fn search(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     start: Place,
     goal: &Goal,
     blocks: f64,
-    is_reachable: &mut dyn FnMut(&mut Mesh) -> Result<bool>,
+    is_reachable: &mut dyn FnMut(&mut NavMesh) -> Result<bool>,
 ) -> Result<Outcome> {
     let is_in_the_open = |place: &Place| {
         let component = mesh.component_of(place.polygon);
         mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= 3
     };
     let is_likely = is_in_the_open(&start) && goal.places.iter().any(|(place, _)| is_in_the_open(place));
-    let first_try = if mesh.prices.are_uneven { PRICED_FIRST_TRY } else { FIRST_TRY };
+    let first_try = if mesh.costs.are_uneven { PRICED_FIRST_TRY } else { FIRST_TRY };
     let tries = if blocks > LONG_TRIP { [0, 0] } else { [GLANCE, first_try] };
     let mut search = Search::between(mesh, start, goal);
     for steps in tries {
@@ -361,7 +361,11 @@ fn search(
     }
 }
 
-fn cheaper(mesh: &mut Mesh, corridor: &Corridor, straight: Option<(Route, usize)>) -> Result<(Route, usize)> {
+fn cheaper(
+    mesh: &mut NavMesh,
+    corridor: &Corridor,
+    straight: Option<(Route, usize)>,
+) -> Result<(Route, usize)> {
     let route = Route::through(mesh, corridor)?;
     Ok(straight
         .filter(|(line, _)| line.walking_cost() <= route.walking_cost() + 1.0)

@@ -10,7 +10,7 @@ use crate::api::request::Scatter;
 use crate::context::costs::NEVER;
 use crate::context::rules::{SCALE, in_range, position};
 use crate::geometry::xz::Area;
-use crate::navmesh::{Mesh, PolygonRef};
+use crate::navmesh::{NavMesh, PolygonRef};
 
 /// The widest radius that the library takes, in blocks.
 pub(crate) const WIDEST: f64 = 1024.0;
@@ -24,7 +24,7 @@ struct Lot {
     area: Area,
 }
 
-pub(crate) fn random_point(mesh: &mut Mesh, scatter: &Scatter) -> Result<Option<DVec3>> {
+pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
     let (from, radius) = (position("from", scatter.from)?, in_range("radius", scatter.radius, 0.0, WIDEST)?);
     let Some(start) = mesh.start_at(from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
     let directions: &[bool] = if scatter.returnable { &[true, false] } else { &[true] };
@@ -35,7 +35,7 @@ pub(crate) fn random_point(mesh: &mut Mesh, scatter: &Scatter) -> Result<Option<
     let mut lots = lots_near(mesh, from * SCALE, radius * SCALE)?;
     let mut random = Pcg64Mcg::seed_from_u64(scatter.seed);
     for _ in 0..SWEEPS {
-        mesh.clock.tick(lots.len() / 8)?;
+        mesh.budget.tick(lots.len() / 8)?;
         lots.retain(|lot| !reaches.iter_mut().any(|reach| reach.rules_out(mesh, lot.polygon)));
         let sizes = lots.iter().map(|lot| (lot.area.max - lot.area.min).element_product());
         let ends: Vec<f64> = sizes
@@ -66,7 +66,7 @@ pub(crate) fn random_point(mesh: &mut Mesh, scatter: &Scatter) -> Result<Option<
     Ok(Some(start.place.position).filter(|place| place.distance(from) <= radius))
 }
 
-fn lots_near(mesh: &mut Mesh, centre: DVec3, radius: f64) -> Result<Vec<Lot>> {
+fn lots_near(mesh: &mut NavMesh, centre: DVec3, radius: f64) -> Result<Vec<Lot>> {
     let (square, mut lots) = (Area::around(centre.xz(), radius), Vec::new());
     let heights = (centre.y - radius).floor() as i32..=(centre.y + radius).ceil() as i32;
     for at in square.tiles().filter(|&at| Area::of_tile(at).distance(centre.xz()) <= radius) {

@@ -14,8 +14,8 @@ use super::astar::heuristic::{Ball, Goal};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::xz::Area;
-use crate::navmesh::off_mesh_links::LinkEnd;
-use crate::navmesh::{ComponentRef, Mesh, Place, PolygonRef};
+use crate::navmesh::off_mesh_links::OffMeshEnd;
+use crate::navmesh::{ComponentRef, NavMesh, Place, PolygonRef};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
@@ -63,7 +63,7 @@ pub(crate) struct Reachability {
 
 impl Reachability {
     /// With `forward` off, it follows ways backwards. `aim` is where the questions will lie.
-    pub fn new(mesh: &Mesh, anchor: Place, forward: bool, aim: DVec2) -> Self {
+    pub fn new(mesh: &NavMesh, anchor: Place, forward: bool, aim: DVec2) -> Self {
         let fronts =
             [Front::new(Mark::Joined, forward, aim), Front::new(Mark::Asked, !forward, anchor.point)];
         let mut reach = Self { marks: Vec::new(), anchor: anchor.point, fronts };
@@ -82,12 +82,12 @@ impl Reachability {
     }
 
     /// Whether a polygon is already known not to be joined.
-    pub fn rules_out(&mut self, mesh: &Mesh, polygon: PolygonRef) -> bool {
+    pub fn rules_out(&mut self, mesh: &NavMesh, polygon: PolygonRef) -> bool {
         let (mark, is_complete) = (*self.mark(mesh, mesh.component_of(polygon)), self.is_complete());
         mark == Mark::Cut || mark == Mark::Unseen && is_complete
     }
 
-    pub fn joins(&mut self, mesh: &mut Mesh, polygon: PolygonRef) -> Result<bool> {
+    pub fn joins(&mut self, mesh: &mut NavMesh, polygon: PolygonRef) -> Result<bool> {
         let component = mesh.component_of(polygon);
         let joined = self.ask(mesh, &[component], &[])?;
         if joined {
@@ -96,18 +96,18 @@ impl Reachability {
         Ok(joined)
     }
 
-    pub fn joins_goal(&mut self, mesh: &mut Mesh, goal: &Goal) -> Result<bool> {
+    pub fn joins_goal(&mut self, mesh: &mut NavMesh, goal: &Goal) -> Result<bool> {
         let seeds: Vec<_> = goal.places.iter().map(|(place, _)| mesh.component_of(place.polygon)).collect();
         self.ask(mesh, &seeds, &goal.balls)
     }
 
     /// Takes a polygon as joined to the anchor.
-    pub fn admit(&mut self, mesh: &Mesh, polygon: PolygonRef) {
+    pub fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef) {
         self.visit(mesh, 0, mesh.component_of(polygon));
     }
 
     /// Follows the ways of one more component that is joined to the anchor, and gives it.
-    pub fn spread(&mut self, mesh: &mut Mesh) -> Result<Option<ComponentRef>> {
+    pub fn spread(&mut self, mesh: &mut NavMesh) -> Result<Option<ComponentRef>> {
         while let Some(&Reverse((_, _, task))) = self.fronts[0].open.peek() {
             self.step(mesh, 0)?;
             if let Task::Component(component) = task {
@@ -123,7 +123,7 @@ impl Reachability {
         if is_sealed { BTreeSet::new() } else { &self.fronts[0].unsent | &self.fronts[1].unsent }
     }
 
-    fn ask(&mut self, mesh: &mut Mesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
+    fn ask(&mut self, mesh: &mut NavMesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
         self.fronts[1] = Front::new(Mark::Asked, self.fronts[1].forward, self.anchor);
         let joined = self.search(mesh, seeds, balls)?;
         let verdict = if joined { Mark::Unseen } else { Mark::Cut };
@@ -134,7 +134,7 @@ impl Reachability {
         Ok(joined)
     }
 
-    fn search(&mut self, mesh: &mut Mesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
+    fn search(&mut self, mesh: &mut NavMesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
         if seeds.iter().any(|&seed| self.visit(mesh, 1, seed)) {
             return Ok(true);
         }
@@ -159,16 +159,16 @@ impl Reachability {
         }
     }
 
-    fn seed(&mut self, mesh: &mut Mesh, at: TileCoord, ball: &Ball) -> Result<bool> {
+    fn seed(&mut self, mesh: &mut NavMesh, at: TileCoord, ball: &Ball) -> Result<bool> {
         let slot = mesh.load(at)?;
         let count = mesh.slot(slot).tile.polygon_count();
-        mesh.clock.tick(count / 8)?;
+        mesh.budget.tick(count / 8)?;
         let polygons = (0..count as u32).map(|index| PolygonRef { slot, index });
         let mut inside = polygons.filter(|&polygon| ball.point_in(mesh, polygon, ball.centre.xz()).is_some());
         Ok(inside.any(|polygon| self.visit(mesh, 1, mesh.component_of(polygon))))
     }
 
-    fn mark(&mut self, mesh: &Mesh, component: ComponentRef) -> &mut Mark {
+    fn mark(&mut self, mesh: &NavMesh, component: ComponentRef) -> &mut Mark {
         if self.marks.len() < mesh.components as usize {
             self.marks.resize(mesh.components as usize, Mark::Unseen);
         }
@@ -176,11 +176,11 @@ impl Reachability {
     }
 
     /// Adds a component to a side, and tells whether the sides have met.
-    fn visit(&mut self, mesh: &Mesh, side: usize, component: ComponentRef) -> bool {
+    fn visit(&mut self, mesh: &NavMesh, side: usize, component: ComponentRef) -> bool {
         let (own, slot) = (self.fronts[side].mark, mesh.slot(component.slot));
         let bounds = &slot.tile.components[component.index as usize];
         let mark = self.mark(mesh, component);
-        if *mark == own || *mark == Mark::Cut || mesh.prices.walk(slot.tag(bounds.labels)) == NEVER {
+        if *mark == own || *mark == Mark::Cut || mesh.costs.walk(slot.tag(bounds.labels)) == NEVER {
             return false;
         }
         let met = *mark != Mark::Unseen;
@@ -195,9 +195,9 @@ impl Reachability {
     }
 
     /// Follows every way out of one component, or into it.
-    fn step(&mut self, mesh: &mut Mesh, side: usize) -> Result<bool> {
+    fn step(&mut self, mesh: &mut NavMesh, side: usize) -> Result<bool> {
         let Some(Reverse((_, _, task))) = self.fronts[side].open.pop() else { return Ok(false) };
-        mesh.clock.tick(4)?;
+        mesh.budget.tick(4)?;
         let component = match task {
             Task::Component(component) => component,
             Task::Border(component, border) => return self.cross(mesh, side, component, border),
@@ -230,7 +230,13 @@ impl Reachability {
     }
 
     /// Follows a component's ways over one border of its tile.
-    fn cross(&mut self, mesh: &mut Mesh, side: usize, component: ComponentRef, border: Side) -> Result<bool> {
+    fn cross(
+        &mut self,
+        mesh: &mut NavMesh,
+        side: usize,
+        component: ComponentRef,
+        border: Side,
+    ) -> Result<bool> {
         let (from, leaves_by) = if self.fronts[side].forward {
             (component.slot, border)
         } else {
@@ -246,31 +252,32 @@ impl Reachability {
     /// Follows the edges between two slots that touch a component.
     fn follow(
         &mut self,
-        mesh: &Mesh,
+        mesh: &NavMesh,
         side: usize,
         edges: &Edges,
         component: u32,
         [from, to]: [u32; 2],
     ) -> bool {
-        let is_allowed = |way: u16| {
-            way == 0 || mesh.way_weight(from, mesh.slot(from).tile.ways[usize::from(way)]) != NEVER
+        let is_allowed = |traversal: u16| {
+            traversal == 0
+                || mesh.traversal_cost(from, mesh.slot(from).tile.traversals[usize::from(traversal)]) != NEVER
         };
         let mut met = false;
         if self.fronts[side].forward {
-            for edge in edges.leaving(component).filter(|edge| is_allowed(edge.way)) {
+            for edge in edges.leaving(component).filter(|edge| is_allowed(edge.traversal)) {
                 met |= self.visit(mesh, side, ComponentRef { slot: to, index: edge.to });
             }
         } else {
-            for edge in edges.entering(component).filter(|edge| is_allowed(edge.way)) {
+            for edge in edges.entering(component).filter(|edge| is_allowed(edge.traversal)) {
                 met |= self.visit(mesh, side, ComponentRef { slot: from, index: edge.from });
             }
         }
         met
     }
 
-    fn follow_links(&mut self, mesh: &mut Mesh, side: usize, component: ComponentRef) -> Result<bool> {
+    fn follow_links(&mut self, mesh: &mut NavMesh, side: usize, component: ComponentRef) -> Result<bool> {
         let forward = self.fronts[side].forward;
-        let ends: Vec<LinkEnd> =
+        let ends: Vec<OffMeshEnd> =
             mesh.link_ends(component.slot)?.iter().filter(|end| end.leads(forward)).cloned().collect();
         let mut met = false;
         for end in ends {
@@ -285,7 +292,7 @@ impl Reachability {
         Ok(met)
     }
 
-    fn note_unsent(&mut self, mesh: &Mesh, side: usize, slot: u32, rect: Rect) {
+    fn note_unsent(&mut self, mesh: &NavMesh, side: usize, slot: u32, rect: Rect) {
         let (slot, body) = (mesh.slot(slot), &mesh.rules.body);
         let near = rect.grown(body.radius + body.longest_crossing() + 1);
         for bit in (0..16).filter(|bit| slot.tile.unsent >> bit & 1 == 1) {

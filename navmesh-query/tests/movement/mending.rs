@@ -1,6 +1,6 @@
 //! A tile that is mended after an edit is the tile that a fresh build gives.
 
-use navmesh_build::{Body, Fetch, TileCache, build_tile};
+use navmesh_build::{Body, TileCache, TileRequest, build_tile};
 use navmesh_world::raw::TileCoord;
 use navmesh_world::{Part, World, Write};
 use voxnav_fixtures::{RandomCase, Sketch};
@@ -19,7 +19,7 @@ fn follow(
 ) {
     for write in writes {
         world = world.apply(&write).unwrap().0;
-        let (cached, _) = cache.build(Fetch { world: &world, body, floors: &[] }, at).unwrap();
+        let (cached, _) = cache.build(TileRequest { world: &world, body, floors: &[] }, at).unwrap();
         assert!(**cached == build_tile(&world, at, body, &[]).unwrap(), "{body:?} after {write:?}");
     }
 }
@@ -84,7 +84,7 @@ fn drafts_count_against_the_cache_and_take_at_most_half_of_it() {
     for x in 0..3 {
         world = world.apply(&Write::new().set([x, 1, 9], "stone")).unwrap().0;
         for body in bodies.clone() {
-            cache.build(Fetch { world: &world, body: &body, floors: &[] }, ORIGIN).unwrap();
+            cache.build(TileRequest { world: &world, body: &body, floors: &[] }, ORIGIN).unwrap();
         }
     }
     let tiles: usize = cache.usage(&world).values().map(|usage| usage.1).sum();

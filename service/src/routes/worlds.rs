@@ -94,7 +94,7 @@ struct Described {
     /// Kept paths.
     paths: usize,
     /// The bodies that have tiles in the cache.
-    navmeshes: Vec<Navmesh>,
+    navmeshes: Vec<NavMeshUsage>,
 }
 
 /// What a world holds.
@@ -139,7 +139,7 @@ struct File {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Navmesh {
+struct NavMeshUsage {
     radius: f64,
     height: f64,
     can_jump: bool,
@@ -226,7 +226,7 @@ impl Summary {
 impl Described {
     fn of(hosted: &Hosted, navigator: &Navigator) -> Self {
         let snapshot = hosted.now();
-        let navmeshes = navigator.navmeshes(&snapshot.world).into_iter().map(|mesh| Navmesh {
+        let navmeshes = navigator.navmeshes(&snapshot.world).into_iter().map(|mesh| NavMeshUsage {
             radius: mesh.radius,
             height: mesh.height,
             can_jump: mesh.can_jump,

@@ -28,7 +28,7 @@ impl Rotated {
     /// Its bottom and top over a square, and whether the top is too steep to stand on.
     fn extent(&self, centre: DVec2, radius: f64) -> Option<(f64, f64, bool)> {
         let local = centre - self.origin.xz();
-        let extent = self.prism.extent((local - radius) * SCALE, (local + radius) * SCALE)?;
+        let extent = self.obb.extent((local - radius) * SCALE, (local + radius) * SCALE)?;
         Some((self.origin.y + extent.bottom / SCALE, self.origin.y + extent.top / SCALE, extent.steep))
     }
 }

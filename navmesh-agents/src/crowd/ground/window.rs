@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec3Swizzles};
-use navmesh_build::Prism;
+use navmesh_build::Obb;
 use navmesh_world::World;
 use navmesh_world::raw::{
     Chunk, ChunkCoord, Cuboid, MAX_HALO, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, UNIT, flag,
@@ -56,7 +56,7 @@ impl Thing {
 /// A part that is not upright.
 pub(super) struct Rotated {
     /// In units from `origin`.
-    pub prism: Prism,
+    pub obb: Obb,
     pub origin: DVec3,
     pub is_solid: bool,
     pub worry: Worry,
@@ -220,9 +220,9 @@ impl Window {
             return;
         }
         let worry = part.label.as_deref().map_or(Worry::None, |label| body.worry(label));
-        let prism = Prism::new(part, part.centre);
-        if !prism.upright {
-            return self.rotated.push(Rotated { prism, origin: part.centre, is_solid: part.solid, worry });
+        let obb = Obb::new(part, part.centre);
+        if !obb.upright {
+            return self.rotated.push(Rotated { obb, origin: part.centre, is_solid: part.solid, worry });
         }
         if part.solid {
             self.add(min, max, Kind::Solid);

@@ -14,8 +14,8 @@ use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::context::rules::SCALE;
 use crate::geometry::xz::Area;
-use crate::navmesh::portal::Door;
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::portal::WorldPortal;
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// A door with cheaper ground on only one side, in the coordinates of the tile that it leaves.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,39 +27,39 @@ struct Shore {
 
 impl Shore {
     /// There is one if some but not all of the way through a door costs less than `weight`.
-    fn at(mesh: &Mesh, from: PolygonRef, door: &Door, weight: f64) -> Option<Self> {
-        let has_length = door.way.depth > 0 || door.way.is_climb();
-        let (before, after) = (mesh.weight(from), mesh.weight(door.to));
-        let across = if has_length { mesh.way_weight(door.slot, door.way) } else { before };
+    fn at(mesh: &NavMesh, from: PolygonRef, portal: &WorldPortal, weight: f64) -> Option<Self> {
+        let has_length = portal.traversal.depth > 0 || portal.traversal.is_climb();
+        let (before, after) = (mesh.weight(from), mesh.weight(portal.to));
+        let across = if has_length { mesh.traversal_cost(portal.slot, portal.traversal) } else { before };
         let (least, most) = (before.min(across).min(after), before.max(across).max(after));
         if least >= weight || most < weight || most == NEVER {
             return None;
         }
-        let (a, b) = if door.way.is_climb() {
-            let stop = if mesh.polygon(from).is_stop() { from } else { door.to };
-            (mesh.stop_point(stop), door.foot())
+        let (a, b) = if portal.traversal.is_climb() {
+            let stop = if mesh.polygon(from).is_climb_node() { from } else { portal.to };
+            (mesh.climb_node_point(stop), portal.foot())
         } else {
-            (door.line().point(door.low), door.far_line().point(door.high))
+            (portal.line().point(portal.low), portal.far_line().point(portal.high))
         };
         let origin = mesh.slot(from.slot).origin;
         let [min, max] =
             [a.min(b).floor(), a.max(b).ceil()].map(|at| (at - origin).to_array().map(|at| at as i16));
-        Some(Self { min, max, top: mesh.polygon(from).high().max(mesh.polygon(door.to).high()) })
+        Some(Self { min, max, top: mesh.polygon(from).high().max(mesh.polygon(portal.to).high()) })
     }
 
     /// Those inside a tile.
-    fn all(mesh: &Mesh, slot: u32, weight: f64) -> Arc<Box<[Self]>> {
+    fn all(mesh: &NavMesh, slot: u32, weight: f64) -> Arc<Box<[Self]>> {
         let (own, mut key) = (mesh.slot(slot), FxBuildHasher.build_hasher());
         key.write_u64(weight.to_bits().rotate_left(20));
         mesh.hash_costs(slot, &mut key);
         own.tile.memo(key.finish(), || {
             let mut list = Vec::new();
             for from in (0..own.tile.polygon_count() as u32).map(|index| PolygonRef { slot, index }) {
-                let openings = mesh.inner_openings(from);
+                let outgoing = mesh.inner_portals(from);
                 let unlike =
-                    openings.range.clone().filter(|&at| !openings.portals.packed(at).hints().is_alike());
+                    outgoing.range.clone().filter(|&at| !outgoing.portals.packed(at).hints().is_alike());
                 list.extend(
-                    unlike.filter_map(|at| Self::at(mesh, from, &mesh.door(openings.door(at)), weight)),
+                    unlike.filter_map(|at| Self::at(mesh, from, &mesh.portal(outgoing.portal(at)), weight)),
                 );
             }
             list.sort_unstable();
@@ -70,14 +70,14 @@ impl Shore {
     }
 
     /// Those on a seam that has been joined.
-    fn on_seam(mesh: &Mesh, slot: u32, side: Side, weight: f64) -> impl Iterator<Item = Self> {
+    fn on_seam(mesh: &NavMesh, slot: u32, side: Side, weight: f64) -> impl Iterator<Item = Self> {
         let own = mesh.slot(slot);
         own.seams[side as usize].iter().flat_map(move |joined| {
             let portals = &joined.seam.portals;
             (0..portals.count()).filter(|&index| !portals.packed(index).hints().is_alike()).filter_map(
                 move |index| {
                     let from = PolygonRef { slot, index: joined.seam.start_of(index) };
-                    Self::at(mesh, from, &Door::on_seam(own, slot, joined, index), weight)
+                    Self::at(mesh, from, &WorldPortal::on_seam(own, slot, joined, index), weight)
                 },
             )
         })
@@ -103,7 +103,7 @@ impl Lookout {
     }
 }
 
-impl Mesh {
+impl NavMesh {
     /// How far a path from a place stays on ground as dear as the place's, up to `limit`. With `forward` off, a
     /// path to it. A path is taken to rise by no more than a step, or fall by no more than a drop, in a block.
     pub fn offshore(&mut self, place: Place, forward: bool, mut limit: f64) -> Result<f64> {
@@ -121,7 +121,7 @@ impl Mesh {
                 break;
             }
             let slot = self.load(at)?;
-            self.clock.tick(4)?;
+            self.budget.tick(4)?;
             let lookout = Lookout { point: (point - self.slot(slot).origin).as_vec2(), y, run };
             limit = limit.min(lookout.nearest(Shore::all(self, slot, weight).iter().copied()));
             if self.has_links {

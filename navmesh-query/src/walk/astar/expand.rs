@@ -16,8 +16,8 @@ use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::context::rules::SCALE;
 use crate::geometry::xz::{Area, touch};
-use crate::navmesh::portal::{Door, DoorRef, Openings};
-use crate::navmesh::{Mesh, PolygonRef, START_ID};
+use crate::navmesh::portal::{PortalRange, PortalRef, WorldPortal};
+use crate::navmesh::{NavMesh, PolygonRef, START_ID};
 use crate::walk::tuning::{NARROW, ROUGHLY_SMALL, WIDE};
 
 /// A stretch of a door goes into the top bits of its id.
@@ -28,11 +28,11 @@ impl Search<'_> {
     #[inline(always)]
     pub(crate) fn follow_doors<'m>(
         &mut self,
-        mesh: &'m Mesh,
+        mesh: &'m NavMesh,
         parent: u32,
         node: &Node,
         barred: PolygonRef,
-        mut openings: Openings<'m>,
+        mut outgoing: PortalRange<'m>,
         mut sides: u8,
     ) {
         let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
@@ -50,9 +50,9 @@ impl Search<'_> {
             i32::MAX
         };
         loop {
-            let Openings { portals, next, first_id, .. } = openings;
+            let PortalRange { portals, next, first_id, .. } = outgoing;
             let (slot, mut estimates) = (mesh.slot(next), [0.0; LANES]);
-            for (lane, index) in openings.range.clone().enumerate() {
+            for (lane, index) in outgoing.range.clone().enumerate() {
                 if lane % LANES == 0
                     && let Some(outlook) = &outlook
                 {
@@ -69,10 +69,10 @@ impl Search<'_> {
                     slot.first_polygon + polygon.index,
                     first_id + index as u32,
                 );
-                let (door, width) = (openings.door(index), portal.high() - portal.low());
+                let (portal, width) = (outgoing.portal(index), portal.high() - portal.low());
                 let is_known = width <= widest;
                 if !is_known && !is_small && width > WIDE {
-                    id ^= self.stretch_of(mesh, node, door) << STRETCH_SHIFT;
+                    id ^= self.stretch_of(mesh, node, portal) << STRETCH_SHIFT;
                 }
                 let (seat, to_beat) = self.frontier.rival(id);
                 let is_final =
@@ -81,51 +81,51 @@ impl Search<'_> {
                 if (select_unpredictable(is_final, estimate, 0.0) >= to_beat) | (polygon == barred) {
                     continue;
                 }
-                let mut via = Via::Bend(door);
+                let mut via = Via::Bend(portal);
                 if !is_final {
-                    (via, estimate) = self.rate_door(mesh, node, door, is_known.then_some(estimate));
+                    (via, estimate) = self.rate_door(mesh, node, portal, is_known.then_some(estimate));
                     if estimate >= to_beat {
                         continue;
                     }
                 }
                 self.frontier.put(seat, Offer { via, polygon, parent, id }, estimate);
             }
-            let Some(across) = mesh.seam_openings(node.polygon, sides.trailing_zeros() as u8) else { return };
-            (openings, sides) = (across, sides & (sides - 1));
+            let Some(across) = mesh.seam_portals(node.polygon, sides.trailing_zeros() as u8) else { return };
+            (outgoing, sides) = (across, sides & (sides - 1));
         }
     }
 
     /// The estimate through any door. `plain` is what it would be if the door were only a line.
     #[inline(never)]
-    fn rate_door(&self, mesh: &Mesh, node: &Node, at: DoorRef, plain: Option<f32>) -> (Via, f32) {
-        let door = mesh.door(at);
-        let weight = mesh.weight(door.to);
-        if weight == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
+    fn rate_door(&self, mesh: &NavMesh, node: &Node, at: PortalRef, plain: Option<f32>) -> (Via, f32) {
+        let portal = mesh.portal(at);
+        let weight = mesh.weight(portal.to);
+        if weight == NEVER || mesh.traversal_cost(portal.slot, portal.traversal) == NEVER {
             return (Via::Start, f32::INFINITY);
         }
-        if door.way.is_climb() {
-            return (Via::Climb(at), self.rate_point(node, node.after_climb(mesh, &door)) as f32);
+        if portal.traversal.is_climb() {
+            return (Via::Climb(at), self.rate_point(node, node.after_climb(mesh, &portal)) as f32);
         }
-        let near = (door.near - mesh.slot(door.slot).origin[door.way.side.axis()]) as i16;
-        let is_open = door.way.is_plain()
+        let near = (portal.near - mesh.slot(portal.slot).origin[portal.traversal.side.axis()]) as i16;
+        let is_open = portal.traversal.is_plain()
             && weight == mesh.weight(node.polygon)
-            && mesh.polygon(door.to).is_entered_at_edge(door.way.side, near);
-        let spared = f64::from(door.way.depth) * self.goal.scale;
+            && mesh.polygon(portal.to).is_entered_at_edge(portal.traversal.side, near);
+        let spared = f64::from(portal.traversal.depth) * self.goal.scale;
         let before =
-            plain.map_or_else(|| self.rate_crossing(mesh, node, &door), |plain| f64::from(plain) - spared);
-        (if is_open { Via::Open(at) } else { Via::Bend(at) }, (before + toll(mesh, &door)).max(0.0) as f32)
+            plain.map_or_else(|| self.rate_crossing(mesh, node, &portal), |plain| f64::from(plain) - spared);
+        (if is_open { Via::Open(at) } else { Via::Bend(at) }, (before + toll(mesh, &portal)).max(0.0) as f32)
     }
 
     /// The cost up to a door, and the bound from beyond it.
-    fn rate_crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> f64 {
-        let (beacon, point, cost) = self.crossing(mesh, node, door);
-        cost + self.haste * self.goal.bound_by(&beacon, point + door.across())
+    fn rate_crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> f64 {
+        let (beacon, point, cost) = self.crossing(mesh, node, portal);
+        cost + self.haste * self.goal.bound_by(&beacon, point + portal.across())
     }
 
     /// The beacon beyond a door, where the path to it crosses the door, and the cost up to there.
     #[inline(always)]
-    fn crossing(&self, mesh: &Mesh, node: &Node, door: &Door) -> (Beacon, DVec2, f64) {
-        let ends = door.ends(&door.line());
+    fn crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> (Beacon, DVec2, f64) {
+        let ends = portal.ends(&portal.line());
         let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
         let funnel = self.towards_door(mesh, node, ends);
         let (point, cost) = funnel.crossing(ends, beacon.point, self.onward(node, &beacon));
@@ -135,12 +135,12 @@ impl Search<'_> {
     /// Which stretch of a wide door the path crosses, from 1 up. Where the bound is blunt, the first to come to one end
     /// of such a door says little about the best way to its other end, so each stretch is entered on its own.
     #[cold]
-    fn stretch_of(&self, mesh: &Mesh, node: &Node, at: DoorRef) -> u32 {
-        let door = mesh.door(at);
-        if door.way.is_climb() {
+    fn stretch_of(&self, mesh: &NavMesh, node: &Node, at: PortalRef) -> u32 {
+        let portal = mesh.portal(at);
+        if portal.traversal.is_climb() {
             return 0;
         }
-        let along = door.line().split(self.crossing(mesh, node, &door).1).1 - door.low;
+        let along = portal.line().split(self.crossing(mesh, node, &portal).1).1 - portal.low;
         1 + (along / f64::from(WIDE)) as u32
     }
 
@@ -151,7 +151,7 @@ impl Search<'_> {
             * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
     }
 
-    pub(crate) fn follow_links(&mut self, mesh: &mut Mesh, parent: u32, node: &Node) -> Result<()> {
+    pub(crate) fn follow_links(&mut self, mesh: &mut NavMesh, parent: u32, node: &Node) -> Result<()> {
         for end in mesh.links_from(node.polygon)? {
             let Some(hop) = mesh.hop(&end)? else { continue };
             let (estimate, (rival, to_beat)) =
@@ -174,7 +174,7 @@ impl Search<'_> {
     #[inline(never)]
     pub(crate) fn open_borders(
         &mut self,
-        mesh: &mut Mesh,
+        mesh: &mut NavMesh,
         parent: u32,
         node: &Node,
         mut sides: u8,
@@ -190,7 +190,7 @@ impl Search<'_> {
     }
 
     /// A bound under the estimates of the doors on one side. A jump or a climb may start a block inside it.
-    fn rate_border(&self, mesh: &Mesh, node: &Node, side: Side) -> f64 {
+    fn rate_border(&self, mesh: &NavMesh, node: &Node, side: Side) -> f64 {
         let Area { min, max } = mesh.area(node.polygon).side(side);
         let (apex, beacon) =
             (node.funnel.apex, self.beacon(node).unwrap_or_else(|| self.goal.beacon_for((min, max))));
@@ -202,7 +202,7 @@ impl Search<'_> {
     #[inline(never)]
     pub(crate) fn cross_border(
         &mut self,
-        mesh: &mut Mesh,
+        mesh: &mut NavMesh,
         parent: u32,
         side: Side,
         estimate: f32,
@@ -213,8 +213,8 @@ impl Search<'_> {
         }
         let node = self.frontier.closed()[parent as usize];
         mesh.join(node.polygon.slot, side.bit())?;
-        if let Some(openings) = mesh.seam_openings(node.polygon, side as u8) {
-            self.follow_doors(mesh, parent, &node, node.polygon, openings, 0);
+        if let Some(outgoing) = mesh.seam_portals(node.polygon, side as u8) {
+            self.follow_doors(mesh, parent, &node, node.polygon, outgoing, 0);
         }
         Ok(self.frontier.closed().get(parent as usize))
     }

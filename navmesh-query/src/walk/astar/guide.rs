@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::heuristic::Beacon;
 use super::node::Node;
-use crate::navmesh::{ComponentRef, Mesh, Place};
+use crate::navmesh::{ComponentRef, NavMesh, Place};
 use crate::walk::tuning::{AIM_AHEAD, AT_ENTRANCE, DETOUR};
 
 /// An entrance that the plan passes, or one of its ends.
@@ -22,7 +22,7 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub fn at(mesh: &Mesh, Place { polygon, point, .. }: Place, remaining: f64) -> Self {
+    pub fn at(mesh: &NavMesh, Place { polygon, point, .. }: Place, remaining: f64) -> Self {
         let (component, y) = (mesh.component_of(polygon), mesh.height(polygon, point) as i32);
         Self { component, point, y, weight: mesh.weight(polygon), remaining }
     }
@@ -80,7 +80,7 @@ impl Guide {
 
     /// Whether a node has come to a stage, and the search should go on from it alone.
     #[inline]
-    pub(crate) fn advance(&mut self, mesh: &Mesh, node: &Node) -> bool {
+    pub(crate) fn advance(&mut self, mesh: &NavMesh, node: &Node) -> bool {
         let Some(ahead) = self.stages.get(self.next..=self.aim) else { return false };
         let (polygon, area, component) =
             (mesh.polygon(node.polygon), mesh.area(node.polygon), mesh.component_of(node.polygon));

@@ -7,10 +7,10 @@ use navmesh_build::units::CLEARANCE;
 use smallvec::SmallVec;
 
 use crate::api::error::Result;
-use crate::context::costs::{NEVER, Prices};
+use crate::context::costs::{Costs, NEVER};
 use crate::context::rules::SCALE;
 use crate::geometry::xz::{Area, Ends};
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::tuning::FAR_OFFSHORE;
 
 /// How many cheap links the bound tells apart. The others share one floor.
@@ -43,8 +43,8 @@ pub(crate) struct Ball {
 
 impl Ball {
     /// The point of a polygon inside the ball that is nearest to `from`, or nearly so.
-    pub fn point_in(&self, mesh: &Mesh, polygon: PolygonRef, from: DVec2) -> Option<DVec2> {
-        if mesh.polygon(polygon).is_stop() || mesh.least_distance(polygon, self.centre) > self.radius {
+    pub fn point_in(&self, mesh: &NavMesh, polygon: PolygonRef, from: DVec2) -> Option<DVec2> {
+        if mesh.polygon(polygon).is_climb_node() || mesh.least_distance(polygon, self.centre) > self.radius {
             return None;
         }
         let (slot, centre) = (mesh.slot(polygon.slot), self.centre.xz());
@@ -76,7 +76,7 @@ pub(crate) struct Goal {
     pub places: SmallVec<[(Place, usize); 1]>,
     pub balls: Vec<Ball>,
     /// Makes every place that these prices allow a goal.
-    pub allowed_by: Option<Box<RefCell<Prices>>>,
+    pub allowed_by: Option<Box<RefCell<Costs>>>,
     pub beacons: SmallVec<[Beacon; 1]>,
     /// No bound is higher: a link that has no beacon might be this good.
     pub cap: f64,
@@ -85,7 +85,7 @@ pub(crate) struct Goal {
 }
 
 impl Goal {
-    pub fn place(mesh: &Mesh, from: DVec2, place: Place, target: usize) -> Self {
+    pub fn place(mesh: &NavMesh, from: DVec2, place: Place, target: usize) -> Self {
         Self { places: [(place, target)].into(), ..Self::default() }.bounded(mesh, from)
     }
 
@@ -94,13 +94,13 @@ impl Goal {
     }
 
     /// A bound under the weight of the ground that it ends on.
-    pub fn least_weight(&self, mesh: &Mesh) -> f64 {
+    pub fn least_weight(&self, mesh: &NavMesh) -> f64 {
         let weights = self.places.iter().map(|(place, _)| mesh.weight(place.polygon));
         weights.reduce(f64::min).filter(|_| self.balls.is_empty()).unwrap_or(self.scale)
     }
 
     /// Whether it may have a place in a tile.
-    pub fn touches(&self, mesh: &Mesh, slot: u32) -> bool {
+    pub fn touches(&self, mesh: &NavMesh, slot: u32) -> bool {
         let is_near =
             |ball: &Ball| Area::of_tile(mesh.slot(slot).at).distance(ball.centre.xz()) <= ball.radius;
         self.places.iter().any(|(place, _)| place.polygon.slot == slot) || self.balls.iter().any(is_near)
@@ -108,21 +108,21 @@ impl Goal {
 
     /// Whether a polygon is a goal by [`Goal::allowed_by`].
     #[inline]
-    pub fn allows(&self, mesh: &Mesh, polygon: PolygonRef) -> bool {
+    pub fn allows(&self, mesh: &NavMesh, polygon: PolygonRef) -> bool {
         self.allowed_by.as_ref().is_some_and(|strict| {
             let mut strict = strict.borrow_mut();
-            strict.adopt_sets(&mesh.prices);
-            strict.walk(mesh.tag(polygon)) != NEVER && !mesh.polygon(polygon).is_stop()
+            strict.adopt_sets(&mesh.costs);
+            strict.walk(mesh.tag(polygon)) != NEVER && !mesh.polygon(polygon).is_climb_node()
         })
     }
 
     /// Sets the bound for a search that starts at `from`.
-    pub fn bounded(self, mesh: &Mesh, from: DVec2) -> Self {
+    pub fn bounded(self, mesh: &NavMesh, from: DVec2) -> Self {
         let mut goal = self.bounded_on_foot(mesh);
         if goal.beacons.is_empty() {
             goal.cap = 0.0;
             goal.beacons.push(Beacon::new(from, 0.0));
-        } else if mesh.has_links && mesh.prices.cheapest_asked() < goal.scale {
+        } else if mesh.has_links && mesh.costs.cheapest_asked() < goal.scale {
             goal.bound_through_links(mesh, from);
         }
         goal
@@ -136,7 +136,7 @@ impl Goal {
     }
 
     /// Raises the bound of a single place on dear ground, for a search from `from`.
-    pub fn count_last_stretch(&mut self, mesh: &mut Mesh, from: DVec2) -> Result<()> {
+    pub fn count_last_stretch(&mut self, mesh: &mut NavMesh, from: DVec2) -> Result<()> {
         if let ([(place, _)], [beacon], NEVER) = (&self.places[..], &mut self.beacons[..], self.cap)
             && mesh.weight(place.polygon) > self.scale
         {
@@ -147,12 +147,12 @@ impl Goal {
     }
 
     /// One place, for such a search.
-    pub fn place_on_foot(mesh: &Mesh, place: Place) -> Self {
+    pub fn place_on_foot(mesh: &NavMesh, place: Place) -> Self {
         Self { places: [(place, 0)].into(), ..Self::default() }.bounded_on_foot(mesh)
     }
 
-    fn bounded_on_foot(mut self, mesh: &Mesh) -> Self {
-        (self.scale, self.cap) = (mesh.prices.cheapest, NEVER);
+    fn bounded_on_foot(mut self, mesh: &NavMesh) -> Self {
+        (self.scale, self.cap) = (mesh.costs.cheapest, NEVER);
         self.beacons.extend(self.places.iter().map(|(place, _)| Beacon::new(place.point, 0.0)));
         self.beacons
             .extend(self.balls.iter().map(|ball| Beacon::new(ball.centre.xz(), -ball.radius * self.scale)));
@@ -160,12 +160,12 @@ impl Goal {
     }
 
     /// Only a link that is cheaper than all ground can beat the straight line.
-    fn bound_through_links(&mut self, mesh: &Mesh, from: DVec2) {
+    fn bound_through_links(&mut self, mesh: &NavMesh, from: DVec2) {
         // Each end's standing place may be this far from it.
         let play = 2.0 * (f64::from(mesh.rules.body.radius) + 0.3 * SCALE) * self.scale;
         let mut hops = Vec::new();
         for link in mesh.world.links() {
-            let weight = mesh.prices.link(link.label.as_deref());
+            let weight = mesh.costs.link(link.label.as_deref());
             if weight < self.scale {
                 let (a, b) = (link.from.xz() * SCALE, link.to.xz() * SCALE);
                 let cost = (link.from.distance(link.to) * SCALE * weight - play).max(0.0);

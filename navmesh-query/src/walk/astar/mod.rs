@@ -24,8 +24,8 @@ use super::tuning::{
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::xz::{Ends, touch};
-use crate::navmesh::off_mesh_links::Hop;
-use crate::navmesh::{Mesh, Place, PolygonRef, START_ID};
+use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::{NavMesh, Place, PolygonRef, START_ID};
 
 pub(crate) enum Outcome {
     Found(Corridor),
@@ -49,7 +49,7 @@ pub(crate) struct Search<'a> {
     goal: &'a Goal,
     start: Place,
     frontier: Frontier,
-    hops: Vec<Hop>,
+    hops: Vec<OffMeshLink>,
     best: Option<Arrival>,
     guide: Option<Guide>,
     /// Whether it keeps to the start's tile.
@@ -84,23 +84,23 @@ impl<'a> Search<'a> {
     }
 
     /// A search that follows a plan.
-    pub fn guided(mesh: &Mesh, start: Place, goal: &'a Goal, guide: Guide) -> Self {
-        let small = if mesh.prices.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
+    pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: Guide) -> Self {
+        let small = if mesh.costs.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
         let mut search = Self { guide: Some(guide), small, ..Self::new(start, goal) };
         search.take_aim(mesh);
         search
     }
 
     /// One without a plan. Between two places on dear ground, it goes half of the way to taking all ground for dear.
-    pub fn between(mesh: &Mesh, start: Place, goal: &'a Goal) -> Self {
+    pub fn between(mesh: &NavMesh, start: Place, goal: &'a Goal) -> Self {
         let (mut search, weight) =
             (Self::new(start, goal), mesh.weight(start.polygon).min(goal.least_weight(mesh)));
-        search.expect(if mesh.prices.are_uneven { PRICED_HASTE } else { HASTE }, weight.max(1.0).sqrt());
+        search.expect(if mesh.costs.are_uneven { PRICED_HASTE } else { HASTE }, weight.max(1.0).sqrt());
         search
     }
 
-    fn take_aim(&mut self, mesh: &Mesh) {
-        let haste = if mesh.prices.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
+    fn take_aim(&mut self, mesh: &NavMesh) {
+        let haste = if mesh.costs.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
         self.expect(haste, self.guide.as_ref().map_or(1.0, Guide::dearness));
     }
 
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
     }
 
     /// Expands up to `steps` nodes.
-    pub fn run(&mut self, mesh: &mut Mesh, steps: usize) -> Result<Outcome> {
+    pub fn run(&mut self, mesh: &mut NavMesh, steps: usize) -> Result<Outcome> {
         for _ in 0..steps {
             if self.step(mesh)?.is_none() {
                 let found = self.best.map(|arrival| self.corridor(mesh, arrival)).transpose()?;
@@ -138,9 +138,9 @@ impl<'a> Search<'a> {
     }
 
     /// Expands a node, unless none is left that could beat the best end.
-    pub(crate) fn step(&mut self, mesh: &mut Mesh) -> Result<Option<&Node>> {
+    pub(crate) fn step(&mut self, mesh: &mut NavMesh) -> Result<Option<&Node>> {
         let Some((offer, estimate)) = self.frontier.take() else { return Ok(None) };
-        mesh.clock.tick(1)?;
+        mesh.budget.tick(1)?;
         if let Via::Border(side) = offer.via {
             return self.cross_border(mesh, offer.parent, side, estimate);
         }
@@ -168,7 +168,7 @@ impl<'a> Search<'a> {
         let turns_back = commits || !matches!(node.via, Via::Open(_));
         let barred =
             if turns_back { node.polygon } else { self.frontier.closed()[node.parent as usize].polygon };
-        self.follow_doors(mesh, index, &node, barred, mesh.inner_openings(node.polygon), sides);
+        self.follow_doors(mesh, index, &node, barred, mesh.inner_portals(node.polygon), sides);
         Ok(self.frontier.closed().last())
     }
 
@@ -191,38 +191,38 @@ impl<'a> Search<'a> {
 
     /// The funnel inside a node's polygon, for a path that leaves by a door.
     #[inline(always)]
-    fn towards_door(&self, mesh: &Mesh, node: &Node, ends: Ends) -> Funnel {
+    fn towards_door(&self, mesh: &NavMesh, node: &Node, ends: Ends) -> Funnel {
         let beacon = || self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
         node.inside(mesh, || touch(ends, node.funnel.apex, 1.0, beacon().point, 1.0))
     }
 
     #[inline]
-    fn enter(&self, mesh: &Mesh, offer: &Offer) -> Node {
+    fn enter(&self, mesh: &NavMesh, offer: &Offer) -> Node {
         let parent = || &self.frontier.closed()[offer.parent as usize];
         let mut via = offer.via;
         let funnel = match via {
             Via::Start | Via::Border(_) => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
-            Via::Open(door) | Via::Bend(door) | Via::Bent(door) => {
-                let (ends, hints) = mesh.door_ends(door);
+            Via::Open(portal) | Via::Bend(portal) | Via::Bent(portal) => {
+                let (ends, hints) = mesh.portal_ends(portal);
                 // Offers are made without telling these apart.
-                via = if hints.is_smooth() { Via::Open(door) } else { via };
+                via = if hints.is_smooth() { Via::Open(portal) } else { via };
                 self.towards_door(mesh, parent(), ends).through(ends)
             }
-            Via::Climb(door) => parent().after_climb(mesh, &mesh.door(door)),
+            Via::Climb(portal) => parent().after_climb(mesh, &mesh.portal(portal)),
             Via::Link(hop) => parent().after_hop(mesh, &self.hops[hop as usize]),
         };
         let node = Node { funnel, via, polygon: offer.polygon, parent: offer.parent };
         if let Via::Bend(at) = via
-            && let (door, Some(beacon)) = (mesh.door(at), self.beacon(&node))
-            && door.high - door.low <= NARROW.into()
+            && let (portal, Some(beacon)) = (mesh.portal(at), self.beacon(&node))
+            && portal.high - portal.low <= NARROW.into()
         {
-            return Node { funnel: node.after_bend(mesh, &door, beacon.point), via: Via::Bent(at), ..node };
+            return Node { funnel: node.after_bend(mesh, &portal, beacon.point), via: Via::Bent(at), ..node };
         }
         node
     }
 
     #[inline]
-    fn look_for_goal(&mut self, mesh: &Mesh, index: u32, node: &Node) {
+    fn look_for_goal(&mut self, mesh: &NavMesh, index: u32, node: &Node) {
         let mut consider = |point: DVec2, place: Option<usize>, target: usize| {
             let cost = node.cost_to(mesh, point);
             if self.best.is_none_or(|best| cost < best.cost) {
@@ -245,10 +245,12 @@ impl<'a> Search<'a> {
     }
 
     /// The corridor to the place, among the polygons reached, that is nearest to a target given in units.
-    pub fn towards(&self, mesh: &mut Mesh, target: DVec3, index: usize) -> Result<Corridor> {
+    pub fn towards(&self, mesh: &mut NavMesh, target: DVec3, index: usize) -> Result<Corridor> {
         let mut best = (f64::INFINITY, 0, self.start.point);
         for (at, node) in (0..).zip(self.frontier.closed()) {
-            if !mesh.polygon(node.polygon).is_stop() && mesh.least_distance(node.polygon, target) < best.0 {
+            if !mesh.polygon(node.polygon).is_climb_node()
+                && mesh.least_distance(node.polygon, target) < best.0
+            {
                 let (point, distance) = mesh.nearest_in(node.polygon, target);
                 best = if distance < best.0 { (distance, at, point) } else { best };
             }
@@ -256,7 +258,7 @@ impl<'a> Search<'a> {
         self.corridor(mesh, Arrival { node: best.1, cost: 0.0, point: best.2, place: None, target: index })
     }
 
-    fn corridor(&self, mesh: &mut Mesh, arrival: Arrival) -> Result<Corridor> {
+    fn corridor(&self, mesh: &mut NavMesh, arrival: Arrival) -> Result<Corridor> {
         let polygon: PolygonRef = self.frontier.closed()[arrival.node as usize].polygon;
         let end = match arrival.place {
             Some(place) => self.goal.places[place].0,

@@ -1,13 +1,13 @@
 //! A polygon that a search has entered, and the cost of getting anywhere in it.
 
 use glam::DVec2;
-use navmesh_build::WayKind;
+use navmesh_build::TraversalKind;
 use navmesh_build::units::Side;
 
 use super::funnel::Funnel;
-use crate::navmesh::off_mesh_links::Hop;
-use crate::navmesh::portal::{Door, DoorRef};
-use crate::navmesh::{Mesh, PolygonRef};
+use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::portal::{PortalRef, WorldPortal};
+use crate::navmesh::{NavMesh, PolygonRef};
 
 /// Added for a jump, a climb or a link, so that a walk of the same cost wins. In units.
 pub(crate) const RELUCTANCE: f64 = 2.0;
@@ -18,13 +18,13 @@ pub(crate) const NO_NODE: u32 = u32::MAX;
 pub(crate) enum Via {
     Start,
     /// The funnel goes on through the door.
-    Open(DoorRef),
+    Open(PortalRef),
     /// The path may bend in the door, at a point that depends on where it goes next. The funnel leads up to it.
-    Bend(DoorRef),
+    Bend(PortalRef),
     /// The same in a door so narrow that the point was chosen at once. The funnel starts past it.
-    Bent(DoorRef),
+    Bent(PortalRef),
     /// The funnel starts where the climb ends.
-    Climb(DoorRef),
+    Climb(PortalRef),
     /// An index into the search's hops.
     Link(u32),
     /// No way in, but the parent's doors on this side, which lead into a tile that has not been fetched yet.
@@ -42,40 +42,44 @@ pub(crate) struct Node {
 impl Node {
     /// The funnel inside the polygon for a path that is heading for `aim`.
     #[inline(always)]
-    pub fn inside(&self, mesh: &Mesh, aim: impl FnOnce() -> DVec2) -> Funnel {
-        let Via::Bend(door) = self.via else { return self.funnel };
-        self.after_bend(mesh, &mesh.door(door), aim())
+    pub fn inside(&self, mesh: &NavMesh, aim: impl FnOnce() -> DVec2) -> Funnel {
+        let Via::Bend(portal) = self.via else { return self.funnel };
+        self.after_bend(mesh, &mesh.portal(portal), aim())
     }
 
     #[inline(never)]
-    pub fn after_bend(&self, mesh: &Mesh, door: &Door, aim: DVec2) -> Funnel {
-        let (across, weight) = (door.across(), mesh.weight(self.polygon));
-        let (point, cost) = self.funnel.crossing(door.ends(&door.line()), aim - across, weight);
-        Funnel::at(point + across, cost + toll(mesh, door), weight)
+    pub fn after_bend(&self, mesh: &NavMesh, portal: &WorldPortal, aim: DVec2) -> Funnel {
+        let (across, weight) = (portal.across(), mesh.weight(self.polygon));
+        let (point, cost) = self.funnel.crossing(portal.ends(&portal.line()), aim - across, weight);
+        Funnel::at(point + across, cost + toll(mesh, portal), weight)
     }
 
     /// The cost to a point of the polygon.
-    pub fn cost_to(&self, mesh: &Mesh, point: DVec2) -> f64 {
+    pub fn cost_to(&self, mesh: &NavMesh, point: DVec2) -> f64 {
         self.inside(mesh, || point).cost_to(point)
     }
 
     /// The funnel after a climb out of the polygon.
-    pub fn after_climb(&self, mesh: &Mesh, door: &Door) -> Funnel {
-        let (foot, stop) = (door.foot(), mesh.stop_point(door.to));
-        let (before, point, distance) = match door.way.kind {
-            WayKind::Board => (self.cost_to(mesh, foot) + RELUCTANCE, stop, stop.distance(foot)),
-            WayKind::Alight => (self.funnel.cost, foot, self.funnel.apex.distance(foot)),
+    pub fn after_climb(&self, mesh: &NavMesh, portal: &WorldPortal) -> Funnel {
+        let (foot, stop) = (portal.foot(), mesh.climb_node_point(portal.to));
+        let (before, point, distance) = match portal.traversal.kind {
+            TraversalKind::ClimbOn => (self.cost_to(mesh, foot) + RELUCTANCE, stop, stop.distance(foot)),
+            TraversalKind::ClimbOff => (self.funnel.cost, foot, self.funnel.apex.distance(foot)),
             _ => (
                 self.funnel.cost,
                 stop,
-                f64::from(mesh.polygon(door.to).low - mesh.polygon(self.polygon).low).abs(),
+                f64::from(mesh.polygon(portal.to).low - mesh.polygon(self.polygon).low).abs(),
             ),
         };
-        Funnel::at(point, before + distance * mesh.way_weight(door.slot, door.way), mesh.weight(door.to))
+        Funnel::at(
+            point,
+            before + distance * mesh.traversal_cost(portal.slot, portal.traversal),
+            mesh.weight(portal.to),
+        )
     }
 
     /// The funnel after a link out of the polygon.
-    pub fn after_hop(&self, mesh: &Mesh, hop: &Hop) -> Funnel {
+    pub fn after_hop(&self, mesh: &NavMesh, hop: &OffMeshLink) -> Funnel {
         Funnel::at(
             hop.to.point,
             self.cost_to(mesh, hop.from.point) + hop.cost() + RELUCTANCE,
@@ -84,16 +88,16 @@ impl Node {
     }
 
     /// The point at which the polygon is reached soonest.
-    pub fn entry(&self, mesh: &Mesh) -> DVec2 {
-        let (Via::Open(door) | Via::Bend(door)) = self.via else { return self.funnel.apex };
-        let line = mesh.door(door).far_line();
+    pub fn entry(&self, mesh: &NavMesh) -> DVec2 {
+        let (Via::Open(portal) | Via::Bend(portal)) = self.via else { return self.funnel.apex };
+        let line = mesh.portal(portal).far_line();
         line.point(line.clamp(line.split(self.funnel.apex).1))
     }
 }
 
 /// The cost of crossing a door at a right angle.
 #[inline]
-pub(crate) fn toll(mesh: &Mesh, door: &Door) -> f64 {
-    let reluctance = if door.way.kind == WayKind::Walk { 0.0 } else { RELUCTANCE };
-    f64::from(door.way.depth) * mesh.way_weight(door.slot, door.way) + reluctance
+pub(crate) fn toll(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
+    let reluctance = if portal.traversal.kind == TraversalKind::Walk { 0.0 } else { RELUCTANCE };
+    f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + reluctance
 }

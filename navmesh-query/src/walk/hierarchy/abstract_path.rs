@@ -1,8 +1,8 @@
 //! A plan from the overlay: legs on foot, with a link between each two. Each leg is searched on its own.
 
 use crate::api::error::Result;
-use crate::navmesh::off_mesh_links::Hop;
-use crate::navmesh::{Mesh, Place};
+use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::{NavMesh, Place};
 use crate::walk::astar::corridor::{Corridor, Step};
 use crate::walk::astar::guide::{Guide, Stage};
 use crate::walk::astar::heuristic::Goal;
@@ -10,7 +10,7 @@ use crate::walk::astar::{Outcome, Search};
 
 struct Leg {
     /// The link that leads to its start.
-    after: Option<Box<Hop>>,
+    after: Option<Box<OffMeshLink>>,
     start: Place,
     goal: Goal,
     guide: Guide,
@@ -22,7 +22,7 @@ pub(crate) struct Itinerary {
 }
 
 impl Itinerary {
-    pub fn follow(self, mesh: &mut Mesh) -> Result<Outcome> {
+    pub fn follow(self, mesh: &mut NavMesh) -> Result<Outcome> {
         let mut so_far: Option<Corridor> = None;
         for Leg { after, start, goal, guide } in self.legs.into_iter().rev() {
             let Outcome::Found(mut leg) = Search::guided(mesh, start, &goal, guide).run(mesh, usize::MAX)?
@@ -54,22 +54,22 @@ impl Backwards {
     }
 
     /// Adds an entrance.
-    pub fn pass(&mut self, mesh: &Mesh, place: Place, cost: f64) {
+    pub fn pass(&mut self, mesh: &NavMesh, place: Place, cost: f64) {
         self.stages.push(Stage::at(mesh, place, self.cost_at_goal - cost));
     }
 
     /// Adds a link, with the costs at its two ends.
-    pub fn cross(&mut self, mesh: &Mesh, hop: Box<Hop>, [before, after]: [f64; 2]) {
+    pub fn cross(&mut self, mesh: &NavMesh, hop: Box<OffMeshLink>, [before, after]: [f64; 2]) {
         let earlier = Self::from_goal(Goal::place_on_foot(mesh, hop.from), before);
         let later = std::mem::replace(self, earlier);
         self.legs = later.ended(mesh, hop.to, after, Some(hop));
     }
 
-    pub fn start_at(self, mesh: &Mesh, start: Place) -> Itinerary {
+    pub fn start_at(self, mesh: &NavMesh, start: Place) -> Itinerary {
         Itinerary { legs: self.ended(mesh, start, 0.0, None) }
     }
 
-    fn ended(self, mesh: &Mesh, start: Place, cost: f64, after: Option<Box<Hop>>) -> Vec<Leg> {
+    fn ended(self, mesh: &NavMesh, start: Place, cost: f64, after: Option<Box<OffMeshLink>>) -> Vec<Leg> {
         let Self { mut legs, goal, cost_at_goal, mut stages } = self;
         let first = Stage::at(mesh, start, cost_at_goal - cost);
         let last = stages.first().map_or(start.point, |stage| stage.point);

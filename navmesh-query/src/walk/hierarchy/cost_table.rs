@@ -15,7 +15,7 @@ use super::entrances;
 use super::entrances::Gateway;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::navmesh::{Joined, Mesh, Place};
+use crate::navmesh::{Joined, NavMesh, Place};
 
 /// A cost in 16 bits: a float with 5 bits of exponent and 11 of fraction, from 1 up.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,21 +44,21 @@ pub(crate) struct Rows {
 
 impl Rows {
     /// Those that follow a gateway.
-    pub fn behind(mesh: &Mesh, gateway: &Gateway) -> Arc<Self> {
-        let (side, slot) = (gateway.door.way.side, gateway.door.to.slot);
-        let joined = mesh.slot(gateway.door.slot).seams[side as usize].as_ref();
+    pub fn behind(mesh: &NavMesh, gateway: &Gateway) -> Arc<Self> {
+        let (side, slot) = (gateway.portal.traversal.side, gateway.portal.to.slot);
+        let joined = mesh.slot(gateway.portal.slot).seams[side as usize].as_ref();
         let (signature, count) = joined
             .map_or((0, 0), |Joined { seam, .. }| (seam.entrances.signatures[1], seam.entrances.list.len()));
         Self::kept(mesh, slot, signature ^ side as u64, count)
     }
 
     /// Those that start at the ends of a tile's links.
-    pub fn after_links(mesh: &Mesh, slot: u32) -> Arc<Self> {
+    pub fn after_links(mesh: &NavMesh, slot: u32) -> Arc<Self> {
         Self::kept(mesh, slot, u64::MAX, mesh.slot(slot).link_ends().len())
     }
 
     /// `starts` stands for where the `count` rows start.
-    fn kept(mesh: &Mesh, slot: u32, starts: u64, count: usize) -> Arc<Self> {
+    fn kept(mesh: &NavMesh, slot: u32, starts: u64, count: usize) -> Arc<Self> {
         let (own, mut key) = (mesh.slot(slot), FxBuildHasher.build_hasher());
         key.write_u64(starts);
         for side in Side::ALL.into_iter().filter(|side| own.tile.exit_sides & side.bit() != 0) {
@@ -81,20 +81,20 @@ impl Rows {
 
     /// The cost from a way in to each way out. `arrival` gives the place that the way in leads to.
     #[inline]
-    pub fn row<A: FnOnce(&Mesh) -> Place>(
+    pub fn row<A: FnOnce(&NavMesh) -> Place>(
         &self,
-        mesh: &mut Mesh,
+        mesh: &mut NavMesh,
         index: usize,
         arrival: A,
         spread: &mut Spread,
     ) -> Result<impl Iterator<Item = Packed> + use<'_, A>> {
         let row = &self.costs[index * self.width..][..self.width];
         if !self.ready[index].load(Ordering::Acquire) {
-            mesh.clock.before_slow_work()?;
+            mesh.budget.before_slow_work()?;
             // Work that the cache may spare a query does not count among its steps.
-            let steps = mesh.clock.steps;
+            let steps = mesh.budget.steps;
             let costs = spread.costs_from(mesh, arrival(mesh))?;
-            mesh.clock.rewind(steps);
+            mesh.budget.rewind(steps);
             row.iter().zip(costs).for_each(|(cell, cost)| cell.store(Packed::new(cost).0, Ordering::Relaxed));
             self.ready[index].store(true, Ordering::Release);
         }

@@ -13,7 +13,7 @@ use super::entrances;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::navmesh::portal::ends_of;
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::astar::funnel::Funnel;
 use crate::walk::astar::node::{NO_NODE, Node, Via, toll};
 use crate::walk::tuning::ROUGHLY_SMALL;
@@ -39,7 +39,7 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
-    pub fn costs_from(&mut self, mesh: &mut Mesh, start: Place) -> Result<Vec<f64>> {
+    pub fn costs_from(&mut self, mesh: &mut NavMesh, start: Place) -> Result<Vec<f64>> {
         let own = mesh.slot(start.polygon.slot);
         let mut costs = vec![NEVER; entrances::count(own)];
         self.nodes.clear();
@@ -51,7 +51,7 @@ impl Spread {
         let funnel = Funnel::at(start.point, 0.0, mesh.weight(start.polygon));
         let mut next = Some(Node { funnel, via: Via::Start, polygon: start.polygon, parent: NO_NODE });
         while let Some(node) = next {
-            mesh.clock.tick(1)?;
+            mesh.budget.tick(1)?;
             entrances::leave(mesh, &node, |number, _, cost| costs[number] = costs[number].min(cost));
             self.expand(mesh, &node);
             self.nodes.push(node);
@@ -73,7 +73,7 @@ impl Spread {
     }
 
     #[inline]
-    fn expand(&mut self, mesh: &Mesh, node: &Node) {
+    fn expand(&mut self, mesh: &NavMesh, node: &Node) {
         let slot = mesh.slot(node.polygon.slot);
         let (tile, parent) = (&**slot.tile, self.nodes.len() as u32);
         let (component, has_links) =
@@ -117,7 +117,7 @@ fn nearest(funnel: &Funnel, portal: Packed, origin: DVec2) -> (DVec2, f64) {
 
 /// The node behind a portal. Its `parent` is the polygon that need not be gone back to.
 #[inline(always)]
-fn enter(mesh: &Mesh, node: &Node, index: usize) -> Node {
+fn enter(mesh: &NavMesh, node: &Node, index: usize) -> Node {
     let slot = mesh.slot(node.polygon.slot);
     let (portal, polygon) = (
         slot.tile.portals.packed(index),
@@ -132,16 +132,16 @@ fn enter(mesh: &Mesh, node: &Node, index: usize) -> Node {
 }
 
 #[inline(never)]
-fn cross(mesh: &Mesh, node: &Node, index: usize) -> Funnel {
-    let (door, slot) =
-        (mesh.door(mesh.inner_openings(node.polygon).door(index)), mesh.slot(node.polygon.slot));
-    let weight = mesh.weight(door.to);
-    if weight == NEVER || mesh.way_weight(door.slot, door.way) == NEVER {
+fn cross(mesh: &NavMesh, node: &Node, index: usize) -> Funnel {
+    let (portal, slot) =
+        (mesh.portal(mesh.inner_portals(node.polygon).portal(index)), mesh.slot(node.polygon.slot));
+    let weight = mesh.weight(portal.to);
+    if weight == NEVER || mesh.traversal_cost(portal.slot, portal.traversal) == NEVER {
         return Funnel::at(node.funnel.apex, NEVER, weight);
     }
-    if door.way.is_climb() {
-        return node.after_climb(mesh, &door);
+    if portal.traversal.is_climb() {
+        return node.after_climb(mesh, &portal);
     }
     let (point, cost) = nearest(&node.funnel, slot.tile.portals.packed(index), slot.origin);
-    Funnel::at(point + door.across(), cost + toll(mesh, &door), weight)
+    Funnel::at(point + portal.across(), cost + toll(mesh, &portal), weight)
 }

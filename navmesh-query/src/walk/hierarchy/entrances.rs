@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use navmesh_build::Entrance;
 
-use crate::navmesh::portal::Door;
-use crate::navmesh::{Joined, Mesh, Place, Slot};
+use crate::navmesh::portal::WorldPortal;
+use crate::navmesh::{Joined, LoadedTile, NavMesh, Place};
 use crate::walk::astar::node::Node;
 
 /// The most ways out of a tile that has an overlay. Real terrain has some 50.
@@ -13,7 +13,7 @@ pub(crate) const MOST_ENTRANCES: usize = 1024;
 /// An entrance out of a tile whose seams are all joined.
 #[derive(Clone, Copy)]
 pub(crate) struct Gateway {
-    pub door: Door,
+    pub portal: WorldPortal,
     /// On the door's near line.
     pub point: DVec2,
     /// Its index on its seam.
@@ -22,53 +22,53 @@ pub(crate) struct Gateway {
 
 impl Gateway {
     /// A tile's gateways are numbered seam by seam.
-    pub fn numbered(mesh: &Mesh, slot: u32, number: usize) -> Self {
+    pub fn numbered(mesh: &NavMesh, slot: u32, number: usize) -> Self {
         let own = mesh.slot(slot);
         let mut seams =
             seams(own).filter(|(first, joined)| number < first + joined.seam.entrances.list.len());
         let (first, joined) = seams.next().expect("the tile has that many");
         let entrance = &joined.seam.entrances.list[number - first];
-        let door = Door::on_seam(own, slot, joined, entrance.portal as usize);
-        Self { door, point: point_of(own, entrance), index: number - first }
+        let portal = WorldPortal::on_seam(own, slot, joined, entrance.portal as usize);
+        Self { portal, point: point_of(own, entrance), index: number - first }
     }
 
     /// Where it enters the next tile. The height is left out, which no search needs.
-    pub fn arrival(&self, mesh: &Mesh) -> Place {
-        let point = self.point + self.door.across();
-        let point = if mesh.polygon(self.door.to).is_stop() {
-            mesh.stop_point(self.door.to)
+    pub fn arrival(&self, mesh: &NavMesh) -> Place {
+        let point = self.point + self.portal.across();
+        let point = if mesh.polygon(self.portal.to).is_climb_node() {
+            mesh.climb_node_point(self.portal.to)
         } else {
-            mesh.area(self.door.to).nearest_inside(point)
+            mesh.area(self.portal.to).nearest_inside(point)
         };
-        Place { polygon: self.door.to, point, position: DVec3::NAN }
+        Place { polygon: self.portal.to, point, position: DVec3::NAN }
     }
 }
 
 /// Each seam of a tile, with the number of its first gateway.
 #[inline]
-fn seams(slot: &Slot) -> impl Iterator<Item = (usize, &Joined)> {
+fn seams(slot: &LoadedTile) -> impl Iterator<Item = (usize, &Joined)> {
     slot.seams.iter().flatten().scan(0, |count, joined| {
         Some((std::mem::replace(count, *count + joined.seam.entrances.list.len()), joined))
     })
 }
 
 /// The number of the first link's end.
-pub(crate) fn entrance_count(slot: &Slot) -> usize {
+pub(crate) fn entrance_count(slot: &LoadedTile) -> usize {
     slot.seams.iter().flatten().map(|joined| joined.seam.entrances.list.len()).sum()
 }
 
-pub(crate) fn count(slot: &Slot) -> usize {
+pub(crate) fn count(slot: &LoadedTile) -> usize {
     entrance_count(slot) + slot.link_ends().len()
 }
 
 #[inline]
-pub(crate) fn point_of(slot: &Slot, entrance: &Entrance) -> DVec2 {
+pub(crate) fn point_of(slot: &LoadedTile, entrance: &Entrance) -> DVec2 {
     slot.origin + DVec2::from(entrance.point.map(f64::from))
 }
 
 /// Visits each way out of a node's polygon with its number, its point and the cost to it.
 #[inline]
-pub(crate) fn leave(mesh: &Mesh, node: &Node, mut visit: impl FnMut(usize, DVec2, f64)) {
+pub(crate) fn leave(mesh: &NavMesh, node: &Node, mut visit: impl FnMut(usize, DVec2, f64)) {
     let (slot, exits) = (mesh.slot(node.polygon.slot), mesh.polygon(node.polygon).exits());
     let mut first = 0;
     for (side, joined) in slot.seams.iter().enumerate().take(if exits == 0 { 0 } else { 4 }) {

@@ -22,8 +22,8 @@ use super::astar::node::{NO_NODE, RELUCTANCE, toll};
 use super::tuning::OVERLAY_HASTE;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::navmesh::off_mesh_links::Hop;
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// What the search knows of a way out of a tile.
 #[derive(Clone, Copy)]
@@ -48,19 +48,19 @@ struct Visit {
 /// A way from one tile into another, or into the same by a link.
 enum Passage {
     Gateway(Gateway),
-    Link(Box<Hop>),
+    Link(Box<OffMeshLink>),
 }
 
 impl Passage {
     #[inline]
     fn polygon(&self) -> PolygonRef {
         match self {
-            Self::Gateway(gateway) => gateway.door.to,
+            Self::Gateway(gateway) => gateway.portal.to,
             Self::Link(hop) => hop.to.polygon,
         }
     }
 
-    fn arrival(&self, mesh: &Mesh) -> Place {
+    fn arrival(&self, mesh: &NavMesh) -> Place {
         match self {
             Self::Gateway(gateway) => gateway.arrival(mesh),
             Self::Link(hop) => hop.to,
@@ -68,9 +68,9 @@ impl Passage {
     }
 
     #[inline]
-    fn toll(&self, mesh: &Mesh) -> f64 {
+    fn toll(&self, mesh: &NavMesh) -> f64 {
         match self {
-            Self::Gateway(gateway) => toll(mesh, &gateway.door),
+            Self::Gateway(gateway) => toll(mesh, &gateway.portal),
             Self::Link(hop) => hop.cost() + RELUCTANCE,
         }
     }
@@ -89,11 +89,11 @@ struct Planner {
 /// A search for a goal that cannot be reached would cover the world. So after `patience` gateways it goes on
 /// only if `is_reachable` says so.
 pub(crate) fn plan(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     start: Place,
     goal: &Goal,
     mut patience: usize,
-    is_reachable: &mut dyn FnMut(&mut Mesh) -> Result<bool>,
+    is_reachable: &mut dyn FnMut(&mut NavMesh) -> Result<bool>,
 ) -> Result<Option<Itinerary>> {
     let (progress, open) = (Vec::with_capacity(2048), BinaryHeap::with_capacity(512));
     let mut planner = Planner { progress, open, visits: Vec::with_capacity(64), ..Planner::default() };
@@ -121,20 +121,20 @@ pub(crate) fn plan(
             continue;
         }
         planner.progress[index as usize].cost = -1.0 - before;
-        let Some(passage) = planner.passage(mesh, index)? else { continue };
-        mesh.clock.tick(3)?;
+        let Some(segment_aabb) = planner.segment_aabb(mesh, index)? else { continue };
+        mesh.budget.tick(3)?;
         patience = patience.wrapping_sub(1);
         if patience == 0 && !is_reachable(mesh)? {
             return Ok(None);
         }
-        let (polygon, cost) = (passage.polygon(), f64::from(before) + passage.toll(mesh));
+        let (polygon, cost) = (segment_aabb.polygon(), f64::from(before) + segment_aabb.toll(mesh));
         let Some(next) = planner.visit(mesh, polygon.slot)? else { return Ok(None) };
         if goal.touches(mesh, polygon.slot) && planner.may_finish(mesh, goal, polygon) {
-            let total = cost + finish(mesh, passage.arrival(mesh), &on_foot, best.0 - cost)?;
+            let total = cost + finish(mesh, segment_aabb.arrival(mesh), &on_foot, best.0 - cost)?;
             best = if total < best.0 { (total, index) } else { best };
         }
-        let Some((rows, row)) = planner.rows(mesh, &passage) else { return Ok(None) };
-        let mut row = rows.row(mesh, row, |mesh| passage.arrival(mesh), &mut planner.spread)?;
+        let Some((rows, row)) = planner.rows(mesh, &segment_aabb) else { return Ok(None) };
+        let mut row = rows.row(mesh, row, |mesh| segment_aabb.arrival(mesh), &mut planner.spread)?;
         let (own, mut onward) = (mesh.slot(polygon.slot), next..);
         for joined in own.seams.iter().flatten() {
             for ((entrance, onward), step) in joined.seam.entrances.list.iter().zip(&mut onward).zip(&mut row)
@@ -156,7 +156,7 @@ pub(crate) fn plan(
 }
 
 /// The cost from a place to the goal inside its tile, if it is likely to be under `limit`.
-fn finish(mesh: &mut Mesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
+fn finish(mesh: &mut NavMesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
     let mut search = Search::confined(from, goal);
     search.expect(OVERLAY_HASTE, mesh.weight(from.polygon).min(goal.least_weight(mesh)).max(1.0).sqrt());
     while f64::from(search.least()) < limit && search.step(mesh)?.is_some() {}
@@ -164,14 +164,18 @@ fn finish(mesh: &mut Mesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> 
 }
 
 /// Works out every row that leads out of a tile into a wanted one.
-pub(crate) fn prepare(mesh: &mut Mesh, at: TileCoord, is_wanted: impl Fn(TileCoord) -> bool) -> Result<()> {
+pub(crate) fn prepare(
+    mesh: &mut NavMesh,
+    at: TileCoord,
+    is_wanted: impl Fn(TileCoord) -> bool,
+) -> Result<()> {
     let (mut planner, slot) = (Planner::default(), mesh.load(at)?);
     let count = planner.visit(mesh, slot)?.map_or(0, |_| entrances::entrance_count(mesh.slot(slot)));
     for number in 0..count {
         let gateway = Gateway::numbered(mesh, slot, number);
-        if mesh.weight(gateway.door.to) != NEVER
-            && is_wanted(mesh.slot(gateway.door.to.slot).at)
-            && planner.visit(mesh, gateway.door.to.slot)?.is_some()
+        if mesh.weight(gateway.portal.to) != NEVER
+            && is_wanted(mesh.slot(gateway.portal.to.slot).at)
+            && planner.visit(mesh, gateway.portal.to.slot)?.is_some()
             && let Some((rows, row)) = planner.rows(mesh, &Passage::Gateway(gateway))
         {
             rows.row(mesh, row, |mesh| gateway.arrival(mesh), &mut planner.spread).map(drop)?;
@@ -183,7 +187,7 @@ pub(crate) fn prepare(mesh: &mut Mesh, at: TileCoord, is_wanted: impl Fn(TileCoo
 impl Planner {
     /// Where the progress of a tile's ways out starts, unless it has too many of them.
     #[inline]
-    fn visit(&mut self, mesh: &mut Mesh, slot: u32) -> Result<Option<usize>> {
+    fn visit(&mut self, mesh: &mut NavMesh, slot: u32) -> Result<Option<usize>> {
         if let Some([known, _]) = self.visits.get(slot as usize).and_then(|visit| visit.first) {
             return Ok(Some(known));
         }
@@ -201,20 +205,21 @@ impl Planner {
 
     /// What a way out leads through, unless that is forbidden or leads nowhere.
     #[inline(always)]
-    fn passage(&self, mesh: &mut Mesh, index: u32) -> Result<Option<Passage>> {
+    fn segment_aabb(&self, mesh: &mut NavMesh, index: u32) -> Result<Option<Passage>> {
         let slot = self.progress[index as usize].slot;
         let [first, first_link] = self.visits[slot as usize].first.unwrap_or_default();
         if let Some(link) = (index as usize).checked_sub(first_link) {
             let end = mesh.slot(slot).link_ends()[link].clone();
             return Ok(mesh.hop(&end)?.map(|hop| Passage::Link(Box::new(hop))));
         }
-        let gateway @ Gateway { door, .. } = Gateway::numbered(mesh, slot, index as usize - first);
-        let is_allowed = mesh.weight(door.to) != NEVER && mesh.way_weight(door.slot, door.way) != NEVER;
+        let gateway @ Gateway { portal, .. } = Gateway::numbered(mesh, slot, index as usize - first);
+        let is_allowed =
+            mesh.weight(portal.to) != NEVER && mesh.traversal_cost(portal.slot, portal.traversal) != NEVER;
         Ok(is_allowed.then_some(Passage::Gateway(gateway)))
     }
 
     /// False if a search from a polygon would only go through its tile in vain.
-    fn may_finish(&mut self, mesh: &Mesh, goal: &Goal, from: PolygonRef) -> bool {
+    fn may_finish(&mut self, mesh: &NavMesh, goal: &Goal, from: PolygonRef) -> bool {
         let (tile, finishers) = (&mesh.slot(from.slot).tile, &mut self.visits[from.slot as usize].finishers);
         if finishers.is_empty() {
             finishers.resize(tile.components.len(), !goal.balls.is_empty());
@@ -232,12 +237,12 @@ impl Planner {
 
     /// The rows that follow a passage, and which of them is its own.
     #[inline]
-    fn rows(&mut self, mesh: &Mesh, passage: &Passage) -> Option<(Arc<Rows>, usize)> {
-        let slot = passage.polygon().slot;
+    fn rows(&mut self, mesh: &NavMesh, segment_aabb: &Passage) -> Option<(Arc<Rows>, usize)> {
+        let slot = segment_aabb.polygon().slot;
         let [by_side @ .., of_links] = &mut self.visits[slot as usize].rows;
-        Some(match passage {
+        Some(match segment_aabb {
             Passage::Gateway(gateway) => {
-                let known = &mut by_side[gateway.door.way.side as usize];
+                let known = &mut by_side[gateway.portal.traversal.side as usize];
                 (known.get_or_insert_with(|| Rows::behind(mesh, gateway)).clone(), gateway.index)
             }
             Passage::Link(hop) => {
@@ -260,7 +265,7 @@ impl Planner {
     /// The way that ends with `last`.
     fn itinerary(
         &self,
-        mesh: &mut Mesh,
+        mesh: &mut NavMesh,
         start: Place,
         goal: Goal,
         (total, last): (f64, u32),
@@ -271,9 +276,9 @@ impl Planner {
         let mut draft = Backwards::from_goal(goal, total);
         for index in chain.take_while(|&index| index != NO_NODE) {
             let cost = -1.0 - f64::from(self.progress[index as usize].cost);
-            let Some(passage) = self.passage(mesh, index)? else { continue };
-            let beyond = cost + passage.toll(mesh);
-            match passage {
+            let Some(segment_aabb) = self.segment_aabb(mesh, index)? else { continue };
+            let beyond = cost + segment_aabb.toll(mesh);
+            match segment_aabb {
                 Passage::Gateway(gateway) => draft.pass(mesh, gateway.arrival(mesh), cost),
                 Passage::Link(hop) => draft.cross(mesh, hop, [cost, beyond]),
             }

@@ -6,9 +6,9 @@
 use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
 use crate::api::error::Result;
-use crate::collision::walk::Walker;
+use crate::collision::walk::BodySweep;
 use crate::context::rules::SCALE;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 
 /// How far aside the walk goes. It is less than the clearance that every path keeps. All lengths are in blocks.
 const ASIDE: f64 = 0.3 / SCALE;
@@ -21,10 +21,10 @@ const HALF: f64 = 0.5;
 const SIXTEENTH: f64 = 1.0 / 16.0;
 
 /// The two positions by way of which a walk has to go, if it cannot go straight.
-pub(crate) fn sidestep(mesh: &mut Mesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
+pub(crate) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
     let radius = f64::from(mesh.rules.body.radius) / SCALE;
     let Some([first, last]) = corners_met(from.xz(), to.xz(), radius) else { return Ok(None) };
-    if Walker::new(mesh).height_after(from, to.xz())?.is_some() {
+    if BodySweep::new(mesh).height_after(from, to.xz())?.is_some() {
         return Ok(None);
     }
     let length = from.xz().distance(to.xz());
@@ -34,7 +34,7 @@ pub(crate) fn sidestep(mesh: &mut Mesh, from: DVec3, to: DVec3) -> Result<Option
         let [a, b] = distances.map(|distance| from.xz() + heading * distance + heading.perp() * aside);
         let mut places = vec![from];
         for point in [a, b, to.xz()] {
-            let Some(y) = Walker::new(mesh).height_after(places[places.len() - 1], point)? else { break };
+            let Some(y) = BodySweep::new(mesh).height_after(places[places.len() - 1], point)? else { break };
             places.push(DVec3::new(point.x, y, point.y));
         }
         if let [_, a, b, _] = places[..] {

@@ -13,8 +13,8 @@ use super::astar::corridor::Corridor;
 use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::context::costs::Tag;
-use crate::navmesh::off_mesh_links::Hop;
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// How a part of a path is covered, and at what price.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,9 +26,9 @@ pub(crate) struct Stretch {
 
 impl Stretch {
     #[inline]
-    fn walking(mesh: &Mesh, polygon: PolygonRef) -> Self {
+    fn walking(mesh: &NavMesh, polygon: PolygonRef) -> Self {
         let tag = mesh.tag(polygon);
-        Self { action: Action::Walk, tag, weight: mesh.prices.walk(tag) }
+        Self { action: Action::Walk, tag, weight: mesh.costs.walk(tag) }
     }
 }
 
@@ -69,19 +69,19 @@ impl Mark {
 pub(crate) struct Route {
     marks: Vec<Mark>,
     /// One for each custom stretch, in order.
-    hops: Vec<Hop>,
+    hops: Vec<OffMeshLink>,
 }
 
 impl Route {
-    pub fn through(mesh: &mut Mesh, corridor: &Corridor) -> Result<Self> {
+    pub fn through(mesh: &mut NavMesh, corridor: &Corridor) -> Result<Self> {
         let (mut gates, hops) = portals::of_corridor(mesh, corridor);
-        mesh.clock.tick(gates.list.len() / 4)?;
+        mesh.budget.tick(gates.list.len() / 4)?;
         string_pull::tighten(&mut gates, mesh.rules.body.radius);
         Ok(Self { marks: shortcut::shorten(mesh, gates.marks())?, hops })
     }
 
     /// A route of no length.
-    pub fn staying(mesh: &Mesh, place: Place) -> Self {
+    pub fn staying(mesh: &NavMesh, place: Place) -> Self {
         Self { marks: vec![Mark::at(place, Stretch::walking(mesh, place.polygon)); 2], hops: Vec::new() }
     }
 

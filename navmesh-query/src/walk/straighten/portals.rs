@@ -4,16 +4,16 @@
 //! through them keeps its clearance from every corner and never runs along a border.
 
 use glam::DVec2;
-use navmesh_build::WayKind;
+use navmesh_build::TraversalKind;
 use navmesh_build::units::CLEARANCE;
 
 use super::{Mark, Role, Stretch};
 use crate::api::answer::Action;
 use crate::context::costs::Tag;
 use crate::geometry::xz::Line;
-use crate::navmesh::off_mesh_links::Hop;
-use crate::navmesh::portal::Door;
-use crate::navmesh::{Mesh, PolygonRef};
+use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::portal::WorldPortal;
+use crate::navmesh::{NavMesh, PolygonRef};
 use crate::walk::astar::corridor::{Corridor, Step};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(crate) struct Gate {
 /// The two gates of a door: `first` and the one after it.
 pub(crate) struct Pair {
     pub first: usize,
-    pub door: Door,
+    pub portal: WorldPortal,
     pub lines: [Line; 2],
 }
 
@@ -39,8 +39,9 @@ pub(crate) struct Gates {
 }
 
 impl Gates {
-    pub fn starting(start: Mark, doors: usize) -> Self {
-        let mut gates = Self { list: Vec::with_capacity(2 * doors + 2), pairs: Vec::with_capacity(doors) };
+    pub fn starting(start: Mark, portals: usize) -> Self {
+        let mut gates =
+            Self { list: Vec::with_capacity(2 * portals + 2), pairs: Vec::with_capacity(portals) };
         gates.push_point(start);
         gates
     }
@@ -53,12 +54,12 @@ impl Gates {
         self.list.push(Gate { left: mark.point, right: mark.point, mark, held: true });
     }
 
-    pub fn push_door(&mut self, mesh: &Mesh, door: Door) {
+    pub fn push_portal(&mut self, mesh: &NavMesh, portal: WorldPortal) {
         let from = self.polygon();
-        let (before, after) = (Stretch::walking(mesh, from), Stretch::walking(mesh, door.to));
-        let across = if door.way.depth > 0 {
-            special(mesh, &door)
-        } else if mesh.prices.are_lenient {
+        let (before, after) = (Stretch::walking(mesh, from), Stretch::walking(mesh, portal.to));
+        let across = if portal.traversal.depth > 0 {
+            special(mesh, &portal)
+        } else if mesh.costs.are_lenient {
             // What is pardoned is the dearer side, whatever it costs for the time being.
             before
         } else if after.weight > before.weight || before.tag == Tag::PLAIN && after.weight == before.weight {
@@ -73,27 +74,33 @@ impl Gates {
             high: line.high - CLEARANCE,
             ..line
         };
-        let lines =
-            [inset(door.line(), -door.sign() * CLEARANCE), inset(door.far_line(), door.sign() * CLEARANCE)];
-        self.pairs.push(Pair { first: self.list.len(), door, lines });
-        for (line, polygon, stretch) in [(lines[0], from, before), (lines[1], door.to, across)] {
-            let (left, right) = door.ends(&line);
+        let lines = [
+            inset(portal.line(), -portal.sign() * CLEARANCE),
+            inset(portal.far_line(), portal.sign() * CLEARANCE),
+        ];
+        self.pairs.push(Pair { first: self.list.len(), portal, lines });
+        for (line, polygon, stretch) in [(lines[0], from, before), (lines[1], portal.to, across)] {
+            let (left, right) = portal.ends(&line);
             let mark =
                 Mark { point: left.midpoint(right), polygon, stretch, role: Role::Passing, position: None };
             self.list.push(Gate { left, right, mark, held: false });
         }
     }
 
-    fn push_climb(&mut self, mesh: &Mesh, door: Door) {
+    fn push_climb(&mut self, mesh: &NavMesh, portal: WorldPortal) {
         let from = self.polygon();
         let mut push = |point, polygon, stretch| {
             self.push_point(Mark { point, polygon, stretch, role: Role::Fixed, position: None })
         };
-        if door.way.kind == WayKind::Board {
-            push(door.foot(), from, Stretch::walking(mesh, from));
+        if portal.traversal.kind == TraversalKind::ClimbOn {
+            push(portal.foot(), from, Stretch::walking(mesh, from));
         }
-        let point = if door.way.kind == WayKind::Alight { door.foot() } else { mesh.stop_point(door.to) };
-        push(point, door.to, special(mesh, &door));
+        let point = if portal.traversal.kind == TraversalKind::ClimbOff {
+            portal.foot()
+        } else {
+            mesh.climb_node_point(portal.to)
+        };
+        push(point, portal.to, special(mesh, &portal));
     }
 
     /// The gates at which the path bends or its stretch changes.
@@ -106,26 +113,26 @@ impl Gates {
 }
 
 /// The stretch across a door that is more than a line.
-fn special(mesh: &Mesh, door: &Door) -> Stretch {
-    let action = match door.way.kind {
-        WayKind::Walk | WayKind::Mount => Action::Walk,
-        WayKind::Jump => Action::Jump,
-        WayKind::Board | WayKind::Climb | WayKind::Alight => Action::Climb,
+fn special(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
+    let action = match portal.traversal.kind {
+        TraversalKind::Walk | TraversalKind::Mount => Action::Walk,
+        TraversalKind::Jump => Action::Jump,
+        TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => Action::Climb,
     };
     Stretch {
         action,
-        tag: mesh.slot(door.slot).tag(door.way.labels),
-        weight: mesh.way_weight(door.slot, door.way),
+        tag: mesh.slot(portal.slot).tag(portal.traversal.labels),
+        weight: mesh.traversal_cost(portal.slot, portal.traversal),
     }
 }
 
-pub(crate) fn of_corridor(mesh: &Mesh, corridor: &Corridor) -> (Gates, Vec<Hop>) {
+pub(crate) fn of_corridor(mesh: &NavMesh, corridor: &Corridor) -> (Gates, Vec<OffMeshLink>) {
     let walk_to = |place| Mark::at(place, Stretch::walking(mesh, place.polygon));
     let (mut gates, mut hops) = (Gates::starting(walk_to(corridor.start), corridor.steps.len()), Vec::new());
     for step in &corridor.steps {
         match step {
-            Step::Door(door) if door.way.is_climb() => gates.push_climb(mesh, *door),
-            Step::Door(door) => gates.push_door(mesh, *door),
+            Step::Portal(portal) if portal.traversal.is_climb() => gates.push_climb(mesh, *portal),
+            Step::Portal(portal) => gates.push_portal(mesh, *portal),
             Step::Link(hop) => {
                 gates.push_point(walk_to(hop.from));
                 gates.push_point(Mark::at(

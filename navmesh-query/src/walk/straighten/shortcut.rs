@@ -4,14 +4,14 @@ use super::straight_line::walk_straight;
 use super::{Mark, Role, cost_of};
 use crate::api::answer::Action;
 use crate::api::error::Result;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 
 /// Corners this close together are tried as one. In units.
 const HUDDLE: f64 = 320.0;
 /// A shortcut may cost this much more, in units: fewer waypoints are worth a hair.
 const INDULGENCE: f64 = 1.0;
 
-pub(crate) fn shorten(mesh: &mut Mesh, marks: Vec<Mark>) -> Result<Vec<Mark>> {
+pub(crate) fn shorten(mesh: &mut NavMesh, marks: Vec<Mark>) -> Result<Vec<Mark>> {
     let mut done = Vec::with_capacity(marks.len());
     done.push(marks[0]);
     let mut line = Vec::new();

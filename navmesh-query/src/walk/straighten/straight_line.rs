@@ -1,7 +1,7 @@
 //! Walks a straight line from polygon to polygon.
 
 use glam::DVec2;
-use navmesh_build::WayKind;
+use navmesh_build::TraversalKind;
 use navmesh_build::units::{CLEARANCE, Side, TILE};
 use smallvec::SmallVec;
 
@@ -10,8 +10,8 @@ use super::{Mark, Route, Stretch, string_pull};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::xz::{Line, TILE_SIDE};
-use crate::navmesh::portal::{Door, Openings};
-use crate::navmesh::{Mesh, Place, PolygonRef};
+use crate::navmesh::portal::{PortalRange, WorldPortal};
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// A line that comes this close to the end of a door has to be walkable on both sides of itself.
 const GRAZE: f64 = CLEARANCE * 0.9;
@@ -19,14 +19,14 @@ const GRAZE: f64 = CLEARANCE * 0.9;
 /// What one ray met.
 #[derive(Default)]
 struct Trace {
-    doors: SmallVec<[Door; 16]>,
+    portals: SmallVec<[WorldPortal; 16]>,
     grazed: bool,
     /// Whether the labels changed on the way.
     varied: bool,
 }
 
 /// The straight route between two places, if it can be walked.
-pub(crate) fn straight_route(mesh: &mut Mesh, start: Place, end: Place) -> Result<Option<Route>> {
+pub(crate) fn straight_route(mesh: &mut NavMesh, start: Place, end: Place) -> Result<Option<Route>> {
     let [start, end] = [start, end].map(|place| Mark::at(place, Stretch::walking(mesh, place.polygon)));
     let mut marks = vec![start];
     Ok(walk_straight(mesh, &start, &end, &mut marks)?.then_some(Route { marks, hops: Vec::new() }))
@@ -34,13 +34,13 @@ pub(crate) fn straight_route(mesh: &mut Mesh, start: Place, end: Place) -> Resul
 
 /// If the line can be walked, appends its marks after `start`.
 pub(crate) fn walk_straight(
-    mesh: &mut Mesh,
+    mesh: &mut NavMesh,
     start: &Mark,
     end: &Mark,
     marks: &mut Vec<Mark>,
 ) -> Result<bool> {
     let mut trace = Trace::default();
-    let mut arrives = |mesh: &mut Mesh, shift: DVec2| -> Result<(bool, bool)> {
+    let mut arrives = |mesh: &mut NavMesh, shift: DVec2| -> Result<(bool, bool)> {
         let arrival = trace.cast(mesh, start.polygon, start.point + shift, end.point + shift)?;
         Ok((arrival == Some(end.polygon), trace.grazed))
     };
@@ -54,8 +54,8 @@ pub(crate) fn walk_straight(
     }
     let end = Mark { stretch: Stretch::walking(mesh, end.polygon), ..*end };
     if trace.varied {
-        let mut gates = Gates::starting(*start, trace.doors.len());
-        trace.doors.iter().for_each(|&door| gates.push_door(mesh, door));
+        let mut gates = Gates::starting(*start, trace.portals.len());
+        trace.portals.iter().for_each(|&portal| gates.push_portal(mesh, portal));
         gates.push_point(end);
         string_pull::pass_straight(&mut gates.list);
         marks.extend_from_slice(&gates.marks()[1..]);
@@ -69,12 +69,12 @@ impl Trace {
     /// The polygon in which the line ends, if it gets there.
     fn cast(
         &mut self,
-        mesh: &mut Mesh,
+        mesh: &mut NavMesh,
         mut polygon: PolygonRef,
         from: DVec2,
         to: DVec2,
     ) -> Result<Option<PolygonRef>> {
-        self.doors.clear();
+        self.portals.clear();
         (self.grazed, self.varied) = (false, false);
         let (heading, tag) = (to - from, mesh.tag(polygon));
         let (pace, margin) = (heading.abs().recip(), GRAZE * heading.abs().element_sum());
@@ -85,7 +85,7 @@ impl Trace {
         loop {
             let area = mesh.area(polygon);
             if area.nearest(to) == to {
-                mesh.clock.tick(self.doors.len() / 4)?;
+                mesh.budget.tick(self.portals.len() / 4)?;
                 return Ok(Some(polygon));
             }
             let border = DVec2::select(heading.cmpgt(DVec2::ZERO), area.max, area.min);
@@ -93,7 +93,7 @@ impl Trace {
             let axis = usize::from(heading.x == 0.0 || time.y < time.x);
             let along_at = |at: f64| from[1 - axis] + heading[1 - axis] * ((at - from[axis]) / heading[axis]);
             let along = along_at(border[axis]).clamp(area.min[1 - axis], area.max[1 - axis]);
-            let Some(door) = mesh.walk_door(polygon, sides[axis], border[axis], along)? else {
+            let Some(portal) = mesh.walk_portal(polygon, sides[axis], border[axis], along)? else {
                 return Ok(None);
             };
             let mut note_ends = |line: Line| {
@@ -101,61 +101,67 @@ impl Trace {
                     .iter()
                     .any(|&end| heading.perp_dot(line.point(end) - from).abs() < margin);
             };
-            note_ends(door.line());
-            if !door.way.is_plain() {
-                let far = door.far_line();
+            note_ends(portal.line());
+            if !portal.traversal.is_plain() {
+                let far = portal.far_line();
                 let landing = along_at(far.at);
                 note_ends(far);
                 let fits = far.clamp(landing) == landing
-                    && (landing - along).abs() <= door.slant_limit(mesh.rules.body.radius);
+                    && (landing - along).abs() <= portal.slant_limit(mesh.rules.body.radius);
                 if !fits
-                    || (to[axis] - far.at) * door.sign() <= 0.0
-                    || mesh.way_weight(door.slot, door.way) == NEVER
+                    || (to[axis] - far.at) * portal.sign() <= 0.0
+                    || mesh.traversal_cost(portal.slot, portal.traversal) == NEVER
                 {
                     return Ok(None);
                 }
-                self.varied |= mesh.slot(door.slot).tag(door.way.labels) != tag;
+                self.varied |= mesh.slot(portal.slot).tag(portal.traversal.labels) != tag;
             }
-            if mesh.tag(door.to) != tag {
-                if mesh.weight(door.to) == NEVER {
+            if mesh.tag(portal.to) != tag {
+                if mesh.weight(portal.to) == NEVER {
                     return Ok(None);
                 }
                 self.varied = true;
             }
-            polygon = door.to;
-            self.doors.push(door);
+            polygon = portal.to;
+            self.portals.push(portal);
         }
     }
 }
 
-impl Mesh {
+impl NavMesh {
     /// The door that a body takes when it walks out of a polygon's side at a point.
     #[inline]
-    fn walk_door(&mut self, polygon: PolygonRef, side: Side, at: f64, along: f64) -> Result<Option<Door>> {
+    fn walk_portal(
+        &mut self,
+        polygon: PolygonRef,
+        side: Side,
+        at: f64,
+        along: f64,
+    ) -> Result<Option<WorldPortal>> {
         let origin = self.slot(polygon.slot).origin;
         let near = (at - origin[side.axis()]) as i32;
         let (under, over) = (along - origin[1 - side.axis()], origin[1 - side.axis()] - along);
         // Rounded down and up, without a call: neither is negative here.
         let (under, over) = (under as i32, TILE - (TILE_SIDE + over) as i32);
-        let leads_on = |mesh: &Self, openings: Openings| {
+        let leads_on = |mesh: &Self, outgoing: PortalRange| {
             let is_there = |&index: &usize| {
-                let portal = openings.portals.packed(index);
+                let portal = outgoing.portals.packed(index);
                 (portal.hints().side() == side)
                     & (portal.near() == near)
                     & (portal.low() <= under)
                     & (over <= portal.high())
             };
-            let mut doors =
-                openings.range.clone().filter(is_there).map(|index| mesh.door(openings.door(index)));
-            doors.find(|door| door.way.kind == WayKind::Walk)
+            let mut portals =
+                outgoing.range.clone().filter(is_there).map(|index| mesh.portal(outgoing.portal(index)));
+            portals.find(|portal| portal.traversal.kind == TraversalKind::Walk)
         };
-        if let Some(door) = leads_on(self, self.inner_openings(polygon)) {
-            return Ok(Some(door));
+        if let Some(portal) = leads_on(self, self.inner_portals(polygon)) {
+            return Ok(Some(portal));
         }
         if self.polygon(polygon).exits() & side.bit() == 0 {
             return Ok(None);
         }
         self.join(polygon.slot, side.bit())?;
-        Ok(self.seam_openings(polygon, side as u8).and_then(|openings| leads_on(self, openings)))
+        Ok(self.seam_portals(polygon, side as u8).and_then(|outgoing| leads_on(self, outgoing)))
     }
 }

@@ -5,7 +5,7 @@
 //! they are cheapest, in turns with the funnel.
 
 use glam::DVec2;
-use navmesh_build::WayKind;
+use navmesh_build::TraversalKind;
 
 use super::Role;
 use super::portals::{Gate, Gates, Pair};
@@ -59,7 +59,7 @@ fn hold(list: &mut [Gate], pair: &Pair, which: [bool; 2], along: f64) {
     for (index, gate) in list[pair.first..][..2].iter_mut().enumerate() {
         gate.held |= which[index];
         if gate.held {
-            let is_fixed = index == 1 && pair.door.way.kind == WayKind::Mount;
+            let is_fixed = index == 1 && pair.portal.traversal.kind == TraversalKind::Mount;
             gate.mark.role = if is_fixed { Role::Fixed } else { Role::Corner };
             gate.mark.point = pair.lines[index].point(along);
         }
@@ -72,13 +72,13 @@ fn hold_reversals(Gates { list, pairs }: &mut Gates) {
         let is_past = |gate: Gate, line: &Line, sign: f64| {
             [gate.left, gate.right].iter().any(|&end| line.split(end).0 * sign > 1e-3)
         };
-        let sign = pair.door.sign();
-        let is_mount = pair.door.way.kind == WayKind::Mount;
+        let sign = pair.portal.sign();
+        let is_mount = pair.portal.traversal.kind == TraversalKind::Mount;
         // Out of a door and straight back over its threshold, on another level.
         let is_hairpin = pairs[..index].last().is_some_and(|last| {
             let (left, met) = (&last.lines[1], &pair.lines[0]);
             last.first + 2 == pair.first
-                && last.door.way.side == pair.door.way.side.opposite()
+                && last.portal.traversal.side == pair.portal.traversal.side.opposite()
                 && left.at == met.at
                 && left.low.max(met.low) <= left.high.min(met.high)
         });
@@ -104,7 +104,7 @@ fn hold_cost_changes(Gates { list, pairs }: &mut Gates) {
 
 fn is_too_slanted(list: &[Gate], pair: &Pair, radius: i32) -> bool {
     let along = |offset: usize| pair.lines[0].split(list[pair.first + offset].mark.point).1;
-    pair.door.way.depth > 0 && (along(0) - along(1)).abs() > pair.door.slant_limit(radius)
+    pair.portal.traversal.depth > 0 && (along(0) - along(1)).abs() > pair.portal.slant_limit(radius)
 }
 
 /// Squares up the rims and gaps that are crossed at too flat an angle, and tells whether there were any.

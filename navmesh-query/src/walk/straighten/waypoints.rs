@@ -1,15 +1,15 @@
 //! Gives a route its heights and labels, and the waypoints that `spacing` and `steps` ask for.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_build::units::{STRIDE, UNIT};
+use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
 
 use super::double_steps::sidestep;
 use super::{Mark, Route};
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
-use crate::collision::walk::{Level, Walker};
+use crate::collision::walk::{BodySweep, Level};
 use crate::context::rules::SCALE;
-use crate::navmesh::Mesh;
+use crate::navmesh::NavMesh;
 
 /// The most waypoints of one path.
 pub const MOST_WAYPOINTS: usize = 100_000;
@@ -21,7 +21,7 @@ const STEP_MARGIN: f64 = 0.05;
 const OFF_EDGE: f64 = 1e-3;
 
 impl Route {
-    pub fn into_path(self, mesh: &mut Mesh, status: Status, target: usize) -> Result<Path> {
+    pub fn into_path(self, mesh: &mut NavMesh, status: Status, target: usize) -> Result<Path> {
         let mut path = Path::without_waypoints(status);
         path.target = Some(target);
         path.waypoints.reserve(self.marks.len());
@@ -36,7 +36,7 @@ impl Route {
                 Action::Custom => hops.next().and_then(|hop| hop.label).map(|label| (label, true)),
                 _ => Some((action.name().into(), false)),
             };
-            let labels = mesh.prices.names(mark.stretch.tag, own);
+            let labels = mesh.costs.names(mark.stretch.tag, own);
             let waypoint = Waypoint { position: position.into(), action, labels };
             if index == 0 {
                 path.waypoints.push(waypoint);
@@ -58,7 +58,7 @@ impl Route {
 }
 
 impl Path {
-    fn append(&mut self, mesh: &mut Mesh, waypoint: Waypoint, weight: f64) -> Result<()> {
+    fn append(&mut self, mesh: &mut NavMesh, waypoint: Waypoint, weight: f64) -> Result<()> {
         let length = waypoint.distance_from(&self.waypoints[self.waypoints.len() - 1]);
         self.length += length;
         self.cost += length * weight;
@@ -66,7 +66,7 @@ impl Path {
     }
 }
 
-fn position(mesh: &mut Mesh, mark: &Mark, next: Option<&Mark>) -> Result<DVec3> {
+fn position(mesh: &mut NavMesh, mark: &Mark, next: Option<&Mark>) -> Result<DVec3> {
     if let Some(position) = mark.position {
         return Ok(position);
     }
@@ -76,7 +76,7 @@ fn position(mesh: &mut Mesh, mark: &Mark, next: Option<&Mark>) -> Result<DVec3> 
 }
 
 /// Appends a waypoint, after those that `spacing` and `steps` put before it.
-pub(crate) fn push(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, waypoint: Waypoint) -> Result<()> {
+pub(crate) fn push(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, waypoint: Waypoint) -> Result<()> {
     if let [.., before, last] = &mut waypoints[..] {
         let [a, b, c] = [before.position, last.position, waypoint.position].map(DVec3::from);
         let goes_on = a.xz() == c.xz() && b.xz() == c.xz() && (b.y - a.y) * (c.y - b.y) > 0.0;
@@ -104,13 +104,13 @@ fn check_count(count: f64) -> Result<()> {
 }
 
 /// Appends the waypoints that lie before the end of a walk.
-fn divide(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Result<()> {
+fn divide(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Result<()> {
     let (from, to) = (DVec3::from(waypoints[waypoints.len() - 1].position), DVec3::from(end.position));
     let (length, spacing) = (from.xz().distance(to.xz()), mesh.rules.spacing);
     if !mesh.rules.steps && length <= spacing {
         return Ok(());
     }
-    let levels = Walker::new(mesh).levels(from, to)?;
+    let levels = BodySweep::new(mesh).levels(from, to)?;
     let mut stops = vec![0.0];
     if mesh.rules.steps {
         stops.extend(around_steps(&levels, length).filter(|at| (SAME..length - SAME).contains(at)));
@@ -144,8 +144,9 @@ fn divide(mesh: &mut Mesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint) -> Res
 
 /// The distances just before and after each high step.
 fn around_steps(levels: &[Level], length: f64) -> impl Iterator<Item = f64> {
-    let is_high =
-        |&index: &usize| (levels[index].y - levels[index - 1].y).abs() > f64::from(STRIDE) / SCALE + SAME;
+    let is_high = |&index: &usize| {
+        (levels[index].y - levels[index - 1].y).abs() > f64::from(AUTO_STEP_HEIGHT) / SCALE + SAME
+    };
     (1..levels.len()).filter(is_high).flat_map(move |index| {
         let (before, at) = (levels[index - 1].from, levels[index].from);
         let after = levels.get(index + 1).map_or(length, |level| level.from);

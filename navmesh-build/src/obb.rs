@@ -53,7 +53,7 @@ struct Slab {
 
 /// A rotated box, in units from an origin.
 #[derive(Clone, Debug)]
-pub struct Prism {
+pub struct Obb {
     /// Those that are not vertical.
     faces: SmallVec<[Face; 6]>,
     /// Its ground plan, if its top is level. Most parts are only turned, and need no clipping.
@@ -66,7 +66,7 @@ pub struct Prism {
     pub upright: bool,
 }
 
-impl Prism {
+impl Obb {
     /// `origin` is in blocks.
     pub fn new(part: &PlacedPart, origin: DVec3) -> Self {
         let centre = (part.centre - origin) * f64::from(UNIT);
@@ -239,13 +239,13 @@ mod tests {
             let mut part = Part::new([0.3, 2.0, -0.4], [2.0, 0.5, 3.0]);
             part.rotation = (DQuat::from_rotation_y(degrees.to_radians()) * lying).to_array();
             let world = World::new(MissingChunks::Air).apply(&Write::new().part("box", part)).unwrap().0;
-            let quick = Prism::new(&world.parts()[0], DVec3::ZERO);
-            let (slow, mut hits) = (Prism { strips: None, ..quick.clone() }, 0);
+            let quick = Obb::new(&world.parts()[0], DVec3::ZERO);
+            let (slow, mut hits) = (Obb { strips: None, ..quick.clone() }, 0);
             assert!(quick.strips.is_some());
             for cell in 0..900 {
                 let min = DVec2::new(f64::from(cell % 30), f64::from(cell / 30)) * 23.0 - 350.0;
-                let heights = |prism: &Prism| {
-                    let extent = prism.extent(min, min + DVec2::new(5.0, 40.0));
+                let heights = |obb: &Obb| {
+                    let extent = obb.extent(min, min + DVec2::new(5.0, 40.0));
                     extent.map(|extent| (extent.bottom.round(), extent.top.round(), extent.steep))
                 };
                 assert_eq!(heights(&quick), heights(&slow), "{part:?} at {min}", part = world.parts()[0]);
