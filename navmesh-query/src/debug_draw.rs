@@ -6,13 +6,12 @@ use glam::{DVec2, DVec3};
 use navmesh_build::TraversalKind;
 use navmesh_world::raw::TileCoord;
 
-use crate::api::error::{QueryError, Result};
+use crate::api::error::Result;
 use crate::context::costs::{NEVER, Tag};
-use crate::context::rules::{SCALE, position};
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 use crate::navmesh::portal::WorldPortal;
 use crate::navmesh::{NavMesh, PolygonRef};
-use crate::pathfinder::Pathfinder;
 
 /// What one tile holds for one body. Lengths are in blocks.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,16 +48,7 @@ pub struct Crossing {
     pub to: [f64; 3],
 }
 
-impl Pathfinder {
-    /// The tile with these coordinates. The tiles beside it are built too, for the moves that lead there.
-    #[doc(hidden)]
-    pub fn outline(&mut self, [x, z]: [i32; 2]) -> std::result::Result<Outline, QueryError> {
-        position("the tile's corner", [f64::from(x) * 32.0, 0.0, f64::from(z) * 32.0])?;
-        self.ask(|mesh| outline(mesh, TileCoord { x, z }))
-    }
-}
-
-fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
+pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
     let (slot, mut outline, mut tags) = (mesh.load(at)?, Outline::default(), Vec::<Tag>::new());
     for index in 0..mesh.slot(slot).tile.polygon_count() as u32 {
         let polygon = PolygonRef { slot, index };
@@ -70,7 +60,7 @@ fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
         let tag = mesh.tag(polygon);
         let ground = tags.iter().position(|&known| known == tag).unwrap_or_else(|| {
             let is_forbidden = mesh.weight(polygon) == NEVER;
-            outline.grounds.push(Ground { labels: mesh.costs.names(tag, None), is_forbidden });
+            outline.grounds.push(Ground { labels: mesh.context.costs.names(tag, None), is_forbidden });
             tags.push(tag);
             tags.len() - 1
         });

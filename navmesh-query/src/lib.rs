@@ -27,6 +27,7 @@ mod pathfinder;
 mod pipeline;
 mod placement;
 mod smooth;
+mod subdivide;
 mod terrain;
 mod volume;
 mod walk;

@@ -8,13 +8,12 @@ use navmesh_world::World;
 use crate::api::error::QueryError;
 use crate::api::options::Options;
 use crate::api::request::Limits;
-use crate::context::budget::WorkBudget;
-use crate::context::costs::Costs;
+use crate::context::QueryContext;
 use crate::context::derived_cache::DerivedCache;
-use crate::context::rules::{Rules, SCALE};
+use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
+use crate::navmesh::loader::TileLoader;
 use crate::pathfinder::Pathfinder;
-use crate::pipeline::Beyond;
 
 /// Builds tiles as queries need them, and keeps them for every world and body. Clones share one cache.
 #[derive(Clone)]
@@ -90,11 +89,9 @@ impl Navigator {
         options: &Options,
         limits: Limits,
     ) -> Result<Pathfinder, QueryError> {
-        let (rules, costs) = (Rules::new(options)?, Costs::new(options, world));
-        Ok(Pathfinder::new(
-            NavMesh::new(self.cache.clone(), world, rules, costs, WorkBudget::new(limits)),
-            Beyond::new(&self.derived, options),
-        ))
+        let context = QueryContext::new(world, options, limits)?;
+        let loader = TileLoader::new(self.cache.clone(), self.derived.clone());
+        Ok(Pathfinder::new(NavMesh::new(context, loader)))
     }
 
     /// The cache's counters.

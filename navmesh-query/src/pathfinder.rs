@@ -3,18 +3,23 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_world::raw::TileCoord;
 
+use crate::api::answer::MOST_WAYPOINTS;
 use crate::api::answer::{Path, Ray, Reach, Sight, Waypoint};
 use crate::api::error::QueryError;
+use crate::api::request::OnFailure;
 use crate::api::request::{Scatter, Trip};
+use crate::collision::validate::Finding;
 use crate::collision::walk::BodySweep;
-use crate::context::rules::{SCALE, in_range, position};
+use crate::context::rules::{in_range, position};
+use crate::debug_draw::{Outline, outline};
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 use crate::navmesh::NavMesh;
-use crate::pipeline::Beyond;
+use crate::placement::Snap;
+use crate::terrain::survey::{Ground, survey};
 use crate::walk::closest::closest_returnable;
-use crate::walk::random_point::random_point;
-use crate::walk::straighten::waypoints::MOST_WAYPOINTS;
-use crate::walk::{PathQuery, hierarchy};
+use crate::walk::hierarchy;
+use crate::{pipeline, placement};
 
 /// The most tiles in a box to warm, and the longest line of sight in blocks.
 const MOST_WARMED: usize = 65_536;
@@ -24,24 +29,12 @@ const LONGEST_SIGHT: f64 = 65_536.0;
 ///
 /// Its [`Limits`](crate::Limits) and [`max_tiles`](crate::Options::max_tiles) hold for all its queries together.
 pub struct Pathfinder {
-    mesh: NavMesh,
-    beyond: Option<Beyond>,
+    pub(crate) mesh: NavMesh,
 }
 
 impl Pathfinder {
-    pub(crate) fn new(mesh: NavMesh, beyond: Option<Beyond>) -> Self {
-        Self { mesh, beyond }
-    }
-
-    /// Runs `query` if the options go beyond the plain walk, and otherwise `plain`.
-    fn ask_either<T>(
-        &mut self,
-        plain: impl FnOnce(&mut NavMesh) -> Result<T, QueryError>,
-        query: impl FnOnce(&mut Beyond, &mut NavMesh) -> Result<T, QueryError>,
-    ) -> Result<T, QueryError> {
-        let Some(beyond) = &mut self.beyond else { return self.ask(plain) };
-        let answer = query(beyond, &mut self.mesh);
-        self.ask(|_| answer)
+    pub(crate) fn new(mesh: NavMesh) -> Self {
+        Self { mesh }
     }
 
     /// Runs a query, and lets go of its tiles so that no answer depends on an earlier one.
@@ -56,50 +49,41 @@ impl Pathfinder {
 
     /// How many tiles its queries have built.
     pub fn tiles_built(&self) -> usize {
-        self.mesh.tiles_built().max(self.beyond.as_ref().map_or(0, |beyond| beyond.built.len()))
+        self.mesh.tiles_built()
     }
 
     /// The work that its queries have done. What is cached does not change it.
     #[doc(hidden)]
     pub fn steps_taken(&self) -> usize {
-        self.mesh.budget.steps
+        self.mesh.context.budget.steps
     }
 
     /// The cheapest path, or the path to the closest reachable place.
     pub fn compute(&mut self, trip: &Trip) -> Result<Path, QueryError> {
-        self.ask_either(
-            |mesh| PathQuery::new(trip)?.path(mesh, true),
-            |beyond, mesh| beyond.path(mesh, trip, true),
-        )
+        self.ask(|mesh| pipeline::path(mesh, trip, OnFailure::Closest))
     }
 
     /// The same, but without [`partial`](crate::Options::partial) a failure is quicker and has no waypoints.
     pub fn find(&mut self, trip: &Trip) -> Result<Path, QueryError> {
-        self.ask_either(
-            |mesh| PathQuery::new(trip)?.path(mesh, mesh.rules.partial),
-            |beyond, mesh| beyond.path(mesh, trip, mesh.rules.partial),
-        )
+        let on_failure =
+            if self.mesh.context.rules.partial { OnFailure::Closest } else { OnFailure::StatusOnly };
+        self.ask(|mesh| pipeline::path(mesh, trip, on_failure))
     }
 
     /// Whether [`compute`](Self::compute) would succeed.
     pub fn reach(&mut self, trip: &Trip) -> Result<Reach, QueryError> {
-        self.ask_either(|mesh| PathQuery::new(trip)?.reach(mesh), |beyond, mesh| beyond.reach(mesh, trip))
+        self.ask(|mesh| pipeline::reach(mesh, trip))
     }
 
     /// A reachable standing place, uniform by area, or `None` if there is none.
     pub fn random_point(&mut self, scatter: &Scatter) -> Result<Option<[f64; 3]>, QueryError> {
-        let point = self.ask_either(
-            |mesh| random_point(mesh, scatter),
-            |beyond, mesh| beyond.random_point(mesh, scatter),
-        )?;
-        Ok(point.map(Into::into))
+        Ok(self.ask(|mesh| pipeline::random_point(mesh, scatter))?.map(Into::into))
     }
 
     /// The standing place that a position means.
     pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>, QueryError> {
         let point = position("position", point)?;
-        let plain = |mesh: &mut NavMesh| Ok(mesh.resolve(point)?.map(|place| place.position));
-        Ok(self.ask_either(plain, |beyond, mesh| beyond.nearest(mesh, point))?.map(Into::into))
+        Ok(self.ask(|mesh| pipeline::nearest(mesh, point))?.map(Into::into))
     }
 
     /// The standing place nearest to `to` that a body at `from` can walk to and back from.
@@ -123,7 +107,7 @@ impl Pathfinder {
         waypoints
             .iter()
             .try_for_each(|waypoint| position("waypoints.position", waypoint.position).map(drop))?;
-        BodySweep::new(&mut self.mesh).first_blocked(waypoints, start)
+        BodySweep::new(&mut self.mesh.context).first_blocked(waypoints, start)
     }
 
     /// Whether the body can walk straight from one place to another.
@@ -132,7 +116,7 @@ impl Pathfinder {
         self.ask(|mesh| {
             let Some(start) = mesh.resolve(from)? else { return Ok(Ray { clear: false, hit: None }) };
             let end = mesh.resolve(to)?.map_or(to.with_y(f64::NEG_INFINITY), |place| place.position);
-            let stop = BodySweep::new(mesh).walk(start.position, end)?;
+            let stop = BodySweep::new(&mut mesh.context).walk(start.position, end)?;
             Ok(Ray { clear: stop.is_none(), hit: stop.map(Into::into) })
         })
     }
@@ -141,7 +125,43 @@ impl Pathfinder {
     pub fn line_of_sight(&mut self, from: [f64; 3], to: [f64; 3]) -> Result<Sight, QueryError> {
         let (from, to) = (position("from", from)?, position("to", to)?);
         in_range("the distance between from and to", from.distance(to), 0.0, LONGEST_SIGHT)?;
-        self.mesh.blocks.line_of_sight(from, to, &mut self.mesh.budget)
+        self.mesh.context.blocks.line_of_sight(from, to, &mut self.mesh.context.budget)
+    }
+
+    /// Lifts feet that are slightly buried, and trusts every other position.
+    pub fn snap(&mut self, point: [f64; 3]) -> Result<Snap, QueryError> {
+        placement::snap(&mut self.mesh.context, position("position", point)?)
+    }
+
+    /// A dry, clear place near a position that the body can come straight down on, if there is one.
+    pub fn landing_pad(&mut self, near: [f64; 3]) -> Result<Option<[f64; 3]>, QueryError> {
+        Ok(placement::landing_pad(&mut self.mesh.context, position("near", near)?)?.map(Into::into))
+    }
+
+    /// The ground at a position, for travel `toward` another or else the steepest way. It builds no tile.
+    pub fn terrain(&mut self, point: [f64; 3], toward: Option<[f64; 3]>) -> Result<Ground, QueryError> {
+        let at = position("position", point)?;
+        let toward = toward.map_or(Ok(at), |to| position("toward", to))?;
+        survey(&mut self.mesh.context, at, (toward - at).xz())
+    }
+
+    /// The tile with these coordinates. The tiles beside it are built too, for the moves that lead there.
+    #[doc(hidden)]
+    pub fn outline(&mut self, [x, z]: [i32; 2]) -> Result<Outline, QueryError> {
+        position("the tile's corner", [f64::from(x) * 32.0, 0.0, f64::from(z) * 32.0])?;
+        self.ask(|mesh| outline(mesh, TileCoord { x, z }))
+    }
+
+    /// Checks the stretches that lead to these waypoints, in order, as far as the first that
+    /// [`check_occlusion`](Self::check_occlusion) from `start` takes for blocked.
+    #[doc(hidden)]
+    pub fn check_stretches(
+        &mut self,
+        waypoints: &[Waypoint],
+        start: usize,
+        indices: &[usize],
+    ) -> Result<Vec<Finding>, QueryError> {
+        BodySweep::new(&mut self.mesh.context).check_stretches(waypoints, start, indices)
     }
 
     /// Builds the tiles under a box, in parallel, whatever [`max_tiles`](crate::Options::max_tiles) says.

@@ -1,164 +1,153 @@
-//! Answers the queries whose options go beyond the plain walk: `mode`, `terrain` and `smooth`.
-
-use std::sync::Arc;
+//! The stages of a path query, whatever its mode: search, terrain, smooth, subdivide.
+//!
+//! A stage that would build more than `maxTiles` tiles fails with `TooFar`. [`or_too_far`] is the one place that turns
+//! this into an answer.
 
 use glam::DVec3;
-use navmesh_world::raw::TileCoord;
-use rustc_hash::FxHashSet;
 
-use crate::api::answer::{Path, Reach, Status, Waypoint};
+use crate::api::answer::{Path, Reach, Status};
 use crate::api::error::{QueryError, Result};
-use crate::api::options::{Mode, Options, Terrain};
-use crate::api::request::{Scatter, Trip};
-use crate::context::derived_cache::DerivedCache;
+use crate::api::options::{Mode, Terrain};
+use crate::api::request::{OnFailure, Scatter, Trip};
+use crate::context::path_query::PathQuery;
 use crate::navmesh::NavMesh;
+use crate::navmesh::loader::LoadPolicy;
 use crate::smooth::smooth;
+use crate::subdivide::subdivide;
 use crate::terrain::land::TerrainGrid;
-use crate::volume;
-use crate::walk::straighten::waypoints::push as push_waypoint;
-use crate::walk::{PathQuery, random_point};
+use crate::{terrain, volume, walk};
 
+/// The spacing of a smoothed path that asks for none, in blocks.
 const SMOOTH_SPACING: f64 = 0.5;
 /// How many random points are tried against a limit on slopes.
 const DRAWS: u64 = 16;
 
-pub(crate) struct Beyond {
-    pub derived: Arc<DerivedCache>,
-    /// The tiles in which rooms have been built.
-    pub built: FxHashSet<TileCoord>,
-    /// All but the body that the price of terrain depends on.
-    pub preferences: Option<Arc<[u8]>>,
+/// The path of a trip, with every waypoint that the options ask for.
+pub(crate) fn path(mesh: &mut NavMesh, trip: &Trip, on_failure: OnFailure) -> Result<Path> {
+    let rules = mesh.context.rules;
+    let spacing = if rules.smooth && rules.spacing == 0.0 { SMOOTH_SPACING } else { rules.spacing };
+    let mut path = corners(mesh, &PathQuery::new(trip)?, on_failure)?;
+    if rules.smooth && path.status != Status::TooFar {
+        path = smoothed(mesh, path, spacing)?;
+    }
+    subdivide(mesh, &mut path, spacing)?;
+    Ok(path)
 }
 
-impl Beyond {
-    /// `None` for a plain walk.
-    pub fn new(derived: &Arc<DerivedCache>, options: &Options) -> Option<Self> {
-        (options.mode != Mode::Walk || options.terrain.is_some() || options.smooth).then(|| Self {
-            derived: derived.clone(),
-            built: FxHashSet::default(),
-            preferences: options.terrain.map(|terrain| preferences(terrain, options)),
-        })
-    }
+/// The status that [`path`] would give.
+pub(crate) fn reach(mesh: &mut NavMesh, trip: &Trip) -> Result<Reach> {
+    let query = PathQuery::new(trip)?;
+    let is_graph_enough =
+        mesh.context.rules.mode == Mode::Walk && query.targets.len() == 1 && !limits_slope(mesh);
+    let outcome = if is_graph_enough {
+        walk::status(mesh, &query)
+    } else {
+        search(mesh, &query, OnFailure::StatusOnly).and_then(|path| by_terrain(mesh, &query, path))
+    };
+    let Path { status, target, missing, .. } = or_too_far(mesh, outcome, |_| Err(QueryError::TooFar))?;
+    Ok(Reach { status, target: target.filter(|_| status == Status::Success), missing })
+}
 
-    /// With `wants_closest` off, a trip that fails gets no waypoints.
-    pub fn path(&mut self, mesh: &mut NavMesh, trip: &Trip, wants_closest: bool) -> Result<Path> {
-        let asked = mesh.rules;
-        let spacing = if asked.smooth && asked.spacing == 0.0 { SMOOTH_SPACING } else { asked.spacing };
-        let mut path = with_corners_only(mesh, |mesh| {
-            let mut path = self.route(mesh, trip, wants_closest)?;
-            if asked.smooth && path.status != Status::TooFar {
-                let land = asked
-                    .terrain
-                    .filter(Terrain::limits_slope)
-                    .map(|terrain| TerrainGrid::new(terrain, self));
-                match smooth(mesh, &mut path, spacing, land) {
-                    Err(QueryError::TooFar) => return Ok(Path::without_waypoints(Status::TooFar)),
-                    outcome => outcome?,
-                }
-            }
-            Ok(path)
-        })?;
-        mesh.rules.spacing = spacing;
-        let divided = divided(mesh, std::mem::take(&mut path.waypoints));
-        mesh.rules = asked;
-        Ok(Path { waypoints: divided?, ..path })
+/// The first two stages, which give a path with only its corners.
+fn corners(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
+    let found = search(mesh, query, on_failure);
+    let found = or_too_far(mesh, found, |mesh| best_so_far(mesh, query))?;
+    let path = by_terrain(mesh, query, found)?;
+    // A limit on slopes can stop a path that arrived without it.
+    if path.status == Status::Closest && on_failure == OnFailure::StatusOnly {
+        return Ok(Path { missing: path.missing, ..Path::without_waypoints(Status::Closest) });
     }
+    Ok(path)
+}
 
-    pub fn reach(&mut self, mesh: &mut NavMesh, trip: &Trip) -> Result<Reach> {
-        let changes = |terrain: Terrain| terrain.limits_slope() || trip.to.len() > 1;
-        if mesh.rules.mode == Mode::Walk && !mesh.rules.terrain.is_some_and(changes) {
-            return PathQuery::new(trip)?.reach(mesh);
+fn search(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
+    match mesh.context.rules.mode {
+        Mode::Walk => walk::path(mesh, query, on_failure),
+        Mode::Swim | Mode::Fly => volume::path(mesh, query, on_failure),
+    }
+}
+
+/// The path towards the first target through what has been built.
+fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
+    mesh.with_policy(LoadPolicy::CachedOnly, |mesh| match mesh.context.rules.mode {
+        Mode::Walk => walk::best_so_far(mesh, query),
+        Mode::Swim | Mode::Fly => volume::best_so_far(mesh, query),
+    })
+}
+
+/// A swimmer's walks have been through this stage already, one by one.
+fn by_terrain(mesh: &mut NavMesh, query: &PathQuery, plain: Path) -> Result<Path> {
+    if mesh.context.rules.mode != Mode::Walk {
+        return Ok(plain);
+    }
+    match terrain::favour(mesh, query, &plain).transpose() {
+        None => Ok(plain),
+        // The plain path may break a limit on slopes.
+        Some(outcome) => {
+            or_too_far(mesh, outcome, |mesh| (!limits_slope(mesh)).then_some(plain).ok_or(QueryError::TooFar))
         }
-        let Path { status, target, missing, .. } =
-            with_corners_only(mesh, |mesh| self.route(mesh, trip, false))?;
-        Ok(Reach { status, target: target.filter(|_| status == Status::Success), missing })
     }
+}
 
-    pub fn random_point(&mut self, mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
-        let is_limited =
-            mesh.rules.mode != Mode::Fly && mesh.rules.terrain.is_some_and(|terrain| terrain.limits_slope());
-        'draw: for draw in 0..DRAWS {
-            let scatter = Scatter { seed: scatter.seed.wrapping_add(draw << 40), ..scatter.clone() };
-            let point = match mesh.rules.mode {
-                Mode::Walk => random_point::random_point(mesh, &scatter)?,
-                _ => volume::scatter::random_point(mesh, self, &scatter)?,
-            };
-            let Some(to) = point.filter(|_| is_limited).map(Into::into) else { return Ok(point) };
-            for (from, to) in
-                [(scatter.from, to), (to, scatter.from)].into_iter().take(1 + usize::from(scatter.returnable))
-            {
-                match self.reach(mesh, &Trip::new(from, to))?.status {
-                    Status::Success => {}
-                    Status::TooFar => return Err(QueryError::TooFar),
-                    _ => continue 'draw,
-                }
-            }
+fn smoothed(mesh: &mut NavMesh, corners: Path, spacing: f64) -> Result<Path> {
+    let limit = mesh.context.rules.terrain.filter(Terrain::limits_slope);
+    let grid = limit.map(|terrain| TerrainGrid::new(terrain, mesh));
+    let mut path = corners.clone();
+    let outcome = smooth(mesh, &mut path, spacing, grid).map(|()| path);
+    or_too_far(mesh, outcome, |_| Ok(corners))
+}
+
+/// The policy for a stage that has run out of `maxTiles`. The status is `tooFar`, and with the option `partial` the
+/// waypoints are those of `fallback`, unless that runs out too.
+fn or_too_far(
+    mesh: &mut NavMesh,
+    outcome: Result<Path>,
+    fallback: impl FnOnce(&mut NavMesh) -> Result<Path>,
+) -> Result<Path> {
+    let outcome = match outcome {
+        Err(QueryError::TooFar) if mesh.context.rules.partial => {
+            fallback(mesh).map(|path| Path { status: Status::TooFar, ..path })
+        }
+        outcome => outcome,
+    };
+    match outcome {
+        Err(QueryError::TooFar) => Ok(Path::without_waypoints(Status::TooFar)),
+        outcome => outcome,
+    }
+}
+
+fn limits_slope(mesh: &NavMesh) -> bool {
+    let rules = &mesh.context.rules;
+    rules.mode != Mode::Fly && rules.terrain.is_some_and(|terrain| terrain.limits_slope())
+}
+
+/// A random reachable place. Under a limit on slopes, places are drawn until one can be reached within it.
+pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
+    for draw in 0..DRAWS {
+        let scatter = Scatter { seed: scatter.seed.wrapping_add(draw << 40), ..scatter.clone() };
+        let point = match mesh.context.rules.mode {
+            Mode::Walk => walk::random_point::random_point(mesh, &scatter)?,
+            Mode::Swim | Mode::Fly => volume::scatter::random_point(mesh, &scatter)?,
+        };
+        let Some(to) = point.filter(|_| limits_slope(mesh)).map(Into::into) else { return Ok(point) };
+        if arrives(mesh, scatter.from, to)? && (!scatter.returnable || arrives(mesh, to, scatter.from)?) {
             return Ok(point);
         }
-        Ok(None)
     }
+    Ok(None)
+}
 
-    pub fn nearest(&mut self, mesh: &mut NavMesh, position: DVec3) -> Result<Option<DVec3>> {
-        match mesh.rules.mode {
-            Mode::Walk => Ok(mesh.resolve(position)?.map(|place| place.position)),
-            _ => volume::nearest(mesh, self, position),
-        }
-    }
-
-    fn route(&mut self, mesh: &mut NavMesh, trip: &Trip, wants_closest: bool) -> Result<Path> {
-        let mut path = match mesh.rules.mode {
-            Mode::Walk => self.walk(mesh, trip, wants_closest)?,
-            _ => volume::path(mesh, self, trip, wants_closest)?,
-        };
-        if path.status == Status::Closest && !wants_closest {
-            path = Path { missing: path.missing, ..Path::without_waypoints(Status::Closest) };
-        }
-        Ok(path)
-    }
-
-    /// A trip on foot, by the terrain if that counts.
-    pub fn walk(&self, mesh: &mut NavMesh, trip: &Trip, wants_closest: bool) -> Result<Path> {
-        let plain = PathQuery::new(trip)?.path(mesh, wants_closest)?;
-        let Some(terrain) = mesh.rules.terrain.filter(|_| !plain.waypoints.is_empty()) else {
-            return Ok(plain);
-        };
-        let frozen = std::mem::replace(&mut mesh.loader.frozen, false);
-        let outcome = TerrainGrid::new(terrain, self).improve(mesh, trip, &plain);
-        mesh.loader.frozen = frozen;
-        match outcome {
-            Err(QueryError::TooFar) if mesh.rules.partial && !terrain.limits_slope() => {
-                Ok(Path { status: Status::TooFar, ..plain })
-            }
-            Err(QueryError::TooFar) => Ok(Path::without_waypoints(Status::TooFar)),
-            outcome => outcome,
-        }
+fn arrives(mesh: &mut NavMesh, from: [f64; 3], to: [f64; 3]) -> Result<bool> {
+    match reach(mesh, &Trip::new(from, to))?.status {
+        Status::TooFar => Err(QueryError::TooFar),
+        status => Ok(status == Status::Success),
     }
 }
 
-/// Runs a query without `spacing` and `steps`, which are applied to the finished path.
-fn with_corners_only(mesh: &mut NavMesh, query: impl FnOnce(&mut NavMesh) -> Result<Path>) -> Result<Path> {
-    let asked = mesh.rules;
-    (mesh.rules.spacing, mesh.rules.steps) = (0.0, false);
-    let path = query(mesh);
-    mesh.rules = asked;
-    path
-}
-
-fn divided(mesh: &mut NavMesh, corners: Vec<Waypoint>) -> Result<Vec<Waypoint>> {
-    let mut corners = corners.into_iter();
-    let mut waypoints: Vec<Waypoint> = corners.next().into_iter().collect();
-    corners.try_for_each(|corner| push_waypoint(mesh, &mut waypoints, corner))?;
-    Ok(waypoints)
-}
-
-fn preferences(terrain: Terrain, options: &Options) -> Arc<[u8]> {
-    let Terrain { slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius } = terrain;
-    let numbers =
-        [slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius, options.max_drop];
-    let mut bytes: Vec<u8> = numbers.into_iter().flat_map(f64::to_le_bytes).collect();
-    for (label, cost) in &options.costs {
-        // No text holds the byte 255.
-        bytes.extend(label.bytes().chain([u8::MAX]).chain(cost.to_le_bytes()));
+/// The place that a position means.
+pub(crate) fn nearest(mesh: &mut NavMesh, position: DVec3) -> Result<Option<DVec3>> {
+    match mesh.context.rules.mode {
+        Mode::Walk => Ok(mesh.resolve(position)?.map(|place| place.position)),
+        Mode::Swim | Mode::Fly => volume::nearest(mesh, position),
     }
-    bytes.into()
 }

@@ -4,13 +4,12 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_build::units::TOUCH;
 
-use crate::api::error::{QueryError, Result};
+use crate::api::error::Result;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
 use crate::collision::walk::BodySweep;
+use crate::context::QueryContext;
 use crate::context::costs::NEVER;
-use crate::context::rules::{SCALE, position};
-use crate::navmesh::NavMesh;
-use crate::pathfinder::Pathfinder;
+use crate::geometry::tolerances::SCALE;
 
 const THIN: f64 = TOUCH / SCALE;
 /// The furthest that buried feet are lifted, and the furthest above a floor that they still stand.
@@ -65,41 +64,30 @@ pub struct Snap {
     pub missing: Option<[i32; 2]>,
 }
 
-impl Pathfinder {
-    /// Lifts feet that are slightly buried, and trusts every other position.
-    pub fn snap(&mut self, point: [f64; 3]) -> std::result::Result<Snap, QueryError> {
-        self.ask(|mesh| snap(mesh, position("position", point)?))
-    }
-
-    /// A dry, clear place near a position that the body can come straight down on, if there is one.
-    pub fn landing_pad(&mut self, near: [f64; 3]) -> std::result::Result<Option<[f64; 3]>, QueryError> {
-        self.ask(|mesh| Ok(landing_pad(mesh, position("near", near)?)?.map(Into::into)))
-    }
-}
-
 /// What is within `radius` of a point on the ground plan, between two heights.
-fn shaft(mesh: &mut NavMesh, point: DVec2, radius: f64, low: f64, high: f64) -> Result<Vec<Collider>> {
+fn shaft(
+    context: &mut QueryContext,
+    point: DVec2,
+    radius: f64,
+    low: f64,
+    high: f64,
+) -> Result<Vec<Collider>> {
     let (mut near, corner) = (Colliders::default(), |at: DVec2, y: f64| DVec3::new(at.x, y, at.y));
-    mesh.blocks.gather(
-        corner(point - radius, low),
-        corner(point + radius, high),
-        &mut near,
-        &mut mesh.budget,
-    )?;
+    context.gather(corner(point - radius, low), corner(point + radius, high), &mut near)?;
     near.focus(point, radius);
     Ok(near.over(point, radius).copied().collect())
 }
 
-fn radius(mesh: &NavMesh) -> f64 {
-    f64::from(mesh.rules.body.radius) / SCALE - THIN
+fn radius(context: &QueryContext) -> f64 {
+    f64::from(context.rules.body.radius) / SCALE - THIN
 }
 
-fn snap(mesh: &mut NavMesh, at: DVec3) -> Result<Snap> {
-    let height = f64::from(mesh.rules.body.height) / SCALE;
+pub(crate) fn snap(context: &mut QueryContext, at: DVec3) -> Result<Snap> {
+    let height = f64::from(context.rules.body.height) / SCALE;
     let (low, high) = (at.y - 1.0, at.y + LIFT + height);
     // The feet are a point a hair off the grid, so that a wall beside them buries nobody, and a seam does.
-    let centre = shaft(mesh, at.xz() + THIN / 2.0, THIN / 4.0, low, high)?;
-    let around = shaft(mesh, at.xz(), radius(mesh), low, high)?;
+    let centre = shaft(context, at.xz() + THIN / 2.0, THIN / 4.0, low, high)?;
+    let around = shaft(context, at.xz(), radius(context), low, high)?;
     let holds = |collider: &&Collider| {
         collider.is_solid() && (collider.min.y..collider.max.y).contains(&(at.y + THIN))
     };
@@ -135,13 +123,13 @@ fn snap(mesh: &mut NavMesh, at: DVec3) -> Result<Snap> {
     Ok(place.map_or(kept(Verdict::Deep), |y| Snap { position: at.with_y(y).into(), ..kept(Verdict::Buried) }))
 }
 
-fn landing_pad(mesh: &mut NavMesh, near: DVec3) -> Result<Option<DVec3>> {
+pub(crate) fn landing_pad(context: &mut QueryContext, near: DVec3) -> Result<Option<DVec3>> {
     let score = |pad: DVec3| pad.xz().distance_squared(near.xz()) + (pad.y - near.y).abs() * HEIGHT_WEIGHT;
     for (depth, ring) in DEPTHS.into_iter().flat_map(|depth| (0..=RINGS).map(move |ring| (depth, ring))) {
         let square = (-ring..=ring).flat_map(|z| (-ring..=ring).map(move |x| IVec2::new(x, z)));
         let mut best: Option<DVec3> = None;
         for offset in square.filter(|offset| offset.abs().max_element() == ring) {
-            let pad = pad_under(mesh, near.xz().floor() + offset.as_dvec2() + 0.5, near.y, depth)?;
+            let pad = pad_under(context, near.xz().floor() + offset.as_dvec2() + 0.5, near.y, depth)?;
             best = best.into_iter().chain(pad).min_by(|&a, &b| score(a).total_cmp(&score(b)));
         }
         if best.is_some() {
@@ -152,9 +140,9 @@ fn landing_pad(mesh: &mut NavMesh, near: DVec3) -> Result<Option<DVec3>> {
 }
 
 /// The highest pad among `depth` blocks of a column, from the one at height `y` down.
-fn pad_under(mesh: &mut NavMesh, point: DVec2, y: f64, depth: f64) -> Result<Option<DVec3>> {
-    let (high, body) = (y.floor() + 1.0, mesh.rules.body);
-    let colliders = shaft(mesh, point, radius(mesh), high - depth, high + 1.0)?;
+fn pad_under(context: &mut QueryContext, point: DVec2, y: f64, depth: f64) -> Result<Option<DVec3>> {
+    let (high, body) = (y.floor() + 1.0, context.rules.body);
+    let colliders = shaft(context, point, radius(context), high - depth, high + 1.0)?;
     let mut tops: Vec<f64> =
         colliders.iter().filter(|collider| collider.is_floor()).map(|collider| collider.max.y).collect();
     tops.retain(|&top| top > high - depth && top <= high + 0.5);
@@ -174,7 +162,8 @@ fn pad_under(mesh: &mut NavMesh, point: DVec2, y: f64, depth: f64) -> Result<Opt
         let Some(ground) = under.max_by(|a, b| a.max.y.total_cmp(&b.max.y)) else { continue };
         let is_forbidden = match ground.source {
             Source::Block(at) => {
-                mesh.blocks.read(at, &mesh.budget, |block, _| mesh.costs.floor(&block.name))? == Some(NEVER)
+                context.blocks.read(at, &context.budget, |block, _| context.costs.floor(&block.name))?
+                    == Some(NEVER)
             }
             _ => false,
         };
@@ -182,7 +171,7 @@ fn pad_under(mesh: &mut NavMesh, point: DVec2, y: f64, depth: f64) -> Result<Opt
         let shuns = |kind| matches!(kind, Kind::Water | Kind::Touch(Labels::LAVA | Labels::HAZARD));
         if !is_forbidden
             && !colliders.iter().any(spoils)
-            && BodySweep::new(mesh).sweeps(pad, pad.with_y(y.clamp(top, top + DESCENT)), shuns)?
+            && BodySweep::new(context).sweeps(pad, pad.with_y(y.clamp(top, top + DESCENT)), shuns)?
         {
             return Ok(Some(pad));
         }

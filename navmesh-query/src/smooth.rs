@@ -5,16 +5,17 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
+use crate::api::answer::MOST_WAYPOINTS;
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
 use crate::collision::colliders::Kind;
 use crate::collision::walk::BodySweep;
 use crate::context::costs::NEVER;
-use crate::context::rules::{SCALE, position};
+use crate::context::rules::position;
+use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 use crate::terrain::land::TerrainGrid;
 use crate::walk::straighten::straight_line::straight_route;
-use crate::walk::straighten::waypoints::MOST_WAYPOINTS;
 
 /// How far from a corner the curve has come back to the straight stretch, in blocks.
 const REACH: f64 = 6.0;
@@ -118,7 +119,7 @@ pub(crate) fn smooth(
         path.waypoints.extend(rounded.unwrap_or_else(straight));
     }
     let measure = |waypoints: &[Waypoint], priced: bool| -> f64 {
-        let weight = |waypoint| if priced { mesh.costs.of_waypoint(waypoint) } else { 1.0 };
+        let weight = |waypoint| if priced { mesh.context.costs.of_waypoint(waypoint) } else { 1.0 };
         waypoints.windows(2).map(|pair| pair[1].distance_from(&pair[0]) * weight(&pair[1])).sum()
     };
     if path.length > 0.0 {
@@ -151,10 +152,10 @@ fn glided(
     let (waypoints, mut from) = (through(samples, end), start.position.into());
     let shuns = |kind| kind != Kind::Platform && !(swims && kind == Kind::Water);
     for to in waypoints.iter().map(|waypoint| DVec3::from(waypoint.position)) {
-        let mut sweep = BodySweep::new(mesh);
+        let mut sweep = BodySweep::new(&mut mesh.context);
         if !sweep.sweeps(from, to, shuns)?
             || swims && !sweep.is_submerged(from, to)?
-            || mesh.grazes(from, to, shuns)?
+            || mesh.context.grazes(from, to, shuns)?
         {
             return Ok(None);
         }
@@ -176,7 +177,8 @@ fn walked(
         return Ok(None);
     };
     let (mut waypoints, mut length, mut cost) = (Vec::new(), 0.0, 0.0);
-    let (step, fall) = (f64::from(mesh.rules.body.step) / SCALE, f64::from(mesh.rules.max_fall));
+    let (step, fall) =
+        (f64::from(mesh.context.rules.body.step) / SCALE, f64::from(mesh.context.rules.max_fall));
     for sample in samples.iter().map(Some).chain([None]) {
         let places = match sample {
             Some(point) => {
@@ -197,7 +199,8 @@ fn walked(
         // The rim of a ledge is no standing place, so a sample may have to be passed over, but only a few.
         let Some((route, to)) = found else {
             if sample.is_some_and(|point| {
-                point.xz().distance(from.position.xz()) < 1.0 + f64::from(mesh.rules.body.radius) / SCALE
+                point.xz().distance(from.position.xz())
+                    < 1.0 + f64::from(mesh.context.rules.body.radius) / SCALE
             }) {
                 continue;
             }
@@ -212,5 +215,6 @@ fn walked(
         (length, cost, from) = (length + walk.length, cost + walk.cost, to);
         waypoints.extend_from_slice(&walk.waypoints[1..]);
     }
-    Ok((cost != NEVER && cost <= length * mesh.costs.of_waypoint(end) * 1.02 + 0.05).then_some(waypoints))
+    Ok((cost != NEVER && cost <= length * mesh.context.costs.of_waypoint(end) * 1.02 + 0.05)
+        .then_some(waypoints))
 }

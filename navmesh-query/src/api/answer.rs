@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::error::QueryError;
 use glam::DVec3;
 
 /// How a search ended.
@@ -152,4 +153,16 @@ pub struct Sight {
     pub block: Option<String>,
     /// The id of the part that was hit.
     pub part: Option<String>,
+}
+
+/// The most waypoints of one path.
+pub(crate) const MOST_WAYPOINTS: usize = 100_000;
+
+/// Refuses a path with more than [`MOST_WAYPOINTS`].
+pub(crate) fn check_count(count: f64) -> Result<(), QueryError> {
+    if count > MOST_WAYPOINTS as f64 {
+        Err(QueryError::TooManyWaypoints { limit: MOST_WAYPOINTS })
+    } else {
+        Ok(())
+    }
 }

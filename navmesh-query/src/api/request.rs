@@ -76,3 +76,12 @@ pub struct Limits {
     /// Gives up rather than build a tile, wait for one or search long, so that an event loop may ask.
     pub quick_only: bool,
 }
+
+/// What a trip that cannot arrive answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OnFailure {
+    /// The path to the closest reachable place.
+    Closest,
+    /// Only its status, which is quicker.
+    StatusOnly,
+}

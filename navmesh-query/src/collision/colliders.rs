@@ -7,7 +7,7 @@ use navmesh_build::units::{MODIFIER_REACH, TOUCH};
 use navmesh_build::{Labels, Obb};
 use navmesh_world::raw::PlacedPart;
 
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 /// A body on a steep face has a foothold if a floor as high is this near its rim, in units. That is more than a cell
 /// of a tile's lattice and a sample of a walk together, so a walk sees every foothold that a tile does.

@@ -1,90 +1,35 @@
 //! Questions that are answered from the blocks and parts themselves, without a tile. Lengths are in blocks.
 
-use std::sync::Arc;
-
 use glam::{DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::HEIGHT_SLACK;
 use navmesh_build::{Body, Labels};
-use navmesh_world::World;
-use navmesh_world::raw::{Block, Chunk, ChunkCoord, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, flag};
-use smallvec::SmallVec;
+use navmesh_world::raw::{ChunkCoord, MAX_Y, MIN_Y, Section, flag};
 
 use super::colliders::{Collider, Colliders, Kind, Source};
 use crate::api::error::Result;
+use crate::context::QueryContext;
+use crate::context::blocks::{BlockReader, floor};
 use crate::context::budget::WorkBudget;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 /// How far a block's box may stick out of its cell, below and beside it and above it.
 const OVERHANG: f64 = 0.25;
 const OVERHANG_UP: f64 = 0.5;
-const CHUNKS_AT_HAND: usize = 8;
-pub(super) const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
 
-/// Reads a world, and keeps the last chunks at hand.
-pub(crate) struct BlockReader {
-    pub(super) world: World,
-    opens_doors: bool,
-    chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CHUNKS_AT_HAND]>,
-    parts: Option<(TileCoord, Vec<Arc<PlacedPart>>)>,
-    /// The lowest and the highest block that has been read.
-    pub(super) heights: [i32; 2],
+impl QueryContext {
+    /// Collects every collider that may touch a box of up to 16 blocks on x and z.
+    pub fn gather(&mut self, min: DVec3, max: DVec3, found: &mut Colliders) -> Result<()> {
+        self.blocks.gather(min, max, found, &mut self.budget)
+    }
 }
 
 impl BlockReader {
-    pub fn new(world: &World, opens_doors: bool) -> Self {
-        Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
-    }
-
-    /// `None` is unsent.
-    pub fn chunk(&mut self, at: ChunkCoord, budget: &WorkBudget) -> Result<Option<&Chunk>> {
-        let index = match self.chunks.iter().rposition(|entry| entry.0 == at) {
-            Some(index) => index,
-            None => {
-                let chunk = match self.world.chunk_if_ready(at) {
-                    Some(chunk) => chunk,
-                    None => budget.before_slow_work().map(|()| self.world.chunk(at))?,
-                };
-                if self.chunks.len() == CHUNKS_AT_HAND {
-                    self.chunks.remove(0);
-                }
-                self.chunks.push((at, chunk));
-                self.chunks.len() - 1
-            }
-        };
-        Ok(self.chunks[index].1.as_deref())
-    }
-
-    /// Asks something about a block and the one below it. `None` is unsent.
-    pub fn read<T>(
-        &mut self,
-        at: IVec3,
-        budget: &WorkBudget,
-        ask: impl FnOnce(&Block, &Block) -> T,
-    ) -> Result<Option<T>> {
-        self.note_heights(at.y - 1, at.y);
-        let (x, z) = ((at.x & 15) as usize, (at.z & 15) as usize);
-        let chunk = self.chunk(ChunkCoord::of_block(at.x, at.z), budget)?;
-        Ok(chunk.map(|chunk| ask(chunk.block(x, at.y, z), chunk.block(x, at.y - 1, z))))
-    }
-
-    pub(super) fn note_heights(&mut self, low: i32, high: i32) {
-        self.heights = [self.heights[0].min(low), self.heights[1].max(high)];
-    }
-
     /// The first and the last of the blocks that may touch a box, which are about to be read.
     pub(super) fn blocks_near(&mut self, min: DVec3, max: DVec3) -> (IVec3, IVec3) {
         let [first, last] = [min - DVec3::new(OVERHANG, OVERHANG_UP, OVERHANG), max + OVERHANG]
             .map(|corner| IVec3::new(floor(corner.x), floor(corner.y), floor(corner.z)));
         self.note_heights(first.y, last.y);
         (first, last)
-    }
-
-    pub(super) fn parts_near(&mut self, point: DVec3) -> &[Arc<PlacedPart>] {
-        let at = TileCoord::of_block(floor(point.x), floor(point.z));
-        if self.world.has_parts() && self.parts.as_ref().is_none_or(|known| known.0 != at) {
-            self.parts = Some((at, self.world.parts_near(at)));
-        }
-        self.parts.as_ref().map_or(&[], |known| &known.1)
     }
 
     /// Collects all that may touch a box of up to 16 blocks on x and z.
@@ -147,13 +92,6 @@ impl BlockReader {
             .filter(|top| (top - y).abs() <= step)
             .reduce(f64::max))
     }
-}
-
-/// Rounds down without the library call that `f64::floor` is on a plain x86-64.
-#[inline]
-pub(super) fn floor(value: f64) -> i32 {
-    let whole = value as i32;
-    whole.saturating_sub(i32::from(f64::from(whole) > value))
 }
 
 /// The bits of the heights from `low` to `high`, in a section that has some of them and starts at `base`.

@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::colliders::{Colliders, Source, segment_aabb};
-use super::gather::BlockReader;
 use crate::api::answer::Sight;
 use crate::api::error::Result;
+use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
 
 /// Lifts a ray off the floor that its ends lie on.

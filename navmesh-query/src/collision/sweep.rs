@@ -10,7 +10,7 @@ use super::walk::{BodySweep, SLACK, THIN};
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::context::costs::{NEVER, Tag};
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 /// The length of line whose surroundings are gathered at once.
 const PIECE: f64 = 2.0;
@@ -21,12 +21,12 @@ const BANK_REACH: f64 = 1.0;
 
 impl BodySweep<'_> {
     pub fn can_fly(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        Ok(self.mesh.rules.mode == Mode::Fly && self.is_airy(from, to)?)
+        Ok(self.context.rules.mode == Mode::Fly && self.is_airy(from, to)?)
     }
 
     pub fn can_swim(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        if self.mesh.rules.mode != Mode::Swim
-            || self.respects_forbidden && self.mesh.costs.walk(Tag::new(Labels::WATER, 0)) == NEVER
+        if self.context.rules.mode != Mode::Swim
+            || self.respects_forbidden && self.context.costs.walk(Tag::new(Labels::WATER, 0)) == NEVER
             || !self.sweeps(from, to, |_| false)?
         {
             return Ok(false);
@@ -48,8 +48,11 @@ impl BodySweep<'_> {
     pub fn is_submerged(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
         for stroke in 0..=strokes as u64 {
-            let (at, mesh) = (from.lerp(to, stroke as f64 / strokes).floor().as_ivec3(), &mut *self.mesh);
-            if mesh.blocks.read(at, &mesh.budget, |block, _| block.flags & flag::WATER != 0)? != Some(true) {
+            let (at, context) =
+                (from.lerp(to, stroke as f64 / strokes).floor().as_ivec3(), &mut *self.context);
+            if context.blocks.read(at, &context.budget, |block, _| block.flags & flag::WATER != 0)?
+                != Some(true)
+            {
                 return Ok(false);
             }
         }
@@ -75,7 +78,7 @@ impl BodySweep<'_> {
         for piece in (0..pieces as u64).map(|piece| piece as f64) {
             let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
             self.look_round(a, b, 0.0, 0.0)?;
-            let (near, costs) = (&self.near, &self.mesh.costs);
+            let (near, costs) = (&self.near, &self.context.costs);
             let bars =
                 |part: &PlacedPart| self.respects_forbidden && costs.link(part.label.as_deref()) == NEVER;
             let crosses =
@@ -110,7 +113,7 @@ impl BodySweep<'_> {
     fn is_beside(&mut self, at: DVec3, margin: f64, depth: f64, is: fn(&Collider) -> bool) -> Result<bool> {
         let reach = DVec3::new(self.radius + margin, 0.0, self.radius + margin);
         let (min, max) = (at - reach - DVec3::Y * depth, at + reach + DVec3::Y * THIN);
-        self.mesh.blocks.gather(min, max, &mut self.near, &mut self.mesh.budget)?;
+        self.context.gather(min, max, &mut self.near)?;
         self.near.focus(at.xz(), reach.x);
         let is_level =
             |collider: &Collider| collider.max.y >= min.y && collider.min.y <= at.y + margin + THIN;

@@ -45,7 +45,7 @@ fn the_walk_among_cubes_agrees_with_the_walk_among_boxes() {
             let (from, to) = (DVec3::from(from), DVec3::from(to));
             let [quick, slow] = [true, false].map(|reads_masks| {
                 let walk = finder.ask(|mesh| {
-                    let mut walker = BodySweep::new(mesh);
+                    let mut walker = BodySweep::new(&mut mesh.context);
                     walker.reads_masks = reads_masks;
                     let stop = walker.walk(from, to)?;
                     let levels = if stop.is_none() { walker.levels(from, to)? } else { Vec::new() };

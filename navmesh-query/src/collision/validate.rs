@@ -5,20 +5,19 @@ use navmesh_build::is_climbable;
 use navmesh_build::units::AUTO_STEP_HEIGHT;
 use navmesh_world::raw::TileCoord;
 
-use super::gather::NO_HEIGHTS;
 use super::walk::{BodySweep, SAMPLE, SLACK, THIN};
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::Result;
+use crate::context::blocks::NO_HEIGHTS;
 use crate::context::costs::NEVER;
-use crate::context::rules::{SCALE, position};
-use crate::pathfinder::Pathfinder;
+use crate::context::rules::position;
+use crate::geometry::tolerances::SCALE;
 
 const LONGEST_JUMP: f64 = 2.5;
 const WIDEST_GAP: f64 = 1.0 + SAMPLE / 2.0;
 const LONGEST_LEVEL_CLIMB: f64 = 1.5;
 
 /// What the check of one stretch found.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Finding {
     /// Whether a body that comes from the stretch before can make it.
@@ -27,36 +26,6 @@ pub struct Finding {
     pub can_begin: bool,
     /// The lowest and the highest block that this depends on.
     pub heights: [i32; 2],
-}
-
-impl Pathfinder {
-    /// Checks the stretches that lead to these waypoints, in order, as far as the first that
-    /// [`check_occlusion`](Self::check_occlusion) from `start` takes for blocked.
-    #[doc(hidden)]
-    pub fn check_stretches(
-        &mut self,
-        waypoints: &[Waypoint],
-        start: usize,
-        indices: &[usize],
-    ) -> Result<Vec<Finding>> {
-        self.ask(|mesh| {
-            let (mut sweep, mut findings) = (BodySweep::new(mesh), Vec::new());
-            let escape_end = sweep.escape_end(waypoints);
-            for &index in indices {
-                let from = position("waypoints.position", waypoints[index - 1].position)?;
-                position("waypoints.position", waypoints[index].position)?;
-                sweep.mesh.blocks.heights = NO_HEIGHTS;
-                sweep.respects_forbidden = index > escape_end;
-                let can_pass = sweep.can_pass(waypoints, index)?;
-                let can_begin = can_pass && (!walks_on(waypoints, index) || sweep.stands(from)?);
-                findings.push(Finding { can_pass, can_begin, heights: sweep.mesh.blocks.heights });
-                if !can_pass || index - 1 == start && !can_begin {
-                    break;
-                }
-            }
-            Ok(findings)
-        })
-    }
 }
 
 /// Whether a stretch is a walk after a walk, which has left the body standing at its start.
@@ -80,10 +49,35 @@ impl BodySweep<'_> {
         Ok(None)
     }
 
+    /// Checks the stretches that lead to the waypoints with these indices, in order. It stops at the first that
+    /// [`Self::first_blocked`] from `start` would take for blocked.
+    pub fn check_stretches(
+        &mut self,
+        waypoints: &[Waypoint],
+        start: usize,
+        indices: &[usize],
+    ) -> Result<Vec<Finding>> {
+        let escape_end = self.escape_end(waypoints);
+        let mut findings = Vec::new();
+        for &index in indices {
+            let from = position("waypoints.position", waypoints[index - 1].position)?;
+            position("waypoints.position", waypoints[index].position)?;
+            self.context.blocks.heights = NO_HEIGHTS;
+            self.respects_forbidden = index > escape_end;
+            let can_pass = self.can_pass(waypoints, index)?;
+            let can_begin = can_pass && (!walks_on(waypoints, index) || self.stands(from)?);
+            findings.push(Finding { can_pass, can_begin, heights: self.context.blocks.heights });
+            if !can_pass || index - 1 == start && !can_begin {
+                break;
+            }
+        }
+        Ok(findings)
+    }
+
     /// A path may begin by walking out of forbidden ground, and then its labels say so up to this waypoint.
     fn escape_end(&self, waypoints: &[Waypoint]) -> usize {
         let is_escape =
-            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.mesh.costs.forbids(label));
+            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.context.costs.forbids(label));
         waypoints.iter().skip(1).take_while(is_escape).count()
     }
 
@@ -139,7 +133,8 @@ impl BodySweep<'_> {
 
     fn can_jump(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let (low, top, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
-        if !self.mesh.rules.body.jumps || self.mesh.costs.jump == NEVER || length > LONGEST_JUMP + THIN {
+        if !self.context.rules.body.jumps || self.context.costs.jump == NEVER || length > LONGEST_JUMP + THIN
+        {
             return Ok(false);
         }
         let arc = [from, from.with_y(top), to.with_y(top), to];
@@ -176,14 +171,17 @@ impl BodySweep<'_> {
 
     fn is_rung(&mut self, point: DVec3) -> Result<bool> {
         let at = point.floor().as_ivec3();
-        Ok(self.mesh.blocks.read(at, &self.mesh.budget, |block, below| is_climbable(block, || below))?
+        Ok(self
+            .context
+            .blocks
+            .read(at, &self.context.budget, |block, below| is_climbable(block, || below))?
             == Some(true))
     }
 
     fn can_climb(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let (low, high, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
         let is_level = high - low <= SLACK && length <= LONGEST_LEVEL_CLIMB + THIN;
-        if self.mesh.costs.climb == NEVER || !(is_level || length <= SLACK) || !self.is_free(from, to)? {
+        if self.context.costs.climb == NEVER || !(is_level || length <= SLACK) || !self.is_free(from, to)? {
             return Ok(false);
         }
         if is_level {
@@ -209,15 +207,15 @@ impl BodySweep<'_> {
     fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
         let reach = self.radius + 0.3 + 2.0 * SLACK + SAMPLE;
         for end in [from, to] {
-            self.mesh.blocks.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
+            self.context.blocks.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
         }
         let links =
-            self.mesh.world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
+            self.context.world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
         let joins = |a: DVec3, b: DVec3| a.distance(from) <= reach && b.distance(to) <= reach;
         let exists = links.iter().any(|link| {
             (joins(link.from, link.to) || link.bidirectional && joins(link.to, link.from))
                 && label.is_none_or(|label| link.label.as_deref() == Some(label))
-                && (!self.respects_forbidden || self.mesh.costs.link(link.label.as_deref()) != NEVER)
+                && (!self.respects_forbidden || self.context.costs.link(link.label.as_deref()) != NEVER)
         });
         Ok(exists && self.stands(from)? && self.stands(to)? && self.is_free(to, to)?)
     }

@@ -7,9 +7,9 @@ use navmesh_build::units::{HEIGHT_SLACK, SLOPE_SLACK, TOUCH};
 use super::colliders::{Collider, Colliders, Kind, Source, segment_aabb};
 use super::walk_cubes::Cubes;
 use crate::api::error::Result;
+use crate::context::QueryContext;
 use crate::context::costs::{NEVER, Tag};
-use crate::context::rules::SCALE;
-use crate::navmesh::NavMesh;
+use crate::geometry::tolerances::SCALE;
 
 pub(super) const THIN: f64 = TOUCH / SCALE;
 pub(super) const SLACK: f64 = HEIGHT_SLACK / SCALE;
@@ -75,7 +75,7 @@ impl Piece {
 }
 
 pub(crate) struct BodySweep<'a> {
-    pub(super) mesh: &'a mut NavMesh,
+    pub(super) context: &'a mut QueryContext,
     pub(super) near: Colliders,
     pub(super) cubes: Cubes,
     /// Off, it takes cubes as it does any other box, which is the slow oracle of the tests.
@@ -97,12 +97,12 @@ pub(crate) struct BodySweep<'a> {
 }
 
 impl<'a> BodySweep<'a> {
-    pub fn new(mesh: &'a mut NavMesh) -> Self {
-        let body = mesh.rules.body;
+    pub fn new(context: &'a mut QueryContext) -> Self {
+        let body = context.rules.body;
         let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
-        let (drop, near) = (step.max(mesh.rules.max_fall.into()), Colliders::default());
+        let (drop, near) = (step.max(context.rules.max_fall.into()), Colliders::default());
         Self {
-            mesh,
+            context,
             near,
             cubes: Cubes::default(),
             reads_masks: true,
@@ -120,7 +120,7 @@ impl<'a> BodySweep<'a> {
 
     /// The body's own radius, less only the rounding of a coordinate.
     fn full_radius(&self) -> f64 {
-        f64::from(self.mesh.rules.body.radius) / SCALE - 1e-7
+        f64::from(self.context.rules.body.radius) / SCALE - 1e-7
     }
 
     /// The heights along a walk that is known to be good.
@@ -250,7 +250,7 @@ impl<'a> BodySweep<'a> {
     /// Gathers what is near the body between two positions, and some way below and above it.
     pub(super) fn look_round(&mut self, a: DVec3, b: DVec3, below: f64, above: f64) -> Result<()> {
         let (min, max) = self.room(a, b, below, above);
-        self.mesh.blocks.gather(min, max, &mut self.near, &mut self.mesh.budget)
+        self.context.gather(min, max, &mut self.near)
     }
 
     fn room(&self, a: DVec3, b: DVec3, below: f64, above: f64) -> (DVec3, DVec3) {
@@ -282,7 +282,7 @@ impl<'a> BodySweep<'a> {
                 state = next;
                 continue;
             }
-            self.mesh.blocks.gather(piece.room.0, piece.room.1, &mut self.near, &mut self.mesh.budget)?;
+            self.context.gather(piece.room.0, piece.room.1, &mut self.near)?;
             let [a, b] = piece.ends();
             self.find_cuts(a, b, &mut cuts);
             for &cut in &cuts {
@@ -455,7 +455,7 @@ impl<'a> BodySweep<'a> {
     }
 
     pub(super) fn forbids(&self, labels: Labels) -> bool {
-        self.respects_forbidden && self.mesh.costs.walk(Tag::new(labels, 0)) == NEVER
+        self.respects_forbidden && self.context.costs.walk(Tag::new(labels, 0)) == NEVER
     }
 
     /// Whether the body overlaps something forbidden with its feet anywhere between two heights.
@@ -471,14 +471,14 @@ impl<'a> BodySweep<'a> {
         if !self.respects_forbidden {
             return Ok(false);
         }
-        let Self { near, mesh, .. } = &*self;
+        let Self { near, context, .. } = &*self;
         let is_in = near.over(point, -THIN).any(|collider| match (collider.kind, collider.source) {
             (Kind::Water, _) => {
                 (collider.min.y..collider.max.y).contains(&(y + THIN)) && self.forbids(Labels::WATER)
             }
             (Kind::Modifier, Source::Part(part)) => {
                 (collider.min.y..=collider.max.y).contains(&y)
-                    && mesh.costs.link(near.parts[part].label.as_deref()) == NEVER
+                    && context.costs.link(near.parts[part].label.as_deref()) == NEVER
             }
             _ => false,
         });
@@ -486,15 +486,15 @@ impl<'a> BodySweep<'a> {
         if is_in || stands && self.forbids(Labels::HAZARD) && near.over(point, self.radius).any(is_hot) {
             return Ok(true);
         }
-        if !stands || mesh.costs.floors.is_empty() {
+        if !stands || context.costs.floors.is_empty() {
             return Ok(false);
         }
-        let within = y - f64::from(mesh.rules.body.reach()) / SCALE..=y + THIN;
+        let within = y - f64::from(context.rules.body.reach()) / SCALE..=y + THIN;
         let floors =
             near.over(point, THIN).filter(|collider| collider.is_floor() && within.contains(&collider.max.y));
         let ground = highest(floors).filter(|collider| collider.is_over(point, -THIN));
         let Some(Source::Block(at)) = ground.map(|collider| collider.source) else { return Ok(false) };
-        let NavMesh { blocks, budget, costs, .. } = &mut *self.mesh;
+        let QueryContext { blocks, budget, costs, .. } = &mut *self.context;
         Ok(blocks.read(at, budget, |block, _| costs.floor(&block.name) == NEVER)? == Some(true))
     }
 }

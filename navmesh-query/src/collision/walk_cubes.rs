@@ -9,9 +9,10 @@ use navmesh_world::raw::ChunkCoord;
 use smallvec::SmallVec;
 
 use super::colliders::comes_near;
-use super::gather::{BlockReader, floor, window};
+use super::gather::window;
 use super::walk::{BodySweep, Cuts, Piece, State, THIN, order_cuts};
 use crate::api::error::Result;
+use crate::context::blocks::{BlockReader, floor};
 use crate::context::budget::WorkBudget;
 use crate::context::costs::NEVER;
 
@@ -123,15 +124,15 @@ impl BodySweep<'_> {
         state: State,
         cuts: &mut Cuts,
     ) -> Result<Option<State>> {
-        let (shuns_water, mesh) = (self.forbids(Labels::WATER), &mut *self.mesh);
+        let (shuns_water, context) = (self.forbids(Labels::WATER), &mut *self.context);
         if state.y != f64::from(floor(state.y))
-            || !mesh.blocks.gather_cubes(piece.room, shuns_water, &mut self.cubes, &mut mesh.budget)?
+            || !context.blocks.gather_cubes(piece.room, shuns_water, &mut self.cubes, &mut context.budget)?
         {
             return Ok(None);
         }
         self.near.clear();
         self.find_grid_cuts(piece, cuts);
-        let minds_floors = self.respects_forbidden && !self.mesh.costs.floors.is_empty();
+        let minds_floors = self.respects_forbidden && !self.context.costs.floors.is_empty();
         let mut state = state;
         for &cut in &*cuts {
             let (until, point) = piece.span(state.at, cut);
@@ -188,8 +189,9 @@ impl BodySweep<'_> {
         let Some(column) = self.cubes.under(point, 0.0) else { return Ok(true) };
         let base = self.cubes.origin.y;
         let Some(top) = (column & bits(0, y as i32 - base)).checked_ilog2() else { return Ok(false) };
-        let (at, mesh) = (IVec3::new(floor(point.x), base + top as i32, floor(point.y)), &mut *self.mesh);
-        Ok(mesh.blocks.read(at, &mesh.budget, |block, _| mesh.costs.floor(&block.name) == NEVER)?
+        let (at, context) =
+            (IVec3::new(floor(point.x), base + top as i32, floor(point.y)), &mut *self.context);
+        Ok(context.blocks.read(at, &context.budget, |block, _| context.costs.floor(&block.name) == NEVER)?
             == Some(true))
     }
 }

@@ -47,7 +47,7 @@ impl Tag {
 
 #[derive(Clone)]
 pub(crate) struct Costs {
-    asked: BTreeMap<Arc<str>, f64>,
+    pub asked: BTreeMap<Arc<str>, f64>,
     /// The blocks whose tops carry a label, sorted, and their costs.
     pub floors: Vec<Arc<str>>,
     floor_costs: Vec<f64>,

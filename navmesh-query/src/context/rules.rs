@@ -8,8 +8,6 @@ use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
 use crate::api::error::{QueryError, Result, shown};
 use crate::api::options::{Mode, Options, Terrain};
 
-/// Units in a block.
-pub(crate) const SCALE: f64 = UNIT as f64;
 /// Tiles record falls this long at least, so that shorter limits share a navmesh.
 const RECORDED_DROP: i32 = 3;
 /// A size this near a step of its rounding is that step, so that the 0.3 of a 32-bit float is 0.3. In blocks.

@@ -11,9 +11,9 @@ use crate::api::error::Result;
 use crate::api::options::Options;
 use crate::api::request::Limits;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
-use crate::collision::gather::BlockReader;
+use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 pub(super) const THIN: f64 = TOUCH / SCALE;
 /// The room beside the body that makes an opening sure to be passable, on foot and otherwise.

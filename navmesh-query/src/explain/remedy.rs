@@ -7,7 +7,8 @@ use crate::api::answer::Path;
 use crate::api::error::Result;
 use crate::api::options::{Mode, Options, Terrain};
 use crate::api::request::Trip;
-use crate::context::rules::{Rules, SCALE};
+use crate::context::rules::Rules;
+use crate::geometry::tolerances::SCALE;
 
 /// The cost of a label that was forbidden: dear, so that the path crosses little of it.
 const PARDONED: f64 = 16.0;

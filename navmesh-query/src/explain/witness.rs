@@ -76,7 +76,7 @@ impl Follower<'_, '_> {
     fn obstacle(&mut self, before: &Waypoint, after: &Waypoint) -> Result<Option<Obstacle>> {
         let (from, to) = (DVec3::from(before.position), DVec3::from(after.position));
         let (given, remedy) = (self.probe.options, self.remedy);
-        let radius = f64::from(remedy.body()?.radius) / crate::context::rules::SCALE;
+        let radius = f64::from(remedy.body()?.radius) / crate::geometry::tolerances::SCALE;
         self.probe.look(to, 1.0, (from.y - to.y).clamp(0.0, 16.0))?;
         if let Some(obstacle) = self.forbidden_label(from, after, radius)? {
             return Ok(Some(obstacle));

@@ -1,4 +1,5 @@
 //! Shapes and the arithmetic on them, with no knowledge of a world.
 
 pub mod aabb;
+pub mod tolerances;
 pub mod xz;

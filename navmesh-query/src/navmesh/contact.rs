@@ -9,7 +9,7 @@ use navmesh_build::units::{HEIGHT_SLACK, TOUCH};
 use super::{NavMesh, Place};
 use crate::api::error::Result;
 use crate::collision::colliders::Colliders;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 /// Boxes have their faces on whole units, so this far from such a line there is no other. In blocks.
 const ASIDE: f64 = 0.5 / SCALE;
@@ -21,9 +21,10 @@ impl NavMesh {
         if (units - units.round()).abs().min_element() > TOUCH {
             return Ok(position);
         }
-        let [radius, height] = [self.rules.body.radius, self.rules.body.height].map(|v| f64::from(v) / SCALE);
+        let [radius, height] =
+            [self.context.rules.body.radius, self.context.rules.body.height].map(|v| f64::from(v) / SCALE);
         let (wide, mut near) = (DVec3::new(radius, 0.0, radius) + 2.0 * ASIDE, Colliders::default());
-        self.blocks.gather(position - wide, position + wide.with_y(height), &mut near, &mut self.budget)?;
+        self.context.gather(position - wide, position + wide.with_y(height), &mut near)?;
         let stands = |at: &DVec3| {
             let mut under = near.over(at.xz(), radius - TOUCH / SCALE);
             under

@@ -7,29 +7,51 @@ use glam::DVec2;
 use navmesh_build::{CachedTile, Refusal, TileCache, TileRequest};
 use navmesh_world::raw::TileCoord;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::NavMesh;
 use crate::api::error::{QueryError, Result};
+use crate::context::derived_cache::DerivedCache;
 use crate::geometry::xz::{Area, tiles_along};
 
 /// How many tiles along the line to the target are considered for building ahead.
 const LOOK_AHEAD: usize = 16;
 
+/// What to do about a tile that is not in the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LoadPolicy {
+    /// Build it, or fail with `TooFar` once `maxTiles` have been built.
+    Build,
+    /// Take it for empty.
+    CachedOnly,
+}
+
+/// One query's access to the caches, and its count of what it has built.
 pub(crate) struct TileLoader {
     cache: Arc<TileCache>,
+    pub derived: Arc<DerivedCache>,
+    /// The tiles in which this query has built sections for flight or swimming.
+    pub volume_tiles: FxHashSet<TileCoord>,
     /// The tiles that were built for this query and that it asked for.
     needed: usize,
     /// Those that were built ahead and that it has not asked for yet.
     spare: Vec<TileCoord>,
     /// Where the query is heading.
     pub heading: Option<DVec2>,
-    /// Takes a tile that is not built for an empty one.
-    pub frozen: bool,
+    policy: LoadPolicy,
 }
 
 impl TileLoader {
-    pub fn new(cache: Arc<TileCache>) -> Self {
-        Self { cache, needed: 0, spare: Vec::new(), heading: None, frozen: false }
+    pub fn new(cache: Arc<TileCache>, derived: Arc<DerivedCache>) -> Self {
+        Self {
+            cache,
+            derived,
+            volume_tiles: FxHashSet::default(),
+            needed: 0,
+            spare: Vec::new(),
+            heading: None,
+            policy: LoadPolicy::Build,
+        }
     }
 }
 
@@ -41,32 +63,46 @@ impl Drop for TileLoader {
 
 impl NavMesh {
     pub fn tiles_built(&self) -> usize {
-        (self.loader.needed + self.loader.spare.len()).min(self.rules.max_tiles.max(self.loader.needed))
+        let TileLoader { needed, spare, volume_tiles, .. } = &self.loader;
+        let most = self.context.rules.max_tiles.max(*needed);
+        (needed + spare.len()).min(most).max(volume_tiles.len())
+    }
+
+    /// Runs a search under another policy. It keeps the tiles that are loaded.
+    pub fn with_policy<T>(&mut self, policy: LoadPolicy, search: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.loader.policy, policy);
+        let outcome = search(self);
+        self.loader.policy = outer;
+        outcome
     }
 
     fn source(&self) -> TileRequest<'_> {
-        TileRequest { world: &self.world, body: &self.rules.body, floors: &self.costs.floors }
+        TileRequest {
+            world: &self.context.world,
+            body: &self.context.rules.body,
+            floors: &self.context.costs.floors,
+        }
     }
 
     pub(super) fn fetch(&mut self, at: TileCoord) -> Result<Arc<CachedTile>> {
-        self.budget.tick(4)?;
+        self.context.budget.tick(4)?;
         let cache = &self.loader.cache;
         let mut known = cache.ready(self.source(), at);
         if known.is_none() {
-            self.budget.before_slow_work()?;
+            self.context.budget.before_slow_work()?;
             known = cache.built(self.source(), at);
         }
         if let Some(tile) = known {
             if let Some(index) = self.loader.spare.iter().position(|&spare| spare == at) {
                 self.loader.spare.swap_remove(index);
-                self.loader.needed = (self.loader.needed + 1).min(self.rules.max_tiles);
+                self.loader.needed = (self.loader.needed + 1).min(self.context.rules.max_tiles);
             }
             return Ok(tile);
         }
-        if self.loader.frozen {
+        if self.loader.policy == LoadPolicy::CachedOnly {
             return Ok(CachedTile::void());
         }
-        if self.loader.needed >= self.rules.max_tiles {
+        if self.loader.needed >= self.context.rules.max_tiles {
             return Err(QueryError::TooFar);
         }
         let (ahead, source) = (self.ahead_of(at), self.source());
@@ -86,7 +122,7 @@ impl NavMesh {
     /// The missing tiles between this one and the target that idle threads could build meanwhile.
     fn ahead_of(&self, at: TileCoord) -> Vec<TileCoord> {
         let TileLoader { cache, needed, spare, heading, .. } = &self.loader;
-        let room = (self.rules.max_tiles / 2).saturating_sub(needed + spare.len() + 1);
+        let room = (self.context.rules.max_tiles / 2).saturating_sub(needed + spare.len() + 1);
         let count = room.min(rayon::current_num_threads().min(cache.idle_builders()).saturating_sub(1));
         let is_roomy = || cache.counts().bytes < cache.capacity() / 4 * 3;
         let Some(heading) = heading.filter(|_| count > 0 && is_roomy()) else { return Vec::new() };
@@ -108,8 +144,8 @@ impl NavMesh {
 
     /// Builds tiles in parallel without holding them.
     pub fn warm(&mut self, tiles: &[TileCoord], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
-        self.budget.before_slow_work()?;
-        let (cache, source, budget) = (&self.loader.cache, self.source(), &self.budget);
+        self.context.budget.before_slow_work()?;
+        let (cache, source, budget) = (&self.loader.cache, self.source(), &self.context.budget);
         let (done, built) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let outcome = tiles.par_iter().with_max_len(1).try_for_each(|&at| {
             budget.before_slow_work()?;

@@ -5,6 +5,7 @@ pub mod loader;
 pub mod nearest;
 pub mod off_mesh_links;
 pub mod portal;
+pub mod raycast;
 pub mod surface;
 
 use std::hash::Hasher;
@@ -12,18 +13,16 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use navmesh_build::units::Side;
-use navmesh_build::{CachedTile, Labels, Polygon, Seam, TileCache, Traversal};
-use navmesh_world::World;
+use navmesh_build::{CachedTile, Labels, Polygon, Seam, Traversal};
 use navmesh_world::raw::TileCoord;
 use rustc_hash::FxHashMap;
 
 use self::loader::TileLoader;
 use self::off_mesh_links::OffMeshEnd;
 use crate::api::error::Result;
-use crate::collision::gather::BlockReader;
-use crate::context::budget::WorkBudget;
-use crate::context::costs::{Costs, NEVER, Tag};
-use crate::context::rules::{Rules, SCALE};
+use crate::context::QueryContext;
+use crate::context::costs::{NEVER, Tag};
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 
 /// The id that no portal, polygon or link has.
@@ -90,12 +89,9 @@ impl LoadedTile {
     }
 }
 
+/// The part of the navmesh that one query has touched. It grows a tile at a time.
 pub(crate) struct NavMesh {
-    pub world: World,
-    pub rules: Rules,
-    pub costs: Costs,
-    pub budget: WorkBudget,
-    pub blocks: BlockReader,
+    pub context: QueryContext,
     pub loader: TileLoader,
     pub slots: Vec<LoadedTile>,
     by_coord: FxHashMap<TileCoord, u32>,
@@ -107,15 +103,11 @@ pub(crate) struct NavMesh {
 }
 
 impl NavMesh {
-    pub fn new(cache: Arc<TileCache>, world: &World, rules: Rules, costs: Costs, budget: WorkBudget) -> Self {
+    pub fn new(context: QueryContext, loader: TileLoader) -> Self {
         Self {
-            blocks: BlockReader::new(world, rules.body.opens_doors),
-            loader: TileLoader::new(cache),
-            has_links: world.link_count() > 0,
-            world: world.clone(),
-            rules,
-            costs,
-            budget,
+            has_links: context.world.link_count() > 0,
+            context,
+            loader,
             slots: Vec::with_capacity(4),
             by_coord: FxHashMap::default(),
             ids: START_ID + 1,
@@ -132,6 +124,16 @@ impl NavMesh {
         (self.ids, self.components) = (START_ID + 1, 0);
     }
 
+    /// Runs a search in which the forbidden labels of `tag` cost 1. It keeps the tiles that are loaded.
+    pub fn allowing<T>(&mut self, tag: Tag, search: impl FnOnce(&mut Self) -> T) -> T {
+        let lenient = self.context.costs.allowing(tag, &self.context.world);
+        let mut strict = std::mem::replace(&mut self.context.costs, lenient);
+        let outcome = search(self);
+        strict.adopt_sets(&self.context.costs);
+        self.context.costs = strict;
+        outcome
+    }
+
     pub fn loaded(&self, at: TileCoord) -> Option<u32> {
         self.by_coord.get(&at).copied()
     }
@@ -143,7 +145,7 @@ impl NavMesh {
         }
         let tile = self.fetch(at)?;
         let named = if tile.named.len() > 1 {
-            tile.named.iter().map(|set| self.costs.intern(set)).collect()
+            tile.named.iter().map(|set| self.context.costs.intern(set)).collect()
         } else {
             Vec::new()
         };
@@ -231,27 +233,27 @@ impl NavMesh {
     /// The cost of a unit of distance in a polygon.
     #[inline]
     pub fn weight(&self, polygon: PolygonRef) -> f64 {
-        self.costs.walk(self.tag(polygon))
+        self.context.costs.walk(self.tag(polygon))
     }
 
     /// The cost of a unit of distance on a way out of a tile's polygon.
     #[inline]
     pub fn traversal_cost(&self, slot: u32, traversal: Traversal) -> f64 {
-        if traversal.fall > self.rules.max_fall {
+        if traversal.fall > self.context.rules.max_fall {
             NEVER
         } else {
-            self.costs.of_move(traversal.kind, self.slot(slot).tag(traversal.labels))
+            self.context.costs.of_move(traversal.kind, self.slot(slot).tag(traversal.labels))
         }
     }
 
     /// Hashes all of the request that the cost of crossing a tile depends on.
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
-        let (slot, costs) = (self.slot(slot), &self.costs);
+        let (slot, costs) = (self.slot(slot), &self.context.costs);
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
             built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| Tag::new(label, 0));
         let tags = built_in.chain(slot.named.iter().map(|&named| Tag::new(Labels::NONE, named)));
-        for cost in [self.rules.max_fall.into(), costs.jump, costs.climb]
+        for cost in [self.context.rules.max_fall.into(), costs.jump, costs.climb]
             .into_iter()
             .chain(tags.map(|tag| costs.walk(tag)))
         {
@@ -274,10 +276,14 @@ impl NavMesh {
 
     /// Tiles cover parts with boxes that may be a little larger. This lowers a position on to the true floor.
     pub fn settle(&mut self, position: DVec3) -> Result<DVec3> {
-        if !self.world.has_parts() {
+        if !self.context.world.has_parts() {
             return Ok(position);
         }
-        let floor = self.blocks.floor_near_parts(position, &self.rules.body, &mut self.budget)?;
+        let floor = self.context.blocks.floor_near_parts(
+            position,
+            &self.context.rules.body,
+            &mut self.context.budget,
+        )?;
         Ok(position.with_y(floor.unwrap_or(position.y)))
     }
 }

@@ -1,12 +1,15 @@
 //! Finds the standing place that a position means.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Body;
 use navmesh_build::units::{HEIGHT_SLACK, UNIT};
+use navmesh_world::raw::ChunkCoord;
 
 use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 
 /// How far from a position its standing place may be, in units.
@@ -56,9 +59,9 @@ struct Candidate {
 
 impl NavMesh {
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
-        let place = self.resolve_within(position, Reach::of_end(&self.rules.body))?;
+        let place = self.resolve_within(position, Reach::of_end(&self.context.rules.body))?;
         // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
-        let is_whole_blocks = 2 * self.rules.body.radius % UNIT == 0;
+        let is_whole_blocks = 2 * self.context.rules.body.radius % UNIT == 0;
         match place.filter(|place| is_whole_blocks || place.position.y - position.y > HEIGHT_SLACK / SCALE) {
             Some(place) => Ok(self.firm_place(place)?.or(Some(place))),
             None => Ok(place),
@@ -100,11 +103,25 @@ impl NavMesh {
             let is_over = patch.nearest(target.xz()) == target.xz();
             let shown = if is_over { position.xz() } else { point / SCALE };
             let standing = DVec3::new(shown.x, y / SCALE, shown.y);
-            if self.blocks.is_open_between(position, standing, &mut self.budget)? {
+            if self.context.blocks.is_open_between(position, standing, &mut self.context.budget)? {
                 return Ok(Some(Place { polygon, point, position: self.settle(standing)? }));
             }
         }
         Ok(None)
+    }
+
+    /// The unsent chunks in which a position might have found its standing place.
+    pub fn unsent_near(&mut self, position: DVec3) -> Result<BTreeSet<ChunkCoord>> {
+        let area = Reach::of_end(&self.context.rules.body).area(position);
+        let mut unsent = BTreeSet::new();
+        for corner in [area.min, area.max, area.min.with_x(area.max.x), area.max.with_x(area.min.x)] {
+            let block = (corner / SCALE).floor().as_ivec2();
+            let at = ChunkCoord::of_block(block.x, block.y);
+            if self.context.blocks.chunk(at, &self.context.budget)?.is_none() {
+                unsent.insert(at);
+            }
+        }
+        Ok(unsent)
     }
 
     /// The usual case, in which no block need be read.

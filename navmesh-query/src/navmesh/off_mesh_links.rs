@@ -9,7 +9,7 @@ use super::nearest::Reach;
 use super::{LoadedTile, NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 /// The standing place at one end of a link.
 #[derive(Clone)]
@@ -72,12 +72,13 @@ impl NavMesh {
         if self.slot(slot).link_ends.is_none() {
             let mut ends = Vec::new();
             let at = self.slot(slot).at;
-            for link in self.world.links_near(at) {
-                if self.costs.link(link.label.as_deref()) == NEVER {
+            for link in self.context.world.links_near(at) {
+                if self.context.costs.link(link.label.as_deref()) == NEVER {
                     continue;
                 }
                 for (position, is_start) in [(link.from, true), (link.to, false)] {
-                    if !Reach::of_link(&self.rules.body).area(position).tiles().any(|tile| tile == at) {
+                    if !Reach::of_link(&self.context.rules.body).area(position).tiles().any(|tile| tile == at)
+                    {
                         continue;
                     }
                     if let Some(place) = self.link_place(position)?.filter(|place| place.polygon.slot == slot)
@@ -105,7 +106,7 @@ impl NavMesh {
         if let Some(&known) = self.link_places.get(&key) {
             return Ok(known);
         }
-        let place = self.resolve_within(position, Reach::of_link(&self.rules.body))?;
+        let place = self.resolve_within(position, Reach::of_link(&self.context.rules.body))?;
         self.link_places.insert(key, place);
         Ok(place)
     }
@@ -113,7 +114,7 @@ impl NavMesh {
     /// The crossing that starts at an end, if the other end is a standing place that is not forbidden.
     pub fn hop(&mut self, end: &OffMeshEnd) -> Result<Option<OffMeshLink>> {
         let to = self.link_place(end.other_position())?.filter(|to| self.weight(to.polygon) != NEVER);
-        let (label, weight) = (end.link.label.clone(), self.costs.link(end.link.label.as_deref()));
+        let (label, weight) = (end.link.label.clone(), self.context.costs.link(end.link.label.as_deref()));
         Ok(to.map(|to| OffMeshLink { from: end.place, to, label, weight }))
     }
 }

@@ -6,9 +6,8 @@ use navmesh_build::{Labels, TraversalKind};
 
 use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
-use crate::walk::reachability::Reachability;
 
 /// A move out of a polygon.
 pub(crate) struct Exit {
@@ -102,7 +101,7 @@ impl NavMesh {
         self.open(polygon)?;
         let (a, b, mut exits) = (from.xz() * SCALE, towards.xz() * SCALE, Vec::new());
         self.portals(polygon, |portal| {
-            if portal.traversal.fall > self.rules.max_fall {
+            if portal.traversal.fall > self.context.rules.max_fall {
                 return;
             }
             let (near, far) = match portal.traversal.kind {
@@ -130,29 +129,5 @@ impl NavMesh {
             }
         }
         Ok(exits)
-    }
-}
-
-/// Finds all the ground from which some polygons can be walked to.
-#[derive(Default)]
-pub(crate) struct Backtrack(Option<Reachability>);
-
-impl Backtrack {
-    /// `towards` is the position to look near first.
-    pub fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
-        let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
-        self.0
-            .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
-            .admit(mesh, polygon);
-    }
-
-    /// Some more of that ground, or `None` once it has all been given.
-    pub fn spread(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
-        let Some(reach) = &mut self.0 else { return Ok(None) };
-        Ok(reach.spread(mesh)?.map(|component| {
-            let count = mesh.slot(component.slot).tile.polygon_count() as u32;
-            let all = (0..count).map(|index| PolygonRef { slot: component.slot, index });
-            all.filter(|&polygon| mesh.component_of(polygon) == component).collect()
-        }))
     }
 }

@@ -12,11 +12,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::relief::{BASE, Relief, degrees};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::{Mode, Terrain};
+use crate::context::QueryContext;
 use crate::context::costs::NEVER;
+use crate::context::derived_cache::DerivedCache;
 use crate::context::derived_cache::Key;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place};
-use crate::pipeline::Beyond;
 use crate::walk::straighten::straight_line::straight_route;
 
 /// Columns in a tile.
@@ -73,31 +74,34 @@ struct Held {
     bytes: usize,
 }
 
-pub(crate) struct TerrainGrid<'a> {
+pub(crate) struct TerrainGrid {
     pub(super) terrain: Terrain,
-    beyond: &'a Beyond,
+    derived: Arc<DerivedCache>,
+    /// All but the body that the cost of terrain depends on.
+    preferences: Arc<[u8]>,
     held: Vec<Held>,
     by_tile: FxHashMap<IVec2, usize>,
     last: (IVec2, usize),
     relief: Relief,
 }
 
-impl Drop for TerrainGrid<'_> {
+impl Drop for TerrainGrid {
     fn drop(&mut self) {
         for Held { field, key, stamp, bytes } in self.held.drain(..) {
             let grown = field.bytes.load(Relaxed);
             if grown != bytes {
-                self.beyond.derived.put(key, stamp, field, grown);
+                self.derived.put(key, stamp, field, grown);
             }
         }
     }
 }
 
-impl<'a> TerrainGrid<'a> {
-    pub fn new(terrain: Terrain, beyond: &'a Beyond) -> Self {
+impl TerrainGrid {
+    pub fn new(terrain: Terrain, mesh: &NavMesh) -> Self {
         Self {
             terrain,
-            beyond,
+            derived: mesh.loader.derived.clone(),
+            preferences: preferences(terrain, &mesh.context),
             held: Vec::new(),
             by_tile: FxHashMap::default(),
             last: (IVec2::MAX, 0),
@@ -127,7 +131,7 @@ impl<'a> TerrainGrid<'a> {
     }
 
     fn hold(&mut self, mesh: &NavMesh, tile: IVec2) -> Result<usize> {
-        let (world, derived) = (&mesh.world, &self.beyond.derived);
+        let (world, derived) = (&mesh.context.world, &self.derived);
         if self.held.iter().map(|held| held.field.bytes.load(Relaxed)).sum::<usize>() > derived.limit {
             return Err(QueryError::CacheTooSmall { limit: derived.limit });
         }
@@ -135,14 +139,14 @@ impl<'a> TerrainGrid<'a> {
         let around: [u64; 9] = std::array::from_fn(|at| {
             let stamps =
                 world.stamps(TileCoord { x: tile.x + at as i32 % 3 - 1, z: tile.y + at as i32 / 3 - 1 }, 9);
-            if mesh.costs.floors.is_empty() { stamps.shape } else { stamps.names }
+            if mesh.context.costs.floors.is_empty() { stamps.shape } else { stamps.names }
         });
         let stamp = FxBuildHasher.hash_one(around);
-        let rest = self.beyond.preferences.clone();
+        let rest = Some(self.preferences.clone());
         let key = Key {
             lineage: world.lineage(),
             at: [tile.x, 0, tile.y],
-            body: mesh.rules.body,
+            body: mesh.context.rules.body,
             mode: Mode::Walk,
             rest,
         };
@@ -161,10 +165,10 @@ impl<'a> TerrainGrid<'a> {
         let field = &self.held[index / COLUMNS].field;
         let cell = &field.columns[index % COLUMNS];
         if cell.get().is_none() {
-            mesh.budget.before_slow_work()?;
-            let steps = mesh.budget.steps;
-            let solids = self.relief.solids(mesh, column)?;
-            mesh.budget.rewind(steps);
+            mesh.context.budget.before_slow_work()?;
+            let steps = mesh.context.budget.steps;
+            let solids = self.relief.solids(&mut mesh.context, column)?;
+            mesh.context.budget.rewind(steps);
             let floors = solids.iter().map(|solid| Floor {
                 y: solid[1],
                 lie: OnceLock::new(),
@@ -196,20 +200,21 @@ impl<'a> TerrainGrid<'a> {
             return Ok(lie);
         }
         let (y, at, terrain, mut exposure) = (floor.y, site.column, self.terrain, 1.0);
-        mesh.budget.before_slow_work()?;
-        let steps = mesh.budget.steps;
+        mesh.context.budget.before_slow_work()?;
+        let steps = mesh.context.budget.steps;
         if terrain.cover_preference > 0.0 || terrain.open_ground_penalty > 1.0 {
-            let cover = self.relief.cover(mesh, at, y)?;
+            let cover = self.relief.cover(&mut mesh.context, at, y)?;
             exposure += terrain.cover_preference * (1.0 - cover);
             exposure *= if cover < OPEN { terrain.open_ground_penalty } else { 1.0 };
         }
         if terrain.ridgeline_radius > 0.0
-            && self.relief.is_ridgeline(mesh, at, y, terrain.ridgeline_radius)?
+            && self.relief.is_ridgeline(&mut mesh.context, at, y, terrain.ridgeline_radius)?
         {
             exposure *= terrain.open_ground_penalty.max(RIDGE_PENALTY);
         }
-        let lie = (self.relief.gradient(mesh, at, y, limits(mesh))?, exposure);
-        mesh.budget.rewind(steps);
+        let limits = limits(mesh);
+        let lie = (self.relief.gradient(&mut mesh.context, at, y, limits)?, exposure);
+        mesh.context.budget.rewind(steps);
         Ok(*self.floors(mesh, at)?.0[usize::from(site.floor)].lie.get_or_init(|| lie))
     }
 
@@ -218,7 +223,7 @@ impl<'a> TerrainGrid<'a> {
         let (length, heading) = (from.xz().distance(to), (to - from.xz()).normalize_or_zero());
         let (parts, mut y, mut sum) = (length.ceil().max(1.0), from.y, 0.0);
         let steepest = if length < SHUFFLE { 90.0 } else { self.terrain.max_slope + 1e-9 };
-        mesh.budget.tick(parts as usize / 4)?;
+        mesh.context.budget.tick(parts as usize / 4)?;
         for part in (0..=parts as u64).map(|part| part as f64) {
             let mut toil = 1.0;
             if let Some((site, top)) =
@@ -254,7 +259,7 @@ impl<'a> TerrainGrid<'a> {
     /// Where the body stands at a site.
     pub(super) fn place(&mut self, mesh: &mut NavMesh, site: Site) -> Result<Option<Place>> {
         let (centre, y) = (site.centre(), self.floors(mesh, site.column)?.0[usize::from(site.floor)].y);
-        let top = y + f64::from(mesh.rules.body.reach()) / SCALE;
+        let top = y + f64::from(mesh.context.rules.body.reach()) / SCALE;
         let places = mesh.places_between(DVec3::new(centre.x, y - 0.05, centre.y), top)?;
         places.first().map_or(Ok(None), |&place| mesh.firm_place(place))
     }
@@ -263,8 +268,8 @@ impl<'a> TerrainGrid<'a> {
         if let Some(walks) = self.floors(mesh, site.column)?.0[usize::from(site.floor)].walks.get() {
             return Ok(walks.clone());
         }
-        mesh.budget.before_slow_work()?;
-        let counted = mesh.budget.steps;
+        mesh.context.budget.before_slow_work()?;
+        let counted = mesh.context.budget.steps;
         let is_steep = degrees(self.lie(mesh, site)?.0.length()) > self.terrain.max_slope;
         let steps = STEPS.iter().chain(SHALLOW_STEPS.iter().filter(|_| is_steep));
         let offsets =
@@ -275,7 +280,7 @@ impl<'a> TerrainGrid<'a> {
                 walks.extend(self.walk(mesh, from, site.column, offset * self.pitch())?);
             }
         }
-        mesh.budget.rewind(counted);
+        mesh.context.budget.rewind(counted);
         let (floors, bytes) = self.floors(mesh, site.column)?;
         bytes.fetch_add(size_of_val(&*walks) + 32, Relaxed);
         Ok(floors[usize::from(site.floor)].walks.get_or_init(|| walks.into()).clone())
@@ -303,6 +308,28 @@ impl<'a> TerrainGrid<'a> {
 #[inline]
 fn limits(mesh: &NavMesh) -> [f64; 2] {
     // Stairs rise a whole block a column, in two steps.
-    let up = (f64::from(mesh.rules.body.step) / SCALE).max(1.0) + 0.05;
-    [up, (f64::from(mesh.rules.body.reach()) / SCALE).max(f64::from(mesh.rules.max_fall)) + 0.05]
+    let up = (f64::from(mesh.context.rules.body.step) / SCALE).max(1.0) + 0.05;
+    [
+        up,
+        (f64::from(mesh.context.rules.body.reach()) / SCALE).max(f64::from(mesh.context.rules.max_fall))
+            + 0.05,
+    ]
+}
+
+fn preferences(terrain: Terrain, context: &QueryContext) -> Arc<[u8]> {
+    let Terrain { slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius } = terrain;
+    let numbers = [
+        slope_cost,
+        max_slope,
+        cover_preference,
+        open_ground_penalty,
+        ridgeline_radius,
+        context.rules.max_fall.into(),
+    ];
+    let mut bytes: Vec<u8> = numbers.into_iter().flat_map(f64::to_le_bytes).collect();
+    for (label, cost) in &context.costs.asked {
+        // No text holds the byte 255.
+        bytes.extend(label.bytes().chain([u8::MAX]).chain(cost.to_le_bytes()));
+    }
+    bytes.into()
 }

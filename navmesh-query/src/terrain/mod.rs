@@ -11,8 +11,9 @@ use self::land::TerrainGrid;
 use self::search::{Finish, Landmark, Node, Search, Stop};
 use crate::api::answer::{Action, Path, Status};
 use crate::api::error::Result;
-use crate::api::request::Trip;
 use crate::context::costs::NEVER;
+use crate::context::path_query::PathQuery;
+use crate::navmesh::loader::LoadPolicy;
 use crate::navmesh::{NavMesh, Place};
 use crate::walk::straighten::straight_line::straight_route;
 
@@ -30,9 +31,19 @@ struct Leg {
     plain: Option<usize>,
 }
 
-impl TerrainGrid<'_> {
+/// The path that the terrain favours, given the plain path of a trip on foot. `None` without that option.
+pub(crate) fn favour(mesh: &mut NavMesh, query: &PathQuery, plain: &Path) -> Result<Option<Path>> {
+    let Some(terrain) = mesh.context.rules.terrain.filter(|_| !plain.waypoints.is_empty()) else {
+        return Ok(None);
+    };
+    // What is derived is cached, so it must never rest on a tile that was taken for empty.
+    mesh.with_policy(LoadPolicy::Build, |mesh| TerrainGrid::new(terrain, mesh).improve(mesh, query, plain))
+        .map(Some)
+}
+
+impl TerrainGrid {
     /// The way that the terrain favours, given the plain path of the trip with only its corners.
-    pub fn improve(&mut self, mesh: &mut NavMesh, trip: &Trip, plain: &Path) -> Result<Path> {
+    fn improve(&mut self, mesh: &mut NavMesh, query: &PathQuery, plain: &Path) -> Result<Path> {
         let mut landmarks = self.landmarks(mesh, plain)?;
         let (count, end) = (landmarks.len(), landmarks[landmarks.len() - 1].position);
         let cost: f64 = landmarks[..count - 1].iter().map(|landmark| landmark.onward).sum();
@@ -42,11 +53,10 @@ impl TerrainGrid<'_> {
         let target = plain.target.unwrap_or(0);
         let mut finishes = vec![Finish { centre: end, radius: 0.0, target }];
         if plain.status == Status::Success {
-            let mut rivals: Vec<(usize, DVec3)> =
-                trip.to.iter().map(|&to| DVec3::from(to)).enumerate().collect();
-            rivals.sort_by_key(|&(index, to)| (index != target, to.distance(trip.from.into()).to_bits()));
+            let mut rivals: Vec<(usize, DVec3)> = query.targets.iter().copied().enumerate().collect();
+            rivals.sort_by_key(|&(index, to)| (index != target, to.distance(query.from).to_bits()));
             for (index, to) in rivals.into_iter().take(RIVALS) {
-                finishes.extend(trip.within.map(|radius| Finish { centre: to, radius, target: index }));
+                finishes.extend(query.within.map(|radius| Finish { centre: to, radius, target: index }));
                 if let Some(place) = mesh.resolve(to)?.filter(|_| index != target) {
                     finishes.push(Finish { centre: place.position, radius: 0.0, target: index });
                     landmarks.push(Landmark { position: place.position, place: Some(place), onward: NEVER });
@@ -97,7 +107,8 @@ impl TerrainGrid<'_> {
                 } else {
                     1.0
                 };
-                onward = (next.distance_from(waypoint) * mesh.costs.of_waypoint(next)).max(1e-9) * toil;
+                onward =
+                    (next.distance_from(waypoint) * mesh.context.costs.of_waypoint(next)).max(1e-9) * toil;
             }
             landmarks.push(Landmark { position, place: mesh.place_exactly(position)?, onward });
         }

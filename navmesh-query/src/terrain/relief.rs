@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::api::error::Result;
 use crate::collision::colliders::{Colliders, Source};
-use crate::context::rules::SCALE;
-use crate::navmesh::NavMesh;
+use crate::context::QueryContext;
+use crate::geometry::tolerances::SCALE;
 
 /// Slope is measured over this many blocks, centred on the place.
 pub(super) const BASE: f64 = 4.0;
@@ -32,13 +32,13 @@ pub(super) struct Relief {
 }
 
 impl Relief {
-    pub fn solids(&mut self, mesh: &mut NavMesh, at: IVec2) -> Result<Solids> {
+    pub fn solids(&mut self, context: &mut QueryContext, at: IVec2) -> Result<Solids> {
         if let Some(known) = self.columns.get(&at) {
             return Ok(known.clone());
         }
         let centre = at.as_dvec2() + 0.5;
         let [low, high] = [MIN_Y, MAX_Y + 1].map(|y| DVec3::new(centre.x, y.into(), centre.y));
-        mesh.blocks.gather(low, high, &mut self.near, &mut mesh.budget)?;
+        context.gather(low, high, &mut self.near)?;
         self.near.focus(centre, 0.01);
         let colliders = self
             .near
@@ -55,24 +55,30 @@ impl Relief {
     }
 
     /// The floor that feet at a height rest on in a column: the top of the solid round them or below them.
-    pub fn floor(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64) -> Result<Option<f64>> {
-        Ok(self.solids(mesh, at)?.iter().rfind(|solid| solid[0] <= y + CRACK).map(|solid| solid[1]))
+    pub fn floor(&mut self, context: &mut QueryContext, at: IVec2, y: f64) -> Result<Option<f64>> {
+        Ok(self.solids(context, at)?.iter().rfind(|solid| solid[0] <= y + CRACK).map(|solid| solid[1]))
     }
 
     /// The rise for each block along x and along z. Ground goes on level past a rise or fall over `limits`.
-    pub fn gradient(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64, limits: [f64; 2]) -> Result<DVec2> {
+    pub fn gradient(
+        &mut self,
+        context: &mut QueryContext,
+        at: IVec2,
+        y: f64,
+        limits: [f64; 2],
+    ) -> Result<DVec2> {
         let mut gradient = DVec2::ZERO;
         for (axis, sign) in [(0, 1), (0, -1), (1, 1), (1, -1)] {
             let (mut column, mut y) = (at, y);
             for _ in 0..BASE as i32 / 2 {
                 let ceiling =
-                    self.solids(mesh, column)?.iter().find(|solid| solid[0] > y).map(|solid| solid[0]);
+                    self.solids(context, column)?.iter().find(|solid| solid[0] > y).map(|solid| solid[0]);
                 column[axis] += sign;
                 let goes_on = |&floor: &f64| {
                     (-limits[1]..=limits[0]).contains(&(floor - y))
                         && ceiling.is_none_or(|ceiling| floor < ceiling)
                 };
-                let Some(floor) = self.floor(mesh, column, y)?.filter(goes_on) else { break };
+                let Some(floor) = self.floor(context, column, y)?.filter(goes_on) else { break };
                 y = floor;
             }
             gradient[axis] += y * f64::from(sign) / BASE;
@@ -81,13 +87,13 @@ impl Relief {
     }
 
     /// From 0 to 1: half for a roof, and half for the share of eight directions with a wall at head height.
-    pub fn cover(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64) -> Result<f64> {
-        let head = y + 0.85 * f64::from(mesh.rules.body.height) / SCALE;
-        let mut cover = if self.has_roof(mesh, at, y, ROOF_REACH)? { 0.5 } else { 0.0 };
+    pub fn cover(&mut self, context: &mut QueryContext, at: IVec2, y: f64) -> Result<f64> {
+        let head = y + 0.85 * f64::from(context.rules.body.height) / SCALE;
+        let mut cover = if self.has_roof(context, at, y, ROOF_REACH)? { 0.5 } else { 0.0 };
         for heading in COMPASS.into_iter().map(IVec2::from).flat_map(|heading| [heading, -heading]) {
             for distance in 1..=WALL_REACH {
                 if self
-                    .solids(mesh, at + heading * distance)?
+                    .solids(context, at + heading * distance)?
                     .iter()
                     .any(|solid| (solid[0]..solid[1]).contains(&head))
                 {
@@ -99,18 +105,24 @@ impl Relief {
         Ok(cover)
     }
 
-    fn has_roof(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64, reach: f64) -> Result<bool> {
-        Ok(self.solids(mesh, at)?.iter().any(|solid| solid[0] > y && solid[0] <= y + reach))
+    fn has_roof(&mut self, context: &mut QueryContext, at: IVec2, y: f64, reach: f64) -> Result<bool> {
+        Ok(self.solids(context, at)?.iter().any(|solid| solid[0] > y && solid[0] <= y + reach))
     }
 
     /// Whether a place under the open sky stands above the ground on two opposite sides.
-    pub fn is_ridgeline(&mut self, mesh: &mut NavMesh, at: IVec2, y: f64, radius: f64) -> Result<bool> {
-        if self.has_roof(mesh, at, y, ROOF_REACH)? {
+    pub fn is_ridgeline(
+        &mut self,
+        context: &mut QueryContext,
+        at: IVec2,
+        y: f64,
+        radius: f64,
+    ) -> Result<bool> {
+        if self.has_roof(context, at, y, ROOF_REACH)? {
             return Ok(false);
         }
         for heading in COMPASS {
             let offset = (IVec2::from(heading).as_dvec2().normalize() * radius.max(1.0)).round().as_ivec2();
-            let sides = [self.floor(mesh, at + offset, y)?, self.floor(mesh, at - offset, y)?];
+            let sides = [self.floor(context, at + offset, y)?, self.floor(context, at - offset, y)?];
             if sides
                 .into_iter()
                 .all(|side| side.is_some_and(|side| y - side >= (radius * PROMINENCE).max(1.0)))

@@ -63,8 +63,8 @@ pub(super) struct Node {
     closed: bool,
 }
 
-pub(super) struct Search<'a, 'b> {
-    land: &'a mut TerrainGrid<'b>,
+pub(super) struct Search<'a> {
+    land: &'a mut TerrainGrid,
     landmarks: &'a [Landmark],
     finishes: &'a [Finish],
     /// Those of the landmarks come first.
@@ -79,10 +79,10 @@ pub(super) struct Search<'a, 'b> {
     longest: f64,
 }
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a> Search<'a> {
     /// The first `plain` landmarks are the plain path's, which is `length` long.
     pub fn new(
-        land: &'a mut TerrainGrid<'b>,
+        land: &'a mut TerrainGrid,
         mesh: &NavMesh,
         landmarks: &'a [Landmark],
         (plain, length): (usize, f64),
@@ -106,7 +106,7 @@ impl<'a, 'b> Search<'a, 'b> {
             plain_rest[index] = if index + 1 < plain { plain_rest[index + 1] + landmark.onward } else { 0.0 };
         }
         let (nodes, open) = (landmarks.iter().enumerate().map(node).collect(), [Reverse(0)].into());
-        let (cheapest, longest) = (mesh.costs.cheapest, DETOUR * length + MARGIN);
+        let (cheapest, longest) = (mesh.context.costs.cheapest, DETOUR * length + MARGIN);
         Self {
             land,
             landmarks,
@@ -130,7 +130,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 continue;
             }
             let node = self.nodes[index as usize];
-            mesh.budget.tick(3)?;
+            mesh.context.budget.tick(3)?;
             for finish in self.finishes {
                 let distance = self.distance(mesh, &node, finish)?;
                 nearest = if distance < nearest.0 { (distance, index, finish.target) } else { nearest };

@@ -4,11 +4,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 
 use super::relief::{BASE, Relief, degrees};
-use crate::api::error::{QueryError, Result};
+use crate::api::error::Result;
 use crate::collision::colliders::{Colliders, Kind};
-use crate::context::rules::position;
-use crate::navmesh::NavMesh;
-use crate::pathfinder::Pathfinder;
+use crate::context::QueryContext;
 
 /// The slopes, in degrees, from which ground is gentle, steep and a cliff.
 const CLASSES: [(f64, TerrainClass); 3] =
@@ -70,42 +68,31 @@ pub struct Ground {
     pub ridgeline: bool,
 }
 
-impl Pathfinder {
-    /// The ground at a position, for travel `toward` another or else the steepest way. It builds no tile.
-    pub fn terrain(
-        &mut self,
-        point: [f64; 3],
-        toward: Option<[f64; 3]>,
-    ) -> std::result::Result<Ground, QueryError> {
-        let (at, toward) =
-            (position("position", point)?, toward.map(|to| position("toward", to)).transpose()?);
-        self.ask(|mesh| survey(mesh, at, toward.map_or(DVec2::ZERO, |to| (to - at).xz())))
-    }
-}
-
-fn survey(mesh: &mut NavMesh, at: DVec3, travel: DVec2) -> Result<Ground> {
+/// The ground at a position, for travel in a direction. With none, it is the steepest way.
+pub(crate) fn survey(context: &mut QueryContext, at: DVec3, travel: DVec2) -> Result<Ground> {
     let (mut relief, column) = (Relief::default(), at.xz().floor().as_ivec2());
     let floor = relief
-        .floor(mesh, column, at.y)?
+        .floor(context, column, at.y)?
         .filter(|floor| (-FLOOR_REACH[1]..=FLOOR_REACH[0]).contains(&(floor - at.y)));
     let y = floor.unwrap_or(at.y);
-    let gradient = if floor.is_some() { relief.gradient(mesh, column, y, [FACE; 2])? } else { DVec2::ZERO };
+    let gradient =
+        if floor.is_some() { relief.gradient(context, column, y, [FACE; 2])? } else { DVec2::ZERO };
     let slope = degrees(travel.try_normalize().map_or(gradient.length(), |heading| gradient.dot(heading)));
-    let class = match contact(mesh, at.with_y(y))? {
+    let class = match contact(context, at.with_y(y))? {
         Some(class) => class,
-        None if floor.is_none() || falls(mesh, &mut relief, at.with_y(y), travel)? => TerrainClass::Hazard,
+        None if floor.is_none() || falls(context, &mut relief, at.with_y(y), travel)? => TerrainClass::Hazard,
         None => CLASSES.iter().rfind(|class| slope >= class.0).map_or(TerrainClass::Flat, |class| class.1),
     };
-    let radius = mesh.rules.terrain.map(|terrain| terrain.ridgeline_radius).filter(|&radius| radius > 0.0);
+    let radius = context.rules.terrain.map(|terrain| terrain.ridgeline_radius).filter(|&radius| radius > 0.0);
     let ridgeline =
-        floor.is_some() && relief.is_ridgeline(mesh, column, y, radius.unwrap_or(RIDGELINE_RADIUS))?;
-    Ok(Ground { slope, class, cover: relief.cover(mesh, column, y)?, ridgeline })
+        floor.is_some() && relief.is_ridgeline(context, column, y, radius.unwrap_or(RIDGELINE_RADIUS))?;
+    Ok(Ground { slope, class, cover: relief.cover(context, column, y)?, ridgeline })
 }
 
 /// The class of what the feet are in or on, if that decides it.
-fn contact(mesh: &mut NavMesh, feet: DVec3) -> Result<Option<TerrainClass>> {
+fn contact(context: &mut QueryContext, feet: DVec3) -> Result<Option<TerrainClass>> {
     let mut near = Colliders::default();
-    mesh.blocks.gather(feet, feet, &mut near, &mut mesh.budget)?;
+    context.gather(feet, feet, &mut near)?;
     let classes = near.over(feet.xz(), 0.01).filter_map(|collider| {
         let holds = |y: f64| (collider.min.y..collider.max.y).contains(&y);
         match collider.kind {
@@ -119,12 +106,12 @@ fn contact(mesh: &mut NavMesh, feet: DVec3) -> Result<Option<TerrainClass>> {
 }
 
 /// Whether the next blocks of travel hold too long a fall.
-fn falls(mesh: &mut NavMesh, relief: &mut Relief, mut at: DVec3, travel: DVec2) -> Result<bool> {
+fn falls(context: &mut QueryContext, relief: &mut Relief, mut at: DVec3, travel: DVec2) -> Result<bool> {
     for step in 1..=BASE as i32 / 2 {
         let column = (at.xz() + travel.clamp_length_max(step.into())).floor().as_ivec2();
-        match relief.floor(mesh, column, at.y)? {
+        match relief.floor(context, column, at.y)? {
             Some(floor) if floor > at.y + 1.0 => break,
-            Some(floor) if at.y - floor <= f64::from(mesh.rules.max_fall) => at.y = floor,
+            Some(floor) if at.y - floor <= f64::from(context.rules.max_fall) => at.y = floor,
             _ => return Ok(true),
         }
     }

@@ -13,8 +13,8 @@ use super::room::SIDE;
 use super::search::{Arrival, Search};
 use super::space::{Cell, Space, Spot, section_bounds, sections};
 use crate::api::error::Result;
-use crate::context::rules::SCALE;
 use crate::geometry::aabb::Aabb;
+use crate::geometry::tolerances::SCALE;
 
 /// A position this near to a nook on the ground plan is in the open: nooks keep that far from walls.
 pub(super) const BESIDE: f64 = 0.501 / SCALE;
@@ -25,7 +25,7 @@ const STALE: usize = 4096;
 
 impl Space<'_> {
     pub fn radius(&self) -> f64 {
-        f64::from(self.mesh.rules.body.radius) / SCALE
+        f64::from(self.mesh.context.rules.body.radius) / SCALE
     }
 
     /// The nearest place in the open within the reach of an end, or for a swimmer, a nearer standing place.
@@ -59,7 +59,7 @@ impl Space<'_> {
         for spot in spots {
             let (from, to, mesh) = (point + self.origin, spot.point + self.origin, &mut *self.mesh);
             if matches!(spot.cell, Cell::Ground(_))
-                || mesh.blocks.is_open_between(from, to, &mut mesh.budget)?
+                || mesh.context.blocks.is_open_between(from, to, &mut mesh.context.budget)?
             {
                 return Ok(Some(spot));
             }
@@ -70,17 +70,17 @@ impl Space<'_> {
     /// The unsent chunks that touch the body somewhere in these cells.
     pub fn unsent_beside(&mut self, cells: &[Cell]) -> Result<BTreeSet<ChunkCoord>> {
         let (mut near, mut unsent) = (BTreeSet::new(), BTreeSet::new());
-        if self.mesh.world.missing_chunks() == MissingChunks::Air {
+        if self.mesh.context.world.missing_chunks() == MissingChunks::Air {
             return Ok(unsent);
         }
-        self.mesh.budget.tick(cells.len())?;
+        self.mesh.context.budget.tick(cells.len())?;
         for &cell in cells {
             let step = if matches!(cell, Cell::Ground(_)) { self.radius().max(1.0) } else { 0.0 };
             let bounds = self.extent(cell).grown(DVec3::splat(self.radius() + step + 2.0 * BESIDE));
             near.extend(BlockBox::around(bounds.min + self.origin, bounds.max + self.origin).chunks());
         }
         for at in near {
-            if self.mesh.blocks.chunk(at, &self.mesh.budget)?.is_none() {
+            if self.mesh.context.blocks.chunk(at, &self.mesh.context.budget)?.is_none() {
                 unsent.insert(at);
             }
         }
@@ -100,7 +100,7 @@ impl Space<'_> {
             let around = sections(Aabb::point(target.point).grown(DVec3::splat(limit)));
             let mut rooms: Vec<(f64, Aabb)> =
                 around.map(section_bounds).map(|room| (room.distance(target.point), room)).collect();
-            self.mesh.budget.tick(rooms.len())?;
+            self.mesh.context.budget.tick(rooms.len())?;
             rooms.sort_by(|a, b| b.0.total_cmp(&a.0));
             let mut spots: Vec<(f64, Spot)> = Vec::new();
             loop {
@@ -144,7 +144,7 @@ impl Space<'_> {
         search.rush();
         while search.step(self)? {
             if search.steps.is_multiple_of(STALE) {
-                self.mesh.budget.tick(search.steps * targets.len() / 8)?;
+                self.mesh.context.budget.tick(search.steps * targets.len() / 8)?;
                 let arrival = search.nearest(self, targets);
                 let distance = arrival.point.distance(arrival.aim.point);
                 if distance > std::mem::replace(&mut least, distance) - SIDE {

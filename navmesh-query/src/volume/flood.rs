@@ -12,7 +12,10 @@ use super::search::Search;
 use super::space::{Cell, NookRef, Space, Spot, section_bounds, sections};
 use crate::api::error::Result;
 use crate::geometry::aabb::Aabb;
-use crate::navmesh::surface::Backtrack;
+use crate::geometry::tolerances::SCALE;
+use crate::navmesh::{NavMesh, Place, PolygonRef};
+use crate::walk::reachability::Reachability;
+use glam::Vec3Swizzles;
 
 /// Most searches end within so many steps, and need no flood.
 const HEAD_START: usize = 96;
@@ -78,7 +81,7 @@ impl Flood {
 
     /// Whether there was anything left to do.
     fn step(&mut self, space: &mut Space, search: &Search) -> Result<bool> {
-        space.mesh.budget.tick(2)?;
+        space.mesh.context.budget.tick(2)?;
         if let Some(Reverse((_, cell))) = self.open.pop() {
             for before in self.leading_to(space, cell)? {
                 if space.may_pass(before, cell) && space.weight(before).is_finite() {
@@ -123,5 +126,29 @@ impl Flood {
             }
         }
         Ok(cells)
+    }
+}
+
+/// Finds all the ground from which some polygons can be walked to.
+#[derive(Default)]
+struct Backtrack(Option<Reachability>);
+
+impl Backtrack {
+    /// `towards` is the position to look near first.
+    fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
+        let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
+        self.0
+            .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
+            .admit(mesh, polygon);
+    }
+
+    /// Some more of that ground, or `None` once it has all been given.
+    fn spread(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
+        let Some(reach) = &mut self.0 else { return Ok(None) };
+        Ok(reach.spread(mesh)?.map(|component| {
+            let count = mesh.slot(component.slot).tile.polygon_count() as u32;
+            let all = (0..count).map(|index| PolygonRef { slot: component.slot, index });
+            all.filter(|&polygon| mesh.component_of(polygon) == component).collect()
+        }))
     }
 }

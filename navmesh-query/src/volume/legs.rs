@@ -9,9 +9,12 @@ use super::space::{Cell, Space};
 use super::taut::{Gate, is_straight};
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::Result;
+use crate::api::request::OnFailure;
 use crate::api::request::Trip;
 use crate::context::costs::NEVER;
+use crate::context::path_query::PathQuery;
 use crate::geometry::aabb::entry;
+use crate::{terrain, walk};
 
 /// Points nearer than this are one.
 const SAME: f64 = 1e-5;
@@ -28,7 +31,7 @@ impl Space<'_> {
 
     /// A path that has only its start.
     pub fn path_from(&self, cell: Cell, point: DVec3, status: Status, target: usize) -> Path {
-        let labels = self.mesh.costs.names(self.tag(cell), None);
+        let labels = self.mesh.context.costs.names(self.tag(cell), None);
         let start = Waypoint { position: self.shown(point).into(), action: Action::Walk, labels };
         Path { waypoints: vec![start], target: Some(target), ..Path::without_waypoints(status) }
     }
@@ -40,10 +43,10 @@ impl Space<'_> {
         if position.distance(last) <= SAME {
             return;
         }
-        let weight = Some(self.mesh.costs.walk(tag)).filter(|&weight| weight != NEVER).unwrap_or(1.0);
+        let weight = Some(self.mesh.context.costs.walk(tag)).filter(|&weight| weight != NEVER).unwrap_or(1.0);
         path.length += position.distance(last);
         path.cost += position.distance(last) * weight;
-        let labels = self.mesh.costs.names(tag, None);
+        let labels = self.mesh.context.costs.names(tag, None);
         path.waypoints.push(Waypoint { position: position.into(), action: self.action(), labels });
     }
 
@@ -109,13 +112,15 @@ impl Space<'_> {
         let to = self.mesh.firm_position(to + self.origin)?;
         let mut trip = Trip::new(from, ball.map_or(to, |ball| ball.point + self.origin).into());
         trip.within = ball.map(|ball| ball.radius);
-        let walk = self.beyond.walk(self.mesh, &trip, true)?;
+        let query = PathQuery::new(&trip)?;
+        let plain = walk::path(self.mesh, &query, OnFailure::Closest)?;
+        let walk = terrain::favour(self.mesh, &query, &plain)?.unwrap_or(plain);
         if walk.length > SAME {
             path.waypoints.extend_from_slice(&walk.waypoints[1..]);
             (path.length, path.cost) = (path.length + walk.length, path.cost + walk.cost);
         }
         if walk.status != Status::Success && path.status == Status::Success {
-            path.status = if walk.status == Status::TooFar { Status::TooFar } else { Status::Closest };
+            path.status = Status::Closest;
         }
         Ok(walk.status == Status::Success)
     }

@@ -31,74 +31,67 @@ use self::space::{Cell, Space, Spot};
 use self::trace::Way;
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
-use crate::api::request::Trip;
+use crate::api::request::OnFailure;
 use crate::collision::colliders::Kind;
 use crate::collision::walk::BodySweep;
+use crate::context::path_query::PathQuery;
 use crate::geometry::aabb::entry;
 use crate::navmesh::NavMesh;
-use crate::pipeline::Beyond;
-use crate::walk::PathQuery;
+use crate::navmesh::loader::LoadPolicy;
+use crate::walk;
 
 /// The place in the air or the water that a position means, or a swimmer's standing place.
-pub(crate) fn nearest(mesh: &mut NavMesh, beyond: &mut Beyond, position: DVec3) -> Result<Option<DVec3>> {
-    let space = &mut Space::new(mesh, beyond, position);
+pub(crate) fn nearest(mesh: &mut NavMesh, position: DVec3) -> Result<Option<DVec3>> {
+    let space = &mut Space::new(mesh, position, LoadPolicy::Build);
     let Some(spot) = space.resolve(position - space.origin)? else { return Ok(None) };
     let resolved = spot.point + space.origin;
     Ok(Some(if space.may_stay(position, resolved)? { position } else { resolved }))
 }
 
-/// With `wants_closest` off, a trip that fails gets no waypoints.
-pub(crate) fn path(
-    mesh: &mut NavMesh,
-    beyond: &mut Beyond,
-    trip: &Trip,
-    wants_closest: bool,
-) -> Result<Path> {
-    let volume_query = VolumeQuery { query: PathQuery::new(trip)?, trip, wants_closest };
-    let space = &mut Space::new(mesh, beyond, trip.from.into());
-    let mut path = match volume_query.path(space) {
-        Err(QueryError::TooFar) if space.mesh.rules.partial => {
-            (space.frozen, space.mesh.loader.frozen) = (true, true);
-            let path = volume_query.best_so_far(space);
-            space.mesh.loader.frozen = false;
-            path
-        }
-        outcome => outcome,
-    };
-    if path == Err(QueryError::TooFar) {
-        path = Ok(Path::without_waypoints(Status::TooFar));
-    }
-    let mut path = path?;
-    if path.status == Status::TooFar && !space.mesh.rules.partial {
-        path = Path::without_waypoints(Status::TooFar);
-    }
-    volume_query.keep_ends(space, &mut path)?;
+/// The cheapest flight or swim to any of the targets.
+pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
+    let space = &mut Space::new(mesh, query.from, LoadPolicy::Build);
+    let query = VolumeQuery { query };
+    let mut path = query.path(space, on_failure)?;
+    query.keep_ends(space, &mut path)?;
+    Ok(path)
+}
+
+/// The path to the place nearest the first target, for a query that may build no more tiles.
+pub(crate) fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
+    let space = &mut Space::new(mesh, query.from, LoadPolicy::CachedOnly);
+    let query = VolumeQuery { query };
+    let start = query.start(space)?.ok_or(QueryError::TooFar)?;
+    let (search, end) = space.towards(start, &query.targets(space)[..1])?;
+    let mut path = space.path_to(&search, &end, Status::TooFar)?;
+    query.keep_ends(space, &mut path)?;
     Ok(path)
 }
 
 struct VolumeQuery<'a> {
-    query: PathQuery,
-    trip: &'a Trip,
-    wants_closest: bool,
+    query: &'a PathQuery,
 }
 
 impl VolumeQuery<'_> {
     /// The targets as they were given.
     fn targets(&self, space: &Space) -> Vec<Aim> {
-        let aim =
-            |(target, &to)| Aim { point: DVec3::from(to) - space.origin, cell: None, radius: 0.0, target };
-        self.trip.to.iter().enumerate().map(aim).collect()
+        let aim = |(target, &to): (usize, &DVec3)| Aim {
+            point: to - space.origin,
+            cell: None,
+            radius: 0.0,
+            target,
+        };
+        self.query.targets.iter().enumerate().map(aim).collect()
     }
 
     fn start(&self, space: &mut Space) -> Result<Option<Spot>> {
-        let start = space.resolve(DVec3::from(self.trip.from) - space.origin)?;
+        let start = space.resolve(self.query.from - space.origin)?;
         Ok(start.inspect(|start| space.pardon(start.cell)))
     }
 
-    fn path(&self, space: &mut Space) -> Result<Path> {
+    fn path(&self, space: &mut Space, on_failure: OnFailure) -> Result<Path> {
         let Some(start) = self.start(space)? else {
-            let missing = self.query.most_promising(space.mesh.unsent_near(self.trip.from.into())?);
-            return Ok(Path { missing, ..Path::without_waypoints(Status::NoPath) });
+            return walk::no_path(space.mesh, self.query);
         };
         let (targets, mut aims, mut unsent) = (self.targets(space), Vec::new(), BTreeSet::new());
         for &target in &targets {
@@ -107,7 +100,7 @@ impl VolumeQuery<'_> {
                 Some(spot) => aims.push(Aim::at(spot, target.target)),
                 None => unsent.extend(space.mesh.unsent_near(target.point + space.origin)?),
             }
-            aims.extend(self.trip.within.map(|radius| Aim { radius, ..target }));
+            aims.extend(self.query.within.map(|radius| Aim { radius, ..target }));
         }
         let direct = space.direct(start, &aims)?;
         let least =
@@ -126,12 +119,12 @@ impl VolumeQuery<'_> {
             return Ok(line);
         }
         let missing = self.query.most_promising(space.unsent(outcome.as_ref(), unsent)?);
-        if !self.wants_closest {
+        if on_failure == OnFailure::StatusOnly {
             return Ok(Path { missing, ..Path::without_waypoints(Status::Closest) });
         }
         let (search, end) = match outcome {
             Some((search, _)) if search.is_exhausted() => {
-                space.mesh.budget.tick(search.steps * targets.len() / 8)?;
+                space.mesh.context.budget.tick(search.steps * targets.len() / 8)?;
                 let end = search.nearest(space, &targets);
                 (search, end)
             }
@@ -141,13 +134,6 @@ impl VolumeQuery<'_> {
             }
         };
         Ok(Path { missing, ..space.path_to(&search, &end, Status::Closest)? })
-    }
-
-    /// The path to the place nearest the first target, through the rooms that are built.
-    fn best_so_far(&self, space: &mut Space) -> Result<Path> {
-        let start = self.start(space)?.ok_or(QueryError::TooFar)?;
-        let (search, end) = space.towards(start, &self.targets(space)[..1])?;
-        space.path_to(&search, &end, Status::TooFar)
     }
 
     /// Puts ends in the open back where they were given: nooks keep a little off walls and rotated parts.
@@ -160,13 +146,13 @@ impl VolumeQuery<'_> {
             };
             path.waypoints.push(Waypoint { action, ..only.clone() });
         }
-        let goal = path.target.filter(|_| path.status == Status::Success && self.trip.within.is_none());
-        let ends = [(true, Some(self.trip.from)), (false, goal.map(|target| self.trip.to[target]))];
+        let goal = path.target.filter(|_| path.status == Status::Success && self.query.within.is_none());
+        let ends = [(true, Some(self.query.from)), (false, goal.map(|target| self.query.targets[target]))];
         for (is_start, given) in ends {
             let Some((last, given)) = path.waypoints.len().checked_sub(1).zip(given) else { continue };
             let (end, inner) = if is_start { (0, 1) } else { (last, last - 1) };
             let [at, next] = [end, inner].map(|index| DVec3::from(path.waypoints[index].position));
-            let (given, stretch) = (DVec3::from(given), path.waypoints[end.max(1)].clone());
+            let (given, stretch) = (given, path.waypoints[end.max(1)].clone());
             if at == given || stretch.action != space.action() || !space.may_stay(given, at)? {
                 continue;
             }
@@ -200,16 +186,16 @@ impl Space<'_> {
         };
         Ok(is_beside
             || self.is_rough
-                && BodySweep::new(self.mesh).can_fly(given, resolved)?
-                && !self.mesh.grazes(given, resolved, shuns)?)
+                && BodySweep::new(&mut self.mesh.context).can_fly(given, resolved)?
+                && !self.mesh.context.grazes(given, resolved, shuns)?)
     }
 
     /// Whether a line in the world can be flown, and touches no label.
     fn is_plain_air(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let shuns = |kind| kind != Kind::Platform;
         Ok(!self.swims()
-            && BodySweep::new(self.mesh).sweeps(from, to, shuns)?
-            && !self.mesh.grazes(from, to, shuns)?)
+            && BodySweep::new(&mut self.mesh.context).sweeps(from, to, shuns)?
+            && !self.mesh.context.grazes(from, to, shuns)?)
     }
 
     /// The straight line to the nearest aim, if it can be flown or swum.

@@ -14,9 +14,9 @@ use super::cubes::ones;
 use super::survey::{MOST_BRICKS, Survey, TOUCHED};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::Mode;
-use crate::context::rules::SCALE;
+use crate::context::QueryContext;
 use crate::geometry::aabb::Aabb;
-use crate::navmesh::NavMesh;
+use crate::geometry::tolerances::SCALE;
 
 /// A room's side, in blocks.
 pub(super) const SIDE: f64 = 16.0;
@@ -130,11 +130,11 @@ impl Outline {
 }
 
 impl Room {
-    pub fn build(mesh: &mut NavMesh, at: IVec3) -> Result<Self> {
-        let survey = Survey::of(mesh, at)?;
+    pub fn build(context: &mut QueryContext, at: IVec3) -> Result<Self> {
+        let survey = Survey::of(context, at)?;
         let mut free = Vec::new();
         if survey.bricks.len() > MOST_BRICKS
-            || !carve(Brick::WHOLE, &survey.cubes, &survey.bricks, &mut free, &mut mesh.budget)?
+            || !carve(Brick::WHOLE, &survey.cubes, &survey.bricks, &mut free, &mut context.budget)?
         {
             return Err(QueryError::TooComplex { x: at.x >> 1 << 5, z: at.z >> 1 << 5 });
         }
@@ -143,7 +143,7 @@ impl Room {
             is_rough: survey.is_rough,
             ..Self::default()
         };
-        let medium = if mesh.rules.mode == Mode::Swim { Labels::WATER } else { Labels::NONE };
+        let medium = if context.rules.mode == Mode::Swim { Labels::WATER } else { Labels::NONE };
         for alike in &free {
             room.add(alike, medium, &survey.modifiers);
         }

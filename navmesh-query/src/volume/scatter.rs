@@ -14,7 +14,7 @@ use crate::api::request::Scatter;
 use crate::context::rules::{in_range, position};
 use crate::geometry::aabb::Aabb;
 use crate::navmesh::NavMesh;
-use crate::pipeline::Beyond;
+use crate::navmesh::loader::LoadPolicy;
 use crate::walk::random_point::WIDEST;
 
 /// Draws from the whole ball before the start's own surroundings are measured, and draws in all.
@@ -23,13 +23,9 @@ const DRAWS: usize = 8192;
 /// The most cells of surroundings that count as closed.
 const SURROUNDINGS: usize = 8192;
 
-pub(crate) fn random_point(
-    mesh: &mut NavMesh,
-    beyond: &mut Beyond,
-    scatter: &Scatter,
-) -> Result<Option<DVec3>> {
+pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
     let (from, radius) = (position("from", scatter.from)?, in_range("radius", scatter.radius, 0.0, WIDEST)?);
-    let space = &mut Space::new(mesh, beyond, from);
+    let space = &mut Space::new(mesh, from, LoadPolicy::Build);
     let centre = from - space.origin;
     let Some(start) = space.resolve(centre)? else { return Ok(None) };
     space.pardon(start.cell);
@@ -38,7 +34,7 @@ pub(crate) fn random_point(
     let (mut random, mut cut_off) = (Pcg64Mcg::seed_from_u64(scatter.seed), FxHashSet::default());
     let mut lots = vec![(1.0, ball, None)];
     for draw in 0..DRAWS {
-        space.mesh.budget.tick(2)?;
+        space.mesh.context.budget.tick(2)?;
         if draw == BLIND_DRAWS {
             lots = space.closed_surroundings(start, ball)?.unwrap_or(lots);
         }

@@ -139,13 +139,13 @@ impl Search {
                 return Ok(false);
             }
             let (Some(face), Cell::Open(nook)) = (node.face, node.cell) else { break (index, node) };
-            space.mesh.budget.tick(1 + self.aims.len() / 8)?;
+            space.mesh.context.budget.tick(1 + self.aims.len() / 8)?;
             self.nooks.clear();
             space.neighbours_beyond(nook, face.into(), &mut self.nooks)?;
             let from = self.departure(space, node.parent);
             self.spread(space, &from, nook, 0);
         };
-        space.mesh.budget.tick(3 + self.aims.len() / 8)?;
+        space.mesh.context.budget.tick(3 + self.aims.len() / 8)?;
         self.hurry()?;
         self.mark_mut(space, node.cell).whole = f32::NEG_INFINITY;
         let from = self.departure(space, index);
@@ -284,7 +284,7 @@ impl Search {
             if self.mark(space, cell).whole == f32::NEG_INFINITY || !space.may_pass(here.cell, cell) {
                 continue;
             }
-            space.mesh.budget.tick(4)?;
+            space.mesh.context.budget.tick(4)?;
             let price = space.weight(Cell::Open(nook));
             let node = |shore: Shore| {
                 let (left, point) = if lands { (shore.water, shore.land) } else { (shore.land, shore.water) };
@@ -376,7 +376,7 @@ impl Step {
 impl Space<'_> {
     /// The least that a unit of distance can cost.
     pub fn cheapest(&self) -> f64 {
-        let (costs, world) = (&self.mesh.costs, &self.mesh.world);
+        let (costs, world) = (&self.mesh.context.costs, &self.mesh.context.world);
         match (self.swims(), world.has_parts()) {
             (true, _) if world.link_count() > 0 => costs.cheapest_asked(),
             (false, false) => [Labels::HAZARD, Labels::DOOR]

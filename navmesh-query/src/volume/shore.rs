@@ -8,8 +8,8 @@ use super::space::{Cell, NookRef, Space};
 use crate::api::error::Result;
 use crate::collision::colliders::Kind;
 use crate::collision::walk::BodySweep;
-use crate::context::rules::SCALE;
 use crate::geometry::aabb::Aabb;
+use crate::geometry::tolerances::SCALE;
 use crate::navmesh::PolygonRef;
 
 /// The highest bank, above the highest feet in the water.
@@ -43,7 +43,7 @@ impl Space<'_> {
 
     /// A box grown to take in the banks of its water, or with `sign` negative, the water of its banks.
     fn shore_reach(&self, bounds: Aabb, sign: f64) -> Aabb {
-        let gap = f64::from(self.mesh.rules.body.radius) / SCALE + GAP;
+        let gap = f64::from(self.mesh.context.rules.body.radius) / SCALE + GAP;
         let (wide, rise) = (bounds.grown(DVec3::new(gap, 1e-6, gap)), DVec3::Y * BANK * sign);
         Aabb { min: wide.min.min(wide.min + rise), max: wide.max.max(wide.max + rise) }
     }
@@ -94,13 +94,13 @@ impl Space<'_> {
         let land = self.mesh.settle(shore.land + self.origin)?;
         let shore = Shore { land: self.mesh.firm_position(land)? - self.origin, ..shore };
         let [land, elbow, water] = [shore.land, shore.elbow(), shore.water].map(|point| point + self.origin);
-        let walker = BodySweep::new(self.mesh);
+        let walker = BodySweep::new(&mut self.mesh.context);
         let mut walker = if is_escaping { walker.ignoring_costs() } else { walker };
         let is_solid = |kind| matches!(kind, Kind::Solid | Kind::Hot);
         let is_open = land == water
             || walker.can_swim(land, elbow)?
                 && walker.can_swim(elbow, water)?
-                && !self.mesh.grazes(land, elbow, is_solid)?;
+                && !self.mesh.context.grazes(land, elbow, is_solid)?;
         Ok(is_open.then_some(shore))
     }
 }

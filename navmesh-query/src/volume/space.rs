@@ -18,8 +18,8 @@ use crate::api::options::Mode;
 use crate::context::costs::{Costs, NEVER, Tag};
 use crate::context::derived_cache::Key;
 use crate::geometry::aabb::Aabb;
+use crate::navmesh::loader::LoadPolicy;
 use crate::navmesh::{NavMesh, PolygonRef};
-use crate::pipeline::Beyond;
 
 /// The most rooms of one query, however empty they are.
 const MOST_ROOMS: usize = 1 << 17;
@@ -90,7 +90,6 @@ impl Slot {
 
 pub(super) struct Space<'a> {
     pub mesh: &'a mut NavMesh,
-    pub beyond: &'a mut Beyond,
     pub origin: DVec3,
     slots: Vec<Slot>,
     by_coord: FxHashMap<IVec3, u32>,
@@ -106,16 +105,15 @@ pub(super) struct Space<'a> {
     pub spare: Vec<NookRef>,
     /// Whether any of the rooms stands in boxes for a rotated part.
     pub is_rough: bool,
-    /// Takes a room that is not built for a solid one.
-    pub frozen: bool,
+    /// Under `CachedOnly`, a section that cannot be built counts as solid.
+    policy: LoadPolicy,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(mesh: &'a mut NavMesh, beyond: &'a mut Beyond, near: DVec3) -> Self {
+    pub fn new(mesh: &'a mut NavMesh, near: DVec3, policy: LoadPolicy) -> Self {
         Self {
-            has_forbidden: mesh.rules.mode == Mode::Swim,
+            has_forbidden: mesh.context.rules.mode == Mode::Swim,
             mesh,
-            beyond,
             origin: (near / SIDE).floor().with_y(0.0) * SIDE,
             slots: Vec::with_capacity(USUAL_ROOMS),
             by_coord: FxHashMap::with_capacity_and_hasher(USUAL_ROOMS, Default::default()),
@@ -125,12 +123,12 @@ impl<'a> Space<'a> {
             lenient: None,
             spare: Vec::new(),
             is_rough: false,
-            frozen: false,
+            policy,
         }
     }
 
     pub fn swims(&self) -> bool {
-        self.mesh.rules.mode == Mode::Swim
+        self.mesh.context.rules.mode == Mode::Swim
     }
 
     /// The slot of the room with this index from the origin.
@@ -140,11 +138,11 @@ impl<'a> Space<'a> {
         }
         let room = self.fetch(at + (self.origin / SIDE).as_ivec3())?;
         self.bytes += room.nooks.len() * 48;
-        if self.bytes > self.beyond.derived.limit {
-            return Err(QueryError::CacheTooSmall { limit: self.beyond.derived.limit });
+        if self.bytes > self.mesh.loader.derived.limit {
+            return Err(QueryError::CacheTooSmall { limit: self.mesh.loader.derived.limit });
         }
         let (slot, first_id, first_tag) = (self.slots.len() as u32, self.ids, self.tags.len() as u32);
-        let costs = &mut self.mesh.costs;
+        let costs = &mut self.mesh.context.costs;
         self.tags.extend(room.sets.iter().map(|(labels, named)| Tag::new(*labels, costs.intern(named))));
         self.has_forbidden |= self.tags[first_tag as usize..].iter().any(|&tag| costs.walk(tag) == NEVER);
         self.ids += room.nooks.len() as u32;
@@ -164,35 +162,44 @@ impl<'a> Space<'a> {
 
     fn fetch(&mut self, at: IVec3) -> Result<Arc<Room>> {
         let mesh = &mut *self.mesh;
-        mesh.budget.tick(2)?;
+        mesh.context.budget.tick(2)?;
         let (low, high) =
             (IVec3::new(-MAX_XZ, MIN_Y, -MAX_XZ) >> 4i32, IVec3::new(MAX_XZ - 1, MAX_Y, MAX_XZ - 1) >> 4i32);
         let is_full = self.slots.len() >= MOST_ROOMS;
-        if at.cmplt(low).any() || at.cmpgt(high).any() || is_full && self.frozen {
+        if at.cmplt(low).any() || at.cmpgt(high).any() || is_full && self.policy == LoadPolicy::CachedOnly {
             return Ok(Arc::default());
         }
         if is_full {
             return Err(QueryError::TooFar);
         }
-        let body = Body { step: 0, drop: 0, jumps: false, ..mesh.rules.body };
+        let body = Body { step: 0, drop: 0, jumps: false, ..mesh.context.rules.body };
         let tile = TileCoord { x: at.x >> 1, z: at.z >> 1 };
-        let key =
-            Key { lineage: mesh.world.lineage(), at: at.into(), body, mode: mesh.rules.mode, rest: None };
-        let stamp = mesh.world.stamps(tile, body.halo()).shape;
-        if let Some(room) = self.beyond.derived.get(&key, stamp) {
+        let key = Key {
+            lineage: mesh.context.world.lineage(),
+            at: at.into(),
+            body,
+            mode: mesh.context.rules.mode,
+            rest: None,
+        };
+        let stamp = mesh.context.world.stamps(tile, body.halo()).shape;
+        if let Some(room) = mesh.loader.derived.get(&key, stamp) {
             return Ok(room);
         }
-        mesh.budget.before_slow_work()?;
-        if !self.beyond.built.contains(&tile) && !mesh.world.is_void(tile, body.halo()) {
-            if self.beyond.built.len() >= mesh.rules.max_tiles {
-                return if self.frozen { Ok(Arc::default()) } else { Err(QueryError::TooFar) };
+        mesh.context.budget.before_slow_work()?;
+        if !mesh.loader.volume_tiles.contains(&tile) && !mesh.context.world.is_void(tile, body.halo()) {
+            if mesh.loader.volume_tiles.len() >= mesh.context.rules.max_tiles {
+                return if self.policy == LoadPolicy::CachedOnly {
+                    Ok(Arc::default())
+                } else {
+                    Err(QueryError::TooFar)
+                };
             }
-            self.beyond.built.insert(tile);
+            mesh.loader.volume_tiles.insert(tile);
         }
-        let steps = mesh.budget.steps;
-        let room = Arc::new(Room::build(mesh, at)?);
-        mesh.budget.rewind(steps);
-        self.beyond.derived.put(key, stamp, room.clone(), room.bytes());
+        let steps = mesh.context.budget.steps;
+        let room = Arc::new(Room::build(&mut mesh.context, at)?);
+        mesh.context.budget.rewind(steps);
+        mesh.loader.derived.put(key, stamp, room.clone(), room.bytes());
         Ok(room)
     }
 
@@ -248,21 +255,22 @@ impl<'a> Space<'a> {
     /// Lets the body leave the cell that it starts in, if that is forbidden.
     pub fn pardon(&mut self, start: Cell) {
         let tag = self.tag(start);
-        self.lenient = self.forbids(start).then(|| self.mesh.costs.allowing(tag, &self.mesh.world));
+        self.lenient =
+            self.forbids(start).then(|| self.mesh.context.costs.allowing(tag, &self.mesh.context.world));
     }
 
     #[inline]
     pub fn forbids(&self, cell: Cell) -> bool {
-        self.has_forbidden && self.mesh.costs.walk(self.tag(cell)) == NEVER
+        self.has_forbidden && self.mesh.context.costs.walk(self.tag(cell)) == NEVER
     }
 
     /// What a unit of distance in a cell costs the search.
     #[inline(always)]
     pub fn weight(&mut self, cell: Cell) -> f64 {
         let tag = self.tag(cell);
-        match (self.mesh.costs.walk(tag), &mut self.lenient) {
+        match (self.mesh.context.costs.walk(tag), &mut self.lenient) {
             (NEVER, Some(lenient)) => {
-                lenient.adopt_sets(&self.mesh.costs);
+                lenient.adopt_sets(&self.mesh.context.costs);
                 lenient.walk(tag) * ESCAPE
             }
             (weight, _) => weight,
@@ -351,7 +359,7 @@ impl<'a> Space<'a> {
         for at in sections(bounds) {
             let slot = self.load(at)?;
             let count = self.slots[slot as usize].room.nooks.len();
-            self.mesh.budget.tick(count / 16)?;
+            self.mesh.context.budget.tick(count / 16)?;
             let Slot { room, corner, .. } = &self.slots[slot as usize];
             let is_near = Brick::near_box(bounds.min - corner, bounds.max - corner);
             let all = (0..).zip(&room.nooks).filter(|(_, nook)| is_near(&nook.brick));

@@ -14,8 +14,8 @@ use super::room::{DRAUGHT, SIDE};
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::collision::colliders::{Colliders, Kind, Source};
-use crate::context::rules::SCALE;
-use crate::navmesh::NavMesh;
+use crate::context::QueryContext;
+use crate::geometry::tolerances::SCALE;
 
 /// The side of the boxes that cover a rotated part, in blocks.
 const GRAIN: f64 = 0.25;
@@ -46,8 +46,8 @@ struct Masks {
 }
 
 impl Survey {
-    pub fn of(mesh: &mut NavMesh, at: IVec3) -> Result<Self> {
-        let (body, flies) = (mesh.rules.body, mesh.rules.mode == Mode::Fly);
+    pub fn of(context: &mut QueryContext, at: IVec3) -> Result<Self> {
+        let (body, flies) = (context.rules.body, context.rules.mode == Mode::Fly);
         let mut survey = Self {
             at,
             corner: at.as_dvec3() * SIDE,
@@ -58,10 +58,10 @@ impl Survey {
             modifiers: Vec::new(),
             is_rough: false,
         };
-        if !flies && !has_water(mesh, at)? {
+        if !flies && !has_water(context, at)? {
             return Ok(survey);
         }
-        let Masks { mut solid, water } = survey.read_blocks(mesh)?;
+        let Masks { mut solid, water } = survey.read_blocks(context)?;
         if flies {
             survey.bricks.push((Role::Opens, Brick::WHOLE));
             let pairs = solid.as_flattened_mut().iter_mut().zip(water.as_flattened());
@@ -74,27 +74,27 @@ impl Survey {
             }
         }
         survey.cubes.extend(Cubes::new(Role::Closes, survey.grown(&Cuboid::FULL, IVec3::ZERO), &solid));
-        if mesh.world.has_parts() {
-            survey.read_parts(mesh)?;
+        if context.world.has_parts() {
+            survey.read_parts(context)?;
         }
         survey.bricks.sort_by_key(|brick| brick.0);
         Ok(survey)
     }
 
-    fn read_blocks(&mut self, mesh: &mut NavMesh) -> Result<Masks> {
+    fn read_blocks(&mut self, context: &mut QueryContext) -> Result<Masks> {
         // A block's boxes stick out of its cell by up to a quarter.
         let (margin, mut masks) = ((self.body.radius + UNIT / 4) / UNIT + 1, Masks::default());
         let spans = [(-1, -margin..=-1), (0, 0..=15), (1, 16..=15 + margin)];
         for (dz, zs) in &spans {
             for (dx, xs) in &spans {
                 let at = ChunkCoord { x: self.at.x + dx, z: self.at.z + dz };
-                match mesh.blocks.chunk(at, &mesh.budget)? {
+                match context.blocks.chunk(at, &context.budget)? {
                     Some(chunk) => self.read_chunk(chunk, xs, zs, &mut masks),
                     None => xs.clone().for_each(|x| {
                         masks.solid[index(x)][index(*zs.start())..=index(*zs.end())].fill(u32::MAX)
                     }),
                 }
-                mesh.budget.tick(self.bricks.len() / 64)?;
+                context.budget.tick(self.bricks.len() / 64)?;
             }
         }
         Ok(masks)
@@ -159,12 +159,12 @@ impl Survey {
         Brick { min: corner(cuboid.min, [-wide, -tall, -wide]), max: corner(cuboid.max, [wide, 0, wide]) }
     }
 
-    fn read_parts(&mut self, mesh: &mut NavMesh) -> Result<()> {
+    fn read_parts(&mut self, context: &mut QueryContext) -> Result<()> {
         let [radius, height] = [self.body.radius, self.body.height].map(|v| f64::from(v) / SCALE);
         let (mut near, wide) = (Colliders::default(), DVec3::new(radius, 0.0, radius));
         let (min, max) = (self.corner - wide - 0.01, self.corner + wide.with_y(height) + SIDE + 0.01);
-        let parts = mesh.world.parts_near(TileCoord { x: self.at.x >> 1, z: self.at.z >> 1 });
-        mesh.budget.tick(parts.len() / 8)?;
+        let parts = context.world.parts_near(TileCoord { x: self.at.x >> 1, z: self.at.z >> 1 });
+        context.budget.tick(parts.len() / 8)?;
         parts.iter().for_each(|part| near.add_part(part, min, max));
         for collider in &near.colliders {
             if collider.is_solid() {
@@ -186,7 +186,7 @@ impl Survey {
             if self.bricks.len() > MOST_BRICKS {
                 break;
             }
-            mesh.budget.tick(1024)?;
+            context.budget.tick(1024)?;
             self.is_rough = true;
             if near.parts[*part].solid {
                 self.cover(Role::Closes, obb, radius, [height, 0.0]);
@@ -247,7 +247,7 @@ fn index(offset: i32) -> usize {
     (offset + BEFORE[0]) as usize % SPAN
 }
 
-fn has_water(mesh: &mut NavMesh, at: IVec3) -> Result<bool> {
-    let chunk = mesh.blocks.chunk(ChunkCoord { x: at.x, z: at.z }, &mesh.budget)?;
+fn has_water(context: &mut QueryContext, at: IVec3) -> Result<bool> {
+    let chunk = context.blocks.chunk(ChunkCoord { x: at.x, z: at.z }, &context.budget)?;
     Ok(chunk.and_then(|chunk| chunk.section(at.y)).is_some_and(|section| section.masks().water != [0; 256]))
 }

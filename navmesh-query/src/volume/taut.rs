@@ -94,7 +94,7 @@ impl Space<'_> {
     fn try_pulling(&mut self, gates: &mut [Gate]) -> Result<f64> {
         let (before, mut points) = (cost(gates), SmallVec::<[_; 64]>::new());
         points.extend(gates.iter().map(|gate| gate.point));
-        self.mesh.budget.tick(gates.len())?;
+        self.mesh.context.budget.tick(gates.len())?;
         pull(gates);
         let after = cost(gates);
         if after > before + GAIN {
@@ -131,7 +131,7 @@ impl Space<'_> {
     /// Moves the corner between two prices to where Snell's law puts it.
     fn refract(&mut self, gates: &mut [Gate], corner: usize) -> Result<()> {
         let (before, [a, b]) = (gates.to_vec(), [gates[0], gates[gates.len() - 1]]);
-        self.mesh.budget.tick(gates.len())?;
+        self.mesh.context.budget.tick(gates.len())?;
         let gate = &mut gates[corner];
         for _ in 0..32 {
             let pulls = [(gate.weight, a.point), (b.weight, b.point)]

@@ -27,7 +27,7 @@ impl Space<'_> {
         let mut reach = exit(bounds);
         way.push((nook, from));
         while !bounds.holds(to) {
-            self.mesh.budget.tick(1)?;
+            self.mesh.context.budget.tick(1)?;
             let (point, ahead) =
                 (from + heading * reach.clamp(0.0, 1.0), DVec3::select(rises, bounds.max, bounds.min));
             let leaves = meets(point, ahead);

@@ -7,8 +7,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::raw::TileCoord;
 
 use super::reachability::Reachability;
+use super::start::Start;
 use crate::api::error::Result;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, TILE_SIDE, tiles_along};
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 
@@ -47,7 +48,7 @@ pub(crate) fn closest_place(
             if gap(at) > best.distance + 2.0 * TILE_SIDE {
                 break;
             }
-            mesh.budget.tick(1)?;
+            mesh.context.budget.tick(1)?;
             scan(mesh, reaches, at, target, f64::INFINITY, &mut best)?;
         }
     }
@@ -57,7 +58,7 @@ pub(crate) fn closest_place(
 
 /// The place nearest to `target` that a body at `from` can both get to and come back from.
 pub(crate) fn closest_returnable(mesh: &mut NavMesh, from: DVec3, target: DVec3) -> Result<Option<DVec3>> {
-    let Some(start) = mesh.start_at(from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
+    let Some(start) = Start::at(mesh, from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
     let target = target * SCALE;
     let mut reaches = [true, false].map(|forward| Reachability::new(mesh, start.place, forward, target.xz()));
     Ok(Some(closest_place(mesh, &mut reaches, start.place, target)?.0.position))
@@ -82,12 +83,14 @@ fn scan(
     best: &mut Nearest,
 ) -> Result<()> {
     let is_complete = reaches.iter().any(Reachability::is_complete);
-    if mesh.loaded(at).is_none() && (is_complete || mesh.world.is_void(at, mesh.rules.body.halo())) {
+    if mesh.loaded(at).is_none()
+        && (is_complete || mesh.context.world.is_void(at, mesh.context.rules.body.halo()))
+    {
         return Ok(());
     }
     let slot = mesh.load(at)?;
     let count = mesh.slot(slot).tile.polygon_count();
-    mesh.budget.tick(count / 8)?;
+    mesh.context.budget.tick(count / 8)?;
     let polygons = (0..count as u32)
         .map(|index| PolygonRef { slot, index })
         .filter(|&polygon| !mesh.polygon(polygon).is_climb_node());

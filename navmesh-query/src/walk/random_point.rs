@@ -5,10 +5,12 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::reachability::Reachability;
+use super::start::Start;
 use crate::api::error::Result;
 use crate::api::request::Scatter;
 use crate::context::costs::NEVER;
-use crate::context::rules::{SCALE, in_range, position};
+use crate::context::rules::{in_range, position};
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 use crate::navmesh::{NavMesh, PolygonRef};
 
@@ -26,7 +28,7 @@ struct Lot {
 
 pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
     let (from, radius) = (position("from", scatter.from)?, in_range("radius", scatter.radius, 0.0, WIDEST)?);
-    let Some(start) = mesh.start_at(from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
+    let Some(start) = Start::at(mesh, from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
     let directions: &[bool] = if scatter.returnable { &[true, false] } else { &[true] };
     let mut reaches: Vec<_> = directions
         .iter()
@@ -35,7 +37,7 @@ pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Opti
     let mut lots = lots_near(mesh, from * SCALE, radius * SCALE)?;
     let mut random = Pcg64Mcg::seed_from_u64(scatter.seed);
     for _ in 0..SWEEPS {
-        mesh.budget.tick(lots.len() / 8)?;
+        mesh.context.budget.tick(lots.len() / 8)?;
         lots.retain(|lot| !reaches.iter_mut().any(|reach| reach.rules_out(mesh, lot.polygon)));
         let sizes = lots.iter().map(|lot| (lot.area.max - lot.area.min).element_product());
         let ends: Vec<f64> = sizes

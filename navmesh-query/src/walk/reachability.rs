@@ -162,7 +162,7 @@ impl Reachability {
     fn seed(&mut self, mesh: &mut NavMesh, at: TileCoord, ball: &Ball) -> Result<bool> {
         let slot = mesh.load(at)?;
         let count = mesh.slot(slot).tile.polygon_count();
-        mesh.budget.tick(count / 8)?;
+        mesh.context.budget.tick(count / 8)?;
         let polygons = (0..count as u32).map(|index| PolygonRef { slot, index });
         let mut inside = polygons.filter(|&polygon| ball.point_in(mesh, polygon, ball.centre.xz()).is_some());
         Ok(inside.any(|polygon| self.visit(mesh, 1, mesh.component_of(polygon))))
@@ -180,7 +180,7 @@ impl Reachability {
         let (own, slot) = (self.fronts[side].mark, mesh.slot(component.slot));
         let bounds = &slot.tile.components[component.index as usize];
         let mark = self.mark(mesh, component);
-        if *mark == own || *mark == Mark::Cut || mesh.costs.walk(slot.tag(bounds.labels)) == NEVER {
+        if *mark == own || *mark == Mark::Cut || mesh.context.costs.walk(slot.tag(bounds.labels)) == NEVER {
             return false;
         }
         let met = *mark != Mark::Unseen;
@@ -197,7 +197,7 @@ impl Reachability {
     /// Follows every way out of one component, or into it.
     fn step(&mut self, mesh: &mut NavMesh, side: usize) -> Result<bool> {
         let Some(Reverse((_, _, task))) = self.fronts[side].open.pop() else { return Ok(false) };
-        mesh.budget.tick(4)?;
+        mesh.context.budget.tick(4)?;
         let component = match task {
             Task::Component(component) => component,
             Task::Border(component, border) => return self.cross(mesh, side, component, border),
@@ -206,7 +206,7 @@ impl Reachability {
         let bounds = mesh.slot(slot).tile.components[component.index as usize].clone();
         self.note_unsent(mesh, side, slot, bounds.rect());
         let mut met = self.follow(mesh, side, &mesh.slot(slot).tile.edges, component.index, [slot, slot]);
-        let landing = bounds.rect().grown(mesh.rules.body.longest_crossing() + 1);
+        let landing = bounds.rect().grown(mesh.context.rules.body.longest_crossing() + 1);
         let is_crossed = |border: &Side| match (forward, border.is_forward()) {
             (true, _) => bounds.exits & border.bit() != 0,
             (false, true) => landing.max[border.axis()] > TILE,
@@ -293,7 +293,7 @@ impl Reachability {
     }
 
     fn note_unsent(&mut self, mesh: &NavMesh, side: usize, slot: u32, rect: Rect) {
-        let (slot, body) = (mesh.slot(slot), &mesh.rules.body);
+        let (slot, body) = (mesh.slot(slot), &mesh.context.rules.body);
         let near = rect.grown(body.radius + body.longest_crossing() + 1);
         for bit in (0..16).filter(|bit| slot.tile.unsent >> bit & 1 == 1) {
             let corner = [bit % 4 - 1, bit / 4 - 1];

@@ -1,6 +1,6 @@
 //! Where the searches trade length for time. `docs/performance.md` has what the trade costs.
 
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 
 /// What the bound is stretched by: in a plain search, along a plan, and on the overlay, whose entrances
 /// make every way a little longer than it is.

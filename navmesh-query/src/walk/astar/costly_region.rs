@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 use crate::navmesh::portal::WorldPortal;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
@@ -107,7 +107,7 @@ impl NavMesh {
     /// How far a path from a place stays on ground as dear as the place's, up to `limit`. With `forward` off, a
     /// path to it. A path is taken to rise by no more than a step, or fall by no more than a drop, in a block.
     pub fn offshore(&mut self, place: Place, forward: bool, mut limit: f64) -> Result<f64> {
-        let (point, weight, body) = (place.point, self.weight(place.polygon), self.rules.body);
+        let (point, weight, body) = (place.point, self.weight(place.polygon), self.context.rules.body);
         let (y, steepest) = ((place.position.y * SCALE) as i32, if forward { body.drop } else { body.step });
         let run = UNIT as f32 / steepest.max(UNIT) as f32;
         // A door may end this far outside the tile that it starts in.
@@ -121,7 +121,7 @@ impl NavMesh {
                 break;
             }
             let slot = self.load(at)?;
-            self.budget.tick(4)?;
+            self.context.budget.tick(4)?;
             let lookout = Lookout { point: (point - self.slot(slot).origin).as_vec2(), y, run };
             limit = limit.min(lookout.nearest(Shore::all(self, slot, weight).iter().copied()));
             if self.has_links {

@@ -14,7 +14,7 @@ use super::node::{Node, Via, toll};
 use super::open_set::Offer;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, touch};
 use crate::navmesh::portal::{PortalRange, PortalRef, WorldPortal};
 use crate::navmesh::{NavMesh, PolygonRef, START_ID};
@@ -76,7 +76,7 @@ impl Search<'_> {
                 }
                 let (seat, to_beat) = self.frontier.rival(id);
                 let is_final =
-                    is_known & (hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall);
+                    is_known & (hints.is_smooth() | hints.is_alike() & mesh.context.rules.takes_every_fall);
                 let mut estimate = estimates[lane % LANES];
                 if (select_unpredictable(is_final, estimate, 0.0) >= to_beat) | (polygon == barred) {
                     continue;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::api::error::Result;
 use crate::context::costs::{Costs, NEVER};
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, Ends};
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::tuning::FAR_OFFSHORE;
@@ -111,7 +111,7 @@ impl Goal {
     pub fn allows(&self, mesh: &NavMesh, polygon: PolygonRef) -> bool {
         self.allowed_by.as_ref().is_some_and(|strict| {
             let mut strict = strict.borrow_mut();
-            strict.adopt_sets(&mesh.costs);
+            strict.adopt_sets(&mesh.context.costs);
             strict.walk(mesh.tag(polygon)) != NEVER && !mesh.polygon(polygon).is_climb_node()
         })
     }
@@ -122,7 +122,7 @@ impl Goal {
         if goal.beacons.is_empty() {
             goal.cap = 0.0;
             goal.beacons.push(Beacon::new(from, 0.0));
-        } else if mesh.has_links && mesh.costs.cheapest_asked() < goal.scale {
+        } else if mesh.has_links && mesh.context.costs.cheapest_asked() < goal.scale {
             goal.bound_through_links(mesh, from);
         }
         goal
@@ -152,7 +152,7 @@ impl Goal {
     }
 
     fn bounded_on_foot(mut self, mesh: &NavMesh) -> Self {
-        (self.scale, self.cap) = (mesh.costs.cheapest, NEVER);
+        (self.scale, self.cap) = (mesh.context.costs.cheapest, NEVER);
         self.beacons.extend(self.places.iter().map(|(place, _)| Beacon::new(place.point, 0.0)));
         self.beacons
             .extend(self.balls.iter().map(|ball| Beacon::new(ball.centre.xz(), -ball.radius * self.scale)));
@@ -162,10 +162,10 @@ impl Goal {
     /// Only a link that is cheaper than all ground can beat the straight line.
     fn bound_through_links(&mut self, mesh: &NavMesh, from: DVec2) {
         // Each end's standing place may be this far from it.
-        let play = 2.0 * (f64::from(mesh.rules.body.radius) + 0.3 * SCALE) * self.scale;
+        let play = 2.0 * (f64::from(mesh.context.rules.body.radius) + 0.3 * SCALE) * self.scale;
         let mut hops = Vec::new();
-        for link in mesh.world.links() {
-            let weight = mesh.costs.link(link.label.as_deref());
+        for link in mesh.context.world.links() {
+            let weight = mesh.context.costs.link(link.label.as_deref());
             if weight < self.scale {
                 let (a, b) = (link.from.xz() * SCALE, link.to.xz() * SCALE);
                 let cost = (link.from.distance(link.to) * SCALE * weight - play).max(0.0);

@@ -34,6 +34,12 @@ pub(crate) enum Outcome {
     Paused,
 }
 
+impl Outcome {
+    pub fn is_paused(&self) -> bool {
+        matches!(self, Self::Paused)
+    }
+}
+
 /// The cheapest end found so far.
 #[derive(Clone, Copy)]
 struct Arrival {
@@ -85,7 +91,7 @@ impl<'a> Search<'a> {
 
     /// A search that follows a plan.
     pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: Guide) -> Self {
-        let small = if mesh.costs.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
+        let small = if mesh.context.costs.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
         let mut search = Self { guide: Some(guide), small, ..Self::new(start, goal) };
         search.take_aim(mesh);
         search
@@ -95,12 +101,13 @@ impl<'a> Search<'a> {
     pub fn between(mesh: &NavMesh, start: Place, goal: &'a Goal) -> Self {
         let (mut search, weight) =
             (Self::new(start, goal), mesh.weight(start.polygon).min(goal.least_weight(mesh)));
-        search.expect(if mesh.costs.are_uneven { PRICED_HASTE } else { HASTE }, weight.max(1.0).sqrt());
+        search
+            .expect(if mesh.context.costs.are_uneven { PRICED_HASTE } else { HASTE }, weight.max(1.0).sqrt());
         search
     }
 
     fn take_aim(&mut self, mesh: &NavMesh) {
-        let haste = if mesh.costs.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
+        let haste = if mesh.context.costs.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
         self.expect(haste, self.guide.as_ref().map_or(1.0, Guide::dearness));
     }
 
@@ -140,7 +147,7 @@ impl<'a> Search<'a> {
     /// Expands a node, unless none is left that could beat the best end.
     pub(crate) fn step(&mut self, mesh: &mut NavMesh) -> Result<Option<&Node>> {
         let Some((offer, estimate)) = self.frontier.take() else { return Ok(None) };
-        mesh.budget.tick(1)?;
+        mesh.context.budget.tick(1)?;
         if let Via::Border(side) = offer.via {
             return self.cross_border(mesh, offer.parent, side, estimate);
         }

@@ -90,11 +90,11 @@ impl Rows {
     ) -> Result<impl Iterator<Item = Packed> + use<'_, A>> {
         let row = &self.costs[index * self.width..][..self.width];
         if !self.ready[index].load(Ordering::Acquire) {
-            mesh.budget.before_slow_work()?;
+            mesh.context.budget.before_slow_work()?;
             // Work that the cache may spare a query does not count among its steps.
-            let steps = mesh.budget.steps;
+            let steps = mesh.context.budget.steps;
             let costs = spread.costs_from(mesh, arrival(mesh))?;
-            mesh.budget.rewind(steps);
+            mesh.context.budget.rewind(steps);
             row.iter().zip(costs).for_each(|(cell, cost)| cell.store(Packed::new(cost).0, Ordering::Relaxed));
             self.ready[index].store(true, Ordering::Release);
         }

@@ -51,7 +51,7 @@ impl Spread {
         let funnel = Funnel::at(start.point, 0.0, mesh.weight(start.polygon));
         let mut next = Some(Node { funnel, via: Via::Start, polygon: start.polygon, parent: NO_NODE });
         while let Some(node) = next {
-            mesh.budget.tick(1)?;
+            mesh.context.budget.tick(1)?;
             entrances::leave(mesh, &node, |number, _, cost| costs[number] = costs[number].min(cost));
             self.expand(mesh, &node);
             self.nodes.push(node);
@@ -93,7 +93,7 @@ impl Spread {
                 continue;
             }
             let hints = portal.hints();
-            let cost = if hints.is_smooth() | hints.is_alike() & mesh.rules.takes_every_fall {
+            let cost = if hints.is_smooth() | hints.is_alike() & mesh.context.rules.takes_every_fall {
                 nearest(&node.funnel, portal, slot.origin).1
             } else {
                 enter(mesh, node, index).funnel.cost

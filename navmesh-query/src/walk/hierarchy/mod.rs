@@ -122,7 +122,7 @@ pub(crate) fn plan(
         }
         planner.progress[index as usize].cost = -1.0 - before;
         let Some(segment_aabb) = planner.segment_aabb(mesh, index)? else { continue };
-        mesh.budget.tick(3)?;
+        mesh.context.budget.tick(3)?;
         patience = patience.wrapping_sub(1);
         if patience == 0 && !is_reachable(mesh)? {
             return Ok(None);

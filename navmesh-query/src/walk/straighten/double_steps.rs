@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
 use crate::api::error::Result;
 use crate::collision::walk::BodySweep;
-use crate::context::rules::SCALE;
+use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 
 /// How far aside the walk goes. It is less than the clearance that every path keeps. All lengths are in blocks.
@@ -22,9 +22,9 @@ const SIXTEENTH: f64 = 1.0 / 16.0;
 
 /// The two positions by way of which a walk has to go, if it cannot go straight.
 pub(crate) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
-    let radius = f64::from(mesh.rules.body.radius) / SCALE;
+    let radius = f64::from(mesh.context.rules.body.radius) / SCALE;
     let Some([first, last]) = corners_met(from.xz(), to.xz(), radius) else { return Ok(None) };
-    if BodySweep::new(mesh).height_after(from, to.xz())?.is_some() {
+    if BodySweep::new(&mut mesh.context).height_after(from, to.xz())?.is_some() {
         return Ok(None);
     }
     let length = from.xz().distance(to.xz());
@@ -34,7 +34,10 @@ pub(crate) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Opt
         let [a, b] = distances.map(|distance| from.xz() + heading * distance + heading.perp() * aside);
         let mut places = vec![from];
         for point in [a, b, to.xz()] {
-            let Some(y) = BodySweep::new(mesh).height_after(places[places.len() - 1], point)? else { break };
+            let Some(y) = BodySweep::new(&mut mesh.context).height_after(places[places.len() - 1], point)?
+            else {
+                break;
+            };
             places.push(DVec3::new(point.x, y, point.y));
         }
         if let [_, a, b, _] = places[..] {

@@ -28,7 +28,7 @@ impl Stretch {
     #[inline]
     fn walking(mesh: &NavMesh, polygon: PolygonRef) -> Self {
         let tag = mesh.tag(polygon);
-        Self { action: Action::Walk, tag, weight: mesh.costs.walk(tag) }
+        Self { action: Action::Walk, tag, weight: mesh.context.costs.walk(tag) }
     }
 }
 
@@ -75,8 +75,8 @@ pub(crate) struct Route {
 impl Route {
     pub fn through(mesh: &mut NavMesh, corridor: &Corridor) -> Result<Self> {
         let (mut gates, hops) = portals::of_corridor(mesh, corridor);
-        mesh.budget.tick(gates.list.len() / 4)?;
-        string_pull::tighten(&mut gates, mesh.rules.body.radius);
+        mesh.context.budget.tick(gates.list.len() / 4)?;
+        string_pull::tighten(&mut gates, mesh.context.rules.body.radius);
         Ok(Self { marks: shortcut::shorten(mesh, gates.marks())?, hops })
     }
 

@@ -59,7 +59,7 @@ impl Gates {
         let (before, after) = (Stretch::walking(mesh, from), Stretch::walking(mesh, portal.to));
         let across = if portal.traversal.depth > 0 {
             special(mesh, &portal)
-        } else if mesh.costs.are_lenient {
+        } else if mesh.context.costs.are_lenient {
             // What is pardoned is the dearer side, whatever it costs for the time being.
             before
         } else if after.weight > before.weight || before.tag == Tag::PLAIN && after.weight == before.weight {

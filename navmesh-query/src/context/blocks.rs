@@ -1,0 +1,81 @@
+//! Reads blocks and parts for one query.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3};
+use navmesh_world::World;
+use navmesh_world::raw::{Block, Chunk, ChunkCoord, PlacedPart, TileCoord};
+use smallvec::SmallVec;
+
+use super::budget::WorkBudget;
+use crate::api::error::Result;
+
+const CHUNKS_AT_HAND: usize = 8;
+pub const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
+
+/// Reads a world, and keeps the last chunks at hand.
+pub(crate) struct BlockReader {
+    pub world: World,
+    pub opens_doors: bool,
+    chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CHUNKS_AT_HAND]>,
+    parts: Option<(TileCoord, Vec<Arc<PlacedPart>>)>,
+    /// The lowest and the highest block that has been read.
+    pub heights: [i32; 2],
+}
+
+impl BlockReader {
+    pub fn new(world: &World, opens_doors: bool) -> Self {
+        Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
+    }
+
+    /// `None` is unsent.
+    pub fn chunk(&mut self, at: ChunkCoord, budget: &WorkBudget) -> Result<Option<&Chunk>> {
+        let index = match self.chunks.iter().rposition(|entry| entry.0 == at) {
+            Some(index) => index,
+            None => {
+                let chunk = match self.world.chunk_if_ready(at) {
+                    Some(chunk) => chunk,
+                    None => budget.before_slow_work().map(|()| self.world.chunk(at))?,
+                };
+                if self.chunks.len() == CHUNKS_AT_HAND {
+                    self.chunks.remove(0);
+                }
+                self.chunks.push((at, chunk));
+                self.chunks.len() - 1
+            }
+        };
+        Ok(self.chunks[index].1.as_deref())
+    }
+
+    /// Asks something about a block and the one below it. `None` is unsent.
+    pub fn read<T>(
+        &mut self,
+        at: IVec3,
+        budget: &WorkBudget,
+        ask: impl FnOnce(&Block, &Block) -> T,
+    ) -> Result<Option<T>> {
+        self.note_heights(at.y - 1, at.y);
+        let (x, z) = ((at.x & 15) as usize, (at.z & 15) as usize);
+        let chunk = self.chunk(ChunkCoord::of_block(at.x, at.z), budget)?;
+        Ok(chunk.map(|chunk| ask(chunk.block(x, at.y, z), chunk.block(x, at.y - 1, z))))
+    }
+
+    pub fn note_heights(&mut self, low: i32, high: i32) {
+        self.heights = [self.heights[0].min(low), self.heights[1].max(high)];
+    }
+
+    pub fn parts_near(&mut self, point: DVec3) -> &[Arc<PlacedPart>] {
+        let at = TileCoord::of_block(floor(point.x), floor(point.z));
+        if self.world.has_parts() && self.parts.as_ref().is_none_or(|known| known.0 != at) {
+            self.parts = Some((at, self.world.parts_near(at)));
+        }
+        self.parts.as_ref().map_or(&[], |known| &known.1)
+    }
+}
+
+/// Rounds down without the library call that `f64::floor` is on a plain x86-64.
+#[inline]
+pub fn floor(value: f64) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub(i32::from(f64::from(whole) > value))
+}

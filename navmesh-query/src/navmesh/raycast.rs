@@ -1,0 +1,125 @@
+//! Casts a ray over the navmesh, from polygon to polygon through their portals, as Detour's `raycast` does.
+
+use glam::DVec2;
+use navmesh_build::TraversalKind;
+use navmesh_build::units::{CLEARANCE, Side, TILE};
+use smallvec::SmallVec;
+
+use super::portal::{PortalRange, WorldPortal};
+use super::{NavMesh, PolygonRef};
+use crate::api::error::Result;
+use crate::context::costs::NEVER;
+use crate::geometry::xz::{Line, TILE_SIDE};
+
+/// A line that comes this close to the end of a door has to be walkable on both sides of itself.
+pub(crate) const GRAZE: f64 = CLEARANCE * 0.9;
+
+/// What one ray met.
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub portals: SmallVec<[WorldPortal; 16]>,
+    pub grazed: bool,
+    /// Whether the labels changed on the way.
+    pub varied: bool,
+}
+
+impl Trace {
+    /// The polygon in which the line ends, if it gets there.
+    pub fn cast(
+        &mut self,
+        mesh: &mut NavMesh,
+        mut polygon: PolygonRef,
+        from: DVec2,
+        to: DVec2,
+    ) -> Result<Option<PolygonRef>> {
+        self.portals.clear();
+        (self.grazed, self.varied) = (false, false);
+        let (heading, tag) = (to - from, mesh.tag(polygon));
+        let (pace, margin) = (heading.abs().recip(), GRAZE * heading.abs().element_sum());
+        let sides = [
+            if heading.x > 0.0 { Side::East } else { Side::West },
+            if heading.y > 0.0 { Side::South } else { Side::North },
+        ];
+        loop {
+            let area = mesh.area(polygon);
+            if area.nearest(to) == to {
+                mesh.context.budget.tick(self.portals.len() / 4)?;
+                return Ok(Some(polygon));
+            }
+            let border = DVec2::select(heading.cmpgt(DVec2::ZERO), area.max, area.min);
+            let time = (border - from).abs() * pace;
+            let axis = usize::from(heading.x == 0.0 || time.y < time.x);
+            let along_at = |at: f64| from[1 - axis] + heading[1 - axis] * ((at - from[axis]) / heading[axis]);
+            let along = along_at(border[axis]).clamp(area.min[1 - axis], area.max[1 - axis]);
+            let Some(portal) = mesh.walk_portal(polygon, sides[axis], border[axis], along)? else {
+                return Ok(None);
+            };
+            let mut note_ends = |line: Line| {
+                self.grazed |= [line.low, line.high]
+                    .iter()
+                    .any(|&end| heading.perp_dot(line.point(end) - from).abs() < margin);
+            };
+            note_ends(portal.line());
+            if !portal.traversal.is_plain() {
+                let far = portal.far_line();
+                let landing = along_at(far.at);
+                note_ends(far);
+                let fits = far.clamp(landing) == landing
+                    && (landing - along).abs() <= portal.slant_limit(mesh.context.rules.body.radius);
+                if !fits
+                    || (to[axis] - far.at) * portal.sign() <= 0.0
+                    || mesh.traversal_cost(portal.slot, portal.traversal) == NEVER
+                {
+                    return Ok(None);
+                }
+                self.varied |= mesh.slot(portal.slot).tag(portal.traversal.labels) != tag;
+            }
+            if mesh.tag(portal.to) != tag {
+                if mesh.weight(portal.to) == NEVER {
+                    return Ok(None);
+                }
+                self.varied = true;
+            }
+            polygon = portal.to;
+            self.portals.push(portal);
+        }
+    }
+}
+
+impl NavMesh {
+    /// The door that a body takes when it walks out of a polygon's side at a point.
+    #[inline]
+    fn walk_portal(
+        &mut self,
+        polygon: PolygonRef,
+        side: Side,
+        at: f64,
+        along: f64,
+    ) -> Result<Option<WorldPortal>> {
+        let origin = self.slot(polygon.slot).origin;
+        let near = (at - origin[side.axis()]) as i32;
+        let (under, over) = (along - origin[1 - side.axis()], origin[1 - side.axis()] - along);
+        // Rounded down and up, without a call: neither is negative here.
+        let (under, over) = (under as i32, TILE - (TILE_SIDE + over) as i32);
+        let leads_on = |mesh: &Self, outgoing: PortalRange| {
+            let is_there = |&index: &usize| {
+                let portal = outgoing.portals.packed(index);
+                (portal.hints().side() == side)
+                    & (portal.near() == near)
+                    & (portal.low() <= under)
+                    & (over <= portal.high())
+            };
+            let mut portals =
+                outgoing.range.clone().filter(is_there).map(|index| mesh.portal(outgoing.portal(index)));
+            portals.find(|portal| portal.traversal.kind == TraversalKind::Walk)
+        };
+        if let Some(portal) = leads_on(self, self.inner_portals(polygon)) {
+            return Ok(Some(portal));
+        }
+        if self.polygon(polygon).exits() & side.bit() == 0 {
+            return Ok(None);
+        }
+        self.join(polygon.slot, side.bit())?;
+        Ok(self.seam_portals(polygon, side as u8).and_then(|outgoing| leads_on(self, outgoing)))
+    }
+}

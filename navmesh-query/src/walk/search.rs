@@ -1,0 +1,193 @@
+//! Chooses how a route is found. There are four phases, the quickest first:
+//!
+//! 1. **The straight line**, which answers most trips in the open.
+//! 2. **A\*** over polygons, for a limited number of steps. It answers most short trips.
+//! 3. **Reachability** on the component graph, so that no long search runs for a target that is cut off.
+//! 4. **The hierarchy** (HPA\*), which plans a long trip from tile to tile and then refines the plan.
+
+use glam::DVec2;
+
+use super::astar::corridor::Corridor;
+use super::astar::heuristic::Goal;
+use super::astar::{Outcome, Search};
+use super::hierarchy;
+use super::reachability::Reachability;
+use super::straighten::Route;
+use super::straighten::straight_line::straight_route;
+use super::tuning::{FAR_OFFSHORE, FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP, PRICED_FIRST_TRY};
+use crate::api::error::Result;
+use crate::geometry::tolerances::SCALE;
+use crate::navmesh::{NavMesh, Place};
+
+/// A straight line that costs at most this much more than another route is preferred to it. In units.
+const STRAIGHT_BONUS: f64 = 1.0;
+
+/// A route, and the index of the target that it leads to.
+pub(super) struct Found {
+    pub route: Route,
+    pub target: usize,
+}
+
+/// The cheapest route from a place to a goal, or `None` if there is none.
+pub(super) fn find_route(
+    mesh: &mut NavMesh,
+    start: Place,
+    goal: &mut Goal,
+    check: &mut ReachCheck,
+) -> Result<Option<Found>> {
+    if goal.is_empty() {
+        return Ok(None);
+    }
+    let blocks = goal.bound(start.point) / goal.scale / SCALE;
+    let straight = match straight_line(mesh, start, goal, blocks)? {
+        StraightLine::Cheapest(found) => return Ok(Some(found)),
+        StraightLine::Walkable(found) => Some(found),
+        StraightLine::Blocked => None,
+    };
+    if straight.is_some() {
+        *check = ReachCheck::known_reachable(start);
+    }
+    let Some(corridor) = find_corridor(mesh, start, goal, blocks, check)? else { return Ok(straight) };
+    let route = Route::through(mesh, &corridor)?;
+    let straight = straight.filter(|line| line.route.walking_cost() <= route.walking_cost() + STRAIGHT_BONUS);
+    Ok(Some(straight.unwrap_or(Found { route, target: corridor.target })))
+}
+
+/// Phases 2 to 4, for a goal that is about `blocks` away.
+fn find_corridor(
+    mesh: &mut NavMesh,
+    start: Place,
+    goal: &Goal,
+    blocks: f64,
+    check: &mut ReachCheck,
+) -> Result<Option<Corridor>> {
+    let [steps_before_check, steps_after_check] = astar_steps(mesh, blocks);
+    let mut astar = Search::between(mesh, start, goal);
+    let mut outcome = astar.run(mesh, steps_before_check)?;
+
+    // The check costs a tenth of a long search, so it is put off where the answer is likely yes.
+    if outcome.is_paused() && !are_in_open_country(mesh, start, goal) && !check.is_reachable(mesh, goal)? {
+        return Ok(None);
+    }
+    if outcome.is_paused() {
+        outcome = astar.run(mesh, steps_after_check)?;
+    }
+    if outcome.is_paused() {
+        let nodes_before_check = 1 + (blocks * GATEWAYS_A_BLOCK) as usize;
+        let plan = hierarchy::plan(mesh, start, goal, nodes_before_check, &mut |mesh| {
+            check.is_reachable(mesh, goal)
+        })?;
+        outcome = match plan {
+            Some(abstract_path) => abstract_path.follow(mesh)?,
+            // The hierarchy gives up on a tile with too many entrances, and A* has to go all the way.
+            None if check.is_reachable(mesh, goal)? => astar.run(mesh, usize::MAX)?,
+            None => Outcome::Exhausted,
+        };
+    }
+    Ok(match outcome {
+        Outcome::Found(corridor) => Some(corridor),
+        Outcome::Paused | Outcome::Exhausted => None,
+    })
+}
+
+/// What phase 1 found.
+enum StraightLine {
+    /// No route can be cheaper.
+    Cheapest(Found),
+    /// A way round costly ground may be cheaper.
+    Walkable(Found),
+    Blocked,
+}
+
+/// Tries the line to the nearest target. Unless that settles it, the goal's heuristic is sharpened for the searches.
+fn straight_line(mesh: &mut NavMesh, start: Place, goal: &mut Goal, blocks: f64) -> Result<StraightLine> {
+    let distance = |place: &Place| place.point.distance(start.point);
+    let nearest = goal.places.iter().min_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)));
+    let mut line = None;
+    if let Some(&(end, target)) = nearest
+        && let Some(route) = straight_route(mesh, start, end)?
+    {
+        if route.walking_cost() <= goal.bound(start.point) + 1e-3 {
+            return Ok(StraightLine::Cheapest(Found { route, target }));
+        }
+        line = Some(Found { route, target });
+    }
+    // Sharpening builds tiles round the target, but a path that may stop short needs them on the way from the start.
+    if blocks <= LONG_TRIP || !mesh.context.rules.partial {
+        goal.count_last_stretch(mesh, start.point)?;
+    }
+    Ok(match line {
+        Some(found) if is_unbeatable(mesh, start, goal, &found.route)? => StraightLine::Cheapest(found),
+        Some(found) => StraightLine::Walkable(found),
+        None => StraightLine::Blocked,
+    })
+}
+
+/// Whether cheaper ground is too far from both ends of a straight route to be worth going to.
+fn is_unbeatable(mesh: &mut NavMesh, start: Place, goal: &Goal, route: &Route) -> Result<bool> {
+    let excess = route.walking_cost() - goal.bound(start.point) - STRAIGHT_BONUS;
+    if excess <= 0.0 {
+        return Ok(true);
+    }
+    let target = goal.beacons[0];
+    let needed = excess / target.surcharge;
+    let is_possible = needed <= (start.point.distance(target.point) - target.offshore).min(FAR_OFFSHORE)
+        && mesh.weight(start.polygon) >= goal.scale + target.surcharge;
+    Ok(is_possible && mesh.offshore(start, true, needed)? >= needed)
+}
+
+/// How long A\* runs before phase 3, and then before phase 4. A long trip skips it.
+fn astar_steps(mesh: &NavMesh, blocks: f64) -> [usize; 2] {
+    if blocks > LONG_TRIP {
+        [0, 0]
+    } else if mesh.context.costs.are_uneven {
+        [GLANCE, PRICED_FIRST_TRY]
+    } else {
+        [GLANCE, FIRST_TRY]
+    }
+}
+
+/// Whether the start and some target are each in a component that leaves its tile on three sides or more.
+fn are_in_open_country(mesh: &NavMesh, start: Place, goal: &Goal) -> bool {
+    let is_open = |place: &Place| {
+        let component = mesh.component_of(place.polygon);
+        mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= 3
+    };
+    is_open(&start) && goal.places.iter().any(|(place, _)| is_open(place))
+}
+
+/// Phase 3: whether the goal can be reached. The component graph is searched at most once.
+pub(super) struct ReachCheck {
+    start: Place,
+    verdict: Option<bool>,
+    /// What the search of the graph has learnt, if it has run.
+    explored: Option<Reachability>,
+}
+
+impl ReachCheck {
+    pub fn new(start: Place) -> Self {
+        Self { start, verdict: None, explored: None }
+    }
+
+    pub fn known_reachable(start: Place) -> Self {
+        Self { verdict: Some(true), ..Self::new(start) }
+    }
+
+    fn is_reachable(&mut self, mesh: &mut NavMesh, goal: &Goal) -> Result<bool> {
+        if let Some(verdict) = self.verdict {
+            return Ok(verdict);
+        }
+        let reach = self.explored.insert(Reachability::new(mesh, self.start, true, goal.beacons[0].point));
+        Ok(*self.verdict.insert(reach.joins_goal(mesh, goal)?))
+    }
+
+    /// The search of the graph, for a trip that has failed. If it has not run yet, it runs `towards` a point.
+    pub fn into_explored(self, mesh: &mut NavMesh, goal: &Goal, towards: DVec2) -> Result<Reachability> {
+        if let Some(reach) = self.explored {
+            return Ok(reach);
+        }
+        let mut reach = Reachability::new(mesh, self.start, true, towards);
+        reach.joins_goal(mesh, goal)?;
+        Ok(reach)
+    }
+}

@@ -1,0 +1,49 @@
+//! Where a walk begins. A body that stands in forbidden ground first walks out of it by the shortest way.
+
+use glam::DVec3;
+
+use super::astar::heuristic::Goal;
+use super::astar::{Outcome, Search};
+use super::straighten::Route;
+use crate::api::error::Result;
+use crate::context::costs::NEVER;
+use crate::navmesh::{NavMesh, Place};
+
+/// The place that searches start from.
+pub(crate) struct Start {
+    pub place: Place,
+    /// The way there out of forbidden ground.
+    escape: Option<Route>,
+}
+
+impl Start {
+    /// `None` if the position means no standing place.
+    pub fn at(mesh: &mut NavMesh, position: DVec3) -> Result<Option<Self>> {
+        let Some(place) = mesh.resolve(position)? else { return Ok(None) };
+        if mesh.weight(place.polygon) != NEVER {
+            return Ok(Some(Self { place, escape: None }));
+        }
+        let allowed_by = Some(Box::new(mesh.context.costs.clone().into()));
+        mesh.allowing(mesh.tag(place.polygon), |mesh| {
+            let goal = Goal { allowed_by, ..Goal::default() }.bounded(mesh, place.point);
+            Ok(Some(match Search::new(place, &goal).run(mesh, usize::MAX)? {
+                Outcome::Found(corridor) => {
+                    Self { place: corridor.end, escape: Some(Route::through(mesh, &corridor)?) }
+                }
+                Outcome::Paused | Outcome::Exhausted => Self { place, escape: None },
+            }))
+        })
+    }
+
+    /// Whether the body is in forbidden ground with no way out.
+    pub fn is_trapped(&self, mesh: &NavMesh) -> bool {
+        mesh.weight(self.place.polygon) == NEVER
+    }
+
+    /// The way out, if there is one, and then a route from here.
+    pub fn followed_by(self, route: Route) -> Route {
+        let Some(mut escape) = self.escape else { return route };
+        escape.extend(route);
+        escape
+    }
+}
