@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use navmesh_query::{Limits, Navigator, Options, Status, Trip};
 use navmesh_world::World;
-use navmesh_world::raw::{MAX_Y, MIN_Y};
+use navmesh_world::internal::{MAX_Y, MIN_Y};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use voxnav_fixtures::oracle::Column;

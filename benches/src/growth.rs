@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use navmesh_query::{Options, QueryError, Status};
-use navmesh_world::raw::{ChunkCoord, Section};
+use navmesh_world::internal::{ChunkCoord, Section};
 use navmesh_world::{MissingChunks, SectionData, World, Write};
 
 use crate::Common;

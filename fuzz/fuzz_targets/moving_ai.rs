@@ -1,4 +1,4 @@
 //! Moving AI grids and voxel maps.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| navmesh_world::raw::fuzzing::moving_ai(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| navmesh_world::internal::fuzzing::moving_ai(bytes));

@@ -1,7 +1,7 @@
 //! A block state string. Whatever is accepted must be stored in a form that reads back the same.
 #![no_main]
 
-use navmesh_world::raw::{Block, ChunkCoord};
+use navmesh_world::internal::{Block, ChunkCoord};
 use navmesh_world::{MissingChunks, World, Write};
 
 fn read(state: &str) -> Option<Block> {

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use lru::LruCache;
 use navmesh_world::World;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 

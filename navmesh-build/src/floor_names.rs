@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use navmesh_world::World;
-use navmesh_world::raw::{Chunk, TileCoord, flag};
+use navmesh_world::internal::{Chunk, TileCoord, flag};
 
 /// The sorted names of the blocks that have a top with no full cube on it.
 pub(crate) fn floor_names(world: &World, at: TileCoord) -> Arc<[Arc<str>]> {

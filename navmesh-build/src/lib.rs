@@ -18,6 +18,8 @@ mod grid;
 mod joins;
 mod labels;
 mod mend;
+#[doc(hidden)]
+pub mod movement;
 mod moves;
 mod obb;
 mod parts;

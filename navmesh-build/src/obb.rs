@@ -1,7 +1,7 @@
 //! The exact geometry of a rotated part.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_world::raw::PlacedPart;
+use navmesh_world::internal::PlacedPart;
 use smallvec::SmallVec;
 
 use crate::units::{FUZZ, UNIT};

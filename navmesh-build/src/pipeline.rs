@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use navmesh_world::World;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use crate::body::Body;
 use crate::budget::{Budget, TooComplex, at_most};

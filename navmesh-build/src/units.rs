@@ -1,6 +1,6 @@
 //! The integer geometry of tiles, and every tolerance. Lengths are in 1/160 block.
 
-pub use navmesh_world::raw::UNIT;
+pub use navmesh_world::internal::UNIT;
 
 /// A tile's side.
 pub const TILE: i32 = 32 * UNIT;

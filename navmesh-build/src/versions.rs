@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use navmesh_world::World;
-use navmesh_world::raw::Presence;
+use navmesh_world::internal::Presence;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 

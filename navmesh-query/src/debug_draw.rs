@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use navmesh_build::TraversalKind;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use crate::api::error::Result;
 use crate::context::costs::{NEVER, Tag};

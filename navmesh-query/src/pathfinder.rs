@@ -1,7 +1,7 @@
 //! The queries.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use crate::api::answer::MOST_WAYPOINTS;
 use crate::api::answer::{Path, Ray, Reach, Sight, Waypoint};

@@ -2,16 +2,14 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use navmesh_build::Labels;
-use navmesh_build::units::TOUCH;
 
 use crate::api::error::Result;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
 use crate::collision::walk::BodySweep;
 use crate::context::QueryContext;
 use crate::context::costs::NEVER;
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::tolerances::{SCALE, SKIN};
 
-const THIN: f64 = TOUCH / SCALE;
 /// The furthest that buried feet are lifted, and the furthest above a floor that they still stand.
 const LIFT: f64 = 2.0;
 const HOVER: f64 = 0.5;
@@ -79,21 +77,21 @@ fn shaft(
 }
 
 fn radius(context: &QueryContext) -> f64 {
-    f64::from(context.rules.body.radius) / SCALE - THIN
+    f64::from(context.rules.body.radius) / SCALE - SKIN
 }
 
 pub(crate) fn snap(context: &mut QueryContext, at: DVec3) -> Result<Snap> {
     let height = f64::from(context.rules.body.height) / SCALE;
     let (low, high) = (at.y - 1.0, at.y + LIFT + height);
     // The feet are a point a hair off the grid, so that a wall beside them buries nobody, and a seam does.
-    let centre = shaft(context, at.xz() + THIN / 2.0, THIN / 4.0, low, high)?;
+    let centre = shaft(context, at.xz() + SKIN / 2.0, SKIN / 4.0, low, high)?;
     let around = shaft(context, at.xz(), radius(context), low, high)?;
     let holds = |collider: &&Collider| {
-        collider.is_solid() && (collider.min.y..collider.max.y).contains(&(at.y + THIN))
+        collider.is_solid() && (collider.min.y..collider.max.y).contains(&(at.y + SKIN))
     };
     let kept = |verdict| Snap { position: at.into(), verdict, missing: None };
     let Some(solid) = centre.iter().find(holds) else {
-        let is_under = |collider: &Collider| (at.y - HOVER - 1e-6..=at.y + THIN).contains(&collider.max.y);
+        let is_under = |collider: &Collider| (at.y - HOVER - 1e-6..=at.y + SKIN).contains(&collider.max.y);
         // On a ramp the rim of the body is in the floor that its centre is on.
         let stands = around.iter().chain(&centre).any(|collider| collider.is_floor() && is_under(collider));
         return Ok(kept(if stands { Verdict::Standing } else { Verdict::Airborne }));
@@ -150,13 +148,13 @@ fn pad_under(context: &mut QueryContext, point: DVec2, y: f64, depth: f64) -> Re
     tops.dedup();
     for top in tops.into_iter().take(DEPTHS[0] as usize) {
         let spoils = |collider: &Collider| match collider.kind {
-            Kind::Hot | Kind::Steep => (collider.max.y - top).abs() < THIN,
+            Kind::Hot | Kind::Steep => (collider.max.y - top).abs() < SKIN,
             Kind::Water => collider.is_between(top - 0.1, top + 0.1),
             _ => false,
         };
         let under = colliders.iter().filter(|collider| {
             collider.is_floor()
-                && collider.is_over(point, THIN)
+                && collider.is_over(point, SKIN)
                 && (top - f64::from(body.reach()) / SCALE..=top).contains(&collider.max.y)
         });
         let Some(ground) = under.max_by(|a, b| a.max.y.total_cmp(&b.max.y)) else { continue };

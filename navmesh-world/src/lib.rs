@@ -15,6 +15,7 @@
 
 mod base;
 mod block;
+mod byte_lru;
 mod chunk;
 mod chunk_cache;
 mod coords;
@@ -40,8 +41,9 @@ pub use write::{Applied, SectionData, Write};
 
 /// What voxnav's other crates read. It may change in any release.
 #[doc(hidden)]
-pub mod raw {
+pub mod internal {
     pub use crate::block::{Block, Cuboid, Shift, UNIT, block_label, definition_key, flag};
+    pub use crate::byte_lru::ByteLru;
     pub use crate::chunk::Chunk;
     pub use crate::coords::{BlockBox, ChunkCoord, MAX_HALO, MAX_XZ, MAX_Y, MIN_Y, TileCoord};
     pub use crate::error::DecodeError;

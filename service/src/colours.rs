@@ -1,6 +1,6 @@
 //! A colour for each block, guessed from the words in its name, so that a game's own blocks get one too.
 
-use navmesh_world::raw::{Block, flag};
+use navmesh_world::internal::{Block, flag};
 
 pub type Colour = [u8; 3];
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use navmesh_query::Limits;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use super::Contest;
 use super::figure::Figure;

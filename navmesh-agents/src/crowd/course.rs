@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
 use navmesh_world::World;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use super::ground::holds_water;
 

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use glam::DVec2;
 use navmesh_query::{Mode, Options, QueryError};
-use navmesh_world::raw::{UNIT, block_label};
+use navmesh_world::internal::{UNIT, block_label};
 
 use super::spec::AgentSpec;
 

@@ -1,7 +1,7 @@
 //! Which stretches of which paths a change could matter to, on the ground plan.
 
 use navmesh_query::{Action, Waypoint};
-use navmesh_world::raw::BlockBox;
+use navmesh_world::internal::BlockBox;
 use rustc_hash::FxHashMap;
 
 use super::PathId;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use navmesh_query::{Options, Path, Status, Waypoint};
-use navmesh_world::raw::Changed;
+use navmesh_world::internal::Changed;
 use navmesh_world::{Applied, World};
 use parking_lot::Mutex;
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use navmesh_query::{Options, Status, Waypoint};
 use navmesh_world::World;
-use navmesh_world::raw::Changed;
+use navmesh_world::internal::Changed;
 use rustc_hash::FxHashMap;
 
 use super::events::{EventKind, EventLog};

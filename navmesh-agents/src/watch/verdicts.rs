@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use navmesh_world::raw::BlockBox;
+use navmesh_world::internal::BlockBox;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {

@@ -9,7 +9,7 @@ mod lattice;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::World;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use std::sync::Arc;
 
 use crate::body::Body;

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use navmesh_world::World;
-use navmesh_world::raw::{Chunk, ChunkCoord, TileCoord};
+use navmesh_world::internal::{Chunk, ChunkCoord, TileCoord};
 
 use reader::Reader;
 pub use reader::is_climbable;

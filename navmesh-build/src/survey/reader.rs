@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use navmesh_world::raw::{Block, Chunk, ColumnMasks, Cuboid, Section, flag};
+use navmesh_world::internal::{Block, Chunk, ColumnMasks, Cuboid, Section, flag};
 
 use super::{Column, Effect, Interval, Ladder, Obstacle, Support, Surface, Survey, Zone};
 use crate::body::Body;

@@ -4,7 +4,7 @@
 //! cells. These boxes are put on a lattice instead, twice. The core is rounded inward, and the body surely rests on
 //! it. The fringe is rounded outward: it is in the body's way, and a body that crosses it has no foothold there.
 
-use navmesh_world::raw::{Block, flag};
+use navmesh_world::internal::{Block, flag};
 
 use super::reader::{Place, Reader};
 use super::{Effect, Obstacle, Support, Surface, Zone};

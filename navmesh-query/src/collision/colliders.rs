@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::geometry::tolerances::SCALE;
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::{MODIFIER_REACH, TOUCH};
 use navmesh_build::{Labels, Obb};
-use navmesh_world::raw::PlacedPart;
-
-use crate::geometry::tolerances::SCALE;
+use navmesh_world::internal::PlacedPart;
 
 /// A body on a steep face has a foothold if a floor as high is this near its rim, in units. That is more than a cell
 /// of a tile's lattice and a sample of a walk together, so a walk sees every foothold that a tile does.
@@ -171,27 +170,4 @@ pub(super) fn comes_near(part: &PlacedPart, min: DVec3, max: DVec3) -> Option<(D
     let (low, high) = (part.centre - reach, part.centre + reach);
     let is_apart = (low - MODIFIER_MARGIN).cmpgt(max).any() || (high + MODIFIER_MARGIN).cmplt(min).any();
     (!is_apart).then_some((low, high))
-}
-
-/// The fractions of a segment between which it is strictly inside a box. They may lie outside 0 to 1.
-#[inline]
-pub(crate) fn segment_aabb<const AXES: usize>(
-    from: [f64; AXES],
-    to: [f64; AXES],
-    min: [f64; AXES],
-    max: [f64; AXES],
-) -> Option<(f64, f64)> {
-    let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
-    for axis in 0..AXES {
-        let run = to[axis] - from[axis];
-        if run == 0.0 {
-            if from[axis] <= min[axis] || from[axis] >= max[axis] {
-                return None;
-            }
-        } else {
-            let (a, b) = ((min[axis] - from[axis]) / run, (max[axis] - from[axis]) / run);
-            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-        }
-    }
-    (enter < leave && enter < 1.0 && leave > 0.0).then_some((enter, leave))
 }

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::HEIGHT_SLACK;
 use navmesh_build::{Body, Labels};
-use navmesh_world::raw::{ChunkCoord, MAX_Y, MIN_Y, Section, flag};
+use navmesh_world::internal::{ChunkCoord, MAX_Y, MIN_Y, Section, flag};
 
 use super::colliders::{Collider, Colliders, Kind, Source};
 use crate::api::error::Result;
@@ -121,7 +121,7 @@ fn gather_column(section: &Section, base: IVec3, window: u16, opens_doors: bool,
         let (block, corner) = (section.block(x, y as usize, z), corner(y));
         let source = Source::Block(base + IVec3::Y * y as i32);
         let shift = block.shift(base.x, base.z);
-        let mut add = |boxes: &[navmesh_world::raw::Cuboid], kind: Kind| {
+        let mut add = |boxes: &[navmesh_world::internal::Cuboid], kind: Kind| {
             for cuboid in boxes {
                 let [min, max] = shift.corners(cuboid);
                 found.push(corner + min, corner + max, kind, source);

@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
-use super::colliders::{Colliders, Source, segment_aabb};
+use super::colliders::{Colliders, Source};
 use crate::api::answer::Sight;
 use crate::api::error::Result;
 use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
+use crate::geometry::aabb::segment_aabb;
 
 /// Lifts a ray off the floor that its ends lie on.
 const LIFT: DVec3 = DVec3::new(0.0, 0.01, 0.0);

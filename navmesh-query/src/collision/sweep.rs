@@ -3,14 +3,15 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_build::units::MODIFIER_REACH;
-use navmesh_world::raw::{PlacedPart, flag};
+use navmesh_world::internal::{PlacedPart, flag};
 
-use super::colliders::{Collider, Kind, Source, segment_aabb};
-use super::walk::{BodySweep, SLACK, THIN};
+use super::colliders::{Collider, Kind, Source};
+use super::walk::BodySweep;
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::context::costs::{NEVER, Tag};
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::aabb::segment_aabb;
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, SCALE, SKIN};
 
 /// The length of line whose surroundings are gathered at once.
 const PIECE: f64 = 2.0;
@@ -34,7 +35,7 @@ impl BodySweep<'_> {
         let strokes = (from.distance(to) / STROKE).ceil().max(1.0);
         for stroke in 0..=strokes as u64 {
             let at = from.lerp(to, stroke as f64 / strokes);
-            if !(self.is_beside(at, 0.0, SLACK, |collider| collider.kind == Kind::Water)?
+            if !(self.is_beside(at, 0.0, HEIGHT_TOLERANCE, |collider| collider.kind == Kind::Water)?
                 || self.is_beside(at, BANK_REACH, 1.25, |collider| collider.kind == Kind::Water)?
                     && self.is_beside(at, BANK_REACH, 0.25, Collider::is_solid)?)
             {
@@ -73,7 +74,7 @@ impl BodySweep<'_> {
     /// Whether the body meets no solid, nothing forbidden and nothing that it `shuns` on a line.
     pub fn sweeps(&mut self, from: DVec3, to: DVec3, shuns: impl Fn(Kind) -> bool) -> Result<bool> {
         let pieces = (from.distance(to) / PIECE).ceil().max(1.0);
-        let half = DVec3::new(self.radius, self.height / 2.0 - THIN, self.radius);
+        let half = DVec3::new(self.radius, self.height / 2.0 - SKIN, self.radius);
         let (middle, margin) = (DVec3::Y * self.height / 2.0, DVec3::Y * f64::from(MODIFIER_REACH) / SCALE);
         for piece in (0..pieces as u64).map(|piece| piece as f64) {
             let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
@@ -91,7 +92,7 @@ impl BodySweep<'_> {
                         self.respects_forbidden && costs.walk(Tag::new(labels, 0)) == NEVER && overlaps()
                     }
                     (Kind::Modifier, Source::Part(part)) => {
-                        bars(&near.parts[part]) && crosses(collider.min + THIN, collider.max - THIN)
+                        bars(&near.parts[part]) && crosses(collider.min + SKIN, collider.max - SKIN)
                     }
                     _ => false,
                 }
@@ -100,7 +101,7 @@ impl BodySweep<'_> {
             if near.colliders.iter().any(stops)
                 || rotated.any(|part| {
                     part.solid && meets(part, a + middle, b + middle, half)
-                        || bars(part) && meets(part, a, b, margin - DVec3::Y * THIN)
+                        || bars(part) && meets(part, a, b, margin - DVec3::Y * SKIN)
                 })
             {
                 return Ok(false);
@@ -112,11 +113,11 @@ impl BodySweep<'_> {
     /// Whether some such thing is within `margin` of the footprint, from `depth` below the feet up to them.
     fn is_beside(&mut self, at: DVec3, margin: f64, depth: f64, is: fn(&Collider) -> bool) -> Result<bool> {
         let reach = DVec3::new(self.radius + margin, 0.0, self.radius + margin);
-        let (min, max) = (at - reach - DVec3::Y * depth, at + reach + DVec3::Y * THIN);
+        let (min, max) = (at - reach - DVec3::Y * depth, at + reach + DVec3::Y * SKIN);
         self.context.gather(min, max, &mut self.near)?;
         self.near.focus(at.xz(), reach.x);
         let is_level =
-            |collider: &Collider| collider.max.y >= min.y && collider.min.y <= at.y + margin + THIN;
+            |collider: &Collider| collider.max.y >= min.y && collider.min.y <= at.y + margin + SKIN;
         Ok(self.near.over(at.xz(), reach.x).any(|collider| is(collider) && is_level(collider)))
     }
 }

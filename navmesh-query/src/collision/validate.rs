@@ -3,15 +3,15 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::is_climbable;
 use navmesh_build::units::AUTO_STEP_HEIGHT;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
-use super::walk::{BodySweep, SAMPLE, SLACK, THIN};
+use super::walk::{BodySweep, SAMPLE};
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::Result;
 use crate::context::blocks::NO_HEIGHTS;
 use crate::context::costs::NEVER;
 use crate::context::rules::position;
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, SCALE, SKIN};
 
 const LONGEST_JUMP: f64 = 2.5;
 const WIDEST_GAP: f64 = 1.0 + SAMPLE / 2.0;
@@ -133,7 +133,7 @@ impl BodySweep<'_> {
 
     fn can_jump(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let (low, top, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
-        if !self.context.rules.body.jumps || self.context.costs.jump == NEVER || length > LONGEST_JUMP + THIN
+        if !self.context.rules.body.jumps || self.context.costs.jump == NEVER || length > LONGEST_JUMP + SKIN
         {
             return Ok(false);
         }
@@ -150,7 +150,8 @@ impl BodySweep<'_> {
             }
         }
         self.look_round(from, to, 1.0, 0.0)?;
-        let (levels, mut cuts) = (low - f64::from(AUTO_STEP_HEIGHT) / SCALE..=top + SLACK, Vec::new());
+        let (levels, mut cuts) =
+            (low - f64::from(AUTO_STEP_HEIGHT) / SCALE..=top + HEIGHT_TOLERANCE, Vec::new());
         self.find_cuts(from.xz(), to.xz(), &mut cuts);
         let (mut before, mut void) = (0.0, None);
         for cut in cuts {
@@ -158,7 +159,7 @@ impl BodySweep<'_> {
             self.near.focus(point, self.radius);
             if !self
                 .near
-                .over(point, THIN)
+                .over(point, SKIN)
                 .any(|collider| collider.is_floor() && levels.contains(&collider.max.y))
             {
                 void = Some((void.map_or(before, |(first, _)| first), cut));
@@ -180,13 +181,16 @@ impl BodySweep<'_> {
 
     fn can_climb(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let (low, high, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
-        let is_level = high - low <= SLACK && length <= LONGEST_LEVEL_CLIMB + THIN;
-        if self.context.costs.climb == NEVER || !(is_level || length <= SLACK) || !self.is_free(from, to)? {
+        let is_level = high - low <= HEIGHT_TOLERANCE && length <= LONGEST_LEVEL_CLIMB + SKIN;
+        if self.context.costs.climb == NEVER
+            || !(is_level || length <= HEIGHT_TOLERANCE)
+            || !self.is_free(from, to)?
+        {
             return Ok(false);
         }
         if is_level {
             for (end, lift) in
-                [from, to].into_iter().flat_map(|end| [THIN, -SLACK, 1.0].map(|lift| (end, lift)))
+                [from, to].into_iter().flat_map(|end| [SKIN, -HEIGHT_TOLERANCE, 1.0].map(|lift| (end, lift)))
             {
                 if self.is_rung(end + DVec3::Y * lift)? {
                     return Ok(true);
@@ -195,8 +199,8 @@ impl BodySweep<'_> {
             return Ok(false);
         }
         let (bottom, top) =
-            (if self.stands(from.with_y(low))? { low + self.step } else { low }, high - SLACK);
-        for y in (bottom + THIN).min(top).floor() as i32..=top.floor() as i32 {
+            (if self.stands(from.with_y(low))? { low + self.step } else { low }, high - HEIGHT_TOLERANCE);
+        for y in (bottom + SKIN).min(top).floor() as i32..=top.floor() as i32 {
             if !self.is_rung(from.with_y(y.into()))? {
                 return Ok(false);
             }
@@ -205,7 +209,7 @@ impl BodySweep<'_> {
     }
 
     fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
-        let reach = self.radius + 0.3 + 2.0 * SLACK + SAMPLE;
+        let reach = self.radius + 0.3 + 2.0 * HEIGHT_TOLERANCE + SAMPLE;
         for end in [from, to] {
             self.context.blocks.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
         }

@@ -2,17 +2,16 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
-use navmesh_build::units::{HEIGHT_SLACK, SLOPE_SLACK, TOUCH};
+use navmesh_build::units::SLOPE_SLACK;
 
-use super::colliders::{Collider, Colliders, Kind, Source, segment_aabb};
+use super::colliders::{Collider, Colliders, Kind, Source};
 use super::walk_cubes::Cubes;
 use crate::api::error::Result;
 use crate::context::QueryContext;
 use crate::context::costs::{NEVER, Tag};
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::aabb::segment_aabb;
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, SCALE, SKIN};
 
-pub(super) const THIN: f64 = TOUCH / SCALE;
-pub(super) const SLACK: f64 = HEIGHT_SLACK / SCALE;
 /// How far apart a rotated part is sampled.
 pub(super) const SAMPLE: f64 = 1.0 / 16.0;
 /// How much further than its radius the body may go on its rim.
@@ -106,7 +105,7 @@ impl<'a> BodySweep<'a> {
             near,
             cubes: Cubes::default(),
             reads_masks: true,
-            radius: radius - THIN,
+            radius: radius - SKIN,
             height,
             step,
             drop,
@@ -198,7 +197,7 @@ impl<'a> BodySweep<'a> {
         }
         let is_level =
             |collider: &&Collider| collider.is_floor() && (collider.max.y - to.y).abs() <= self.slack();
-        let floors = || self.near.over(to.xz(), self.radius + 2.0 * THIN).filter(is_level);
+        let floors = || self.near.over(to.xz(), self.radius + 2.0 * SKIN).filter(is_level);
         // Scaffolding that it walked into may be level with the step.
         let is_under = |collider: &Collider| collider.is_over(to.xz(), self.radius);
         let is_on_edge =
@@ -207,12 +206,14 @@ impl<'a> BodySweep<'a> {
     }
 
     pub(super) fn slack(&self) -> f64 {
-        if self.near.rotated.is_empty() { SLACK } else { SLOPE_SLACK / SCALE }
+        if self.near.rotated.is_empty() { HEIGHT_TOLERANCE } else { SLOPE_SLACK / SCALE }
     }
 
     /// How far the body may go on its rim. Off the slanted edge of a rotated part, a way along an axis is longer.
     fn longest_hang(&self) -> f64 {
-        self.radius + HANG + if self.near.rotated.is_empty() { SLACK } else { self.radius.max(self.slack()) }
+        self.radius
+            + HANG
+            + if self.near.rotated.is_empty() { HEIGHT_TOLERANCE } else { self.radius.max(self.slack()) }
     }
 
     fn has_floor(&self, at: DVec3, radius: f64) -> bool {
@@ -224,17 +225,17 @@ impl<'a> BodySweep<'a> {
     /// Whether the body fits at a position, with floor under it.
     pub(super) fn stands(&mut self, at: DVec3) -> Result<bool> {
         self.look_round(at, at, 1.0, 0.0)?;
-        self.near.focus(at.xz(), self.radius + 2.0 * THIN);
+        self.near.focus(at.xz(), self.radius + 2.0 * SKIN);
         // On a face that is nearly vertical, the hair between the two widths makes any difference in height.
         let leans = || {
-            let mut near = self.near.over(at.xz(), self.radius + 2.0 * THIN);
+            let mut near = self.near.over(at.xz(), self.radius + 2.0 * SKIN);
             near.any(|collider| {
                 self.near.is_rotated(collider)
                     && collider.is_solid()
                     && (collider.min.y..collider.max.y).contains(&at.y)
             })
         };
-        let is_held = self.has_floor(at, self.radius + 2.0 * THIN) || leans();
+        let is_held = self.has_floor(at, self.radius + 2.0 * SKIN) || leans();
         self.near.focus(at.xz(), self.radius);
         Ok(is_held && !self.collides(at.xz(), at.y, at.y))
     }
@@ -254,13 +255,13 @@ impl<'a> BodySweep<'a> {
     }
 
     fn room(&self, a: DVec3, b: DVec3, below: f64, above: f64) -> (DVec3, DVec3) {
-        let wide = self.radius + 2.0 * THIN;
+        let wide = self.radius + 2.0 * SKIN;
         (a.min(b) - DVec3::new(wide, below, wide), a.max(b) + DVec3::new(wide, self.height + above, wide))
     }
 
     /// How far below the feet a floor may hold the centre.
     pub(super) fn depth(&self) -> f64 {
-        self.drop.max(self.step + 2.0 * (self.radius + THIN)) + SLACK
+        self.drop.max(self.step + 2.0 * (self.radius + SKIN)) + HEIGHT_TOLERANCE
     }
 
     /// The last position on the line, and whether it is the end.
@@ -297,16 +298,16 @@ impl<'a> BodySweep<'a> {
                     }
                 }
                 let is_held = |next: State| {
-                    let heights = next.y - depth..=next.y + SLACK;
+                    let heights = next.y - depth..=next.y + HEIGHT_TOLERANCE;
                     next.on_steep.is_none()
                         && self
                             .near
-                            .over(point, THIN)
+                            .over(point, SKIN)
                             .any(|collider| collider.is_floor() && heights.contains(&collider.max.y))
                 };
                 state.hangs_since = if next.is_some_and(is_held) { until } else { state.hangs_since };
                 let Some(next) = next.filter(|_| until - state.hangs_since <= self.longest_hang()) else {
-                    let stop = state.hangs_since.min(state.at - 2.0 * THIN).max(0.0);
+                    let stop = state.hangs_since.min(state.at - 2.0 * SKIN).max(0.0);
                     let level =
                         self.levels.iter().rfind(|level| level.from <= stop).map_or(y, |level| level.y);
                     return Ok((lifted(from + heading * stop, level), false));
@@ -371,7 +372,7 @@ impl<'a> BodySweep<'a> {
             highest(
                 self.near
                     .over(point, self.radius)
-                    .filter(|collider| collider.is_floor() && collider.max.y <= y + SLACK),
+                    .filter(|collider| collider.is_floor() && collider.max.y <= y + HEIGHT_TOLERANCE),
             )
         };
         raised.or_else(fallen)
@@ -379,7 +380,7 @@ impl<'a> BodySweep<'a> {
 
     /// Whether the floor `below` is only that of a hole as wide as the body, which it is over for no distance.
     fn bridges(&self, point: DVec2, y: f64, below: Option<f64>) -> bool {
-        let below = below.unwrap_or(f64::NEG_INFINITY) + SLACK;
+        let below = below.unwrap_or(f64::NEG_INFINITY) + HEIGHT_TOLERANCE;
         let has_top = |point: DVec2, low: f64, high: f64| {
             self.near
                 .over(point, self.radius)
@@ -387,8 +388,9 @@ impl<'a> BodySweep<'a> {
         };
         below < y
             && [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].into_iter().any(|side| {
-                let shift = side * 2.0 * THIN;
-                has_top(point - shift, y - SLACK, y + SLACK) && has_top(point + shift, below, y + self.step)
+                let shift = side * 2.0 * SKIN;
+                has_top(point - shift, y - HEIGHT_TOLERANCE, y + HEIGHT_TOLERANCE)
+                    && has_top(point + shift, below, y + self.step)
             })
     }
 
@@ -406,7 +408,7 @@ impl<'a> BodySweep<'a> {
         let is_new =
             |collider: &&Collider| collider.kind == Kind::Platform && !collider.is_over(state.behind, radius);
         let fits = |&top: &f64| {
-            y + SLACK < top && top <= y + self.step + THIN && self.in_the_way(point, top).is_none()
+            y + HEIGHT_TOLERANCE < top && top <= y + self.step + SKIN && self.in_the_way(point, top).is_none()
         };
         let mounts: Vec<f64> = self
             .near
@@ -421,7 +423,7 @@ impl<'a> BodySweep<'a> {
             }
         }
 
-        let play = if self.near.rotated.is_empty() { THIN } else { SAMPLE_RISE };
+        let play = if self.near.rotated.is_empty() { SKIN } else { SAMPLE_RISE };
         // A steep face is no foothold: a step or a fall across it counts from the floor before it.
         let [low, high] = state.on_steep.unwrap_or([y; 2]);
         let Some(floor) =
@@ -432,7 +434,7 @@ impl<'a> BodySweep<'a> {
         if self.falls_on_spike(point, y, floor) {
             return Ok(None);
         }
-        if floor > y + SLACK
+        if floor > y + HEIGHT_TOLERANCE
             && (!self.has_headroom(state, floor) || self.touches_forbidden(state.behind, y, floor))
         {
             return Ok(None);
@@ -451,7 +453,7 @@ impl<'a> BodySweep<'a> {
 
     /// Whether a fall between two heights is higher than a step, and ends on the point of a stalagmite.
     pub(super) fn falls_on_spike(&self, point: DVec2, from: f64, to: f64) -> bool {
-        from - to > self.step + THIN && self.near.spike_under(point, self.radius, to).is_some()
+        from - to > self.step + SKIN && self.near.spike_under(point, self.radius, to).is_some()
     }
 
     pub(super) fn forbids(&self, labels: Labels) -> bool {
@@ -472,9 +474,9 @@ impl<'a> BodySweep<'a> {
             return Ok(false);
         }
         let Self { near, context, .. } = &*self;
-        let is_in = near.over(point, -THIN).any(|collider| match (collider.kind, collider.source) {
+        let is_in = near.over(point, -SKIN).any(|collider| match (collider.kind, collider.source) {
             (Kind::Water, _) => {
-                (collider.min.y..collider.max.y).contains(&(y + THIN)) && self.forbids(Labels::WATER)
+                (collider.min.y..collider.max.y).contains(&(y + SKIN)) && self.forbids(Labels::WATER)
             }
             (Kind::Modifier, Source::Part(part)) => {
                 (collider.min.y..=collider.max.y).contains(&y)
@@ -482,17 +484,17 @@ impl<'a> BodySweep<'a> {
             }
             _ => false,
         });
-        let is_hot = |collider: &Collider| collider.kind == Kind::Hot && (collider.max.y - y).abs() < THIN;
+        let is_hot = |collider: &Collider| collider.kind == Kind::Hot && (collider.max.y - y).abs() < SKIN;
         if is_in || stands && self.forbids(Labels::HAZARD) && near.over(point, self.radius).any(is_hot) {
             return Ok(true);
         }
         if !stands || context.costs.floors.is_empty() {
             return Ok(false);
         }
-        let within = y - f64::from(context.rules.body.reach()) / SCALE..=y + THIN;
+        let within = y - f64::from(context.rules.body.reach()) / SCALE..=y + SKIN;
         let floors =
-            near.over(point, THIN).filter(|collider| collider.is_floor() && within.contains(&collider.max.y));
-        let ground = highest(floors).filter(|collider| collider.is_over(point, -THIN));
+            near.over(point, SKIN).filter(|collider| collider.is_floor() && within.contains(&collider.max.y));
+        let ground = highest(floors).filter(|collider| collider.is_over(point, -SKIN));
         let Some(Source::Block(at)) = ground.map(|collider| collider.source) else { return Ok(false) };
         let QueryContext { blocks, budget, costs, .. } = &mut *self.context;
         Ok(blocks.read(at, budget, |block, _| costs.floor(&block.name) == NEVER)? == Some(true))

@@ -5,16 +5,17 @@
 
 use glam::{DVec2, DVec3, IVec2, IVec3, USizeVec2, Vec3Swizzles};
 use navmesh_build::Labels;
-use navmesh_world::raw::ChunkCoord;
+use navmesh_world::internal::ChunkCoord;
 use smallvec::SmallVec;
 
 use super::colliders::comes_near;
 use super::gather::window;
-use super::walk::{BodySweep, Cuts, Piece, State, THIN, order_cuts};
+use super::walk::{BodySweep, Cuts, Piece, State, order_cuts};
 use crate::api::error::Result;
 use crate::context::blocks::{BlockReader, floor};
 use crate::context::budget::WorkBudget;
 use crate::context::costs::NEVER;
+use crate::geometry::tolerances::SKIN;
 
 /// Fixed point on the ground plan. The last bit is a little more than the rounding error at the world's edge.
 const FRACTION_BITS: u32 = 26;
@@ -166,19 +167,19 @@ impl BodySweep<'_> {
     /// The body after a span in which it is over the same columns as at `point`; or before it, at a new height.
     #[inline]
     fn advance_on_cubes(&self, state: State, until: f64, point: DVec2) -> Option<State> {
-        let (cubes, tall) = (&self.cubes, floor(self.height - THIN) + 1);
+        let (cubes, tall) = (&self.cubes, floor(self.height - SKIN) + 1);
         let (feet, under) = (state.y as i32 - cubes.origin.y, cubes.under(point, self.radius)?);
         let is_free = |level: i32| under & bits(level, level + tall) == 0;
         let level = if !is_free(feet) {
-            let top = (feet + 1..feet + 1 + (self.step + THIN) as i32).find(|&level| is_free(level))?;
+            let top = (feet + 1..feet + 1 + (self.step + SKIN) as i32).find(|&level| is_free(level))?;
             (cubes.under(state.behind, self.radius)? & bits(feet, top + tall) == 0).then_some(top)?
         } else if under >> (feet - 1) & 1 == 0 {
             let bottom =
-                (under & bits(feet - 1 - (self.drop + THIN) as i32, feet)).checked_ilog2()? as i32 + 1;
+                (under & bits(feet - 1 - (self.drop + SKIN) as i32, feet)).checked_ilog2()? as i32 + 1;
             // So near the ledge, the hole may be one that the body bridges.
-            (cubes.under(point, self.radius + 2.0 * THIN)? >> (feet - 1) & 1 == 0).then_some(bottom)?
+            (cubes.under(point, self.radius + 2.0 * SKIN)? >> (feet - 1) & 1 == 0).then_some(bottom)?
         } else {
-            let centre = cubes.under(point, 0.0).or_else(|| cubes.under(point, THIN))?;
+            let centre = cubes.under(point, 0.0).or_else(|| cubes.under(point, SKIN))?;
             let is_held = centre & bits(feet - 1 - self.depth() as i32, feet) != 0;
             return is_held.then_some(State { at: until, behind: point, hangs_since: until, ..state });
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
 use navmesh_world::World;
-use navmesh_world::raw::{Block, Chunk, ChunkCoord, PlacedPart, TileCoord};
+use navmesh_world::internal::{Block, Chunk, ChunkCoord, PlacedPart, TileCoord};
 use smallvec::SmallVec;
 
 use super::budget::WorkBudget;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use navmesh_build::{Labels, Named, TraversalKind};
 use navmesh_world::World;
-use navmesh_world::raw::block_label;
+use navmesh_world::internal::block_label;
 
 use crate::api::answer::Waypoint;
 use crate::api::options::Options;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_world::raw::ChunkCoord;
+use navmesh_world::internal::ChunkCoord;
 
 use super::costs::NEVER;
 use super::rules::{in_range, position};

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use navmesh_build::Body;
 use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
-use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
+use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y};
 
 use crate::api::error::{QueryError, Result, shown};
 use crate::api::options::{Mode, Options, Terrain};

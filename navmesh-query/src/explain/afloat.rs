@@ -5,16 +5,17 @@ use navmesh_build::Labels;
 
 use super::beeline::{AUTO_STEP_HEIGHT, SIGHT, apart};
 use super::obstacle::{Cause, Obstacle, figure};
-use super::probe::{Probe, THIN};
+use super::probe::Probe;
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::collision::colliders::{Collider, Kind};
+use crate::geometry::tolerances::SKIN;
 
 /// Whether the body flies, or swims at a position that has been [looked at](Probe::look).
 pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {
     Ok(match probe.options.mode {
         Mode::Fly => true,
-        Mode::Swim => probe.bearer(at, 2.0 * THIN, "water")?.is_some(),
+        Mode::Swim => probe.bearer(at, 2.0 * SKIN, "water")?.is_some(),
         _ => false,
     })
 }
@@ -53,7 +54,7 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
                 next.y.max(collider.min.y),
             );
         }
-        if !needs_no_floor(probe, next - DVec3::Y * 2.0 * THIN)? && !needs_no_floor(probe, next)? {
+        if !needs_no_floor(probe, next - DVec3::Y * 2.0 * SKIN)? && !needs_no_floor(probe, next)? {
             let reason = format!("the water ends {} short of the target", figure(at.distance(to)));
             return Ok(Obstacle::new(Cause::NotJoined, at, reason));
         }
@@ -67,7 +68,7 @@ fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacl
     let (radius, surface) = (probe.radius, at.y.floor() + 1.0);
     let highest = |y: f64| probe.solids(next.with_y(y), radius).max_by(|a, b| a.max.y.total_cmp(&b.max.y));
     let top = std::iter::successors(highest(next.y), |collider| highest(collider.max.y)).last();
-    let Some(top) = top.filter(|top| (1.0 + THIN..SIGHT).contains(&(top.max.y - surface))) else {
+    let Some(top) = top.filter(|top| (1.0 + SKIN..SIGHT).contains(&(top.max.y - surface))) else {
         return Ok(None);
     };
     let over = at.with_y(surface);
@@ -83,7 +84,7 @@ fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacl
 pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
     probe.look(at, probe.height, 0.0)?;
     let below =
-        probe.over(at, radius).filter(|collider| stops(probe, collider) && collider.max.y <= at.y + THIN);
+        probe.over(at, radius).filter(|collider| stops(probe, collider) && collider.max.y <= at.y + SKIN);
     match below.map(|collider| collider.max.y).reduce(f64::max) {
         Some(floor) => probe.low_ceiling(at.with_y(floor), radius),
         None => Ok(None),
@@ -93,11 +94,11 @@ pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<O
 /// Why the body fits nowhere near an end that is in no solid.
 pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obstacle> {
     let lacks = |why: &str| Obstacle::new(Cause::NoStandingPlace, at, format!("{end} {why}"));
-    let around = met(probe, at, 2.0 * THIN).filter(|collider| collider.min.y <= at.y + THIN);
+    let around = met(probe, at, 2.0 * SKIN).filter(|collider| collider.min.y <= at.y + SKIN);
     if around.is_some() {
         return probe.blame(lacks("is inside a fluid, with no air for the body near"), around, at.y);
     }
-    let tight = match low_ceiling(probe, at, 2.0 * THIN)? {
+    let tight = match low_ceiling(probe, at, 2.0 * SKIN)? {
         None => probe.narrow_opening(at, false)?,
         ceiling => ceiling,
     };

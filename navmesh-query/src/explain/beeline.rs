@@ -4,11 +4,12 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::afloat;
 use super::obstacle::{Cause, Obstacle, figure};
-use super::probe::{Probe, THIN};
+use super::probe::Probe;
 use super::remedy::forbidden;
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::collision::colliders::{Collider, Source};
+use crate::geometry::tolerances::SKIN;
 
 pub(super) const AUTO_STEP_HEIGHT: f64 = 1.0 / 16.0;
 /// How far the line is followed, and how far up and down a wall or a pit is measured.
@@ -30,7 +31,7 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
             highest(probe, next.with_y(collider.max.y))
         });
         let floor = match wall.last() {
-            Some(top) if top.max.y - at.y > probe.step + THIN => return blocked(probe, at, next, top),
+            Some(top) if top.max.y - at.y > probe.step + SKIN => return blocked(probe, at, next, top),
             Some(top) => {
                 if let Some(ceiling) = probe.low_ceiling(at.with_y(top.max.y), radius)? {
                     return Ok(Obstacle { at, ..ceiling });
@@ -38,7 +39,7 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
                 top
             }
             None => match probe.floor(next, radius) {
-                Some(floor) if at.y - floor.max.y <= probe.drop + THIN => floor,
+                Some(floor) if at.y - floor.max.y <= probe.drop + SKIN => floor,
                 floor => return hollow(probe, at, heading, to, floor),
             },
         };
@@ -72,7 +73,7 @@ fn blocked(probe: &mut Probe, at: DVec3, next: DVec3, top: Collider) -> Result<O
         return Ok(Obstacle { at, ..ceiling });
     }
     let ahead = next + (next - at).normalize_or_zero() * probe.radius;
-    if probe.solids(ahead, 2.0 * THIN).next().is_none()
+    if probe.solids(ahead, 2.0 * SKIN).next().is_none()
         && let Some(opening) = probe.narrow_opening(ahead, true)?
     {
         return Ok(Obstacle { at, ..opening });
@@ -100,11 +101,11 @@ fn hollow(
     for point in (0..=strides).map(|stride| edge + heading * f64::from(stride) * AUTO_STEP_HEIGHT) {
         probe.look(point, probe.drop + 1.0, 0.0)?;
         if let Some(unsent) =
-            probe.solids(point, 2.0 * THIN).find(|collider| collider.source == Source::Unsent)
+            probe.solids(point, 2.0 * SKIN).find(|collider| collider.source == Source::Unsent)
         {
             return Ok(drop.unwrap_or_else(|| Obstacle::unsent(at, unsent.min)));
         }
-        let has_floor = probe.over(point, 2.0 * THIN).any(|collider| {
+        let has_floor = probe.over(point, 2.0 * SKIN).any(|collider| {
             collider.is_floor() && (at.y - probe.drop..=at.y + probe.step).contains(&collider.max.y)
         });
         if !has_floor {
@@ -138,7 +139,7 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
     if probe.read(at.floor().as_ivec3().into(), |_| ())?.is_none() {
         return Ok(named(Obstacle::unsent(at, at)));
     }
-    let around = probe.solids(at, 2.0 * THIN).find(|collider| collider.min.y <= at.y + THIN);
+    let around = probe.solids(at, 2.0 * SKIN).find(|collider| collider.min.y <= at.y + SKIN);
     if around.is_some() {
         let wanted = if probe.options.mode == Mode::Walk { "standing place" } else { "room for the body" };
         return probe.blame(lacks(format!("is inside a solid, with no {wanted} near")), around, at.y);
@@ -146,7 +147,7 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
     if afloat::needs_no_floor(probe, at)? {
         return afloat::unresolved(probe, end, at);
     }
-    let floor = match probe.floor(at, 2.0 * THIN) {
+    let floor = match probe.floor(at, 2.0 * SKIN) {
         None => return Ok(lacks(format!("has no floor within {SIGHT} below it"))),
         Some(floor) if at.y - floor.max.y > 4.0 => {
             let why = format!("is {} above the floor, and may be at most 4", figure(at.y - floor.max.y));
@@ -155,7 +156,7 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
         Some(floor) => floor,
     };
     let feet = at.with_y(floor.max.y);
-    if let Some(ceiling) = probe.low_ceiling(feet, 2.0 * THIN)? {
+    if let Some(ceiling) = probe.low_ceiling(feet, 2.0 * SKIN)? {
         return Ok(named(ceiling));
     }
     match probe.narrow_opening(feet, true)? {

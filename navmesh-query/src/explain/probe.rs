@@ -2,9 +2,8 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
-use navmesh_build::units::TOUCH;
 use navmesh_world::World;
-use navmesh_world::raw::{Block, flag};
+use navmesh_world::internal::{Block, flag};
 
 use super::obstacle::{Cause, Obstacle, figure};
 use crate::api::error::Result;
@@ -13,9 +12,8 @@ use crate::api::request::Limits;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
 use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::tolerances::{SCALE, SKIN};
 
-pub(super) const THIN: f64 = TOUCH / SCALE;
 /// The room beside the body that makes an opening sure to be passable, on foot and otherwise.
 const PLAY: f64 = 0.125;
 const PLAY_AFLOAT: f64 = 0.0125;
@@ -53,7 +51,7 @@ impl<'a> Probe<'a> {
 
     /// What a footprint overlaps.
     pub fn over(&self, at: DVec3, radius: f64) -> impl Iterator<Item = Collider> + '_ {
-        self.near.over(at.xz(), radius - THIN).copied()
+        self.near.over(at.xz(), radius - SKIN).copied()
     }
 
     /// The solids that a body of the real height overlaps.
@@ -96,7 +94,7 @@ impl<'a> Probe<'a> {
 
     /// A ceiling that is too low over a footprint in which a shorter body stands.
     pub fn low_ceiling(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
-        let above = self.solids(at, radius).filter(|collider| collider.min.y > at.y + THIN);
+        let above = self.solids(at, radius).filter(|collider| collider.min.y > at.y + SKIN);
         let Some(ceiling) = above.min_by(|a, b| a.min.y.total_cmp(&b.min.y)) else { return Ok(None) };
         let (room, height) = (figure(ceiling.min.y - at.y), figure(self.height));
         let reason = format!("ceiling {room} is lower than height {height}");
@@ -108,7 +106,7 @@ impl<'a> Probe<'a> {
         let play = if walks { PLAY } else { PLAY_AFLOAT };
         let can_step_on = |collider: &Collider| {
             let top = collider.min.midpoint(collider.max).with_y(collider.max.y);
-            walks && top.y <= at.y + self.step && self.solids(top, 2.0 * THIN).next().is_none()
+            walks && top.y <= at.y + self.step && self.solids(top, 2.0 * SKIN).next().is_none()
         };
         let walls: Vec<Collider> =
             self.solids(at, 2.0 * self.radius + PLAY).filter(|collider| !can_step_on(collider)).collect();
@@ -126,7 +124,7 @@ impl<'a> Probe<'a> {
             };
             let before = nearest(&|collider| at[axis] - collider.max[axis]);
             if let Some((a, b)) = before.zip(nearest(&|collider| collider.min[axis] - at[axis]))
-                && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + play - THIN, |known| known.0)
+                && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + play - SKIN, |known| known.0)
             {
                 narrowest = Some((a.0 + b.0, if a.0 <= b.0 { a.1 } else { b.1 }));
             }
@@ -161,8 +159,8 @@ impl<'a> Probe<'a> {
     /// The point of a stalagmite that a fall from `from` to `to` ends on, if the fall is higher than a step.
     pub fn spike(&mut self, from: DVec3, to: DVec3) -> Result<Option<Obstacle>> {
         let fall = from.y - to.y;
-        let point = self.near.spike_under(to.xz(), self.radius - THIN, to.y).copied();
-        if point.is_none() || fall <= self.step + THIN {
+        let point = self.near.spike_under(to.xz(), self.radius - SKIN, to.y).copied();
+        if point.is_none() || fall <= self.step + SKIN {
             return Ok(None);
         }
         let reason = format!(
@@ -192,7 +190,7 @@ impl<'a> Probe<'a> {
     /// The thing that gives a body at `at` a label.
     pub fn bearer(&mut self, at: DVec3, radius: f64, label: &str) -> Result<Option<Collider>> {
         let holds_feet = |collider: &Collider| {
-            collider.is_over(at.xz(), THIN) && (collider.min.y..collider.max.y).contains(&(at.y + THIN))
+            collider.is_over(at.xz(), SKIN) && (collider.min.y..collider.max.y).contains(&(at.y + SKIN))
         };
         let touches = |collider: &Collider| collider.is_between(at.y, at.y + self.height);
         let found = self.over(at, radius).find(|collider| match (collider.kind, collider.source) {
@@ -200,14 +198,14 @@ impl<'a> Probe<'a> {
             (Kind::Touch(Labels::LAVA), _) => label == "lava" && touches(collider),
             (Kind::Touch(Labels::HAZARD), _) => label == "hazard" && touches(collider),
             (Kind::Touch(Labels::DOOR), _) => label == "door" && touches(collider),
-            (Kind::Hot, _) if label == "hazard" => (collider.max.y - at.y).abs() < THIN,
+            (Kind::Hot, _) if label == "hazard" => (collider.max.y - at.y).abs() < SKIN,
             (Kind::Modifier, Source::Part(index)) => {
                 self.near.parts[index].label.as_deref() == Some(label) && holds_feet(collider)
             }
             _ => false,
         });
         if let (None, Some(floor @ Collider { source: Source::Block(cell), .. })) =
-            (found, self.floor(at, 2.0 * THIN))
+            (found, self.floor(at, 2.0 * SKIN))
             && self.read(cell.into(), |block| *block.name == *label)? == Some(true)
         {
             return Ok(Some(floor));

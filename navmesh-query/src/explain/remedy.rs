@@ -1,6 +1,6 @@
 //! Finds the least change of options with which a trip succeeds.
 
-use navmesh_world::raw::block_label;
+use navmesh_world::internal::block_label;
 
 use super::trials::Trials;
 use crate::api::answer::Path;

@@ -4,13 +4,14 @@ use glam::DVec3;
 
 use super::afloat;
 use super::obstacle::{Cause, Obstacle, figure};
-use super::probe::{Probe, THIN};
+use super::probe::Probe;
 use super::remedy::{forbidden, names};
 use super::trials::Trials;
 use crate::api::answer::{Action, Path, Waypoint};
 use crate::api::error::Result;
 use crate::api::options::{Mode, Options};
 use crate::api::request::Trip;
+use crate::geometry::tolerances::SKIN;
 
 /// Finer than the thinnest block is thick together with the thinnest body.
 const SPACING: f64 = 0.1;
@@ -100,11 +101,11 @@ impl Follower<'_, '_> {
                 let reason = "the way leads across a gap, and canJump is off".into();
                 return Ok(Some(Obstacle::new(Cause::Gap, from, reason)));
             }
-            Action::Walk if to.y - from.y > probe.step + THIN && eases_step(given, remedy) => {
-                let top = probe.floor(to, radius + 2.0 * THIN);
+            Action::Walk if to.y - from.y > probe.step + SKIN && eases_step(given, remedy) => {
+                let top = probe.floor(to, radius + 2.0 * SKIN);
                 return probe.high_step(from, &figure(to.y - from.y).to_string(), top).map(Some);
             }
-            Action::Walk if from.y - to.y > probe.drop + THIN && remedy.max_drop != given.max_drop => {
+            Action::Walk if from.y - to.y > probe.drop + SKIN && remedy.max_drop != given.max_drop => {
                 return probe.long_drop(from, from.y - to.y, probe.floor(to, radius)).map(Some);
             }
             _ => {}
@@ -160,7 +161,7 @@ impl Follower<'_, '_> {
         if !self.has_left_forbidden && !starts_outside(self.probe, label)? {
             return Ok(None);
         }
-        let bearer = self.probe.bearer(to, radius + 2.0 * THIN, label)?;
+        let bearer = self.probe.bearer(to, radius + 2.0 * SKIN, label)?;
         self.probe.blame(Obstacle::forbidden(from, label), bearer, to.y).map(Some)
     }
 }

@@ -108,3 +108,26 @@ pub(crate) fn entry(a: DVec3, b: DVec3, centre: DVec3, radius: f64) -> Option<DV
     // A little further, so that rounding cannot leave it outside.
     Some(a + heading * (along - half_chord + 1e-5).min(a.distance(b)))
 }
+
+/// The slab test: the fractions of a segment between which it is strictly inside a box. They may lie outside 0 to 1.
+#[inline]
+pub(crate) fn segment_aabb<const AXES: usize>(
+    from: [f64; AXES],
+    to: [f64; AXES],
+    min: [f64; AXES],
+    max: [f64; AXES],
+) -> Option<(f64, f64)> {
+    let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
+    for axis in 0..AXES {
+        let run = to[axis] - from[axis];
+        if run == 0.0 {
+            if from[axis] <= min[axis] || from[axis] >= max[axis] {
+                return None;
+            }
+        } else {
+            let (a, b) = ((min[axis] - from[axis]) / run, (max[axis] - from[axis]) / run);
+            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        }
+    }
+    (enter < leave && enter < 1.0 && leave > 0.0).then_some((enter, leave))
+}

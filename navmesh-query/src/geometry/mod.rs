@@ -1,5 +1,6 @@
 //! Shapes and the arithmetic on them, with no knowledge of a world.
 
 pub mod aabb;
+pub mod open_list;
 pub mod tolerances;
 pub mod xz;

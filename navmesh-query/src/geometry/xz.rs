@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use navmesh_build::units::{CLEARANCE, Rect, Side, TILE};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 pub(crate) const TILE_SIDE: f64 = TILE as f64;
 

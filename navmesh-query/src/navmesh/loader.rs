@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::DVec2;
 use navmesh_build::{CachedTile, Refusal, TileCache, TileRequest};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use navmesh_build::units::Side;
 use navmesh_build::{CachedTile, Labels, Polygon, Seam, Traversal};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use rustc_hash::FxHashMap;
 
 use self::loader::TileLoader;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Body;
 use navmesh_build::units::{HEIGHT_SLACK, UNIT};
-use navmesh_world::raw::ChunkCoord;
+use navmesh_world::internal::ChunkCoord;
 
 use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use navmesh_world::raw::Link;
+use navmesh_world::internal::Link;
 
 use super::nearest::Reach;
 use super::{LoadedTile, NavMesh, Place, PolygonRef};

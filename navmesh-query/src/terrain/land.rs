@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::relief::{BASE, Relief, degrees};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3, IVec2};
-use navmesh_world::raw::{MAX_Y, MIN_Y};
+use navmesh_world::internal::{MAX_Y, MIN_Y};
 use rustc_hash::FxHashMap;
 
 use crate::api::error::Result;

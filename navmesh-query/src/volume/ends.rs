@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_world::MissingChunks;
-use navmesh_world::raw::{BlockBox, ChunkCoord};
+use navmesh_world::internal::{BlockBox, ChunkCoord};
 use rustc_hash::FxHashSet;
 
 use super::flood::contest;

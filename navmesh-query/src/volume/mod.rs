@@ -21,7 +21,7 @@ use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
-use navmesh_world::raw::ChunkCoord;
+use navmesh_world::internal::ChunkCoord;
 
 use self::ends::BESIDE;
 use self::flood::{Flood, contest};

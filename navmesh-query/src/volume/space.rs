@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3, Vec3A, Vec4};
 use navmesh_build::Body;
-use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
+use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
 use rustc_hash::FxHashMap;
 
 use super::carve::Brick;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::units::{MODIFIER_REACH, UNIT};
 use navmesh_build::{Body, Labels, Obb};
-use navmesh_world::raw::{Block, Chunk, ChunkCoord, Cuboid, TileCoord, flag};
+use navmesh_world::internal::{Block, Chunk, ChunkCoord, Cuboid, TileCoord, flag};
 
 use super::carve::{Brick, Role};
 use super::cubes::{BEFORE, Columns, Cubes, SPAN, ones};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use super::reachability::Reachability;
 use super::start::Start;

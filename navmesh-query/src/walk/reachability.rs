@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 use glam::{DVec2, Vec3Swizzles};
 use navmesh_build::Edges;
 use navmesh_build::units::{Rect, Side, TILE, UNIT};
-use navmesh_world::raw::{ChunkCoord, TileCoord};
+use navmesh_world::internal::{ChunkCoord, TileCoord};
 
 use super::astar::heuristic::{Ball, Goal};
 use crate::api::error::Result;

@@ -1,7 +1,7 @@
 //! A tile that is mended after an edit is the tile that a fresh build gives.
 
 use navmesh_build::{Body, TileCache, TileRequest, build_tile};
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use navmesh_world::{Part, World, Write};
 use voxnav_fixtures::{RandomCase, Sketch};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use navmesh_query::{Options, Status, Trip};
 use navmesh_world::Write;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::{Flood, Judge, Walker, distance};
 

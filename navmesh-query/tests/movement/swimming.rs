@@ -125,7 +125,7 @@ fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
         for at in
             (0..12 * 12 * 4).map(|n| [x + n % 12, y + n / 144, z + n / 12 % 12]).filter(|at| at[0] > x + 3)
         {
-            let chunk = dry.chunk(navmesh_world::raw::ChunkCoord::of_block(at[0], at[2])).unwrap();
+            let chunk = dry.chunk(navmesh_world::internal::ChunkCoord::of_block(at[0], at[2])).unwrap();
             if chunk.block((at[0] & 15) as usize, at[1], (at[2] & 15) as usize).is_air() {
                 case.sketch.set(at, "water");
             }

@@ -1,4 +1,4 @@
-use navmesh_world::raw::{ChunkCoord, TileCoord, flag};
+use navmesh_world::internal::{ChunkCoord, TileCoord, flag};
 use navmesh_world::{BlockDefinition, MissingChunks, World, Write};
 use tempfile::{TempDir, tempdir};
 

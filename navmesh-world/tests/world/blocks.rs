@@ -1,4 +1,4 @@
-use navmesh_world::raw::{Block, Cuboid, block_label, flag};
+use navmesh_world::internal::{Block, Cuboid, block_label, flag};
 use navmesh_world::{BlockDefinition, Fluid, Write};
 
 use crate::{after, assert_says, block_at, empty};

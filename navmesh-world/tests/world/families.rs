@@ -1,6 +1,6 @@
 //! Unknown blocks that are shaped like their family, and fences that are given without sides.
 
-use navmesh_world::raw::{Block, Cuboid};
+use navmesh_world::internal::{Block, Cuboid};
 use navmesh_world::{BlockDefinition, Write};
 
 use crate::blocks::{known, read};

@@ -6,7 +6,7 @@ use std::io::{Seek, SeekFrom, Write as _};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
-use navmesh_world::raw::{BlockBox, Changed, ChunkCoord, MAX_HALO, TileCoord};
+use navmesh_world::internal::{BlockBox, Changed, ChunkCoord, MAX_HALO, TileCoord};
 use navmesh_world::{BlockDefinition, MissingChunks, SectionData, World, Write};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;

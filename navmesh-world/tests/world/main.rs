@@ -16,7 +16,7 @@ mod upgraded;
 mod vox;
 mod writes;
 
-use navmesh_world::raw::{Block, ChunkCoord};
+use navmesh_world::internal::{Block, ChunkCoord};
 use navmesh_world::{MissingChunks, World, Write};
 
 fn empty() -> World {

@@ -1,4 +1,4 @@
-use navmesh_world::raw::{BlockBox, Changed, MAX_HALO, TileCoord};
+use navmesh_world::internal::{BlockBox, Changed, MAX_HALO, TileCoord};
 use navmesh_world::{LinkSpec, Modifier, Part, World, Write};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;

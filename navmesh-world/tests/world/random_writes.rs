@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use navmesh_world::raw::{Block, BlockBox, Changed, ChunkCoord, MAX_HALO, flag};
+use navmesh_world::internal::{Block, BlockBox, Changed, ChunkCoord, MAX_HALO, flag};
 use navmesh_world::{MissingChunks, SectionData, World, Write};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;

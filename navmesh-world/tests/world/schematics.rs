@@ -1,5 +1,5 @@
 use navmesh_world::MissingChunks;
-use navmesh_world::raw::BlockBox;
+use navmesh_world::internal::BlockBox;
 
 use crate::nbt_writer::*;
 use crate::{assert_says, block_at, name_at, open_bytes};

@@ -1,4 +1,4 @@
-use navmesh_world::raw::DecodeError;
+use navmesh_world::internal::DecodeError;
 use navmesh_world::{
     BlockDefinition, Fluid, LinkSpec, MissingChunks, Modifier, Part, SectionData, World, Write,
 };

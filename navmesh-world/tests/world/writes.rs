@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use navmesh_world::raw::{BlockBox, Changed, ChunkCoord, TileCoord};
+use navmesh_world::internal::{BlockBox, Changed, ChunkCoord, TileCoord};
 use navmesh_world::{BlockDefinition, LinkSpec, MissingChunks, Part, SectionData, World, Write, WriteError};
 
 use crate::{after, assert_says, empty, name_at};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use navmesh_world::World;
-use navmesh_world::raw::ChunkCoord;
+use navmesh_world::internal::ChunkCoord;
 use rayon::prelude::*;
 use serde::Serialize;
 

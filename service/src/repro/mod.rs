@@ -5,7 +5,7 @@ mod file;
 use std::collections::BTreeSet;
 
 use navmesh_query::{Limits, Navigator, Options, Path, QueryError, Status, Trip};
-use navmesh_world::raw::{BlockBox, ChunkCoord};
+use navmesh_world::internal::{BlockBox, ChunkCoord};
 use navmesh_world::{MissingChunks, World, Write};
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use navmesh_query::Navigator;
-use navmesh_world::raw::definition_key;
+use navmesh_world::internal::definition_key;
 use navmesh_world::{BlockDefinition, Fluid, MissingChunks, World, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

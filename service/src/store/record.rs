@@ -2,7 +2,7 @@
 
 use lz4_flex::block::{compress_into, decompress_into, get_maximum_output_size};
 use navmesh_world::Write;
-use navmesh_world::raw::DecodeError;
+use navmesh_world::internal::DecodeError;
 
 use super::log::LogError;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use axum::response::Response;
 use navmesh_world::World;
-use navmesh_world::raw::{Block, ChunkCoord, MAX_Y, MIN_Y, TileCoord, UNIT, flag};
+use navmesh_world::internal::{Block, ChunkCoord, MAX_Y, MIN_Y, TileCoord, UNIT, flag};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -89,12 +89,12 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
         }
     }
 
-    let part = |part: &navmesh_world::raw::PlacedPart| {
+    let part = |part: &navmesh_world::internal::PlacedPart| {
         let (centre, half, rotation) =
             (part.centre.to_array(), part.half.to_array(), part.rotation.to_array());
         json!({"id": part.id, "centre": centre, "half": half, "rotation": rotation, "solid": part.solid, "label": part.label})
     };
-    let link = |link: &navmesh_world::raw::Link| json!({"id": link.id, "from": link.from.to_array(), "to": link.to.to_array()});
+    let link = |link: &navmesh_world::internal::Link| json!({"id": link.id, "from": link.from.to_array(), "to": link.to.to_array()});
     let head = json!({
         "version": survey::version(world, at),
         "bottom": bottom,

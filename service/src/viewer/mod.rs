@@ -7,7 +7,7 @@ mod survey;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use navmesh_world::raw::{MAX_XZ, TileCoord};
+use navmesh_world::internal::{MAX_XZ, TileCoord};
 use serde_json::Value;
 
 use crate::http::Route;

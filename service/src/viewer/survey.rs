@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use axum::response::Response;
 use navmesh_world::World;
-use navmesh_world::raw::{ChunkCoord, MAX_HALO, TileCoord};
+use navmesh_world::internal::{ChunkCoord, MAX_HALO, TileCoord};
 use serde::Deserialize;
 use serde_json::json;
 use voxnav_fixtures::{DEMO_MAX, DEMO_MIN, DEMO_TRIPS};
@@ -57,7 +57,7 @@ pub async fn home(call: Call) -> Result<Response, Problem> {
     let hosted = call.world().await?;
     let look = move || {
         let world = hosted.now().world;
-        let spans_demo = |bounds: navmesh_world::raw::BlockBox| {
+        let spans_demo = |bounds: navmesh_world::internal::BlockBox| {
             [0, 2].iter().all(|&i| (bounds.min[i], bounds.max[i]) == (DEMO_MIN[i], DEMO_MAX[i]))
         };
         let is_demo =

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use navmesh_world::raw::{MAX_XZ, MAX_Y, MIN_Y};
+use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};

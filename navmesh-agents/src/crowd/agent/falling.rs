@@ -3,7 +3,7 @@
 use glam::DVec3;
 use navmesh_query::Action;
 use navmesh_world::World;
-use navmesh_world::raw::MIN_Y;
+use navmesh_world::internal::MIN_Y;
 
 use super::{AIRBORNE, Agent, FASTEST_FALL, GRAVITY};
 use crate::crowd::course::Course;

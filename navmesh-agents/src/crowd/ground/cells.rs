@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3};
 use navmesh_build::is_climbable;
 use navmesh_world::World;
-use navmesh_world::raw::{Block, ChunkCoord, flag};
+use navmesh_world::internal::{Block, ChunkCoord, flag};
 
 /// Whether a block and the one below it pass a test. In an unsent chunk they do not.
 fn test(world: &World, at: IVec3, passes: impl FnOnce(&Block, &Block) -> bool) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::Obb;
 use navmesh_world::World;
-use navmesh_world::raw::{
+use navmesh_world::internal::{
     Chunk, ChunkCoord, Cuboid, MAX_HALO, MAX_Y, MIN_Y, PlacedPart, Section, TileCoord, UNIT, flag,
 };
 use smallvec::SmallVec;

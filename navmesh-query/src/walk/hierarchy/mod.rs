@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use glam::DVec2;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use self::abstract_path::{Backwards, Itinerary};
 use self::cost_table::{Packed, Rows};

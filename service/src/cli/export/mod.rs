@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use navmesh_query::{Limits, Navigator, Options, QueryError};
 use navmesh_world::World;
-use navmesh_world::raw::{BlockBox, MAX_XZ, TileCoord};
+use navmesh_world::internal::{BlockBox, MAX_XZ, TileCoord};
 use rayon::prelude::*;
 
 use super::output::{check_output, write_whole};

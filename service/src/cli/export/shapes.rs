@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use navmesh_query::debug_draw::Outline;
-use navmesh_world::raw::TileCoord;
+use navmesh_world::internal::TileCoord;
 
 use super::Window;
 

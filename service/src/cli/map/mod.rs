@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use navmesh_query::Action;
 use navmesh_world::World;
-use navmesh_world::raw::{Chunk, ChunkCoord, flag};
+use navmesh_world::internal::{Chunk, ChunkCoord, flag};
 use rayon::prelude::*;
 
 use self::canvas::{Canvas, blend};
