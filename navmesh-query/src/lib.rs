@@ -13,16 +13,21 @@
 //! assert_eq!((path.status, path.waypoints.len()), (Status::Success, 4));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! To read the source, start at `pathfinder.rs`, then `pipeline.rs` and `walk/search.rs`.
+
+#![warn(missing_docs)]
 
 mod api;
 mod collision;
 mod context;
-#[doc(hidden)]
-pub mod debug_draw;
 mod explain;
 mod geometry;
+#[doc(hidden)]
+pub mod internal;
 mod navigator;
 mod navmesh;
+pub mod outline;
 mod pathfinder;
 mod pipeline;
 mod placement;
@@ -36,12 +41,8 @@ pub use api::answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
 pub use api::error::QueryError;
 pub use api::options::{Mode, Options, Terrain};
 pub use api::request::{Cancel, Limits, Scatter, Trip};
-#[doc(hidden)]
-pub use context::rules::check_position;
 pub use explain::Explanation;
 pub use explain::obstacle::Cause;
-#[doc(hidden)]
-pub use navigator::NavMeshUsage;
 pub use navigator::{CacheStats, Navigator};
 pub use pathfinder::Pathfinder;
 pub use placement::{Snap, Verdict};

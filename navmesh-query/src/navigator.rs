@@ -10,7 +10,6 @@ use crate::api::options::Options;
 use crate::api::request::Limits;
 use crate::context::QueryContext;
 use crate::context::derived_cache::DerivedCache;
-use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 use crate::navmesh::loader::TileLoader;
 use crate::pathfinder::Pathfinder;
@@ -18,7 +17,7 @@ use crate::pathfinder::Pathfinder;
 /// Builds tiles as queries need them, and keeps them for every world and body. Clones share one cache.
 #[derive(Clone)]
 pub struct Navigator {
-    cache: Arc<TileCache>,
+    pub(crate) cache: Arc<TileCache>,
     derived: Arc<DerivedCache>,
 }
 
@@ -32,13 +31,13 @@ pub struct CacheStats {
     pub misses: u64,
     /// Tiles built.
     pub builds: u64,
-    /// Those of them that were mended after an edit, which is quicker.
+    /// Those of them that reused an earlier build after an edit, which is quicker.
     pub mends: u64,
     /// Tiles dropped to make room.
     pub evictions: u64,
     /// The time spent building, over all threads.
     pub build_seconds: f64,
-    /// The memory of the tiles, with those that only running queries hold, and of edited tiles' drafts.
+    /// The memory of the tiles, with those that only running queries hold, and of what makes rebuilding edited ones quick.
     pub bytes: usize,
     /// The most that `bytes` may be.
     pub capacity: usize,
@@ -47,28 +46,6 @@ pub struct CacheStats {
     /// The memory of what flight, swimming and terrain have derived. It is not part of `bytes`, and is at
     /// most a quarter of `capacity`.
     pub derived_bytes: usize,
-}
-
-/// The cached tiles of one world for one body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct NavMeshUsage {
-    /// The body's rounded radius.
-    pub radius: f64,
-    /// Its rounded height.
-    pub height: f64,
-    /// Its highest step.
-    pub jump_height: f64,
-    /// The longest fall that the tiles record.
-    pub max_drop: f64,
-    /// Whether it jumps gaps.
-    pub can_jump: bool,
-    /// Whether doors count as open.
-    pub can_open_doors: bool,
-    /// How many tiles there are.
-    pub tiles: usize,
-    /// Their memory.
-    pub bytes: usize,
 }
 
 impl Navigator {
@@ -109,26 +86,6 @@ impl Navigator {
             tiles: counts.tiles,
             derived_bytes: self.derived.bytes(),
         }
-    }
-
-    /// What is cached of a world, at any revision.
-    #[doc(hidden)]
-    pub fn navmeshes(&self, world: &World) -> Vec<NavMeshUsage> {
-        let navmeshes = self.cache.usage(world).into_iter().map(|(body, (tiles, bytes))| {
-            let [radius, height, jump_height, max_drop] =
-                [body.radius, body.height, body.step, body.drop].map(|v| f64::from(v) / SCALE);
-            NavMeshUsage {
-                radius,
-                height,
-                jump_height,
-                max_drop,
-                can_jump: body.jumps,
-                can_open_doors: body.opens_doors,
-                tiles,
-                bytes,
-            }
-        });
-        navmeshes.collect()
     }
 
     /// Drops a world's tiles at once, rather than when their room is needed.

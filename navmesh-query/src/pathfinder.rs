@@ -1,28 +1,24 @@
-//! The queries.
+//! The queries. Each checks its input and calls the layer that answers it.
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_world::internal::TileCoord;
 
-use crate::api::answer::MOST_WAYPOINTS;
-use crate::api::answer::{Path, Ray, Reach, Sight, Waypoint};
+use crate::api::answer::{MOST_WAYPOINTS, Path, Ray, Reach, Sight, Waypoint};
 use crate::api::error::QueryError;
-use crate::api::request::OnFailure;
-use crate::api::request::{Scatter, Trip};
-use crate::collision::validate::Finding;
+use crate::api::request::{OnFailure, Scatter, Trip};
 use crate::collision::walk::BodySweep;
 use crate::context::rules::{in_range, position};
-use crate::debug_draw::{Outline, outline};
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 use crate::navmesh::NavMesh;
+use crate::outline::{Outline, outline};
 use crate::placement::Snap;
 use crate::terrain::survey::{Ground, survey};
-use crate::walk::closest::closest_returnable;
-use crate::walk::hierarchy;
 use crate::{pipeline, placement};
 
-/// The most tiles in a box to warm, and the longest line of sight in blocks.
+/// The most tiles in a box to warm.
 const MOST_WARMED: usize = 65_536;
+/// In blocks.
 const LONGEST_SIGHT: f64 = 65_536.0;
 
 /// Answers queries about one snapshot of a world for one body.
@@ -52,12 +48,6 @@ impl Pathfinder {
         self.mesh.tiles_built()
     }
 
-    /// The work that its queries have done. What is cached does not change it.
-    #[doc(hidden)]
-    pub fn steps_taken(&self) -> usize {
-        self.mesh.context.budget.steps
-    }
-
     /// The cheapest path, or the path to the closest reachable place.
     pub fn compute(&mut self, trip: &Trip) -> Result<Path, QueryError> {
         self.ask(|mesh| pipeline::path(mesh, trip, OnFailure::Closest))
@@ -84,17 +74,6 @@ impl Pathfinder {
     pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>, QueryError> {
         let point = position("position", point)?;
         Ok(self.ask(|mesh| pipeline::nearest(mesh, point))?.map(Into::into))
-    }
-
-    /// The standing place nearest to `to` that a body at `from` can walk to and back from.
-    #[doc(hidden)]
-    pub fn closest_returnable(
-        &mut self,
-        from: [f64; 3],
-        to: [f64; 3],
-    ) -> Result<Option<[f64; 3]>, QueryError> {
-        let (from, to) = (position("from", from)?, position("to", to)?);
-        Ok(self.ask(|mesh| closest_returnable(mesh, from, to))?.map(Into::into))
     }
 
     /// The first waypoint after `start` that cannot be reached as its action says. It builds no tile.
@@ -145,23 +124,12 @@ impl Pathfinder {
         survey(&mut self.mesh.context, at, (toward - at).xz())
     }
 
-    /// The tile with these coordinates. The tiles beside it are built too, for the moves that lead there.
-    #[doc(hidden)]
+    /// The navmesh of one tile, to draw. The tile `[x, z]` is the 32 × 32 columns from `32 * x`, `32 * z`.
+    ///
+    /// The tiles beside it are built too, for the moves that lead there.
     pub fn outline(&mut self, [x, z]: [i32; 2]) -> Result<Outline, QueryError> {
         position("the tile's corner", [f64::from(x) * 32.0, 0.0, f64::from(z) * 32.0])?;
         self.ask(|mesh| outline(mesh, TileCoord { x, z }))
-    }
-
-    /// Checks the stretches that lead to these waypoints, in order, as far as the first that
-    /// [`check_occlusion`](Self::check_occlusion) from `start` takes for blocked.
-    #[doc(hidden)]
-    pub fn check_stretches(
-        &mut self,
-        waypoints: &[Waypoint],
-        start: usize,
-        indices: &[usize],
-    ) -> Result<Vec<Finding>, QueryError> {
-        BodySweep::new(&mut self.mesh.context).check_stretches(waypoints, start, indices)
     }
 
     /// Builds the tiles under a box, in parallel, whatever [`max_tiles`](crate::Options::max_tiles) says.
@@ -174,20 +142,10 @@ impl Pathfinder {
     ) -> Result<(), QueryError> {
         self.mesh.warm(&tiles_under(min, max)?, progress)
     }
-
-    /// Warms a box, and derives all else that a long trip across it would.
-    #[doc(hidden)]
-    pub fn prepare_long_trips(&mut self, min: [f64; 3], max: [f64; 3]) -> Result<(), QueryError> {
-        self.warm(min, max, &|_, _| {})?;
-        let tiles = tiles_under(min, max)?;
-        let (first, last) = (tiles[0], tiles[tiles.len() - 1]);
-        let is_wanted =
-            |at: TileCoord| (first.x..=last.x).contains(&at.x) && (first.z..=last.z).contains(&at.z);
-        tiles.iter().try_for_each(|&at| self.ask(|mesh| hierarchy::prepare(mesh, at, is_wanted)))
-    }
 }
 
-fn tiles_under(min: [f64; 3], max: [f64; 3]) -> Result<Vec<TileCoord>, QueryError> {
+/// The tiles under a box, row by row.
+pub(crate) fn tiles_under(min: [f64; 3], max: [f64; 3]) -> Result<Vec<TileCoord>, QueryError> {
     let (a, b): (DVec3, DVec3) = (position("min", min)?, position("max", max)?);
     let area = Area { min: a.min(b).xz() * SCALE, max: a.max(b).xz() * SCALE };
     let (first, last) = (tile_at(area.min), tile_at(area.max));

@@ -10,12 +10,15 @@ use crate::context::QueryContext;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::{SCALE, SKIN};
 
-/// The furthest that buried feet are lifted, and the furthest above a floor that they still stand.
+/// The furthest that buried feet are lifted.
 const LIFT: f64 = 2.0;
+/// The furthest above a floor that feet still count as standing.
 const HOVER: f64 = 0.5;
+/// How many square rings of columns are searched for a pad, from the position outward.
 const RINGS: i32 = 12;
 /// How many blocks of each column are scanned for a pad, and how many if that finds none.
 const DEPTHS: [f64; 2] = [10.0, 384.0];
+/// What a block of height adds to a pad's score. The rest is its squared horizontal distance.
 const HEIGHT_WEIGHT: f64 = 1.75;
 /// The most of a descent that must be clear.
 const DESCENT: f64 = 24.0;
@@ -35,10 +38,6 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Every verdict.
-    #[doc(hidden)]
-    pub const ALL: &[Self] = &[Self::Standing, Self::Buried, Self::Deep, Self::Airborne];
-
     /// The name that the HTTP API uses.
     pub fn name(self) -> &'static str {
         match self {
@@ -62,7 +61,7 @@ pub struct Snap {
     pub missing: Option<[i32; 2]>,
 }
 
-/// What is within `radius` of a point on the ground plan, between two heights.
+/// What is within `radius` of a point on the xz plane, between two heights.
 fn shaft(
     context: &mut QueryContext,
     point: DVec2,
@@ -70,7 +69,8 @@ fn shaft(
     low: f64,
     high: f64,
 ) -> Result<Vec<Collider>> {
-    let (mut near, corner) = (Colliders::default(), |at: DVec2, y: f64| DVec3::new(at.x, y, at.y));
+    let corner = |at: DVec2, y: f64| DVec3::new(at.x, y, at.y);
+    let mut near = Colliders::default();
     context.gather(corner(point - radius, low), corner(point + radius, high), &mut near)?;
     near.focus(point, radius);
     Ok(near.over(point, radius).copied().collect())
@@ -80,6 +80,7 @@ fn radius(context: &QueryContext) -> f64 {
     f64::from(context.rules.body.radius) / SCALE - SKIN
 }
 
+/// Judges a position, and lifts it if its feet are slightly buried.
 pub(crate) fn snap(context: &mut QueryContext, at: DVec3) -> Result<Snap> {
     let height = f64::from(context.rules.body.height) / SCALE;
     let (low, high) = (at.y - 1.0, at.y + LIFT + height);
@@ -121,6 +122,7 @@ pub(crate) fn snap(context: &mut QueryContext, at: DVec3) -> Result<Snap> {
     Ok(place.map_or(kept(Verdict::Deep), |y| Snap { position: at.with_y(y).into(), ..kept(Verdict::Buried) }))
 }
 
+/// The pad with the least score in the first ring that has any.
 pub(crate) fn landing_pad(context: &mut QueryContext, near: DVec3) -> Result<Option<DVec3>> {
     let score = |pad: DVec3| pad.xz().distance_squared(near.xz()) + (pad.y - near.y).abs() * HEIGHT_WEIGHT;
     for (depth, ring) in DEPTHS.into_iter().flat_map(|depth| (0..=RINGS).map(move |ring| (depth, ring))) {
@@ -139,7 +141,8 @@ pub(crate) fn landing_pad(context: &mut QueryContext, near: DVec3) -> Result<Opt
 
 /// The highest pad among `depth` blocks of a column, from the one at height `y` down.
 fn pad_under(context: &mut QueryContext, point: DVec2, y: f64, depth: f64) -> Result<Option<DVec3>> {
-    let (high, body) = (y.floor() + 1.0, context.rules.body);
+    let high = y.floor() + 1.0;
+    let body = context.rules.body;
     let colliders = shaft(context, point, radius(context), high - depth, high + 1.0)?;
     let mut tops: Vec<f64> =
         colliders.iter().filter(|collider| collider.is_floor()).map(|collider| collider.max.y).collect();

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::error::QueryError;
 use glam::DVec3;
+
+use super::error::QueryError;
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ impl Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Action {
-    /// Straight on the ground plan, stepping up and falling with the floor.
+    /// Straight, as seen from above, stepping up and falling with the floor.
     Walk,
     /// Across a gap.
     Jump,
@@ -50,9 +51,21 @@ pub enum Action {
 }
 
 impl Action {
-    /// Every action.
-    #[doc(hidden)]
-    pub const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Climb, Self::Custom, Self::Fly, Self::Swim];
+    /// Whether its height follows from the floors, so that its length is measured horizontally.
+    pub(crate) fn is_on_foot(self) -> bool {
+        match self {
+            Self::Walk | Self::Jump => true,
+            Self::Climb | Self::Custom | Self::Fly | Self::Swim => false,
+        }
+    }
+
+    /// Whether it is a straight line through air or water.
+    pub(crate) fn is_in_volume(self) -> bool {
+        match self {
+            Self::Fly | Self::Swim => true,
+            Self::Walk | Self::Jump | Self::Climb | Self::Custom => false,
+        }
+    }
 
     /// The name that the HTTP API uses.
     pub fn name(self) -> &'static str {
@@ -75,7 +88,7 @@ pub struct Waypoint {
     pub position: [f64; 3],
     /// How the body gets here.
     pub action: Action,
-    /// Every label of the stretch, dearest first. Empty on plain ground.
+    /// Every label of the stretch, the costliest first. Empty on plain ground.
     pub labels: Vec<Arc<str>>,
 }
 
@@ -90,10 +103,10 @@ impl Waypoint {
         self.labels.first().map(|label| &**label)
     }
 
-    /// The length of its stretch: on the ground plan for walks and jumps, in three dimensions otherwise.
+    /// The length of its stretch: horizontal for walks and jumps, in three dimensions otherwise.
     pub(crate) fn distance_from(&self, before: &Self) -> f64 {
         let offset = DVec3::from(self.position) - DVec3::from(before.position);
-        if matches!(self.action, Action::Walk | Action::Jump) { offset.with_y(0.0) } else { offset }.length()
+        if self.action.is_on_foot() { offset.with_y(0.0) } else { offset }.length()
     }
 }
 
@@ -105,7 +118,7 @@ pub struct Path {
     pub status: Status,
     /// The start comes first. Empty when there is no path to offer.
     pub waypoints: Vec<Waypoint>,
-    /// In blocks: on the ground plan for walks and jumps, in three dimensions otherwise.
+    /// In blocks: horizontal for walks and jumps, in three dimensions otherwise.
     pub length: f64,
     /// The length, each stretch weighted by the cost of its label.
     pub cost: f64,

@@ -66,13 +66,11 @@ pub(crate) fn shown(value: f64) -> String {
     }
 }
 
-impl QueryError {
-    #[doc(hidden)]
-    pub fn invalid(
-        field: impl Into<String>,
-        value: impl std::fmt::Display,
-        allowed: impl Into<String>,
-    ) -> Self {
-        Self::Invalid { field: field.into(), value: value.to_string(), allowed: allowed.into() }
-    }
+/// The error for a value that is out of range.
+pub(crate) fn invalid(
+    field: impl Into<String>,
+    value: impl std::fmt::Display,
+    allowed: impl Into<String>,
+) -> QueryError {
+    QueryError::Invalid { field: field.into(), value: value.to_string(), allowed: allowed.into() }
 }

@@ -15,7 +15,7 @@ pub enum Mode {
     Fly,
 }
 
-/// What the lie of the land costs a walker. The default prices slope alone.
+/// What slopes and exposure cost a walker. By default only slopes do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Terrain {

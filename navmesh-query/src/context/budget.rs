@@ -1,47 +1,51 @@
-//! Counts a query's work, and stops it when its limits say so.
+//! Counts a query's work in steps, and stops the query at its deadline or when it is cancelled.
+//!
+//! The count does not depend on what is cached, so a caller that rations work by it gets the same answers every time.
 
 use std::time::Instant;
 
 use crate::api::error::{QueryError, Result};
 use crate::api::request::{Cancel, Limits};
 
-/// Steps between looks at the time. A step is about a tenth of a microsecond.
-const STRIDE: usize = 512;
+/// How many steps pass between two checks of the clock. A step is about a tenth of a microsecond.
+const CHECK_INTERVAL: usize = 512;
 /// The most steps of a quick query.
-const QUICK: usize = 8 * STRIDE;
+const QUICK_STEPS: usize = 8 * CHECK_INTERVAL;
 
 pub(crate) struct WorkBudget {
     pub limits: Limits,
     pub steps: usize,
-    next_look: usize,
+    next_check: usize,
 }
 
 impl WorkBudget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, steps: 0, next_look: 0 }
+        Self { limits, steps: 0, next_check: 0 }
     }
 
+    /// Counts some steps.
     #[inline]
     pub fn tick(&mut self, steps: usize) -> Result<()> {
         self.steps += steps;
-        if self.steps < self.next_look {
+        if self.steps < self.next_check {
             return Ok(());
         }
-        self.next_look = self.steps + STRIDE;
-        if self.steps > QUICK { self.before_slow_work() } else { self.look() }
+        self.next_check = self.steps + CHECK_INTERVAL;
+        if self.steps > QUICK_STEPS { self.before_slow_work() } else { self.check_limits() }
     }
 
-    /// Takes back the steps since there were this many.
+    /// Takes back the steps since there were this many. Work whose result is cached calls it, so as to count nothing.
     pub fn rewind(&mut self, steps: usize) {
-        (self.steps, self.next_look) = (steps, steps + STRIDE);
+        self.steps = steps;
+        self.next_check = steps + CHECK_INTERVAL;
     }
 
     /// Call before building a tile or reading a file.
     pub fn before_slow_work(&self) -> Result<()> {
-        if self.limits.quick_only { Err(QueryError::NotQuick) } else { self.look() }
+        if self.limits.quick_only { Err(QueryError::NotQuick) } else { self.check_limits() }
     }
 
-    fn look(&self) -> Result<()> {
+    fn check_limits(&self) -> Result<()> {
         if self.limits.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
             Err(QueryError::Cancelled)
         } else if self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {

@@ -1,11 +1,13 @@
 //! Options that have been checked and rounded, and the checks of other input.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use navmesh_build::Body;
 use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
 use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y};
 
-use crate::api::error::{QueryError, Result, shown};
+use crate::api::error::{QueryError, Result, invalid, shown};
 use crate::api::options::{Mode, Options, Terrain};
 
 /// Tiles record falls this long at least, so that shorter limits share a navmesh.
@@ -18,10 +20,11 @@ const LONGEST_LABEL: usize = 1024;
 /// What the body may do, apart from what it costs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
+    /// The options that choose a navmesh.
     pub body: Body,
     /// The step of the body if it could jump, in units.
     pub jump_height: i32,
-    /// In whole blocks.
+    /// The longest fall, in whole blocks.
     pub max_fall: u8,
     pub spacing: f64,
     pub steps: bool,
@@ -35,43 +38,67 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
+    /// Refuses options that are out of range.
     pub fn new(options: &Options) -> Result<Self> {
-        let body = options.body()?;
-        let max_fall = options.max_fall();
-        if options.spacing != 0.0 && !(0.1..=f64::MAX).contains(&options.spacing) {
-            return Err(QueryError::invalid("options.spacing", shown(options.spacing), "0, or at least 0.1"));
+        // Every option is named here, so a new one does not compile until it has a place.
+        let &Options {
+            radius,
+            height,
+            can_jump,
+            jump_height,
+            can_climb: _, // To the searches, a body that cannot climb is one for which climbing is forbidden.
+            can_open_doors,
+            max_drop,
+            spacing,
+            steps,
+            ref costs,
+            partial,
+            max_tiles,
+            mode,
+            terrain,
+            smooth,
+        } = options;
+        let jump_height = rounded_down(size_in_range("options.jumpHeight", jump_height, 0.6, 2.0)?, 20);
+        let radius = rounded_up(size_in_range("options.radius", radius, 0.1, 4.0)?, 20);
+        let height = rounded_up(size_in_range("options.height", height, 0.5, 16.0)?, 10);
+        let max_fall = rounded_down(size_in_range("options.maxDrop", max_drop, 1.0, 16.0)?, 1) / UNIT;
+        if spacing != 0.0 && !(0.1..=f64::MAX).contains(&spacing) {
+            return Err(invalid("options.spacing", shown(spacing), "0, or at least 0.1"));
         }
-        in_range("options.maxTiles", options.max_tiles.into(), 1.0, 4096.0)?;
-        in_range("the number of options.costs", options.costs.len() as f64, 0.0, MOST_COSTS as f64)?;
-        for (label, &cost) in &options.costs {
-            in_range(
-                "the length of a label in options.costs",
-                label.len() as f64,
-                0.0,
-                LONGEST_LABEL as f64,
-            )?;
-            if cost.is_nan() || cost < 0.0 {
-                return Err(QueryError::invalid(
-                    format!("options.costs.{label}"),
-                    shown(cost),
-                    "0 or more, or \"never\"",
-                ));
-            }
-        }
+        in_range("options.maxTiles", max_tiles.into(), 1.0, 4096.0)?;
+        check_costs(costs)?;
         Ok(Self {
-            body,
-            jump_height: rounded_down(options.jump_height, 20),
+            body: Body {
+                radius,
+                height,
+                step: if can_jump { jump_height } else { AUTO_STEP_HEIGHT },
+                drop: max_fall.max(RECORDED_DROP) * UNIT,
+                jumps: can_jump,
+                opens_doors: can_open_doors,
+            },
+            jump_height,
             max_fall: max_fall as u8,
-            spacing: options.spacing,
-            steps: options.steps,
-            takes_every_fall: max_fall >= RECORDED_DROP.into(),
-            partial: options.partial,
-            max_tiles: options.max_tiles as usize,
-            mode: options.mode,
-            terrain: options.terrain.map(Terrain::checked).transpose()?,
-            smooth: options.smooth,
+            spacing,
+            steps,
+            takes_every_fall: max_fall >= RECORDED_DROP,
+            partial,
+            max_tiles: max_tiles as usize,
+            mode,
+            terrain: terrain.map(Terrain::checked).transpose()?,
+            smooth,
         })
     }
+}
+
+fn check_costs(costs: &BTreeMap<String, f64>) -> Result<()> {
+    in_range("the number of options.costs", costs.len() as f64, 0.0, MOST_COSTS as f64)?;
+    for (label, &cost) in costs {
+        in_range("the length of a label in options.costs", label.len() as f64, 0.0, LONGEST_LABEL as f64)?;
+        if cost.is_nan() || cost < 0.0 {
+            return Err(invalid(format!("options.costs.{label}"), shown(cost), "0 or more, or \"never\""));
+        }
+    }
+    Ok(())
 }
 
 impl Terrain {
@@ -80,11 +107,12 @@ impl Terrain {
     }
 
     fn checked(self) -> Result<Self> {
-        in_range("options.terrain.slopeCost", self.slope_cost, 0.0, 100.0)?;
-        in_range("options.terrain.maxSlope", self.max_slope, 0.0, 90.0)?;
-        in_range("options.terrain.coverPreference", self.cover_preference, 0.0, 100.0)?;
-        in_range("options.terrain.openGroundPenalty", self.open_ground_penalty, 1.0, 100.0)?;
-        in_range("options.terrain.ridgelineRadius", self.ridgeline_radius, 0.0, 32.0)?;
+        let Self { slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius } = self;
+        in_range("options.terrain.slopeCost", slope_cost, 0.0, 100.0)?;
+        in_range("options.terrain.maxSlope", max_slope, 0.0, 90.0)?;
+        in_range("options.terrain.coverPreference", cover_preference, 0.0, 100.0)?;
+        in_range("options.terrain.openGroundPenalty", open_ground_penalty, 1.0, 100.0)?;
+        in_range("options.terrain.ridgelineRadius", ridgeline_radius, 0.0, 32.0)?;
         Ok(self)
     }
 }
@@ -93,28 +121,6 @@ impl Options {
     /// Refuses a value that is out of range.
     pub fn validate(&self) -> std::result::Result<(), QueryError> {
         Rules::new(self).map(drop)
-    }
-
-    /// `max_drop` in whole blocks.
-    #[doc(hidden)]
-    pub fn max_fall(&self) -> f64 {
-        f64::from(rounded_down(self.max_drop, 1) / UNIT)
-    }
-
-    #[doc(hidden)]
-    pub fn body(&self) -> std::result::Result<Body, QueryError> {
-        let radius = size_in_range("options.radius", self.radius, 0.1, 4.0)?;
-        let height = size_in_range("options.height", self.height, 0.5, 16.0)?;
-        let jump = rounded_down(size_in_range("options.jumpHeight", self.jump_height, 0.6, 2.0)?, 20);
-        let drop = rounded_down(size_in_range("options.maxDrop", self.max_drop, 1.0, 16.0)?, 1);
-        Ok(Body {
-            radius: rounded_up(radius, 20),
-            height: rounded_up(height, 10),
-            step: if self.can_jump { jump } else { AUTO_STEP_HEIGHT },
-            drop: drop.max(RECORDED_DROP * UNIT),
-            jumps: self.can_jump,
-            opens_doors: self.can_open_doors,
-        })
     }
 }
 
@@ -129,15 +135,16 @@ fn rounded_up(size: f64, per_block: i32) -> i32 {
     ((size - SIZE_TOLERANCE) * f64::from(per_block)).ceil() as i32 * (UNIT / per_block)
 }
 
-fn rounded_down(size: f64, per_block: i32) -> i32 {
+pub(crate) fn rounded_down(size: f64, per_block: i32) -> i32 {
     ((size + SIZE_TOLERANCE) * f64::from(per_block)).floor() as i32 * (UNIT / per_block)
 }
 
+/// Refuses a number that is out of range, naming it as `field`.
 pub(crate) fn in_range(field: &str, value: f64, least: f64, most: f64) -> Result<f64> {
     if (least..=most).contains(&value) {
         Ok(value)
     } else {
-        Err(QueryError::invalid(field, shown(value), format!("from {least} to {most}")))
+        Err(invalid(field, shown(value), format!("from {least} to {most}")))
     }
 }
 
@@ -151,10 +158,4 @@ pub(crate) fn position(field: &str, point: [f64; 3]) -> Result<DVec3> {
         }
     }
     Ok(point.into())
-}
-
-/// Refuses a position outside the world, naming it as `field`.
-#[doc(hidden)]
-pub fn check_position(field: &str, point: [f64; 3]) -> std::result::Result<(), QueryError> {
-    position(field, point).map(drop)
 }

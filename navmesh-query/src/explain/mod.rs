@@ -1,12 +1,15 @@
-//! Why a trip fails.
+//! Explains why a trip fails.
 //!
-//! The trip is tried with abler bodies. The path of the first that arrives is a witness: where the real body
-//! cannot follow it is the obstacle. If none arrives, the obstacle is what lies between the closest place and
-//! the target.
+//! 1. [`remedy`] tries the trip with abler bodies, and finds the least change of options with which it succeeds.
+//! 2. That body's path is a witness. [`witness`] follows it with the real body, to the place that stops the real one.
+//! 3. If no body arrives, the obstacle is the first on the straight line from the closest place to the target:
+//!    [`on_foot`] or [`in_volume`].
+//!
+//! All of them measure the blocks through a [`Probe`].
 
-pub mod afloat;
-pub mod beeline;
+pub mod in_volume;
 pub mod obstacle;
+pub mod on_foot;
 pub mod probe;
 pub mod remedy;
 pub mod trials;
@@ -62,14 +65,14 @@ impl Navigator {
         limits: Limits,
         trip: &Trip,
     ) -> Result<Explanation, QueryError> {
-        let mut finder = self.pathfinder(world, options, limits.clone())?;
-        let path = finder.compute(trip)?;
-        let mut resolve = |point| match finder.nearest(point) {
+        let mut pathfinder = self.pathfinder(world, options, limits.clone())?;
+        let path = pathfinder.compute(trip)?;
+        let mut resolve = |point| match pathfinder.nearest(point) {
             Err(QueryError::TooFar) => Ok(None),
             outcome => outcome,
         };
         let target = path.target.unwrap_or(0);
-        let mut story = Explanation {
+        let mut explanation = Explanation {
             from: resolve(trip.from)?,
             to: resolve(trip.to[target])?,
             cause: None,
@@ -79,49 +82,52 @@ impl Navigator {
             part: None,
             remedy: None,
             is_cut_short: false,
-            tiles_built: finder.tiles_built(),
+            tiles_built: pathfinder.tiles_built(),
             path,
         };
-        if story.path.status == Status::Success {
-            return Ok(story);
+        if explanation.path.status == Status::Success {
+            return Ok(explanation);
         }
-        if story.path.status == Status::TooFar {
-            story.cause = Some(Cause::TooFar);
-            story.reason = format!(
+        if explanation.path.status == Status::TooFar {
+            explanation.cause = Some(Cause::TooFar);
+            explanation.reason = format!(
                 "the search needs more than maxTiles {} new tiles; asking again gets further",
                 options.max_tiles
             );
-            return Ok(story);
+            return Ok(explanation);
         }
 
+        // Trying other bodies is never quick work.
         WorkBudget::new(limits.clone()).before_slow_work()?;
         let mut probe = Probe::new(world, options, limits.clone())?;
-        let mut trials = Trials::new(self, world, options, limits, story.tiles_built);
+        let mut trials = Trials::new(self, world, options, limits, explanation.tiles_built);
         let mut found = None;
         if let Some((remedy, witness)) = remedy::find(&mut trials, trip)? {
             found = witness::first_obstacle(&mut probe, &mut trials, trip, &remedy, &witness)?;
             if let Some(other) = witness.target.filter(|&other| other != target) {
-                story.to = trials.nearest(trip.to[other])?;
+                explanation.to = trials.nearest(trip.to[other])?;
             }
-            story.remedy = Some(remedy);
+            explanation.remedy = Some(remedy);
         }
         let mut obstacle = match found {
             Some(obstacle) => obstacle,
-            None => story.without_witness(&mut probe, trip, target)?,
+            None => explanation.without_witness(&mut probe, trip, target)?,
         };
-        let is_hopeless = story.remedy.is_none() && !trials.is_cut_short;
+        let is_hopeless = explanation.remedy.is_none() && !trials.is_cut_short;
         if is_hopeless && obstacle.cause.has_an_option() {
             obstacle.reason += "; no option opens a way";
         }
-        (story.is_cut_short, story.tiles_built) = (trials.is_cut_short, trials.tiles_built);
-        Ok(story.stopped_by(obstacle))
+        explanation.is_cut_short = trials.is_cut_short;
+        explanation.tiles_built = trials.tiles_built;
+        Ok(explanation.stopped_by(obstacle))
     }
 }
 
 impl Explanation {
+    /// The obstacle when no abler body shows where it is.
     fn without_witness(&self, probe: &mut Probe, trip: &Trip, target: usize) -> Result<Obstacle, QueryError> {
         let Some(closest) = self.path.waypoints.last() else {
-            return beeline::unresolved(probe, "from", trip.from.into());
+            return on_foot::unresolved(probe, "from", trip.from.into());
         };
         if let Some(terrain) = probe.options.terrain
             && self.remedy.as_ref().is_some_and(|remedy| remedy.terrain != Some(terrain))
@@ -130,13 +136,15 @@ impl Explanation {
             return Ok(Obstacle::new(Cause::SteepSlope, closest.position.into(), reason));
         }
         if self.to.is_none() && trip.within.is_none() {
-            return beeline::unresolved(probe, "to", trip.to[target].into());
+            return on_foot::unresolved(probe, "to", trip.to[target].into());
         }
-        let (from, to) = (DVec3::from(closest.position), DVec3::from(self.to.unwrap_or(trip.to[target])));
-        probe.look(from, 0.0, 0.0)?;
-        match afloat::needs_no_floor(probe, from)? {
-            true => afloat::first_obstacle(probe, from, to),
-            false => beeline::first_obstacle(probe, from, to),
+        let from = DVec3::from(closest.position);
+        let to = DVec3::from(self.to.unwrap_or(trip.to[target]));
+        probe.gather(from, 0.0, 0.0)?;
+        if in_volume::needs_no_floor(probe, from)? {
+            in_volume::first_obstacle(probe, from, to)
+        } else {
+            on_foot::first_obstacle(probe, from, to)
         }
     }
 

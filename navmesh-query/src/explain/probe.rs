@@ -10,13 +10,27 @@ use crate::api::error::Result;
 use crate::api::options::Options;
 use crate::api::request::Limits;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
-use crate::context::blocks::BlockReader;
-use crate::context::budget::WorkBudget;
+use crate::context::QueryContext;
 use crate::geometry::tolerances::{SCALE, SKIN};
 
-/// The room beside the body that makes an opening sure to be passable, on foot and otherwise.
-const PLAY: f64 = 0.125;
-const PLAY_AFLOAT: f64 = 0.0125;
+/// How much wider than the body an opening must be to be sure to be passable: on foot, and in air or water.
+const SPARE_WIDTH: f64 = 0.125;
+const SPARE_WIDTH_IN_VOLUME: f64 = 0.0125;
+
+/// Where the body moves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Medium {
+    Ground,
+    /// Air or water.
+    Volume,
+}
+
+/// A collider beside the body, and a distance to it or across the opening that it bounds.
+#[derive(Clone, Copy)]
+struct Wall {
+    distance: f64,
+    collider: Collider,
+}
 
 /// The real body, in blocks, and what is near it.
 pub(super) struct Probe<'a> {
@@ -26,25 +40,24 @@ pub(super) struct Probe<'a> {
     pub step: f64,
     pub drop: f64,
     pub near: Colliders,
-    blocks: BlockReader,
-    budget: WorkBudget,
+    context: QueryContext,
 }
 
 impl<'a> Probe<'a> {
     pub fn new(world: &World, options: &'a Options, limits: Limits) -> Result<Self> {
-        let body = options.body()?;
+        let context = QueryContext::new(world, options, limits)?;
+        let body = context.rules.body;
         let [radius, height, step] = [body.radius, body.height, body.step].map(|v| f64::from(v) / SCALE);
-        let (blocks, budget) = (BlockReader::new(world, body.opens_doors), WorkBudget::new(limits));
-        let drop = step.max(options.max_fall());
-        Ok(Self { options, radius, height, step, drop, near: Colliders::default(), blocks, budget })
+        let drop = step.max(context.rules.max_fall.into());
+        Ok(Self { options, radius, height, step, drop, near: Colliders::default(), context })
     }
 
     /// Gathers what is beside the body, and some way below and above it.
-    pub fn look(&mut self, at: DVec3, below: f64, above: f64) -> Result<()> {
-        let wide = 2.0 * self.radius + PLAY;
-        let (min, max) =
-            (at - DVec3::new(wide, below, wide), at + DVec3::new(wide, self.height + above, wide));
-        self.blocks.gather(min, max, &mut self.near, &mut self.budget)?;
+    pub fn gather(&mut self, at: DVec3, below: f64, above: f64) -> Result<()> {
+        let wide = 2.0 * self.radius + SPARE_WIDTH;
+        let min = at - DVec3::new(wide, below, wide);
+        let max = at + DVec3::new(wide, self.height + above, wide);
+        self.context.gather(min, max, &mut self.near)?;
         self.near.focus(at.xz(), self.radius);
         Ok(())
     }
@@ -67,16 +80,18 @@ impl<'a> Probe<'a> {
         floors.max_by(|a, b| a.max.y.total_cmp(&b.max.y))
     }
 
+    /// Asks something about a block. `None` is unsent.
     pub fn read<T>(&mut self, at: [i32; 3], ask: impl FnOnce(&Block) -> T) -> Result<Option<T>> {
-        self.blocks.read(at.into(), &self.budget, |block, _| ask(block))
+        self.context.blocks.read(at.into(), &self.context.budget, |block, _| ask(block))
     }
 
+    /// Names a block as the cause of an obstacle, unless it is air.
     pub fn blame_block(&mut self, obstacle: Obstacle, at: [i32; 3]) -> Result<Obstacle> {
         let state = self.read(at, |block| (!block.is_air()).then(|| block.state.to_string()))?.flatten();
         Ok(Obstacle { block: state.map(|state| (at, state)), ..obstacle })
     }
 
-    /// Names a thing's part or block; of a run of cubes, the one nearest to `y`.
+    /// Names a collider's part or block as the cause of an obstacle. Of a run of cubes, it is the one nearest to `y`.
     pub fn blame(&mut self, obstacle: Obstacle, collider: Option<Collider>, y: f64) -> Result<Obstacle> {
         let Some(collider) = collider else { return Ok(obstacle) };
         match collider.source {
@@ -102,15 +117,18 @@ impl<'a> Probe<'a> {
     }
 
     /// Two solids on either side of a position that are too close for the body.
-    pub fn narrow_opening(&mut self, at: DVec3, walks: bool) -> Result<Option<Obstacle>> {
-        let play = if walks { PLAY } else { PLAY_AFLOAT };
+    pub fn narrow_opening(&mut self, at: DVec3, medium: Medium) -> Result<Option<Obstacle>> {
+        let walks = medium == Medium::Ground;
+        let spare = if walks { SPARE_WIDTH } else { SPARE_WIDTH_IN_VOLUME };
         let can_step_on = |collider: &Collider| {
             let top = collider.min.midpoint(collider.max).with_y(collider.max.y);
             walks && top.y <= at.y + self.step && self.solids(top, 2.0 * SKIN).next().is_none()
         };
-        let walls: Vec<Collider> =
-            self.solids(at, 2.0 * self.radius + PLAY).filter(|collider| !can_step_on(collider)).collect();
-        let mut narrowest: Option<(f64, Collider)> = None;
+        let walls: Vec<Collider> = self
+            .solids(at, 2.0 * self.radius + SPARE_WIDTH)
+            .filter(|collider| !can_step_on(collider))
+            .collect();
+        let mut narrowest: Option<Wall> = None;
         for axis in [0, 2] {
             let other = 2 - axis;
             let beside =
@@ -120,26 +138,29 @@ impl<'a> Probe<'a> {
                 let facing = walls
                     .iter()
                     .filter(|collider| distance(collider) > 0.0 && beside(collider) < distance(collider));
-                facing.map(|collider| (distance(collider), *collider)).min_by(|a, b| a.0.total_cmp(&b.0))
+                let walls = facing.map(|&collider| Wall { distance: distance(&collider), collider });
+                walls.min_by(|a, b| a.distance.total_cmp(&b.distance))
             };
             let before = nearest(&|collider| at[axis] - collider.max[axis]);
             if let Some((a, b)) = before.zip(nearest(&|collider| collider.min[axis] - at[axis]))
-                && a.0 + b.0 < narrowest.map_or(2.0 * self.radius + play - SKIN, |known| known.0)
+                && a.distance + b.distance
+                    < narrowest.map_or(2.0 * self.radius + spare - SKIN, |known| known.distance)
             {
-                narrowest = Some((a.0 + b.0, if a.0 <= b.0 { a.1 } else { b.1 }));
+                let nearer = if a.distance <= b.distance { a } else { b };
+                narrowest = Some(Wall { distance: a.distance + b.distance, ..nearer });
             }
         }
-        let Some((width, wall)) = narrowest else { return Ok(None) };
-        let (width, body, radius) = (figure(width), figure(2.0 * self.radius), figure(self.radius));
+        let Some(Wall { distance: width, collider: wall }) = narrowest else { return Ok(None) };
+        let [width, body, radius] = [width, 2.0 * self.radius, self.radius].map(figure);
         let reason = if width < body {
             format!("opening {width} is narrower than width {body} (radius {radius})")
         } else {
-            format!("opening {width} is too narrow for width {body} (radius {radius}) and {play} of play")
+            format!("opening {width} is too narrow for width {body} (radius {radius}) and {spare} of play")
         };
         self.blame(Obstacle::new(Cause::NarrowOpening, at, reason), Some(wall), at.y).map(Some)
     }
 
-    /// A rise from `at` on to a thing.
+    /// A rise from `at` on to a collider.
     pub fn high_step(&mut self, at: DVec3, rise: &str, top: Option<Collider>) -> Result<Obstacle> {
         let limit = if self.options.can_jump {
             format!("jumpHeight {}", figure(self.step))
@@ -150,9 +171,9 @@ impl<'a> Probe<'a> {
         self.blame(obstacle, top, at.y + self.step)
     }
 
-    /// A fall from `at` on to a thing.
+    /// A fall from `at` on to a collider.
     pub fn long_drop(&mut self, at: DVec3, fall: f64, floor: Option<Collider>) -> Result<Obstacle> {
-        let reason = format!("drop {} is longer than maxDrop {}", figure(fall), self.options.max_fall());
+        let reason = format!("drop {} is longer than maxDrop {}", figure(fall), self.context.rules.max_fall);
         self.blame(Obstacle::new(Cause::LongDrop, at, reason), floor, at.y)
     }
 
@@ -187,8 +208,8 @@ impl<'a> Probe<'a> {
         Ok(None)
     }
 
-    /// The thing that gives a body at `at` a label.
-    pub fn bearer(&mut self, at: DVec3, radius: f64, label: &str) -> Result<Option<Collider>> {
+    /// The collider that gives a body at `at` a label.
+    pub fn label_source(&mut self, at: DVec3, radius: f64, label: &str) -> Result<Option<Collider>> {
         let holds_feet = |collider: &Collider| {
             collider.is_over(at.xz(), SKIN) && (collider.min.y..collider.max.y).contains(&(at.y + SKIN))
         };

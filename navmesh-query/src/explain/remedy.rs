@@ -10,8 +10,8 @@ use crate::api::request::Trip;
 use crate::context::rules::Rules;
 use crate::geometry::tolerances::SCALE;
 
-/// The cost of a label that was forbidden: dear, so that the path crosses little of it.
-const PARDONED: f64 = 16.0;
+/// The cost of a label that was forbidden. It is high, so that the path crosses little of it.
+const ALLOWED_COST: f64 = 16.0;
 const FORBIDDING: f64 = 1e9;
 
 /// One way to make a body abler.
@@ -46,11 +46,11 @@ impl Change {
         };
         let Ok(rules) = Rules::new(options) else { return Vec::new() };
         let in_blocks = |size: i32| f64::from(size) / SCALE;
-        // `now` is on a mark: the size as it was rounded.
-        let marks = |now: f64, per_block: f64, end: f64, set: &dyn Fn(&mut Options, f64)| {
+        // `now` is a size as it was rounded, so it lies on a step.
+        let steps_between = |now: f64, per_block: f64, end: f64, set: &dyn Fn(&mut Options, f64)| {
             let (now, end) = ((now * per_block).round() as i32, (end * per_block).round() as i32);
-            let mark = |step: i32| f64::from(now + step * (end - now).signum()) / per_block;
-            (1..=(end - now).abs()).map(|step| with(&|options| set(options, mark(step)))).collect()
+            let value_at = |step: i32| f64::from(now + step * (end - now).signum()) / per_block;
+            (1..=(end - now).abs()).map(|step| with(&|options| set(options, value_at(step)))).collect()
         };
         match self {
             Self::Climbing | Self::Jumping | Self::JumpHeight | Self::MaxDrop
@@ -59,31 +59,33 @@ impl Change {
                 Vec::new()
             }
             Self::MaxSlope => options.terrain.map_or_else(Vec::new, |terrain| {
-                marks(terrain.max_slope.floor(), 1.0, 90.0, &|options, max_slope| {
+                steps_between(terrain.max_slope.floor(), 1.0, 90.0, &|options, max_slope| {
                     options.terrain = Some(Terrain { max_slope, ..terrain });
                 })
             }),
             Self::Doors => switch(&|options| options.can_open_doors = true),
             Self::Climbing => switch(&|options| options.can_climb = true),
             Self::Jumping => switch(&|options| options.can_jump = true),
-            Self::Labels => switch(&|pardoned| {
-                pardoned.costs.extend(forbidden(options).into_iter().map(|label| (label, PARDONED)));
+            Self::Labels => switch(&|allowed| {
+                allowed.costs.extend(forbidden(options).into_iter().map(|label| (label, ALLOWED_COST)));
             }),
             Self::Height => {
-                marks(in_blocks(rules.body.height), 10.0, 0.5, &|options, to| options.height = to)
+                steps_between(in_blocks(rules.body.height), 10.0, 0.5, &|options, to| options.height = to)
             }
             Self::Radius => {
-                marks(in_blocks(rules.body.radius), 20.0, 0.1, &|options, to| options.radius = to)
+                steps_between(in_blocks(rules.body.radius), 20.0, 0.1, &|options, to| options.radius = to)
             }
-            Self::MaxDrop => marks(rules.max_fall.into(), 1.0, 16.0, &|options, to| options.max_drop = to),
-            Self::JumpHeight => marks(in_blocks(rules.jump_height), 20.0, 2.0, &|options, to| {
+            Self::MaxDrop => {
+                steps_between(rules.max_fall.into(), 1.0, 16.0, &|options, to| options.max_drop = to)
+            }
+            Self::JumpHeight => steps_between(in_blocks(rules.jump_height), 20.0, 2.0, &|options, to| {
                 (options.can_jump, options.jump_height) = (true, to);
             }),
         }
     }
 
     /// The options at its end.
-    fn utmost(self, options: &Options) -> Option<Options> {
+    fn at_limit(self, options: &Options) -> Option<Options> {
         // A measure has up to 155 steps, and none of them needs the costs.
         let bare = Options { costs: Default::default(), ..options.clone() };
         match self {
@@ -93,11 +95,11 @@ impl Change {
     }
 }
 
-/// The keys of `costs` that forbid, with lava unless it is priced.
+/// The keys of `costs` that forbid, with lava unless it has a cost.
 pub(super) fn forbidden(options: &Options) -> Vec<String> {
     let named = options.costs.iter().filter(|(_, cost)| **cost >= FORBIDDING).map(|(key, _)| key.clone());
-    let prices_lava = options.costs.keys().any(|key| block_label(key) == "lava");
-    named.chain((!prices_lava).then(|| "lava".to_owned())).collect()
+    let has_lava_cost = options.costs.keys().any(|key| block_label(key) == "lava");
+    named.chain((!has_lava_cost).then(|| "lava".to_owned())).collect()
 }
 
 /// Whether a key of `costs` names a label.
@@ -108,12 +110,13 @@ pub(super) fn names(key: &str, label: &str) -> bool {
 /// Options with which the trip succeeds, and their path.
 pub(super) fn find(trials: &mut Trials, trip: &Trip) -> Result<Option<(Options, Path)>> {
     let Some(changes) = sufficient(trials, trip)? else { return Ok(None) };
-    let mut remedy = utmost(trials.given, &changes);
+    let mut remedy = at_limit(trials.given, &changes);
     for &change in changes.iter().filter(|change| MEASURES.contains(change)) {
         remedy = least(trials, trip, change, remedy)?;
     }
-    let Some(mut witness) = trials.path(&remedy, trip, 0.0)? else { return Ok(None) };
+    let Some(witness) = trials.path(&remedy, trip, 0.0)? else { return Ok(None) };
 
+    // Only the forbidden labels that the path crosses need to be allowed.
     let mut needed = remedy.clone();
     for key in forbidden(trials.given) {
         let is_crossed =
@@ -127,20 +130,20 @@ pub(super) fn find(trials: &mut Trials, trip: &Trip) -> Result<Option<(Options, 
     if needed != remedy
         && let Some(path) = trials.path(&needed, trip, 0.0)?
     {
-        (remedy, witness) = (needed, path);
+        return Ok(Some((needed, path)));
     }
     Ok(Some((remedy, witness)))
 }
 
-fn utmost(options: &Options, changes: &[Change]) -> Options {
-    changes.iter().fold(options.clone(), |options, change| change.utmost(&options).unwrap_or(options))
+fn at_limit(options: &Options, changes: &[Change]) -> Options {
+    changes.iter().fold(options.clone(), |options, change| change.at_limit(&options).unwrap_or(options))
 }
 
 /// One change that is enough, or else several of which none can be left out.
 fn sufficient(trials: &mut Trials, trip: &Trip) -> Result<Option<Vec<Change>>> {
     let given = trials.given;
     for change in SWITCHES {
-        if let Some(options) = change.utmost(given)
+        if let Some(options) = change.at_limit(given)
             && trials.arrives(&options, trip)?
         {
             return Ok(Some(vec![change]));
@@ -149,7 +152,7 @@ fn sufficient(trials: &mut Trials, trip: &Trip) -> Result<Option<Vec<Change>>> {
     // Of several measures, the one that opens the most direct way is the one that the caller has in mind.
     let mut best: Option<(Change, f64)> = None;
     for change in MEASURES {
-        if let Some(options) = change.utmost(given)
+        if let Some(options) = change.at_limit(given)
             && let Some(path) = trials.path(&options, trip, 0.0)?
             && best.is_none_or(|(_, cost)| path.cost < cost - 1.0)
         {
@@ -160,28 +163,30 @@ fn sufficient(trials: &mut Trials, trip: &Trip) -> Result<Option<Vec<Change>>> {
         return Ok(Some(vec![change]));
     }
     let all = MEASURES.into_iter().chain(SWITCHES);
-    let mut changes: Vec<Change> = all.filter(|change| change.utmost(given).is_some()).collect();
-    if !trials.arrives(&utmost(given, &changes), trip)? {
+    let mut changes: Vec<Change> = all.filter(|change| change.at_limit(given).is_some()).collect();
+    if !trials.arrives(&at_limit(given, &changes), trip)? {
         return Ok(None);
     }
     for spared in changes.clone() {
         let rest: Vec<Change> = changes.iter().copied().filter(|&change| change != spared).collect();
-        if rest.len() > 1 && trials.arrives(&utmost(given, &rest), trip)? {
+        if rest.len() > 1 && trials.arrives(&at_limit(given, &rest), trip)? {
             changes = rest;
         }
     }
     Ok(Some(changes))
 }
 
-/// Takes back as much of one change as the trip allows, by halving.
+/// Takes back as much of one change as the trip allows, by binary search.
 fn least(trials: &mut Trials, trip: &Trip, change: Change, mut working: Options) -> Result<Options> {
-    let (given, mut undone) = (trials.given, Options { costs: Default::default(), ..working.clone() });
+    let given = trials.given;
+    let mut undone = Options { costs: Default::default(), ..working.clone() };
     match change {
         Change::Height => undone.height = given.height,
         Change::Radius => undone.radius = given.radius,
         Change::JumpHeight => undone.jump_height = given.jump_height,
         Change::MaxSlope => undone.terrain = given.terrain,
-        _ => undone.max_drop = given.max_drop,
+        Change::MaxDrop => undone.max_drop = given.max_drop,
+        Change::Doors | Change::Labels | Change::Climbing | Change::Jumping => return Ok(working),
     }
     let steps = change.steps(&undone);
     let (mut low, mut high) = (0, steps.len().saturating_sub(1));
@@ -189,7 +194,8 @@ fn least(trials: &mut Trials, trip: &Trip, change: Change, mut working: Options)
         let middle = low.midpoint(high);
         let options = Options { costs: working.costs.clone(), ..steps[middle].clone() };
         if trials.arrives(&options, trip)? {
-            (high, working) = (middle, options);
+            high = middle;
+            working = options;
         } else {
             low = middle + 1;
         }

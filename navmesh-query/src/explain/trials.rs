@@ -1,4 +1,4 @@
-//! Trying trips within one budget of tiles and time.
+//! Tries a trip with other options. All trials share one budget of tiles and time.
 
 use std::time::Instant;
 
@@ -47,9 +47,9 @@ impl<'a> Trials<'a> {
             return Ok(None);
         }
         let options = Options { max_tiles: left.div_ceil(2) as u32, partial: false, ..options.clone() };
-        let mut finder = self.navigator.pathfinder(self.world, &options, self.limits.clone())?;
-        let outcome = ask(&mut finder);
-        self.tiles_built += finder.tiles_built();
+        let mut pathfinder = self.navigator.pathfinder(self.world, &options, self.limits.clone())?;
+        let outcome = ask(&mut pathfinder);
+        self.tiles_built += pathfinder.tiles_built();
         match outcome {
             Ok(answer) => Ok(Some(answer)),
             Err(QueryError::Cancelled) => Err(QueryError::Cancelled),
@@ -68,14 +68,18 @@ impl<'a> Trials<'a> {
     /// The path, if it arrives. `spacing` is in place of the options' own.
     pub fn path(&mut self, options: &Options, trip: &Trip, spacing: f64) -> Result<Option<Path>> {
         let options = Options { spacing, steps: false, smooth: false, ..options.clone() };
-        Ok(self.run(&options, |finder| finder.find(trip))?.filter(|path| self.is_success(path.status)))
+        Ok(self
+            .run(&options, |pathfinder| pathfinder.find(trip))?
+            .filter(|path| self.is_success(path.status)))
     }
 
     pub fn arrives(&mut self, options: &Options, trip: &Trip) -> Result<bool> {
-        Ok(self.run(options, |finder| finder.reach(trip))?.is_some_and(|reach| self.is_success(reach.status)))
+        Ok(self
+            .run(options, |pathfinder| pathfinder.reach(trip))?
+            .is_some_and(|reach| self.is_success(reach.status)))
     }
 
     pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>> {
-        Ok(self.run(self.given, |finder| finder.nearest(point))?.flatten())
+        Ok(self.run(self.given, |pathfinder| pathfinder.nearest(point))?.flatten())
     }
 }

@@ -2,21 +2,23 @@
 
 use glam::DVec3;
 
-use super::afloat;
+use super::in_volume;
 use super::obstacle::{Cause, Obstacle, figure};
-use super::probe::Probe;
+use super::probe::{Medium, Probe};
 use super::remedy::{forbidden, names};
 use super::trials::Trials;
 use crate::api::answer::{Action, Path, Waypoint};
 use crate::api::error::Result;
 use crate::api::options::{Mode, Options};
 use crate::api::request::Trip;
-use crate::geometry::tolerances::SKIN;
+use crate::context::rules::Rules;
+use crate::geometry::tolerances::{SCALE, SKIN};
 
-/// Finer than the thinnest block is thick together with the thinnest body.
+/// How far apart the path is probed, in blocks. No body gets past the thinnest block between two samples.
 const SPACING: f64 = 0.1;
 const MOST_SAMPLES: f64 = 50_000.0;
 
+/// The obstacle on the `witness` path, which the options `remedy` gave, that stops the real body.
 pub(super) fn first_obstacle(
     probe: &mut Probe,
     trials: &mut Trials,
@@ -32,7 +34,8 @@ pub(super) fn first_obstacle(
     let mut follower = Follower { probe, remedy, forbidden, has_left_forbidden: false };
 
     // Each obstacle, after the last place before it that was free.
-    let (mut obstacles, mut was_free) = (Vec::new(), true);
+    let mut obstacles = Vec::new();
+    let mut was_free = true;
     for (from, to) in std::iter::once(first).chain(samples).zip(samples) {
         let found = follower.obstacle(from, to)?;
         let is_free = found.is_none();
@@ -40,6 +43,7 @@ pub(super) fn first_obstacle(
         was_free = is_free;
     }
     // The real body may have another way round the early ones: the last that it gets to is what stops it.
+    // A binary search finds that one.
     let (mut reached, mut beyond) = (0, obstacles.len());
     while beyond > reached + 1 {
         let middle = reached.midpoint(beyond);
@@ -53,7 +57,7 @@ pub(super) fn first_obstacle(
 fn cut_flights(waypoints: &[Waypoint], spacing: f64) -> Vec<Waypoint> {
     let mut samples: Vec<Waypoint> = Vec::with_capacity(waypoints.len());
     for waypoint in waypoints {
-        if let (Some(before), Action::Fly | Action::Swim) = (samples.last(), waypoint.action) {
+        if let Some(before) = samples.last().filter(|_| waypoint.action.is_in_volume()) {
             let (from, to) = (DVec3::from(before.position), DVec3::from(waypoint.position));
             let pieces = (from.distance(to) / spacing).ceil();
             let between = (1..pieces as u32).map(|piece| from.lerp(to, f64::from(piece) / pieces));
@@ -64,6 +68,7 @@ fn cut_flights(waypoints: &[Waypoint], spacing: f64) -> Vec<Waypoint> {
     samples
 }
 
+/// The real body, as it follows the witness.
 struct Follower<'a, 'b> {
     probe: &'a mut Probe<'b>,
     remedy: &'a Options,
@@ -77,8 +82,8 @@ impl Follower<'_, '_> {
     fn obstacle(&mut self, before: &Waypoint, after: &Waypoint) -> Result<Option<Obstacle>> {
         let (from, to) = (DVec3::from(before.position), DVec3::from(after.position));
         let (given, remedy) = (self.probe.options, self.remedy);
-        let radius = f64::from(remedy.body()?.radius) / crate::geometry::tolerances::SCALE;
-        self.probe.look(to, 1.0, (from.y - to.y).clamp(0.0, 16.0))?;
+        let radius = f64::from(Rules::new(remedy)?.body.radius) / SCALE;
+        self.probe.gather(to, 1.0, (from.y - to.y).clamp(0.0, 16.0))?;
         if let Some(obstacle) = self.forbidden_label(from, after, radius)? {
             return Ok(Some(obstacle));
         }
@@ -108,9 +113,9 @@ impl Follower<'_, '_> {
             Action::Walk if from.y - to.y > probe.drop + SKIN && remedy.max_drop != given.max_drop => {
                 return probe.long_drop(from, from.y - to.y, probe.floor(to, radius)).map(Some);
             }
-            _ => {}
+            Action::Walk | Action::Jump | Action::Climb | Action::Custom | Action::Fly | Action::Swim => {}
         }
-        if matches!(after.action, Action::Walk | Action::Jump)
+        if after.action.is_on_foot()
             && let Some(spike) = probe.spike(from, to)?
         {
             return Ok(Some(spike));
@@ -120,18 +125,19 @@ impl Follower<'_, '_> {
         {
             return Ok(Some(Obstacle { at: from, ..obstacle }));
         }
-        let is_afloat = matches!(after.action, Action::Fly | Action::Swim) || given.mode == Mode::Fly;
+        let is_in_volume = after.action.is_in_volume() || given.mode == Mode::Fly;
         if remedy.radius != given.radius
-            && let Some(obstacle) = probe.narrow_opening(to, !is_afloat)?
+            && let Some(obstacle) =
+                probe.narrow_opening(to, if is_in_volume { Medium::Volume } else { Medium::Ground })?
         {
             return Ok(Some(obstacle));
         }
         if remedy.height == given.height {
             return Ok(None);
         }
-        if is_afloat {
+        if is_in_volume {
             return Ok(
-                afloat::low_ceiling(probe, to, radius)?.map(|obstacle| Obstacle { at: from, ..obstacle })
+                in_volume::low_ceiling(probe, to, radius)?.map(|obstacle| Obstacle { at: from, ..obstacle })
             );
         }
         // A body rises before a step and a jump, and is still high just past a ledge.
@@ -139,7 +145,7 @@ impl Follower<'_, '_> {
         for share in if after.action == Action::Custom { &[1.0][..] } else { &[1.0, 0.5, 0.0] } {
             let at = from.lerp(to, *share).with_y(top);
             if at.distance(to) > 2.0 * SPACING {
-                probe.look(at, 0.0, 0.0)?;
+                probe.gather(at, 0.0, 0.0)?;
             }
             if let Some(obstacle) = probe.low_ceiling(at, radius)? {
                 return Ok(Some(Obstacle { at: from, ..obstacle }));
@@ -148,6 +154,7 @@ impl Follower<'_, '_> {
         Ok(None)
     }
 
+    /// A label of the stretch that the real body may not cross, unless it is still on its way out of it.
     fn forbidden_label(&mut self, from: DVec3, after: &Waypoint, radius: f64) -> Result<Option<Obstacle>> {
         if self.remedy.costs == self.probe.options.costs {
             return Ok(None);
@@ -156,13 +163,13 @@ impl Follower<'_, '_> {
         let to = DVec3::from(after.position);
         self.has_left_forbidden |= label.is_none() && from != to || after.action != Action::Walk;
         let starts_outside =
-            |probe: &mut Probe, label| probe.bearer(from, radius, label).map(|by| by.is_none());
+            |probe: &mut Probe, label| probe.label_source(from, radius, label).map(|by| by.is_none());
         let Some(label) = label else { return Ok(None) };
         if !self.has_left_forbidden && !starts_outside(self.probe, label)? {
             return Ok(None);
         }
-        let bearer = self.probe.bearer(to, radius + 2.0 * SKIN, label)?;
-        self.probe.blame(Obstacle::forbidden(from, label), bearer, to.y).map(Some)
+        let label_source = self.probe.label_source(to, radius + 2.0 * SKIN, label)?;
+        self.probe.blame(Obstacle::forbidden(from, label), label_source, to.y).map(Some)
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct TileLoader {
     needed: usize,
     /// Those that were built ahead and that it has not asked for yet.
     spare: Vec<TileCoord>,
-    /// Where the query is heading.
+    /// Where the query is heading, so that idle threads can build ahead of it.
     pub heading: Option<DVec2>,
     policy: LoadPolicy,
 }
@@ -76,7 +76,7 @@ impl NavMesh {
         outcome
     }
 
-    fn source(&self) -> TileRequest<'_> {
+    fn request(&self) -> TileRequest<'_> {
         TileRequest {
             world: &self.context.world,
             body: &self.context.rules.body,
@@ -84,13 +84,14 @@ impl NavMesh {
         }
     }
 
+    /// A tile from the cache, which is built if it is not there.
     pub(super) fn fetch(&mut self, at: TileCoord) -> Result<Arc<CachedTile>> {
         self.context.budget.tick(4)?;
         let cache = &self.loader.cache;
-        let mut known = cache.ready(self.source(), at);
+        let mut known = cache.ready(self.request(), at);
         if known.is_none() {
             self.context.budget.before_slow_work()?;
-            known = cache.built(self.source(), at);
+            known = cache.built(self.request(), at);
         }
         if let Some(tile) = known {
             if let Some(index) = self.loader.spare.iter().position(|&spare| spare == at) {
@@ -105,16 +106,16 @@ impl NavMesh {
         if self.loader.needed >= self.context.rules.max_tiles {
             return Err(QueryError::TooFar);
         }
-        let (ahead, source) = (self.ahead_of(at), self.source());
+        let (ahead, request) = (self.ahead_of(at), self.request());
         let build_ahead =
-            || ahead.par_iter().copied().filter(|&at| matches!(cache.build(source, at), Ok((_, true))));
+            || ahead.par_iter().copied().filter(|&at| matches!(cache.build(request, at), Ok((_, true))));
         let (outcome, spare) = if ahead.is_empty() {
-            (cache.build(source, at), Vec::new())
+            (cache.build(request, at), Vec::new())
         } else {
-            rayon::join(|| cache.build(source, at), || build_ahead().collect())
+            rayon::join(|| cache.build(request, at), || build_ahead().collect())
         };
         self.loader.spare.extend(spare);
-        let (tile, built) = outcome.map_err(|refusal| self.explain(refusal, at))?;
+        let (tile, built) = outcome.map_err(|refusal| self.refusal_error(refusal, at))?;
         self.loader.needed += usize::from(built);
         Ok(tile)
     }
@@ -127,12 +128,13 @@ impl NavMesh {
         let is_roomy = || cache.counts().bytes < cache.capacity() / 4 * 3;
         let Some(heading) = heading.filter(|_| count > 0 && is_roomy()) else { return Vec::new() };
         let line = tiles_along(Area::of_tile(at).nearest_inside(heading), heading).skip(1).take(LOOK_AHEAD);
-        line.filter(|&at| self.loaded(at).is_none() && cache.ready(self.source(), at).is_none())
+        line.filter(|&at| self.loaded(at).is_none() && cache.ready(self.request(), at).is_none())
             .take(count)
             .collect()
     }
 
-    fn explain(&self, refusal: Refusal, at: TileCoord) -> QueryError {
+    /// The error for a tile that the cache would not build.
+    fn refusal_error(&self, refusal: Refusal, at: TileCoord) -> QueryError {
         let limit = self.loader.cache.capacity();
         let held: usize = self.slots.iter().map(|slot| slot.tile.held_bytes()).sum();
         match refusal {
@@ -145,12 +147,13 @@ impl NavMesh {
     /// Builds tiles in parallel without holding them.
     pub fn warm(&mut self, tiles: &[TileCoord], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
         self.context.budget.before_slow_work()?;
-        let (cache, source, budget) = (&self.loader.cache, self.source(), &self.context.budget);
+        let (cache, request, budget) = (&self.loader.cache, self.request(), &self.context.budget);
         let (done, built) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let outcome = tiles.par_iter().with_max_len(1).try_for_each(|&at| {
             budget.before_slow_work()?;
-            if cache.built(source, at).is_none() {
-                let (_, fresh) = cache.build(source, at).map_err(|refusal| self.explain(refusal, at))?;
+            if cache.built(request, at).is_none() {
+                let (_, fresh) =
+                    cache.build(request, at).map_err(|refusal| self.refusal_error(refusal, at))?;
                 built.fetch_add(fresh.into(), Ordering::Relaxed);
             }
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, tiles.len());

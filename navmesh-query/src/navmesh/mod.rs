@@ -1,4 +1,8 @@
 //! One query's view of the navmesh: the tiles that it has touched, joined by their seams.
+//!
+//! This is the counterpart of Detour's `dtNavMesh`, but it starts empty. A tile is fetched from the shared cache, or
+//! built, when a search first needs it, and gets the next *slot*. Polygons and components are named by a slot and an
+//! index. Points are on the xz plane and in units, unless they are called positions, which are in blocks.
 
 pub mod contact;
 pub mod loader;
@@ -46,43 +50,50 @@ pub(crate) struct ComponentRef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Place {
     pub polygon: PolygonRef,
-    /// Where searches take it to be: clear of the polygon's border.
+    /// Where searches take it to be, in units. It is clear of the polygon's border.
     pub point: DVec2,
     /// What answers say, in blocks.
     pub position: DVec3,
 }
 
+/// The portals from a loaded tile into its neighbour on one side.
 pub(crate) struct Joined {
     pub seam: Arc<Seam>,
+    /// The slot of the neighbour.
     pub next: u32,
     /// The id of its first portal.
     pub first_id: u32,
 }
 
-/// A loaded tile.
+/// A tile of the cache, with what one query has attached to it.
 pub(crate) struct LoadedTile {
     pub at: TileCoord,
+    /// Its north-west corner, in units.
     pub origin: DVec2,
     pub tile: Arc<CachedTile>,
-    /// The id of its first portal. Ids are unique in the mesh.
+    /// The id of its first portal. Portals, polygons and links share one range of ids, by which searches index.
     first_id: u32,
     /// The id of its first polygon.
     pub first_polygon: u32,
     /// The number of its first component.
     pub first_component: u32,
-    /// The index in [`Costs`] of each of its named sets. Empty if it has none.
+    /// The index in [`Costs`] of each of its sets of named labels. Empty if it has none.
     named: Vec<u32>,
+    /// By side. Each is made when a search first turns that way.
     pub seams: [Option<Joined>; 4],
     /// The sides that have a seam, as bits.
     joined: u8,
+    /// `None` until a search has asked for them.
     link_ends: Option<Vec<OffMeshEnd>>,
 }
 
 impl LoadedTile {
+    /// The coordinates of the next tile on a side.
     pub fn beside(&self, side: Side) -> TileCoord {
         TileCoord { x: self.at.x + side.offset()[0], z: self.at.z + side.offset()[1] }
     }
 
+    /// The query's name for a set of this tile's labels.
     #[inline]
     pub fn tag(&self, labels: Labels) -> Tag {
         Tag::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
@@ -95,10 +106,12 @@ pub(crate) struct NavMesh {
     pub loader: TileLoader,
     pub slots: Vec<LoadedTile>,
     by_coord: FxHashMap<TileCoord, u32>,
-    /// How many ids have been given to portals, polygons and links, and to components.
+    /// How many ids have been given to portals, polygons and links.
     pub ids: u32,
+    /// How many components the loaded tiles have.
     pub components: u32,
     pub has_links: bool,
+    /// The standing place that each link's end means, by the bits of its position.
     link_places: FxHashMap<[u64; 3], Option<Place>>,
 }
 
@@ -121,7 +134,8 @@ impl NavMesh {
         self.slots.clear();
         self.by_coord.clear();
         self.link_places.clear();
-        (self.ids, self.components) = (START_ID + 1, 0);
+        self.ids = START_ID + 1;
+        self.components = 0;
     }
 
     /// Runs a search in which the forbidden labels of `tag` cost 1. It keeps the tiles that are loaded.
@@ -134,6 +148,7 @@ impl NavMesh {
         outcome
     }
 
+    /// The slot of a tile, if it has been loaded.
     pub fn loaded(&self, at: TileCoord) -> Option<u32> {
         self.by_coord.get(&at).copied()
     }
@@ -149,11 +164,13 @@ impl NavMesh {
         } else {
             Vec::new()
         };
-        let (first_id, first_component) = (self.ids, self.components);
+        let first_id = self.ids;
+        let first_component = self.components;
         let first_polygon = first_id + tile.portals.count() as u32;
         self.ids = first_polygon + tile.polygon_count() as u32;
         self.components += tile.components.len() as u32;
-        let (slot, origin) = (self.slots.len() as u32, Area::of_tile(at).min);
+        let slot = self.slots.len() as u32;
+        let origin = Area::of_tile(at).min;
         let seams = [const { None }; 4];
         self.slots.push(LoadedTile {
             at,
@@ -211,12 +228,13 @@ impl NavMesh {
         self.slot(polygon.slot).tile.polygon(polygon.index)
     }
 
+    /// A polygon's rectangle, in the world's units.
     #[inline]
     pub fn area(&self, polygon: PolygonRef) -> Area {
         Area::new(self.polygon(polygon).rect(), self.slot(polygon.slot).origin)
     }
 
-    /// Where a stop on a rope is.
+    /// Where a climb node is.
     pub fn climb_node_point(&self, stop: PolygonRef) -> DVec2 {
         self.area(stop).min + 0.5
     }
@@ -236,7 +254,7 @@ impl NavMesh {
         self.context.costs.walk(self.tag(polygon))
     }
 
-    /// The cost of a unit of distance on a way out of a tile's polygon.
+    /// The cost of a unit of distance on a traversal out of a tile's polygon.
     #[inline]
     pub fn traversal_cost(&self, slot: u32, traversal: Traversal) -> f64 {
         if traversal.fall > self.context.rules.max_fall {
@@ -248,7 +266,8 @@ impl NavMesh {
 
     /// Hashes all of the request that the cost of crossing a tile depends on.
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
-        let (slot, costs) = (self.slot(slot), &self.context.costs);
+        let slot = self.slot(slot);
+        let costs = &self.context.costs;
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
             built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| Tag::new(label, 0));
@@ -274,7 +293,7 @@ impl NavMesh {
         Ok(Place { polygon, point, position: self.settle(position)? })
     }
 
-    /// Tiles cover parts with boxes that may be a little larger. This lowers a position on to the true floor.
+    /// Moves a position up or down on to the true floor. Near a part, a tile knows only a range of heights.
     pub fn settle(&mut self, position: DVec3) -> Result<DVec3> {
         if !self.context.world.has_parts() {
             return Ok(position);

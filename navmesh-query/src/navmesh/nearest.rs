@@ -1,9 +1,10 @@
-//! Finds the standing place that a position means.
+//! Finds the standing place that a position means, as Detour's `findNearestPoly` does, but never through a wall.
 
 use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Body;
+use navmesh_build::movement::LINK_REACH;
 use navmesh_build::units::{HEIGHT_SLACK, UNIT};
 use navmesh_world::internal::ChunkCoord;
 
@@ -15,13 +16,16 @@ use crate::geometry::xz::{Area, tile_at};
 /// How far from a position its standing place may be, in units.
 #[derive(Clone, Copy)]
 pub(crate) struct Reach {
+    /// Horizontally.
     across: f64,
     above: f64,
     below: f64,
+    /// In three dimensions.
     straight: f64,
 }
 
 impl Reach {
+    /// For the start or the target of a trip.
     pub fn of_end(body: &Body) -> Self {
         Self {
             across: f64::from(body.radius) + SCALE,
@@ -31,8 +35,9 @@ impl Reach {
         }
     }
 
+    /// For an end of an off-mesh link.
     pub fn of_link(body: &Body) -> Self {
-        let reach = f64::from(body.radius) + 0.3 * SCALE;
+        let reach = f64::from(body.radius + LINK_REACH);
         Self { across: reach, above: reach, below: reach, straight: reach }
     }
 
@@ -58,6 +63,7 @@ struct Candidate {
 }
 
 impl NavMesh {
+    /// The standing place that an end of a trip means.
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
         let place = self.resolve_within(position, Reach::of_end(&self.context.rules.body))?;
         // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
@@ -68,11 +74,13 @@ impl NavMesh {
         }
     }
 
+    /// The nearest standing place that is within reach of a position, with no solid between them.
     pub fn resolve_within(&mut self, position: DVec3, reach: Reach) -> Result<Option<Place>> {
         if let Some(place) = self.already_standing(position)? {
             return Ok(Some(place));
         }
-        let (target, area) = (position * SCALE, reach.area(position));
+        let target = position * SCALE;
+        let area = reach.area(position);
         let heights = (target.y - reach.below).floor() as i32..=(target.y + reach.above).ceil() as i32;
         let mut candidates = Vec::new();
         for at in area.tiles() {
@@ -83,7 +91,8 @@ impl NavMesh {
                 .filter(|&index| !tile.polygon(index).is_climb_node())
             {
                 for patch in tile.patches(index) {
-                    let (y, patch) = (f64::from(patch.y), Area::new(patch.rect, origin));
+                    let y = f64::from(patch.y);
+                    let patch = Area::new(patch.rect, origin);
                     let nearest = patch.nearest(target.xz());
                     let offset = DVec3::new(nearest.x, y, nearest.y) - target;
                     if reach.holds(offset) {
@@ -138,7 +147,7 @@ impl NavMesh {
         });
         let found = under
             .map(|polygon| (polygon, self.height(polygon, point)))
-            .find(|found| (found.1 - y).abs() <= HEIGHT_SLACK);
+            .find(|(_, height)| (height - y).abs() <= HEIGHT_SLACK);
         let Some((polygon, y)) = found else { return Ok(None) };
         let point = self.area(polygon).nearest_inside(point);
         Ok(Some(Place { polygon, point, position: self.settle(position.with_y(y / SCALE))? }))
@@ -151,10 +160,12 @@ impl NavMesh {
             let point = Area::new(patch.rect, slot.origin).nearest_inside(target.xz());
             (point, DVec3::new(point.x, patch.y.into(), point.y).distance(target))
         });
-        points.fold((target.xz(), f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+        points.fold((target.xz(), f64::INFINITY), |(best, least), (point, distance)| {
+            if distance < least { (point, distance) } else { (best, least) }
+        })
     }
 
-    /// A bound under the distance of [`NavMesh::nearest_in`].
+    /// A lower bound on the distance of [`NavMesh::nearest_in`].
     #[inline]
     pub fn least_distance(&self, polygon: PolygonRef, target: DVec3) -> f64 {
         let (bounds, point) = (self.polygon(polygon), self.area(polygon).nearest(target.xz()));

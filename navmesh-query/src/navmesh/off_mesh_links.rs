@@ -1,4 +1,7 @@
-//! Users' links. They are found when a query needs them, so moving one rebuilds no tile.
+//! Off-mesh links: the connections that users add, such as teleporters. Detour calls them off-mesh connections.
+//!
+//! They are not part of any tile. Each query joins their ends to polygons as it needs them, so moving a link rebuilds
+//! nothing.
 
 use std::sync::Arc;
 
@@ -27,6 +30,7 @@ impl OffMeshEnd {
         self.is_start == forward || self.link.bidirectional
     }
 
+    /// Where the other end was placed, in blocks.
     pub fn other_position(&self) -> DVec3 {
         if self.is_start { self.link.to } else { self.link.from }
     }
@@ -38,6 +42,7 @@ pub(crate) struct OffMeshLink {
     pub from: Place,
     pub to: Place,
     pub label: Option<Arc<str>>,
+    /// The cost of a unit of its length.
     pub weight: f64,
 }
 
@@ -114,7 +119,8 @@ impl NavMesh {
     /// The crossing that starts at an end, if the other end is a standing place that is not forbidden.
     pub fn hop(&mut self, end: &OffMeshEnd) -> Result<Option<OffMeshLink>> {
         let to = self.link_place(end.other_position())?.filter(|to| self.weight(to.polygon) != NEVER);
-        let (label, weight) = (end.link.label.clone(), self.context.costs.link(end.link.label.as_deref()));
+        let label = end.link.label.clone();
+        let weight = self.context.costs.link(label.as_deref());
         Ok(to.map(|to| OffMeshLink { from: end.place, to, label, weight }))
     }
 }

@@ -1,22 +1,30 @@
-//! A portal in the world's coordinates, with both of its polygons.
+//! Portals in the world's coordinates.
+//!
+//! A portal is an interval on a polygon's side through which the body enters another polygon, as a `dtLink` is. Across a
+//! ledge or a gap it has a depth, and so a near line and a far one. Tiles store portals packed, and relative to their
+//! own corner.
 
 use std::ops::Range;
 
 use glam::{DVec2, IVec2};
-use navmesh_build::units::{CRACK, SLANT, Side, UNIT};
+use navmesh_build::movement::WIDEST_GAP;
+use navmesh_build::units::{CRACK, SLANT, Side};
 use navmesh_build::{Hints, Packed, Portal, Portals, Traversal, TraversalKind};
 
 use super::{Joined, LoadedTile, NavMesh, PolygonRef};
 use crate::api::error::Result;
 use crate::geometry::xz::{Ends, Line};
 
+/// A portal, unpacked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WorldPortal {
     pub to: PolygonRef,
     pub traversal: Traversal,
     /// The slot that it leaves, whose labels `traversal` has.
     pub slot: u32,
+    /// The coordinate of its near line, on the axis of travel.
     pub near: f64,
+    /// Its ends on the other axis. For a climb, they are the x and z of its [foot](Self::foot) instead.
     pub low: f64,
     pub high: f64,
 }
@@ -30,6 +38,7 @@ pub(crate) struct PortalRef {
     seam: u8,
 }
 
+/// Marks a portal that stays in its tile. The sides are 0 to 3.
 const INNER: u8 = 4;
 
 /// The portals out of a polygon into one tile.
@@ -100,12 +109,13 @@ impl WorldPortal {
         IVec2::from(self.traversal.side.offset()).as_dvec2() * f64::from(self.traversal.depth)
     }
 
+    /// 1 if crossing it raises the coordinate, and otherwise -1.
     #[inline]
     pub fn sign(&self) -> f64 {
         self.traversal.side.sign().into()
     }
 
-    /// The left and right end of a line that is crossed in this door's direction.
+    /// The left and right end of a line that is crossed in this portal's direction.
     #[inline]
     pub fn ends(&self, line: &Line) -> Ends {
         let (low, high) = (line.point(line.low), line.point(line.high));
@@ -119,12 +129,13 @@ impl WorldPortal {
 
     /// How far a body may move sideways between the near line and the far one.
     pub fn slant_limit(&self, radius: i32) -> f64 {
-        match (self.traversal.kind, i32::from(self.traversal.depth)) {
-            (TraversalKind::Jump, _) => f64::from(UNIT - 4),
-            (_, 0) => f64::INFINITY,
+        match i32::from(self.traversal.depth) {
+            // A hair under the widest gap, since the ends of a jump lie a little inside their polygons.
+            _ if self.traversal.kind == TraversalKind::Jump => f64::from(WIDEST_GAP - 4),
+            0 => f64::INFINITY,
             // Off the slanted edge of a rotated part, where no ledge is much wider than this.
-            (_, depth) if depth > radius + CRACK => f64::from(CRACK / 2),
-            (_, depth) => f64::from((radius + SLANT).pow(2) - depth.pow(2)).sqrt(),
+            depth if depth > radius + CRACK => f64::from(CRACK / 2),
+            depth => f64::from((radius + SLANT).pow(2) - depth.pow(2)).sqrt(),
         }
     }
 }
@@ -136,6 +147,7 @@ impl NavMesh {
         self.join(polygon.slot, self.polygon(polygon).exits())
     }
 
+    /// The tile that a portal leaves, the list that holds it, and the slot that it leads into.
     #[inline]
     fn portal_list(&self, portal: PortalRef) -> (&LoadedTile, &Portals, u32) {
         let slot = self.slot(portal.slot);
@@ -175,7 +187,7 @@ impl NavMesh {
         Some(PortalRange { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
     }
 
-    /// Visits the doors out of a polygon that has been opened.
+    /// Visits the portals out of a polygon that has been opened.
     pub fn portals(&self, polygon: PolygonRef, mut visit: impl FnMut(WorldPortal)) {
         let sides = (0..4).filter(|side| self.polygon(polygon).exits() >> side & 1 == 1);
         let across = sides.filter_map(|side| self.seam_portals(polygon, side));

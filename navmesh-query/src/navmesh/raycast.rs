@@ -11,13 +11,15 @@ use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::xz::{Line, TILE_SIDE};
 
-/// A line that comes this close to the end of a door has to be walkable on both sides of itself.
+/// A line that comes this close to the end of a portal has to be walkable on both sides of itself.
 pub(crate) const GRAZE: f64 = CLEARANCE * 0.9;
 
 /// What one ray met.
 #[derive(Default)]
 pub(crate) struct Trace {
+    /// The portals that it passed, in order.
     pub portals: SmallVec<[WorldPortal; 16]>,
+    /// Whether it came within [`GRAZE`] of the end of one.
     pub grazed: bool,
     /// Whether the labels changed on the way.
     pub varied: bool,
@@ -33,9 +35,12 @@ impl Trace {
         to: DVec2,
     ) -> Result<Option<PolygonRef>> {
         self.portals.clear();
-        (self.grazed, self.varied) = (false, false);
-        let (heading, tag) = (to - from, mesh.tag(polygon));
-        let (pace, margin) = (heading.abs().recip(), GRAZE * heading.abs().element_sum());
+        self.grazed = false;
+        self.varied = false;
+        let heading = to - from;
+        let tag = mesh.tag(polygon);
+        let pace = heading.abs().recip();
+        let margin = GRAZE * heading.abs().element_sum();
         let sides = [
             if heading.x > 0.0 { Side::East } else { Side::West },
             if heading.y > 0.0 { Side::South } else { Side::North },
@@ -46,6 +51,7 @@ impl Trace {
                 mesh.context.budget.tick(self.portals.len() / 4)?;
                 return Ok(Some(polygon));
             }
+            // The line leaves the rectangle by whichever of the two sides ahead it meets first.
             let border = DVec2::select(heading.cmpgt(DVec2::ZERO), area.max, area.min);
             let time = (border - from).abs() * pace;
             let axis = usize::from(heading.x == 0.0 || time.y < time.x);
@@ -60,6 +66,7 @@ impl Trace {
                     .any(|&end| heading.perp_dot(line.point(end) - from).abs() < margin);
             };
             note_ends(portal.line());
+            // Across a ledge, the line has to meet the far side too, and not at too flat an angle.
             if !portal.traversal.is_plain() {
                 let far = portal.far_line();
                 let landing = along_at(far.at);
@@ -87,7 +94,7 @@ impl Trace {
 }
 
 impl NavMesh {
-    /// The door that a body takes when it walks out of a polygon's side at a point.
+    /// The portal that a body takes when it walks out of a polygon's side at a point.
     #[inline]
     fn walk_portal(
         &mut self,

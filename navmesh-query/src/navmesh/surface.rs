@@ -38,11 +38,12 @@ impl NavMesh {
         })
     }
 
+    /// Whether the feet are in water there.
     pub fn is_wet(&self, polygon: PolygonRef) -> bool {
         self.polygon(polygon).labels.has(Labels::WATER)
     }
 
-    /// The standing place in a polygon that is nearest to a position. A stop on a ladder has none.
+    /// The standing place in a polygon that is nearest to a position. A climb node has none.
     pub fn nearest_on(&self, polygon: PolygonRef, position: DVec3) -> DVec3 {
         if self.polygon(polygon).is_climb_node() {
             return DVec3::splat(f64::from(f32::MAX));
@@ -53,7 +54,8 @@ impl NavMesh {
 
     /// The polygons that may have standing places in a box.
     pub fn floors_in(&mut self, min: DVec3, max: DVec3) -> Result<Vec<PolygonRef>> {
-        let (area, mut floors) = (Area { min: min.xz() * SCALE, max: max.xz() * SCALE }, Vec::new());
+        let area = Area { min: min.xz() * SCALE, max: max.xz() * SCALE };
+        let mut floors = Vec::new();
         for at in area.tiles() {
             let slot = self.load(at)?;
             let (origin, tile) = (self.slot(slot).origin, &self.slot(slot).tile);
@@ -71,7 +73,8 @@ impl NavMesh {
 
     /// The standing places straight above a position, up to a height. The lowest comes first.
     pub fn places_between(&mut self, bottom: DVec3, top: f64) -> Result<Vec<Place>> {
-        let (point, mut places) = (bottom.xz() * SCALE, Vec::new());
+        let point = bottom.xz() * SCALE;
+        let mut places = Vec::new();
         for polygon in self.floors_in(bottom, bottom.with_y(top))? {
             if self.area(polygon).distance(point) < 1e-3 {
                 // On the very edge of a step the height depends on which way the body came.
@@ -99,7 +102,8 @@ impl NavMesh {
     /// Every move out of a polygon, each made where a trip from `from` to `towards` would make it.
     pub fn exits(&mut self, polygon: PolygonRef, from: DVec3, towards: DVec3) -> Result<Vec<Exit>> {
         self.open(polygon)?;
-        let (a, b, mut exits) = (from.xz() * SCALE, towards.xz() * SCALE, Vec::new());
+        let (a, b) = (from.xz() * SCALE, towards.xz() * SCALE);
+        let mut exits = Vec::new();
         self.portals(polygon, |portal| {
             if portal.traversal.fall > self.context.rules.max_fall {
                 return;
@@ -107,7 +111,7 @@ impl NavMesh {
             let (near, far) = match portal.traversal.kind {
                 TraversalKind::ClimbOn => (portal.foot(), self.climb_node_point(portal.to)),
                 TraversalKind::Climb | TraversalKind::ClimbOff => (a, portal.foot()),
-                _ => {
+                TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => {
                     let along = portal.line().touch(a, 1.0, b, 1.0);
                     (portal.line().point(along), portal.far_line().point(along))
                 }

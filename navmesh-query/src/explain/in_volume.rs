@@ -3,29 +3,31 @@
 use glam::DVec3;
 use navmesh_build::Labels;
 
-use super::beeline::{AUTO_STEP_HEIGHT, SIGHT, apart};
 use super::obstacle::{Cause, Obstacle, figure};
-use super::probe::Probe;
+use super::on_foot::{RANGE, SAMPLE_SPACING, no_way_between};
+use super::probe::{Medium, Probe};
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::collision::colliders::{Collider, Kind};
 use crate::geometry::tolerances::SKIN;
 
-/// Whether the body flies, or swims at a position that has been [looked at](Probe::look).
+/// Whether the body flies, or swims at a position that has been [gathered](Probe::gather).
 pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {
     Ok(match probe.options.mode {
         Mode::Fly => true,
-        Mode::Swim => probe.bearer(at, 2.0 * SKIN, "water")?.is_some(),
-        _ => false,
+        Mode::Swim => probe.label_source(at, 2.0 * SKIN, "water")?.is_some(),
+        Mode::Walk => false,
     })
 }
 
+/// A flyer also keeps out of water and lava.
 fn stops(probe: &Probe, collider: &Collider) -> bool {
     let is_fluid = matches!(collider.kind, Kind::Water | Kind::Touch(Labels::LAVA));
     collider.is_solid() || is_fluid && probe.options.mode == Mode::Fly
 }
 
-fn met(probe: &Probe, at: DVec3, radius: f64) -> Option<Collider> {
+/// Something that stops the body at a position.
+fn collider_hit(probe: &Probe, at: DVec3, radius: f64) -> Option<Collider> {
     probe
         .over(at, radius)
         .find(|collider| stops(probe, collider) && collider.is_between(at.y, at.y + probe.height))
@@ -33,15 +35,17 @@ fn met(probe: &Probe, at: DVec3, radius: f64) -> Option<Collider> {
 
 /// The first obstacle on the straight line.
 pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Result<Obstacle> {
-    let (length, radius, mut at) = (from.distance(to), probe.radius, from);
+    let length = from.distance(to);
+    let radius = probe.radius;
+    let mut at = from;
     let swims = probe.options.mode == Mode::Swim;
-    for stride in 1..=(length.min(SIGHT) / AUTO_STEP_HEIGHT).ceil() as u32 {
-        let next = from.move_towards(to, f64::from(stride) * AUTO_STEP_HEIGHT);
-        probe.look(next, 1.0, if swims { SIGHT } else { 0.0 })?;
+    for sample in 1..=(length.min(RANGE) / SAMPLE_SPACING).ceil() as u32 {
+        let next = from.move_towards(to, f64::from(sample) * SAMPLE_SPACING);
+        probe.gather(next, 1.0, if swims { RANGE } else { 0.0 })?;
         if let Some(door) = probe.closed_door(next, radius)? {
             return Ok(Obstacle { at, ..door });
         }
-        if let Some(collider) = met(probe, next, radius) {
+        if let Some(collider) = collider_hit(probe, next, radius) {
             if swims && let Some(bank) = high_bank(probe, at, next)? {
                 return Ok(bank);
             }
@@ -60,19 +64,20 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
         }
         at = next;
     }
-    Ok(apart(from, to))
+    Ok(no_way_between(from, to))
 }
 
 /// The wall at `next`, if a swimmer at `at` is at the surface and cannot climb out on to it.
 fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacle>> {
-    let (radius, surface) = (probe.radius, at.y.floor() + 1.0);
+    let radius = probe.radius;
+    let surface = at.y.floor() + 1.0;
     let highest = |y: f64| probe.solids(next.with_y(y), radius).max_by(|a, b| a.max.y.total_cmp(&b.max.y));
     let top = std::iter::successors(highest(next.y), |collider| highest(collider.max.y)).last();
-    let Some(top) = top.filter(|top| (1.0 + SKIN..SIGHT).contains(&(top.max.y - surface))) else {
+    let Some(top) = top.filter(|top| (1.0 + SKIN..RANGE).contains(&(top.max.y - surface))) else {
         return Ok(None);
     };
     let over = at.with_y(surface);
-    if needs_no_floor(probe, over)? || met(probe, over, radius).is_some() {
+    if needs_no_floor(probe, over)? || collider_hit(probe, over, radius).is_some() {
         return Ok(None);
     }
     let reason =
@@ -82,7 +87,7 @@ fn high_bank(probe: &mut Probe, at: DVec3, next: DVec3) -> Result<Option<Obstacl
 
 /// A ceiling that is too low even if the body sinks as far as it can.
 pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
-    probe.look(at, probe.height, 0.0)?;
+    probe.gather(at, probe.height, 0.0)?;
     let below =
         probe.over(at, radius).filter(|collider| stops(probe, collider) && collider.max.y <= at.y + SKIN);
     match below.map(|collider| collider.max.y).reduce(f64::max) {
@@ -94,16 +99,20 @@ pub(super) fn low_ceiling(probe: &mut Probe, at: DVec3, radius: f64) -> Result<O
 /// Why the body fits nowhere near an end that is in no solid.
 pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obstacle> {
     let lacks = |why: &str| Obstacle::new(Cause::NoStandingPlace, at, format!("{end} {why}"));
-    let around = met(probe, at, 2.0 * SKIN).filter(|collider| collider.min.y <= at.y + SKIN);
+    let around = collider_hit(probe, at, 2.0 * SKIN).filter(|collider| collider.min.y <= at.y + SKIN);
     if around.is_some() {
         return probe.blame(lacks("is inside a fluid, with no air for the body near"), around, at.y);
     }
     let tight = match low_ceiling(probe, at, 2.0 * SKIN)? {
-        None => probe.narrow_opening(at, false)?,
+        None => probe.narrow_opening(at, Medium::Volume)?,
         ceiling => ceiling,
     };
     match tight {
         Some(tight) => Ok(Obstacle { reason: format!("at {end}, {}", tight.reason), ..tight }),
-        None => probe.blame(lacks("has no room for the body near it"), met(probe, at, probe.radius), at.y),
+        None => probe.blame(
+            lacks("has no room for the body near it"),
+            collider_hit(probe, at, probe.radius),
+            at.y,
+        ),
     }
 }

@@ -1,0 +1,144 @@
+//! What voxnav's other crates use of this one. It may change in any release.
+
+use navmesh_build::Body;
+use navmesh_build::units::UNIT;
+use navmesh_world::World;
+use navmesh_world::internal::TileCoord;
+
+use crate::api::answer::{Action, Waypoint};
+use crate::api::error::{QueryError, invalid};
+use crate::api::options::Options;
+pub use crate::collision::validate::Finding;
+use crate::collision::walk::BodySweep;
+use crate::context::rules::{Rules, position, rounded_down};
+use crate::geometry::tolerances::SCALE;
+use crate::navigator::Navigator;
+use crate::pathfinder::{Pathfinder, tiles_under};
+use crate::placement::Verdict;
+use crate::walk::closest::closest_returnable;
+use crate::walk::hierarchy;
+
+/// Refuses a position outside the world, naming it as `field`.
+pub fn check_position(field: &str, point: [f64; 3]) -> Result<(), QueryError> {
+    position(field, point).map(drop)
+}
+
+#[doc(hidden)]
+impl QueryError {
+    /// The error for a value that is out of range.
+    pub fn invalid(
+        field: impl Into<String>,
+        value: impl std::fmt::Display,
+        allowed: impl Into<String>,
+    ) -> Self {
+        invalid(field, value, allowed)
+    }
+}
+
+#[doc(hidden)]
+impl Action {
+    /// Every action.
+    pub const ALL: &[Self] = &[Self::Walk, Self::Jump, Self::Climb, Self::Custom, Self::Fly, Self::Swim];
+}
+
+#[doc(hidden)]
+impl Verdict {
+    /// Every verdict.
+    pub const ALL: &[Self] = &[Self::Standing, Self::Buried, Self::Deep, Self::Airborne];
+}
+
+#[doc(hidden)]
+impl Options {
+    /// The rounded body, which chooses a navmesh.
+    pub fn body(&self) -> Result<Body, QueryError> {
+        Ok(Rules::new(self)?.body)
+    }
+
+    /// `max_drop` in whole blocks.
+    pub fn max_fall(&self) -> f64 {
+        f64::from(rounded_down(self.max_drop, 1) / UNIT)
+    }
+}
+
+#[doc(hidden)]
+impl Pathfinder {
+    /// The work that its queries have done. What is cached does not change it.
+    pub fn steps_taken(&self) -> usize {
+        self.mesh.context.budget.steps
+    }
+
+    /// The standing place nearest to `to` that a body at `from` can walk to and back from.
+    pub fn closest_returnable(
+        &mut self,
+        from: [f64; 3],
+        to: [f64; 3],
+    ) -> Result<Option<[f64; 3]>, QueryError> {
+        let (from, to) = (position("from", from)?, position("to", to)?);
+        Ok(self.ask(|mesh| closest_returnable(mesh, from, to))?.map(Into::into))
+    }
+
+    /// Checks the stretches that lead to these waypoints, in order, as far as the first that
+    /// [`check_occlusion`](Self::check_occlusion) from `start` takes for blocked.
+    pub fn check_stretches(
+        &mut self,
+        waypoints: &[Waypoint],
+        start: usize,
+        indices: &[usize],
+    ) -> Result<Vec<Finding>, QueryError> {
+        BodySweep::new(&mut self.mesh.context).check_stretches(waypoints, start, indices)
+    }
+
+    /// Warms a box, and derives all else that a long trip across it would.
+    pub fn prepare_long_trips(&mut self, min: [f64; 3], max: [f64; 3]) -> Result<(), QueryError> {
+        self.warm(min, max, &|_, _| {})?;
+        let tiles = tiles_under(min, max)?;
+        let (first, last) = (tiles[0], tiles[tiles.len() - 1]);
+        let is_wanted =
+            |at: TileCoord| (first.x..=last.x).contains(&at.x) && (first.z..=last.z).contains(&at.z);
+        tiles.iter().try_for_each(|&at| self.ask(|mesh| hierarchy::prepare(mesh, at, is_wanted)))
+    }
+}
+
+/// The cached tiles of one world for one body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NavMeshUsage {
+    /// The body's rounded radius.
+    pub radius: f64,
+    /// Its rounded height.
+    pub height: f64,
+    /// Its highest step.
+    pub jump_height: f64,
+    /// The longest fall that the tiles record.
+    pub max_drop: f64,
+    /// Whether it jumps gaps.
+    pub can_jump: bool,
+    /// Whether doors count as open.
+    pub can_open_doors: bool,
+    /// How many tiles there are.
+    pub tiles: usize,
+    /// Their memory.
+    pub bytes: usize,
+}
+
+#[doc(hidden)]
+impl Navigator {
+    /// What is cached of a world, at any revision.
+    pub fn navmeshes(&self, world: &World) -> Vec<NavMeshUsage> {
+        let navmeshes = self.cache.usage(world).into_iter().map(|(body, (tiles, bytes))| {
+            let [radius, height, jump_height, max_drop] =
+                [body.radius, body.height, body.step, body.drop].map(|v| f64::from(v) / SCALE);
+            NavMeshUsage {
+                radius,
+                height,
+                jump_height,
+                max_drop,
+                can_jump: body.jumps,
+                can_open_doors: body.opens_doors,
+                tiles,
+                bytes,
+            }
+        });
+        navmeshes.collect()
+    }
+}
