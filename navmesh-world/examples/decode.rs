@@ -19,7 +19,8 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let (opening, start) = (start.elapsed(), Instant::now());
+    let opening = start.elapsed();
+    let start = Instant::now();
     let listed = world.chunk_coords();
     let finished = listed.iter().filter_map(|at| world.chunk(*at)).count();
     let decoding = start.elapsed();

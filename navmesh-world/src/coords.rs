@@ -1,8 +1,9 @@
-//! Coordinates of chunks and tiles, boxes of blocks, and the edges of the world.
+//! Coordinates of chunks and tiles, boxes of blocks, and the edges of the world. y is up, and a column is all the blocks
+//! at one x and z.
 
 use glam::DVec3;
 
-/// The most columns beyond a tile's edge that its content may depend on.
+/// The widest halo. A tile's halo is the columns beyond its edge that its navmesh depends on: Recast's border.
 pub const MAX_HALO: i32 = 9;
 /// The greatest distance from the origin on x and on z.
 pub const MAX_XZ: i32 = 30_000_000;
@@ -11,7 +12,7 @@ pub const MIN_Y: i32 = -2048;
 /// The highest block.
 pub const MAX_Y: i32 = 2047;
 
-/// 16 × 16 columns.
+/// A chunk's place in the grid of chunks, each 16 × 16 columns. Blocks are stored by the chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChunkCoord {
     pub x: i32,
@@ -31,7 +32,7 @@ impl ChunkCoord {
     }
 }
 
-/// 32 × 32 columns.
+/// A tile's place in the grid of tiles, each 32 × 32 columns. The navmesh is built and cached by the tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileCoord {
     pub x: i32,
@@ -93,7 +94,7 @@ impl BlockBox {
         self.squares(5, halo).map(|(x, z)| TileCoord { x, z })
     }
 
-    /// The squares of side `1 << shift` within `margin` of it on the ground plan.
+    /// The squares of side `1 << shift` within `margin` of it horizontally.
     pub(crate) fn squares(self, shift: u32, margin: i32) -> impl Iterator<Item = (i32, i32)> {
         let span = move |axis: usize| (self.min[axis] - margin) >> shift..=(self.max[axis] + margin) >> shift;
         span(2).flat_map(move |z| span(0).map(move |x| (x, z)))

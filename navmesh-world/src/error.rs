@@ -87,7 +87,7 @@ pub enum DecodeError {
     Damaged(String),
 }
 
-/// Someone's text in a message: quoted, escaped and cut short.
+/// A caller's text, for an error message: quoted, escaped and cut short.
 pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(80) {
         Some((end, _)) => format!("{:?}…", &text[..end]),

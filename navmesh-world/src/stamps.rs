@@ -1,14 +1,18 @@
-//! Versions of tiles' content, by which built tiles are cached.
+//! Stamps: version numbers of the blocks and parts in and near each tile, by which built tiles are cached.
+//!
+//! A write invalidates no cache. It gives the tiles near its changes new stamps, so a query on the new snapshot misses
+//! the cache there, while one on the old snapshot still hits it. A wider body reads a wider halo, so a tile has stamps
+//! for each width of halo, and an edit beyond a body's halo does not rebuild that body's tile.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use crate::HashTrie;
 use crate::coords::{MAX_HALO, TileCoord};
+use crate::persistent::HashTrie;
 
 /// A write that touches more tiles than this counts as changing everything.
-pub(crate) const MAX_TOUCHED: usize = 1 << 17;
+pub(crate) const MAX_DIRTY_TILES: usize = 1 << 17;
 
 /// The version of all that lies within some halo of a tile. With the tile and the halo, a value means one
 /// content in the whole process, across worlds and forked snapshots.
@@ -26,8 +30,10 @@ pub(crate) fn fresh() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
+/// Every tile's stamps in one snapshot.
 #[derive(Clone)]
 pub(crate) struct StampMap {
+    /// The stamps of the tiles that are not in `tiles`.
     untouched: Stamps,
     /// For each halo from 1 up.
     tiles: HashTrie<TileCoord, [Stamps; MAX_HALO as usize]>,
@@ -49,15 +55,16 @@ impl StampMap {
         self.tiles.size()
     }
 
-    pub fn renew(&mut self, touched: &Touched) {
+    /// Gives each dirty tile a new stamp, for every halo that is wide enough to take in its change.
+    pub fn renew(&mut self, dirty: &DirtyTiles) {
         let stamp = fresh();
-        for (tile, reach) in &touched.0 {
+        for (tile, least) in &dirty.0 {
             let mut all = self.tiles.get(tile).copied().unwrap_or([self.untouched; MAX_HALO as usize]);
             for (halo, stamps) in (1..).zip(&mut all) {
-                if halo >= reach.shape {
+                if halo >= least.shape {
                     stamps.shape = stamp;
                 }
-                if halo >= reach.names {
+                if halo >= least.names {
                     stamps.names = stamp;
                 }
             }
@@ -66,36 +73,36 @@ impl StampMap {
     }
 }
 
-/// The least halos that take in a change of each kind.
-struct Reach {
+/// The least halo that takes in a change of each kind; `i32::MAX` if there was none.
+struct LeastHalo {
     shape: i32,
     names: i32,
 }
 
 /// The tiles that one write has changed something near.
 #[derive(Default)]
-pub(crate) struct Touched(FxHashMap<TileCoord, Reach>);
+pub(crate) struct DirtyTiles(FxHashMap<TileCoord, LeastHalo>);
 
-impl Touched {
+impl DirtyTiles {
     /// Notes a change of shape `halo` columns outside a tile.
     pub fn shape(&mut self, tile: TileCoord, halo: i32) {
-        self.note(tile, Reach { shape: halo, names: halo });
+        self.note(tile, LeastHalo { shape: halo, names: halo });
     }
 
     /// Notes a change of name alone.
     pub fn name(&mut self, tile: TileCoord, halo: i32) {
-        self.note(tile, Reach { shape: i32::MAX, names: halo });
+        self.note(tile, LeastHalo { shape: i32::MAX, names: halo });
     }
 
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    fn note(&mut self, tile: TileCoord, new: Reach) {
+    fn note(&mut self, tile: TileCoord, new: LeastHalo) {
         if new.names <= MAX_HALO {
-            let reach = self.0.entry(tile).or_insert(Reach { shape: i32::MAX, names: i32::MAX });
-            reach.shape = reach.shape.min(new.shape);
-            reach.names = reach.names.min(new.names);
+            let least = self.0.entry(tile).or_insert(LeastHalo { shape: i32::MAX, names: i32::MAX });
+            least.shape = least.shape.min(new.shape);
+            least.names = least.names.min(new.names);
         }
     }
 }

@@ -6,7 +6,8 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashSet;
 
 use super::{Block, Cuboid, State, UNIT, flag};
-use crate::{Sorted, WriteError};
+use crate::error::WriteError;
+use crate::persistent::Sorted;
 
 const MAX_BOXES: usize = 64;
 /// Past this many names, a world stops listing them and takes any label for a possible block.
@@ -45,8 +46,12 @@ impl BlockDefinition {
 
     fn check(&self) -> Result<(), WriteError> {
         if self.boxes.len() > MAX_BOXES {
-            let (value, limit) = (self.boxes.len() as u64, MAX_BOXES as u64);
-            return Err(WriteError::TooLarge { field: "boxes".into(), unit: "boxes", value, limit });
+            return Err(WriteError::TooLarge {
+                field: "boxes".into(),
+                unit: "boxes",
+                value: self.boxes.len() as u64,
+                limit: MAX_BOXES as u64,
+            });
         }
         for (index, sides) in self.boxes.iter().enumerate() {
             for (axis, (name, most)) in [("x", 1.25), ("y", 1.5), ("z", 1.25)].into_iter().enumerate() {
@@ -61,6 +66,7 @@ impl BlockDefinition {
         Ok(())
     }
 
+    /// `block`, with this definition's boxes and flags.
     fn shape(&self, block: &Block) -> Block {
         // 0.1 is not quite 16 units, least of all after a trip through a 32-bit float.
         const SLACK: f64 = 1e-3;
@@ -100,7 +106,13 @@ fn key_of<'a>(given: &State, block: &'a Block) -> &'a str {
 
 /// A world's definitions, each for a name or for one state, which then wins over its name's.
 #[derive(Clone, Default)]
-pub(crate) struct Definitions(Sorted<Box<str>, (BlockDefinition, Arc<Block>)>);
+pub(crate) struct Definitions(Sorted<Box<str>, Defined>);
+
+struct Defined {
+    definition: BlockDefinition,
+    /// The key's own state, shaped by the definition.
+    shaped: Arc<Block>,
+}
 
 impl Definitions {
     /// Adds or replaces one. Gives the block's label if that changed anything.
@@ -118,16 +130,17 @@ impl Definitions {
             return if same { Ok(None) } else { Err(WriteError::invalid("", "air cannot be redefined")) };
         }
         let key = key_of(&state, &block);
-        if self.0.get(key).is_some_and(|(_, old)| *old == shaped) {
+        if self.0.get(key).is_some_and(|old| old.shaped == shaped) {
             return Ok(None);
         }
-        self.0.insert_mut(key.into(), (definition.clone(), shaped));
+        self.0.insert_mut(key.into(), Defined { definition: definition.clone(), shaped });
         Ok(Some(block.name.clone()))
     }
 
     /// The block as it is defined, if it is.
     pub fn apply(&self, block: &Block) -> Option<Arc<Block>> {
-        let (definition, shaped) = self.0.get(&*block.state).or_else(|| self.0.get(&*block.name))?;
+        let Defined { definition, shaped } =
+            self.0.get(&*block.state).or_else(|| self.0.get(&*block.name))?;
         Some(if shaped.state == block.state { shaped.clone() } else { Arc::new(definition.shape(block)) })
     }
 
@@ -140,7 +153,7 @@ impl Definitions {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &BlockDefinition)> {
-        self.0.iter().map(|(key, (definition, _))| (&**key, definition))
+        self.0.iter().map(|(key, defined)| (&**key, &defined.definition))
     }
 }
 

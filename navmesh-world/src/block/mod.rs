@@ -1,4 +1,7 @@
 //! What a block is to a body: collision boxes and a few flags.
+//!
+//! A state string (`state`) is looked up in Minecraft's table (`table`, `vanilla`). An unknown block takes the shape of
+//! its family (`family`), and a game's own definition (`custom`) overrides both.
 
 mod custom;
 mod family;
@@ -70,13 +73,14 @@ pub struct Block {
     pub boxes: Box<[Cuboid]>,
     /// The boxes with doors swung open.
     pub open_boxes: Box<[Cuboid]>,
+    /// Bits from [`flag`].
     pub flags: u16,
     /// 1 to 4 for a ladder or an open trapdoor that faces north, south, west or east; else 0.
     pub facing: u8,
 }
 
-/// A state string, read.
-pub(crate) struct Reading {
+/// The block that a state string stands for, and what was not understood of it.
+pub(crate) struct ParsedBlock {
     pub block: Arc<Block>,
     /// Whether Minecraft has a block of that name.
     pub known: bool,
@@ -135,12 +139,12 @@ impl Block {
 
     /// Minecraft's block for a state. An unknown one keeps its name and its properties, and is shaped like its
     /// family or else is a full cube.
-    pub(crate) fn read(state: &State) -> Reading {
+    pub(crate) fn read(state: &State) -> ParsedBlock {
         if state.name() == "air" {
-            return Reading { block: Self::air().clone(), known: true, ignored: None };
+            return ParsedBlock { block: Self::air().clone(), known: true, ignored: None };
         }
-        if let Some(kind) = TABLE.kind(state.name()) {
-            return vanilla::read(kind, state);
+        if let Some(block_type) = TABLE.block_type(state.name()) {
+            return vanilla::read(block_type, state);
         }
         let mut block = match family::model_of(state) {
             Some(model) => Arc::unwrap_or_clone(vanilla::read(model, state).block),
@@ -152,7 +156,7 @@ impl Block {
         };
         block.state = state.to_string().into();
         block.name = state.name().into();
-        Reading { block: Arc::new(block), known: false, ignored: None }
+        ParsedBlock { block: Arc::new(block), known: false, ignored: None }
     }
 
     /// The warning about a block that is neither Minecraft's nor defined.
@@ -171,5 +175,5 @@ impl Block {
 
 /// Whether Minecraft has a block with this label.
 pub(crate) fn is_minecraft_name(label: &str) -> bool {
-    TABLE.kind(label).is_some()
+    TABLE.block_type(label).is_some()
 }

@@ -10,9 +10,9 @@ use super::{Block, Cuboid, UNIT, flag};
 /// Shifts are multiples of 1/30 or 1/8 block, so they are counted in thirds of a [`UNIT`].
 const THIRDS: i32 = 3;
 /// The distance between two of the sixteen shifts on an axis.
-const NOTCH: i32 = THIRDS * UNIT / 30;
+const SHIFT_STEP: i32 = THIRDS * UNIT / 30;
 /// The furthest that any block strays from the middle of its cell.
-const QUARTER: i32 = THIRDS * UNIT / 4;
+const MAX_SHIFT: i32 = THIRDS * UNIT / 4;
 
 /// How far a block's boxes stand from those in the table, on x and on z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,9 +31,12 @@ impl Block {
         if !self.is_shifted() {
             return Shift::default();
         }
-        let most = if self.flags & flag::STALK != 0 { QUARTER } else { QUARTER / 2 };
+        let most = if self.flags & flag::STALK != 0 { MAX_SHIFT } else { MAX_SHIFT / 2 };
         let hash = column_hash(x, z);
-        Shift([hash, hash >> 8].map(|bits| ((bits & 15) as i32 * NOTCH - QUARTER).clamp(-most, most) + most))
+        Shift(
+            [hash, hash >> 8]
+                .map(|bits| ((bits & 15) as i32 * SHIFT_STEP - MAX_SHIFT).clamp(-most, most) + most),
+        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! Block state strings, as people write them.
+//! Parsing block state strings, such as `minecraft:oak_slab[type=top]`, in the spellings that people write.
 
 use std::fmt;
 
@@ -26,7 +26,7 @@ impl State {
             ));
         }
         let malformed = |why: &str| format!("{} {why}; a block looks like oak_slab[type=top]", quoted(text));
-        let plain = fold(text);
+        let plain = normalize(text);
         let (name, list) = match plain.split_once('[') {
             Some((name, rest)) => {
                 (name, rest.strip_suffix(']').ok_or_else(|| malformed("does not end in ]"))?)
@@ -58,8 +58,8 @@ impl State {
 
     /// The state as the game means it where it leaves out default values: a fence without sides is a lone post.
     pub fn with_default_sides(mut self) -> Self {
-        let kind = TABLE.kind(&self.name).or_else(|| family::model_of(&self));
-        if kind.is_some_and(|kind| lacks_sides(kind, &self)) {
+        let block_type = TABLE.block_type(&self.name).or_else(|| family::model_of(&self));
+        if block_type.is_some_and(|block_type| lacks_sides(block_type, &self)) {
             self.properties.extend(SIDES.map(|side| (side.to_owned(), "false".to_owned())));
             self.properties.sort();
         }
@@ -88,13 +88,15 @@ impl fmt::Display for State {
 
 /// The [`Block::name`](super::Block::name) that a key of `costs` stands for.
 pub fn block_label(key: &str) -> String {
-    label(&fold(key)).to_owned()
+    label(&normalize(key)).to_owned()
 }
 
-fn fold(text: &str) -> String {
+/// In lower case and without white space.
+fn normalize(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
+/// A block's name without `minecraft:`, as the latest release spells it.
 fn label(name: &str) -> &str {
     current_name(name.trim_start_matches("minecraft:"))
 }

@@ -9,16 +9,20 @@ use super::{Block, Cuboid};
 pub(super) static TABLE: LazyLock<Table> =
     LazyLock::new(|| Table::parse(include_str!("../../data/blocks.txt")));
 
+/// Every block state of Minecraft, with its collision shape.
 #[derive(Default)]
 pub(super) struct Table {
+    /// The distinct collision shapes.
     shapes: Vec<Box<[Cuboid]>>,
+    /// Indices into `shapes`, by state. A list that is shorter than its block's states repeats.
     shape_lists: Vec<Vec<usize>>,
-    kinds: FxHashMap<&'static str, Kind>,
+    block_types: FxHashMap<&'static str, BlockType>,
 }
 
-/// A block with all its states.
-pub(super) struct Kind {
+/// A block with all its states. They are numbered in mixed radix, with a digit for each property.
+pub(super) struct BlockType {
     pub name: Arc<str>,
+    /// The number of the default state.
     pub default: usize,
     pub properties: Vec<Property>,
     /// Each state's block, made when it is first met.
@@ -26,6 +30,7 @@ pub(super) struct Kind {
     shape_list: usize,
 }
 
+/// A property of a block, such as `facing`.
 pub(super) struct Property {
     pub name: &'static str,
     pub values: Arc<[&'static str]>,
@@ -46,31 +51,31 @@ impl Property {
     }
 }
 
-impl Kind {
+impl BlockType {
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
     }
 }
 
 impl Table {
-    pub fn kind(&self, name: &str) -> Option<&Kind> {
-        self.kinds.get(name)
+    pub fn block_type(&self, name: &str) -> Option<&BlockType> {
+        self.block_types.get(name)
     }
 
-    pub fn boxes(&self, kind: &Kind, state: usize) -> &[Cuboid] {
-        let list = &self.shape_lists[kind.shape_list];
+    pub fn boxes(&self, block_type: &BlockType, state: usize) -> &[Cuboid] {
+        let list = &self.shape_lists[block_type.shape_list];
         &self.shapes[list[state % list.len()]]
     }
 
     /// Whether some value of a property gives a block another shape than its default state has.
-    pub fn shapes_differ(&self, kind: &Kind, property: &Property) -> bool {
-        let mut states = property.values.iter().filter_map(|value| property.set(kind.default, value));
-        states.any(|state| self.boxes(kind, state) != self.boxes(kind, kind.default))
+    pub fn shapes_differ(&self, block_type: &BlockType, property: &Property) -> bool {
+        let mut states = property.values.iter().filter_map(|value| property.set(block_type.default, value));
+        states.any(|state| self.boxes(block_type, state) != self.boxes(block_type, block_type.default))
     }
 
     #[cfg(test)]
-    pub fn kinds(&self) -> impl Iterator<Item = &Kind> {
-        self.kinds.values()
+    pub fn block_types(&self) -> impl Iterator<Item = &BlockType> {
+        self.block_types.values()
     }
 
     fn parse(text: &'static str) -> Self {
@@ -82,7 +87,7 @@ impl Table {
                 ["s", ref boxes @ ..] => table.shapes.push(boxes.iter().map(|word| cuboid(word)).collect()),
                 ["p", name, ref values @ ..] => properties.push((name, values.into())),
                 ["l", ref runs @ ..] => {
-                    table.shape_lists.push(runs.iter().flat_map(|word| run(word)).collect())
+                    table.shape_lists.push(runs.iter().flat_map(|word| expand_run(word)).collect())
                 }
                 ["b", name, default, list, ref own @ ..] => {
                     let mut stride = 1;
@@ -94,14 +99,14 @@ impl Table {
                     });
                     let mut properties: Vec<Property> = own.collect();
                     properties.reverse();
-                    let kind = Kind {
+                    let block_type = BlockType {
                         name: name.into(),
                         default: number(default),
                         properties,
                         states: (0..stride).map(|_| OnceLock::new()).collect(),
                         shape_list: number(list),
                     };
-                    table.kinds.insert(name, kind);
+                    table.block_types.insert(name, block_type);
                 }
                 _ => {}
             }
@@ -119,7 +124,8 @@ fn cuboid(word: &str) -> Cuboid {
     Cuboid { min: [sides[0], sides[1], sides[2]], max: [sides[3], sides[4], sides[5]] }
 }
 
-fn run(word: &str) -> impl Iterator<Item = usize> + use<> {
+/// Expands `shape*count`, the run-length code of a shape list.
+fn expand_run(word: &str) -> impl Iterator<Item = usize> + use<> {
     let (shape, count) = word.split_once('*').unwrap_or((word, "1"));
     std::iter::repeat_n(number::<usize>(shape), number(count))
 }

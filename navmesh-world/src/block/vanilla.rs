@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::table::{Kind, Property, TABLE};
-use super::{Block, Reading, State, flag};
+use super::table::{BlockType, Property, TABLE};
+use super::{Block, ParsedBlock, State, flag};
 use crate::error::quoted;
 
 /// Today's name for a block that had another since 1.13. The three kinds of air are one.
@@ -31,8 +31,8 @@ fn has_vanished(block: &str, property: &str) -> bool {
 pub(super) const SIDES: [&str; 4] = ["north", "east", "south", "west"];
 
 /// Whether a block is a fence, a wall, a pane or bars, and these properties name none of its sides.
-pub(super) fn lacks_sides(kind: &Kind, given: &State) -> bool {
-    ["_fence", "_wall", "_pane", "_bars"].iter().any(|ending| kind.name.ends_with(ending))
+pub(super) fn lacks_sides(block_type: &BlockType, given: &State) -> bool {
+    ["_fence", "_wall", "_pane", "_bars"].iter().any(|ending| block_type.name.ends_with(ending))
         && !given.properties().any(|(key, _)| SIDES.contains(&key))
 }
 
@@ -46,14 +46,14 @@ pub(super) fn with_value(property: &Property, state: usize, value: &str) -> Opti
 }
 
 /// The state of one of Minecraft's blocks that has the given properties.
-pub(super) fn read(kind: &Kind, given: &State) -> Reading {
-    let name = &*kind.name;
+pub(super) fn read(block_type: &BlockType, given: &State) -> ParsedBlock {
+    let name = &*block_type.name;
     // Its neighbours are not known here, and a row of bare posts would be walked through.
-    let joined = SIDES.map(|side| (side, "true")).into_iter().filter(|_| lacks_sides(kind, given));
-    let mut state = kind.default;
+    let joined = SIDES.map(|side| (side, "true")).into_iter().filter(|_| lacks_sides(block_type, given));
+    let mut state = block_type.default;
     let mut ignored = None;
     for (key, value) in given.properties().chain(joined) {
-        let Some(property) = kind.property(key) else {
+        let Some(property) = block_type.property(key) else {
             if !has_vanished(name, key) {
                 ignored.get_or_insert_with(|| format!("{name} has no property {}", quoted(key)));
             }
@@ -68,36 +68,42 @@ pub(super) fn read(kind: &Kind, given: &State) -> Reading {
             }
         }
     }
-    let block = kind.states[state].get_or_init(|| Arc::new(make(kind, state))).clone();
-    Reading { block, known: true, ignored }
+    let block = block_type.states[state].get_or_init(|| Arc::new(build_block(block_type, state))).clone();
+    ParsedBlock { block, known: true, ignored }
 }
 
-fn make(kind: &Kind, state: usize) -> Block {
-    let flags = flags(kind, state);
-    let boxes = if flags & flag::PLATFORM == 0 { TABLE.boxes(kind, state) } else { &[] };
-    let opened =
-        kind.property("open").filter(|_| flags & flag::DOOR != 0).and_then(|open| open.set(state, "true"));
-    let facing =
-        kind.property("facing").filter(|_| flags & (flag::LADDER | flag::OPEN_TRAPDOOR) != 0).and_then(
-            |facing| ["north", "south", "west", "east"].iter().position(|way| *way == facing.value(state)),
-        );
+/// The block for one numbered state.
+fn build_block(block_type: &BlockType, state: usize) -> Block {
+    let flags = flags(block_type, state);
+    let boxes = if flags & flag::PLATFORM == 0 { TABLE.boxes(block_type, state) } else { &[] };
+    let opened = block_type
+        .property("open")
+        .filter(|_| flags & flag::DOOR != 0)
+        .and_then(|open| open.set(state, "true"));
+    let facing = block_type
+        .property("facing")
+        .filter(|_| flags & (flag::LADDER | flag::OPEN_TRAPDOOR) != 0)
+        .and_then(|facing| {
+            ["north", "south", "west", "east"].iter().position(|direction| *direction == facing.value(state))
+        });
     let pairs: Vec<String> =
-        kind.properties.iter().map(|p| format!("{}={}", p.name, p.value(state))).collect();
+        block_type.properties.iter().map(|p| format!("{}={}", p.name, p.value(state))).collect();
     let properties = if pairs.is_empty() { String::new() } else { format!("[{}]", pairs.join(",")) };
     Block {
-        state: format!("minecraft:{}{properties}", kind.name).into(),
-        name: kind.name.clone(),
+        state: format!("minecraft:{}{properties}", block_type.name).into(),
+        name: block_type.name.clone(),
         boxes: boxes.into(),
-        open_boxes: opened.map_or(boxes, |opened| TABLE.boxes(kind, opened)).into(),
+        open_boxes: opened.map_or(boxes, |opened| TABLE.boxes(block_type, opened)).into(),
         flags,
-        facing: facing.map_or(0, |way| way as u8 + 1),
+        facing: facing.map_or(0, |direction| direction as u8 + 1),
     }
 }
 
-fn flags(kind: &Kind, state: usize) -> u16 {
-    let has = |name: &str, value: &str| kind.property(name).is_some_and(|own| own.value(state) == value);
+fn flags(block_type: &BlockType, state: usize) -> u16 {
+    let has =
+        |name: &str, value: &str| block_type.property(name).is_some_and(|own| own.value(state) == value);
     let is = |name: &str| has(name, "true");
-    let name = &*kind.name;
+    let name = &*block_type.name;
     let own = match name {
         "water" | "bubble_column" | "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass" => flag::WATER,
         "lava" => flag::LAVA,
@@ -136,11 +142,11 @@ mod tests {
     #[test]
     fn every_state_reads_back_as_itself_and_stays_near_its_cell() {
         let mut count = 0;
-        for kind in TABLE.kinds().filter(|kind| current_name(&kind.name) != "air") {
-            for state in 0..kind.states.len() {
-                let block = make(kind, state);
-                let reading = Block::read(&State::parse(&block.state).unwrap());
-                assert_eq!((&*reading.block, reading.ignored), (&block, None));
+        for block_type in TABLE.block_types().filter(|block_type| current_name(&block_type.name) != "air") {
+            for state in 0..block_type.states.len() {
+                let block = build_block(block_type, state);
+                let parsed = Block::read(&State::parse(&block.state).unwrap());
+                assert_eq!((&*parsed.block, parsed.ignored), (&block, None));
                 for cuboid in &block.boxes {
                     assert!(cuboid.min.iter().all(|&side| side >= -40), "{block:?}");
                     assert!(

@@ -46,7 +46,8 @@ pub(super) fn zlib(bytes: &[u8], limit: usize) -> Result<Vec<u8>, String> {
         inflater.reset(true);
         let mut out = Vec::new();
         loop {
-            let (read, written) = (inflater.total_in() as usize, inflater.total_out() as usize);
+            let read = inflater.total_in() as usize;
+            let written = inflater.total_out() as usize;
             if written == out.len() {
                 out.resize((2 * written).max(1 << 16).min(limit + 1), 0);
             }
@@ -79,7 +80,9 @@ pub(super) fn lz4(mut bytes: &[u8], limit: usize) -> Result<Vec<u8>, String> {
         let header = bytes.split_off(..21).filter(|header| header.starts_with(b"LZ4Block"));
         let header = header.ok_or_else(|| damaged("a block has no header"))?;
         let number = |index: usize| u32::from_le_bytes(header[9..].as_chunks().0[index]);
-        let (stored, full, start) = (number(0) as usize, number(1) as usize, out.len());
+        let stored = number(0) as usize;
+        let full = number(1) as usize;
+        let start = out.len();
         if full == 0 {
             break;
         }

@@ -1,4 +1,4 @@
-//! Ways into each parser from bytes, for the targets in `fuzz/`. They skip the file system and the outer
+//! Entry points to each parser from bytes, for the targets in `fuzz/`. They skip the file system and the outer
 //! compression, whose checksums a fuzzer cannot guess.
 
 use std::io::Cursor;
@@ -16,7 +16,7 @@ pub fn region(bytes: &[u8]) {
     let Some((locations, records)) = bytes.split_at_checked(16) else { return };
     let file = [locations, &[0; 8192 - 16], records].concat();
     let index = Index::read(&file[..]).expect("reading memory cannot fail");
-    for location in index.slots().filter_map(|slot| index.location(slot)) {
+    for location in index.local_indices().filter_map(|local_index| index.location(local_index)) {
         let record = Record::read(Cursor::new(&file), location, || Err("no folder".into()));
         if let Ok(nbt) = record.and_then(Record::into_nbt) {
             let _ = chunk::decode(&nbt);

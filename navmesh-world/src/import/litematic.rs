@@ -1,6 +1,6 @@
 //! Litematica's schematics (`.litematic`): named regions, each with a palette of its own.
 
-use super::canvas::{Canvas, Drawing, MAX_STATES, scan};
+use super::grid_builder::{BlockGrid, GridBuilder, MAX_STATES, scan};
 use super::nbt::Tag;
 use super::palette;
 use crate::error::quoted;
@@ -14,7 +14,11 @@ struct Region<'a> {
     size: [i64; 3],
 }
 
-pub(super) fn read(regions: Tag, version: Option<i32>, data_version: Option<i32>) -> Result<Drawing, String> {
+pub(super) fn read(
+    regions: Tag,
+    version: Option<i32>,
+    data_version: Option<i32>,
+) -> Result<BlockGrid, String> {
     let named = |name: &[u8], why: &str| format!("region {}: {why}", quoted(&String::from_utf8_lossy(name)));
     let mut placed = Vec::new();
     for (name, tag) in regions.entries() {
@@ -35,20 +39,20 @@ pub(super) fn read(regions: Tag, version: Option<i32>, data_version: Option<i32>
         std::array::from_fn(|axis| placed.iter().map(|region| region.min[axis]).min().unwrap_or(0));
     let extent =
         |axis: usize| placed.iter().map(|region| region.min[axis] + region.size[axis] - origin[axis]).max();
-    let mut canvas = Canvas::new(std::array::from_fn(|axis| extent(axis).unwrap_or(0)))?;
+    let mut builder = GridBuilder::new(std::array::from_fn(|axis| extent(axis).unwrap_or(0)))?;
     for region in &placed {
-        draw(&mut canvas, region, origin).map_err(|why| named(region.name, &why))?;
+        read_blocks(&mut builder, region, origin).map_err(|why| named(region.name, &why))?;
     }
     let format = version.map_or_else(|| "Litematica".into(), |version| format!("Litematica {version}"));
-    Ok(canvas.finish(format, data_version))
+    Ok(builder.finish(format, data_version))
 }
 
-fn draw(canvas: &mut Canvas, region: &Region, origin: [i64; 3]) -> Result<(), String> {
-    let volume = canvas.reserve(region.size)?;
+fn read_blocks(builder: &mut GridBuilder, region: &Region, origin: [i64; 3]) -> Result<(), String> {
+    let volume = builder.reserve(region.size)?;
     let [palette, longs] = region.tag.fields(["BlockStatePalette", "BlockStates"]);
-    let inks = canvas.inks(&palette::read(palette.ok_or("it has no palette")?, MAX_STATES)?)?;
+    let block_ids = builder.block_ids(&palette::read(palette.ok_or("it has no palette")?, MAX_STATES)?)?;
     let longs = longs.and_then(Tag::longs).ok_or("it has no BlockStates")?;
-    let bits = palette::index_bits(inks.len(), 2);
+    let bits = palette::index_bits(block_ids.len(), 2);
     let needed = (volume * bits).div_ceil(64);
     // Some writers leave a spare long at the end.
     if !(needed..=needed + 1).contains(&longs.len()) {
@@ -59,9 +63,13 @@ fn draw(canvas: &mut Canvas, region: &Region, origin: [i64; 3]) -> Result<(), St
     }
     for (number, at) in scan(region.size.map(|side| side as i32), volume).enumerate() {
         let index = palette::tightly_packed(longs, bits, number);
-        let ink =
-            inks.get(usize::from(index)).ok_or_else(|| format!("index {index} is not in its palette"))?;
-        canvas.set(std::array::from_fn(|axis| at[axis] + (region.min[axis] - origin[axis]) as i32), *ink)?;
+        let block_id = block_ids
+            .get(usize::from(index))
+            .ok_or_else(|| format!("index {index} is not in its palette"))?;
+        builder.set(
+            std::array::from_fn(|axis| at[axis] + (region.min[axis] - origin[axis]) as i32),
+            *block_id,
+        )?;
     }
     Ok(())
 }

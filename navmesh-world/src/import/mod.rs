@@ -1,10 +1,13 @@
-//! Files that hold a world, recognised by their content.
+//! Importers: files that hold a world, recognised by their content.
+//!
+//! `anvil/` reads a Minecraft save on demand. `whole` reads any other format at once, with the parser that is named after
+//! it, into a `grid_builder`.
 
 mod anvil;
-mod canvas;
 mod compression;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod grid_builder;
 mod legacy;
 mod litematic;
 mod moving_ai;
@@ -20,13 +23,13 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use crate::OpenError;
 use crate::chunk::Chunk;
-use crate::summary::FileInfo;
+use crate::coords::BlockBox;
+use crate::error::OpenError;
 use anvil::chunk::MAX_CHUNK_BYTES;
 use anvil::region::HEADER_BYTES;
-pub(crate) use anvil::rescan::{Known, Rescan};
-pub(crate) use anvil::{Reading, Save};
+pub(crate) use anvil::rescan::{KnownRecord, Rescan};
+pub(crate) use anvil::{AnvilSave, ChunkRead};
 use whole::Refusal;
 pub(crate) use whole::WholeFile;
 
@@ -38,24 +41,42 @@ const BEDROCK: &str =
 const UNKNOWN_FORMAT: &str = "this is not an Anvil save or region, a Sponge .schem, a .litematic, a structure .nbt, \
     a MagicaVoxel .vox, or a Moving AI .map or .3dmap";
 
+/// A summary of an open file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileInfo {
+    /// Such as `Anvil` or `Sponge schematic 3`.
+    pub format: String,
+    /// Minecraft's number for the release that wrote it.
+    pub data_version: Option<i32>,
+    /// Its size on disk.
+    pub bytes: u64,
+    /// The chunks that it lists, finished or not.
+    pub chunks: usize,
+    /// The space that it covers. A save's height is that of its release's overworld.
+    pub bounds: Option<BlockBox>,
+    /// The other dimensions of a save, as folders that can be opened.
+    pub other_dimensions: Vec<std::path::PathBuf>,
+}
+
 /// An open file. Its blocks have Minecraft's shapes: a world's definitions are applied later.
 pub(crate) enum Source {
-    Save(Save),
+    AnvilSave(AnvilSave),
     Whole(WholeFile),
 }
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         if path.is_dir() {
-            return Save::open_folder(path).map(Self::Save);
+            return AnvilSave::open_folder(path).map(Self::AnvilSave);
         }
         let io = |error| OpenError::Io { path: path.into(), error };
         let unsupported = |reason: &str| OpenError::Unsupported { path: path.into(), reason: reason.into() };
         let invalid = |reason: String| OpenError::Invalid { path: path.into(), reason };
         let state = FileState::of(path);
-        let (mut file, mut start) = (open_regular(path).map_err(io)?, Vec::new());
+        let mut file = open_regular(path).map_err(io)?;
+        let mut start = Vec::new();
         file.by_ref().take(HEADER_BYTES).read_to_end(&mut start).map_err(io)?;
-        if let Some(reason) = whole::foreign(&start) {
+        if let Some(reason) = whole::unsupported_format(&start) {
             return Err(unsupported(reason));
         }
         // A region has no signature, but no other format starts with 0, and only its name tells an empty one.
@@ -64,7 +85,7 @@ impl Source {
             && start[0] == 0
             && start[..4096].iter().any(|&byte| byte != 0);
         if indexed || named && start.first().is_none_or(|&byte| byte == 0) {
-            return Save::open_region(path).map(Self::Save);
+            return AnvilSave::open_region(path).map(Self::AnvilSave);
         }
         if start.is_empty() {
             return Err(unsupported("the file is empty"));
@@ -78,40 +99,42 @@ impl Source {
         match WholeFile::new(path, state, &bytes) {
             Ok(file) => Ok(Self::Whole(file)),
             // The first entry of its index is damaged, which need not cost the other chunks.
-            Err(_) if named && start.len() as u64 == HEADER_BYTES => Save::open_region(path).map(Self::Save),
+            Err(_) if named && start.len() as u64 == HEADER_BYTES => {
+                AnvilSave::open_region(path).map(Self::AnvilSave)
+            }
             Err(Refusal::Unsupported(reason)) => Err(unsupported(reason)),
             Err(Refusal::Invalid(reason)) => Err(invalid(reason)),
             Err(Refusal::LevelData) => {
                 let folder = path.parent().filter(|folder| *folder != Path::new(""));
-                Save::open_folder(folder.unwrap_or(Path::new("."))).map(Self::Save)
+                AnvilSave::open_folder(folder.unwrap_or(Path::new("."))).map(Self::AnvilSave)
             }
         }
     }
 
     pub fn path(&self) -> &Path {
         match self {
-            Self::Save(save) => &save.path,
+            Self::AnvilSave(save) => &save.path,
             Self::Whole(file) => &file.path,
         }
     }
 
     pub fn info(&self) -> FileInfo {
         match self {
-            Self::Save(save) => save.info(),
+            Self::AnvilSave(save) => save.info(),
             Self::Whole(file) => file.info(),
         }
     }
 
     pub fn fingerprint(&self) -> u64 {
         match self {
-            Self::Save(save) => save.fingerprint(),
+            Self::AnvilSave(save) => save.fingerprint(),
             Self::Whole(file) => file.fingerprint,
         }
     }
 
     pub fn has_changed(&self) -> bool {
         match self {
-            Self::Save(save) => save.has_changed(),
+            Self::AnvilSave(save) => save.has_changed(),
             Self::Whole(file) => FileState::of(&file.path) != file.state,
         }
     }

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::canvas::{Canvas, Drawing};
+use super::grid_builder::{BlockGrid, GridBuilder};
 use super::palette;
 use crate::error::quoted;
 
 const WALL_HEIGHT: i32 = 3;
 
 /// `None` if the bytes start as neither format.
-pub(super) fn read(bytes: &[u8]) -> Option<Result<Drawing, String>> {
+pub(super) fn read(bytes: &[u8]) -> Option<Result<BlockGrid, String>> {
     let start = decode(&bytes[..bytes.len().min(256)]).to_ascii_lowercase();
     match start.split_whitespace().next()? {
         "type" | "height" | "width" => Some(grid(&decode(bytes))),
@@ -37,7 +37,7 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(all).filter(|(_, line)| !line.is_empty())
 }
 
-fn grid(text: &str) -> Result<Drawing, String> {
+fn grid(text: &str) -> Result<BlockGrid, String> {
     let mut lines = lines(text);
     let (mut height, mut width) = (None, None);
     loop {
@@ -61,9 +61,9 @@ fn grid(text: &str) -> Result<Drawing, String> {
     }
     let (height, width) = height.zip(width).ok_or("its header lacks a height or a width")?;
     let size = [width.into(), (WALL_HEIGHT + 1).into(), height.into()];
-    let mut canvas = Canvas::new(size)?;
-    canvas.reserve(size)?;
-    let stone = canvas.ink(&palette::block("stone")?)?;
+    let mut builder = GridBuilder::new(size)?;
+    builder.reserve(size)?;
+    let stone = builder.block_id(&palette::block("stone")?)?;
     for z in 0..height as i32 {
         let (number, row) =
             lines.next().ok_or_else(|| format!("its height is {height}, and it has {z} rows"))?;
@@ -77,27 +77,27 @@ fn grid(text: &str) -> Result<Drawing, String> {
                 '@' | 'O' | 'T' | 'W' => WALL_HEIGHT,
                 _ => return Err(format!("line {number}, column {}: {cell:?} is not one of .GS@OTW", x + 1)),
             };
-            (0..=top).try_for_each(|y| canvas.set([x, y, z], stone))?;
+            (0..=top).try_for_each(|y| builder.set([x, y, z], stone))?;
         }
     }
     match lines.next() {
         Some((number, _)) => Err(format!("its height is {height}, and line {number} is one row more")),
-        None => Ok(canvas.finish("Moving AI map", None)),
+        None => Ok(builder.finish("Moving AI map", None)),
     }
 }
 
-fn voxels(text: &str) -> Result<Drawing, String> {
+fn voxels(text: &str) -> Result<BlockGrid, String> {
     let mut lines = lines(text);
     let size = lines.next().and_then(|(_, line)| triple(line.get("voxel".len()..)?));
-    let mut canvas =
-        Canvas::new(size.ok_or("its first line is not \"voxel\" and three sizes")?.map(i64::from))?;
-    let stone = canvas.ink(&palette::block("stone")?)?;
+    let mut builder =
+        GridBuilder::new(size.ok_or("its first line is not \"voxel\" and three sizes")?.map(i64::from))?;
+    let stone = builder.block_id(&palette::block("stone")?)?;
     for (number, line) in lines {
         let at =
             triple(line).ok_or_else(|| format!("line {number} is {}, not three integers", quoted(line)))?;
-        canvas.set(at, stone).map_err(|why| format!("line {number}: {why}"))?;
+        builder.set(at, stone).map_err(|why| format!("line {number}: {why}"))?;
     }
-    Ok(canvas.finish("Moving AI voxel map", None))
+    Ok(builder.finish("Moving AI voxel map", None))
 }
 
 fn triple(text: &str) -> Option<[i32; 3]> {

@@ -5,6 +5,10 @@
 const MAX_DEPTH: usize = 512;
 
 const END: u8 = 0;
+const BYTE: u8 = 1;
+const SHORT: u8 = 2;
+const INT: u8 = 3;
+const LONG: u8 = 4;
 const BYTE_ARRAY: u8 = 7;
 const STRING: u8 = 8;
 const LIST: u8 = 9;
@@ -81,17 +85,17 @@ impl<'a> Tag<'a> {
     /// An integer of any width that fits.
     pub fn int(self) -> Option<i32> {
         match (self.kind, self.payload) {
-            (1, &[byte]) => Some((byte as i8).into()),
-            (2, &[high, low]) => Some(i16::from_be_bytes([high, low]).into()),
-            (3, bytes) => Some(i32::from_be_bytes(bytes.try_into().ok()?)),
-            (4, bytes) => i64::from_be_bytes(bytes.try_into().ok()?).try_into().ok(),
+            (BYTE, &[byte]) => Some((byte as i8).into()),
+            (SHORT, &[high, low]) => Some(i16::from_be_bytes([high, low]).into()),
+            (INT, bytes) => Some(i32::from_be_bytes(bytes.try_into().ok()?)),
+            (LONG, bytes) => i64::from_be_bytes(bytes.try_into().ok()?).try_into().ok(),
             _ => None,
         }
     }
 
     /// A short, read as unsigned, or any other integer.
     pub fn unsigned(self) -> Option<i32> {
-        self.int().map(|value| if self.kind == 2 { value & 0xffff } else { value })
+        self.int().map(|value| if self.kind == SHORT { value & 0xffff } else { value })
     }
 
     /// Three integers: a list, an array, or a compound of `x`, `y` and `z`.
@@ -131,6 +135,7 @@ impl<'a> Tag<'a> {
     }
 }
 
+/// Why bytes are not NBT.
 enum Fault {
     NoRoot,
     Short(usize),
@@ -162,10 +167,12 @@ fn value<'a>(rest: &mut &'a [u8], kind: u8) -> Result<Tag<'a>, Fault> {
     Ok(Tag { kind, payload: &start[..start.len() - rest.len()] })
 }
 
+/// The bytes that a byte, short, int, long, float or double takes.
 fn number_width(kind: u8) -> Option<usize> {
     [None, Some(1), Some(2), Some(4), Some(8), Some(4), Some(8)].get(usize::from(kind)).copied().flatten()
 }
 
+/// Steps over one value.
 fn skip(rest: &mut &[u8], kind: u8, depth: usize) -> Result<(), Fault> {
     let bytes = match kind {
         STRING => return string(rest).map(drop),
@@ -174,7 +181,8 @@ fn skip(rest: &mut &[u8], kind: u8, depth: usize) -> Result<(), Fault> {
         LONG_ARRAY => length(rest)?.saturating_mul(8),
         LIST | COMPOUND if depth == MAX_DEPTH => return Err(Fault::Deep),
         LIST => {
-            let (kind, count) = (take(rest, 1)?[0], length(rest)?);
+            let kind = take(rest, 1)?[0];
+            let count = length(rest)?;
             match number_width(kind) {
                 Some(width) => count.saturating_mul(width),
                 None => return (0..count).try_for_each(|_| skip(rest, kind, depth + 1)),

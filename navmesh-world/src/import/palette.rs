@@ -79,7 +79,8 @@ pub(super) fn index_bits(palette_length: usize, at_least: usize) -> usize {
 
 /// The `index`th number of `bits` (at most 16) in longs that hold them end to end.
 pub(super) fn tightly_packed(longs: &[[u8; 8]], bits: usize, index: usize) -> u16 {
-    let (word, shift) = (index * bits / 64, index * bits % 64);
+    let word = index * bits / 64;
+    let shift = index * bits % 64;
     let long = |at: usize| longs.get(at).map_or(0, |bytes| u64::from_be_bytes(*bytes));
     let high = if shift + bits > 64 { long(word + 1) << (64 - shift) } else { 0 };
     ((long(word) >> shift | high) & ((1 << bits) - 1)) as u16

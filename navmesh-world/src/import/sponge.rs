@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::canvas::{Canvas, Drawing, MAX_STATES, scan};
+use super::grid_builder::{BlockGrid, GridBuilder, MAX_STATES, scan};
 use super::nbt::Tag;
 use super::palette;
 use crate::error::quoted;
 
-pub(super) fn read(schematic: Tag) -> Result<Drawing, String> {
+pub(super) fn read(schematic: Tag) -> Result<BlockGrid, String> {
     let [version, data_version, width, height, length, blocks, palette, data] = schematic.fields([
         "Version",
         "DataVersion",
@@ -29,41 +29,46 @@ pub(super) fn read(schematic: Tag) -> Result<Drawing, String> {
         return Err("it lacks a Width, Height or Length".into());
     };
     let size = [width, height, length];
-    let mut canvas = Canvas::new(size.map(i64::from))?;
+    let mut builder = GridBuilder::new(size.map(i64::from))?;
     // Version 3 may hold only biomes or entities.
     if version < 3 || blocks.is_some() {
-        draw(
-            &mut canvas,
+        read_blocks(
+            &mut builder,
             size,
             palette.ok_or("it has no Palette")?,
             data.and_then(Tag::bytes).ok_or("it has no block data")?,
         )?;
     }
-    Ok(canvas.finish(format!("Sponge schematic {version}"), data_version.and_then(Tag::int)))
+    Ok(builder.finish(format!("Sponge schematic {version}"), data_version.and_then(Tag::int)))
 }
 
-fn draw(canvas: &mut Canvas, size: [i32; 3], palette: Tag, mut data: &[u8]) -> Result<(), String> {
-    let volume = canvas.reserve(size.map(i64::from))?;
+fn read_blocks(
+    builder: &mut GridBuilder,
+    size: [i32; 3],
+    palette: Tag,
+    mut data: &[u8],
+) -> Result<(), String> {
+    let volume = builder.reserve(size.map(i64::from))?;
     if data.len() < volume {
         return Err(format!("its size is {volume} blocks, and it has only {} bytes of them", data.len()));
     }
-    let mut inks = FxHashMap::default();
+    let mut block_ids = FxHashMap::default();
     for (state, index) in palette.entries() {
-        if inks.len() == MAX_STATES {
+        if block_ids.len() == MAX_STATES {
             return Err(format!("its palette has more than the limit of {MAX_STATES} blocks"));
         }
         let state = String::from_utf8_lossy(state);
         let index = index.int().ok_or_else(|| format!("{} has no index in its palette", quoted(&state)))?;
-        if inks.insert(index as u32, canvas.ink(&palette::block(&state)?)?).is_some() {
+        if block_ids.insert(index as u32, builder.block_id(&palette::block(&state)?)?).is_some() {
             return Err(format!("its palette gives the index {index} to two blocks"));
         }
     }
     for at in scan(size, volume) {
         let index =
             varint(&mut data).ok_or_else(|| format!("its block data is damaged or ends at {at:?}"))?;
-        canvas.set(
+        builder.set(
             at,
-            *inks.get(&index).ok_or_else(|| format!("index {index} at {at:?} is not in its palette"))?,
+            *block_ids.get(&index).ok_or_else(|| format!("index {index} at {at:?} is not in its palette"))?,
         )?;
     }
     if data.is_empty() {
@@ -73,6 +78,7 @@ fn draw(canvas: &mut Canvas, size: [i32; 3], palette: Tag, mut data: &[u8]) -> R
     }
 }
 
+/// Reads an unsigned LEB128 number.
 fn varint(data: &mut &[u8]) -> Option<u32> {
     let mut value = 0u64;
     for shift in [0, 7, 14, 21, 28] {

@@ -3,7 +3,7 @@
 use glam::I64Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::canvas::{Canvas, Drawing, Ink};
+use super::grid_builder::{BlockGrid, BlockId, GridBuilder};
 use super::palette;
 
 /// The deepest scene graph, and the most nodes in it, counting a shared node each time that it is used.
@@ -16,6 +16,7 @@ struct Model<'a> {
     voxels: &'a [[u8; 4]],
 }
 
+/// A node of the scene graph. A group holds its children's numbers, and a shape its model's.
 enum Node<'a> {
     Transform { child: i32, layer: i32, hidden: bool, transform: Transform },
     Group(&'a [[u8; 4]]),
@@ -25,25 +26,26 @@ enum Node<'a> {
 #[derive(Clone, Copy)]
 struct Transform {
     rows: [I64Vec3; 3],
-    shift: I64Vec3,
+    translation: I64Vec3,
 }
 
 impl Transform {
-    const IDENTITY: Self = Self { rows: I64Vec3::AXES, shift: I64Vec3::ZERO };
+    const IDENTITY: Self = Self { rows: I64Vec3::AXES, translation: I64Vec3::ZERO };
 
-    fn turn(&self, vector: I64Vec3) -> I64Vec3 {
+    fn rotate(&self, vector: I64Vec3) -> I64Vec3 {
         self.rows.map(|row| row.dot(vector)).into()
     }
 
+    /// The transform that applies `inner`, then this one.
     fn after(&self, inner: &Self) -> Self {
         let rows = self.rows.map(|row| inner.rows[0] * row.x + inner.rows[1] * row.y + inner.rows[2] * row.z);
-        Self { rows, shift: self.turn(inner.shift) + self.shift }
+        Self { rows, translation: self.rotate(inner.translation) + self.translation }
     }
 
     /// The block, with y up, of a model's voxel. A model turns about the corner at half its size, rounded
     /// down; doubling keeps the centres of voxels whole.
     fn place(&self, voxel: I64Vec3, size: I64Vec3) -> I64Vec3 {
-        let centre = self.turn((voxel - size / 2) * 2 + 1) + self.shift * 2;
+        let centre = self.rotate((voxel - size / 2) * 2 + 1) + self.translation * 2;
         I64Vec3::new(centre.x >> 1, centre.z >> 1, -centre.y >> 1)
     }
 }
@@ -55,7 +57,7 @@ struct Scene<'a> {
     hidden_layers: FxHashSet<i32>,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Drawing, String> {
+pub(super) fn read(bytes: &[u8]) -> Result<BlockGrid, String> {
     let scene = Scene::read(bytes)?;
     let mut placed = Vec::new();
     if scene.nodes.is_empty() {
@@ -72,23 +74,23 @@ pub(super) fn read(bytes: &[u8]) -> Result<Drawing, String> {
     };
     let origin = corners().reduce(I64Vec3::min).unwrap_or_default();
     let size = corners().reduce(I64Vec3::max).map_or(I64Vec3::ZERO, |max| max - origin + 1);
-    let mut canvas = Canvas::new(size.into())?;
-    canvas.reserve([placed.iter().map(|(model, _)| model.voxels.len() as i64).sum(), 1, 1])?;
-    let colours = (0..=255).map(|colour| canvas.ink(&palette::block(&format!("vox:{colour}"))?));
-    let inks: Vec<Ink> = colours.collect::<Result<_, _>>()?;
+    let mut builder = GridBuilder::new(size.into())?;
+    builder.reserve([placed.iter().map(|(model, _)| model.voxels.len() as i64).sum(), 1, 1])?;
+    let colours = (0..=255).map(|colour| builder.block_id(&palette::block(&format!("vox:{colour}"))?));
+    let block_ids: Vec<BlockId> = colours.collect::<Result<_, _>>()?;
     for (model, transform) in placed {
         for &[x, y, z, colour] in model.voxels {
             let voxel = I64Vec3::new(x.into(), y.into(), z.into());
             if voxel.cmpge(model.size).any() {
                 return Err(format!("the voxel at {voxel} is outside its model's size of {}", model.size));
             }
-            canvas.set(
+            builder.set(
                 (transform.place(voxel, model.size) - origin).as_ivec3().into(),
-                inks[usize::from(colour)],
+                block_ids[usize::from(colour)],
             )?;
         }
     }
-    Ok(canvas.finish("MagicaVoxel", None))
+    Ok(builder.finish("MagicaVoxel", None))
 }
 
 impl<'a> Scene<'a> {
@@ -97,7 +99,8 @@ impl<'a> Scene<'a> {
         let Some((b"MAIN", _, mut children)) = file.record() else {
             return Err("its MAIN record is missing or cut short".into());
         };
-        let (mut scene, mut size) = (Self::default(), None);
+        let mut scene = Self::default();
+        let mut size = None;
         while !children.0.is_empty() {
             let (id, content, _) = children.record().ok_or("a record is cut short")?;
             scene
@@ -124,14 +127,17 @@ impl<'a> Scene<'a> {
                 }
             }
             b"nTRN" | b"nGRP" | b"nSHP" => {
-                let (number, hidden) = (content.int()?, content.is_hidden()?);
+                let number = content.int()?;
+                let hidden = content.is_hidden()?;
                 // Of an animation's models and transforms, the first is taken.
                 let node = match id {
                     b"nGRP" => Node::Group(content.words()?),
                     b"nSHP" => Node::Shape(content.int().filter(|&models| models > 0).and(content.int())?),
                     _ => {
-                        let (child, _, layer, frames) =
-                            (content.int()?, content.int()?, content.int()?, content.int()?);
+                        let child = content.int()?;
+                        let _reserved = content.int()?;
+                        let layer = content.int()?;
+                        let frames = content.int()?;
                         let transform = if frames > 0 { content.transform()? } else { Transform::IDENTITY };
                         Node::Transform { child, layer, hidden, transform }
                     }
@@ -143,6 +149,7 @@ impl<'a> Scene<'a> {
         Some(())
     }
 
+    /// Walks the scene graph depth first, and adds each visible model to `placed` with its whole transform.
     fn visit<'s>(
         &'s self,
         number: i32,
@@ -206,7 +213,9 @@ impl<'a> Reader<'a> {
 
     /// A record's id, content and children.
     fn record(&mut self) -> Option<(&'a [u8], Self, Self)> {
-        let (id, content, children) = (self.0.split_off(..4)?, self.length()?, self.length()?);
+        let id = self.0.split_off(..4)?;
+        let content = self.length()?;
+        let children = self.length()?;
         Some((id, Self(self.0.split_off(..content)?), Self(self.0.split_off(..children)?)))
     }
 
@@ -214,7 +223,8 @@ impl<'a> Reader<'a> {
     fn dictionary<const N: usize>(&mut self, keys: [&str; N]) -> Option<[Option<&'a str>; N]> {
         let mut values = [None; N];
         for _ in 0..self.length()? {
-            let (key, value) = (self.string()?, self.string()?);
+            let key = self.string()?;
+            let value = self.string()?;
             if let Some(index) = keys.iter().position(|wanted| wanted.as_bytes() == key) {
                 values[index] = Some(std::str::from_utf8(value).ok()?);
             }
@@ -227,7 +237,7 @@ impl<'a> Reader<'a> {
     }
 
     fn transform(&mut self) -> Option<Transform> {
-        let [rotation, shift] = self.dictionary(["_r", "_t"])?;
+        let [rotation, translation] = self.dictionary(["_r", "_t"])?;
         let mut transform = Transform::IDENTITY;
         if let Some(rotation) = rotation {
             // Two bits each for the column of the 1 in the first and second row, then a sign bit for each row.
@@ -240,9 +250,10 @@ impl<'a> Reader<'a> {
             let sign = |row: usize| if bits >> (4 + row) & 1 == 1 { -1 } else { 1 };
             transform.rows = std::array::from_fn(|row| I64Vec3::AXES[columns[row]] * sign(row));
         }
-        if let Some(shift) = shift {
-            let mut numbers = shift.split_whitespace().map(|word| word.parse::<i32>().ok().map(i64::from));
-            transform.shift = I64Vec3::new(numbers.next()??, numbers.next()??, numbers.next()??);
+        if let Some(translation) = translation {
+            let mut numbers =
+                translation.split_whitespace().map(|word| word.parse::<i32>().ok().map(i64::from));
+            transform.translation = I64Vec3::new(numbers.next()??, numbers.next()??, numbers.next()??);
         }
         Some(transform)
     }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use twox_hash::XxHash64;
 
-use super::canvas::Drawing;
+use super::grid_builder::BlockGrid;
 use super::nbt::{self, Tag};
 use super::palette::FLATTENING;
 use super::{BEDROCK, FileState, MAX_FILE_BYTES, UNKNOWN_FORMAT};
 use super::{compression, legacy, litematic, moving_ai, sponge, structure, vox};
 use crate::chunk::Chunk;
 use crate::coords::ChunkCoord;
-use crate::summary::FileInfo;
+use crate::import::FileInfo;
 
 const OLD_SCHEMATIC: &str = "this is a schematic from Minecraft 1.12 or older, before block states. Load it in \
     1.13 or later with the tool that made it (WorldEdit, Litematica or a structure block), and save it again";
@@ -32,7 +32,7 @@ impl From<String> for Refusal {
 }
 
 /// What a file is, if its first bytes show that it is of a kind that cannot be read.
-pub(super) fn foreign(start: &[u8]) -> Option<&'static str> {
+pub(super) fn unsupported_format(start: &[u8]) -> Option<&'static str> {
     match start {
         [b'P', b'K', 3, 4, ..] => Some(
             "this is a zip archive: unpack it. A .mcworld is from Bedrock Edition, and must also be converted to \
@@ -48,13 +48,13 @@ pub(super) fn foreign(start: &[u8]) -> Option<&'static str> {
     }
 }
 
-fn read(bytes: &[u8]) -> Result<Drawing, Refusal> {
+fn read(bytes: &[u8]) -> Result<BlockGrid, Refusal> {
     let unpacked = compression::unwrap(bytes, MAX_FILE_BYTES).transpose()?;
     let bytes = unpacked.as_deref().unwrap_or(bytes);
     if bytes.starts_with(b"VOX ") {
         Ok(vox::read(bytes)?)
-    } else if let Some(drawing) = moving_ai::read(bytes) {
-        Ok(drawing?)
+    } else if let Some(grid) = moving_ai::read(bytes) {
+        Ok(grid?)
     } else if bytes.starts_with(&[10, 0]) {
         // A compound with a short name, and not a blank line.
         read_nbt(nbt::parse(bytes)?)
@@ -63,7 +63,7 @@ fn read(bytes: &[u8]) -> Result<Drawing, Refusal> {
     }
 }
 
-pub(super) fn read_nbt(root: Tag) -> Result<Drawing, Refusal> {
+pub(super) fn read_nbt(root: Tag) -> Result<BlockGrid, Refusal> {
     let root = root.get("Schematic").filter(|inner| inner.is_compound()).unwrap_or(root);
     let [regions, width, blocks, size, data, version, data_version, litematic_version] = root.fields([
         "Regions",
@@ -75,8 +75,8 @@ pub(super) fn read_nbt(root: Tag) -> Result<Drawing, Refusal> {
         "DataVersion",
         "MinecraftDataVersion",
     ]);
-    let (version, data_version) =
-        (version.and_then(Tag::int), data_version.or(litematic_version).and_then(Tag::int));
+    let version = version.and_then(Tag::int);
+    let data_version = data_version.or(litematic_version).and_then(Tag::int);
     let old = data_version.map_or_else(|| legacy::has_legacy_block(root), |version| version < FLATTENING);
     if let Some(regions) = regions.filter(|regions| regions.is_compound()) {
         if old || data_version.is_none() && version.is_some_and(|version| version < 5) {
@@ -101,27 +101,28 @@ pub(crate) struct WholeFile {
     pub(super) state: Option<FileState>,
     bytes: u64,
     pub(super) fingerprint: u64,
-    drawing: Drawing,
+    grid: BlockGrid,
 }
 
 impl WholeFile {
     /// `state` is from before `bytes` were read, so that a change in between is seen.
     pub(super) fn new(path: &Path, state: Option<FileState>, bytes: &[u8]) -> Result<Self, Refusal> {
-        let (drawing, fingerprint) = (read(bytes)?, XxHash64::oneshot(0, bytes));
-        Ok(Self { path: path.into(), state, bytes: bytes.len() as u64, fingerprint, drawing })
+        let grid = read(bytes)?;
+        let fingerprint = XxHash64::oneshot(0, bytes);
+        Ok(Self { path: path.into(), state, bytes: bytes.len() as u64, fingerprint, grid })
     }
 
     pub fn chunks(&self) -> &[(ChunkCoord, Arc<Chunk>)] {
-        &self.drawing.chunks
+        &self.grid.chunks
     }
 
     pub(super) fn info(&self) -> FileInfo {
         FileInfo {
-            format: self.drawing.format.clone(),
-            data_version: self.drawing.data_version,
+            format: self.grid.format.clone(),
+            data_version: self.grid.data_version,
             bytes: self.bytes,
-            chunks: self.drawing.chunks.len(),
-            bounds: self.drawing.bounds,
+            chunks: self.grid.chunks.len(),
+            bounds: self.grid.bounds,
             other_dimensions: Vec::new(),
         }
     }

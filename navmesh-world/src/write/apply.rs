@@ -1,51 +1,46 @@
-//! From a world and a write to the next world.
+//! Applying a write: from one snapshot to the next.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::check::{SectionBudget, check};
 use super::diff::Diff;
 use super::edits::{self, Edit};
+use super::validate::{SectionBudget, validate};
 use super::{Applied, Change, SectionData, Write};
-use crate::block::{Block, State};
+use crate::block::{Block, BlockDefinition, State};
 use crate::chunk::Chunk;
 use crate::coords::{BlockBox, ChunkCoord};
-use crate::error::quoted;
-use crate::overlay::Overlay;
-use crate::world::{Snapshot, Written};
-use crate::{BlockDefinition, World, WriteError, import};
+use crate::error::{WriteError, quoted};
+use crate::import;
+use crate::snapshot::edit_mask::EditMask;
+use crate::snapshot::{Snapshot, WrittenChunk};
 
 const MAX_WARNINGS: usize = 100;
 
-impl World {
-    /// The world after a write, one revision on. This world stays as it is, and the two share whatever the
-    /// write left alone.
-    pub fn apply(&self, write: &Write) -> Result<(World, Applied), WriteError> {
-        check(&write.changes)?;
-        let mut writer = Writer::new(&self.0);
-        for run in write.changes.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
-            run.iter().try_for_each(|change| writer.take(change))?;
-            writer.settle()?;
-        }
-        Ok(writer.finish())
-    }
+/// The snapshot after a write, one revision on.
+pub(crate) fn apply(snapshot: &Snapshot, write: &Write) -> Result<(Snapshot, Applied), WriteError> {
+    Writer::new(snapshot).run(write)
 }
 
-/// A write in progress. Edits, definitions and models wait in it until their run ends, and are made together.
+/// A write in progress. Consecutive changes of one kind are batched: edits, definitions and models are pending until
+/// their run ends, and are then made together.
 struct Writer<'a> {
-    world: Snapshot,
+    snapshot: Snapshot,
     diff: Diff,
     budget: SectionBudget,
     /// Blocks by the text that named them, and by their full state.
     by_text: FxHashMap<&'a str, Arc<Block>>,
     by_state: FxHashMap<Box<str>, Arc<Block>>,
     /// The blocks met that are not Minecraft's.
-    foreign: Vec<Arc<Block>>,
-    waiting_edits: Vec<Edit>,
-    waiting_parts: BTreeSet<Arc<str>>,
+    unknown_blocks: Vec<Arc<Block>>,
+    pending_edits: Vec<Edit>,
+    /// The parts whose model has changed.
+    pending_parts: BTreeSet<Arc<str>>,
+    /// Whether a new definition may apply to blocks that have been placed.
     redefined: bool,
+    /// How many edits and chunks have been met, to name their place in an error.
     edits_seen: usize,
     chunks_seen: usize,
     skipped: u64,
@@ -54,16 +49,16 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(world: &Snapshot) -> Self {
+    fn new(snapshot: &Snapshot) -> Self {
         Self {
-            world: world.clone(),
+            snapshot: snapshot.clone(),
             diff: Diff::default(),
             budget: SectionBudget::default(),
             by_text: FxHashMap::default(),
             by_state: FxHashMap::default(),
-            foreign: Vec::new(),
-            waiting_edits: Vec::new(),
-            waiting_parts: BTreeSet::new(),
+            unknown_blocks: Vec::new(),
+            pending_edits: Vec::new(),
+            pending_parts: BTreeSet::new(),
             redefined: false,
             edits_seen: 0,
             chunks_seen: 0,
@@ -73,13 +68,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn take(&mut self, change: &'a Change) -> Result<(), WriteError> {
+    fn run(mut self, write: &'a Write) -> Result<(Snapshot, Applied), WriteError> {
+        validate(&write.changes)?;
+        for run in write.changes.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
+            run.iter().try_for_each(|change| self.add_change(change))?;
+            self.flush()?;
+        }
+        Ok(self.finish())
+    }
+
+    fn add_change(&mut self, change: &'a Change) -> Result<(), WriteError> {
         match change {
             Change::Fill { min, max, block } => {
                 let index = self.edits_seen;
                 let block =
                     self.block(block).map_err(|error| error.within(format_args!("edits[{index}].block")))?;
-                self.waiting_edits.push(Edit { blocks: BlockBox { min: *min, max: *max }, block });
+                self.pending_edits.push(Edit { blocks: BlockBox { min: *min, max: *max }, block });
                 self.edits_seen += 1;
             }
             Change::Chunk { x, z, sections, tag } => {
@@ -93,47 +97,50 @@ impl<'a> Writer<'a> {
             }
             Change::DeleteChunk { x, z } => self.replace(ChunkCoord { x: *x, z: *z }, None, None),
             Change::MissingChunks(missing) => {
-                if std::mem::replace(&mut self.world.missing, *missing) != *missing {
+                if std::mem::replace(&mut self.snapshot.missing, *missing) != *missing {
                     self.diff.everything();
                 }
             }
             Change::Define { name, definition } => self.define(name, definition)?,
             Change::Part { id, part } => {
-                self.world.parts.set_part(id, part.as_deref(), &mut |part| self.diff.part(part))
+                self.snapshot.parts.set_part(id, part.as_deref(), &mut |part| self.diff.part(part))
             }
             Change::Model { id, modifier } => {
-                self.waiting_parts.extend(self.world.parts.set_model(id, modifier.as_ref()).keys().cloned());
+                self.pending_parts
+                    .extend(self.snapshot.parts.set_model(id, modifier.as_ref()).keys().cloned());
             }
             Change::Link { id, link } => {
-                self.world.links.set(id, link.as_deref(), &mut |link| self.diff.blocks(link.ends()))
+                self.snapshot.links.set(id, link.as_deref(), &mut |link| self.diff.blocks(link.ends()))
             }
         }
         Ok(())
     }
 
-    fn settle(&mut self) -> Result<(), WriteError> {
-        for id in std::mem::take(&mut self.waiting_parts) {
-            self.world.parts.place(&id, &mut |part| self.diff.part(part));
+    /// Makes the pending changes.
+    fn flush(&mut self) -> Result<(), WriteError> {
+        for id in std::mem::take(&mut self.pending_parts) {
+            self.snapshot.parts.place(&id, &mut |part| self.diff.part(part));
         }
         if std::mem::take(&mut self.redefined) {
             self.reshape_placed_blocks();
         }
-        self.make_edits()
+        self.apply_edits()
     }
 
-    fn finish(mut self) -> (World, Applied) {
-        for block in std::mem::take(&mut self.foreign) {
-            self.world.seen.note(&block.name);
-            if self.world.definitions.apply(&block).is_none() {
+    /// Renews the stamps of the tiles near what changed.
+    fn finish(mut self) -> (Snapshot, Applied) {
+        for block in std::mem::take(&mut self.unknown_blocks) {
+            self.snapshot.seen.note(&block.name);
+            if self.snapshot.definitions.apply(&block).is_none() {
                 self.warn(block.unknown_warning());
             }
         }
-        let changed = self.diff.finish(&mut self.world.stamps);
-        self.world.bound_stamps();
-        self.world.revision += 1;
+        let changed = self.diff.finish(&mut self.snapshot.stamps);
+        self.snapshot.bound_stamps();
+        self.snapshot.revision += 1;
         let applied =
             Applied { skipped: self.skipped, warnings: self.warnings, changed, unsent: self.unsent };
-        (World(Arc::new(self.world)), applied)
+        (self.snapshot, applied)
     }
 
     fn warn(&mut self, warning: String) {
@@ -142,43 +149,45 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// The block for a state string, as the definitions shape it.
     fn block(&mut self, text: &'a str) -> Result<Arc<Block>, WriteError> {
         if let Some(block) = self.by_text.get(text) {
             return Ok(block.clone());
         }
-        let reading = Block::read(&State::parse(text).map_err(|problem| WriteError::invalid("", problem))?);
-        if let Some(ignored) = reading.ignored {
+        let parsed = Block::read(&State::parse(text).map_err(|problem| WriteError::invalid("", problem))?);
+        if let Some(ignored) = parsed.ignored {
             self.warn(format!("{ignored}: that property is ignored"));
         }
-        let block = self.by_state.entry(reading.block.state.clone()).or_insert_with(|| {
-            if !reading.known {
-                self.foreign.push(reading.block.clone());
+        let block = self.by_state.entry(parsed.block.state.clone()).or_insert_with(|| {
+            if !parsed.known {
+                self.unknown_blocks.push(parsed.block.clone());
             }
-            self.world.definitions.apply(&reading.block).unwrap_or(reading.block)
+            self.snapshot.definitions.apply(&parsed.block).unwrap_or(parsed.block)
         });
         self.by_text.insert(text, block.clone());
         Ok(block.clone())
     }
 
-    fn make_edits(&mut self) -> Result<(), WriteError> {
-        let edits = std::mem::take(&mut self.waiting_edits);
+    fn apply_edits(&mut self) -> Result<(), WriteError> {
+        let edits = std::mem::take(&mut self.pending_edits);
         let mut skipped = vec![false; edits.len()];
         for (at, plan) in edits::plan(&edits, &mut self.budget)? {
-            let sent = self.world.sent(at);
-            let Some(old) = self.world.or_missing(sent.clone()) else {
+            let sent = self.snapshot.sent(at);
+            let Some(old) = self.snapshot.or_missing(sent.clone()) else {
                 for &index in plan.values().flatten() {
                     skipped[index] = true;
                     self.unsent.insert((self.edits_seen - edits.len() + index, at));
                 }
                 continue;
             };
-            let overlay =
-                self.overlay(at, sent.as_deref()).map(|overlay| edits::mark(overlay, at, &plan, &edits));
+            let edit_mask = self
+                .edit_mask(at, sent.as_deref())
+                .map(|edit_mask| edits::mark(edit_mask, at, &plan, &edits));
             if let Some(new) = edits::edit_chunk(&old, at, &plan, &edits) {
                 self.diff.chunk(at, Some(&old), Some(&new));
-                self.world.store(at, Written { chunk: Some(Arc::new(new)), tag: None, overlay });
-            } else if sent.is_none() || overlay.is_some() {
-                self.world.store(at, Written { chunk: Some(old), tag: None, overlay });
+                self.snapshot.store(at, WrittenChunk { chunk: Some(Arc::new(new)), tag: None, edit_mask });
+            } else if sent.is_none() || edit_mask.is_some() {
+                self.snapshot.store(at, WrittenChunk { chunk: Some(old), tag: None, edit_mask });
             }
         }
         self.skipped += skipped.iter().filter(|&&skipped| skipped).count() as u64;
@@ -186,18 +195,20 @@ impl<'a> Writer<'a> {
     }
 
     /// The blocks of a chunk that have been edited so far, if its other blocks follow the world's file.
-    fn overlay(&self, at: ChunkCoord, sent: Option<&Chunk>) -> Option<Overlay> {
-        let base = self.world.base.as_ref()?;
-        match self.world.written.get(&at) {
-            Some(written) => written.overlay.clone(),
-            None => {
-                Some(Overlay { lacks_ground: base.is_on_demand() && sent.is_none(), ..Overlay::default() })
-            }
+    fn edit_mask(&self, at: ChunkCoord, sent: Option<&Chunk>) -> Option<EditMask> {
+        let file = self.snapshot.file.as_ref()?;
+        match self.snapshot.written.get(&at) {
+            Some(written) => written.edit_mask.clone(),
+            None => Some(EditMask {
+                file_lacks_chunk: file.is_on_demand() && sent.is_none(),
+                ..EditMask::default()
+            }),
         }
     }
 
     fn read_sections(&mut self, given: &'a [SectionData]) -> Result<Chunk, WriteError> {
-        let (mut sections, mut heights) = (Vec::new(), BTreeSet::new());
+        let mut sections = Vec::new();
+        let mut heights = BTreeSet::new();
         for (index, data) in given.iter().enumerate() {
             let mut read = || {
                 data.check()?;
@@ -225,8 +236,8 @@ impl<'a> Writer<'a> {
             self.warn(format!("chunk {}, {} is not fully generated, and counts as unsent", at.x, at.z));
             return Ok(None);
         };
-        self.foreign.extend(chunk.palettes().filter(|block| !block.is_shared()).cloned());
-        Ok(Some(chunk.redefined(&self.world.definitions).unwrap_or(chunk)))
+        self.unknown_blocks.extend(chunk.palettes().filter(|block| !block.is_shared()).cloned());
+        Ok(Some(chunk.redefined(&self.snapshot.definitions).unwrap_or(chunk)))
     }
 
     fn put_chunk(
@@ -244,18 +255,20 @@ impl<'a> Writer<'a> {
     }
 
     fn replace(&mut self, at: ChunkCoord, chunk: Option<Arc<Chunk>>, tag: Option<&str>) {
-        let (old, new) = (self.world.or_missing(self.world.sent(at)), self.world.or_missing(chunk.clone()));
+        let (old, new) =
+            (self.snapshot.or_missing(self.snapshot.sent(at)), self.snapshot.or_missing(chunk.clone()));
         self.diff.chunk(at, old.as_deref(), new.as_deref());
-        self.world.store(at, Written { chunk, tag: tag.map(Arc::from), overlay: None });
+        self.snapshot.store(at, WrittenChunk { chunk, tag: tag.map(Arc::from), edit_mask: None });
     }
 
     fn define(&mut self, name: &str, definition: &BlockDefinition) -> Result<(), WriteError> {
-        let defined = self.world.definitions.define(name, definition);
+        let defined = self.snapshot.definitions.define(name, definition);
         if let Some(label) =
             defined.map_err(|error| error.within(format_args!("blocks[{}]", quoted(name))))?
         {
-            let unread = self.world.base.as_ref().is_some_and(|base| base.is_on_demand());
-            self.redefined |= unread || !self.foreign.is_empty() || self.world.may_name_block(&label);
+            let unread = self.snapshot.file.as_ref().is_some_and(|file| file.is_on_demand());
+            self.redefined |=
+                unread || !self.unknown_blocks.is_empty() || self.snapshot.may_name_block(&label);
             self.by_text.clear();
             self.by_state.clear();
         }
@@ -263,15 +276,15 @@ impl<'a> Writer<'a> {
     }
 
     fn reshape_placed_blocks(&mut self) {
-        let definitions = self.world.definitions.clone();
-        if let Some(base) = &mut self.world.base {
-            *base = Arc::new(base.view(&definitions));
+        let definitions = self.snapshot.definitions.clone();
+        if let Some(file) = &mut self.snapshot.file {
+            *file = Arc::new(file.view(&definitions));
             self.diff.everything();
         }
-        for (at, written) in &self.world.written.clone() {
+        for (at, written) in &self.snapshot.written.clone() {
             if let Some(new) = written.chunk.as_ref().and_then(|chunk| chunk.redefined(&definitions)) {
                 self.diff.chunk(*at, written.chunk.as_deref(), Some(&new));
-                self.world.store(*at, Written { chunk: Some(Arc::new(new)), ..written.clone() });
+                self.snapshot.store(*at, WrittenChunk { chunk: Some(Arc::new(new)), ..written.clone() });
             }
         }
     }

@@ -1,19 +1,19 @@
-//! Where two versions of a world differ, in tiles for the cache and in boxes for watched paths.
+//! Where two snapshots differ: as dirty tiles, which get new stamps, and as boxes, which watched paths are checked against.
 
 use std::sync::Arc;
 
 use super::Changed;
 use crate::block::Block;
-use crate::chunk::Chunk;
+use crate::chunk::section::Section;
+use crate::chunk::{Chunk, VOLUME};
 use crate::coords::{BlockBox, ChunkCoord, MAX_HALO};
-use crate::parts::PlacedPart;
-use crate::section::{Section, VOLUME};
-use crate::stamps::{MAX_TOUCHED, StampMap, Touched};
+use crate::snapshot::parts::PlacedPart;
+use crate::stamps::{DirtyTiles, MAX_DIRTY_TILES, StampMap};
 
 /// The most tiles that are tested against moved parts in one write, before it counts as changing everything.
 const MAX_PART_TILES: usize = 1 << 21;
 
-/// How two blocks differ. Each kind takes in those before it.
+/// How two blocks differ, from least to most: a new shape renews the stamp of names too.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Difference {
     None,
@@ -33,20 +33,22 @@ fn difference(old: &Arc<Block>, new: &Arc<Block>) -> Difference {
     }
 }
 
+/// Collects the differences of one write.
 #[derive(Default)]
 pub(super) struct Diff {
-    touched: Touched,
+    dirty: DirtyTiles,
     boxes: Vec<BlockBox>,
     part_tiles: usize,
     everything: bool,
 }
 
 impl Diff {
+    /// Makes every tile dirty.
     pub fn everything(&mut self) {
         self.everything = true;
     }
 
-    /// `None` is unsent.
+    /// Compares two versions of a chunk, block by block. `None` is unsent.
     pub fn chunk(&mut self, at: ChunkCoord, old: Option<&Chunk>, new: Option<&Chunk>) {
         if self.everything {
             return;
@@ -74,10 +76,10 @@ impl Diff {
                     .min()
             };
             if let Some(halo) = nearest(Difference::Shape) {
-                self.touched.shape(tile, halo);
+                self.dirty.shape(tile, halo);
             }
             if let Some(halo) = nearest(Difference::Name) {
-                self.touched.name(tile, halo);
+                self.dirty.name(tile, halo);
             }
         }
     }
@@ -88,10 +90,11 @@ impl Diff {
         for tile in blocks.tiles(MAX_HALO) {
             let corner = tile.blocks(0).min;
             let [x, z] = [0, 2].map(|axis| corner[axis].clamp(blocks.min[axis], blocks.max[axis]));
-            self.touched.shape(tile, tile.halo_to(x, z));
+            self.dirty.shape(tile, tile.halo_to(x, z));
         }
     }
 
+    /// A part has come to this place, or left it.
     pub fn part(&mut self, part: &PlacedPart) {
         if self.everything {
             return;
@@ -100,10 +103,10 @@ impl Diff {
         for tile in part.bounds().tiles(MAX_HALO) {
             self.part_tiles += 1;
             if let Some(halo) = part.halo_from(tile) {
-                self.touched.shape(tile, halo);
+                self.dirty.shape(tile, halo);
             }
         }
-        self.everything = self.part_tiles > MAX_PART_TILES || self.touched.len() > MAX_TOUCHED;
+        self.everything = self.part_tiles > MAX_PART_TILES || self.dirty.len() > MAX_DIRTY_TILES;
     }
 
     /// A change that no tile depends on.
@@ -111,12 +114,13 @@ impl Diff {
         self.boxes.extend(blocks);
     }
 
+    /// Gives the dirty tiles new stamps.
     pub fn finish(self, stamps: &mut StampMap) -> Changed {
         if self.everything {
             *stamps = StampMap::new();
             return Changed::Everything;
         }
-        stamps.renew(&self.touched);
+        stamps.renew(&self.dirty);
         Changed::Boxes(self.boxes)
     }
 }
@@ -142,16 +146,15 @@ fn compare(
     let [old_cells, new_cells] = [old, new].map(|section| section.map_or([0; VOLUME], Section::cells));
     // The coordinates that occur among the differences, as a set of bits for each axis.
     let mut occupied = [0u16; 3];
-    let mut last = (None, Difference::None);
-    for (cell, pair) in old_cells.into_iter().zip(new_cells).enumerate() {
-        if last.0 != Some(pair) {
-            last = (
-                Some(pair),
-                difference(&old_palette[usize::from(pair.0)], &new_palette[usize::from(pair.1)]),
-            );
+    // Neighbouring cells mostly hold the same two blocks, so a pair is compared only when it is not the last one.
+    let mut last_pair = None;
+    let mut found = Difference::None;
+    for (cell, pair @ (old, new)) in old_cells.into_iter().zip(new_cells).enumerate() {
+        if last_pair.replace(pair) != Some(pair) {
+            found = difference(&old_palette[usize::from(old)], &new_palette[usize::from(new)]);
         }
-        if last.1 != Difference::None {
-            columns[cell & 255] = columns[cell & 255].max(last.1);
+        if found != Difference::None {
+            columns[cell & 255] = columns[cell & 255].max(found);
             occupied[0] |= 1 << (cell & 15);
             occupied[1] |= 1 << (cell >> 8);
             occupied[2] |= 1 << (cell >> 4 & 15);

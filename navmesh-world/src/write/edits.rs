@@ -1,18 +1,19 @@
-//! Sets and fills, gathered by section so that each section is unpacked and packed once.
+//! Edits (sets and fills), gathered by section so that each section is unpacked and packed once.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::check::SectionBudget;
-use crate::WriteError;
+use super::validate::SectionBudget;
 use crate::block::Block;
-use crate::chunk::Chunk;
+use crate::chunk::section::Section;
+use crate::chunk::{Chunk, VOLUME};
 use crate::coords::{BlockBox, ChunkCoord};
-use crate::overlay::{Mask, Overlay};
-use crate::section::{Section, VOLUME};
+use crate::error::WriteError;
+use crate::snapshot::edit_mask::{EditMask, SectionMask};
 
+/// A box to fill with one block.
 pub(super) struct Edit {
     pub blocks: BlockBox,
     pub block: Arc<Block>,
@@ -21,6 +22,7 @@ pub(super) struct Edit {
 /// For each section's y, the edits that reach it, in order.
 pub(super) type ChunkPlan = BTreeMap<i32, Vec<usize>>;
 
+/// Sorts edits into the chunks and sections that they reach.
 pub(super) fn plan(
     edits: &[Edit],
     budget: &mut SectionBudget,
@@ -44,12 +46,12 @@ pub(super) fn edit_chunk(old: &Chunk, at: ChunkCoord, plan: &ChunkPlan, edits: &
     let mut sections: BTreeMap<i32, Arc<Section>> = old.sections().iter().cloned().collect();
     let mut changed = false;
     for (&y, listed) in plan {
-        let mut draft = Draft::new(old.section(y));
-        let before = draft.cells;
-        listed.iter().for_each(|&index| draft.fill([at.x * 16, y * 16, at.z * 16], &edits[index]));
-        if draft.renumbered || draft.cells != before {
+        let mut unpacked = UnpackedSection::new(old.section(y));
+        let before = unpacked.cells;
+        listed.iter().for_each(|&index| unpacked.fill([at.x * 16, y * 16, at.z * 16], &edits[index]));
+        if unpacked.renumbered || unpacked.cells != before {
             changed = true;
-            match draft.pack() {
+            match unpacked.pack() {
                 Some(section) => sections.insert(y, Arc::new(section)),
                 None => sections.remove(&y),
             };
@@ -59,35 +61,36 @@ pub(super) fn edit_chunk(old: &Chunk, at: ChunkCoord, plan: &ChunkPlan, edits: &
 }
 
 /// Adds the blocks that a chunk's edits set, whether or not that changed them.
-pub(super) fn mark(mut overlay: Overlay, at: ChunkCoord, plan: &ChunkPlan, edits: &[Edit]) -> Overlay {
+pub(super) fn mark(mut edit_mask: EditMask, at: ChunkCoord, plan: &ChunkPlan, edits: &[Edit]) -> EditMask {
     for (&y, listed) in plan {
-        listed.iter().for_each(|&index| overlay.add([at.x * 16, y * 16, at.z * 16], edits[index].blocks));
+        listed.iter().for_each(|&index| edit_mask.add([at.x * 16, y * 16, at.z * 16], edits[index].blocks));
     }
-    overlay
+    edit_mask
 }
 
-/// `ground`, with the blocks of `edited` wherever the overlay has them.
-pub(super) fn lay_over(ground: &Chunk, edited: &Chunk, overlay: &Overlay) -> Chunk {
-    let mut sections = ground.sections().to_vec();
-    sections.retain(|(y, _)| !overlay.masks.contains_key(y));
-    for (&y, mask) in &overlay.masks {
-        let mut draft = Draft::new(ground.section(y));
-        draft.copy(edited.section(y), mask);
-        sections.extend(draft.pack().map(|section| (y, Arc::new(section))));
+/// `from_file`, with the blocks of `edited` wherever the overlay has them.
+pub(super) fn lay_over(from_file: &Chunk, edited: &Chunk, edit_mask: &EditMask) -> Chunk {
+    let mut sections = from_file.sections().to_vec();
+    sections.retain(|(y, _)| !edit_mask.masks.contains_key(y));
+    for (&y, mask) in &edit_mask.masks {
+        let mut unpacked = UnpackedSection::new(from_file.section(y));
+        unpacked.copy(edited.section(y), mask);
+        sections.extend(unpacked.pack().map(|section| (y, Arc::new(section))));
     }
     Chunk::new(sections)
 }
 
 /// A section, unpacked.
-struct Draft<'a> {
+struct UnpackedSection<'a> {
     palette: Vec<&'a Arc<Block>>,
     cells: [u16; VOLUME],
     /// Where each state is in the palette.
     numbers: FxHashMap<&'a str, u16>,
+    /// Whether the palette has been compacted, so that `cells` cannot be compared with what it was.
     renumbered: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> UnpackedSection<'a> {
     fn new(section: Option<&'a Section>) -> Self {
         let palette =
             section.map_or_else(|| vec![Block::air()], |section| section.palette().iter().collect());
@@ -108,7 +111,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn copy(&mut self, section: Option<&'a Section>, mask: &Mask) {
+    fn copy(&mut self, section: Option<&'a Section>, mask: &SectionMask) {
         let source = Self::new(section);
         let numbers: Vec<u16> = source.palette.iter().map(|block| self.number(block)).collect();
         for cell in (0..VOLUME).filter(|&cell| mask.has(cell)) {
@@ -116,6 +119,7 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// A block's index in the palette, to which it is added if need be.
     fn number(&mut self, block: &'a Arc<Block>) -> u16 {
         if self.palette.len() == usize::from(u16::MAX) {
             self.forget_unused();

@@ -1,25 +1,35 @@
-//! Changes to a world, as data.
+//! A write: changes to a world, as data.
+//!
+//! An edit reaches a tile in these steps:
+//! 1. `validate` checks the limits.
+//! 2. `apply` clones the snapshot, and `edits` unpacks, fills and packs each section that the edit reaches.
+//! 3. `diff` compares the old blocks with the new, and lists the tiles within whose halo something differs.
+//! 4. Those tiles get new stamps (`stamps.rs`). Nothing is rebuilt yet: the next query that enters such a tile finds
+//!    no cached tile with its stamp, and builds one.
+//!
+//! `follow` joins at step 3 with the chunks that a game has saved. `export` turns a snapshot back into writes, and
+//! `encoding` a write into bytes.
 
-mod apply;
-mod check;
+pub(crate) mod apply;
 mod diff;
 mod edits;
-mod excerpt;
-mod follow;
-mod forms;
-mod replay;
-mod sections;
-mod stored;
-mod tally;
+pub(crate) mod encoding;
+pub(crate) mod export;
+pub(crate) mod follow;
+mod section_data;
+mod stored_forms;
+pub(crate) mod validate;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::block::BlockDefinition;
+use crate::chunk::MissingChunks;
 use crate::coords::{BlockBox, ChunkCoord};
-use crate::{BlockDefinition, LinkSpec, MissingChunks, Modifier, Part};
-pub use follow::Rewrites;
-pub use sections::SectionData;
+use crate::snapshot::links::LinkSpec;
+use crate::snapshot::parts::{Modifier, Part};
+pub use section_data::SectionData;
 
 /// A list of changes that [`World::apply`](crate::World::apply) makes in order, all or none.
 ///
@@ -28,22 +38,22 @@ pub use sections::SectionData;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Write {
-    changes: Vec<Change>,
+    pub(crate) changes: Vec<Change>,
 }
 
-/// Stored by position: add variants at the end, and change nothing else without a new version in `stored`.
+/// Stored by position: add variants at the end, and change nothing else without a new version in `encoding`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[rustfmt::skip]
-enum Change {
+pub(crate) enum Change {
     Fill { min: [i32; 3], max: [i32; 3], block: String },
-    Chunk { x: i32, z: i32, #[serde(with = "forms")] sections: Vec<SectionData>, tag: Option<String> },
+    Chunk { x: i32, z: i32, #[serde(with = "stored_forms")] sections: Vec<SectionData>, tag: Option<String> },
     ChunkNbt { x: i32, z: i32, nbt: Vec<u8>, tag: Option<String> },
     DeleteChunk { x: i32, z: i32 },
-    MissingChunks(#[serde(with = "forms")] MissingChunks),
-    Define { name: String, #[serde(with = "forms")] definition: BlockDefinition },
-    Part { id: String, #[serde(with = "forms")] part: Option<Box<Part>> },
-    Model { id: String, #[serde(with = "forms")] modifier: Option<Modifier> },
-    Link { id: String, #[serde(with = "forms")] link: Option<Box<LinkSpec>> },
+    MissingChunks(#[serde(with = "stored_forms")] MissingChunks),
+    Define { name: String, #[serde(with = "stored_forms")] definition: BlockDefinition },
+    Part { id: String, #[serde(with = "stored_forms")] part: Option<Box<Part>> },
+    Model { id: String, #[serde(with = "stored_forms")] modifier: Option<Modifier> },
+    Link { id: String, #[serde(with = "stored_forms")] link: Option<Box<LinkSpec>> },
 }
 
 impl Write {

@@ -49,11 +49,12 @@ fn every_tile_near_a_point_of_a_part_lists_it_and_is_restamped() {
         part.rotation = [(); 4].map(|()| rng.random_range(-1.0..1.0));
         let old = empty();
         let world = after(&old, Write::new().part("p", part));
-        let (placed, gone) = (world.parts().remove(0), after(&world, Write::new().delete_part("p")));
+        let placed = world.parts().remove(0);
+        let gone = after(&world, Write::new().delete_part("p"));
         for _ in 0..30 {
             let corner = glam::DVec3::from([(); 3].map(|()| rng.random_range(-2.0..2.0f64).clamp(-1.0, 1.0)));
-            let (point, halo) =
-                (placed.centre + placed.rotation * (placed.half * corner), rng.random_range(1..=MAX_HALO));
+            let point = placed.centre + placed.rotation * (placed.half * corner);
+            let halo = rng.random_range(1..=MAX_HALO);
             for tile in BlockBox::around(point, point).tiles(halo) {
                 assert_eq!((world.parts_near(tile).len(), gone.parts_near(tile).len()), (1, 0));
                 assert!(world.stamps(tile, halo) != old.stamps(tile, halo) && !world.is_void(tile, halo));

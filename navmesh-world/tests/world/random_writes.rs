@@ -39,7 +39,8 @@ fn state(oracle: &Oracle, at: [i32; 3]) -> Option<usize> {
 /// One change of any kind, made to the oracle too.
 fn random_change(rng: &mut Pcg64, oracle: &mut Oracle) -> Write {
     let min: [i32; 3] = std::array::from_fn(|axis| rng.random_range(AREA.min[axis]..=AREA.max[axis]));
-    let (chunk, kind) = (ChunkCoord::of_block(min[0], min[2]), rng.random_range(0..STATES.len()));
+    let chunk = ChunkCoord::of_block(min[0], min[2]);
+    let kind = rng.random_range(0..STATES.len());
     match rng.random_range(0..12) {
         0 => {
             oracle.remove(&chunk);
@@ -93,12 +94,14 @@ fn blocks_masks_stamps_and_changed_boxes_agree_with_a_plain_map() {
     let shape = |state: Option<usize>| state.map(|state| (&blocks[state].boxes, blocks[state].flags));
     let name = |state: Option<usize>| state.map(|state| &blocks[state].name);
     let mut rng = Pcg64::seed_from_u64(1);
-    let (mut world, mut oracle) = (World::new(MissingChunks::Unknown), Oracle::new());
+    let mut world = World::new(MissingChunks::Unknown);
+    let mut oracle = Oracle::new();
     for step in 0..150 {
         let before = oracle.clone();
         let (next, applied) = world.apply(&random_change(&mut rng, &mut oracle)).unwrap();
         let Changed::Boxes(boxes) = applied.changed else { panic!("step {step} changed everything") };
-        let (mut reshaped, mut renamed) = (BTreeSet::new(), BTreeSet::new());
+        let mut reshaped = BTreeSet::new();
+        let mut renamed = BTreeSet::new();
         for at in places(AREA) {
             let (old, new) = (state(&before, at), state(&oracle, at));
             if shape(old) != shape(new) {
@@ -135,7 +138,8 @@ fn long_writes_and_their_export_agree_with_a_plain_map() {
     let blocks =
         STATES.map(|state| block_at(&after(&empty(), Write::new().set([0; 3], state)), [0; 3]).unwrap());
     for seed in 0..10 {
-        let (mut rng, mut oracle) = (Pcg64::seed_from_u64(seed), Oracle::new());
+        let mut rng = Pcg64::seed_from_u64(seed);
+        let mut oracle = Oracle::new();
         let write = (0..60).fold(Write::new(), |write, _| write.then(random_change(&mut rng, &mut oracle)));
         let world = after(&World::new(MissingChunks::Unknown), write);
         assert_matches(&world, &oracle, &blocks);

@@ -11,11 +11,14 @@ const VERSION_1: &[u8] = include_bytes!("write-v1.bin");
 fn every_change() -> Write {
     let palette = || vec!["stone".to_owned(), "mod:moss".to_owned()];
     let mut moss = BlockDefinition::new([[0.0, 0.0, 0.0, 1.0, 0.25, 1.0]]);
-    (moss.climbable, moss.fluid) = (true, Some(Fluid::Lava));
+    moss.climbable = true;
+    moss.fluid = Some(Fluid::Lava);
     let mut part = Part::new([1.0, 2.0, 3.0], [4.0, 5.0, 6.0]);
-    (part.model, part.modifier) = (Some("gate".into()), Modifier::new(Some("toll"), false));
+    part.model = Some("gate".into());
+    part.modifier = Modifier::new(Some("toll"), false);
     let mut link = LinkSpec::new([0.5; 3], [9.5; 3]);
-    (link.label, link.bidirectional) = (Some("boat".into()), false);
+    link.label = Some("boat".into());
+    link.bidirectional = false;
     let sections = vec![
         SectionData::uniform(-1, "dirt"),
         SectionData::runs(0, palette(), vec![256, 0, 3840, 1]),

@@ -43,7 +43,8 @@ fn a_write_shares_what_it_leaves_alone() {
 #[test]
 fn forks_and_other_worlds_never_share_a_stamp_for_different_content() {
     let stamp = |world: &World| world.stamps(TileCoord { x: 0, z: 0 }, 1).shape;
-    let (root, other) = (empty(), World::new(MissingChunks::Unknown));
+    let root = empty();
+    let other = World::new(MissingChunks::Unknown);
     let forks = ["stone", "oak_slab"].map(|block| after(&root, Write::new().set([5; 3], block)));
     let (unknown, applied) = root.apply(&Write::new().missing_chunks(MissingChunks::Unknown)).unwrap();
     let stamps = std::collections::BTreeSet::from([&root, &other, &forks[0], &forks[1], &unknown].map(stamp));

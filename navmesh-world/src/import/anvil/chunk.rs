@@ -1,20 +1,21 @@
-//! One chunk's NBT, from 1.13 on.
+//! Decoding one chunk's NBT, in the layouts of Minecraft 1.13 and later.
 
 use std::fmt;
 use std::sync::Arc;
 
 use super::status;
 use crate::block::Block;
-use crate::chunk::Chunk;
+use crate::chunk::section::Section;
+use crate::chunk::{Cells, Chunk, VOLUME};
 use crate::coords::{ChunkCoord, MAX_Y, MIN_Y};
 use crate::import::nbt::{self, Tag};
 use crate::import::palette::{self, FLATTENING};
-use crate::section::{Cells, Section, VOLUME};
 
 /// The most bytes of NBT in one chunk.
 pub(in crate::import) const MAX_CHUNK_BYTES: usize = 32 << 20;
 const MAX_INDEX_BITS: usize = 16;
 
+/// A chunk's blocks, and what it says of itself.
 pub(in crate::import) struct Decoded {
     /// `None` if the game has not finished generating it.
     pub chunk: Option<Chunk>,
@@ -24,6 +25,7 @@ pub(in crate::import) struct Decoded {
     pub at: Option<ChunkCoord>,
 }
 
+/// Why NBT gave no chunk.
 #[derive(Debug, PartialEq)]
 pub(in crate::import) enum Unreadable {
     /// From before 1.13.
@@ -136,7 +138,8 @@ fn read_section(palette: Tag, data: Option<Tag>) -> Result<Option<Section>, Stri
         }
     }
     Err(first_fault.unwrap_or_else(|| {
-        let (found, usual) = (longs.len(), VOLUME.div_ceil(64 / needed));
+        let found = longs.len();
+        let usual = VOLUME.div_ceil(64 / needed);
         format!("it has {found} longs of blocks, and a palette of {} needs {usual}", palette.len())
     }))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::OpenError;
 use crate::coords::MAX_XZ;
+use crate::error::OpenError;
 
 /// The x and z in a name like `r.-1.0.mca`.
 pub(in crate::import) fn region_coords(path: &Path) -> Option<(i32, i32)> {

@@ -1,4 +1,5 @@
-//! Anvil saves. Opening one lists its region files and samples a chunk; the rest is read on demand.
+//! Anvil, the format of Minecraft's saves: a folder of region files, each of 32 × 32 chunks. Opening a save lists its
+//! region files and samples a chunk; the rest is read on demand.
 
 pub(super) mod chunk;
 pub(super) mod folders;
@@ -18,19 +19,19 @@ use rustc_hash::FxHashMap;
 use twox_hash::XxHash64;
 
 use super::FileState;
-use crate::OpenError;
 use crate::chunk::Chunk;
 use crate::coords::{BlockBox, ChunkCoord};
-use crate::summary::FileInfo;
+use crate::error::OpenError;
+use crate::import::FileInfo;
 use chunk::Unreadable;
 use region::{HEADER_BYTES, Index};
-use region_file::{Attempt, Region, slot};
+use region_file::{ReadAttempt, Region, local_index};
 
 /// The first data version whose overworld runs from -64 to 319 (1.18).
 const TALL_WORLDS: i32 = 2825;
 
 /// One dimension of a save, or one region file, as it was when its regions were listed.
-pub(crate) struct Save {
+pub(crate) struct AnvilSave {
     pub(super) path: PathBuf,
     /// `None` for a lone file.
     folder: Option<PathBuf>,
@@ -42,18 +43,18 @@ pub(crate) struct Save {
     info: OnceLock<FileInfo>,
     warnings: Arc<Mutex<Vec<String>>>,
     /// Set when a file could not be opened for want of descriptors.
-    starved: Arc<AtomicBool>,
+    out_of_descriptors: Arc<AtomicBool>,
 }
 
 /// A chunk as a save's files have it at one moment.
-pub(crate) struct Reading {
+pub(crate) struct ChunkRead {
     /// The hash of its stored bytes, if they could be read.
     pub record: Option<u64>,
     /// `None` if it is absent or unfinished. The error says how it is damaged.
     pub chunk: Result<Option<Chunk>, String>,
 }
 
-impl Save {
+impl AnvilSave {
     pub fn open_folder(path: &Path) -> Result<Self, OpenError> {
         let (folder, other_dimensions) = folders::locate(path)?;
         let files =
@@ -67,11 +68,14 @@ impl Save {
         let named = folders::region_coords(path);
         let mut save = Self::new(path, [(named.unwrap_or_default(), path.into())]);
         if named.is_none() {
-            let (region, index) = (&save.regions[0], save.index(&save.regions[0]));
-            let placed =
-                index.slots().take(4 * sample::SPREAD).find_map(|slot| region.read(slot).decoded.ok()??.at);
+            let region = &save.regions[0];
+            let index = save.index(&save.regions[0]);
+            let placed = index
+                .local_indices()
+                .take(4 * sample::SPREAD)
+                .find_map(|local_index| region.read(local_index).decoded.ok()??.at);
             let at = placed.map(|at| (at.x >> 5, at.z >> 5)).filter(|&at| folders::within_world(at));
-            if at.is_none() && index.slots().next().is_some() {
+            if at.is_none() && index.local_indices().next().is_some() {
                 return Err(save.sampled().err().unwrap_or_else(|| super::unknown_format(path)));
             }
             save = Self::new(path, [(at.unwrap_or_default(), path.into())]);
@@ -89,9 +93,10 @@ impl Save {
             data_version: None,
             info: OnceLock::new(),
             warnings: Arc::default(),
-            starved: Arc::default(),
+            out_of_descriptors: Arc::default(),
         };
-        let regions = places.into_iter().map(|(at, file)| Arc::new(Region::new(at, file, &empty.starved)));
+        let regions =
+            places.into_iter().map(|(at, file)| Arc::new(Region::new(at, file, &empty.out_of_descriptors)));
         empty.with_regions(regions.collect())
     }
 
@@ -105,7 +110,7 @@ impl Save {
             data_version: self.data_version,
             info: OnceLock::new(),
             warnings: self.warnings.clone(),
-            starved: self.starved.clone(),
+            out_of_descriptors: self.out_of_descriptors.clone(),
         }
     }
 
@@ -135,10 +140,12 @@ impl Save {
 
     /// Every chunk that is listed, finished or not.
     pub fn chunks(&self) -> impl Iterator<Item = ChunkCoord> {
-        self.regions.iter().flat_map(|region| self.index(region).slots().map(|slot| region.chunk_at(slot)))
+        self.regions.iter().flat_map(|region| {
+            self.index(region).local_indices().map(|local_index| region.chunk_at(local_index))
+        })
     }
 
-    fn survey(&self) -> FileInfo {
+    fn summarize(&self) -> FileInfo {
         let tall = self.data_version.is_none_or(|version| version >= TALL_WORLDS);
         let mut bounds = self.chunks().map(ChunkCoord::blocks).reduce(BlockBox::union);
         if let Some(bounds) = &mut bounds {
@@ -153,31 +160,30 @@ impl Save {
             other_dimensions: self.other_dimensions.clone(),
         }
     }
-}
 
-impl Save {
     /// A listed chunk as the file has it now, which may be later than the listing.
-    pub fn read(&self, at: ChunkCoord) -> Reading {
+    pub fn read(&self, at: ChunkCoord) -> ChunkRead {
         let Some(region) = self.region(at).filter(|_| self.lists(at)) else {
-            return Reading { record: None, chunk: Ok(None) };
+            return ChunkRead { record: None, chunk: Ok(None) };
         };
-        let Attempt { record, decoded } = region.read(slot(at));
+        let ReadAttempt { record, decoded } = region.read(local_index(at));
         let chunk = decoded.map(|decoded| decoded?.chunk);
-        Reading { record, chunk: chunk.map_err(|why| format!("{why} ({})", region.path.display())) }
+        ChunkRead { record, chunk: chunk.map_err(|why| format!("{why} ({})", region.path.display())) }
     }
 
     /// Whether its region's index, which this may read, has an entry for a chunk.
     pub fn lists(&self, at: ChunkCoord) -> bool {
-        self.region(at).is_some_and(|region| self.index(region).lists(slot(at)))
+        self.region(at).is_some_and(|region| self.index(region).lists(local_index(at)))
     }
 
     /// Whether a chunk is known to be absent without reading anything.
     pub fn known_absent(&self, at: ChunkCoord) -> bool {
-        self.region(at).is_none_or(|region| region.index.get().is_some_and(|index| !index.lists(slot(at))))
+        self.region(at)
+            .is_none_or(|region| region.index.get().is_some_and(|index| !index.lists(local_index(at))))
     }
 
     pub fn info(&self) -> FileInfo {
-        self.info.get_or_init(|| self.survey()).clone()
+        self.info.get_or_init(|| self.summarize()).clone()
     }
 
     pub fn fingerprint(&self) -> u64 {
@@ -196,7 +202,7 @@ impl Save {
         let same_files =
             |folder: &PathBuf| folders::region_files(folder).is_ok_and(|files| files.iter().eq(known()));
         !self.folder.as_ref().is_none_or(same_files)
-            || self.starved.load(Ordering::Relaxed)
+            || self.out_of_descriptors.load(Ordering::Relaxed)
             || self.regions.iter().any(|region| FileState::of(&region.path) != region.state)
     }
 

@@ -11,8 +11,8 @@ use crate::import::{compression, read_bounded};
 const SECTOR: u64 = 4096;
 /// The index, and the time at which each chunk was saved.
 pub(in crate::import) const HEADER_BYTES: u64 = 2 * SECTOR;
-/// The chunks of a region. A chunk's slot is `z * 32 + x`.
-pub(super) const SLOTS: usize = 1024;
+/// A chunk's local index, within its region, is `z * 32 + x`.
+pub(super) const CHUNKS_PER_REGION: usize = 1024;
 /// The bit of the compression method that says that the data is in a file of its own.
 const EXTERNAL: u8 = 0x80;
 
@@ -21,10 +21,10 @@ const EXTERNAL: u8 = 0x80;
 pub(in crate::import) struct Location([u8; 4]);
 
 impl Location {
-    /// A slot's entry as the file has it now.
-    pub fn read(mut file: impl Read + Seek, slot: usize) -> Result<Option<Self>, String> {
+    /// A chunk's entry as the file has it now.
+    pub fn read(mut file: impl Read + Seek, local_index: usize) -> Result<Option<Self>, String> {
         let mut entry = [0; 4];
-        file.seek(SeekFrom::Start(4 * slot as u64)).map_err(unreadable)?;
+        file.seek(SeekFrom::Start(4 * local_index as u64)).map_err(unreadable)?;
         file.read_exact(&mut entry).map_err(unreadable)?;
         Ok(Self::of(entry))
     }
@@ -34,9 +34,11 @@ impl Location {
     }
 }
 
+/// The head of a region file, which says where each chunk's record is.
 #[derive(Default)]
 pub(in crate::import) struct Index {
     entries: Box<[[u8; 4]]>,
+    /// Of the whole header, with its times.
     pub hash: u64,
 }
 
@@ -45,20 +47,21 @@ impl Index {
     pub fn read(file: impl Read) -> io::Result<Self> {
         let mut header = Vec::with_capacity(HEADER_BYTES as usize);
         file.take(HEADER_BYTES).read_to_end(&mut header)?;
-        let entries = header.as_chunks().0.iter().take(SLOTS).copied().collect();
+        let entries = header.as_chunks().0.iter().take(CHUNKS_PER_REGION).copied().collect();
         Ok(Self { entries, hash: XxHash64::oneshot(0, &header) })
     }
 
-    pub fn location(&self, slot: usize) -> Option<Location> {
-        Location::of(*self.entries.get(slot)?)
+    pub fn location(&self, local_index: usize) -> Option<Location> {
+        Location::of(*self.entries.get(local_index)?)
     }
 
-    pub fn lists(&self, slot: usize) -> bool {
-        self.location(slot).is_some()
+    pub fn lists(&self, local_index: usize) -> bool {
+        self.location(local_index).is_some()
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = usize> {
-        (0..self.entries.len()).filter(|&slot| self.lists(slot))
+    /// Those of the chunks that it lists.
+    pub fn local_indices(&self) -> impl Iterator<Item = usize> {
+        (0..self.entries.len()).filter(|&local_index| self.lists(local_index))
     }
 }
 
@@ -76,7 +79,8 @@ impl Record {
         external: impl FnOnce() -> Result<File, String>,
     ) -> Result<Self, String> {
         let location = u64::from(u32::from_be_bytes(location.0));
-        let (start, room) = ((location >> 8) * SECTOR, (location & 0xff) * SECTOR);
+        let start = (location >> 8) * SECTOR;
+        let room = (location & 0xff) * SECTOR;
         if start < HEADER_BYTES {
             return Err("its place is inside the region's index".into());
         }

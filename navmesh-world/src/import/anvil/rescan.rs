@@ -3,14 +3,14 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::region::{HEADER_BYTES, Index, SLOTS};
-use super::{Region, Save, folders};
+use super::region::{CHUNKS_PER_REGION, HEADER_BYTES, Index};
+use super::{AnvilSave, Region, folders};
 use crate::coords::ChunkCoord;
 use crate::import::FileState;
 
 /// A save as it is now, and how that differs from before.
 pub(crate) struct Rescan {
-    pub save: Save,
+    pub save: AnvilSave,
     /// Whether a region file has come, gone, or changed its size or its index.
     pub has_other_indexes: bool,
     /// The chunks that are listed and were not, or the other way round.
@@ -20,17 +20,17 @@ pub(crate) struct Rescan {
 }
 
 /// What was read of a chunk.
-pub(crate) enum Known {
+pub(crate) enum KnownRecord {
     Nothing,
     /// The hash of its record, unless that could not be read.
     Record(Option<u64>),
 }
 
-impl Save {
+impl AnvilSave {
     /// Lists the regions again, and examines those whose size or time has changed. In those it compares the
     /// records of the chunks that are `known`: the times in an index count only seconds, and editors omit them.
-    pub fn rescan(&self, known: impl Fn(ChunkCoord) -> Known) -> Rescan {
-        if self.starved.swap(false, Ordering::Relaxed) {
+    pub fn rescan(&self, known: impl Fn(ChunkCoord) -> KnownRecord) -> Rescan {
+        if self.out_of_descriptors.swap(false, Ordering::Relaxed) {
             self.regions.iter().for_each(|region| *region.verified.lock() = None);
         }
         let listed = self.folder.as_ref().and_then(|folder| folders::region_files(folder).ok());
@@ -49,22 +49,30 @@ impl Save {
         let mut regions = Vec::new();
         for (at, path) in places {
             let old = self.by_coords.get(&at).map(|&number| &self.regions[number]);
-            regions.extend(self.examine(old, Region::new(at, path, &self.starved), &known, &mut rescan));
+            regions.extend(self.examine(
+                old,
+                Region::new(at, path, &self.out_of_descriptors),
+                &known,
+                &mut rescan,
+            ));
         }
         rescan.save = self.with_regions(regions);
         for gone in self.regions.iter().filter(|region| !rescan.save.by_coords.contains_key(&region.at)) {
             rescan.has_other_indexes = true;
-            rescan.come_or_gone.extend(self.index(gone).slots().map(|slot| gone.chunk_at(slot)));
+            rescan
+                .come_or_gone
+                .extend(self.index(gone).local_indices().map(|local_index| gone.chunk_at(local_index)));
         }
         rescan
     }
 
-    /// Gives the region to go on with. One that cannot be read just now stays as it was.
+    /// Compares a region file with its last listing, and gives the region for the new one. A file that cannot be read
+    /// just now stays as it was.
     fn examine(
         &self,
         old: Option<&Arc<Region>>,
         mut new: Region,
-        known: impl Fn(ChunkCoord) -> Known,
+        known: impl Fn(ChunkCoord) -> KnownRecord,
         rescan: &mut Rescan,
     ) -> Option<Arc<Region>> {
         let Some(state) = new.state else { return old.cloned() };
@@ -83,13 +91,13 @@ impl Save {
         }
 
         let found_before = rescan.rewritten.len();
-        for slot in 0..SLOTS {
-            let at = new.chunk_at(slot);
-            if index.lists(slot) != before.lists(slot) {
+        for local_index in 0..CHUNKS_PER_REGION {
+            let at = new.chunk_at(local_index);
+            if index.lists(local_index) != before.lists(local_index) {
                 rescan.come_or_gone.push(at);
-            } else if let Some(location) = index.location(slot)
-                && let Known::Record(hash) = known(at)
-                && hash != new.record(&file, slot, location).ok().map(|record| record.hash())
+            } else if let Some(location) = index.location(local_index)
+                && let KnownRecord::Record(hash) = known(at)
+                && hash != new.record(&file, local_index, location).ok().map(|record| record.hash())
             {
                 rescan.rewritten.push(at);
             }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::chunk::{Decoded, Unreadable};
 use super::region::HEADER_BYTES;
-use super::{Region, Save};
-use crate::OpenError;
+use super::{AnvilSave, Region};
+use crate::error::OpenError;
 use crate::error::quoted;
 
 /// The first chunks to be tried are spread evenly: so many in each of so many regions.
@@ -27,19 +27,19 @@ struct Unusable {
     refusal: Option<Unreadable>,
 }
 
-impl Save {
+impl AnvilSave {
     /// Looks for one finished chunk. A save whose chunks are of a kind that is never read is refused. Any other
     /// without a usable chunk opens with a warning, since a running game may yet finish some.
     pub(super) fn sampled(mut self) -> Result<Self, OpenError> {
         let mut unusable = Unusable::default();
         let mut data_version = None;
         let mut is_exhaustive = true;
-        let finished = self.sample_order().find_map(|(region, slot)| {
+        let finished = self.sample_order().find_map(|(region, local_index)| {
             if unusable.unfinished == MAX_UNFINISHED || unusable.unreadable == MAX_UNREADABLE {
                 is_exhaustive = false;
                 return Some(false);
             }
-            match region.read(slot).decoded {
+            match region.read(local_index).decoded {
                 Ok(Some(Decoded { chunk, status, data_version: version, .. })) => {
                     data_version = version;
                     if chunk.is_some() {
@@ -71,14 +71,16 @@ impl Save {
         let mut regions: Vec<&Region> = self.regions.iter().map(|region| &**region).collect();
         regions.retain(|region| region.state.is_some_and(|state| state.bytes >= HEADER_BYTES));
         regions.sort_by_key(|region| std::cmp::Reverse(region.state.map(|state| state.modified)));
-        let ranked = move |(rank, region)| {
+        let marked = move |(rank, region)| {
             let index = self.index(region);
-            let step = index.slots().count().div_ceil(SPREAD).max(1);
-            let slots = index.slots().enumerate();
-            slots.map(move |(number, slot)| (rank < SPREAD && number % step == 0, (region, slot)))
+            let step = index.local_indices().count().div_ceil(SPREAD).max(1);
+            let local_indices = index.local_indices().enumerate();
+            local_indices.map(move |(number, local_index)| {
+                (rank < SPREAD && number % step == 0, (region, local_index))
+            })
         };
-        let spread = regions.clone().into_iter().enumerate().take(SPREAD).flat_map(ranked);
-        let rest = regions.into_iter().enumerate().flat_map(ranked);
+        let spread = regions.clone().into_iter().enumerate().take(SPREAD).flat_map(marked);
+        let rest = regions.into_iter().enumerate().flat_map(marked);
         let spread = spread.filter(|(is_spread, _)| *is_spread);
         spread.chain(rest.filter(|(is_spread, _)| !is_spread)).map(|(_, place)| place)
     }

@@ -1,22 +1,24 @@
-//! Sections as a game sends them.
+//! Sections as a game sends them and as a write stores them.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::WriteError;
 use crate::block::Block;
+use crate::chunk::section::Section;
+use crate::chunk::{Cells, VOLUME};
 use crate::coords::{MAX_Y, MIN_Y};
-use crate::section::{Cells, Section, VOLUME};
+use crate::error::WriteError;
 
 /// 16 × 16 × 16 blocks of a chunk, with x fastest, then z, then y. Its `y` is its lowest block's, over 16.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SectionData {
     pub(super) y: i32,
-    pub(super) palette: Vec<String>,
+    pub(crate) palette: Vec<String>,
     pub(super) layout: Layout,
 }
 
+/// How a section's palette indices are given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Layout {
     Uniform,
@@ -41,7 +43,7 @@ impl SectionData {
     }
 
     /// The shortest form of a section.
-    pub(super) fn of(y: i32, section: &Section) -> Self {
+    pub(crate) fn of(y: i32, section: &Section) -> Self {
         let palette: Vec<String> = section.palette().iter().map(|block| block.state.to_string()).collect();
         if palette.len() == 1 {
             return Self { y, palette, layout: Layout::Uniform };
@@ -99,7 +101,8 @@ impl SectionData {
                         format!("the counts add up to {total}, not {VOLUME}"),
                     ));
                 }
-                let (mut cells, mut start) = ([0; VOLUME], 0);
+                let mut cells = [0; VOLUME];
+                let mut start = 0;
                 for &[count, index] in pairs {
                     if index as usize >= palette.len() {
                         return Err(beyond("runs", index));

@@ -1,56 +1,59 @@
-//! Which blocks of a file's chunk edits have set. Those keep their edits when the file changes, and the rest follow it.
+//! Edit masks: which blocks of a file's chunk have been set by edits. When the file changes, those keep their edits and
+//! the rest follow the file.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::chunk::VOLUME;
+use crate::chunk::section::Section;
 use crate::coords::BlockBox;
-use crate::section::{Section, VOLUME};
 
 /// The edited blocks of one chunk. The blocks themselves are in the chunk as it was written.
 #[derive(Clone, Default)]
-pub(crate) struct Overlay {
+pub(crate) struct EditMask {
     /// By the section's y.
-    pub masks: BTreeMap<i32, Arc<Mask>>,
+    pub masks: BTreeMap<i32, Arc<SectionMask>>,
     /// Set while a save has no usable chunk here, so that the other blocks are not known.
-    pub lacks_ground: bool,
+    pub file_lacks_chunk: bool,
 }
 
 /// A set of one section's blocks: for each row, at `y * 16 + z`, a bit for each x.
 #[derive(Clone)]
-pub(crate) struct Mask([u16; 256]);
+pub(crate) struct SectionMask([u16; 256]);
 
-impl Overlay {
+impl EditMask {
     /// Adds the part of a box that lies in the section whose lowest corner is `origin`.
     pub fn add(&mut self, origin: [i32; 3], blocks: BlockBox) {
-        let mask = self.masks.entry(origin[1] >> 4).or_insert_with(|| Arc::new(Mask([0; 256])));
+        let mask = self.masks.entry(origin[1] >> 4).or_insert_with(|| Arc::new(SectionMask([0; 256])));
         let clip = |corner: [i32; 3]| {
             std::array::from_fn(|axis| (corner[axis] - origin[axis]).clamp(0, 15) as usize)
         };
         let [min, max]: [[usize; 3]; 2] = [blocks.min, blocks.max].map(clip);
         let row = (u16::MAX << min[0]) & (u16::MAX >> (15 - max[0]));
-        let Mask(rows) = Arc::make_mut(mask);
+        let SectionMask(rows) = Arc::make_mut(mask);
         for y in min[1]..=max[1] {
             rows[y * 16..][min[2]..=max[2]].iter_mut().for_each(|bits| *bits |= row);
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.masks.len() * (size_of::<Mask>() + 64)
+        self.masks.len() * (size_of::<SectionMask>() + 64)
     }
 }
 
-impl Mask {
+impl SectionMask {
     pub fn has(&self, cell: usize) -> bool {
         self.0[cell >> 4] >> (cell & 15) & 1 == 1
     }
 
-    /// Covers the set with boxes that each hold one block of `section` (`None` is air). Their coordinates are 0 to 15.
+    /// Greedy meshing: covers the set with boxes that are each filled by one block state of `section` (`None` is air).
+    /// Their coordinates are 0 to 15.
     pub fn boxes(&self, section: Option<&Section>) -> Vec<BlockBox> {
         let blocks = section.map_or([0; VOLUME], Section::cells);
-        let mut left = self.clone();
+        let mut uncovered = self.clone();
         let mut boxes = Vec::new();
         for first in 0..VOLUME {
-            if !left.has(first) {
+            if !uncovered.has(first) {
                 continue;
             }
             let mut grown = BlockBox::at([first & 15, first >> 8, first >> 4 & 15].map(|side| side as i32));
@@ -59,13 +62,13 @@ impl Mask {
                     let mut face = grown;
                     face.max[axis] += 1;
                     face.min[axis] = face.max[axis];
-                    if !cells(face).all(|cell| left.has(cell) && blocks[cell] == blocks[first]) {
+                    if !cells(face).all(|cell| uncovered.has(cell) && blocks[cell] == blocks[first]) {
                         break;
                     }
                     grown.max = face.max;
                 }
             }
-            cells(grown).for_each(|cell| left.0[cell >> 4] &= !(1 << (cell & 15)));
+            cells(grown).for_each(|cell| uncovered.0[cell >> 4] &= !(1 << (cell & 15)));
             boxes.push(grown);
         }
         boxes

@@ -1,4 +1,10 @@
-//! The file under a world: its chunks, as the world's block definitions shape them.
+//! The backing file: the file that a world was opened from, whose chunks lie under all that is written.
+//!
+//! An Anvil save is decoded a chunk at a time, into a bounded cache. Any other file is read whole when it is opened.
+
+mod chunk_cache;
+mod digest;
+pub(crate) mod history;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,31 +13,32 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use self::chunk_cache::{ChunkCache, Key};
+use self::history::{ChunkHistory, Observed};
 use crate::block::{Definitions, SeenNames};
 use crate::chunk::Chunk;
-use crate::chunk_cache::{ChunkCache, Key};
 use crate::coords::ChunkCoord;
-use crate::history::{History, Seen};
-use crate::import::{Reading, Save, Source};
+use crate::import::{AnvilSave, ChunkRead, Source};
 
 const DEFAULT_CACHE_BYTES: usize = 256 << 20;
 /// The most damaged chunks that are reported for one opening of a save.
 const MAX_WARNINGS: usize = 1000;
 
-/// One opening of a file, shared by every snapshot over it.
-pub(crate) struct Opened {
+/// What all snapshots over one opening of a file share.
+pub(crate) struct Shared {
     pub seen: SeenNames,
     pub cache_limit: AtomicUsize,
     /// Each warning is taken once; its chunk stays listed so that decoding it again says nothing.
     damaged: Mutex<BTreeMap<ChunkCoord, Option<String>>>,
 }
 
+/// A file's chunks, as one set of block definitions shapes them.
 #[derive(Clone)]
-pub(crate) struct Base {
+pub(crate) struct BackingFile {
     pub source: Arc<Source>,
-    pub file: Arc<Opened>,
+    pub shared: Arc<Shared>,
     /// Kept for a save that is followed while a game writes it.
-    pub history: Option<History>,
+    pub history: Option<ChunkHistory>,
     definitions: Definitions,
     /// The chunks of a file that was read whole.
     resident: FxHashMap<ChunkCoord, Arc<Chunk>>,
@@ -39,16 +46,24 @@ pub(crate) struct Base {
     cache: Arc<ChunkCache>,
 }
 
-impl Base {
+impl BackingFile {
     pub fn new(source: Source) -> Self {
-        let cache_limit = AtomicUsize::new(DEFAULT_CACHE_BYTES);
-        let file = Arc::new(Opened { seen: SeenNames::default(), cache_limit, damaged: Mutex::default() });
-        let (definitions, resident) = Default::default();
-        let cache = Arc::new(ChunkCache::new());
-        let unshaped = Self { source: Arc::new(source), file, history: None, definitions, resident, cache };
-        let base = unshaped.view(&Definitions::default());
-        base.resident.values().for_each(|chunk| base.file.note_names(chunk));
-        base
+        let shared = Shared {
+            seen: SeenNames::default(),
+            cache_limit: AtomicUsize::new(DEFAULT_CACHE_BYTES),
+            damaged: Mutex::default(),
+        };
+        let unshaped = Self {
+            source: Arc::new(source),
+            shared: Arc::new(shared),
+            history: None,
+            definitions: Definitions::default(),
+            resident: FxHashMap::default(),
+            cache: Arc::new(ChunkCache::new()),
+        };
+        let file = unshaped.view(&Definitions::default());
+        file.resident.values().for_each(|chunk| file.shared.note_names(chunk));
+        file
     }
 
     /// The same file's chunks under some definitions.
@@ -57,11 +72,11 @@ impl Base {
             |chunk: &Arc<Chunk>| chunk.redefined(definitions).map_or_else(|| chunk.clone(), Arc::new);
         let resident = match &*self.source {
             Source::Whole(whole) => whole.chunks().iter().map(|(at, chunk)| (*at, shaped(chunk))).collect(),
-            Source::Save(_) => FxHashMap::default(),
+            Source::AnvilSave(_) => FxHashMap::default(),
         };
         Self {
             source: self.source.clone(),
-            file: self.file.clone(),
+            shared: self.shared.clone(),
             history: self.history.clone(),
             definitions: definitions.clone(),
             resident,
@@ -69,13 +84,14 @@ impl Base {
         }
     }
 
-    pub fn save(&self) -> Option<&Save> {
+    pub fn save(&self) -> Option<&AnvilSave> {
         match &*self.source {
-            Source::Save(save) => Some(save),
+            Source::AnvilSave(save) => Some(save),
             Source::Whole(_) => None,
         }
     }
 
+    /// `None` if the file has no usable chunk there. A save's chunk is decoded unless it is cached.
     pub fn chunk(&self, at: ChunkCoord) -> Option<Arc<Chunk>> {
         let Some(save) = self.save() else { return self.resident.get(&at).cloned() };
         if !save.lists(at) {
@@ -87,6 +103,7 @@ impl Base {
         })
     }
 
+    /// What [`Self::chunk`] gives, or `None` if that would read the file.
     pub fn chunk_if_ready(&self, at: ChunkCoord) -> Option<Option<Arc<Chunk>>> {
         match self.save() {
             None => Some(self.resident.get(&at).cloned()),
@@ -96,9 +113,9 @@ impl Base {
     }
 
     /// Gives a followed save's chunk a new version: the one that has been read, or else whichever is read next.
-    pub fn renew(&mut self, at: ChunkCoord, reading: Option<Reading>) {
+    pub fn renew(&mut self, at: ChunkCoord, reading: Option<ChunkRead>) {
         if let Some(history) = &mut self.history {
-            history.replace(at, reading.as_ref().map(Seen::of));
+            history.replace(at, reading.as_ref().map(Observed::of));
         }
         if let Some(reading) = reading {
             self.cached(at, || reading);
@@ -120,30 +137,31 @@ impl Base {
         self.save().is_some()
     }
 
+    /// The memory that its decoded chunks hold.
     pub fn bytes(&self) -> usize {
         self.cache.bytes() + self.resident.values().map(|chunk| chunk.bytes()).sum::<usize>()
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
-        let mut warnings = self.save().map_or_else(Vec::new, Save::take_warnings);
-        warnings.extend(self.file.damaged.lock().values_mut().filter_map(Option::take));
+        let mut warnings = self.save().map_or_else(Vec::new, AnvilSave::take_warnings);
+        warnings.extend(self.shared.damaged.lock().values_mut().filter_map(Option::take));
         warnings
     }
 
     fn key(&self, at: ChunkCoord) -> Key {
-        (at, self.history.as_ref().map_or(0, |history| history.id(at)))
+        Key { at, version: self.history.as_ref().map_or(0, |history| history.id(at)) }
     }
 
-    fn cached(&self, at: ChunkCoord, read: impl FnOnce() -> Reading) -> Option<Arc<Chunk>> {
-        self.cache.get_or_decode(self.key(at), self.file.cache_limit.load(Ordering::Relaxed), || {
-            let chunk = self.file.note_damage(at, read().chunk)?;
-            self.file.note_names(&chunk);
+    fn cached(&self, at: ChunkCoord, read: impl FnOnce() -> ChunkRead) -> Option<Arc<Chunk>> {
+        self.cache.get_or_decode(self.key(at), self.shared.cache_limit.load(Ordering::Relaxed), || {
+            let chunk = self.shared.note_damage(at, read().chunk)?;
+            self.shared.note_names(&chunk);
             Some(Arc::new(chunk.redefined(&self.definitions).unwrap_or(chunk)))
         })
     }
 }
 
-impl Opened {
+impl Shared {
     fn note_damage(&self, at: ChunkCoord, read: Result<Option<Chunk>, String>) -> Option<Chunk> {
         let mut damaged = self.damaged.lock();
         match &read {

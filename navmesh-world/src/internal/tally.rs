@@ -1,9 +1,9 @@
-//! How much a write holds, told without making it.
+//! How much a write holds, counted without applying it, for the service's quotas.
 
 use rustc_hash::FxHashSet;
 
-use super::check::MAX_SECTIONS;
-use super::{Change, Write};
+use crate::write::validate::MAX_SECTIONS;
+use crate::write::{Change, Write};
 
 /// What a write puts into a world. An id that is put twice counts twice.
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,7 +12,8 @@ pub struct Tally {
     pub models: usize,
     pub links: usize,
     pub definitions: usize,
-    /// The sections that it sends or that its edits span, up to the most that a write may. One of NBT counts as a chunk of the overworld.
+    /// The sections that it sends or that its edits span, up to the most that a write may. A chunk of NBT counts as the
+    /// 24 of the overworld.
     pub sections: usize,
 }
 

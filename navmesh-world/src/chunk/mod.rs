@@ -1,10 +1,31 @@
-//! 16 × 16 columns at full height.
+//! A chunk: 16 × 16 columns at full height, held as its sections that are not all air. Games send and files store
+//! blocks by the chunk.
+
+pub(crate) mod masks;
+pub(crate) mod section;
 
 use std::sync::{Arc, LazyLock};
 
+use self::section::Section;
 use crate::block::{Block, Definitions};
 use crate::coords::{BlockBox, ChunkCoord};
-use crate::section::Section;
+
+/// Blocks in a section.
+pub(crate) const VOLUME: usize = 4096;
+
+/// A section unpacked: a palette index for each block, with x fastest, then z, then y.
+pub(crate) type Cells = [u16; VOLUME];
+
+/// What a chunk is until it has been sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MissingChunks {
+    /// Impassable. Edits there are skipped.
+    #[default]
+    Unknown,
+    /// Empty. Edits there create it.
+    Air,
+}
 
 /// 16 × 16 columns at full height.
 #[derive(Debug, Default)]

@@ -1,45 +1,10 @@
-//! 16 × 16 × 16 blocks: a palette, packed indices, and the bit masks that the tile builder reads.
+//! A section: 16 × 16 × 16 blocks, palette-compressed as in Minecraft, with the column masks that are derived from them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use crate::block::{Block, Definitions, flag};
-
-/// Blocks in a section.
-pub(crate) const VOLUME: usize = 4096;
-
-/// A palette index for each block, with x fastest, then z, then y.
-pub(crate) type Cells = [u16; VOLUME];
-
-/// For each column, at `z * 16 + x`, a bit for each y.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ColumnMasks {
-    /// Exactly one full cube.
-    pub solid: [u16; 256],
-    /// Holds water.
-    pub water: [u16; 256],
-    /// Has partial boxes, or any flag other than water.
-    pub special: [u16; 256],
-}
-
-/// The masks of a section whose blocks are all of one [`class`].
-static UNIFORM: LazyLock<[ColumnMasks; 8]> = LazyLock::new(|| {
-    std::array::from_fn(|class| {
-        let mask = |bit: usize| [if class >> bit & 1 == 1 { u16::MAX } else { 0 }; 256];
-        ColumnMasks { solid: mask(0), water: mask(1), special: mask(2) }
-    })
-});
-
-fn class(block: &Block) -> u8 {
-    u8::from(block.is_solid())
-        | u8::from(block.flags & flag::WATER != 0) << 1
-        | u8::from(block.is_special()) << 2
-}
-
-#[derive(Debug)]
-enum Masks {
-    Shared(&'static ColumnMasks),
-    Own(Box<ColumnMasks>),
-}
+use super::masks::{ColumnMasks, Masks};
+use super::{Cells, VOLUME};
+use crate::block::{Block, Definitions};
 
 /// 16 × 16 × 16 blocks.
 #[derive(Debug)]
@@ -80,7 +45,7 @@ impl Section {
 
     /// A section of one block; `None` for air.
     pub(crate) fn uniform(block: &Arc<Block>) -> Option<Self> {
-        let masks = Masks::Shared(&UNIFORM[usize::from(class(block))]);
+        let masks = Masks::uniform(block);
         (!block.is_air()).then(|| Self {
             palette: [block.clone()].into(),
             words: Box::default(),
@@ -96,6 +61,7 @@ impl Section {
         if usize::from(highest) >= palette.len() {
             return Err(highest);
         }
+        // At first 1 for each palette entry that occurs, and then that entry's new index.
         let mut renumbered = vec![0u16; usize::from(highest) + 1];
         if highest < 32 {
             // A few vectorised searches that stop early beat one store for each cell.
@@ -130,9 +96,10 @@ impl Section {
             17..=256 => (8, pack_words::<8>(cells)),
             _ => (16, pack_words::<4>(cells)),
         };
-        Ok(Some(Self { masks: masks(&used, cells), palette: used.into(), words, bits }))
+        Ok(Some(Self { masks: Masks::of(&used, cells), palette: used.into(), words, bits }))
     }
 
+    /// Unpacks it.
     pub(crate) fn cells(&self) -> Cells {
         let mut cells = [0; VOLUME];
         match self.bits {
@@ -153,7 +120,7 @@ impl Section {
         let palette: Box<[_]> =
             self.palette.iter().map(|old| defined(old).unwrap_or_else(|| old.clone())).collect();
         Some(Self {
-            masks: masks(&palette, &self.cells()),
+            masks: Masks::of(&palette, &self.cells()),
             palette,
             words: self.words.clone(),
             bits: self.bits,
@@ -192,63 +159,5 @@ fn unpack_words<const PER_WORD: usize>(words: &[u64], cells: &mut Cells) {
     let bits = 64 / PER_WORD;
     for (word, cells) in words.iter().zip(cells.as_chunks_mut::<PER_WORD>().0) {
         *cells = std::array::from_fn(|at| (word >> (at * bits) & ((1 << bits) - 1)) as u16);
-    }
-}
-
-fn masks(palette: &[Arc<Block>], cells: &Cells) -> Masks {
-    let classes: Vec<u8> = palette.iter().map(|block| class(block)).collect();
-    let count = |class: &u8| classes.iter().filter(|other| *other == class).count();
-    let usual = (0..8).max_by_key(count).unwrap_or(0);
-    match classes.len() - count(&usual) {
-        0 => Masks::Shared(&UNIFORM[usize::from(usual)]),
-        1..=8 => Masks::Own(masks_by_exception(&classes, usual, cells)),
-        _ => Masks::Own(masks_by_cell(&classes, cells)),
-    }
-}
-
-/// One vectorised pass for each palette entry that is not of the `usual` class.
-fn masks_by_exception(classes: &[u8], usual: u8, cells: &Cells) -> Box<ColumnMasks> {
-    let mut masks = Box::new(UNIFORM[usize::from(usual)].clone());
-    for (index, class) in classes.iter().enumerate().filter(|(_, class)| **class != usual) {
-        let mut found = [0u16; 256];
-        for layer in cells.as_chunks::<256>().0.iter().rev() {
-            for (column, &cell) in found.iter_mut().zip(layer) {
-                *column = *column << 1 | u16::from(cell == index as u16);
-            }
-        }
-        for (bit, mask) in [&mut masks.solid, &mut masks.water, &mut masks.special].into_iter().enumerate() {
-            if (class ^ usual) >> bit & 1 == 1 {
-                mask.iter_mut().zip(&found).for_each(|(column, found)| *column ^= found);
-            }
-        }
-    }
-    masks
-}
-
-fn masks_by_cell(classes: &[u8], cells: &Cells) -> Box<ColumnMasks> {
-    // The three masks of a column grow side by side in one word, 16 bits apart.
-    let spread = |class: u64| class & 1 | (class & 2) << 15 | (class & 4) << 30;
-    let lanes: Vec<u64> = classes.iter().map(|&class| spread(class.into())).collect();
-    let mut columns = [0u64; 256];
-    for layer in cells.as_chunks::<256>().0.iter().rev() {
-        for (column, &cell) in columns.iter_mut().zip(layer) {
-            *column = *column << 1 | lanes[usize::from(cell)];
-        }
-    }
-    let lane = |shift: u32| columns.map(|column| (column >> shift) as u16);
-    Box::new(ColumnMasks { solid: lane(0), water: lane(16), special: lane(32) })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn both_ways_to_make_masks_agree() {
-        let classes = [0, 1, 2, 3, 4, 5, 6, 7, 1, 4];
-        let cells = std::array::from_fn(|cell| (cell * cell / 7 % classes.len()) as u16);
-        for usual in 0..8 {
-            assert_eq!(masks_by_exception(&classes, usual, &cells), masks_by_cell(&classes, &cells));
-        }
     }
 }

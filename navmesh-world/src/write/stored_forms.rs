@@ -4,9 +4,13 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::sections::{Layout, SectionData};
-use crate::{BlockDefinition, Fluid, LinkSpec, MissingChunks, Modifier, Part};
+use super::section_data::{Layout, SectionData};
+use crate::block::{BlockDefinition, Fluid};
+use crate::chunk::MissingChunks;
+use crate::snapshot::links::LinkSpec;
+use crate::snapshot::parts::{Modifier, Part};
 
+/// A type that is stored as another, plain one: its form.
 pub(super) trait Stored {
     type Form: Serialize + DeserializeOwned;
 

@@ -1,13 +1,15 @@
-//! Links: ways between two points that need no floor between them.
+//! Off-mesh links: connections between two points that need no floor between them. No tile depends on them, so they have
+//! a stamp of their own and are joined to the navmesh by each query.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use crate::coords::{BlockBox, MAX_HALO, TileCoord};
-use crate::{HashTrie, Sorted, stamps};
+use crate::persistent::{Sorted, SpatialHash};
+use crate::stamps;
 
-/// A way between two points at any distance: a ferry, a lift, a teleporter.
+/// An off-mesh link between two points at any distance: a ferry, a lift, a teleporter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LinkSpec {
@@ -28,7 +30,7 @@ impl LinkSpec {
     }
 }
 
-/// A link in a world.
+/// An off-mesh link in a world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub id: Arc<str>,
@@ -60,41 +62,39 @@ pub(crate) struct Links {
     pub all: Sorted<Arc<str>, Arc<Link>>,
     /// 0 until there has been a link.
     pub stamp: u64,
-    index: HashTrie<TileCoord, Sorted<Arc<str>, Arc<Link>>>,
+    /// Lists a link in each tile that has one of its ends within [`MAX_HALO`].
+    index: SpatialHash<TileCoord, Link>,
 }
 
 impl Links {
     pub fn near(&self, tile: TileCoord) -> Vec<Arc<Link>> {
-        self.index.get(&tile).map_or_else(Vec::new, |links| links.values().cloned().collect())
+        self.index.items(tile).cloned().collect()
     }
 
-    /// Puts or deletes a link. `moved` hears of the old one and the new, if they differ.
-    pub fn set(&mut self, id: &str, spec: Option<&LinkSpec>, moved: &mut dyn FnMut(&Link)) {
+    /// Puts or deletes a link. `on_change` is called with the old one and the new, if they differ.
+    pub fn set(&mut self, id: &str, spec: Option<&LinkSpec>, on_change: &mut dyn FnMut(&Link)) {
         let old = self.all.get(id).cloned();
         let new = spec.map(|spec| {
-            let (from, to, label) = (spec.from.into(), spec.to.into(), spec.label.as_deref().map(Arc::from));
-            Arc::new(Link { id: id.into(), from, to, label, bidirectional: spec.bidirectional })
+            Arc::new(Link {
+                id: id.into(),
+                from: spec.from.into(),
+                to: spec.to.into(),
+                label: spec.label.as_deref().map(Arc::from),
+                bidirectional: spec.bidirectional,
+            })
         });
         if old == new {
             return;
         }
         self.stamp = stamps::fresh();
         if let Some(old) = old {
-            moved(&old);
+            on_change(&old);
             self.all.remove_mut(id);
-            for tile in old.tiles() {
-                match self.index.get(&tile).map(|listed| listed.remove(id)) {
-                    Some(rest) if !rest.is_empty() => self.index.insert_mut(tile, rest),
-                    _ => drop(self.index.remove_mut(&tile)),
-                }
-            }
+            self.index.remove(old.tiles(), id);
         }
         if let Some(new) = new {
-            moved(&new);
-            for tile in new.tiles() {
-                let listed = self.index.get(&tile).cloned().unwrap_or_default();
-                self.index.insert_mut(tile, listed.insert(new.id.clone(), new.clone()));
-            }
+            on_change(&new);
+            self.index.insert(new.tiles(), &new.id, &new);
             self.all.insert_mut(new.id.clone(), new);
         }
     }

@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 
-use super::{Applied, Change, Write};
+use crate::chunk::MissingChunks;
 use crate::coords::BlockBox;
-use crate::{MissingChunks, World};
+use crate::world::World;
+use crate::write::{Applied, Change, Write};
 
 #[doc(hidden)]
 impl World {

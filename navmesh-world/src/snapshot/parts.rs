@@ -1,18 +1,18 @@
-//! Parts: rotated boxes that stand apart from the blocks, with their models and modifiers.
+//! Parts: oriented boxes (OBBs) that stand apart from the blocks, with their models and modifiers.
 
 use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use crate::coords::{BlockBox, MAX_HALO, TileCoord};
-use crate::{HashTrie, Sorted};
+use crate::persistent::{Sorted, SpatialHash};
 
 /// Rounding must not hide a part from a column that it only just reaches.
 const MARGIN: f64 = 1.0 / 64.0;
-/// The index has squares of two sizes, as shifts, so that no part is listed in more than a few.
-const LEVELS: [u32; 2] = [5, 9];
+/// The spatial hash has squares of 32 and of 512 blocks, so that no part is listed in more than a few.
+const SQUARE_SHIFTS: [u32; 2] = [5, 9];
 /// The widest part that is listed in the small squares.
-const SMALL: i32 = 64;
+const MAX_SMALL_WIDTH: i32 = 64;
 
 /// What a part, or every part of a model, means to a path.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,25 +62,27 @@ impl Part {
 pub struct PlacedPart {
     pub id: Arc<str>,
     pub centre: DVec3,
+    /// Half of each side.
     pub half: DVec3,
     pub rotation: DQuat,
+    /// Whether it collides and is not passed through.
     pub solid: bool,
     pub label: Option<Arc<str>>,
 }
 
 impl PlacedPart {
-    /// The blocks that its upright bounding box touches.
+    /// The blocks that its axis-aligned bounding box touches.
     pub fn bounds(&self) -> BlockBox {
         let reach = self.half_edges().iter().map(|edge| edge.abs()).sum::<DVec3>() + MARGIN;
         BlockBox::around(self.centre - reach, self.centre + reach)
     }
 
-    /// The least halo, from 1 to [`MAX_HALO`], with which a tile overlaps the part on the ground plan.
+    /// The least halo, from 1 to [`MAX_HALO`], with which a tile overlaps the part in the xz plane.
     pub(crate) fn halo_from(&self, tile: TileCoord) -> Option<i32> {
         let edges = self.half_edges().map(|edge| DVec2::new(edge.x, edge.z));
         let middle = DVec2::new(tile.x.into(), tile.z.into()) * 32.0 + 16.0;
         let offset = DVec2::new(self.centre.x, self.centre.z) - middle;
-        // Along each axis that could separate the two: how large a square about the tile's middle reaches it.
+        // The separating axis test: along each axis, how large must a square about the tile's middle be to reach the part?
         let axes = [DVec2::X, DVec2::Y]
             .into_iter()
             .chain(edges.iter().filter_map(|edge| edge.perp().try_normalize()));
@@ -93,29 +95,37 @@ impl PlacedPart {
     }
 
     fn half_edges(&self) -> [DVec3; 3] {
-        let turn = DMat3::from_quat(self.rotation);
-        [turn.x_axis * self.half.x, turn.y_axis * self.half.y, turn.z_axis * self.half.z]
+        let rotation = DMat3::from_quat(self.rotation);
+        [rotation.x_axis * self.half.x, rotation.y_axis * self.half.y, rotation.z_axis * self.half.z]
     }
 
     fn squares(&self) -> impl Iterator<Item = Square> + use<> {
         let bounds = self.bounds();
         let width = (bounds.max[0] - bounds.min[0]).max(bounds.max[2] - bounds.min[2]);
-        let shift = LEVELS[usize::from(width > SMALL)];
-        bounds.squares(shift, MAX_HALO).map(move |(x, z)| (shift, x, z))
+        let shift = SQUARE_SHIFTS[usize::from(width > MAX_SMALL_WIDTH)];
+        bounds.squares(shift, MAX_HALO).map(move |(x, z)| Square { shift, x, z })
     }
 }
 
-type Square = (u32, i32, i32);
+/// A cell of the parts' spatial hash, whose side is `1 << shift` blocks.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Square {
+    shift: u32,
+    x: i32,
+    z: i32,
+}
 
 /// A world's parts and models.
 #[derive(Clone, Default)]
 pub(crate) struct Parts {
+    /// Every part, as it was written.
     pub given: Sorted<Arc<str>, Part>,
     pub models: Sorted<Arc<str>, Modifier>,
     /// The ids of the parts that name each model.
     members: Sorted<Arc<str>, Sorted<Arc<str>, ()>>,
+    /// The parts that collide or have a label.
     pub placed: Sorted<Arc<str>, Arc<PlacedPart>>,
-    index: HashTrie<Square, Sorted<Arc<str>, Arc<PlacedPart>>>,
+    index: SpatialHash<Square, PlacedPart>,
 }
 
 impl Parts {
@@ -132,12 +142,12 @@ impl Parts {
     }
 
     fn candidates(&self, tile: TileCoord) -> impl Iterator<Item = &Arc<PlacedPart>> {
-        let square = move |shift: u32| (shift, tile.x >> (shift - 5), tile.z >> (shift - 5));
-        LEVELS.into_iter().filter_map(move |shift| self.index.get(&square(shift))).flat_map(Sorted::values)
+        let square = move |shift: u32| Square { shift, x: tile.x >> (shift - 5), z: tile.z >> (shift - 5) };
+        SQUARE_SHIFTS.into_iter().flat_map(move |shift| self.index.items(square(shift)))
     }
 
-    /// Puts or deletes a part. `moved` hears of its old and new place, if they differ.
-    pub fn set_part(&mut self, id: &str, part: Option<&Part>, moved: &mut dyn FnMut(&PlacedPart)) {
+    /// Puts or deletes a part. `on_change` is called with its old and new place, if they differ.
+    pub fn set_part(&mut self, id: &str, part: Option<&Part>, on_change: &mut dyn FnMut(&PlacedPart)) {
         let id: Arc<str> = id.into();
         if let Some(model) = self.given.get(&id).and_then(|old| old.model.as_deref())
             && let Some(members) = self.members.get_mut(model)
@@ -155,7 +165,7 @@ impl Parts {
             Some(part) => self.given.insert_mut(id.clone(), part.clone()),
             None => drop(self.given.remove_mut(&id)),
         }
-        self.place(&id, moved);
+        self.place(&id, on_change);
     }
 
     /// Puts or deletes a model. Gives the ids of its parts, which must be placed again.
@@ -171,31 +181,24 @@ impl Parts {
     }
 
     /// Brings the index up to date for one part.
-    pub fn place(&mut self, id: &Arc<str>, moved: &mut dyn FnMut(&PlacedPart)) {
+    pub fn place(&mut self, id: &Arc<str>, on_change: &mut dyn FnMut(&PlacedPart)) {
         let (old, new) = (self.placed.get(id).cloned(), self.resolve(id).map(Arc::new));
         if old == new {
             return;
         }
         if let Some(old) = old {
-            moved(&old);
+            on_change(&old);
             self.placed.remove_mut(id);
-            for square in old.squares() {
-                match self.index.get(&square).map(|listed| listed.remove(id)) {
-                    Some(rest) if !rest.is_empty() => self.index.insert_mut(square, rest),
-                    _ => drop(self.index.remove_mut(&square)),
-                }
-            }
+            self.index.remove(old.squares(), id);
         }
         if let Some(new) = new {
-            moved(&new);
-            for square in new.squares() {
-                let listed = self.index.get(&square).cloned().unwrap_or_default();
-                self.index.insert_mut(square, listed.insert(id.clone(), new.clone()));
-            }
+            on_change(&new);
+            self.index.insert(new.squares(), id, &new);
             self.placed.insert_mut(id.clone(), new);
         }
     }
 
+    /// A part with its model's modifier applied, unless it then means nothing to a path.
     fn resolve(&self, id: &Arc<str>) -> Option<PlacedPart> {
         let part = self.given.get(id)?;
         let model = part.model.as_deref().and_then(|model| self.models.get(model));

@@ -1,4 +1,4 @@
-//! A save's decoded chunks, least recently used first out.
+//! The cache of a save's decoded chunks: least recently used first out, and sharded so that threads seldom share a lock.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,8 +13,13 @@ const SHARDS: usize = 16;
 /// What an entry costs besides its chunk, so that unfinished chunks are bounded too.
 const ENTRY_BYTES: usize = 128;
 
-/// A chunk, and the id of one version of it.
-pub(crate) type Key = (ChunkCoord, u64);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub at: ChunkCoord,
+    /// The id of one version of the chunk; 0 unless the save is followed.
+    pub version: u64,
+}
+
 type Slot = Arc<OnceLock<Option<Arc<Chunk>>>>;
 
 struct Shard {
@@ -69,7 +74,7 @@ impl ChunkCache {
     }
 
     /// Any 4 × 4 chunks, which is what a tile reads, fall in different shards.
-    fn shard(&self, (at, _): Key) -> &Mutex<Shard> {
+    fn shard(&self, Key { at, .. }: Key) -> &Mutex<Shard> {
         &self.0[((at.x & 3) << 2 | at.z & 3) as usize]
     }
 }

@@ -1,9 +1,11 @@
-//! What a world holds, in figures.
+//! What a world holds, in figures, for the service's quotas and descriptions.
 
 use std::sync::Arc;
 
+use crate::chunk::MissingChunks;
 use crate::coords::{BlockBox, ChunkCoord};
-use crate::{MissingChunks, World};
+use crate::import::FileInfo;
+use crate::world::World;
 
 /// About what a part, model, link or definition takes, with its place in the indexes.
 const ITEM_BYTES: usize = 1024;
@@ -21,23 +23,6 @@ pub struct Counts {
     pub bytes: usize,
 }
 
-/// The file under a world.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FileInfo {
-    /// Such as `Anvil` or `Sponge schematic 3`.
-    pub format: String,
-    /// Minecraft's number for the release that wrote it.
-    pub data_version: Option<i32>,
-    /// Its size on disk.
-    pub bytes: u64,
-    /// The chunks that it lists, finished or not.
-    pub chunks: usize,
-    /// The space that it covers. A save's height is that of its release's overworld.
-    pub bounds: Option<BlockBox>,
-    /// The other dimensions of a save, as folders that can be opened.
-    pub other_dimensions: Vec<std::path::PathBuf>,
-}
-
 /// A summary for people.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Info {
@@ -52,16 +37,18 @@ pub struct Info {
 #[doc(hidden)]
 impl World {
     pub fn counts(&self) -> Counts {
-        let world = &self.0;
-        let (parts, models) = (world.parts.given.size(), world.parts.models.size());
-        let (links, definitions) = (world.links.all.size(), world.definitions.len());
-        let bytes = world.written_bytes + (parts + models + links + definitions) * ITEM_BYTES;
-        Counts { chunks: world.written_chunks, parts, models, links, definitions, bytes }
+        let snapshot = &self.0;
+        let parts = snapshot.parts.given.size();
+        let models = snapshot.parts.models.size();
+        let links = snapshot.links.all.size();
+        let definitions = snapshot.definitions.len();
+        let bytes = snapshot.written_bytes + (parts + models + links + definitions) * ITEM_BYTES;
+        Counts { chunks: snapshot.written_chunks, parts, models, links, definitions, bytes }
     }
 
     /// The memory that the file's decoded chunks hold.
     pub fn decoded_bytes(&self) -> usize {
-        self.0.base.as_ref().map_or(0, |base| base.bytes())
+        self.0.file.as_ref().map_or(0, |file| file.bytes())
     }
 
     /// The chunks sent or edited, with their tags, sorted.
@@ -74,17 +61,12 @@ impl World {
 
     /// Every chunk that was written or that the file lists, sorted. Unfinished and damaged ones are among them.
     pub fn chunk_coords(&self) -> Vec<ChunkCoord> {
-        let mut chunks = self.0.base.as_ref().map_or_else(Vec::new, |base| base.listed());
-        chunks.retain(|at| !self.0.written.contains_key(at));
-        chunks
-            .extend(self.0.written.iter().filter(|(_, written)| written.chunk.is_some()).map(|(at, _)| *at));
-        chunks.sort_unstable();
-        chunks
+        self.0.chunk_coords()
     }
 
     /// A box round the file, the written sections and the parts. It visits each written chunk.
     pub fn bounds(&self) -> Option<BlockBox> {
-        let file = self.0.base.as_ref().and_then(|base| base.source.info().bounds);
+        let file = self.0.file.as_ref().and_then(|file| file.source.info().bounds);
         let written = self.0.written.iter().filter_map(|(at, written)| written.chunk.as_ref()?.bounds(*at));
         let parts = self.0.parts.placed.values().map(|part| part.bounds());
         file.into_iter().chain(written).chain(parts).reduce(BlockBox::union)
@@ -92,12 +74,12 @@ impl World {
 
     pub fn info(&self) -> Info {
         let mut unknown_blocks = self.0.seen.sorted();
-        unknown_blocks.extend(self.0.base.iter().flat_map(|base| base.file.seen.sorted()));
+        unknown_blocks.extend(self.0.file.iter().flat_map(|file| file.shared.seen.sorted()));
         unknown_blocks.retain(|name| !self.0.definitions.has(name));
         unknown_blocks.sort();
         unknown_blocks.dedup();
         Info {
-            file: self.0.base.as_ref().map(|base| base.source.info()),
+            file: self.0.file.as_ref().map(|file| file.source.info()),
             missing_chunks: self.0.missing,
             counts: self.counts(),
             bounds: self.bounds(),

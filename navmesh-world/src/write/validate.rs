@@ -2,17 +2,17 @@
 
 use super::Change;
 use crate::coords::{MAX_XZ, MAX_Y, MIN_Y};
-use crate::error::quoted;
-use crate::{Modifier, Part, WriteError};
+use crate::error::{WriteError, quoted};
+use crate::snapshot::parts::{Modifier, Part};
 
 /// The most sections that one write may fill or send, which bounds its time and memory.
-pub(super) const MAX_SECTIONS: u64 = 1 << 17;
+pub(crate) const MAX_SECTIONS: u64 = 1 << 17;
 /// The longest id, label or tag, in bytes.
 const MAX_TEXT: usize = 256;
 /// The longest side of a part. A server may allow less.
 const MAX_SIDE: f64 = 16_384.0;
 
-/// What is left of [`MAX_SECTIONS`].
+/// Counts the sections of one write against [`MAX_SECTIONS`].
 #[derive(Default)]
 pub(super) struct SectionBudget(u64);
 
@@ -27,10 +27,11 @@ impl SectionBudget {
     }
 }
 
-pub(super) fn check(changes: &[Change]) -> Result<(), WriteError> {
-    let (mut edits, mut chunks) = (0, 0);
-    // A fill within one section is free here: `edits` counts the sections that all of them come to.
-    let mut spans = SectionBudget::default();
+pub(super) fn validate(changes: &[Change]) -> Result<(), WriteError> {
+    let mut edits = 0;
+    let mut chunks = 0;
+    // Only a fill's sections beyond its first count here. `edits::plan` counts the distinct sections of all fills.
+    let mut wide_fills = SectionBudget::default();
     for change in changes {
         let named =
             |list: &str, id: &str, error: WriteError| error.within(format_args!("{list}[{}]", quoted(id)));
@@ -39,7 +40,7 @@ pub(super) fn check(changes: &[Change]) -> Result<(), WriteError> {
                 fill(*min, *max).map_err(|error| error.within(format_args!("edits[{edits}]")))?;
                 let sections: u64 =
                     (0..3).map(|axis| ((max[axis] >> 4) - (min[axis] >> 4) + 1) as u64).product();
-                spans.spend("edits", sections - 1)?;
+                wide_fills.spend("edits", sections - 1)?;
                 edits += 1;
             }
             Change::Chunk { x, z, tag, .. } | Change::ChunkNbt { x, z, tag, .. } => {
@@ -61,7 +62,12 @@ pub(super) fn check(changes: &[Change]) -> Result<(), WriteError> {
                 .and_then(|()| position("to", link.to))
                 .and_then(|()| name("label", link.label.as_deref()))
                 .map_err(|error| named("links", id, error))?,
-            _ => {}
+            // Definitions are validated as they are applied, and the rest have no limits.
+            Change::Define { .. }
+            | Change::MissingChunks(_)
+            | Change::Part { part: None, .. }
+            | Change::Model { modifier: None, .. }
+            | Change::Link { link: None, .. } => {}
         }
     }
     Ok(())

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::block::Block;
-use crate::chunk::Chunk;
+use crate::chunk::section::Section;
+use crate::chunk::{Cells, Chunk, VOLUME};
 use crate::coords::{BlockBox, ChunkCoord, MAX_XZ, MAX_Y};
-use crate::section::{Cells, Section, VOLUME};
 
 /// The most distinct block states in a file.
 pub(super) const MAX_STATES: usize = 1 << 15;
@@ -17,46 +17,48 @@ const MAX_BLOCKS: u64 = 1 << 28;
 /// The most sections that may hold a block.
 const MAX_SECTIONS: usize = 1 << 17;
 
-/// A block's number on one canvas.
+/// A block's index in one builder's palette.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Ink(u16);
+pub(super) struct BlockId(u16);
 
-impl Ink {
+impl BlockId {
     pub const AIR: Self = Self(0);
 }
 
 /// A section is a list of its blocks until that would be the larger form.
-enum Sheet {
-    Sparse(Vec<(u16, Ink)>),
+enum PendingSection {
+    Sparse(Vec<(u16, BlockId)>),
     Dense(Box<Cells>),
 }
 
-fn spread(blocks: &[(u16, Ink)]) -> Box<Cells> {
+fn to_cells(blocks: &[(u16, BlockId)]) -> Box<Cells> {
     let mut cells = Box::new([0; VOLUME]);
-    blocks.iter().for_each(|&(cell, ink)| cells[usize::from(cell)] = ink.0);
+    blocks.iter().for_each(|&(cell, block_id)| cells[usize::from(cell)] = block_id.0);
     cells
 }
 
-pub(super) struct Canvas {
+/// A box of blocks that a parser fills, within the limits above.
+pub(super) struct GridBuilder {
     size: [i32; 3],
     palette: Vec<Arc<Block>>,
-    inks: FxHashMap<Box<str>, Ink>,
-    sheets: Vec<([i32; 3], Sheet)>,
-    sheet_numbers: FxHashMap<[i32; 3], usize>,
-    /// The sheet that was drawn on last, which is nearly always the next one too.
+    block_ids: FxHashMap<Box<str>, BlockId>,
+    sections: Vec<([i32; 3], PendingSection)>,
+    section_numbers: FxHashMap<[i32; 3], usize>,
+    /// The index of the section that was set last, which is nearly always the next one too.
     current: usize,
+    /// The volume that has been reserved.
     listed: u64,
 }
 
 /// A file, read whole.
-pub(super) struct Drawing {
+pub(super) struct BlockGrid {
     pub format: String,
     pub data_version: Option<i32>,
     pub bounds: Option<BlockBox>,
     pub chunks: Vec<(ChunkCoord, Arc<Chunk>)>,
 }
 
-impl Canvas {
+impl GridBuilder {
     /// All air, from 0, 0, 0 up to `size`.
     pub fn new(size: [i64; 3]) -> Result<Self, String> {
         let axes = [("x", MAX_XZ), ("y", MAX_Y + 1), ("z", MAX_XZ)];
@@ -68,9 +70,9 @@ impl Canvas {
         Ok(Self {
             size: size.map(|side| side as i32),
             palette: vec![Block::air().clone()],
-            inks: [(Block::air().state.clone(), Ink::AIR)].into_iter().collect(),
-            sheets: Vec::new(),
-            sheet_numbers: FxHashMap::default(),
+            block_ids: [(Block::air().state.clone(), BlockId::AIR)].into_iter().collect(),
+            sections: Vec::new(),
+            section_numbers: FxHashMap::default(),
             current: 0,
             listed: 0,
         })
@@ -86,69 +88,70 @@ impl Canvas {
         Ok(volume as usize)
     }
 
-    pub fn ink(&mut self, block: &Arc<Block>) -> Result<Ink, String> {
-        if let Some(&ink) = self.inks.get(&block.state) {
-            return Ok(ink);
+    /// Adds a block to the palette, unless it is there.
+    pub fn block_id(&mut self, block: &Arc<Block>) -> Result<BlockId, String> {
+        if let Some(&block_id) = self.block_ids.get(&block.state) {
+            return Ok(block_id);
         }
         if self.palette.len() == MAX_STATES {
             return Err(format!("it has more than the limit of {MAX_STATES} block states"));
         }
-        let ink = Ink(self.palette.len() as u16);
+        let block_id = BlockId(self.palette.len() as u16);
         self.palette.push(block.clone());
-        self.inks.insert(block.state.clone(), ink);
-        Ok(ink)
+        self.block_ids.insert(block.state.clone(), block_id);
+        Ok(block_id)
     }
 
-    pub fn inks(&mut self, palette: &[Arc<Block>]) -> Result<Vec<Ink>, String> {
-        palette.iter().map(|block| self.ink(block)).collect()
+    pub fn block_ids(&mut self, palette: &[Arc<Block>]) -> Result<Vec<BlockId>, String> {
+        palette.iter().map(|block| self.block_id(block)).collect()
     }
 
     /// Air leaves what is there, so that overlapping regions add up.
-    pub fn set(&mut self, at: [i32; 3], ink: Ink) -> Result<(), String> {
+    pub fn set(&mut self, at: [i32; 3], block_id: BlockId) -> Result<(), String> {
         if (0..3).any(|axis| !(0..self.size[axis]).contains(&at[axis])) {
             return Err(format!("the block at {at:?} is outside its size of {:?}", self.size));
         }
-        if ink == Ink::AIR {
+        if block_id == BlockId::AIR {
             return Ok(());
         }
         let section = at.map(|side| side >> 4);
-        if self.sheets.get(self.current).is_none_or(|(current, _)| *current != section) {
-            self.current = *self.sheet_numbers.entry(section).or_insert(self.sheets.len());
+        if self.sections.get(self.current).is_none_or(|(current, _)| *current != section) {
+            self.current = *self.section_numbers.entry(section).or_insert(self.sections.len());
             if self.current == MAX_SECTIONS {
                 return Err(format!("its blocks lie in more than the limit of {MAX_SECTIONS} sections"));
             }
-            if self.current == self.sheets.len() {
-                self.sheets.push((section, Sheet::Sparse(Vec::new())));
+            if self.current == self.sections.len() {
+                self.sections.push((section, PendingSection::Sparse(Vec::new())));
             }
         }
         let cell = ((at[1] & 15) << 8 | (at[2] & 15) << 4 | at[0] & 15) as u16;
-        let sheet = &mut self.sheets[self.current].1;
-        match sheet {
-            Sheet::Dense(cells) => cells[usize::from(cell)] = ink.0,
-            Sheet::Sparse(blocks) => {
-                blocks.push((cell, ink));
+        let pending = &mut self.sections[self.current].1;
+        match pending {
+            PendingSection::Dense(cells) => cells[usize::from(cell)] = block_id.0,
+            PendingSection::Sparse(blocks) => {
+                blocks.push((cell, block_id));
                 if blocks.len() == VOLUME / 2 {
-                    *sheet = Sheet::Dense(spread(blocks));
+                    *pending = PendingSection::Dense(to_cells(blocks));
                 }
             }
         }
         Ok(())
     }
 
-    pub fn finish(self, format: impl Into<String>, data_version: Option<i32>) -> Drawing {
+    pub fn finish(self, format: impl Into<String>, data_version: Option<i32>) -> BlockGrid {
         let mut columns = BTreeMap::<ChunkCoord, Vec<_>>::new();
-        for ([x, y, z], sheet) in self.sheets {
-            let cells = match sheet {
-                Sheet::Sparse(blocks) => spread(&blocks),
-                Sheet::Dense(cells) => cells,
+        for ([x, y, z], pending) in self.sections {
+            let cells = match pending {
+                PendingSection::Sparse(blocks) => to_cells(&blocks),
+                PendingSection::Dense(cells) => cells,
             };
-            let section = Section::pack(&self.palette, &cells).expect("every ink is in the palette");
+            let section = Section::pack(&self.palette, &cells).expect("every block id is in the palette");
             columns
                 .entry(ChunkCoord { x, z })
                 .or_default()
                 .extend(section.map(|section| (y, Arc::new(section))));
         }
-        Drawing {
+        BlockGrid {
             format: format.into(),
             data_version,
             bounds: (!self.size.contains(&0))
