@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use lru::LruCache;
 use parking_lot::Mutex;
-use rustc_hash::FxBuildHasher;
 
+use crate::byte_lru::ByteLru;
 use crate::chunk::Chunk;
 use crate::coords::ChunkCoord;
 
@@ -20,24 +19,20 @@ pub(crate) struct Key {
     pub version: u64,
 }
 
-type Slot = Arc<OnceLock<Option<Arc<Chunk>>>>;
-
-struct Shard {
-    /// Each slot with the bytes that have been counted for it.
-    slots: LruCache<Key, (Slot, usize), FxBuildHasher>,
-    bytes: usize,
-}
+/// Empty while its chunk is being decoded. It then holds `None` if the chunk is unfinished or damaged.
+type Entry = Arc<OnceLock<Option<Arc<Chunk>>>>;
+type Shard = ByteLru<Key, Entry>;
 
 pub(crate) struct ChunkCache([Mutex<Shard>; SHARDS]);
 
 impl ChunkCache {
     pub fn new() -> Self {
-        let shard = |_| Mutex::new(Shard { slots: LruCache::unbounded_with_hasher(FxBuildHasher), bytes: 0 });
-        Self(std::array::from_fn(shard))
+        Self(Default::default())
     }
 
+    /// `None` unless the chunk has been decoded.
     pub fn get(&self, key: Key) -> Option<Option<Arc<Chunk>>> {
-        self.shard(key).lock().slots.get(&key)?.0.get().cloned()
+        self.shard(key).lock().get(&key)?.get().cloned()
     }
 
     /// Decodes outside the lock. Threads that want the same chunk wait for one decoding.
@@ -47,30 +42,33 @@ impl ChunkCache {
         limit: usize,
         decode: impl FnOnce() -> Option<Arc<Chunk>>,
     ) -> Option<Arc<Chunk>> {
-        let slot = {
+        let entry = {
             let mut shard = self.shard(key).lock();
-            let (slot, _) = shard.slots.get_or_insert(key, Default::default);
-            if let Some(chunk) = slot.get() {
-                return chunk.clone();
+            match shard.get(&key) {
+                Some(entry) => match entry.get() {
+                    Some(chunk) => return chunk.clone(),
+                    None => entry.clone(),
+                },
+                None => {
+                    let entry = Entry::default();
+                    shard.insert(key, entry.clone(), 0);
+                    entry
+                }
             }
-            slot.clone()
         };
-        let chunk = slot.get_or_init(decode).clone();
+        let chunk = entry.get_or_init(decode).clone();
         let bytes = ENTRY_BYTES + chunk.as_deref().map_or(0, Chunk::bytes);
-        let shard = &mut *self.shard(key).lock();
-        if let Some((_, counted)) = shard.slots.peek_mut(&key) {
-            shard.bytes = shard.bytes - std::mem::replace(counted, bytes) + bytes;
+        let mut shard = self.shard(key).lock();
+        // Its size is known only now, and it may have been evicted meanwhile.
+        if let Some(entry) = shard.remove(&key) {
+            shard.insert(key, entry, bytes);
         }
-        while shard.bytes > limit / SHARDS
-            && let Some((_, (_, freed))) = shard.slots.pop_lru()
-        {
-            shard.bytes -= freed;
-        }
+        shard.shrink_to(limit / SHARDS);
         chunk
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.iter().map(|shard| shard.lock().bytes).sum()
+        self.0.iter().map(|shard| shard.lock().bytes()).sum()
     }
 
     /// Any 4 × 4 chunks, which is what a tile reads, fall in different shards.
