@@ -18,17 +18,9 @@ pub(super) fn read(bytes: &[u8]) -> Option<Result<BlockGrid, String>> {
     }
 }
 
-/// UTF-8, or the UTF-16 that Windows tools write, without its byte-order mark.
+/// UTF-8, unless a byte-order mark says UTF-16.
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit));
-        Cow::Owned(units.map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    }
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// The lines that are not blank, trimmed and numbered from 1, whether they end in LF, CRLF or CR.
