@@ -1,4 +1,4 @@
-//! An encoded write. A world that accepts it must be rebuilt by its own export.
+//! An encoded write. A world that accepts it must be rebuilt by its own export, and by saving and loading it.
 #![no_main]
 
 use navmesh_world::{MissingChunks, World, Write};
@@ -11,4 +11,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let copy = world.export().fold(World::new(MissingChunks::Air), apply);
     assert!(copy.export().eq(world.export()));
     assert_eq!(copy.parts(), world.parts());
+    let saved = world.save();
+    assert_eq!(World::load(&saved).expect("a saved world loads").save(), saved);
 });

@@ -1,5 +1,5 @@
-//! Coordinates of chunks and tiles, boxes of blocks, and the edges of the world. y is up, and a column is all the blocks
-//! at one x and z.
+//! Coordinates of chunks and tiles, boxes of blocks, and the edges of the world. y is up, and a column is all the
+//! blocks at one x and z.
 
 use glam::DVec3;
 
@@ -11,6 +11,11 @@ pub const MAX_XZ: i32 = 30_000_000;
 pub const MIN_Y: i32 = -2048;
 /// The highest block.
 pub const MAX_Y: i32 = 2047;
+
+/// Whether a block is within the edges of the world.
+pub(crate) fn is_in_world([x, y, z]: [i32; 3]) -> bool {
+    (-MAX_XZ..=MAX_XZ).contains(&x) && (MIN_Y..=MAX_Y).contains(&y) && (-MAX_XZ..=MAX_XZ).contains(&z)
+}
 
 /// A chunk's place in the grid of chunks, each 16 × 16 columns. Blocks are stored by the chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

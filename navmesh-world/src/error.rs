@@ -1,4 +1,4 @@
-//! Why a write or a file was refused.
+//! Why a write, a file or a saved world was refused.
 
 use std::path::PathBuf;
 
@@ -74,6 +74,40 @@ pub enum OpenError {
         /// What is wrong, and where.
         reason: String,
     },
+}
+
+/// Bytes that [`World::load`](crate::World::load) refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// They are from a later release, or are not a saved world.
+    #[error(
+        "the bytes start with version {found}, and this release reads version {known}: they are from a later voxnav, \
+         or not from World::save"
+    )]
+    #[non_exhaustive]
+    Version {
+        /// Their first byte.
+        found: u8,
+        /// The latest version that this release reads.
+        known: u8,
+    },
+    /// They are cut short, or hold something that no world can.
+    #[error("the saved world is damaged: {reason}")]
+    #[non_exhaustive]
+    Damaged {
+        /// What is wrong.
+        reason: String,
+    },
+}
+
+impl LoadError {
+    pub(crate) fn undecodable(error: DecodeError) -> Self {
+        match error {
+            DecodeError::Version { found, known } => Self::Version { found, known },
+            DecodeError::Damaged(reason) => Self::Damaged { reason },
+        }
+    }
 }
 
 /// Bytes that are not an encoded write.

@@ -1,6 +1,7 @@
 //! Voxel worlds: block shapes, chunks, parts, links, edits and snapshots.
 //!
 //! A [`World`] never changes. A [`Write`] makes the next one, which shares all that it left alone.
+//! [`World::block`] reads a block back, and [`World::save`] and [`World::load`] keep a world between runs.
 //!
 //! ```
 //! use navmesh_world::{MissingChunks, World, Write};
@@ -39,7 +40,7 @@ pub mod internal;
 
 pub use block::{BlockDefinition, Fluid};
 pub use chunk::MissingChunks;
-pub use error::{OpenError, WriteError};
+pub use error::{LoadError, OpenError, WriteError};
 pub use snapshot::links::LinkSpec;
 pub use snapshot::parts::{Modifier, Part};
 pub use world::World;

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::chunk::MissingChunks;
-use crate::error::{OpenError, WriteError};
+use crate::coords::{self, ChunkCoord};
+use crate::error::{LoadError, OpenError, WriteError};
 use crate::file::BackingFile;
 use crate::import::Source;
 use crate::snapshot::Snapshot;
-use crate::write::{Applied, Write, apply};
+use crate::write::{Applied, Write, apply, encoding, export};
 
 /// A world at one revision. It never changes, and is cheap to clone and to share between threads.
 #[derive(Clone)]
@@ -40,6 +41,67 @@ impl World {
     /// How many writes have been applied.
     pub fn revision(&self) -> u64 {
         self.0.revision
+    }
+
+    /// The state string of the block at `[x, y, z]`, which a [`Write`] takes back as the same block. One of
+    /// Minecraft's has its namespace and all its properties; any other is as it was given, in lower case and with
+    /// its properties sorted.
+    ///
+    /// `None` means that the block is outside the world, or that its chunk is unsent. With [`MissingChunks::Air`]
+    /// an unsent chunk is air instead. Over a Minecraft save, this may read a chunk from disk.
+    ///
+    /// ```
+    /// use navmesh_world::{MissingChunks, SectionData, World, Write};
+    ///
+    /// let write = Write::new()
+    ///     .chunk(0, 0, vec![SectionData::uniform(0, "stone")], None)
+    ///     .set([3, 16, 3], "oak_slab[type=top]");
+    /// let (world, _) = World::new(MissingChunks::Unknown).apply(&write)?;
+    ///
+    /// assert_eq!(world.block([3, 15, 3]).unwrap(), "minecraft:stone");
+    /// assert_eq!(world.block([3, 16, 3]).unwrap(), "minecraft:oak_slab[type=top,waterlogged=false]");
+    /// assert_eq!(world.block([3, 17, 3]).unwrap(), "minecraft:air");
+    /// assert_eq!(world.block([16, 15, 3]), None);
+    /// # Ok::<(), navmesh_world::WriteError>(())
+    /// ```
+    pub fn block(&self, at: [i32; 3]) -> Option<String> {
+        if !coords::is_in_world(at) {
+            return None;
+        }
+        let [x, y, z] = at;
+        let chunk = self.0.or_missing(self.0.sent(ChunkCoord::of_block(x, z)))?;
+        Some(chunk.block((x & 15) as usize, y, (z & 15) as usize).state.to_string())
+    }
+
+    /// The whole world as bytes for [`World::load`]: its blocks, chunk tags, block definitions, parts, models, links
+    /// and [`MissingChunks`]. Later releases read them too. They are not compressed, and have no checksum.
+    ///
+    /// A world from [`World::open`] is saved with all of its file's blocks, so the bytes need no file. That reads
+    /// every chunk of a Minecraft save, and takes memory in proportion. Chunks that are unfinished or damaged there
+    /// are saved as unsent.
+    ///
+    /// ```
+    /// use navmesh_world::{MissingChunks, World, Write};
+    ///
+    /// let (world, _) = World::new(MissingChunks::Air).apply(&Write::new().set([1, 2, 3], "mygame:crate"))?;
+    /// let bytes = world.save();
+    ///
+    /// let loaded = World::load(&bytes)?;
+    /// assert_eq!(loaded.block([1, 2, 3]).unwrap(), "mygame:crate");
+    /// assert!(World::load(&bytes[..bytes.len() - 1]).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn save(&self) -> Vec<u8> {
+        encoding::encode(&export::whole_world(&self.0))
+    }
+
+    /// The world that [`World::save`] gave these bytes for. It is a new world: it is at revision 0, has no file, and
+    /// shares no built tiles with the one that was saved.
+    pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        let write = encoding::decode(bytes).map_err(LoadError::undecodable)?;
+        let snapshot =
+            apply::restore(&write).map_err(|error| LoadError::Damaged { reason: error.to_string() })?;
+        Ok(Self(Arc::new(snapshot)))
     }
 }
 

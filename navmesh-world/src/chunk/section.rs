@@ -1,4 +1,5 @@
-//! A section: 16 × 16 × 16 blocks, palette-compressed as in Minecraft, with the column masks that are derived from them.
+//! A section: 16 × 16 × 16 blocks, palette-compressed as in Minecraft, with the column masks that are derived from
+//! them.
 
 use std::sync::Arc;
 

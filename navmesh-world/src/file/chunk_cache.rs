@@ -1,4 +1,5 @@
-//! The cache of a save's decoded chunks: least recently used first out, and sharded so that threads seldom share a lock.
+//! The cache of a save's decoded chunks: least recently used first out, and sharded so that threads seldom share a
+//! lock.
 
 use std::sync::{Arc, OnceLock};
 

@@ -84,7 +84,7 @@ impl BackingFile {
         }
     }
 
-    pub fn save(&self) -> Option<&AnvilSave> {
+    pub fn anvil_save(&self) -> Option<&AnvilSave> {
         match &*self.source {
             Source::AnvilSave(save) => Some(save),
             Source::Whole(_) => None,
@@ -93,7 +93,7 @@ impl BackingFile {
 
     /// `None` if the file has no usable chunk there. A save's chunk is decoded unless it is cached.
     pub fn chunk(&self, at: ChunkCoord) -> Option<Arc<Chunk>> {
-        let Some(save) = self.save() else { return self.resident.get(&at).cloned() };
+        let Some(save) = self.anvil_save() else { return self.resident.get(&at).cloned() };
         if !save.lists(at) {
             return None;
         }
@@ -105,7 +105,7 @@ impl BackingFile {
 
     /// What [`Self::chunk`] gives, or `None` if that would read the file.
     pub fn chunk_if_ready(&self, at: ChunkCoord) -> Option<Option<Arc<Chunk>>> {
-        match self.save() {
+        match self.anvil_save() {
             None => Some(self.resident.get(&at).cloned()),
             Some(save) if save.known_absent(at) => Some(None),
             Some(_) => self.cache.get(self.key(at)),
@@ -124,17 +124,18 @@ impl BackingFile {
 
     /// False only where there is certainly no block. It may read a region's index, but decodes nothing.
     pub fn may_have_blocks(&self, at: ChunkCoord) -> bool {
-        self.save().map_or_else(|| self.resident.contains_key(&at), |save| save.lists(at))
+        self.anvil_save().map_or_else(|| self.resident.contains_key(&at), |save| save.lists(at))
     }
 
     /// Every chunk that the file has an entry for, in no order.
     pub fn listed(&self) -> Vec<ChunkCoord> {
-        self.save().map_or_else(|| self.resident.keys().copied().collect(), |save| save.chunks().collect())
+        self.anvil_save()
+            .map_or_else(|| self.resident.keys().copied().collect(), |save| save.chunks().collect())
     }
 
     /// Whether some of the file's blocks may not have been read yet.
     pub fn is_on_demand(&self) -> bool {
-        self.save().is_some()
+        self.anvil_save().is_some()
     }
 
     /// The memory that its decoded chunks hold.
@@ -143,7 +144,7 @@ impl BackingFile {
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
-        let mut warnings = self.save().map_or_else(Vec::new, AnvilSave::take_warnings);
+        let mut warnings = self.anvil_save().map_or_else(Vec::new, AnvilSave::take_warnings);
         warnings.extend(self.shared.damaged.lock().values_mut().filter_map(Option::take));
         warnings
     }

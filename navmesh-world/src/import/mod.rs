@@ -1,7 +1,7 @@
 //! Importers: files that hold a world, recognised by their content.
 //!
-//! `anvil/` reads a Minecraft save on demand. `whole` reads any other format at once, with the parser that is named after
-//! it, into a `grid_builder`.
+//! `anvil/` reads a Minecraft save on demand. `whole` reads any other format at once, with the parser that is named
+//! after it, into a `grid_builder`.
 
 mod anvil;
 mod compression;

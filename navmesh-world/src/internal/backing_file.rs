@@ -70,8 +70,8 @@ impl World {
         self.0.followed().is_some()
     }
 
-    /// Whether an evicted chunk was read again after the game had overwritten it. Answers from this world may then mix two
-    /// states of the save, and must be worked out again after [`World::with_rewrites`].
+    /// Whether an evicted chunk was read again after the game had overwritten it. Answers from this world may then
+    /// mix two states of the save, and must be worked out again after [`World::with_rewrites`].
     pub fn is_overtaken(&self) -> bool {
         self.0.followed().is_some_and(|(_, history)| history.has_losses())
     }

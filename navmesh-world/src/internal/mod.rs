@@ -1,6 +1,7 @@
 //! What voxnav's other crates use. It may change in any release.
 //!
 //! The files here add the hidden methods of [`World`](crate::World) and [`Write`](crate::Write), by who calls them.
+//! The one hidden item elsewhere is the field `Applied::changed`.
 
 mod backing_file;
 mod excerpt;

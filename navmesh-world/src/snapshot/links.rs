@@ -1,5 +1,5 @@
-//! Off-mesh links: connections between two points that need no floor between them. No tile depends on them, so they have
-//! a stamp of their own and are joined to the navmesh by each query.
+//! Off-mesh links: connections between two points that need no floor between them. No tile depends on them, so they
+//! have a stamp of their own and are joined to the navmesh by each query.
 
 use std::sync::Arc;
 

@@ -82,7 +82,8 @@ impl PlacedPart {
         let edges = self.half_edges().map(|edge| DVec2::new(edge.x, edge.z));
         let middle = DVec2::new(tile.x.into(), tile.z.into()) * 32.0 + 16.0;
         let offset = DVec2::new(self.centre.x, self.centre.z) - middle;
-        // The separating axis test: along each axis, how large must a square about the tile's middle be to reach the part?
+        // The separating axis test: along each axis, how large must a square about the tile's middle be to reach the
+        // part?
         let axes = [DVec2::X, DVec2::Y]
             .into_iter()
             .chain(edges.iter().filter_map(|edge| edge.perp().try_normalize()));

@@ -10,7 +10,7 @@ use super::edits::{self, Edit};
 use super::validate::{SectionBudget, validate};
 use super::{Applied, Change, SectionData, Write};
 use crate::block::{Block, BlockDefinition, State};
-use crate::chunk::Chunk;
+use crate::chunk::{Chunk, MissingChunks};
 use crate::coords::{BlockBox, ChunkCoord};
 use crate::error::{WriteError, quoted};
 use crate::import;
@@ -22,6 +22,17 @@ const MAX_WARNINGS: usize = 100;
 /// The snapshot after a write, one revision on.
 pub(crate) fn apply(snapshot: &Snapshot, write: &Write) -> Result<(Snapshot, Applied), WriteError> {
     Writer::new(snapshot).run(write)
+}
+
+/// A new snapshot, at revision 0, from a write that holds a whole world. That may be more sections than one write may
+/// send, since many writes made them.
+pub(crate) fn restore(write: &Write) -> Result<Snapshot, WriteError> {
+    let mut writer = Writer::new(&Snapshot::new(MissingChunks::default(), None));
+    writer.budget = SectionBudget::UNLIMITED;
+    // No tile of a new world has been built, so there is nothing to compare.
+    writer.diff.everything();
+    let (snapshot, _) = writer.run(write)?;
+    Ok(Snapshot { revision: 0, ..snapshot })
 }
 
 /// A write in progress. Consecutive changes of one kind are batched: edits, definitions and models are pending until
@@ -53,7 +64,7 @@ impl<'a> Writer<'a> {
         Self {
             snapshot: snapshot.clone(),
             diff: Diff::default(),
-            budget: SectionBudget::default(),
+            budget: SectionBudget::ONE_WRITE,
             by_text: FxHashMap::default(),
             by_state: FxHashMap::default(),
             unknown_blocks: Vec::new(),

@@ -1,4 +1,5 @@
-//! Where two snapshots differ: as dirty tiles, which get new stamps, and as boxes, which watched paths are checked against.
+//! Where two snapshots differ: as dirty tiles, which get new stamps, and as boxes, which watched paths are checked
+//! against.
 
 use std::sync::Arc;
 

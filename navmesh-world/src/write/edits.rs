@@ -68,7 +68,7 @@ pub(super) fn mark(mut edit_mask: EditMask, at: ChunkCoord, plan: &ChunkPlan, ed
     edit_mask
 }
 
-/// `from_file`, with the blocks of `edited` wherever the overlay has them.
+/// `from_file`, with the blocks of `edited` wherever the edit mask has them.
 pub(super) fn lay_over(from_file: &Chunk, edited: &Chunk, edit_mask: &EditMask) -> Chunk {
     let mut sections = from_file.sections().to_vec();
     sections.retain(|(y, _)| !edit_mask.masks.contains_key(y));

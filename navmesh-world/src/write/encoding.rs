@@ -1,4 +1,4 @@
-//! A write as bytes: a version, then its list of changes in postcard.
+//! A write as bytes: a version, then its list of changes in postcard. A saved world is one such write.
 
 use super::Write;
 use crate::error::DecodeError;

@@ -4,12 +4,25 @@ use std::sync::Arc;
 
 use super::{Change, SectionData, Write};
 use crate::chunk::{Chunk, MissingChunks};
-use crate::coords::ChunkCoord;
+use crate::coords::{self, ChunkCoord};
 use crate::snapshot::{Snapshot, WrittenChunk};
 
 /// These keep each write of an export small, and far inside the limits of a write.
 const CHUNKS_PER_WRITE: usize = 64;
 const ITEMS_PER_WRITE: usize = 4096;
+
+/// All of a snapshot, with its file's chunks, as one write for [`restore`](super::apply::restore).
+pub(crate) fn whole_world(snapshot: &Snapshot) -> Write {
+    let mut write = all_but_blocks(snapshot);
+    // A region file at the world's edge may list chunks beyond it, which no write may hold.
+    for at in snapshot.chunk_coords().into_iter().filter(|at| coords::is_in_world(at.blocks().min)) {
+        if let Some(chunk) = snapshot.sent(at) {
+            let tag = snapshot.written.get(&at).and_then(|written| written.tag.as_deref());
+            write = write.chunk(at.x, at.z, sections_of(&chunk), tag);
+        }
+    }
+    write
+}
 
 /// What was written over the backing file, as small writes that are made as the iterator reaches them.
 pub(crate) fn writes_over_file(snapshot: Arc<Snapshot>) -> impl Iterator<Item = Write> + Send {

@@ -113,7 +113,7 @@ impl Update<'_> {
         let observed = self.old.history.as_ref().and_then(|history| history.observed(at));
         self.new_reads += usize::from(is_new);
         let is_worth_reading = if is_new { self.new_reads <= MAX_NEW_READS } else { observed.is_some() };
-        let Some(save) = self.file.save().filter(|_| is_edited || is_worth_reading) else {
+        let Some(save) = self.file.anvil_save().filter(|_| is_edited || is_worth_reading) else {
             return self.renew_unread(at);
         };
         let reading = save.read(at);
@@ -159,7 +159,7 @@ impl Snapshot {
     /// The save and its history, if it is followed.
     pub(crate) fn followed(&self) -> Option<(&AnvilSave, &ChunkHistory)> {
         let file = self.file.as_ref()?;
-        Some((file.save()?, file.history.as_ref()?))
+        Some((file.anvil_save()?, file.history.as_ref()?))
     }
 
     /// An edited chunk is always read, and may have a first version and a later one.

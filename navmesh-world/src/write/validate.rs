@@ -12,18 +12,23 @@ const MAX_TEXT: usize = 256;
 /// The longest side of a part. A server may allow less.
 const MAX_SIDE: f64 = 16_384.0;
 
-/// Counts the sections of one write against [`MAX_SECTIONS`].
-#[derive(Default)]
-pub(super) struct SectionBudget(u64);
+/// Counts the sections of one write against a limit.
+pub(super) struct SectionBudget {
+    spent: u64,
+    limit: u64,
+}
 
 impl SectionBudget {
+    pub const ONE_WRITE: Self = Self { spent: 0, limit: MAX_SECTIONS };
+    pub const UNLIMITED: Self = Self { spent: 0, limit: u64::MAX };
+
     pub fn spend(&mut self, field: &str, sections: u64) -> Result<(), WriteError> {
-        self.0 = self.0.saturating_add(sections);
-        if self.0 <= MAX_SECTIONS {
+        self.spent = self.spent.saturating_add(sections);
+        if self.spent <= self.limit {
             return Ok(());
         }
         let unit = "sections (of 16 × 16 × 16 blocks) in one write";
-        Err(WriteError::TooLarge { field: field.into(), unit, value: self.0, limit: MAX_SECTIONS })
+        Err(WriteError::TooLarge { field: field.into(), unit, value: self.spent, limit: self.limit })
     }
 }
 
@@ -31,7 +36,7 @@ pub(super) fn validate(changes: &[Change]) -> Result<(), WriteError> {
     let mut edits = 0;
     let mut chunks = 0;
     // Only a fill's sections beyond its first count here. `edits::plan` counts the distinct sections of all fills.
-    let mut wide_fills = SectionBudget::default();
+    let mut wide_fills = SectionBudget::ONE_WRITE;
     for change in changes {
         let named =
             |list: &str, id: &str, error: WriteError| error.within(format_args!("{list}[{}]", quoted(id)));

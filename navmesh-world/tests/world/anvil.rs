@@ -1,3 +1,5 @@
+//! Anvil saves: their layouts, their damage, and the cache of their chunks.
+
 use navmesh_world::internal::{ChunkCoord, TileCoord, flag};
 use navmesh_world::{BlockDefinition, MissingChunks, World, Write};
 use tempfile::{TempDir, tempdir};

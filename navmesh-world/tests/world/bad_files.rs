@@ -1,3 +1,5 @@
+//! Files that cannot be opened, and what the refusal says.
+
 use navmesh_world::{OpenError, World, Write};
 use tempfile::tempdir;
 

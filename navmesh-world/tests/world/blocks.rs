@@ -1,3 +1,5 @@
+//! State strings, and the shapes and flags of their blocks.
+
 use navmesh_world::internal::{Block, Cuboid, block_label, flag};
 use navmesh_world::{BlockDefinition, Fluid, Write};
 

@@ -102,17 +102,19 @@ fn read_all(world: &World) {
 }
 
 /// Every tile and halo round the row.
-fn views() -> impl Iterator<Item = (TileCoord, i32)> {
+fn tiles_and_halos() -> impl Iterator<Item = (TileCoord, i32)> {
     let tiles = (-1..4).flat_map(|x| (-1..2).map(move |z| TileCoord { x, z }));
     tiles.flat_map(|tile| (1..=MAX_HALO).map(move |halo| (tile, halo)))
 }
 
-fn outdated(old: &World, new: &World) -> Vec<(TileCoord, i32)> {
-    views().filter(|&(tile, halo)| old.stamps(tile, halo).shape != new.stamps(tile, halo).shape).collect()
+fn restamped(old: &World, new: &World) -> Vec<(TileCoord, i32)> {
+    tiles_and_halos()
+        .filter(|&(tile, halo)| old.stamps(tile, halo).shape != new.stamps(tile, halo).shape)
+        .collect()
 }
 
 #[test]
-fn a_rewritten_chunk_outdates_what_a_write_of_the_same_change_would() {
+fn a_rewritten_chunk_restamps_the_tiles_that_a_write_of_the_same_change_would() {
     for cache_bytes in [1 << 30, 0] {
         for at in [[8, 1, 12], [31, 3, 0], [36, 0, 5], [47, 15, 15]] {
             let mut game = Game::new(4);
@@ -123,14 +125,14 @@ fn a_rewritten_chunk_outdates_what_a_write_of_the_same_change_would() {
 
             game.save();
             let (same, boxes) = caught_up(&world);
-            assert_eq!((same.revision(), outdated(&world, &same), boxes), (1, vec![], vec![]));
+            assert_eq!((same.revision(), restamped(&world, &same), boxes), (1, vec![], vec![]));
             assert!(same.rewrites().is_none());
 
             game.set(at, "oak_slab");
             game.save();
             let (changed, boxes) = caught_up(&same);
             assert_eq!(name_at(&changed, at), "oak_slab");
-            assert_eq!(outdated(&world, &changed), outdated(&world, &written));
+            assert_eq!(restamped(&world, &changed), restamped(&world, &written));
             let [BlockBox { min, max }] = boxes[..] else { panic!("{boxes:?}") };
             assert_eq!([min[0], max[0], min[2], max[2]], [at[0], at[0], at[2], at[2]]);
             assert!((min[1]..=max[1]).contains(&at[1]) && !changed.is_overtaken());
@@ -181,13 +183,13 @@ fn edits_stay_and_the_rest_of_their_chunk_follows() {
 }
 
 #[test]
-fn new_regions_and_chunks_appear_and_unfinished_ones_outdate_nothing() {
+fn new_regions_and_chunks_appear_and_unfinished_ones_restamp_nothing() {
     let mut game = Game::new(1);
     let world = game.open();
     let far = |status| region(&[(-1, 0, 3, chunk(3955, status, [-1, 0, 0], vec![state("dirt")], &[]))]);
     put(game.folder.path(), "r.-1.0.mca", &far("features"));
     let (unfinished, boxes) = caught_up(&world);
-    assert_eq!((outdated(&world, &unfinished), boxes), (vec![], vec![]));
+    assert_eq!((restamped(&world, &unfinished), boxes), (vec![], vec![]));
 
     put(game.folder.path(), "r.-1.0.mca", &far("full"));
     game.generate(1);
@@ -247,7 +249,7 @@ fn a_revision_whose_chunk_was_overwritten_says_so_and_shares_no_stamp_near_it() 
     game.save();
     let (next, boxes) = caught_up(&world);
     assert_eq!(boxes, [ChunkCoord { x: 0, z: 0 }.blocks()]);
-    assert!(outdated(&world, &next).contains(&(TileCoord { x: 0, z: 0 }, 1)));
+    assert!(restamped(&world, &next).contains(&(TileCoord { x: 0, z: 0 }, 1)));
     assert_eq!((&*name_at(&next, [8, 0, 12]), next.is_overtaken()), ("sand", false));
 }
 
@@ -347,7 +349,7 @@ fn random_saves_and_edits_agree_with_a_plain_model() {
             let names: Vec<_> = places().map(|at| (at, name_at(&world, at))).collect();
             names.iter().for_each(|(at, name)| assert_eq!(name, expected(*at), "seed {seed}, step {step}"));
             assert!(!world.is_overtaken());
-            for (tile, halo) in views() {
+            for (tile, halo) in tiles_and_halos() {
                 let BlockBox { min, max } = tile.blocks(halo);
                 let near =
                     |at: &[i32; 3]| [0, 2].iter().all(|&axis| (min[axis]..=max[axis]).contains(&at[axis]));

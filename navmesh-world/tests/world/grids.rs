@@ -1,3 +1,5 @@
+//! Moving AI maps.
+
 use crate::{assert_says, name_at, open_bytes};
 
 const MAP: &str = "type octile\nheight 2\nwidth 4\nmap\n.@GT\nSWO.\n";

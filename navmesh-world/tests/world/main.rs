@@ -10,6 +10,7 @@ mod nbt_writer;
 mod parts;
 mod random_writes;
 mod save_writer;
+mod saving;
 mod schematics;
 mod stored;
 mod upgraded;

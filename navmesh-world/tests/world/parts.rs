@@ -1,3 +1,5 @@
+//! Parts, models and off-mesh links, and the tiles whose stamps they renew.
+
 use navmesh_world::internal::{BlockBox, Changed, MAX_HALO, TileCoord};
 use navmesh_world::{LinkSpec, Modifier, Part, World, Write};
 use rand::{RngExt, SeedableRng};

@@ -40,12 +40,12 @@ pub fn floor(x: i32, z: i32, block: &str) -> Vec<u8> {
 pub fn region(chunks: &[(i32, i32, u8, Vec<u8>)]) -> Vec<u8> {
     let mut file = vec![0; 8192];
     for (x, z, method, data) in chunks {
-        let slot = ((z & 31) * 32 + (x & 31)) as usize;
+        let local_index = ((z & 31) * 32 + (x & 31)) as usize;
         let first = file.len() / 4096;
         file.extend([&(data.len() as u32 + 1).to_be_bytes()[..], &[*method], data].concat());
         file.resize(file.len().next_multiple_of(4096), 0);
         let location = (first << 8 | (file.len() / 4096 - first).min(255)) as u32;
-        file[slot * 4..][..4].copy_from_slice(&location.to_be_bytes());
+        file[local_index * 4..][..4].copy_from_slice(&location.to_be_bytes());
     }
     file
 }

@@ -1,3 +1,5 @@
+//! Sponge schematics, litematics and structures.
+
 use navmesh_world::MissingChunks;
 use navmesh_world::internal::BlockBox;
 

@@ -1,3 +1,5 @@
+//! The encoded write, and a world exported as writes.
+
 use navmesh_world::internal::DecodeError;
 use navmesh_world::{
     BlockDefinition, Fluid, LinkSpec, MissingChunks, Modifier, Part, SectionData, World, Write,
@@ -6,9 +8,9 @@ use navmesh_world::{
 use crate::{after, block_at, empty, name_at};
 
 /// `every_change()` as version 1 encodes it. Every later release must read it.
-const VERSION_1: &[u8] = include_bytes!("write-v1.bin");
+pub const VERSION_1: &[u8] = include_bytes!("write-v1.bin");
 
-fn every_change() -> Write {
+pub fn every_change() -> Write {
     let palette = || vec!["stone".to_owned(), "mod:moss".to_owned()];
     let mut moss = BlockDefinition::new([[0.0, 0.0, 0.0, 1.0, 0.25, 1.0]]);
     moss.climbable = true;

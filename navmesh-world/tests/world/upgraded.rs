@@ -17,7 +17,8 @@ fn stone(x: i32, status: &[(&str, Nbt)]) -> Vec<u8> {
 
 fn open_save(chunks: impl IntoIterator<Item = Vec<u8>>, look: impl FnOnce(&World)) {
     let folder = tempdir().unwrap();
-    let placed = (0..).zip(chunks).map(|(slot, nbt)| (slot % 32, slot / 32, ZLIB, zlib(&nbt)));
+    let placed =
+        (0..).zip(chunks).map(|(local_index, nbt)| (local_index % 32, local_index / 32, ZLIB, zlib(&nbt)));
     put(folder.path(), "r.0.0.mca", &region(&placed.collect::<Vec<_>>()));
     look(&World::open(&folder).unwrap());
 }

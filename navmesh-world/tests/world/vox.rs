@@ -1,3 +1,5 @@
+//! MagicaVoxel files.
+
 use navmesh_world::World;
 
 use crate::{assert_says, name_at, open_bytes};

@@ -1,3 +1,5 @@
+//! Applying a write: what it skips, shares and refuses.
+
 use std::sync::Arc;
 
 use navmesh_world::internal::{BlockBox, Changed, ChunkCoord, TileCoord};
