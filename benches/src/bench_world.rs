@@ -1,4 +1,4 @@
-//! The world that a benchmark runs on, and seeded trips across it.
+//! The world that a benchmark runs on, seeded trips across it, and voxnav's side of each measurement.
 
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
@@ -27,12 +27,12 @@ pub type TileAt = [i32; 2];
 pub type Pair = [[f64; 3]; 2];
 
 /// A world whose chunks are all decoded.
-pub struct Ground {
+pub struct BenchWorld {
     pub world: World,
     pub tiles: Vec<TileAt>,
 }
 
-impl Ground {
+impl BenchWorld {
     /// Opens a file or folder; `demo` is the built-in world.
     pub fn open(path: &Path) -> Result<Self> {
         if path == Path::new("demo") && !path.exists() {
@@ -76,7 +76,7 @@ impl Ground {
     }
 
     /// The surface at the centre of the block under a point.
-    pub fn spot(&self, x: f64, z: f64) -> Option<[f64; 3]> {
+    pub fn surface_at(&self, x: f64, z: f64) -> Option<[f64; 3]> {
         let [x, z] = [x, z].map(|v| v.floor() as i32);
         if !self.has_column(x, z) {
             return None;
@@ -86,16 +86,21 @@ impl Ground {
     }
 
     /// A place on the surface, if the column that is drawn has one.
-    pub fn random_spot(&self, random: &mut Pcg64Mcg) -> Option<[f64; 3]> {
+    pub fn random_surface_point(&self, random: &mut Pcg64Mcg) -> Option<[f64; 3]> {
         let tile = self.tiles[random.random_range(0..self.tiles.len())];
         let [x, z] = tile.map(|v| f64::from(v * TILE + random.random_range(0..TILE)));
-        self.spot(x, z)
+        self.surface_at(x, z)
     }
 
     /// The surface `distance` away from a point in a random direction.
-    pub fn spot_around(&self, from: [f64; 3], distance: f64, random: &mut Pcg64Mcg) -> Option<[f64; 3]> {
+    pub fn surface_point_around(
+        &self,
+        from: [f64; 3],
+        distance: f64,
+        random: &mut Pcg64Mcg,
+    ) -> Option<[f64; 3]> {
         let (sine, cosine) = random.random_range(0.0..TAU).sin_cos();
-        self.spot(from[0] + distance * cosine, from[2] + distance * sine)
+        self.surface_at(from[0] + distance * cosine, from[2] + distance * sine)
     }
 
     /// Up to `count` pairs of surface places `distance` apart that `accept` takes, the same each time.
@@ -108,8 +113,8 @@ impl Ground {
         let mut random = Pcg64Mcg::seed_from_u64(distance.into());
         let mut pairs = Vec::new();
         for _ in 0..count * ATTEMPTS {
-            if let Some(from) = self.random_spot(&mut random)
-                && let Some(to) = self.spot_around(from, distance.into(), &mut random)
+            if let Some(from) = self.random_surface_point(&mut random)
+                && let Some(to) = self.surface_point_around(from, distance.into(), &mut random)
                 && accept([from, to])?
             {
                 pairs.push([from, to]);
@@ -150,11 +155,11 @@ impl Ours {
         Self { navigator: Navigator::new(cache_bytes), options }
     }
 
-    /// Builds all that a warm query relies on.
-    pub fn prepare(&self, ground: &Ground) -> Result<()> {
-        let [min, max] = ground.corners();
+    /// Builds all that a warm query relies on: the tiles, and the hierarchy's cost tables.
+    pub fn prepare(&self, bench: &BenchWorld) -> Result<()> {
+        let [min, max] = bench.corners();
         self.navigator
-            .pathfinder(&ground.world, &self.options, Limits::default())?
+            .pathfinder(&bench.world, &self.options, Limits::default())?
             .prepare_long_trips(min, max)?;
         Ok(())
     }

@@ -31,11 +31,18 @@ impl Unit {
 
 /// Figures in groups, in the order in which they were added.
 #[derive(Default)]
-pub struct Findings(Vec<(&'static str, String, f64, Unit)>);
+pub struct Findings(Vec<Finding>);
+
+struct Finding {
+    group: &'static str,
+    name: String,
+    value: f64,
+    unit: Unit,
+}
 
 impl Findings {
     pub fn add(&mut self, group: &'static str, name: &str, value: f64, unit: Unit) {
-        self.0.push((group, name.to_owned(), value, unit));
+        self.0.push(Finding { group, name: name.to_owned(), value, unit });
     }
 
     pub fn count(&mut self, group: &'static str, name: &str, count: usize) {
@@ -57,7 +64,7 @@ impl Findings {
 
     fn json(&self) -> Value {
         let mut groups = json!({});
-        for (group, name, value, unit) in &self.0 {
+        for Finding { group, name, value, unit } in &self.0 {
             groups[group][name] =
                 if let Unit::Count = unit { json!(value.round() as u64) } else { json!(value) };
         }
@@ -65,12 +72,14 @@ impl Findings {
     }
 
     fn table(&self) -> String {
-        let row = |group: &[(&str, String, f64, Unit)]| {
-            let figures: Vec<_> =
-                group.iter().map(|(_, name, value, unit)| format!("{name} {}", unit.show(*value))).collect();
-            format!("{:<22}{}", group[0].0, figures.join(", "))
+        let row = |group: &[Finding]| {
+            let figures: Vec<_> = group
+                .iter()
+                .map(|Finding { name, value, unit, .. }| format!("{name} {}", unit.show(*value)))
+                .collect();
+            format!("{:<22}{}", group[0].group, figures.join(", "))
         };
-        self.0.chunk_by(|a, b| a.0 == b.0).map(row).collect::<Vec<_>>().join("\n")
+        self.0.chunk_by(|a, b| a.group == b.group).map(row).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -5,9 +5,9 @@ use navmesh_query::{Options, QueryError, Status};
 use navmesh_world::internal::{ChunkCoord, Section};
 use navmesh_world::{MissingChunks, SectionData, World, Write};
 
-use crate::Common;
+use crate::CommonArgs;
+use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours, Pair, block_at};
 use crate::findings::{Findings, Unit};
-use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair, block_at};
 use crate::timing::{Times, timed};
 
 /// The copies along x and along z.
@@ -16,34 +16,35 @@ const ROUNDS: usize = 3;
 
 /// A world with all its tiles built.
 struct Warm {
-    ground: Ground,
+    bench: BenchWorld,
     ours: Ours,
 }
 
 impl Warm {
     fn new(world: World) -> Result<Self> {
         let warm = Self {
-            ground: Ground::of(world, usize::MAX)?,
+            bench: BenchWorld::of(world, usize::MAX)?,
             ours: Ours::new(&Options::default(), AMPLE_CACHE),
         };
-        warm.ours.prepare(&warm.ground)?;
+        warm.ours.prepare(&warm.bench)?;
         Ok(warm)
     }
 
     fn pairs(&self, distance: u32, count: usize) -> Result<Vec<Pair>> {
-        self.ground
-            .pairs(distance, count, |pair| Ok(self.ours.reach(&self.ground.world, pair)? == Status::Success))
+        self.bench
+            .pairs(distance, count, |pair| Ok(self.ours.reach(&self.bench.world, pair)? == Status::Success))
     }
 }
 
-pub fn run(common: &Common) -> Result<()> {
-    let source = Ground::open(&common.world)?;
+pub fn run(common: &CommonArgs) -> Result<()> {
+    let source = BenchWorld::open(&common.world)?;
     eprintln!("building the world once and ten times over");
-    let (small, large) = (Warm::new(repeat(&source, [1, 1])?)?, Warm::new(repeat(&source, COPIES)?)?);
+    let small = Warm::new(repeat(&source, [1, 1])?)?;
+    let large = Warm::new(repeat(&source, COPIES)?)?;
     let count = if common.quick { 50 } else { 300 };
     let mut findings = Findings::default();
-    findings.count("tiles", "small", small.ground.tiles.len());
-    findings.count("tiles", "large", large.ground.tiles.len());
+    findings.count("tiles", "small", small.bench.tiles.len());
+    findings.count("tiles", "large", large.bench.tiles.len());
     rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
         area([&small, &large], count, &mut findings)?;
         length(&large, count, &mut findings)?;
@@ -65,17 +66,17 @@ fn area(worlds: [&Warm; 2], count: usize, findings: &mut Findings) -> Result<()>
     let pairs = worlds[0].pairs(64, count)?;
     let [mut paths, mut edits, mut answers] = [(); 3].map(|()| [Times::default(), Times::default()]);
     for (case, &pair) in (0..ROUNDS).flat_map(|_| pairs.iter().enumerate()) {
-        for (side, Warm { ground, ours }) in worlds.into_iter().enumerate() {
-            let (path, time) = timed(|| ours.path(&ground.world, pair));
+        for (side, Warm { bench, ours }) in worlds.into_iter().enumerate() {
+            let (path, time) = timed(|| ours.path(&bench.world, pair));
             path?;
             paths[side].keep_best(case, time);
         }
     }
     for &pair in &pairs {
         let write = Write::new().set(block_at(pair[0]), "stone");
-        for (side, Warm { ground, ours }) in worlds.into_iter().enumerate() {
-            ours.path(&ground.world, pair)?;
-            let (applied, editing) = timed(|| ground.world.apply(&write));
+        for (side, Warm { bench, ours }) in worlds.into_iter().enumerate() {
+            ours.path(&bench.world, pair)?;
+            let (applied, editing) = timed(|| bench.world.apply(&write));
             let (edited, _) = applied?;
             let (path, answering) = timed(|| ours.path(&edited, pair));
             path?;
@@ -86,7 +87,7 @@ fn area(worlds: [&Warm; 2], count: usize, findings: &mut Findings) -> Result<()>
     for (group, times) in [("path64", &paths), ("edit", &edits), ("editToAnswer", &answers)] {
         compare(findings, group, ["small", "large"], times);
     }
-    worlds[1].ours.prepare(&worlds[1].ground)
+    worlds[1].ours.prepare(&worlds[1].bench)
 }
 
 fn length(large: &Warm, count: usize, findings: &mut Findings) -> Result<()> {
@@ -95,7 +96,7 @@ fn length(large: &Warm, count: usize, findings: &mut Findings) -> Result<()> {
         let mut times = [Times::default(), Times::default()];
         for case in (0..ROUNDS).flat_map(|_| 0..pairs[0].len().min(pairs[1].len())) {
             for (times, pairs) in times.iter_mut().zip(&pairs) {
-                let (path, time) = timed(|| large.ours.path(&large.ground.world, pairs[case]));
+                let (path, time) = timed(|| large.ours.path(&large.bench.world, pairs[case]));
                 path?;
                 times.keep_best(case, time);
             }
@@ -112,9 +113,10 @@ fn tight_cache(large: &Warm, count: usize, findings: &mut Findings) -> Result<()
     let cap = large.ours.navigator.stats().bytes / 10;
     let tight = Ours::new(&Options::default(), cap);
     let pairs = [large.pairs(64, count)?, large.pairs(256, count / 5)?].concat();
-    let (mut peak, mut refused) = (0, 0);
+    let mut peak = 0;
+    let mut refused = 0;
     for &pair in &pairs {
-        let path = match tight.path(&large.ground.world, pair) {
+        let path = match tight.path(&large.bench.world, pair) {
             Err(error) if matches!(error.downcast_ref(), Some(QueryError::CacheTooSmall { .. })) => {
                 refused += 1;
                 continue;
@@ -122,7 +124,7 @@ fn tight_cache(large: &Warm, count: usize, findings: &mut Findings) -> Result<()
             path => path?,
         };
         ensure!(
-            path == large.ours.path(&large.ground.world, pair)?,
+            path == large.ours.path(&large.bench.world, pair)?,
             "the small cache changes the answer to {pair:?}"
         );
         peak = peak.max(tight.navigator.stats().bytes);
@@ -137,7 +139,7 @@ fn tight_cache(large: &Warm, count: usize, findings: &mut Findings) -> Result<()
 }
 
 /// Copies of a world side by side. Every other one is mirrored, so that the land meets itself at each joint.
-fn repeat(source: &Ground, copies: [i32; 2]) -> Result<World> {
+fn repeat(source: &BenchWorld, copies: [i32; 2]) -> Result<World> {
     let in_tile = |&[x, z]: &[i32; 2]| {
         [0, 1, 2, 3].map(|index| ChunkCoord { x: 2 * x + index % 2, z: 2 * z + index / 2 })
     };
@@ -185,9 +187,9 @@ mod tests {
     #[test]
     fn copies_meet_as_mirror_images() {
         let slope = (0..32).fold(Write::new(), |write, x| write.fill([x, 0, 0], [x, x / 2, 31], "stone"));
-        let source = Ground::of(World::new(MissingChunks::Air).apply(&slope).unwrap().0, 1).unwrap();
-        let copies = Ground::of(repeat(&source, [3, 2]).unwrap(), 6).unwrap();
-        let heights = [0.0, 31.0, 32.0, 63.0, 64.0, 95.0].map(|x| copies.spot(x, 40.0).unwrap()[1]);
+        let source = BenchWorld::of(World::new(MissingChunks::Air).apply(&slope).unwrap().0, 1).unwrap();
+        let copies = BenchWorld::of(repeat(&source, [3, 2]).unwrap(), 6).unwrap();
+        let heights = [0.0, 31.0, 32.0, 63.0, 64.0, 95.0].map(|x| copies.surface_at(x, 40.0).unwrap()[1]);
         assert_eq!(heights, [1.0, 16.0, 16.0, 1.0, 1.0, 16.0]);
     }
 }

@@ -1,11 +1,14 @@
 //! `voxnav-bench`. docs/benchmarks.md gives each benchmark's method.
+//!
+//! Each subcommand has a module of its name, but `watch` is in `load/`. "The peer" is what voxnav is measured beside:
+//! Recast/Detour (`peer/`), or A* on the grid for flight.
 
+mod bench_world;
 mod beyond;
 #[cfg(feature = "recast")]
 mod compare;
 mod crowd;
 mod findings;
-mod ground;
 mod growth;
 mod load;
 #[cfg(feature = "recast")]
@@ -17,24 +20,24 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser};
 
-use load::{Load, Served};
+use load::{LoadArgs, ServerArgs};
 
 /// Benchmarks of voxnav. Build them with --release.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
     /// Our builder and queries beside C++ Recast/Detour, on the same tiles and trips
-    Compare(Comparison),
+    Compare(CompareArgs),
     /// Plays 2,000 NPCs against a server that it starts on loopback
-    Load(Load),
+    Load(LoadArgs),
     /// The same queries on a world and on ten times its area
-    Growth(Common),
+    Growth(CommonArgs),
     /// The time from an edit to its event, with 5,000 watched paths
-    Watch(Served),
+    Watch(ServerArgs),
     /// Whether agents arrive, and the time of a tick for 2,000 and 20,000
-    Crowd(Common),
+    Crowd(CommonArgs),
     /// Flight beside grid A* on a .3dmap; on any other world, terrain-aware paths beside plain ones
-    Beyond(Common),
+    Beyond(CommonArgs),
     /// The bare axum route that `load` compares with
     #[command(hide = true)]
     Echo,
@@ -42,7 +45,7 @@ enum Command {
 
 /// What every benchmark takes.
 #[derive(Args)]
-struct Common {
+struct CommonArgs {
     /// A save folder or any other world that voxnav opens, or `demo`
     world: PathBuf,
     /// Takes fewer samples
@@ -54,9 +57,9 @@ struct Common {
 }
 
 #[derive(Args)]
-struct Comparison {
+struct CompareArgs {
     #[command(flatten)]
-    common: Common,
+    common: CommonArgs,
     /// Measures only these ratios; `tuned` stands for all those against the tuned peer
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     only: Vec<String>,
@@ -87,7 +90,7 @@ fn main() -> Result<()> {
         Command::Crowd(common) => crowd::run(&common),
         Command::Echo => load::echo(),
         #[cfg(feature = "recast")]
-        Command::Compare(comparison) => compare::run(&comparison),
+        Command::Compare(args) => compare::run(&args),
         #[cfg(not(feature = "recast"))]
         Command::Compare(_) => anyhow::bail!(
             "this build has no Recast/Detour to compare with. Install cmake and libclang, then run \

@@ -1,4 +1,4 @@
-//! Clocks and percentiles.
+//! Timing a call, and the statistics of many times.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -1,6 +1,6 @@
 //! `voxnav-bench beyond`: flight beside A* on the grid, and terrain-aware paths beside plain ones.
 
-mod grid;
+mod grid_astar;
 
 use std::path::Path;
 
@@ -8,16 +8,17 @@ use anyhow::{Context, Result, ensure};
 use navmesh_query::{Mode, Options, Status, Terrain};
 use navmesh_world::World;
 
-use self::grid::Grid;
-use crate::Common;
+use self::grid_astar::GridAStar;
+use crate::CommonArgs;
+use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours};
 use crate::findings::{Findings, Unit};
-use crate::ground::{AMPLE_CACHE, Ground, Ours};
 use crate::timing::{Times, timed};
 
 const ROUNDS: usize = 3;
 
-pub fn run(common: &Common) -> Result<()> {
-    let (mut findings, count) = (Findings::default(), if common.quick { 100 } else { 1000 });
+pub fn run(common: &CommonArgs) -> Result<()> {
+    let mut findings = Findings::default();
+    let count = if common.quick { 100 } else { 1000 };
     let is_voxel_map = common.world.extension().is_some_and(|extension| extension == "3dmap");
     rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| match is_voxel_map {
         true => flight(&common.world, count, &mut findings),
@@ -27,8 +28,13 @@ pub fn run(common: &Common) -> Result<()> {
     Ok(())
 }
 
-/// A start, a target, and the published length of the shortest way on the grid.
-type Case = ([i32; 3], [i32; 3], f64);
+/// A trip from a Moving AI scenario file.
+struct Case {
+    from: [i32; 3],
+    to: [i32; 3],
+    /// The published length of the shortest path on the grid.
+    published: f64,
+}
 
 fn cases(map: &Path, count: usize) -> Result<Vec<Case>> {
     let file = format!("{}.3dscen", map.display());
@@ -37,7 +43,7 @@ fn cases(map: &Path, count: usize) -> Result<Vec<Case>> {
         let numbers: Vec<f64> =
             line.split_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
         let [x, y, z, u, v, w, length, ..] = numbers[..] else { return None };
-        Some(([x, y, z].map(|v| v as i32), [u, v, w].map(|v| v as i32), length))
+        Some(Case { from: [x, y, z].map(|v| v as i32), to: [u, v, w].map(|v| v as i32), published: length })
     };
     text.lines()
         .skip(2)
@@ -47,15 +53,21 @@ fn cases(map: &Path, count: usize) -> Result<Vec<Case>> {
 }
 
 fn flight(map: &Path, count: usize, findings: &mut Findings) -> Result<()> {
-    let (world, mut grid, cases) = (World::open(map)?, Grid::read(map)?, cases(map, count)?);
+    let world = World::open(map)?;
+    let mut grid = GridAStar::read(map)?;
+    let cases = cases(map, count)?;
     let mut options = Options::default();
-    (options.mode, options.radius, options.height) = (Mode::Fly, 0.25, 0.5);
+    options.mode = Mode::Fly;
+    options.radius = 0.25;
+    options.height = 0.5;
     let ours = Ours::new(&options, AMPLE_CACHE);
     let feet = |[x, y, z]: [i32; 3]| [f64::from(x) + 0.5, f64::from(y) + 0.25, f64::from(z) + 0.5];
-    let fly = |ours: &Ours, &(from, to, _): &Case| timed(|| ours.path(&world, [feet(from), feet(to)]));
+    let fly =
+        |ours: &Ours, &Case { from, to, .. }: &Case| timed(|| ours.path(&world, [feet(from), feet(to)]));
     let cold: Times = cases.iter().map(|case| fly(&Ours::new(&options, AMPLE_CACHE), case).1).collect();
-    let ([mut first, mut warm, mut peer], mut ratios) = ([(); 3].map(|()| Times::default()), Vec::new());
-    for case @ &(from, to, published) in &cases {
+    let [mut first, mut warm, mut peer] = [(); 3].map(|()| Times::default());
+    let mut ratios = Vec::new();
+    for case @ &Case { from, to, published } in &cases {
         let (path, time) = fly(&ours, case);
         let path = path?;
         ensure!(path.status == Status::Success, "no flight from {from:?} to {to:?}");
@@ -65,7 +77,7 @@ fn flight(map: &Path, count: usize, findings: &mut Findings) -> Result<()> {
     // Each side runs all the trips in turn, so that neither finds the last run of a trip in the CPU's cache.
     for _ in 0..ROUNDS {
         cases.iter().enumerate().for_each(|(index, case)| warm.keep_best(index, fly(&ours, case).1));
-        for (index, &(from, to, published)) in cases.iter().enumerate() {
+        for (index, &Case { from, to, published }) in cases.iter().enumerate() {
             let (length, time) = timed(|| grid.shortest(from, to));
             ensure!(
                 length.is_some_and(|length| (length - published).abs() < 0.01),
@@ -93,19 +105,22 @@ fn flight(map: &Path, count: usize, findings: &mut Findings) -> Result<()> {
 }
 
 fn terrain(world: &Path, count: usize, findings: &mut Findings) -> Result<()> {
-    let (ground, plain) = (Ground::open(world)?, Ours::new(&Options::default(), AMPLE_CACHE));
-    let mut aware = Ours { navigator: plain.navigator.clone(), options: plain.options.clone() };
-    aware.options.terrain = Some(Terrain::default());
-    plain.prepare(&ground)?;
-    let pairs = ground.pairs(64, count, |pair| Ok(plain.reach(&ground.world, pair)? == Status::Success))?;
+    let bench = BenchWorld::open(world)?;
+    let plain = Ours::new(&Options::default(), AMPLE_CACHE);
+    let mut with_terrain = Ours { navigator: plain.navigator.clone(), options: plain.options.clone() };
+    with_terrain.options.terrain = Some(Terrain::default());
+    plain.prepare(&bench)?;
+    let pairs = bench.pairs(64, count, |pair| Ok(plain.reach(&bench.world, pair)? == Status::Success))?;
     ensure!(!pairs.is_empty(), "the world has no trip of 64 blocks");
-    let (mut times, mut first, mut lengths, mut cost) =
-        ([(); 2].map(|()| Times::default()), Times::default(), [0.0; 2], 0.0);
+    let mut times = [(); 2].map(|()| Times::default());
+    let mut first = Times::default();
+    let mut lengths = [0.0; 2];
+    let mut cost = 0.0;
     for (round, (case, &pair)) in
         (0..ROUNDS).flat_map(|round| pairs.iter().enumerate().map(move |pair| (round, pair)))
     {
-        for (side, ours) in [&plain, &aware].into_iter().enumerate() {
-            let (path, time) = timed(|| ours.path(&ground.world, pair));
+        for (side, ours) in [&plain, &with_terrain].into_iter().enumerate() {
+            let (path, time) = timed(|| ours.path(&bench.world, pair));
             let path = path?;
             ensure!(path.status == Status::Success, "no path for {pair:?}");
             times[side].keep_best(case, time);

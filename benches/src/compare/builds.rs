@@ -6,48 +6,48 @@ use anyhow::{Result, anyhow, ensure};
 use navmesh_query::Limits;
 use navmesh_world::internal::TileCoord;
 
-use super::Contest;
+use super::Comparison;
 use super::figure::Figure;
+use crate::bench_world::TileAt;
 use crate::findings::Unit;
-use crate::ground::TileAt;
 use crate::peer::{self, Settings};
 use crate::timing::{Times, timed};
 
-pub fn tiles(contest: &mut Contest) -> Result<()> {
-    let monotone = Settings { monotone: true, ..contest.settings };
-    race(contest, "build", &contest.settings.clone())?;
-    race(contest, "buildMonotone", &monotone)
+pub fn tiles(comparison: &mut Comparison) -> Result<()> {
+    let monotone = Settings { monotone: true, ..comparison.settings };
+    measure_both(comparison, "build", &comparison.settings.clone())?;
+    measure_both(comparison, "buildMonotone", &monotone)
 }
 
 /// Tiles that have all four of their chunks, evenly spread over the world.
-pub fn sample_tiles(contest: &Contest) -> Result<Vec<TileAt>> {
-    let world = &contest.ground.world;
+pub fn sample_tiles(comparison: &Comparison) -> Result<Vec<TileAt>> {
+    let world = &comparison.bench.world;
     let is_whole =
         |&[x, z]: &TileAt| TileCoord { x, z }.blocks(0).chunks().all(|at| world.chunk(at).is_some());
-    let tiles: Vec<_> = contest.ground.tiles.iter().copied().filter(is_whole).collect();
+    let tiles: Vec<_> = comparison.bench.tiles.iter().copied().filter(is_whole).collect();
     ensure!(!tiles.is_empty(), "no tile of the world has all four of its chunks");
-    let step = tiles.len().div_ceil(contest.samples(24, 200));
+    let step = tiles.len().div_ceil(comparison.samples(24, 200));
     Ok(tiles.into_iter().step_by(step).collect())
 }
 
 /// Builds one of our tiles. Returns the number of its polygons, and the time that it took.
-pub fn build_ours(contest: &Contest, at: TileAt) -> Result<(usize, Duration)> {
-    let body = contest.ours.options.body()?;
+pub fn build_ours(comparison: &Comparison, at: TileAt) -> Result<(usize, Duration)> {
+    let body = comparison.ours.options.body()?;
     let coord = TileCoord { x: at[0], z: at[1] };
-    let (tile, time) = timed(|| navmesh_build::build_tile(&contest.ground.world, coord, &body, &[]));
+    let (tile, time) = timed(|| navmesh_build::build_tile(&comparison.bench.world, coord, &body, &[]));
     Ok((tile.map_err(|error| anyhow!("tile {at:?}: {error:?}"))?.polygon_count(), time))
 }
 
 /// Builds the same tiles on each side in turn.
-pub fn race(contest: &mut Contest, key: &str, settings: &Settings) -> Result<()> {
-    if !contest.wants(key) {
+pub fn measure_both(comparison: &mut Comparison, key: &str, settings: &Settings) -> Result<()> {
+    if !comparison.wants(key) {
         return Ok(());
     }
-    let world = &contest.ground.world;
-    let mut mesh = contest.empty_mesh(settings)?;
+    let world = &comparison.bench.world;
+    let mut mesh = comparison.empty_mesh(settings)?;
     let [mut theirs, mut feeding, mut ours] = [(); 3].map(|()| Times::default());
     let mut polygons = [0, 0];
-    for at in sample_tiles(contest)? {
+    for at in sample_tiles(comparison)? {
         let built = peer::build(world, at, settings)?;
         polygons[0] += built.data.as_ref().map_or(0, |tile| tile.polygons);
         let (added, adding) = timed(|| mesh.replace(at, built.data));
@@ -55,7 +55,7 @@ pub fn race(contest: &mut Contest, key: &str, settings: &Settings) -> Result<()>
         theirs.push(built.own + adding);
         feeding.push(built.feeding);
 
-        let (count, time) = build_ours(contest, at)?;
+        let (count, time) = build_ours(comparison, at)?;
         polygons[1] += count;
         ours.push(time);
     }
@@ -64,40 +64,43 @@ pub fn race(contest: &mut Contest, key: &str, settings: &Settings) -> Result<()>
         .with("peerFeeding", feeding.median(), Unit::Seconds)
         .with("peerPolygons", peer_polygons, Unit::Count)
         .with("ourPolygons", our_polygons, Unit::Count);
-    contest.report.add(key, figure);
+    comparison.report.add(key, figure);
     Ok(())
 }
 
 /// Our side prepares the whole world before the peer does and again after, so that drift favours neither.
-pub fn whole_world(contest: &mut Contest) -> Result<()> {
-    let prepare = |contest: &Contest| {
-        let side = contest.cold_side();
-        let (prepared, time) = timed(|| side.prepare(&contest.ground));
+pub fn whole_world(comparison: &mut Comparison) -> Result<()> {
+    let prepare = |comparison: &Comparison| {
+        let side = comparison.cold_side();
+        let (prepared, time) = timed(|| side.prepare(&comparison.bench));
         prepared.map(|()| time)
     };
-    let before = prepare(contest)?;
-    let (mut theirs, mut feeding) = (Duration::ZERO, Duration::ZERO);
-    for &at in &contest.ground.tiles {
-        let built = peer::build(&contest.ground.world, at, &contest.settings)?;
-        let (added, adding) = timed(|| contest.mesh.replace(at, built.data));
+    let before = prepare(comparison)?;
+    let mut theirs = Duration::ZERO;
+    let mut feeding = Duration::ZERO;
+    for &at in &comparison.bench.tiles {
+        let built = peer::build(&comparison.bench.world, at, &comparison.settings)?;
+        let (added, adding) = timed(|| comparison.mesh.replace(at, built.data));
         added?;
         theirs += built.own + adding;
         feeding += built.feeding;
     }
-    let ours = if contest.quick { before } else { (before + prepare(contest)?) / 2 };
-    let tiles = contest.ground.tiles.len();
+    let ours = if comparison.quick { before } else { (before + prepare(comparison)?) / 2 };
+    let tiles = comparison.bench.tiles.len();
     let each = |time: Duration| time.as_secs_f64() / tiles as f64;
     let figure = Figure::new(each(theirs), each(ours), Unit::Seconds, tiles);
-    contest.report.add("buildWithOverlay", figure.with("peerFeeding", each(feeding), Unit::Seconds));
+    comparison.report.add("buildWithOverlay", figure.with("peerFeeding", each(feeding), Unit::Seconds));
     Ok(())
 }
 
-pub fn threads(contest: &mut Contest) -> Result<()> {
-    let [min, max] = contest.ground.corners();
+/// Our build of the whole world on one thread, in the peer's column, beside that on two.
+pub fn threads(comparison: &mut Comparison) -> Result<()> {
+    let [min, max] = comparison.bench.corners();
     let mut times = [Times::default(), Times::default()];
-    for _ in 0..contest.samples(1, 9) {
+    for _ in 0..comparison.samples(1, 9) {
         for (threads, times) in (1..).zip(&mut times) {
-            let (side, world) = (contest.cold_side(), &contest.ground.world);
+            let side = comparison.cold_side();
+            let world = &comparison.bench.world;
             let warm = || {
                 side.navigator.pathfinder(world, &side.options, Limits::default())?.warm(min, max, &|_, _| {})
             };
@@ -107,19 +110,20 @@ pub fn threads(contest: &mut Contest) -> Result<()> {
             times.push(time);
         }
     }
-    contest.report.add("threads", Figure::medians(&times[0], &times[1]));
+    comparison.report.add("threads", Figure::medians(&times[0], &times[1]));
     Ok(())
 }
 
-pub fn memory(contest: &mut Contest) -> Result<()> {
+/// The bytes that each side holds for a tile.
+pub fn memory(comparison: &mut Comparison) -> Result<()> {
     // Whatever long queries add to the cache counts too.
-    for pair in contest.pairs(256, 100)? {
-        contest.ours.path(&contest.ground.world, pair)?;
+    for pair in comparison.pairs(256, 100)? {
+        comparison.ours.path(&comparison.bench.world, pair)?;
     }
-    let tiles = contest.ground.tiles.len();
-    let theirs: usize = contest.mesh.tiles().map(|tile| tile.bytes()).sum();
-    let ours = contest.ours.navigator.stats().bytes;
+    let tiles = comparison.bench.tiles.len();
+    let theirs: usize = comparison.mesh.tiles().map(|tile| tile.bytes()).sum();
+    let ours = comparison.ours.navigator.stats().bytes;
     let figure = Figure::new(theirs as f64 / tiles as f64, ours as f64 / tiles as f64, Unit::Bytes, tiles);
-    contest.report.add("memory", figure);
+    comparison.report.add("memory", figure);
     Ok(())
 }

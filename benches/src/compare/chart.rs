@@ -37,7 +37,8 @@ fn rows(report: &Report) -> Vec<Row<'_>> {
 pub fn draw(report: &Report) -> String {
     let rows = rows(report);
     let powers = || rows.iter().filter_map(|row| row.figure).map(|figure| figure.ratio().log10());
-    let (lowest, highest) = (powers().fold(0.0, f64::min).floor(), powers().fold(1.0, f64::max).ceil());
+    let lowest = powers().fold(0.0, f64::min).floor();
+    let highest = powers().fold(1.0, f64::max).ceil();
     let x_of = |power: f64| PLOT[0] + (PLOT[1] - PLOT[0]) * (power - lowest) / (highest - lowest);
     let bottom = TOP + ROW * rows.len() as f64;
     let height = bottom + 32.0;
@@ -56,7 +57,8 @@ pub fn draw(report: &Report) -> String {
     );
     text(&mut svg, [WIDTH - 16.0, TOP - 6.0], r##"fill="#555" text-anchor="end""##, "peer → voxnav");
     for power in lowest as i32..=highest as i32 {
-        let (x, colour) = (x_of(power.into()), if power == 0 { "#555" } else { "#ddd" });
+        let x = x_of(power.into());
+        let colour = if power == 0 { "#555" } else { "#ddd" };
         _ = writeln!(svg, r#"<path d="M{x:.1} {TOP}V{bottom}" stroke="{colour}"/>"#);
         text(
             &mut svg,
@@ -72,9 +74,11 @@ pub fn draw(report: &Report) -> String {
             continue;
         };
         let ratio = figure.ratio();
-        let (left, right) = (x_of(ratio.log10().min(0.0)), x_of(ratio.log10().max(0.0)));
+        let left = x_of(ratio.log10().min(0.0));
+        let right = x_of(ratio.log10().max(0.0));
         let colour = if ratio >= 1.0 { "#2a7ab9" } else { "#d9731a" };
-        let (top, width) = (y + 5.0, right - left);
+        let top = y + 5.0;
+        let width = right - left;
         _ = writeln!(
             svg,
             r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="18" fill="{colour}"/>"#

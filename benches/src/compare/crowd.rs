@@ -3,20 +3,20 @@
 use anyhow::Result;
 use navmesh_query::Status;
 
-use super::Contest;
+use super::Comparison;
 use super::figure::Figure;
 use crate::crowd::overlaps::Overlaps;
 use crate::crowd::shuttle::{OurCrowd, Shuttle, TRIP, play};
 use crate::findings::Unit;
 use crate::peer::{Outcome, PeerCrowd};
 
-pub fn ticks(contest: &mut Contest) -> Result<()> {
-    contest.warm_up()?;
-    let count = contest.samples(500, 2000);
-    let Contest { ground, ours, mesh, report, .. } = contest;
-    let pairs = ground.pairs(TRIP, count, |[from, to]| {
+pub fn ticks(comparison: &mut Comparison) -> Result<()> {
+    comparison.warm_up()?;
+    let count = comparison.samples(500, 2000);
+    let Comparison { bench, ours, mesh, report, .. } = comparison;
+    let pairs = bench.pairs(TRIP, count, |[from, to]| {
         for pair in [[from, to], [to, from]] {
-            if ours.reach(&ground.world, pair)? != Status::Success
+            if ours.reach(&bench.world, pair)? != Status::Success
                 || mesh.search(pair[0], pair[1]) != Outcome::Arrived
             {
                 return Ok(false);
@@ -27,14 +27,14 @@ pub fn ticks(contest: &mut Contest) -> Result<()> {
     if pairs.is_empty() {
         return Ok(());
     }
-    let mut judge = Overlaps::new(&ground.world, &ours.options);
+    let mut judge = Overlaps::new(&bench.world, &ours.options);
     let mut run = |crowd: &mut dyn Shuttle| {
         let played = play(crowd, &pairs)?;
         let inside = crowd.positions().into_iter().filter(|&position| judge.at(position)).count();
         anyhow::Ok((played, inside as f64 / pairs.len() as f64))
     };
     let (theirs, their_overlaps) = run(&mut PeerCrowd::new(mesh, &ours.options, &pairs)?)?;
-    let (mine, our_overlaps) = run(&mut OurCrowd::new(ground, ours, &pairs)?)?;
+    let (mine, our_overlaps) = run(&mut OurCrowd::new(bench, ours, &pairs)?)?;
     let figure = Figure::medians(&theirs.ticks, &mine.ticks)
         .with("agents", pairs.len() as f64, Unit::Count)
         .with("peerSpeed", theirs.speed, Unit::Plain)

@@ -1,15 +1,15 @@
-//! An edit on a trip's way, and each side's time from that edit to a new path.
+//! An edit on a trip's path, and each side's time from that edit to a new path.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use navmesh_query::{Limits, Status, Trip};
 use navmesh_world::{World, Write};
-use voxnav_fixtures::oracle::Stop;
+use voxnav_fixtures::oracle::JudgedWaypoint;
 
 use super::paths::rebuild;
-use super::quality::{our_stops, peer_stops};
-use crate::ground::{Ground, Ours, Pair, block_at};
+use super::quality::{our_waypoints, peer_waypoints};
+use crate::bench_world::{BenchWorld, Ours, Pair, block_at};
 use crate::peer::{Mesh, Outcome, Settings};
 use crate::timing::timed;
 
@@ -25,36 +25,37 @@ pub struct Edit {
 pub struct Answer {
     pub time: Duration,
     pub arrives: bool,
-    pub stops: Vec<Stop>,
+    pub waypoints: Vec<JudgedWaypoint>,
 }
 
 impl Edit {
     /// Makes the edit and has our side answer. Our time includes applying the edit. Afterwards our cache is
     /// warm for the unedited world again.
-    pub fn obstruct(ground: &Ground, side: &Ours, pair: Pair) -> Result<(Self, Answer)> {
+    pub fn obstruct(bench: &BenchWorld, side: &Ours, pair: Pair) -> Result<(Self, Answer)> {
         let mut dotted = side.options.clone();
         dotted.spacing = 1.0;
         let route = side
             .navigator
-            .pathfinder(&ground.world, &dotted, Limits::default())?
+            .pathfinder(&bench.world, &dotted, Limits::default())?
             .compute(&Trip::new(pair[0], pair[1]))?;
         let block = block_at(route.waypoints[route.waypoints.len() / 2].position);
         let write = Write::new().set(block, "stone");
         let (answered, time) = timed(|| {
-            let (world, _) = ground.world.apply(&write)?;
+            let (world, _) = bench.world.apply(&write)?;
             let path = side.path(&world, pair)?;
             anyhow::Ok((world, path))
         });
         let (world, path) = answered?;
-        side.prepare(ground)?;
-        let answer = Answer { time, arrives: path.status == Status::Success, stops: our_stops(&path) };
+        side.prepare(bench)?;
+        let answer =
+            Answer { time, arrives: path.status == Status::Success, waypoints: our_waypoints(&path) };
         Ok((Self { pair, block, world }, answer))
     }
 
     /// Has the peer rebuild the tiles that see the block and answer. Afterwards it has its old tiles again.
-    pub fn ask_peer(&self, ground: &Ground, mesh: &mut Mesh, settings: &Settings) -> Result<Answer> {
+    pub fn ask_peer(&self, bench: &BenchWorld, mesh: &mut Mesh, settings: &Settings) -> Result<Answer> {
         let mut tiles = settings.tiles_touching(self.block, self.block);
-        tiles.retain(|&[x, z]| ground.has_column(x * settings.tile_side, z * settings.tile_side));
+        tiles.retain(|&[x, z]| bench.has_column(x * settings.tile_side, z * settings.tile_side));
         let mut rebuilding = Duration::ZERO;
         let mut originals = Vec::new();
         for &at in &tiles {
@@ -66,7 +67,7 @@ impl Edit {
         let answer = Answer {
             time: rebuilding + searching,
             arrives: outcome == Outcome::Arrived && mesh.has_ends_near(self.pair),
-            stops: peer_stops(mesh),
+            waypoints: peer_waypoints(mesh),
         };
         for (at, original) in tiles.into_iter().zip(originals) {
             mesh.replace(at, original)?;
@@ -81,7 +82,7 @@ mod tests {
     use voxnav_fixtures::Scene;
 
     use super::*;
-    use crate::ground::AMPLE_CACHE;
+    use crate::bench_world::AMPLE_CACHE;
     use crate::peer;
 
     #[test]
@@ -93,16 +94,16 @@ mod tests {
             "#################\n#################\n#################",
         ]);
         let pair = ['S', 'G'].map(|mark| scene.to_world(scene.mark(mark)));
-        let ground = Ground::of(scene.world(), 4).unwrap();
+        let bench = BenchWorld::of(scene.world(), 4).unwrap();
         let side = Ours::new(&Options::default(), AMPLE_CACHE);
         let settings = Settings::untuned(0.3, 1.8).tuned(8);
-        let mut mesh = Mesh::new(&settings, ground.tiles.len(), &Default::default()).unwrap();
-        peer::build_all(&mut mesh, &ground, &settings).unwrap();
+        let mut mesh = Mesh::new(&settings, bench.tiles.len(), &Default::default()).unwrap();
+        peer::build_all(&mut mesh, &bench, &settings).unwrap();
 
-        let (edit, ours) = Edit::obstruct(&ground, &side, pair).unwrap();
+        let (edit, ours) = Edit::obstruct(&bench, &side, pair).unwrap();
         assert!(!ours.arrives);
-        assert!(!edit.ask_peer(&ground, &mut mesh, &settings).unwrap().arrives);
-        assert_eq!(side.reach(&ground.world, pair).unwrap(), Status::Success);
+        assert!(!edit.ask_peer(&bench, &mut mesh, &settings).unwrap().arrives);
+        assert_eq!(side.reach(&bench.world, pair).unwrap(), Status::Success);
         assert_eq!(mesh.path(pair[0], pair[1]), Outcome::Arrived);
     }
 }

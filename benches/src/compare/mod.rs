@@ -17,16 +17,16 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use navmesh_query::{Options, Status};
 
-use crate::Comparison;
-use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair};
+use crate::CompareArgs;
+use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours, Pair};
 use crate::peer::{self, Mesh, Outcome, Settings};
 use report::{HEADLINES, Report, TUNED};
 use tuned::TunedPeer;
 
-type Stage = fn(&mut Contest) -> Result<()>;
+type Measurement = fn(&mut Comparison) -> Result<()>;
 
-/// Each stage with the keys that it measures, in the order in which they run.
-const STAGES: &[(Stage, &[&str])] = &[
+/// Each measurement with the keys that it measures, in the order in which they run.
+const MEASUREMENTS: &[(Measurement, &[&str])] = &[
     (tuned::builds::measure, &["tunedBuild"]),
     (tuned::paths::measure, &["tunedPath16", "tunedPath64", "tunedPath256", "tunedPath450"]),
     (tuned::edits::measure, &["tunedEditToAnswer"]),
@@ -49,80 +49,82 @@ const STAGES: &[(Stage, &[&str])] = &[
 ];
 
 /// The two sides, and what has been measured of them.
-struct Contest {
-    ground: Ground,
+struct Comparison {
+    bench: BenchWorld,
     quick: bool,
     wanted: Vec<String>,
     ours: Ours,
     /// The untuned peer's settings.
     settings: Settings,
-    /// The untuned peer's mesh, which is empty until a stage needs it.
+    /// The untuned peer's mesh, which is empty until a measurement needs it.
     mesh: Mesh,
-    /// Built when a stage first needs it.
+    /// Built when a measurement first needs it.
     tuned: Option<TunedPeer>,
     is_warm: bool,
     report: Report,
 }
 
-pub fn run(comparison: &Comparison) -> Result<()> {
+pub fn run(args: &CompareArgs) -> Result<()> {
     ensure!(
         option_env!("CXXFLAGS").is_some_and(|flags| flags.contains("-DRC_DISABLE_ASSERTS")),
         "the peer was built with its assertions, which slow it: build with -DRC_DISABLE_ASSERTS in CXXFLAGS"
     );
     let mut options = Options::default();
-    (options.radius, options.height, options.costs) =
-        (comparison.radius, comparison.height, costs(comparison)?);
+    options.radius = args.radius;
+    options.height = args.height;
+    options.costs = costs(args)?;
     options.body()?;
-    let wanted = wanted(comparison)?;
-    let ground = Ground::open(&comparison.common.world)?;
+    let wanted = wanted(args)?;
+    let bench = BenchWorld::open(&args.common.world)?;
     let report = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
         let settings = Settings::untuned(options.radius, options.height);
-        let mut contest = Contest {
-            mesh: Mesh::new(&settings, ground.tiles.len(), &options.costs)?,
+        let mut comparison = Comparison {
+            mesh: Mesh::new(&settings, bench.tiles.len(), &options.costs)?,
             tuned: None,
-            report: Report::new(&comparison.common.world, &ground, &options),
-            ground,
-            quick: comparison.common.quick,
+            report: Report::new(&args.common.world, &bench, &options),
+            bench,
+            quick: args.common.quick,
             wanted,
             ours: Ours::new(&options, AMPLE_CACHE),
             settings,
             is_warm: false,
         };
-        for (stage, keys) in STAGES {
-            if keys.iter().any(|key| contest.wants(key)) {
+        for (measurement, keys) in MEASUREMENTS {
+            if keys.iter().any(|key| comparison.wants(key)) {
                 eprintln!("measuring {}", keys.join(", "));
-                stage(&mut contest)?;
+                measurement(&mut comparison)?;
             }
         }
-        contest.report.finish(&contest.wanted);
-        anyhow::Ok(contest.report)
+        comparison.report.finish(&comparison.wanted);
+        anyhow::Ok(comparison.report)
     })?;
-    println!("{}", if comparison.common.json { format!("{:#}", report.json()) } else { report.table() });
-    if let Some(file) = &comparison.chart {
+    println!("{}", if args.common.json { format!("{:#}", report.json()) } else { report.table() });
+    if let Some(file) = &args.chart {
         std::fs::write(file, chart::draw(&report))
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     Ok(())
 }
 
-fn wanted(comparison: &Comparison) -> Result<Vec<String>> {
-    let all: Vec<_> = STAGES.iter().flat_map(|(_, keys)| keys.iter().map(|&key| key.to_owned())).collect();
+fn wanted(args: &CompareArgs) -> Result<Vec<String>> {
+    let all: Vec<_> =
+        MEASUREMENTS.iter().flat_map(|(_, keys)| keys.iter().map(|&key| key.to_owned())).collect();
     let mut wanted = Vec::new();
-    for key in &comparison.only {
+    for key in &args.only {
         match key.as_str() {
             "tuned" => wanted.extend(TUNED.iter().map(|headline| headline.key.to_owned())),
             _ if all.contains(key) => wanted.push(key.clone()),
             _ => bail!("--only has {key:?}, but the keys are tuned, {}", all.join(", ")),
         }
     }
-    Ok(match (&wanted[..], comparison.common.quick) {
+    Ok(match (&wanted[..], args.common.quick) {
         ([], true) => TUNED.iter().chain(HEADLINES).map(|headline| headline.key.to_owned()).collect(),
         ([], false) => all,
         _ => wanted,
     })
 }
 
-fn costs(comparison: &Comparison) -> Result<BTreeMap<String, f64>> {
+fn costs(args: &CompareArgs) -> Result<BTreeMap<String, f64>> {
     let read = |text: &String| {
         let pair = text.split_once('=').and_then(|(label, cost)| Some((label, cost.parse::<f64>().ok()?)));
         let (label, cost) = pair.with_context(|| format!("--cost is {text:?}, but must be like water=4"))?;
@@ -133,10 +135,10 @@ fn costs(comparison: &Comparison) -> Result<BTreeMap<String, f64>> {
         ensure!((1.0..1e9).contains(&cost), "the peer needs a finite cost of at least 1, not {cost}");
         Ok((label.to_owned(), cost))
     };
-    comparison.cost.iter().map(read).collect()
+    args.cost.iter().map(read).collect()
 }
 
-impl Contest {
+impl Comparison {
     fn wants(&self, key: &str) -> bool {
         self.wanted.iter().any(|wanted| wanted == key)
     }
@@ -146,7 +148,7 @@ impl Contest {
     }
 
     fn empty_mesh(&self, settings: &Settings) -> Result<Mesh> {
-        Mesh::new(settings, self.ground.tiles.len(), &self.ours.options.costs)
+        Mesh::new(settings, self.bench.tiles.len(), &self.ours.options.costs)
     }
 
     fn cold_side(&self) -> Ours {
@@ -157,9 +159,9 @@ impl Contest {
     fn warm_up(&mut self) -> Result<()> {
         if !std::mem::replace(&mut self.is_warm, true) {
             if self.mesh.tiles().next().is_none() {
-                peer::build_all(&mut self.mesh, &self.ground, &self.settings)?;
+                peer::build_all(&mut self.mesh, &self.bench, &self.settings)?;
             }
-            self.ours.prepare(&self.ground)?;
+            self.ours.prepare(&self.bench)?;
         }
         Ok(())
     }
@@ -167,8 +169,8 @@ impl Contest {
     /// Trips that both sides can make. A shorter list is the start of a longer one.
     fn pairs(&mut self, distance: u32, count: usize) -> Result<Vec<Pair>> {
         self.warm_up()?;
-        self.ground.pairs(distance, count, |pair| {
-            Ok(self.ours.reach(&self.ground.world, pair)? == Status::Success
+        self.bench.pairs(distance, count, |pair| {
+            Ok(self.ours.reach(&self.bench.world, pair)? == Status::Success
                 && self.mesh.search(pair[0], pair[1]) == Outcome::Arrived)
         })
     }

@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use navmesh_query::Status;
 use navmesh_world::World;
 
-use super::Contest;
+use super::Comparison;
 use super::edit::Edit;
 use super::figure::Figure;
 use super::quality::{self, Routes};
+use crate::bench_world::{BenchWorld, Ours, Pair, TILE, TileAt};
 use crate::findings::Unit;
-use crate::ground::{Ground, Ours, Pair, TILE, TileAt};
 use crate::peer::{self, Mesh, Outcome, Settings, TileData};
 use crate::timing::{Times, timed};
 
@@ -20,50 +20,57 @@ pub const DISTANCES: [u32; 4] = [16, 64, 256, 450];
 /// Each trip is timed once a round, and keeps its best time.
 pub const ROUNDS: usize = 3;
 
-pub fn warm(contest: &mut Contest) -> Result<()> {
+pub fn warm(comparison: &mut Comparison) -> Result<()> {
     for distance in DISTANCES {
         let key = format!("path{distance}");
-        if contest.wants(&key) || contest.wants(&format!("{key}P99")) {
-            let pairs = contest.pairs(distance, trip_count(contest, distance))?;
-            let (figure, [theirs, ours]) = race(&contest.ground, &contest.ours, &mut contest.mesh, &pairs)?;
+        if comparison.wants(&key) || comparison.wants(&format!("{key}P99")) {
+            let pairs = comparison.pairs(distance, trip_count(comparison, distance))?;
+            let (figure, [theirs, ours]) =
+                measure_both(&comparison.bench, &comparison.ours, &mut comparison.mesh, &pairs)?;
             let tail = Figure::new(theirs.quantile(0.99), ours.quantile(0.99), Unit::Seconds, pairs.len());
-            contest.report.add(&key, figure);
-            contest.report.add(&format!("{key}P99"), tail);
+            comparison.report.add(&key, figure);
+            comparison.report.add(&format!("{key}P99"), tail);
         }
     }
     Ok(())
 }
 
-pub fn trip_count(contest: &Contest, distance: u32) -> usize {
-    contest.samples(if distance > 256 { 40 } else { 100 }, 500)
+pub fn trip_count(comparison: &Comparison, distance: u32) -> usize {
+    comparison.samples(if distance > 256 { 40 } else { 100 }, 500)
 }
 
 /// Times both sides on the same trips, and looks at what they answer.
-pub fn race(ground: &Ground, side: &Ours, mesh: &mut Mesh, pairs: &[Pair]) -> Result<(Figure, [Times; 2])> {
-    let our_routes = Routes::ours(&ground.world, side, pairs)?;
+pub fn measure_both(
+    bench: &BenchWorld,
+    side: &Ours,
+    mesh: &mut Mesh,
+    pairs: &[Pair],
+) -> Result<(Figure, [Times; 2])> {
+    let our_routes = Routes::ours(&bench.world, side, pairs)?;
     let peer_routes = Routes::peers(mesh, pairs);
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
     for _ in 0..ROUNDS {
         for (case, &pair) in pairs.iter().enumerate() {
             theirs.keep_best(case, timed(|| mesh.path(pair[0], pair[1])).1);
-            ours.keep_best(case, timed(|| side.path(&ground.world, pair).is_ok()).1);
+            ours.keep_best(case, timed(|| side.path(&bench.world, pair).is_ok()).1);
         }
     }
-    let details = quality::compare(&ground.world, &side.options, &peer_routes, &our_routes);
+    let details = quality::compare(&bench.world, &side.options, &peer_routes, &our_routes);
     Ok((Figure::medians(&theirs, &ours).with_all(details), [theirs, ours]))
 }
 
-pub fn cold(contest: &mut Contest) -> Result<()> {
+/// Long paths from an empty cache.
+pub fn cold(comparison: &mut Comparison) -> Result<()> {
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
     let mut tiles = [0.0; 2];
-    let pairs = contest.pairs(256, contest.samples(1, 21))?;
+    let pairs = comparison.pairs(256, comparison.samples(1, 21))?;
     for &pair in &pairs {
-        let (time, built) = widen(contest, &contest.ground.world, pair, |width| width + 1.0)?;
+        let (time, built) = build_outward(comparison, &comparison.bench.world, pair, |width| width + 1.0)?;
         theirs.push(time);
         tiles[0] += built as f64;
 
-        let side = contest.cold_side();
-        let (path, time) = timed(|| side.path(&contest.ground.world, pair));
+        let side = comparison.cold_side();
+        let (path, time) = timed(|| side.path(&comparison.bench.world, pair));
         ensure!(path?.status == Status::Success, "{pair:?} is found warm but not cold");
         ours.push(time);
         tiles[1] += side.navigator.stats().builds as f64;
@@ -71,29 +78,30 @@ pub fn cold(contest: &mut Contest) -> Result<()> {
     let figure = Figure::medians(&theirs, &ours)
         .with("peerTiles", tiles[0] / pairs.len() as f64, Unit::Count)
         .with("ourTiles", tiles[1] / pairs.len() as f64, Unit::Count);
-    contest.report.add("coldPath256", figure);
+    comparison.report.add("coldPath256", figure);
     Ok(())
 }
 
 /// The peer from nothing: it builds the tiles under the straight line, and those in an ever `wider` band
 /// until it arrives or has them all. Returns its own time and the tiles that it built.
-pub fn widen(
-    contest: &Contest,
+pub fn build_outward(
+    comparison: &Comparison,
     world: &World,
     pair: Pair,
     wider: fn(f64) -> f64,
 ) -> Result<(Duration, usize)> {
-    let mut mesh = contest.empty_mesh(&contest.settings)?;
-    let mut left: Vec<_> = contest.ground.tiles.iter().map(|&at| (tiles_from_line(at, pair), at)).collect();
-    let (mut width, mut total) = (0.0, Duration::ZERO);
+    let mut mesh = comparison.empty_mesh(&comparison.settings)?;
+    let mut left: Vec<_> = comparison.bench.tiles.iter().map(|&at| (tiles_from_line(at, pair), at)).collect();
+    let mut width = 0.0;
+    let mut total = Duration::ZERO;
     loop {
         for (_, at) in left.extract_if(.., |(distance, _)| *distance <= width) {
-            total += rebuild(&mut mesh, world, at, &contest.settings)?.1;
+            total += rebuild(&mut mesh, world, at, &comparison.settings)?.1;
         }
         let (outcome, time) = timed(|| mesh.path(pair[0], pair[1]));
         total += time;
         if outcome == Outcome::Arrived || left.is_empty() {
-            return Ok((total, contest.ground.tiles.len() - left.len()));
+            return Ok((total, comparison.bench.tiles.len() - left.len()));
         }
         width = wider(width);
     }
@@ -124,13 +132,13 @@ pub fn rebuild(
     Ok((old?, built.own + adding))
 }
 
-pub fn after_edit(contest: &mut Contest) -> Result<()> {
+pub fn after_edit(comparison: &mut Comparison) -> Result<()> {
     let [mut theirs, mut ours] = [Times::default(), Times::default()];
-    for pair in contest.pairs(64, contest.samples(15, 101))? {
-        let (edit, answer) = Edit::obstruct(&contest.ground, &contest.ours, pair)?;
+    for pair in comparison.pairs(64, comparison.samples(15, 101))? {
+        let (edit, answer) = Edit::obstruct(&comparison.bench, &comparison.ours, pair)?;
         ours.push(answer.time);
-        theirs.push(edit.ask_peer(&contest.ground, &mut contest.mesh, &contest.settings)?.time);
+        theirs.push(edit.ask_peer(&comparison.bench, &mut comparison.mesh, &comparison.settings)?.time);
     }
-    contest.report.add("editToAnswer", Figure::medians(&theirs, &ours));
+    comparison.report.add("editToAnswer", Figure::medians(&theirs, &ours));
     Ok(())
 }

@@ -5,16 +5,16 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use anyhow::{Result, ensure};
 use navmesh_query::{Action, Options, Path, Status};
 use navmesh_world::World;
-use voxnav_fixtures::oracle::{Judge, Move, Stop, Walker, plan_distance};
+use voxnav_fixtures::oracle::{Judge, JudgedWaypoint, Move, Walker, xz_distance};
 
 use super::figure::Detail;
+use crate::bench_world::{Ours, Pair};
 use crate::findings::Unit;
-use crate::ground::{Ours, Pair};
 use crate::peer::{Corner, Mesh};
 
 /// One side's paths for a list of trips, in the form that the judge takes.
 #[derive(Default)]
-pub struct Routes(Vec<Vec<Stop>>);
+pub struct Routes(Vec<Vec<JudgedWaypoint>>);
 
 impl Routes {
     /// Our paths for trips that are known to be reachable.
@@ -26,7 +26,7 @@ impl Routes {
                 "{pair:?} is reachable, but compute gives {:?}",
                 path.status
             );
-            Ok(our_stops(&path))
+            Ok(our_waypoints(&path))
         };
         Ok(Self(pairs.iter().map(route).collect::<Result<_>>()?))
     }
@@ -34,23 +34,23 @@ impl Routes {
     pub fn peers(mesh: &mut Mesh, pairs: &[Pair]) -> Self {
         let route = |pair: &Pair| {
             mesh.path(pair[0], pair[1]);
-            peer_stops(mesh)
+            peer_waypoints(mesh)
         };
         Self(pairs.iter().map(route).collect())
     }
 
-    pub fn push(&mut self, stops: Vec<Stop>) {
-        self.0.push(stops);
+    pub fn push(&mut self, waypoints: Vec<JudgedWaypoint>) {
+        self.0.push(waypoints);
     }
 
     /// Measured horizontally, in blocks.
     pub fn mean_length(&self) -> f64 {
-        let legs = self.0.iter().flat_map(|stops| stops.windows(2));
-        legs.map(|leg| plan_distance(leg[0].position, leg[1].position)).sum::<f64>() / self.0.len() as f64
+        let legs = self.0.iter().flat_map(|waypoints| waypoints.windows(2));
+        legs.map(|leg| xz_distance(leg[0].position, leg[1].position)).sum::<f64>() / self.0.len() as f64
     }
 
     fn share_colliding(&self, judge: &Judge) -> f64 {
-        self.0.iter().filter(|stops| judge.collides(stops)).count() as f64 / self.0.len() as f64
+        self.0.iter().filter(|waypoints| judge.collides(waypoints)).count() as f64 / self.0.len() as f64
     }
 }
 
@@ -72,19 +72,19 @@ pub fn compare(world: &World, body: &Options, peers: &Routes, ours: &Routes) -> 
 }
 
 /// The peer's last path.
-pub fn peer_stops(mesh: &Mesh) -> Vec<Stop> {
+pub fn peer_waypoints(mesh: &Mesh) -> Vec<JudgedWaypoint> {
     let mut by = Move::Walk;
-    let stop = |corner: Corner| {
+    let waypoint = |corner: Corner| {
         let by = std::mem::replace(&mut by, if corner.starts_link { Move::Link } else { Move::Walk });
-        Stop { position: corner.position, by, labels: Vec::new() }
+        JudgedWaypoint { position: corner.position, by, labels: Vec::new() }
     };
-    mesh.corners().map(stop).collect()
+    mesh.corners().map(waypoint).collect()
 }
 
-pub fn our_stops(path: &Path) -> Vec<Stop> {
+pub fn our_waypoints(path: &Path) -> Vec<JudgedWaypoint> {
     let by = |action| if action == Action::Walk { Move::Walk } else { Move::Link };
     path.waypoints
         .iter()
-        .map(|w| Stop { position: w.position, by: by(w.action), labels: Vec::new() })
+        .map(|w| JudgedWaypoint { position: w.position, by: by(w.action), labels: Vec::new() })
         .collect()
 }

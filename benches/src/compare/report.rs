@@ -7,8 +7,8 @@ use navmesh_query::Options;
 use serde_json::{Map, Value, json};
 
 use super::figure::{Detail, Figure};
+use crate::bench_world::BenchWorld;
 use crate::findings::Unit;
-use crate::ground::Ground;
 
 /// A figure that a quick run measures and the chart shows.
 pub struct Headline {
@@ -30,7 +30,7 @@ pub const TUNED: &[Headline] = &[
 pub const HEADLINES: &[Headline] = &[
     Headline { key: "build", title: "Build a tile" },
     Headline { key: "buildMonotone", title: "Build a tile (peer: monotone)" },
-    Headline { key: "buildWithOverlay", title: "Build a tile and its overlay" },
+    Headline { key: "buildWithOverlay", title: "Build a tile and its hierarchy" },
     Headline { key: "memory", title: "Memory for a tile" },
     Headline { key: "path16", title: "Path of 16 blocks" },
     Headline { key: "path64", title: "Path of 64 blocks" },
@@ -56,10 +56,10 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(world: &Path, ground: &Ground, options: &Options) -> Self {
+    pub fn new(world: &Path, bench: &BenchWorld, options: &Options) -> Self {
         Self {
             world: world.file_name().unwrap_or(world.as_os_str()).to_string_lossy().into_owned(),
-            tiles: ground.tiles.len(),
+            tiles: bench.tiles.len(),
             options: options.clone(),
             figures: Vec::new(),
             unmeasured: Vec::new(),
@@ -157,10 +157,11 @@ fn details_as_text(details: &[Detail]) -> String {
     details.iter().map(|detail| format!("  {} {}", detail.name, detail.unit.show(detail.value))).collect()
 }
 
-/// Linux alone tells.
+/// The share of its time for which this thread has waited for a processor. Only Linux tells.
 fn share_waited() -> Option<f64> {
     let text = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
     let mut nanoseconds = text.split_whitespace().map(|field| field.parse::<f64>().ok());
-    let (ran, waited) = (nanoseconds.next()??, nanoseconds.next()??);
+    let ran = nanoseconds.next()??;
+    let waited = nanoseconds.next()??;
     Some(waited / (ran + waited))
 }

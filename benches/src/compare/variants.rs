@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Contest, builds, paths};
+use super::{Comparison, builds, paths};
 use crate::findings::Unit;
 use crate::peer::{self, Outcome, Settings};
 
@@ -10,51 +10,55 @@ use crate::peer::{self, Outcome, Settings};
 const EXACT_CONTOURS: f32 = 0.01;
 
 /// Only 16 blocks above and below the surface: faster, and blind to caves.
-pub fn band(contest: &mut Contest) -> Result<()> {
-    measure(contest, "Band", &Settings { band: Some(16.0), ..contest.settings })
+pub fn band(comparison: &mut Comparison) -> Result<()> {
+    measure(comparison, "Band", &Settings { band: Some(16.0), ..comparison.settings })
 }
 
 /// Cells of a third of a block: the cheapest way to keep the whole radius, and some more.
-pub fn coarse(contest: &mut Contest) -> Result<()> {
-    measure(contest, "Coarse", &contest.settings.whole_radius(3))
+pub fn coarse(comparison: &mut Comparison) -> Result<()> {
+    measure(comparison, "Coarse", &comparison.settings.whole_radius(3))
 }
 
 /// Cells of a tenth of a block: the whole radius and little more.
-pub fn fine(contest: &mut Contest) -> Result<()> {
-    measure(contest, "Fine", &contest.settings.whole_radius(10))
+pub fn fine(comparison: &mut Comparison) -> Result<()> {
+    measure(comparison, "Fine", &comparison.settings.whole_radius(10))
 }
 
 /// Contours that are not simplified. This and the next two tell why the peer's paths collide.
-pub fn exact(contest: &mut Contest) -> Result<()> {
-    measure(contest, "Exact", &Settings { contour_error: EXACT_CONTOURS, ..contest.settings })
+pub fn exact(comparison: &mut Comparison) -> Result<()> {
+    measure(comparison, "Exact", &Settings { contour_error: EXACT_CONTOURS, ..comparison.settings })
 }
 
 /// One more cell of erosion, which keeps the mesh off the corners of blocks.
-pub fn wide(contest: &mut Contest) -> Result<()> {
-    measure(contest, "Wide", &Settings { erosion: contest.settings.erosion + 1, ..contest.settings })
+pub fn wide(comparison: &mut Comparison) -> Result<()> {
+    measure(comparison, "Wide", &Settings { erosion: comparison.settings.erosion + 1, ..comparison.settings })
 }
 
-pub fn exact_and_wide(contest: &mut Contest) -> Result<()> {
-    let erosion = contest.settings.erosion + 1;
-    measure(contest, "ExactWide", &Settings { erosion, contour_error: EXACT_CONTOURS, ..contest.settings })
+pub fn exact_and_wide(comparison: &mut Comparison) -> Result<()> {
+    let erosion = comparison.settings.erosion + 1;
+    measure(
+        comparison,
+        "ExactWide",
+        &Settings { erosion, contour_error: EXACT_CONTOURS, ..comparison.settings },
+    )
 }
 
-fn measure(contest: &mut Contest, name: &str, settings: &Settings) -> Result<()> {
-    builds::race(contest, &format!("build{name}"), settings)?;
-    let mut mesh = contest.empty_mesh(settings)?;
+fn measure(comparison: &mut Comparison, name: &str, settings: &Settings) -> Result<()> {
+    builds::measure_both(comparison, &format!("build{name}"), settings)?;
+    let mut mesh = comparison.empty_mesh(settings)?;
     for distance in [64, 256] {
         let key = format!("path{distance}{name}");
-        if !contest.wants(&key) {
+        if !comparison.wants(&key) {
             continue;
         }
         if mesh.tiles().next().is_none() {
-            peer::build_all(&mut mesh, &contest.ground, settings)?;
+            peer::build_all(&mut mesh, &comparison.bench, settings)?;
         }
-        let mut pairs = contest.pairs(distance, contest.samples(100, 500))?;
+        let mut pairs = comparison.pairs(distance, comparison.samples(100, 500))?;
         let offered = pairs.len() as f64;
         pairs.retain(|pair| mesh.search(pair[0], pair[1]) == Outcome::Arrived);
-        let (figure, _) = paths::race(&contest.ground, &contest.ours, &mut mesh, &pairs)?;
-        contest.report.add(&key, figure.with("peerFinds", pairs.len() as f64 / offered, Unit::Share));
+        let (figure, _) = paths::measure_both(&comparison.bench, &comparison.ours, &mut mesh, &pairs)?;
+        comparison.report.add(&key, figure.with("peerFinds", pairs.len() as f64 / offered, Unit::Share));
     }
     Ok(())
 }

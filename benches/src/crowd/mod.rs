@@ -7,26 +7,27 @@ pub mod shuttle;
 use anyhow::{Result, ensure};
 use navmesh_query::{Options, Status};
 
-use crate::Common;
+use crate::CommonArgs;
+use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours, Pair};
 use crate::findings::{Findings, Unit};
-use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair};
 use shuttle::{OurCrowd, TRIP};
 
-pub fn run(common: &Common) -> Result<()> {
-    let (ground, ours) = (Ground::open(&common.world)?, Ours::new(&Options::default(), AMPLE_CACHE));
-    ours.prepare(&ground)?;
+pub fn run(common: &CommonArgs) -> Result<()> {
+    let bench = BenchWorld::open(&common.world)?;
+    let ours = Ours::new(&Options::default(), AMPLE_CACHE);
+    ours.prepare(&bench)?;
     let mut findings = Findings::default();
-    arrivals::measure(&ground, &ours, if common.quick { 200 } else { 1000 }, &mut findings)?;
+    arrivals::measure(&bench, &ours, if common.quick { 200 } else { 1000 }, &mut findings)?;
 
     let sizes = [("small", 2_000), ("large", 20_000)];
-    let pairs = ground.pairs(TRIP, sizes[usize::from(!common.quick)].1, |[from, to]| {
-        Ok(reaches(&ground, &ours, [from, to])? && reaches(&ground, &ours, [to, from])?)
+    let pairs = bench.pairs(TRIP, sizes[usize::from(!common.quick)].1, |[from, to]| {
+        Ok(reaches(&bench, &ours, [from, to])? && reaches(&bench, &ours, [to, from])?)
     })?;
     ensure!(!pairs.is_empty(), "the world has no trip of {TRIP} blocks that can be made both ways");
     let mut medians = Vec::new();
     for (group, count) in sizes.into_iter().take(if common.quick { 1 } else { 2 }) {
         let pairs: Vec<_> = pairs.iter().copied().cycle().take(count).collect();
-        let played = shuttle::play(&mut OurCrowd::new(&ground, &ours, &pairs)?, &pairs)?;
+        let played = shuttle::play(&mut OurCrowd::new(&bench, &ours, &pairs)?, &pairs)?;
         findings.count(group, "agents", count);
         findings.percentiles(group, &played.ticks);
         findings.add(group, "allOrdersAtOnce", played.first.as_secs_f64(), Unit::Seconds);
@@ -41,6 +42,6 @@ pub fn run(common: &Common) -> Result<()> {
     Ok(())
 }
 
-fn reaches(ground: &Ground, ours: &Ours, pair: Pair) -> Result<bool> {
-    Ok(ours.reach(&ground.world, pair)? == Status::Success)
+fn reaches(bench: &BenchWorld, ours: &Ours, pair: Pair) -> Result<bool> {
+    Ok(ours.reach(&bench.world, pair)? == Status::Success)
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use navmesh_agents::{AgentSpec, Command, Crowd, CrowdLimits, Order, Tick};
-use voxnav_fixtures::oracle::{distance, plan_distance};
+use voxnav_fixtures::oracle::{distance, xz_distance};
 
-use crate::ground::{Ground, Ours, Pair};
+use crate::bench_world::{BenchWorld, Ours, Pair};
 use crate::timing::{Times, timed};
 
 /// The distance between an agent's two ends, in blocks.
@@ -29,16 +29,17 @@ pub struct Played {
     /// The tick in which everybody is sent off.
     pub first: Duration,
     pub ticks: Times,
-    /// The mean speed on the ground plan during those, in blocks a second.
+    /// The mean horizontal speed during those, in blocks a second.
     pub speed: f64,
 }
 
 /// The agents are at the starts of `pairs`. Each tick's time includes its orders and their searches.
 pub fn play(crowd: &mut dyn Shuttle, pairs: &[Pair]) -> Result<Played> {
     let mut orders: Vec<_> = pairs.iter().map(|pair| pair[1]).enumerate().collect();
-    let (mut ends, mut before) = (vec![1; pairs.len()], crowd.positions());
-    let (mut played, mut covered) =
-        (Played { first: Duration::ZERO, ticks: Times::default(), speed: 0.0 }, 0.0);
+    let mut ends = vec![1; pairs.len()];
+    let mut before = crowd.positions();
+    let mut played = Played { first: Duration::ZERO, ticks: Times::default(), speed: 0.0 };
+    let mut covered = 0.0;
     for tick in 0..SETTLING_TICKS + MEASURED_TICKS {
         let (outcome, time) = timed(|| crowd.tick(&orders));
         outcome?;
@@ -47,7 +48,7 @@ pub fn play(crowd: &mut dyn Shuttle, pairs: &[Pair]) -> Result<Played> {
             played.first = time;
         } else if tick >= SETTLING_TICKS {
             played.ticks.push(time);
-            covered += now.iter().zip(&before).map(|(&a, &b)| plan_distance(a, b)).sum::<f64>();
+            covered += now.iter().zip(&before).map(|(&a, &b)| xz_distance(a, b)).sum::<f64>();
         }
         orders.clear();
         for (agent, end) in ends.iter_mut().enumerate() {
@@ -63,24 +64,22 @@ pub fn play(crowd: &mut dyn Shuttle, pairs: &[Pair]) -> Result<Played> {
 }
 
 pub struct OurCrowd<'a> {
-    ground: &'a Ground,
+    bench: &'a BenchWorld,
     ours: &'a Ours,
     crowd: Crowd,
 }
 
 impl<'a> OurCrowd<'a> {
-    pub fn new(ground: &'a Ground, ours: &'a Ours, pairs: &[Pair]) -> Result<Self> {
-        let (mut crowd, mut spec) = (Crowd::new(CrowdLimits::default()), AgentSpec::default());
+    pub fn new(bench: &'a BenchWorld, ours: &'a Ours, pairs: &[Pair]) -> Result<Self> {
+        let mut crowd = Crowd::new(CrowdLimits::default());
+        let mut spec = AgentSpec::default();
         spec.options = ours.options.clone();
         for (agent, &[from, _]) in pairs.iter().enumerate() {
-            let start = ours
-                .path(&ground.world, [from, from])?
-                .waypoints
-                .first()
-                .map_or(from, |first| first.position);
+            let start =
+                ours.path(&bench.world, [from, from])?.waypoints.first().map_or(from, |first| first.position);
             crowd.put(&agent.to_string(), start, spec.clone())?;
         }
-        Ok(Self { ground, ours, crowd })
+        Ok(Self { bench, ours, crowd })
     }
 }
 
@@ -89,7 +88,7 @@ impl Shuttle for OurCrowd<'_> {
         let mut tick = Tick::default();
         tick.commands =
             orders.iter().map(|&(agent, to)| Command::new(agent.to_string(), Order::WalkTo(to))).collect();
-        self.crowd.tick(&self.ours.navigator, &self.ground.world, tick)?;
+        self.crowd.tick(&self.ours.navigator, &self.bench.world, tick)?;
         Ok(())
     }
 

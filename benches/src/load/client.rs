@@ -19,7 +19,7 @@ use tokio::task::JoinHandle;
 
 /// Under the usual limit of 1,024 open files. A request that waits for a connection counts as that much late.
 const MAX_CONNECTIONS: usize = 900;
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A request to a route of the world.
 #[derive(Clone)]
@@ -78,17 +78,17 @@ struct Pool {
     host: String,
     prefix: String,
     idle: Mutex<Vec<SendRequest<Full<Bytes>>>>,
-    room: Semaphore,
+    connections_left: Semaphore,
 }
 
 impl Pool {
     async fn send(&self, call: Call, due: Instant) -> Result<Answer> {
-        let answer = tokio::time::timeout(PATIENCE, self.exchange(call, due)).await;
+        let answer = tokio::time::timeout(TIMEOUT, self.exchange(call, due)).await;
         answer.context("the server does not answer")?
     }
 
     async fn exchange(&self, call: Call, due: Instant) -> Result<Answer> {
-        let _permit = self.room.acquire().await?;
+        let _permit = self.connections_left.acquire().await?;
         let mut connection = self.connection().await?;
         let request = Request::builder()
             .method(call.method)
@@ -127,8 +127,13 @@ impl Client {
     /// `prefix` goes before every route.
     pub fn new(address: SocketAddr, prefix: &str) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let (host, prefix, room) = (address.to_string(), prefix.to_owned(), Semaphore::new(MAX_CONNECTIONS));
-        Ok(Self { runtime, pool: Arc::new(Pool { address, host, prefix, idle: Mutex::default(), room }) })
+        let host = address.to_string();
+        let prefix = prefix.to_owned();
+        let connections_left = Semaphore::new(MAX_CONNECTIONS);
+        Ok(Self {
+            runtime,
+            pool: Arc::new(Pool { address, host, prefix, idle: Mutex::default(), connections_left }),
+        })
     }
 
     pub fn ask(&self, call: Call) -> Result<Answer> {
@@ -140,27 +145,30 @@ impl Client {
         self.ask(Call::post(route, body))?.json().with_context(|| format!("POST {route}"))
     }
 
-    /// Sends each call at its time after the start, whatever the answers do, and keeps what `digest` makes of
-    /// each answer. The calls come in order of time; the next is made while waiting for it.
-    pub fn on_schedule<T: Send + 'static>(
+    /// An open loop: sends each call at its time after the start, whatever the answers do, and keeps what `summarize`
+    /// makes of each answer. The calls come in order of time; the next is made while waiting for it.
+    pub fn open_loop<T: Send + 'static>(
         &self,
         calls: impl Iterator<Item = (Duration, Call)>,
-        digest: fn(Answer) -> Result<T>,
+        summarize: fn(Answer) -> Result<T>,
     ) -> Result<Vec<T>> {
         let start = Instant::now() + Duration::from_millis(20);
         let send = |(after, call): (Duration, Call)| {
-            let (pool, due) = (self.pool.clone(), start + after);
+            let pool = self.pool.clone();
+            let due = start + after;
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
-            self.runtime.spawn(async move { digest(pool.send(call, due).await?) })
+            self.runtime.spawn(async move { summarize(pool.send(call, due).await?) })
         };
         self.join(calls.map(send).collect())
     }
 
-    /// Keeps `connections` requests in flight, going round `calls`. Returns the answers a second.
-    pub fn flat_out(&self, calls: &[Call], connections: usize, duration: Duration) -> Result<f64> {
-        let (calls, start): (Arc<[Call]>, _) = (calls.into(), Instant::now());
+    /// A closed loop: keeps `connections` requests in flight, going round `calls`. Returns the answers a second.
+    pub fn closed_loop(&self, calls: &[Call], connections: usize, duration: Duration) -> Result<f64> {
+        let calls: Arc<[Call]> = calls.into();
+        let start = Instant::now();
         let worker = |first: usize| {
-            let (pool, calls) = (self.pool.clone(), calls.clone());
+            let pool = self.pool.clone();
+            let calls = calls.clone();
             self.runtime.spawn(async move {
                 let mut answered = 0;
                 while start.elapsed() < duration {
@@ -184,7 +192,7 @@ impl Client {
 }
 
 /// The times of `rate` events a second, for `duration`.
-pub fn beats(rate: f64, duration: Duration) -> impl Iterator<Item = Duration> {
+pub fn at_rate(rate: f64, duration: Duration) -> impl Iterator<Item = Duration> {
     (0..)
         .map(move |beat| Duration::from_secs_f64(f64::from(beat) / rate))
         .take_while(move |&at| at < duration)

@@ -1,7 +1,6 @@
 //! Benchmarks over HTTP, against a `voxnav serve` that they start on loopback and stop again.
 
 mod client;
-mod crowd;
 mod overload;
 mod server;
 mod singles;
@@ -9,6 +8,7 @@ mod soak;
 mod stalls;
 mod ticks;
 mod watched;
+mod workload;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -18,18 +18,18 @@ use clap::{Args, ValueEnum};
 use navmesh_query::{Options, Status};
 use serde_json::json;
 
-use crate::Common;
+use crate::CommonArgs;
+use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours, Pair};
 use crate::findings::{Findings, Unit};
-use crate::ground::{AMPLE_CACHE, Ground, Ours, Pair};
 use client::Client;
 use server::Server;
 pub use singles::echo;
 
 /// What every benchmark with a server takes.
 #[derive(Args)]
-pub struct Served {
+pub struct ServerArgs {
     #[command(flatten)]
-    common: Common,
+    common: CommonArgs,
     /// The voxnav binary [default: the one beside this program]
     #[arg(long, value_name = "FILE")]
     server: Option<PathBuf>,
@@ -45,7 +45,7 @@ pub struct Served {
 }
 
 #[derive(Args)]
-pub struct Load {
+pub struct LoadArgs {
     /// The phases to run
     #[arg(long, value_delimiter = ',', default_value = "ticks,scattered,singles,stalls")]
     only: Vec<Phase>,
@@ -56,7 +56,7 @@ pub struct Load {
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
     churn: u16,
     #[command(flatten)]
-    served: Served,
+    served: ServerArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -76,61 +76,62 @@ enum Phase {
 }
 
 /// A running server, and what has been measured of it.
-struct Trial<'a> {
-    served: &'a Served,
+struct Session<'a> {
+    served: &'a ServerArgs,
     /// The same world in this process, for choosing places.
-    ground: Ground,
+    bench: BenchWorld,
     ours: Ours,
     client: Client,
     server: Server,
     findings: Findings,
 }
 
-pub fn run(load: &Load) -> Result<()> {
-    let mut trial = Trial::start(&load.served, crowd::BODIES.len())?;
+pub fn run(load: &LoadArgs) -> Result<()> {
+    let mut session = Session::start(&load.served, workload::BODIES.len())?;
     let diggers = usize::from(load.diggers);
     for phase in &load.only {
         eprintln!("measuring {phase:?}");
         match phase {
-            Phase::Ticks => ticks::digging(&mut trial, diggers),
-            Phase::Scattered => ticks::scattered(&mut trial, diggers),
-            Phase::Singles => singles::measure(&mut trial),
-            Phase::Stalls => stalls::measure(&mut trial),
-            Phase::Overload => overload::measure(&mut trial),
-            Phase::Soak => soak::measure(&mut trial, diggers, load.churn),
+            Phase::Ticks => ticks::digging(&mut session, diggers),
+            Phase::Scattered => ticks::scattered(&mut session, diggers),
+            Phase::Singles => singles::measure(&mut session),
+            Phase::Stalls => stalls::measure(&mut session),
+            Phase::Overload => overload::measure(&mut session),
+            Phase::Soak => soak::measure(&mut session, diggers, load.churn),
         }?;
     }
-    trial.finish()
+    session.finish()
 }
 
-pub fn watch(served: &Served) -> Result<()> {
-    let mut trial = Trial::start(served, 1)?;
-    watched::measure(&mut trial)?;
-    trial.finish()
+pub fn watch(served: &ServerArgs) -> Result<()> {
+    let mut session = Session::start(served, 1)?;
+    watched::measure(&mut session)?;
+    session.finish()
 }
 
-impl<'a> Trial<'a> {
-    /// Starts the server, and has it build the world for the first `bodies` of the crowd's bodies.
-    fn start(served: &'a Served, bodies: usize) -> Result<Self> {
-        let ground = Ground::open(&served.common.world)?;
+impl<'a> Session<'a> {
+    /// Starts the server, and has it build the world for the first `bodies` of the workload's bodies.
+    fn start(served: &'a ServerArgs, bodies: usize) -> Result<Self> {
+        let bench = BenchWorld::open(&served.common.world)?;
         let server = Server::voxnav(served)?;
-        let mut trial = Self {
+        let mut session = Self {
             served,
-            ground,
+            bench,
             ours: Ours::new(&Options::default(), AMPLE_CACHE),
             client: Client::new(server.address, &format!("/v1/worlds/{}", server::WORLD))?,
             server,
             findings: Findings::default(),
         };
-        trial.warm(bodies)?;
-        trial.note_memory("warm");
-        Ok(trial)
+        session.warm(bodies)?;
+        session.note_memory("warm");
+        Ok(session)
     }
 
     fn warm(&self, bodies: usize) -> Result<()> {
-        let [min, max] = self.ground.corners();
+        let [min, max] = self.bench.corners();
         for body in 0..bodies {
-            self.client.call("/warm", &json!({"min": min, "max": max, "options": crowd::options(body)}))?;
+            self.client
+                .call("/warm", &json!({"min": min, "max": max, "options": workload::options(body)}))?;
         }
         Ok(())
     }
@@ -142,8 +143,8 @@ impl<'a> Trial<'a> {
 
     /// Trips that a player can make in the world as it was opened, of those that `wanted` takes.
     fn pairs(&self, distance: u32, count: usize, wanted: impl Fn(Pair) -> bool) -> Result<Vec<Pair>> {
-        let accept = |pair| Ok(wanted(pair) && self.ours.reach(&self.ground.world, pair)? == Status::Success);
-        let pairs = self.ground.pairs(distance, count, accept)?;
+        let accept = |pair| Ok(wanted(pair) && self.ours.reach(&self.bench.world, pair)? == Status::Success);
+        let pairs = self.bench.pairs(distance, count, accept)?;
         ensure!(!pairs.is_empty(), "the world has no trip of {distance} blocks");
         Ok(pairs)
     }

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Served;
+use super::ServerArgs;
 
 /// The name that the world is served under.
 pub const WORLD: &str = "demo";
@@ -28,7 +28,7 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn voxnav(served: &Served) -> Result<Self> {
+    pub fn voxnav(served: &ServerArgs) -> Result<Self> {
         let beside =
             std::env::current_exe()?.with_file_name(format!("voxnav{}", std::env::consts::EXE_SUFFIX));
         let binary = served.server.clone().unwrap_or(beside);

@@ -7,11 +7,11 @@ use axum::serve::ListenerExt;
 use bytes::Bytes;
 use serde_json::json;
 
-use super::Trial;
+use super::Session;
 use super::client::{Call, Client};
 use super::server::{Server, WORLD};
+use crate::bench_world::Pair;
 use crate::findings::Unit;
-use crate::ground::Pair;
 
 const CONNECTIONS: usize = 32;
 const ROUNDS: u32 = 5;
@@ -20,23 +20,23 @@ pub fn find([from, to]: Pair) -> Call {
     Call::post("/find", &json!({"from": from, "to": to}))
 }
 
-pub fn measure(trial: &mut Trial) -> Result<()> {
-    let calls: Vec<_> = trial.pairs(16, 1000, |_| true)?.into_iter().map(find).collect();
+pub fn measure(session: &mut Session) -> Result<()> {
+    let calls: Vec<_> = session.pairs(16, 1000, |_| true)?.into_iter().map(find).collect();
     let echo_server = Server::echo()?;
     let echo = Client::new(echo_server.address, &format!("/v1/worlds/{WORLD}"))?;
     let mut rates = [Vec::new(), Vec::new()];
     for _ in 0..ROUNDS {
-        for (client, rates) in [&trial.client, &echo].into_iter().zip(&mut rates) {
-            rates.push(client.flat_out(&calls, CONNECTIONS, trial.duration(30) / (2 * ROUNDS))?);
+        for (client, rates) in [&session.client, &echo].into_iter().zip(&mut rates) {
+            rates.push(client.closed_loop(&calls, CONNECTIONS, session.duration(30) / (2 * ROUNDS))?);
         }
     }
     let [finds, echoes] = rates.map(|mut rates| {
         rates.sort_by(f64::total_cmp);
         rates[rates.len() / 2]
     });
-    trial.findings.add("singles", "ratio", finds / echoes, Unit::Plain);
-    trial.findings.add("singles", "findsPerSecond", finds, Unit::Count);
-    trial.findings.add("singles", "echoesPerSecond", echoes, Unit::Count);
+    session.findings.add("singles", "ratio", finds / echoes, Unit::Plain);
+    session.findings.add("singles", "findsPerSecond", finds, Unit::Count);
+    session.findings.add("singles", "echoesPerSecond", echoes, Unit::Count);
     Ok(())
 }
 

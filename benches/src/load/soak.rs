@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use hyper::Method;
 use serde_json::{Value, json};
 
-use super::Trial;
-use super::client::{Call, Client, beats};
-use super::crowd::{Crowd, NPCS, TICKS_A_SECOND, options};
+use super::Session;
+use super::client::{Call, Client, at_rate};
 use super::ticks::Outcome;
+use super::workload::{NPCS, TICKS_A_SECOND, Workload, options};
 use crate::findings::Unit;
 
 /// How many parts, links, kept paths and chunks each there are at a time.
@@ -20,10 +20,12 @@ const PERIODS: u32 = 10;
 /// A burst raises the memory for some seconds, so each period gets the median of many samples.
 const SAMPLES_A_PERIOD: u32 = 60;
 
-pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
-    let duration = trial.duration(600);
-    let (mut crowd, mut others) = (Crowd::new(&trial.ground, diggers)?, Crowd::new(&trial.ground, 1)?);
-    let (client, server) = (&trial.client, &trial.server);
+pub fn measure(session: &mut Session, diggers: usize, churns: u16) -> Result<()> {
+    let duration = session.duration(600);
+    let mut workload = Workload::new(&session.bench, diggers)?;
+    let mut others = Workload::new(&session.bench, 1)?;
+    let client = &session.client;
+    let server = &session.server;
     let (outcomes, memory) = std::thread::scope(|scope| {
         let churn = scope.spawn(|| churn(client, &mut others, churns, duration));
         let memory = scope.spawn(|| {
@@ -39,13 +41,13 @@ pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
             (0..PERIODS).filter_map(median).collect::<Vec<_>>()
         });
         let ticks =
-            beats(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &crowd.tick(diggers))));
-        let outcomes = client.on_schedule(ticks, Outcome::of)?;
+            at_rate(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &workload.tick(diggers))));
+        let outcomes = client.open_loop(ticks, Outcome::of)?;
         churn.join().ok().context("the churn panicked")??;
         anyhow::Ok((outcomes, memory.join().ok().context("the sampler panicked")?))
     })?;
 
-    let findings = &mut trial.findings;
+    let findings = &mut session.findings;
     findings.percentiles("soak", &outcomes.iter().map(Outcome::latency).collect());
     findings.count("soak", "refused", outcomes.iter().filter(|outcome| outcome.refused).count());
     findings.count("soak", "errors", outcomes.iter().map(|outcome| outcome.errors).sum());
@@ -59,17 +61,19 @@ pub fn measure(trial: &mut Trial, diggers: usize, churns: u16) -> Result<()> {
 }
 
 /// Every id is new, so whatever the server forgets to drop adds up. A refusal is no failure.
-fn churn(client: &Client, crowd: &mut Crowd, a_second: u16, duration: Duration) -> Result<()> {
-    let (start, mut paths, mut last_event) = (Instant::now(), VecDeque::new(), json!(0));
+fn churn(client: &Client, workload: &mut Workload, a_second: u16, duration: Duration) -> Result<()> {
+    let start = Instant::now();
+    let mut paths = VecDeque::new();
+    let mut last_event = json!(0);
     let send = |method: Method, route: &str, body: Value| {
         client.ask(Call { method, ..Call::post(route, &body) }).and_then(Outcome::of)
     };
     let delete = |route: &str| client.ask(Call::bare(Method::DELETE, route)).and_then(Outcome::of);
     // Far from the world, so that no NPC's ground is replaced.
     let chunk = |turn: usize| format!("/chunks/{}/{}", 100_000 + turn % 1000, 100_000 + turn / 1000);
-    for (turn, at) in beats(a_second.into(), duration).enumerate() {
+    for (turn, at) in at_rate(a_second.into(), duration).enumerate() {
         std::thread::sleep(at.saturating_sub(start.elapsed()));
-        let (from, to) = (crowd.home(turn), crowd.place_near(turn, 48.0));
+        let (from, to) = (workload.home(turn), workload.place_near(turn, 48.0));
         send(
             Method::PUT,
             &format!("/parts/p{turn}"),
@@ -92,7 +96,7 @@ fn churn(client: &Client, crowd: &mut Crowd, a_second: u16, duration: Duration) 
         send(
             Method::POST,
             &format!("{path}/compute"),
-            json!({"from": from, "to": crowd.place_near(turn, 64.0)}),
+            json!({"from": from, "to": workload.place_near(turn, 64.0)}),
         )?;
         paths.push_back(path);
         if let Some(old) = turn.checked_sub(LIVE) {
@@ -103,7 +107,7 @@ fn churn(client: &Client, crowd: &mut Crowd, a_second: u16, duration: Duration) 
             client.ask(Call::bare(Method::GET, &format!("/events?after={last_event}")))?.json()?["last"]
                 .take();
         if (turn + 1) % (SECONDS_BETWEEN_BURSTS * usize::from(a_second)) == 0 {
-            Outcome::of(client.ask(Call::post("/batch", &json!({"queries": crowd.queries(NPCS)})))?)?;
+            Outcome::of(client.ask(Call::post("/batch", &json!({"queries": workload.queries(NPCS)})))?)?;
         }
     }
     Ok(())

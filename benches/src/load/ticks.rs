@@ -6,12 +6,19 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 
-use super::Trial;
-use super::client::{Answer, Call, beats};
-use super::crowd::{BODIES, Crowd, NPCS, TICKS_A_SECOND};
+use super::Session;
+use super::client::{Answer, Call, at_rate};
+use super::workload::{BODIES, NPCS, TICKS_A_SECOND, Workload};
 use crate::findings::Unit;
 
 const TICKS_BETWEEN_BURSTS: usize = 100;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Batch {
+    Tick,
+    /// A query from every NPC.
+    Burst,
+}
 
 /// What is kept of an answer.
 pub struct Outcome {
@@ -47,55 +54,58 @@ impl Outcome {
     }
 }
 
-pub fn digging(trial: &mut Trial, diggers: usize) -> Result<()> {
-    measure(trial, diggers, diggers, ["ticks", "ticksBetweenBursts", "bursts"])
+pub fn digging(session: &mut Session, diggers: usize) -> Result<()> {
+    measure(session, diggers, diggers, ["ticks", "ticksBetweenBursts", "bursts"])
 }
 
-pub fn scattered(trial: &mut Trial, diggers: usize) -> Result<()> {
-    measure(trial, NPCS, diggers, ["scattered", "scatteredBetween", "scatteredBursts"])
+pub fn scattered(session: &mut Session, diggers: usize) -> Result<()> {
+    measure(session, NPCS, diggers, ["scattered", "scatteredBetween", "scatteredBursts"])
 }
 
 fn measure(
-    trial: &mut Trial,
+    session: &mut Session,
     players: usize,
     edits: usize,
     [all, between, burst]: [&'static str; 3],
 ) -> Result<()> {
-    let mut crowd = Crowd::new(&trial.ground, players)?;
+    let mut workload = Workload::new(&session.bench, players)?;
     // Every NPC asks a few times first, so that what the server computes on demand is there.
     for _ in 0..5 {
-        trial.client.call("/batch", &json!({"queries": crowd.queries(NPCS)}))?;
+        session.client.call("/batch", &json!({"queries": workload.queries(NPCS)}))?;
     }
-    let (duration, mut calls, mut is_burst) = (trial.duration(30), Vec::new(), Vec::new());
-    for (tick, at) in beats(TICKS_A_SECOND, duration).enumerate() {
-        calls.push((at, Call::post("/batch", &crowd.tick(edits))));
-        is_burst.push(false);
+    let duration = session.duration(30);
+    let mut calls = Vec::new();
+    let mut kinds = Vec::new();
+    for (tick, at) in at_rate(TICKS_A_SECOND, duration).enumerate() {
+        calls.push((at, Call::post("/batch", &workload.tick(edits))));
+        kinds.push(Batch::Tick);
         if tick % TICKS_BETWEEN_BURSTS == TICKS_BETWEEN_BURSTS / 2 {
             let halfway = at + Duration::from_secs_f64(0.5 / TICKS_A_SECOND);
-            calls.push((halfway, Call::post("/batch", &json!({"queries": crowd.queries(NPCS)}))));
-            is_burst.push(true);
+            calls.push((halfway, Call::post("/batch", &json!({"queries": workload.queries(NPCS)}))));
+            kinds.push(Batch::Burst);
         }
     }
-    let cpu_before = trial.server.cpu_seconds();
-    let outcomes = trial.client.on_schedule(calls.into_iter(), Outcome::of)?;
-    let cpu = trial.server.cpu_seconds().zip(cpu_before).map(|(after, before)| after - before);
-    trial.client.call("/edits", &crowd.clearing())?;
-    trial.warm(BODIES.len())?;
+    let cpu_before = session.server.cpu_seconds();
+    let outcomes = session.client.open_loop(calls.into_iter(), Outcome::of)?;
+    let cpu = session.server.cpu_seconds().zip(cpu_before).map(|(after, before)| after - before);
+    session.client.call("/edits", &workload.clearing())?;
+    session.warm(BODIES.len())?;
 
-    let answered = |wanted: bool| {
+    let answered = |wanted: Batch| {
         let kind =
-            outcomes.iter().zip(&is_burst).filter(move |&(outcome, &is)| is == wanted && !outcome.refused);
+            outcomes.iter().zip(&kinds).filter(move |&(outcome, &is)| is == wanted && !outcome.refused);
         kind.map(|(outcome, _)| outcome)
     };
     let total = |field: fn(&Outcome) -> usize| outcomes.iter().map(field).sum::<usize>();
-    let findings = &mut trial.findings;
-    findings.percentiles(all, &answered(false).map(Outcome::latency).collect());
+    let findings = &mut session.findings;
+    findings.percentiles(all, &answered(Batch::Tick).map(Outcome::latency).collect());
     findings.count(all, "refused", total(|outcome| outcome.refused.into()));
     findings.count(all, "errors", total(|outcome| outcome.errors));
     findings.add(all, "found", total(|o| o.successes) as f64 / total(|o| o.statuses) as f64, Unit::Share);
     cpu.inspect(|cpu| findings.add(all, "cores", cpu / duration.as_secs_f64(), Unit::Plain));
-    let calm = answered(false).filter(|tick| !answered(true).any(|burst| tick.overlaps(&burst.span)));
+    let calm =
+        answered(Batch::Tick).filter(|tick| !answered(Batch::Burst).any(|burst| tick.overlaps(&burst.span)));
     findings.percentiles(between, &calm.map(Outcome::latency).collect());
-    findings.percentiles(burst, &answered(true).map(Outcome::latency).collect());
+    findings.percentiles(burst, &answered(Batch::Burst).map(Outcome::latency).collect());
     Ok(())
 }

@@ -1,11 +1,11 @@
-//! The NPCs and the players, and what they send.
+//! The workload: what a game with 2,000 NPCs and some digging players sends.
 
 use anyhow::{Result, ensure};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde_json::{Value, json};
 
-use crate::ground::{Ground, block_at};
+use crate::bench_world::{BenchWorld, block_at};
 
 pub const NPCS: usize = 2000;
 pub const TICKS_A_SECOND: f64 = 20.0;
@@ -22,8 +22,9 @@ pub fn options(body: usize) -> Value {
     json!({"radius": radius, "height": height})
 }
 
-pub struct Crowd<'g> {
-    ground: &'g Ground,
+/// Makes the requests, the same in every run.
+pub struct Workload<'g> {
+    bench: &'g BenchWorld,
     random: Pcg64Mcg,
     homes: Vec<[f64; 3]>,
     /// The blocks that players fill and clear in turn.
@@ -32,19 +33,19 @@ pub struct Crowd<'g> {
     edits: usize,
 }
 
-impl<'g> Crowd<'g> {
-    pub fn new(ground: &'g Ground, players: usize) -> Result<Self> {
+impl<'g> Workload<'g> {
+    pub fn new(bench: &'g BenchWorld, players: usize) -> Result<Self> {
         let mut random = Pcg64Mcg::seed_from_u64(players as u64);
-        let spots = (0..1000 * NPCS).filter_map(|_| ground.random_spot(&mut random));
-        let homes: Vec<_> = spots.take(NPCS).collect();
+        let points = (0..1000 * NPCS).filter_map(|_| bench.random_surface_point(&mut random));
+        let homes: Vec<_> = points.take(NPCS).collect();
         ensure!(homes.len() == NPCS, "the world has next to no surface");
-        let mut crowd = Self { ground, random, homes, sites: Vec::new(), queries: 0, edits: 0 };
+        let mut workload = Self { bench, random, homes, sites: Vec::new(), queries: 0, edits: 0 };
         for site in 0..players * SITES_A_PLAYER {
-            let distance = crowd.random.random_range(1.0..ARMS_LENGTH);
-            let place = crowd.place_near(site % players, distance);
-            crowd.sites.push(block_at(place));
+            let distance = workload.random.random_range(1.0..ARMS_LENGTH);
+            let place = workload.place_near(site % players, distance);
+            workload.sites.push(block_at(place));
         }
-        Ok(crowd)
+        Ok(workload)
     }
 
     pub fn home(&self, npc: usize) -> [f64; 3] {
@@ -54,7 +55,9 @@ impl<'g> Crowd<'g> {
     /// The surface `distance` from an NPC, whether it can be reached or not.
     pub fn place_near(&mut self, npc: usize, distance: f64) -> [f64; 3] {
         let home = self.home(npc);
-        (0..20).find_map(|_| self.ground.spot_around(home, distance, &mut self.random)).unwrap_or(home)
+        (0..20)
+            .find_map(|_| self.bench.surface_point_around(home, distance, &mut self.random))
+            .unwrap_or(home)
     }
 
     pub fn tick(&mut self, edits: usize) -> Value {
@@ -75,7 +78,8 @@ impl<'g> Crowd<'g> {
     }
 
     fn edit(&mut self) -> Value {
-        let (round, site) = (self.edits / self.sites.len(), self.edits % self.sites.len());
+        let round = self.edits / self.sites.len();
+        let site = self.edits % self.sites.len();
         self.edits += 1;
         json!({"at": self.sites[site], "block": if round % 2 == 0 { "stone" } else { "air" }})
     }
@@ -83,7 +87,8 @@ impl<'g> Crowd<'g> {
     fn query(&mut self) -> Value {
         let npc = self.queries % NPCS;
         self.queries += 1;
-        let (from, options) = (self.home(npc), options(npc));
+        let from = self.home(npc);
+        let options = options(npc);
         let (op, distance) = match self.random.random_range(0..50) {
             0..30 => ("find", 16.0),
             30..38 => ("compute", 64.0),

@@ -1,11 +1,11 @@
-//! Blocks as the peer likes them best: merged spans, with no triangles to rasterise.
+//! Recast's input: blocks as merged heightfield spans, so that it has no triangles to rasterise.
 
 use navmesh_world::World;
 use voxnav_fixtures::oracle::{Column, Solid};
 
 use super::links::{self, Link};
 use super::{CELL_HEIGHT, Settings, area};
-use crate::ground::TileAt;
+use crate::bench_world::TileAt;
 
 /// Recast keeps a span's heights in 13 bits.
 const HIGHEST_SPAN: f64 = 8191.0;
@@ -22,7 +22,7 @@ pub struct Span {
 }
 
 /// All that the peer needs for one tile.
-pub struct Feed {
+pub struct TileInput {
     pub at: TileAt,
     /// The cells along each side, with the border.
     pub side: i32,
@@ -33,13 +33,13 @@ pub struct Feed {
 }
 
 /// The columns of a tile and its halo.
-pub struct Patch {
+pub struct TileColumns {
     min: [i32; 2],
     side: i32,
     columns: Vec<Column>,
 }
 
-impl Patch {
+impl TileColumns {
     fn read(world: &World, at: TileAt, tile_side: i32, halo: i32) -> Self {
         let min = at.map(|v| v * tile_side - halo);
         let side = tile_side + 2 * halo;
@@ -56,7 +56,7 @@ impl Patch {
         let solids = || self.columns.iter().flat_map(|column| &column.solids);
         let bottom = solids().map(|solid| solid.min[1].floor()).reduce(f64::min).unwrap_or(0.0);
         let top = solids().map(|solid| solid.max[1].ceil()).fold(bottom, f64::max);
-        let mut surface: Vec<_> = self.columns.iter().filter_map(crate::ground::surface).collect();
+        let mut surface: Vec<_> = self.columns.iter().filter_map(crate::bench_world::surface).collect();
         surface.sort_by(f64::total_cmp);
         match band.zip(surface.get(surface.len() / 2)) {
             Some((band, middle)) => [bottom.max(middle.floor() - band), top.min(middle.floor() + band)],
@@ -65,10 +65,12 @@ impl Patch {
     }
 }
 
-pub fn gather(world: &World, at: TileAt, settings: &Settings) -> Feed {
-    let (per_block, border, size) = (settings.cells_per_block, settings.border(), settings.cell_size());
-    let patch = Patch::read(world, at, settings.tile_side, LINK_REACH.max(border / per_block + 1));
-    let [bottom, top] = patch.heights(settings.band);
+pub fn gather(world: &World, at: TileAt, settings: &Settings) -> TileInput {
+    let per_block = settings.cells_per_block;
+    let border = settings.border();
+    let size = settings.cell_size();
+    let nearby = TileColumns::read(world, at, settings.tile_side, LINK_REACH.max(border / per_block + 1));
+    let [bottom, top] = nearby.heights(settings.band);
     let side = settings.tile_side * per_block + 2 * border;
     let first_cell = at.map(|v| v * settings.tile_side * per_block - border);
     let level = |y: f64| ((y.min(top) - bottom) / CELL_HEIGHT).clamp(0.0, HIGHEST_SPAN);
@@ -76,7 +78,7 @@ pub fn gather(world: &World, at: TileAt, settings: &Settings) -> Feed {
     let mut spans: Vec<Span> = Vec::new();
     for (x, z) in (0..side).flat_map(|z| (0..side).map(move |x| (x, z))) {
         let cell = [first_cell[0] + x, first_cell[1] + z];
-        let column = patch.column(cell[0].div_euclid(per_block), cell[1].div_euclid(per_block));
+        let column = nearby.column(cell[0].div_euclid(per_block), cell[1].div_euclid(per_block));
         let covers = |solid: &&Solid| {
             let overlaps = |axis: usize, cell: i32| {
                 let start = f64::from(cell) * size;
@@ -99,7 +101,8 @@ pub fn gather(world: &World, at: TileAt, settings: &Settings) -> Feed {
             match spans.last_mut() {
                 Some(last) if (last.x, last.z) == (x, z) && span.bottom <= last.top => {
                     if span.top > last.top {
-                        (last.top, last.area) = (span.top, span.area);
+                        last.top = span.top;
+                        last.area = span.area;
                     }
                 }
                 _ => spans.push(span),
@@ -110,8 +113,8 @@ pub fn gather(world: &World, at: TileAt, settings: &Settings) -> Feed {
         let [x, z] = first_cell.map(|first| f64::from(first + cells) * size);
         [x, y, z].map(|v| v as f32)
     };
-    let links = links::find(&patch, at, [bottom, top], settings);
-    Feed { at, side, min: corner(0, bottom), max: corner(side, top + settings.height), spans, links }
+    let links = links::find(&nearby, at, [bottom, top], settings);
+    TileInput { at, side, min: corner(0, bottom), max: corner(side, top + settings.height), spans, links }
 }
 
 fn area_on(column: &Column, floor: &Solid, height: f64) -> u8 {

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use voxnav_fixtures::oracle::Column;
 
-use super::feed::Patch;
+use super::input::TileColumns;
 use super::{CLIMB, MAX_DROP, Settings, area};
-use crate::ground::TileAt;
+use crate::bench_world::TileAt;
 
 /// Every link is one more polygon to store and search, so a ledge gets one in each square of this side.
 const SPACING: i32 = 4;
@@ -18,12 +18,14 @@ pub struct Link {
     pub both_ways: bool,
 }
 
-pub fn find(patch: &Patch, at: TileAt, [bottom, top]: [f64; 2], settings: &Settings) -> Vec<Link> {
+/// The links that start in a tile, between two heights.
+pub fn find(nearby: &TileColumns, at: TileAt, [bottom, top]: [f64; 2], settings: &Settings) -> Vec<Link> {
     let height = settings.height;
-    let (mut links, mut served) = (Vec::new(), HashSet::new());
+    let mut links = Vec::new();
+    let mut served = HashSet::new();
     let columns = |axis: usize| at[axis] * settings.tile_side..(at[axis] + 1) * settings.tile_side;
     for (x, z) in columns(1).flat_map(|z| columns(0).map(move |x| (x, z))) {
-        let here = patch.column(x, z);
+        let here = nearby.column(x, z);
         for y in floors(here, height).filter(|y| (bottom..=top).contains(y)) {
             for [dx, dz] in DIRECTIONS {
                 let mut add = |blocks: i32, landing: f64, area: u8| {
@@ -34,7 +36,7 @@ pub fn find(patch: &Patch, at: TileAt, [bottom, top]: [f64; 2], settings: &Setti
                         links.push(Link { ends, area, both_ways: area == area::CLIMB });
                     }
                 };
-                let next = patch.column(x + dx, z + dz);
+                let next = nearby.column(x + dx, z + dz);
                 if let Some([_, ladder_top]) = here.climbable_runs().find(|run| (run[0] - y).abs() <= CLIMB) {
                     for exit in floors(next, height).filter(|&exit| exit > y + CLIMB && exit <= ladder_top) {
                         add(1, exit, area::CLIMB);
@@ -47,7 +49,7 @@ pub fn find(patch: &Patch, at: TileAt, [bottom, top]: [f64; 2], settings: &Setti
                 if let Some(floor) = below.filter(|&f| y - f <= MAX_DROP && is_free(next, f, y)) {
                     add(1, floor, area::GROUND);
                 }
-                let across = floors(patch.column(x + 2 * dx, z + 2 * dz), height);
+                let across = floors(nearby.column(x + 2 * dx, z + 2 * dz), height);
                 for landing in across.filter(|landing| (landing - y).abs() <= 1.0) {
                     let apex = y.max(landing);
                     if is_free(here, y, apex + height) && is_free(next, y, apex + height) {

@@ -1,7 +1,7 @@
 //! The peer: C++ Recast/Detour, fed from the same blocks as our builder.
 
-mod feed;
 mod ffi;
+mod input;
 mod links;
 
 use std::time::Duration;
@@ -10,7 +10,7 @@ use anyhow::Result;
 use navmesh_world::World;
 use rayon::prelude::*;
 
-use crate::ground::{Ground, TILE, TileAt};
+use crate::bench_world::{BenchWorld, TILE, TileAt};
 use crate::timing::timed;
 pub use ffi::{Corner, Mesh, Outcome, PeerCrowd, TileData};
 
@@ -121,16 +121,16 @@ pub struct Built {
 }
 
 pub fn build(world: &World, at: TileAt, settings: &Settings) -> Result<Built> {
-    let (feed, feeding) = timed(|| feed::gather(world, at, settings));
-    let (data, own) = timed(|| ffi::bake(&feed, settings));
+    let (input, feeding) = timed(|| input::gather(world, at, settings));
+    let (data, own) = timed(|| ffi::bake(&input, settings));
     Ok(Built { data: data?, feeding, own })
 }
 
 /// Fills `mesh` with every tile, on all cores, for when the build is not what is measured.
-pub fn build_all(mesh: &mut Mesh, ground: &Ground, settings: &Settings) -> Result<()> {
+pub fn build_all(mesh: &mut Mesh, bench: &BenchWorld, settings: &Settings) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().build()?;
-    let one = |&at: &TileAt| Ok((at, build(&ground.world, at, settings)?.data));
-    let places: Vec<_> = ground.tiles.iter().flat_map(|&ours| settings.tiles_within(ours)).collect();
+    let one = |&at: &TileAt| Ok((at, build(&bench.world, at, settings)?.data));
+    let places: Vec<_> = bench.tiles.iter().flat_map(|&ours| settings.tiles_within(ours)).collect();
     let tiles: Result<Vec<_>> = pool.install(|| places.par_iter().map(one).collect());
     tiles?.into_iter().try_for_each(|(at, data)| mesh.replace(at, data).map(drop))
 }
@@ -145,22 +145,22 @@ mod tests {
         Settings::untuned(0.3, 1.8)
     }
 
-    fn mesh_of(ground: &Ground, settings: &Settings) -> Mesh {
-        let mut mesh = Mesh::new(settings, ground.tiles.len(), &Default::default()).unwrap();
-        build_all(&mut mesh, ground, settings).unwrap();
+    fn mesh_of(bench: &BenchWorld, settings: &Settings) -> Mesh {
+        let mut mesh = Mesh::new(settings, bench.tiles.len(), &Default::default()).unwrap();
+        build_all(&mut mesh, bench, settings).unwrap();
         mesh
     }
 
     /// Whether the peer gets from `S` to `G`, and back. That must hold for every tile size, wherever a
     /// tile's border cuts the scene.
-    fn ways(drawing: &str) -> [bool; 2] {
+    fn arrives_and_returns(drawing: &str) -> [bool; 2] {
         let mut answers = Vec::new();
         for x in [-7, -6, -5, 25, 26, 27] {
             let scene = Scene::side_view(drawing).deep(7).at([x, 0, 3]);
-            let ground = Ground::of(scene.world(), 4).unwrap();
+            let bench = BenchWorld::of(scene.world(), 4).unwrap();
             let [start, goal] = ['S', 'G'].map(|mark| scene.to_world(scene.mark(mark)));
             for settings in [player(), player().tuned(16), player().tuned(8)] {
-                let mut mesh = mesh_of(&ground, &settings);
+                let mut mesh = mesh_of(&bench, &settings);
                 let outcomes = [mesh.path(start, goal), mesh.path(goal, start)];
                 answers.push(outcomes.map(|outcome| outcome == Outcome::Arrived));
             }
@@ -173,8 +173,8 @@ mod tests {
     fn small_tiles_get_the_same_links_as_large_ones() {
         let world = voxnav_fixtures::demo_world();
         let links = |settings: Settings| {
-            let feeds = settings.tiles_within([3, 1]).map(|at| feed::gather(&world, at, &settings));
-            let mut ends: Vec<_> = feeds.flat_map(|feed| feed.links).map(|link| link.ends).collect();
+            let inputs = settings.tiles_within([3, 1]).map(|at| input::gather(&world, at, &settings));
+            let mut ends: Vec<_> = inputs.flat_map(|input| input.links).map(|link| link.ends).collect();
             ends.sort_by(|a, b| a.partial_cmp(b).unwrap());
             ends
         };
@@ -209,7 +209,7 @@ mod tests {
             ",
         );
         let [start, goal] = ['S', 'G'].map(|mark| scene.to_world(scene.mark(mark)));
-        let mut mesh = mesh_of(&Ground::of(scene.world(), 4).unwrap(), &player().tuned(16));
+        let mut mesh = mesh_of(&BenchWorld::of(scene.world(), 4).unwrap(), &player().tuned(16));
         let goes_straight = [1.0, 100.0, 1.0].map(|weight| {
             mesh.set_heuristic_weight(weight);
             assert_eq!(mesh.path(start, goal), Outcome::Arrived);
@@ -234,10 +234,10 @@ mod tests {
             ...#######
             ",
         );
-        let ground = Ground::of(scene.world(), 4).unwrap();
+        let bench = BenchWorld::of(scene.world(), 4).unwrap();
         let [start, goal] = ['S', 'G'].map(|mark| scene.to_world(scene.mark(mark)));
         let room_at_the_corner = |erosion| {
-            let mut mesh = mesh_of(&ground, &Settings { erosion, contour_error: 0.01, ..player() });
+            let mut mesh = mesh_of(&bench, &Settings { erosion, contour_error: 0.01, ..player() });
             assert_eq!(mesh.path(start, goal), Outcome::Arrived);
             let corners: Vec<_> = mesh.corners().map(|corner| corner.position).collect();
             let room = |leg: &[[f64; 3]], share: f64| {
@@ -263,24 +263,30 @@ mod tests {
             .....------.....
             ",
         );
-        let ground = Ground::of(scene.world(), 4).unwrap();
+        let bench = BenchWorld::of(scene.world(), 4).unwrap();
         let [start, goal] = ['S', 'G'].map(|mark| scene.to_world(scene.mark(mark)));
-        let outcome = |settings| mesh_of(&ground, &settings).path(start, goal);
+        let outcome = |settings| mesh_of(&bench, &settings).path(start, goal);
         assert_eq!(outcome(player()), Outcome::FellShort);
         assert_eq!(outcome(player().tuned(8)), Outcome::Arrived);
     }
 
     #[test]
     fn the_peer_is_given_steps_gaps_drops_and_ladders() {
-        assert_eq!(ways(".S..###...G. \n ############"), [true, true]);
-        assert_eq!(ways(".S........G. \n #####.######"), [true, true]);
-        assert_eq!(ways(".S.......... \n #####....... \n #####.....G. \n ############"), [true, false]);
-        assert_eq!(ways(".S.......... \n #####[...... \n #####[....G. \n ############"), [true, true]);
+        assert_eq!(arrives_and_returns(".S..###...G. \n ############"), [true, true]);
+        assert_eq!(arrives_and_returns(".S........G. \n #####.######"), [true, true]);
+        assert_eq!(
+            arrives_and_returns(".S.......... \n #####....... \n #####.....G. \n ############"),
+            [true, false]
+        );
+        assert_eq!(
+            arrives_and_returns(".S.......... \n #####[...... \n #####[....G. \n ############"),
+            [true, true]
+        );
     }
 
     #[test]
     fn the_peer_is_stopped_by_fences_and_lava() {
-        assert_eq!(ways(".S...f....G. \n ############"), [false, false]);
-        assert_eq!(ways(".S...%%...G. \n ############"), [false, false]);
+        assert_eq!(arrives_and_returns(".S...f....G. \n ############"), [false, false]);
+        assert_eq!(arrives_and_returns(".S...%%...G. \n ############"), [false, false]);
     }
 }

@@ -1,10 +1,10 @@
-//! Checking a path against a world that has changed.
+//! `check_occlusion`: checking a path against a world that has changed.
 
 use navmesh_query::{Action, Options, Trip, Waypoint};
 use navmesh_world::{LinkSpec, Part, Write};
 use voxnav_fixtures::{RandomCase, Scene, Sketch};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn check(
     scene: &Scene,
@@ -13,9 +13,9 @@ fn check(
     waypoints: &[Waypoint],
     start: usize,
 ) -> Option<usize> {
-    let mut stage = Stage::of(scene);
-    stage.write(write);
-    stage.ask(options, |finder| finder.check_occlusion(waypoints, start)).unwrap()
+    let mut harness = Harness::of(scene);
+    harness.write(write);
+    harness.ask(options, |finder| finder.check_occlusion(waypoints, start)).unwrap()
 }
 
 /// The first blocked waypoint of a walk along a corridor, which has one every three blocks.
@@ -26,7 +26,7 @@ fn corridor_after(write: Write, start: usize) -> Option<usize> {
 
 /// The action of the first blocked waypoint of the path from `S` to `G`.
 fn blocked_move(scene: &Scene, write: Write) -> Option<Action> {
-    let path = Stage::of(scene).path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
+    let path = Harness::of(scene).path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
     check(scene, write, &player(), &path.waypoints, 0).map(|index| path.waypoints[index].action)
 }
 
@@ -89,23 +89,23 @@ fn a_climb_is_blocked_when_a_rung_goes() {
 #[test]
 fn a_link_is_blocked_when_it_goes() {
     let scene = Scene::top_view("S.A----B.G");
-    let mut stage = Stage::of(&scene);
-    stage.write(Write::new().link("rope", LinkSpec::new(scene.mark('A'), scene.mark('B'))));
-    let path = stage.path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
-    stage.write(Write::new().delete_link("rope"));
-    assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(Some(2)));
+    let mut harness = Harness::of(&scene);
+    harness.write(Write::new().link("ferry", LinkSpec::new(scene.mark('A'), scene.mark('B'))));
+    let path = harness.path(&player(), &Trip::new(scene.mark('S'), scene.mark('G')));
+    harness.write(Write::new().delete_link("ferry"));
+    assert_eq!(harness.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(Some(2)));
 }
 
 #[test]
-fn a_way_out_of_lava_that_steps_up_on_to_a_hazard_is_not_blocked() {
+fn a_path_out_of_lava_that_steps_up_on_to_a_hazard_is_not_blocked() {
     let mut sketch = Sketch::default();
     sketch.fill([0, 0, 0], [3, 0, 0], "stone");
     sketch.set([0, 1, 0], "lava");
     sketch.fill([1, 1, 0], [3, 1, 0], "magma_block");
-    let stage = Stage::new(sketch.world());
-    let path = stage.compute(&player(), &Trip::new([0.5, 1.0, 0.5], [3.5, 2.0, 0.5]));
+    let harness = Harness::new(sketch.world());
+    let path = harness.compute(&player(), &Trip::new([0.5, 1.0, 0.5], [3.5, 2.0, 0.5]));
     assert_eq!(path.waypoints.last().unwrap().position, [3.5, 2.0, 0.5]);
-    assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(None));
+    assert_eq!(harness.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(None));
 }
 
 /// Two turn back on to scaffolding that they have walked through, and two leave lava for a hazard.
@@ -117,9 +117,9 @@ fn fresh_paths_with_hairpins_and_escapes_are_not_blocked() {
         (1068, [11.0, 61.0, 12.5], [8.5, 62.0, 8.6971875]),
         (1072, [14.0, 63.0, 10.7028125], [17.5, 62.0, 10.5]),
     ] {
-        let stage = Stage::new(RandomCase::new(seed, 12).sketch.world());
-        let path = stage.compute(&player(), &Trip::new(from, to));
-        let blocked = stage.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0));
+        let harness = Harness::new(RandomCase::new(seed, 12).sketch.world());
+        let path = harness.compute(&player(), &Trip::new(from, to));
+        let blocked = harness.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0));
         assert!(path.waypoints.len() > 2 && blocked == Ok(None), "{}", listing(&path));
     }
 }

@@ -3,7 +3,7 @@
 use navmesh_query::{Limits, Navigator, Options, QueryError, Status};
 use voxnav_fixtures::Scene;
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn doorway(symbol: char) -> Scene {
     Scene::top_view(&format!("...#... \n .S.{symbol}.G. \n ...#..."))
@@ -26,8 +26,10 @@ fn touching_a_ceiling_is_not_colliding() {
 fn sizes_are_rounded_against_the_body() {
     let body = |radius: f64, height: f64, jump_height: f64, max_drop: f64| {
         let options = with(|o| {
-            (o.radius, o.height) = (radius, height);
-            (o.jump_height, o.max_drop) = (jump_height, max_drop);
+            o.radius = radius;
+            o.height = height;
+            o.jump_height = jump_height;
+            o.max_drop = max_drop;
         });
         let body = options.body().unwrap();
         [body.radius, body.height, body.step, body.drop].map(|size| f64::from(size) / 160.0)

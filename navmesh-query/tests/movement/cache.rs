@@ -1,4 +1,4 @@
-//! What is built when, and that the cache never decides an answer.
+//! The tile cache: what is built when, and that the cache never decides an answer.
 
 use std::time::Instant;
 
@@ -6,31 +6,31 @@ use navmesh_query::{Cancel, Limits, Navigator, Options, Path, QueryError, Status
 use navmesh_world::{Part, Write};
 use voxnav_fixtures::{DEMO_MAX, DEMO_MIN, DEMO_TRIPS, Sketch, demo_world};
 
-use crate::stage::*;
+use crate::harness::*;
 
 const PLAIN: [[f64; 3]; 2] = [[0.0; 3], [95.0, 10.0, 95.0]];
 
 /// Three tiles by three, all built for a player.
-fn warm_plain() -> Stage {
+fn warm_plain() -> Harness {
     let mut sketch = Sketch::default();
     sketch.fill([0, 0, 0], [95, 0, 95], "stone");
     sketch.set([40, 1, 40], "wheat[age=1]");
-    let stage = Stage::new(sketch.world());
-    assert_eq!(builds(&stage, &player()), 9);
-    stage
+    let harness = Harness::new(sketch.world());
+    assert_eq!(builds(&harness, &player()), 9);
+    harness
 }
 
 /// How many of the plain's tiles are missing for these options.
-fn builds(stage: &Stage, options: &Options) -> u64 {
-    let before = stage.navigator.stats().builds;
-    stage.ask(options, |finder| finder.warm(PLAIN[0], PLAIN[1], &|_, _| {})).unwrap();
-    stage.navigator.stats().builds - before
+fn builds(harness: &Harness, options: &Options) -> u64 {
+    let before = harness.navigator.stats().builds;
+    harness.ask(options, |finder| finder.warm(PLAIN[0], PLAIN[1], &|_, _| {})).unwrap();
+    harness.navigator.stats().builds - before
 }
 
 fn builds_after(write: Write) -> u64 {
-    let mut stage = warm_plain();
-    stage.write(write);
-    builds(&stage, &player())
+    let mut harness = warm_plain();
+    harness.write(write);
+    builds(&harness, &player())
 }
 
 /// Every trip between the demo's places.
@@ -39,8 +39,8 @@ fn demo_trips() -> Vec<Trip> {
     places().flat_map(|from| places().map(move |to| Trip::new(from, to))).collect()
 }
 
-fn answers(stage: &Stage, trips: impl Iterator<Item = Trip>) -> Vec<Path> {
-    trips.map(|trip| stage.compute(&player(), &trip)).collect()
+fn answers(harness: &Harness, trips: impl Iterator<Item = Trip>) -> Vec<Path> {
+    trips.map(|trip| harness.compute(&player(), &trip)).collect()
 }
 
 #[test]
@@ -60,67 +60,75 @@ fn an_edit_that_keeps_shape_and_labels_rebuilds_nothing() {
 
 #[test]
 fn a_tile_is_kept_for_an_older_snapshot_for_as_long_as_that_is_held() {
-    let mut stage = warm_plain();
-    let older = Stage { world: stage.world.clone(), navigator: stage.navigator.clone() };
+    let mut harness = warm_plain();
+    let older = Harness { world: harness.world.clone(), navigator: harness.navigator.clone() };
     for x in 44..54 {
-        stage.write(Write::new().set([x, 1, 48], "stone"));
+        harness.write(Write::new().set([x, 1, 48], "stone"));
         assert_eq!(
-            (builds(&stage, &player()), builds(&older, &player()), builds(&stage, &player())),
+            (builds(&harness, &player()), builds(&older, &player()), builds(&harness, &player())),
             (1, 0, 0)
         );
     }
-    let versions = |stage: &Stage| stage.navigator.navmeshes(&stage.world)[0].tiles;
-    assert_eq!(versions(&stage), 10);
+    let versions = |harness: &Harness| harness.navigator.navmeshes(&harness.world)[0].tiles;
+    assert_eq!(versions(&harness), 10);
     drop(older);
-    assert_eq!((builds(&stage, &player()), versions(&stage)), (0, 9));
+    assert_eq!((builds(&harness, &player()), versions(&harness)), (0, 9));
 }
 
 #[test]
 fn only_the_body_chooses_the_navmesh() {
-    let stage = warm_plain();
-    let same =
-        [sized(0.26, 1.74), costing(&[("water", 3.0)]), with(|o| (o.can_climb, o.spacing) = (false, 1.0))];
+    let harness = warm_plain();
+    let same = [
+        sized(0.26, 1.74),
+        costing(&[("water", 3.0)]),
+        with(|o| {
+            o.can_climb = false;
+            o.spacing = 1.0;
+        }),
+    ];
     for options in same {
-        assert_eq!(builds(&stage, &options), 0, "{options:?}");
+        assert_eq!(builds(&harness, &options), 0, "{options:?}");
     }
     for options in [sized(0.35, 1.8), sized(0.3, 1.9), with(|o| o.can_jump = false)] {
-        assert_eq!(builds(&stage, &options), 9, "{options:?}");
+        assert_eq!(builds(&harness, &options), 9, "{options:?}");
     }
-    assert_eq!(builds(&stage, &player()), 0);
+    assert_eq!(builds(&harness, &player()), 0);
 }
 
 #[test]
 fn a_named_floor_builds_only_the_tiles_that_have_it_and_others_never_see_them() {
-    let mut stage = warm_plain();
-    stage.write(Write::new().set([48, 0, 48], "gravel"));
-    let (named, trip) = (costing(&[("gravel", 1.0)]), Trip::new([46.5, 1.0, 48.5], [50.5, 1.0, 48.5]));
-    assert!(builds(&stage, &named) <= 1);
-    assert_eq!(Route(stage.path(&named, &trip)).labels(), ["-", "gravel", "-"]);
-    assert_eq!(Route(stage.path(&player(), &trip)).labels(), ["-"]);
-    stage.write(Write::new().set([48, 0, 48], "sand"));
-    assert_eq!(Route(stage.path(&named, &trip)).labels(), ["-"]);
+    let mut harness = warm_plain();
+    harness.write(Write::new().set([48, 0, 48], "gravel"));
+    let named = costing(&[("gravel", 1.0)]);
+    let trip = Trip::new([46.5, 1.0, 48.5], [50.5, 1.0, 48.5]);
+    assert!(builds(&harness, &named) <= 1);
+    assert_eq!(Route(harness.path(&named, &trip)).labels(), ["-", "gravel", "-"]);
+    assert_eq!(Route(harness.path(&player(), &trip)).labels(), ["-"]);
+    harness.write(Write::new().set([48, 0, 48], "sand"));
+    assert_eq!(Route(harness.path(&named, &trip)).labels(), ["-"]);
 }
 
 #[test]
 fn an_old_snapshot_keeps_its_answer() {
-    let mut stage = warm_plain();
-    let (old, trip) = (stage.world.clone(), Trip::new([10.5, 1.0, 48.5], [80.5, 1.0, 48.5]));
-    stage.write(Write::new().fill([48, 1, 0], [48, 3, 95], "stone"));
-    assert_eq!(stage.path(&player(), &trip).status, Status::Closest);
-    stage.world = old;
-    assert_eq!(stage.path(&player(), &trip).status, Status::Success);
+    let mut harness = warm_plain();
+    let old = harness.world.clone();
+    let trip = Trip::new([10.5, 1.0, 48.5], [80.5, 1.0, 48.5]);
+    harness.write(Write::new().fill([48, 1, 0], [48, 3, 95], "stone"));
+    assert_eq!(harness.path(&player(), &trip).status, Status::Closest);
+    harness.world = old;
+    assert_eq!(harness.path(&player(), &trip).status, Status::Success);
 }
 
 #[test]
 fn answers_do_not_depend_on_what_is_cached() {
     let world = demo_world();
-    let expected = answers(&Stage::new(world.clone()), demo_trips().into_iter());
+    let expected = answers(&Harness::new(world.clone()), demo_trips().into_iter());
 
-    let mut backwards = answers(&Stage::new(world.clone()), demo_trips().into_iter().rev());
+    let mut backwards = answers(&Harness::new(world.clone()), demo_trips().into_iter().rev());
     backwards.reverse();
     assert_eq!(backwards, expected);
 
-    let warm = Stage::new(world);
+    let warm = Harness::new(world);
     let [min, max] = [DEMO_MIN, DEMO_MAX].map(|corner| corner.map(f64::from));
     warm.ask(&player(), |finder| finder.prepare_long_trips(min, max)).unwrap();
     assert_eq!(answers(&warm, demo_trips().into_iter()), expected);
@@ -133,14 +141,14 @@ fn eviction_changes_no_answer_and_keeps_the_cache_under_its_size() {
     (0..2048).step_by(5).for_each(|x| sketch.fill([x, 1, x % 23], [x, 3, x % 23 + 6], "stone"));
     let trips = || {
         (0..64)
-            .map(|hop| f64::from(hop % 32 * 60))
+            .map(|index| f64::from(index % 32 * 60))
             .map(|x| Trip::new([x + 2.5, 1.0, 9.5], [x + 42.5, 1.0, 20.5]))
     };
-    let ample = Stage::new(sketch.world());
+    let ample = Harness::new(sketch.world());
     let expected = answers(&ample, trips());
 
     let size = ample.navigator.stats().bytes / 4;
-    let tight = Stage { world: ample.world.clone(), navigator: Navigator::new(size) };
+    let tight = Harness { world: ample.world.clone(), navigator: Navigator::new(size) };
     assert_eq!(answers(&tight, trips()), expected);
     assert!(tight.navigator.stats().bytes <= size);
     assert!(tight.navigator.stats().builds > ample.navigator.stats().builds);
@@ -148,15 +156,15 @@ fn eviction_changes_no_answer_and_keeps_the_cache_under_its_size() {
 
 #[test]
 fn queries_at_once_build_each_tile_once() {
-    let stage = Stage::new(warm_plain().world);
+    let harness = Harness::new(warm_plain().world);
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
-                stage.ask(&player(), |finder| finder.warm(PLAIN[0], PLAIN[1], &|_, _| {})).unwrap()
+                harness.ask(&player(), |finder| finder.warm(PLAIN[0], PLAIN[1], &|_, _| {})).unwrap()
             });
         }
     });
-    assert_eq!(stage.navigator.stats().builds, 9);
+    assert_eq!(harness.navigator.stats().builds, 9);
 }
 
 #[test]
@@ -164,16 +172,18 @@ fn one_thread_and_two_give_the_same_answers() {
     let world = demo_world();
     let [one, two] = [1, 2].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| answers(&Stage::new(world.clone()), demo_trips().into_iter()))
+        pool.install(|| answers(&Harness::new(world.clone()), demo_trips().into_iter()))
     });
     assert_eq!(one, two);
 }
 
 #[test]
 fn limits_stop_a_query_and_say_which() {
-    let (world, trip) = (demo_world(), Trip::new(DEMO_TRIPS[1].from, DEMO_TRIPS[1].to));
+    let world = demo_world();
+    let trip = Trip::new(DEMO_TRIPS[1].from, DEMO_TRIPS[1].to);
     let stopped = |cache_bytes, set: &dyn Fn(&mut Limits)| {
-        let (navigator, mut limits) = (Navigator::new(cache_bytes), Limits::default());
+        let navigator = Navigator::new(cache_bytes);
+        let mut limits = Limits::default();
         set(&mut limits);
         navigator.pathfinder(&world, &player(), limits).and_then(|mut finder| finder.compute(&trip)).err()
     };

@@ -1,9 +1,9 @@
-//! Ladders, vines and scaffolding.
+//! Climb lines: ladders, vines and scaffolding.
 
 use navmesh_query::{Action, Status, Trip};
 use voxnav_fixtures::{Scene, Sketch};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn tower(climbable: char) -> Scene {
     let drawing = "
@@ -35,7 +35,7 @@ fn a_body_that_does_not_climb_stays_below() {
 }
 
 #[test]
-fn a_column_joins_every_floor_beside_it() {
+fn a_climb_line_joins_every_floor_beside_it() {
     let scene = Scene::side_view(
         "
         ....G
@@ -50,7 +50,10 @@ fn a_column_joins_every_floor_beside_it() {
         S.v..
         #####",
     );
-    let options = with(|o| (o.max_drop, o.can_jump) = (1.0, false));
+    let options = with(|o| {
+        o.max_drop = 1.0;
+        o.can_jump = false;
+    });
     for (from, to) in [('S', 'A'), ('S', 'B'), ('A', 'G'), ('G', 'B'), ('B', 'A'), ('A', 'S')] {
         assert!(route_between(&scene, &options, scene.mark(from), scene.mark(to)).arrives());
     }
@@ -123,13 +126,16 @@ fn a_ceiling_stops_a_climb() {
 #[test]
 fn scaffolding_never_obstructs_and_its_top_is_a_floor() {
     let through = Scene::side_view("..x.. \n S.x.G \n #####");
-    let earthbound = with(|o| (o.can_climb, o.can_jump) = (false, false));
+    let earthbound = with(|o| {
+        o.can_climb = false;
+        o.can_jump = false;
+    });
     assert_eq!(route(&through, &earthbound).places().len(), 2);
     assert!(arrives(&Scene::side_view("S.....G \n ##xxx##"), &earthbound));
 }
 
 #[test]
-fn a_dear_climb_is_left_for_the_stairs() {
+fn a_costly_climb_is_left_for_the_stairs() {
     let scene = Scene::layers(&[
         "######## \n ########",
         "S]###### \n ....####",
@@ -151,9 +157,10 @@ fn a_step_on_to_scaffolding_starts_outside_it_even_after_walking_through_it() {
     sketch.set([3, 1, 3], "fire");
     sketch.set([3, 1, 7], "fire");
     sketch.fill([0, 1, 4], [3, 3, 6], "stone");
-    let (stage, options) = (Stage::new(sketch.world()), with(|o| o.can_climb = false));
+    let harness = Harness::new(sketch.world());
+    let options = with(|o| o.can_climb = false);
     for z in [4.75, 5.0, 5.5, 6.25] {
-        let path = stage.path(&options, &Trip::new([8.5, 1.0, 8.0], [4.7028125, 2.0, z]));
+        let path = harness.path(&options, &Trip::new([8.5, 1.0, 8.0], [4.7028125, 2.0, z]));
         assert_eq!(path.status, Status::Success);
     }
 }

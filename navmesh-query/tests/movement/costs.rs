@@ -1,10 +1,10 @@
-//! Choosing the cheapest way.
+//! Costs by label, and choosing the cheapest path.
 
 use navmesh_query::{Limits, Navigator, QueryError, Trip};
 use navmesh_world::LinkSpec;
 use voxnav_fixtures::{Scene, Sketch};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn pond() -> Scene {
     Scene::top_view(
@@ -23,11 +23,11 @@ fn pond() -> Scene {
 fn a_cost_multiplies_the_distance_under_its_label() {
     let route = route(&pond(), &costing(&[("water", 1.25)]));
     assert_near(route.0.length, 8.0, 1e-6);
-    assert_near(route.0.cost, 8.75, EDGES);
+    assert_near(route.0.cost, 8.75, EDGE_TOLERANCE);
 }
 
 #[test]
-fn dear_ground_is_walked_round_once_that_is_cheaper() {
+fn costly_ground_is_walked_round_once_that_is_cheaper() {
     for cost in [4.0, 1e9, NEVER] {
         let route = route(&pond(), &costing(&[("water", cost)]));
         assert_eq!(route.labels(), ["-"]);
@@ -36,14 +36,14 @@ fn dear_ground_is_walked_round_once_that_is_cheaper() {
 }
 
 #[test]
-fn forbidden_ground_is_never_crossed_and_dear_ground_is_when_it_must_be() {
+fn forbidden_ground_is_never_crossed_and_costly_ground_is_when_it_must_be() {
     let moat = Scene::top_view("S..~~..G");
     let crosses = |cost| arrives(&moat, &costing(&[("water", cost)]));
     assert_eq!([1e8, 1e9, NEVER].map(crosses), [true, false, false]);
 }
 
 #[test]
-fn dear_ground_is_crossed_at_the_angle_that_costs_least() {
+fn costly_ground_is_crossed_at_the_angle_that_costs_least() {
     let rows = |middle: &str| format!("{middle}\n").repeat(10);
     let river = Scene::top_view(&format!("S...~~~~....\n{}....~~~~...G", rows("....~~~~....")));
     let cost_with = |drift: f64| 4.0 * 4f64.hypot(drift) + 7f64.hypot(11.0 - drift);
@@ -54,7 +54,11 @@ fn dear_ground_is_crossed_at_the_angle_that_costs_least() {
 #[test]
 fn a_cost_below_a_hundredth_counts_as_a_hundredth() {
     for cost in [0.0, 0.001] {
-        assert_near(route(&Scene::top_view("S~~~~G"), &costing(&[("water", cost)])).0.cost, 1.04, EDGES);
+        assert_near(
+            route(&Scene::top_view("S~~~~G"), &costing(&[("water", cost)])).0.cost,
+            1.04,
+            EDGE_TOLERANCE,
+        );
     }
 }
 
@@ -67,14 +71,14 @@ fn a_cheap_road_is_taken_although_it_starts_off_the_wrong_way() {
         sketch.fill([-3, 0, -7], [-3, 0, 0], "gravel");
         sketch.fill([length + 3, 0, -7], [length + 3, 0, 0], "gravel");
         let trip = Trip::new([-1.5, 1.0, 0.5], [f64::from(length) + 2.5, 1.0, 0.5]);
-        let path = Stage::new(sketch.world()).path(&costing(&[("gravel", 0.2)]), &trip);
+        let path = Harness::new(sketch.world()).path(&costing(&[("gravel", 0.2)]), &trip);
         let by_road = 1.0 + 0.2 * (13.0 + f64::from(length + 5));
         assert!(path.cost <= by_road * 1.1, "{}", listing(&path));
     }
 }
 
 #[test]
-fn a_start_in_forbidden_ground_walks_out_by_the_shortest_way() {
+fn a_start_in_forbidden_ground_walks_out_by_the_shortest_path() {
     let scene = Scene::top_view(
         "
         .........
@@ -86,7 +90,7 @@ fn a_start_in_forbidden_ground_walks_out_by_the_shortest_way() {
         .~~~~~~..",
     );
     let trip = Trip::new([2.5, 1.0, 4.5], scene.mark('G'));
-    let route = Route(Stage::of(&scene).compute(&costing(&[("water", NEVER)]), &trip));
+    let route = Route(Harness::of(&scene).compute(&costing(&[("water", NEVER)]), &trip));
     assert!(route.arrives() && route.0.cost.is_finite(), "{}", listing(&route.0));
     assert_eq!(route.labels(), ["water", "-"]);
     assert_near(route.under("water"), 1.5, 0.1);
@@ -102,7 +106,8 @@ fn a_target_in_forbidden_ground_is_not_reached() {
 
 #[test]
 fn a_cost_that_is_not_a_number_is_refused() {
-    let (navigator, world) = (Navigator::new(CACHE_BYTES), pond().world());
+    let navigator = Navigator::new(CACHE_BYTES);
+    let world = pond().world();
     let refusal = navigator.pathfinder(&world, &costing(&[("water", f64::NAN)]), Limits::default()).err();
     assert!(matches!(refusal, Some(QueryError::Invalid { .. })), "{refusal:?}");
 }
@@ -116,10 +121,11 @@ fn marsh(shift: i32) -> Sketch {
 }
 
 #[test]
-fn a_place_in_dear_ground_is_reached_by_the_causeway_or_link_that_ends_nearest() {
+fn a_place_in_costly_ground_is_reached_by_the_causeway_or_link_that_ends_nearest() {
     // With a shift of 28, the causeway ends on the border between two tiles.
     for (shift, is_link) in [(0, false), (28, false), (0, true), (28, true)] {
-        let (mut sketch, z) = (marsh(shift), f64::from(shift));
+        let mut sketch = marsh(shift);
+        let z = f64::from(shift);
         if is_link {
             sketch.link(LinkSpec::new([-0.5, 1.0, z + 20.5], [24.5, 1.0, z + 4.5]));
         } else {
@@ -127,21 +133,22 @@ fn a_place_in_dear_ground_is_reached_by_the_causeway_or_link_that_ends_nearest()
             sketch.fill([24, 0, shift + 4], [24, 0, shift + 20], "grass_block");
         }
         let trip = Trip::new([-0.5, 1.0, z + 0.5], [24.5, 1.0, z + 0.5]);
-        let path = Stage::new(sketch.world()).path(&costing(&[("mud_bricks", 4.0)]), &trip);
+        let path = Harness::new(sketch.world()).path(&costing(&[("mud_bricks", 4.0)]), &trip);
         assert_near(path.cost, if is_link { 65.7 } else { 73.6 }, 1.0);
     }
 }
 
 #[test]
-fn a_search_for_a_place_in_dear_ground_does_not_flood_the_land_behind_it() {
+fn the_heuristic_keeps_a_search_into_costly_ground_from_flooding_the_land_behind_it() {
     let mut sketch = marsh(0);
     for (x, z) in (1..13).flat_map(|x| (-13..13).map(move |z| (-3 * x, 3 * z + x % 3))) {
         sketch.fill([x, 1, z], [x, 3, z], "stone");
     }
-    let (stage, options) = (Stage::new(sketch.world()), costing(&[("mud_bricks", 4.0)]));
+    let harness = Harness::new(sketch.world());
+    let options = costing(&[("mud_bricks", 4.0)]);
     let steps = |x: f64| {
         let trip = Trip::new([-20.5, 1.0, 0.5], [x, 1.0, 4.5]);
-        stage.ask(&options, |finder| finder.compute(&trip).map(|_| finder.steps_taken()).unwrap())
+        harness.ask(&options, |finder| finder.compute(&trip).map(|_| finder.steps_taken()).unwrap())
     };
     assert!(steps(20.5) < 3 * steps(-0.5), "{} against {}", steps(20.5), steps(-0.5));
 }

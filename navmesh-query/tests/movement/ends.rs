@@ -1,12 +1,12 @@
-//! Resolving the ends, and the statuses.
+//! Resolving a trip's ends to the nearest standing places, and the statuses of a path.
 
 use navmesh_query::{QueryError, Status, Trip};
 use voxnav_fixtures::{Scene, Sketch};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn nearest(scene: &Scene, point: [f64; 3]) -> Option<[f64; 3]> {
-    Stage::of(scene).ask(&player(), |finder| finder.nearest(point)).unwrap()
+    Harness::of(scene).ask(&player(), |finder| finder.nearest(point)).unwrap()
 }
 
 /// A floor `length` blocks long and three wide.
@@ -30,7 +30,7 @@ fn a_point_resolves_to_a_place_up_to_four_below_and_two_above() {
 }
 
 #[test]
-fn a_point_resolves_within_the_radius_and_one_more_on_the_ground_plan() {
+fn a_point_resolves_within_the_radius_and_one_more_horizontally() {
     let floor = Scene::top_view("...");
     assert_at(nearest(&floor, [4.2, 1.0, 0.5]).unwrap(), [3.0, 1.0, 0.5], 0.35);
     assert_eq!(nearest(&floor, [4.7, 1.0, 0.5]), None);
@@ -115,7 +115,7 @@ fn a_target_that_does_not_resolve_gets_the_closest_place() {
 #[test]
 fn a_far_target_gets_the_closest_place_under_the_straight_line() {
     let path =
-        Stage::new(strip(100).world()).path(&player(), &Trip::new([0.5, 1.0, 15.5], [900.5, 1.0, 15.5]));
+        Harness::new(strip(100).world()).path(&player(), &Trip::new([0.5, 1.0, 15.5], [900.5, 1.0, 15.5]));
     assert_eq!(path.status, Status::Closest);
     assert_at(Route(path).end(), [100.0, 1.0, 15.5], 0.35);
 }
@@ -123,17 +123,19 @@ fn a_far_target_gets_the_closest_place_under_the_straight_line() {
 #[test]
 fn find_offers_a_closest_path_only_with_partial() {
     let scene = Scene::top_view("S..#G");
-    let (stage, trip) = (Stage::of(&scene), Trip::new(scene.mark('S'), scene.mark('G')));
-    let find = |partial| stage.ask(&with(|o| o.partial = partial), |finder| finder.find(&trip)).unwrap();
+    let harness = Harness::of(&scene);
+    let trip = Trip::new(scene.mark('S'), scene.mark('G'));
+    let find = |partial| harness.ask(&with(|o| o.partial = partial), |finder| finder.find(&trip)).unwrap();
     assert_eq!((find(false).status, find(false).waypoints.len()), (Status::Closest, 0));
-    assert_eq!(find(true), stage.compute(&player(), &trip));
+    assert_eq!(find(true), harness.compute(&player(), &trip));
 }
 
 #[test]
 fn too_many_tiles_is_too_far_and_asking_again_gets_further() {
-    let stage = Stage::new(strip(320).world());
-    let (options, trip) = (with(|o| o.max_tiles = 4), Trip::new([0.5, 1.0, 15.5], [319.5, 1.0, 15.5]));
-    let ask = || stage.ask(&options, |finder| (finder.compute(&trip).unwrap(), finder.tiles_built()));
+    let harness = Harness::new(strip(320).world());
+    let options = with(|o| o.max_tiles = 4);
+    let trip = Trip::new([0.5, 1.0, 15.5], [319.5, 1.0, 15.5]);
+    let ask = || harness.ask(&options, |finder| (finder.compute(&trip).unwrap(), finder.tiles_built()));
     let (first, built) = ask();
     assert_eq!((first.status, first.waypoints.len()), (Status::TooFar, 0));
     assert!(built <= 4);
@@ -143,17 +145,23 @@ fn too_many_tiles_is_too_far_and_asking_again_gets_further() {
 #[test]
 fn too_far_comes_with_the_best_path_so_far_if_partial() {
     let trip = Trip::new([0.5, 1.0, 15.5], [319.5, 1.0, 15.5]);
-    let path = Stage::new(strip(320).world()).compute(&with(|o| (o.max_tiles, o.partial) = (6, true)), &trip);
+    let path = Harness::new(strip(320).world()).compute(
+        &with(|o| {
+            o.max_tiles = 6;
+            o.partial = true;
+        }),
+        &trip,
+    );
     assert_eq!(path.status, Status::TooFar);
     assert!(Route(path).end()[0] > 30.0);
 }
 
 #[test]
 fn a_position_outside_the_world_is_refused() {
-    let stage = Stage::new(strip(3).world());
+    let harness = Harness::new(strip(3).world());
     for bad in [[f64::NAN, 1.0, 0.0], [3.1e7, 1.0, 0.0], [0.0, 3000.0, 0.0], [0.0, 0.0, f64::NEG_INFINITY]] {
         for trip in [Trip::new(bad, [0.5, 1.0, 15.5]), Trip::new([0.5, 1.0, 15.5], bad)] {
-            let answer = stage.ask(&player(), |finder| finder.compute(&trip));
+            let answer = harness.ask(&player(), |finder| finder.compute(&trip));
             assert!(matches!(answer, Err(QueryError::Invalid { .. })), "{answer:?}");
         }
     }
@@ -165,7 +173,7 @@ fn a_target_over_a_hole_as_wide_as_the_body_is_moved_on_to_the_rim() {
     sketch.fill([0, 0, 0], [6, 0, 6], "stone");
     sketch.set([4, 0, 4], "stone_slab");
     let path =
-        Stage::new(sketch.world()).path(&sized(0.5, 1.8), &Trip::new([1.5, 1.0, 2.5], [4.5, 1.0, 4.5]));
+        Harness::new(sketch.world()).path(&sized(0.5, 1.8), &Trip::new([1.5, 1.0, 2.5], [4.5, 1.0, 4.5]));
     let end = path.waypoints.last().unwrap().position;
     assert_at(end, [4.5, 1.0, 4.5], 0.01);
     assert_ne!(end, [4.5, 1.0, 4.5]);

@@ -1,14 +1,14 @@
-//! Running queries on a world, with the checks that every answer must pass.
+//! The test harness: runs queries on a world, with the checks that every answer must pass.
 
-use navmesh_query::{Action, Limits, Navigator, Options, Path, Pathfinder, Status, Trip, Waypoint};
-use navmesh_world::{World, Write};
+use navmesh_query::{Action, Limits, Mode, Navigator, Options, Path, Pathfinder, Status, Trip, Waypoint};
+use navmesh_world::{MissingChunks, World, Write};
 use voxnav_fixtures::Scene;
-use voxnav_fixtures::oracle::{Judge, Move, Stop, Walker, distance, plan_distance};
+use voxnav_fixtures::oracle::{Judge, JudgedWaypoint, Move, Walker, distance, xz_distance};
 
 pub const CACHE_BYTES: usize = 256 << 20;
 pub const NEVER: f64 = f64::INFINITY;
 /// A waypoint keeps a few thousandths from an edge, so a stretch between two edges is this much off.
-pub const EDGES: f64 = 0.01;
+pub const EDGE_TOLERANCE: f64 = 0.01;
 
 pub fn player() -> Options {
     Options::default()
@@ -22,7 +22,10 @@ pub fn with(change: impl FnOnce(&mut Options)) -> Options {
 }
 
 pub fn sized(radius: f64, height: f64) -> Options {
-    with(|o| (o.radius, o.height) = (radius, height))
+    with(|o| {
+        o.radius = radius;
+        o.height = height;
+    })
 }
 
 pub fn costing(costs: &[(&str, f64)]) -> Options {
@@ -45,18 +48,51 @@ pub fn walker_of(options: &Options) -> Walker {
     }
 }
 
-pub fn stops(path: &Path) -> Vec<Stop> {
-    let stop = |waypoint: &Waypoint| Stop {
+/// The options that ask for an oracle's body.
+pub fn options_of(walker: &Walker) -> Options {
+    with(|o| {
+        o.radius = walker.radius;
+        o.height = walker.height;
+        o.can_jump = walker.can_jump;
+        o.jump_height = walker.jump_height;
+        o.can_climb = walker.can_climb;
+        o.can_open_doors = walker.can_open_doors;
+        o.max_drop = walker.max_drop;
+        o.costs = walker.costs.clone();
+    })
+}
+
+pub fn options_for(walker: &Walker, mode: Mode) -> Options {
+    let mut options = options_of(walker);
+    options.mode = mode;
+    options
+}
+
+/// The judge's move for an action. It has none for flying and swimming, which the volume judge checks.
+pub fn move_of(action: Action) -> Option<Move> {
+    match action {
+        Action::Walk => Some(Move::Walk),
+        Action::Jump => Some(Move::Jump),
+        Action::Climb => Some(Move::Climb),
+        Action::Custom => Some(Move::Link),
+        Action::Fly | Action::Swim => None,
+        // `Action` is non-exhaustive outside its crate, so a new one cannot fail to compile here.
+        new => panic!("no oracle knows the move {new:?}"),
+    }
+}
+
+/// Waypoints in the judge's form. A flown or swum stretch counts as a link, which the judge refuses.
+pub fn judged_waypoints(path: &Path) -> Vec<JudgedWaypoint> {
+    let judged = |waypoint: &Waypoint| JudgedWaypoint {
         position: waypoint.position,
-        by: match waypoint.action {
-            Action::Walk => Move::Walk,
-            Action::Jump => Move::Jump,
-            Action::Climb => Move::Climb,
-            _ => Move::Link,
-        },
+        by: move_of(waypoint.action).unwrap_or(Move::Link),
         labels: waypoint.labels.iter().map(ToString::to_string).collect(),
     };
-    path.waypoints.iter().map(stop).collect()
+    path.waypoints.iter().map(judged).collect()
+}
+
+pub fn end_of(path: &Path) -> [f64; 3] {
+    path.waypoints.last().expect("a waypoint").position
 }
 
 /// One line for each waypoint.
@@ -77,12 +113,12 @@ pub fn assert_at(point: [f64; 3], expected: [f64; 3], tolerance: f64) {
 }
 
 /// A world and its tile cache.
-pub struct Stage {
+pub struct Harness {
     pub world: World,
     pub navigator: Navigator,
 }
 
-impl Stage {
+impl Harness {
     pub fn new(world: World) -> Self {
         Self { world, navigator: Navigator::new(CACHE_BYTES) }
     }
@@ -115,21 +151,21 @@ impl Stage {
 
     /// What holds for every path: the body can make it, its sums are right, and other queries agree with it.
     pub fn audit(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
-        let (walker, stops) = (walker_of(options), stops(path));
-        Judge::new(&self.world, &walker).check(&stops).map_err(|foul| foul.to_string())?;
+        let walker = walker_of(options);
+        let waypoints = judged_waypoints(path);
+        Judge::new(&self.world, &walker).check(&waypoints).map_err(|violation| violation.to_string())?;
 
-        let (mut length, mut cost) = (0.0, 0.0);
-        for pair in stops.windows(2) {
-            let measure =
-                if matches!(pair[1].by, Move::Walk | Move::Jump) { plan_distance } else { distance };
-            let covered = measure(pair[0].position, pair[1].position);
+        let mut length = 0.0;
+        let mut cost = 0.0;
+        for pair in waypoints.windows(2) {
+            let covered = pair[1].by.length(pair[0].position, pair[1].position);
             length += covered;
-            cost += covered * walker.dearest(&pair[1].labels);
+            cost += covered * walker.highest_cost(&pair[1].labels);
         }
         if (length - path.length).abs() > 1e-4 || (cost - path.cost).abs() > 1e-4 * cost.max(1.0) {
             return Err(format!("the stretches add up to a length of {length} and a cost of {cost}"));
         }
-        if stops.first().map(|stop| stop.by) != (path.status != Status::NoPath).then_some(Move::Walk) {
+        if waypoints.first().map(|first| first.by) != (path.status != Status::NoPath).then_some(Move::Walk) {
             return Err("the first waypoint is not as the status says".to_owned());
         }
 
@@ -147,6 +183,11 @@ impl Stage {
     }
 }
 
+/// A world of one write, in empty air.
+pub fn built(write: Write) -> Harness {
+    Harness::new(World::new(MissingChunks::Air).apply(&write).unwrap().0)
+}
+
 /// A path through a scene, in the drawing's coordinates.
 pub struct Route(pub Path);
 
@@ -160,7 +201,7 @@ impl Route {
     }
 
     pub fn end(&self) -> [f64; 3] {
-        self.0.waypoints.last().expect("a waypoint").position
+        end_of(&self.0)
     }
 
     pub fn uses(&self, action: Action) -> bool {
@@ -174,11 +215,11 @@ impl Route {
         labels
     }
 
-    /// The distance on the ground plan that has a label.
+    /// The horizontal distance that has a label.
     pub fn under(&self, label: &str) -> f64 {
         let labelled =
             self.0.waypoints.windows(2).filter(|pair| pair[1].labels.iter().any(|l| &**l == label));
-        labelled.map(|pair| plan_distance(pair[0].position, pair[1].position)).sum()
+        labelled.map(|pair| xz_distance(pair[0].position, pair[1].position)).sum()
     }
 }
 
@@ -193,7 +234,7 @@ pub fn arrives(scene: &Scene, options: &Options) -> bool {
     route(scene, options).arrives()
 }
 
-/// Whether there is a way from `G` back to `S`.
+/// Whether there is a path from `G` back to `S`.
 #[track_caller]
 pub fn returns(scene: &Scene, options: &Options) -> bool {
     route_between(scene, options, scene.mark('G'), scene.mark('S')).arrives()
@@ -210,8 +251,9 @@ pub fn route_between(scene: &Scene, options: &Options, from: [f64; 3], to: [f64;
     ];
     let mut routes = Vec::new();
     for scene in placed {
-        let (stage, trip) = (Stage::of(&scene), Trip::new(scene.to_world(from), scene.to_world(to)));
-        let path = stage.compute(options, &trip);
+        let harness = Harness::of(&scene);
+        let trip = Trip::new(scene.to_world(from), scene.to_world(to));
+        let path = harness.compute(options, &trip);
         let mut route = Route(path.clone());
         route
             .0
@@ -219,7 +261,7 @@ pub fn route_between(scene: &Scene, options: &Options, from: [f64; 3], to: [f64;
             .iter_mut()
             .for_each(|waypoint| waypoint.position = scene.to_drawing(waypoint.position));
         println!("at {:?}:\n{}{}", scene.block_of([0; 3]), scene.picture(&route.places()), listing(&route.0));
-        assert_eq!(stage.audit(options, &trip, &path), Ok(()));
+        assert_eq!(harness.audit(options, &trip, &path), Ok(()));
         routes.push(route);
     }
     let first = routes.remove(0);

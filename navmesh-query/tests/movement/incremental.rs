@@ -1,16 +1,16 @@
-//! A tile that is mended after an edit is the tile that a fresh build gives.
+//! Incremental rebuilds: a tile that is rebuilt in part after an edit equals a fresh build.
 
 use navmesh_build::{Body, TileCache, TileRequest, build_tile};
 use navmesh_world::internal::TileCoord;
 use navmesh_world::{Part, World, Write};
 use voxnav_fixtures::{RandomCase, Sketch};
 
-use crate::properties::{options_of, seeds};
-use crate::stage::*;
+use crate::harness::*;
+use crate::seeded::seeds;
 
 /// Applies each write in turn and compares the cache's tile with a fresh one.
 #[track_caller]
-fn follow(
+fn assert_rebuilds_equal_fresh_builds(
     cache: &TileCache,
     mut world: World,
     at: TileCoord,
@@ -33,37 +33,46 @@ fn plain() -> World {
 const ORIGIN: TileCoord = TileCoord { x: 0, z: 0 };
 
 #[test]
-fn random_edits_give_the_fresh_tile() {
+fn incremental_rebuilds_after_random_edits_give_the_fresh_tile() {
     let cache = TileCache::new(CACHE_BYTES);
     for seed in seeds(24) {
         let mut case = RandomCase::new(seed, 24);
-        let (world, body) = (case.sketch.world(), options_of(&case.walker).body().unwrap());
+        let world = case.sketch.world();
+        let body = options_of(&case.walker).body().unwrap();
         let at = TileCoord::of_block(case.origin[0] + 12, case.origin[2] + 12);
         let write = |_| {
             let (place, block) = case.edit();
             let block = case.pick(&[block.as_str(), "stone", "air"]).to_owned();
             Write::new().fill(place, place.map(|v| v + case.pick(&[0, 0, 1])), block)
         };
-        follow(&cache, world, at, &body, (0..16).map(write));
+        assert_rebuilds_equal_fresh_builds(&cache, world, at, &body, (0..16).map(write));
     }
     let counts = cache.counts();
-    assert!(counts.mends > counts.builds / 3, "only {} of {} builds were mends", counts.mends, counts.builds);
+    assert!(
+        counts.mends > counts.builds / 3,
+        "only {} of {} builds were incremental",
+        counts.mends,
+        counts.builds
+    );
 }
 
 #[test]
 fn surfaces_may_be_split_and_joined_in_any_row() {
-    let (cache, body) = (TileCache::new(CACHE_BYTES), player().body().unwrap());
+    let cache = TileCache::new(CACHE_BYTES);
+    let body = player().body().unwrap();
     let wall = |z, block| Write::new().fill([-4, 1, z], [35, 2, z], block);
     let writes = [-1, 0, 1, 15, 30, 31, 32].into_iter().flat_map(|z| [wall(z, "stone"), wall(z, "air")]);
-    follow(&cache, plain(), ORIGIN, &body, writes);
+    assert_rebuilds_equal_fresh_builds(&cache, plain(), ORIGIN, &body, writes);
     assert_eq!(cache.counts().mends, 12);
 }
 
 #[test]
-fn a_tile_with_named_labels_or_other_lines_is_built_anew() {
-    let (cache, body) = (TileCache::new(CACHE_BYTES), player().body().unwrap());
+fn a_tile_with_named_labels_or_moved_grid_lines_is_not_rebuilt_incrementally() {
+    let cache = TileCache::new(CACHE_BYTES);
+    let body = player().body().unwrap();
     let mut zone = Part::new([8.0, 2.0, 8.0], [4.0; 3]);
-    (zone.collides, zone.modifier.label) = (false, Some("mud".to_owned()));
+    zone.collides = false;
+    zone.modifier.label = Some("mud".to_owned());
     let set = |x, block| Write::new().set([x, 1, 20], block);
     let writes = [
         set(1, "stone"),
@@ -72,14 +81,15 @@ fn a_tile_with_named_labels_or_other_lines_is_built_anew() {
         Write::new().part("zone", zone),
         set(7, "stone"),
     ];
-    follow(&cache, plain(), ORIGIN, &body, writes.into_iter());
+    assert_rebuilds_equal_fresh_builds(&cache, plain(), ORIGIN, &body, writes.into_iter());
     assert_eq!(cache.counts().mends, 0);
 }
 
 #[test]
-fn drafts_count_against_the_cache_and_take_at_most_half_of_it() {
+fn build_states_count_against_the_cache_and_take_at_most_half_of_it() {
     const CAPACITY: usize = 16 << 20;
-    let (cache, mut world) = (TileCache::new(CAPACITY), plain());
+    let cache = TileCache::new(CAPACITY);
+    let mut world = plain();
     let bodies = (5..45).map(|tenths| sized(0.3, f64::from(tenths) / 10.0).body().unwrap());
     for x in 0..3 {
         world = world.apply(&Write::new().set([x, 1, 9], "stone")).unwrap().0;

@@ -1,9 +1,9 @@
-//! Gaps.
+//! Jumps across gaps.
 
 use navmesh_query::Action;
 use voxnav_fixtures::Scene;
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn gap() -> Scene {
     Scene::side_view("S...G \n ##.##")
@@ -108,7 +108,7 @@ fn a_trench_is_jumped_where_the_line_crosses_it() {
 }
 
 #[test]
-fn a_dear_jump_is_walked_round() {
+fn a_costly_jump_is_walked_round() {
     let scene = Scene::top_view(
         "
         S.-.G

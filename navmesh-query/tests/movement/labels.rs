@@ -1,8 +1,8 @@
-//! Where each label applies.
+//! Labels, which are Detour's area types by name: where each applies.
 
 use voxnav_fixtures::Scene;
 
-use crate::stage::*;
+use crate::harness::*;
 
 /// A corridor with one block in the way.
 fn through(block: &str) -> Scene {
@@ -14,7 +14,7 @@ fn over(block: &str) -> Scene {
     Scene::side_view("S.....G \n ###b###").with('b', block)
 }
 
-fn grounded(costs: &[(&str, f64)]) -> navmesh_query::Options {
+fn without_jumps(costs: &[(&str, f64)]) -> navmesh_query::Options {
     let mut options = costing(costs);
     options.costs.insert("jump".to_owned(), NEVER);
     options
@@ -25,7 +25,7 @@ fn water_is_where_the_position_is_in_a_block_that_holds_it() {
     for block in ["water", "kelp", "seagrass", "bubble_column", "stone_slab[waterlogged=true]"] {
         let route = route(&through(block), &player());
         assert_eq!(route.labels(), ["-", "water", "-"], "{block}");
-        assert_near(route.under("water"), 1.0, EDGES);
+        assert_near(route.under("water"), 1.0, EDGE_TOLERANCE);
     }
 }
 
@@ -53,8 +53,8 @@ fn lava_is_where_the_body_overlaps_it_and_is_forbidden_until_it_has_a_cost() {
     for scene in [through("lava"), at_head_height.clone()] {
         assert!(!arrives(&scene, &player()));
         let route = route(&scene, &costing(&[("lava", 5.0)]));
-        assert_near(route.under("lava"), 1.6, EDGES);
-        assert_near(route.0.cost, 4.4 + 1.6 * 5.0, 4.0 * EDGES);
+        assert_near(route.under("lava"), 1.6, EDGE_TOLERANCE);
+        assert_near(route.0.cost, 4.4 + 1.6 * 5.0, 4.0 * EDGE_TOLERANCE);
     }
     assert!(arrives(&at_head_height, &sized(0.3, 1.0)));
 }
@@ -77,7 +77,7 @@ fn a_hazard_that_the_body_overlaps_costs_eight() {
     for block in ["fire", "soul_fire", "sweet_berry_bush", "wither_rose", "cobweb", "powder_snow"] {
         let route = route(&through(block), &player());
         assert_eq!(route.labels(), ["-", "hazard", "-"], "{block}");
-        assert_near(route.0.cost, 4.4 + 1.6 * 8.0, 7.0 * EDGES);
+        assert_near(route.0.cost, 4.4 + 1.6 * 8.0, 7.0 * EDGE_TOLERANCE);
     }
 }
 
@@ -96,8 +96,8 @@ fn standing_on_magma_or_a_lit_campfire_is_a_hazard() {
         (through("campfire[lit=true]"), true),
         (through("campfire[lit=false]"), false),
     ] {
-        assert_eq!(route(&scene, &grounded(&[])).under("hazard") >= 1.0 - 1e-6, burns);
-        assert_eq!(arrives(&scene, &grounded(&[("hazard", NEVER)])), !burns);
+        assert_eq!(route(&scene, &without_jumps(&[])).under("hazard") >= 1.0 - 1e-6, burns);
+        assert_eq!(arrives(&scene, &without_jumps(&[("hazard", NEVER)])), !burns);
     }
 }
 
@@ -105,19 +105,22 @@ fn standing_on_magma_or_a_lit_campfire_is_a_hazard() {
 fn a_floor_is_labelled_by_name_only_when_the_costs_name_it() {
     assert_eq!(route(&over("gravel"), &player()).labels(), ["-"]);
     for key in ["gravel", "minecraft:gravel"] {
-        let route = route(&over("gravel"), &grounded(&[(key, 3.0)]));
+        let route = route(&over("gravel"), &without_jumps(&[(key, 3.0)]));
         assert_eq!(route.labels(), ["-", "gravel", "-"]);
-        assert_near(route.0.cost, 8.0, 2.0 * EDGES);
+        assert_near(route.0.cost, 8.0, 2.0 * EDGE_TOLERANCE);
     }
 }
 
 #[test]
 fn a_block_outside_minecraft_is_labelled_by_its_full_id() {
     let scene = Scene::side_view("S.....G \n #######");
-    let mut stage = Stage::of(&scene);
-    stage.write(navmesh_world::Write::new().set([3, 0, 0], "mymod:tar"));
+    let mut harness = Harness::of(&scene);
+    harness.write(navmesh_world::Write::new().set([3, 0, 0], "mymod:tar"));
     let trip = navmesh_query::Trip::new(scene.mark('S'), scene.mark('G'));
-    assert_eq!(Route(stage.path(&grounded(&[("mymod:tar", 2.0)]), &trip)).labels(), ["-", "mymod:tar", "-"]);
+    assert_eq!(
+        Route(harness.path(&without_jumps(&[("mymod:tar", 2.0)]), &trip)).labels(),
+        ["-", "mymod:tar", "-"]
+    );
 }
 
 #[test]
@@ -137,10 +140,10 @@ fn shut_doors_and_gates_open_only_for_a_body_that_opens_them() {
 }
 
 #[test]
-fn the_dearest_label_comes_first_and_ties_have_a_fixed_order() {
+fn the_costliest_label_comes_first_and_ties_have_a_fixed_order() {
     let ford = Scene::side_view("S~G \n #b#").with('b', "gravel");
     let middle = |costs: &[(&str, f64)]| {
-        let route = route(&ford, &grounded(costs));
+        let route = route(&ford, &without_jumps(costs));
         let both = route.0.waypoints.iter().find(|waypoint| waypoint.labels.len() == 2).expect("two labels");
         (both.labels.join(" "), (route.0.cost * 10.0).round() / 10.0)
     };
@@ -182,6 +185,6 @@ fn there_is_no_limit_of_fifty_eight_labels() {
     }
     let costs: Vec<_> = names.iter().map(|name| (name.as_str(), 2.0)).collect();
     let trip = navmesh_query::Trip::new([0.5, 1.0, 0.5], [29.5, 1.0, 6.5]);
-    let route = Route(Stage::new(sketch.world()).path(&grounded(&costs), &trip));
+    let route = Route(Harness::new(sketch.world()).path(&without_jumps(&costs), &trip));
     assert_eq!(route.labels().into_iter().filter(|&label| label != "-").count(), 80);
 }

@@ -1,5 +1,8 @@
 //! The movement rules, from the outside: drawn scenes for each, and random worlds against the oracles.
 //!
+//! `harness` runs queries and audits every path, `volume_judge` extends that to flying and swimming, and `seeded`
+//! serves the random tests. Every other file tests the rule or query that it is named after.
+//!
 //! `VOXNAV_SEEDS=0..5000` widens the random tests, and `VOXNAV_SEEDS=17..18` repeats one case.
 
 mod blocked;
@@ -9,24 +12,24 @@ mod climbing;
 mod costs;
 mod ends;
 mod explain;
-mod faults;
 mod flight;
-mod glider;
+mod harness;
+mod incremental;
 mod jumping;
 mod labels;
 mod links;
-mod mending;
 mod parts;
-mod placing;
+mod placement;
 mod properties;
+mod random_points;
 mod rays;
-mod scatter;
+mod seeded;
 mod shifted;
 mod smoothing;
 mod spikes;
-mod stage;
 mod swimming;
 mod targets;
 mod terrain;
+mod volume_judge;
 mod walking;
 mod waypoints;

@@ -2,10 +2,10 @@
 
 use navmesh_query::{Action, Options, Status, Trip, Waypoint};
 use navmesh_world::{Modifier, Part, Write};
-use voxnav_fixtures::oracle::{Judge, plan_distance};
+use voxnav_fixtures::oracle::{Judge, xz_distance};
 use voxnav_fixtures::{Scene, Sketch};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn hall() -> Scene {
     Scene::top_view(
@@ -82,7 +82,8 @@ fn a_part_that_does_not_collide_or_is_passed_through_is_not_in_the_way() {
 fn a_modifier_labels_the_ground_where_the_feet_are_inside_it() {
     let mud = |bottom: f64| {
         let marker = part([4.5, bottom + 0.5, 2.5], [3.0, 1.0, 7.0], |part| {
-            (part.collides, part.modifier) = (false, Modifier::new(Some("mud"), false));
+            part.collides = false;
+            part.modifier = Modifier::new(Some("mud"), false);
         });
         hall().part(marker)
     };
@@ -104,7 +105,8 @@ fn a_colliding_part_carries_its_label_on_top() {
 fn overlapping_modifiers_of_one_cost_go_by_name_and_before_water() {
     let marker = |label| {
         part([4.5, 1.0, 0.5], [1.0, 1.0, 3.0], |part| {
-            (part.collides, part.modifier) = (false, Modifier::new(Some(label), false));
+            part.collides = false;
+            part.modifier = Modifier::new(Some(label), false);
         })
     };
     let scene = Scene::top_view("S...~...G").part(marker("zone")).part(marker("area"));
@@ -115,12 +117,13 @@ fn overlapping_modifiers_of_one_cost_go_by_name_and_before_water() {
 #[test]
 fn a_models_modifier_applies_to_its_parts_whenever_it_comes() {
     let scene = hall().part(wall(|part| part.model = Some("gate".to_owned())));
-    let (mut stage, trip) = (Stage::of(&scene), Trip::new(scene.mark('S'), scene.mark('G')));
-    assert_eq!(stage.path(&player(), &trip).status, Status::Closest);
-    stage.write(Write::new().model("gate", Modifier::new(None, true)));
-    assert_eq!(stage.path(&player(), &trip).status, Status::Success);
-    stage.write(Write::new().delete_model("gate"));
-    assert_eq!(stage.path(&player(), &trip).status, Status::Closest);
+    let mut harness = Harness::of(&scene);
+    let trip = Trip::new(scene.mark('S'), scene.mark('G'));
+    assert_eq!(harness.path(&player(), &trip).status, Status::Closest);
+    harness.write(Write::new().model("gate", Modifier::new(None, true)));
+    assert_eq!(harness.path(&player(), &trip).status, Status::Success);
+    harness.write(Write::new().delete_model("gate"));
+    assert_eq!(harness.path(&player(), &trip).status, Status::Closest);
 }
 
 #[test]
@@ -128,23 +131,23 @@ fn a_world_of_parts_alone_is_walked_across_tiles() {
     let mut sketch = Sketch::default();
     sketch.part(part([0.0, 10.0, 0.0], [200.0, 1.0, 4.0], |part| part.rotation = turned(1, -30.0)));
     let along = |distance: f64| [distance * 30f64.to_radians().cos(), 10.5, distance / 2.0];
-    let path = Stage::new(sketch.world()).path(&player(), &Trip::new(along(-95.0), along(95.0)));
+    let path = Harness::new(sketch.world()).path(&player(), &Trip::new(along(-95.0), along(95.0)));
     assert_eq!((path.status, path.waypoints.len()), (Status::Success, 2));
 }
 
-fn field_with(parts: impl IntoIterator<Item = Part>) -> Stage {
+fn field_with(parts: impl IntoIterator<Item = Part>) -> Harness {
     let mut sketch = Sketch::default();
     sketch.fill([0, -1, 0], [15, -1, 15], "stone");
     for part in parts {
         sketch.part(part);
     }
-    Stage::new(sketch.world())
+    Harness::new(sketch.world())
 }
 
 /// The length of a path that has to arrive, and to be sound.
 #[track_caller]
-fn length(stage: &Stage, options: &Options, from: [f64; 3], to: [f64; 3]) -> f64 {
-    let path = stage.path(options, &Trip::new(from, to));
+fn length(harness: &Harness, options: &Options, from: [f64; 3], to: [f64; 3]) -> f64 {
+    let path = harness.path(options, &Trip::new(from, to));
     assert_eq!(path.status, Status::Success, "{}", listing(&path));
     path.length
 }
@@ -159,10 +162,10 @@ fn a_low_tilted_slab_is_stepped_over_from_any_side() {
         let slab = part([8.0, 0.2, 8.0], [2.0, 0.6, 2.0], |part| {
             part.rotation = [tilt * cosine, 0.0, tilt * sine, w]
         });
-        let stage = field_with([slab]);
+        let harness = field_with([slab]);
         for (a, b) in [([8.2, 0.0, 2.5], [7.7, 0.0, 13.5]), ([2.5, 0.0, 7.8], [13.5, 0.0, 8.3])] {
-            assert_near(length(&stage, &player(), a, b), 11.0, 0.15);
-            assert_near(length(&stage, &player(), b, a), 11.0, 0.15);
+            assert_near(length(&harness, &player(), a, b), 11.0, 0.15);
+            assert_near(length(&harness, &player(), b, a), 11.0, 0.15);
         }
     }
 }
@@ -171,22 +174,22 @@ fn a_low_tilted_slab_is_stepped_over_from_any_side() {
 fn the_steep_end_of_a_ramp_is_a_step() {
     for start in 0..8 {
         let x = 8.0 + f64::from(start) / 64.0;
-        let stage =
+        let harness =
             field_with([part([x, 1.2, 8.0], [4.0, 0.4, 20.0], |part| part.rotation = turned(2, 30.0))]);
-        let on_ramp = stage.ask(&player(), |finder| finder.nearest([9.0, 2.2, 8.0])).unwrap().unwrap();
+        let on_ramp = harness.ask(&player(), |finder| finder.nearest([9.0, 2.2, 8.0])).unwrap().unwrap();
         assert!(on_ramp[1] > 2.0);
-        assert_near(length(&stage, &player(), [2.0, 0.0, 8.0], on_ramp), 7.0, 0.15);
+        assert_near(length(&harness, &player(), [2.0, 0.0, 8.0], on_ramp), 7.0, 0.15);
     }
 }
 
 #[test]
 fn a_turned_platform_is_dropped_off_at_any_side() {
     for degrees in [0.0, 10.0, 30.0, 45.0, 77.0] {
-        let stage =
+        let harness =
             field_with([part([8.0, 2.0, 8.0], [6.0, 1.0, 6.0], |part| part.rotation = turned(1, degrees))]);
         for to in [[14.0, 0.0, 8.0], [13.0, 0.0, 13.0], [3.0, 0.0, 12.0]] {
             let from = [8.0, 2.5, 8.0];
-            assert_near(length(&stage, &player(), from, to), plan_distance(from, to), 0.4);
+            assert_near(length(&harness, &player(), from, to), xz_distance(from, to), 0.4);
         }
     }
 }
@@ -200,9 +203,9 @@ fn a_deck_of_parts_has_no_cracks() {
             let centre = at(f64::from(i % 5 - 2) * 1.37, f64::from(i / 5 - 2) * 1.37, 5.0);
             part(centre, [1.37, 0.333, 1.37], |part| part.rotation = turned(1, degrees))
         };
-        let stage = field_with((0..25).map(plank));
+        let harness = field_with((0..25).map(plank));
         for [u, v] in [[3.0, 3.0], [3.0, 0.685], [0.7, 3.0]] {
-            let path = stage.path(&player(), &Trip::new(at(-u, -v, 5.1665), at(u, v, 5.1665)));
+            let path = harness.path(&player(), &Trip::new(at(-u, -v, 5.1665), at(u, v, 5.1665)));
             assert_eq!((path.status, path.waypoints.len()), (Status::Success, 2), "{}", listing(&path));
         }
     }
@@ -211,19 +214,20 @@ fn a_deck_of_parts_has_no_cracks() {
 #[test]
 fn a_gap_between_tilted_parts_is_jumped() {
     let raft = |x: f64| part([x, 6.0, 8.0], [3.0, 0.3, 3.0], |part| part.rotation = turned(0, 15.0));
-    let stage = field_with([raft(6.0), raft(9.8)]);
-    let path = Route(stage.path(&player(), &Trip::new([6.0, 6.3, 8.0], [9.8, 6.3, 8.0])));
+    let harness = field_with([raft(6.0), raft(9.8)]);
+    let path = Route(harness.path(&player(), &Trip::new([6.0, 6.3, 8.0], [9.8, 6.3, 8.0])));
     assert!(path.arrives() && path.uses(Action::Jump));
 }
 
 #[test]
 fn a_steep_face_is_neither_climbed_nor_crossed_along() {
-    let stage = field_with([part([8.0, 2.0, 8.0], [8.0, 0.4, 12.0], |part| part.rotation = turned(2, 60.0))]);
-    let judge = Judge::new(&stage.world, &walker_of(&player()));
+    let harness =
+        field_with([part([8.0, 2.0, 8.0], [8.0, 0.4, 12.0], |part| part.rotation = turned(2, 60.0))]);
+    let judge = Judge::new(&harness.world, &walker_of(&player()));
     let on_face = |x: f64, z: f64| [x, judge.standing_heights(x, z).into_iter().fold(0.0, f64::max), z];
     for (from, to) in [([3.0, 0.0, 8.0], on_face(8.5, 8.0)), (on_face(8.0, 5.0), on_face(8.0, 11.0))] {
         assert!(to[1] > 2.0);
         let waypoints = [from, to].map(|at| Waypoint::new(at, Action::Walk));
-        assert_eq!(stage.ask(&player(), |finder| finder.check_occlusion(&waypoints, 0)), Ok(Some(1)));
+        assert_eq!(harness.ask(&player(), |finder| finder.check_occlusion(&waypoints, 0)), Ok(Some(1)));
     }
 }

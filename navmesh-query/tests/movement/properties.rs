@@ -1,4 +1,4 @@
-//! Seeded random worlds and bodies against the slow oracles.
+//! Property tests: seeded random worlds and bodies against the slow oracles.
 
 use std::ops::Range;
 
@@ -6,35 +6,15 @@ use navmesh_query::{Options, Status, Trip};
 use navmesh_world::Write;
 use navmesh_world::internal::TileCoord;
 use voxnav_fixtures::RandomCase;
-use voxnav_fixtures::oracle::{Flood, Judge, Walker, distance};
+use voxnav_fixtures::oracle::{Judge, LatticeDijkstra, Walker, distance};
 
-use crate::faults::Faults;
-use crate::stage::*;
-
-pub fn seeds(usual: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("VOXNAV_SEEDS") else { return 0..usual };
-    let ends = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
-    ends.expect("VOXNAV_SEEDS is a range such as 0..500")
-}
-
-/// [`seeds`], and some beyond the usual ones whose worlds hold a rare case.
-pub fn seeds_and(usual: u64, rare: &[u64]) -> impl Iterator<Item = u64> {
-    seeds(usual).chain(rare.iter().copied())
-}
-
-pub fn options_of(walker: &Walker) -> Options {
-    with(|o| {
-        (o.radius, o.height, o.max_drop) = (walker.radius, walker.height, walker.max_drop);
-        (o.can_jump, o.jump_height) = (walker.can_jump, walker.jump_height);
-        (o.can_climb, o.can_open_doors, o.costs) =
-            (walker.can_climb, walker.can_open_doors, walker.costs.clone());
-    })
-}
+use crate::harness::*;
+use crate::seeded::{Faults, seeds, seeds_and};
 
 /// Whether a place is clear of forbidden ground. Among parts, a tile knows the body's position only to a cell of its
-/// lattice, and its height on a fringe only to a step.
+/// lattice, and its height at a part's edge only to a step.
 fn is_allowed(judge: &Judge, case: &RandomCase, [x, y, z]: [f64; 3]) -> bool {
-    let is_clear = |place| case.walker.dearest(&judge.labels(place)).is_finite();
+    let is_clear = |place| case.walker.highest_cost(&judge.labels(place)).is_finite();
     let is_clear_below = |[x, z]: [f64; 2]| {
         let sixteenths = ((y - case.walker.step()) * 16.0) as i32..=(y * 16.0 + 4.0) as i32;
         sixteenths.map(|y| [x, f64::from(y) / 16.0, z]).all(is_clear)
@@ -45,76 +25,84 @@ fn is_allowed(judge: &Judge, case: &RandomCase, [x, y, z]: [f64; 3]) -> bool {
 
 /// Audits paths between random standing places, reachable or not. Returns how many.
 fn audit_paths(faults: &mut Faults, seed: u64, mut case: RandomCase, options: &Options) -> usize {
-    let stage = Stage::new(case.sketch.world());
-    let judge = Judge::new(&stage.world, &case.walker);
+    let harness = Harness::new(case.sketch.world());
+    let judge = Judge::new(&harness.world, &case.walker);
     let mut places = case.places(&judge, 16, 20);
     // A start on or by forbidden ground is allowed to leave it, which the judge does not know.
     let cautious =
-        Judge::new(&stage.world, &Walker { radius: case.walker.radius + 0.05, ..case.walker.clone() });
-    let resolved = |place| stage.ask(options, |finder| finder.nearest(place)).unwrap().unwrap_or(place);
+        Judge::new(&harness.world, &Walker { radius: case.walker.radius + 0.05, ..case.walker.clone() });
+    let resolved = |place| harness.ask(options, |finder| finder.nearest(place)).unwrap().unwrap_or(place);
     places.retain(|&place| [place, resolved(place)].iter().all(|&at| is_allowed(&cautious, &case, at)));
     for trip in places.windows(2).map(|pair| Trip::new(pair[0], pair[1])) {
-        let fault_on = |stage: &Stage| {
-            let path = stage.compute(options, &trip);
-            stage.audit(options, &trip, &path).map_err(|fault| format!("{fault}\n{}", listing(&path)))
+        let fault_on = |harness: &Harness| {
+            let path = harness.compute(options, &trip);
+            harness.audit(options, &trip, &path).map_err(|fault| format!("{fault}\n{}", listing(&path)))
         };
-        if let Err(fault) = fault_on(&stage) {
+        if let Err(fault) = fault_on(&harness) {
             faults.add(seed, &case, &trip, fault, |sketch| {
-                let stage = Stage::new(sketch.world());
-                let judge = Judge::new(&stage.world, &case.walker);
+                let harness = Harness::new(sketch.world());
+                let judge = Judge::new(&harness.world, &case.walker);
                 let is_fair = judge.stands(trip.from) && is_allowed(&judge, &case, trip.from);
-                if is_fair { fault_on(&stage) } else { Ok(()) }
+                if is_fair { fault_on(&harness) } else { Ok(()) }
             });
         }
     }
     places.len().saturating_sub(1)
 }
 
-/// Sends paths to places that the flood reaches. Returns each one's cost over the flood's.
-fn chase_flood(faults: &mut Faults, seed: u64, mut case: RandomCase, per_block: u32) -> Vec<f64> {
-    let (stage, options) = (Stage::new(case.sketch.world()), options_of(&case.walker));
-    let starts = case.places(&Judge::new(&stage.world, &case.walker), 4, 1);
-    let mut floods = starts.iter().map(|&from| Flood::new(&stage.world, &case.walker, from, per_block));
-    let Some(flood) = floods.find(|flood| flood.places().len() > 100) else { return Vec::new() };
-    let places = flood.places();
+/// Asks for paths to places that the lattice Dijkstra reaches. Returns each one's cost over Dijkstra's.
+fn compare_with_dijkstra(faults: &mut Faults, seed: u64, mut case: RandomCase, per_block: u32) -> Vec<f64> {
+    let harness = Harness::new(case.sketch.world());
+    let options = options_of(&case.walker);
+    let starts = case.places(&Judge::new(&harness.world, &case.walker), 4, 1);
+    let mut lattices =
+        starts.iter().map(|&from| LatticeDijkstra::new(&harness.world, &case.walker, from, per_block));
+    let Some(lattice) = lattices.find(|lattice| lattice.places().len() > 100) else { return Vec::new() };
+    let places = lattice.places();
     let mut ratios = Vec::new();
     for &to in places.iter().rev().step_by(places.len() / 24) {
         let trip = Trip::new(places[0], to);
-        let fault_on = |stage: &Stage, bound: f64| {
-            let path = stage.compute(&options, &trip);
+        let fault_on = |harness: &Harness, bound: f64| {
+            let path = harness.compute(&options, &trip);
             let end = path.waypoints.last().map(|waypoint| waypoint.position);
             if path.status != Status::Success || end.is_none_or(|end| distance(end, to) > 1e-6) {
-                return Err(format!("missed a way that costs {bound:.3}\n{}", listing(&path)));
+                return Err(format!("missed a path that costs {bound:.3}\n{}", listing(&path)));
             }
             Ok(path.cost / bound)
         };
-        let bound = flood.cost(to).expect("a flooded place has a cost");
-        match fault_on(&stage, bound) {
+        let bound = lattice.cost(to).expect("a place that was reached has a cost");
+        match fault_on(&harness, bound) {
             Ok(ratio) => ratios.extend((bound > 3.0).then_some(ratio)),
             Err(fault) => faults.add(seed, &case, &trip, fault, |sketch| {
-                let stage = Stage::new(sketch.world());
-                let bound = Flood::new(&stage.world, &case.walker, trip.from, per_block).cost(to);
-                bound.map_or(Ok(()), |bound| fault_on(&stage, bound).map(drop))
+                let harness = Harness::new(sketch.world());
+                let bound = LatticeDijkstra::new(&harness.world, &case.walker, trip.from, per_block).cost(to);
+                bound.map_or(Ok(()), |bound| fault_on(&harness, bound).map(drop))
             }),
         }
     }
     ratios
 }
 
-/// The flood's costs are no lower than the cheapest, so what may exceed the cheapest by `mean` and `tail`
+/// Dijkstra's costs are no lower than the cheapest, so what may exceed the cheapest by `mean` and `tail`
 /// exceeds them by no more.
-fn chase_floods(seeds: Range<u64>, case: fn(u64) -> RandomCase, per_block: u32, [mean, tail]: [f64; 2]) {
+fn assert_near_dijkstra(
+    seeds: Range<u64>,
+    case: fn(u64) -> RandomCase,
+    per_block: u32,
+    [mean, tail]: [f64; 2],
+) {
     let mut faults = Faults::default();
     let mut ratios: Vec<_> =
-        seeds.flat_map(|seed| chase_flood(&mut faults, seed, case(seed), per_block)).collect();
+        seeds.flat_map(|seed| compare_with_dijkstra(&mut faults, seed, case(seed), per_block)).collect();
     faults.assert_none();
     if ratios.len() < 20 {
-        return assert!(std::env::var("VOXNAV_SEEDS").is_ok(), "the floods reached next to nothing");
+        return assert!(std::env::var("VOXNAV_SEEDS").is_ok(), "Dijkstra reached next to nothing");
     }
     ratios.sort_by(f64::total_cmp);
-    let measured = (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios[ratios.len() * 99 / 100]);
-    println!("{} paths: mean and 99th percentile {measured:?}", ratios.len());
-    assert!(measured.0 <= mean && measured.1 <= tail);
+    let measured_mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
+    let measured_tail = ratios[ratios.len() * 99 / 100];
+    println!("{} paths: mean {measured_mean}, 99th percentile {measured_tail}", ratios.len());
+    assert!(measured_mean <= mean && measured_tail <= tail);
 }
 
 fn with_costs(mut case: RandomCase) -> RandomCase {
@@ -139,7 +127,7 @@ fn every_path_can_be_walked() {
 }
 
 #[test]
-fn every_long_path_can_be_walked() {
+fn every_long_path_through_the_hierarchy_can_be_walked() {
     let mut faults = Faults::default();
     for seed in seeds(2) {
         let case = RandomCase::new(seed, 140);
@@ -155,7 +143,8 @@ fn every_path_with_costs_and_added_waypoints_can_be_walked() {
     for seed in seeds(150) {
         let mut case = with_costs(RandomCase::new(seed, 14));
         let mut options = options_of(&case.walker);
-        (options.spacing, options.steps) = (case.pick(&[0.0, 0.3, 1.0]), case.pick(&[false, true]));
+        options.spacing = case.pick(&[0.0, 0.3, 1.0]);
+        options.steps = case.pick(&[false, true]);
         audit_paths(&mut faults, seed, case, &options);
     }
     faults.assert_none();
@@ -190,46 +179,48 @@ fn every_path_among_heaped_parts_with_costs_and_added_waypoints_can_be_walked() 
     for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931]) {
         let mut case = with_costs(RandomCase::new(seed, 9).with_parts(7));
         let mut options = options_of(&case.walker);
-        (options.spacing, options.steps) = (case.pick(&[0.0, 0.3, 1.0]), case.pick(&[false, true]));
+        options.spacing = case.pick(&[0.0, 0.3, 1.0]);
+        options.steps = case.pick(&[false, true]);
         audit_paths(&mut faults, seed, case, &options);
     }
     faults.assert_none();
 }
 
 #[test]
-fn whatever_the_flood_reaches_through_narrow_openings_is_reached_about_as_cheaply() {
-    chase_floods(seeds(8), |seed| RandomCase::new(seed, 9), 8, [1.01, 1.05]);
+fn whatever_dijkstra_reaches_through_narrow_openings_is_reached_about_as_cheaply() {
+    assert_near_dijkstra(seeds(8), |seed| RandomCase::new(seed, 9), 8, [1.01, 1.05]);
 }
 
 #[test]
-fn whatever_the_flood_reaches_is_reached_about_as_cheaply() {
-    chase_floods(seeds(10), |seed| RandomCase::new(seed, 18), 4, [1.01, 1.05]);
+fn whatever_dijkstra_reaches_is_reached_about_as_cheaply() {
+    assert_near_dijkstra(seeds(10), |seed| RandomCase::new(seed, 18), 4, [1.01, 1.05]);
 }
 
 #[test]
-fn whatever_the_flood_reaches_with_costs_is_reached_about_as_cheaply() {
-    chase_floods(seeds(12), |seed| with_costs(RandomCase::new(seed, 14)), 4, [1.02, 1.1]);
+fn whatever_dijkstra_reaches_with_costs_is_reached_about_as_cheaply() {
+    assert_near_dijkstra(seeds(12), |seed| with_costs(RandomCase::new(seed, 14)), 4, [1.02, 1.1]);
 }
 
 #[test]
-fn whatever_the_flood_reaches_far_away_is_reached_about_as_cheaply() {
-    chase_floods(seeds(2), |seed| RandomCase::new(seed, 80), 2, [1.01, 1.05]);
+fn whatever_dijkstra_reaches_far_away_is_reached_by_the_hierarchy_about_as_cheaply() {
+    assert_near_dijkstra(seeds(2), |seed| RandomCase::new(seed, 80), 2, [1.01, 1.05]);
 }
 
 #[test]
 fn an_edited_world_builds_and_answers_as_a_fresh_one() {
     for seed in seeds(40) {
         let mut case = RandomCase::new(seed, 14);
-        let (mut edited, options) = (Stage::new(case.sketch.world()), options_of(&case.walker));
+        let mut edited = Harness::new(case.sketch.world());
+        let options = options_of(&case.walker);
         let body = options.body().unwrap();
         for _ in 0..4 {
             let (at, block) = case.edit();
             edited.write(Write::new().set(at, &block));
             case.sketch.set(at, &block);
-            let fresh = Stage::new(case.sketch.world());
+            let fresh = Harness::new(case.sketch.world());
 
-            let tile = |stage: &Stage| {
-                navmesh_build::build_tile(&stage.world, TileCoord::of_block(at[0], at[2]), &body, &[]).ok()
+            let tile = |harness: &Harness| {
+                navmesh_build::build_tile(&harness.world, TileCoord::of_block(at[0], at[2]), &body, &[]).ok()
             };
             assert!(tile(&edited) == tile(&fresh), "seed {seed}: the tile at {at:?} differs");
             let places = case.places(&Judge::new(&fresh.world, &case.walker), 5, 4);
@@ -255,12 +246,12 @@ fn every_path_through_a_thicket_can_be_walked() {
 }
 
 #[test]
-fn whatever_the_flood_reaches_in_a_thicket_is_reached_about_as_cheaply() {
+fn whatever_dijkstra_reaches_in_a_thicket_is_reached_about_as_cheaply() {
     // These are the bounds for ground that all costs the same.
     let case = |seed| {
         let mut case = RandomCase::new(seed, 9).with_thicket(16);
         case.walker.costs.insert("hazard".to_owned(), 1.0);
         case
     };
-    chase_floods(seeds(8), case, 4, [1.01, 1.05]);
+    assert_near_dijkstra(seeds(8), case, 4, [1.01, 1.05]);
 }

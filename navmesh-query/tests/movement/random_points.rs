@@ -1,18 +1,18 @@
-//! Random points.
+//! `random_point`.
 
 use navmesh_query::Scatter;
 use voxnav_fixtures::Scene;
 use voxnav_fixtures::oracle::{Judge, Walker, distance};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn points(scene: &Scene, radius: f64, returnable: bool, count: u64) -> Vec<[f64; 3]> {
-    let stage = Stage::of(scene);
-    let judge = Judge::new(&stage.world, &Walker::default());
+    let harness = Harness::of(scene);
+    let judge = Judge::new(&harness.world, &Walker::default());
     let point = |seed| {
         let mut scatter = Scatter::new(scene.mark('S'), radius, seed);
         scatter.returnable = returnable;
-        let point = stage.ask(&player(), |finder| finder.random_point(&scatter)).unwrap().expect("a point");
+        let point = harness.ask(&player(), |finder| finder.random_point(&scatter)).unwrap().expect("a point");
         assert!(judge.stands(point) && distance(point, scatter.from) <= radius, "{point:?}");
         point
     };
@@ -52,7 +52,7 @@ fn points_are_uniform_by_area_however_the_ground_is_cut_up() {
 fn a_start_that_does_not_resolve_gives_no_point() {
     let scatter = Scatter::new([0.5, 30.0, 0.5], 50.0, 1);
     assert_eq!(
-        Stage::of(&Scene::top_view("...")).ask(&player(), |finder| finder.random_point(&scatter)),
+        Harness::of(&Scene::top_view("...")).ask(&player(), |finder| finder.random_point(&scatter)),
         Ok(None)
     );
 }

@@ -1,18 +1,18 @@
-//! Walking and looking in a straight line.
+//! `raycast` and `line_of_sight`: walking and looking in a straight line.
 
 use navmesh_query::{Options, Ray, Sight};
 use navmesh_world::Part;
 use voxnav_fixtures::Scene;
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn ray(scene: &Scene, options: &Options) -> Ray {
-    Stage::of(scene).ask(options, |finder| finder.raycast(scene.mark('S'), scene.mark('G'))).unwrap()
+    Harness::of(scene).ask(options, |finder| finder.raycast(scene.mark('S'), scene.mark('G'))).unwrap()
 }
 
 /// Looks along x at a height.
 fn sight(scene: &Scene, y: f64) -> Sight {
-    Stage::of(scene).ask(&player(), |finder| finder.line_of_sight([0.5, y, 0.5], [6.5, y, 0.5])).unwrap()
+    Harness::of(scene).ask(&player(), |finder| finder.line_of_sight([0.5, y, 0.5], [6.5, y, 0.5])).unwrap()
 }
 
 #[test]

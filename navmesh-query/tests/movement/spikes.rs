@@ -5,7 +5,7 @@ use navmesh_world::Write;
 use voxnav_fixtures::Scene;
 use voxnav_fixtures::oracle::{Judge, Rule};
 
-use crate::stage::*;
+use crate::harness::*;
 
 const POINT: &str = "pointed_dripstone[thickness=tip,vertical_direction=up]";
 
@@ -19,13 +19,13 @@ fn cliff(foot: &str) -> Scene {
 
 /// A path that was found before a block was set, and whether it is blocked afterwards.
 fn is_blocked_by(scene: &Scene, options: &Options, at: [i32; 3], block: &str) -> bool {
-    let mut stage = Stage::of(scene);
-    let path = stage.path(options, &trip_of(scene));
-    stage.write(Write::new().set(at, block));
+    let mut harness = Harness::of(scene);
+    let path = harness.path(options, &trip_of(scene));
+    harness.write(Write::new().set(at, block));
     let is_blocked =
-        stage.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)).unwrap().is_some();
-    let foul = Judge::new(&stage.world, &walker_of(options)).check(&stops(&path)).err();
-    assert_eq!(foul.map(|foul| foul.rule), is_blocked.then_some(Rule::Fall));
+        harness.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)).unwrap().is_some();
+    let violation = Judge::new(&harness.world, &walker_of(options)).check(&judged_waypoints(&path)).err();
+    assert_eq!(violation.map(|violation| violation.rule), is_blocked.then_some(Rule::Fall));
     is_blocked
 }
 
@@ -55,11 +55,18 @@ fn a_drop_goes_beside_the_points() {
 #[test]
 fn explain_names_the_point() {
     let scene = cliff(POINT);
-    let stage = Stage::of(&scene);
-    let options = with(|o| (o.radius, o.can_jump) = (0.45, false));
-    let story = stage.navigator.explain(&stage.world, &options, Limits::default(), &trip_of(&scene)).unwrap();
-    assert!(story.cause == Some(Cause::LongDrop) && story.reason.contains("stalagmite"), "{story:?}");
-    assert_eq!(story.block.unwrap().0, [2, 1, 0]);
+    let harness = Harness::of(&scene);
+    let options = with(|o| {
+        o.radius = 0.45;
+        o.can_jump = false;
+    });
+    let explanation =
+        harness.navigator.explain(&harness.world, &options, Limits::default(), &trip_of(&scene)).unwrap();
+    assert!(
+        explanation.cause == Some(Cause::LongDrop) && explanation.reason.contains("stalagmite"),
+        "{explanation:?}"
+    );
+    assert_eq!(explanation.block.unwrap().0, [2, 1, 0]);
 }
 
 #[test]
@@ -78,11 +85,11 @@ fn a_body_in_a_lava_cauldron_is_in_lava() {
 #[test]
 fn a_path_through_a_cauldron_is_blocked_once_it_holds_lava() {
     let scene = Scene::top_view("S..c..G").with('c', "cauldron");
-    let mut stage = Stage::of(&scene);
-    let through = stage.path(&player(), &trip_of(&scene));
-    stage.write(Write::new().set([3, 1, 0], "lava_cauldron"));
+    let mut harness = Harness::of(&scene);
+    let through = harness.path(&player(), &trip_of(&scene));
+    harness.write(Write::new().set([3, 1, 0], "lava_cauldron"));
     assert_eq!(
-        stage.ask(&player(), |finder| finder.check_occlusion(&through.waypoints, 0)).unwrap(),
+        harness.ask(&player(), |finder| finder.check_occlusion(&through.waypoints, 0)).unwrap(),
         Some(1)
     );
     assert!(arrives(&scene.with('c', "lava_cauldron"), &player()), "the rim is floor");

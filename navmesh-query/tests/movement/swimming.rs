@@ -5,10 +5,9 @@ use navmesh_world::{LinkSpec, Write};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
-use crate::faults::Faults;
-use crate::glider::{Glider, built, end_of, options_for};
-use crate::properties::seeds_and;
-use crate::stage::{NEVER, Stage, assert_at, assert_near, player, with};
+use crate::harness::{Harness, NEVER, assert_at, assert_near, built, end_of, options_for, player, with};
+use crate::seeded::{Faults, seeds_and};
+use crate::volume_judge::VolumeJudge;
 
 const WEST: [f64; 3] = [-8.5, 0.0, 0.5];
 const EAST: [f64; 3] = [18.5, 0.0, 0.5];
@@ -32,37 +31,40 @@ fn actions(path: &Path) -> Vec<Action> {
 #[test]
 fn a_bank_one_block_above_the_surface_is_the_highest() {
     for surface in [0, -1] {
-        let stage = built(channel(surface));
-        assert_eq!(stage.compute(&player(), &Trip::new(WEST, EAST)).status, Status::Closest);
-        let path = stage.voyage(&swimmer(), &Trip::new(WEST, EAST));
+        let harness = built(channel(surface));
+        assert_eq!(harness.compute(&player(), &Trip::new(WEST, EAST)).status, Status::Closest);
+        let path = harness.any_mode_path(&swimmer(), &Trip::new(WEST, EAST));
         assert_eq!(actions(&path), [Action::Walk, Action::Swim, Action::Walk]);
         assert_near(path.length, 27.2 - 2.0 * f64::from(surface), 0.05);
     }
     assert_eq!(
-        built(channel(-2)).voyage(&swimmer(), &Trip::new([5.0, -5.0, 0.5], EAST)).status,
+        built(channel(-2)).any_mode_path(&swimmer(), &Trip::new([5.0, -5.0, 0.5], EAST)).status,
         Status::Closest
     );
 }
 
 #[test]
 fn a_swimmer_dives_under_a_wall_and_a_clear_line_has_two_waypoints() {
-    let stage = built(channel(0).fill([5, -5, -4], [5, 4, 8], "stone"));
-    let path = stage.voyage(&swimmer(), &Trip::new(WEST, EAST));
+    let harness = built(channel(0).fill([5, -5, -4], [5, 4, 8], "stone"));
+    let path = harness.any_mode_path(&swimmer(), &Trip::new(WEST, EAST));
     assert_eq!(path.status, Status::Success);
     assert!(path.waypoints.iter().any(|w| w.position[1] < -6.7 && w.label() == Some("water")));
-    assert_eq!(stage.voyage(&swimmer(), &Trip::new([2.5, -9.0, -3.0], [8.5, -8.0, 7.0])).waypoints.len(), 2);
+    assert_eq!(
+        harness.any_mode_path(&swimmer(), &Trip::new([2.5, -9.0, -3.0], [8.5, -8.0, 7.0])).waypoints.len(),
+        2
+    );
 }
 
 #[test]
 fn the_cost_of_water_chooses_between_the_channel_and_a_bridge() {
-    let stage = built(channel(0).fill([2, -1, 8], [8, -1, 8], "oak_planks"));
+    let harness = built(channel(0).fill([2, -1, 8], [8, -1, 8], "oak_planks"));
     for (cost, swims) in [(1.0, true), (4.0, false), (NEVER, false)] {
         let mut options = swimmer();
         options.costs.insert("water".into(), cost);
-        let path = stage.voyage(&options, &Trip::new(WEST, EAST));
+        let path = harness.any_mode_path(&options, &Trip::new(WEST, EAST));
         assert_eq!((path.status, actions(&path).contains(&Action::Swim)), (Status::Success, swims), "{cost}");
         assert_eq!(
-            stage.voyage(&options, &Trip::new([3.0, -4.0, 0.5], WEST)).status,
+            harness.any_mode_path(&options, &Trip::new([3.0, -4.0, 0.5], WEST)).status,
             Status::Success,
             "{cost}"
         );
@@ -74,8 +76,8 @@ fn a_swimmer_also_climbs_and_takes_links() {
     let tower =
         channel(0).fill([17, 0, -1], [20, 5, 2], "stone").fill([16, 0, 0], [16, 5, 0], "ladder[facing=west]");
     let island =
-        tower.set([60, 5, 0], "stone").link("rope", LinkSpec::new([19.5, 6.0, 0.5], [60.5, 6.0, 0.5]));
-    let path = built(island).voyage(&swimmer(), &Trip::new(WEST, [60.5, 6.0, 0.5]));
+        tower.set([60, 5, 0], "stone").link("ferry", LinkSpec::new([19.5, 6.0, 0.5], [60.5, 6.0, 0.5]));
+    let path = built(island).any_mode_path(&swimmer(), &Trip::new(WEST, [60.5, 6.0, 0.5]));
     assert!(
         [Action::Swim, Action::Climb, Action::Custom].iter().all(|action| actions(&path).contains(action))
     );
@@ -88,19 +90,19 @@ fn a_sealed_tank_is_refused_without_searching_the_sea() {
         [400, -1, 400],
         "water",
     );
-    let stage = built(sea.fill([0, -8, 0], [6, -2, 6], "glass").fill([1, -8, 1], [5, -3, 5], "water"));
+    let harness = built(sea.fill([0, -8, 0], [6, -2, 6], "glass").fill([1, -8, 1], [5, -3, 5], "water"));
     let mut options = swimmer();
     options.max_tiles = 60;
-    let path = stage.voyage(&options, &Trip::new([-40.0, -3.0, 3.0], [1.5, -7.0, 3.5]));
+    let path = harness.any_mode_path(&options, &Trip::new([-40.0, -3.0, 3.0], [1.5, -7.0, 3.5]));
     assert_eq!(path.status, Status::Closest);
     assert_at(end_of(&path), [-0.3, -7.0, 3.5], 0.01);
 }
 
 #[test]
 fn random_points_lie_in_the_water_and_on_both_banks() {
-    let stage = built(channel(0));
+    let harness = built(channel(0));
     let draw = |seed| {
-        stage.ask(&swimmer(), |finder| finder.random_point(&Scatter::new([5.0, -2.0, 2.0], 12.0, seed)))
+        harness.ask(&swimmer(), |finder| finder.random_point(&Scatter::new([5.0, -2.0, 2.0], 12.0, seed)))
     };
     let sides: Vec<f64> = (0..60).map(|seed| draw(seed).unwrap().unwrap()[0]).collect();
     assert!([-7.0..2.0, 2.0..9.0, 9.0..17.0].iter().all(|side| sides.iter().any(|x| side.contains(x))));
@@ -108,49 +110,56 @@ fn random_points_lie_in_the_water_and_on_both_banks() {
 
 #[test]
 fn a_walk_does_not_end_on_the_rim_of_a_hole_as_wide_as_the_body() {
-    let stage = built(Write::new().fill([0, -2, 0], [6, -1, 6], "stone").set([3, -1, 3], "stone_slab"));
+    let harness = built(Write::new().fill([0, -2, 0], [6, -1, 6], "stone").set([3, -1, 3], "stone_slab"));
     let mut options = swimmer();
     options.radius = 0.5;
-    let path = stage.voyage(&options, &Trip::new([0.5, 0.0, 0.5], [3.5, -0.5, 3.5]));
+    let path = harness.any_mode_path(&options, &Trip::new([0.5, 0.0, 0.5], [3.5, -0.5, 3.5]));
     assert_at(end_of(&path), [3.5, 0.0, 3.5], 0.01);
 }
 
 #[test]
 fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
-    let (mut swum, mut faults) = (0, Faults::default());
+    let mut swum = 0;
+    let mut faults = Faults::default();
     for seed in seeds_and(60, &[100, 116, 144, 703, 909, 1121]) {
         let mut case = RandomCase::new(seed, 12);
-        let (dry, [x, y, z]) = (case.sketch.world(), case.origin);
+        let dry = case.sketch.world();
+        let [x, y, z] = case.origin;
         let options = options_for(&case.walker, Mode::Swim);
         for at in
             (0..12 * 12 * 4).map(|n| [x + n % 12, y + n / 144, z + n / 12 % 12]).filter(|at| at[0] > x + 3)
         {
-            let chunk = dry.chunk(navmesh_world::internal::ChunkCoord::of_block(at[0], at[2])).unwrap();
-            if chunk.block((at[0] & 15) as usize, at[1], (at[2] & 15) as usize).is_air() {
+            if dry.block(at).unwrap() == "minecraft:air" {
                 case.sketch.set(at, "water");
             }
         }
-        let stage = Stage::new(case.sketch.world());
-        let places = case.places(&Judge::new(&stage.world, &case.walker), 6, 2);
+        let harness = Harness::new(case.sketch.world());
+        let places = case.places(&Judge::new(&harness.world, &case.walker), 6, 2);
         for pair in places.windows(2) {
             let trip = Trip::new(pair[0], pair[1]);
             if [pair[0], pair[1]]
                 .iter()
-                .any(|&at| Judge::new(&stage.world, &case.walker).labels(at).contains(&"lava".to_owned()))
+                .any(|&at| Judge::new(&harness.world, &case.walker).labels(at).contains(&"lava".to_owned()))
             {
                 continue;
             }
-            let path = stage.random_voyage(&mut faults, (seed, &case), &options, &trip);
+            let path = harness.any_mode_path_in_case(&mut faults, (seed, &case), &options, &trip);
             swum += usize::from(path.status != Status::NoPath && actions(&path).contains(&Action::Swim));
-            if stage.compute(&options_for(&case.walker, Mode::Walk), &trip).status == Status::Success {
+            if harness.compute(&options_for(&case.walker, Mode::Walk), &trip).status == Status::Success {
                 assert_eq!(path.status, Status::Success, "seed {seed}: {trip:?}");
             }
             let afloat = [pair[1][0], pair[1][1] + 0.4, pair[1][2]];
-            if path.status == Status::Success && Glider::new(&stage.world, &options).floats_at(afloat.into())
+            if path.status == Status::Success
+                && VolumeJudge::new(&harness.world, &options).floats_at(afloat.into())
             {
                 let mut smooth = options.clone();
                 smooth.smooth = true;
-                stage.random_voyage(&mut faults, (seed, &case), &smooth, &Trip::new(pair[0], afloat));
+                harness.any_mode_path_in_case(
+                    &mut faults,
+                    (seed, &case),
+                    &smooth,
+                    &Trip::new(pair[0], afloat),
+                );
             }
         }
     }

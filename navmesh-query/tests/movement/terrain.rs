@@ -3,8 +3,7 @@
 use navmesh_query::{Action, Options, Status, Terrain, TerrainClass, Trip};
 use navmesh_world::Write;
 
-use crate::glider::{built, end_of};
-use crate::stage::{Stage, assert_near, player, with};
+use crate::harness::{Harness, assert_near, built, end_of, player, with};
 
 const WEST: [f64; 3] = [-20.5, 0.0, 0.5];
 const EAST: [f64; 3] = [20.5, 0.0, 0.5];
@@ -15,7 +14,7 @@ fn plain() -> Write {
 }
 
 /// A pyramid that rises 1 in 2.
-fn hill() -> Stage {
+fn hill() -> Harness {
     built((0..6).fold(plain(), |write, y| {
         let side = 12 - 2 * y;
         write.fill([-side - 1, y, -side - 1], [side + 1, y, side + 1], "stone_slab").fill(
@@ -26,10 +25,13 @@ fn hill() -> Stage {
     }))
 }
 
-fn minding(change: impl FnOnce(&mut Terrain)) -> Options {
+fn with_terrain(change: impl FnOnce(&mut Terrain)) -> Options {
     let mut terrain = Terrain::default();
     change(&mut terrain);
-    with(|o| (o.terrain, o.spacing) = (Some(terrain), 1.0))
+    with(|o| {
+        o.terrain = Some(terrain);
+        o.spacing = 1.0;
+    })
 }
 
 fn highest(path: &navmesh_query::Path) -> f64 {
@@ -37,24 +39,28 @@ fn highest(path: &navmesh_query::Path) -> f64 {
 }
 
 #[test]
-fn slope_is_priced_by_the_degree() {
-    let stage = hill();
-    let round = stage.voyage(&minding(|_| {}), &Trip::new(WEST, EAST));
+fn slope_costs_by_the_degree() {
+    let harness = hill();
+    let round = harness.any_mode_path(&with_terrain(|_| {}), &Trip::new(WEST, EAST));
     assert!(highest(&round) <= 1.0 && round.length < 62.0, "{}", round.length);
-    assert_near(stage.voyage(&minding(|t| t.slope_cost = 0.0), &Trip::new(WEST, EAST)).cost, 41.0, 1e-6);
-    let up = stage.voyage(&minding(|_| {}), &Trip::new([-10.5, 1.5, 0.5], [-4.5, 4.5, 0.5]));
+    assert_near(
+        harness.any_mode_path(&with_terrain(|t| t.slope_cost = 0.0), &Trip::new(WEST, EAST)).cost,
+        41.0,
+        1e-6,
+    );
+    let up = harness.any_mode_path(&with_terrain(|_| {}), &Trip::new([-10.5, 1.5, 0.5], [-4.5, 4.5, 0.5]));
     assert_near(up.cost, 6.0 * (1.0 + 0.15 * 0.5f64.atan().to_degrees()), 0.1);
 }
 
 #[test]
 fn a_limit_gives_switchbacks_up_a_ramp() {
-    let stage = built((0..8).fold(Write::new().fill([-4, -1, 0], [20, -1, 11], "stone"), |write, y| {
+    let harness = built((0..8).fold(Write::new().fill([-4, -1, 0], [20, -1, 11], "stone"), |write, y| {
         write.fill([2 * y, y, 0], [20, y, 11], "stone_slab").fill([2 * y + 1, y, 0], [20, y, 11], "stone")
     }));
-    let (trip, mut options) =
-        (Trip::new([-2.5, 0.0, 5.5], [18.5, 8.0, 5.5]), minding(|t| t.max_slope = 15.0));
+    let trip = Trip::new([-2.5, 0.0, 5.5], [18.5, 8.0, 5.5]);
+    let mut options = with_terrain(|t| t.max_slope = 15.0);
     options.spacing = 0.0;
-    let path = stage.voyage(&options, &trip);
+    let path = harness.any_mode_path(&options, &trip);
     assert_eq!(path.status, Status::Success);
     let legs: Vec<_> = path
         .waypoints
@@ -67,7 +73,7 @@ fn a_limit_gives_switchbacks_up_a_ramp() {
     );
     let turns = legs.windows(2).filter(|pair| pair[0][2] * pair[1][2] < 0.0).count();
     assert!((2..=4).contains(&turns) && path.length > 30.0, "{legs:?}");
-    let stuck = stage.voyage(&minding(|t| t.max_slope = 2.0), &trip);
+    let stuck = harness.any_mode_path(&with_terrain(|t| t.max_slope = 2.0), &trip);
     assert!(stuck.status == Status::Closest && end_of(&stuck)[1] < 1.0);
 }
 
@@ -75,19 +81,21 @@ fn a_limit_gives_switchbacks_up_a_ramp() {
 fn exposure_costs_only_when_asked() {
     let arcade = built(plain().fill([-20, 3, 4], [20, 3, 6], "stone"));
     let is_sheltered =
-        |options| arcade.voyage(&options, &Trip::new(WEST, EAST)).waypoints[20].position[2] >= 4.0;
-    assert!(!is_sheltered(minding(|_| {})));
+        |options| arcade.any_mode_path(&options, &Trip::new(WEST, EAST)).waypoints[20].position[2] >= 4.0;
+    assert!(!is_sheltered(with_terrain(|_| {})));
     assert!(
-        is_sheltered(minding(|t| t.cover_preference = 2.0))
-            && is_sheltered(minding(|t| t.open_ground_penalty = 1.5))
+        is_sheltered(with_terrain(|t| t.cover_preference = 2.0))
+            && is_sheltered(with_terrain(|t| t.open_ground_penalty = 1.5))
     );
-    let over =
-        |radius| {
-            highest(&hill().voyage(
-                &minding(|t| (t.slope_cost, t.ridgeline_radius) = (0.0, radius)),
-                &Trip::new(WEST, EAST),
-            ))
-        };
+    let over = |radius| {
+        highest(&hill().any_mode_path(
+            &with_terrain(|t| {
+                t.slope_cost = 0.0;
+                t.ridgeline_radius = radius;
+            }),
+            &Trip::new(WEST, EAST),
+        ))
+    };
     assert!(over(0.0) == 6.0 && over(8.0) <= 5.0, "{}", over(8.0));
 }
 
@@ -95,16 +103,19 @@ fn exposure_costs_only_when_asked() {
 fn the_terrain_chooses_among_targets_and_keeps_ladders() {
     let trip = Trip::to_any([-14.5, 0.0, 0.5], vec![TOP, [-14.5, 0.0, 25.5]]);
     assert_eq!(
-        (hill().voyage(&player(), &trip).target, hill().voyage(&minding(|_| {}), &trip).target),
+        (
+            hill().any_mode_path(&player(), &trip).target,
+            hill().any_mode_path(&with_terrain(|_| {}), &trip).target
+        ),
         (Some(0), Some(1))
     );
-    let mut stage = hill();
-    stage.write(Write::new().fill([19, 0, -1], [21, 5, 1], "stone").fill(
+    let mut harness = hill();
+    harness.write(Write::new().fill([19, 0, -1], [21, 5, 1], "stone").fill(
         [18, 0, 0],
         [18, 5, 0],
         "ladder[facing=west]",
     ));
-    let path = stage.voyage(&minding(|_| {}), &Trip::new(WEST, [20.5, 6.0, 0.5]));
+    let path = harness.any_mode_path(&with_terrain(|_| {}), &Trip::new(WEST, [20.5, 6.0, 0.5]));
     assert!(
         path.status == Status::Success
             && path.length > 50.0
@@ -114,23 +125,24 @@ fn the_terrain_chooses_among_targets_and_keeps_ladders() {
 
 #[test]
 fn an_edit_changes_the_terrain() {
-    let (mut stage, trip) = (hill(), Trip::new(WEST, EAST));
-    assert!(stage.voyage(&minding(|_| {}), &trip).length > 48.0);
-    stage.write(Write::new().fill([-14, 0, -4], [14, 6, 4], "air"));
-    assert_near(stage.voyage(&minding(|_| {}), &trip).cost, 41.0, 1e-6);
+    let mut harness = hill();
+    let trip = Trip::new(WEST, EAST);
+    assert!(harness.any_mode_path(&with_terrain(|_| {}), &trip).length > 48.0);
+    harness.write(Write::new().fill([-14, 0, -4], [14, 6, 4], "air"));
+    assert_near(harness.any_mode_path(&with_terrain(|_| {}), &trip).cost, 41.0, 1e-6);
 }
 
 #[test]
 fn ground_is_classed() {
-    let mut stage = hill();
-    stage.write(
+    let mut harness = hill();
+    harness.write(
         Write::new()
             .set([20, 0, 20], "water")
             .set([22, -1, 20], "magma_block")
             .fill([-28, 0, -28], [-24, 3, -24], "stone")
             .fill([-27, 0, -27], [-25, 1, -25], "air"),
     );
-    let ground = |at, toward| stage.ask(&player(), |finder| finder.terrain(at, toward)).unwrap();
+    let ground = |at, toward| harness.ask(&player(), |finder| finder.terrain(at, toward)).unwrap();
     let flank = [-7.5, 3.0, 0.5];
     assert_near(ground(flank, None).slope, 26.565, 1e-3);
     for (at, toward, class) in [

@@ -1,40 +1,33 @@
-//! A slow, obvious judge of flown and swum stretches, and the checks that every such path must pass.
+//! The oracle for flying and swimming, which samples each stretch for overlaps, and the checks that a path of any mode
+//! must pass.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 use glam::DVec3;
-use navmesh_query::{Action, Mode, Options, Path, Status, Trip};
+use navmesh_query::{Action, Options, Path, Status, Trip};
 use navmesh_world::World;
 use voxnav_fixtures::RandomCase;
-use voxnav_fixtures::oracle::{Column, Judge, Walker, distance, plan_distance};
+use voxnav_fixtures::oracle::{Column, Judge, Walker};
 
-use crate::faults::Faults;
-use crate::stage::{Stage, listing, stops, walker_of, with};
+use crate::harness::{Harness, judged_waypoints, listing, move_of, walker_of};
+use crate::seeded::Faults;
 
 const TOUCH: f64 = 1e-5;
 
-pub fn options_for(walker: &Walker, mode: Mode) -> Options {
-    with(|o| {
-        (o.radius, o.height, o.jump_height, o.max_drop) =
-            (walker.radius, walker.height, walker.jump_height, walker.max_drop);
-        (o.can_jump, o.can_climb, o.can_open_doors, o.mode) =
-            (walker.can_jump, walker.can_climb, walker.can_open_doors, mode);
-    })
-}
-
-pub struct Glider<'w> {
+/// Tells where one body may fly or swim.
+pub struct VolumeJudge<'w> {
     world: &'w World,
     pub walker: Walker,
     columns: RefCell<HashMap<[i32; 2], Column>>,
 }
 
-impl<'w> Glider<'w> {
+impl<'w> VolumeJudge<'w> {
     pub fn new(world: &'w World, options: &Options) -> Self {
         Self { world, walker: walker_of(options), columns: RefCell::default() }
     }
 
-    /// Whether any column within `reach` of a point is such.
+    /// Whether `is` holds for any column within `reach` of a point.
     fn any(&self, at: DVec3, reach: f64, is: impl Fn(&Column) -> bool) -> bool {
         let [xs, zs] = [at.x, at.z].map(|v| (v - reach).floor() as i32..=(v + reach).floor() as i32);
         let mut columns = self.columns.borrow_mut();
@@ -73,10 +66,12 @@ impl<'w> Glider<'w> {
         self.fits(at) && !self.touches(at, "water") && !self.touches(at, "lava")
     }
 
+    /// Whether the body fits, with its feet in water.
     pub fn floats_at(&self, at: DVec3) -> bool {
         self.fits(at) && self.any(at, 0.0, |column| column.has("water", at.y + TOUCH, at.y + 0.11))
     }
 
+    /// Whether the body fits in water, or beside and just above it, as it is on its way up a bank.
     fn swims_at(&self, at: DVec3) -> bool {
         let has_water =
             self.any(at, self.walker.radius + 0.5, |column| column.has("water", at.y - 1.01, at.y + 0.01));
@@ -85,21 +80,22 @@ impl<'w> Glider<'w> {
 
     /// Holds walks to every rule of the judge, and looks for overlaps on the rest every fiftieth of a block.
     pub fn check(&self, path: &Path) -> Result<(), String> {
-        let (stops, mut walk_start) = (stops(path), 0);
-        for index in 1..=stops.len() {
+        let waypoints = judged_waypoints(path);
+        let mut walk_start = 0;
+        for index in 1..=waypoints.len() {
             let action = path.waypoints.get(index).map(|waypoint| waypoint.action);
-            if !matches!(action, None | Some(Action::Fly | Action::Swim)) {
+            if action.and_then(move_of).is_some() {
                 continue;
             }
-            if let walk @ [_, _, ..] = &stops[walk_start..index]
+            if let walk @ [_, _, ..] = &waypoints[walk_start..index]
                 && path.length > 0.0
-                && let Err(foul) = Judge::new(self.world, &self.walker).check(walk)
+                && let Err(violation) = Judge::new(self.world, &self.walker).check(walk)
             {
-                return Err(format!("{foul}, counted from waypoint {walk_start}"));
+                return Err(format!("{violation}, counted from waypoint {walk_start}"));
             }
             walk_start = index;
             let Some(action) = action else { break };
-            let [from, to] = [index - 1, index].map(|at| DVec3::from(stops[at].position));
+            let [from, to] = [index - 1, index].map(|at| DVec3::from(waypoints[at].position));
             let count = (from.distance(to) * 50.0).ceil().max(1.0);
             let mut points = (0..=count as u32).map(|at| from.lerp(to, f64::from(at) / count));
             if let Some(at) =
@@ -112,27 +108,24 @@ impl<'w> Glider<'w> {
     }
 }
 
-impl Stage {
+impl Harness {
     /// A path of any mode that the body can make, whose length is right, and that other queries agree with.
     #[track_caller]
-    pub fn voyage(&self, options: &Options, trip: &Trip) -> Path {
+    pub fn any_mode_path(&self, options: &Options, trip: &Trip) -> Path {
         let path = self.compute(options, trip);
-        if let Err(fault) = self.audit_voyage(options, trip, &path) {
+        if let Err(fault) = self.audit_any_mode(options, trip, &path) {
             panic!("{fault}\n{trip:?}\n{options:?}");
         }
         path
     }
 
-    fn audit_voyage(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
+    fn audit_any_mode(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
         let require = |holds: bool, fault: &str| {
             holds.then_some(()).ok_or_else(|| format!("{fault}\n{}", listing(path)))
         };
-        Glider::new(&self.world, options).check(path).or_else(|foul| require(false, &foul))?;
-        let lengths = path.waypoints.windows(2).map(|pair| {
-            let measure =
-                if matches!(pair[1].action, Action::Walk | Action::Jump) { plan_distance } else { distance };
-            measure(pair[0].position, pair[1].position)
-        });
+        VolumeJudge::new(&self.world, options).check(path).or_else(|violation| require(false, &violation))?;
+        let waypoints = judged_waypoints(path);
+        let lengths = waypoints.windows(2).map(|pair| pair[1].by.length(pair[0].position, pair[1].position));
         require((lengths.sum::<f64>() - path.length).abs() < 1e-3, "the length is wrong")?;
         require(
             self.ask(options, |finder| finder.reach(trip)).unwrap().status == path.status,
@@ -147,7 +140,7 @@ impl Stage {
     }
 
     /// The same in a random case's world, where a fault is collected and its world shrunk.
-    pub fn random_voyage(
+    pub fn any_mode_path_in_case(
         &self,
         faults: &mut Faults,
         (seed, case): (u64, &RandomCase),
@@ -155,21 +148,13 @@ impl Stage {
         trip: &Trip,
     ) -> Path {
         let path = self.compute(options, trip);
-        if let Err(fault) = self.audit_voyage(options, trip, &path) {
+        if let Err(fault) = self.audit_any_mode(options, trip, &path) {
             faults.add(seed, case, trip, fault, |sketch| {
-                let stage = Stage::new(sketch.world());
-                let fault = stage.audit_voyage(options, trip, &stage.compute(options, trip));
+                let harness = Harness::new(sketch.world());
+                let fault = harness.audit_any_mode(options, trip, &harness.compute(options, trip));
                 fault.map_err(|fault| format!("{fault}\n{options:?}"))
             });
         }
         path
     }
-}
-
-pub fn built(write: navmesh_world::Write) -> Stage {
-    Stage::new(World::new(navmesh_world::MissingChunks::Air).apply(&write).unwrap().0)
-}
-
-pub fn end_of(path: &Path) -> [f64; 3] {
-    path.waypoints.last().expect("a waypoint").position
 }

@@ -4,7 +4,7 @@ use navmesh_query::{Action, Status, Trip};
 use navmesh_world::{BlockDefinition, MissingChunks, World, Write};
 use voxnav_fixtures::{DEMO_TRIPS, Scene, demo_world};
 
-use crate::stage::*;
+use crate::harness::*;
 
 fn cliff(height: usize) -> Scene {
     Scene::side_view(&format!("S....\n{}##..G\n#####", "##...\n".repeat(height - 1)))
@@ -78,7 +78,13 @@ fn a_step_needs_room_to_rise_before_it() {
 fn a_short_body_goes_under_a_shelf_that_a_taller_one_steps_on() {
     let shelf = Scene::side_view("S.^^^.G \n #######");
     let highest = |height| {
-        let route = route(&shelf, &with(|o| (o.height, o.spacing) = (height, 1.0)));
+        let route = route(
+            &shelf,
+            &with(|o| {
+                o.height = height;
+                o.spacing = 1.0;
+            }),
+        );
         assert!(route.arrives());
         route.places().iter().map(|place| place[1]).fold(0.0, f64::max)
     };
@@ -96,7 +102,13 @@ fn a_fall_goes_one_way_and_no_further_than_max_drop() {
 
 #[test]
 fn a_fall_no_higher_than_a_step_is_always_allowed() {
-    assert!(arrives(&cliff(2), &with(|o| (o.max_drop, o.jump_height) = (1.0, 2.0))));
+    assert!(arrives(
+        &cliff(2),
+        &with(|o| {
+            o.max_drop = 1.0;
+            o.jump_height = 2.0;
+        })
+    ));
 }
 
 #[test]
@@ -167,58 +179,62 @@ fn a_waypoint_is_at_the_height_of_the_highest_box_under_the_footprint() {
 fn a_games_own_block_collides_by_its_boxes() {
     let scene = Scene::side_view("S...G \n #####");
     let trip = Trip::new(scene.mark('S'), scene.mark('G'));
-    let mut stage = Stage::of(&scene);
-    stage.write(Write::new().set([2, 1, 0], "mymod:bench"));
+    let mut harness = Harness::of(&scene);
+    harness.write(Write::new().set([2, 1, 0], "mymod:bench"));
     let no_jump = with(|o| o.can_jump = false);
-    assert_eq!(stage.path(&no_jump, &trip).status, Status::Closest, "an unknown block is a cube");
-    stage.write(
+    assert_eq!(harness.path(&no_jump, &trip).status, Status::Closest, "an unknown block is a cube");
+    harness.write(
         Write::new().define_block("mymod:bench", BlockDefinition::new(vec![[0.0, 0.0, 0.0, 1.0, 0.5, 1.0]])),
     );
-    assert_eq!(stage.path(&no_jump, &trip).status, Status::Success);
+    assert_eq!(harness.path(&no_jump, &trip).status, Status::Success);
 }
 
 #[test]
 fn no_body_overlaps_an_unsent_chunk() {
     let floor = (0..3).flat_map(|x| [(x, 0), (x, 1)]).filter(|&chunk| chunk != (1, 0));
     let sent = floor.fold(Write::new(), |write, (x, z)| write.chunk(x, z, Vec::new(), None));
-    let mut stage = Stage::new(World::new(MissingChunks::Unknown));
-    stage.write(sent.fill([0, 0, 0], [47, 0, 31], "stone"));
+    let mut harness = Harness::new(World::new(MissingChunks::Unknown));
+    harness.write(sent.fill([0, 0, 0], [47, 0, 31], "stone"));
     let trip = Trip::new([8.5, 1.0, 8.5], [40.5, 1.0, 8.5]);
-    let round = stage.path(&player(), &trip);
+    let round = harness.path(&player(), &trip);
     assert_near(round.length, 7.2f64.hypot(7.8) + 16.6 + 8.2f64.hypot(7.8), 0.1);
 
-    stage.write(Write::new().delete_chunk(1, 1));
-    let cut_off = stage.path(&player(), &trip);
+    harness.write(Write::new().delete_chunk(1, 1));
+    let cut_off = harness.path(&player(), &trip);
     assert_eq!((cut_off.status, cut_off.missing.first()), (Status::Closest, Some(&[1, 0])));
 }
 
 #[test]
 fn a_sealed_target_lists_no_missing_chunk() {
-    let mut stage = Stage::new(World::new(MissingChunks::Unknown));
+    let mut harness = Harness::new(World::new(MissingChunks::Unknown));
     let sent = Write::new().chunk(0, 0, Vec::new(), None).fill([0, 0, 0], [15, 0, 15], "stone");
-    stage.write(sent.fill([6, 1, 6], [10, 4, 10], "stone").fill([7, 1, 7], [9, 3, 9], "air"));
-    let path = stage.path(&player(), &Trip::new([1.5, 1.0, 1.5], [8.5, 1.0, 8.5]));
+    harness.write(sent.fill([6, 1, 6], [10, 4, 10], "stone").fill([7, 1, 7], [9, 3, 9], "air"));
+    let path = harness.path(&player(), &Trip::new([1.5, 1.0, 1.5], [8.5, 1.0, 8.5]));
     assert_eq!((path.status, path.missing), (Status::Closest, Vec::new()));
 }
 
 #[test]
 fn a_path_may_span_the_worlds_whole_height() {
-    let mut stage = Stage::new(World::new(MissingChunks::Air));
+    let mut harness = Harness::new(World::new(MissingChunks::Air));
     let shaft = Write::new().fill([1, -2048, 0], [1, 2040, 0], "stone").set([0, -2048, 0], "stone");
-    stage.write(shaft.fill([0, -2047, 0], [0, 2040, 0], "ladder[facing=west]"));
-    let path = stage.path(&player(), &Trip::new([0.5, -2047.0, 0.5], [1.5, 2041.0, 0.5]));
+    harness.write(shaft.fill([0, -2047, 0], [0, 2040, 0], "ladder[facing=west]"));
+    let path = harness.path(&player(), &Trip::new([0.5, -2047.0, 0.5], [1.5, 2041.0, 0.5]));
     assert_eq!(path.status, Status::Success);
     assert_near(path.length, 4089.0, 0.5);
 }
 
 #[test]
 fn the_demo_worlds_trips_can_be_made() {
-    let stage = Stage::new(demo_world());
+    let harness = Harness::new(demo_world());
     for trip in DEMO_TRIPS {
-        assert_eq!(stage.path(&player(), &Trip::new(trip.from, trip.to)).status, Status::Success, "{trip:?}");
+        assert_eq!(
+            harness.path(&player(), &Trip::new(trip.from, trip.to)).status,
+            Status::Success,
+            "{trip:?}"
+        );
     }
     let into_shed = Trip::new(DEMO_TRIPS[0].from, [54.5, 66.0, 92.5]);
-    let status = |opens| stage.path(&with(|o| o.can_open_doors = opens), &into_shed).status;
+    let status = |opens| harness.path(&with(|o| o.can_open_doors = opens), &into_shed).status;
     assert_eq!([false, true].map(status), [Status::Closest, Status::Success]);
 }
 
@@ -232,15 +248,18 @@ fn a_diagonal_takes_two_steps_one_at_a_time() {
         for (x, z) in (0..16).flat_map(|x| (0..16).map(move |z| (x, z))) {
             sketch.fill([x, 0, z], [x, x / run + z / run, z], "stone");
         }
-        let stage = Stage::new(sketch.world());
-        let options = with(|o| (o.radius, o.max_drop) = (radius, 1.0));
-        let judge = voxnav_fixtures::oracle::Judge::new(&stage.world, &walker_of(&options));
+        let harness = Harness::new(sketch.world());
+        let options = with(|o| {
+            o.radius = radius;
+            o.max_drop = 1.0;
+        });
+        let judge = voxnav_fixtures::oracle::Judge::new(&harness.world, &walker_of(&options));
         let ends = [[1.5, 1.5], [2.25, 2.25], [6.5, 6.5], [6.5, 11.5], [13.5, 13.5], [13.5, 8.5]];
         let ends = ends.map(|[x, z]| judge.standing_heights(x, z).last().map(|&y| [x, y, z]));
         for (from, to) in
             ends.iter().flatten().flat_map(|from| ends.iter().flatten().map(move |to| (from, to)))
         {
-            stage.path(&options, &navmesh_query::Trip::new(*from, *to));
+            harness.path(&options, &navmesh_query::Trip::new(*from, *to));
         }
     }
 }

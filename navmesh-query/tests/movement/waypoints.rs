@@ -1,9 +1,9 @@
 //! The options that add waypoints.
 
 use voxnav_fixtures::Scene;
-use voxnav_fixtures::oracle::plan_distance;
+use voxnav_fixtures::oracle::xz_distance;
 
-use crate::stage::*;
+use crate::harness::*;
 
 #[test]
 fn spacing_cuts_a_stretch_into_the_fewest_equal_parts_that_fit() {
@@ -12,7 +12,7 @@ fn spacing_cuts_a_stretch_into_the_fewest_equal_parts_that_fit() {
         let places = route(&scene, &with(|o| o.spacing = spacing)).places();
         assert_eq!(places.len(), parts + 1);
         for pair in places.windows(2) {
-            assert_near(plan_distance(pair[0], pair[1]), 10.0 / parts as f64, 1e-6);
+            assert_near(xz_distance(pair[0], pair[1]), 10.0 / parts as f64, 1e-6);
         }
     }
 }

@@ -5,26 +5,26 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Tiling;
-use crate::compare::Contest;
+use crate::compare::Comparison;
 use crate::compare::builds::{build_ours, sample_tiles};
 use crate::compare::figure::{Detail, Figure, Trial};
 use crate::compare::paths::rebuild;
 use crate::findings::Unit;
 use crate::timing::Times;
 
-pub fn measure(contest: &mut Contest) -> Result<()> {
-    let mut tilings = Tiling::all(contest)?;
+pub fn measure(comparison: &mut Comparison) -> Result<()> {
+    let mut tilings = Tiling::all(comparison)?;
     let mut theirs = vec![Times::default(); tilings.len()];
     let mut ours = Times::default();
-    for area in sample_tiles(contest)? {
+    for area in sample_tiles(comparison)? {
         for (Tiling { settings, mesh }, times) in tilings.iter_mut().zip(&mut theirs) {
             let mut total = Duration::ZERO;
             for at in settings.tiles_within(area) {
-                total += rebuild(mesh, &contest.ground.world, at, settings)?.1;
+                total += rebuild(mesh, &comparison.bench.world, at, settings)?.1;
             }
             times.push(total);
         }
-        ours.push(build_ours(contest, area)?.1);
+        ours.push(build_ours(comparison, area)?.1);
     }
     let trial = |(tiling, times): (&Tiling, Times)| {
         let polygons: usize = tiling.mesh.tiles().map(|tile| tile.polygons).sum();
@@ -35,6 +35,6 @@ pub fn measure(contest: &mut Contest) -> Result<()> {
         Trial { times, details }
     };
     let trials: Vec<_> = tilings.iter().zip(theirs).map(trial).collect();
-    contest.report.add("tunedBuild", Figure::best_mean(&trials, &ours));
+    comparison.report.add("tunedBuild", Figure::best_mean(&trials, &ours));
     Ok(())
 }

@@ -10,10 +10,10 @@ pub mod paths;
 use anyhow::Result;
 use navmesh_query::Status;
 
-use super::Contest;
+use super::Comparison;
 use super::figure::Detail;
+use crate::bench_world::{BenchWorld, Ours, Pair};
 use crate::findings::Unit;
-use crate::ground::{Ground, Ours, Pair};
 use crate::peer::{self, Mesh, Outcome, Settings};
 
 /// In blocks. Smaller tiles are faster to rebuild, and give a search more polygons to cross.
@@ -51,20 +51,20 @@ struct Tiling {
 
 impl Tiling {
     /// An empty mesh for each of [`TILE_SIDES`].
-    fn all(contest: &Contest) -> Result<Vec<Self>> {
+    fn all(comparison: &Comparison) -> Result<Vec<Self>> {
         let empty = |side| {
-            let settings = contest.settings.tuned(side);
-            Ok(Self { mesh: contest.empty_mesh(&settings)?, settings })
+            let settings = comparison.settings.tuned(side);
+            Ok(Self { mesh: comparison.empty_mesh(&settings)?, settings })
         };
         TILE_SIDES.into_iter().map(empty).collect()
     }
 }
 
-/// Our side with the whole world built. It has a cache of its own, so that what one stage's queries and edits
-/// leave there reaches no other stage's figures.
-fn warm_side(contest: &Contest) -> Result<Ours> {
-    let side = contest.cold_side();
-    side.prepare(&contest.ground)?;
+/// Our side with the whole world built. It has a cache of its own, so that what one measurement's queries and edits
+/// leave there reaches no other measurement's figures.
+fn warm_side(comparison: &Comparison) -> Result<Ours> {
+    let side = comparison.cold_side();
+    side.prepare(&comparison.bench)?;
     Ok(side)
 }
 
@@ -99,14 +99,14 @@ impl Coverage {
 }
 
 impl TunedPeer {
-    /// Takes the tuned peer out of the contest, and builds it if this is its first use.
-    fn take(contest: &mut Contest) -> Result<Self> {
-        if let Some(built) = contest.tuned.take() {
+    /// Takes the tuned peer out of the comparison, and builds it if this is its first use.
+    fn take(comparison: &mut Comparison) -> Result<Self> {
+        if let Some(built) = comparison.tuned.take() {
             return Ok(built);
         }
-        let mut tilings = Tiling::all(contest)?;
+        let mut tilings = Tiling::all(comparison)?;
         for Tiling { settings, mesh } in &mut tilings {
-            peer::build_all(mesh, &contest.ground, settings)?;
+            peer::build_all(mesh, &comparison.bench, settings)?;
         }
         Ok(Self { tilings })
     }
@@ -119,11 +119,11 @@ impl TunedPeer {
     }
 
     /// A search that fails sweeps the whole mesh, so a trip that any tuning cannot make is left out for all.
-    fn trips(&mut self, ground: &Ground, ours: &Ours, distance: u32, count: usize) -> Result<Trips> {
+    fn trips(&mut self, bench: &BenchWorld, ours: &Ours, distance: u32, count: usize) -> Result<Trips> {
         let tunings = Tuning::all();
         let mut coverage = vec![Coverage::default(); tunings.len()];
-        let pairs = ground.pairs(distance, count, |pair| {
-            if ours.reach(&ground.world, pair)? != Status::Success {
+        let pairs = bench.pairs(distance, count, |pair| {
+            if ours.reach(&bench.world, pair)? != Status::Success {
                 return Ok(false);
             }
             let mut all_arrive = true;

@@ -3,33 +3,33 @@
 use anyhow::Result;
 
 use super::{Trips, TunedPeer, Tuning, warm_side};
-use crate::compare::Contest;
+use crate::bench_world::{BenchWorld, Ours};
+use crate::compare::Comparison;
 use crate::compare::figure::{Detail, Figure, Trial};
 use crate::compare::paths::{DISTANCES, ROUNDS, trip_count};
 use crate::compare::quality::{self, Routes};
 use crate::findings::Unit;
-use crate::ground::{Ground, Ours};
 use crate::timing::{Times, timed};
 
-pub fn measure(contest: &mut Contest) -> Result<()> {
-    let mut peer = TunedPeer::take(contest)?;
-    let side = warm_side(contest)?;
+pub fn measure(comparison: &mut Comparison) -> Result<()> {
+    let mut peer = TunedPeer::take(comparison)?;
+    let side = warm_side(comparison)?;
     for distance in DISTANCES {
         let key = format!("tunedPath{distance}");
-        if contest.wants(&key) {
-            let trips = peer.trips(&contest.ground, &side, distance, trip_count(contest, distance))?;
-            let figure = race(&contest.ground, &side, &mut peer, &trips)?;
-            contest.report.add(&key, figure);
+        if comparison.wants(&key) {
+            let trips = peer.trips(&comparison.bench, &side, distance, trip_count(comparison, distance))?;
+            let figure = measure_both(&comparison.bench, &side, &mut peer, &trips)?;
+            comparison.report.add(&key, figure);
         }
     }
-    contest.tuned = Some(peer);
+    comparison.tuned = Some(peer);
     Ok(())
 }
 
-fn race(ground: &Ground, side: &Ours, peer: &mut TunedPeer, trips: &Trips) -> Result<Figure> {
+fn measure_both(bench: &BenchWorld, side: &Ours, peer: &mut TunedPeer, trips: &Trips) -> Result<Figure> {
     let pairs = &trips.pairs;
     let tunings = Tuning::all();
-    let our_routes = Routes::ours(&ground.world, side, pairs)?;
+    let our_routes = Routes::ours(&bench.world, side, pairs)?;
     let peer_routes: Vec<_> =
         tunings.iter().map(|&tuning| Routes::peers(&mut peer.at(tuning).mesh, pairs)).collect();
 
@@ -45,7 +45,7 @@ fn race(ground: &Ground, side: &Ours, peer: &mut TunedPeer, trips: &Trips) -> Re
             }
         }
         for (case, &pair) in pairs.iter().enumerate() {
-            ours.keep_best(case, timed(|| side.path(&ground.world, pair).is_ok()).1);
+            ours.keep_best(case, timed(|| side.path(&bench.world, pair).is_ok()).1);
         }
     }
 
@@ -58,7 +58,7 @@ fn race(ground: &Ground, side: &Ours, peer: &mut TunedPeer, trips: &Trips) -> Re
     let trials: Vec<_> = theirs.into_iter().enumerate().map(trial).collect();
     let fastest = &peer_routes[Trial::fastest(&trials)];
     Ok(Figure::best_mean(&trials, &ours).with_all(quality::compare(
-        &ground.world,
+        &bench.world,
         &side.options,
         fastest,
         &our_routes,

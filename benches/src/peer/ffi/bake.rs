@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use recastnavigation_sys as sys;
 
 use super::{Owned, WALKABLE};
-use crate::peer::feed::Feed;
+use crate::peer::input::TileInput;
 use crate::peer::{CELL_HEIGHT, CLIMB, Settings};
 
 /// These four are in cells of a quarter block, and are scaled for other cell sizes.
@@ -33,12 +33,14 @@ impl TileData {
     }
 }
 
-pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
-    ensure!(feed.spans.iter().all(|span| span.x.max(span.z) < feed.side && span.x.min(span.z) >= 0));
-    let (size, cell_height) = (settings.cell_size() as f32, CELL_HEIGHT as f32);
+pub fn bake(input: &TileInput, settings: &Settings) -> Result<Option<TileData>> {
+    ensure!(input.spans.iter().all(|span| span.x.max(span.z) < input.side && span.x.min(span.z) >= 0));
+    let size = settings.cell_size() as f32;
+    let cell_height = CELL_HEIGHT as f32;
     let height = (settings.height / CELL_HEIGHT - 1e-6).ceil() as i32;
     let climb = (CLIMB / CELL_HEIGHT) as i32;
-    let (border, per_block) = (settings.border(), settings.cells_per_block);
+    let border = settings.border();
+    let per_block = settings.cells_per_block;
     let [min_region, merge_region] = [MIN_REGION, MERGE_REGION].map(|cells| cells * per_block.pow(2) / 16);
     let tessellate = sys::rcBuildContoursFlags_RC_CONTOUR_TESS_WALL_EDGES as i32;
 
@@ -52,11 +54,14 @@ pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
         let contours = Owned::new(sys::rcAllocContourSet(), sys::rcFreeContourSet)?;
         let polygons = Owned::new(sys::rcAllocPolyMesh(), sys::rcFreePolyMesh)?;
         let detail = Owned::new(sys::rcAllocPolyMeshDetail(), sys::rcFreePolyMeshDetail)?;
-        let (cx, field, compact, contours) = (context.get(), field.get(), compact.get(), contours.get());
+        let cx = context.get();
+        let field = field.get();
+        let compact = compact.get();
+        let contours = contours.get();
 
-        let (min, max) = (feed.min.as_ptr(), feed.max.as_ptr());
-        ensure!(sys::rcCreateHeightfield(cx, field, feed.side, feed.side, min, max, size, cell_height));
-        for span in &feed.spans {
+        let (min, max) = (input.min.as_ptr(), input.max.as_ptr());
+        ensure!(sys::rcCreateHeightfield(cx, field, input.side, input.side, min, max, size, cell_height));
+        for span in &input.spans {
             ensure!(sys::rcAddSpan(cx, field, span.x, span.z, span.bottom, span.top, span.area, 1));
         }
         if settings.filters_ledges {
@@ -91,7 +96,7 @@ pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
                 detail.get()
             ));
         }
-        pack(&*polygons.get(), &*detail.get(), feed, settings)
+        pack(&*polygons.get(), &*detail.get(), input, settings)
     }
 }
 
@@ -100,13 +105,13 @@ pub fn bake(feed: &Feed, settings: &Settings) -> Result<Option<TileData>> {
 unsafe fn pack(
     mesh: &sys::rcPolyMesh,
     detail: &sys::rcPolyMeshDetail,
-    feed: &Feed,
+    input: &TileInput,
     settings: &Settings,
 ) -> Result<Option<TileData>> {
     if mesh.npolys == 0 {
         return Ok(None);
     }
-    let links = &feed.links;
+    let links = &input.links;
     let flags = vec![WALKABLE; links.len().max(mesh.npolys as usize)];
     let ends: Vec<_> = links.iter().map(|link| link.ends).collect();
     let areas: Vec<_> = links.iter().map(|link| link.area).collect();
@@ -134,8 +139,8 @@ unsafe fn pack(
         offMeshConUserID: std::ptr::null(),
         offMeshConCount: links.len() as i32,
         userId: 0,
-        tileX: feed.at[0],
-        tileY: feed.at[1],
+        tileX: input.at[0],
+        tileY: input.at[1],
         tileLayer: 0,
         bmin: mesh.bmin,
         bmax: mesh.bmax,
@@ -146,14 +151,15 @@ unsafe fn pack(
         ch: mesh.ch,
         buildBvTree: true,
     };
-    let (mut data, mut size) = (std::ptr::null_mut(), 0);
+    let mut data = std::ptr::null_mut();
+    let mut size = 0;
     // SAFETY: every array is as long as its count says and lives until the call returns; the user ids and the
     // detail mesh may be null. Detour allocates the result, and `dtFree` is its deallocator.
     let memory = unsafe {
         ensure!(
             sys::dtCreateNavMeshData(&mut parameters, &mut data, &mut size),
             "Detour refuses {:?}",
-            feed.at
+            input.at
         );
         Owned::new(data.cast(), sys::dtFree)?
     };

@@ -8,8 +8,8 @@ use navmesh_query::Options;
 use recastnavigation_sys as sys;
 
 use super::{Mesh, Owned};
+use crate::bench_world::Pair;
 use crate::crowd::shuttle::Shuttle;
-use crate::ground::Pair;
 
 const TICK_SECONDS: f32 = 0.05;
 /// Anticipating turns, avoiding obstacles, separation, and both kinds of path optimisation.
@@ -24,15 +24,17 @@ pub struct PeerCrowd<'a> {
 impl<'a> PeerCrowd<'a> {
     /// An agent at the start of each pair.
     pub fn new(mesh: &'a Mesh, body: &Options, pairs: &[Pair]) -> Result<Self> {
-        let (radius, count, ours) = (body.radius as f32, i32::try_from(pairs.len())?, AgentSpec::default());
+        let radius = body.radius as f32;
+        let count = i32::try_from(pairs.len())?;
+        let our_spec = AgentSpec::default();
         let agent = sys::dtCrowdAgentParams {
             radius,
             height: body.height as f32,
             maxAcceleration: 8.0,
-            maxSpeed: ours.walk_speed as f32,
-            collisionQueryRange: ours.steering.separation_distance as f32,
+            maxSpeed: our_spec.walk_speed as f32,
+            collisionQueryRange: our_spec.steering.separation_distance as f32,
             pathOptimizationRange: radius * 30.0,
-            separationWeight: ours.steering.separation as f32,
+            separationWeight: our_spec.steering.separation as f32,
             updateFlags: ALL_BEHAVIOURS,
             obstacleAvoidanceType: 0,
             queryFilterType: 0,
@@ -46,11 +48,14 @@ impl<'a> PeerCrowd<'a> {
                 sys::dtCrowd_init(crowd.get(), count, radius, mesh.mesh.get()),
                 "DetourCrowd did not start"
             );
-            let (filter, mut sampling) =
-                (&mut (*crowd.get()).m_filters[0], *sys::dtCrowd_getObstacleAvoidanceParams(crowd.get(), 0));
-            (filter.m_areaCost, filter.m_includeFlags) = (mesh.filter.m_areaCost, mesh.filter.m_includeFlags);
-            (sampling.velBias, sampling.adaptiveDivs, sampling.adaptiveRings, sampling.adaptiveDepth) =
-                (0.5, 5, 2, 2);
+            let filter = &mut (*crowd.get()).m_filters[0];
+            let mut sampling = *sys::dtCrowd_getObstacleAvoidanceParams(crowd.get(), 0);
+            filter.m_areaCost = mesh.filter.m_areaCost;
+            filter.m_includeFlags = mesh.filter.m_includeFlags;
+            sampling.velBias = 0.5;
+            sampling.adaptiveDivs = 5;
+            sampling.adaptiveRings = 2;
+            sampling.adaptiveDepth = 2;
             sys::dtCrowd_setObstacleAvoidanceParams(crowd.get(), 0, &sampling);
             crowd
         };

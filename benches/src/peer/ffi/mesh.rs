@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use recastnavigation_sys as sys;
 
 use super::{Owned, TileData, WALKABLE};
-use crate::ground::{TILE, TileAt};
+use crate::bench_world::{TILE, TileAt};
 use crate::peer::{Settings, area};
 
 /// The largest node pool that Detour allows.
@@ -41,7 +41,7 @@ pub struct Mesh {
     /// Each area's multiplier, before the heuristic's weight is folded in.
     area_costs: [f32; 64],
     /// How far from a point, along each axis, its polygon is looked for.
-    reach: [f32; 3],
+    half_extents: [f32; 3],
     ends: [[f32; 3]; 2],
     status: sys::dtStatus,
     corridor: Vec<sys::dtPolyRef>,
@@ -90,7 +90,7 @@ impl Mesh {
             tiles: HashMap::new(),
             filter,
             area_costs: filter.m_areaCost,
-            reach: [settings.radius as f32 + 1.0, 2.0, settings.radius as f32 + 1.0],
+            half_extents: [settings.radius as f32 + 1.0, 2.0, settings.radius as f32 + 1.0],
             ends: [[0.0; 3]; 2],
             status: 0,
             corridor: vec![0; MAX_CORRIDOR],
@@ -138,7 +138,7 @@ impl Mesh {
         self.tiles.values()
     }
 
-    /// Resolves both ends and searches for a corridor: the least that tells whether there is a way.
+    /// Resolves both ends and searches for a corridor: the least that tells whether there is a path.
     pub fn search(&mut self, from: [f64; 3], to: [f64; 3]) -> Outcome {
         self.corridor_length = 0;
         self.status = 0;
@@ -166,7 +166,7 @@ impl Mesh {
         if arrived { Outcome::Arrived } else { Outcome::FellShort }
     }
 
-    /// Searches, then pulls the corridor tight into [`corners`](Self::corners).
+    /// Searches, then string-pulls the corridor into [`corners`](Self::corners).
     pub fn path(&mut self, from: [f64; 3], to: [f64; 3]) -> Outcome {
         let outcome = self.search(from, to);
         self.corner_count = 0;
@@ -192,11 +192,11 @@ impl Mesh {
         outcome
     }
 
-    /// Whether the last search's ends lie within reach of these. A polygon is found by its bounding box, so
+    /// Whether the last search's ends lie within the half extents of these. A polygon is found by its bounding box, so
     /// its nearest point may be further off, and the search is then for another trip.
     pub fn has_ends_near(&self, asked: [[f64; 3]; 2]) -> bool {
         let is_near = |(end, asked): (&[f32; 3], [f64; 3])| {
-            (0..3).all(|axis| (end[axis] - asked[axis] as f32).abs() <= self.reach[axis])
+            (0..3).all(|axis| (end[axis] - asked[axis] as f32).abs() <= self.half_extents[axis])
         };
         self.ends.iter().zip(asked).all(is_near)
     }
@@ -211,13 +211,15 @@ impl Mesh {
     }
 
     pub(super) fn resolve(&self, point: [f64; 3]) -> Option<(sys::dtPolyRef, [f32; 3])> {
-        let (point, mut polygon, mut nearest) = (point.map(|v| v as f32), 0, [0.0; 3]);
+        let point = point.map(|v| v as f32);
+        let mut polygon = 0;
+        let mut nearest = [0.0; 3];
         // SAFETY: the query is initialised, and each vector is three floats.
         unsafe {
             sys::dtNavMeshQuery_findNearestPoly(
                 self.query.get(),
                 point.as_ptr(),
-                self.reach.as_ptr(),
+                self.half_extents.as_ptr(),
                 &self.filter,
                 &mut polygon,
                 nearest.as_mut_ptr(),
