@@ -81,7 +81,7 @@ impl<'g> Workload<'g> {
         let round = self.edits / self.sites.len();
         let site = self.edits % self.sites.len();
         self.edits += 1;
-        json!({"at": self.sites[site], "block": if round % 2 == 0 { "stone" } else { "air" }})
+        json!({"at": self.sites[site], "block": if round.is_multiple_of(2) { "stone" } else { "air" }})
     }
 
     fn query(&mut self) -> Value {

@@ -73,8 +73,8 @@ fn hardly_a_corner_of_a_flight_through_scattered_blocks_can_be_left_out() {
         for three in harness.any_mode_path(&options, &Trip::new(from, to)).waypoints.windows(3) {
             let shortcut = [three[0].clone(), three[2].clone()];
             let blocked = harness.ask(&options, |finder| finder.check_occlusion(&shortcut, 0)).unwrap();
-            corners = corners + 1;
-            needless = needless + usize::from(blocked.is_none());
+            corners += 1;
+            needless += usize::from(blocked.is_none());
         }
     }
     assert!(corners > 60 && needless * 5 < corners, "{needless} of {corners}");
