@@ -1,0 +1,160 @@
+//! The oracle for flying and swimming, which samples each stretch for overlaps, and the checks that a path of any mode
+//! must pass.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use glam::DVec3;
+use navmesh_query::{Action, Options, Path, Status, Trip};
+use navmesh_world::World;
+use voxnav_fixtures::RandomCase;
+use voxnav_fixtures::oracle::{Column, Judge, Walker};
+
+use crate::harness::{Harness, judged_waypoints, listing, move_of, walker_of};
+use crate::seeded::Faults;
+
+const TOUCH: f64 = 1e-5;
+
+/// Tells where one body may fly or swim.
+pub struct VolumeJudge<'w> {
+    world: &'w World,
+    pub walker: Walker,
+    columns: RefCell<HashMap<[i32; 2], Column>>,
+}
+
+impl<'w> VolumeJudge<'w> {
+    pub fn new(world: &'w World, options: &Options) -> Self {
+        Self { world, walker: walker_of(options), columns: RefCell::default() }
+    }
+
+    /// Whether `is` holds for any column within `reach` of a point.
+    fn any(&self, at: DVec3, reach: f64, is: impl Fn(&Column) -> bool) -> bool {
+        let [xs, zs] = [at.x, at.z].map(|v| (v - reach).floor() as i32..=(v + reach).floor() as i32);
+        let mut columns = self.columns.borrow_mut();
+        xs.flat_map(|x| zs.clone().map(move |z| [x, z])).any(|[x, z]| {
+            is(columns
+                .entry([x, z])
+                .or_insert_with(|| Column::read(self.world, x, z, self.walker.can_open_doors)))
+        })
+    }
+
+    fn touches(&self, at: DVec3, label: &str) -> bool {
+        self.any(at, self.walker.radius - TOUCH, |column| {
+            column.has(label, at.y + TOUCH, at.y + self.walker.height - TOUCH)
+        })
+    }
+
+    /// Whether the body overlaps no solid at a place.
+    fn fits(&self, at: DVec3) -> bool {
+        let wide = DVec3::new(self.walker.radius, 0.0, self.walker.radius);
+        let (min, max) = (at - wide + TOUCH, at + wide.with_y(self.walker.height) - TOUCH);
+        let hits_block = self.any(at, self.walker.radius + 0.25, |column| {
+            let mut solids = column.solids.iter().filter(|solid| solid.obstructs);
+            solids.any(|solid| min.cmplt(solid.max.into()).all() && max.cmpgt(solid.min.into()).all())
+        });
+        let probes =
+            (0..64).map(|n| min + (max - min) * DVec3::from([n % 4, n / 4 % 4, n / 16].map(f64::from)) / 3.0);
+        !hits_block
+            && !self.world.parts().iter().filter(|part| part.solid).any(|part| {
+                probes.clone().any(|probe| {
+                    (part.rotation.inverse() * (probe - part.centre)).abs().cmplt(part.half - 0.005).all()
+                })
+            })
+    }
+
+    pub fn flies_at(&self, at: DVec3) -> bool {
+        self.fits(at) && !self.touches(at, "water") && !self.touches(at, "lava")
+    }
+
+    /// Whether the body fits, with its feet in water.
+    pub fn floats_at(&self, at: DVec3) -> bool {
+        self.fits(at) && self.any(at, 0.0, |column| column.has("water", at.y + TOUCH, at.y + 0.11))
+    }
+
+    /// Whether the body fits in water, or beside and just above it, as it is on its way up a bank.
+    fn swims_at(&self, at: DVec3) -> bool {
+        let has_water =
+            self.any(at, self.walker.radius + 0.5, |column| column.has("water", at.y - 1.01, at.y + 0.01));
+        self.fits(at) && has_water && !self.touches(at, "lava")
+    }
+
+    /// Holds walks to every rule of the judge, and looks for overlaps on the rest every fiftieth of a block.
+    pub fn check(&self, path: &Path) -> Result<(), String> {
+        let waypoints = judged_waypoints(path);
+        let mut walk_start = 0;
+        for index in 1..=waypoints.len() {
+            let action = path.waypoints.get(index).map(|waypoint| waypoint.action);
+            if action.and_then(move_of).is_some() {
+                continue;
+            }
+            if let walk @ [_, _, ..] = &waypoints[walk_start..index]
+                && path.length > 0.0
+                && let Err(violation) = Judge::new(self.world, &self.walker).check(walk)
+            {
+                return Err(format!("{violation}, counted from waypoint {walk_start}"));
+            }
+            walk_start = index;
+            let Some(action) = action else { break };
+            let [from, to] = [index - 1, index].map(|at| DVec3::from(waypoints[at].position));
+            let count = (from.distance(to) * 50.0).ceil().max(1.0);
+            let mut points = (0..=count as u32).map(|at| from.lerp(to, f64::from(at) / count));
+            if let Some(at) =
+                points.find(|&at| !if action == Action::Fly { self.flies_at(at) } else { self.swims_at(at) })
+            {
+                return Err(format!("the body cannot be at {at} on the way to waypoint {index}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Harness {
+    /// A path of any mode that the body can make, whose length is right, and that other queries agree with.
+    #[track_caller]
+    pub fn any_mode_path(&self, options: &Options, trip: &Trip) -> Path {
+        let path = self.compute(options, trip);
+        if let Err(fault) = self.audit_any_mode(options, trip, &path) {
+            panic!("{fault}\n{trip:?}\n{options:?}");
+        }
+        path
+    }
+
+    fn audit_any_mode(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
+        let require = |holds: bool, fault: &str| {
+            holds.then_some(()).ok_or_else(|| format!("{fault}\n{}", listing(path)))
+        };
+        VolumeJudge::new(&self.world, options).check(path).or_else(|violation| require(false, &violation))?;
+        let waypoints = judged_waypoints(path);
+        let lengths = waypoints.windows(2).map(|pair| pair[1].by.length(pair[0].position, pair[1].position));
+        require((lengths.sum::<f64>() - path.length).abs() < 1e-3, "the length is wrong")?;
+        require(
+            self.ask(options, |finder| finder.reach(trip)).unwrap().status == path.status,
+            "reach disagrees",
+        )?;
+        require(
+            path.waypoints.is_empty() == (path.status == Status::NoPath),
+            "the status belies the waypoints",
+        )?;
+        let is_clear = || self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)) == Ok(None);
+        require(path.length == 0.0 || is_clear(), "the fresh path is blocked")
+    }
+
+    /// The same in a random case's world, where a fault is collected and its world shrunk.
+    pub fn any_mode_path_in_case(
+        &self,
+        faults: &mut Faults,
+        (seed, case): (u64, &RandomCase),
+        options: &Options,
+        trip: &Trip,
+    ) -> Path {
+        let path = self.compute(options, trip);
+        if let Err(fault) = self.audit_any_mode(options, trip, &path) {
+            faults.add(seed, case, trip, fault, |sketch| {
+                let harness = Harness::new(sketch.world());
+                let fault = harness.audit_any_mode(options, trip, &harness.compute(options, trip));
+                fault.map_err(|fault| format!("{fault}\n{options:?}"))
+            });
+        }
+        path
+    }
+}
