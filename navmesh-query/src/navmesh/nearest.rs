@@ -10,6 +10,7 @@ use navmesh_world::internal::ChunkCoord;
 
 use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
+use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 
@@ -106,7 +107,9 @@ impl NavMesh {
                 }
             }
         }
-        candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        // A position on the very edge of forbidden ground means the allowed side.
+        let is_forbidden = |candidate: &Candidate| self.weight(candidate.polygon) == NEVER;
+        candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance).then_with(|| is_forbidden(a).cmp(&is_forbidden(b))));
         for Candidate { polygon, patch, y, .. } in candidates {
             let point = patch.nearest_inside(target.xz());
             let is_over = patch.nearest(target.xz()) == target.xz();
@@ -135,7 +138,8 @@ impl NavMesh {
 
     /// The usual case, in which no block need be read.
     fn already_standing(&mut self, position: DVec3) -> Result<Option<Place>> {
-        let (point, y) = (position.xz() * SCALE, position.y * SCALE);
+        let point = position.xz() * SCALE;
+        let y = position.y * SCALE;
         let slot = self.load(tile_at(point))?;
         let (origin, tile) = (self.slot(slot).origin, &self.slot(slot).tile);
         let heights = (y - HEIGHT_SLACK) as i32 - 1..=(y + HEIGHT_SLACK) as i32 + 1;
@@ -149,8 +153,11 @@ impl NavMesh {
             .map(|polygon| (polygon, self.height(polygon, point)))
             .find(|(_, height)| (height - y).abs() <= HEIGHT_SLACK);
         let Some((polygon, y)) = found else { return Ok(None) };
-        let point = self.area(polygon).nearest_inside(point);
-        Ok(Some(Place { polygon, point, position: self.settle(position.with_y(y / SCALE))? }))
+        let inside = self.area(polygon).nearest_inside(point);
+        if inside != point && self.weight(polygon) == NEVER {
+            return Ok(None);
+        }
+        Ok(Some(Place { polygon, point: inside, position: self.settle(position.with_y(y / SCALE))? }))
     }
 
     /// The point of a polygon that is nearest to a target in three dimensions, and the distance. All in units.

@@ -178,3 +178,25 @@ fn a_target_over_a_hole_as_wide_as_the_body_is_moved_on_to_the_rim() {
     assert_at(end, [4.5, 1.0, 4.5], 0.01);
     assert_ne!(end, [4.5, 1.0, 4.5]);
 }
+
+#[test]
+fn a_start_on_the_edge_of_forbidden_ground_is_on_the_allowed_side() {
+    for (gravel, edge) in [(3, 4.0), (4, 4.0), (5, 6.0), (6, 6.0)] {
+        let mut sketch = Sketch::default();
+        sketch.fill([0, 0, 0], [9, 0, 4], "stone");
+        sketch.fill([gravel, 0, 0], [gravel, 0, 1], "gravel");
+        let trip = Trip::new([edge, 1.0, 0.5], [0.5, 1.0, 4.5]);
+        let path = Harness::new(sketch.world()).path(&costing(&[("gravel", NEVER)]), &trip);
+        assert!(path.waypoints.iter().all(|waypoint| waypoint.labels.is_empty()), "{}", listing(&path));
+    }
+}
+
+#[test]
+fn a_body_that_is_trapped_in_forbidden_ground_stays_at_no_cost() {
+    let mut sketch = Sketch::default();
+    sketch.set([0, 0, 0], "gravel");
+    sketch.set([6, 0, 0], "stone");
+    let trip = Trip::new([0.5, 1.0, 0.5], [6.5, 1.0, 0.5]);
+    let path = Harness::new(sketch.world()).compute(&costing(&[("gravel", NEVER)]), &trip);
+    assert_eq!((path.status, path.length, path.cost), (Status::Closest, 0.0, 0.0));
+}
