@@ -14,7 +14,7 @@ pub mod tuning;
 
 use glam::Vec3Swizzles;
 
-use self::astar::Search;
+use self::astar::AStar;
 use self::astar::heuristic::{Ball, Goal};
 use self::closest::closest_place;
 use self::reachability::Reachability;
@@ -70,7 +70,7 @@ pub(crate) fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path>
     let target = query.targets[0] * SCALE;
     let goal = Goal { balls: vec![Ball { centre: target, radius: 0.0, target: 0 }], ..Goal::default() };
     let goal = goal.bounded(mesh, start.place.point);
-    let mut search = Search::new(start.place, &goal);
+    let mut search = AStar::new(start.place, &goal);
     search.run(mesh, usize::MAX)?;
     let corridor = search.towards(mesh, target, 0)?;
     start.followed_by(Route::through(mesh, &corridor)?).into_path(mesh, Status::TooFar, 0)

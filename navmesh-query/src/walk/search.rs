@@ -9,7 +9,7 @@ use glam::DVec2;
 
 use super::astar::corridor::Corridor;
 use super::astar::heuristic::Goal;
-use super::astar::{Outcome, Search};
+use super::astar::{AStar, Outcome};
 use super::hierarchy;
 use super::reachability::Reachability;
 use super::straighten::Route;
@@ -62,7 +62,7 @@ fn find_corridor(
     check: &mut ReachCheck,
 ) -> Result<Option<Corridor>> {
     let [steps_before_check, steps_after_check] = astar_steps(mesh, blocks);
-    let mut astar = Search::between(mesh, start, goal);
+    let mut astar = AStar::between(mesh, start, goal);
     let mut outcome = astar.run(mesh, steps_before_check)?;
 
     // The check costs a tenth of a long search, so it is put off where the answer is likely yes.

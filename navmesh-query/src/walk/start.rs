@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::astar::heuristic::Goal;
-use super::astar::{Outcome, Search};
+use super::astar::{AStar, Outcome};
 use super::straighten::Route;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
@@ -26,7 +26,7 @@ impl Start {
         let allowed_by = Some(Box::new(mesh.context.costs.clone().into()));
         mesh.allowing(mesh.tag(place.polygon), |mesh| {
             let goal = Goal { allowed_by, ..Goal::default() }.bounded(mesh, place.point);
-            Ok(Some(match Search::new(place, &goal).run(mesh, usize::MAX)? {
+            Ok(Some(match AStar::new(place, &goal).run(mesh, usize::MAX)? {
                 Outcome::Found(corridor) => {
                     Self { place: corridor.end, escape: Some(Route::through(mesh, &corridor)?) }
                 }

@@ -6,12 +6,12 @@ use glam::DVec2;
 use navmesh_build::LANES;
 use navmesh_build::units::Side;
 
-use super::Search;
+use super::AStar;
 use super::funnel::Funnel;
-use super::heuristic::Beacon;
-use super::heuristic_simd::Outlook;
+use super::heuristic::HeuristicTarget;
+use super::heuristic_simd::PortalCostsX4;
 use super::node::{Node, Via, toll};
-use super::open_set::Offer;
+use super::open_set::OpenEntry;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
@@ -23,7 +23,7 @@ use crate::walk::tuning::{NARROW, ROUGHLY_SMALL, WIDE};
 /// A stretch of a door goes into the top bits of its id.
 const STRETCH_SHIFT: u32 = 29;
 
-impl Search<'_> {
+impl AStar<'_> {
     /// Makes offers through some openings, and then through the seams on `sides`.
     #[inline(always)]
     pub(crate) fn follow_doors<'m>(
@@ -37,7 +37,8 @@ impl Search<'_> {
     ) {
         let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
         let origin = mesh.slot(node.polygon.slot).origin;
-        let outlook = beacon.map(|beacon| Outlook::new(&node.funnel, origin, beacon, self.goal, self.haste));
+        let outlook = beacon
+            .map(|beacon| PortalCostsX4::new(&node.funnel, origin, beacon, self.goal, self.heuristic_weight));
         // On ground that costs more or less than what lies ahead, the best way across a wide door is no straight line.
         let onward = beacon.map_or(self.onward, |beacon| self.onward(node, &beacon));
         let refracts = (node.funnel.weight - onward).abs() > 0.05 * onward && self.goal.cap > 0.0;
@@ -88,7 +89,7 @@ impl Search<'_> {
                         continue;
                     }
                 }
-                self.frontier.put(seat, Offer { via, polygon, parent, id }, estimate);
+                self.frontier.put(seat, OpenEntry { via, polygon, parent, id }, estimate);
             }
             let Some(across) = mesh.seam_portals(node.polygon, sides.trailing_zeros() as u8) else { return };
             (outgoing, sides) = (across, sides & (sides - 1));
@@ -119,12 +120,12 @@ impl Search<'_> {
     /// The cost up to a door, and the bound from beyond it.
     fn rate_crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> f64 {
         let (beacon, point, cost) = self.crossing(mesh, node, portal);
-        cost + self.haste * self.goal.bound_by(&beacon, point + portal.across())
+        cost + self.heuristic_weight * self.goal.bound_by(&beacon, point + portal.across())
     }
 
     /// The beacon beyond a door, where the path to it crosses the door, and the cost up to there.
     #[inline(always)]
-    fn crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> (Beacon, DVec2, f64) {
+    fn crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> (HeuristicTarget, DVec2, f64) {
         let ends = portal.ends(&portal.line());
         let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
         let funnel = self.towards_door(mesh, node, ends);
@@ -147,7 +148,7 @@ impl Search<'_> {
     /// The estimate from a funnel's apex.
     fn rate_point(&self, node: &Node, Funnel { apex, cost, .. }: Funnel) -> f64 {
         let beacon = self.beacon(node);
-        cost + self.haste
+        cost + self.heuristic_weight
             * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
     }
 
@@ -160,7 +161,7 @@ impl Search<'_> {
                 let via = Via::Link(self.hops.len() as u32);
                 self.frontier.put(
                     rival,
-                    Offer { via, polygon: hop.to.polygon, parent, id: end.id },
+                    OpenEntry { via, polygon: hop.to.polygon, parent, id: end.id },
                     estimate,
                 );
                 self.hops.push(hop);
@@ -182,7 +183,7 @@ impl Search<'_> {
         for side in Side::ALL {
             if sides & side.bit() != 0 && !mesh.has_neighbour(node.polygon.slot, side) {
                 sides &= !side.bit();
-                let offer = Offer { via: Via::Border(side), polygon: node.polygon, parent, id: START_ID };
+                let offer = OpenEntry { via: Via::Border(side), polygon: node.polygon, parent, id: START_ID };
                 self.frontier.put_unrivalled(offer, self.rate_border(mesh, node, side) as f32);
             }
         }
@@ -196,7 +197,7 @@ impl Search<'_> {
             (node.funnel.apex, self.beacon(node).unwrap_or_else(|| self.goal.beacon_for((min, max))));
         let point = touch((min, max), apex, 1.0, beacon.point, 1.0);
         let walked = (apex.distance(point) - 2.0 * SCALE).max(0.0) * self.goal.scale;
-        node.funnel.cost + walked + self.haste * self.goal.bound_by(&beacon, point)
+        node.funnel.cost + walked + self.heuristic_weight * self.goal.bound_by(&beacon, point)
     }
 
     #[inline(never)]

@@ -18,7 +18,7 @@ const LINK_BEACONS: usize = 8;
 
 /// A point that the bound measures to, and the least that remains from there.
 #[derive(Clone, Copy)]
-pub(crate) struct Beacon {
+pub(crate) struct HeuristicTarget {
     pub point: DVec2,
     pub beyond: f64,
     /// The last stretch to it is at least this long, and each unit of that costs `surcharge` more than the least.
@@ -26,7 +26,7 @@ pub(crate) struct Beacon {
     pub surcharge: f64,
 }
 
-impl Beacon {
+impl HeuristicTarget {
     #[inline]
     pub fn new(point: DVec2, beyond: f64) -> Self {
         Self { point, beyond, offshore: 0.0, surcharge: 0.0 }
@@ -77,7 +77,7 @@ pub(crate) struct Goal {
     pub balls: Vec<Ball>,
     /// Makes every place that these prices allow a goal.
     pub allowed_by: Option<Box<RefCell<Costs>>>,
-    pub beacons: SmallVec<[Beacon; 1]>,
+    pub beacons: SmallVec<[HeuristicTarget; 1]>,
     /// No bound is higher: a link that has no beacon might be this good.
     pub cap: f64,
     /// The least cost of a unit of distance.
@@ -121,7 +121,7 @@ impl Goal {
         let mut goal = self.bounded_on_foot(mesh);
         if goal.beacons.is_empty() {
             goal.cap = 0.0;
-            goal.beacons.push(Beacon::new(from, 0.0));
+            goal.beacons.push(HeuristicTarget::new(from, 0.0));
         } else if mesh.has_links && mesh.context.costs.cheapest_asked() < goal.scale {
             goal.bound_through_links(mesh, from);
         }
@@ -153,9 +153,10 @@ impl Goal {
 
     fn bounded_on_foot(mut self, mesh: &NavMesh) -> Self {
         (self.scale, self.cap) = (mesh.context.costs.cheapest, NEVER);
-        self.beacons.extend(self.places.iter().map(|(place, _)| Beacon::new(place.point, 0.0)));
-        self.beacons
-            .extend(self.balls.iter().map(|ball| Beacon::new(ball.centre.xz(), -ball.radius * self.scale)));
+        self.beacons.extend(self.places.iter().map(|(place, _)| HeuristicTarget::new(place.point, 0.0)));
+        self.beacons.extend(
+            self.balls.iter().map(|ball| HeuristicTarget::new(ball.centre.xz(), -ball.radius * self.scale)),
+        );
         self
     }
 
@@ -175,11 +176,12 @@ impl Goal {
         }
         // After a link comes either ground alone, or at least one more link and the ground after it.
         let by_last_link = hops.iter().map(|(_, cost, after)| cost + after).fold(NEVER, f64::min);
-        let beacons =
-            hops.iter().map(|&(point, cost, after)| Beacon::new(point, cost + after.min(by_last_link)));
-        let mut beacons: Vec<Beacon> =
+        let beacons = hops
+            .iter()
+            .map(|&(point, cost, after)| HeuristicTarget::new(point, cost + after.min(by_last_link)));
+        let mut beacons: Vec<HeuristicTarget> =
             beacons.filter(|beacon| beacon.beyond < self.bound(beacon.point)).collect();
-        let promise = |beacon: &Beacon| beacon.point.distance(from) * self.scale + beacon.beyond;
+        let promise = |beacon: &HeuristicTarget| beacon.point.distance(from) * self.scale + beacon.beyond;
         let direct = self.bound(from);
         beacons.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
         // One so far off that walking to it costs many direct trips is left out rather than flatten the bound.
@@ -189,7 +191,7 @@ impl Goal {
     }
 
     #[inline]
-    pub fn bound_by(&self, beacon: &Beacon, point: DVec2) -> f64 {
+    pub fn bound_by(&self, beacon: &HeuristicTarget, point: DVec2) -> f64 {
         let distance = point.distance(beacon.point);
         let dear = if distance < beacon.offshore { distance } else { beacon.offshore };
         let bound = distance * self.scale + beacon.beyond + dear * beacon.surcharge;
@@ -208,9 +210,9 @@ impl Goal {
 
     /// The beacon that promises most from a door.
     #[inline(never)]
-    pub fn beacon_for(&self, (left, right): Ends) -> Beacon {
+    pub fn beacon_for(&self, (left, right): Ends) -> HeuristicTarget {
         let area = Area { min: left.min(right), max: left.max(right) };
-        let promise = |beacon: &Beacon| area.distance(beacon.point) * self.scale + beacon.beyond;
+        let promise = |beacon: &HeuristicTarget| area.distance(beacon.point) * self.scale + beacon.beyond;
         let promises = self.beacons.iter().map(|beacon| (promise(beacon), beacon));
         *promises.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&self.beacons[0], |best| best.1)
     }

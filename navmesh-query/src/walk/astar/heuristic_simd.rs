@@ -7,7 +7,7 @@ use glam::{BVec4A, DVec2, Vec2, Vec4};
 use navmesh_build::{LANES, Packed};
 
 use super::funnel::Funnel;
-use super::heuristic::{Beacon, Goal};
+use super::heuristic::{Goal, HeuristicTarget};
 
 /// A point for each lane.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Points {
 }
 
 /// What is seen from a node. Points count from the apex of its funnel.
-pub(crate) struct Outlook {
+pub(crate) struct PortalCostsX4 {
     /// The corner of the node's tile.
     origin: Points,
     /// The funnel's corners, and how far they are.
@@ -54,9 +54,15 @@ pub(crate) struct Outlook {
     offshore: f32,
 }
 
-impl Outlook {
+impl PortalCostsX4 {
     #[inline]
-    pub fn new(funnel: &Funnel, origin: DVec2, beacon: Beacon, goal: &Goal, haste: f64) -> Self {
+    pub fn new(
+        funnel: &Funnel,
+        origin: DVec2,
+        beacon: HeuristicTarget,
+        goal: &Goal,
+        heuristic_weight: f64,
+    ) -> Self {
         let near = |point: DVec2| (point - funnel.apex).as_vec2();
         let corner = |point: DVec2| (Points::splat(near(point)), Vec4::splat(near(point).length()));
         Self {
@@ -66,10 +72,10 @@ impl Outlook {
             beacon: Points::splat(near(beacon.point)),
             cost: funnel.cost as f32,
             weight: funnel.weight as f32,
-            scale: (haste * goal.scale) as f32,
-            beyond: (haste * beacon.beyond) as f32,
-            cap: (haste * goal.cap) as f32,
-            surcharge: (haste * beacon.surcharge) as f32,
+            scale: (heuristic_weight * goal.scale) as f32,
+            beyond: (heuristic_weight * beacon.beyond) as f32,
+            cap: (heuristic_weight * goal.cap) as f32,
+            surcharge: (heuristic_weight * beacon.surcharge) as f32,
             offshore: beacon.offshore as f32,
         }
     }

@@ -4,7 +4,6 @@ pub mod corridor;
 pub mod costly_region;
 pub mod expand;
 pub mod funnel;
-pub mod guide;
 pub mod heuristic;
 pub mod heuristic_simd;
 pub mod node;
@@ -14,10 +13,10 @@ use glam::{DVec2, DVec3};
 
 use self::corridor::Corridor;
 use self::funnel::Funnel;
-use self::guide::Guide;
-use self::heuristic::{Beacon, Goal};
+use self::heuristic::{Goal, HeuristicTarget};
 use self::node::{NO_NODE, Node, Via};
-use self::open_set::{Frontier, Offer};
+use self::open_set::{Frontier, OpenEntry};
+use super::hierarchy::refine::Refiner;
 use super::tuning::{
     GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE, PRICED_GUIDED_HASTE, PRICED_HASTE, ROUGHLY_SMALL,
 };
@@ -51,28 +50,28 @@ struct Arrival {
     target: usize,
 }
 
-pub(crate) struct Search<'a> {
+pub(crate) struct AStar<'a> {
     goal: &'a Goal,
     start: Place,
     frontier: Frontier,
     hops: Vec<OffMeshLink>,
     best: Option<Arrival>,
-    guide: Option<Guide>,
+    guide: Option<Refiner>,
     /// Whether it keeps to the start's tile.
     is_confined: bool,
     /// The longest side of a polygon that it enters only once, besides those that every search does.
     small: i16,
-    haste: f64,
+    heuristic_weight: f64,
     /// What a unit of distance ahead is taken to cost.
     onward: f64,
-    /// The part of the goal's surcharge that `haste` does not stand for.
+    /// The part of the goal's surcharge that `heuristic_weight` does not stand for.
     surcharge: f64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> AStar<'a> {
     pub fn new(start: Place, goal: &'a Goal) -> Self {
         let mut frontier = Frontier::new();
-        let offer = Offer { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID };
+        let offer = OpenEntry { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID };
         frontier.put(frontier.rival(START_ID).0, offer, 0.0);
         Self {
             goal,
@@ -83,14 +82,14 @@ impl<'a> Search<'a> {
             guide: None,
             is_confined: false,
             small: 0,
-            haste: HASTE,
+            heuristic_weight: HASTE,
             onward: goal.scale,
             surcharge: goal.beacons[0].surcharge,
         }
     }
 
     /// A search that follows a plan.
-    pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: Guide) -> Self {
+    pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: Refiner) -> Self {
         let small = if mesh.context.costs.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
         let mut search = Self { guide: Some(guide), small, ..Self::new(start, goal) };
         search.take_aim(mesh);
@@ -107,20 +106,25 @@ impl<'a> Search<'a> {
     }
 
     fn take_aim(&mut self, mesh: &NavMesh) {
-        let haste = if mesh.context.costs.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
-        self.expect(haste, self.guide.as_ref().map_or(1.0, Guide::dearness));
+        let heuristic_weight = if mesh.context.costs.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
+        self.expect(heuristic_weight, self.guide.as_ref().map_or(1.0, Refiner::dearness));
     }
 
     /// Takes the ground ahead for this many times dearer than the cheapest.
-    pub(crate) fn expect(&mut self, haste: f64, dearness: f64) {
-        (self.haste, self.onward) = (haste * dearness, self.goal.scale * dearness);
+    pub(crate) fn expect(&mut self, heuristic_weight: f64, dearness: f64) {
+        (self.heuristic_weight, self.onward) = (heuristic_weight * dearness, self.goal.scale * dearness);
         self.surcharge =
             ((self.goal.scale + self.goal.beacons[0].surcharge) / dearness - self.goal.scale).max(0.0);
     }
 
     /// A rough search inside the start's tile, without links.
     pub(crate) fn confined(start: Place, goal: &'a Goal) -> Self {
-        Self { is_confined: true, small: ROUGHLY_SMALL, haste: OVERLAY_HASTE, ..Self::new(start, goal) }
+        Self {
+            is_confined: true,
+            small: ROUGHLY_SMALL,
+            heuristic_weight: OVERLAY_HASTE,
+            ..Self::new(start, goal)
+        }
     }
 
     /// Of the cheapest end found so far.
@@ -181,17 +185,17 @@ impl<'a> Search<'a> {
 
     /// The beacon for all doors out of a node, unless each has to choose.
     #[inline]
-    fn beacon(&self, node: &Node) -> Option<Beacon> {
-        self.guide.as_ref().and_then(Guide::beacon).or_else(|| match self.goal.beacons[..] {
-            [_] if self.goal.cap == 0.0 => Some(Beacon::new(node.funnel.apex, 0.0)),
-            [only] => Some(Beacon { surcharge: self.surcharge, ..only }),
+    fn beacon(&self, node: &Node) -> Option<HeuristicTarget> {
+        self.guide.as_ref().and_then(Refiner::beacon).or_else(|| match self.goal.beacons[..] {
+            [_] if self.goal.cap == 0.0 => Some(HeuristicTarget::new(node.funnel.apex, 0.0)),
+            [only] => Some(HeuristicTarget { surcharge: self.surcharge, ..only }),
             _ => None,
         })
     }
 
     /// What a unit of distance is taken to cost on the way from a node to a beacon.
     #[inline]
-    fn onward(&self, node: &Node, beacon: &Beacon) -> f64 {
+    fn onward(&self, node: &Node, beacon: &HeuristicTarget) -> f64 {
         let is_offshore = node.funnel.apex.distance_squared(beacon.point) < beacon.offshore * beacon.offshore;
         if is_offshore { self.onward * (1.0 + beacon.surcharge / self.goal.scale) } else { self.onward }
     }
@@ -204,7 +208,7 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn enter(&self, mesh: &NavMesh, offer: &Offer) -> Node {
+    fn enter(&self, mesh: &NavMesh, offer: &OpenEntry) -> Node {
         let parent = || &self.frontier.closed()[offer.parent as usize];
         let mut via = offer.via;
         let funnel = match via {

@@ -10,7 +10,7 @@ use crate::navmesh::portal::{PortalRef, WorldPortal};
 use crate::navmesh::{NavMesh, PolygonRef};
 
 /// Added for a jump, a climb or a link, so that a walk of the same cost wins. In units.
-pub(crate) const RELUCTANCE: f64 = 2.0;
+pub(crate) const TIE_BREAK: f64 = 2.0;
 pub(crate) const NO_NODE: u32 = u32::MAX;
 
 /// How a polygon is entered.
@@ -63,7 +63,7 @@ impl Node {
     pub fn after_climb(&self, mesh: &NavMesh, portal: &WorldPortal) -> Funnel {
         let (foot, stop) = (portal.foot(), mesh.climb_node_point(portal.to));
         let (before, point, distance) = match portal.traversal.kind {
-            TraversalKind::ClimbOn => (self.cost_to(mesh, foot) + RELUCTANCE, stop, stop.distance(foot)),
+            TraversalKind::ClimbOn => (self.cost_to(mesh, foot) + TIE_BREAK, stop, stop.distance(foot)),
             TraversalKind::ClimbOff => (self.funnel.cost, foot, self.funnel.apex.distance(foot)),
             _ => (
                 self.funnel.cost,
@@ -82,7 +82,7 @@ impl Node {
     pub fn after_hop(&self, mesh: &NavMesh, hop: &OffMeshLink) -> Funnel {
         Funnel::at(
             hop.to.point,
-            self.cost_to(mesh, hop.from.point) + hop.cost() + RELUCTANCE,
+            self.cost_to(mesh, hop.from.point) + hop.cost() + TIE_BREAK,
             mesh.weight(hop.to.polygon),
         )
     }
@@ -98,6 +98,6 @@ impl Node {
 /// The cost of crossing a door at a right angle.
 #[inline]
 pub(crate) fn toll(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
-    let reluctance = if portal.traversal.kind == TraversalKind::Walk { 0.0 } else { RELUCTANCE };
+    let reluctance = if portal.traversal.kind == TraversalKind::Walk { 0.0 } else { TIE_BREAK };
     f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + reluctance
 }

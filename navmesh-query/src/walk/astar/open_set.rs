@@ -15,7 +15,7 @@ const FIRST_SEATS: usize = 512;
 
 /// A way into a polygon. It becomes a [`Node`], which is far dearer to make, only if it is taken.
 #[derive(Clone, Copy)]
-pub(crate) struct Offer {
+pub(crate) struct OpenEntry {
     pub via: Via,
     pub polygon: PolygonRef,
     pub parent: u32,
@@ -25,19 +25,19 @@ pub(crate) struct Offer {
 
 /// An id and its best estimate.
 #[derive(Clone, Copy)]
-struct Seat {
+struct Bucket {
     id: u32,
     estimate: f32,
 }
 
-const VACANT: Seat = Seat { id: u32::MAX, estimate: f32::INFINITY };
+const VACANT: Bucket = Bucket { id: u32::MAX, estimate: f32::INFINITY };
 
 #[derive(Default)]
 struct Buffers {
     closed: Vec<Node>,
-    offers: Vec<Offer>,
+    offers: Vec<OpenEntry>,
     /// A hash table with linear probing. A list with a place for every id would miss the processor's cache.
-    seats: Vec<Seat>,
+    seats: Vec<Bucket>,
     open: BinaryHeap<Reverse<u64>>,
 }
 
@@ -88,7 +88,7 @@ impl Frontier {
 
     /// The best offer and its estimate.
     #[inline]
-    pub fn take(&mut self) -> Option<(Offer, f32)> {
+    pub fn take(&mut self) -> Option<(OpenEntry, f32)> {
         loop {
             let key = self.0.open.pop()?.0;
             let offer = self.0.offers[key as u32 as usize];
@@ -123,13 +123,13 @@ impl Frontier {
 
     /// Makes an offer in the place of its rival.
     #[inline]
-    pub fn put(&mut self, seat: usize, offer: Offer, estimate: f32) {
-        self.0.seats[seat] = Seat { id: offer.id, estimate };
+    pub fn put(&mut self, seat: usize, offer: OpenEntry, estimate: f32) {
+        self.0.seats[seat] = Bucket { id: offer.id, estimate };
         self.put_unrivalled(offer, estimate);
     }
 
     #[inline]
-    pub fn put_unrivalled(&mut self, offer: Offer, estimate: f32) {
+    pub fn put_unrivalled(&mut self, offer: OpenEntry, estimate: f32) {
         let Buffers { offers, seats, open, .. } = &mut self.0;
         open.push(Reverse(u64::from(estimate.to_bits()) << 32 | offers.len() as u64));
         offers.push(offer);
@@ -140,7 +140,7 @@ impl Frontier {
 
     #[cold]
     fn grow(&mut self) {
-        let taken: Vec<Seat> = self.0.seats.iter().copied().filter(|seat| seat.id != VACANT.id).collect();
+        let taken: Vec<Bucket> = self.0.seats.iter().copied().filter(|seat| seat.id != VACANT.id).collect();
         let size = 4 * self.0.seats.len();
         self.0.seats.clear();
         self.0.seats.resize(size, VACANT);

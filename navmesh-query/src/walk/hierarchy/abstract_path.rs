@@ -1,31 +1,31 @@
 //! A plan from the overlay: legs on foot, with a link between each two. Each leg is searched on its own.
 
+use super::refine::{Checkpoint, Refiner};
 use crate::api::error::Result;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::{NavMesh, Place};
 use crate::walk::astar::corridor::{Corridor, Step};
-use crate::walk::astar::guide::{Guide, Stage};
 use crate::walk::astar::heuristic::Goal;
-use crate::walk::astar::{Outcome, Search};
+use crate::walk::astar::{AStar, Outcome};
 
 struct Leg {
     /// The link that leads to its start.
     after: Option<Box<OffMeshLink>>,
     start: Place,
     goal: Goal,
-    guide: Guide,
+    guide: Refiner,
 }
 
-pub(crate) struct Itinerary {
+pub(crate) struct AbstractPath {
     /// The last leg first.
     legs: Vec<Leg>,
 }
 
-impl Itinerary {
+impl AbstractPath {
     pub fn follow(self, mesh: &mut NavMesh) -> Result<Outcome> {
         let mut so_far: Option<Corridor> = None;
         for Leg { after, start, goal, guide } in self.legs.into_iter().rev() {
-            let Outcome::Found(mut leg) = Search::guided(mesh, start, &goal, guide).run(mesh, usize::MAX)?
+            let Outcome::Found(mut leg) = AStar::guided(mesh, start, &goal, guide).run(mesh, usize::MAX)?
             else {
                 return Ok(Outcome::Exhausted);
             };
@@ -45,7 +45,7 @@ pub(crate) struct Backwards {
     /// Those of the leg whose start is still to come.
     goal: Goal,
     cost_at_goal: f64,
-    stages: Vec<Stage>,
+    stages: Vec<Checkpoint>,
 }
 
 impl Backwards {
@@ -55,7 +55,7 @@ impl Backwards {
 
     /// Adds an entrance.
     pub fn pass(&mut self, mesh: &NavMesh, place: Place, cost: f64) {
-        self.stages.push(Stage::at(mesh, place, self.cost_at_goal - cost));
+        self.stages.push(Checkpoint::at(mesh, place, self.cost_at_goal - cost));
     }
 
     /// Adds a link, with the costs at its two ends.
@@ -65,18 +65,18 @@ impl Backwards {
         self.legs = later.ended(mesh, hop.to, after, Some(hop));
     }
 
-    pub fn start_at(self, mesh: &NavMesh, start: Place) -> Itinerary {
-        Itinerary { legs: self.ended(mesh, start, 0.0, None) }
+    pub fn start_at(self, mesh: &NavMesh, start: Place) -> AbstractPath {
+        AbstractPath { legs: self.ended(mesh, start, 0.0, None) }
     }
 
     fn ended(self, mesh: &NavMesh, start: Place, cost: f64, after: Option<Box<OffMeshLink>>) -> Vec<Leg> {
         let Self { mut legs, goal, cost_at_goal, mut stages } = self;
-        let first = Stage::at(mesh, start, cost_at_goal - cost);
+        let first = Checkpoint::at(mesh, start, cost_at_goal - cost);
         let last = stages.first().map_or(start.point, |stage| stage.point);
         let point = goal.beacon_for((last, last)).point;
-        let end = Stage { point, weight: goal.least_weight(mesh), remaining: 0.0, ..first };
+        let end = Checkpoint { point, weight: goal.least_weight(mesh), remaining: 0.0, ..first };
         stages.reverse();
-        legs.push(Leg { after, start, guide: Guide::new(first, stages, end, goal.scale), goal });
+        legs.push(Leg { after, start, guide: Refiner::new(first, stages, end, goal.scale), goal });
         legs
     }
 }

@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
 use navmesh_build::units::Side;
 use rustc_hash::FxBuildHasher;
 
-use super::dijkstra::Spread;
+use super::dijkstra::TileDijkstra;
 use super::entrances;
-use super::entrances::Gateway;
+use super::entrances::WorldEntrance;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::navmesh::{Joined, NavMesh, Place};
@@ -36,15 +36,15 @@ impl Packed {
 }
 
 /// The rows of the entrances that come in over one seam, or those of the links' ends.
-pub(crate) struct Rows {
+pub(crate) struct CostTable {
     width: usize,
     ready: Box<[AtomicBool]>,
     costs: Box<[AtomicU16]>,
 }
 
-impl Rows {
+impl CostTable {
     /// Those that follow a gateway.
-    pub fn behind(mesh: &NavMesh, gateway: &Gateway) -> Arc<Self> {
+    pub fn behind(mesh: &NavMesh, gateway: &WorldEntrance) -> Arc<Self> {
         let (side, slot) = (gateway.portal.traversal.side, gateway.portal.to.slot);
         let joined = mesh.slot(gateway.portal.slot).seams[side as usize].as_ref();
         let (signature, count) = joined
@@ -86,7 +86,7 @@ impl Rows {
         mesh: &mut NavMesh,
         index: usize,
         arrival: A,
-        spread: &mut Spread,
+        spread: &mut TileDijkstra,
     ) -> Result<impl Iterator<Item = Packed> + use<'_, A>> {
         let row = &self.costs[index * self.width..][..self.width];
         if !self.ready[index].load(Ordering::Acquire) {

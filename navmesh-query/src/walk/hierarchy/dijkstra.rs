@@ -22,7 +22,7 @@ use crate::walk::tuning::ROUGHLY_SMALL;
 const TAKEN: f32 = -1.0;
 
 #[derive(Clone, Copy)]
-struct Offer {
+struct OpenEntry {
     parent: u32,
     portal: u32,
     id: u32,
@@ -30,15 +30,15 @@ struct Offer {
 
 /// Room to work in, which the rows of one query share.
 #[derive(Default)]
-pub(crate) struct Spread {
+pub(crate) struct TileDijkstra {
     nodes: Vec<Node>,
-    offers: Vec<Offer>,
+    offers: Vec<OpenEntry>,
     /// For each polygon, and then for each portal.
     best: Vec<f32>,
     open: BinaryHeap<Reverse<u64>>,
 }
 
-impl Spread {
+impl TileDijkstra {
     pub fn costs_from(&mut self, mesh: &mut NavMesh, start: Place) -> Result<Vec<f64>> {
         let own = mesh.slot(start.polygon.slot);
         let mut costs = vec![NEVER; entrances::count(own)];
@@ -63,7 +63,7 @@ impl Spread {
     }
 
     #[inline]
-    fn take(&mut self) -> Option<Offer> {
+    fn take(&mut self) -> Option<OpenEntry> {
         loop {
             let offer = self.offers[self.open.pop()?.0 as u32 as usize];
             if std::mem::replace(&mut self.best[offer.id as usize], TAKEN) != TAKEN {
@@ -101,7 +101,7 @@ impl Spread {
             if cost < self.best[id] {
                 self.best[id] = cost;
                 self.open.push(Reverse(u64::from(cost.to_bits()) << 32 | self.offers.len() as u64));
-                self.offers.push(Offer { parent, portal: index as u32, id: id as u32 });
+                self.offers.push(OpenEntry { parent, portal: index as u32, id: id as u32 });
             }
         }
     }

@@ -12,7 +12,7 @@ pub(crate) const MOST_ENTRANCES: usize = 1024;
 
 /// An entrance out of a tile whose seams are all joined.
 #[derive(Clone, Copy)]
-pub(crate) struct Gateway {
+pub(crate) struct WorldEntrance {
     pub portal: WorldPortal,
     /// On the door's near line.
     pub point: DVec2,
@@ -20,7 +20,7 @@ pub(crate) struct Gateway {
     pub index: usize,
 }
 
-impl Gateway {
+impl WorldEntrance {
     /// A tile's gateways are numbered seam by seam.
     pub fn numbered(mesh: &NavMesh, slot: u32, number: usize) -> Self {
         let own = mesh.slot(slot);

@@ -4,6 +4,7 @@ pub mod abstract_path;
 pub mod cost_table;
 pub mod dijkstra;
 pub mod entrances;
+pub mod refine;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,13 +13,13 @@ use std::sync::Arc;
 use glam::DVec2;
 use navmesh_world::internal::TileCoord;
 
-use self::abstract_path::{Backwards, Itinerary};
-use self::cost_table::{Packed, Rows};
-use self::dijkstra::Spread;
-use self::entrances::{Gateway, MOST_ENTRANCES};
-use super::astar::Search;
+use self::abstract_path::{AbstractPath, Backwards};
+use self::cost_table::{CostTable, Packed};
+use self::dijkstra::TileDijkstra;
+use self::entrances::{MOST_ENTRANCES, WorldEntrance};
+use super::astar::AStar;
 use super::astar::heuristic::Goal;
-use super::astar::node::{NO_NODE, RELUCTANCE, toll};
+use super::astar::node::{NO_NODE, TIE_BREAK, toll};
 use super::tuning::OVERLAY_HASTE;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
@@ -27,7 +28,7 @@ use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// What the search knows of a way out of a tile.
 #[derive(Clone, Copy)]
-struct Progress {
+struct AbstractNode {
     /// Of the way up to it. Negative once it has been expanded.
     cost: f32,
     parent: u32,
@@ -40,29 +41,29 @@ struct Visit {
     /// Where the progress of its ways out starts, and that of its links.
     first: Option<[usize; 2]>,
     /// By the side that leads into the tile, and then those of its links.
-    rows: [Option<Arc<Rows>>; 5],
+    rows: [Option<Arc<CostTable>>; 5],
     /// For each component, whether it leads to a place of the goal without leaving the tile.
     finishers: Vec<bool>,
 }
 
 /// A way from one tile into another, or into the same by a link.
-enum Passage {
-    Gateway(Gateway),
+enum AbstractEdge {
+    WorldEntrance(WorldEntrance),
     Link(Box<OffMeshLink>),
 }
 
-impl Passage {
+impl AbstractEdge {
     #[inline]
     fn polygon(&self) -> PolygonRef {
         match self {
-            Self::Gateway(gateway) => gateway.portal.to,
+            Self::WorldEntrance(gateway) => gateway.portal.to,
             Self::Link(hop) => hop.to.polygon,
         }
     }
 
     fn arrival(&self, mesh: &NavMesh) -> Place {
         match self {
-            Self::Gateway(gateway) => gateway.arrival(mesh),
+            Self::WorldEntrance(gateway) => gateway.arrival(mesh),
             Self::Link(hop) => hop.to,
         }
     }
@@ -70,18 +71,18 @@ impl Passage {
     #[inline]
     fn toll(&self, mesh: &NavMesh) -> f64 {
         match self {
-            Self::Gateway(gateway) => toll(mesh, &gateway.portal),
-            Self::Link(hop) => hop.cost() + RELUCTANCE,
+            Self::WorldEntrance(gateway) => toll(mesh, &gateway.portal),
+            Self::Link(hop) => hop.cost() + TIE_BREAK,
         }
     }
 }
 
 #[derive(Default)]
 struct Planner {
-    progress: Vec<Progress>,
+    progress: Vec<AbstractNode>,
     visits: Vec<Visit>,
     open: BinaryHeap<Reverse<u64>>,
-    spread: Spread,
+    spread: TileDijkstra,
 }
 
 /// The plan of a trip. There is none if it meets a tile with too many ways out.
@@ -94,12 +95,12 @@ pub(crate) fn plan(
     goal: &Goal,
     mut patience: usize,
     is_reachable: &mut dyn FnMut(&mut NavMesh) -> Result<bool>,
-) -> Result<Option<Itinerary>> {
+) -> Result<Option<AbstractPath>> {
     let (progress, open) = (Vec::with_capacity(2048), BinaryHeap::with_capacity(512));
     let mut planner = Planner { progress, open, visits: Vec::with_capacity(64), ..Planner::default() };
     let Some(first) = planner.visit(mesh, start.polygon.slot)? else { return Ok(None) };
     // The start's own tile is searched polygon by polygon, and only as far as the plan needs.
-    let (mut local, mut best, on_foot) = (Search::confined(start, goal), (NEVER, NO_NODE), goal.on_foot());
+    let (mut local, mut best, on_foot) = (AStar::confined(start, goal), (NEVER, NO_NODE), goal.on_foot());
     loop {
         let key = planner.open.peek().map_or(u64::from(f32::INFINITY.to_bits()) << 32, |key| key.0);
         let (estimate, index) = (f32::from_bits((key >> 32) as u32), key as u32);
@@ -157,7 +158,7 @@ pub(crate) fn plan(
 
 /// The cost from a place to the goal inside its tile, if it is likely to be under `limit`.
 fn finish(mesh: &mut NavMesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
-    let mut search = Search::confined(from, goal);
+    let mut search = AStar::confined(from, goal);
     search.expect(OVERLAY_HASTE, mesh.weight(from.polygon).min(goal.least_weight(mesh)).max(1.0).sqrt());
     while f64::from(search.least()) < limit && search.step(mesh)?.is_some() {}
     Ok(search.cost())
@@ -172,11 +173,11 @@ pub(crate) fn prepare(
     let (mut planner, slot) = (Planner::default(), mesh.load(at)?);
     let count = planner.visit(mesh, slot)?.map_or(0, |_| entrances::entrance_count(mesh.slot(slot)));
     for number in 0..count {
-        let gateway = Gateway::numbered(mesh, slot, number);
+        let gateway = WorldEntrance::numbered(mesh, slot, number);
         if mesh.weight(gateway.portal.to) != NEVER
             && is_wanted(mesh.slot(gateway.portal.to.slot).at)
             && planner.visit(mesh, gateway.portal.to.slot)?.is_some()
-            && let Some((rows, row)) = planner.rows(mesh, &Passage::Gateway(gateway))
+            && let Some((rows, row)) = planner.rows(mesh, &AbstractEdge::WorldEntrance(gateway))
         {
             rows.row(mesh, row, |mesh| gateway.arrival(mesh), &mut planner.spread).map(drop)?;
         }
@@ -197,7 +198,7 @@ impl Planner {
         if count > MOST_ENTRANCES {
             return Ok(None);
         }
-        self.progress.resize(first + count, Progress { cost: f32::INFINITY, parent: NO_NODE, slot });
+        self.progress.resize(first + count, AbstractNode { cost: f32::INFINITY, parent: NO_NODE, slot });
         self.visits.resize(mesh.slots.len(), Visit::default());
         self.visits[slot as usize].first = Some([first, first + count - links]);
         Ok(Some(first))
@@ -205,17 +206,18 @@ impl Planner {
 
     /// What a way out leads through, unless that is forbidden or leads nowhere.
     #[inline(always)]
-    fn segment_aabb(&self, mesh: &mut NavMesh, index: u32) -> Result<Option<Passage>> {
+    fn segment_aabb(&self, mesh: &mut NavMesh, index: u32) -> Result<Option<AbstractEdge>> {
         let slot = self.progress[index as usize].slot;
         let [first, first_link] = self.visits[slot as usize].first.unwrap_or_default();
         if let Some(link) = (index as usize).checked_sub(first_link) {
             let end = mesh.slot(slot).link_ends()[link].clone();
-            return Ok(mesh.hop(&end)?.map(|hop| Passage::Link(Box::new(hop))));
+            return Ok(mesh.hop(&end)?.map(|hop| AbstractEdge::Link(Box::new(hop))));
         }
-        let gateway @ Gateway { portal, .. } = Gateway::numbered(mesh, slot, index as usize - first);
+        let gateway @ WorldEntrance { portal, .. } =
+            WorldEntrance::numbered(mesh, slot, index as usize - first);
         let is_allowed =
             mesh.weight(portal.to) != NEVER && mesh.traversal_cost(portal.slot, portal.traversal) != NEVER;
-        Ok(is_allowed.then_some(Passage::Gateway(gateway)))
+        Ok(is_allowed.then_some(AbstractEdge::WorldEntrance(gateway)))
     }
 
     /// False if a search from a polygon would only go through its tile in vain.
@@ -237,17 +239,17 @@ impl Planner {
 
     /// The rows that follow a passage, and which of them is its own.
     #[inline]
-    fn rows(&mut self, mesh: &NavMesh, segment_aabb: &Passage) -> Option<(Arc<Rows>, usize)> {
+    fn rows(&mut self, mesh: &NavMesh, segment_aabb: &AbstractEdge) -> Option<(Arc<CostTable>, usize)> {
         let slot = segment_aabb.polygon().slot;
         let [by_side @ .., of_links] = &mut self.visits[slot as usize].rows;
         Some(match segment_aabb {
-            Passage::Gateway(gateway) => {
+            AbstractEdge::WorldEntrance(gateway) => {
                 let known = &mut by_side[gateway.portal.traversal.side as usize];
-                (known.get_or_insert_with(|| Rows::behind(mesh, gateway)).clone(), gateway.index)
+                (known.get_or_insert_with(|| CostTable::behind(mesh, gateway)).clone(), gateway.index)
             }
-            Passage::Link(hop) => {
+            AbstractEdge::Link(hop) => {
                 let row = mesh.slot(slot).link_ends().iter().position(|end| end.place == hop.to)?;
-                (of_links.get_or_insert_with(|| Rows::after_links(mesh, slot)).clone(), row)
+                (of_links.get_or_insert_with(|| CostTable::after_links(mesh, slot)).clone(), row)
             }
         })
     }
@@ -269,7 +271,7 @@ impl Planner {
         start: Place,
         goal: Goal,
         (total, last): (f64, u32),
-    ) -> Result<Itinerary> {
+    ) -> Result<AbstractPath> {
         let chain = std::iter::successors(Some(last), |&index| {
             self.progress.get(index as usize).map(|known| known.parent)
         });
@@ -279,8 +281,8 @@ impl Planner {
             let Some(segment_aabb) = self.segment_aabb(mesh, index)? else { continue };
             let beyond = cost + segment_aabb.toll(mesh);
             match segment_aabb {
-                Passage::Gateway(gateway) => draft.pass(mesh, gateway.arrival(mesh), cost),
-                Passage::Link(hop) => draft.cross(mesh, hop, [cost, beyond]),
+                AbstractEdge::WorldEntrance(gateway) => draft.pass(mesh, gateway.arrival(mesh), cost),
+                AbstractEdge::Link(hop) => draft.cross(mesh, hop, [cost, beyond]),
             }
         }
         Ok(draft.start_at(mesh, start))

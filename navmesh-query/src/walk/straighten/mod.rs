@@ -44,7 +44,7 @@ enum Role {
 
 /// A waypoint on the mesh, with the stretch that leads to it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Mark {
+pub(crate) struct PathPoint {
     point: DVec2,
     polygon: PolygonRef,
     stretch: Stretch,
@@ -53,7 +53,7 @@ pub(crate) struct Mark {
     position: Option<DVec3>,
 }
 
-impl Mark {
+impl PathPoint {
     fn at(place: Place, stretch: Stretch) -> Self {
         Self {
             point: place.point,
@@ -67,7 +67,7 @@ impl Mark {
 
 /// A taut path.
 pub(crate) struct Route {
-    marks: Vec<Mark>,
+    marks: Vec<PathPoint>,
     /// One for each custom stretch, in order.
     hops: Vec<OffMeshLink>,
 }
@@ -82,7 +82,7 @@ impl Route {
 
     /// A route of no length.
     pub fn staying(mesh: &NavMesh, place: Place) -> Self {
-        Self { marks: vec![Mark::at(place, Stretch::walking(mesh, place.polygon)); 2], hops: Vec::new() }
+        Self { marks: vec![PathPoint::at(place, Stretch::walking(mesh, place.polygon)); 2], hops: Vec::new() }
     }
 
     /// Appends a route that starts where this one ends.
@@ -98,6 +98,6 @@ impl Route {
 }
 
 /// The cost of some marks on the ground plan.
-fn cost_of(marks: &[Mark]) -> f64 {
+fn cost_of(marks: &[PathPoint]) -> f64 {
     marks.windows(2).map(|pair| pair[0].point.distance(pair[1].point) * pair[1].stretch.weight).sum()
 }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use navmesh_build::TraversalKind;
 use navmesh_build::units::CLEARANCE;
 
-use super::{Mark, Role, Stretch};
+use super::{PathPoint, Role, Stretch};
 use crate::api::answer::Action;
 use crate::context::costs::Tag;
 use crate::geometry::xz::Line;
@@ -17,11 +17,11 @@ use crate::navmesh::{NavMesh, PolygonRef};
 use crate::walk::astar::corridor::{Corridor, Step};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Gate {
+pub(crate) struct FunnelPortal {
     pub left: DVec2,
     pub right: DVec2,
     /// Where the path passes, once that is known.
-    pub mark: Mark,
+    pub mark: PathPoint,
     /// Whether the path has to pass at the mark's point.
     pub held: bool,
 }
@@ -33,13 +33,13 @@ pub(crate) struct Pair {
     pub lines: [Line; 2],
 }
 
-pub(crate) struct Gates {
-    pub list: Vec<Gate>,
+pub(crate) struct Channel {
+    pub list: Vec<FunnelPortal>,
     pub pairs: Vec<Pair>,
 }
 
-impl Gates {
-    pub fn starting(start: Mark, portals: usize) -> Self {
+impl Channel {
+    pub fn starting(start: PathPoint, portals: usize) -> Self {
         let mut gates =
             Self { list: Vec::with_capacity(2 * portals + 2), pairs: Vec::with_capacity(portals) };
         gates.push_point(start);
@@ -50,8 +50,8 @@ impl Gates {
         self.list[self.list.len() - 1].mark.polygon
     }
 
-    pub fn push_point(&mut self, mark: Mark) {
-        self.list.push(Gate { left: mark.point, right: mark.point, mark, held: true });
+    pub fn push_point(&mut self, mark: PathPoint) {
+        self.list.push(FunnelPortal { left: mark.point, right: mark.point, mark, held: true });
     }
 
     pub fn push_portal(&mut self, mesh: &NavMesh, portal: WorldPortal) {
@@ -81,16 +81,21 @@ impl Gates {
         self.pairs.push(Pair { first: self.list.len(), portal, lines });
         for (line, polygon, stretch) in [(lines[0], from, before), (lines[1], portal.to, across)] {
             let (left, right) = portal.ends(&line);
-            let mark =
-                Mark { point: left.midpoint(right), polygon, stretch, role: Role::Passing, position: None };
-            self.list.push(Gate { left, right, mark, held: false });
+            let mark = PathPoint {
+                point: left.midpoint(right),
+                polygon,
+                stretch,
+                role: Role::Passing,
+                position: None,
+            };
+            self.list.push(FunnelPortal { left, right, mark, held: false });
         }
     }
 
     fn push_climb(&mut self, mesh: &NavMesh, portal: WorldPortal) {
         let from = self.polygon();
         let mut push = |point, polygon, stretch| {
-            self.push_point(Mark { point, polygon, stretch, role: Role::Fixed, position: None })
+            self.push_point(PathPoint { point, polygon, stretch, role: Role::Fixed, position: None })
         };
         if portal.traversal.kind == TraversalKind::ClimbOn {
             push(portal.foot(), from, Stretch::walking(mesh, from));
@@ -104,8 +109,8 @@ impl Gates {
     }
 
     /// The gates at which the path bends or its stretch changes.
-    pub fn marks(&self) -> Vec<Mark> {
-        let is_needed = |(index, gate): &(usize, &Gate)| {
+    pub fn marks(&self) -> Vec<PathPoint> {
+        let is_needed = |(index, gate): &(usize, &FunnelPortal)| {
             gate.mark.role != Role::Passing || self.list[index + 1].mark.stretch != gate.mark.stretch
         };
         self.list.iter().enumerate().filter(is_needed).map(|(_, gate)| gate.mark).collect()
@@ -126,16 +131,17 @@ fn special(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
     }
 }
 
-pub(crate) fn of_corridor(mesh: &NavMesh, corridor: &Corridor) -> (Gates, Vec<OffMeshLink>) {
-    let walk_to = |place| Mark::at(place, Stretch::walking(mesh, place.polygon));
-    let (mut gates, mut hops) = (Gates::starting(walk_to(corridor.start), corridor.steps.len()), Vec::new());
+pub(crate) fn of_corridor(mesh: &NavMesh, corridor: &Corridor) -> (Channel, Vec<OffMeshLink>) {
+    let walk_to = |place| PathPoint::at(place, Stretch::walking(mesh, place.polygon));
+    let (mut gates, mut hops) =
+        (Channel::starting(walk_to(corridor.start), corridor.steps.len()), Vec::new());
     for step in &corridor.steps {
         match step {
             Step::Portal(portal) if portal.traversal.is_climb() => gates.push_climb(mesh, *portal),
             Step::Portal(portal) => gates.push_portal(mesh, *portal),
             Step::Link(hop) => {
                 gates.push_point(walk_to(hop.from));
-                gates.push_point(Mark::at(
+                gates.push_point(PathPoint::at(
                     hop.to,
                     Stretch { action: Action::Custom, tag: Tag::PLAIN, weight: hop.weight },
                 ));

@@ -1,7 +1,7 @@
 //! Removes the corners that a corridor forces on a path but the ground does not.
 
 use super::straight_line::walk_straight;
-use super::{Mark, Role, cost_of};
+use super::{PathPoint, Role, cost_of};
 use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::navmesh::NavMesh;
@@ -11,7 +11,7 @@ const HUDDLE: f64 = 320.0;
 /// A shortcut may cost this much more, in units: fewer waypoints are worth a hair.
 const INDULGENCE: f64 = 1.0;
 
-pub(crate) fn shorten(mesh: &mut NavMesh, marks: Vec<Mark>) -> Result<Vec<Mark>> {
+pub(crate) fn shorten(mesh: &mut NavMesh, marks: Vec<PathPoint>) -> Result<Vec<PathPoint>> {
     let mut done = Vec::with_capacity(marks.len());
     done.push(marks[0]);
     let mut line = Vec::new();

@@ -2,15 +2,15 @@
 
 use glam::DVec2;
 
-use super::portals::Gates;
-use super::{Mark, Route, Stretch, string_pull};
+use super::portals::Channel;
+use super::{PathPoint, Route, Stretch, string_pull};
 use crate::api::error::Result;
 use crate::navmesh::raycast::{GRAZE, Trace};
 use crate::navmesh::{NavMesh, Place};
 
 /// The straight route between two places, if it can be walked.
 pub(crate) fn straight_route(mesh: &mut NavMesh, start: Place, end: Place) -> Result<Option<Route>> {
-    let [start, end] = [start, end].map(|place| Mark::at(place, Stretch::walking(mesh, place.polygon)));
+    let [start, end] = [start, end].map(|place| PathPoint::at(place, Stretch::walking(mesh, place.polygon)));
     let mut marks = vec![start];
     Ok(walk_straight(mesh, &start, &end, &mut marks)?.then_some(Route { marks, hops: Vec::new() }))
 }
@@ -18,9 +18,9 @@ pub(crate) fn straight_route(mesh: &mut NavMesh, start: Place, end: Place) -> Re
 /// If the line can be walked, appends its marks after `start`.
 pub(crate) fn walk_straight(
     mesh: &mut NavMesh,
-    start: &Mark,
-    end: &Mark,
-    marks: &mut Vec<Mark>,
+    start: &PathPoint,
+    end: &PathPoint,
+    marks: &mut Vec<PathPoint>,
 ) -> Result<bool> {
     let mut trace = Trace::default();
     let mut arrives = |mesh: &mut NavMesh, shift: DVec2| -> Result<(bool, bool)> {
@@ -35,9 +35,9 @@ pub(crate) fn walk_straight(
     if !is_clear {
         return Ok(false);
     }
-    let end = Mark { stretch: Stretch::walking(mesh, end.polygon), ..*end };
+    let end = PathPoint { stretch: Stretch::walking(mesh, end.polygon), ..*end };
     if trace.varied {
-        let mut gates = Gates::starting(*start, trace.portals.len());
+        let mut gates = Channel::starting(*start, trace.portals.len());
         trace.portals.iter().for_each(|&portal| gates.push_portal(mesh, portal));
         gates.push_point(end);
         string_pull::pass_straight(&mut gates.list);

@@ -8,18 +8,18 @@ use glam::DVec2;
 use navmesh_build::TraversalKind;
 
 use super::Role;
-use super::portals::{Gate, Gates, Pair};
+use super::portals::{Channel, FunnelPortal, Pair};
 use crate::geometry::xz::{Line, turn};
 
 const ROUNDS: usize = 12;
 /// A round that moves no gate further than this is the last. In units.
 const SETTLED: f64 = 4.0;
 
-pub(crate) fn tighten(gates: &mut Gates, radius: i32) {
+pub(crate) fn tighten(gates: &mut Channel, radius: i32) {
     hold_reversals(gates);
     funnel(gates);
     hold_cost_changes(gates);
-    let mut best: Option<(f64, Vec<Gate>)> = None;
+    let mut best: Option<(f64, Vec<FunnelPortal>)> = None;
     for _ in 0..ROUNDS {
         if !gates
             .pairs
@@ -50,12 +50,12 @@ pub(crate) fn tighten(gates: &mut Gates, radius: i32) {
     }
 }
 
-fn holds(list: &[Gate], pair: &Pair) -> [bool; 2] {
+fn holds(list: &[FunnelPortal], pair: &Pair) -> [bool; 2] {
     [list[pair.first].held, list[pair.first + 1].held]
 }
 
 /// Holds some of a door's gates. Two held gates face each other.
-fn hold(list: &mut [Gate], pair: &Pair, which: [bool; 2], along: f64) {
+fn hold(list: &mut [FunnelPortal], pair: &Pair, which: [bool; 2], along: f64) {
     for (index, gate) in list[pair.first..][..2].iter_mut().enumerate() {
         gate.held |= which[index];
         if gate.held {
@@ -66,10 +66,10 @@ fn hold(list: &mut [Gate], pair: &Pair, which: [bool; 2], along: f64) {
     }
 }
 
-fn hold_reversals(Gates { list, pairs }: &mut Gates) {
+fn hold_reversals(Channel { list, pairs }: &mut Channel) {
     for (index, pair) in pairs.iter().enumerate() {
         let (before, after) = (list[pair.first - 1], list[pair.first + 2]);
-        let is_past = |gate: Gate, line: &Line, sign: f64| {
+        let is_past = |gate: FunnelPortal, line: &Line, sign: f64| {
             [gate.left, gate.right].iter().any(|&end| line.split(end).0 * sign > 1e-3)
         };
         let sign = pair.portal.sign();
@@ -92,7 +92,7 @@ fn hold_reversals(Gates { list, pairs }: &mut Gates) {
     }
 }
 
-fn hold_cost_changes(Gates { list, pairs }: &mut Gates) {
+fn hold_cost_changes(Channel { list, pairs }: &mut Channel) {
     for pair in pairs.iter() {
         let [before, across, after] = [0, 1, 2].map(|offset| list[pair.first + offset].mark.stretch.weight);
         if before != across || across != after {
@@ -102,13 +102,13 @@ fn hold_cost_changes(Gates { list, pairs }: &mut Gates) {
     }
 }
 
-fn is_too_slanted(list: &[Gate], pair: &Pair, radius: i32) -> bool {
+fn is_too_slanted(list: &[FunnelPortal], pair: &Pair, radius: i32) -> bool {
     let along = |offset: usize| pair.lines[0].split(list[pair.first + offset].mark.point).1;
     pair.portal.traversal.depth > 0 && (along(0) - along(1)).abs() > pair.portal.slant_limit(radius)
 }
 
 /// Squares up the rims and gaps that are crossed at too flat an angle, and tells whether there were any.
-fn hold_slants(Gates { list, pairs }: &mut Gates, radius: i32) -> bool {
+fn hold_slants(Channel { list, pairs }: &mut Channel, radius: i32) -> bool {
     let mut any = false;
     for pair in pairs.iter() {
         if is_too_slanted(list, pair, radius) {
@@ -121,14 +121,14 @@ fn hold_slants(Gates { list, pairs }: &mut Gates, radius: i32) -> bool {
 }
 
 /// Moves each held gate to the best place between the bends beside it, and gives the longest move.
-fn slide(Gates { list, pairs }: &mut Gates) -> f64 {
+fn slide(Channel { list, pairs }: &mut Channel) -> f64 {
     let mut longest = 0.0f64;
     for pair in pairs.iter() {
         let [first, last] = match holds(list, pair) {
             [false, false] => continue,
             [near, far] => [usize::from(!near), usize::from(far)],
         };
-        let is_bend = |gate: &&Gate| gate.mark.role != Role::Passing;
+        let is_bend = |gate: &&FunnelPortal| gate.mark.role != Role::Passing;
         let before = list[..pair.first].iter().rfind(is_bend).unwrap_or(&list[0]).mark.point;
         let after = list[pair.first + 2..].iter().find(is_bend).unwrap_or(&list[list.len() - 1]).mark.point;
         let (line, across) = (pair.lines[first], pair.lines[last].point(0.0) - pair.lines[first].point(0.0));
@@ -142,7 +142,7 @@ fn slide(Gates { list, pairs }: &mut Gates) -> f64 {
 }
 
 /// Finds the bends between held gates, and where the path passes every other gate.
-fn funnel(Gates { list, .. }: &mut Gates) {
+fn funnel(Channel { list, .. }: &mut Channel) {
     let mut apex = 0;
     while apex + 1 < list.len() {
         let (bend, point) = next_bend(list, apex);
@@ -154,7 +154,7 @@ fn funnel(Gates { list, .. }: &mut Gates) {
     }
 }
 
-fn next_bend(list: &[Gate], from: usize) -> (usize, DVec2) {
+fn next_bend(list: &[FunnelPortal], from: usize) -> (usize, DVec2) {
     let apex = list[from].mark.point;
     let (mut left, mut right) = ((from, apex), (from, apex));
     for (index, gate) in list.iter().enumerate().skip(from + 1) {
@@ -180,7 +180,7 @@ fn next_bend(list: &[Gate], from: usize) -> (usize, DVec2) {
 }
 
 /// Puts the marks of the inner gates on the line from the first to the last.
-pub(crate) fn pass_straight(list: &mut [Gate]) {
+pub(crate) fn pass_straight(list: &mut [FunnelPortal]) {
     let [first, inner @ .., last] = list else { return };
     let (mut point, heading) = (first.mark.point, last.mark.point - first.mark.point);
     for gate in inner {

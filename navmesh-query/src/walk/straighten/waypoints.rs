@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::double_steps::sidestep;
-use super::{Mark, Route};
+use super::{PathPoint, Route};
 use crate::api::answer::check_count;
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::Result;
@@ -55,7 +55,7 @@ impl Path {
     }
 }
 
-fn position(mesh: &mut NavMesh, mark: &Mark, next: Option<&Mark>) -> Result<DVec3> {
+fn position(mesh: &mut NavMesh, mark: &PathPoint, next: Option<&PathPoint>) -> Result<DVec3> {
     if let Some(position) = mark.position {
         return Ok(position);
     }

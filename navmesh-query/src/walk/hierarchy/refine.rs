@@ -5,14 +5,14 @@
 
 use glam::DVec2;
 
-use super::heuristic::Beacon;
-use super::node::Node;
 use crate::navmesh::{ComponentRef, NavMesh, Place};
+use crate::walk::astar::heuristic::HeuristicTarget;
+use crate::walk::astar::node::Node;
 use crate::walk::tuning::{AIM_AHEAD, AT_ENTRANCE, DETOUR};
 
 /// An entrance that the plan passes, or one of its ends.
 #[derive(Clone, Copy)]
-pub(crate) struct Stage {
+pub(crate) struct Checkpoint {
     pub component: ComponentRef,
     pub point: DVec2,
     pub y: i32,
@@ -21,28 +21,28 @@ pub(crate) struct Stage {
     pub remaining: f64,
 }
 
-impl Stage {
+impl Checkpoint {
     pub fn at(mesh: &NavMesh, Place { polygon, point, .. }: Place, remaining: f64) -> Self {
         let (component, y) = (mesh.component_of(polygon), mesh.height(polygon, point) as i32);
         Self { component, point, y, weight: mesh.weight(polygon), remaining }
     }
 }
 
-pub(crate) struct Guide {
-    stages: Vec<Stage>,
+pub(crate) struct Refiner {
+    stages: Vec<Checkpoint>,
     /// The first stage that has not been passed, and the one that is aimed at.
     next: usize,
     aim: usize,
-    end: Stage,
+    end: Checkpoint,
     /// The least cost of a unit of distance.
     scale: f64,
     /// How many times dearer than that the ground is up to the aim. Mixed ground counts in part.
     dearness: f64,
 }
 
-impl Guide {
+impl Refiner {
     /// `end` is where the goal is, roughly.
-    pub(crate) fn new(start: Stage, stages: Vec<Stage>, end: Stage, scale: f64) -> Self {
+    pub(crate) fn new(start: Checkpoint, stages: Vec<Checkpoint>, end: Checkpoint, scale: f64) -> Self {
         let mut guide = Self { stages, next: 0, aim: 0, end, scale, dearness: 1.0 };
         guide.aim_from(start);
         guide
@@ -50,7 +50,7 @@ impl Guide {
 
     /// The straight line says little about a stage behind a detour, and a search for it would flood the ground
     /// before the obstacle. So the aim stops short of one. Ground that is dear all the way is no detour.
-    fn aim_from(&mut self, from: Stage) {
+    fn aim_from(&mut self, from: Checkpoint) {
         let (mut point, mut distance, mut weight, mut dearest) = (from.point, 0.0, from.weight, from.weight);
         for (index, stage) in self.stages.iter().chain([&self.end]).enumerate().skip(self.next) {
             let (cost, beeline) = (from.remaining - stage.remaining, from.point.distance(stage.point));
@@ -74,8 +74,8 @@ impl Guide {
 
     /// `None` once the goal itself is near.
     #[inline]
-    pub(crate) fn beacon(&self) -> Option<Beacon> {
-        self.stages.get(self.aim).map(|stage| Beacon::new(stage.point, stage.remaining))
+    pub(crate) fn beacon(&self) -> Option<HeuristicTarget> {
+        self.stages.get(self.aim).map(|stage| HeuristicTarget::new(stage.point, stage.remaining))
     }
 
     /// Whether a node has come to a stage, and the search should go on from it alone.
@@ -84,7 +84,7 @@ impl Guide {
         let Some(ahead) = self.stages.get(self.next..=self.aim) else { return false };
         let (polygon, area, component) =
             (mesh.polygon(node.polygon), mesh.area(node.polygon), mesh.component_of(node.polygon));
-        let is_at = |stage: &Stage| {
+        let is_at = |stage: &Checkpoint| {
             stage.component == component
                 && area.nearest(stage.point).distance_squared(stage.point) <= AT_ENTRANCE.powi(2)
                 && {
