@@ -14,6 +14,7 @@ use crate::api::error::Result;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
+use crate::walk::direction::Direction;
 use crate::walk::reachability::Reachability;
 use glam::Vec3Swizzles;
 
@@ -138,7 +139,7 @@ impl Backtrack {
     fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
         let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
         self.0
-            .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
+            .get_or_insert_with(|| Reachability::new(mesh, anchor, Direction::Backward, towards.xz() * SCALE))
             .admit(mesh, polygon);
     }
 

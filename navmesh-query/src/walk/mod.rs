@@ -1,22 +1,32 @@
 //! Paths on foot, over the navmesh.
 //!
-//! This file takes a trip from its ends to its answer. [`search`] chooses how the route between the ends is found.
+//! This file takes a trip from its ends to its answer. On the way:
+//!
+//! 1. [`start`] finds the place to search from.
+//! 2. [`search`] chooses how the route is found: by the straight line, by [`astar`] or by the [`hierarchy`]. It asks
+//!    [`reachability`] whether there is one at all.
+//! 3. [`straighten`] turns a corridor of polygons into waypoints.
+//! 4. If no target can be reached, [`closest`] finds the place to go to instead.
+//!
+//! The request's positions are in blocks. From here down, points, distances and costs are in a tile's units.
 
-pub mod astar;
+mod astar;
 pub mod closest;
+pub mod direction;
 pub mod hierarchy;
 pub mod random_point;
 pub mod reachability;
 mod search;
 mod start;
 pub mod straighten;
-pub mod tuning;
+mod tuning;
 
 use glam::Vec3Swizzles;
 
 use self::astar::AStar;
-use self::astar::heuristic::{Ball, Goal};
-use self::closest::closest_place;
+use self::astar::goal::{Ball, Goal, GoalPlace, GoalPlaces};
+use self::closest::{Closest, closest_place};
+use self::direction::Direction;
 use self::reachability::Reachability;
 use self::search::{ReachCheck, find_route};
 use self::start::Start;
@@ -56,8 +66,10 @@ pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure)
 pub(crate) fn status(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     let Some(start) = start(mesh, query)? else { return no_path(mesh, query) };
     let goal = goal(mesh, query, &start)?;
-    let mut reach = Reachability::new(mesh, start.place, true, query.targets[0].xz() * SCALE);
-    if target_at(&start, &goal).is_some() || !start.is_trapped(mesh) && reach.joins_goal(mesh, &goal)? {
+    let mut reach = Reachability::new(mesh, start.place, Direction::Forward, query.targets[0].xz() * SCALE);
+    if target_at(&start, &goal).is_some()
+        || !start.is_trapped(mesh) && reach.is_connected_to_goal(mesh, &goal)?
+    {
         return Ok(Path { target: Some(0), ..Path::without_waypoints(Status::Success) });
     }
     let missing = missing_chunks(mesh, query, &reach, &goal)?;
@@ -68,20 +80,22 @@ pub(crate) fn status(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
 pub(crate) fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     let start = start(mesh, query)?.filter(|start| !start.is_trapped(mesh)).ok_or(QueryError::TooFar)?;
     let target = query.targets[0] * SCALE;
-    let goal = Goal { balls: vec![Ball { centre: target, radius: 0.0, target: 0 }], ..Goal::default() };
-    let goal = goal.bounded(mesh, start.place.point);
-    let mut search = AStar::new(start.place, &goal);
-    search.run(mesh, usize::MAX)?;
-    let corridor = search.towards(mesh, target, 0)?;
+    // The target's tile may not be built, so the goal is a bare position and not a standing place.
+    let ball = Ball { centre: target, radius: 0.0, target: 0 };
+    let goal = Goal::new(mesh, start.place.point, GoalPlaces::new(), vec![ball]);
+    let mut astar = AStar::new(start.place, &goal);
+    astar.run(mesh, usize::MAX)?;
+    let corridor = astar.corridor_nearest(mesh, target)?;
     start.followed_by(Route::through(mesh, &corridor)?).into_path(mesh, Status::TooFar, 0)
 }
 
-/// The answer when the start means no place.
+/// The answer when there is no standing place at the start.
 pub(crate) fn no_path(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     let missing = query.most_promising(mesh.unsent_near(query.from)?);
     Ok(Path { missing, ..Path::without_waypoints(Status::NoPath) })
 }
 
+/// Finds the start, and tells the loader in which direction to build ahead.
 fn start(mesh: &mut NavMesh, query: &PathQuery) -> Result<Option<Start>> {
     mesh.loader.heading = Some(query.targets[0].xz() * SCALE);
     Start::at(mesh, query.from)
@@ -91,20 +105,21 @@ fn start(mesh: &mut NavMesh, query: &PathQuery) -> Result<Option<Start>> {
 fn goal(mesh: &mut NavMesh, query: &PathQuery, start: &Start) -> Result<Goal> {
     let is_allowed =
         |mesh: &NavMesh, place: &Place| mesh.weight(place.polygon) != NEVER || *place == start.place;
-    let mut goal = Goal::default();
+    let mut places = GoalPlaces::new();
+    let mut balls = Vec::new();
     for (target, &position) in query.targets.iter().enumerate() {
         let place = mesh.resolve(position)?.filter(|place| is_allowed(mesh, place));
-        goal.places.extend(place.map(|place| (place, target)));
+        places.extend(place.map(|place| GoalPlace { place, target }));
         let ball = |within: f64| Ball { centre: position * SCALE, radius: within * SCALE, target };
-        goal.balls.extend(query.within.map(ball));
+        balls.extend(query.within.map(ball));
     }
-    Ok(goal.bounded(mesh, start.place.point))
+    Ok(Goal::new(mesh, start.place.point, places, balls))
 }
 
 /// The target that the start itself satisfies.
 fn target_at(start: &Start, goal: &Goal) -> Option<usize> {
     let here = start.place.position;
-    let exact = goal.places.iter().find(|(place, _)| place.position == here).map(|&(_, target)| target);
+    let exact = goal.places.iter().find(|end| end.place.position == here).map(|end| end.target);
     let ball = || goal.balls.iter().find(|ball| ball.centre.distance(here * SCALE) <= ball.radius);
     exact.or_else(|| ball().map(|ball| ball.target))
 }
@@ -116,29 +131,28 @@ fn path_to_closest(
     start: Start,
     mut reach: Reachability,
 ) -> Result<Path> {
-    let mut closest = start.place;
-    let mut closest_target = 0;
+    let mut end = GoalPlace { place: start.place, target: 0 };
     let mut least_distance = f64::INFINITY;
-    for (index, &target) in query.targets.iter().enumerate() {
-        let (place, distance) =
-            closest_place(mesh, std::slice::from_mut(&mut reach), start.place, target * SCALE)?;
+    for (target, &position) in query.targets.iter().enumerate() {
+        let Closest { place, distance } =
+            closest_place(mesh, std::slice::from_mut(&mut reach), start.place, position * SCALE)?;
         if distance < least_distance {
-            closest = place;
-            closest_target = index;
+            end = GoalPlace { place, target };
             least_distance = distance;
         }
     }
-    let mut goal = Goal::place(mesh, start.place.point, closest, closest_target);
-    let found = if closest == start.place {
+    let mut goal = Goal::place(mesh, start.place.point, end);
+    let found = if end.place == start.place {
         None
     } else {
         find_route(mesh, start.place, &mut goal, &mut ReachCheck::known_reachable(start.place))?
     };
     let route = found.map_or_else(|| Route::staying(mesh, start.place), |found| found.route);
-    start.followed_by(route).into_path(mesh, Status::Closest, closest_target)
+    start.followed_by(route).into_path(mesh, Status::Closest, end.target)
 }
 
-/// The unsent chunks that could overturn a failure.
+/// The unsent chunks that could overturn a failure: those that stop the search, and those round a target that has no
+/// standing place.
 fn missing_chunks(
     mesh: &mut NavMesh,
     query: &PathQuery,
@@ -147,7 +161,7 @@ fn missing_chunks(
 ) -> Result<Vec<[i32; 2]>> {
     let mut unsent = reach.unsent();
     for (index, &target) in query.targets.iter().enumerate() {
-        if !reach.is_shut_in() && goal.places.iter().all(|&(_, target)| target != index) {
+        if !reach.is_shut_in() && goal.places.iter().all(|end| end.target != index) {
             unsent.extend(mesh.unsent_near(target)?);
         }
     }

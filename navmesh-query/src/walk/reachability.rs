@@ -1,309 +1,393 @@
-//! Reachability on the directed graph of components, searched from both ends.
+//! Reachability: a bidirectional search of the directed graph of components.
 //!
-//! The sides take turns, so an answer costs about twice the smaller of the two regions.
+//! A component is a set of polygons in one tile between which the body walks both ways, so this graph is far smaller
+//! than the navmesh. The two fronts take turns, so a "no" costs about twice the smaller of the two regions.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use glam::{DVec2, Vec3Swizzles};
 use navmesh_build::Edges;
-use navmesh_build::units::{Rect, Side, TILE, UNIT};
+use navmesh_build::units::{Rect, Side, TILE};
 use navmesh_world::internal::{ChunkCoord, TileCoord};
 
-use super::astar::heuristic::{Ball, Goal};
+use super::astar::goal::{Ball, Goal};
+use super::direction::Direction;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
+use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 use crate::navmesh::off_mesh_links::OffMeshEnd;
 use crate::navmesh::{ComponentRef, NavMesh, Place, PolygonRef};
 
+/// A chunk's side, in units.
+const CHUNK: i32 = TILE / 2;
+
+/// The two ends that the search spreads from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Mark {
+enum End {
+    /// Its front lasts from one question to the next.
+    Anchor,
+    /// The place in question. Its front starts anew each time.
+    Question,
+}
+
+/// What is known of a component.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
     Unseen,
-    /// Joined to the anchor.
-    Joined,
-    /// Joined to the place in question.
-    Asked,
-    /// Known not to be joined to the anchor.
-    Cut,
+    SeenFrom(End),
+    /// It is known not to be connected to the anchor.
+    CutOff,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Task {
-    Component(ComponentRef),
-    /// Its ways into a tile that has not been fetched. That may mean building it, so it waits its turn.
-    Border(ComponentRef, Side),
+    /// Follow a component's edges.
+    Expand(ComponentRef),
+    /// Follow those into a tile that has not been loaded. That may mean building it, so it waits its turn.
+    CrossSeam(ComponentRef, Side),
 }
 
-/// One side of the search.
+/// Ordered so that the task nearest to the front's aim comes first, and then the oldest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct OpenEntry {
+    blocks_to_aim: u32,
+    sequence: u32,
+    task: Task,
+}
+
+/// The search from one end, which is greedy best-first.
 struct Front {
-    mark: Mark,
-    forward: bool,
+    direction: Direction,
     aim: DVec2,
-    /// The nearest to `aim` first, and then the oldest.
-    open: BinaryHeap<Reverse<(u32, u32, Task)>>,
+    open: BinaryHeap<Reverse<OpenEntry>>,
     seen: Vec<ComponentRef>,
     /// The chunks that would have to be sent for it to go further.
     unsent: BTreeSet<ChunkCoord>,
 }
 
 impl Front {
-    fn new(mark: Mark, forward: bool, aim: DVec2) -> Self {
-        Self { mark, forward, aim, open: BinaryHeap::new(), seen: Vec::new(), unsent: BTreeSet::new() }
+    fn new(direction: Direction, aim: DVec2) -> Self {
+        Self { direction, aim, open: BinaryHeap::new(), seen: Vec::new(), unsent: BTreeSet::new() }
+    }
+
+    /// `area` is where the task leads.
+    fn push(&mut self, task: Task, area: Area) {
+        let blocks_to_aim = (area.distance(self.aim) / SCALE) as u32;
+        self.open.push(Reverse(OpenEntry { blocks_to_aim, sequence: self.seen.len() as u32, task }));
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// Whether it is exhausted, and no chunk that might be sent could change that.
+    fn is_shut_in(&self) -> bool {
+        self.is_exhausted() && self.unsent.is_empty()
     }
 }
 
-/// Tells which places can be reached from an anchor, or can reach it. Questions share what was learnt.
+/// Tells which places are *connected* to an anchor: those that can be reached from it, or backward, those that can
+/// reach it. Each question uses what the earlier ones learnt.
 pub(crate) struct Reachability {
-    marks: Vec<Mark>,
-    anchor: DVec2,
-    /// The anchor's side, and the side of the last question.
+    /// By the navmesh's number of each component.
+    states: Vec<State>,
+    /// By [`End`].
     fronts: [Front; 2],
 }
 
 impl Reachability {
-    /// With `forward` off, it follows ways backwards. `aim` is where the questions will lie.
-    pub fn new(mesh: &NavMesh, anchor: Place, forward: bool, aim: DVec2) -> Self {
-        let fronts =
-            [Front::new(Mark::Joined, forward, aim), Front::new(Mark::Asked, !forward, anchor.point)];
-        let mut reach = Self { marks: Vec::new(), anchor: anchor.point, fronts };
-        reach.visit(mesh, 0, mesh.component_of(anchor.polygon));
+    /// `aim` is where the questions will lie.
+    pub fn new(mesh: &NavMesh, anchor: Place, direction: Direction, aim: DVec2) -> Self {
+        let fronts = [Front::new(direction, aim), Front::new(direction.reversed(), anchor.point)];
+        let mut reach = Self { states: Vec::new(), fronts };
+        reach.admit(mesh, anchor.polygon);
         reach
     }
 
-    /// Whether all that is joined to the anchor has been seen.
-    pub fn is_complete(&self) -> bool {
-        self.fronts[0].open.is_empty()
-    }
-
-    /// Whether no chunk that might be sent could join anything more to the anchor.
-    pub fn is_shut_in(&self) -> bool {
-        self.is_complete() && self.fronts[0].unsent.is_empty()
-    }
-
-    /// Whether a polygon is already known not to be joined.
-    pub fn rules_out(&mut self, mesh: &NavMesh, polygon: PolygonRef) -> bool {
-        let (mark, is_complete) = (*self.mark(mesh, mesh.component_of(polygon)), self.is_complete());
-        mark == Mark::Cut || mark == Mark::Unseen && is_complete
-    }
-
-    pub fn joins(&mut self, mesh: &mut NavMesh, polygon: PolygonRef) -> Result<bool> {
-        let component = mesh.component_of(polygon);
-        let joined = self.ask(mesh, &[component], &[])?;
-        if joined {
-            self.visit(mesh, 0, component);
+    pub fn is_connected(&mut self, mesh: &mut NavMesh, polygon: PolygonRef) -> Result<bool> {
+        let is_connected = self.ask(mesh, &[mesh.component_of(polygon)], &[])?;
+        if is_connected {
+            self.admit(mesh, polygon);
         }
-        Ok(joined)
+        Ok(is_connected)
     }
 
-    pub fn joins_goal(&mut self, mesh: &mut NavMesh, goal: &Goal) -> Result<bool> {
-        let seeds: Vec<_> = goal.places.iter().map(|(place, _)| mesh.component_of(place.polygon)).collect();
+    /// Whether any of a goal's places and balls is connected.
+    pub fn is_connected_to_goal(&mut self, mesh: &mut NavMesh, goal: &Goal) -> Result<bool> {
+        let seeds: Vec<_> = goal.places.iter().map(|end| mesh.component_of(end.place.polygon)).collect();
         self.ask(mesh, &seeds, &goal.balls)
     }
 
-    /// Takes a polygon as joined to the anchor.
-    pub fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef) {
-        self.visit(mesh, 0, mesh.component_of(polygon));
+    /// Whether a polygon is already known not to be connected. This does not search.
+    pub fn rules_out(&mut self, mesh: &NavMesh, polygon: PolygonRef) -> bool {
+        match *self.state(mesh, mesh.component_of(polygon)) {
+            State::CutOff => true,
+            State::Unseen => self.is_complete(),
+            State::SeenFrom(_) => false,
+        }
     }
 
-    /// Follows the ways of one more component that is joined to the anchor, and gives it.
+    /// Whether all that is connected to the anchor has been seen.
+    pub fn is_complete(&self) -> bool {
+        self.front(End::Anchor).is_exhausted()
+    }
+
+    /// Whether it is complete, and no chunk that might be sent could connect anything more.
+    pub fn is_shut_in(&self) -> bool {
+        self.front(End::Anchor).is_shut_in()
+    }
+
+    /// After a "no": the unsent chunks that could change it. None can if either end is shut in.
+    pub fn unsent(&self) -> BTreeSet<ChunkCoord> {
+        if self.fronts.iter().any(Front::is_shut_in) {
+            return BTreeSet::new();
+        }
+        &self.front(End::Anchor).unsent | &self.front(End::Question).unsent
+    }
+
+    /// Takes a polygon as connected to the anchor.
+    pub fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef) {
+        self.visit(mesh, End::Anchor, mesh.component_of(polygon));
+    }
+
+    /// Expands one more component that is connected to the anchor, and gives it. `None` once all have been given.
     pub fn spread(&mut self, mesh: &mut NavMesh) -> Result<Option<ComponentRef>> {
-        while let Some(&Reverse((_, _, task))) = self.fronts[0].open.peek() {
-            self.step(mesh, 0)?;
-            if let Task::Component(component) = task {
+        while let Some(&Reverse(OpenEntry { task, .. })) = self.front(End::Anchor).open.peek() {
+            self.step(mesh, End::Anchor)?;
+            if let Task::Expand(component) = task {
                 return Ok(Some(component));
             }
         }
         Ok(None)
     }
 
-    /// After a "no": the unsent chunks that could change it. None can if either side is shut in for good.
-    pub fn unsent(&self) -> BTreeSet<ChunkCoord> {
-        let is_sealed = self.fronts.iter().any(|front| front.open.is_empty() && front.unsent.is_empty());
-        if is_sealed { BTreeSet::new() } else { &self.fronts[0].unsent | &self.fronts[1].unsent }
-    }
-
+    /// Whether any seed, or any polygon in a ball, is connected. After a "no", all that its front saw is cut off.
     fn ask(&mut self, mesh: &mut NavMesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
-        self.fronts[1] = Front::new(Mark::Asked, self.fronts[1].forward, self.anchor);
-        let joined = self.search(mesh, seeds, balls)?;
-        let verdict = if joined { Mark::Unseen } else { Mark::Cut };
-        for component in std::mem::take(&mut self.fronts[1].seen) {
-            let mark = self.mark(mesh, component);
-            *mark = if *mark == Mark::Asked { verdict } else { *mark };
+        let question = self.front_mut(End::Question);
+        *question = Front::new(question.direction, question.aim);
+        let is_connected = self.search(mesh, seeds, balls)?;
+        for component in std::mem::take(&mut self.front_mut(End::Question).seen) {
+            let state = self.state(mesh, component);
+            if *state == State::SeenFrom(End::Question) {
+                *state = if is_connected { State::Unseen } else { State::CutOff };
+            }
         }
-        Ok(joined)
+        Ok(is_connected)
     }
 
+    /// Steps the fronts in turn until they meet or one is exhausted.
+    ///
+    /// This and each function below that gives a `bool` tells whether the fronts have met.
     fn search(&mut self, mesh: &mut NavMesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
-        if seeds.iter().any(|&seed| self.visit(mesh, 1, seed)) {
+        if seeds.iter().any(|&seed| self.visit(mesh, End::Question, seed)) {
             return Ok(true);
         }
         // A ball's tiles are seeded one a turn, those nearest the anchor first.
+        let anchor = self.front(End::Question).aim;
         let tiles = balls
             .iter()
             .flat_map(|ball| Area::around(ball.centre.xz(), ball.radius).tiles().map(move |at| (at, ball)));
         let mut unseeded: Vec<(TileCoord, &Ball)> = tiles.collect();
-        unseeded.sort_by_cached_key(|&(at, _)| Reverse(Area::of_tile(at).distance(self.anchor) as u64));
+        unseeded.sort_by_cached_key(|&(at, _)| Reverse(Area::of_tile(at).distance(anchor) as u64));
         loop {
             if let Some((at, ball)) = unseeded.pop() {
-                let is_moot = self.is_complete() && mesh.loaded(at).is_none();
-                if !is_moot && self.seed(mesh, at, ball)? {
+                // A complete search has loaded every tile that holds anything connected.
+                let may_matter = !self.is_complete() || mesh.loaded(at).is_some();
+                if may_matter && self.seed_ball(mesh, at, ball)? {
                     return Ok(true);
                 }
-            } else if self.fronts.iter().any(|front| front.open.is_empty()) {
+            } else if self.fronts.iter().any(Front::is_exhausted) {
                 return Ok(false);
             }
-            if self.step(mesh, 1)? || self.step(mesh, 0)? {
+            if self.step(mesh, End::Question)? || self.step(mesh, End::Anchor)? {
                 return Ok(true);
             }
         }
     }
 
-    fn seed(&mut self, mesh: &mut NavMesh, at: TileCoord, ball: &Ball) -> Result<bool> {
+    /// Adds the polygons of one tile that touch a ball to the question.
+    fn seed_ball(&mut self, mesh: &mut NavMesh, at: TileCoord, ball: &Ball) -> Result<bool> {
         let slot = mesh.load(at)?;
         let count = mesh.slot(slot).tile.polygon_count();
         mesh.context.budget.tick(count / 8)?;
         let polygons = (0..count as u32).map(|index| PolygonRef { slot, index });
         let mut inside = polygons.filter(|&polygon| ball.point_in(mesh, polygon, ball.centre.xz()).is_some());
-        Ok(inside.any(|polygon| self.visit(mesh, 1, mesh.component_of(polygon))))
+        Ok(inside.any(|polygon| self.visit(mesh, End::Question, mesh.component_of(polygon))))
     }
 
-    fn mark(&mut self, mesh: &NavMesh, component: ComponentRef) -> &mut Mark {
-        if self.marks.len() < mesh.components as usize {
-            self.marks.resize(mesh.components as usize, Mark::Unseen);
-        }
-        &mut self.marks[(mesh.slot(component.slot).first_component + component.index) as usize]
-    }
-
-    /// Adds a component to a side, and tells whether the sides have met.
-    fn visit(&mut self, mesh: &NavMesh, side: usize, component: ComponentRef) -> bool {
-        let (own, slot) = (self.fronts[side].mark, mesh.slot(component.slot));
-        let bounds = &slot.tile.components[component.index as usize];
-        let mark = self.mark(mesh, component);
-        if *mark == own || *mark == Mark::Cut || mesh.context.costs.walk(slot.tag(bounds.labels)) == NEVER {
+    /// Adds a component to a front, unless it is forbidden.
+    fn visit(&mut self, mesh: &NavMesh, end: End, component: ComponentRef) -> bool {
+        let loaded = mesh.slot(component.slot);
+        let bounds = &loaded.tile.components[component.index as usize];
+        let state = self.state(mesh, component);
+        if *state == State::SeenFrom(end)
+            || *state == State::CutOff
+            || mesh.context.costs.walk(loaded.tag(bounds.labels)) == NEVER
+        {
             return false;
         }
-        let met = *mark != Mark::Unseen;
-        if !met || own == Mark::Joined {
-            *mark = own;
-            let front = &mut self.fronts[side];
-            let distance = Area::new(bounds.rect(), slot.origin).distance(front.aim) / f64::from(UNIT);
-            front.open.push(Reverse((distance as u32, front.seen.len() as u32, Task::Component(component))));
+        let met = *state != State::Unseen;
+        // The anchor takes over what the question has seen, since later questions need its front whole.
+        if !met || end == End::Anchor {
+            *state = State::SeenFrom(end);
+            let front = self.front_mut(end);
+            front.push(Task::Expand(component), Area::new(bounds.rect(), loaded.origin));
             front.seen.push(component);
         }
         met
     }
 
-    /// Follows every way out of one component, or into it.
-    fn step(&mut self, mesh: &mut NavMesh, side: usize) -> Result<bool> {
-        let Some(Reverse((_, _, task))) = self.fronts[side].open.pop() else { return Ok(false) };
+    /// Does the next task of a front, if it has one.
+    fn step(&mut self, mesh: &mut NavMesh, end: End) -> Result<bool> {
+        let Some(Reverse(OpenEntry { task, .. })) = self.front_mut(end).open.pop() else { return Ok(false) };
         mesh.context.budget.tick(4)?;
-        let component = match task {
-            Task::Component(component) => component,
-            Task::Border(component, border) => return self.cross(mesh, side, component, border),
-        };
-        let (slot, forward) = (component.slot, self.fronts[side].forward);
-        let bounds = mesh.slot(slot).tile.components[component.index as usize].clone();
-        self.note_unsent(mesh, side, slot, bounds.rect());
-        let mut met = self.follow(mesh, side, &mesh.slot(slot).tile.edges, component.index, [slot, slot]);
-        let landing = bounds.rect().grown(mesh.context.rules.body.longest_crossing() + 1);
-        let is_crossed = |border: &Side| match (forward, border.is_forward()) {
-            (true, _) => bounds.exits & border.bit() != 0,
-            (false, true) => landing.max[border.axis()] > TILE,
-            (false, false) => landing.min[border.axis()] < 0,
-        };
-        for border in Side::ALL.into_iter().filter(is_crossed) {
-            if mesh.has_neighbour(slot, border) {
-                met |= self.cross(mesh, side, component, border)?;
-            } else {
-                let front = &mut self.fronts[side];
-                let distance =
-                    Area::of_tile(mesh.slot(slot).beside(border)).distance(front.aim) / f64::from(UNIT);
-                front.open.push(Reverse((
-                    distance as u32,
-                    front.seen.len() as u32,
-                    Task::Border(component, border),
-                )));
-            }
+        match task {
+            Task::Expand(component) => self.expand(mesh, end, component),
+            Task::CrossSeam(component, side) => self.cross_seam(mesh, end, component, side),
         }
-        Ok(met | (mesh.has_links && self.follow_links(mesh, side, component)?))
     }
 
-    /// Follows a component's ways over one border of its tile.
-    fn cross(
+    /// Follows every edge out of a component, or backward, into it: in its tile, over its seams, and along links.
+    fn expand(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
+        let slot = component.slot;
+        let bounds = mesh.slot(slot).tile.components[component.index as usize].clone();
+        self.note_unsent(mesh, end, slot, bounds.rect());
+        let mut met =
+            self.follow_edges(mesh, end, &mesh.slot(slot).tile.edges, component.index, [slot, slot]);
+
+        // A tile does not know the edges into it. Any neighbour within one move of the component may have some.
+        let within_a_move = bounds.rect().grown(mesh.context.rules.body.longest_crossing() + 1);
+        let direction = self.front(end).direction;
+        let may_have_edges = |side: &Side| match direction {
+            Direction::Forward => bounds.exits & side.bit() != 0,
+            Direction::Backward if side.is_forward() => within_a_move.max[side.axis()] > TILE,
+            Direction::Backward => within_a_move.min[side.axis()] < 0,
+        };
+        for side in Side::ALL.into_iter().filter(may_have_edges) {
+            if mesh.has_neighbour(slot, side) {
+                met |= self.cross_seam(mesh, end, component, side)?;
+            } else {
+                let next_tile = Area::of_tile(mesh.slot(slot).beside(side));
+                self.front_mut(end).push(Task::CrossSeam(component, side), next_tile);
+            }
+        }
+        if mesh.has_links {
+            met |= self.follow_links(mesh, end, component)?;
+        }
+        Ok(met)
+    }
+
+    /// Follows a component's edges over one side of its tile.
+    fn cross_seam(
         &mut self,
         mesh: &mut NavMesh,
-        side: usize,
+        end: End,
         component: ComponentRef,
-        border: Side,
+        side: Side,
     ) -> Result<bool> {
-        let (from, leaves_by) = if self.fronts[side].forward {
-            (component.slot, border)
-        } else {
-            (mesh.load_neighbour(component.slot, border)?, border.opposite())
+        // A seam belongs to the tile that its edges leave.
+        let (from, leaves_by) = match self.front(end).direction {
+            Direction::Forward => (component.slot, side),
+            Direction::Backward => (mesh.load_neighbour(component.slot, side)?, side.opposite()),
         };
         mesh.join(from, leaves_by.bit())?;
         let joined = mesh.slot(from).seams[leaves_by as usize].as_ref();
         Ok(joined.is_some_and(|joined| {
-            self.follow(mesh, side, &joined.seam.edges, component.index, [from, joined.next])
+            self.follow_edges(mesh, end, &joined.seam.edges, component.index, [from, joined.next])
         }))
     }
 
-    /// Follows the edges between two slots that touch a component.
-    fn follow(
+    /// Follows those of `edges` that touch a component. They lead from the first slot to the second.
+    fn follow_edges(
         &mut self,
         mesh: &NavMesh,
-        side: usize,
+        end: End,
         edges: &Edges,
         component: u32,
         [from, to]: [u32; 2],
     ) -> bool {
+        // Traversal 0 is a plain walk, which every request allows.
         let is_allowed = |traversal: u16| {
             traversal == 0
                 || mesh.traversal_cost(from, mesh.slot(from).tile.traversals[usize::from(traversal)]) != NEVER
         };
         let mut met = false;
-        if self.fronts[side].forward {
-            for edge in edges.leaving(component).filter(|edge| is_allowed(edge.traversal)) {
-                met |= self.visit(mesh, side, ComponentRef { slot: to, index: edge.to });
+        match self.front(end).direction {
+            Direction::Forward => {
+                for edge in edges.leaving(component).filter(|edge| is_allowed(edge.traversal)) {
+                    met |= self.visit(mesh, end, ComponentRef { slot: to, index: edge.to });
+                }
             }
-        } else {
-            for edge in edges.entering(component).filter(|edge| is_allowed(edge.traversal)) {
-                met |= self.visit(mesh, side, ComponentRef { slot: from, index: edge.from });
+            Direction::Backward => {
+                for edge in edges.entering(component).filter(|edge| is_allowed(edge.traversal)) {
+                    met |= self.visit(mesh, end, ComponentRef { slot: from, index: edge.from });
+                }
             }
         }
         met
     }
 
-    fn follow_links(&mut self, mesh: &mut NavMesh, side: usize, component: ComponentRef) -> Result<bool> {
-        let forward = self.fronts[side].forward;
-        let ends: Vec<OffMeshEnd> =
-            mesh.link_ends(component.slot)?.iter().filter(|end| end.leads(forward)).cloned().collect();
+    fn follow_links(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
+        let is_forward = self.front(end).direction == Direction::Forward;
+        let link_ends: Vec<OffMeshEnd> =
+            mesh.link_ends(component.slot)?.iter().filter(|near| near.leads(is_forward)).cloned().collect();
         let mut met = false;
-        for end in ends {
-            if mesh.component_of(end.place.polygon) != component {
+        for near in link_ends {
+            if mesh.component_of(near.place.polygon) != component {
                 continue;
             }
-            match mesh.link_place(end.other_position())? {
-                Some(other) => met |= self.visit(mesh, side, mesh.component_of(other.polygon)),
-                None => self.fronts[side].unsent.extend(mesh.unsent_near(end.other_position())?),
+            match mesh.link_place(near.other_position())? {
+                Some(far) => met |= self.visit(mesh, end, mesh.component_of(far.polygon)),
+                None => self.front_mut(end).unsent.extend(mesh.unsent_near(near.other_position())?),
             }
         }
         Ok(met)
     }
 
-    fn note_unsent(&mut self, mesh: &NavMesh, side: usize, slot: u32, rect: Rect) {
-        let (slot, body) = (mesh.slot(slot), &mesh.context.rules.body);
+    /// Notes the unsent chunks that are within one move of a rectangle in a tile.
+    fn note_unsent(&mut self, mesh: &NavMesh, end: End, slot: u32, rect: Rect) {
+        let loaded = mesh.slot(slot);
+        let body = &mesh.context.rules.body;
         let near = rect.grown(body.radius + body.longest_crossing() + 1);
-        for bit in (0..16).filter(|bit| slot.tile.unsent >> bit & 1 == 1) {
-            let corner = [bit % 4 - 1, bit / 4 - 1];
-            if near
-                .overlaps(Rect { min: corner.map(|v| v * TILE / 2), max: corner.map(|v| (v + 1) * TILE / 2) })
-            {
-                self.fronts[side]
+        // A tile has a bit for each of 4 × 4 chunks: its own 2 × 2, and the ring round them.
+        for bit in (0..16).filter(|bit| loaded.tile.unsent >> bit & 1 == 1) {
+            let [x, z] = [bit % 4 - 1, bit / 4 - 1];
+            if near.overlaps(Rect { min: [x * CHUNK, z * CHUNK], max: [(x + 1) * CHUNK, (z + 1) * CHUNK] }) {
+                self.front_mut(end)
                     .unsent
-                    .insert(ChunkCoord { x: slot.at.x * 2 + corner[0], z: slot.at.z * 2 + corner[1] });
+                    .insert(ChunkCoord { x: loaded.at.x * 2 + x, z: loaded.at.z * 2 + z });
             }
         }
     }
+
+    fn front(&self, end: End) -> &Front {
+        &self.fronts[end as usize]
+    }
+
+    fn front_mut(&mut self, end: End) -> &mut Front {
+        &mut self.fronts[end as usize]
+    }
+
+    fn state(&mut self, mesh: &NavMesh, component: ComponentRef) -> &mut State {
+        if self.states.len() < mesh.components as usize {
+            self.states.resize(mesh.components as usize, State::Unseen);
+        }
+        &mut self.states[(mesh.slot(component.slot).first_component + component.index) as usize]
+    }
+}
+
+/// Whether a polygon is connected to the anchor of each of some searches.
+pub(super) fn is_connected_to_all(
+    mesh: &mut NavMesh,
+    reaches: &mut [Reachability],
+    polygon: PolygonRef,
+) -> Result<bool> {
+    for reach in reaches {
+        if !reach.is_connected(mesh, polygon)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -8,19 +8,28 @@
 use glam::DVec2;
 
 use super::astar::corridor::Corridor;
-use super::astar::heuristic::Goal;
+use super::astar::costly_region::distance_to_cheaper;
+use super::astar::goal::{Goal, GoalPlace};
 use super::astar::{AStar, Outcome};
-use super::hierarchy;
+use super::direction::Direction;
+use super::hierarchy::find_abstract_path;
 use super::reachability::Reachability;
 use super::straighten::Route;
 use super::straighten::straight_line::straight_route;
-use super::tuning::{FAR_OFFSHORE, FIRST_TRY, GATEWAYS_A_BLOCK, GLANCE, LONG_TRIP, PRICED_FIRST_TRY};
+use super::tuning::{
+    ABSTRACT_NODES_PER_BLOCK, LONG_TRIP, MAX_COSTLY_RADIUS, STEPS_AFTER_CHECK, STEPS_BEFORE_CHECK,
+    UNEVEN_STEPS_AFTER_CHECK,
+};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place};
 
 /// A straight line that costs at most this much more than another route is preferred to it. In units.
 const STRAIGHT_BONUS: f64 = 1.0;
+/// How far rounding may put a route's cost above a heuristic that it equals. In units.
+const COST_ROUNDING: f64 = 1e-3;
+/// A component that leaves its tile on this many sides is unlikely to be cut off.
+const OPEN_SIDES: u32 = 3;
 
 /// A route, and the index of the target that it leads to.
 pub(super) struct Found {
@@ -38,7 +47,7 @@ pub(super) fn find_route(
     if goal.is_empty() {
         return Ok(None);
     }
-    let blocks = goal.bound(start.point) / goal.scale / SCALE;
+    let blocks = goal.heuristic.estimate(start.point) / goal.heuristic.least_unit_cost / SCALE;
     let straight = match straight_line(mesh, start, goal, blocks)? {
         StraightLine::Cheapest(found) => return Ok(Some(found)),
         StraightLine::Walkable(found) => Some(found),
@@ -62,7 +71,7 @@ fn find_corridor(
     check: &mut ReachCheck,
 ) -> Result<Option<Corridor>> {
     let [steps_before_check, steps_after_check] = astar_steps(mesh, blocks);
-    let mut astar = AStar::between(mesh, start, goal);
+    let mut astar = AStar::direct(mesh, start, goal);
     let mut outcome = astar.run(mesh, steps_before_check)?;
 
     // The check costs a tenth of a long search, so it is put off where the answer is likely yes.
@@ -73,12 +82,12 @@ fn find_corridor(
         outcome = astar.run(mesh, steps_after_check)?;
     }
     if outcome.is_paused() {
-        let nodes_before_check = 1 + (blocks * GATEWAYS_A_BLOCK) as usize;
-        let plan = hierarchy::plan(mesh, start, goal, nodes_before_check, &mut |mesh| {
+        let nodes_before_check = 1 + (blocks * ABSTRACT_NODES_PER_BLOCK) as usize;
+        let abstract_path = find_abstract_path(mesh, start, goal, nodes_before_check, &mut |mesh| {
             check.is_reachable(mesh, goal)
         })?;
-        outcome = match plan {
-            Some(abstract_path) => abstract_path.follow(mesh)?,
+        outcome = match abstract_path {
+            Some(abstract_path) => abstract_path.refine(mesh)?,
             // The hierarchy gives up on a tile with too many entrances, and A* has to go all the way.
             None if check.is_reachable(mesh, goal)? => astar.run(mesh, usize::MAX)?,
             None => Outcome::Exhausted,
@@ -101,20 +110,20 @@ enum StraightLine {
 
 /// Tries the line to the nearest target. Unless that settles it, the goal's heuristic is sharpened for the searches.
 fn straight_line(mesh: &mut NavMesh, start: Place, goal: &mut Goal, blocks: f64) -> Result<StraightLine> {
-    let distance = |place: &Place| place.point.distance(start.point);
-    let nearest = goal.places.iter().min_by(|(a, _), (b, _)| distance(a).total_cmp(&distance(b)));
+    let distance = |end: &GoalPlace| end.place.point.distance(start.point);
+    let nearest = goal.places.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
     let mut line = None;
-    if let Some(&(end, target)) = nearest
+    if let Some(&GoalPlace { place: end, target }) = nearest
         && let Some(route) = straight_route(mesh, start, end)?
     {
-        if route.walking_cost() <= goal.bound(start.point) + 1e-3 {
+        if route.walking_cost() <= goal.heuristic.estimate(start.point) + COST_ROUNDING {
             return Ok(StraightLine::Cheapest(Found { route, target }));
         }
         line = Some(Found { route, target });
     }
     // Sharpening builds tiles round the target, but a path that may stop short needs them on the way from the start.
     if blocks <= LONG_TRIP || !mesh.context.rules.partial {
-        goal.count_last_stretch(mesh, start.point)?;
+        goal.sharpen_heuristic(mesh, start.point)?;
     }
     Ok(match line {
         Some(found) if is_unbeatable(mesh, start, goal, &found.route)? => StraightLine::Cheapest(found),
@@ -125,15 +134,17 @@ fn straight_line(mesh: &mut NavMesh, start: Place, goal: &mut Goal, blocks: f64)
 
 /// Whether cheaper ground is too far from both ends of a straight route to be worth going to.
 fn is_unbeatable(mesh: &mut NavMesh, start: Place, goal: &Goal, route: &Route) -> Result<bool> {
-    let excess = route.walking_cost() - goal.bound(start.point) - STRAIGHT_BONUS;
+    let excess = route.walking_cost() - goal.heuristic.estimate(start.point) - STRAIGHT_BONUS;
     if excess <= 0.0 {
         return Ok(true);
     }
-    let target = goal.beacons[0];
+    // The heuristic has counted the costly ground round the target. This much round the start would explain the rest.
+    let target = goal.heuristic.targets[0];
     let needed = excess / target.surcharge;
-    let is_possible = needed <= (start.point.distance(target.point) - target.offshore).min(FAR_OFFSHORE)
-        && mesh.weight(start.polygon) >= goal.scale + target.surcharge;
-    Ok(is_possible && mesh.offshore(start, true, needed)? >= needed)
+    let is_possible = needed
+        <= (start.point.distance(target.point) - target.costly_radius).min(MAX_COSTLY_RADIUS)
+        && mesh.weight(start.polygon) >= goal.heuristic.least_unit_cost + target.surcharge;
+    Ok(is_possible && distance_to_cheaper(mesh, start, Direction::Forward, needed)? >= needed)
 }
 
 /// How long A\* runs before phase 3, and then before phase 4. A long trip skips it.
@@ -141,19 +152,19 @@ fn astar_steps(mesh: &NavMesh, blocks: f64) -> [usize; 2] {
     if blocks > LONG_TRIP {
         [0, 0]
     } else if mesh.context.costs.are_uneven {
-        [GLANCE, PRICED_FIRST_TRY]
+        [STEPS_BEFORE_CHECK, UNEVEN_STEPS_AFTER_CHECK]
     } else {
-        [GLANCE, FIRST_TRY]
+        [STEPS_BEFORE_CHECK, STEPS_AFTER_CHECK]
     }
 }
 
-/// Whether the start and some target are each in a component that leaves its tile on three sides or more.
+/// Whether the start and some target are each in a component that leaves its tile on most sides.
 fn are_in_open_country(mesh: &NavMesh, start: Place, goal: &Goal) -> bool {
     let is_open = |place: &Place| {
         let component = mesh.component_of(place.polygon);
-        mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= 3
+        mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= OPEN_SIDES
     };
-    is_open(&start) && goal.places.iter().any(|(place, _)| is_open(place))
+    is_open(&start) && goal.places.iter().any(|end| is_open(&end.place))
 }
 
 /// Phase 3: whether the goal can be reached. The component graph is searched at most once.
@@ -177,8 +188,9 @@ impl ReachCheck {
         if let Some(verdict) = self.verdict {
             return Ok(verdict);
         }
-        let reach = self.explored.insert(Reachability::new(mesh, self.start, true, goal.beacons[0].point));
-        Ok(*self.verdict.insert(reach.joins_goal(mesh, goal)?))
+        let towards = goal.heuristic.targets[0].point;
+        let reach = self.explored.insert(Reachability::new(mesh, self.start, Direction::Forward, towards));
+        Ok(*self.verdict.insert(reach.is_connected_to_goal(mesh, goal)?))
     }
 
     /// The search of the graph, for a trip that has failed. If it has not run yet, it runs `towards` a point.
@@ -186,8 +198,8 @@ impl ReachCheck {
         if let Some(reach) = self.explored {
             return Ok(reach);
         }
-        let mut reach = Reachability::new(mesh, self.start, true, towards);
-        reach.joins_goal(mesh, goal)?;
+        let mut reach = Reachability::new(mesh, self.start, Direction::Forward, towards);
+        reach.is_connected_to_goal(mesh, goal)?;
         Ok(reach)
     }
 }

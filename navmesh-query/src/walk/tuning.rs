@@ -1,39 +1,55 @@
-//! Where the searches trade length for time. `docs/performance.md` has what the trade costs.
+//! The constants with which the searches trade a path's length for time. `docs/performance.md` measures the trade.
+//!
+//! Lengths are in units unless they say otherwise. Costs are *uneven* if the request gives some ground or move a cost
+//! other than 1.
 
 use crate::geometry::tolerances::SCALE;
 
-/// What the bound is stretched by: in a plain search, along a plan, and on the overlay, whose entrances
-/// make every way a little longer than it is.
-pub(crate) const HASTE: f64 = 1.04;
-pub(crate) const GUIDED_HASTE: f64 = 1.05;
-pub(crate) const OVERLAY_HASTE: f64 = 1.1;
-/// The same for a request that prices ground. Dear ground blunts the bound, and its paths have twice the leeway.
-pub(crate) const PRICED_HASTE: f64 = 1.12;
-pub(crate) const PRICED_GUIDED_HASTE: f64 = 1.08;
+// Weighted A*: f = g + weight × h. Above 1 a search expands fewer nodes, and its path may be that much longer.
 
-/// A small polygon is entered once, and a larger one by each of its portals. The overlay need not be as exact
-/// as a path, and takes a polygon with no side longer than this for small. So does a search on dear ground,
-/// which covers far more of it, and one along a plan. On plain ground that one takes every polygon for small.
-pub(crate) const ROUGHLY_SMALL: i16 = 1400;
-/// In a door no wider than this, it hardly matters where the path bends.
-pub(crate) const NARROW: i32 = 320;
-/// One wider than this is entered in stretches, where costs change.
-pub(crate) const WIDE: i32 = 1280;
+/// For A\* over polygons.
+pub(super) const HEURISTIC_WEIGHT: f64 = 1.04;
+/// For the refinement of an abstract path.
+pub(super) const REFINING_WEIGHT: f64 = 1.05;
+/// For the hierarchy, whose entrances make every path look a little longer than it is.
+pub(super) const HIERARCHY_WEIGHT: f64 = 1.1;
+/// [`HEURISTIC_WEIGHT`] for uneven costs. The heuristic is then far too low, and paths have twice the leeway.
+pub(super) const UNEVEN_HEURISTIC_WEIGHT: f64 = 1.12;
+/// [`REFINING_WEIGHT`] for uneven costs.
+pub(super) const UNEVEN_REFINING_WEIGHT: f64 = 1.08;
 
-/// A trip of this many blocks goes to the overlay at once. A shorter one is searched for a glance, then
-/// perhaps checked on the component graph, and then searched for some more steps.
-pub(crate) const LONG_TRIP: f64 = 96.0;
-pub(crate) const GLANCE: usize = 64;
-pub(crate) const FIRST_TRY: usize = 192;
-/// An entrance that is a little out of the way costs more on dear ground, so the overlay is put off for longer.
-pub(crate) const PRICED_FIRST_TRY: usize = 448;
-/// The furthest that a shore is looked for.
-pub(crate) const FAR_OFFSHORE: f64 = 48.0 * SCALE;
-/// How many gateways a plan may expand for each block of the trip before the component graph is asked.
-pub(crate) const GATEWAYS_A_BLOCK: f64 = 0.75;
+// How many nodes a polygon gets. A small one gets one, and a larger one a node for each portal into it.
 
-/// How far along the plan a guided search aims, and how near it must come to an entrance to commit.
-pub(crate) const AIM_AHEAD: f64 = 36.0 * SCALE;
-pub(crate) const AT_ENTRANCE: f64 = 6.0 * SCALE;
-/// A search does not aim past a part of the plan that is this much longer than the straight line.
-pub(crate) const DETOUR: f64 = 8.0 * SCALE;
+/// A rough search takes a polygon with no longer side than this for small. The hierarchy's searches are rough, since
+/// they need not be as exact as a path. So is one on costly ground, which covers far more polygons, and a refinement
+/// with uneven costs. With even costs a refinement takes every polygon for small.
+pub(super) const ROUGHLY_SMALL: i16 = 1400;
+/// In a portal no wider than this, it hardly matters where the path bends.
+pub(super) const NARROW_PORTAL: i32 = 320;
+/// Where costs change, a wider portal than this gets a node for each piece of this width.
+pub(super) const WIDE_PORTAL: i32 = 1280;
+
+// When each phase of `search.rs` gives way to the next.
+
+/// A trip of more blocks than this goes to the hierarchy at once.
+pub(super) const LONG_TRIP: f64 = 96.0;
+/// How many nodes A\* expands before reachability may be checked.
+pub(super) const STEPS_BEFORE_CHECK: usize = 64;
+/// How many more it expands before the hierarchy takes over.
+pub(super) const STEPS_AFTER_CHECK: usize = 192;
+/// The same for uneven costs. An entrance that is a little off the best path then costs more, so A\* gets longer.
+pub(super) const UNEVEN_STEPS_AFTER_CHECK: usize = 448;
+/// How many abstract nodes the hierarchy may expand for each block of the trip before reachability is checked.
+pub(super) const ABSTRACT_NODES_PER_BLOCK: f64 = 0.75;
+
+/// How far from a place on costly ground cheaper ground is looked for.
+pub(super) const MAX_COSTLY_RADIUS: f64 = 48.0 * SCALE;
+
+// The refinement of an abstract path.
+
+/// How far along the abstract path the search aims.
+pub(super) const AIM_AHEAD: f64 = 36.0 * SCALE;
+/// How near the search must come to a checkpoint to pass it.
+pub(super) const CHECKPOINT_RADIUS: f64 = 6.0 * SCALE;
+/// The search does not aim past a part of the abstract path that is this much longer than the straight line.
+pub(super) const DETOUR: f64 = 8.0 * SCALE;

@@ -1,11 +1,11 @@
-//! What a search over polygons finds.
+//! The corridor: the chain of polygons that A\* finds, which `straighten/` turns into waypoints.
 
 use super::node::{Node, Via};
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::portal::WorldPortal;
 use crate::navmesh::{NavMesh, Place};
 
-/// One step of a corridor.
+/// The move from one polygon of a corridor to the next.
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Portal(WorldPortal),
@@ -18,19 +18,20 @@ pub(crate) struct Corridor {
     pub start: Place,
     pub steps: Vec<Step>,
     pub end: Place,
+    /// The index of the request's target that `end` satisfies.
     pub target: usize,
 }
 
-/// The steps that lead to a node.
-pub(crate) fn trace(mesh: &NavMesh, nodes: &[Node], last: u32, hops: &[OffMeshLink]) -> Vec<Step> {
-    let chain = std::iter::successors(nodes.get(last as usize), |node| nodes.get(node.parent as usize));
+/// Reconstructs the steps that lead to the closed node at `last`, by following its parents.
+pub(super) fn steps_to(mesh: &NavMesh, closed: &[Node], last: u32, links: &[OffMeshLink]) -> Vec<Step> {
+    let chain = std::iter::successors(closed.get(last as usize), |node| closed.get(node.parent as usize));
     let mut steps = Vec::with_capacity(chain.clone().count());
     steps.extend(chain.filter_map(|node| match node.via {
-        Via::Start | Via::Border(_) => None,
-        Via::Open(portal) | Via::Bend(portal) | Via::Bent(portal) | Via::Climb(portal) => {
+        Via::Start | Via::Seam(_) => None,
+        Via::Straight(portal) | Via::Bend(portal) | Via::FixedBend(portal) | Via::Climb(portal) => {
             Some(Step::Portal(mesh.portal(portal)))
         }
-        Via::Link(hop) => Some(Step::Link(Box::new(hops[hop as usize].clone()))),
+        Via::Link(link) => Some(Step::Link(Box::new(links[link as usize].clone()))),
     }));
     steps.reverse();
     steps

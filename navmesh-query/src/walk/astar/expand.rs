@@ -1,4 +1,7 @@
-//! The offers that a node makes through its doors, borders and links.
+//! A\*'s successors: the polygons that a node leads to, through portals and along off-mesh links, and the f of each.
+//!
+//! f is g up to the point where the path would cross the portal, plus the cost of crossing, plus the weighted
+//! heuristic from the far side.
 
 use std::hint::select_unpredictable;
 
@@ -6,174 +9,221 @@ use glam::DVec2;
 use navmesh_build::LANES;
 use navmesh_build::units::Side;
 
-use super::AStar;
-use super::funnel::Funnel;
+use super::funnel::{Funnel, Reached};
 use super::heuristic::HeuristicTarget;
 use super::heuristic_simd::PortalCostsX4;
-use super::node::{Node, Via, toll};
-use super::open_set::OpenEntry;
+use super::node::{Node, Via, crossing_cost, is_passable};
+use super::open_set::{Lookup, OpenEntry};
+use super::{ALL_SMALL, AStar, ONLY_MARKED_SMALL, Scope};
 use crate::api::error::Result;
-use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
-use crate::geometry::xz::{Area, touch};
+use crate::geometry::xz::{Area, Ends, cheapest_crossing};
 use crate::navmesh::portal::{PortalRange, PortalRef, WorldPortal};
 use crate::navmesh::{NavMesh, PolygonRef, START_ID};
-use crate::walk::tuning::{NARROW, ROUGHLY_SMALL, WIDE};
+use crate::walk::tuning::{NARROW_PORTAL, ROUGHLY_SMALL, WIDE_PORTAL};
 
-/// A stretch of a door goes into the top bits of its id.
-const STRETCH_SHIFT: u32 = 29;
+/// The number of a piece of a wide portal goes into the bits of its id from this one up.
+const PIECE_SHIFT: u32 = 29;
+/// A path is taken to go straight on where the unit cost changes by no more than this share.
+const NEGLIGIBLE_COST_CHANGE: f64 = 0.05;
+/// How much shorter than by way of a polygon's side a walk may be, since a jump or a climb can start a block inside it.
+const SIDE_SLACK: f64 = 2.0 * SCALE;
+
+/// Where a path would cross a portal, and what the heuristic measures to from there.
+struct Crossing {
+    at: Reached,
+    target: HeuristicTarget,
+}
 
 impl AStar<'_> {
-    /// Makes offers through some openings, and then through the seams on `sides`.
+    /// Opens every successor of the closed node at `parent`, but for those in the polygon `barred`.
     #[inline(always)]
-    pub(crate) fn follow_doors<'m>(
+    pub(super) fn expand(
+        &mut self,
+        mesh: &mut NavMesh,
+        parent: u32,
+        node: &Node,
+        barred: PolygonRef,
+    ) -> Result<()> {
+        let mut seams = 0;
+        if self.scope == Scope::World {
+            let exits = mesh.polygon(node.polygon).exits();
+            if exits != 0 {
+                seams = self.join_or_defer_seams(mesh, parent, node, exits)?;
+            }
+            if mesh.has_links {
+                self.expand_links(mesh, parent, node)?;
+            }
+        }
+        self.expand_portals(mesh, parent, node, barred, mesh.inner_portals(node.polygon), seams);
+        Ok(())
+    }
+
+    /// Opens the successors behind `outgoing`, and then those across the sides whose bits are in `seams`.
+    ///
+    /// This is the hottest loop of a query. Most portals are rated four at a time, and are dropped or pushed without
+    /// being unpacked. `|` and `&` stand for `||` and `&&` wherever a branch could not be predicted.
+    #[inline(always)]
+    fn expand_portals<'m>(
         &mut self,
         mesh: &'m NavMesh,
         parent: u32,
         node: &Node,
         barred: PolygonRef,
         mut outgoing: PortalRange<'m>,
-        mut sides: u8,
+        mut seams: u8,
     ) {
-        let beacon = self.beacon(node).filter(|_| !matches!(node.via, Via::Bend(_)));
+        // The vectors need one target and one funnel for all portals.
+        let target = self.shared_target(node).filter(|_| !matches!(node.via, Via::Bend(_)));
         let origin = mesh.slot(node.polygon.slot).origin;
-        let outlook = beacon
-            .map(|beacon| PortalCostsX4::new(&node.funnel, origin, beacon, self.goal, self.heuristic_weight));
-        // On ground that costs more or less than what lies ahead, the best way across a wide door is no straight line.
-        let onward = beacon.map_or(self.onward, |beacon| self.onward(node, &beacon));
-        let refracts = (node.funnel.weight - onward).abs() > 0.05 * onward && self.goal.cap > 0.0;
-        let small = if node.funnel.weight > 1.0 { ROUGHLY_SMALL } else { self.small };
-        let widest = if outlook.is_none() {
-            i32::MIN
-        } else if refracts {
-            NARROW
-        } else {
-            i32::MAX
-        };
+        let vectors = target.map(|target| {
+            PortalCostsX4::new(&node.funnel, origin, target, &self.goal.heuristic, self.heuristic_weight)
+        });
+        let widest_for_vectors =
+            target.map_or(i32::MIN, |target| self.widest_straight_crossing(node, &target));
+        let small_side = if node.funnel.unit_cost > 1.0 { ROUGHLY_SMALL } else { self.small_side };
         loop {
             let PortalRange { portals, next, first_id, .. } = outgoing;
-            let (slot, mut estimates) = (mesh.slot(next), [0.0; LANES]);
+            let next_tile = mesh.slot(next);
+            let mut lanes = [0.0; LANES];
             for (lane, index) in outgoing.range.clone().enumerate() {
                 if lane % LANES == 0
-                    && let Some(outlook) = &outlook
+                    && let Some(vectors) = &vectors
                 {
-                    estimates = outlook.estimates(portals.lanes(index));
+                    lanes = vectors.f_through(portals.lanes(index));
                 }
-                let (portal, polygon) =
-                    (portals.packed(index), PolygonRef { slot: next, index: portals.target(index) });
-                let hints = portal.hints();
+                let packed = portals.packed(index);
+                let hints = packed.hints();
+                let width = packed.high() - packed.low();
+                let portal = outgoing.portal(index);
+                let polygon = PolygonRef { slot: next, index: portals.target(index) };
+                let is_lane_valid = width <= widest_for_vectors;
+
+                // Which node this is: the polygon's, the portal's, or that of a piece of the portal.
                 let is_small = hints.leads_to_small()
-                    | (small == i16::MAX
-                        || small > 0 && slot.tile.polygon(polygon.index).longest_side() <= small);
-                let mut id = select_unpredictable(
-                    is_small,
-                    slot.first_polygon + polygon.index,
-                    first_id + index as u32,
-                );
-                let (portal, width) = (outgoing.portal(index), portal.high() - portal.low());
-                let is_known = width <= widest;
-                if !is_known && !is_small && width > WIDE {
-                    id ^= self.stretch_of(mesh, node, portal) << STRETCH_SHIFT;
+                    | (small_side == ALL_SMALL
+                        || small_side > ONLY_MARKED_SMALL
+                            && next_tile.tile.polygon(polygon.index).longest_side() <= small_side);
+                let polygon_id = next_tile.first_polygon + polygon.index;
+                let mut id = select_unpredictable(is_small, polygon_id, first_id + index as u32);
+                if !is_lane_valid && !is_small && width > WIDE_PORTAL {
+                    id ^= self.piece_crossed(mesh, node, portal) << PIECE_SHIFT;
                 }
-                let (seat, to_beat) = self.frontier.rival(id);
-                let is_final =
-                    is_known & (hints.is_smooth() | hints.is_alike() & mesh.context.rules.takes_every_fall);
-                let mut estimate = estimates[lane % LANES];
-                if (select_unpredictable(is_final, estimate, 0.0) >= to_beat) | (polygon == barred) {
+
+                // Its f, and whether that beats the best so far.
+                let Lookup { bucket, best_f } = self.sets.open.look_up(id);
+                let is_lane_final = is_lane_valid
+                    & (hints.is_smooth() | hints.is_alike() & mesh.context.rules.takes_every_fall);
+                let mut f = lanes[lane % LANES];
+                if (select_unpredictable(is_lane_final, f, 0.0) >= best_f) | (polygon == barred) {
                     continue;
                 }
                 let mut via = Via::Bend(portal);
-                if !is_final {
-                    (via, estimate) = self.rate_door(mesh, node, portal, is_known.then_some(estimate));
-                    if estimate >= to_beat {
+                if !is_lane_final {
+                    let Some(rated) = self.rate_portal(mesh, node, portal, is_lane_valid.then_some(f)) else {
+                        continue;
+                    };
+                    (via, f) = rated;
+                    if f >= best_f {
                         continue;
                     }
                 }
-                self.frontier.put(seat, OpenEntry { via, polygon, parent, id }, estimate);
+                self.sets.open.push(bucket, OpenEntry { via, polygon, parent, id }, f);
             }
-            let Some(across) = mesh.seam_portals(node.polygon, sides.trailing_zeros() as u8) else { return };
-            (outgoing, sides) = (across, sides & (sides - 1));
+            let Some(across) = mesh.seam_portals(node.polygon, seams.trailing_zeros() as u8) else { return };
+            outgoing = across;
+            seams &= seams - 1;
         }
     }
 
-    /// The estimate through any door. `plain` is what it would be if the door were only a line.
-    #[inline(never)]
-    fn rate_door(&self, mesh: &NavMesh, node: &Node, at: PortalRef, plain: Option<f32>) -> (Via, f32) {
-        let portal = mesh.portal(at);
-        let weight = mesh.weight(portal.to);
-        if weight == NEVER || mesh.traversal_cost(portal.slot, portal.traversal) == NEVER {
-            return (Via::Start, f32::INFINITY);
-        }
-        if portal.traversal.is_climb() {
-            return (Via::Climb(at), self.rate_point(node, node.after_climb(mesh, &portal)) as f32);
-        }
-        let near = (portal.near - mesh.slot(portal.slot).origin[portal.traversal.side.axis()]) as i16;
-        let is_open = portal.traversal.is_plain()
-            && weight == mesh.weight(node.polygon)
-            && mesh.polygon(portal.to).is_entered_at_edge(portal.traversal.side, near);
-        let spared = f64::from(portal.traversal.depth) * self.goal.scale;
-        let before =
-            plain.map_or_else(|| self.rate_crossing(mesh, node, &portal), |plain| f64::from(plain) - spared);
-        (if is_open { Via::Open(at) } else { Via::Bend(at) }, (before + toll(mesh, &portal)).max(0.0) as f32)
-    }
-
-    /// The cost up to a door, and the bound from beyond it.
-    fn rate_crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> f64 {
-        let (beacon, point, cost) = self.crossing(mesh, node, portal);
-        cost + self.heuristic_weight * self.goal.bound_by(&beacon, point + portal.across())
-    }
-
-    /// The beacon beyond a door, where the path to it crosses the door, and the cost up to there.
+    /// The widest portal that a path to `target` may be taken to cross in a straight line. Where this ground costs
+    /// more or less than what lies ahead, the cheapest path refracts.
     #[inline(always)]
-    fn crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> (HeuristicTarget, DVec2, f64) {
-        let ends = portal.ends(&portal.line());
-        let beacon = self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
-        let funnel = self.towards_door(mesh, node, ends);
-        let (point, cost) = funnel.crossing(ends, beacon.point, self.onward(node, &beacon));
-        (beacon, point, cost)
+    fn widest_straight_crossing(&self, node: &Node, target: &HeuristicTarget) -> i32 {
+        let ahead = self.unit_cost_towards(node, target);
+        let refracts = (node.funnel.unit_cost - ahead).abs() > NEGLIGIBLE_COST_CHANGE * ahead
+            && !self.goal.heuristic.is_zero();
+        if refracts { NARROW_PORTAL } else { i32::MAX }
     }
 
-    /// Which stretch of a wide door the path crosses, from 1 up. Where the bound is blunt, the first to come to one end
-    /// of such a door says little about the best way to its other end, so each stretch is entered on its own.
+    /// The slow path: how any portal is crossed and the f through it, or `None` if it is forbidden. `f_as_line` is
+    /// what f would be if the portal had no depth, where the vectors know that.
+    #[inline(never)]
+    fn rate_portal(
+        &self,
+        mesh: &NavMesh,
+        node: &Node,
+        at: PortalRef,
+        f_as_line: Option<f32>,
+    ) -> Option<(Via, f32)> {
+        let portal = mesh.portal(at);
+        if !is_passable(mesh, &portal) {
+            return None;
+        }
+        let traversal = portal.traversal;
+        if traversal.is_climb() {
+            return Some((
+                Via::Climb(at),
+                self.f_at_apex(node, node.funnel_after_climb(mesh, &portal)) as f32,
+            ));
+        }
+        let near_in_tile = (portal.near - mesh.slot(portal.slot).origin[traversal.side.axis()]) as i16;
+        let goes_straight = traversal.is_plain()
+            && mesh.weight(portal.to) == mesh.weight(node.polygon)
+            && mesh.polygon(portal.to).is_entered_at_edge(traversal.side, near_in_tile);
+        let f_without_depth = match f_as_line {
+            Some(f) => f64::from(f) - f64::from(traversal.depth) * self.goal.heuristic.least_unit_cost,
+            None => {
+                let Crossing { at, target } = self.crossing(mesh, node, &portal);
+                at.cost + self.weighted_h(&target, at.point + portal.across())
+            }
+        };
+        let via = if goes_straight { Via::Straight(at) } else { Via::Bend(at) };
+        Some((via, (f_without_depth + crossing_cost(mesh, &portal)).max(0.0) as f32))
+    }
+
+    #[inline(always)]
+    fn crossing(&self, mesh: &NavMesh, node: &Node, portal: &WorldPortal) -> Crossing {
+        let ends = portal.ends(&portal.line());
+        let target = self.target_beyond(node, ends);
+        let funnel = self.funnel_towards(mesh, node, ends);
+        Crossing { at: funnel.crossing(ends, target.point, self.unit_cost_towards(node, &target)), target }
+    }
+
+    /// Which piece of a wide portal the path crosses, from 1 up. Where the heuristic is far too low, the first path to
+    /// one end of such a portal says little about the best path to its other end, so each piece is a node of its own.
     #[cold]
-    fn stretch_of(&self, mesh: &NavMesh, node: &Node, at: PortalRef) -> u32 {
+    fn piece_crossed(&self, mesh: &NavMesh, node: &Node, at: PortalRef) -> u32 {
         let portal = mesh.portal(at);
         if portal.traversal.is_climb() {
             return 0;
         }
-        let along = portal.line().split(self.crossing(mesh, node, &portal).1).1 - portal.low;
-        1 + (along / f64::from(WIDE)) as u32
+        let along = portal.line().along(self.crossing(mesh, node, &portal).at.point) - portal.low;
+        1 + (along / f64::from(WIDE_PORTAL)) as u32
     }
 
-    /// The estimate from a funnel's apex.
-    fn rate_point(&self, node: &Node, Funnel { apex, cost, .. }: Funnel) -> f64 {
-        let beacon = self.beacon(node);
-        cost + self.heuristic_weight
-            * beacon.map_or_else(|| self.goal.bound(apex), |beacon| self.goal.bound_by(&beacon, apex))
-    }
-
-    pub(crate) fn follow_links(&mut self, mesh: &mut NavMesh, parent: u32, node: &Node) -> Result<()> {
+    fn expand_links(&mut self, mesh: &mut NavMesh, parent: u32, node: &Node) -> Result<()> {
         for end in mesh.links_from(node.polygon)? {
-            let Some(hop) = mesh.hop(&end)? else { continue };
-            let (estimate, (rival, to_beat)) =
-                (self.rate_point(node, node.after_hop(mesh, &hop)) as f32, self.frontier.rival(end.id));
-            if estimate < to_beat {
-                let via = Via::Link(self.hops.len() as u32);
-                self.frontier.put(
-                    rival,
-                    OpenEntry { via, polygon: hop.to.polygon, parent, id: end.id },
-                    estimate,
+            let Some(link) = mesh.hop(&end)? else { continue };
+            let f = self.f_at_apex(node, node.funnel_after_link(mesh, &link)) as f32;
+            let Lookup { bucket, best_f } = self.sets.open.look_up(end.id);
+            if f < best_f {
+                let via = Via::Link(self.links.len() as u32);
+                self.sets.open.push(
+                    bucket,
+                    OpenEntry { via, polygon: link.to.polygon, parent, id: end.id },
+                    f,
                 );
-                self.hops.push(hop);
+                self.links.push(link);
             }
         }
         Ok(())
     }
 
-    /// Joins the sides whose tiles are at hand, and gives them. The others wait until a path may go that way:
-    /// after an edit, fetching a tile means building it.
+    /// Joins the seams on those of `sides` whose tiles are loaded, and gives their bits. Each other side goes into the
+    /// open set as a whole, until a path may go there: after an edit, loading a tile means building it.
     #[inline(never)]
-    pub(crate) fn open_borders(
+    fn join_or_defer_seams(
         &mut self,
         mesh: &mut NavMesh,
         parent: u32,
@@ -183,40 +233,85 @@ impl AStar<'_> {
         for side in Side::ALL {
             if sides & side.bit() != 0 && !mesh.has_neighbour(node.polygon.slot, side) {
                 sides &= !side.bit();
-                let offer = OpenEntry { via: Via::Border(side), polygon: node.polygon, parent, id: START_ID };
-                self.frontier.put_unrivalled(offer, self.rate_border(mesh, node, side) as f32);
+                let entry = OpenEntry { via: Via::Seam(side), polygon: node.polygon, parent, id: START_ID };
+                self.sets.open.push_without_id(entry, self.least_f_across(mesh, node, side) as f32);
             }
         }
         mesh.join(node.polygon.slot, sides).map(|()| sides)
     }
 
-    /// A bound under the estimates of the doors on one side. A jump or a climb may start a block inside it.
-    fn rate_border(&self, mesh: &NavMesh, node: &Node, side: Side) -> f64 {
+    /// A lower bound on the f of the portals on one side of a node's polygon.
+    fn least_f_across(&self, mesh: &NavMesh, node: &Node, side: Side) -> f64 {
         let Area { min, max } = mesh.area(node.polygon).side(side);
-        let (apex, beacon) =
-            (node.funnel.apex, self.beacon(node).unwrap_or_else(|| self.goal.beacon_for((min, max))));
-        let point = touch((min, max), apex, 1.0, beacon.point, 1.0);
-        let walked = (apex.distance(point) - 2.0 * SCALE).max(0.0) * self.goal.scale;
-        node.funnel.cost + walked + self.heuristic_weight * self.goal.bound_by(&beacon, point)
+        let apex = node.funnel.apex;
+        let target = self.target_beyond(node, (min, max));
+        let point = cheapest_crossing((min, max), apex, 1.0, target.point, 1.0);
+        let to_side = (apex.distance(point) - SIDE_SLACK).max(0.0) * self.goal.heuristic.least_unit_cost;
+        node.funnel.cost + to_side + self.weighted_h(&target, point)
     }
 
+    /// [`AStar::step`] for a seam that was deferred: loads the tile behind it, and opens the successors there.
     #[inline(never)]
-    pub(crate) fn cross_border(
+    pub(super) fn expand_deferred_seam(
         &mut self,
         mesh: &mut NavMesh,
         parent: u32,
         side: Side,
-        estimate: f32,
+        f: f32,
     ) -> Result<Option<&Node>> {
-        if self.cost() <= estimate.into() {
-            self.frontier.forget_offers();
+        if self.best_cost() <= f.into() {
+            self.sets.open.clear();
             return Ok(None);
         }
-        let node = self.frontier.closed()[parent as usize];
+        let node = self.sets.closed[parent as usize];
         mesh.join(node.polygon.slot, side.bit())?;
         if let Some(outgoing) = mesh.seam_portals(node.polygon, side as u8) {
-            self.follow_doors(mesh, parent, &node, node.polygon, outgoing, 0);
+            self.expand_portals(mesh, parent, &node, node.polygon, outgoing, 0);
         }
-        Ok(self.frontier.closed().get(parent as usize))
+        Ok(self.sets.closed.get(parent as usize))
+    }
+}
+
+/// The heuristic as this search applies it: with its weight, and to its subgoal if it has one.
+impl AStar<'_> {
+    #[inline]
+    fn weighted_h(&self, target: &HeuristicTarget, point: DVec2) -> f64 {
+        self.heuristic_weight * self.goal.heuristic.estimate_via(target, point)
+    }
+
+    /// f at the apex of a funnel that follows `node`.
+    fn f_at_apex(&self, node: &Node, Funnel { apex, cost: g, .. }: Funnel) -> f64 {
+        g + match self.shared_target(node) {
+            Some(target) => self.weighted_h(&target, apex),
+            None => self.heuristic_weight * self.goal.heuristic.estimate(apex),
+        }
+    }
+
+    /// The target for all portals out of a node, unless there are several and each portal has to choose.
+    #[inline]
+    pub(super) fn shared_target(&self, node: &Node) -> Option<HeuristicTarget> {
+        let heuristic = &self.goal.heuristic;
+        self.subgoal.or_else(|| match heuristic.targets[..] {
+            // With nothing to head for, a portal is crossed where it is nearest.
+            [_] if heuristic.is_zero() => Some(HeuristicTarget::new(node.funnel.apex, 0.0)),
+            [only] => Some(HeuristicTarget { surcharge: self.surcharge, ..only }),
+            _ => None,
+        })
+    }
+
+    /// The target for the portal out of a node that has these ends.
+    #[inline(always)]
+    pub(super) fn target_beyond(&self, node: &Node, ends: Ends) -> HeuristicTarget {
+        self.shared_target(node).unwrap_or_else(|| self.goal.heuristic.best_target(ends))
+    }
+
+    /// What a unit of distance is taken to cost between a node and a target.
+    #[inline]
+    fn unit_cost_towards(&self, node: &Node, target: &HeuristicTarget) -> f64 {
+        if node.funnel.apex.distance_squared(target.point) < target.costly_radius * target.costly_radius {
+            self.unit_cost_ahead * (1.0 + target.surcharge / self.goal.heuristic.least_unit_cost)
+        } else {
+            self.unit_cost_ahead
+        }
     }
 }

@@ -1,219 +1,149 @@
-//! Where a search may end, and a bound on the cost of getting there.
+//! A\*'s heuristic, h: a lower bound on the cost from a point to the goal.
+//!
+//! It is the horizontal distance to the nearest target, times the least that a unit of distance can cost. Two things
+//! adjust that:
+//!
+//! - A cheap off-mesh link can beat the straight line, so its start counts as a target too.
+//! - A target deep in costly ground adds the cost of getting through that ground. See [`super::costly_region`].
 
-use std::cell::RefCell;
-
-use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_build::units::CLEARANCE;
+use glam::{DVec2, Vec3Swizzles};
+use navmesh_build::movement::LINK_REACH;
 use smallvec::SmallVec;
 
-use crate::api::error::Result;
-use crate::context::costs::{Costs, NEVER};
+use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, Ends};
-use crate::navmesh::{NavMesh, Place, PolygonRef};
-use crate::walk::tuning::FAR_OFFSHORE;
+use crate::navmesh::NavMesh;
 
-/// How many cheap links the bound tells apart. The others share one floor.
-const LINK_BEACONS: usize = 8;
+/// How many cheap links become targets. The others share [`Heuristic::cap`].
+const MAX_LINK_TARGETS: usize = 8;
+/// One of those others is ignored if a trip by it costs this many direct trips. It would only flatten the heuristic.
+const HOPELESS_DETOUR: f64 = 8.0;
 
-/// A point that the bound measures to, and the least that remains from there.
+/// A point that the heuristic measures to.
 #[derive(Clone, Copy)]
 pub(crate) struct HeuristicTarget {
     pub point: DVec2,
-    pub beyond: f64,
-    /// The last stretch to it is at least this long, and each unit of that costs `surcharge` more than the least.
-    pub offshore: f64,
+    /// The least cost from there to the goal. It is negative for the centre of a ball, whose rim is the goal.
+    pub remaining: f64,
+    /// All ground within this distance of the point is costly.
+    pub costly_radius: f64,
+    /// How much more than the least a unit of distance costs on that ground.
     pub surcharge: f64,
 }
 
 impl HeuristicTarget {
     #[inline]
-    pub fn new(point: DVec2, beyond: f64) -> Self {
-        Self { point, beyond, offshore: 0.0, surcharge: 0.0 }
+    pub fn new(point: DVec2, remaining: f64) -> Self {
+        Self { point, remaining, costly_radius: 0.0, surcharge: 0.0 }
     }
 }
 
-/// Every standing place within a radius of a centre. In units.
-#[derive(Clone, Copy)]
-pub(crate) struct Ball {
-    pub centre: DVec3,
-    pub radius: f64,
-    pub target: usize,
-}
-
-impl Ball {
-    /// The point of a polygon inside the ball that is nearest to `from`, or nearly so.
-    pub fn point_in(&self, mesh: &NavMesh, polygon: PolygonRef, from: DVec2) -> Option<DVec2> {
-        if mesh.polygon(polygon).is_climb_node() || mesh.least_distance(polygon, self.centre) > self.radius {
-            return None;
-        }
-        let (slot, centre) = (mesh.slot(polygon.slot), self.centre.xz());
-        let points = slot.tile.patches(polygon.index).filter_map(|patch| {
-            let reach = (self.radius.powi(2) - (f64::from(patch.y) - self.centre.y).powi(2)).sqrt();
-            let area = Area::new(patch.rect, slot.origin);
-            let inner = Some(area.nearest_inside(centre)).filter(|inner| inner.distance(centre) <= reach)?;
-            let on_rim = centre + (from - centre).clamp_length_max((reach - CLEARANCE).max(0.0));
-            let tries = [area.nearest_inside(from), area.nearest_inside(on_rim)];
-            tries.into_iter().find(|point| point.distance(centre) <= reach).or_else(|| {
-                // From the point nearest the centre towards the best try, as far as the rim.
-                let (offset, heading) = (inner - centre, (tries[1] - inner).normalize_or_zero());
-                let lead = offset.dot(heading);
-                Some(
-                    inner
-                        + heading
-                            * ((lead * lead + reach * reach - offset.length_squared()).max(0.0).sqrt()
-                                - lead),
-                )
-            })
-        });
-        points.min_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)))
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Goal {
-    /// Each with the index of its target.
-    pub places: SmallVec<[(Place, usize); 1]>,
-    pub balls: Vec<Ball>,
-    /// Makes every place that these prices allow a goal.
-    pub allowed_by: Option<Box<RefCell<Costs>>>,
-    pub beacons: SmallVec<[HeuristicTarget; 1]>,
-    /// No bound is higher: a link that has no beacon might be this good.
+pub(crate) struct Heuristic {
+    /// Never empty. The goal's own come first, and then the starts of links.
+    pub targets: SmallVec<[HeuristicTarget; 1]>,
+    /// No estimate is higher, because a link that is not among the targets might be this good.
     pub cap: f64,
-    /// The least cost of a unit of distance.
-    pub scale: f64,
+    /// The least cost of a unit of distance, links aside.
+    pub least_unit_cost: f64,
 }
 
-impl Goal {
-    pub fn place(mesh: &NavMesh, from: DVec2, place: Place, target: usize) -> Self {
-        Self { places: [(place, target)].into(), ..Self::default() }.bounded(mesh, from)
+/// A link in one of its directions, which costs less than any walk of its length.
+struct CheapLink {
+    start: DVec2,
+    cost: f64,
+    /// The heuristic at its end, if no other link is taken.
+    on_foot_after: f64,
+}
+
+impl Heuristic {
+    /// The straight line to the nearest of some targets. It holds for paths that take no link.
+    pub fn straight_line(targets: SmallVec<[HeuristicTarget; 1]>, least_unit_cost: f64) -> Self {
+        Self { targets, cap: NEVER, least_unit_cost }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.places.is_empty() && self.balls.is_empty()
+    /// h = 0, which makes A\* Dijkstra's algorithm. It serves a goal that has no position.
+    pub fn zero(start: DVec2, least_unit_cost: f64) -> Self {
+        Self { targets: [HeuristicTarget::new(start, 0.0)].into(), cap: 0.0, least_unit_cost }
     }
 
-    /// A bound under the weight of the ground that it ends on.
-    pub fn least_weight(&self, mesh: &NavMesh) -> f64 {
-        let weights = self.places.iter().map(|(place, _)| mesh.weight(place.polygon));
-        weights.reduce(f64::min).filter(|_| self.balls.is_empty()).unwrap_or(self.scale)
-    }
-
-    /// Whether it may have a place in a tile.
-    pub fn touches(&self, mesh: &NavMesh, slot: u32) -> bool {
-        let is_near =
-            |ball: &Ball| Area::of_tile(mesh.slot(slot).at).distance(ball.centre.xz()) <= ball.radius;
-        self.places.iter().any(|(place, _)| place.polygon.slot == slot) || self.balls.iter().any(is_near)
-    }
-
-    /// Whether a polygon is a goal by [`Goal::allowed_by`].
     #[inline]
-    pub fn allows(&self, mesh: &NavMesh, polygon: PolygonRef) -> bool {
-        self.allowed_by.as_ref().is_some_and(|strict| {
-            let mut strict = strict.borrow_mut();
-            strict.adopt_sets(&mesh.context.costs);
-            strict.walk(mesh.tag(polygon)) != NEVER && !mesh.polygon(polygon).is_climb_node()
-        })
+    pub fn is_zero(&self) -> bool {
+        self.cap == 0.0
     }
 
-    /// Sets the bound for a search that starts at `from`.
-    pub fn bounded(self, mesh: &NavMesh, from: DVec2) -> Self {
-        let mut goal = self.bounded_on_foot(mesh);
-        if goal.beacons.is_empty() {
-            goal.cap = 0.0;
-            goal.beacons.push(HeuristicTarget::new(from, 0.0));
-        } else if mesh.has_links && mesh.context.costs.cheapest_asked() < goal.scale {
-            goal.bound_through_links(mesh, from);
+    /// h at a point.
+    #[inline]
+    pub fn estimate(&self, point: DVec2) -> f64 {
+        if let [only] = &self.targets[..] {
+            return self.estimate_via(only, point);
         }
-        goal
+        self.targets.iter().map(|target| self.estimate_via(target, point)).fold(NEVER, f64::min)
     }
 
-    /// The same places and balls, for a search that need take no link.
-    pub fn on_foot(&self) -> Self {
-        let (places, balls) = (self.places.clone(), self.balls.clone());
-        let beacons = self.beacons[..places.len() + balls.len()].into();
-        Self { places, balls, allowed_by: None, beacons, cap: NEVER, scale: self.scale }
+    /// h at a point, for a path by way of one target. The `if`s are quicker than `min` and `max`, which mind NaN.
+    #[inline]
+    pub fn estimate_via(&self, target: &HeuristicTarget, point: DVec2) -> f64 {
+        let distance = point.distance(target.point);
+        let costly_distance = if distance < target.costly_radius { distance } else { target.costly_radius };
+        let h = distance * self.least_unit_cost + target.remaining + costly_distance * target.surcharge;
+        let h = if h < self.cap { h } else { self.cap };
+        if h > 0.0 { h } else { 0.0 }
     }
 
-    /// Raises the bound of a single place on dear ground, for a search from `from`.
-    pub fn count_last_stretch(&mut self, mesh: &mut NavMesh, from: DVec2) -> Result<()> {
-        if let ([(place, _)], [beacon], NEVER) = (&self.places[..], &mut self.beacons[..], self.cap)
-            && mesh.weight(place.polygon) > self.scale
-        {
-            beacon.offshore = mesh.offshore(*place, false, from.distance(place.point).min(FAR_OFFSHORE))?;
-            beacon.surcharge = mesh.weight(place.polygon) - self.scale;
+    /// The target by way of which the goal looks cheapest from a portal.
+    #[inline(never)]
+    pub fn best_target(&self, (left, right): Ends) -> HeuristicTarget {
+        let portal = Area { min: left.min(right), max: left.max(right) };
+        let cost_via = |target: &HeuristicTarget| {
+            portal.distance(target.point) * self.least_unit_cost + target.remaining
+        };
+        let rated = self.targets.iter().map(|target| (cost_via(target), target));
+        *rated.min_by(|(a, _), (b, _)| a.total_cmp(b)).map_or(&self.targets[0], |(_, target)| target)
+    }
+
+    /// Lowers the heuristic so that it holds for paths from `start` that take off-mesh links.
+    pub fn allow_for_links(&mut self, mesh: &NavMesh, start: DVec2) {
+        // Only a link that is cheaper than all ground can beat the straight line.
+        if !mesh.has_links || mesh.context.costs.cheapest_asked() >= self.least_unit_cost {
+            return;
         }
-        Ok(())
+        let links = self.cheap_links(mesh);
+        // After a link comes either ground alone, or at least one more link and the ground after the last.
+        let by_last_link = links.iter().map(|link| link.cost + link.on_foot_after).fold(NEVER, f64::min);
+        let mut targets: Vec<HeuristicTarget> = links
+            .iter()
+            .map(|link| HeuristicTarget::new(link.start, link.cost + link.on_foot_after.min(by_last_link)))
+            .filter(|target| target.remaining < self.estimate(target.point))
+            .collect();
+
+        let trip_via =
+            |target: &HeuristicTarget| target.point.distance(start) * self.least_unit_cost + target.remaining;
+        let direct = self.estimate(start);
+        targets.sort_by(|a, b| trip_via(a).total_cmp(&trip_via(b)));
+        let others = targets
+            .iter()
+            .skip(MAX_LINK_TARGETS)
+            .filter(|target| trip_via(target) < HOPELESS_DETOUR * direct);
+        self.cap = others.map(|target| target.remaining).fold(NEVER, f64::min);
+        self.targets.extend(targets.into_iter().take(MAX_LINK_TARGETS));
     }
 
-    /// One place, for such a search.
-    pub fn place_on_foot(mesh: &NavMesh, place: Place) -> Self {
-        Self { places: [(place, 0)].into(), ..Self::default() }.bounded_on_foot(mesh)
-    }
-
-    fn bounded_on_foot(mut self, mesh: &NavMesh) -> Self {
-        (self.scale, self.cap) = (mesh.context.costs.cheapest, NEVER);
-        self.beacons.extend(self.places.iter().map(|(place, _)| HeuristicTarget::new(place.point, 0.0)));
-        self.beacons.extend(
-            self.balls.iter().map(|ball| HeuristicTarget::new(ball.centre.xz(), -ball.radius * self.scale)),
-        );
-        self
-    }
-
-    /// Only a link that is cheaper than all ground can beat the straight line.
-    fn bound_through_links(&mut self, mesh: &NavMesh, from: DVec2) {
-        // Each end's standing place may be this far from it.
-        let play = 2.0 * (f64::from(mesh.context.rules.body.radius) + 0.3 * SCALE) * self.scale;
-        let mut hops = Vec::new();
+    fn cheap_links(&self, mesh: &NavMesh) -> Vec<CheapLink> {
+        // The standing place at each end may be some way from the position that the link gives.
+        let end_reach = f64::from(mesh.context.rules.body.radius + LINK_REACH);
+        let slack = 2.0 * end_reach * self.least_unit_cost;
+        let mut links = Vec::new();
         for link in mesh.context.world.links() {
-            let weight = mesh.context.costs.link(link.label.as_deref());
-            if weight < self.scale {
-                let (a, b) = (link.from.xz() * SCALE, link.to.xz() * SCALE);
-                let cost = (link.from.distance(link.to) * SCALE * weight - play).max(0.0);
-                hops.push((a, cost, self.bound(b)));
-                hops.extend(link.bidirectional.then(|| (b, cost, self.bound(a))));
+            let unit_cost = mesh.context.costs.link(link.label.as_deref());
+            if unit_cost < self.least_unit_cost {
+                let [from, to] = [link.from, link.to].map(|end| end.xz() * SCALE);
+                let cost = (link.from.distance(link.to) * SCALE * unit_cost - slack).max(0.0);
+                let directed = |start, end| CheapLink { start, cost, on_foot_after: self.estimate(end) };
+                links.push(directed(from, to));
+                links.extend(link.bidirectional.then(|| directed(to, from)));
             }
         }
-        // After a link comes either ground alone, or at least one more link and the ground after it.
-        let by_last_link = hops.iter().map(|(_, cost, after)| cost + after).fold(NEVER, f64::min);
-        let beacons = hops
-            .iter()
-            .map(|&(point, cost, after)| HeuristicTarget::new(point, cost + after.min(by_last_link)));
-        let mut beacons: Vec<HeuristicTarget> =
-            beacons.filter(|beacon| beacon.beyond < self.bound(beacon.point)).collect();
-        let promise = |beacon: &HeuristicTarget| beacon.point.distance(from) * self.scale + beacon.beyond;
-        let direct = self.bound(from);
-        beacons.sort_by(|a, b| promise(a).total_cmp(&promise(b)));
-        // One so far off that walking to it costs many direct trips is left out rather than flatten the bound.
-        let rest = beacons.iter().skip(LINK_BEACONS).filter(|beacon| promise(beacon) < 8.0 * direct);
-        self.cap = rest.map(|beacon| beacon.beyond).fold(NEVER, f64::min);
-        self.beacons.extend(beacons.into_iter().take(LINK_BEACONS));
-    }
-
-    #[inline]
-    pub fn bound_by(&self, beacon: &HeuristicTarget, point: DVec2) -> f64 {
-        let distance = point.distance(beacon.point);
-        let dear = if distance < beacon.offshore { distance } else { beacon.offshore };
-        let bound = distance * self.scale + beacon.beyond + dear * beacon.surcharge;
-        let bound = if bound < self.cap { bound } else { self.cap };
-        if bound > 0.0 { bound } else { 0.0 }
-    }
-
-    /// The least cost from a point.
-    #[inline]
-    pub fn bound(&self, point: DVec2) -> f64 {
-        if let [only] = &self.beacons[..] {
-            return self.bound_by(only, point);
-        }
-        self.beacons.iter().map(|beacon| self.bound_by(beacon, point)).fold(NEVER, f64::min)
-    }
-
-    /// The beacon that promises most from a door.
-    #[inline(never)]
-    pub fn beacon_for(&self, (left, right): Ends) -> HeuristicTarget {
-        let area = Area { min: left.min(right), max: left.max(right) };
-        let promise = |beacon: &HeuristicTarget| area.distance(beacon.point) * self.scale + beacon.beyond;
-        let promises = self.beacons.iter().map(|beacon| (promise(beacon), beacon));
-        *promises.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&self.beacons[0], |best| best.1)
+        links
     }
 }

@@ -1,57 +1,71 @@
-//! The estimates through four portals at once, in vectors and without a branch.
+//! A\*'s f through four portals at once, in SIMD vectors and without a branch.
 //!
-//! This is [`Funnel::crossing`] for ground of one weight, in single precision. Portals lie along the axes, so
-//! each lane swaps its coordinates to run across its portal and along it.
+//! This is [`Funnel::crossing`] plus [`Heuristic::estimate_via`], in single precision and for ground of one cost.
+//! Portals lie along the axes, so each lane swaps its coordinates to run across its portal and along it.
 
 use glam::{BVec4A, DVec2, Vec2, Vec4};
 use navmesh_build::{LANES, Packed};
 
 use super::funnel::Funnel;
-use super::heuristic::{Goal, HeuristicTarget};
+use super::heuristic::{Heuristic, HeuristicTarget};
 
-/// A point for each lane.
+/// Keeps a divisor above zero where both ends of a path lie on the portal's line. In units.
+const OFF_LINE: f32 = 1e-3;
+
+/// A point for each lane. Once swapped, `x` runs across the lane's portal and `y` along it.
 #[derive(Clone, Copy)]
-struct Points(Vec4, Vec4);
+struct PointX4 {
+    x: Vec4,
+    y: Vec4,
+}
 
-impl Points {
+impl PointX4 {
     #[inline(always)]
     fn splat(point: Vec2) -> Self {
-        Self(Vec4::splat(point.x), Vec4::splat(point.y))
+        Self { x: Vec4::splat(point.x), y: Vec4::splat(point.y) }
     }
 
     #[inline(always)]
     fn swapped(self, lanes: BVec4A) -> Self {
-        Self(Vec4::select(lanes, self.1, self.0), Vec4::select(lanes, self.0, self.1))
+        Self { x: Vec4::select(lanes, self.y, self.x), y: Vec4::select(lanes, self.x, self.y) }
     }
 
+    /// Positive where `other` is to the left of the ray from the origin through this.
     #[inline(always)]
     fn turn_to(self, other: Self) -> Vec4 {
-        self.0 * other.1 - self.1 * other.0
+        self.x * other.y - self.y * other.x
     }
 
     #[inline(always)]
     fn distance(self, other: Self) -> Vec4 {
-        let (x, y) = (self.0 - other.0, self.1 - other.1);
+        let (x, y) = (self.x - other.x, self.y - other.y);
         (x * x + y * y).sqrt()
     }
 }
 
-/// What is seen from a node. Points count from the apex of its funnel.
-pub(crate) struct PortalCostsX4 {
-    /// The corner of the node's tile.
-    origin: Points,
-    /// The funnel's corners, and how far they are.
-    left: (Points, Vec4),
-    right: (Points, Vec4),
-    beacon: Points,
-    cost: f32,
-    weight: f32,
-    /// The terms of the bound, stretched by the haste.
-    scale: f32,
-    beyond: f32,
+/// The corner on one side of a funnel, and its distance from the apex.
+struct Corner {
+    point: PointX4,
+    distance: Vec4,
+}
+
+/// All that is needed to rate the portals out of one node. Points count from the apex of its funnel, which keeps them
+/// small enough for single precision.
+pub(super) struct PortalCostsX4 {
+    /// The origin of the node's tile, which packed portals count from.
+    origin: PointX4,
+    left: Corner,
+    right: Corner,
+    target: PointX4,
+    /// g at the apex, and the cost of a unit of distance from there.
+    g: f32,
+    unit_cost: f32,
+    // The terms of h. All but the radius are multiplied by the heuristic's weight.
+    least_unit_cost: f32,
+    remaining: f32,
     cap: f32,
     surcharge: f32,
-    offshore: f32,
+    costly_radius: f32,
 }
 
 impl PortalCostsX4 {
@@ -59,50 +73,62 @@ impl PortalCostsX4 {
     pub fn new(
         funnel: &Funnel,
         origin: DVec2,
-        beacon: HeuristicTarget,
-        goal: &Goal,
+        target: HeuristicTarget,
+        heuristic: &Heuristic,
         heuristic_weight: f64,
     ) -> Self {
-        let near = |point: DVec2| (point - funnel.apex).as_vec2();
-        let corner = |point: DVec2| (Points::splat(near(point)), Vec4::splat(near(point).length()));
+        let from_apex = |point: DVec2| (point - funnel.apex).as_vec2();
+        let corner =
+            |point: Vec2| Corner { point: PointX4::splat(point), distance: Vec4::splat(point.length()) };
         Self {
-            origin: Points::splat(near(origin)),
-            left: corner(funnel.left),
-            right: corner(funnel.right),
-            beacon: Points::splat(near(beacon.point)),
-            cost: funnel.cost as f32,
-            weight: funnel.weight as f32,
-            scale: (heuristic_weight * goal.scale) as f32,
-            beyond: (heuristic_weight * beacon.beyond) as f32,
-            cap: (heuristic_weight * goal.cap) as f32,
-            surcharge: (heuristic_weight * beacon.surcharge) as f32,
-            offshore: beacon.offshore as f32,
+            origin: PointX4::splat(from_apex(origin)),
+            left: corner(from_apex(funnel.left)),
+            right: corner(from_apex(funnel.right)),
+            target: PointX4::splat(from_apex(target.point)),
+            g: funnel.cost as f32,
+            unit_cost: funnel.unit_cost as f32,
+            least_unit_cost: (heuristic_weight * heuristic.least_unit_cost) as f32,
+            remaining: (heuristic_weight * target.remaining) as f32,
+            cap: (heuristic_weight * heuristic.cap) as f32,
+            surcharge: (heuristic_weight * target.surcharge) as f32,
+            costly_radius: target.costly_radius as f32,
         }
     }
 
-    /// The cost up to each portal, and the bound from there.
+    /// For each portal, g up to it plus the weighted h from there.
     #[inline(always)]
-    pub fn estimates(&self, portals: &[Packed; LANES]) -> [f32; LANES] {
+    pub fn f_through(&self, portals: &[Packed; LANES]) -> [f32; LANES] {
         let field = |read: fn(Packed) -> i32| Vec4::from_array(portals.map(|portal| read(portal) as f32));
         let on_z = field(Packed::axis).cmpgt(Vec4::ZERO);
-        let (origin, beacon) = (self.origin.swapped(on_z), self.beacon.swapped(on_z));
-        let near = field(Packed::near) + origin.0;
-        let (low, high) = (field(Packed::low) + origin.1, field(Packed::high) + origin.1);
-        let touch = |from: Points| {
-            let (before, after) = ((from.0 - near).abs() + 1e-3, (beacon.0 - near).abs());
-            Points(near, (from.1 + (beacon.1 - from.1) * before / (before + after)).max(low).min(high))
+        let origin = self.origin.swapped(on_z);
+        let target = self.target.swapped(on_z);
+        let near = field(Packed::near) + origin.x;
+        let low = field(Packed::low) + origin.y;
+        let high = field(Packed::high) + origin.y;
+        // Where the shortest path from a point to the target by way of the portal touches it.
+        let crossing = |from: PointX4| {
+            let before = (from.x - near).abs() + OFF_LINE;
+            let after = (target.x - near).abs();
+            PointX4 {
+                x: near,
+                y: (from.y + (target.y - from.y) * before / (before + after)).max(low).min(high),
+            }
         };
-        let direct = touch(Points::splat(Vec2::ZERO)).swapped(on_z);
-        let is_left = self.left.0.turn_to(direct).cmpgt(Vec4::ZERO);
-        let is_right = self.right.0.turn_to(direct).cmplt(Vec4::ZERO);
+
+        // If the crossing from the apex is outside the funnel, the path first bends round the corner on that side.
+        let direct = crossing(PointX4::splat(Vec2::ZERO)).swapped(on_z);
+        let (left, right) = (self.left.point, self.right.point);
+        let is_left = left.turn_to(direct).cmpgt(Vec4::ZERO);
+        let is_right = right.turn_to(direct).cmplt(Vec4::ZERO);
         let choose = |left, right| Vec4::select(is_left, left, Vec4::select(is_right, right, Vec4::ZERO));
-        let (left, right) = (self.left.0, self.right.0);
-        let corner = Points(choose(left.0, right.0), choose(left.1, right.1)).swapped(on_z);
-        let point = touch(corner);
-        let walked = choose(self.left.1, self.right.1) + corner.distance(point);
-        let distance = point.distance(beacon);
-        let dear = distance.min(Vec4::splat(self.offshore)) * self.surcharge;
-        let bound = (distance * self.scale + self.beyond + dear).min(Vec4::splat(self.cap));
-        (walked * self.weight + self.cost + bound.max(Vec4::ZERO)).to_array()
+        let last_bend = PointX4 { x: choose(left.x, right.x), y: choose(left.y, right.y) }.swapped(on_z);
+        let point = crossing(last_bend);
+        let walked = choose(self.left.distance, self.right.distance) + last_bend.distance(point);
+        let g = walked * self.unit_cost + self.g;
+
+        let distance = point.distance(target);
+        let surcharge = distance.min(Vec4::splat(self.costly_radius)) * self.surcharge;
+        let h = (distance * self.least_unit_cost + self.remaining + surcharge).min(Vec4::splat(self.cap));
+        (g + h.max(Vec4::ZERO)).to_array()
     }
 }

@@ -1,33 +1,53 @@
-//! A* over polygons. A node carries a funnel, so costs are those of the taut path.
+//! Weighted A\* over the navmesh's polygons, the counterpart of Detour's `findPath`. It finds a [`Corridor`].
+//!
+//! | In the textbook | Here |
+//! |---|---|
+//! | the main loop | [`AStar::step`] |
+//! | a node | [`node`]: a polygon, and how it was entered |
+//! | g, the cost so far | [`funnel`] |
+//! | h, the heuristic | [`heuristic`], which [`costly_region`] sharpens |
+//! | the successors, and f = g + weight × h | [`expand`], and four at once in [`heuristic_simd`] |
+//! | the open and closed sets | [`open_set`] |
+//! | the goal test | [`goal`], and [`AStar::test_goal`] |
+//!
+//! Detour measures g between the midpoints of portals. Here each node carries a funnel, so g is the cost of the
+//! string-pulled path. Costs are in units, and walks are measured horizontally.
 
 pub mod corridor;
 pub mod costly_region;
-pub mod expand;
+mod expand;
 pub mod funnel;
+pub mod goal;
 pub mod heuristic;
-pub mod heuristic_simd;
+mod heuristic_simd;
 pub mod node;
-pub mod open_set;
+mod open_set;
 
 use glam::{DVec2, DVec3};
 
 use self::corridor::Corridor;
 use self::funnel::Funnel;
-use self::heuristic::{Goal, HeuristicTarget};
+use self::goal::Goal;
+use self::heuristic::HeuristicTarget;
 use self::node::{NO_NODE, Node, Via};
-use self::open_set::{Frontier, OpenEntry};
-use super::hierarchy::refine::Refiner;
+use self::open_set::{NodeSets, OpenEntry};
 use super::tuning::{
-    GUIDED_HASTE, HASTE, NARROW, OVERLAY_HASTE, PRICED_GUIDED_HASTE, PRICED_HASTE, ROUGHLY_SMALL,
+    HEURISTIC_WEIGHT, HIERARCHY_WEIGHT, NARROW_PORTAL, REFINING_WEIGHT, ROUGHLY_SMALL,
+    UNEVEN_HEURISTIC_WEIGHT, UNEVEN_REFINING_WEIGHT,
 };
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::geometry::xz::{Ends, touch};
+use crate::geometry::xz::{Ends, cheapest_crossing};
 use crate::navmesh::off_mesh_links::OffMeshLink;
-use crate::navmesh::{NavMesh, Place, PolygonRef, START_ID};
+use crate::navmesh::{NavMesh, Place, START_ID};
+
+/// Values of [`AStar::small_side`]: only the polygons that the builder marks as small are, or all are.
+const ONLY_MARKED_SMALL: i16 = 0;
+const ALL_SMALL: i16 = i16::MAX;
 
 pub(crate) enum Outcome {
     Found(Corridor),
+    /// The open set ran empty: there is no path.
     Exhausted,
     /// The search has used its steps, and may be run on.
     Paused,
@@ -39,210 +59,233 @@ impl Outcome {
     }
 }
 
-/// The cheapest end found so far.
+/// Leads a search to its goal by way of subgoals. The hierarchy refines an abstract path with one.
+pub(crate) trait Guide {
+    /// What the heuristic is to measure to, or `None` for the goal itself.
+    fn subgoal(&self) -> Option<HeuristicTarget>;
+
+    /// How many times costlier than the cheapest the ground is up to there.
+    fn cost_factor(&self) -> f64;
+
+    /// Is shown each node as it is closed. If it gives `true`, it has moved the subgoal on, and the search goes on
+    /// from that node alone.
+    fn advance(&mut self, mesh: &NavMesh, node: &Node) -> bool;
+}
+
+/// Where a search may go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    World,
+    /// Neither over a seam nor along an off-mesh link.
+    StartTile,
+}
+
+/// A point at which a path could end.
 #[derive(Clone, Copy)]
 struct Arrival {
+    /// The closed node whose polygon it is in.
     node: u32,
     cost: f64,
     point: DVec2,
-    /// An index into the goal's places, if it is one.
+    /// An index into the goal's places, if it is one of them.
     place: Option<usize>,
+    /// An index into the request's targets.
     target: usize,
 }
 
+/// One search. It can be paused and run on.
 pub(crate) struct AStar<'a> {
-    goal: &'a Goal,
     start: Place,
-    frontier: Frontier,
-    hops: Vec<OffMeshLink>,
+    goal: &'a Goal,
+    scope: Scope,
+    sets: NodeSets,
+    /// The off-mesh links that [`Via::Link`] indexes.
+    links: Vec<OffMeshLink>,
+    /// The cheapest arrival so far.
     best: Option<Arrival>,
-    guide: Option<Refiner>,
-    /// Whether it keeps to the start's tile.
-    is_confined: bool,
-    /// The longest side of a polygon that it enters only once, besides those that every search does.
-    small: i16,
+    guide: Option<&'a mut dyn Guide>,
+    /// The guide's present subgoal.
+    subgoal: Option<HeuristicTarget>,
+    /// A polygon with no longer side gets one node. A larger one gets a node for each portal into it.
+    small_side: i16,
+    /// Multiplies h.
     heuristic_weight: f64,
-    /// What a unit of distance ahead is taken to cost.
-    onward: f64,
-    /// The part of the goal's surcharge that `heuristic_weight` does not stand for.
+    /// What a unit of distance ahead is taken to cost, in choosing where to cross a portal.
+    unit_cost_ahead: f64,
+    /// The part of the target's [`HeuristicTarget::surcharge`] that `heuristic_weight` does not stand for already.
     surcharge: f64,
 }
 
 impl<'a> AStar<'a> {
+    /// A search that makes no guess about the cost of the ground ahead.
     pub fn new(start: Place, goal: &'a Goal) -> Self {
-        let mut frontier = Frontier::new();
-        let offer = OpenEntry { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID };
-        frontier.put(frontier.rival(START_ID).0, offer, 0.0);
+        let mut sets = NodeSets::new();
+        let entry = OpenEntry { via: Via::Start, polygon: start.polygon, parent: NO_NODE, id: START_ID };
+        sets.open.push(sets.open.look_up(START_ID).bucket, entry, 0.0);
         Self {
-            goal,
             start,
-            frontier,
-            hops: Vec::new(),
+            goal,
+            scope: Scope::World,
+            sets,
+            links: Vec::new(),
             best: None,
             guide: None,
-            is_confined: false,
-            small: 0,
-            heuristic_weight: HASTE,
-            onward: goal.scale,
-            surcharge: goal.beacons[0].surcharge,
+            subgoal: None,
+            small_side: ONLY_MARKED_SMALL,
+            heuristic_weight: HEURISTIC_WEIGHT,
+            unit_cost_ahead: goal.heuristic.least_unit_cost,
+            surcharge: goal.heuristic.targets[0].surcharge,
         }
     }
 
-    /// A search that follows a plan.
-    pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: Refiner) -> Self {
-        let small = if mesh.context.costs.are_uneven { ROUGHLY_SMALL } else { i16::MAX };
-        let mut search = Self { guide: Some(guide), small, ..Self::new(start, goal) };
-        search.take_aim(mesh);
+    /// The search for a short trip.
+    pub fn direct(mesh: &NavMesh, start: Place, goal: &'a Goal) -> Self {
+        let weight = if mesh.context.costs.are_uneven { UNEVEN_HEURISTIC_WEIGHT } else { HEURISTIC_WEIGHT };
+        Self { heuristic_weight: weight, ..Self::new(start, goal) }.expecting_ground_like_ends(mesh)
+    }
+
+    /// A search that follows a guide.
+    pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: &'a mut dyn Guide) -> Self {
+        let small_side = if mesh.context.costs.are_uneven { ROUGHLY_SMALL } else { ALL_SMALL };
+        let mut search = Self { guide: Some(guide), small_side, ..Self::new(start, goal) };
+        search.aim_at_subgoal(mesh);
         search
     }
 
-    /// One without a plan. Between two places on dear ground, it goes half of the way to taking all ground for dear.
-    pub fn between(mesh: &NavMesh, start: Place, goal: &'a Goal) -> Self {
-        let (mut search, weight) =
-            (Self::new(start, goal), mesh.weight(start.polygon).min(goal.least_weight(mesh)));
-        search
-            .expect(if mesh.context.costs.are_uneven { PRICED_HASTE } else { HASTE }, weight.max(1.0).sqrt());
-        search
-    }
-
-    fn take_aim(&mut self, mesh: &NavMesh) {
-        let heuristic_weight = if mesh.context.costs.are_uneven { PRICED_GUIDED_HASTE } else { GUIDED_HASTE };
-        self.expect(heuristic_weight, self.guide.as_ref().map_or(1.0, Refiner::dearness));
-    }
-
-    /// Takes the ground ahead for this many times dearer than the cheapest.
-    pub(crate) fn expect(&mut self, heuristic_weight: f64, dearness: f64) {
-        (self.heuristic_weight, self.onward) = (heuristic_weight * dearness, self.goal.scale * dearness);
-        self.surcharge =
-            ((self.goal.scale + self.goal.beacons[0].surcharge) / dearness - self.goal.scale).max(0.0);
-    }
-
-    /// A rough search inside the start's tile, without links.
-    pub(crate) fn confined(start: Place, goal: &'a Goal) -> Self {
+    /// A rough search inside the start's tile, which joins the ends of a trip to the hierarchy.
+    pub fn within_tile(start: Place, goal: &'a Goal) -> Self {
         Self {
-            is_confined: true,
-            small: ROUGHLY_SMALL,
-            heuristic_weight: OVERLAY_HASTE,
+            scope: Scope::StartTile,
+            small_side: ROUGHLY_SMALL,
+            heuristic_weight: HIERARCHY_WEIGHT,
             ..Self::new(start, goal)
         }
     }
 
-    /// Of the cheapest end found so far.
-    pub(crate) fn cost(&self) -> f64 {
+    /// If both ends are on costly ground, what lies between them is likely to be so too. This raises the heuristic
+    /// half of the way to that, by the square root of the ends' unit cost.
+    pub fn expecting_ground_like_ends(mut self, mesh: &NavMesh) -> Self {
+        let unit_cost = mesh.weight(self.start.polygon).min(self.goal.least_unit_cost(mesh));
+        self.weigh_heuristic(self.heuristic_weight, unit_cost.max(1.0).sqrt());
+        self
+    }
+
+    fn aim_at_subgoal(&mut self, mesh: &NavMesh) {
+        let Some(guide) = &self.guide else { return };
+        let weight = if mesh.context.costs.are_uneven { UNEVEN_REFINING_WEIGHT } else { REFINING_WEIGHT };
+        self.subgoal = guide.subgoal();
+        self.weigh_heuristic(weight, guide.cost_factor());
+    }
+
+    /// Sets the heuristic's weight, and takes the ground ahead for `cost_factor` times costlier than the cheapest.
+    fn weigh_heuristic(&mut self, weight: f64, cost_factor: f64) {
+        let heuristic = &self.goal.heuristic;
+        let least = heuristic.least_unit_cost;
+        self.heuristic_weight = weight * cost_factor;
+        self.unit_cost_ahead = least * cost_factor;
+        self.surcharge = ((least + heuristic.targets[0].surcharge) / cost_factor - least).max(0.0);
+    }
+
+    /// The cost of the cheapest path so far.
+    pub fn best_cost(&self) -> f64 {
         self.best.map_or(NEVER, |best| best.cost)
     }
 
-    /// A bound under the estimate of the next node.
-    pub(crate) fn least(&self) -> f32 {
-        self.frontier.least()
+    /// A lower bound on the f of the next node.
+    pub fn least_f(&self) -> f32 {
+        self.sets.open.least_f()
     }
 
     /// Expands up to `steps` nodes.
     pub fn run(&mut self, mesh: &mut NavMesh, steps: usize) -> Result<Outcome> {
         for _ in 0..steps {
             if self.step(mesh)?.is_none() {
-                let found = self.best.map(|arrival| self.corridor(mesh, arrival)).transpose()?;
+                let found = self.best.map(|arrival| self.corridor_to(mesh, arrival)).transpose()?;
                 return Ok(found.map_or(Outcome::Exhausted, Outcome::Found));
             }
         }
         Ok(Outcome::Paused)
     }
 
-    /// Expands a node, unless none is left that could beat the best end.
-    pub(crate) fn step(&mut self, mesh: &mut NavMesh) -> Result<Option<&Node>> {
-        let Some((offer, estimate)) = self.frontier.take() else { return Ok(None) };
+    /// One turn of A\*'s loop: closes the open node with the least f, opens its successors, and gives it. `None`
+    /// means that the search is over, since no open node could beat the best path.
+    pub fn step(&mut self, mesh: &mut NavMesh) -> Result<Option<&Node>> {
+        let Some((entry, f)) = self.sets.open.pop() else { return Ok(None) };
         mesh.context.budget.tick(1)?;
-        if let Via::Border(side) = offer.via {
-            return self.cross_border(mesh, offer.parent, side, estimate);
+        if let Via::Seam(side) = entry.via {
+            return self.expand_deferred_seam(mesh, entry.parent, side, f);
         }
-        let node = self.enter(mesh, &offer);
-        let index = self.frontier.close(node);
-        let commits = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
-        if commits {
-            self.take_aim(mesh);
-            self.frontier.forget_offers();
+        let node = self.node_for(mesh, &entry);
+        let index = self.sets.close(node);
+
+        let has_restarted = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
+        if has_restarted {
+            self.aim_at_subgoal(mesh);
+            self.sets.open.clear();
         }
-        self.look_for_goal(mesh, index, &node);
-        if self.cost() <= estimate.into() {
-            self.frontier.forget_offers();
+
+        self.test_goal(mesh, index, &node);
+        if self.best_cost() <= f.into() {
+            self.sets.open.clear();
             return Ok(None);
         }
-        let mut sides = 0;
-        if !self.is_confined {
-            let exits = mesh.polygon(node.polygon).exits();
-            sides = if exits == 0 { 0 } else { self.open_borders(mesh, index, &node, exits)? };
-            if mesh.has_links {
-                self.follow_links(mesh, index, &node)?;
-            }
-        }
-        // Turning straight back never pays, unless the offers that it would repeat have been forgotten.
-        let turns_back = commits || !matches!(node.via, Via::Open(_));
+
+        // Turning straight back never pays, unless the entries that it would repeat have just been cleared.
+        let may_turn_back = has_restarted || !matches!(node.via, Via::Straight(_));
         let barred =
-            if turns_back { node.polygon } else { self.frontier.closed()[node.parent as usize].polygon };
-        self.follow_doors(mesh, index, &node, barred, mesh.inner_portals(node.polygon), sides);
-        Ok(self.frontier.closed().last())
+            if may_turn_back { node.polygon } else { self.sets.closed[node.parent as usize].polygon };
+        self.expand(mesh, index, &node, barred)?;
+        Ok(self.sets.closed.last())
     }
 
-    /// The beacon for all doors out of a node, unless each has to choose.
+    /// Makes the node of an entry, by leading its parent's funnel into the polygon.
     #[inline]
-    fn beacon(&self, node: &Node) -> Option<HeuristicTarget> {
-        self.guide.as_ref().and_then(Refiner::beacon).or_else(|| match self.goal.beacons[..] {
-            [_] if self.goal.cap == 0.0 => Some(HeuristicTarget::new(node.funnel.apex, 0.0)),
-            [only] => Some(HeuristicTarget { surcharge: self.surcharge, ..only }),
-            _ => None,
-        })
-    }
-
-    /// What a unit of distance is taken to cost on the way from a node to a beacon.
-    #[inline]
-    fn onward(&self, node: &Node, beacon: &HeuristicTarget) -> f64 {
-        let is_offshore = node.funnel.apex.distance_squared(beacon.point) < beacon.offshore * beacon.offshore;
-        if is_offshore { self.onward * (1.0 + beacon.surcharge / self.goal.scale) } else { self.onward }
-    }
-
-    /// The funnel inside a node's polygon, for a path that leaves by a door.
-    #[inline(always)]
-    fn towards_door(&self, mesh: &NavMesh, node: &Node, ends: Ends) -> Funnel {
-        let beacon = || self.beacon(node).unwrap_or_else(|| self.goal.beacon_for(ends));
-        node.inside(mesh, || touch(ends, node.funnel.apex, 1.0, beacon().point, 1.0))
-    }
-
-    #[inline]
-    fn enter(&self, mesh: &NavMesh, offer: &OpenEntry) -> Node {
-        let parent = || &self.frontier.closed()[offer.parent as usize];
-        let mut via = offer.via;
+    fn node_for(&self, mesh: &NavMesh, entry: &OpenEntry) -> Node {
+        let parent = || &self.sets.closed[entry.parent as usize];
+        let mut via = entry.via;
         let funnel = match via {
-            Via::Start | Via::Border(_) => Funnel::at(self.start.point, 0.0, mesh.weight(offer.polygon)),
-            Via::Open(portal) | Via::Bend(portal) | Via::Bent(portal) => {
+            Via::Start | Via::Seam(_) => Funnel::at(self.start.point, 0.0, mesh.weight(entry.polygon)),
+            Via::Straight(portal) | Via::Bend(portal) | Via::FixedBend(portal) => {
                 let (ends, hints) = mesh.portal_ends(portal);
-                // Offers are made without telling these apart.
-                via = if hints.is_smooth() { Via::Open(portal) } else { via };
-                self.towards_door(mesh, parent(), ends).through(ends)
+                // The fast path of `expand` calls every portal a bend, which spares it a branch.
+                via = if hints.is_smooth() { Via::Straight(portal) } else { via };
+                self.funnel_towards(mesh, parent(), ends).through(ends)
             }
-            Via::Climb(portal) => parent().after_climb(mesh, &mesh.portal(portal)),
-            Via::Link(hop) => parent().after_hop(mesh, &self.hops[hop as usize]),
+            Via::Climb(portal) => parent().funnel_after_climb(mesh, &mesh.portal(portal)),
+            Via::Link(link) => parent().funnel_after_link(mesh, &self.links[link as usize]),
         };
-        let node = Node { funnel, via, polygon: offer.polygon, parent: offer.parent };
+        let node = Node { funnel, via, polygon: entry.polygon, parent: entry.parent };
         if let Via::Bend(at) = via
-            && let (portal, Some(beacon)) = (mesh.portal(at), self.beacon(&node))
-            && portal.high - portal.low <= NARROW.into()
+            && let Some(target) = self.shared_target(&node)
+            && let portal = mesh.portal(at)
+            && portal.high - portal.low <= NARROW_PORTAL.into()
         {
-            return Node { funnel: node.after_bend(mesh, &portal, beacon.point), via: Via::Bent(at), ..node };
+            let funnel = node.funnel_after_bend(mesh, &portal, target.point);
+            return Node { funnel, via: Via::FixedBend(at), ..node };
         }
         node
     }
 
+    /// The funnel inside a node's polygon, for a path that leaves it by the portal with these ends.
+    #[inline(always)]
+    fn funnel_towards(&self, mesh: &NavMesh, node: &Node, ends: Ends) -> Funnel {
+        node.funnel_inside(mesh, || {
+            cheapest_crossing(ends, node.funnel.apex, 1.0, self.target_beyond(node, ends).point, 1.0)
+        })
+    }
+
+    /// The goal test: notes each point of the goal in a node's polygon that beats the best so far.
     #[inline]
-    fn look_for_goal(&mut self, mesh: &NavMesh, index: u32, node: &Node) {
+    fn test_goal(&mut self, mesh: &NavMesh, index: u32, node: &Node) {
         let mut consider = |point: DVec2, place: Option<usize>, target: usize| {
             let cost = node.cost_to(mesh, point);
             if self.best.is_none_or(|best| cost < best.cost) {
                 self.best = Some(Arrival { node: index, cost, point, place, target });
             }
         };
-        for (at, (place, target)) in self.goal.places.iter().enumerate() {
-            if place.polygon == node.polygon {
-                consider(place.point, Some(at), *target);
+        for (at, end) in self.goal.places.iter().enumerate() {
+            if end.place.polygon == node.polygon {
+                consider(end.place.point, Some(at), end.target);
             }
         }
         for ball in &self.goal.balls {
@@ -250,33 +293,38 @@ impl<'a> AStar<'a> {
                 consider(point, None, ball.target);
             }
         }
-        if self.goal.allows(mesh, node.polygon) {
-            consider(mesh.area(node.polygon).nearest_inside(node.entry(mesh)), None, 0);
+        if self.goal.accepts_all_of(mesh, node.polygon) {
+            consider(mesh.area(node.polygon).nearest_inside(node.entry_point(mesh)), None, 0);
         }
     }
 
-    /// The corridor to the place, among the polygons reached, that is nearest to a target given in units.
-    pub fn towards(&self, mesh: &mut NavMesh, target: DVec3, index: usize) -> Result<Corridor> {
-        let mut best = (f64::INFINITY, 0, self.start.point);
-        for (at, node) in (0..).zip(self.frontier.closed()) {
+    /// A partial result: the corridor to the point of any closed polygon that is nearest to `position`, which is the
+    /// request's first target in units.
+    pub fn corridor_nearest(&self, mesh: &mut NavMesh, position: DVec3) -> Result<Corridor> {
+        let mut nearest = Arrival { node: 0, cost: 0.0, point: self.start.point, place: None, target: 0 };
+        let mut least_distance = f64::INFINITY;
+        for (index, node) in (0..).zip(&self.sets.closed) {
             if !mesh.polygon(node.polygon).is_climb_node()
-                && mesh.least_distance(node.polygon, target) < best.0
+                && mesh.least_distance(node.polygon, position) < least_distance
             {
-                let (point, distance) = mesh.nearest_in(node.polygon, target);
-                best = if distance < best.0 { (distance, at, point) } else { best };
+                let (point, distance) = mesh.nearest_in(node.polygon, position);
+                if distance < least_distance {
+                    nearest = Arrival { node: index, point, ..nearest };
+                    least_distance = distance;
+                }
             }
         }
-        self.corridor(mesh, Arrival { node: best.1, cost: 0.0, point: best.2, place: None, target: index })
+        self.corridor_to(mesh, nearest)
     }
 
-    fn corridor(&self, mesh: &mut NavMesh, arrival: Arrival) -> Result<Corridor> {
-        let polygon: PolygonRef = self.frontier.closed()[arrival.node as usize].polygon;
+    fn corridor_to(&self, mesh: &mut NavMesh, arrival: Arrival) -> Result<Corridor> {
+        let polygon = self.sets.closed[arrival.node as usize].polygon;
         let end = match arrival.place {
-            Some(place) => self.goal.places[place].0,
-            None if (polygon, arrival.point) == (self.start.polygon, self.start.point) => self.start,
+            Some(index) => self.goal.places[index].place,
+            None if polygon == self.start.polygon && arrival.point == self.start.point => self.start,
             None => mesh.place(polygon, arrival.point)?,
         };
-        let steps = corridor::trace(mesh, self.frontier.closed(), arrival.node, &self.hops);
+        let steps = corridor::steps_to(mesh, &self.sets.closed, arrival.node, &self.links);
         Ok(Corridor { start: self.start, steps, end, target: arrival.target })
     }
 }

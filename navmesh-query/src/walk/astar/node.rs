@@ -1,103 +1,124 @@
-//! A polygon that a search has entered, and the cost of getting anywhere in it.
+//! A node of A\*: a polygon that the search has entered, with the cost g of getting to any point in it.
+//!
+//! The costs of moves between polygons are here too. The hierarchy shares them.
 
 use glam::DVec2;
 use navmesh_build::TraversalKind;
 use navmesh_build::units::Side;
 
 use super::funnel::Funnel;
+use crate::context::costs::NEVER;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::portal::{PortalRef, WorldPortal};
 use crate::navmesh::{NavMesh, PolygonRef};
 
-/// Added for a jump, a climb or a link, so that a walk of the same cost wins. In units.
+/// Added for a jump, a mount, a climb or an off-mesh link, so that a walk of the same cost wins. In units.
 pub(crate) const TIE_BREAK: f64 = 2.0;
+/// The parent of a search's first node.
 pub(crate) const NO_NODE: u32 = u32::MAX;
 
 /// How a polygon is entered.
 #[derive(Clone, Copy)]
 pub(crate) enum Via {
     Start,
-    /// The funnel goes on through the door.
-    Open(PortalRef),
-    /// The path may bend in the door, at a point that depends on where it goes next. The funnel leads up to it.
+    /// Through a portal that is only a line on even ground. The funnel goes on through it.
+    Straight(PortalRef),
+    /// Through a portal in which the path may bend, since it has depth or the cost changes there. The point depends on
+    /// where the path goes next, so the funnel only leads up to the portal.
     Bend(PortalRef),
-    /// The same in a door so narrow that the point was chosen at once. The funnel starts past it.
-    Bent(PortalRef),
-    /// The funnel starts where the climb ends.
+    /// The same in a portal so narrow that the point was chosen at once. The funnel starts past it.
+    FixedBend(PortalRef),
+    /// On to, along or off a climb line. The funnel starts where that move ends.
     Climb(PortalRef),
-    /// An index into the search's hops.
+    /// Along an off-mesh link, given as an index into the search's list of them.
     Link(u32),
-    /// No way in, but the parent's doors on this side, which lead into a tile that has not been fetched yet.
-    Border(Side),
+    /// Only in the open set: all the parent's portals on this side, whose next tile has not been loaded yet.
+    Seam(Side),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
+    /// Holds g.
     pub funnel: Funnel,
     pub via: Via,
     pub polygon: PolygonRef,
+    /// An index into the closed set.
     pub parent: u32,
 }
 
 impl Node {
-    /// The funnel inside the polygon for a path that is heading for `aim`.
-    #[inline(always)]
-    pub fn inside(&self, mesh: &NavMesh, aim: impl FnOnce() -> DVec2) -> Funnel {
-        let Via::Bend(portal) = self.via else { return self.funnel };
-        self.after_bend(mesh, &mesh.portal(portal), aim())
-    }
-
-    #[inline(never)]
-    pub fn after_bend(&self, mesh: &NavMesh, portal: &WorldPortal, aim: DVec2) -> Funnel {
-        let (across, weight) = (portal.across(), mesh.weight(self.polygon));
-        let (point, cost) = self.funnel.crossing(portal.ends(&portal.line()), aim - across, weight);
-        Funnel::at(point + across, cost + toll(mesh, portal), weight)
-    }
-
-    /// The cost to a point of the polygon.
+    /// g at a point of the polygon.
     pub fn cost_to(&self, mesh: &NavMesh, point: DVec2) -> f64 {
-        self.inside(mesh, || point).cost_to(point)
-    }
-
-    /// The funnel after a climb out of the polygon.
-    pub fn after_climb(&self, mesh: &NavMesh, portal: &WorldPortal) -> Funnel {
-        let (foot, stop) = (portal.foot(), mesh.climb_node_point(portal.to));
-        let (before, point, distance) = match portal.traversal.kind {
-            TraversalKind::ClimbOn => (self.cost_to(mesh, foot) + TIE_BREAK, stop, stop.distance(foot)),
-            TraversalKind::ClimbOff => (self.funnel.cost, foot, self.funnel.apex.distance(foot)),
-            _ => (
-                self.funnel.cost,
-                stop,
-                f64::from(mesh.polygon(portal.to).low - mesh.polygon(self.polygon).low).abs(),
-            ),
-        };
-        Funnel::at(
-            point,
-            before + distance * mesh.traversal_cost(portal.slot, portal.traversal),
-            mesh.weight(portal.to),
-        )
-    }
-
-    /// The funnel after a link out of the polygon.
-    pub fn after_hop(&self, mesh: &NavMesh, hop: &OffMeshLink) -> Funnel {
-        Funnel::at(
-            hop.to.point,
-            self.cost_to(mesh, hop.from.point) + hop.cost() + TIE_BREAK,
-            mesh.weight(hop.to.polygon),
-        )
+        self.funnel_inside(mesh, || point).cost_to(point)
     }
 
     /// The point at which the polygon is reached soonest.
-    pub fn entry(&self, mesh: &NavMesh) -> DVec2 {
-        let (Via::Open(portal) | Via::Bend(portal)) = self.via else { return self.funnel.apex };
+    pub fn entry_point(&self, mesh: &NavMesh) -> DVec2 {
+        let (Via::Straight(portal) | Via::Bend(portal)) = self.via else { return self.funnel.apex };
         let line = mesh.portal(portal).far_line();
-        line.point(line.clamp(line.split(self.funnel.apex).1))
+        line.point(line.clamp(line.along(self.funnel.apex)))
+    }
+
+    /// The funnel inside the polygon, for a path that is heading for `aim`. Only a bend needs to know where that is.
+    #[inline(always)]
+    pub fn funnel_inside(&self, mesh: &NavMesh, aim: impl FnOnce() -> DVec2) -> Funnel {
+        let Via::Bend(portal) = self.via else { return self.funnel };
+        self.funnel_after_bend(mesh, &mesh.portal(portal), aim())
+    }
+
+    /// The funnel past the portal into the polygon, which is crossed where a path to `aim` is cheapest.
+    #[inline(never)]
+    pub fn funnel_after_bend(&self, mesh: &NavMesh, portal: &WorldPortal, aim: DVec2) -> Funnel {
+        let across = portal.across();
+        let unit_cost = mesh.weight(self.polygon);
+        let bend = self.funnel.crossing(portal.ends(&portal.line()), aim - across, unit_cost);
+        Funnel::at(bend.point + across, bend.cost + crossing_cost(mesh, portal), unit_cost)
+    }
+
+    /// The funnel after a climb out of the polygon.
+    pub fn funnel_after_climb(&self, mesh: &NavMesh, portal: &WorldPortal) -> Funnel {
+        let foot = portal.foot();
+        let climb_node = mesh.climb_node_point(portal.to);
+        let arrive = |point: DVec2, cost_before: f64, distance: f64| {
+            let cost = cost_before + distance * mesh.traversal_cost(portal.slot, portal.traversal);
+            Funnel::at(point, cost, mesh.weight(portal.to))
+        };
+        match portal.traversal.kind {
+            TraversalKind::ClimbOn => {
+                arrive(climb_node, self.cost_to(mesh, foot) + TIE_BREAK, climb_node.distance(foot))
+            }
+            TraversalKind::Climb => {
+                let rise = mesh.polygon(portal.to).low - mesh.polygon(self.polygon).low;
+                arrive(climb_node, self.funnel.cost, f64::from(rise).abs())
+            }
+            TraversalKind::ClimbOff => arrive(foot, self.funnel.cost, self.funnel.apex.distance(foot)),
+            TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => unreachable!("not a climb"),
+        }
+    }
+
+    /// The funnel after an off-mesh link out of the polygon.
+    pub fn funnel_after_link(&self, mesh: &NavMesh, link: &OffMeshLink) -> Funnel {
+        let cost = self.cost_to(mesh, link.from.point) + link.cost() + TIE_BREAK;
+        Funnel::at(link.to.point, cost, mesh.weight(link.to.polygon))
     }
 }
 
-/// The cost of crossing a door at a right angle.
+/// Whether the request allows both a portal and the polygon behind it.
 #[inline]
-pub(crate) fn toll(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
-    let reluctance = if portal.traversal.kind == TraversalKind::Walk { 0.0 } else { TIE_BREAK };
-    f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + reluctance
+pub(crate) fn is_passable(mesh: &NavMesh, portal: &WorldPortal) -> bool {
+    mesh.weight(portal.to) != NEVER && mesh.traversal_cost(portal.slot, portal.traversal) != NEVER
+}
+
+/// The cost of crossing a portal at a right angle, from its near line to its far one.
+#[inline]
+pub(crate) fn crossing_cost(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
+    let tie_break = match portal.traversal.kind {
+        TraversalKind::Walk => 0.0,
+        TraversalKind::Mount
+        | TraversalKind::Jump
+        | TraversalKind::ClimbOn
+        | TraversalKind::Climb
+        | TraversalKind::ClimbOff => TIE_BREAK,
+    };
+    f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + tie_break
 }

@@ -1,152 +1,176 @@
-//! The open and closed lists of a search over polygons.
+//! The open and closed sets of A\* over polygons, the counterparts of Detour's `dtNodeQueue` and `dtNodePool`.
+//!
+//! There is no decrease-key. A better path to a node is pushed as a new entry, and the older one is skipped when it
+//! comes out. A closed node is never reopened.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::mem;
 
 use super::node::{Node, Via};
+use crate::geometry::open_list::OpenList;
 use crate::navmesh::PolygonRef;
 
-/// Buffers that have held more offers than this are not kept for the next search.
-const KEPT_OFFERS: usize = 1 << 16;
-/// The estimate of an id whose offer has been taken. No other is negative.
-const TAKEN: f32 = -1.0;
-const FIRST_SEATS: usize = 512;
+/// Buffers that have held more entries than this are not kept for the next search.
+const MAX_KEPT_ENTRIES: usize = 1 << 16;
+/// The `best_f` of a node that has been closed. No f is negative, so none beats it.
+const CLOSED: f32 = -1.0;
+/// The size that the hash table starts at. It is always a power of two.
+const FIRST_BUCKETS: usize = 512;
+/// The table grows, by this factor, once the entries number over a third of its buckets.
+const GROWTH: usize = 4;
+/// 2⁶⁴ over the golden ratio, for Fibonacci hashing.
+const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// A way into a polygon. It becomes a [`Node`], which is far dearer to make, only if it is taken.
+thread_local! {
+    /// The buffers of this thread's finished searches, so that a new one need not allocate.
+    static SPARE: RefCell<Vec<(OpenSet, Vec<Node>)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Both sets of one search.
+pub(super) struct NodeSets {
+    pub open: OpenSet,
+    /// In the order in which they were closed.
+    pub closed: Vec<Node>,
+}
+
+impl NodeSets {
+    pub fn new() -> Self {
+        let (mut open, mut closed) = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        open.clear();
+        closed.clear();
+        Self { open, closed }
+    }
+
+    /// Adds a node to the closed set, and gives its index.
+    #[inline]
+    pub fn close(&mut self, node: Node) -> u32 {
+        self.closed.push(node);
+        self.closed.len() as u32 - 1
+    }
+}
+
+impl Drop for NodeSets {
+    fn drop(&mut self) {
+        if self.open.entries.capacity() <= MAX_KEPT_ENTRIES {
+            SPARE.with_borrow_mut(|spare| {
+                spare.push((mem::take(&mut self.open), mem::take(&mut self.closed)))
+            });
+        }
+    }
+}
+
+/// A path into a polygon. It becomes a [`Node`], which takes far longer to make, only if it is popped.
 #[derive(Clone, Copy)]
-pub(crate) struct OpenEntry {
+pub(super) struct OpenEntry {
     pub via: Via,
     pub polygon: PolygonRef,
+    /// An index into the closed set.
     pub parent: u32,
-    /// Offers with one id compete.
+    /// The node that it leads to: the navmesh's id of a polygon, a portal or a link. Entries with one id compete.
     pub id: u32,
 }
 
-/// An id and its best estimate.
 #[derive(Clone, Copy)]
 struct Bucket {
     id: u32,
-    estimate: f32,
+    best_f: f32,
 }
 
-const VACANT: Bucket = Bucket { id: u32::MAX, estimate: f32::INFINITY };
+const VACANT: Bucket = Bucket { id: u32::MAX, best_f: f32::INFINITY };
+
+/// What the open set knows of an id.
+pub(super) struct Lookup {
+    /// Where it is in the hash table, or would be. This holds until the next push.
+    pub bucket: usize,
+    /// The f that a new entry has to beat.
+    pub best_f: f32,
+}
 
 #[derive(Default)]
-struct Buffers {
-    closed: Vec<Node>,
-    offers: Vec<OpenEntry>,
-    /// A hash table with linear probing. A list with a place for every id would miss the processor's cache.
-    seats: Vec<Bucket>,
-    open: BinaryHeap<Reverse<u64>>,
+pub(super) struct OpenSet {
+    /// Indices into `entries`, by f.
+    queue: OpenList,
+    entries: Vec<OpenEntry>,
+    /// The best f of each id, in a hash table with linear probing. An array of all ids would miss the CPU's cache.
+    buckets: Vec<Bucket>,
 }
 
-thread_local! {
-    static SPARE: RefCell<Vec<Buffers>> = const { RefCell::new(Vec::new()) };
-}
-
-pub(crate) struct Frontier(Buffers);
-
-impl Drop for Frontier {
-    fn drop(&mut self) {
-        if self.0.offers.capacity() <= KEPT_OFFERS {
-            SPARE.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.0)));
-        }
-    }
-}
-
-impl Frontier {
-    pub fn new() -> Self {
-        let mut frontier = Self(SPARE.with_borrow_mut(Vec::pop).unwrap_or_default());
-        frontier.0.closed.clear();
-        frontier.forget_offers();
-        frontier
+impl OpenSet {
+    /// Forgets every entry, and also which ids were closed.
+    pub fn clear(&mut self) {
+        self.queue.clear();
+        self.entries.clear();
+        self.buckets.clear();
+        self.buckets.resize(FIRST_BUCKETS, VACANT);
     }
 
-    pub fn forget_offers(&mut self) {
-        self.0.offers.clear();
-        self.0.open.clear();
-        self.0.seats.clear();
-        self.0.seats.resize(FIRST_SEATS, VACANT);
+    /// A lower bound on the f of the next entry: the head of the queue may be one that will be skipped.
+    pub fn least_f(&self) -> f32 {
+        self.queue.peek().map_or(f32::INFINITY, |head| head.cost)
     }
 
+    /// The entry with the least f, and that f. Its id counts as closed from now on.
     #[inline]
-    pub fn closed(&self) -> &[Node] {
-        &self.0.closed
-    }
-
-    #[inline]
-    pub fn close(&mut self, node: Node) -> u32 {
-        self.0.closed.push(node);
-        self.0.closed.len() as u32 - 1
-    }
-
-    /// A bound under the estimate of the next offer.
-    pub fn least(&self) -> f32 {
-        self.0.open.peek().map_or(f32::INFINITY, |key| f32::from_bits((key.0 >> 32) as u32))
-    }
-
-    /// The best offer and its estimate.
-    #[inline]
-    pub fn take(&mut self) -> Option<(OpenEntry, f32)> {
+    pub fn pop(&mut self) -> Option<(OpenEntry, f32)> {
         loop {
-            let key = self.0.open.pop()?.0;
-            let offer = self.0.offers[key as u32 as usize];
-            if let Via::Border(_) = offer.via {
-                return Some((offer, f32::from_bits((key >> 32) as u32)));
+            let head = self.queue.pop()?;
+            let entry = self.entries[head.index];
+            if let Via::Seam(_) = entry.via {
+                return Some((entry, head.cost));
             }
-            let seat = self.seat(offer.id);
-            let estimate = std::mem::replace(&mut self.0.seats[seat].estimate, TAKEN);
-            if estimate != TAKEN {
-                return Some((offer, estimate));
+            let bucket = self.bucket_of(entry.id);
+            let f = mem::replace(&mut self.buckets[bucket].best_f, CLOSED);
+            if f != CLOSED {
+                return Some((entry, f));
             }
         }
     }
 
     #[inline]
-    fn seat(&self, id: u32) -> usize {
-        let (seats, mask) = (&self.0.seats[..], self.0.seats.len() - 1);
-        let mut at = (u64::from(id).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36) as usize & mask;
-        // One comparison, since whether a seat is the id's own or vacant cannot be predicted.
-        while (seats[at].id ^ id).min(!seats[at].id) != 0 {
+    pub fn look_up(&self, id: u32) -> Lookup {
+        let bucket = self.bucket_of(id);
+        Lookup { bucket, best_f: self.buckets[bucket].best_f }
+    }
+
+    /// Adds an entry as the best for its id. `bucket` comes from [`OpenSet::look_up`].
+    #[inline]
+    pub fn push(&mut self, bucket: usize, entry: OpenEntry, f: f32) {
+        self.buckets[bucket] = Bucket { id: entry.id, best_f: f };
+        self.push_without_id(entry, f);
+    }
+
+    /// Adds an entry that competes with no other, as a [`Via::Seam`] does.
+    #[inline]
+    pub fn push_without_id(&mut self, entry: OpenEntry, f: f32) {
+        self.queue.push(f, self.entries.len());
+        self.entries.push(entry);
+        if 3 * self.entries.len() > self.buckets.len() {
+            self.grow();
+        }
+    }
+
+    #[inline]
+    fn bucket_of(&self, id: u32) -> usize {
+        let buckets = &self.buckets[..];
+        let mask = buckets.len() - 1;
+        let mut at = (u64::from(id).wrapping_mul(FIBONACCI) >> 36) as usize & mask;
+        // "Neither this id's nor vacant" in one comparison, since which of the two ends the loop cannot be predicted.
+        while (buckets[at].id ^ id).min(!buckets[at].id) != 0 {
             at = (at + 1) & mask;
         }
         at
     }
 
-    /// The seat of an id, and the estimate that an offer must beat to have it.
-    #[inline]
-    pub fn rival(&self, id: u32) -> (usize, f32) {
-        let seat = self.seat(id);
-        (seat, self.0.seats[seat].estimate)
-    }
-
-    /// Makes an offer in the place of its rival.
-    #[inline]
-    pub fn put(&mut self, seat: usize, offer: OpenEntry, estimate: f32) {
-        self.0.seats[seat] = Bucket { id: offer.id, estimate };
-        self.put_unrivalled(offer, estimate);
-    }
-
-    #[inline]
-    pub fn put_unrivalled(&mut self, offer: OpenEntry, estimate: f32) {
-        let Buffers { offers, seats, open, .. } = &mut self.0;
-        open.push(Reverse(u64::from(estimate.to_bits()) << 32 | offers.len() as u64));
-        offers.push(offer);
-        if 3 * offers.len() > seats.len() {
-            self.grow();
-        }
-    }
-
     #[cold]
     fn grow(&mut self) {
-        let taken: Vec<Bucket> = self.0.seats.iter().copied().filter(|seat| seat.id != VACANT.id).collect();
-        let size = 4 * self.0.seats.len();
-        self.0.seats.clear();
-        self.0.seats.resize(size, VACANT);
-        for seat in taken {
-            let at = self.seat(seat.id);
-            self.0.seats[at] = seat;
+        let used: Vec<Bucket> =
+            self.buckets.iter().copied().filter(|bucket| bucket.id != VACANT.id).collect();
+        let size = GROWTH * self.buckets.len();
+        self.buckets.clear();
+        self.buckets.resize(size, VACANT);
+        for bucket in used {
+            let at = self.bucket_of(bucket.id);
+            self.buckets[at] = bucket;
         }
     }
 }

@@ -1,82 +1,101 @@
-//! A plan from the overlay: legs on foot, with a link between each two. Each leg is searched on its own.
+//! HPA\*'s abstract path: the entrances that a trip passes. It is cut into legs on foot, with an off-mesh link between
+//! each two, and each leg is refined on its own.
 
+use super::graph::AbstractEdge;
 use super::refine::{Checkpoint, Refiner};
 use crate::api::error::Result;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::{NavMesh, Place};
 use crate::walk::astar::corridor::{Corridor, Step};
-use crate::walk::astar::heuristic::Goal;
+use crate::walk::astar::goal::Goal;
 use crate::walk::astar::{AStar, Outcome};
-
-struct Leg {
-    /// The link that leads to its start.
-    after: Option<Box<OffMeshLink>>,
-    start: Place,
-    goal: Goal,
-    guide: Refiner,
-}
 
 pub(crate) struct AbstractPath {
     /// The last leg first.
     legs: Vec<Leg>,
 }
 
+struct Leg {
+    /// The link that leads to its start. Only the first leg has none.
+    link_before: Option<Box<OffMeshLink>>,
+    start: Place,
+    goal: Goal,
+    refiner: Refiner,
+}
+
 impl AbstractPath {
-    pub fn follow(self, mesh: &mut NavMesh) -> Result<Outcome> {
+    /// Refines the path into a corridor of polygons.
+    pub fn refine(self, mesh: &mut NavMesh) -> Result<Outcome> {
         let mut so_far: Option<Corridor> = None;
-        for Leg { after, start, goal, guide } in self.legs.into_iter().rev() {
-            let Outcome::Found(mut leg) = AStar::guided(mesh, start, &goal, guide).run(mesh, usize::MAX)?
-            else {
-                return Ok(Outcome::Exhausted);
-            };
+        for Leg { link_before, start, goal, mut refiner } in self.legs.into_iter().rev() {
+            let outcome = AStar::guided(mesh, start, &goal, &mut refiner).run(mesh, usize::MAX)?;
+            let Outcome::Found(mut corridor) = outcome else { return Ok(Outcome::Exhausted) };
             if let Some(Corridor { start, mut steps, .. }) = so_far {
-                steps.extend(after.map(Step::Link).into_iter().chain(leg.steps));
-                leg = Corridor { start, steps, ..leg };
+                steps.extend(link_before.map(Step::Link).into_iter().chain(corridor.steps));
+                corridor = Corridor { start, steps, ..corridor };
             }
-            so_far = Some(leg);
+            so_far = Some(corridor);
         }
         Ok(so_far.map_or(Outcome::Exhausted, Outcome::Found))
     }
 }
 
-/// Puts an itinerary together from its end. Costs count from the start of the trip.
-pub(crate) struct Backwards {
+/// Puts an abstract path together from its end to its start. Each g counts from the start of the trip.
+pub(super) struct PathBuilder {
+    /// The legs that are complete, the last first.
     legs: Vec<Leg>,
-    /// Those of the leg whose start is still to come.
+    // The rest is of the leg whose start is still to come.
     goal: Goal,
-    cost_at_goal: f64,
-    stages: Vec<Checkpoint>,
+    g_at_goal: f64,
+    /// The last first.
+    checkpoints: Vec<Checkpoint>,
 }
 
-impl Backwards {
-    pub fn from_goal(goal: Goal, cost: f64) -> Self {
-        Self { legs: Vec::new(), goal, cost_at_goal: cost, stages: Vec::with_capacity(32) }
+impl PathBuilder {
+    pub fn ending_at(goal: Goal, g_at_goal: f64) -> Self {
+        Self { legs: Vec::new(), goal, g_at_goal, checkpoints: Vec::with_capacity(32) }
     }
 
-    /// Adds an entrance.
-    pub fn pass(&mut self, mesh: &NavMesh, place: Place, cost: f64) {
-        self.stages.push(Checkpoint::at(mesh, place, self.cost_at_goal - cost));
+    /// Adds the edge that comes before all those so far. `g` is the cost up to its start.
+    pub fn prepend(&mut self, mesh: &NavMesh, edge: AbstractEdge, g: f64) {
+        let g_after = g + edge.cost(mesh);
+        match edge {
+            AbstractEdge::Entrance(entrance) => {
+                self.checkpoints.push(Checkpoint::at(mesh, entrance.arrival(mesh), self.g_at_goal - g));
+            }
+            AbstractEdge::Link(link) => {
+                let earlier = Self::ending_at(Goal::place_on_foot(mesh, link.from), g);
+                let later = std::mem::replace(self, earlier);
+                self.legs = later.into_legs(mesh, link.to, g_after, Some(link));
+            }
+        }
     }
 
-    /// Adds a link, with the costs at its two ends.
-    pub fn cross(&mut self, mesh: &NavMesh, hop: Box<OffMeshLink>, [before, after]: [f64; 2]) {
-        let earlier = Self::from_goal(Goal::place_on_foot(mesh, hop.from), before);
-        let later = std::mem::replace(self, earlier);
-        self.legs = later.ended(mesh, hop.to, after, Some(hop));
+    pub fn starting_at(self, mesh: &NavMesh, start: Place) -> AbstractPath {
+        AbstractPath { legs: self.into_legs(mesh, start, 0.0, None) }
     }
 
-    pub fn start_at(self, mesh: &NavMesh, start: Place) -> AbstractPath {
-        AbstractPath { legs: self.ended(mesh, start, 0.0, None) }
-    }
-
-    fn ended(self, mesh: &NavMesh, start: Place, cost: f64, after: Option<Box<OffMeshLink>>) -> Vec<Leg> {
-        let Self { mut legs, goal, cost_at_goal, mut stages } = self;
-        let first = Checkpoint::at(mesh, start, cost_at_goal - cost);
-        let last = stages.first().map_or(start.point, |stage| stage.point);
-        let point = goal.beacon_for((last, last)).point;
-        let end = Checkpoint { point, weight: goal.least_weight(mesh), remaining: 0.0, ..first };
-        stages.reverse();
-        legs.push(Leg { after, start, guide: Refiner::new(first, stages, end, goal.scale), goal });
+    /// Completes the present leg with its start, at which the cost is `g`.
+    fn into_legs(
+        self,
+        mesh: &NavMesh,
+        start: Place,
+        g: f64,
+        link_before: Option<Box<OffMeshLink>>,
+    ) -> Vec<Leg> {
+        let Self { mut legs, goal, g_at_goal, mut checkpoints } = self;
+        checkpoints.reverse();
+        let first = Checkpoint::at(mesh, start, g_at_goal - g);
+        let last_point = checkpoints.last().map_or(start.point, |checkpoint| checkpoint.point);
+        // The end is never passed, so its component and its height do not matter.
+        let end = Checkpoint {
+            point: goal.heuristic.best_target((last_point, last_point)).point,
+            unit_cost: goal.least_unit_cost(mesh),
+            remaining: 0.0,
+            ..first
+        };
+        let refiner = Refiner::new(first, checkpoints, end, goal.heuristic.least_unit_cost);
+        legs.push(Leg { link_before, start, goal, refiner });
         legs
     }
 }

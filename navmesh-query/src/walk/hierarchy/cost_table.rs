@@ -1,7 +1,7 @@
-//! The overlay of a tile: the cost from each way into it to each way out of it.
+//! HPA\*'s intra-cluster costs: from each point at which a tile is entered to each of its exits.
 //!
-//! A row is worked out when a search first needs it, and kept with the tile under a key of all that it depends
-//! on. So it is the same whoever computes it, and no answer depends on what is cached.
+//! A row is worked out when a search first needs it. Its table is cached with the tile, under a key of all that it
+//! depends on. So a row is the same whoever computes it, and no answer depends on what is cached.
 
 use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
@@ -11,93 +11,122 @@ use navmesh_build::units::Side;
 use rustc_hash::FxBuildHasher;
 
 use super::dijkstra::TileDijkstra;
-use super::entrances;
-use super::entrances::WorldEntrance;
+use super::entrances::{WorldEntrance, exit_count};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::navmesh::{Joined, NavMesh, Place};
+use crate::navmesh::{NavMesh, Place};
 
-/// A cost in 16 bits: a float with 5 bits of exponent and 11 of fraction, from 1 up.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Packed(u16);
-
-impl Packed {
-    pub const NEVER: Self = Self(u16::MAX);
-
-    fn new(cost: f64) -> Self {
-        let bits = ((cost.max(1.0) as f32).to_bits() - 1f32.to_bits()) >> 12;
-        if cost == NEVER { Self::NEVER } else { Self(bits.min(u32::from(u16::MAX) - 1) as u16) }
-    }
-
-    #[inline]
-    pub fn cost(self) -> f64 {
-        f32::from_bits((u32::from(self.0) << 12) + 1f32.to_bits()).into()
-    }
-}
-
-/// The rows of the entrances that come in over one seam, or those of the links' ends.
-pub(crate) struct CostTable {
+/// The costs after the entrances of one seam, or after the links that end in the tile. It has a row for each of those,
+/// and a column for each exit.
+///
+/// Queries share it without a lock. Two that fill a row at once store the same values.
+pub(super) struct CostTable {
     width: usize,
-    ready: Box<[AtomicBool]>,
-    costs: Box<[AtomicU16]>,
+    is_row_filled: Box<[AtomicBool]>,
+    /// Row by row, as [`pack`] gives them.
+    cells: Box<[AtomicU16]>,
 }
 
 impl CostTable {
-    /// Those that follow a gateway.
-    pub fn behind(mesh: &NavMesh, gateway: &WorldEntrance) -> Arc<Self> {
-        let (side, slot) = (gateway.portal.traversal.side, gateway.portal.to.slot);
-        let joined = mesh.slot(gateway.portal.slot).seams[side as usize].as_ref();
-        let (signature, count) = joined
-            .map_or((0, 0), |Joined { seam, .. }| (seam.entrances.signatures[1], seam.entrances.list.len()));
-        Self::kept(mesh, slot, signature ^ side as u64, count)
+    /// The table of the tile that an entrance leads into, for all entrances on that seam.
+    pub fn after_seam(mesh: &NavMesh, entrance: &WorldEntrance) -> Arc<Self> {
+        let portal = &entrance.portal;
+        let side = portal.traversal.side;
+        let (arrivals_hash, rows) =
+            mesh.slot(portal.slot).seams[side as usize].as_ref().map_or((0, 0), |joined| {
+                let [_, arrivals_hash] = joined.seam.entrances.signatures;
+                (arrivals_hash, joined.seam.entrances.list.len())
+            });
+        Self::cached(mesh, portal.to.slot, arrivals_hash ^ side as u64, rows)
     }
 
-    /// Those that start at the ends of a tile's links.
+    /// The table whose rows start at the ends of a tile's links.
     pub fn after_links(mesh: &NavMesh, slot: u32) -> Arc<Self> {
-        Self::kept(mesh, slot, u64::MAX, mesh.slot(slot).link_ends().len())
+        // The ends are among the exits, which are in the key anyway.
+        Self::cached(mesh, slot, u64::MAX, mesh.slot(slot).link_ends().len())
     }
 
-    /// `starts` stands for where the `count` rows start.
-    fn kept(mesh: &NavMesh, slot: u32, starts: u64, count: usize) -> Arc<Self> {
-        let (own, mut key) = (mesh.slot(slot), FxBuildHasher.build_hasher());
-        key.write_u64(starts);
-        for side in Side::ALL.into_iter().filter(|side| own.tile.exit_sides & side.bit() != 0) {
-            key.write_u64(
-                own.seams[side as usize].as_ref().map_or(0, |joined| joined.seam.entrances.signatures[0]),
-            );
+    /// The key is made of where the rows start, which `starts_hash` stands for, where the exits are, and the costs.
+    fn cached(mesh: &NavMesh, slot: u32, starts_hash: u64, rows: usize) -> Arc<Self> {
+        let loaded = mesh.slot(slot);
+        let mut key = FxBuildHasher.build_hasher();
+        key.write_u64(starts_hash);
+        for side in Side::ALL.into_iter().filter(|side| loaded.tile.exit_sides & side.bit() != 0) {
+            let seam = loaded.seams[side as usize].as_ref();
+            let [departures_hash, _] = seam.map_or([0; 2], |joined| joined.seam.entrances.signatures);
+            key.write_u64(departures_hash);
         }
-        for end in own.link_ends() {
+        for end in loaded.link_ends() {
             key.write_u64(u64::from(end.place.polygon.index) << 1 | u64::from(end.leads(true)));
             end.place.point.to_array().iter().for_each(|at| key.write_u64(at.to_bits().rotate_left(32)));
         }
         mesh.hash_costs(slot, &mut key);
-        own.tile.memo(key.finish(), || {
-            let width = entrances::count(own);
-            let ready = (0..count).map(|_| AtomicBool::new(false)).collect();
-            let costs = (0..count * width).map(|_| AtomicU16::new(0)).collect();
-            (Self { width, ready, costs }, size_of::<Self>() + count * (2 * width + 1))
+        loaded.tile.memo(key.finish(), || {
+            let width = exit_count(loaded);
+            let is_row_filled = (0..rows).map(|_| AtomicBool::new(false)).collect();
+            let cells = (0..rows * width).map(|_| AtomicU16::new(0)).collect();
+            let row_bytes = width * size_of::<AtomicU16>() + size_of::<AtomicBool>();
+            (Self { width, is_row_filled, cells }, size_of::<Self>() + rows * row_bytes)
         })
     }
 
-    /// The cost from a way in to each way out. `arrival` gives the place that the way in leads to.
+    /// One row. If no query has filled it yet, this searches the tile from the place that `start` gives.
     #[inline]
-    pub fn row<A: FnOnce(&NavMesh) -> Place>(
-        &self,
+    pub fn row(
+        self: &Arc<Self>,
         mesh: &mut NavMesh,
         index: usize,
-        arrival: A,
-        spread: &mut TileDijkstra,
-    ) -> Result<impl Iterator<Item = Packed> + use<'_, A>> {
-        let row = &self.costs[index * self.width..][..self.width];
-        if !self.ready[index].load(Ordering::Acquire) {
+        start: impl FnOnce(&NavMesh) -> Place,
+        dijkstra: &mut TileDijkstra,
+    ) -> Result<CostRow> {
+        if !self.is_row_filled[index].load(Ordering::Acquire) {
             mesh.context.budget.before_slow_work()?;
             // Work that the cache may spare a query does not count among its steps.
             let steps = mesh.context.budget.steps;
-            let costs = spread.costs_from(mesh, arrival(mesh))?;
+            let costs = dijkstra.costs_to_exits(mesh, start(mesh))?;
             mesh.context.budget.rewind(steps);
-            row.iter().zip(costs).for_each(|(cell, cost)| cell.store(Packed::new(cost).0, Ordering::Relaxed));
-            self.ready[index].store(true, Ordering::Release);
+            for (cell, cost) in self.cells_of(index).iter().zip(costs) {
+                cell.store(pack(cost), Ordering::Relaxed);
+            }
+            self.is_row_filled[index].store(true, Ordering::Release);
         }
-        Ok(row.iter().map(|cell| Packed(cell.load(Ordering::Relaxed))))
+        Ok(CostRow { table: self.clone(), index })
     }
+
+    #[inline]
+    fn cells_of(&self, row: usize) -> &[AtomicU16] {
+        &self.cells[row * self.width..][..self.width]
+    }
+}
+
+/// A row that has been filled.
+pub(super) struct CostRow {
+    table: Arc<CostTable>,
+    index: usize,
+}
+
+impl CostRow {
+    /// The cost to each exit in the order of their numbers, or `None` where no path inside the tile leads there.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Option<f64>> {
+        self.table.cells_of(self.index).iter().map(|cell| unpack(cell.load(Ordering::Relaxed)))
+    }
+}
+
+const NO_PATH: u16 = u16::MAX;
+/// How many of the 23 bits of an `f32`'s fraction a cell drops.
+const DROPPED_BITS: u32 = 12;
+
+/// A cost in 16 bits: a float from 1 up, with 5 bits of exponent and 11 of fraction.
+fn pack(cost: f64) -> u16 {
+    if cost == NEVER {
+        return NO_PATH;
+    }
+    let bits = ((cost.max(1.0) as f32).to_bits() - 1f32.to_bits()) >> DROPPED_BITS;
+    bits.min(u32::from(NO_PATH) - 1) as u16
+}
+
+#[inline]
+fn unpack(cell: u16) -> Option<f64> {
+    (cell != NO_PATH).then(|| f32::from_bits((u32::from(cell) << DROPPED_BITS) + 1f32.to_bits()).into())
 }

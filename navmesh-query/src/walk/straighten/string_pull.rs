@@ -70,7 +70,7 @@ fn hold_reversals(Channel { list, pairs }: &mut Channel) {
     for (index, pair) in pairs.iter().enumerate() {
         let (before, after) = (list[pair.first - 1], list[pair.first + 2]);
         let is_past = |gate: FunnelPortal, line: &Line, sign: f64| {
-            [gate.left, gate.right].iter().any(|&end| line.split(end).0 * sign > 1e-3)
+            [gate.left, gate.right].iter().any(|&end| line.offset(end) * sign > 1e-3)
         };
         let sign = pair.portal.sign();
         let is_mount = pair.portal.traversal.kind == TraversalKind::Mount;
@@ -96,14 +96,14 @@ fn hold_cost_changes(Channel { list, pairs }: &mut Channel) {
     for pair in pairs.iter() {
         let [before, across, after] = [0, 1, 2].map(|offset| list[pair.first + offset].mark.stretch.weight);
         if before != across || across != after {
-            let along = pair.lines[0].split(list[pair.first].mark.point).1;
+            let along = pair.lines[0].along(list[pair.first].mark.point);
             hold(list, pair, [before != across, across != after], along);
         }
     }
 }
 
 fn is_too_slanted(list: &[FunnelPortal], pair: &Pair, radius: i32) -> bool {
-    let along = |offset: usize| pair.lines[0].split(list[pair.first + offset].mark.point).1;
+    let along = |offset: usize| pair.lines[0].along(list[pair.first + offset].mark.point);
     pair.portal.traversal.depth > 0 && (along(0) - along(1)).abs() > pair.portal.slant_limit(radius)
 }
 
@@ -113,7 +113,7 @@ fn hold_slants(Channel { list, pairs }: &mut Channel, radius: i32) -> bool {
     for pair in pairs.iter() {
         if is_too_slanted(list, pair, radius) {
             let middle = list[pair.first].mark.point.midpoint(list[pair.first + 1].mark.point);
-            hold(list, pair, [true; 2], pair.lines[0].split(middle).1);
+            hold(list, pair, [true; 2], pair.lines[0].along(middle));
             any = true;
         }
     }
@@ -135,7 +135,7 @@ fn slide(Channel { list, pairs }: &mut Channel) -> f64 {
         let [weight_before, weight_after] =
             [0, 2].map(|offset| list[pair.first + offset].mark.stretch.weight);
         let along = line.touch(before, weight_before, after - across, weight_after);
-        longest = longest.max((along - line.split(list[pair.first + first].mark.point).1).abs());
+        longest = longest.max((along - line.along(list[pair.first + first].mark.point)).abs());
         hold(list, pair, [false; 2], along);
     }
     longest
