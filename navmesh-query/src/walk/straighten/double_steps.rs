@@ -1,4 +1,4 @@
-//! Moves a walk a hair aside where it would meet two steps at one point.
+//! Moves a walk slightly aside where it would meet two steps at one point. All lengths are in blocks.
 //!
 //! A polygon may rise along both x and z. A line that passes exactly through the corner of two such steps would take
 //! both at once, which is too high for the body. Lines between the middles of blocks often do.
@@ -10,18 +10,19 @@ use crate::collision::walk::BodySweep;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 
-/// How far aside the walk goes. It is less than the clearance that every path keeps. All lengths are in blocks.
+/// How far aside the walk goes. It is less than the clearance that every path keeps.
 const ASIDE: f64 = 0.3 / SCALE;
 /// How far before the first corner it leaves its line, and after the last one it comes back.
 const LEAD: f64 = 0.11;
 /// Steps nearer together than this are met at once.
-const TIE: f64 = 1e-6;
-/// The edges of whole blocks and of stairs lie on multiples of the first, and those of other blocks of the second.
+const AT_ONCE: f64 = 1e-6;
+/// The edges of whole blocks and of stairs lie on multiples of this.
 const HALF: f64 = 0.5;
+/// Those of other blocks lie on multiples of this.
 const SIXTEENTH: f64 = 1.0 / 16.0;
 
 /// The two positions by way of which a walk has to go, if it cannot go straight.
-pub(crate) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
+pub(super) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
     let radius = f64::from(mesh.context.rules.body.radius) / SCALE;
     let Some([first, last]) = corners_met(from.xz(), to.xz(), radius) else { return Ok(None) };
     if BodySweep::new(&mut mesh.context).height_after(from, to.xz())?.is_some() {
@@ -51,10 +52,11 @@ pub(crate) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Opt
 /// and on one along z. Most lines have none.
 fn corners_met(from: DVec2, to: DVec2, radius: f64) -> Option<[f64; 2]> {
     let run = to - from;
-    if run.abs().min_element() < TIE {
+    if run.abs().min_element() < AT_ONCE {
         return None;
     }
-    let is_diagonal = (run.x.abs() - run.y.abs()).abs() < TIE;
+    let is_diagonal = (run.x.abs() - run.y.abs()).abs() < AT_ONCE;
+    // The distance between the edges that are tried.
     let pitch = if is_diagonal { SIXTEENTH } else { HALF };
     // In pitches, and mirrored so that both coordinates rise. The first axis is the one with fewer edges to meet.
     let order = |v: DVec2| if run.x.abs() < run.y.abs() { v } else { v.yx() };
@@ -66,9 +68,10 @@ fn corners_met(from: DVec2, to: DVec2, radius: f64) -> Option<[f64; 2]> {
         let corner = (start + side / pitch).fract_gl();
         for edge in 1..=(corner.x + span.x) as u32 {
             let along = f64::from(edge) - corner.x;
+            // The other coordinate there, plus a half so that the cast below rounds it.
             let other = corner.y + along * slope + 0.5;
-            let is_on_edge = (other - f64::from(other as u32) - 0.5).abs() * pitch < TIE;
-            if is_on_edge && (TIE..span.x - TIE).contains(&along) {
+            let is_on_edge = (other - f64::from(other as u32) - 0.5).abs() * pitch < AT_ONCE;
+            if is_on_edge && (AT_ONCE..span.x - AT_ONCE).contains(&along) {
                 let distance = along / span.x * run.length();
                 met = Some(
                     met.map_or([distance; 2], |[first, last]| [first.min(distance), last.max(distance)]),

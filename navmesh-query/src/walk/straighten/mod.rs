@@ -1,50 +1,70 @@
-//! From a corridor of polygons to waypoints.
+//! From a corridor of polygons to waypoints, the counterpart of Detour's `findStraightPath`.
+//!
+//! 1. [`portals`] lists the segments that the path has to pass.
+//! 2. [`string_pull`] pulls the path taut through them, with the funnel algorithm.
+//! 3. [`shortcut`] removes the corners that only the corridor needed, by casting rays with [`straight_line`].
+//! 4. [`waypoints`] adds heights and labels, and [`double_steps`] keeps the path off the corners of steps.
+//!
+//! The first three make a [`Route`], and the last makes the `Path` that a query answers.
 
-pub mod double_steps;
-pub mod portals;
-pub mod shortcut;
+mod double_steps;
+mod portals;
+mod shortcut;
 pub mod straight_line;
-pub mod string_pull;
+mod string_pull;
 pub mod waypoints;
 
 use glam::{DVec2, DVec3};
 
-use super::astar::corridor::Corridor;
+use self::portals::Channel;
+use super::astar::corridor::{Corridor, Step};
 use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::context::costs::Tag;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 
-/// How a part of a path is covered, and at what price.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stretch {
-    pub action: Action,
-    pub tag: Tag,
-    pub weight: f64,
+/// A string-pulled path on the navmesh.
+pub(crate) struct Route {
+    /// At least two.
+    points: Vec<PathPoint>,
+    /// One for each stretch whose action is [`Action::Custom`], in order.
+    links: Vec<OffMeshLink>,
 }
 
-impl Stretch {
-    #[inline]
-    fn walking(mesh: &NavMesh, polygon: PolygonRef) -> Self {
-        let tag = mesh.tag(polygon);
-        Self { action: Action::Walk, tag, weight: mesh.context.costs.walk(tag) }
+impl Route {
+    pub fn through(mesh: &mut NavMesh, corridor: &Corridor) -> Result<Self> {
+        let mut channel = Channel::of_corridor(mesh, corridor);
+        mesh.context.budget.tick(channel.portals.len() / 4)?;
+        string_pull::string_pull(&mut channel, mesh.context.rules.body.radius);
+        let points = shortcut::take_shortcuts(mesh, &channel.path_points())?;
+        let links = corridor.steps.iter().filter_map(|step| match step {
+            Step::Link(link) => Some((**link).clone()),
+            Step::Portal(_) => None,
+        });
+        Ok(Self { points, links: links.collect() })
+    }
+
+    /// A route of no length.
+    pub fn staying(mesh: &NavMesh, place: Place) -> Self {
+        Self { points: vec![PathPoint::walking_to(mesh, place); 2], links: Vec::new() }
+    }
+
+    /// Appends a route that starts where this one ends.
+    pub fn extend(&mut self, next: Self) {
+        self.points.extend_from_slice(&next.points[1..]);
+        self.links.extend(next.links);
+    }
+
+    /// The cost of a route that only walks, in units.
+    pub fn walking_cost(&self) -> f64 {
+        horizontal_cost(&self.points)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
-    /// On a straight line: only the labels change here.
-    Passing,
-    /// A bend that a shortcut may remove.
-    Corner,
-    /// A point that the path must visit.
-    Fixed,
-}
-
-/// A waypoint on the mesh, with the stretch that leads to it.
+/// A point of a route, with the stretch that leads to it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct PathPoint {
+struct PathPoint {
     point: DVec2,
     polygon: PolygonRef,
     stretch: Stretch,
@@ -54,50 +74,52 @@ pub(crate) struct PathPoint {
 }
 
 impl PathPoint {
+    /// A standing place that the path must visit.
     fn at(place: Place, stretch: Stretch) -> Self {
-        Self {
-            point: place.point,
-            polygon: place.polygon,
-            stretch,
-            role: Role::Fixed,
-            position: Some(place.position),
-        }
+        let Place { polygon, point, position } = place;
+        Self { point, polygon, stretch, role: Role::Fixed, position: Some(position) }
+    }
+
+    /// The same, reached on foot.
+    fn walking_to(mesh: &NavMesh, place: Place) -> Self {
+        Self::at(place, Stretch::walking(mesh, place.polygon))
+    }
+
+    /// The cost of the stretch that leads here from `previous`, measured horizontally.
+    fn cost_from(&self, previous: &Self) -> f64 {
+        previous.point.distance(self.point) * self.stretch.unit_cost
     }
 }
 
-/// A taut path.
-pub(crate) struct Route {
-    marks: Vec<PathPoint>,
-    /// One for each custom stretch, in order.
-    hops: Vec<OffMeshLink>,
+fn horizontal_cost(points: &[PathPoint]) -> f64 {
+    points.windows(2).map(|pair| pair[1].cost_from(&pair[0])).sum()
 }
 
-impl Route {
-    pub fn through(mesh: &mut NavMesh, corridor: &Corridor) -> Result<Self> {
-        let (mut gates, hops) = portals::of_corridor(mesh, corridor);
-        mesh.context.budget.tick(gates.list.len() / 4)?;
-        string_pull::tighten(&mut gates, mesh.context.rules.body.radius);
-        Ok(Self { marks: shortcut::shorten(mesh, gates.marks())?, hops })
-    }
-
-    /// A route of no length.
-    pub fn staying(mesh: &NavMesh, place: Place) -> Self {
-        Self { marks: vec![PathPoint::at(place, Stretch::walking(mesh, place.polygon)); 2], hops: Vec::new() }
-    }
-
-    /// Appends a route that starts where this one ends.
-    pub fn extend(&mut self, next: Self) {
-        self.marks.extend_from_slice(&next.marks[1..]);
-        self.hops.extend(next.hops);
-    }
-
-    /// The cost of a route that only walks, in units.
-    pub fn walking_cost(&self) -> f64 {
-        cost_of(&self.marks)
-    }
+/// Why a path has a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    /// It lies on a straight line, and at most the stretch changes here.
+    Passing,
+    /// A bend that a shortcut may remove.
+    Corner,
+    /// The path must visit it: an end of the path, of a link, of a climb or of a mount.
+    Fixed,
 }
 
-/// The cost of some marks on the ground plan.
-fn cost_of(marks: &[PathPoint]) -> f64 {
-    marks.windows(2).map(|pair| pair[0].point.distance(pair[1].point) * pair[1].stretch.weight).sum()
+/// How the part of a path between two points is covered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Stretch {
+    action: Action,
+    /// Its labels.
+    tag: Tag,
+    /// The cost of a unit of distance.
+    unit_cost: f64,
+}
+
+impl Stretch {
+    #[inline]
+    fn walking(mesh: &NavMesh, polygon: PolygonRef) -> Self {
+        let tag = mesh.tag(polygon);
+        Self { action: Action::Walk, tag, unit_cost: mesh.context.costs.walk(tag) }
+    }
 }

@@ -1,7 +1,7 @@
-//! A corridor as the list of intervals that the path passes.
+//! The funnel algorithm's input: a corridor as a *channel*, the list of segments that the path has to pass.
 //!
-//! Each door gives two gates, one just inside each of its polygons and both a little short of its ends. A path
-//! through them keeps its clearance from every corner and never runs along a border.
+//! Each portal of the navmesh gives two funnel portals, one just inside each of its polygons, and both a little short
+//! of its ends. A path through them keeps its clearance from every corner, and never runs along a polygon's border.
 
 use glam::DVec2;
 use navmesh_build::TraversalKind;
@@ -16,109 +16,144 @@ use crate::navmesh::portal::WorldPortal;
 use crate::navmesh::{NavMesh, PolygonRef};
 use crate::walk::astar::corridor::{Corridor, Step};
 
+/// A segment that the path passes. A point that it must visit is one of no width.
 #[derive(Clone, Copy)]
-pub(crate) struct FunnelPortal {
+pub(super) struct FunnelPortal {
     pub left: DVec2,
     pub right: DVec2,
-    /// Where the path passes, once that is known.
-    pub mark: PathPoint,
-    /// Whether the path has to pass at the mark's point.
-    pub held: bool,
+    /// Where the path passes, as far as that is known.
+    pub crossing: PathPoint,
+    /// Whether the funnel algorithm has to leave `crossing` where it is.
+    pub is_pinned: bool,
 }
 
-/// The two gates of a door: `first` and the one after it.
-pub(crate) struct Pair {
+/// The two funnel portals of one portal of the navmesh.
+pub(super) struct PortalPair {
+    /// The index of the near one. The far one follows it.
     pub first: usize,
     pub portal: WorldPortal,
-    pub lines: [Line; 2],
+    pub near: Line,
+    pub far: Line,
 }
 
-pub(crate) struct Channel {
-    pub list: Vec<FunnelPortal>,
-    pub pairs: Vec<Pair>,
+pub(super) struct Channel {
+    /// The first and the last are the path's ends.
+    pub portals: Vec<FunnelPortal>,
+    pub pairs: Vec<PortalPair>,
 }
 
 impl Channel {
+    pub fn of_corridor(mesh: &NavMesh, corridor: &Corridor) -> Self {
+        let mut channel = Self::starting(PathPoint::walking_to(mesh, corridor.start), corridor.steps.len());
+        for step in &corridor.steps {
+            match step {
+                Step::Portal(portal) => channel.push_portal(mesh, *portal),
+                Step::Link(link) => channel.push_link(mesh, link),
+            }
+        }
+        channel.push_point(PathPoint::walking_to(mesh, corridor.end));
+        channel
+    }
+
+    /// One with room for this many portals of the navmesh.
     pub fn starting(start: PathPoint, portals: usize) -> Self {
-        let mut gates =
-            Self { list: Vec::with_capacity(2 * portals + 2), pairs: Vec::with_capacity(portals) };
-        gates.push_point(start);
-        gates
+        let mut channel =
+            Self { portals: Vec::with_capacity(2 * portals + 2), pairs: Vec::with_capacity(portals) };
+        channel.push_point(start);
+        channel
     }
 
-    fn polygon(&self) -> PolygonRef {
-        self.list[self.list.len() - 1].mark.polygon
+    /// The crossings at which the path bends or its stretch changes.
+    pub fn path_points(&self) -> Vec<PathPoint> {
+        let crossings = self.portals.iter().map(|portal| portal.crossing).enumerate();
+        let needed = crossings.filter(|(index, crossing)| {
+            crossing.role != Role::Passing || self.portals[index + 1].crossing.stretch != crossing.stretch
+        });
+        needed.map(|(_, crossing)| crossing).collect()
     }
 
-    pub fn push_point(&mut self, mark: PathPoint) {
-        self.list.push(FunnelPortal { left: mark.point, right: mark.point, mark, held: true });
+    /// Adds a point that the path must visit.
+    pub fn push_point(&mut self, crossing: PathPoint) {
+        self.portals.push(FunnelPortal {
+            left: crossing.point,
+            right: crossing.point,
+            crossing,
+            is_pinned: true,
+        });
     }
 
+    /// Adds a portal out of the last polygon.
     pub fn push_portal(&mut self, mesh: &NavMesh, portal: WorldPortal) {
-        let from = self.polygon();
-        let (before, after) = (Stretch::walking(mesh, from), Stretch::walking(mesh, portal.to));
-        let across = if portal.traversal.depth > 0 {
-            special(mesh, &portal)
-        } else if mesh.context.costs.are_lenient {
-            // What is pardoned is the dearer side, whatever it costs for the time being.
-            before
-        } else if after.weight > before.weight || before.tag == Tag::PLAIN && after.weight == before.weight {
-            // The hair between the gates goes to the dearer side, so that the other's stretch stays out of it.
-            after
-        } else {
-            before
+        let from = self.portals[self.portals.len() - 1].crossing.polygon;
+        let mut push_fixed = |point, polygon, stretch| {
+            self.push_point(PathPoint { point, polygon, stretch, role: Role::Fixed, position: None });
         };
+        let to_climb_node = || mesh.climb_node_point(portal.to);
+        match portal.traversal.kind {
+            TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => {
+                self.push_pair(mesh, from, portal)
+            }
+            TraversalKind::ClimbOn => {
+                push_fixed(portal.foot(), from, Stretch::walking(mesh, from));
+                push_fixed(to_climb_node(), portal.to, stretch_of_traversal(mesh, &portal));
+            }
+            TraversalKind::Climb => {
+                push_fixed(to_climb_node(), portal.to, stretch_of_traversal(mesh, &portal))
+            }
+            TraversalKind::ClimbOff => {
+                push_fixed(portal.foot(), portal.to, stretch_of_traversal(mesh, &portal))
+            }
+        }
+    }
+
+    fn push_pair(&mut self, mesh: &NavMesh, from: PolygonRef, portal: WorldPortal) {
         let inset = |line: Line, by: f64| Line {
             at: line.at + by,
             low: line.low + CLEARANCE,
             high: line.high - CLEARANCE,
             ..line
         };
-        let lines = [
-            inset(portal.line(), -portal.sign() * CLEARANCE),
-            inset(portal.far_line(), portal.sign() * CLEARANCE),
-        ];
-        self.pairs.push(Pair { first: self.list.len(), portal, lines });
-        for (line, polygon, stretch) in [(lines[0], from, before), (lines[1], portal.to, across)] {
+        let near = inset(portal.line(), -portal.sign() * CLEARANCE);
+        let far = inset(portal.far_line(), portal.sign() * CLEARANCE);
+        self.pairs.push(PortalPair { first: self.portals.len(), portal, near, far });
+
+        let before = Stretch::walking(mesh, from);
+        let across = stretch_across(mesh, &portal, before);
+        for (line, polygon, stretch) in [(near, from, before), (far, portal.to, across)] {
             let (left, right) = portal.ends(&line);
-            let mark = PathPoint {
+            let crossing = PathPoint {
                 point: left.midpoint(right),
                 polygon,
                 stretch,
                 role: Role::Passing,
                 position: None,
             };
-            self.list.push(FunnelPortal { left, right, mark, held: false });
+            self.portals.push(FunnelPortal { left, right, crossing, is_pinned: false });
         }
     }
 
-    fn push_climb(&mut self, mesh: &NavMesh, portal: WorldPortal) {
-        let from = self.polygon();
-        let mut push = |point, polygon, stretch| {
-            self.push_point(PathPoint { point, polygon, stretch, role: Role::Fixed, position: None })
-        };
-        if portal.traversal.kind == TraversalKind::ClimbOn {
-            push(portal.foot(), from, Stretch::walking(mesh, from));
-        }
-        let point = if portal.traversal.kind == TraversalKind::ClimbOff {
-            portal.foot()
-        } else {
-            mesh.climb_node_point(portal.to)
-        };
-        push(point, portal.to, special(mesh, &portal));
-    }
-
-    /// The gates at which the path bends or its stretch changes.
-    pub fn marks(&self) -> Vec<PathPoint> {
-        let is_needed = |(index, gate): &(usize, &FunnelPortal)| {
-            gate.mark.role != Role::Passing || self.list[index + 1].mark.stretch != gate.mark.stretch
-        };
-        self.list.iter().enumerate().filter(is_needed).map(|(_, gate)| gate.mark).collect()
+    fn push_link(&mut self, mesh: &NavMesh, link: &OffMeshLink) {
+        let stretch = Stretch { action: Action::Custom, tag: Tag::PLAIN, unit_cost: link.weight };
+        self.push_point(PathPoint::walking_to(mesh, link.from));
+        self.push_point(PathPoint::at(link.to, stretch));
     }
 }
 
-/// The stretch across a door that is more than a line.
-fn special(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
+/// The stretch from the near funnel portal of a pair to the far one, which follows the stretch `before`.
+fn stretch_across(mesh: &NavMesh, portal: &WorldPortal, before: Stretch) -> Stretch {
+    if portal.traversal.depth > 0 {
+        return stretch_of_traversal(mesh, portal);
+    }
+    // The sliver between the two goes to the costlier side, so that the other side's stretch stays out of it. On a
+    // path out of forbidden ground that is the side before, whatever it costs for the time being.
+    let after = Stretch::walking(mesh, portal.to);
+    let is_after_costlier =
+        after.unit_cost > before.unit_cost || after.unit_cost == before.unit_cost && before.tag == Tag::PLAIN;
+    if is_after_costlier && !mesh.context.costs.are_lenient { after } else { before }
+}
+
+/// The stretch across a portal that is more than a line.
+fn stretch_of_traversal(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
     let action = match portal.traversal.kind {
         TraversalKind::Walk | TraversalKind::Mount => Action::Walk,
         TraversalKind::Jump => Action::Jump,
@@ -127,28 +162,6 @@ fn special(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
     Stretch {
         action,
         tag: mesh.slot(portal.slot).tag(portal.traversal.labels),
-        weight: mesh.traversal_cost(portal.slot, portal.traversal),
+        unit_cost: mesh.traversal_cost(portal.slot, portal.traversal),
     }
-}
-
-pub(crate) fn of_corridor(mesh: &NavMesh, corridor: &Corridor) -> (Channel, Vec<OffMeshLink>) {
-    let walk_to = |place| PathPoint::at(place, Stretch::walking(mesh, place.polygon));
-    let (mut gates, mut hops) =
-        (Channel::starting(walk_to(corridor.start), corridor.steps.len()), Vec::new());
-    for step in &corridor.steps {
-        match step {
-            Step::Portal(portal) if portal.traversal.is_climb() => gates.push_climb(mesh, *portal),
-            Step::Portal(portal) => gates.push_portal(mesh, *portal),
-            Step::Link(hop) => {
-                gates.push_point(walk_to(hop.from));
-                gates.push_point(PathPoint::at(
-                    hop.to,
-                    Stretch { action: Action::Custom, tag: Tag::PLAIN, weight: hop.weight },
-                ));
-                hops.push((**hop).clone());
-            }
-        }
-    }
-    gates.push_point(walk_to(corridor.end));
-    (gates, hops)
 }

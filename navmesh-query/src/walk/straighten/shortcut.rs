@@ -1,51 +1,65 @@
-//! Removes the corners that a corridor forces on a path but the ground does not.
+//! Line-of-sight shortcuts: removes the corners that a corridor forces on a path but the ground does not.
+//!
+//! At each corner, a ray is cast from the bend before it to the bend after it.
 
 use super::straight_line::walk_straight;
-use super::{PathPoint, Role, cost_of};
+use super::{PathPoint, Role, horizontal_cost};
 use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::navmesh::NavMesh;
 
-/// Corners this close together are tried as one. In units.
-const HUDDLE: f64 = 320.0;
-/// A shortcut may cost this much more, in units: fewer waypoints are worth a hair.
-const INDULGENCE: f64 = 1.0;
+/// Two corners this close together are also tried as one. In units.
+const CLOSE_CORNERS: f64 = 320.0;
+/// A shortcut may cost this much more than what it replaces, since it saves a waypoint. In units.
+const SHORTCUT_BONUS: f64 = 1.0;
 
-pub(crate) fn shorten(mesh: &mut NavMesh, marks: Vec<PathPoint>) -> Result<Vec<PathPoint>> {
-    let mut done = Vec::with_capacity(marks.len());
-    done.push(marks[0]);
+pub(super) fn take_shortcuts(mesh: &mut NavMesh, points: &[PathPoint]) -> Result<Vec<PathPoint>> {
+    // `done` is the new path up to `points[read]`. It goes straight from `done[anchor]` on.
+    let mut done = Vec::with_capacity(points.len());
+    done.push(points[0]);
+    let mut anchor = 0;
+    let mut read = 0;
     let mut line = Vec::new();
-    // `done` holds the marks up to `marks[read]`, and goes straight from `done[anchor]` on.
-    let (mut anchor, mut read) = (0, 0);
-    let next_bend = |after: usize| (after + 1..marks.len()).find(|&index| marks[index].role != Role::Passing);
+    let next_bend =
+        |after: usize| (after + 1..points.len()).find(|&index| points[index].role != Role::Passing);
     while let Some(next) = next_bend(read) {
-        let is_huddled =
-            marks[read].point.distance(marks[next].point) < HUDDLE && marks[next].role == Role::Corner;
-        let targets = [Some(next), next_bend(next).filter(|_| is_huddled)];
         let mut reached = None;
-        for target in targets.into_iter().flatten().filter(|_| marks[read].role == Role::Corner) {
-            let skipped = done[anchor + 1..].iter().chain(&marks[read + 1..=target]);
-            if skipped.clone().any(|mark| mark.stretch.action != Action::Walk) {
-                break;
-            }
-            line.clear();
-            line.push(done[anchor]);
-            let cost = cost_of(&done[anchor..]) + cost_of(&marks[read..=target]);
-            if walk_straight(mesh, &done[anchor], &marks[target], &mut line)?
-                && cost_of(&line) <= cost + INDULGENCE
-            {
-                reached = Some(target);
-                break;
+        if points[read].role == Role::Corner {
+            let is_next_close = points[next].role == Role::Corner
+                && points[read].point.distance(points[next].point) < CLOSE_CORNERS;
+            let past_next = if is_next_close { next_bend(next) } else { None };
+            for target in std::iter::once(next).chain(past_next) {
+                if find_shortcut(mesh, &done[anchor..], &points[read..=target], &mut line)? {
+                    reached = Some(target);
+                    break;
+                }
             }
         }
-        if reached.is_some() {
+        if let Some(target) = reached {
             done.truncate(anchor);
             done.extend_from_slice(&line);
+            read = target;
         } else {
             anchor = done.len() - 1;
-            done.extend_from_slice(&marks[read + 1..=next]);
+            done.extend_from_slice(&points[read + 1..=next]);
+            read = next;
         }
-        read = reached.unwrap_or(next);
     }
     Ok(done)
+}
+
+/// Whether a straight line may replace the points `before` a corner and those `after` it. Both include the corner. If
+/// it may, `line` holds its points.
+fn find_shortcut(
+    mesh: &mut NavMesh,
+    before: &[PathPoint],
+    after: &[PathPoint],
+    line: &mut Vec<PathPoint>,
+) -> Result<bool> {
+    let only_walks = before[1..].iter().chain(&after[1..]).all(|point| point.stretch.action == Action::Walk);
+    line.clear();
+    line.push(before[0]);
+    Ok(only_walks
+        && walk_straight(mesh, &before[0], &after[after.len() - 1], line)?
+        && horizontal_cost(line) <= horizontal_cost(before) + horizontal_cost(after) + SHORTCUT_BONUS)
 }

@@ -1,49 +1,51 @@
-//! Walks a straight line from polygon to polygon.
+//! The route along a straight line, where a ray over the navmesh shows that it can be walked.
 
 use glam::DVec2;
 
 use super::portals::Channel;
-use super::{PathPoint, Route, Stretch, string_pull};
+use super::string_pull::cross_straight;
+use super::{PathPoint, Route, Stretch};
 use crate::api::error::Result;
 use crate::navmesh::raycast::{GRAZE, Trace};
 use crate::navmesh::{NavMesh, Place};
 
 /// The straight route between two places, if it can be walked.
 pub(crate) fn straight_route(mesh: &mut NavMesh, start: Place, end: Place) -> Result<Option<Route>> {
-    let [start, end] = [start, end].map(|place| PathPoint::at(place, Stretch::walking(mesh, place.polygon)));
-    let mut marks = vec![start];
-    Ok(walk_straight(mesh, &start, &end, &mut marks)?.then_some(Route { marks, hops: Vec::new() }))
+    let [start, end] = [start, end].map(|place| PathPoint::walking_to(mesh, place));
+    let mut points = vec![start];
+    Ok(walk_straight(mesh, &start, &end, &mut points)?.then_some(Route { points, links: Vec::new() }))
 }
 
-/// If the line can be walked, appends its marks after `start`.
-pub(crate) fn walk_straight(
+/// Whether the line can be walked. If so, this appends its points after `start`: one wherever the labels change, and
+/// then `end`.
+pub(super) fn walk_straight(
     mesh: &mut NavMesh,
     start: &PathPoint,
     end: &PathPoint,
-    marks: &mut Vec<PathPoint>,
+    points: &mut Vec<PathPoint>,
 ) -> Result<bool> {
     let mut trace = Trace::default();
-    let mut arrives = |mesh: &mut NavMesh, shift: DVec2| -> Result<(bool, bool)> {
-        let arrival = trace.cast(mesh, start.polygon, start.point + shift, end.point + shift)?;
-        Ok((arrival == Some(end.polygon), trace.grazed))
+    let mut arrives = |trace: &mut Trace, shift: DVec2| -> Result<bool> {
+        Ok(trace.cast(mesh, start.polygon, start.point + shift, end.point + shift)? == Some(end.polygon))
     };
-    let (mut is_clear, grazed) = arrives(mesh, DVec2::ZERO)?;
-    if grazed {
+    let mut is_clear = arrives(&mut trace, DVec2::ZERO)?;
+    if trace.grazed {
+        // Rounding could put the line on either side of the corner that it grazes, so both sides have to be clear.
         let aside = (end.point - start.point).perp().signum() * GRAZE;
-        is_clear = arrives(mesh, aside)?.0 && arrives(mesh, -aside)?.0;
+        is_clear = arrives(&mut trace, aside)? && arrives(&mut trace, -aside)?;
     }
     if !is_clear {
         return Ok(false);
     }
     let end = PathPoint { stretch: Stretch::walking(mesh, end.polygon), ..*end };
     if trace.varied {
-        let mut gates = Channel::starting(*start, trace.portals.len());
-        trace.portals.iter().for_each(|&portal| gates.push_portal(mesh, portal));
-        gates.push_point(end);
-        string_pull::pass_straight(&mut gates.list);
-        marks.extend_from_slice(&gates.marks()[1..]);
+        let mut channel = Channel::starting(*start, trace.portals.len());
+        trace.portals.iter().for_each(|&portal| channel.push_portal(mesh, portal));
+        channel.push_point(end);
+        cross_straight(&mut channel.portals);
+        points.extend_from_slice(&channel.path_points()[1..]);
     } else {
-        marks.push(end);
+        points.push(end);
     }
     Ok(true)
 }

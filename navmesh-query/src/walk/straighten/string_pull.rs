@@ -1,195 +1,257 @@
-//! Pulls a path taut through its gates.
+//! String pulling, by the funnel algorithm (Mononen's "simple stupid" one).
 //!
-//! The funnel finds the shortest way between two held gates. A gate is held where the funnel does not apply:
-//! where the path may double back under its ledge, and where the cost changes. Held gates then slide to where
-//! they are cheapest, in turns with the funnel.
+//! The funnel finds the shortest path between two pinned portals. A portal is pinned where that would be wrong:
+//!
+//! - where the path may double back, as under a ledge that it has dropped from;
+//! - where the cost changes, so that the cheapest path refracts;
+//! - where a rim or a gap would be crossed at too flat an angle.
+//!
+//! Each pin then slides along its portal to where the path is cheapest, in turns with the funnel.
 
 use glam::DVec2;
 use navmesh_build::TraversalKind;
 
 use super::Role;
-use super::portals::{Channel, FunnelPortal, Pair};
+use super::portals::{Channel, FunnelPortal, PortalPair};
 use crate::geometry::xz::{Line, turn};
 
-const ROUNDS: usize = 12;
-/// A round that moves no gate further than this is the last. In units.
+/// The most turns of sliding and pulling.
+const MAX_ROUNDS: usize = 12;
+/// A round that slides no pin as far as this is the last. In units.
 const SETTLED: f64 = 4.0;
+/// A point no further than this from a line is on it. In units.
+const ON_LINE: f64 = 1e-3;
 
-pub(crate) fn tighten(gates: &mut Channel, radius: i32) {
-    hold_reversals(gates);
-    funnel(gates);
-    hold_cost_changes(gates);
+/// Finds the crossing of each portal. `radius` is the body's.
+pub(super) fn string_pull(channel: &mut Channel, radius: i32) {
+    pin_reversals(channel);
+    funnel(&mut channel.portals);
+    pin_cost_changes(channel);
+    // A round may make the path costlier, so the best is kept.
     let mut best: Option<(f64, Vec<FunnelPortal>)> = None;
-    for _ in 0..ROUNDS {
-        if !gates
-            .pairs
-            .iter()
-            .any(|pair| holds(&gates.list, pair) != [false; 2] || is_too_slanted(&gates.list, pair, radius))
-        {
+    for _ in 0..MAX_ROUNDS {
+        let Channel { portals, pairs } = &*channel;
+        if !pairs.iter().any(|pair| pair.pins(portals).any() || pair.is_too_slanted(portals, radius)) {
             return;
         }
-        let moved = slide(gates);
-        funnel(gates);
-        while hold_slants(gates, radius) {
-            funnel(gates);
+        let longest_slide = slide_pins(channel);
+        funnel(&mut channel.portals);
+        while pin_slants(channel, radius) {
+            funnel(&mut channel.portals);
         }
-        let cost = gates
-            .list
-            .windows(2)
-            .map(|g| g[0].mark.point.distance(g[1].mark.point) * g[1].mark.stretch.weight)
-            .sum();
-        if best.as_ref().is_none_or(|best| cost < best.0) {
-            best = Some((cost, gates.list.clone()));
+        let cost = channel.portals.windows(2).map(|two| two[1].crossing.cost_from(&two[0].crossing)).sum();
+        if best.as_ref().is_none_or(|&(least_cost, _)| cost < least_cost) {
+            best = Some((cost, channel.portals.clone()));
         }
-        if moved < SETTLED {
+        if longest_slide < SETTLED {
             break;
         }
     }
-    if let Some((_, list)) = best {
-        gates.list = list;
+    if let Some((_, portals)) = best {
+        channel.portals = portals;
     }
 }
 
-fn holds(list: &[FunnelPortal], pair: &Pair) -> [bool; 2] {
-    [list[pair.first].held, list[pair.first + 1].held]
+/// The funnel algorithm: finds the bends between pinned portals, and where the path crosses every other portal.
+fn funnel(portals: &mut [FunnelPortal]) {
+    let mut apex = 0;
+    while apex + 1 < portals.len() {
+        let Bend { index, point } = next_bend(portals, apex);
+        if !portals[index].is_pinned {
+            portals[index].crossing.point = point;
+            portals[index].crossing.role = Role::Corner;
+        }
+        cross_straight(&mut portals[apex..=index]);
+        apex = index;
+    }
 }
 
-/// Holds some of a door's gates. Two held gates face each other.
-fn hold(list: &mut [FunnelPortal], pair: &Pair, which: [bool; 2], along: f64) {
-    for (index, gate) in list[pair.first..][..2].iter_mut().enumerate() {
-        gate.held |= which[index];
-        if gate.held {
-            let is_fixed = index == 1 && pair.portal.traversal.kind == TraversalKind::Mount;
-            gate.mark.role = if is_fixed { Role::Fixed } else { Role::Corner };
-            gate.mark.point = pair.lines[index].point(along);
+/// A point of the portal at `index`.
+#[derive(Clone, Copy)]
+struct Bend {
+    index: usize,
+    point: DVec2,
+}
+
+/// Narrows a funnel from the crossing at `from`, until one side passes over the other or a pinned portal is in sight.
+fn next_bend(portals: &[FunnelPortal], from: usize) -> Bend {
+    let apex = portals[from].crossing.point;
+    let mut left = Bend { index: from, point: apex };
+    let mut right = left;
+    for (index, portal) in portals.iter().enumerate().skip(from + 1) {
+        let [new_left, new_right] =
+            if portal.is_pinned { [portal.crossing.point; 2] } else { [portal.left, portal.right] };
+        if turn(apex, left.point, new_right) > 0.0 {
+            return left;
+        }
+        if turn(apex, right.point, new_left) < 0.0 {
+            return right;
+        }
+        if portal.is_pinned {
+            return Bend { index, point: new_left };
+        }
+        if turn(apex, left.point, new_left) <= 0.0 {
+            left = Bend { index, point: new_left };
+        }
+        if turn(apex, right.point, new_right) >= 0.0 {
+            right = Bend { index, point: new_right };
         }
     }
+    unreachable!("the last portal is pinned")
 }
 
-fn hold_reversals(Channel { list, pairs }: &mut Channel) {
-    for (index, pair) in pairs.iter().enumerate() {
-        let (before, after) = (list[pair.first - 1], list[pair.first + 2]);
-        let is_past = |gate: FunnelPortal, line: &Line, sign: f64| {
-            [gate.left, gate.right].iter().any(|&end| line.offset(end) * sign > 1e-3)
+/// Puts the crossings of the inner portals on the line from the first crossing to the last.
+pub(super) fn cross_straight(portals: &mut [FunnelPortal]) {
+    let [first, inner @ .., last] = portals else { return };
+    let start = first.crossing.point;
+    let heading = last.crossing.point - start;
+    let mut point = start;
+    for FunnelPortal { left, right, crossing, .. } in inner {
+        // The axis on which the portal is crossed. A line that runs along it stays where it last was.
+        let axis = usize::from(left.x != right.x);
+        if heading[axis] != 0.0 {
+            point = start + heading * ((left[axis] - start[axis]) / heading[axis]).clamp(0.0, 1.0);
+        }
+        point = point.max(left.min(*right)).min(left.max(*right));
+        crossing.point = point;
+        crossing.role = Role::Passing;
+    }
+}
+
+/// Some of the two funnel portals of a pair.
+#[derive(Clone, Copy)]
+struct Pins {
+    near: bool,
+    far: bool,
+}
+
+impl Pins {
+    const NEITHER: Self = Self { near: false, far: false };
+    const BOTH: Self = Self { near: true, far: true };
+
+    fn any(self) -> bool {
+        self.near || self.far
+    }
+}
+
+impl PortalPair {
+    fn pins(&self, portals: &[FunnelPortal]) -> Pins {
+        Pins { near: portals[self.first].is_pinned, far: portals[self.first + 1].is_pinned }
+    }
+
+    /// Adds pins, and puts all that the pair has at `along`. So two pins face each other.
+    fn pin(&self, portals: &mut [FunnelPortal], added: Pins, along: f64) {
+        let mut pin = |index: usize, is_added: bool, line: &Line, role: Role| {
+            let portal = &mut portals[index];
+            portal.is_pinned |= is_added;
+            if portal.is_pinned {
+                portal.crossing.point = line.point(along);
+                portal.crossing.role = role;
+            }
         };
+        let far_role = if self.must_land() { Role::Fixed } else { Role::Corner };
+        pin(self.first, added.near, &self.near, Role::Corner);
+        pin(self.first + 1, added.far, &self.far, far_role);
+    }
+
+    /// Whether the path needs a waypoint on the far side. A body that only walked on would go into scaffolding, and
+    /// not on to it.
+    fn must_land(&self) -> bool {
+        match self.portal.traversal.kind {
+            TraversalKind::Mount => true,
+            TraversalKind::Walk
+            | TraversalKind::Jump
+            | TraversalKind::ClimbOn
+            | TraversalKind::Climb
+            | TraversalKind::ClimbOff => false,
+        }
+    }
+
+    /// Whether the path moves further sideways between the near line and the far one than the body can.
+    fn is_too_slanted(&self, portals: &[FunnelPortal], radius: i32) -> bool {
+        let along = |index: usize| self.near.along(portals[index].crossing.point);
+        self.portal.traversal.depth > 0
+            && (along(self.first) - along(self.first + 1)).abs() > self.portal.slant_limit(radius)
+    }
+
+    /// Whether it leads straight back over the line that `previous` crossed, on another level.
+    fn is_hairpin_after(&self, previous: &Self) -> bool {
+        previous.first + 2 == self.first
+            && previous.portal.traversal.side == self.portal.traversal.side.opposite()
+            && previous.far.at == self.near.at
+            && previous.far.low.max(self.near.low) <= previous.far.high.min(self.near.high)
+    }
+}
+
+/// Pins where the path may double back: the funnel needs each portal to lie beyond the one before it.
+fn pin_reversals(Channel { portals, pairs }: &mut Channel) {
+    let reaches_past = |portal: FunnelPortal, line: &Line, sign: f64| {
+        [portal.left, portal.right].iter().any(|&end| line.offset(end) * sign > ON_LINE)
+    };
+    for (index, pair) in pairs.iter().enumerate() {
+        let (before, after) = (portals[pair.first - 1], portals[pair.first + 2]);
         let sign = pair.portal.sign();
-        let is_mount = pair.portal.traversal.kind == TraversalKind::Mount;
-        // Out of a door and straight back over its threshold, on another level.
-        let is_hairpin = pairs[..index].last().is_some_and(|last| {
-            let (left, met) = (&last.lines[1], &pair.lines[0]);
-            last.first + 2 == pair.first
-                && last.portal.traversal.side == pair.portal.traversal.side.opposite()
-                && left.at == met.at
-                && left.low.max(met.low) <= left.high.min(met.high)
-        });
-        let which = [
-            is_hairpin || is_past(before, &pair.lines[0], sign),
-            is_mount || is_past(after, &pair.lines[1], -sign),
-        ];
-        if which != [false; 2] {
-            hold(list, pair, which, pair.lines[0].touch(before.mark.point, 1.0, after.mark.point, 1.0));
+        let is_hairpin = pairs[..index].last().is_some_and(|previous| pair.is_hairpin_after(previous));
+        let pins = Pins {
+            near: is_hairpin || reaches_past(before, &pair.near, sign),
+            far: pair.must_land() || reaches_past(after, &pair.far, -sign),
+        };
+        if pins.any() {
+            pair.pin(portals, pins, pair.near.touch(before.crossing.point, 1.0, after.crossing.point, 1.0));
         }
     }
 }
 
-fn hold_cost_changes(Channel { list, pairs }: &mut Channel) {
+/// Pins where the cost changes, at the point where the path crosses now.
+fn pin_cost_changes(Channel { portals, pairs }: &mut Channel) {
     for pair in pairs.iter() {
-        let [before, across, after] = [0, 1, 2].map(|offset| list[pair.first + offset].mark.stretch.weight);
-        if before != across || across != after {
-            let along = pair.lines[0].along(list[pair.first].mark.point);
-            hold(list, pair, [before != across, across != after], along);
+        let [before, across, after] =
+            [0, 1, 2].map(|offset| portals[pair.first + offset].crossing.stretch.unit_cost);
+        let pins = Pins { near: before != across, far: across != after };
+        if pins.any() {
+            let along = pair.near.along(portals[pair.first].crossing.point);
+            pair.pin(portals, pins, along);
         }
     }
 }
 
-fn is_too_slanted(list: &[FunnelPortal], pair: &Pair, radius: i32) -> bool {
-    let along = |offset: usize| pair.lines[0].along(list[pair.first + offset].mark.point);
-    pair.portal.traversal.depth > 0 && (along(0) - along(1)).abs() > pair.portal.slant_limit(radius)
-}
-
-/// Squares up the rims and gaps that are crossed at too flat an angle, and tells whether there were any.
-fn hold_slants(Channel { list, pairs }: &mut Channel, radius: i32) -> bool {
+/// Makes the path cross at a right angle where it is too slanted, and tells whether it was anywhere.
+fn pin_slants(Channel { portals, pairs }: &mut Channel, radius: i32) -> bool {
     let mut any = false;
     for pair in pairs.iter() {
-        if is_too_slanted(list, pair, radius) {
-            let middle = list[pair.first].mark.point.midpoint(list[pair.first + 1].mark.point);
-            hold(list, pair, [true; 2], pair.lines[0].along(middle));
+        if pair.is_too_slanted(portals, radius) {
+            let middle = portals[pair.first].crossing.point.midpoint(portals[pair.first + 1].crossing.point);
+            pair.pin(portals, Pins::BOTH, pair.near.along(middle));
             any = true;
         }
     }
     any
 }
 
-/// Moves each held gate to the best place between the bends beside it, and gives the longest move.
-fn slide(Channel { list, pairs }: &mut Channel) -> f64 {
+/// Slides each pin to the cheapest point between the bends before and after it, and gives the longest slide.
+fn slide_pins(Channel { portals, pairs }: &mut Channel) -> f64 {
     let mut longest = 0.0f64;
     for pair in pairs.iter() {
-        let [first, last] = match holds(list, pair) {
-            [false, false] => continue,
-            [near, far] => [usize::from(!near), usize::from(far)],
-        };
-        let is_bend = |gate: &&FunnelPortal| gate.mark.role != Role::Passing;
-        let before = list[..pair.first].iter().rfind(is_bend).unwrap_or(&list[0]).mark.point;
-        let after = list[pair.first + 2..].iter().find(is_bend).unwrap_or(&list[list.len() - 1]).mark.point;
-        let (line, across) = (pair.lines[first], pair.lines[last].point(0.0) - pair.lines[first].point(0.0));
-        let [weight_before, weight_after] =
-            [0, 2].map(|offset| list[pair.first + offset].mark.stretch.weight);
-        let along = line.touch(before, weight_before, after - across, weight_after);
-        longest = longest.max((along - line.along(list[pair.first + first].mark.point)).abs());
-        hold(list, pair, [false; 2], along);
+        let pins = pair.pins(portals);
+        if !pins.any() {
+            continue;
+        }
+        let is_bend = |portal: &&FunnelPortal| portal.crossing.role != Role::Passing;
+        let before = portals[..pair.first].iter().rfind(is_bend).unwrap_or(&portals[0]);
+        let after = portals[pair.first + 2..].iter().find(is_bend).unwrap_or(&portals[portals.len() - 1]);
+        let [cost_before, cost_after] =
+            [0, 2].map(|offset| portals[pair.first + offset].crossing.stretch.unit_cost);
+
+        // Between two pins the path goes straight across, so that part is taken out of it.
+        let first_line = if pins.near { pair.near } else { pair.far };
+        let last_line = if pins.far { pair.far } else { pair.near };
+        let across = last_line.point(0.0) - first_line.point(0.0);
+        let along =
+            first_line.touch(before.crossing.point, cost_before, after.crossing.point - across, cost_after);
+
+        let first_pin = &portals[pair.first + usize::from(!pins.near)];
+        longest = longest.max((along - first_line.along(first_pin.crossing.point)).abs());
+        pair.pin(portals, Pins::NEITHER, along);
     }
     longest
-}
-
-/// Finds the bends between held gates, and where the path passes every other gate.
-fn funnel(Channel { list, .. }: &mut Channel) {
-    let mut apex = 0;
-    while apex + 1 < list.len() {
-        let (bend, point) = next_bend(list, apex);
-        if !list[bend].held {
-            (list[bend].mark.point, list[bend].mark.role) = (point, Role::Corner);
-        }
-        pass_straight(&mut list[apex..=bend]);
-        apex = bend;
-    }
-}
-
-fn next_bend(list: &[FunnelPortal], from: usize) -> (usize, DVec2) {
-    let apex = list[from].mark.point;
-    let (mut left, mut right) = ((from, apex), (from, apex));
-    for (index, gate) in list.iter().enumerate().skip(from + 1) {
-        let (new_left, new_right) =
-            if gate.held { (gate.mark.point, gate.mark.point) } else { (gate.left, gate.right) };
-        if turn(apex, left.1, new_right) > 0.0 {
-            return left;
-        }
-        if turn(apex, right.1, new_left) < 0.0 {
-            return right;
-        }
-        if gate.held {
-            return (index, new_left);
-        }
-        if turn(apex, left.1, new_left) <= 0.0 {
-            left = (index, new_left);
-        }
-        if turn(apex, right.1, new_right) >= 0.0 {
-            right = (index, new_right);
-        }
-    }
-    unreachable!("the last gate is held")
-}
-
-/// Puts the marks of the inner gates on the line from the first to the last.
-pub(crate) fn pass_straight(list: &mut [FunnelPortal]) {
-    let [first, inner @ .., last] = list else { return };
-    let (mut point, heading) = (first.mark.point, last.mark.point - first.mark.point);
-    for gate in inner {
-        let axis = usize::from(gate.left.x != gate.right.x);
-        if heading[axis] != 0.0 {
-            point = first.mark.point
-                + heading * ((gate.left[axis] - first.mark.point[axis]) / heading[axis]).clamp(0.0, 1.0);
-        }
-        point = point.max(gate.left.min(gate.right)).min(gate.left.max(gate.right));
-        (gate.mark.point, gate.mark.role) = (point, Role::Passing);
-    }
 }

@@ -1,82 +1,84 @@
-//! Turns a route into waypoints, with their heights and labels.
+//! Turns a route into the waypoints of an answer: in blocks, with their heights and labels.
 
 use glam::{DVec3, Vec3Swizzles};
 
 use super::double_steps::sidestep;
-use super::{PathPoint, Route};
-use crate::api::answer::check_count;
-use crate::api::answer::{Action, Path, Status, Waypoint};
+use super::{PathPoint, Route, Stretch};
+use crate::api::answer::{Action, Path, Status, Waypoint, check_count};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 
-/// Points nearer than this are one. In blocks.
+/// Points nearer together than this are one. In blocks.
 pub(crate) const SAME: f64 = 1e-6;
 
 impl Route {
+    /// `target` is the index of the request's target that it leads to.
     pub fn into_path(self, mesh: &mut NavMesh, status: Status, target: usize) -> Result<Path> {
         let mut path = Path::without_waypoints(status);
         path.target = Some(target);
-        path.waypoints.reserve(self.marks.len());
-        let mut hops = self.hops.into_iter();
-        let mut last = DVec3::NAN;
-        for (index, mark) in self.marks.iter().enumerate() {
-            let action = mark.stretch.action;
-            let next = self.marks.get(index + 1);
-            let position = position(mesh, mark, next)?;
-            let own = match action {
+        path.waypoints.reserve(self.points.len());
+        let mut links = self.links.into_iter();
+        let mut previous = DVec3::NAN;
+        for (index, point) in self.points.iter().enumerate() {
+            let Stretch { action, tag, unit_cost } = point.stretch;
+            let next = self.points.get(index + 1);
+            let position = position(mesh, point, next)?;
+            // The label of the move itself, and whether that is a link's.
+            let own_label = match action {
                 Action::Walk => None,
-                Action::Custom => hops.next().and_then(|hop| hop.label).map(|label| (label, true)),
-                _ => Some((action.name().into(), false)),
+                Action::Custom => links.next().and_then(|link| link.label).map(|label| (label, true)),
+                Action::Jump | Action::Climb | Action::Fly | Action::Swim => {
+                    Some((action.name().into(), false))
+                }
             };
-            let labels = mesh.context.costs.names(mark.stretch.tag, own);
+            let labels = mesh.context.costs.names(tag, own_label);
             let waypoint = Waypoint { position: position.into(), action, labels };
+            // Even a path of no length has two waypoints.
+            let is_needed_as_end = next.is_none() && path.waypoints.len() == 1;
             if index == 0 {
                 path.waypoints.push(waypoint);
-            } else if position.distance(last) > SAME || next.is_none() && path.waypoints.len() == 1 {
-                let bends = if action == Action::Walk { sidestep(mesh, last, position)? } else { None };
+            } else if position.distance(previous) > SAME || is_needed_as_end {
+                let bends = if action == Action::Walk { sidestep(mesh, previous, position)? } else { None };
                 for bend in bends.into_iter().flatten() {
-                    path.append(Waypoint { position: bend.into(), ..waypoint.clone() }, mark.stretch.weight)?;
+                    append(&mut path, Waypoint { position: bend.into(), ..waypoint.clone() }, unit_cost)?;
                 }
-                path.append(waypoint, mark.stretch.weight)?;
+                append(&mut path, waypoint, unit_cost)?;
             }
-            last = position;
+            previous = position;
         }
         Ok(path)
     }
 }
 
-impl Path {
-    fn append(&mut self, waypoint: Waypoint, weight: f64) -> Result<()> {
-        let length = waypoint.distance_from(&self.waypoints[self.waypoints.len() - 1]);
-        self.length += length;
-        self.cost += length * weight;
-        push(&mut self.waypoints, waypoint)
-    }
-}
-
-fn position(mesh: &mut NavMesh, mark: &PathPoint, next: Option<&PathPoint>) -> Result<DVec3> {
-    if let Some(position) = mark.position {
+/// A point's position in blocks. It is lowered on to the true floor, unless a climb starts or ends there.
+fn position(mesh: &mut NavMesh, at: &PathPoint, next: Option<&PathPoint>) -> Result<DVec3> {
+    if let Some(position) = at.position {
         return Ok(position);
     }
-    let position = DVec3::new(mark.point.x, mesh.height(mark.polygon, mark.point), mark.point.y) / SCALE;
-    let climbs = [Some(mark), next].into_iter().flatten().any(|mark| mark.stretch.action == Action::Climb);
-    if climbs { Ok(position) } else { mesh.settle(position) }
+    let position = DVec3::new(at.point.x, mesh.height(at.polygon, at.point), at.point.y) / SCALE;
+    let is_climb = |point: &PathPoint| point.stretch.action == Action::Climb;
+    if is_climb(at) || next.is_some_and(is_climb) { Ok(position) } else { mesh.settle(position) }
 }
 
-/// Appends a waypoint. A climb that goes on in the same direction stays one stretch.
-fn push(waypoints: &mut Vec<Waypoint>, waypoint: Waypoint) -> Result<()> {
-    if let [.., before, last] = &mut waypoints[..] {
-        let [a, b, c] = [before.position, last.position, waypoint.position].map(DVec3::from);
-        let goes_on = a.xz() == c.xz() && b.xz() == c.xz() && (b.y - a.y) * (c.y - b.y) > 0.0;
-        if goes_on
-            && (last.action, waypoint.action) == (Action::Climb, Action::Climb)
-            && last.labels == waypoint.labels
-        {
-            *last = waypoint;
-            return Ok(());
-        }
+/// Appends a waypoint to a path that has one at least, and adds its stretch to the path's length and cost.
+fn append(path: &mut Path, waypoint: Waypoint, unit_cost: f64) -> Result<()> {
+    let length = waypoint.distance_from(&path.waypoints[path.waypoints.len() - 1]);
+    path.length += length;
+    path.cost += length * unit_cost;
+    if let [.., before, last] = &mut path.waypoints[..]
+        && is_one_climb(before, last, &waypoint)
+    {
+        *last = waypoint;
+        return Ok(());
     }
-    waypoints.push(waypoint);
-    check_count(waypoints.len() as f64)
+    path.waypoints.push(waypoint);
+    check_count(path.waypoints.len() as f64)
+}
+
+/// Whether the stretches to `middle` and to `end` climb one line in one direction, with the same labels.
+fn is_one_climb(start: &Waypoint, middle: &Waypoint, end: &Waypoint) -> bool {
+    let [a, b, c] = [start.position, middle.position, end.position].map(DVec3::from);
+    let goes_on = a.xz() == c.xz() && b.xz() == c.xz() && (b.y - a.y) * (c.y - b.y) > 0.0;
+    goes_on && middle.action == Action::Climb && end.action == Action::Climb && middle.labels == end.labels
 }
