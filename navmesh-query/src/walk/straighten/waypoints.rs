@@ -65,7 +65,8 @@ fn position(mesh: &mut NavMesh, at: &PathPoint, next: Option<&PathPoint>) -> Res
 fn append(path: &mut Path, waypoint: Waypoint, unit_cost: f64) -> Result<()> {
     let length = waypoint.distance_from(&path.waypoints[path.waypoints.len() - 1]);
     path.length += length;
-    path.cost += length * unit_cost;
+    // A body that is trapped in forbidden ground stays where it is, at no cost.
+    path.cost += if length > 0.0 { length * unit_cost } else { 0.0 };
     if let [.., before, last] = &mut path.waypoints[..]
         && is_one_climb(before, last, &waypoint)
     {
