@@ -45,4 +45,4 @@ pub use navigator::NavMeshUsage;
 pub use navigator::{CacheStats, Navigator};
 pub use pathfinder::Pathfinder;
 pub use placement::{Snap, Verdict};
-pub use terrain::survey::{Ground, TerrainClass};
+pub use terrain::ground::{Ground, TerrainClass};

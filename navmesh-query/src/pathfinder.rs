@@ -16,7 +16,7 @@ use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 use crate::navmesh::NavMesh;
 use crate::placement::Snap;
-use crate::terrain::survey::{Ground, survey};
+use crate::terrain::ground::{Ground, survey};
 use crate::walk::closest::closest_returnable;
 use crate::walk::hierarchy;
 use crate::{pipeline, placement};

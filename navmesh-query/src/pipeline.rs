@@ -14,7 +14,7 @@ use crate::navmesh::NavMesh;
 use crate::navmesh::loader::LoadPolicy;
 use crate::smooth::smooth;
 use crate::subdivide::subdivide;
-use crate::terrain::land::TerrainGrid;
+use crate::terrain::grid::TerrainGrid;
 use crate::{terrain, volume, walk};
 
 /// The spacing of a smoothed path that asks for none, in blocks.
@@ -127,7 +127,7 @@ pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Opti
         let scatter = Scatter { seed: scatter.seed.wrapping_add(draw << 40), ..scatter.clone() };
         let point = match mesh.context.rules.mode {
             Mode::Walk => walk::random_point::random_point(mesh, &scatter)?,
-            Mode::Swim | Mode::Fly => volume::scatter::random_point(mesh, &scatter)?,
+            Mode::Swim | Mode::Fly => volume::random_point::random_point(mesh, &scatter)?,
         };
         let Some(to) = point.filter(|_| limits_slope(mesh)).map(Into::into) else { return Ok(point) };
         if arrives(mesh, scatter.from, to)? && (!scatter.returnable || arrives(mesh, to, scatter.from)?) {

@@ -14,7 +14,7 @@ use crate::context::costs::NEVER;
 use crate::context::rules::position;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
-use crate::terrain::land::TerrainGrid;
+use crate::terrain::grid::TerrainGrid;
 use crate::walk::straighten::straight_line::straight_route;
 
 /// How far from a corner the curve has come back to the straight stretch, in blocks.

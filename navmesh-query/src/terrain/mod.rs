@@ -1,14 +1,14 @@
 //! Paths that weigh slope and exposure. `docs/terrain.md` describes the method.
 
-pub mod land;
+pub mod astar;
+pub mod grid;
+pub mod ground;
 pub mod relief;
-pub mod search;
-pub mod survey;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use self::land::TerrainGrid;
-use self::search::{Finish, Landmark, Node, Search, Stop};
+use self::astar::{Finish, Landmark, Node, Search, Stop};
+use self::grid::TerrainGrid;
 use crate::api::answer::{Action, Path, Status};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;

@@ -2,20 +2,20 @@
 //!
 //! `docs/flight.md` describes the stages.
 
+pub mod astar;
 pub mod carve;
 pub mod cubes;
-pub mod ends;
-pub mod flood;
-pub mod legs;
+pub mod endpoints;
+pub mod nav_volume;
 pub mod node;
-pub mod room;
-pub mod scatter;
-pub mod search;
-pub mod shore;
-pub mod space;
-pub mod survey;
-pub mod taut;
-pub mod trace;
+pub mod random_point;
+pub mod rasterize;
+pub mod raycast;
+pub mod reverse_flood;
+pub mod section;
+pub mod string_pull;
+pub mod water_entry;
+pub mod waypoints;
 
 use std::collections::BTreeSet;
 
@@ -23,12 +23,12 @@ use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_world::internal::ChunkCoord;
 
-use self::ends::BESIDE;
-use self::flood::{Flood, contest};
+use self::astar::Search;
+use self::endpoints::BESIDE;
+use self::nav_volume::{Cell, Space, Spot};
 use self::node::Aim;
-use self::search::Search;
-use self::space::{Cell, Space, Spot};
-use self::trace::Way;
+use self::raycast::Way;
+use self::reverse_flood::{Flood, contest};
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
 use crate::api::request::OnFailure;

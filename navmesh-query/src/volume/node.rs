@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use glam::{DVec3, Mat4, Vec3A, Vec4};
 
-use super::space::{Cell, Space, Spot};
+use super::nav_volume::{Cell, Space, Spot};
 use crate::geometry::aabb::FUZZ;
 
 pub(super) const NONE: u32 = u32::MAX;

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::land::{COLUMNS, Site, TerrainGrid};
+use super::grid::{COLUMNS, Site, TerrainGrid};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::navmesh::{NavMesh, Place};

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use navmesh_build::units::CLEARANCE;
 
-use super::room::DRAUGHT;
-use super::space::{Cell, NookRef, Space};
+use super::nav_volume::{Cell, NookRef, Space};
+use super::section::DRAUGHT;
 use crate::api::error::Result;
 use crate::collision::colliders::Kind;
 use crate::collision::walk::BodySweep;

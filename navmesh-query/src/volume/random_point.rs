@@ -5,10 +5,10 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
 
-use super::flood::contest;
+use super::astar::Search;
+use super::nav_volume::{Cell, Space, Spot};
 use super::node::Aim;
-use super::search::Search;
-use super::space::{Cell, Space, Spot};
+use super::reverse_flood::contest;
 use crate::api::error::Result;
 use crate::api::request::Scatter;
 use crate::context::rules::{in_range, position};

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::space::{Cell, NookRef, Space};
+use super::nav_volume::{Cell, NookRef, Space};
 use crate::api::error::Result;
 use crate::geometry::aabb::{Aabb, FUZZ};
 

@@ -8,9 +8,9 @@ use navmesh_build::Labels;
 use rustc_hash::FxHashMap;
 
 use super::cubes::ones;
+use super::nav_volume::{Cell, NookRef, Space, Spot};
 use super::node::{Aim, Beeline, Entry, Mark, NONE, Node, Passage, in_lanes};
-use super::shore::Shore;
-use super::space::{Cell, NookRef, Space, Spot};
+use super::water_entry::Shore;
 use crate::api::error::{QueryError, Result};
 use crate::context::costs::Tag;
 use crate::geometry::aabb::entry;

@@ -7,9 +7,9 @@ use std::collections::BinaryHeap;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 
+use super::astar::Search;
+use super::nav_volume::{Cell, NookRef, Space, Spot, section_bounds, sections};
 use super::node::Aim;
-use super::search::Search;
-use super::space::{Cell, NookRef, Space, Spot, section_bounds, sections};
 use crate::api::error::Result;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;

@@ -7,11 +7,11 @@ use navmesh_world::MissingChunks;
 use navmesh_world::internal::{BlockBox, ChunkCoord};
 use rustc_hash::FxHashSet;
 
-use super::flood::contest;
+use super::astar::{Arrival, Search};
+use super::nav_volume::{Cell, Space, Spot, section_bounds, sections};
 use super::node::Aim;
-use super::room::SIDE;
-use super::search::{Arrival, Search};
-use super::space::{Cell, Space, Spot, section_bounds, sections};
+use super::reverse_flood::contest;
+use super::section::SIDE;
 use crate::api::error::Result;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;

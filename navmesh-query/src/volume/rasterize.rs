@@ -10,7 +10,7 @@ use navmesh_world::internal::{Block, Chunk, ChunkCoord, Cuboid, TileCoord, flag}
 
 use super::carve::{Brick, Role};
 use super::cubes::{BEFORE, Columns, Cubes, SPAN, ones};
-use super::room::{DRAUGHT, SIDE};
+use super::section::{DRAUGHT, SIDE};
 use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::collision::colliders::{Colliders, Kind, Source};

@@ -11,7 +11,7 @@ use navmesh_build::{Labels, Named};
 
 use super::carve::{Brick, Carved, carve};
 use super::cubes::ones;
-use super::survey::{MOST_BRICKS, Survey, TOUCHED};
+use super::rasterize::{MOST_BRICKS, Survey, TOUCHED};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::Mode;
 use crate::context::QueryContext;

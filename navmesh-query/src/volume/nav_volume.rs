@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::carve::Brick;
 use super::cubes::ones;
 use super::node::{Boxes, in_lanes};
-use super::room::{Room, SIDE};
+use super::section::{Room, SIDE};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::Mode;
 use crate::context::costs::{Costs, NEVER, Tag};

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
+use super::astar::{Arrival, Search};
+use super::nav_volume::{Cell, Space};
 use super::node::Aim;
-use super::search::{Arrival, Search};
-use super::shore::Shore;
-use super::space::{Cell, Space};
-use super::taut::{Gate, is_straight};
+use super::string_pull::{Gate, is_straight};
+use super::water_entry::Shore;
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::Result;
 use crate::api::request::OnFailure;

@@ -6,8 +6,8 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::space::{Cell, NookRef, Space};
-use super::trace::Way;
+use super::nav_volume::{Cell, NookRef, Space};
+use super::raycast::Way;
 use crate::api::error::Result;
 use crate::geometry::aabb::{Aabb, off_line};
 
