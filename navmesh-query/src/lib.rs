@@ -19,6 +19,7 @@ mod collision;
 mod context;
 #[doc(hidden)]
 pub mod debug_draw;
+mod derived;
 mod explain;
 mod geometry;
 mod navigator;

@@ -9,7 +9,7 @@ use crate::api::error::QueryError;
 use crate::api::options::Options;
 use crate::api::request::Limits;
 use crate::context::QueryContext;
-use crate::context::derived_cache::DerivedCache;
+use crate::derived::DerivedCache;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 use crate::navmesh::loader::TileLoader;

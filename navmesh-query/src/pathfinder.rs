@@ -16,7 +16,7 @@ use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 use crate::navmesh::NavMesh;
 use crate::placement::Snap;
-use crate::terrain::ground::{Ground, survey};
+use crate::terrain::ground::{Ground, ground_at};
 use crate::walk::closest::closest_returnable;
 use crate::walk::hierarchy;
 use crate::{pipeline, placement};
@@ -142,7 +142,7 @@ impl Pathfinder {
     pub fn terrain(&mut self, point: [f64; 3], toward: Option<[f64; 3]>) -> Result<Ground, QueryError> {
         let at = position("position", point)?;
         let toward = toward.map_or(Ok(at), |to| position("toward", to))?;
-        survey(&mut self.mesh.context, at, (toward - at).xz())
+        ground_at(&mut self.mesh.context, at, (toward - at).xz())
     }
 
     /// The tile with these coordinates. The tiles beside it are built too, for the moves that lead there.

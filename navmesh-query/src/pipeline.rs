@@ -80,7 +80,7 @@ fn by_terrain(mesh: &mut NavMesh, query: &PathQuery, plain: Path) -> Result<Path
     if mesh.context.rules.mode != Mode::Walk {
         return Ok(plain);
     }
-    match terrain::favour(mesh, query, &plain).transpose() {
+    match terrain::reroute(mesh, query, &plain).transpose() {
         None => Ok(plain),
         // The plain path may break a limit on slopes.
         Some(outcome) => {

@@ -1,220 +1,264 @@
-//! Rounds a path's corners with a centripetal Catmull-Rom curve.
+//! Path smoothing: rounds a path's corners with a centripetal Catmull-Rom spline. It runs after search and terrain.
 //!
-//! The curve passes through each corner and swings wide of it, away from what the path bends round. Every
-//! piece is tried with the body. Where one fails the curve is flattened, down to the straight stretch.
+//! The curve passes through each corner and swings wide of it, away from what the path bends around. Every piece is
+//! tried with the body. Where one fails the curve is flattened, down to the straight stretch.
 
 use glam::{DVec3, Vec3Swizzles};
 
-use crate::api::answer::MOST_WAYPOINTS;
-use crate::api::answer::{Action, Path, Status, Waypoint};
+use crate::api::answer::{Action, MOST_WAYPOINTS, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
 use crate::collision::colliders::Kind;
 use crate::collision::walk::BodySweep;
 use crate::context::costs::NEVER;
 use crate::context::rules::position;
 use crate::geometry::tolerances::SCALE;
-use crate::navmesh::NavMesh;
+use crate::navmesh::{NavMesh, Place};
 use crate::terrain::grid::TerrainGrid;
 use crate::walk::straighten::straight_line::straight_route;
 
 /// How far from a corner the curve has come back to the straight stretch, in blocks.
-const REACH: f64 = 6.0;
+const BLEND_LENGTH: f64 = 6.0;
 /// The shares of the curve's swing that are tried in turn.
 const SWINGS: [f64; 3] = [1.0, 0.5, 0.2];
-/// The curve is measured at this many points for each waypoint.
-const FINENESS: usize = 4;
+/// The curve's length is measured at this many points for each waypoint.
+const OVERSAMPLING: usize = 4;
+/// A shorter stretch has no direction. In blocks.
+const MIN_LENGTH: f64 = 1e-6;
+/// A walked curve may cost this many times what its length would on the straight stretch, plus the margin.
+const MAX_COST_RATIO: f64 = 1.02;
+const COST_MARGIN: f64 = 0.05;
 
-/// One stretch as a curve: the straight line, and how its heading differs from that at each end.
-#[derive(Clone, Copy)]
-struct Curve {
-    from: DVec3,
-    to: DVec3,
-    veers: [DVec3; 2],
+/// What a stretch that can be curved goes through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Medium {
+    Ground,
+    Air,
+    Water,
 }
 
-impl Curve {
-    fn of(waypoints: &[Waypoint], index: usize) -> Self {
-        let action = waypoints[index].action;
-        let point = |at: usize| {
-            let point = DVec3::from(waypoints[at].position);
-            if action == Action::Walk { point.with_y(0.0) } else { point }
-        };
-        let (from, to) = (point(index - 1), point(index));
-        let before = (index > 1 && waypoints[index - 1].action == action).then(|| from - point(index - 2));
-        let after =
-            waypoints.get(index + 1).filter(|next| next.action == action).map(|_| point(index + 1) - to);
-        let veers = [before, after].map(|other| {
-            let Some(other) = other.filter(|other| other.length() > 1e-6) else { return DVec3::ZERO };
-            let (own, time, other_time) = (to - from, (to - from).length().sqrt(), other.length().sqrt());
-            (other / other_time - (other + own) / (time + other_time)) / time
-        });
-        Self { from, to, veers }
-    }
-
-    /// Up to a length of `REACH` this is the cubic Hermite curve with those headings.
-    fn at(&self, share: f64, swing: f64) -> DVec3 {
-        let length = self.from.distance(self.to);
-        let bulge = |along: f64| along * (1.0 - along / length.min(REACH)).max(0.0).powi(2);
-        let aside = self.veers[0] * bulge(share * length) - self.veers[1] * bulge((1.0 - share) * length);
-        self.from.lerp(self.to, share) + aside * swing
-    }
-
-    /// The points between its ends that cut it into the fewest equal parts no longer than `spacing`.
-    fn samples(&self, swing: f64, spacing: f64) -> Vec<DVec3> {
-        let count = FINENESS * (self.from.distance(self.to) / spacing.min(1.0)).ceil() as usize;
-        let fine: Vec<DVec3> = (0..=count).map(|at| self.at(at as f64 / count as f64, swing)).collect();
-        let mut length = 0.0;
-        let ends: Vec<f64> = fine
-            .windows(2)
-            .map(|pair| {
-                length += pair[0].distance(pair[1]);
-                length
-            })
-            .collect();
-        let parts = (length / spacing - 1e-9).ceil();
-        let sample = |part: u32| {
-            let along = length * f64::from(part) / parts;
-            let at = ends.partition_point(|&end| end < along);
-            fine[at + 1].move_towards(fine[at], ends[at] - along)
-        };
-        (1..parts as u32).map(sample).collect()
+impl Medium {
+    fn of(action: Action) -> Option<Self> {
+        match action {
+            Action::Walk => Some(Self::Ground),
+            Action::Fly => Some(Self::Air),
+            Action::Swim => Some(Self::Water),
+            Action::Jump | Action::Climb | Action::Custom => None,
+        }
     }
 }
 
-/// `land` limits slopes.
+/// Replaces a path's corners with a waypoint about every `spacing`. `grid` is given if slopes are limited.
 pub(crate) fn smooth(
     mesh: &mut NavMesh,
     path: &mut Path,
     spacing: f64,
-    mut land: Option<TerrainGrid>,
+    mut grid: Option<TerrainGrid>,
 ) -> Result<()> {
     let corners = std::mem::take(&mut path.waypoints);
     path.waypoints.extend(corners.first().cloned());
     for (index, end) in corners.iter().enumerate().skip(1) {
-        let (start, curve) = (&corners[index - 1], Curve::of(&corners, index));
-        let bends = matches!(end.action, Action::Walk | Action::Fly | Action::Swim)
-            && end.distance_from(start) > 1e-6;
-        if bends
-            && path.waypoints.len() as f64 + end.distance_from(start) / spacing.min(1.0)
-                > MOST_WAYPOINTS as f64
-        {
+        let start = &corners[index - 1];
+        let length = end.distance_from(start);
+        let Some(medium) = Medium::of(end.action).filter(|_| length > MIN_LENGTH) else {
+            path.waypoints.push(end.clone());
+            continue;
+        };
+        if path.waypoints.len() as f64 + length / spacing.min(1.0) > MOST_WAYPOINTS as f64 {
             return Err(QueryError::TooManyWaypoints { limit: MOST_WAYPOINTS });
         }
-        let mut rounded = None;
-        for swing in SWINGS.into_iter().filter(|_| bends) {
-            let samples = curve.samples(swing, spacing);
-            rounded = match end.action {
-                Action::Walk => walked(mesh, [start, end], &samples, land.as_mut())?,
-                _ => glided(mesh, [start, end], &samples)?,
-            };
-            if rounded.is_some() {
-                break;
-            }
-        }
-        let straight = || {
-            let samples =
-                if bends && end.action != Action::Walk { curve.samples(0.0, spacing) } else { Vec::new() };
-            through(&samples, end)
-        };
-        path.waypoints.extend(rounded.unwrap_or_else(straight));
+        let stretch = Stretch { start, end, medium };
+        let curve = Curve::new(&corners, index, medium);
+        path.waypoints.extend(stretch.widest_valid_curve(mesh, &curve, spacing, grid.as_mut())?);
     }
-    let measure = |waypoints: &[Waypoint], priced: bool| -> f64 {
-        let weight = |waypoint| if priced { mesh.context.costs.of_waypoint(waypoint) } else { 1.0 };
-        waypoints.windows(2).map(|pair| pair[1].distance_from(&pair[0]) * weight(&pair[1])).sum()
-    };
     if path.length > 0.0 {
-        path.length = measure(&path.waypoints, false);
-        path.cost *= measure(&path.waypoints, true) / measure(&corners, true);
+        let cost_by_labels = |waypoints: &[Waypoint]| {
+            weighted_length(waypoints, |waypoint| mesh.context.costs.of_waypoint(waypoint))
+        };
+        path.length = weighted_length(&path.waypoints, |_| 1.0);
+        // The cost is scaled rather than summed anew, since it may include the terrain's.
+        path.cost *= cost_by_labels(&path.waypoints) / cost_by_labels(&corners);
     }
     Ok(())
 }
 
-fn through(samples: &[DVec3], end: &Waypoint) -> Vec<Waypoint> {
-    samples
-        .iter()
-        .map(|&point| Waypoint { position: point.into(), ..end.clone() })
-        .chain([end.clone()])
-        .collect()
+fn weighted_length(waypoints: &[Waypoint], weight: impl Fn(&Waypoint) -> f64) -> f64 {
+    waypoints.windows(2).map(|pair| pair[1].distance_from(&pair[0]) * weight(&pair[1])).sum()
 }
 
-/// The waypoints of a flown or swum curve, if the body gets along it and its labels stay the same.
-fn glided(
-    mesh: &mut NavMesh,
-    [start, end]: [&Waypoint; 2],
-    samples: &[DVec3],
-) -> Result<Option<Vec<Waypoint>>> {
-    let swims = end.action == Action::Swim;
-    if end.labels.len() > usize::from(swims)
-        || samples.iter().any(|&point| position("", point.into()).is_err())
-    {
-        return Ok(None);
-    }
-    let (waypoints, mut from) = (through(samples, end), start.position.into());
-    let shuns = |kind| kind != Kind::Platform && !(swims && kind == Kind::Water);
-    for to in waypoints.iter().map(|waypoint| DVec3::from(waypoint.position)) {
-        let mut sweep = BodySweep::new(&mut mesh.context);
-        if !sweep.sweeps(from, to, shuns)?
-            || swims && !sweep.is_submerged(from, to)?
-            || mesh.context.grazes(from, to, shuns)?
-        {
-            return Ok(None);
-        }
-        from = to;
-    }
-    Ok(Some(waypoints))
+/// One segment of the spline: a straight line, and how the tangent at each end differs from the line's direction.
+struct Curve {
+    from: DVec3,
+    to: DVec3,
+    start_deviation: DVec3,
+    end_deviation: DVec3,
 }
 
-/// The waypoints of a walked curve, if the body gets along it over no dearer ground.
-fn walked(
-    mesh: &mut NavMesh,
-    [start, end]: [&Waypoint; 2],
-    samples: &[DVec3],
-    mut land: Option<&mut TerrainGrid>,
-) -> Result<Option<Vec<Waypoint>>> {
-    let (Some(mut from), Some(last)) =
-        (mesh.place_exactly(start.position.into())?, mesh.place_exactly(end.position.into())?)
-    else {
-        return Ok(None);
-    };
-    let (mut waypoints, mut length, mut cost) = (Vec::new(), 0.0, 0.0);
-    let (step, fall) =
-        (f64::from(mesh.context.rules.body.step) / SCALE, f64::from(mesh.context.rules.max_fall));
-    for sample in samples.iter().map(Some).chain([None]) {
-        let places = match sample {
-            Some(point) => {
-                let reach = (point.xz().distance(from.position.xz()) + 1.0) * step.max(fall);
-                let places =
-                    mesh.places_between(point.with_y(from.position.y - reach), from.position.y + reach)?;
-                places
-                    .into_iter()
-                    .filter_map(|place| mesh.firm_place(place).transpose())
-                    .collect::<Result<_>>()?
-            }
-            None => vec![last],
+impl Curve {
+    /// The curve that leads to a waypoint. It blends only with stretches of the same action. A walk's is in the xz plane.
+    fn new(waypoints: &[Waypoint], index: usize, medium: Medium) -> Self {
+        let point = |index: usize| {
+            let point = DVec3::from(waypoints[index].position);
+            if medium == Medium::Ground { point.with_y(0.0) } else { point }
         };
-        let mut found = None;
-        for to in places {
-            found = found.or(straight_route(mesh, from, to)?.map(|route| (route, to)));
-        }
-        // The rim of a ledge is no standing place, so a sample may have to be passed over, but only a few.
-        let Some((route, to)) = found else {
-            if sample.is_some_and(|point| {
-                point.xz().distance(from.position.xz())
-                    < 1.0 + f64::from(mesh.context.rules.body.radius) / SCALE
-            }) {
-                continue;
-            }
-            return Ok(None);
+        let (from, to) = (point(index - 1), point(index));
+        let action = waypoints[index].action;
+        let before = (index > 1 && waypoints[index - 1].action == action).then(|| from - point(index - 2));
+        let after =
+            waypoints.get(index + 1).filter(|next| next.action == action).map(|_| point(index + 1) - to);
+        let deviation = |adjacent: Option<DVec3>| {
+            let Some(adjacent) = adjacent.filter(|adjacent| adjacent.length() > MIN_LENGTH) else {
+                return DVec3::ZERO;
+            };
+            // Centripetal: the knots are as far apart as the square roots of the lengths.
+            let own = to - from;
+            let (interval, adjacent_interval) = (own.length().sqrt(), adjacent.length().sqrt());
+            (adjacent / adjacent_interval - (adjacent + own) / (interval + adjacent_interval)) / interval
         };
-        if let Some(land) = land.as_mut()
-            && land.is_too_steep(mesh, from.position, to.position.xz())?
-        {
-            return Ok(None);
-        }
-        let walk = route.into_path(mesh, Status::Success, 0)?;
-        (length, cost, from) = (length + walk.length, cost + walk.cost, to);
-        waypoints.extend_from_slice(&walk.waypoints[1..]);
+        Self { from, to, start_deviation: deviation(before), end_deviation: deviation(after) }
     }
-    Ok((cost != NEVER && cost <= length * mesh.context.costs.of_waypoint(end) * 1.02 + 0.05)
-        .then_some(waypoints))
+
+    /// For `t` from 0 to 1. Up to a length of [`BLEND_LENGTH`] this is the cubic Hermite curve with those tangents.
+    fn at(&self, t: f64, swing: f64) -> DVec3 {
+        let length = self.from.distance(self.to);
+        let basis = |along: f64| along * (1.0 - along / length.min(BLEND_LENGTH)).max(0.0).powi(2);
+        let offset =
+            self.start_deviation * basis(t * length) - self.end_deviation * basis((1.0 - t) * length);
+        self.from.lerp(self.to, t) + offset * swing
+    }
+
+    /// The points between its ends that cut it into the fewest equal arcs no longer than `spacing`.
+    fn samples(&self, swing: f64, spacing: f64) -> Vec<DVec3> {
+        let count = OVERSAMPLING * (self.from.distance(self.to) / spacing.min(1.0)).ceil() as usize;
+        let polyline: Vec<DVec3> =
+            (0..=count).map(|index| self.at(index as f64 / count as f64, swing)).collect();
+        let mut length = 0.0;
+        let mut length_after = Vec::with_capacity(count);
+        for pair in polyline.windows(2) {
+            length += pair[0].distance(pair[1]);
+            length_after.push(length);
+        }
+        let arcs = (length / spacing - 1e-9).ceil();
+        let sample = |arc: u32| {
+            let along = length * f64::from(arc) / arcs;
+            let index = length_after.partition_point(|&after| after < along);
+            polyline[index + 1].move_towards(polyline[index], length_after[index] - along)
+        };
+        (1..arcs as u32).map(sample).collect()
+    }
+}
+
+/// The stretch between two corners. Its methods give the waypoints that follow `start`, up to and with `end`.
+struct Stretch<'a> {
+    start: &'a Waypoint,
+    end: &'a Waypoint,
+    medium: Medium,
+}
+
+impl Stretch<'_> {
+    fn widest_valid_curve(
+        &self,
+        mesh: &mut NavMesh,
+        curve: &Curve,
+        spacing: f64,
+        mut grid: Option<&mut TerrainGrid>,
+    ) -> Result<Vec<Waypoint>> {
+        for swing in SWINGS {
+            let samples = curve.samples(swing, spacing);
+            let valid = match self.medium {
+                Medium::Ground => self.try_walking(mesh, &samples, grid.as_deref_mut())?,
+                Medium::Air | Medium::Water => self.try_flying_or_swimming(mesh, &samples)?,
+            };
+            if let Some(waypoints) = valid {
+                return Ok(waypoints);
+            }
+        }
+        Ok(match self.medium {
+            // The next stage subdivides straight walks.
+            Medium::Ground => vec![self.end.clone()],
+            Medium::Air | Medium::Water => self.through(&curve.samples(0.0, spacing)),
+        })
+    }
+
+    fn through(&self, samples: &[DVec3]) -> Vec<Waypoint> {
+        let inner = samples.iter().map(|&point| Waypoint { position: point.into(), ..self.end.clone() });
+        inner.chain([self.end.clone()]).collect()
+    }
+
+    /// The curve is valid if the body gets along it, and neither it nor the stretch has any label but a swimmer's water.
+    fn try_flying_or_swimming(&self, mesh: &mut NavMesh, samples: &[DVec3]) -> Result<Option<Vec<Waypoint>>> {
+        let swims = self.medium == Medium::Water;
+        let leaves_world = samples.iter().any(|&point| position("", point.into()).is_err());
+        if self.end.labels.len() > usize::from(swims) || leaves_world {
+            return Ok(None);
+        }
+        let obstructs = |kind| kind != Kind::Platform && !(swims && kind == Kind::Water);
+        let waypoints = self.through(samples);
+        let mut from = self.start.position.into();
+        for to in waypoints.iter().map(|waypoint| DVec3::from(waypoint.position)) {
+            let mut sweep = BodySweep::new(&mut mesh.context);
+            if !sweep.sweeps(from, to, obstructs)?
+                || swims && !sweep.is_submerged(from, to)?
+                || mesh.context.grazes(from, to, obstructs)?
+            {
+                return Ok(None);
+            }
+            from = to;
+        }
+        Ok(Some(waypoints))
+    }
+
+    /// The curve is valid if the body walks straight from each sample to the next, over no costlier ground.
+    fn try_walking(
+        &self,
+        mesh: &mut NavMesh,
+        samples: &[DVec3],
+        mut grid: Option<&mut TerrainGrid>,
+    ) -> Result<Option<Vec<Waypoint>>> {
+        let first = mesh.place_exactly(self.start.position.into())?;
+        let last = mesh.place_exactly(self.end.position.into())?;
+        let Some((mut from, last)) = first.zip(last) else { return Ok(None) };
+        let longest_skip = 1.0 + f64::from(mesh.context.rules.body.radius) / SCALE;
+        let mut waypoints = Vec::new();
+        let mut length = 0.0;
+        let mut cost = 0.0;
+        // `None` stands for the end.
+        for sample in samples.iter().map(Some).chain([None]) {
+            let places = match sample {
+                Some(&point) => standing_places(mesh, from, point)?,
+                None => vec![last],
+            };
+            let mut lowest_reached = None;
+            for to in places {
+                lowest_reached = lowest_reached.or(straight_route(mesh, from, to)?.map(|route| (route, to)));
+            }
+            let Some((route, to)) = lowest_reached else {
+                // The rim of a ledge is no standing place, so a sample may have to be skipped, but only a few.
+                if sample.is_some_and(|point| point.xz().distance(from.position.xz()) < longest_skip) {
+                    continue;
+                }
+                return Ok(None);
+            };
+            if let Some(grid) = grid.as_mut()
+                && grid.is_too_steep(mesh, from.position, to.position.xz())?
+            {
+                return Ok(None);
+            }
+            let walk = route.into_path(mesh, Status::Success, 0)?;
+            waypoints.extend_from_slice(&walk.waypoints[1..]);
+            length += walk.length;
+            cost += walk.cost;
+            from = to;
+        }
+        let max_cost = length * mesh.context.costs.of_waypoint(self.end) * MAX_COST_RATIO + COST_MARGIN;
+        Ok((cost != NEVER && cost <= max_cost).then_some(waypoints))
+    }
+}
+
+/// The standing places at a sample's x and z, at any height that a walk from `from` could reach. The lowest is first.
+fn standing_places(mesh: &mut NavMesh, from: Place, sample: DVec3) -> Result<Vec<Place>> {
+    let rules = &mesh.context.rules;
+    let rise_per_block = (f64::from(rules.body.step) / SCALE).max(f64::from(rules.max_fall));
+    let reach = (sample.xz().distance(from.position.xz()) + 1.0) * rise_per_block;
+    let places = mesh.places_between(sample.with_y(from.position.y - reach), from.position.y + reach)?;
+    places.into_iter().filter_map(|place| mesh.firm_place(place).transpose()).collect()
 }

@@ -3,7 +3,6 @@
 pub mod blocks;
 pub mod budget;
 pub mod costs;
-pub mod derived_cache;
 pub mod path_query;
 pub mod rules;
 

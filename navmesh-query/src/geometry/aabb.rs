@@ -1,15 +1,22 @@
-//! Upright boxes, and the shortest ways by them.
+//! Axis-aligned bounding boxes, and the tests of a segment against a box, a point and a sphere.
 
 use glam::{DVec2, DVec3, Vec2Swizzles};
 
 /// Rounding error in a point, in blocks.
-pub(crate) const FUZZ: f64 = 1e-8;
+pub(crate) const POINT_ERROR: f64 = 1e-8;
 
-/// An upright box, faces included. It may be flat.
+/// An axis-aligned box, faces included. It may be flat, as a portal between two boxes is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aabb {
     pub min: DVec3,
     pub max: DVec3,
+}
+
+/// Where the shortest path between two points by way of a flat box touches it.
+pub(crate) struct Crossing {
+    pub point: DVec3,
+    /// Whether the straight line clearly goes through the box there, from one side to the other.
+    pub is_straight: bool,
 }
 
 impl Aabb {
@@ -21,9 +28,9 @@ impl Aabb {
         Self { min: self.min - by, max: self.max + by }
     }
 
-    /// What both hold. It [is empty](Self::is_empty) if that is nothing.
+    /// It [is empty](Self::is_empty) if the two do not touch.
     #[inline]
-    pub fn shared(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
@@ -41,65 +48,68 @@ impl Aabb {
         self.nearest(point).distance(point)
     }
 
+    /// To within [`POINT_ERROR`].
     #[inline]
-    pub fn holds(self, point: DVec3) -> bool {
-        (self.min - FUZZ).cmple(point).all() && (self.max + FUZZ).cmpge(point).all()
+    pub fn contains(self, point: DVec3) -> bool {
+        (self.min - POINT_ERROR).cmple(point).all() && (self.max + POINT_ERROR).cmpge(point).all()
     }
 
-    /// The point of a flat box that the shortest way from `a` to `b` by way of it touches.
-    pub fn touch(self, a: DVec3, b: DVec3) -> DVec3 {
-        self.pass(self.flat_axis(), a, b).0
-    }
-
+    /// The axis on which it is thinnest.
     #[inline]
     pub fn flat_axis(self) -> usize {
         (self.max - self.min).min_position()
     }
 
-    /// [`Self::touch`], and whether the straight line clearly goes through the box there.
+    /// The crossing of the shortest path from `a` to `b`, for a box that is flat on `flat_axis`.
     #[inline]
-    pub fn pass(&self, across: usize, a: DVec3, b: DVec3) -> (DVec3, bool) {
-        let (u, v) = [(1, 2), (2, 0), (0, 1)][across];
-        let turned = |point: &DVec3| DVec2::new(point.as_ref()[u], point.as_ref()[v]);
-        let plane = self.min.as_ref()[across];
-        let (off_a, off_b) = (plane - a.as_ref()[across], b.as_ref()[across] - plane);
-        let (min, max, a, b) = (turned(&self.min), turned(&self.max), turned(&a), turned(&b));
-        let share = |off_a: f64, off_b: f64| off_a / (off_a + off_b + f64::MIN_POSITIVE);
-        let free = a + (b - a) * share(off_a.abs(), off_b.abs());
-        let mut held = free.max(min).min(max);
-        let is_inside = held.abs_diff_eq(free, FUZZ);
+    pub fn crossing(&self, flat_axis: usize, a: DVec3, b: DVec3) -> Crossing {
+        let (u, v) = [(1, 2), (2, 0), (0, 1)][flat_axis];
+        let in_plane = |point: &DVec3| DVec2::new(point.as_ref()[u], point.as_ref()[v]);
+        let plane = self.min.as_ref()[flat_axis];
+        // The distances from the plane. They have the same sign if the ends are on opposite sides.
+        let (depth_a, depth_b) = (plane - a.as_ref()[flat_axis], b.as_ref()[flat_axis] - plane);
+        let (min, max) = (in_plane(&self.min), in_plane(&self.max));
+        let (a, b) = (in_plane(&a), in_plane(&b));
+        let on_plane = a + (b - a) * (depth_a.abs() / (depth_a.abs() + depth_b.abs() + f64::MIN_POSITIVE));
+        let mut clamped = on_plane.max(min).min(max);
+        let is_inside = clamped.abs_diff_eq(on_plane, POINT_ERROR);
         if !is_inside {
-            // Unfolding the two legs about an edge makes them one straight line. Each lane has one edge.
-            let off =
-                |end: DVec2, off: f64| ((end - held).yx() * (end - held).yx() + off * off).map(f64::sqrt);
-            let (off_a, off_b) = (off(a, off_a), off(b, off_b));
-            let along = (a + (b - a) * (off_a / (off_a + off_b + f64::MIN_POSITIVE))).max(min).min(max);
-            let leg = |end: DVec2, off: DVec2| ((end - along) * (end - along) + off * off).map(f64::sqrt);
-            let is_first = held.x == free.x
-                || held.y != free.y && {
-                    let lengths = leg(a, off_a) + leg(b, off_b);
+            // The path bends at one of the two edges through `clamped`, and each lane works on one of them.
+            // Unfolding the two legs about an edge makes them one straight line.
+            let to_edges = |end: DVec2, depth: f64| {
+                ((end - clamped).yx() * (end - clamped).yx() + depth * depth).map(f64::sqrt)
+            };
+            let (from_a, from_b) = (to_edges(a, depth_a), to_edges(b, depth_b));
+            let along = (a + (b - a) * (from_a / (from_a + from_b + f64::MIN_POSITIVE))).max(min).min(max);
+            let leg =
+                |end: DVec2, apart: DVec2| ((end - along) * (end - along) + apart * apart).map(f64::sqrt);
+            let takes_first_edge = clamped.x == on_plane.x
+                || clamped.y != on_plane.y && {
+                    let lengths = leg(a, from_a) + leg(b, from_b);
                     lengths.x < lengths.y
                 };
-            held = if is_first { held.with_x(along.x) } else { held.with_y(along.y) };
+            clamped = if takes_first_edge { clamped.with_x(along.x) } else { clamped.with_y(along.y) };
         }
-        let point = [plane, held.x, held.y, plane, held.x];
-        (DVec3::from_slice(&point[(3 - across) % 3..]), is_inside && off_a * off_b > FUZZ)
+        let rotations = [plane, clamped.x, clamped.y, plane, clamped.x];
+        Crossing {
+            point: DVec3::from_slice(&rotations[(3 - flat_axis) % 3..]),
+            is_straight: is_inside && depth_a * depth_b > POINT_ERROR,
+        }
     }
 }
 
-/// The distance from a point to a segment, squared.
 #[inline]
-pub(crate) fn off_line(point: DVec3, a: DVec3, b: DVec3) -> f64 {
-    let share = (point - a).dot(b - a) / (a.distance_squared(b) + f64::MIN_POSITIVE);
-    (a + (b - a) * share.clamp(0.0, 1.0)).distance_squared(point)
+pub(crate) fn distance_squared_to_segment(point: DVec3, a: DVec3, b: DVec3) -> f64 {
+    let fraction = (point - a).dot(b - a) / (a.distance_squared(b) + f64::MIN_POSITIVE);
+    (a + (b - a) * fraction.clamp(0.0, 1.0)).distance_squared(point)
 }
 
-/// The first point of a segment that is in a ball.
-pub(crate) fn entry(a: DVec3, b: DVec3, centre: DVec3, radius: f64) -> Option<DVec3> {
+/// The first point of a segment that is inside a sphere.
+pub(crate) fn segment_sphere(a: DVec3, b: DVec3, centre: DVec3, radius: f64) -> Option<DVec3> {
     if a.distance(centre) <= radius {
         return Some(a);
     }
-    if off_line(centre, a, b).sqrt() > radius + FUZZ {
+    if distance_squared_to_segment(centre, a, b).sqrt() > radius + POINT_ERROR {
         return None;
     }
     let heading = (b - a).normalize_or_zero();

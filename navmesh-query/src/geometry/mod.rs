@@ -1,6 +1,7 @@
 //! Shapes and the arithmetic on them, with no knowledge of a world.
 
 pub mod aabb;
+pub mod bits;
 pub mod open_list;
 pub mod tolerances;
 pub mod xz;

@@ -25,7 +25,13 @@ impl OpenList {
     /// `cost` must not be negative, and `index` must fit 32 bits.
     #[inline]
     pub fn push(&mut self, cost: f32, index: usize) {
-        self.0.push(Reverse(u64::from(cost.to_bits()) << 32 | index as u64));
+        self.0.push(pack(cost, index));
+    }
+
+    /// Gives every node a new cost, in linear time.
+    pub fn rerank(&mut self, cost_of: impl Fn(usize) -> f32) {
+        let indices = self.0.iter().map(|&entry| unpack(entry).index);
+        self.0 = indices.map(|index| pack(cost_of(index), index)).collect();
     }
 
     #[inline]
@@ -45,6 +51,11 @@ impl OpenList {
     pub fn clear(&mut self) {
         self.0.clear();
     }
+}
+
+#[inline]
+fn pack(cost: f32, index: usize) -> Reverse<u64> {
+    Reverse(u64::from(cost.to_bits()) << 32 | index as u64)
 }
 
 #[inline]

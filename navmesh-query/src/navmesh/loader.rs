@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::NavMesh;
 use crate::api::error::{QueryError, Result};
-use crate::context::derived_cache::DerivedCache;
+use crate::derived::DerivedCache;
 use crate::geometry::xz::{Area, tiles_along};
 
 /// How many tiles along the line to the target are considered for building ahead.

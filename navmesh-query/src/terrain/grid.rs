@@ -1,335 +1,263 @@
-//! What terrain-aware paths know of the ground: for each floor of each column its slope and exposure, and
-//! the straight walks that leave it. All of it is worked out when first needed, and cached by tile.
+//! The terrain grid: a graph whose vertices are the floors of columns, and whose edges are straight walks that cost
+//! more on slopes and on exposed ground.
+//!
+//! All of it is computed when first needed, and kept in [`TerrainTile`]s.
 
-use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
-use navmesh_world::internal::TileCoord;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::relief::{BASE, Relief, degrees};
-use crate::api::error::{QueryError, Result};
-use crate::api::options::{Mode, Terrain};
-use crate::context::QueryContext;
+use super::loaded_tiles::LoadedTiles;
+use super::relief::{Relief, SLOPE_BASELINE, StepLimits, degrees};
+use crate::api::error::Result;
+use crate::api::options::Terrain;
 use crate::context::costs::NEVER;
-use crate::context::derived_cache::DerivedCache;
-use crate::context::derived_cache::Key;
+use crate::context::rules::Rules;
+use crate::derived::terrain_tile::{COLUMNS, Edge, Floor, Surface, TerrainTile};
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place};
 use crate::walk::straighten::straight_line::straight_route;
 
-/// Columns in a tile.
-pub(super) const COLUMNS: usize = 32 * 32;
 /// With less cover than this, ground is open.
-const OPEN: f64 = 0.25;
+const OPEN_GROUND_COVER: f64 = 0.25;
 /// The least multiplier of a ridgeline.
 const RIDGE_PENALTY: f64 = 2.0;
-/// The steps to other sites, but for turns and reflections. The shallow ones traverse a slope that is too steep.
-const STEPS: [[i32; 2]; 4] = [[1, 0], [1, 1], [2, 1], [1, 2]];
-const SHALLOW_STEPS: [[i32; 2]; 4] = [[3, 1], [1, 3], [5, 1], [1, 5]];
-/// A move this short cannot choose its direction, so no limit on slopes stops it.
-const SHUFFLE: f64 = 0.75;
+/// The directions of edges, each of which stands for its four quarter turns.
+const DIRECTIONS: [[i32; 2]; 4] = [[1, 0], [1, 1], [2, 1], [1, 2]];
+/// Ground that is too steep has these as well, to cross it at a shallow angle.
+const SHALLOW_DIRECTIONS: [[i32; 2]; 4] = [[3, 1], [1, 3], [5, 1], [1, 5]];
+/// A shorter move cannot choose its direction, so no limit on slopes stops it. In blocks.
+const SHORTEST_LIMITED_MOVE: f64 = 0.75;
+/// How far a standing place may be beyond the height that is expected of it, in blocks.
+const HEIGHT_MARGIN: f64 = 0.05;
+/// What a list of edges takes apart from its items.
+const EDGE_LIST_BYTES: usize = 32;
 
-/// A floor of a column.
+/// A vertex of the grid: a floor of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Site {
+pub(super) struct GridPoint {
     pub column: IVec2,
+    /// Counted from the lowest.
     pub floor: u16,
 }
 
-impl Site {
+impl GridPoint {
     pub fn centre(self) -> DVec2 {
         self.column.as_dvec2() + 0.5
     }
 }
 
-/// A straight walk to another site.
-#[derive(Clone, Copy)]
-pub(super) struct Walk {
-    pub offset: [i8; 2],
-    pub floor: u16,
-    pub y: f32,
-    pub cost: f32,
+/// What the terrain does to a straight walk.
+pub(super) struct SlopeFactor {
+    /// The mean cost multiplier of slope and exposure, or [`NEVER`] if the walk is too steep.
+    pub factor: f64,
+    /// The height of the floor at which it ends or is stopped.
+    end_y: f64,
 }
 
-struct Floor {
-    y: f64,
-    /// Its gradient, and the multiplier of its exposure.
-    lie: OnceLock<(DVec2, f64)>,
-    walks: OnceLock<Arc<[Walk]>>,
-}
-
-struct Field {
-    columns: Box<[OnceLock<Box<[Floor]>>]>,
-    bytes: AtomicUsize,
-}
-
-struct Held {
-    field: Arc<Field>,
-    key: Key,
-    stamp: u64,
-    /// Its size when the cache last heard of it.
-    bytes: usize,
-}
-
+/// One query's view of the grid.
 pub(crate) struct TerrainGrid {
     pub(super) terrain: Terrain,
-    derived: Arc<DerivedCache>,
-    /// All but the body that the cost of terrain depends on.
-    preferences: Arc<[u8]>,
-    held: Vec<Held>,
-    by_tile: FxHashMap<IVec2, usize>,
-    last: (IVec2, usize),
+    pub(super) tiles: LoadedTiles,
     relief: Relief,
 }
 
-impl Drop for TerrainGrid {
-    fn drop(&mut self) {
-        for Held { field, key, stamp, bytes } in self.held.drain(..) {
-            let grown = field.bytes.load(Relaxed);
-            if grown != bytes {
-                self.derived.put(key, stamp, field, grown);
-            }
-        }
-    }
-}
-
 impl TerrainGrid {
+    /// `terrain` is that of the mesh's rules.
     pub fn new(terrain: Terrain, mesh: &NavMesh) -> Self {
-        Self {
-            terrain,
-            derived: mesh.loader.derived.clone(),
-            preferences: preferences(terrain, &mesh.context),
-            held: Vec::new(),
-            by_tile: FxHashMap::default(),
-            last: (IVec2::MAX, 0),
-            relief: Relief::default(),
-        }
+        Self { terrain, tiles: LoadedTiles::new(mesh), relief: Relief::default() }
     }
 
-    /// How many blocks apart the sites of a search are. Under a limit, a ledge one block wide may be the only way.
-    pub(super) fn pitch(&self) -> i32 {
+    /// How many blocks apart the points of a search are. Under a limit, a ledge one block wide may be the only way.
+    pub(super) fn spacing(&self) -> i32 {
         if self.terrain.limits_slope() { 1 } else { 2 }
-    }
-
-    /// A number for a column that no other has in this query, below [`COLUMNS`] for each tile met so far.
-    #[inline]
-    pub(super) fn index(&mut self, mesh: &NavMesh, column: IVec2) -> Result<usize> {
-        let tile = column >> 5i32;
-        if self.last.0 != tile {
-            self.last = (
-                tile,
-                match self.by_tile.get(&tile) {
-                    Some(&slot) => slot,
-                    None => self.hold(mesh, tile)?,
-                },
-            );
-        }
-        Ok(self.last.1 * COLUMNS + (((column.y & 31) << 5) | column.x & 31) as usize)
-    }
-
-    fn hold(&mut self, mesh: &NavMesh, tile: IVec2) -> Result<usize> {
-        let (world, derived) = (&mesh.context.world, &self.derived);
-        if self.held.iter().map(|held| held.field.bytes.load(Relaxed)).sum::<usize>() > derived.limit {
-            return Err(QueryError::CacheTooSmall { limit: derived.limit });
-        }
-        // Walks and ridgelines reach into the tiles all round, and no further than their halos.
-        let around: [u64; 9] = std::array::from_fn(|at| {
-            let stamps =
-                world.stamps(TileCoord { x: tile.x + at as i32 % 3 - 1, z: tile.y + at as i32 / 3 - 1 }, 9);
-            if mesh.context.costs.floors.is_empty() { stamps.shape } else { stamps.names }
-        });
-        let stamp = FxBuildHasher.hash_one(around);
-        let rest = Some(self.preferences.clone());
-        let key = Key {
-            lineage: world.lineage(),
-            at: [tile.x, 0, tile.y],
-            body: mesh.context.rules.body,
-            mode: Mode::Walk,
-            rest,
-        };
-        let field = derived.get::<Field>(&key, stamp).unwrap_or_else(|| {
-            let columns: Box<[_]> = std::iter::repeat_with(OnceLock::new).take(COLUMNS).collect();
-            Arc::new(Field { bytes: size_of_val(&*columns).into(), columns })
-        });
-        self.held.push(Held { bytes: field.bytes.load(Relaxed), field, key, stamp });
-        self.by_tile.insert(tile, self.held.len() - 1);
-        Ok(self.held.len() - 1)
-    }
-
-    #[inline]
-    fn floors(&mut self, mesh: &mut NavMesh, column: IVec2) -> Result<(&[Floor], &AtomicUsize)> {
-        let index = self.index(mesh, column)?;
-        let field = &self.held[index / COLUMNS].field;
-        let cell = &field.columns[index % COLUMNS];
-        if cell.get().is_none() {
-            mesh.context.budget.before_slow_work()?;
-            let steps = mesh.context.budget.steps;
-            let solids = self.relief.solids(&mut mesh.context, column)?;
-            mesh.context.budget.rewind(steps);
-            let floors = solids.iter().map(|solid| Floor {
-                y: solid[1],
-                lie: OnceLock::new(),
-                walks: OnceLock::new(),
-            });
-            field.bytes.fetch_add(size_of_val(&**cell.get_or_init(|| floors.collect())), Relaxed);
-        }
-        Ok((cell.get().map_or(&[], |floors| floors), &field.bytes))
     }
 
     /// The floor of a column that is nearest to a height, and its own height, if a body could get on to it.
     #[inline]
-    pub(super) fn site_near(
+    pub(super) fn point_near(
         &mut self,
         mesh: &mut NavMesh,
         column: IVec2,
         y: f64,
-    ) -> Result<Option<(Site, f64)>> {
-        let [up, down] = limits(mesh);
-        let floors =
-            (0..).zip(self.floors(mesh, column)?.0).map(|(floor, known)| (Site { column, floor }, known.y));
-        let near = floors.filter(|(_, top)| (-down..=up).contains(&(top - y)));
-        Ok(near.min_by(|a, b| (a.1 - y).abs().total_cmp(&(b.1 - y).abs())))
+    ) -> Result<Option<(GridPoint, f64)>> {
+        let limits = step_limits(&mesh.context.rules);
+        let (floors, _) = self.floors(mesh, column)?;
+        let points = (0..).zip(floors).map(|(floor, known)| (GridPoint { column, floor }, known.y));
+        let near = points.filter(|(_, floor_y)| limits.allow(floor_y - y));
+        Ok(near.min_by(|(_, a), (_, b)| (a - y).abs().total_cmp(&(b - y).abs())))
     }
 
-    fn lie(&mut self, mesh: &mut NavMesh, site: Site) -> Result<(DVec2, f64)> {
-        let floor = &self.floors(mesh, site.column)?.0[usize::from(site.floor)];
-        if let Some(&lie) = floor.lie.get() {
-            return Ok(lie);
-        }
-        let (y, at, terrain, mut exposure) = (floor.y, site.column, self.terrain, 1.0);
-        mesh.context.budget.before_slow_work()?;
-        let steps = mesh.context.budget.steps;
-        if terrain.cover_preference > 0.0 || terrain.open_ground_penalty > 1.0 {
-            let cover = self.relief.cover(&mut mesh.context, at, y)?;
-            exposure += terrain.cover_preference * (1.0 - cover);
-            exposure *= if cover < OPEN { terrain.open_ground_penalty } else { 1.0 };
-        }
-        if terrain.ridgeline_radius > 0.0
-            && self.relief.is_ridgeline(&mut mesh.context, at, y, terrain.ridgeline_radius)?
-        {
-            exposure *= terrain.open_ground_penalty.max(RIDGE_PENALTY);
-        }
-        let limits = limits(mesh);
-        let lie = (self.relief.gradient(&mut mesh.context, at, y, limits)?, exposure);
-        mesh.context.budget.rewind(steps);
-        Ok(*self.floors(mesh, at)?.0[usize::from(site.floor)].lie.get_or_init(|| lie))
-    }
-
-    /// The mean multiplier of slope and exposure along a straight walk, and the height of the floor at its end.
-    pub(super) fn toil(&mut self, mesh: &mut NavMesh, from: DVec3, to: DVec2) -> Result<(f64, f64)> {
-        let (length, heading) = (from.xz().distance(to), (to - from.xz()).normalize_or_zero());
-        let (parts, mut y, mut sum) = (length.ceil().max(1.0), from.y, 0.0);
-        let steepest = if length < SHUFFLE { 90.0 } else { self.terrain.max_slope + 1e-9 };
-        mesh.context.budget.tick(parts as usize / 4)?;
-        for part in (0..=parts as u64).map(|part| part as f64) {
-            let mut toil = 1.0;
-            if let Some((site, top)) =
-                self.site_near(mesh, from.xz().lerp(to, part / parts).floor().as_ivec2(), y)?
-            {
-                let (gradient, exposure) = self.lie(mesh, site)?;
-                let slope = degrees(gradient.dot(heading));
-                if slope > steepest {
-                    return Ok((NEVER, top));
-                }
-                (y, toil) = (top, (1.0 + self.terrain.slope_cost * slope) * exposure);
-            }
-            sum += if part == 0.0 || part == parts { toil / 2.0 } else { toil };
-        }
-        Ok((if degrees((y - from.y) / length.max(BASE)) > steepest { NEVER } else { sum / parts }, y))
-    }
-
-    /// Whether the heading of a walk, however short, is forbidden where it starts.
-    pub fn is_too_steep(&mut self, mesh: &mut NavMesh, from: DVec3, to: DVec2) -> Result<bool> {
-        let Some((site, _)) = self.site_near(mesh, from.xz().floor().as_ivec2(), from.y)? else {
-            return Ok(false);
-        };
-        let slope = degrees(self.lie(mesh, site)?.0.dot((to - from.xz()).normalize_or_zero()));
-        Ok(slope > self.terrain.max_slope + 1e-9 || self.toil(mesh, from, to)?.0 == NEVER)
-    }
-
-    /// The cost of the straight walk between two places.
-    pub(super) fn price(&mut self, mesh: &mut NavMesh, from: Place, to: Place) -> Result<f64> {
-        let Some(route) = straight_route(mesh, from, to)? else { return Ok(NEVER) };
-        Ok((route.walking_cost() / SCALE).max(1e-9) * self.toil(mesh, from.position, to.position.xz())?.0)
-    }
-
-    /// Where the body stands at a site.
-    pub(super) fn place(&mut self, mesh: &mut NavMesh, site: Site) -> Result<Option<Place>> {
-        let (centre, y) = (site.centre(), self.floors(mesh, site.column)?.0[usize::from(site.floor)].y);
+    /// Where the body stands at a point of the grid.
+    pub(super) fn place(&mut self, mesh: &mut NavMesh, point: GridPoint) -> Result<Option<Place>> {
+        let centre = point.centre();
+        let y = self.floor(mesh, point)?.y;
         let top = y + f64::from(mesh.context.rules.body.reach()) / SCALE;
-        let places = mesh.places_between(DVec3::new(centre.x, y - 0.05, centre.y), top)?;
+        let places = mesh.places_between(DVec3::new(centre.x, y - HEIGHT_MARGIN, centre.y), top)?;
         places.first().map_or(Ok(None), |&place| mesh.firm_place(place))
     }
 
-    pub(super) fn walks(&mut self, mesh: &mut NavMesh, site: Site) -> Result<Arc<[Walk]>> {
-        if let Some(walks) = self.floors(mesh, site.column)?.0[usize::from(site.floor)].walks.get() {
-            return Ok(walks.clone());
-        }
-        mesh.context.budget.before_slow_work()?;
-        let counted = mesh.context.budget.steps;
-        let is_steep = degrees(self.lie(mesh, site)?.0.length()) > self.terrain.max_slope;
-        let steps = STEPS.iter().chain(SHALLOW_STEPS.iter().filter(|_| is_steep));
-        let offsets =
-            steps.map(|&step| IVec2::from(step)).flat_map(|step| [step, step.perp(), -step, -step.perp()]);
-        let mut walks = Vec::new();
-        if let Some(from) = self.place(mesh, site)? {
-            for offset in offsets {
-                walks.extend(self.walk(mesh, from, site.column, offset * self.pitch())?);
+    /// Samples the terrain about once a block along a straight walk, and averages it by the trapezoidal rule.
+    pub(super) fn slope_factor(&mut self, mesh: &mut NavMesh, from: DVec3, to: DVec2) -> Result<SlopeFactor> {
+        let length = from.xz().distance(to);
+        let heading = (to - from.xz()).normalize_or_zero();
+        let intervals = length.ceil().max(1.0);
+        let max_slope = if length < SHORTEST_LIMITED_MOVE { 90.0 } else { self.max_slope() };
+        mesh.context.budget.tick(intervals as usize / 4)?;
+        let mut y = from.y;
+        let mut sum = 0.0;
+        for sample in (0..=intervals as u64).map(|sample| sample as f64) {
+            let column = from.xz().lerp(to, sample / intervals).floor().as_ivec2();
+            let mut factor = 1.0;
+            if let Some((point, floor_y)) = self.point_near(mesh, column, y)? {
+                y = floor_y;
+                let surface = self.surface(mesh, point)?;
+                let slope = degrees(surface.gradient.dot(heading));
+                if slope > max_slope {
+                    return Ok(SlopeFactor { factor: NEVER, end_y: y });
+                }
+                factor = (1.0 + self.terrain.slope_cost * slope) * surface.exposure;
             }
+            sum += if sample == 0.0 || sample == intervals { factor / 2.0 } else { factor };
         }
-        mesh.context.budget.rewind(counted);
-        let (floors, bytes) = self.floors(mesh, site.column)?;
-        bytes.fetch_add(size_of_val(&*walks) + 32, Relaxed);
-        Ok(floors[usize::from(site.floor)].walks.get_or_init(|| walks.into()).clone())
+        let overall_slope = degrees((y - from.y) / length.max(SLOPE_BASELINE));
+        Ok(SlopeFactor { factor: if overall_slope > max_slope { NEVER } else { sum / intervals }, end_y: y })
     }
 
-    fn walk(
+    /// Whether a walk is too steep. However short it is, its heading must be allowed where it starts.
+    pub fn is_too_steep(&mut self, mesh: &mut NavMesh, from: DVec3, to: DVec2) -> Result<bool> {
+        let Some((point, _)) = self.point_near(mesh, from.xz().floor().as_ivec2(), from.y)? else {
+            return Ok(false);
+        };
+        let slope = degrees(self.surface(mesh, point)?.gradient.dot((to - from.xz()).normalize_or_zero()));
+        Ok(slope > self.max_slope() || self.slope_factor(mesh, from, to)?.factor == NEVER)
+    }
+
+    /// The cost of the straight walk between two places, or [`NEVER`] if there is none.
+    pub(super) fn walk_cost(&mut self, mesh: &mut NavMesh, from: Place, to: Place) -> Result<f64> {
+        let Some(route) = straight_route(mesh, from, to)? else { return Ok(NEVER) };
+        let factor = self.slope_factor(mesh, from.position, to.position.xz())?.factor;
+        Ok((route.walking_cost() / SCALE).max(1e-9) * factor)
+    }
+
+    /// The edges that leave a point.
+    pub(super) fn edges(&mut self, mesh: &mut NavMesh, point: GridPoint) -> Result<Arc<[Edge]>> {
+        if let Some(edges) = self.floor(mesh, point)?.edges.get() {
+            return Ok(edges.clone());
+        }
+        let edges = uncounted(mesh, |mesh| self.find_edges(mesh, point))?;
+        let (floors, tile) = self.floors(mesh, point.column)?;
+        tile.add_bytes(size_of_val(&*edges) + EDGE_LIST_BYTES);
+        Ok(floors[usize::from(point.floor)].edges.get_or_init(|| edges.into()).clone())
+    }
+
+    fn find_edges(&mut self, mesh: &mut NavMesh, point: GridPoint) -> Result<Vec<Edge>> {
+        let is_steep = degrees(self.surface(mesh, point)?.gradient.length()) > self.terrain.max_slope;
+        let mut edges = Vec::new();
+        let Some(from) = self.place(mesh, point)? else { return Ok(edges) };
+        for &direction in DIRECTIONS.iter().chain(SHALLOW_DIRECTIONS.iter().filter(|_| is_steep)) {
+            let step = IVec2::from(direction) * self.spacing();
+            for offset in [step, step.perp(), -step, -step.perp()] {
+                edges.extend(self.find_edge(mesh, from, point.column, offset)?);
+            }
+        }
+        Ok(edges)
+    }
+
+    /// The edge from a place in a column to the column at an offset, if that can be walked.
+    fn find_edge(
         &mut self,
         mesh: &mut NavMesh,
         from: Place,
         column: IVec2,
         offset: IVec2,
-    ) -> Result<Option<Walk>> {
-        let (toil, y) = self.toil(mesh, from.position, (column + offset).as_dvec2() + 0.5)?;
-        let Some((site, y)) = self.site_near(mesh, column + offset, y)?.filter(|_| toil != NEVER) else {
+    ) -> Result<Option<Edge>> {
+        let SlopeFactor { factor, end_y } =
+            self.slope_factor(mesh, from.position, (column + offset).as_dvec2() + 0.5)?;
+        let Some((end, y)) = self.point_near(mesh, column + offset, end_y)?.filter(|_| factor != NEVER)
+        else {
             return Ok(None);
         };
-        let Some(to) = self.place(mesh, site)? else { return Ok(None) };
-        let cost = straight_route(mesh, from, to)?.map_or(NEVER, |route| route.walking_cost() / SCALE * toil);
-        let offset = offset.to_array().map(|v| v as i8);
-        Ok((cost != NEVER).then_some(Walk { offset, floor: site.floor, y: y as f32, cost: cost as f32 }))
+        let Some(to) = self.place(mesh, end)? else { return Ok(None) };
+        let cost =
+            straight_route(mesh, from, to)?.map_or(NEVER, |route| route.walking_cost() / SCALE * factor);
+        let offset = offset.to_array().map(|blocks| blocks as i8);
+        Ok((cost != NEVER).then_some(Edge { offset, floor: end.floor, y: y as f32, cost: cost as f32 }))
     }
+
+    fn surface(&mut self, mesh: &mut NavMesh, point: GridPoint) -> Result<Surface> {
+        let floor = self.floor(mesh, point)?;
+        if let Some(&surface) = floor.surface.get() {
+            return Ok(surface);
+        }
+        let y = floor.y;
+        let surface = uncounted(mesh, |mesh| self.measure_surface(mesh, point.column, y))?;
+        Ok(*self.floor(mesh, point)?.surface.get_or_init(|| surface))
+    }
+
+    fn measure_surface(&mut self, mesh: &mut NavMesh, column: IVec2, y: f64) -> Result<Surface> {
+        let Terrain { cover_preference, open_ground_penalty, ridgeline_radius, .. } = self.terrain;
+        let context = &mut mesh.context;
+        let mut exposure = 1.0;
+        if cover_preference > 0.0 || open_ground_penalty > 1.0 {
+            let cover = self.relief.cover(context, column, y)?;
+            exposure += cover_preference * (1.0 - cover);
+            exposure *= if cover < OPEN_GROUND_COVER { open_ground_penalty } else { 1.0 };
+        }
+        if ridgeline_radius > 0.0 && self.relief.is_ridgeline(context, column, y, ridgeline_radius)? {
+            exposure *= open_ground_penalty.max(RIDGE_PENALTY);
+        }
+        let limits = step_limits(&context.rules);
+        Ok(Surface { gradient: self.relief.gradient(context, column, y, limits)?, exposure })
+    }
+
+    #[inline]
+    fn floor(&mut self, mesh: &mut NavMesh, point: GridPoint) -> Result<&Floor> {
+        let (floors, _) = self.floors(mesh, point.column)?;
+        Ok(&floors[usize::from(point.floor)])
+    }
+
+    /// A column's floors, and the tile that holds them.
+    #[inline]
+    fn floors(&mut self, mesh: &mut NavMesh, column: IVec2) -> Result<(&[Floor], &TerrainTile)> {
+        let id = self.tiles.column_id(&mesh.context, column)?;
+        let tile = self.tiles.tile_of(id);
+        let known = &tile.columns[id % COLUMNS];
+        if let Some(floors) = known.get() {
+            return Ok((floors, tile));
+        }
+        let solids = uncounted(mesh, |mesh| self.relief.solids(&mut mesh.context, column))?;
+        let floors = solids.iter().map(|solid| Floor {
+            y: solid.top,
+            surface: OnceLock::new(),
+            edges: OnceLock::new(),
+        });
+        let floors = &**known.get_or_init(|| floors.collect());
+        tile.add_bytes(size_of_val(floors));
+        Ok((floors, tile))
+    }
+
+    /// In degrees, with rounding error allowed for.
+    fn max_slope(&self) -> f64 {
+        self.terrain.max_slope + 1e-9
+    }
+}
+
+/// Does work whose result is cached, and takes its steps back: a query's count must not depend on what is cached.
+fn uncounted<T>(mesh: &mut NavMesh, work: impl FnOnce(&mut NavMesh) -> Result<T>) -> Result<T> {
+    mesh.context.budget.before_slow_work()?;
+    let steps = mesh.context.budget.steps;
+    let result = work(mesh)?;
+    mesh.context.budget.rewind(steps);
+    Ok(result)
 }
 
 /// The most that the ground under a walker rises and falls from one column to the next.
 #[inline]
-fn limits(mesh: &NavMesh) -> [f64; 2] {
-    // Stairs rise a whole block a column, in two steps.
-    let up = (f64::from(mesh.context.rules.body.step) / SCALE).max(1.0) + 0.05;
-    [
-        up,
-        (f64::from(mesh.context.rules.body.reach()) / SCALE).max(f64::from(mesh.context.rules.max_fall))
-            + 0.05,
-    ]
-}
-
-fn preferences(terrain: Terrain, context: &QueryContext) -> Arc<[u8]> {
-    let Terrain { slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius } = terrain;
-    let numbers = [
-        slope_cost,
-        max_slope,
-        cover_preference,
-        open_ground_penalty,
-        ridgeline_radius,
-        context.rules.max_fall.into(),
-    ];
-    let mut bytes: Vec<u8> = numbers.into_iter().flat_map(f64::to_le_bytes).collect();
-    for (label, cost) in &context.costs.asked {
-        // No text holds the byte 255.
-        bytes.extend(label.bytes().chain([u8::MAX]).chain(cost.to_le_bytes()));
+fn step_limits(rules: &Rules) -> StepLimits {
+    StepLimits {
+        // Stairs rise a whole block a column, in two steps.
+        up: (f64::from(rules.body.step) / SCALE).max(1.0) + HEIGHT_MARGIN,
+        down: (f64::from(rules.body.reach()) / SCALE).max(f64::from(rules.max_fall)) + HEIGHT_MARGIN,
     }
-    bytes.into()
 }

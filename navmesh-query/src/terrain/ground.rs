@@ -1,21 +1,22 @@
-//! The lie of the land at one position.
+//! The `terrain` query: the slope, class and cover of the ground at one position.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 
-use super::relief::{BASE, Relief, degrees};
+use super::relief::{PROBE_RADIUS, Relief, SLOPE_BASELINE, StepLimits, degrees};
 use crate::api::error::Result;
 use crate::collision::colliders::{Colliders, Kind};
 use crate::context::QueryContext;
 
 /// The slopes, in degrees, from which ground is gentle, steep and a cliff.
-const CLASSES: [(f64, TerrainClass); 3] =
+const SLOPE_CLASSES: [(f64, TerrainClass); 3] =
     [(15.0, TerrainClass::GentleSlope), (20.0, TerrainClass::SteepSlope), (30.0, TerrainClass::Cliff)];
-const RIDGELINE_RADIUS: f64 = 8.0;
+/// In blocks, for options that give none.
+const DEFAULT_RIDGELINE_RADIUS: f64 = 8.0;
 /// How far above and below a position its floor may be, as for the end of a path.
-const FLOOR_REACH: [f64; 2] = [2.0, 4.0];
+const FLOOR_REACH: StepLimits = StepLimits { up: 2.0, down: 4.0 };
 /// The highest face that counts as a slope.
-const FACE: f64 = 16.0;
+const SLOPE_FACES: StepLimits = StepLimits { up: 16.0, down: 16.0 };
 
 /// What kind of ground a position is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,50 +69,62 @@ pub struct Ground {
     pub ridgeline: bool,
 }
 
-/// The ground at a position, for travel in a direction. With none, it is the steepest way.
-pub(crate) fn survey(context: &mut QueryContext, at: DVec3, travel: DVec2) -> Result<Ground> {
-    let (mut relief, column) = (Relief::default(), at.xz().floor().as_ivec2());
-    let floor = relief
-        .floor(context, column, at.y)?
-        .filter(|floor| (-FLOOR_REACH[1]..=FLOOR_REACH[0]).contains(&(floor - at.y)));
-    let y = floor.unwrap_or(at.y);
+/// The ground at a position, for travel in a direction. If that is zero, the slope is the steepest there.
+pub(crate) fn ground_at(context: &mut QueryContext, at: DVec3, travel: DVec2) -> Result<Ground> {
+    let mut relief = Relief::default();
+    let column = at.xz().floor().as_ivec2();
+    let floor = relief.floor(context, column, at.y)?.filter(|floor| FLOOR_REACH.allow(floor - at.y));
+    let feet = at.with_y(floor.unwrap_or(at.y));
     let gradient =
-        if floor.is_some() { relief.gradient(context, column, y, [FACE; 2])? } else { DVec2::ZERO };
+        if floor.is_some() { relief.gradient(context, column, feet.y, SLOPE_FACES)? } else { DVec2::ZERO };
     let slope = degrees(travel.try_normalize().map_or(gradient.length(), |heading| gradient.dot(heading)));
-    let class = match contact(context, at.with_y(y))? {
+    let class = match class_by_contact(context, feet)? {
         Some(class) => class,
-        None if floor.is_none() || falls(context, &mut relief, at.with_y(y), travel)? => TerrainClass::Hazard,
-        None => CLASSES.iter().rfind(|class| slope >= class.0).map_or(TerrainClass::Flat, |class| class.1),
+        None if floor.is_none() || falls_too_far(context, &mut relief, feet, travel)? => TerrainClass::Hazard,
+        None => class_by_slope(slope),
     };
-    let radius = context.rules.terrain.map(|terrain| terrain.ridgeline_radius).filter(|&radius| radius > 0.0);
-    let ridgeline =
-        floor.is_some() && relief.is_ridgeline(context, column, y, radius.unwrap_or(RIDGELINE_RADIUS))?;
-    Ok(Ground { slope, class, cover: relief.cover(context, column, y)?, ridgeline })
+    let asked_radius =
+        context.rules.terrain.map(|terrain| terrain.ridgeline_radius).filter(|&radius| radius > 0.0);
+    let radius = asked_radius.unwrap_or(DEFAULT_RIDGELINE_RADIUS);
+    let ridgeline = floor.is_some() && relief.is_ridgeline(context, column, feet.y, radius)?;
+    Ok(Ground { slope, class, cover: relief.cover(context, column, feet.y)?, ridgeline })
 }
 
-/// The class of what the feet are in or on, if that decides it.
-fn contact(context: &mut QueryContext, feet: DVec3) -> Result<Option<TerrainClass>> {
+fn class_by_slope(slope: f64) -> TerrainClass {
+    SLOPE_CLASSES.iter().rfind(|&&(least, _)| slope >= least).map_or(TerrainClass::Flat, |&(_, class)| class)
+}
+
+/// The class of what the feet are in or on, if that decides it. A hazard comes before water.
+fn class_by_contact(context: &mut QueryContext, feet: DVec3) -> Result<Option<TerrainClass>> {
     let mut near = Colliders::default();
     context.gather(feet, feet, &mut near)?;
-    let classes = near.over(feet.xz(), 0.01).filter_map(|collider| {
-        let holds = |y: f64| (collider.min.y..collider.max.y).contains(&y);
+    let classes = near.over(feet.xz(), PROBE_RADIUS).filter_map(|collider| {
+        let heights = collider.min.y..collider.max.y;
+        let is_around_feet = heights.contains(&(feet.y + 0.01));
+        let is_under_feet = heights.contains(&(feet.y - 0.01));
         match collider.kind {
-            Kind::Touch(Labels::LAVA | Labels::HAZARD) if holds(feet.y + 0.01) => Some(TerrainClass::Hazard),
-            Kind::Hot if holds(feet.y - 0.01) => Some(TerrainClass::Hazard),
-            Kind::Water if holds(feet.y + 0.01) => Some(TerrainClass::Water),
+            Kind::Touch(Labels::LAVA | Labels::HAZARD) if is_around_feet => Some(TerrainClass::Hazard),
+            Kind::Hot if is_under_feet => Some(TerrainClass::Hazard),
+            Kind::Water if is_around_feet => Some(TerrainClass::Water),
             _ => None,
         }
     });
     Ok(classes.max_by_key(|&class| class == TerrainClass::Hazard))
 }
 
-/// Whether the next blocks of travel hold too long a fall.
-fn falls(context: &mut QueryContext, relief: &mut Relief, mut at: DVec3, travel: DVec2) -> Result<bool> {
-    for step in 1..=BASE as i32 / 2 {
-        let column = (at.xz() + travel.clamp_length_max(step.into())).floor().as_ivec2();
-        match relief.floor(context, column, at.y)? {
-            Some(floor) if floor > at.y + 1.0 => break,
-            Some(floor) if at.y - floor <= f64::from(context.rules.max_fall) => at.y = floor,
+/// Whether the next blocks of travel hold a fall that is longer than the body may make. A wall ends the look ahead.
+fn falls_too_far(
+    context: &mut QueryContext,
+    relief: &mut Relief,
+    feet: DVec3,
+    travel: DVec2,
+) -> Result<bool> {
+    let mut y = feet.y;
+    for blocks in 1..=SLOPE_BASELINE as i32 / 2 {
+        let column = (feet.xz() + travel.clamp_length_max(blocks.into())).floor().as_ivec2();
+        match relief.floor(context, column, y)? {
+            Some(floor) if floor > y + 1.0 => break,
+            Some(floor) if y - floor <= f64::from(context.rules.max_fall) => y = floor,
             _ => return Ok(true),
         }
     }

@@ -1,157 +1,141 @@
-//! Paths that weigh slope and exposure. `docs/terrain.md` describes the method.
+//! Terrain-aware paths, which weigh slope and exposure. `docs/terrain.md` describes the method.
+//!
+//! A polygon spans many slopes, so the navmesh cannot hold these costs. The stage takes the base path, which `walk`
+//! found without them, and looks for a cheaper one:
+//!
+//! 1. [`astar`] searches the [`grid`] of standing places, joined to the base path's waypoints.
+//! 2. [`straighten`] joins the grid's short edges into long walks.
+//!
+//! [`relief`] measures slope, cover and ridgelines from the blocks, for the grid and for the [`ground`] query.
 
-pub mod astar;
+mod astar;
 pub mod grid;
 pub mod ground;
-pub mod relief;
+mod loaded_tiles;
+mod relief;
+mod straighten;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use self::astar::{Finish, Landmark, Node, Search, Stop};
+use self::astar::{BasePath, BaseWaypoint, Goal, Search};
 use self::grid::TerrainGrid;
+use self::straighten::{Leg, STRAIGHT_BONUS, straighten};
 use crate::api::answer::{Action, Path, Status};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::context::path_query::PathQuery;
+use crate::navmesh::NavMesh;
 use crate::navmesh::loader::LoadPolicy;
-use crate::navmesh::{NavMesh, Place};
 use crate::walk::straighten::straight_line::straight_route;
 
-/// Of several targets, so many of the nearest compete with the one that the plain path chose.
-const RIVALS: usize = 16;
-/// A straighter way wins although it costs this many times as much.
-const STRAIGHTNESS: f64 = 1.005;
+/// Of several targets, so many compete: the one that the base path chose, and the nearest others.
+const MAX_TARGETS: usize = 16;
 
-/// A stretch of the way found.
-#[derive(Clone, Copy)]
-struct Leg {
-    to: Option<Place>,
-    cost: f64,
-    /// The index of the plain path's waypoint, if it is that one's stretch.
-    plain: Option<usize>,
-}
-
-/// The path that the terrain favours, given the plain path of a trip on foot. `None` without that option.
-pub(crate) fn favour(mesh: &mut NavMesh, query: &PathQuery, plain: &Path) -> Result<Option<Path>> {
-    let Some(terrain) = mesh.context.rules.terrain.filter(|_| !plain.waypoints.is_empty()) else {
+/// The path that the terrain favours, given a trip's base path with only its corners. `None` without that option.
+pub(crate) fn reroute(mesh: &mut NavMesh, query: &PathQuery, base: &Path) -> Result<Option<Path>> {
+    let Some(terrain) = mesh.context.rules.terrain.filter(|_| !base.waypoints.is_empty()) else {
         return Ok(None);
     };
     // What is derived is cached, so it must never rest on a tile that was taken for empty.
-    mesh.with_policy(LoadPolicy::Build, |mesh| TerrainGrid::new(terrain, mesh).improve(mesh, query, plain))
-        .map(Some)
+    mesh.with_policy(LoadPolicy::Build, |mesh| {
+        cheapest_path(&mut TerrainGrid::new(terrain, mesh), mesh, query, base).map(Some)
+    })
 }
 
-impl TerrainGrid {
-    /// The way that the terrain favours, given the plain path of the trip with only its corners.
-    fn improve(&mut self, mesh: &mut NavMesh, query: &PathQuery, plain: &Path) -> Result<Path> {
-        let mut landmarks = self.landmarks(mesh, plain)?;
-        let (count, end) = (landmarks.len(), landmarks[landmarks.len() - 1].position);
-        let cost: f64 = landmarks[..count - 1].iter().map(|landmark| landmark.onward).sum();
-        if cost <= plain.cost * STRAIGHTNESS {
-            return Ok(Path { cost, ..plain.clone() });
-        }
-        let target = plain.target.unwrap_or(0);
-        let mut finishes = vec![Finish { centre: end, radius: 0.0, target }];
-        if plain.status == Status::Success {
-            let mut rivals: Vec<(usize, DVec3)> = query.targets.iter().copied().enumerate().collect();
-            rivals.sort_by_key(|&(index, to)| (index != target, to.distance(query.from).to_bits()));
-            for (index, to) in rivals.into_iter().take(RIVALS) {
-                finishes.extend(query.within.map(|radius| Finish { centre: to, radius, target: index }));
-                if let Some(place) = mesh.resolve(to)?.filter(|_| index != target) {
-                    finishes.push(Finish { centre: place.position, radius: 0.0, target: index });
-                    landmarks.push(Landmark { position: place.position, place: Some(place), onward: NEVER });
-                }
-            }
-        }
-        let (way, target, arrives) =
-            Search::new(self, mesh, &landmarks, (count, plain.length), &finishes).run(mesh)?;
-        let legs = self.legs(mesh, &way, &landmarks)?;
-        let legs = self.straighten(mesh, &legs, false).and_then(|legs| self.straighten(mesh, &legs, true))?;
-        let status = if arrives || plain.status != Status::Success { plain.status } else { Status::Closest };
-        let mut path = Path {
-            status,
-            waypoints: plain.waypoints[..1].to_vec(),
-            length: 0.0,
-            cost: 0.0,
-            target: Some(target),
-            missing: plain.missing.clone(),
-        };
-        for pair in legs.windows(2) {
-            if let Some(index) = pair[1].plain {
-                path.length += plain.waypoints[index].distance_from(&plain.waypoints[index - 1]);
-                path.waypoints.push(plain.waypoints[index].clone());
-            } else if let Some((from, to)) =
-                pair[0].to.zip(pair[1].to).filter(|(from, to)| from.position.distance(to.position) > 1e-6)
-                && let Some(route) = straight_route(mesh, from, to)?
-            {
-                let walk = route.into_path(mesh, status, target)?;
-                path.length += walk.length;
-                path.waypoints.extend_from_slice(&walk.waypoints[1..]);
-            }
-            path.cost += pair[1].cost;
-        }
-        if let [only] = &path.waypoints[..] {
-            path.waypoints.push(only.clone());
-        }
-        Ok(if cost <= path.cost { Path { cost, ..plain.clone() } } else { path })
+fn cheapest_path(grid: &mut TerrainGrid, mesh: &mut NavMesh, query: &PathQuery, base: &Path) -> Result<Path> {
+    let mut waypoints = base_waypoints(grid, mesh, base)?;
+    let count = waypoints.len();
+    let base_cost: f64 = waypoints[..count - 1].iter().map(|waypoint| waypoint.cost_to_next).sum();
+    let base_at_terrain_cost = || Path { cost: base_cost, ..base.clone() };
+    // If the terrain adds next to nothing to the base path, no other path is worth looking for.
+    if base_cost <= base.cost * STRAIGHT_BONUS {
+        return Ok(base_at_terrain_cost());
     }
 
-    fn landmarks(&mut self, mesh: &mut NavMesh, plain: &Path) -> Result<Vec<Landmark>> {
-        let mut landmarks = Vec::with_capacity(plain.waypoints.len());
-        for (index, waypoint) in plain.waypoints.iter().enumerate() {
-            let position = DVec3::from(waypoint.position);
-            let mut onward = NEVER;
-            if let Some(next) = plain.waypoints.get(index + 1) {
-                let toil = if next.action == Action::Walk {
-                    self.toil(mesh, position, DVec3::from(next.position).xz())?.0
-                } else {
-                    1.0
-                };
-                onward =
-                    (next.distance_from(waypoint) * mesh.context.costs.of_waypoint(next)).max(1e-9) * toil;
-            }
-            landmarks.push(Landmark { position, place: mesh.place_exactly(position)?, onward });
-        }
-        Ok(landmarks)
-    }
+    let goals = goals(mesh, query, base, &mut waypoints)?;
+    let base_path = BasePath { waypoints: &waypoints, count, length: base.length };
+    let found = Search::new(grid, mesh, base_path, &goals).run(mesh)?;
+    let legs = straighten(grid, mesh, &found.nodes, &waypoints)?;
+    let status = if found.arrives || base.status != Status::Success { base.status } else { Status::Closest };
+    let path = path_along(mesh, &legs, base, status, found.target)?;
+    Ok(if base_cost <= path.cost { base_at_terrain_cost() } else { path })
+}
 
-    fn legs(&mut self, mesh: &mut NavMesh, way: &[Node], landmarks: &[Landmark]) -> Result<Vec<Leg>> {
-        let leg = |node: &Node| {
-            Ok(match node.stop {
-                Stop::Landmark(index) => Leg {
-                    to: landmarks[index].place,
-                    cost: node.stretch,
-                    plain: node.is_plain.then_some(index),
-                },
-                Stop::Site(site) => Leg { to: self.place(mesh, site)?, cost: node.stretch, plain: None },
-            })
-        };
-        way.iter().map(leg).collect()
-    }
-
-    /// Joins legs that go straight on, or with `bends` also others, where the one walk is no dearer.
-    fn straighten(&mut self, mesh: &mut NavMesh, legs: &[Leg], bends: bool) -> Result<Vec<Leg>> {
-        let mut joined: Vec<Leg> = Vec::with_capacity(legs.len());
-        for &leg in legs {
-            if let [.., before, last] = joined[..]
-                && let (Some(a), Some(b), Some(c)) = (before.to, last.to, leg.to)
-            {
-                let (both, [one, other]) = (last.cost + leg.cost, [b.point - a.point, c.point - b.point]);
-                let goes_on =
-                    one.perp_dot(other) == 0.0 && one.dot(other) >= 0.0 && last.plain.or(leg.plain).is_none();
-                let cost = match bends {
-                    true => self.price(mesh, a, c)?,
-                    false if goes_on && straight_route(mesh, a, c)?.is_some() => both,
-                    false => NEVER,
-                };
-                if cost <= both * STRAIGHTNESS {
-                    joined.pop();
-                    joined.push(Leg { to: leg.to, cost, plain: None });
-                    continue;
-                }
-            }
-            joined.push(leg);
+/// The waypoints of the base path, with what its stretches cost on this terrain.
+fn base_waypoints(grid: &mut TerrainGrid, mesh: &mut NavMesh, base: &Path) -> Result<Vec<BaseWaypoint>> {
+    let mut waypoints = Vec::with_capacity(base.waypoints.len());
+    for (index, waypoint) in base.waypoints.iter().enumerate() {
+        let position = DVec3::from(waypoint.position);
+        let mut cost_to_next = NEVER;
+        if let Some(next) = base.waypoints.get(index + 1) {
+            let factor = match next.action {
+                Action::Walk => grid.slope_factor(mesh, position, DVec3::from(next.position).xz())?.factor,
+                Action::Jump | Action::Climb | Action::Custom | Action::Fly | Action::Swim => 1.0,
+            };
+            cost_to_next =
+                (next.distance_from(waypoint) * mesh.context.costs.of_waypoint(next)).max(1e-9) * factor;
         }
-        Ok(joined)
+        waypoints.push(BaseWaypoint { position, place: mesh.place_exactly(position)?, cost_to_next });
     }
+    Ok(waypoints)
+}
+
+/// The end of the base path, and if that arrived, the competing targets. Those are appended to `waypoints` too, which
+/// joins them to the grid.
+fn goals(
+    mesh: &mut NavMesh,
+    query: &PathQuery,
+    base: &Path,
+    waypoints: &mut Vec<BaseWaypoint>,
+) -> Result<Vec<Goal>> {
+    let chosen = base.target.unwrap_or(0);
+    let mut goals =
+        vec![Goal { centre: waypoints[waypoints.len() - 1].position, radius: 0.0, target: chosen }];
+    if base.status != Status::Success {
+        return Ok(goals);
+    }
+    let mut targets: Vec<(usize, DVec3)> = query.targets.iter().copied().enumerate().collect();
+    targets.sort_by_key(|&(target, to)| (target != chosen, to.distance(query.from).to_bits()));
+    for (target, to) in targets.into_iter().take(MAX_TARGETS) {
+        goals.extend(query.within.map(|radius| Goal { centre: to, radius, target }));
+        if let Some(place) = mesh.resolve(to)?.filter(|_| target != chosen) {
+            goals.push(Goal { centre: place.position, radius: 0.0, target });
+            waypoints.push(BaseWaypoint {
+                position: place.position,
+                place: Some(place),
+                cost_to_next: NEVER,
+            });
+        }
+    }
+    Ok(goals)
+}
+
+/// Turns legs into waypoints. The first leg is only the start.
+fn path_along(mesh: &mut NavMesh, legs: &[Leg], base: &Path, status: Status, target: usize) -> Result<Path> {
+    let mut path = Path {
+        status,
+        waypoints: base.waypoints[..1].to_vec(),
+        length: 0.0,
+        cost: 0.0,
+        target: Some(target),
+        missing: base.missing.clone(),
+    };
+    for (before, leg) in legs.iter().zip(&legs[1..]) {
+        if let Some(index) = leg.base_stretch {
+            path.length += base.waypoints[index].distance_from(&base.waypoints[index - 1]);
+            path.waypoints.push(base.waypoints[index].clone());
+        } else if let Some((from, to)) = before.end.zip(leg.end)
+            && from.position.distance(to.position) > 1e-6
+            && let Some(route) = straight_route(mesh, from, to)?
+        {
+            let walk = route.into_path(mesh, status, target)?;
+            path.length += walk.length;
+            path.waypoints.extend_from_slice(&walk.waypoints[1..]);
+        }
+        path.cost += leg.cost;
+    }
+    if let [only] = &path.waypoints[..] {
+        path.waypoints.push(only.clone());
+    }
+    Ok(path)
 }

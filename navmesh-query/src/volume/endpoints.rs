@@ -1,158 +1,155 @@
-//! What a position means to a flyer or a swimmer, and the nearest that it can get to one.
-
-use std::collections::BTreeSet;
+//! Point location: the cell that a position means to a flyer or a swimmer, as Detour's `findNearestPoly` does.
+//!
+//! Free boxes keep a little off walls and rotated parts, so locating may move a position that the body fits in. The
+//! finished path gets such an end back as it was given.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_world::MissingChunks;
-use navmesh_world::internal::{BlockBox, ChunkCoord};
-use rustc_hash::FxHashSet;
+use navmesh_build::Labels;
 
-use super::astar::{Arrival, Search};
-use super::nav_volume::{Cell, Space, Spot, section_bounds, sections};
-use super::node::Aim;
-use super::reverse_flood::contest;
-use super::section::SIDE;
+use super::cell::{Cell, Location};
+use super::nav_volume::NavVolume;
+use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::Result;
+use crate::collision::colliders::Kind;
+use crate::collision::walk::BodySweep;
+use crate::context::path_query::PathQuery;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;
 
-/// A position this near to a nook on the ground plan is in the open: nooks keep that far from walls.
-pub(super) const BESIDE: f64 = 0.501 / SCALE;
-/// How far from a target the closest place is looked for.
-const NEAR: f64 = 64.0;
-/// A search for a place further off than that ends after so many steps that got no nearer.
-const STALE: usize = 4096;
+/// How far free boxes keep from walls, with rounding error. A position so near to one horizontally is free too.
+pub(super) const WALL_MARGIN: f64 = 0.501 / SCALE;
+/// How far a position may be moved to find it a cell, in blocks. Sideways, the body's radius is added.
+const SNAP_SIDEWAYS: f64 = 1.0;
+const SNAP_UP: f64 = 2.0;
+const SNAP_DOWN: f64 = 4.0;
 
-impl Space<'_> {
-    pub fn radius(&self) -> f64 {
-        f64::from(self.mesh.context.rules.body.radius) / SCALE
+#[derive(Clone, Copy)]
+enum PathEnd {
+    Start,
+    Target,
+}
+
+impl NavVolume<'_> {
+    /// Locates a position in the world, and lets the body leave its cell even if that is forbidden.
+    pub fn locate_start(&mut self, position: DVec3) -> Result<Option<Location>> {
+        let start = self.locate(position - self.origin)?;
+        Ok(start.inspect(|start| self.allow_escape_from(start.cell)))
     }
 
-    /// The nearest place in the open within the reach of an end, or for a swimmer, a nearer standing place.
-    pub fn resolve(&mut self, point: DVec3) -> Result<Option<Spot>> {
-        let around = self.nooks_in(Aabb::point(point).grown(DVec3::splat(1e-9)))?;
-        let inside = around.iter().map(|&nook| Cell::Open(nook)).min_by_key(|&cell| self.forbids(cell));
-        if let Some(mut cell) = inside {
-            // Labels reach as far beyond a block as walls do, so a body that only touches it is not in them.
-            if self.forbids(cell) {
-                let beside = self.nooks_in(Aabb::point(point).grown(DVec3::new(BESIDE, 1e-9, BESIDE)))?;
-                cell = beside.into_iter().map(Cell::Open).find(|&cell| !self.forbids(cell)).unwrap_or(cell);
-            }
-            return Ok(Some(Spot { cell, point: self.nearest(cell, point) }));
+    /// The box that a point is in, or else the nearest place within reach.
+    pub fn locate(&mut self, point: DVec3) -> Result<Option<Location>> {
+        match self.cell_containing(point)? {
+            Some(cell) => Ok(Some(Location { cell, point: self.nearest_point(cell, point) })),
+            None => self.snap_to_cell(point),
         }
-        let across = self.radius() + 1.0;
+    }
+
+    /// Of several boxes, one that is not forbidden.
+    fn cell_containing(&mut self, point: DVec3) -> Result<Option<Cell>> {
+        let around = self.boxes_in(Aabb::point(point).grown(DVec3::splat(1e-9)))?;
+        let cell = around.into_iter().map(Cell::Free).min_by_key(|&cell| self.forbids(cell));
+        if !cell.is_some_and(|cell| self.forbids(cell)) {
+            return Ok(cell);
+        }
+        // Labels reach as far beyond a block as walls do, so a body that only touches it is not in them.
+        let beside = self.boxes_in(Aabb::point(point).grown(DVec3::new(WALL_MARGIN, 1e-9, WALL_MARGIN)))?;
+        Ok(beside.into_iter().map(Cell::Free).find(|&cell| !self.forbids(cell)).or(cell))
+    }
+
+    /// The nearest free place that no wall hides, or for a swimmer, a standing place that is no further.
+    fn snap_to_cell(&mut self, point: DVec3) -> Result<Option<Location>> {
+        let sideways = self.body_radius() + SNAP_SIDEWAYS;
         let reach = Aabb {
-            min: point - DVec3::new(across, 4.0, across),
-            max: point + DVec3::new(across, 2.0, across),
+            min: point - DVec3::new(sideways, SNAP_DOWN, sideways),
+            max: point + DVec3::new(sideways, SNAP_UP, sideways),
         };
-        let cells = self.nooks_in(reach)?.into_iter().map(Cell::Open);
-        let mut spots: Vec<Spot> =
-            cells.map(|cell| Spot { cell, point: self.nearest(cell, point) }).collect();
-        spots.retain(|spot| spot.point.xz().distance(point.xz()) <= across);
+        let cells = self.boxes_in(reach)?.into_iter().map(Cell::Free);
+        let mut candidates: Vec<Location> =
+            cells.map(|cell| Location { cell, point: self.nearest_point(cell, point) }).collect();
+        candidates.retain(|candidate| candidate.point.xz().distance(point.xz()) <= sideways);
         if self.swims()
             && let Some(place) = self.mesh.resolve(point + self.origin)?
         {
             let place = self.mesh.firm_place(place)?.unwrap_or(place);
-            spots.insert(0, Spot { cell: Cell::Ground(place.polygon), point: place.position - self.origin });
+            let standing =
+                Location { cell: Cell::Ground(place.polygon), point: place.position - self.origin };
+            candidates.insert(0, standing);
         }
-        spots.sort_by(|a, b| a.point.distance(point).total_cmp(&b.point.distance(point)));
-        for spot in spots {
-            let (from, to, mesh) = (point + self.origin, spot.point + self.origin, &mut *self.mesh);
-            if matches!(spot.cell, Cell::Ground(_))
-                || mesh.context.blocks.is_open_between(from, to, &mut mesh.context.budget)?
-            {
-                return Ok(Some(spot));
+        candidates.sort_by(|a, b| a.point.distance(point).total_cmp(&b.point.distance(point)));
+        for candidate in candidates {
+            let (from, to) = (point + self.origin, candidate.point + self.origin);
+            let context = &mut self.mesh.context;
+            if candidate.cell.is_ground() || context.blocks.is_open_between(from, to, &mut context.budget)? {
+                return Ok(Some(candidate));
             }
         }
         Ok(None)
     }
 
-    /// The unsent chunks that touch the body somewhere in these cells.
-    pub fn unsent_beside(&mut self, cells: &[Cell]) -> Result<BTreeSet<ChunkCoord>> {
-        let (mut near, mut unsent) = (BTreeSet::new(), BTreeSet::new());
-        if self.mesh.context.world.missing_chunks() == MissingChunks::Air {
-            return Ok(unsent);
+    /// Whether the body fits at a position in the world, although locating it gave another.
+    pub fn is_free_as_given(&mut self, given: DVec3, located: DVec3) -> Result<bool> {
+        let moved = (given - located).abs();
+        if moved.xz().max_element() <= WALL_MARGIN && moved.y < 1e-6 {
+            return Ok(true);
         }
-        self.mesh.context.budget.tick(cells.len())?;
-        for &cell in cells {
-            let step = if matches!(cell, Cell::Ground(_)) { self.radius().max(1.0) } else { 0.0 };
-            let bounds = self.extent(cell).grown(DVec3::splat(self.radius() + step + 2.0 * BESIDE));
-            near.extend(BlockBox::around(bounds.min + self.origin, bounds.max + self.origin).chunks());
-        }
-        for at in near {
-            if self.mesh.context.blocks.chunk(at, &self.mesh.context.budget)?.is_none() {
-                unsent.insert(at);
-            }
-        }
-        Ok(unsent)
+        let flies = !self.swims();
+        let obstructs = |kind| match kind {
+            Kind::Water | Kind::Touch(Labels::LAVA) => flies,
+            _ => matches!(kind, Kind::Solid | Kind::Hot),
+        };
+        Ok(self.is_approximate
+            && BodySweep::new(&mut self.mesh.context).can_fly(given, located)?
+            && !self.mesh.context.grazes(given, located, obstructs)?)
     }
 
-    /// A search that ends at the reachable place nearest to a target. `sealed` cells cannot be reached.
-    pub fn closest(
-        &mut self,
-        start: Spot,
-        targets: &[Aim],
-        mut sealed: FxHashSet<Cell>,
-    ) -> Result<(Search, Arrival)> {
-        let mut best: Option<(f64, Search, Arrival)> = None;
-        for target in targets {
-            let limit = best.as_ref().map_or(NEAR, |best| best.0);
-            let around = sections(Aabb::point(target.point).grown(DVec3::splat(limit)));
-            let mut rooms: Vec<(f64, Aabb)> =
-                around.map(section_bounds).map(|room| (room.distance(target.point), room)).collect();
-            self.mesh.context.budget.tick(rooms.len())?;
-            rooms.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let mut spots: Vec<(f64, Spot)> = Vec::new();
-            loop {
-                let [room, spot] = [rooms.last().map(|room| room.0), spots.last().map(|spot| spot.0)]
-                    .map(|next| next.unwrap_or(f64::INFINITY));
-                if room.min(spot) >= limit {
-                    break;
-                } else if room < spot
-                    && let Some((_, room)) = rooms.pop()
-                {
-                    for cell in self.cells_in(room)? {
-                        let point = self.nearest(cell, target.point);
-                        spots.push((point.distance(target.point), Spot { cell, point }));
-                    }
-                    spots.retain(|(_, spot)| !self.forbids(spot.cell) && !sealed.contains(&spot.cell));
-                    spots.sort_by(|a, b| b.0.total_cmp(&a.0));
-                } else if let Some((distance, spot)) =
-                    spots.pop().filter(|(_, spot)| !sealed.contains(&spot.cell))
-                {
-                    let (search, flood) = contest(self, start, &[Aim::at(spot, target.target)])?;
-                    if let Some(arrival) = search.best {
-                        best = Some((distance, search, arrival));
-                        break;
-                    } else if search.is_exhausted() {
-                        let arrival = search.nearest(self, targets);
-                        return Ok((search, arrival));
-                    }
-                    sealed.extend(flood.into_iter().flat_map(|flood| flood.seen));
-                }
-            }
+    /// Puts the ends of a path back where they were given, if the body fits there.
+    pub fn restore_endpoints(&mut self, query: &PathQuery, path: &mut Path) -> Result<()> {
+        // A path that goes nowhere still has two ends.
+        if let [only] = &path.waypoints[..] {
+            let is_on_land = self.swims() && !only.labels.iter().any(|label| &**label == "water");
+            let action = if is_on_land { Action::Walk } else { self.action() };
+            path.waypoints.push(Waypoint { action, ..only.clone() });
         }
-        match best {
-            Some((_, search, arrival)) => Ok((search, arrival)),
-            None => self.towards(start, targets),
+        self.restore_endpoint(path, PathEnd::Start, query.from)?;
+        match path.target {
+            Some(target) if path.status == Status::Success && query.within.is_none() => {
+                self.restore_endpoint(path, PathEnd::Target, query.targets[target])
+            }
+            _ => Ok(()),
         }
     }
 
-    /// Heads for the targets for as long as that gets any nearer.
-    pub fn towards(&mut self, start: Spot, targets: &[Aim]) -> Result<(Search, Arrival)> {
-        let (mut search, mut least) = (Search::new(self, start, targets), f64::INFINITY);
-        search.rush();
-        while search.step(self)? {
-            if search.steps.is_multiple_of(STALE) {
-                self.mesh.context.budget.tick(search.steps * targets.len() / 8)?;
-                let arrival = search.nearest(self, targets);
-                let distance = arrival.point.distance(arrival.aim.point);
-                if distance > std::mem::replace(&mut least, distance) - SIDE {
-                    break;
-                }
-            }
+    /// Moves the end if its stretch stays valid, and otherwise adds a stretch.
+    fn restore_endpoint(&mut self, path: &mut Path, end: PathEnd, given: DVec3) -> Result<()> {
+        let Some(last) = path.waypoints.len().checked_sub(1) else { return Ok(()) };
+        let [outer, inner] = match end {
+            PathEnd::Start => [0, 1],
+            PathEnd::Target => [last, last - 1],
+        };
+        let [located, next] = [outer, inner].map(|index| DVec3::from(path.waypoints[index].position));
+        // A stretch has the action and the labels of the waypoint that it leads to.
+        let stretch = path.waypoints[outer.max(1)].clone();
+        if located == given || stretch.action != self.action() || !self.is_free_as_given(given, located)? {
+            return Ok(());
         }
-        let arrival = search.nearest(self, targets);
-        Ok((search, arrival))
+        let may_move = located.distance(given) <= 2.0 * WALL_MARGIN
+            || stretch.labels.is_empty() && self.is_unlabelled_air(given, next)?;
+        let added_length = if may_move {
+            path.waypoints[outer].position = given.into();
+            given.distance(next) - located.distance(next)
+        } else {
+            let inserted = match end {
+                PathEnd::Start => {
+                    path.waypoints[0].position = given.into();
+                    located
+                }
+                PathEnd::Target => given,
+            };
+            path.waypoints.insert(outer + 1, Waypoint { position: inserted.into(), ..stretch });
+            located.distance(given)
+        };
+        path.length += added_length;
+        path.cost += added_length;
+        Ok(())
     }
 }

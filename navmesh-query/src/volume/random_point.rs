@@ -1,4 +1,5 @@
-//! A random reachable place, uniform by volume. For a swimmer the ground counts as a layer one block deep.
+//! A random reachable place, uniform by volume, by rejection sampling. For a swimmer the ground counts as a layer one
+//! block deep.
 
 use glam::DVec3;
 use rand::{RngExt, SeedableRng};
@@ -6,9 +7,9 @@ use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
 
 use super::astar::Search;
-use super::nav_volume::{Cell, Space, Spot};
-use super::node::Aim;
-use super::reverse_flood::contest;
+use super::cell::{Cell, Goal, Location};
+use super::nav_volume::NavVolume;
+use super::reverse_flood::search_both_ways;
 use crate::api::error::Result;
 use crate::api::request::Scatter;
 use crate::context::rules::{in_range, position};
@@ -17,83 +18,103 @@ use crate::navmesh::NavMesh;
 use crate::navmesh::loader::LoadPolicy;
 use crate::walk::random_point::WIDEST;
 
-/// Draws from the whole ball before the start's own surroundings are measured, and draws in all.
+const MAX_DRAWS: usize = 8192;
+/// After so many rejected draws, the start may be in a small enclosure, and it pays to find out.
 const BLIND_DRAWS: usize = 64;
-const DRAWS: usize = 8192;
-/// The most cells of surroundings that count as closed.
-const SURROUNDINGS: usize = 8192;
+/// The most cells that count as an enclosure.
+const MAX_ENCLOSURE_CELLS: usize = 8192;
+/// In blocks.
+const GROUND_DEPTH: f64 = 1.0;
+
+/// A box to draw points from.
+#[derive(Clone, Copy)]
+struct Region {
+    bounds: Aabb,
+    /// The cell that a draw must be in, so that overlapping regions count no place twice.
+    cell: Option<Cell>,
+    /// The weight of this region and all before it.
+    cumulative_weight: f64,
+}
 
 pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
-    let (from, radius) = (position("from", scatter.from)?, in_range("radius", scatter.radius, 0.0, WIDEST)?);
-    let space = &mut Space::new(mesh, from, LoadPolicy::Build);
-    let centre = from - space.origin;
-    let Some(start) = space.resolve(centre)? else { return Ok(None) };
-    space.pardon(start.cell);
-    let mut ball = Aabb::point(centre).grown(DVec3::splat(radius));
-    ball.max.y += f64::from(u8::from(space.swims()));
-    let (mut random, mut cut_off) = (Pcg64Mcg::seed_from_u64(scatter.seed), FxHashSet::default());
-    let mut lots = vec![(1.0, ball, None)];
-    for draw in 0..DRAWS {
-        space.mesh.context.budget.tick(2)?;
+    let from = position("from", scatter.from)?;
+    let radius = in_range("radius", scatter.radius, 0.0, WIDEST)?;
+    let volume = &mut NavVolume::new(mesh, from, LoadPolicy::Build);
+    let Some(start) = volume.locate_start(from)? else { return Ok(None) };
+    let centre = from - volume.origin;
+    let mut bounds = Aabb::point(centre).grown(DVec3::splat(radius));
+    bounds.max.y += if volume.swims() { GROUND_DEPTH } else { 0.0 };
+    // A flight can always be flown back.
+    let must_check_return = scatter.returnable && volume.swims();
+
+    let mut random = Pcg64Mcg::seed_from_u64(scatter.seed);
+    let mut rejected = FxHashSet::default();
+    let mut regions = vec![Region { bounds, cell: None, cumulative_weight: 1.0 }];
+    for draw in 0..MAX_DRAWS {
+        volume.mesh.context.budget.tick(2)?;
         if draw == BLIND_DRAWS {
-            lots = space.closed_surroundings(start, ball)?.unwrap_or(lots);
+            regions = volume.enclosure(start, bounds)?.unwrap_or(regions);
         }
-        let Some(&(total, ..)) = lots.last() else { break };
-        let ticket = random.random::<f64>() * total;
-        let (_, lot, owner) = lots[lots.partition_point(|lot| lot.0 < ticket)];
-        let point = lot.min + (lot.max - lot.min) * DVec3::from(random.random::<[f64; 3]>());
-        let Some(spot) = space.spot_at(point)? else { continue };
-        if spot.point.distance(centre) > radius
-            || owner.is_some_and(|owner| owner != spot.cell)
-            || space.forbids(spot.cell)
-            || cut_off.contains(&spot.cell)
+        let Some(last) = regions.last() else { break };
+        let weight = random.random::<f64>() * last.cumulative_weight;
+        let region = regions[regions.partition_point(|region| region.cumulative_weight < weight)];
+        let Aabb { min, max } = region.bounds;
+        let point = min + (max - min) * DVec3::from(random.random::<[f64; 3]>());
+        let Some(drawn) = volume.location_of_draw(point)? else { continue };
+        if drawn.point.distance(centre) > radius
+            || region.cell.is_some_and(|cell| cell != drawn.cell)
+            || volume.forbids(drawn.cell)
+            || rejected.contains(&drawn.cell)
         {
             continue;
         }
-        let (search, flood) = contest(space, start, &[Aim::at(spot, 0)])?;
-        if search.best.is_none() {
-            cut_off.extend(flood.into_iter().filter(|flood| flood.is_exhausted).flat_map(|flood| flood.seen));
-        } else if !(scatter.returnable && space.swims())
-            || contest(space, spot, &[Aim::at(start, 0)])?.0.best.is_some()
+        let there = search_both_ways(volume, start, &[Goal::at(drawn, 0)])?;
+        if !there.forward.has_arrived() {
+            rejected.extend(
+                there.flood.into_iter().filter(|flood| flood.is_exhausted).flat_map(|flood| flood.seen),
+            );
+        } else if !must_check_return
+            || search_both_ways(volume, drawn, &[Goal::at(start, 0)])?.forward.has_arrived()
         {
-            return Ok(Some(spot.point + space.origin));
+            return Ok(Some(drawn.point + volume.origin));
         }
-        cut_off.insert(spot.cell);
+        rejected.insert(drawn.cell);
     }
-    // Next to no room qualifies.
-    Ok((start.point.distance(centre) <= radius && !space.forbids(start.cell))
-        .then_some(start.point + space.origin))
+    // Next to no space qualifies, so only the start is left.
+    let qualifies = start.point.distance(centre) <= radius && !volume.forbids(start.cell);
+    Ok(qualifies.then_some(start.point + volume.origin))
 }
 
-/// A running total of volume, a box to draw from, and the cell that a draw must be in.
-type Lot = (f64, Aabb, Option<Cell>);
-
-impl Space<'_> {
-    fn spot_at(&mut self, point: DVec3) -> Result<Option<Spot>> {
-        if let Some(&nook) = self.nooks_in(Aabb::point(point))?.first() {
-            return Ok(Some(Spot { cell: Cell::Open(nook), point }));
+impl NavVolume<'_> {
+    /// The point itself if it is free, or else a swimmer's standing place just below it.
+    fn location_of_draw(&mut self, point: DVec3) -> Result<Option<Location>> {
+        if let Some(&free_box) = self.boxes_in(Aabb::point(point))?.first() {
+            return Ok(Some(Location { cell: Cell::Free(free_box), point }));
         }
-        let (feet, origin) = (point + self.origin, self.origin);
-        let below =
-            if self.swims() { self.mesh.places_between(feet - DVec3::Y, feet.y)? } else { Vec::new() };
+        if !self.swims() {
+            return Ok(None);
+        }
+        let feet = point + self.origin;
+        let below = self.mesh.places_between(feet - DVec3::Y * GROUND_DEPTH, feet.y)?;
         Ok(below
             .first()
-            .map(|place| Spot { cell: Cell::Ground(place.polygon), point: place.position - origin }))
+            .map(|place| Location { cell: Cell::Ground(place.polygon), point: place.position - self.origin }))
     }
 
-    /// All that can be reached inside a box, if little can be reached at all.
-    fn closed_surroundings(&mut self, start: Spot, ball: Aabb) -> Result<Option<Vec<Lot>>> {
-        let nowhere = Aim { cell: None, radius: -1.0, ..Aim::at(start, 0) };
+    /// All that can be reached inside a box, weighted by volume, if little can be reached at all.
+    fn enclosure(&mut self, start: Location, within: Aabb) -> Result<Option<Vec<Region>>> {
+        // No point satisfies a negative radius, so the search floods.
+        let nowhere = Goal { radius: -1.0, ..Goal::point(start.point, 0) };
         let mut search = Search::new(self, start, &[nowhere]);
-        while search.steps < SURROUNDINGS && search.step(self)? {}
-        let mut total = 0.0;
-        let lots = search.cells(self).filter_map(|cell| {
-            let mut lot = self.extent(cell);
-            lot.max.y += if matches!(cell, Cell::Ground(_)) { 1.0 } else { 0.0 };
-            let lot = Some(lot.shared(ball)).filter(|lot| !lot.is_empty())?;
-            total += (lot.max - lot.min).element_product();
-            Some((total, lot, Some(cell)))
+        while search.expansions < MAX_ENCLOSURE_CELLS && search.step(self)? {}
+        let mut cumulative_weight = 0.0;
+        let regions = search.seen_cells(self).filter_map(|cell| {
+            let mut bounds = self.cell_bounds(cell);
+            bounds.max.y += if cell.is_ground() { GROUND_DEPTH } else { 0.0 };
+            let bounds = Some(bounds.intersection(within)).filter(|bounds| !bounds.is_empty())?;
+            cumulative_weight += (bounds.max - bounds.min).element_product();
+            Some(Region { bounds, cell: Some(cell), cumulative_weight })
         });
-        Ok(search.is_exhausted().then(|| lots.collect()))
+        Ok(search.is_exhausted().then(|| regions.collect()))
     }
 }

@@ -1,127 +1,137 @@
-//! Spreads backwards from the aims while the search runs, so that a sealed target costs what is sealed in
-//! with it and not the whole sky.
+//! A flood fill backwards from the goals, which runs in step with A\*.
+//!
+//! A\* alone would search all the open air before it gave up on a sealed goal. The flood runs out first, so the failure
+//! costs only what is sealed in with the goal. It finds no path, and stops once it meets the search.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::astar::Search;
-use super::nav_volume::{Cell, NookRef, Space, Spot, section_bounds, sections};
-use super::node::Aim;
+use super::cell::{BoxRef, Cell, Goal, Location};
+use super::loaded_sections::{section_bounds, sections_touching};
+use super::nav_volume::NavVolume;
 use crate::api::error::Result;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::reachability::Reachability;
-use glam::Vec3Swizzles;
 
-/// Most searches end within so many steps, and need no flood.
+/// Most searches end within so many expansions, and need no flood.
 const HEAD_START: usize = 96;
 
-pub(super) struct Flood {
-    start: DVec3,
-    /// The cells that lead to an aim.
-    pub seen: FxHashSet<Cell>,
-    /// The nearest to the start first.
-    open: BinaryHeap<Reverse<(u32, Cell)>>,
-    /// The sections of balls that have not been looked into.
-    unseeded: Box<dyn Iterator<Item = (IVec3, Aim)>>,
-    ground: Backtrack,
-    nooks: Vec<NookRef>,
-    has_met: bool,
-    pub is_exhausted: bool,
+/// A finished search, and the flood that ran beside it if it took long enough.
+pub(super) struct TwoWaySearch {
+    pub forward: Search,
+    pub flood: Option<ReverseFlood>,
 }
 
-/// Searches until an aim is reached or one side has seen all there is. `Search::best` tells which.
-pub(super) fn contest(space: &mut Space, start: Spot, aims: &[Aim]) -> Result<(Search, Option<Flood>)> {
-    let (mut search, mut flood) = (Search::new(space, start, aims), None);
-    while search.step(space)? {
-        if search.steps >= HEAD_START && search.best.is_none() {
-            let flood = flood.get_or_insert_with(|| Flood::new(space, &search, start, aims));
-            if !flood.has_met && !flood.step(space, &search)? {
-                flood.is_exhausted = true;
+/// Searches until a goal is reached or one side has seen all that it can.
+pub(super) fn search_both_ways(
+    volume: &mut NavVolume,
+    start: Location,
+    goals: &[Goal],
+) -> Result<TwoWaySearch> {
+    let mut forward = Search::new(volume, start, goals);
+    let mut flood = None;
+    while forward.step(volume)? {
+        if forward.expansions >= HEAD_START && !forward.has_arrived() {
+            let flood = flood.get_or_insert_with(|| ReverseFlood::new(volume, &forward, start, goals));
+            if !flood.has_met_search {
+                flood.step(volume, &forward)?;
+            }
+            if flood.is_exhausted {
                 break;
             }
         }
     }
-    Ok((search, flood))
+    Ok(TwoWaySearch { forward, flood })
 }
 
-impl Flood {
-    fn new(space: &Space, search: &Search, start: Spot, aims: &[Aim]) -> Self {
-        let balls: Vec<Aim> = aims.iter().copied().filter(|aim| aim.cell.is_none()).collect();
-        let unseeded = balls.into_iter().flat_map(|ball| {
-            let all = sections(Aabb::point(ball.point).grown(DVec3::splat(ball.radius)));
-            all.filter(move |&at| section_bounds(at).distance(ball.point) <= ball.radius + 1e-5)
-                .map(move |at| (at, ball))
+pub(super) struct ReverseFlood {
+    /// The cells that lead to a goal.
+    pub seen: FxHashSet<Cell>,
+    /// Whether it has seen all of them, and the start is not one.
+    pub is_exhausted: bool,
+    has_met_search: bool,
+    start: DVec3,
+    /// By whole blocks from the start, the nearest first, so that it meets the search soon.
+    frontier: BinaryHeap<Reverse<(u32, Cell)>>,
+    /// The sections in spherical goals whose cells have not been added yet.
+    unseeded: Box<dyn Iterator<Item = (IVec3, Goal)>>,
+    ground: GroundFlood,
+    scratch: Vec<BoxRef>,
+}
+
+impl ReverseFlood {
+    fn new(volume: &NavVolume, search: &Search, start: Location, goals: &[Goal]) -> Self {
+        let spheres: Vec<Goal> = goals.iter().copied().filter(Goal::is_sphere).collect();
+        let unseeded = spheres.into_iter().flat_map(|sphere| {
+            sections_touching(Aabb::point(sphere.point).grown(DVec3::splat(sphere.radius)))
+                .filter(move |&at| section_bounds(at).distance(sphere.point) <= sphere.radius + 1e-5)
+                .map(move |at| (at, sphere))
         });
         let mut flood = Self {
-            start: start.point,
             seen: FxHashSet::default(),
-            open: BinaryHeap::new(),
-            unseeded: Box::new(unseeded),
-            ground: Backtrack::default(),
-            nooks: Vec::new(),
-            // Components leave forbidden ground out, so they prove nothing about a start on it.
-            has_met: space.swims() && space.forbids(start.cell),
             is_exhausted: false,
+            // Components leave forbidden ground out, so they prove nothing about a start on it.
+            has_met_search: volume.swims() && volume.forbids(start.cell),
+            start: start.point,
+            frontier: BinaryHeap::new(),
+            unseeded: Box::new(unseeded),
+            ground: GroundFlood::default(),
+            scratch: Vec::new(),
         };
-        aims.iter().filter_map(|aim| aim.cell).for_each(|cell| flood.visit(space, search, cell));
+        goals.iter().filter_map(|goal| goal.cell).for_each(|cell| flood.visit(volume, search, cell));
         flood
     }
 
-    fn visit(&mut self, space: &Space, search: &Search, cell: Cell) {
+    fn visit(&mut self, volume: &NavVolume, search: &Search, cell: Cell) {
         if self.seen.insert(cell) {
-            self.has_met |= search.has_seen(space, cell);
-            self.open.push(Reverse((space.extent(cell).distance(self.start) as u32, cell)));
+            self.has_met_search |= search.has_seen(volume, cell);
+            self.frontier.push(Reverse((volume.cell_bounds(cell).distance(self.start) as u32, cell)));
         }
     }
 
-    /// Whether there was anything left to do.
-    fn step(&mut self, space: &mut Space, search: &Search) -> Result<bool> {
-        space.mesh.context.budget.tick(2)?;
-        if let Some(Reverse((_, cell))) = self.open.pop() {
-            for before in self.leading_to(space, cell)? {
-                if space.may_pass(before, cell) && space.weight(before).is_finite() {
-                    self.visit(space, search, before);
+    /// Expands one cell, or else adds one component of the ground, or else one section of a spherical goal.
+    fn step(&mut self, volume: &mut NavVolume, search: &Search) -> Result<()> {
+        volume.mesh.context.budget.tick(2)?;
+        if let Some(Reverse((_, cell))) = self.frontier.pop() {
+            if let Cell::Ground(polygon) = cell {
+                self.ground.add_goal(volume.mesh, polygon, self.start + volume.origin);
+            }
+            for before in self.predecessors(volume, cell)? {
+                if volume.may_pass(before, cell) && volume.cost_per_block(before).is_finite() {
+                    self.visit(volume, search, before);
                 }
             }
-        } else if let Some(polygons) = self.ground.spread(space.mesh)? {
-            polygons.into_iter().for_each(|polygon| self.visit(space, search, Cell::Ground(polygon)));
-        } else if let Some((at, ball)) = self.unseeded.next() {
-            for cell in space.cells_in(section_bounds(at))? {
-                if ball.place_in(space, cell).is_some() {
-                    self.visit(space, search, cell);
+        } else if let Some(polygons) = self.ground.next_component(volume.mesh)? {
+            polygons.into_iter().for_each(|polygon| self.visit(volume, search, Cell::Ground(polygon)));
+        } else if let Some((at, sphere)) = self.unseeded.next() {
+            for cell in volume.cells_in(section_bounds(at))? {
+                if volume.goal_point_in(cell, &sphere).is_some() {
+                    self.visit(volume, search, cell);
                 }
             }
         } else {
-            return Ok(self.has_met);
+            self.is_exhausted = true;
         }
-        Ok(true)
+        Ok(())
     }
 
-    /// All the cells that may lead to one, apart from those that walking leads from.
-    fn leading_to(&mut self, space: &mut Space, cell: Cell) -> Result<Vec<Cell>> {
+    /// All the cells that may lead to one, other than by walking.
+    fn predecessors(&mut self, volume: &mut NavVolume, cell: Cell) -> Result<Vec<Cell>> {
         let mut cells = Vec::new();
-        match cell {
-            Cell::Open(nook) => {
-                space.neighbours(nook, &mut self.nooks)?;
-                cells.extend(self.nooks.iter().copied().map(Cell::Open));
-            }
-            Cell::Ground(polygon) => {
-                self.ground.admit(space.mesh, polygon, self.start + space.origin);
-            }
+        if let Cell::Free(free_box) = cell {
+            volume.neighbours(free_box, &mut self.scratch)?;
+            cells.extend(self.scratch.iter().copied().map(Cell::Free));
         }
-        if space.swims() {
-            for (polygon, nook) in space.waterside(cell)? {
-                if space.banks(polygon, nook).next().is_some() {
-                    cells.push(if cell == Cell::Open(nook) {
-                        Cell::Ground(polygon)
-                    } else {
-                        Cell::Open(nook)
-                    });
+        if volume.swims() {
+            for shore in volume.shores_of(cell)? {
+                if volume.banks(shore).next().is_some() {
+                    cells.push(shore.across_from(cell));
                 }
             }
         }
@@ -129,21 +139,21 @@ impl Flood {
     }
 }
 
-/// Finds all the ground from which some polygons can be walked to.
+/// Finds all the ground from which some polygons can be walked to, on the navmesh's component graph.
 #[derive(Default)]
-struct Backtrack(Option<Reachability>);
+struct GroundFlood(Option<Reachability>);
 
-impl Backtrack {
+impl GroundFlood {
     /// `towards` is the position to look near first.
-    fn admit(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
+    fn add_goal(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
         let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
         self.0
             .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
             .admit(mesh, polygon);
     }
 
-    /// Some more of that ground, or `None` once it has all been given.
-    fn spread(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
+    /// The polygons of one more component of that ground, or `None` once all have been given.
+    fn next_component(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
         let Some(reach) = &mut self.0 else { return Ok(None) };
         Ok(reach.spread(mesh)?.map(|component| {
             let count = mesh.slot(component.slot).tile.polygon_count() as u32;

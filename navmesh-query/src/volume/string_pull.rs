@@ -1,267 +1,328 @@
-//! Pulls a way through nooks taut.
+//! String pulling in three dimensions: shortens a path through a corridor of boxes.
 //!
-//! Two gates in a row lie in one nook, so any choice of points on the gates can be flown. Pulling moves the
-//! points; cutting a corner changes the nooks.
+//! The funnel algorithm works only in a plane, so this iterates. Two portals in a row lie in one box, so any choice of
+//! points on the portals can be flown. Pulling moves those points, and a shortcut changes the corridor.
 
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::nav_volume::{Cell, NookRef, Space};
-use super::raycast::Way;
+use super::cell::{BoxRef, Cell};
+use super::nav_volume::NavVolume;
+use super::raycast::{BoxCorridor, BoxEntry};
 use crate::api::error::Result;
-use crate::geometry::aabb::{Aabb, off_line};
+use crate::geometry::aabb::{Aabb, distance_squared_to_segment};
 
-/// A point this near to a line is on it. Squared.
-const STRAIGHT: f64 = 1e-12;
-/// A change that gains less is none.
-const GAIN: f64 = 1e-7;
-/// Corners this near to each other are moved together.
-const CLOSE: f64 = 2.0;
-const ROUNDS: usize = 6;
+/// A point this near to a line is on it. In blocks, squared.
+const ON_LINE_SQUARED: f64 = 1e-12;
+/// A change of cost that is smaller than this is none.
+const MIN_GAIN: f64 = 1e-7;
+const MAX_ROUNDS: usize = 6;
+/// A round that gains less than this share of the cost is the last.
+const MIN_ROUND_GAIN: f64 = 0.03;
 /// A corner that would shorten its legs by less than this share stays where it is.
-const SLACK: f64 = 0.002;
-/// A round that gains less than this share is the last.
-const SETTLED: f64 = 0.03;
-/// A corner that could not be cut is not tried again until its legs have changed by this share.
-const UNCHANGED: f64 = 0.01;
+const MIN_SLIDE_GAIN: f64 = 0.002;
+/// Corners this near to each other are moved together. In blocks.
+const CLOSE_CORNERS: f64 = 2.0;
+const REFRACTION_STEPS: usize = 32;
+/// A corner that had no shortcut is not tried again until its legs have changed by this share.
+const MIN_CHANGE_TO_RETRY: f64 = 0.01;
 /// How far back along its two legs a corner is cut, as shares of them.
-const WHOLE_CUT: f64 = 0.9999;
-const PART_CUT: f64 = 0.3;
-const LEAST_CUT: f64 = 0.05;
+const LONG_CUT: f64 = 0.9999;
+const MEDIUM_CUT: f64 = 0.3;
+const SHORT_CUT: f64 = 0.05;
 
-/// A window that the way passes, with the stretch that leads to it.
+/// The rectangle that two boxes of a corridor share, and where the path crosses it. Each end of a path is a portal of
+/// no size.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gate {
-    window: Aabb,
-    /// The axis on which the window is flat.
-    across: usize,
+pub(super) struct BoxPortal {
+    rectangle: Aabb,
+    flat_axis: usize,
     pub point: DVec3,
-    pub nook: NookRef,
-    weight: f64,
-    /// The length of its two legs when it was last a corner that could not be cut.
-    uncut: f64,
+    /// The box of the stretch that leads here, and the cost of a block of distance in it.
+    pub box_before: BoxRef,
+    cost_per_block: f64,
+    /// The length of its two legs when a shortcut past it was last considered.
+    legs_when_tried: f64,
 }
 
-impl Space<'_> {
+/// A clear line from one leg of a corner to the other.
+struct Chord {
+    /// The indices of the first portal that it leaves out, and of the first that follows it.
+    first_skipped: usize,
+    rejoins_at: usize,
+    end: DVec3,
+}
+
+impl NavVolume<'_> {
+    /// The portals of a path through a corridor, from its first point to `end` in its last box.
+    pub fn portals_of(&mut self, corridor: &[BoxEntry], end: DVec3) -> Vec<BoxPortal> {
+        let (first, last) = (corridor[0], corridor[corridor.len() - 1]);
+        let mut portals = Vec::with_capacity(corridor.len() + 1);
+        portals.push(self.portal(Aabb::point(first.point), first.point, first.free_box));
+        self.add_inner_portals(corridor, &mut portals);
+        portals.push(self.portal(Aabb::point(end), end, last.free_box));
+        portals
+    }
+
+    fn add_inner_portals(&mut self, corridor: &[BoxEntry], portals: &mut Vec<BoxPortal>) {
+        let mut before = self.box_bounds(corridor[0].free_box);
+        for pair in corridor.windows(2) {
+            let after = self.box_bounds(pair[1].free_box);
+            let rectangle = before.intersection(after);
+            portals.push(self.portal(rectangle, rectangle.nearest(pair[1].point), pair[0].free_box));
+            before = after;
+        }
+    }
+
     #[inline]
-    fn gate(&mut self, window: Aabb, point: DVec3, nook: NookRef) -> Gate {
-        Gate {
-            window,
-            across: window.flat_axis(),
+    fn portal(&mut self, rectangle: Aabb, point: DVec3, box_before: BoxRef) -> BoxPortal {
+        BoxPortal {
+            rectangle,
+            flat_axis: rectangle.flat_axis(),
             point,
-            nook,
-            weight: self.weight(Cell::Open(nook)),
-            uncut: 0.0,
+            box_before,
+            cost_per_block: self.cost_per_block(Cell::Free(box_before)),
+            legs_when_tried: 0.0,
         }
     }
 
-    /// The gates of a way that enters each nook at its point, and ends in the last.
-    pub fn gates(&mut self, way: &[(NookRef, DVec3)], end: DVec3) -> Vec<Gate> {
-        let mut gates = Vec::with_capacity(way.len() + 1);
-        gates.push(self.gate(Aabb::point(way[0].1), way[0].1, way[0].0));
-        self.add_windows(way, &mut gates);
-        gates.push(self.gate(Aabb::point(end), end, way[way.len() - 1].0));
-        gates
-    }
-
-    fn add_windows(&mut self, way: &[(NookRef, DVec3)], gates: &mut Vec<Gate>) {
-        let mut bounds = self.bounds(way[0].0);
-        for pair in way.windows(2) {
-            let window = std::mem::replace(&mut bounds, self.bounds(pair[1].0)).shared(bounds);
-            gates.push(self.gate(window, window.nearest(pair[1].1), pair[0].0));
-        }
-    }
-
-    pub fn tighten(&mut self, gates: &mut Vec<Gate>) -> Result<()> {
-        let (mut start, mut total) = (0, 0.0);
-        for end in 1..gates.len() {
-            if gates.get(end + 1).is_none_or(|next| next.weight != gates[end].weight) {
-                total += self.try_pulling(&mut gates[start..=end])?;
+    /// Pulls each run of equal cost, and then slides and cuts corners until that gains little.
+    pub fn shorten(&mut self, portals: &mut Vec<BoxPortal>) -> Result<()> {
+        let mut cost = 0.0;
+        let mut start = 0;
+        for end in 1..portals.len() {
+            if portals.get(end + 1).is_none_or(|next| next.cost_per_block != portals[end].cost_per_block) {
+                cost += self.pull_if_cheaper(&mut portals[start..=end])?;
                 start = end;
             }
         }
-        for _ in 0..ROUNDS {
-            self.slide_corners(gates)?;
-            self.cut_corners(gates)?;
-            if std::mem::replace(&mut total, cost(gates)) * (1.0 - SETTLED) <= total {
+        for _ in 0..MAX_ROUNDS {
+            self.slide_corners(portals)?;
+            self.cut_corners(portals)?;
+            let new_cost = path_cost(portals);
+            if cost * (1.0 - MIN_ROUND_GAIN) <= new_cost {
                 break;
             }
+            cost = new_cost;
         }
         Ok(())
     }
 
-    /// Pulls the gates between the first and the last, unless that costs more, and gives their cost.
-    fn try_pulling(&mut self, gates: &mut [Gate]) -> Result<f64> {
-        let (before, mut points) = (cost(gates), SmallVec::<[_; 64]>::new());
-        points.extend(gates.iter().map(|gate| gate.point));
-        self.mesh.context.budget.tick(gates.len())?;
-        pull(gates);
-        let after = cost(gates);
-        if after > before + GAIN {
-            gates.iter_mut().zip(&points).for_each(|(gate, &point)| gate.point = point);
+    /// Pulls the portals between the first and the last, unless that costs more, and gives their cost.
+    fn pull_if_cheaper(&mut self, portals: &mut [BoxPortal]) -> Result<f64> {
+        let old_cost = path_cost(portals);
+        let mut old_points = SmallVec::<[_; 64]>::new();
+        old_points.extend(portals.iter().map(|portal| portal.point));
+        self.mesh.context.budget.tick(portals.len())?;
+        string_pull(portals);
+        let new_cost = path_cost(portals);
+        if new_cost > old_cost + MIN_GAIN {
+            portals.iter_mut().zip(&old_points).for_each(|(portal, &point)| portal.point = point);
         }
-        Ok(after.min(before))
+        Ok(new_cost.min(old_cost))
     }
 
-    fn slide_corners(&mut self, gates: &mut [Gate]) -> Result<()> {
+    /// Moves each corner within its portal, with the corners before and after it held still.
+    fn slide_corners(&mut self, portals: &mut [BoxPortal]) -> Result<()> {
         let mut first = 0;
-        while let Some(corner) = next_corner(gates, first)
-            && let Some(last) = next_corner(gates, corner)
+        while let Some(corner) = next_corner(portals, first)
+            && let Some(last) = next_corner(portals, corner)
         {
             // Two corners that lie close together hold each other in place, so they are also moved as one.
-            let is_close = gates[last].point.distance(gates[corner].point) < CLOSE;
-            if gates[corner].weight != gates[corner + 1].weight {
-                self.refract(&mut gates[first..=last], corner - first)?;
+            let is_close = portals[last].point.distance(portals[corner].point) < CLOSE_CORNERS;
+            if portals[corner].cost_per_block != portals[corner + 1].cost_per_block {
+                self.refract(&mut portals[first..=last], corner - first)?;
             } else if is_close
-                && let Some(after) = next_corner(gates, last)
-                && is_slack(gates, &[first, corner, last, after])
+                && let Some(after) = next_corner(portals, last)
+                && is_worth_sliding(portals, &[first, corner, last, after])
             {
-                self.try_pulling(&mut gates[first..=after])?;
-            } else if is_slack(gates, &[first, corner, last]) {
-                self.try_pulling(&mut gates[first..=last])?;
+                self.pull_if_cheaper(&mut portals[first..=after])?;
+            } else if is_worth_sliding(portals, &[first, corner, last]) {
+                self.pull_if_cheaper(&mut portals[first..=last])?;
             } else {
                 first = corner;
                 continue;
             }
-            first = next_corner(gates, first).unwrap_or(last);
+            first = next_corner(portals, first).unwrap_or(last);
         }
         Ok(())
     }
 
-    /// Moves the corner between two prices to where Snell's law puts it.
-    fn refract(&mut self, gates: &mut [Gate], corner: usize) -> Result<()> {
-        let (before, [a, b]) = (gates.to_vec(), [gates[0], gates[gates.len() - 1]]);
-        self.mesh.context.budget.tick(gates.len())?;
-        let gate = &mut gates[corner];
-        for _ in 0..32 {
-            let pulls = [(gate.weight, a.point), (b.weight, b.point)]
-                .map(|(weight, end)| weight / (end.distance(gate.point) + 1e-3));
-            gate.point =
-                gate.window.nearest((a.point * pulls[0] + b.point * pulls[1]) / (pulls[0] + pulls[1]));
+    /// Moves the corner between two costs to where Snell's law puts it, by Weiszfeld's iteration.
+    fn refract(&mut self, portals: &mut [BoxPortal], corner: usize) -> Result<()> {
+        let old = portals.to_vec();
+        let (first, last) = (portals[0], portals[portals.len() - 1]);
+        self.mesh.context.budget.tick(portals.len())?;
+        let portal = &mut portals[corner];
+        for _ in 0..REFRACTION_STEPS {
+            let to_first = portal.cost_per_block / (first.point.distance(portal.point) + 1e-3);
+            let to_last = last.cost_per_block / (last.point.distance(portal.point) + 1e-3);
+            let mean = (first.point * to_first + last.point * to_last) / (to_first + to_last);
+            portal.point = portal.rectangle.nearest(mean);
         }
-        pull(&mut gates[..=corner]);
-        pull(&mut gates[corner..]);
-        if cost(gates) > cost(&before) {
-            gates.copy_from_slice(&before);
+        string_pull(&mut portals[..=corner]);
+        string_pull(&mut portals[corner..]);
+        if path_cost(portals) > path_cost(&old) {
+            portals.copy_from_slice(&old);
         }
         Ok(())
     }
 
-    fn cut_corners(&mut self, gates: &mut Vec<Gate>) -> Result<()> {
-        let (mut first, mut way, mut cut) = (0, Way::new(), Vec::with_capacity(gates.len()));
-        let mut next = next_corner(gates, first);
+    /// Replaces each corner that has a shortcut.
+    fn cut_corners(&mut self, portals: &mut Vec<BoxPortal>) -> Result<()> {
+        let mut corridor = BoxCorridor::new();
+        let mut shortcut = Vec::with_capacity(portals.len());
+        let mut first = 0;
+        let mut next = next_corner(portals, first);
         while let Some(corner) = next
-            && let Some(last) = next_corner(gates, corner)
+            && let Some(last) = next_corner(portals, corner)
         {
-            let legs = [first, last].map(|end| gates[end].point.distance(gates[corner].point)).iter().sum();
-            let is_tried =
-                (std::mem::replace(&mut gates[corner].uncut, legs) - legs).abs() < UNCHANGED * legs;
-            if is_tried || !self.cut(&gates[first..=last], corner - first, &mut way, &mut cut)? {
-                (first, next) = (corner, Some(last));
+            let apex = portals[corner].point;
+            let legs = portals[first].point.distance(apex) + portals[last].point.distance(apex);
+            let was_tried = (portals[corner].legs_when_tried - legs).abs() < MIN_CHANGE_TO_RETRY * legs;
+            portals[corner].legs_when_tried = legs;
+            if was_tried
+                || !self.find_shortcut(
+                    &portals[first..=last],
+                    corner - first,
+                    &mut corridor,
+                    &mut shortcut,
+                )?
+            {
+                first = corner;
+                next = Some(last);
                 continue;
             }
             // What is left of the corner may go together with the next one.
-            let left = next_corner(&cut, 0).filter(|&left| left + 1 < cut.len());
-            gates.splice(first..=last, cut.iter().copied());
-            first += left.unwrap_or(0);
-            next = next_corner(gates, first);
+            let remaining_corner = next_corner(&shortcut, 0).filter(|&index| index + 1 < shortcut.len());
+            portals.splice(first..=last, shortcut.iter().copied());
+            first += remaining_corner.unwrap_or(0);
+            next = next_corner(portals, first);
         }
         Ok(())
     }
 
-    /// Looks for a cheaper way between the ends of two legs, by a straight line from one leg to the other.
-    fn cut(&mut self, gates: &[Gate], corner: usize, way: &mut Way, cut: &mut Vec<Gate>) -> Result<bool> {
+    /// Tells whether a straight line from one leg of a corner to the other gives a better path between their far ends.
+    /// If so, `shortcut` has its portals. `corridor` is only to work in.
+    fn find_shortcut(
+        &mut self,
+        portals: &[BoxPortal],
+        corner: usize,
+        corridor: &mut BoxCorridor,
+        shortcut: &mut Vec<BoxPortal>,
+    ) -> Result<bool> {
         // Where a short line is blocked a long one seldom is clear, and it takes longer to find that out.
-        let is_loose = self.chord(gates, corner, PART_CUT, way)?.is_some();
-        let shares = if is_loose { &[WHOLE_CUT, PART_CUT, LEAST_CUT][..] } else { &[LEAST_CUT] };
+        let has_room = self.cast_chord(portals, corner, MEDIUM_CUT, corridor)?.is_some();
+        let shares = if has_room { &[LONG_CUT, MEDIUM_CUT, SHORT_CUT][..] } else { &[SHORT_CUT] };
         for &share in shares {
-            let Some((leaves, joins, end)) = self.chord(gates, corner, share, way)? else { continue };
-            let (reached, wanted) = (way[way.len() - 1].0, gates[joins].nook);
+            let Some(chord) = self.cast_chord(portals, corner, share, corridor)? else { continue };
+            // A chord that ends on a face may end in the box on its other side.
+            let reached = corridor[corridor.len() - 1].free_box;
+            let wanted = portals[chord.rejoins_at].box_before;
             if reached != wanted {
-                let mut nooks = Vec::new();
-                self.neighbours(reached, &mut nooks)?;
-                if !nooks.contains(&wanted) || !self.may_pass(Cell::Open(reached), Cell::Open(wanted)) {
+                let mut neighbours = Vec::new();
+                self.neighbours(reached, &mut neighbours)?;
+                if !neighbours.contains(&wanted) || !self.may_pass(Cell::Free(reached), Cell::Free(wanted)) {
                     continue;
                 }
-                way.push((wanted, end));
+                corridor.push(BoxEntry { free_box: wanted, point: chord.end });
             }
-            cut.clear();
-            cut.extend_from_slice(&gates[..leaves]);
-            self.add_windows(way, cut);
-            cut.extend_from_slice(&gates[joins..]);
-            let gain = cost(gates) - self.try_pulling(cut)?;
-            if gain > GAIN || gain > -GAIN && next_corner(cut, 0) == Some(cut.len() - 1) {
+            shortcut.clear();
+            shortcut.extend_from_slice(&portals[..chord.first_skipped]);
+            self.add_inner_portals(corridor, shortcut);
+            shortcut.extend_from_slice(&portals[chord.rejoins_at..]);
+            let gain = path_cost(portals) - self.pull_if_cheaper(shortcut)?;
+            // At the same cost, no corner is better than one.
+            if gain > MIN_GAIN || gain > -MIN_GAIN && next_corner(shortcut, 0) == Some(shortcut.len() - 1) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Traces a line across a corner. Gives the first gates that it leaves out and goes on to, and its end.
-    fn chord(
+    /// Casts a ray across a corner, between the points `share` of the way back along its legs, into `corridor`.
+    fn cast_chord(
         &mut self,
-        gates: &[Gate],
+        portals: &[BoxPortal],
         corner: usize,
         share: f64,
-        way: &mut Way,
-    ) -> Result<Option<(usize, usize, DVec3)>> {
-        let (apex, last) = (gates[corner].point, gates.len() - 1);
-        let [a, b] = [0, last].map(|end| apex.lerp(gates[end].point, share));
-        let off = |index: usize| gates[index].point.distance_squared(apex);
-        let leaves = (1..corner).find(|&index| off(index) <= a.distance_squared(apex)).unwrap_or(corner);
-        let joins =
-            || (corner + 1..last).find(|&index| off(index) >= b.distance_squared(apex)).unwrap_or(last);
-        way.clear();
-        Ok(self.trace(gates[leaves].nook, a, b, way)?.then(|| (leaves, joins(), b)))
+        corridor: &mut BoxCorridor,
+    ) -> Result<Option<Chord>> {
+        let apex = portals[corner].point;
+        let last = portals.len() - 1;
+        let [start, end] = [0, last].map(|index| apex.lerp(portals[index].point, share));
+        let from_apex = |point: DVec3| point.distance_squared(apex);
+        let first_skipped =
+            (1..corner).find(|&index| from_apex(portals[index].point) <= from_apex(start)).unwrap_or(corner);
+        corridor.clear();
+        if !self.raycast(portals[first_skipped].box_before, start, end, corridor)? {
+            return Ok(None);
+        }
+        let rejoins_at = (corner + 1..last)
+            .find(|&index| from_apex(portals[index].point) >= from_apex(end))
+            .unwrap_or(last);
+        Ok(Some(Chord { first_skipped, rejoins_at, end }))
     }
 }
 
-/// Whether moving the inner ones of some corners in their own windows would gain enough to matter.
-fn is_slack(gates: &[Gate], corners: &[usize]) -> bool {
-    let [a, b] = [0, corners.len() - 1].map(|end| gates[corners[end]].point);
-    let length = |place: &dyn Fn(&Gate) -> DVec3| {
-        let inner = corners[1..corners.len() - 1].iter().map(|&corner| place(&gates[corner]));
-        inner.chain([b]).fold((0.0, a), |(sum, before), point| (sum + point.distance(before), point)).0
+/// Draws a line between the ends, bends it at the portal that forces the longest detour, and repeats on both halves.
+fn string_pull(portals: &mut [BoxPortal]) {
+    let mut pending = SmallVec::<[_; 16]>::from_slice(&[(0, portals.len() - 1)]);
+    while let Some((first, last)) = pending.pop() {
+        let (a, b) = (portals[first].point, portals[last].point);
+        let mut bend = None;
+        let mut longest = 0.0;
+        for index in first + 1..last {
+            let before = portals[index - 1].point;
+            let portal = &mut portals[index];
+            let crossing = portal.rectangle.crossing(portal.flat_axis, a, b);
+            // Staying at the point before keeps the points in order where the line runs along a portal.
+            let stays =
+                !crossing.is_straight && portal.rectangle.contains(before) && is_straight(a, before, b);
+            portal.point = if stays { before } else { crossing.point };
+            if !crossing.is_straight && !stays && !is_straight(a, crossing.point, b) {
+                let length = crossing.point.distance(a) + crossing.point.distance(b);
+                if length > longest {
+                    longest = length;
+                    bend = Some(index);
+                }
+            }
+        }
+        if let Some(bend) = bend {
+            pending.extend_from_slice(&[(first, bend), (bend, last)]);
+        }
+    }
+}
+
+/// Whether moving the inner ones of some corners within their own portals would gain enough to matter.
+fn is_worth_sliding(portals: &[BoxPortal], corners: &[usize]) -> bool {
+    let [a, b] = [0, corners.len() - 1].map(|end| portals[corners[end]].point);
+    let length = |point_on: &dyn Fn(&BoxPortal) -> DVec3| {
+        let inner = corners[1..corners.len() - 1].iter().map(|&corner| point_on(&portals[corner]));
+        let (sum, _) =
+            inner.chain([b]).fold((0.0, a), |(sum, before), point| (sum + point.distance(before), point));
+        sum
     };
-    length(&|gate| gate.window.pass(gate.across, a, b).0) < length(&|gate| gate.point) * (1.0 - SLACK)
+    let after_sliding = length(&|portal| portal.rectangle.crossing(portal.flat_axis, a, b).point);
+    after_sliding < length(&|portal| portal.point) * (1.0 - MIN_SLIDE_GAIN)
 }
 
-fn cost(gates: &[Gate]) -> f64 {
-    gates.windows(2).map(|pair| pair[0].point.distance(pair[1].point) * pair[1].weight).sum()
+fn path_cost(portals: &[BoxPortal]) -> f64 {
+    portals.windows(2).map(|pair| pair[0].point.distance(pair[1].point) * pair[1].cost_per_block).sum()
 }
 
-/// The next gate after `from` at which the way bends or ends, or its price changes.
-fn next_corner(gates: &[Gate], from: usize) -> Option<usize> {
-    (from + 1..gates.len()).find(|&at| {
-        gates.get(at + 1).is_none_or(|next| {
-            next.weight != gates[at].weight || !is_straight(gates[from].point, gates[at].point, next.point)
+/// The next portal after `from` at which the path bends or ends, or its cost changes.
+fn next_corner(portals: &[BoxPortal], from: usize) -> Option<usize> {
+    (from + 1..portals.len()).find(|&index| {
+        portals.get(index + 1).is_none_or(|next| {
+            next.cost_per_block != portals[index].cost_per_block
+                || !is_straight(portals[from].point, portals[index].point, next.point)
         })
     })
 }
 
+/// Whether `b` is on the segment from `a` to `c`.
 #[inline]
 pub(super) fn is_straight(a: DVec3, b: DVec3, c: DVec3) -> bool {
-    off_line(b, a, c) <= STRAIGHT
-}
-
-/// Draws a line between the ends, and bends it at the gate that forces the longest detour, again and again.
-fn pull(gates: &mut [Gate]) {
-    let mut spans = SmallVec::<[_; 16]>::from_slice(&[(0, gates.len() - 1)]);
-    while let Some((first, last)) = spans.pop() {
-        let (a, b, mut worst) = (gates[first].point, gates[last].point, (0.0, None));
-        for at in first + 1..last {
-            let (before, gate) = (gates[at - 1].point, &mut gates[at]);
-            let (point, crosses) = gate.window.pass(gate.across, a, b);
-            // Going on from the gate before keeps the points in order where the line runs along a window.
-            let goes_on = !crosses && gate.window.holds(before) && is_straight(a, before, b);
-            gate.point = if goes_on { before } else { point };
-            if !crosses && !goes_on && !is_straight(a, point, b) {
-                let detour = point.distance(a) + point.distance(b);
-                worst = if detour > worst.0 { (detour, Some(at)) } else { worst };
-            }
-        }
-        if let Some(bend) = worst.1 {
-            spans.extend_from_slice(&[(first, bend), (bend, last)]);
-        }
-    }
+    distance_squared_to_segment(b, a, c) <= ON_LINE_SQUARED
 }

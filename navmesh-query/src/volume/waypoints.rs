@@ -1,127 +1,138 @@
-//! From a way through cells to waypoints: its flown or swum legs, and the walks between them.
+//! The last step: turns the cells that a search found into waypoints.
+//!
+//! A run of free boxes is a leg that is flown or swum. A run of polygons is searched again by `walk`, between its ends.
 
 use glam::DVec3;
 
-use super::astar::{Arrival, Search};
-use super::nav_volume::{Cell, Space};
-use super::node::Aim;
-use super::string_pull::{Gate, is_straight};
-use super::water_entry::Shore;
+use super::astar::CellPath;
+use super::cell::{Cell, Goal, Location};
+use super::nav_volume::NavVolume;
+use super::raycast::BoxEntry;
+use super::string_pull::{BoxPortal, is_straight};
+use super::water_entry::WaterEntry;
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::Result;
-use crate::api::request::OnFailure;
-use crate::api::request::Trip;
+use crate::api::request::{OnFailure, Trip};
 use crate::context::costs::NEVER;
 use crate::context::path_query::PathQuery;
-use crate::geometry::aabb::entry;
+use crate::geometry::aabb::segment_sphere;
 use crate::{terrain, walk};
 
-/// Points nearer than this are one.
-const SAME: f64 = 1e-5;
+/// Points nearer than this are one, in blocks.
+const SAME_POINT: f64 = 1e-5;
 
-impl Space<'_> {
+impl NavVolume<'_> {
+    /// How the body moves through free boxes.
     pub fn action(&self) -> Action {
         if self.swims() { Action::Swim } else { Action::Fly }
     }
 
-    /// A position in the world, without the hair that lifts a ceiling.
-    fn shown(&self, point: DVec3) -> DVec3 {
-        point.with_y((point.y * 1e6).round() / 1e6) + self.origin
-    }
-
-    /// A path that has only its start.
-    pub fn path_from(&self, cell: Cell, point: DVec3, status: Status, target: usize) -> Path {
-        let labels = self.mesh.context.costs.names(self.tag(cell), None);
-        let start = Waypoint { position: self.shown(point).into(), action: Action::Walk, labels };
-        Path { waypoints: vec![start], target: Some(target), ..Path::without_waypoints(status) }
-    }
-
-    /// Adds a stretch with a cell's labels, or lengthens the last one if this goes straight on from it.
-    pub fn extend(&self, path: &mut Path, cell: Cell, point: DVec3) {
-        let (tag, position, count) = (self.tag(cell), self.shown(point), path.waypoints.len());
-        let last = DVec3::from(path.waypoints[count - 1].position);
-        if position.distance(last) <= SAME {
-            return;
-        }
-        let weight = Some(self.mesh.context.costs.walk(tag)).filter(|&weight| weight != NEVER).unwrap_or(1.0);
-        path.length += position.distance(last);
-        path.cost += position.distance(last) * weight;
-        let labels = self.mesh.context.costs.names(tag, None);
-        path.waypoints.push(Waypoint { position: position.into(), action: self.action(), labels });
-    }
-
-    /// Adds the gates at which the way bends or its labels change. It stops on entering the aim's ball.
-    pub fn follow(&self, path: &mut Path, gates: &[Gate], aim: Option<Aim>) {
-        let mut corner = gates[0].point;
-        for (at, gate) in gates.iter().enumerate().skip(1) {
-            let cell = Cell::Open(gate.nook);
-            let ball = aim.filter(|aim| aim.cell.is_none() && !self.forbids(cell));
-            if let Some(end) =
-                ball.and_then(|ball| entry(gates[at - 1].point, gate.point, ball.point, ball.radius))
-            {
-                return self.extend(path, cell, end);
-            }
-            let goes_on = |next: &Gate| {
-                self.tag(Cell::Open(next.nook)) == self.tag(cell)
-                    && is_straight(corner, gate.point, next.point)
-            };
-            if !gates.get(at + 1).is_some_and(goes_on) {
-                self.extend(path, cell, gate.point);
-                corner = gate.point;
-            }
-        }
-    }
-
-    pub fn path_to(&mut self, search: &Search, end: &Arrival, status: Status) -> Result<Path> {
-        let way = search.way_to(end);
-        let mut path = self.path_from(way[0].spot.cell, way[0].spot.point, status, end.aim.target);
-        let mut legs = way
-            .chunk_by(|a, b| matches!(a.spot.cell, Cell::Open(_)) == matches!(b.spot.cell, Cell::Open(_)))
+    pub fn path_through(&mut self, cells: &CellPath, status: Status) -> Result<Path> {
+        let mut path = self.begin_path(cells.entries[0].location, status, cells.goal.target);
+        let mut legs = cells
+            .entries
+            .chunk_by(|a, b| a.location.cell.is_ground() == b.location.cell.is_ground())
             .peekable();
         while let Some(leg) = legs.next() {
-            let next = legs.peek().map(|next| next[0]);
-            let to = next.map_or(end.point, |next| next.left);
-            let aim = Some(end.aim).filter(|_| next.is_none() && status == Status::Success);
-            let nooks = leg.iter().filter_map(|node| match node.spot.cell {
-                Cell::Open(nook) => Some((nook, node.spot.point)),
-                Cell::Ground(_) => None,
-            });
-            let nooks: Vec<_> = nooks.collect();
-            let (water, shore) = if let Some(&(last, _)) = nooks.last() {
-                let mut gates = self.gates(&nooks, to);
-                self.tighten(&mut gates)?;
-                self.follow(&mut path, &gates, aim);
-                (Some(Cell::Open(last)), next.map(|next| Shore { water: to, land: next.spot.point }))
-            } else if self.walk(&mut path, to, aim)? {
-                (next.map(|next| next.spot.cell), next.map(|next| Shore { land: to, water: next.spot.point }))
+            let next = legs.peek().map(|next_leg| next_leg[0]);
+            let end = next.map_or(cells.end, |next| next.departure);
+            let sphere = Some(cells.goal)
+                .filter(|goal| goal.is_sphere() && next.is_none() && status == Status::Success);
+            let corridor: Vec<BoxEntry> = leg
+                .iter()
+                .filter_map(|entry| {
+                    Some(BoxEntry { free_box: entry.location.cell.free_box()?, point: entry.location.point })
+                })
+                .collect();
+            if let Some(last) = corridor.last() {
+                let mut portals = self.portals_of(&corridor, end);
+                self.shorten(&mut portals)?;
+                self.add_corners(&mut path, &portals, sphere);
+                if let Some(next) = next {
+                    let entry = WaterEntry { water: end, land: next.location.point };
+                    self.add_waypoint(&mut path, Cell::Free(last.free_box), entry.corner());
+                    self.add_waypoint(&mut path, Cell::Free(last.free_box), entry.land);
+                }
             } else {
-                break;
-            };
-            if let (Some(water), Some(shore), Some(next)) = (water, shore, next) {
-                self.extend(&mut path, water, shore.elbow());
-                self.extend(&mut path, water, next.spot.point);
+                if !self.add_walk(&mut path, end, sphere)? {
+                    break;
+                }
+                if let Some(next) = next {
+                    let entry = WaterEntry { land: end, water: next.location.point };
+                    self.add_waypoint(&mut path, next.location.cell, entry.corner());
+                    self.add_waypoint(&mut path, next.location.cell, entry.water);
+                }
             }
         }
         Ok(path)
     }
 
-    /// Adds a walk, and tells whether it arrives. Only a limit on slopes can keep it from that.
-    fn walk(&mut self, path: &mut Path, to: DVec3, aim: Option<Aim>) -> Result<bool> {
+    /// A path that has only its start.
+    pub fn begin_path(&self, start: Location, status: Status, target: usize) -> Path {
+        let labels = self.mesh.context.costs.names(self.tag(start.cell), None);
+        let first = Waypoint { position: self.in_world(start.point).into(), action: Action::Walk, labels };
+        Path { waypoints: vec![first], target: Some(target), ..Path::without_waypoints(status) }
+    }
+
+    /// Adds a stretch with a cell's labels, unless it has no length. The way out of forbidden cells costs 1.
+    pub fn add_waypoint(&self, path: &mut Path, cell: Cell, point: DVec3) {
+        let position = self.in_world(point);
+        let length = position.distance(path.waypoints[path.waypoints.len() - 1].position.into());
+        if length <= SAME_POINT {
+            return;
+        }
+        let costs = &self.mesh.context.costs;
+        let tag = self.tag(cell);
+        path.length += length;
+        path.cost += length * Some(costs.walk(tag)).filter(|&cost| cost != NEVER).unwrap_or(1.0);
+        let labels = costs.names(tag, None);
+        path.waypoints.push(Waypoint { position: position.into(), action: self.action(), labels });
+    }
+
+    /// Adds the portals at which the path bends or its labels change. It stops on entering `sphere`.
+    pub fn add_corners(&self, path: &mut Path, portals: &[BoxPortal], sphere: Option<Goal>) {
+        let mut corner = portals[0].point;
+        for (index, portal) in portals.iter().enumerate().skip(1) {
+            let cell = Cell::Free(portal.box_before);
+            if let Some(sphere) = sphere.filter(|_| !self.forbids(cell))
+                && let Some(end) =
+                    segment_sphere(portals[index - 1].point, portal.point, sphere.point, sphere.radius)
+            {
+                return self.add_waypoint(path, cell, end);
+            }
+            let goes_straight_on = |next: &BoxPortal| {
+                self.tag(Cell::Free(next.box_before)) == self.tag(cell)
+                    && is_straight(corner, portal.point, next.point)
+            };
+            if !portals.get(index + 1).is_some_and(goes_straight_on) {
+                self.add_waypoint(path, cell, portal.point);
+                corner = portal.point;
+            }
+        }
+    }
+
+    /// Adds a walk to `end` or into `sphere`, and tells whether it arrives. Only a limit on slopes can prevent that.
+    fn add_walk(&mut self, path: &mut Path, end: DVec3, sphere: Option<Goal>) -> Result<bool> {
         let from = path.waypoints[path.waypoints.len() - 1].position;
-        let ball = aim.filter(|aim| aim.cell.is_none());
-        let to = self.mesh.firm_position(to + self.origin)?;
-        let mut trip = Trip::new(from, ball.map_or(to, |ball| ball.point + self.origin).into());
-        trip.within = ball.map(|ball| ball.radius);
+        let end = self.mesh.firm_position(end + self.origin)?;
+        let mut trip = Trip::new(from, sphere.map_or(end, |sphere| sphere.point + self.origin).into());
+        trip.within = sphere.map(|sphere| sphere.radius);
         let query = PathQuery::new(&trip)?;
-        let plain = walk::path(self.mesh, &query, OnFailure::Closest)?;
-        let walk = terrain::favour(self.mesh, &query, &plain)?.unwrap_or(plain);
-        if walk.length > SAME {
+        let base = walk::path(self.mesh, &query, OnFailure::Closest)?;
+        let walk = terrain::reroute(self.mesh, &query, &base)?.unwrap_or(base);
+        if walk.length > SAME_POINT {
             path.waypoints.extend_from_slice(&walk.waypoints[1..]);
-            (path.length, path.cost) = (path.length + walk.length, path.cost + walk.cost);
+            path.length += walk.length;
+            path.cost += walk.cost;
         }
         if walk.status != Status::Success && path.status == Status::Success {
             path.status = Status::Closest;
         }
         Ok(walk.status == Status::Success)
+    }
+
+    /// Rounding removes the lift that an odd y has in [`crate::derived::int_aabb`].
+    fn in_world(&self, point: DVec3) -> DVec3 {
+        point.with_y((point.y * 1e6).round() / 1e6) + self.origin
     }
 }

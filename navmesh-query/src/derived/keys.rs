@@ -1,0 +1,121 @@
+//! The derived cache's keys: all that a value depends on, apart from the blocks, which its stamp covers.
+//!
+//! An input that a key leaves out gives stale answers. So no pattern here has a `..`: a new option or rule does not
+//! compile until it is put in a key or is ignored by name.
+
+use std::sync::Arc;
+
+use glam::{IVec2, IVec3};
+use navmesh_build::Body;
+
+use crate::api::options::{Mode, Options, Terrain};
+use crate::context::QueryContext;
+use crate::context::rules::Rules;
+
+// Keys are made from the checked forms of the options. This pattern says where each option goes.
+const _: fn(Options) = |options| {
+    let Options {
+        // Through `Rules`:
+        radius: _,
+        height: _,
+        can_jump: _,
+        jump_height: _,
+        can_open_doors: _,
+        max_drop: _,
+        spacing: _,
+        steps: _,
+        partial: _,
+        max_tiles: _,
+        mode: _,
+        terrain: _,
+        smooth: _,
+        // Through `Costs::asked`:
+        costs: _,
+        // In no key, since nothing derived climbs:
+        can_climb: _,
+    } = options;
+};
+
+/// Names a [`VolumeSection`](super::volume_section::VolumeSection). It has labels, so it serves any costs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SectionKey {
+    pub lineage: u64,
+    /// In sections.
+    at: IVec3,
+    /// Without its steps, drops and jumps, which need a floor.
+    pub body: Body,
+    mode: Mode,
+}
+
+impl SectionKey {
+    pub fn new(context: &QueryContext, at: IVec3) -> Self {
+        let Rules {
+            body: Body { radius, height, opens_doors, step: _, drop: _, jumps: _ },
+            mode,
+            // These concern only the ground.
+            jump_height: _,
+            max_fall: _,
+            takes_every_fall: _,
+            terrain: _,
+            // These shape the answer, not the space that is searched.
+            spacing: _,
+            steps: _,
+            partial: _,
+            max_tiles: _,
+            smooth: _,
+        } = context.rules;
+        let body = Body { radius, height, opens_doors, step: 0, drop: 0, jumps: false };
+        Self { lineage: context.world.lineage(), at, body, mode }
+    }
+}
+
+/// Names a [`TerrainTile`](super::terrain_tile::TerrainTile).
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct TerrainKey {
+    pub lineage: u64,
+    pub tile: IVec2,
+    pub options: Arc<TerrainOptionsKey>,
+}
+
+/// The part of a [`TerrainKey`] that all the tiles of a query share. Floats are held as their bits.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct TerrainOptionsKey {
+    body: Body,
+    max_fall: u8,
+    terrain: Option<[u64; 5]>,
+    /// Sorted by label.
+    costs: Box<[(Arc<str>, u64)]>,
+}
+
+impl TerrainOptionsKey {
+    pub fn new(context: &QueryContext) -> Self {
+        let Rules {
+            body,
+            max_fall,
+            terrain,
+            // It follows from `max_fall`.
+            takes_every_fall: _,
+            // A walk steps by `body.step`, and a swimmer walks as a walker does.
+            jump_height: _,
+            mode: _,
+            // These shape the answer, not the grid that is searched.
+            spacing: _,
+            steps: _,
+            partial: _,
+            max_tiles: _,
+            smooth: _,
+        } = context.rules;
+        let costs = context.costs.asked.iter().map(|(label, cost)| (label.clone(), cost.to_bits())).collect();
+        Self { body, max_fall, terrain: terrain.map(terrain_bits), costs }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let labels: usize = self.costs.iter().map(|(label, _)| label.len()).sum();
+        size_of::<Self>() + size_of_val(&*self.costs) + labels
+    }
+}
+
+fn terrain_bits(terrain: Terrain) -> [u64; 5] {
+    let Terrain { slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius } = terrain;
+    [slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius].map(f64::to_bits)
+}
