@@ -21,6 +21,7 @@
 mod api;
 mod collision;
 mod context;
+mod derived;
 mod explain;
 mod geometry;
 #[doc(hidden)]
@@ -46,4 +47,4 @@ pub use explain::obstacle::Cause;
 pub use navigator::{CacheStats, Navigator};
 pub use pathfinder::Pathfinder;
 pub use placement::{Snap, Verdict};
-pub use terrain::survey::{Ground, TerrainClass};
+pub use terrain::ground::{Ground, TerrainClass};

@@ -13,7 +13,7 @@ use crate::geometry::xz::{Area, tile_at};
 use crate::navmesh::NavMesh;
 use crate::outline::{Outline, outline};
 use crate::placement::Snap;
-use crate::terrain::survey::{Ground, survey};
+use crate::terrain::ground::{Ground, ground_at};
 use crate::{pipeline, placement};
 
 /// The most tiles in a box to warm.
@@ -121,7 +121,7 @@ impl Pathfinder {
     pub fn terrain(&mut self, point: [f64; 3], toward: Option<[f64; 3]>) -> Result<Ground, QueryError> {
         let at = position("position", point)?;
         let toward = toward.map_or(Ok(at), |to| position("toward", to))?;
-        survey(&mut self.mesh.context, at, (toward - at).xz())
+        ground_at(&mut self.mesh.context, at, (toward - at).xz())
     }
 
     /// The navmesh of one tile, to draw. The tile `[x, z]` is the 32 × 32 columns from `32 * x`, `32 * z`.
