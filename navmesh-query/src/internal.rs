@@ -15,6 +15,7 @@ use crate::geometry::tolerances::SCALE;
 use crate::navigator::Navigator;
 use crate::pathfinder::{Pathfinder, tiles_under};
 use crate::placement::Verdict;
+use crate::terrain::ground::TerrainClass;
 use crate::walk::closest::closest_returnable;
 use crate::walk::hierarchy;
 
@@ -45,6 +46,13 @@ impl Action {
 impl Verdict {
     /// Every verdict.
     pub const ALL: &[Self] = &[Self::Standing, Self::Buried, Self::Deep, Self::Airborne];
+}
+
+#[doc(hidden)]
+impl TerrainClass {
+    /// Every class.
+    pub const ALL: &[Self] =
+        &[Self::Flat, Self::GentleSlope, Self::SteepSlope, Self::Cliff, Self::Water, Self::Hazard];
 }
 
 #[doc(hidden)]

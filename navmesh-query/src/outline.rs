@@ -12,6 +12,7 @@ use crate::api::error::Result;
 use crate::context::costs::{NEVER, Tag};
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::portal::WorldPortal;
 use crate::navmesh::{NavMesh, PolygonRef};
 
@@ -94,7 +95,7 @@ pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
     let mut outline = Outline::default();
     // The tag of each surface.
     let mut tags = Vec::<Tag>::new();
-    for index in 0..mesh.slot(slot).tile.polygon_count() as u32 {
+    for index in 0..mesh.loaded_tile(slot).tile.polygon_count() as u32 {
         let polygon = PolygonRef { slot, index };
         mesh.open(polygon)?;
         mesh.portals(polygon, |portal| outline.crossings.extend(crossing(mesh, polygon, &portal)));
@@ -103,13 +104,13 @@ pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
         }
         let tag = mesh.tag(polygon);
         let surface = tags.iter().position(|&known| known == tag).unwrap_or_else(|| {
-            let is_forbidden = mesh.weight(polygon) == NEVER;
+            let is_forbidden = mesh.unit_cost(polygon) == NEVER;
             outline.surfaces.push(Surface { labels: mesh.context.costs.names(tag, None), is_forbidden });
             tags.push(tag);
             tags.len() - 1
         });
-        outline.floors.extend(mesh.slot(slot).tile.patches(index).map(|patch| {
-            let Area { min, max } = Area::new(patch.rect, mesh.slot(slot).origin);
+        outline.floors.extend(mesh.loaded_tile(slot).tile.patches(index).map(|patch| {
+            let Area { min, max } = Area::new(patch.rect, mesh.loaded_tile(slot).origin);
             Floor {
                 min: (min / SCALE).into(),
                 max: (max / SCALE).into(),
@@ -118,8 +119,8 @@ pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
             }
         }));
     }
-    for end in mesh.link_ends(slot)?.to_vec().iter().filter(|end| end.leads(true)) {
-        outline.crossings.extend(mesh.hop(end)?.map(|link| Crossing {
+    for end in mesh.link_ends(slot)?.to_vec().iter().filter(|end| end.leads(Direction::Forward)) {
+        outline.crossings.extend(mesh.link_from(end)?.map(|link| Crossing {
             kind: CrossingKind::Link,
             from: link.from.position.into(),
             to: link.to.position.into(),

@@ -8,7 +8,7 @@ use crate::api::error::Result;
 use crate::collision::walk::{BodySweep, Level};
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
-use crate::walk::straighten::waypoints::SAME;
+use crate::walk::straighten::waypoints::SAME_POINT;
 
 /// How far before and after a step its waypoints are, where there is room. In blocks.
 const STEP_MARGIN: f64 = 0.05;
@@ -39,19 +39,22 @@ fn divide(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint, spa
     let levels = BodySweep::new(&mut mesh.context).levels(from, to)?;
     let mut stops = vec![0.0];
     if mesh.context.rules.steps {
-        stops.extend(around_steps(&levels, length).filter(|at| (SAME..length - SAME).contains(at)));
-        stops.dedup_by(|a, b| *a - *b < SAME);
+        stops.extend(
+            around_steps(&levels, length).filter(|at| (SAME_POINT..length - SAME_POINT).contains(at)),
+        );
+        stops.dedup_by(|a, b| *a - *b < SAME_POINT);
     }
     stops.push(length);
     for pair in stops.windows(2) {
-        let parts = if spacing > 0.0 { ((pair[1] - pair[0]) / spacing - SAME).ceil().max(1.0) } else { 1.0 };
+        let parts =
+            if spacing > 0.0 { ((pair[1] - pair[0]) / spacing - SAME_POINT).ceil().max(1.0) } else { 1.0 };
         check_count(waypoints.len() as f64 + parts)?;
         let skips_end = usize::from(pair[1] == length);
         for part in 1..=parts as usize - skips_end {
             let at = pair[0] + (pair[1] - pair[0]) * part as f64 / parts;
             // On the very edge of a step, the body would stand by exact contact.
-            let edge = levels.get(levels.partition_point(|level| level.from <= at - SAME));
-            let edge = edge.filter(|edge| edge.from < at + SAME);
+            let edge = levels.get(levels.partition_point(|level| level.from <= at - SAME_POINT));
+            let edge = edge.filter(|edge| edge.from < at + SAME_POINT);
             let at = edge.map_or(at, |edge| edge.from + OFF_EDGE.min((length - edge.from) / 2.0));
             let place = |at: f64| {
                 let y = levels[levels.partition_point(|level| level.from <= at).max(1) - 1].y;
@@ -71,7 +74,7 @@ fn divide(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint, spa
 /// The distances just before and after each high step.
 fn around_steps(levels: &[Level], length: f64) -> impl Iterator<Item = f64> {
     let is_high = |&index: &usize| {
-        (levels[index].y - levels[index - 1].y).abs() > f64::from(AUTO_STEP_HEIGHT) / SCALE + SAME
+        (levels[index].y - levels[index - 1].y).abs() > f64::from(AUTO_STEP_HEIGHT) / SCALE + SAME_POINT
     };
     (1..levels.len()).filter(is_high).flat_map(move |index| {
         let (before, at) = (levels[index - 1].from, levels[index].from);

@@ -146,7 +146,7 @@ impl Line {
     }
 
     /// The coordinate along it of the [`cheapest_crossing`].
-    pub fn touch(&self, a: DVec2, cost_a: f64, b: DVec2, cost_b: f64) -> f64 {
+    pub fn cheapest_crossing(&self, a: DVec2, cost_a: f64, b: DVec2, cost_b: f64) -> f64 {
         let ends = (self.point(self.low), self.point(self.high));
         self.clamp(self.along(cheapest_crossing(ends, a, cost_a, b, cost_b)))
     }

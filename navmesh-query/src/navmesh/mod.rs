@@ -5,6 +5,7 @@
 //! index. Points are on the xz plane and in units, unless they are called positions, which are in blocks.
 
 pub mod contact;
+pub mod direction;
 pub mod loader;
 pub mod nearest;
 pub mod off_mesh_links;
@@ -57,7 +58,7 @@ pub(crate) struct Place {
 }
 
 /// The portals from a loaded tile into its neighbour on one side.
-pub(crate) struct Joined {
+pub(crate) struct JoinedSeam {
     pub seam: Arc<Seam>,
     /// The slot of the neighbour.
     pub next: u32,
@@ -80,7 +81,7 @@ pub(crate) struct LoadedTile {
     /// The index in [`Costs`] of each of its sets of named labels. Empty if it has none.
     named: Vec<u32>,
     /// By side. Each is made when a search first turns that way.
-    pub seams: [Option<Joined>; 4],
+    pub seams: [Option<JoinedSeam>; 4],
     /// The sides that have a seam, as bits.
     joined: u8,
     /// `None` until a search has asked for them.
@@ -189,49 +190,50 @@ impl NavMesh {
     }
 
     pub fn load_neighbour(&mut self, slot: u32, side: Side) -> Result<u32> {
-        self.load(self.slot(slot).beside(side))
+        self.load(self.loaded_tile(slot).beside(side))
     }
 
     /// Whether the tile on a side has been loaded.
     #[inline]
     pub fn has_neighbour(&self, slot: u32, side: Side) -> bool {
-        self.slot(slot).joined & side.bit() != 0 || self.loaded(self.slot(slot).beside(side)).is_some()
+        self.loaded_tile(slot).joined & side.bit() != 0
+            || self.loaded(self.loaded_tile(slot).beside(side)).is_some()
     }
 
     /// Makes sure of a tile's seams on some sides, given as bits.
     #[inline]
     pub fn join(&mut self, slot: u32, sides: u8) -> Result<()> {
-        if sides & !self.slot(slot).joined == 0 { Ok(()) } else { self.join_missing(slot, sides) }
+        if sides & !self.loaded_tile(slot).joined == 0 { Ok(()) } else { self.join_missing(slot, sides) }
     }
 
     fn join_missing(&mut self, slot: u32, sides: u8) -> Result<()> {
-        let missing = sides & !self.slot(slot).joined;
+        let missing = sides & !self.loaded_tile(slot).joined;
         for side in Side::ALL.into_iter().filter(|side| missing & side.bit() != 0) {
             let next = self.load_neighbour(slot, side)?;
-            let seam = self.slot(slot).tile.seam(side, &self.slot(next).tile);
+            let seam = self.loaded_tile(slot).tile.seam(side, &self.loaded_tile(next).tile);
             let first_id = self.ids;
             self.ids += seam.portals.count() as u32;
             let slot = &mut self.slots[slot as usize];
-            slot.seams[side as usize] = Some(Joined { seam, next, first_id });
+            slot.seams[side as usize] = Some(JoinedSeam { seam, next, first_id });
             slot.joined |= side.bit();
         }
         Ok(())
     }
 
     #[inline]
-    pub fn slot(&self, slot: u32) -> &LoadedTile {
+    pub fn loaded_tile(&self, slot: u32) -> &LoadedTile {
         &self.slots[slot as usize]
     }
 
     #[inline]
     pub fn polygon(&self, polygon: PolygonRef) -> &Polygon {
-        self.slot(polygon.slot).tile.polygon(polygon.index)
+        self.loaded_tile(polygon.slot).tile.polygon(polygon.index)
     }
 
     /// A polygon's rectangle, in the world's units.
     #[inline]
     pub fn area(&self, polygon: PolygonRef) -> Area {
-        Area::new(self.polygon(polygon).rect(), self.slot(polygon.slot).origin)
+        Area::new(self.polygon(polygon).rect(), self.loaded_tile(polygon.slot).origin)
     }
 
     /// Where a climb node is.
@@ -245,12 +247,12 @@ impl NavMesh {
 
     #[inline]
     pub fn tag(&self, polygon: PolygonRef) -> Tag {
-        self.slot(polygon.slot).tag(self.polygon(polygon).labels)
+        self.loaded_tile(polygon.slot).tag(self.polygon(polygon).labels)
     }
 
     /// The cost of a unit of distance in a polygon.
     #[inline]
-    pub fn weight(&self, polygon: PolygonRef) -> f64 {
+    pub fn unit_cost(&self, polygon: PolygonRef) -> f64 {
         self.context.costs.walk(self.tag(polygon))
     }
 
@@ -260,13 +262,13 @@ impl NavMesh {
         if traversal.fall > self.context.rules.max_fall {
             NEVER
         } else {
-            self.context.costs.of_move(traversal.kind, self.slot(slot).tag(traversal.labels))
+            self.context.costs.of_move(traversal.kind, self.loaded_tile(slot).tag(traversal.labels))
         }
     }
 
     /// Hashes all of the request that the cost of crossing a tile depends on.
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
-        let slot = self.slot(slot);
+        let slot = self.loaded_tile(slot);
         let costs = &self.context.costs;
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
@@ -283,7 +285,7 @@ impl NavMesh {
     /// The height of a polygon at a point, in units.
     #[inline]
     pub fn height(&self, polygon: PolygonRef, point: DVec2) -> f64 {
-        let slot = self.slot(polygon.slot);
+        let slot = self.loaded_tile(polygon.slot);
         slot.tile.height(polygon.index, (point - slot.origin).as_ivec2().to_array()).into()
     }
 

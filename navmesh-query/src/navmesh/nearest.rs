@@ -16,7 +16,7 @@ use crate::geometry::xz::{Area, tile_at};
 
 /// How far from a position its standing place may be, in units.
 #[derive(Clone, Copy)]
-pub(crate) struct Reach {
+pub(crate) struct SearchExtent {
     /// Horizontally.
     across: f64,
     above: f64,
@@ -25,7 +25,7 @@ pub(crate) struct Reach {
     straight: f64,
 }
 
-impl Reach {
+impl SearchExtent {
     /// For the start or the target of a trip.
     pub fn of_end(body: &Body) -> Self {
         Self {
@@ -66,7 +66,7 @@ struct Candidate {
 impl NavMesh {
     /// The standing place that an end of a trip means.
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
-        let place = self.resolve_within(position, Reach::of_end(&self.context.rules.body))?;
+        let place = self.resolve_within(position, SearchExtent::of_end(&self.context.rules.body))?;
         // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
         let is_whole_blocks = 2 * self.context.rules.body.radius % UNIT == 0;
         match place.filter(|place| is_whole_blocks || place.position.y - position.y > HEIGHT_SLACK / SCALE) {
@@ -76,7 +76,7 @@ impl NavMesh {
     }
 
     /// The nearest standing place that is within reach of a position, with no solid between them.
-    pub fn resolve_within(&mut self, position: DVec3, reach: Reach) -> Result<Option<Place>> {
+    pub fn resolve_within(&mut self, position: DVec3, reach: SearchExtent) -> Result<Option<Place>> {
         if let Some(place) = self.already_standing(position)? {
             return Ok(Some(place));
         }
@@ -86,7 +86,7 @@ impl NavMesh {
         let mut candidates = Vec::new();
         for at in area.tiles() {
             let slot = self.load(at)?;
-            let (origin, tile) = (self.slot(slot).origin, &self.slots[slot as usize].tile);
+            let (origin, tile) = (self.loaded_tile(slot).origin, &self.slots[slot as usize].tile);
             for index in tile
                 .polygons_in(area.local(origin), heights.clone())
                 .filter(|&index| !tile.polygon(index).is_climb_node())
@@ -108,8 +108,10 @@ impl NavMesh {
             }
         }
         // A position on the very edge of forbidden ground means the allowed side.
-        let is_forbidden = |candidate: &Candidate| self.weight(candidate.polygon) == NEVER;
-        candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance).then_with(|| is_forbidden(a).cmp(&is_forbidden(b))));
+        let is_forbidden = |candidate: &Candidate| self.unit_cost(candidate.polygon) == NEVER;
+        candidates.sort_by(|a, b| {
+            a.distance.total_cmp(&b.distance).then_with(|| is_forbidden(a).cmp(&is_forbidden(b)))
+        });
         for Candidate { polygon, patch, y, .. } in candidates {
             let point = patch.nearest_inside(target.xz());
             let is_over = patch.nearest(target.xz()) == target.xz();
@@ -124,7 +126,7 @@ impl NavMesh {
 
     /// The unsent chunks in which a position might have found its standing place.
     pub fn unsent_near(&mut self, position: DVec3) -> Result<BTreeSet<ChunkCoord>> {
-        let area = Reach::of_end(&self.context.rules.body).area(position);
+        let area = SearchExtent::of_end(&self.context.rules.body).area(position);
         let mut unsent = BTreeSet::new();
         for corner in [area.min, area.max, area.min.with_x(area.max.x), area.max.with_x(area.min.x)] {
             let block = (corner / SCALE).floor().as_ivec2();
@@ -141,7 +143,7 @@ impl NavMesh {
         let point = position.xz() * SCALE;
         let y = position.y * SCALE;
         let slot = self.load(tile_at(point))?;
-        let (origin, tile) = (self.slot(slot).origin, &self.slot(slot).tile);
+        let (origin, tile) = (self.loaded_tile(slot).origin, &self.loaded_tile(slot).tile);
         let heights = (y - HEIGHT_SLACK) as i32 - 1..=(y + HEIGHT_SLACK) as i32 + 1;
         let floors = tile
             .polygons_in(Area { min: point, max: point }.local(origin), heights)
@@ -154,7 +156,7 @@ impl NavMesh {
             .find(|(_, height)| (height - y).abs() <= HEIGHT_SLACK);
         let Some((polygon, y)) = found else { return Ok(None) };
         let inside = self.area(polygon).nearest_inside(point);
-        if inside != point && self.weight(polygon) == NEVER {
+        if inside != point && self.unit_cost(polygon) == NEVER {
             return Ok(None);
         }
         Ok(Some(Place { polygon, point: inside, position: self.settle(position.with_y(y / SCALE))? }))
@@ -162,7 +164,7 @@ impl NavMesh {
 
     /// The point of a polygon that is nearest to a target in three dimensions, and the distance. All in units.
     pub fn nearest_in(&self, polygon: PolygonRef, target: DVec3) -> (DVec2, f64) {
-        let slot = self.slot(polygon.slot);
+        let slot = self.loaded_tile(polygon.slot);
         let points = slot.tile.patches(polygon.index).map(|patch| {
             let point = Area::new(patch.rect, slot.origin).nearest_inside(target.xz());
             (point, DVec3::new(point.x, patch.y.into(), point.y).distance(target))

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use glam::DVec3;
 use navmesh_world::internal::Link;
 
-use super::nearest::Reach;
+use super::direction::Direction;
+use super::nearest::SearchExtent;
 use super::{LoadedTile, NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
@@ -25,9 +26,9 @@ pub(crate) struct OffMeshEnd {
 }
 
 impl OffMeshEnd {
-    /// Whether the link leads away from here, or with `forward` off, whether it leads here.
-    pub fn leads(&self, forward: bool) -> bool {
-        self.is_start == forward || self.link.bidirectional
+    /// Whether a search in this direction can follow the link from here.
+    pub fn leads(&self, direction: Direction) -> bool {
+        self.is_start == (direction == Direction::Forward) || self.link.bidirectional
     }
 
     /// Where the other end was placed, in blocks.
@@ -43,13 +44,13 @@ pub(crate) struct OffMeshLink {
     pub to: Place,
     pub label: Option<Arc<str>>,
     /// The cost of a unit of its length.
-    pub weight: f64,
+    pub unit_cost: f64,
 }
 
 impl OffMeshLink {
     /// In units.
     pub fn cost(&self) -> f64 {
-        self.from.position.distance(self.to.position) * SCALE * self.weight
+        self.from.position.distance(self.to.position) * SCALE * self.unit_cost
     }
 }
 
@@ -67,22 +68,25 @@ impl LoadedTile {
         let first = ends.partition_point(|end| end.place.polygon.index < polygon);
         let inside =
             (first..).zip(&ends[first..]).take_while(move |(_, end)| end.place.polygon.index == polygon);
-        inside.filter(|(_, end)| end.leads(true))
+        inside.filter(|(_, end)| end.leads(Direction::Forward))
     }
 }
 
 impl NavMesh {
     /// The ends in a tile of the links that are not forbidden, in the order of their polygons.
     pub fn link_ends(&mut self, slot: u32) -> Result<&[OffMeshEnd]> {
-        if self.slot(slot).link_ends.is_none() {
+        if self.loaded_tile(slot).link_ends.is_none() {
             let mut ends = Vec::new();
-            let at = self.slot(slot).at;
+            let at = self.loaded_tile(slot).at;
             for link in self.context.world.links_near(at) {
                 if self.context.costs.link(link.label.as_deref()) == NEVER {
                     continue;
                 }
                 for (position, is_start) in [(link.from, true), (link.to, false)] {
-                    if !Reach::of_link(&self.context.rules.body).area(position).tiles().any(|tile| tile == at)
+                    if !SearchExtent::of_link(&self.context.rules.body)
+                        .area(position)
+                        .tiles()
+                        .any(|tile| tile == at)
                     {
                         continue;
                     }
@@ -96,13 +100,13 @@ impl NavMesh {
             ends.sort_by_key(|end| end.place.polygon);
             self.slots[slot as usize].link_ends = Some(ends);
         }
-        Ok(self.slot(slot).link_ends())
+        Ok(self.loaded_tile(slot).link_ends())
     }
 
     /// Those in one polygon that lead away from it.
     pub fn links_from(&mut self, polygon: PolygonRef) -> Result<Vec<OffMeshEnd>> {
         self.link_ends(polygon.slot)?;
-        Ok(self.slot(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
+        Ok(self.loaded_tile(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
     }
 
     /// The standing place that the end of a link joins.
@@ -111,16 +115,16 @@ impl NavMesh {
         if let Some(&known) = self.link_places.get(&key) {
             return Ok(known);
         }
-        let place = self.resolve_within(position, Reach::of_link(&self.context.rules.body))?;
+        let place = self.resolve_within(position, SearchExtent::of_link(&self.context.rules.body))?;
         self.link_places.insert(key, place);
         Ok(place)
     }
 
     /// The crossing that starts at an end, if the other end is a standing place that is not forbidden.
-    pub fn hop(&mut self, end: &OffMeshEnd) -> Result<Option<OffMeshLink>> {
-        let to = self.link_place(end.other_position())?.filter(|to| self.weight(to.polygon) != NEVER);
+    pub fn link_from(&mut self, end: &OffMeshEnd) -> Result<Option<OffMeshLink>> {
+        let to = self.link_place(end.other_position())?.filter(|to| self.unit_cost(to.polygon) != NEVER);
         let label = end.link.label.clone();
-        let weight = self.context.costs.link(label.as_deref());
-        Ok(to.map(|to| OffMeshLink { from: end.place, to, label, weight }))
+        let unit_cost = self.context.costs.link(label.as_deref());
+        Ok(to.map(|to| OffMeshLink { from: end.place, to, label, unit_cost }))
     }
 }

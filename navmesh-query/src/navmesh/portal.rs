@@ -11,7 +11,7 @@ use navmesh_build::movement::WIDEST_GAP;
 use navmesh_build::units::{CRACK, SLANT, Side};
 use navmesh_build::{Hints, Packed, Portal, Portals, Traversal, TraversalKind};
 
-use super::{Joined, LoadedTile, NavMesh, PolygonRef};
+use super::{JoinedSeam, LoadedTile, NavMesh, PolygonRef};
 use crate::api::error::Result;
 use crate::geometry::xz::{Ends, Line};
 
@@ -88,7 +88,7 @@ impl WorldPortal {
     }
 
     #[inline]
-    pub fn on_seam(from: &LoadedTile, slot: u32, joined: &Joined, portal: usize) -> Self {
+    pub fn on_seam(from: &LoadedTile, slot: u32, joined: &JoinedSeam, portal: usize) -> Self {
         Self::new(from, slot, joined.seam.portals.get(portal), joined.next)
     }
 
@@ -150,7 +150,7 @@ impl NavMesh {
     /// The tile that a portal leaves, the list that holds it, and the slot that it leads into.
     #[inline]
     fn portal_list(&self, portal: PortalRef) -> (&LoadedTile, &Portals, u32) {
-        let slot = self.slot(portal.slot);
+        let slot = self.loaded_tile(portal.slot);
         match slot.seams.get(usize::from(portal.seam)) {
             Some(Some(joined)) => (slot, &joined.seam.portals, joined.next),
             _ => (slot, &slot.tile.portals, portal.slot),
@@ -173,7 +173,7 @@ impl NavMesh {
     /// The portals out of a polygon into its own tile.
     #[inline(always)]
     pub fn inner_portals(&self, polygon: PolygonRef) -> PortalRange<'_> {
-        let (own, slot) = (self.slot(polygon.slot), polygon.slot);
+        let (own, slot) = (self.loaded_tile(polygon.slot), polygon.slot);
         let (portals, range) = (&own.tile.portals, own.tile.portals_of(polygon.index));
         PortalRange { portals, range, next: slot, first_id: own.first_id, slot, seam: INNER }
     }
@@ -181,8 +181,8 @@ impl NavMesh {
     /// Those across the seam on a side, if the polygon has been opened to it.
     #[inline(always)]
     pub fn seam_portals(&self, polygon: PolygonRef, side: u8) -> Option<PortalRange<'_>> {
-        let Joined { seam, next, first_id } =
-            self.slot(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
+        let JoinedSeam { seam, next, first_id } =
+            self.loaded_tile(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
         let (portals, range) = (&seam.portals, seam.portals_of(polygon.index));
         Some(PortalRange { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
     }

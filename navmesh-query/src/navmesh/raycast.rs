@@ -16,16 +16,16 @@ pub(crate) const GRAZE: f64 = CLEARANCE * 0.9;
 
 /// What one ray met.
 #[derive(Default)]
-pub(crate) struct Trace {
+pub(crate) struct Raycast {
     /// The portals that it passed, in order.
     pub portals: SmallVec<[WorldPortal; 16]>,
     /// Whether it came within [`GRAZE`] of the end of one.
     pub grazed: bool,
     /// Whether the labels changed on the way.
-    pub varied: bool,
+    pub labels_changed: bool,
 }
 
-impl Trace {
+impl Raycast {
     /// The polygon in which the line ends, if it gets there.
     pub fn cast(
         &mut self,
@@ -36,7 +36,7 @@ impl Trace {
     ) -> Result<Option<PolygonRef>> {
         self.portals.clear();
         self.grazed = false;
-        self.varied = false;
+        self.labels_changed = false;
         let heading = to - from;
         let tag = mesh.tag(polygon);
         let pace = heading.abs().recip();
@@ -79,13 +79,13 @@ impl Trace {
                 {
                     return Ok(None);
                 }
-                self.varied |= mesh.slot(portal.slot).tag(portal.traversal.labels) != tag;
+                self.labels_changed |= mesh.loaded_tile(portal.slot).tag(portal.traversal.labels) != tag;
             }
             if mesh.tag(portal.to) != tag {
-                if mesh.weight(portal.to) == NEVER {
+                if mesh.unit_cost(portal.to) == NEVER {
                     return Ok(None);
                 }
-                self.varied = true;
+                self.labels_changed = true;
             }
             polygon = portal.to;
             self.portals.push(portal);
@@ -103,7 +103,7 @@ impl NavMesh {
         at: f64,
         along: f64,
     ) -> Result<Option<WorldPortal>> {
-        let origin = self.slot(polygon.slot).origin;
+        let origin = self.loaded_tile(polygon.slot).origin;
         let near = (at - origin[side.axis()]) as i32;
         let (under, over) = (along - origin[1 - side.axis()], origin[1 - side.axis()] - along);
         // Rounded down and up, without a call: neither is negative here.

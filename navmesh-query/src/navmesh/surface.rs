@@ -15,7 +15,7 @@ pub(crate) struct Exit {
     pub departure: DVec3,
     pub arrival: DVec3,
     /// The cost between the two.
-    pub toll: f64,
+    pub crossing_cost: f64,
 }
 
 fn in_blocks(point: DVec2, y: f64) -> DVec3 {
@@ -31,7 +31,7 @@ impl NavMesh {
 
     /// The same for each of its level pieces.
     pub fn levels(&self, polygon: PolygonRef) -> impl Iterator<Item = [DVec3; 2]> {
-        let slot = self.slot(polygon.slot);
+        let slot = self.loaded_tile(polygon.slot);
         slot.tile.patches(polygon.index).map(|patch| {
             let area = Area::new(patch.rect, slot.origin);
             [area.min, area.max].map(|corner| in_blocks(corner, patch.y.into()))
@@ -58,7 +58,7 @@ impl NavMesh {
         let mut floors = Vec::new();
         for at in area.tiles() {
             let slot = self.load(at)?;
-            let (origin, tile) = (self.slot(slot).origin, &self.slot(slot).tile);
+            let (origin, tile) = (self.loaded_tile(slot).origin, &self.loaded_tile(slot).tile);
             let all = tile.polygons_in(
                 area.local(origin),
                 (min.y * SCALE).floor() as i32..=(max.y * SCALE).ceil() as i32,
@@ -112,23 +112,23 @@ impl NavMesh {
                 TraversalKind::ClimbOn => (portal.foot(), self.climb_node_point(portal.to)),
                 TraversalKind::Climb | TraversalKind::ClimbOff => (a, portal.foot()),
                 TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => {
-                    let along = portal.line().touch(a, 1.0, b, 1.0);
+                    let along = portal.line().cheapest_crossing(a, 1.0, b, 1.0);
                     (portal.line().point(along), portal.far_line().point(along))
                 }
             };
             let departure = in_blocks(near, self.height(polygon, near));
             let arrival = in_blocks(far, self.height(portal.to, far));
-            let toll =
+            let crossing_cost =
                 departure.distance(arrival).max(1e-9) * self.traversal_cost(portal.slot, portal.traversal);
-            exits.push(Exit { to: portal.to, departure, arrival, toll });
+            exits.push(Exit { to: portal.to, departure, arrival, crossing_cost });
         });
         if self.has_links {
             for end in self.links_from(polygon)? {
-                exits.extend(self.hop(&end)?.map(|hop| Exit {
-                    to: hop.to.polygon,
-                    departure: hop.from.position,
-                    arrival: hop.to.position,
-                    toll: hop.cost() / SCALE,
+                exits.extend(self.link_from(&end)?.map(|link_from| Exit {
+                    to: link_from.to.polygon,
+                    departure: link_from.from.position,
+                    arrival: link_from.to.position,
+                    crossing_cost: link_from.cost() / SCALE,
                 }));
             }
         }

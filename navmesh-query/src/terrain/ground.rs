@@ -37,11 +37,6 @@ pub enum TerrainClass {
 }
 
 impl TerrainClass {
-    /// Every class.
-    #[doc(hidden)]
-    pub const ALL: &[Self] =
-        &[Self::Flat, Self::GentleSlope, Self::SteepSlope, Self::Cliff, Self::Water, Self::Hazard];
-
     /// The name that the HTTP API uses.
     pub fn name(self) -> &'static str {
         match self {

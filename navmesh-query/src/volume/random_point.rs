@@ -16,7 +16,7 @@ use crate::context::rules::{in_range, position};
 use crate::geometry::aabb::Aabb;
 use crate::navmesh::NavMesh;
 use crate::navmesh::loader::LoadPolicy;
-use crate::walk::random_point::WIDEST;
+use crate::walk::random_point::MAX_RADIUS;
 
 const MAX_DRAWS: usize = 8192;
 /// After so many rejected draws, the start may be in a small enclosure, and it pays to find out.
@@ -38,7 +38,7 @@ struct Region {
 
 pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
     let from = position("from", scatter.from)?;
-    let radius = in_range("radius", scatter.radius, 0.0, WIDEST)?;
+    let radius = in_range("radius", scatter.radius, 0.0, MAX_RADIUS)?;
     let volume = &mut NavVolume::new(mesh, from, LoadPolicy::Build);
     let Some(start) = volume.locate_start(from)? else { return Ok(None) };
     let centre = from - volume.origin;

@@ -16,6 +16,7 @@ use super::nav_volume::NavVolume;
 use crate::api::error::Result;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::reachability::Reachability;
 
@@ -148,7 +149,7 @@ impl GroundFlood {
     fn add_goal(&mut self, mesh: &NavMesh, polygon: PolygonRef, towards: DVec3) {
         let anchor = Place { polygon, point: mesh.area(polygon).min, position: towards };
         self.0
-            .get_or_insert_with(|| Reachability::new(mesh, anchor, false, towards.xz() * SCALE))
+            .get_or_insert_with(|| Reachability::new(mesh, anchor, Direction::Backward, towards.xz() * SCALE))
             .admit(mesh, polygon);
     }
 
@@ -156,7 +157,7 @@ impl GroundFlood {
     fn next_component(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
         let Some(reach) = &mut self.0 else { return Ok(None) };
         Ok(reach.spread(mesh)?.map(|component| {
-            let count = mesh.slot(component.slot).tile.polygon_count() as u32;
+            let count = mesh.loaded_tile(component.slot).tile.polygon_count() as u32;
             let all = (0..count).map(|index| PolygonRef { slot: component.slot, index });
             all.filter(|&polygon| mesh.component_of(polygon) == component).collect()
         }))

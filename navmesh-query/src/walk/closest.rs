@@ -9,12 +9,12 @@ use std::collections::BinaryHeap;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::internal::TileCoord;
 
-use super::direction::Direction;
 use super::reachability::{Reachability, is_connected_to_all};
 use super::start::Start;
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, TILE_SIDE, tiles_along};
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// Within this distance of the target every tile is looked at. Beyond it, only those on the line to the start are.
@@ -96,7 +96,7 @@ fn scan_tile(
         return Ok(());
     }
     let slot = mesh.load(at)?;
-    let count = mesh.slot(slot).tile.polygon_count();
+    let count = mesh.loaded_tile(slot).tile.polygon_count();
     mesh.context.budget.tick(count / 8)?;
     // Few polygons are popped, so a heap is quicker than sorting. The bits of a distance sort as its value does.
     let mut nearest_first: BinaryHeap<_> = (0..count as u32)

@@ -12,7 +12,6 @@
 
 mod astar;
 pub mod closest;
-pub mod direction;
 pub mod hierarchy;
 pub mod random_point;
 pub mod reachability;
@@ -26,7 +25,6 @@ use glam::Vec3Swizzles;
 use self::astar::AStar;
 use self::astar::goal::{Ball, Goal, GoalPlace, GoalPlaces};
 use self::closest::{Closest, closest_place};
-use self::direction::Direction;
 use self::reachability::Reachability;
 use self::search::{ReachCheck, find_route};
 use self::start::Start;
@@ -37,6 +35,7 @@ use crate::api::request::OnFailure;
 use crate::context::costs::NEVER;
 use crate::context::path_query::PathQuery;
 use crate::geometry::tolerances::SCALE;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place};
 
 /// The cheapest path to any of the targets, with only its corners.
@@ -104,7 +103,7 @@ fn start(mesh: &mut NavMesh, query: &PathQuery) -> Result<Option<Start>> {
 /// The standing places of the targets, and the balls round them that `within` accepts.
 fn goal(mesh: &mut NavMesh, query: &PathQuery, start: &Start) -> Result<Goal> {
     let is_allowed =
-        |mesh: &NavMesh, place: &Place| mesh.weight(place.polygon) != NEVER || *place == start.place;
+        |mesh: &NavMesh, place: &Place| mesh.unit_cost(place.polygon) != NEVER || *place == start.place;
     let mut places = GoalPlaces::new();
     let mut balls = Vec::new();
     for (target, &position) in query.targets.iter().enumerate() {

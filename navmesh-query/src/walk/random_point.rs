@@ -7,7 +7,6 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::direction::Direction;
 use super::reachability::{Reachability, is_connected_to_all};
 use super::start::Start;
 use crate::api::error::Result;
@@ -16,10 +15,11 @@ use crate::context::costs::NEVER;
 use crate::context::rules::{in_range, position};
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, PolygonRef};
 
 /// The widest radius that the library takes, in blocks.
-pub(crate) const WIDEST: f64 = 1024.0;
+pub(crate) const MAX_RADIUS: f64 = 1024.0;
 /// Each round first drops the candidates that have turned out to be cut off, and then draws.
 const ROUNDS: usize = 256;
 const DRAWS_PER_ROUND: usize = 32;
@@ -32,7 +32,7 @@ struct Candidate {
 
 pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Option<DVec3>> {
     let from = position("from", scatter.from)?;
-    let radius = in_range("radius", scatter.radius, 0.0, WIDEST)?;
+    let radius = in_range("radius", scatter.radius, 0.0, MAX_RADIUS)?;
     let Some(start) = Start::at(mesh, from)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
     let reach = |direction| Reachability::new(mesh, start.place, direction, start.place.point);
     let mut reaches = vec![reach(Direction::Forward)];
@@ -78,7 +78,7 @@ fn candidates_near(mesh: &mut NavMesh, centre: DVec3, radius: f64) -> Result<Vec
     let mut candidates = Vec::new();
     for at in square.tiles().filter(|&at| Area::of_tile(at).distance(centre.xz()) <= radius) {
         let slot = mesh.load(at)?;
-        let loaded = mesh.slot(slot);
+        let loaded = mesh.loaded_tile(slot);
         for index in loaded.tile.polygons_in(square.local(loaded.origin), heights.clone()) {
             let polygon = PolygonRef { slot, index };
             // Clip it to the square round the ball's widest disc among its heights.
@@ -89,7 +89,7 @@ fn candidates_near(mesh: &mut NavMesh, centre: DVec3, radius: f64) -> Result<Vec
             let area = Area { min: whole.min.max(disc.min), max: whole.max.min(disc.max) };
             if area.min.cmplt(area.max).all()
                 && mesh.least_distance(polygon, centre) < radius
-                && mesh.weight(polygon) != NEVER
+                && mesh.unit_cost(polygon) != NEVER
             {
                 candidates.push(Candidate { polygon, area });
             }

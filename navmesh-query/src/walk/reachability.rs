@@ -12,11 +12,11 @@ use navmesh_build::units::{Rect, Side, TILE};
 use navmesh_world::internal::{ChunkCoord, TileCoord};
 
 use super::astar::goal::{Ball, Goal};
-use super::direction::Direction;
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::off_mesh_links::OffMeshEnd;
 use crate::navmesh::{ComponentRef, NavMesh, Place, PolygonRef};
 
@@ -210,7 +210,7 @@ impl Reachability {
     /// Adds the polygons of one tile that touch a ball to the question.
     fn seed_ball(&mut self, mesh: &mut NavMesh, at: TileCoord, ball: &Ball) -> Result<bool> {
         let slot = mesh.load(at)?;
-        let count = mesh.slot(slot).tile.polygon_count();
+        let count = mesh.loaded_tile(slot).tile.polygon_count();
         mesh.context.budget.tick(count / 8)?;
         let polygons = (0..count as u32).map(|index| PolygonRef { slot, index });
         let mut inside = polygons.filter(|&polygon| ball.point_in(mesh, polygon, ball.centre.xz()).is_some());
@@ -219,7 +219,7 @@ impl Reachability {
 
     /// Adds a component to a front, unless it is forbidden.
     fn visit(&mut self, mesh: &NavMesh, end: End, component: ComponentRef) -> bool {
-        let loaded = mesh.slot(component.slot);
+        let loaded = mesh.loaded_tile(component.slot);
         let bounds = &loaded.tile.components[component.index as usize];
         let state = self.state(mesh, component);
         if *state == State::SeenFrom(end)
@@ -252,10 +252,10 @@ impl Reachability {
     /// Follows every edge out of a component, or backward, into it: in its tile, over its seams, and along links.
     fn expand(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
         let slot = component.slot;
-        let bounds = mesh.slot(slot).tile.components[component.index as usize].clone();
+        let bounds = mesh.loaded_tile(slot).tile.components[component.index as usize].clone();
         self.note_unsent(mesh, end, slot, bounds.rect());
         let mut met =
-            self.follow_edges(mesh, end, &mesh.slot(slot).tile.edges, component.index, [slot, slot]);
+            self.follow_edges(mesh, end, &mesh.loaded_tile(slot).tile.edges, component.index, [slot, slot]);
 
         // A tile does not know the edges into it. Any neighbour within one move of the component may have some.
         let within_a_move = bounds.rect().grown(mesh.context.rules.body.longest_crossing() + 1);
@@ -269,7 +269,7 @@ impl Reachability {
             if mesh.has_neighbour(slot, side) {
                 met |= self.cross_seam(mesh, end, component, side)?;
             } else {
-                let next_tile = Area::of_tile(mesh.slot(slot).beside(side));
+                let next_tile = Area::of_tile(mesh.loaded_tile(slot).beside(side));
                 self.front_mut(end).push(Task::CrossSeam(component, side), next_tile);
             }
         }
@@ -293,7 +293,7 @@ impl Reachability {
             Direction::Backward => (mesh.load_neighbour(component.slot, side)?, side.opposite()),
         };
         mesh.join(from, leaves_by.bit())?;
-        let joined = mesh.slot(from).seams[leaves_by as usize].as_ref();
+        let joined = mesh.loaded_tile(from).seams[leaves_by as usize].as_ref();
         Ok(joined.is_some_and(|joined| {
             self.follow_edges(mesh, end, &joined.seam.edges, component.index, [from, joined.next])
         }))
@@ -311,7 +311,8 @@ impl Reachability {
         // Traversal 0 is a plain walk, which every request allows.
         let is_allowed = |traversal: u16| {
             traversal == 0
-                || mesh.traversal_cost(from, mesh.slot(from).tile.traversals[usize::from(traversal)]) != NEVER
+                || mesh.traversal_cost(from, mesh.loaded_tile(from).tile.traversals[usize::from(traversal)])
+                    != NEVER
         };
         let mut met = false;
         match self.front(end).direction {
@@ -330,9 +331,9 @@ impl Reachability {
     }
 
     fn follow_links(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
-        let is_forward = self.front(end).direction == Direction::Forward;
+        let direction = self.front(end).direction;
         let link_ends: Vec<OffMeshEnd> =
-            mesh.link_ends(component.slot)?.iter().filter(|near| near.leads(is_forward)).cloned().collect();
+            mesh.link_ends(component.slot)?.iter().filter(|near| near.leads(direction)).cloned().collect();
         let mut met = false;
         for near in link_ends {
             if mesh.component_of(near.place.polygon) != component {
@@ -348,7 +349,7 @@ impl Reachability {
 
     /// Notes the unsent chunks that are within one move of a rectangle in a tile.
     fn note_unsent(&mut self, mesh: &NavMesh, end: End, slot: u32, rect: Rect) {
-        let loaded = mesh.slot(slot);
+        let loaded = mesh.loaded_tile(slot);
         let body = &mesh.context.rules.body;
         let near = rect.grown(body.radius + body.longest_crossing() + 1);
         // A tile has a bit for each of 4 × 4 chunks: its own 2 × 2, and the ring round them.
@@ -374,7 +375,7 @@ impl Reachability {
         if self.states.len() < mesh.components as usize {
             self.states.resize(mesh.components as usize, State::Unseen);
         }
-        &mut self.states[(mesh.slot(component.slot).first_component + component.index) as usize]
+        &mut self.states[(mesh.loaded_tile(component.slot).first_component + component.index) as usize]
     }
 }
 

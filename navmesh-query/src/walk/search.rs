@@ -11,7 +11,6 @@ use super::astar::corridor::Corridor;
 use super::astar::costly_region::distance_to_cheaper;
 use super::astar::goal::{Goal, GoalPlace};
 use super::astar::{AStar, Outcome};
-use super::direction::Direction;
 use super::hierarchy::find_abstract_path;
 use super::reachability::Reachability;
 use super::straighten::Route;
@@ -22,6 +21,7 @@ use super::tuning::{
 };
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place};
 
 /// A straight line that costs at most this much more than another route is preferred to it. In units.
@@ -143,7 +143,7 @@ fn is_unbeatable(mesh: &mut NavMesh, start: Place, goal: &Goal, route: &Route) -
     let needed = excess / target.surcharge;
     let is_possible = needed
         <= (start.point.distance(target.point) - target.costly_radius).min(MAX_COSTLY_RADIUS)
-        && mesh.weight(start.polygon) >= goal.heuristic.least_unit_cost + target.surcharge;
+        && mesh.unit_cost(start.polygon) >= goal.heuristic.least_unit_cost + target.surcharge;
     Ok(is_possible && distance_to_cheaper(mesh, start, Direction::Forward, needed)? >= needed)
 }
 
@@ -162,7 +162,8 @@ fn astar_steps(mesh: &NavMesh, blocks: f64) -> [usize; 2] {
 fn are_in_open_country(mesh: &NavMesh, start: Place, goal: &Goal) -> bool {
     let is_open = |place: &Place| {
         let component = mesh.component_of(place.polygon);
-        mesh.slot(component.slot).tile.components[component.index as usize].exits.count_ones() >= OPEN_SIDES
+        mesh.loaded_tile(component.slot).tile.components[component.index as usize].exits.count_ones()
+            >= OPEN_SIDES
     };
     is_open(&start) && goal.places.iter().any(|end| is_open(&end.place))
 }

@@ -20,7 +20,7 @@ impl Start {
     /// `None` if there is no standing place at the position.
     pub fn at(mesh: &mut NavMesh, position: DVec3) -> Result<Option<Self>> {
         let Some(place) = mesh.resolve(position)? else { return Ok(None) };
-        if mesh.weight(place.polygon) != NEVER {
+        if mesh.unit_cost(place.polygon) != NEVER {
             return Ok(Some(Self { place, escape: None }));
         }
         let strict = mesh.context.costs.clone();
@@ -37,7 +37,7 @@ impl Start {
 
     /// Whether the body is in forbidden ground and cannot get out.
     pub fn is_trapped(&self, mesh: &NavMesh) -> bool {
-        mesh.weight(self.place.polygon) == NEVER
+        mesh.unit_cost(self.place.polygon) == NEVER
     }
 
     /// The escape, if there is one, and then a route from here.

@@ -178,9 +178,9 @@ impl Search {
             let location = Location { cell: Cell::Ground(exit.to), point: exit.arrival - origin };
             // A forbidden move is free to a body that is escaping from forbidden ground.
             if volume.may_pass(here.cell, location.cell)
-                && (exit.toll.is_finite() || volume.forbids(here.cell))
+                && (exit.crossing_cost.is_finite() || volume.forbids(here.cell))
             {
-                let cost = if exit.toll.is_finite() { exit.toll } else { 0.0 };
+                let cost = if exit.crossing_cost.is_finite() { exit.crossing_cost } else { 0.0 };
                 let entry = CellEntry { location, departure: exit.departure - origin };
                 self.relax(volume, parent.successor(entry, cost), entry);
             }

@@ -14,9 +14,9 @@ use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::portal::WorldPortal;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
-use crate::walk::direction::Direction;
 
 /// How far every path from a place, or backward to it, stays on ground that is as costly as the place's, up to `limit`.
 ///
@@ -28,7 +28,7 @@ pub(crate) fn distance_to_cheaper(
     limit: f64,
 ) -> Result<f64> {
     let body = mesh.context.rules.body;
-    let unit_cost = mesh.weight(place.polygon);
+    let unit_cost = mesh.unit_cost(place.polygon);
     // Only a boundary below the place is further for its height: a path falls to it, or climbs from it.
     let steepest = match direction {
         Direction::Forward => body.drop,
@@ -51,7 +51,8 @@ pub(crate) fn distance_to_cheaper(
         }
         let slot = mesh.load(at)?;
         mesh.context.budget.tick(4)?;
-        let local = LocalPlace { point: (place.point - mesh.slot(slot).origin).as_vec2(), y, run_per_rise };
+        let local =
+            LocalPlace { point: (place.point - mesh.loaded_tile(slot).origin).as_vec2(), y, run_per_rise };
         nearest =
             nearest.min(local.distance_to(Boundary::inside_tile(mesh, slot, unit_cost).iter().copied()));
         // An off-mesh link may lead to any ground.
@@ -60,7 +61,7 @@ pub(crate) fn distance_to_cheaper(
             nearest = ends.map(|end| end.place.point.distance(place.point)).fold(nearest, f64::min);
         }
         for side in Side::ALL {
-            if mesh.slot(slot).tile.exit_sides & side.bit() != 0
+            if mesh.loaded_tile(slot).tile.exit_sides & side.bit() != 0
                 && least_distance(Area::of_tile(at).side(side)) < nearest
             {
                 mesh.join(slot, side.bit())?;
@@ -85,7 +86,7 @@ impl Boundary {
     /// A portal is one if some but not all of a path through it costs less than `unit_cost`.
     fn at(mesh: &NavMesh, from: PolygonRef, portal: &WorldPortal, unit_cost: f64) -> Option<Self> {
         let has_length = portal.traversal.depth > 0 || portal.traversal.is_climb();
-        let (before, after) = (mesh.weight(from), mesh.weight(portal.to));
+        let (before, after) = (mesh.unit_cost(from), mesh.unit_cost(portal.to));
         let across = if has_length { mesh.traversal_cost(portal.slot, portal.traversal) } else { before };
         let least = before.min(across).min(after);
         let most = before.max(across).max(after);
@@ -98,7 +99,7 @@ impl Boundary {
         } else {
             [portal.line().point(portal.low), portal.far_line().point(portal.high)]
         };
-        let origin = mesh.slot(from.slot).origin;
+        let origin = mesh.loaded_tile(from.slot).origin;
         let [min, max] =
             [a.min(b).floor(), a.max(b).ceil()].map(|at| (at - origin).to_array().map(|at| at as i16));
         Some(Self { min, max, top: mesh.polygon(from).high().max(mesh.polygon(portal.to).high()) })
@@ -109,7 +110,7 @@ impl Boundary {
         let mut key = FxBuildHasher.build_hasher();
         key.write_u64(unit_cost.to_bits().rotate_left(20));
         mesh.hash_costs(slot, &mut key);
-        let tile = &mesh.slot(slot).tile;
+        let tile = &mesh.loaded_tile(slot).tile;
         tile.memo(key.finish(), || {
             let mut list = Vec::new();
             for from in (0..tile.polygon_count() as u32).map(|index| PolygonRef { slot, index }) {
@@ -130,7 +131,7 @@ impl Boundary {
 
     /// Those on a seam that has been joined.
     fn on_seam(mesh: &NavMesh, slot: u32, side: Side, unit_cost: f64) -> impl Iterator<Item = Self> {
-        let loaded = mesh.slot(slot);
+        let loaded = mesh.loaded_tile(slot);
         loaded.seams[side as usize].iter().flat_map(move |joined| {
             let portals = &joined.seam.portals;
             let changes = (0..portals.count()).filter(|&index| !portals.packed(index).hints().is_alike());

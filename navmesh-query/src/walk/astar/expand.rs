@@ -75,7 +75,7 @@ impl AStar<'_> {
     ) {
         // The vectors need one target and one funnel for all portals.
         let target = self.shared_target(node).filter(|_| !matches!(node.via, Via::Bend(_)));
-        let origin = mesh.slot(node.polygon.slot).origin;
+        let origin = mesh.loaded_tile(node.polygon.slot).origin;
         let vectors = target.map(|target| {
             PortalCostsX4::new(&node.funnel, origin, target, &self.goal.heuristic, self.heuristic_weight)
         });
@@ -84,7 +84,7 @@ impl AStar<'_> {
         let small_side = if node.funnel.unit_cost > 1.0 { ROUGHLY_SMALL } else { self.small_side };
         loop {
             let PortalRange { portals, next, first_id, .. } = outgoing;
-            let next_tile = mesh.slot(next);
+            let next_tile = mesh.loaded_tile(next);
             let mut lanes = [0.0; LANES];
             for (lane, index) in outgoing.range.clone().enumerate() {
                 if lane % LANES == 0
@@ -167,9 +167,9 @@ impl AStar<'_> {
                 self.f_at_apex(node, node.funnel_after_climb(mesh, &portal)) as f32,
             ));
         }
-        let near_in_tile = (portal.near - mesh.slot(portal.slot).origin[traversal.side.axis()]) as i16;
+        let near_in_tile = (portal.near - mesh.loaded_tile(portal.slot).origin[traversal.side.axis()]) as i16;
         let goes_straight = traversal.is_plain()
-            && mesh.weight(portal.to) == mesh.weight(node.polygon)
+            && mesh.unit_cost(portal.to) == mesh.unit_cost(node.polygon)
             && mesh.polygon(portal.to).is_entered_at_edge(traversal.side, near_in_tile);
         let f_without_depth = match f_as_line {
             Some(f) => f64::from(f) - f64::from(traversal.depth) * self.goal.heuristic.least_unit_cost,
@@ -204,7 +204,7 @@ impl AStar<'_> {
 
     fn expand_links(&mut self, mesh: &mut NavMesh, parent: u32, node: &Node) -> Result<()> {
         for end in mesh.links_from(node.polygon)? {
-            let Some(link) = mesh.hop(&end)? else { continue };
+            let Some(link) = mesh.link_from(&end)? else { continue };
             let f = self.f_at_apex(node, node.funnel_after_link(mesh, &link)) as f32;
             let Lookup { bucket, best_f } = self.sets.open.look_up(end.id);
             if f < best_f {

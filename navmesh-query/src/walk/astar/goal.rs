@@ -11,8 +11,8 @@ use super::heuristic::{Heuristic, HeuristicTarget};
 use crate::api::error::Result;
 use crate::context::costs::{Costs, NEVER};
 use crate::geometry::xz::Area;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
-use crate::walk::direction::Direction;
 use crate::walk::tuning::MAX_COSTLY_RADIUS;
 
 /// The standing place that one of the request's targets means.
@@ -88,11 +88,11 @@ impl Goal {
         if let [GoalPlace { place, .. }] = self.places[..]
             && let [target] = &mut targets[..]
             && *cap == NEVER
-            && mesh.weight(place.polygon) > *least_unit_cost
+            && mesh.unit_cost(place.polygon) > *least_unit_cost
         {
             let limit = start.distance(place.point).min(MAX_COSTLY_RADIUS);
             target.costly_radius = distance_to_cheaper(mesh, place, Direction::Backward, limit)?;
-            target.surcharge = mesh.weight(place.polygon) - *least_unit_cost;
+            target.surcharge = mesh.unit_cost(place.polygon) - *least_unit_cost;
         }
         Ok(())
     }
@@ -104,14 +104,14 @@ impl Goal {
 
     /// A lower bound on the unit cost of the ground that a path ends on.
     pub fn least_unit_cost(&self, mesh: &NavMesh) -> f64 {
-        let of_places = self.places.iter().map(|end| mesh.weight(end.place.polygon)).reduce(f64::min);
+        let of_places = self.places.iter().map(|end| mesh.unit_cost(end.place.polygon)).reduce(f64::min);
         of_places.filter(|_| self.balls.is_empty()).unwrap_or(self.heuristic.least_unit_cost)
     }
 
     /// Whether a path might end in a tile.
     pub fn touches_tile(&self, mesh: &NavMesh, slot: u32) -> bool {
         let is_near =
-            |ball: &Ball| Area::of_tile(mesh.slot(slot).at).distance(ball.centre.xz()) <= ball.radius;
+            |ball: &Ball| Area::of_tile(mesh.loaded_tile(slot).at).distance(ball.centre.xz()) <= ball.radius;
         self.places.iter().any(|end| end.place.polygon.slot == slot) || self.balls.iter().any(is_near)
     }
 
@@ -141,7 +141,7 @@ impl Ball {
         if mesh.polygon(polygon).is_climb_node() || mesh.least_distance(polygon, self.centre) > self.radius {
             return None;
         }
-        let loaded = mesh.slot(polygon.slot);
+        let loaded = mesh.loaded_tile(polygon.slot);
         // Each patch of a polygon is level, so it cuts the ball in a disc.
         let points = loaded.tile.patches(polygon.index).filter_map(|patch| {
             let disc_radius = (self.radius.powi(2) - (f64::from(patch.y) - self.centre.y).powi(2)).sqrt();

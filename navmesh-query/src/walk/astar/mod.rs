@@ -165,7 +165,7 @@ impl<'a> AStar<'a> {
     /// If both ends are on costly ground, what lies between them is likely to be so too. This raises the heuristic
     /// half of the way to that, by the square root of the ends' unit cost.
     pub fn expecting_ground_like_ends(mut self, mesh: &NavMesh) -> Self {
-        let unit_cost = mesh.weight(self.start.polygon).min(self.goal.least_unit_cost(mesh));
+        let unit_cost = mesh.unit_cost(self.start.polygon).min(self.goal.least_unit_cost(mesh));
         self.weigh_heuristic(self.heuristic_weight, unit_cost.max(1.0).sqrt());
         self
     }
@@ -244,7 +244,7 @@ impl<'a> AStar<'a> {
         let parent = || &self.sets.closed[entry.parent as usize];
         let mut via = entry.via;
         let funnel = match via {
-            Via::Start | Via::Seam(_) => Funnel::at(self.start.point, 0.0, mesh.weight(entry.polygon)),
+            Via::Start | Via::Seam(_) => Funnel::at(self.start.point, 0.0, mesh.unit_cost(entry.polygon)),
             Via::Straight(portal) | Via::Bend(portal) | Via::FixedBend(portal) => {
                 let (ends, hints) = mesh.portal_ends(portal);
                 // The fast path of `expand` calls every portal a bend, which spares it a branch.

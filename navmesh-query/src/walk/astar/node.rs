@@ -70,7 +70,7 @@ impl Node {
     #[inline(never)]
     pub fn funnel_after_bend(&self, mesh: &NavMesh, portal: &WorldPortal, aim: DVec2) -> Funnel {
         let across = portal.across();
-        let unit_cost = mesh.weight(self.polygon);
+        let unit_cost = mesh.unit_cost(self.polygon);
         let bend = self.funnel.crossing(portal.ends(&portal.line()), aim - across, unit_cost);
         Funnel::at(bend.point + across, bend.cost + crossing_cost(mesh, portal), unit_cost)
     }
@@ -81,7 +81,7 @@ impl Node {
         let climb_node = mesh.climb_node_point(portal.to);
         let arrive = |point: DVec2, cost_before: f64, distance: f64| {
             let cost = cost_before + distance * mesh.traversal_cost(portal.slot, portal.traversal);
-            Funnel::at(point, cost, mesh.weight(portal.to))
+            Funnel::at(point, cost, mesh.unit_cost(portal.to))
         };
         match portal.traversal.kind {
             TraversalKind::ClimbOn => {
@@ -99,14 +99,14 @@ impl Node {
     /// The funnel after an off-mesh link out of the polygon.
     pub fn funnel_after_link(&self, mesh: &NavMesh, link: &OffMeshLink) -> Funnel {
         let cost = self.cost_to(mesh, link.from.point) + link.cost() + TIE_BREAK;
-        Funnel::at(link.to.point, cost, mesh.weight(link.to.polygon))
+        Funnel::at(link.to.point, cost, mesh.unit_cost(link.to.polygon))
     }
 }
 
 /// Whether the request allows both a portal and the polygon behind it.
 #[inline]
 pub(crate) fn is_passable(mesh: &NavMesh, portal: &WorldPortal) -> bool {
-    mesh.weight(portal.to) != NEVER && mesh.traversal_cost(portal.slot, portal.traversal) != NEVER
+    mesh.unit_cost(portal.to) != NEVER && mesh.traversal_cost(portal.slot, portal.traversal) != NEVER
 }
 
 /// The cost of crossing a portal at a right angle, from its near line to its far one.

@@ -59,7 +59,7 @@ pub(crate) fn find_abstract_path(
         let Some(first) = search.graph.add_tile(mesh, slot)? else { return Ok(None) };
         search.test_goal(mesh, node as u32, &edge, g)?;
         let Some(costs) = search.graph.costs_after(mesh, &edge)? else { return Ok(None) };
-        search.relax_exits(mesh.slot(slot), first, node as u32, g, &costs);
+        search.relax_exits(mesh.loaded_tile(slot), first, node as u32, g, &costs);
     }
     search.into_path(mesh, start)
 }

@@ -14,6 +14,7 @@ use super::dijkstra::TileDijkstra;
 use super::entrances::{WorldEntrance, exit_count};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place};
 
 /// The costs after the entrances of one seam, or after the links that end in the tile. It has a row for each of those,
@@ -33,7 +34,7 @@ impl CostTable {
         let portal = &entrance.portal;
         let side = portal.traversal.side;
         let (arrivals_hash, rows) =
-            mesh.slot(portal.slot).seams[side as usize].as_ref().map_or((0, 0), |joined| {
+            mesh.loaded_tile(portal.slot).seams[side as usize].as_ref().map_or((0, 0), |joined| {
                 let [_, arrivals_hash] = joined.seam.entrances.signatures;
                 (arrivals_hash, joined.seam.entrances.list.len())
             });
@@ -43,12 +44,12 @@ impl CostTable {
     /// The table whose rows start at the ends of a tile's links.
     pub fn after_links(mesh: &NavMesh, slot: u32) -> Arc<Self> {
         // The ends are among the exits, which are in the key anyway.
-        Self::cached(mesh, slot, u64::MAX, mesh.slot(slot).link_ends().len())
+        Self::cached(mesh, slot, u64::MAX, mesh.loaded_tile(slot).link_ends().len())
     }
 
     /// The key is made of where the rows start, which `starts_hash` stands for, where the exits are, and the costs.
     fn cached(mesh: &NavMesh, slot: u32, starts_hash: u64, rows: usize) -> Arc<Self> {
-        let loaded = mesh.slot(slot);
+        let loaded = mesh.loaded_tile(slot);
         let mut key = FxBuildHasher.build_hasher();
         key.write_u64(starts_hash);
         for side in Side::ALL.into_iter().filter(|side| loaded.tile.exit_sides & side.bit() != 0) {
@@ -57,7 +58,7 @@ impl CostTable {
             key.write_u64(departures_hash);
         }
         for end in loaded.link_ends() {
-            key.write_u64(u64::from(end.place.polygon.index) << 1 | u64::from(end.leads(true)));
+            key.write_u64(u64::from(end.place.polygon.index) << 1 | u64::from(end.leads(Direction::Forward)));
             end.place.point.to_array().iter().for_each(|at| key.write_u64(at.to_bits().rotate_left(32)));
         }
         mesh.hash_costs(slot, &mut key);

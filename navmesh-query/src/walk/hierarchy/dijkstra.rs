@@ -53,7 +53,7 @@ pub(super) struct TileDijkstra {
 impl TileDijkstra {
     /// The cost from a place to each exit of its tile, in the order of their numbers.
     pub fn costs_to_exits(&mut self, mesh: &mut NavMesh, start: Place) -> Result<Vec<f64>> {
-        let loaded = mesh.slot(start.polygon.slot);
+        let loaded = mesh.loaded_tile(start.polygon.slot);
         let mut costs = vec![NEVER; exit_count(loaded)];
         self.closed.clear();
         self.entries.clear();
@@ -62,7 +62,7 @@ impl TileDijkstra {
         self.best.resize(loaded.tile.polygon_count() + loaded.tile.portals.count(), f32::INFINITY);
         self.best[start.polygon.index as usize] = CLOSED;
 
-        let funnel = Funnel::at(start.point, 0.0, mesh.weight(start.polygon));
+        let funnel = Funnel::at(start.point, 0.0, mesh.unit_cost(start.polygon));
         let mut visit = Visit { funnel, polygon: start.polygon, barred: NO_POLYGON };
         loop {
             mesh.context.budget.tick(1)?;
@@ -90,7 +90,7 @@ impl TileDijkstra {
     /// Opens the successors of the node that is closed next. `|` and `&` spare branches that cannot be predicted.
     #[inline]
     fn expand(&mut self, mesh: &NavMesh, visit: &Visit) {
-        let loaded = mesh.slot(visit.polygon.slot);
+        let loaded = mesh.loaded_tile(visit.polygon.slot);
         let tile = &**loaded.tile;
         let parent = self.closed.len() as u32;
         let component = tile.polygon(visit.polygon.index).component();
@@ -129,7 +129,7 @@ impl Visit {
     /// The node behind the tile's portal at `index`.
     #[inline(always)]
     fn through(&self, mesh: &NavMesh, index: usize) -> Self {
-        let loaded = mesh.slot(self.polygon.slot);
+        let loaded = mesh.loaded_tile(self.polygon.slot);
         let portal = loaded.tile.portals.packed(index);
         let polygon = PolygonRef { index: loaded.tile.portals.target(index), ..self.polygon };
         if portal.hints().is_smooth() {
@@ -144,7 +144,7 @@ impl Visit {
     #[inline(never)]
     fn funnel_after_bend(&self, mesh: &NavMesh, index: usize) -> Funnel {
         let portal = mesh.portal(mesh.inner_portals(self.polygon).portal(index));
-        let unit_cost = mesh.weight(portal.to);
+        let unit_cost = mesh.unit_cost(portal.to);
         if !is_passable(mesh, &portal) {
             return Funnel::at(self.funnel.apex, NEVER, unit_cost);
         }
@@ -152,7 +152,7 @@ impl Visit {
             let node = Node { funnel: self.funnel, via: Via::Start, polygon: self.polygon, parent: NO_NODE };
             return node.funnel_after_climb(mesh, &portal);
         }
-        let loaded = mesh.slot(self.polygon.slot);
+        let loaded = mesh.loaded_tile(self.polygon.slot);
         let bend = nearest_on(loaded.tile.portals.packed(index), loaded.origin, &self.funnel);
         Funnel::at(bend.point + portal.across(), bend.cost + crossing_cost(mesh, &portal), unit_cost)
     }

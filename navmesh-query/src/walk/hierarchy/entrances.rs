@@ -21,7 +21,7 @@ pub(super) struct WorldEntrance {
 impl WorldEntrance {
     /// The exit of a tile with this number, which must be under [`entrance_count`].
     pub fn numbered(mesh: &NavMesh, slot: u32, number: usize) -> Self {
-        let tile = mesh.slot(slot);
+        let tile = mesh.loaded_tile(slot);
         let mut index_on_seam = number;
         for joined in tile.seams.iter().flatten() {
             let list = &joined.seam.entrances.list;
@@ -64,7 +64,7 @@ pub(super) fn point_of(tile: &LoadedTile, entrance: &Entrance) -> DVec2 {
 /// Visits the number and the point of each exit in a polygon.
 #[inline]
 pub(super) fn for_each_exit(mesh: &NavMesh, polygon: PolygonRef, mut visit: impl FnMut(usize, DVec2)) {
-    let tile = mesh.slot(polygon.slot);
+    let tile = mesh.loaded_tile(polygon.slot);
     let sides = mesh.polygon(polygon).exits();
     if sides != 0 {
         let mut first = 0;

@@ -123,11 +123,11 @@ impl AbstractGraph {
         if let Some(known) = self.clusters.get(slot as usize).and_then(|cluster| cluster.first_node) {
             return Ok(Some(known));
         }
-        mesh.join(slot, mesh.slot(slot).tile.exit_sides)?;
+        mesh.join(slot, mesh.loaded_tile(slot).tile.exit_sides)?;
         if mesh.has_links {
             mesh.link_ends(slot)?;
         }
-        let count = exit_count(mesh.slot(slot));
+        let count = exit_count(mesh.loaded_tile(slot));
         if count > MAX_EXITS {
             return Ok(None);
         }
@@ -136,7 +136,7 @@ impl AbstractGraph {
         self.clusters.resize(mesh.slots.len(), Cluster::default());
         let cluster = &mut self.clusters[slot as usize];
         cluster.first_node = Some(first);
-        cluster.first_link_node = first + entrance_count(mesh.slot(slot));
+        cluster.first_link_node = first + entrance_count(mesh.loaded_tile(slot));
         Ok(Some(first))
     }
 
@@ -146,8 +146,8 @@ impl AbstractGraph {
         let slot = self.nodes[node].slot;
         let cluster = &self.clusters[slot as usize];
         if let Some(index) = node.checked_sub(cluster.first_link_node) {
-            let end = mesh.slot(slot).link_ends()[index].clone();
-            return Ok(mesh.hop(&end)?.map(|link| AbstractEdge::Link(Box::new(link))));
+            let end = mesh.loaded_tile(slot).link_ends()[index].clone();
+            return Ok(mesh.link_from(&end)?.map(|link| AbstractEdge::Link(Box::new(link))));
         }
         let entrance = WorldEntrance::numbered(mesh, slot, node - cluster.first_node.unwrap_or_default());
         Ok(is_passable(mesh, &entrance.portal).then_some(AbstractEdge::Entrance(entrance)))
@@ -165,7 +165,7 @@ impl AbstractGraph {
                 (known.get_or_insert_with(|| CostTable::after_seam(mesh, entrance)), entrance.index_on_seam)
             }
             AbstractEdge::Link(link) => {
-                let ends = mesh.slot(slot).link_ends();
+                let ends = mesh.loaded_tile(slot).link_ends();
                 let Some(row) = ends.iter().position(|end| end.place == link.to) else { return Ok(None) };
                 (cluster.after_links.get_or_insert_with(|| CostTable::after_links(mesh, slot)), row)
             }
@@ -175,7 +175,7 @@ impl AbstractGraph {
 
     /// False if a search for the goal from a polygon would only go through its tile in vain.
     pub fn may_lead_to_goal(&mut self, mesh: &NavMesh, goal: &Goal, from: PolygonRef) -> bool {
-        let tile = &mesh.slot(from.slot).tile;
+        let tile = &mesh.loaded_tile(from.slot).tile;
         let leads_to_goal = &mut self.clusters[from.slot as usize].leads_to_goal;
         if leads_to_goal.is_empty() {
             // A ball may touch any component. From a place, flood backward over the tile's components.

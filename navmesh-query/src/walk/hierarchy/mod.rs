@@ -40,11 +40,11 @@ pub(crate) fn prepare(
     if graph.add_tile(mesh, slot)?.is_none() {
         return Ok(());
     }
-    for number in 0..entrances::entrance_count(mesh.slot(slot)) {
+    for number in 0..entrances::entrance_count(mesh.loaded_tile(slot)) {
         let entrance = WorldEntrance::numbered(mesh, slot, number);
         let next = entrance.portal.to;
-        if mesh.weight(next) != NEVER
-            && is_wanted(mesh.slot(next.slot).at)
+        if mesh.unit_cost(next) != NEVER
+            && is_wanted(mesh.loaded_tile(next.slot).at)
             && graph.add_tile(mesh, next.slot)?.is_some()
         {
             graph.costs_after(mesh, &AbstractEdge::Entrance(entrance))?;

@@ -33,7 +33,7 @@ impl Checkpoint {
             component: mesh.component_of(polygon),
             point,
             y: mesh.height(polygon, point) as i32,
-            unit_cost: mesh.weight(polygon),
+            unit_cost: mesh.unit_cost(polygon),
             remaining,
         }
     }

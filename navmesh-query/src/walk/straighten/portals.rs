@@ -133,7 +133,7 @@ impl Channel {
     }
 
     fn push_link(&mut self, mesh: &NavMesh, link: &OffMeshLink) {
-        let stretch = Stretch { action: Action::Custom, tag: Tag::PLAIN, unit_cost: link.weight };
+        let stretch = Stretch { action: Action::Custom, tag: Tag::PLAIN, unit_cost: link.unit_cost };
         self.push_point(PathPoint::walking_to(mesh, link.from));
         self.push_point(PathPoint::at(link.to, stretch));
     }
@@ -161,7 +161,7 @@ fn stretch_of_traversal(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
     };
     Stretch {
         action,
-        tag: mesh.slot(portal.slot).tag(portal.traversal.labels),
+        tag: mesh.loaded_tile(portal.slot).tag(portal.traversal.labels),
         unit_cost: mesh.traversal_cost(portal.slot, portal.traversal),
     }
 }

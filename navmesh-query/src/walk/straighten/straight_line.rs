@@ -6,7 +6,7 @@ use super::portals::Channel;
 use super::string_pull::cross_straight;
 use super::{PathPoint, Route, Stretch};
 use crate::api::error::Result;
-use crate::navmesh::raycast::{GRAZE, Trace};
+use crate::navmesh::raycast::{GRAZE, Raycast};
 use crate::navmesh::{NavMesh, Place};
 
 /// The straight route between two places, if it can be walked.
@@ -24,23 +24,23 @@ pub(super) fn walk_straight(
     end: &PathPoint,
     points: &mut Vec<PathPoint>,
 ) -> Result<bool> {
-    let mut trace = Trace::default();
-    let mut arrives = |trace: &mut Trace, shift: DVec2| -> Result<bool> {
-        Ok(trace.cast(mesh, start.polygon, start.point + shift, end.point + shift)? == Some(end.polygon))
+    let mut raycast = Raycast::default();
+    let mut arrives = |raycast: &mut Raycast, shift: DVec2| -> Result<bool> {
+        Ok(raycast.cast(mesh, start.polygon, start.point + shift, end.point + shift)? == Some(end.polygon))
     };
-    let mut is_clear = arrives(&mut trace, DVec2::ZERO)?;
-    if trace.grazed {
+    let mut is_clear = arrives(&mut raycast, DVec2::ZERO)?;
+    if raycast.grazed {
         // Rounding could put the line on either side of the corner that it grazes, so both sides have to be clear.
         let aside = (end.point - start.point).perp().signum() * GRAZE;
-        is_clear = arrives(&mut trace, aside)? && arrives(&mut trace, -aside)?;
+        is_clear = arrives(&mut raycast, aside)? && arrives(&mut raycast, -aside)?;
     }
     if !is_clear {
         return Ok(false);
     }
     let end = PathPoint { stretch: Stretch::walking(mesh, end.polygon), ..*end };
-    if trace.varied {
-        let mut channel = Channel::starting(*start, trace.portals.len());
-        trace.portals.iter().for_each(|&portal| channel.push_portal(mesh, portal));
+    if raycast.labels_changed {
+        let mut channel = Channel::starting(*start, raycast.portals.len());
+        raycast.portals.iter().for_each(|&portal| channel.push_portal(mesh, portal));
         channel.push_point(end);
         cross_straight(&mut channel.portals);
         points.extend_from_slice(&channel.path_points()[1..]);

@@ -197,7 +197,11 @@ fn pin_reversals(Channel { portals, pairs }: &mut Channel) {
             far: pair.must_land() || reaches_past(after, &pair.far, -sign),
         };
         if pins.any() {
-            pair.pin(portals, pins, pair.near.touch(before.crossing.point, 1.0, after.crossing.point, 1.0));
+            pair.pin(
+                portals,
+                pins,
+                pair.near.cheapest_crossing(before.crossing.point, 1.0, after.crossing.point, 1.0),
+            );
         }
     }
 }
@@ -246,8 +250,12 @@ fn slide_pins(Channel { portals, pairs }: &mut Channel) -> f64 {
         let first_line = if pins.near { pair.near } else { pair.far };
         let last_line = if pins.far { pair.far } else { pair.near };
         let across = last_line.point(0.0) - first_line.point(0.0);
-        let along =
-            first_line.touch(before.crossing.point, cost_before, after.crossing.point - across, cost_after);
+        let along = first_line.cheapest_crossing(
+            before.crossing.point,
+            cost_before,
+            after.crossing.point - across,
+            cost_after,
+        );
 
         let first_pin = &portals[pair.first + usize::from(!pins.near)];
         longest = longest.max((along - first_line.along(first_pin.crossing.point)).abs());

@@ -10,7 +10,7 @@ use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 
 /// Points nearer together than this are one. In blocks.
-pub(crate) const SAME: f64 = 1e-6;
+pub(crate) const SAME_POINT: f64 = 1e-6;
 
 impl Route {
     /// `target` is the index of the request's target that it leads to.
@@ -38,7 +38,7 @@ impl Route {
             let is_needed_as_end = next.is_none() && path.waypoints.len() == 1;
             if index == 0 {
                 path.waypoints.push(waypoint);
-            } else if position.distance(previous) > SAME || is_needed_as_end {
+            } else if position.distance(previous) > SAME_POINT || is_needed_as_end {
                 let bends = if action == Action::Walk { sidestep(mesh, previous, position)? } else { None };
                 for bend in bends.into_iter().flatten() {
                     append(&mut path, Waypoint { position: bend.into(), ..waypoint.clone() }, unit_cost)?;
