@@ -3,11 +3,13 @@
 use navmesh_query::Navigator;
 use tokio::sync::watch;
 
-use crate::http::{Access, Budget, Journal};
+use crate::config::Bounds;
+use crate::http::access::Access;
+use crate::http::budget::Budget;
+use crate::http::logging::Journal;
 use crate::metrics::Metrics;
-use crate::settings::Bounds;
-use crate::store::Store;
-use crate::work::Work;
+use crate::scheduler::Work;
+use crate::worlds::registry::Store;
 
 pub struct App {
     pub bounds: Bounds,

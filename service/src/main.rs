@@ -1,20 +1,18 @@
 //! The `voxnav` binary: a command line and an HTTP server over the navmesh libraries.
 
+mod api;
 mod app;
 mod cli;
-mod colours;
+mod config;
+mod error;
 mod http;
-mod living;
 mod metrics;
-mod problem;
-mod query;
 mod repro;
-mod routes;
-mod settings;
-mod store;
+mod scheduler;
+mod storage;
 mod viewer;
 mod wire;
-mod work;
+mod worlds;
 
 /// Threads pass tiles and drafts to each other. With glibc's arenas, a server then held twice what it used.
 #[global_allocator]

@@ -2,7 +2,7 @@
 
 use super::trip::TripFlags;
 use super::{Failure, print};
-use crate::query::Explain;
+use crate::api::query::explain::Explain;
 use crate::repro::Request;
 
 pub fn run(flags: TripFlags) -> Result<(), Failure> {

@@ -6,9 +6,12 @@ use clap::Args;
 
 use super::trip::TripFlags;
 use super::{Failure, map, note, print};
-use crate::query::{Answer, Compute};
-use crate::repro::{Head, Request};
-use crate::wire::{Targets, excerpt};
+use crate::api::query::Answer;
+use crate::api::query::paths::Compute;
+use crate::repro::Request;
+use crate::repro::file::Head;
+use crate::wire::decode_error::excerpt;
+use crate::wire::position::Targets;
 
 #[derive(Args)]
 pub struct Flags {

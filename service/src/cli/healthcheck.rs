@@ -8,8 +8,8 @@ use clap::Args;
 
 use super::serve::{DEFAULT_ADDRESS, address};
 use super::{Failure, print};
-use crate::settings::time;
-use crate::wire::excerpt;
+use crate::config::time;
+use crate::wire::decode_error::excerpt;
 
 #[derive(Args)]
 pub struct Flags {

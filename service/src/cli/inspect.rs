@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Failure, open_world, print, progress};
-use crate::routes::Summary;
+use crate::api::routes::worlds::Summary;
 
 /// How many of a list's members are shown to a person.
 const SHOWN: usize = 12;

@@ -1,17 +1,17 @@
 //! The command line. A subcommand is a file with its flags and a `run`, and a line in each list below.
 
-mod explain;
-mod export;
-mod find;
-mod healthcheck;
-mod inspect;
-mod map;
-mod output;
-mod progress;
-mod repro;
-mod serve;
-mod spawns;
-mod trip;
+pub mod explain;
+pub mod export;
+pub mod find;
+pub mod healthcheck;
+pub mod inspect;
+pub mod map;
+pub mod output;
+pub mod progress;
+pub mod repro;
+pub mod serve;
+pub mod spawns;
+pub mod trip;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use navmesh_world::World;
 
-use crate::wire::Position;
+use crate::wire::position::Position;
 
 /// Why a command failed, in words for its user.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -81,7 +81,7 @@ fn open_world(path: &Path) -> Result<World, Failure> {
     if path == Path::new(DEMO) && !path.exists() {
         return Ok(voxnav_fixtures::demo_world());
     }
-    if let Some((_, world)) = crate::repro::Repro::open(path)? {
+    if let Some((_, world)) = crate::repro::file::Repro::open(path)? {
         return Ok(world);
     }
     let _spinner = progress::spinner(format!("opening {}", path.display()));

@@ -9,8 +9,8 @@ use navmesh_query::Limits;
 use super::output::{check_output, write_whole};
 use super::trip::{Outing, TripFlags};
 use super::{Failure, note, note_warnings, progress};
+use crate::config::Bounds;
 use crate::repro::capture;
-use crate::settings::Bounds;
 
 #[derive(Args)]
 pub struct Flags {

@@ -9,14 +9,18 @@ use navmesh_query::Navigator;
 use tokio::sync::{oneshot, watch};
 
 use super::{Failure, open_world, print};
+use crate::api::routes;
 use crate::app::App;
-use crate::http::{self, Access, AccessFlags, Budget, Journal, JournalFlags};
+use crate::config::Bounds;
+use crate::http;
+use crate::http::access::{Access, AccessFlags};
+use crate::http::budget::Budget;
+use crate::http::logging::{Journal, JournalFlags};
 use crate::metrics::Metrics;
-use crate::routes;
-use crate::settings::Bounds;
-use crate::store::{StorageFlags, Store};
-use crate::wire::excerpt;
-use crate::work::Work;
+use crate::scheduler::Work;
+use crate::storage::flags::StorageFlags;
+use crate::wire::decode_error::excerpt;
+use crate::worlds::registry::Store;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 /// How long work that nobody waits for any more, such as a queued write, may hold up the exit.
@@ -83,10 +87,10 @@ async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags)
     }));
 
     let mut signals = Signals::new()?;
-    let listener =
-        http::bind(listen).map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
+    let listener = http::server::bind(listen)
+        .map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
     let address = listener.local_addr()?;
-    let serving = tokio::spawn(http::serve(app, listener, routes::all()));
+    let serving = tokio::spawn(http::server::serve(app, listener, routes::all()));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
     print(&format!("listening on http://{address}"))?;
     #[cfg(target_os = "linux")]

@@ -7,12 +7,15 @@ use navmesh_query::{Limits, Navigator};
 use navmesh_world::World;
 
 use super::{Failure, note_warnings, open_world, position, progress};
-use crate::problem::Problem;
-use crate::query::{Answer, Answered, Context, Cost, OptionsBody, Query};
-use crate::repro::{Head, Repro, Request, given_options};
-use crate::settings::{Bounds, size};
-use crate::store::{Epoch, Snapshot};
-use crate::wire::{Position, Targets};
+use crate::api::query::run::{Answered, Context};
+use crate::api::query::{Answer, Query};
+use crate::config::{Bounds, size};
+use crate::error::Problem;
+use crate::repro::file::{Head, Repro};
+use crate::repro::{Request, given_options};
+use crate::wire::options::{Cost, OptionsBody};
+use crate::wire::position::{Position, Targets};
+use crate::worlds::hosted::{Epoch, Snapshot};
 
 /// There is no second call that could get further, so the one call may build all that any may.
 const MAX_TILES: u32 = 4096;

@@ -12,8 +12,8 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use subtle::{Choice, ConstantTimeEq};
 
-use crate::problem::{Code, Problem};
-use crate::wire::excerpt;
+use crate::error::{Code, Problem};
+use crate::wire::decode_error::excerpt;
 
 /// How long the token file's content is trusted.
 const REREAD: Duration = Duration::from_secs(1);

@@ -11,8 +11,8 @@ use http_body_util::BodyExt;
 
 use super::budget::{FREE, Share};
 use crate::app::App;
-use crate::problem::{Code, Problem};
-use crate::wire::excerpt;
+use crate::error::{Code, Problem};
+use crate::wire::decode_error::excerpt;
 
 /// A compressed body up to this size is tried on the HTTP worker, until it outgrows [`FREE`].
 const INLINE: usize = 16 * 1024;

@@ -7,8 +7,8 @@ use axum::body::HttpBody;
 use axum::response::Response;
 use bytes::Bytes;
 
-use crate::problem::{Code, Problem};
-use crate::settings::Bounds;
+use crate::config::Bounds;
+use crate::error::{Code, Problem};
 
 /// Up to this size nothing is counted, so that large requests never crowd out small ones. The limit on
 /// connections bounds these.

@@ -21,9 +21,11 @@ use serde::Serialize;
 use super::body;
 use super::budget::{Irrevocable, Share};
 use crate::app::App;
-use crate::problem::{Code, Problem};
-use crate::store::{Committed, Hosted};
-use crate::wire::{Document, Format, FromValue, excerpt};
+use crate::error::{Code, Problem};
+use crate::wire::decode_error::excerpt;
+use crate::wire::document::Document;
+use crate::wire::{Format, FromValue};
+use crate::worlds::hosted::{Committed, Hosted};
 
 /// Work on a body longer than this leaves the HTTP worker.
 const LARGE: usize = 48 * 1024;

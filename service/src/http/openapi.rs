@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
-use super::Route;
-use super::route::{Describe, Operation};
-use crate::problem::Problem;
+use super::route::{Describe, Operation, Route};
+use crate::error::Problem;
 use crate::wire::Format;
 
 /// Gives a type with a hand-written `Deserialize` its schema, as JSON. What that refers to must be part of

@@ -8,8 +8,9 @@ use axum::routing::MethodFilter;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::{Call, Reply, Schemas};
-use crate::problem::Problem;
+use super::call::{Call, Reply};
+use super::openapi::Schemas;
+use crate::error::Problem;
 use crate::wire::FromValue;
 
 type Answering = Pin<Box<dyn Future<Output = Result<Response, Problem>> + Send>>;

@@ -1,6 +1,6 @@
 //! Cuts out of a world the piece that one query needs, and checks that the piece gives the same answer.
 
-mod file;
+pub mod file;
 
 use std::collections::BTreeSet;
 
@@ -9,12 +9,13 @@ use navmesh_world::internal::{BlockBox, ChunkCoord};
 use navmesh_world::{MissingChunks, World, Write};
 use serde::{Deserialize, Serialize};
 
-pub use file::{Head, Repro};
-
-use crate::problem::{Code, Problem};
-use crate::query::{OptionsBody, WaypointBody, trip};
-use crate::settings::Bounds;
-use crate::wire::{Position, Targets};
+use self::file::Repro;
+use crate::api::query::paths::trip;
+use crate::config::Bounds;
+use crate::error::{Code, Problem};
+use crate::wire::options::OptionsBody;
+use crate::wire::position::{Position, Targets};
+use crate::wire::waypoints::WaypointBody;
 
 const DEFAULT_MARGIN: u32 = 16;
 const WIDEST_MARGIN: u32 = 256;

@@ -8,10 +8,9 @@ use navmesh_world::internal::{Block, ChunkCoord, MAX_Y, MIN_Y, TileCoord, UNIT, 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{packet, survey};
-use crate::colours;
-use crate::http::Call;
-use crate::problem::Problem;
+use super::{colours, home, packet};
+use crate::error::Problem;
+use crate::http::call::Call;
 
 /// A tile and one column on each side, so that the page knows which faces are hidden.
 const SIDE: i32 = 34;
@@ -96,7 +95,7 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     };
     let link = |link: &navmesh_world::internal::Link| json!({"id": link.id, "from": link.from.to_array(), "to": link.to.to_array()});
     let head = json!({
-        "version": survey::version(world, at),
+        "version": home::version(world, at),
         "bottom": bottom,
         "top": top,
         "isWhole": (bottom, top) == (lowest, highest),

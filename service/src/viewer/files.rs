@@ -5,9 +5,9 @@ use axum::http::header::{
 };
 use axum::response::{IntoResponse, Response};
 
-use crate::http::Call;
-use crate::problem::{Code, Problem};
-use crate::wire::excerpt;
+use crate::error::{Code, Problem};
+use crate::http::call::Call;
+use crate::wire::decode_error::excerpt;
 
 pub const HTML: &str = "text/html; charset=utf-8";
 /// Nothing inline, nothing from elsewhere, and nobody may frame it.

@@ -1,17 +1,18 @@
 //! The viewer at `/`: its files, and the private routes that give it blocks and navmeshes to draw.
 
-mod blocks;
-mod files;
-mod navmesh;
-mod survey;
+pub mod blocks;
+pub mod colours;
+pub mod files;
+pub mod home;
+pub mod navmesh;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use navmesh_world::internal::{MAX_XZ, TileCoord};
 use serde_json::Value;
 
-use crate::http::Route;
-use crate::problem::Problem;
+use crate::error::Problem;
+use crate::http::route::Route;
 
 const BINARY: &str = "application/octet-stream";
 const JSON: &str = "application/json";
@@ -20,10 +21,10 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/", "viewer", "The viewer").raw(files::HTML, files::page),
         Route::get("/viewer/{file}", "viewerFile", "A file of that page").private().raw("*/*", files::file),
-        Route::get("viewer/home", "viewerHome", "A place to look at first").private().raw(JSON, survey::home),
+        Route::get("viewer/home", "viewerHome", "A place to look at first").private().raw(JSON, home::home),
         Route::post("viewer/versions", "viewerVersions", "What version tiles have")
             .private()
-            .raw(JSON, survey::versions),
+            .raw(JSON, home::versions),
         Route::post("viewer/blocks", "viewerBlocks", "A tile's blocks").private().raw(BINARY, blocks::blocks),
         Route::post("viewer/navmesh", "viewerNavmesh", "A tile's navmesh")
             .private()

@@ -5,11 +5,11 @@ use navmesh_query::debug_draw::Outline;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{packet, survey};
-use crate::http::Call;
-use crate::problem::Problem;
-use crate::query::OptionsBody;
-use crate::work::CancelOnDrop;
+use super::{home, packet};
+use crate::error::Problem;
+use crate::http::call::Call;
+use crate::scheduler::CancelOnDrop;
+use crate::wire::options::OptionsBody;
 
 /// The most floors in an answer, and the most moves.
 const MOST_SHAPES: usize = 65_536;
@@ -53,7 +53,7 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
             .iter()
             .map(|ground| json!({"label": ground.labels.first(), "forbidden": ground.is_forbidden}))
             .collect();
-        let version = survey::version(&world, at);
+        let version = home::version(&world, at);
         let head = json!({"version": version, "grounds": grounds, "floors": floors.len(), "kinds": KINDS});
         Ok(packet(&head, numbers.as_flattened()))
     };

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Format, text};
-use crate::problem::{Code, Problem};
+use super::{Format, infinity};
+use crate::error::{Code, Problem};
 
 /// No request nests half as deep.
 const MAX_DEPTH: u8 = 32;
@@ -82,7 +82,7 @@ impl Document {
     }
 
     fn read_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
-        if let Some(text) = text::from_utf16(body) {
+        if let Some(text) = infinity::from_utf16(body) {
             return self.read_json(text.as_bytes());
         }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
@@ -91,7 +91,7 @@ impl Document {
         }
         match self.read_strict_json(body) {
             Err(error) if self.items <= self.most_items => {
-                self.read_strict_json(&text::without_infinities(body).ok_or(error)?)
+                self.read_strict_json(&infinity::without_infinities(body).ok_or(error)?)
             }
             outcome => outcome,
         }

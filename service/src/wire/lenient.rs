@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
+use super::decode_error::{Mistake, excerpt};
 use super::document::{Items, Value};
-use super::mistake::{Mistake, excerpt};
 
 /// Luanti writes an empty list as `null`. These lists may not be left out, so for them that is what it means.
 const REQUIRED_LISTS: [&str; 4] = ["edits", "chunks", "sections", "waypoints"];

@@ -3,24 +3,24 @@
 //! A body is parsed once into a flat [`Document`], which the lenient deserializer turns into any
 //! `Deserialize` type. So a request type needs only `#[serde(deny_unknown_fields)]` to get every convention.
 
-mod document;
-mod lenient;
-mod mistake;
-mod position;
-mod rotation;
-mod text;
+pub mod decode_error;
+pub mod document;
+pub mod infinity;
+pub mod lenient;
+pub mod manner;
+pub mod options;
+pub mod position;
+pub mod rotation;
+#[cfg(test)]
+mod tests;
+pub mod waypoints;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use document::{Document, Value};
-pub use mistake::{Mistake, excerpt, nearest_name};
-pub use position::{BlockPosition, Position, Targets};
-pub use rotation::Rotation;
-pub use text::from_utf16;
-
-use crate::problem::Problem;
-use crate::settings::Bounds;
+use self::document::{Document, Value};
+use crate::config::Bounds;
+use crate::error::Problem;
 
 /// The encoding of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +60,3 @@ impl<T: DeserializeOwned> FromValue for T {
         Ok(value.read(&[])?)
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -9,7 +9,7 @@ use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::http::schema;
+use crate::http::openapi::schema;
 
 const SHAPE: &str = "[x, y, z] or an object with x, y and z";
 

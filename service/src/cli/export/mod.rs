@@ -1,8 +1,8 @@
 //! `voxnav export`: a navmesh as a file for a 3D program.
 
-mod gltf;
-mod obj;
-mod shapes;
+pub mod gltf;
+pub mod obj;
+pub mod shapes;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -13,13 +13,13 @@ use navmesh_world::World;
 use navmesh_world::internal::{BlockBox, MAX_XZ, TileCoord};
 use rayon::prelude::*;
 
+use self::shapes::{Form, Piece};
 use super::output::{check_output, write_whole};
 use super::trip::BodyFlags;
 use super::{Failure, note, note_warnings, open_world, position, progress};
-use crate::query::OptionsBody;
-use crate::settings::Bounds;
-use crate::wire::Position;
-use shapes::{Form, Piece};
+use crate::config::Bounds;
+use crate::wire::options::OptionsBody;
+use crate::wire::position::Position;
 
 const MOST_TILES: usize = 16_384;
 

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use crate::cli::Failure;
-
-use crate::colours::Colour;
+use crate::viewer::colours::Colour;
 
 pub struct Canvas {
     width: usize,

@@ -1,6 +1,6 @@
 //! A path over a map of the world from above.
 
-mod canvas;
+pub mod canvas;
 
 use std::sync::Arc;
 
@@ -11,9 +11,10 @@ use rayon::prelude::*;
 
 use self::canvas::{Canvas, blend};
 use super::progress;
-use crate::colours::{self, Colour};
-use crate::query::WaypointBody;
-use crate::wire::Position;
+use crate::viewer::colours;
+use crate::viewer::colours::Colour;
+use crate::wire::position::Position;
+use crate::wire::waypoints::WaypointBody;
 
 /// The blocks shown round the path.
 const MARGIN: f64 = 12.0;

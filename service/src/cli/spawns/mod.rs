@@ -1,8 +1,8 @@
 //! `voxnav spawns`.
 
-mod entries;
-mod numbers;
-mod table;
+pub mod entries;
+pub mod numbers;
+pub mod table;
 
 use std::fs::File;
 use std::io::Read;
@@ -15,7 +15,7 @@ use serde_json::json;
 use self::entries::Entry;
 use self::numbers::{Decimal, Numbers};
 use super::{Failure, note_warnings, open_world, print};
-use crate::wire::from_utf16;
+use crate::wire::infinity::from_utf16;
 
 const LARGEST_FILE: u64 = 256 << 20;
 

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use super::entries::{AXES, Coordinate, Entry};
-use crate::wire::excerpt;
+use crate::wire::decode_error::excerpt;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Decimal {

@@ -1,0 +1,5 @@
+//!
+
+pub mod freshness;
+pub mod query;
+pub mod routes;

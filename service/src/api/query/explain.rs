@@ -1,0 +1,154 @@
+//! Why a trip fails.
+
+use std::collections::BTreeMap;
+
+use navmesh_query::{Explanation, Options, Pathfinder};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Question;
+use super::paths::{Outcome, trip};
+use super::run::{Context, Stop};
+use crate::wire::options::OptionsBody;
+use crate::wire::position::{BlockPosition, Position, Targets};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Explain {
+    pub from: Position,
+    pub to: Targets,
+    /// Makes any standing place within this distance of `to` a success.
+    #[schema(minimum = 0)]
+    pub within: Option<f64>,
+    #[serde(default)]
+    pub options: OptionsBody,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Explained {
+    #[serde(flatten)]
+    outcome: Outcome,
+    /// The rule that stops the body, or `null` if it arrives: `lowCeiling`, `narrowOpening`, `highStep`,
+    /// `longDrop`, `gap`, `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`,
+    /// `notJoined` or `tooFar`. A later release may add causes.
+    #[schema(required)]
+    cause: Option<&'static str>,
+    /// The same in words, with its figures. The wording may change.
+    reason: String,
+    /// Where the body is stopped.
+    #[schema(required)]
+    at: Option<Position>,
+    /// The block that stops it.
+    #[schema(required)]
+    block: Option<Culprit>,
+    /// The id of the part that stops it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part: Option<String>,
+    /// The standing place that `from` resolves to.
+    #[schema(required)]
+    from: Option<Position>,
+    /// The standing place that `to` resolves to.
+    #[schema(required)]
+    to: Option<Position>,
+    /// The reachable place that is nearest to the target, if the trip fails.
+    #[schema(required)]
+    closest: Option<Position>,
+    /// Options to merge into the request's. The trip was tried with them, and succeeded.
+    #[schema(required)]
+    remedy: Option<Remedy>,
+    /// Present if `maxTiles` or the time ran out before every remedy had been tried. Asking again gets further.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    cut_short: bool,
+    #[serde(skip)]
+    tiles_built: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Culprit {
+    at: BlockPosition,
+    state: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SlopeRemedy {
+    max_slope: f64,
+}
+
+macro_rules! remedy {
+    ($($field:ident: $kind:ty),*) => {
+        #[derive(Serialize, ToSchema)]
+        #[serde(rename_all = "camelCase")]
+        struct Remedy {
+            $(#[serde(skip_serializing_if = "Option::is_none")] $field: Option<$kind>,)*
+            /// To merge into `terrain`.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            terrain: Option<SlopeRemedy>,
+            /// The labels that must be allowed, to merge into `costs`.
+            #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+            costs: BTreeMap<String, f64>,
+        }
+
+        impl Remedy {
+            fn new(given: &Options, mut working: Options) -> Self {
+                working.costs.retain(|label, cost| given.costs.get(label) != Some(cost));
+                let terrain = working.terrain.filter(|_| working.terrain != given.terrain);
+                Self {
+                    $($field: Some(working.$field).filter(|value| *value != given.$field),)*
+                    terrain: terrain.map(|terrain| SlopeRemedy { max_slope: terrain.max_slope }),
+                    costs: working.costs,
+                }
+            }
+        }
+    };
+}
+
+remedy!(radius: f64, height: f64, can_jump: bool, jump_height: f64, can_climb: bool, can_open_doors: bool, max_drop: f64);
+
+impl Question for Explain {
+    const OP: &str = "explain";
+    const SUMMARY: &str = "Why there is no path, where, and which options would give one";
+    type Answer = Explained;
+
+    fn options(&self) -> &OptionsBody {
+        &self.options
+    }
+
+    fn answer(&self, _: &mut Pathfinder, context: &Context) -> Result<Explained, Stop> {
+        let (options, trip) = (self.options.resolve(context.bounds)?, trip(self.from, &self.to, self.within));
+        let Explanation {
+            path,
+            from,
+            to,
+            cause,
+            reason,
+            at,
+            block,
+            part,
+            remedy,
+            is_cut_short,
+            tiles_built,
+            ..
+        } = context.navigator.explain(&context.snapshot.world, &options, context.limits.clone(), &trip)?;
+        Ok(Explained {
+            closest: cause.and(path.waypoints.last()).map(|last| Position(last.position)),
+            outcome: Outcome::new(&self.to, path.status, path.target, path.missing),
+            cause: cause.map(|cause| cause.name()),
+            reason,
+            at: at.map(Position),
+            block: block.map(|(at, state)| Culprit { at: BlockPosition(at), state }),
+            part,
+            from: from.map(Position),
+            to: to.map(Position),
+            remedy: remedy.map(|working| Remedy::new(&options, working)),
+            cut_short: is_cut_short,
+            tiles_built,
+        })
+    }
+
+    fn other_tiles(explained: &Explained) -> usize {
+        explained.tiles_built
+    }
+}

@@ -1,0 +1,165 @@
+//! From one place to another: `find`, `compute` and `isReachable`.
+
+use navmesh_query::{Path, Pathfinder, Status, Trip};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Question;
+use super::run::{Context, Stop};
+use crate::error::Problem;
+use crate::wire::options::OptionsBody;
+use crate::wire::position::{Position, Targets};
+use crate::wire::waypoints::WaypointBody;
+
+macro_rules! trip_body {
+    ($($name:ident),*) => {$(
+        #[derive(Deserialize, ToSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            pub from: Position,
+            pub to: Targets,
+            /// Makes any standing place within this distance of `to` a success.
+            #[schema(minimum = 0)]
+            pub within: Option<f64>,
+            #[serde(default)]
+            pub options: OptionsBody,
+        }
+    )*};
+}
+
+trip_body!(Find, Compute, IsReachable);
+
+pub fn trip(from: Position, to: &Targets, within: Option<f64>) -> Trip {
+    let mut trip = match to {
+        Targets::One(to) => Trip::new(from.0, to.0),
+        Targets::Many(all) => Trip::to_any(from.0, all.iter().map(|to| to.0).collect()),
+    };
+    trip.within = within;
+    trip
+}
+
+/// How a search ended.
+#[derive(Serialize, ToSchema)]
+pub struct Outcome {
+    /// `success`, `closest`, `noPath` or `tooFar`.
+    pub status: &'static str,
+    /// When `to` is a list, the index of the target that won.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<usize>,
+    /// Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<[i32; 2]>,
+}
+
+impl Outcome {
+    pub(super) fn new(to: &Targets, status: Status, target: Option<usize>, missing: Vec<[i32; 2]>) -> Self {
+        Self { status: status.name(), target: target.filter(|_| matches!(to, Targets::Many(_))), missing }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Found {
+    #[serde(flatten)]
+    outcome: Outcome,
+    /// The path's waypoints without the start. `null` unless the status is `success` or `partial` is set.
+    #[schema(required)]
+    corners: Option<Vec<Position>>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Computed {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// The start comes first. Empty for `noPath`, and for `tooFar` without `partial`.
+    pub waypoints: Vec<WaypointBody>,
+    /// In blocks: on the ground plan for walks and jumps, in three dimensions otherwise.
+    length: f64,
+    /// The length, each stretch weighted by the cost of its label.
+    cost: f64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Reachability {
+    /// True exactly when `compute` gives `success`; `null` for `tooFar`.
+    #[schema(required)]
+    reachable: Option<bool>,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+impl Computed {
+    pub(super) fn new(to: &Targets, path: Path) -> Self {
+        Self {
+            outcome: Outcome::new(to, path.status, path.target, path.missing),
+            waypoints: path.waypoints.into_iter().map(Into::into).collect(),
+            length: path.length,
+            cost: path.cost,
+        }
+    }
+}
+
+pub(super) fn within_limit(path: Path, context: &Context) -> Result<Path, Problem> {
+    let (count, limit) = (path.waypoints.len(), context.bounds.max_waypoints);
+    Problem::unless_within("waypoints at this spacing", count, limit, "max-waypoints").map(|()| path)
+}
+
+impl Question for Find {
+    const OP: &str = "find";
+    const SUMMARY: &str = "The corners of a path";
+    type Answer = Found;
+
+    fn options(&self) -> &OptionsBody {
+        &self.options
+    }
+
+    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Found, Stop> {
+        let path = within_limit(finder.find(&trip(self.from, &self.to, self.within))?, context)?;
+        let wanted = path.status == Status::Success || self.options.partial == Some(true);
+        let after_start = path.waypoints.get(1..).filter(|_| wanted);
+        let corners =
+            after_start.map(|rest| rest.iter().map(|waypoint| Position(waypoint.position)).collect());
+        Ok(Found { outcome: Outcome::new(&self.to, path.status, path.target, path.missing), corners })
+    }
+
+    fn waypoints(found: &Found) -> usize {
+        found.corners.as_ref().map_or(0, Vec::len)
+    }
+}
+
+impl Question for Compute {
+    const OP: &str = "compute";
+    const SUMMARY: &str = "A path with its actions, labels, length and cost";
+    type Answer = Computed;
+
+    fn options(&self) -> &OptionsBody {
+        &self.options
+    }
+
+    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Computed, Stop> {
+        let path = finder.compute(&trip(self.from, &self.to, self.within))?;
+        Ok(Computed::new(&self.to, within_limit(path, context)?))
+    }
+
+    fn waypoints(computed: &Computed) -> usize {
+        computed.waypoints.len()
+    }
+}
+
+impl Question for IsReachable {
+    const OP: &str = "isReachable";
+    const SUMMARY: &str = "Whether there is a path, without finding it";
+    type Answer = Reachability;
+
+    fn options(&self) -> &OptionsBody {
+        &self.options
+    }
+
+    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Reachability, Stop> {
+        let reach = finder.reach(&trip(self.from, &self.to, self.within))?;
+        let reachable = (reach.status != Status::TooFar).then_some(reach.status == Status::Success);
+        Ok(Reachability {
+            reachable,
+            outcome: Outcome::new(&self.to, reach.status, reach.target, reach.missing),
+        })
+    }
+}

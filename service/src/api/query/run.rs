@@ -1,0 +1,191 @@
+//! Running a query: on the HTTP worker if it is quick, and else in the search lane.
+
+use std::sync::Arc;
+
+use navmesh_query::{Limits, Navigator, Options, Pathfinder, QueryError};
+use serde::Serialize;
+use utoipa::openapi::schema::AllOfBuilder;
+use utoipa::openapi::{Ref, RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+
+use super::{Query, Question};
+use crate::api::freshness::{Fresh, Freshness};
+use crate::app::App;
+use crate::config::Bounds;
+use crate::error::Problem;
+use crate::http::call::{Call, Reply};
+use crate::http::route::Route;
+use crate::scheduler::CancelOnDrop;
+use crate::wire::Format;
+use crate::worlds::hosted::{Epoch, Hosted, Snapshot};
+
+/// What a query runs against.
+pub struct Context<'a> {
+    pub navigator: &'a Navigator,
+    pub bounds: &'a Bounds,
+    pub snapshot: &'a Snapshot,
+    /// `None` on the command line.
+    pub hosted: Option<&'a Hosted>,
+    pub limits: Limits,
+}
+
+/// Why a query gave no answer.
+pub enum Stop {
+    /// It must be run again where it may take long.
+    NotQuick,
+    Refused(Problem),
+}
+
+/// An answer, with the revision that it is true of.
+#[derive(Serialize)]
+pub struct Answered<A> {
+    #[serde(flatten)]
+    pub answer: A,
+    #[serde(flatten)]
+    stamp: Stamp,
+}
+
+/// What every query answers.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Stamp {
+    /// The one revision that the query saw.
+    revision: u64,
+    epoch: Epoch,
+    /// The tiles that it had to build.
+    tiles_built: usize,
+}
+
+/// The query would build more than `maxTiles` tiles, so its answer is `null`. Asking again gets further.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum TooFar {
+    TooFar,
+}
+
+/// Makes running out of tiles an answer: no value, and a status.
+pub fn or_too_far<T>(outcome: Result<T, QueryError>) -> Result<(Option<T>, Option<TooFar>), QueryError> {
+    match outcome {
+        Ok(value) => Ok((Some(value), None)),
+        Err(QueryError::TooFar) => Ok((None, Some(TooFar::TooFar))),
+        Err(error) => Err(error),
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(app: &'a App, hosted: &'a Hosted, snapshot: &'a Snapshot, limits: Limits) -> Self {
+        Self { navigator: &app.navigator, bounds: &app.bounds, snapshot, hosted: Some(hosted), limits }
+    }
+
+    /// Runs `answer` with a pathfinder for `options`.
+    pub fn ask<A>(
+        &self,
+        options: &Options,
+        answer: impl FnOnce(&mut Pathfinder) -> Result<A, Stop>,
+    ) -> Result<Answered<A>, Stop> {
+        let Snapshot { world, epoch } = self.snapshot;
+        let mut finder = self.navigator.pathfinder(world, options, self.limits.clone())?;
+        let answer = answer(&mut finder)?;
+        Ok(Answered {
+            answer,
+            stamp: Stamp { revision: world.revision(), epoch: *epoch, tiles_built: finder.tiles_built() },
+        })
+    }
+}
+
+impl<A> Answered<A> {
+    pub(super) fn counting(mut self, other_tiles: fn(&A) -> usize) -> Self {
+        self.stamp.tiles_built += other_tiles(&self.answer);
+        self
+    }
+
+    pub(super) fn map<B>(self, change: impl FnOnce(A) -> B) -> Answered<B> {
+        Answered { answer: change(self.answer), stamp: self.stamp }
+    }
+}
+
+impl<A: ToSchema> PartialSchema for Answered<A> {
+    fn schema() -> RefOr<Schema> {
+        AllOfBuilder::new()
+            .item(Ref::from_schema_name(A::name()))
+            .item(Ref::from_schema_name(Stamp::name()))
+            .into()
+    }
+}
+
+impl<A: ToSchema> ToSchema for Answered<A> {
+    fn name() -> std::borrow::Cow<'static, str> {
+        format!("Stamped{}", A::name()).into()
+    }
+
+    fn schemas(all: &mut Vec<(String, RefOr<Schema>)>) {
+        all.extend([(A::name().into(), A::schema()), (Stamp::name().into(), Stamp::schema())]);
+        A::schemas(all);
+        Stamp::schemas(all);
+    }
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        Self::Refused(problem)
+    }
+}
+
+impl From<QueryError> for Stop {
+    fn from(error: QueryError) -> Self {
+        if error == QueryError::NotQuick { Self::NotQuick } else { Self::Refused(error.into()) }
+    }
+}
+
+impl From<Stop> for Problem {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::NotQuick => QueryError::NotQuick.into(),
+            Stop::Refused(problem) => problem,
+        }
+    }
+}
+
+pub(super) fn route<Q: Question>() -> Route {
+    Route::post(Q::OP, Q::OP, Q::SUMMARY)
+        .with_body(|call, Fresh(question, fresh): Fresh<Q>| question.into().serve::<Q::Answer>(call, fresh))
+}
+
+impl Query {
+    /// Answers a request with this query. `A` only documents the answer.
+    pub async fn serve<A>(self, call: Call, fresh: Freshness) -> Result<Reply<Answered<A>>, Problem> {
+        let hosted = call.world().await?;
+        fresh.wait(&hosted, call.deadline()).await?;
+        let (format, is_change) = (call.format(), self.is_change());
+        if is_change {
+            call.app.answers.check_any_room()?;
+        }
+        let reply = Reply::other(format.media_type(), self.encoded(&call, hosted, format).await?.into());
+        Ok(if is_change { reply.of_change() } else { reply })
+    }
+
+    async fn encoded(self, call: &Call, hosted: Arc<Hosted>, format: Format) -> Result<Vec<u8>, Problem> {
+        let app = call.app;
+        app.metrics.asked(self.op(), 1);
+        if !call.is_large() {
+            let mut quick = Limits::default();
+            quick.quick_only = true;
+            let snapshot = hosted.now();
+            match self.run(&Context::new(app, &hosted, &snapshot, quick)) {
+                _ if snapshot.world.is_overtaken() => {}
+                Ok(answer) => return format.encode(&answer),
+                Err(Stop::Refused(problem)) => return Err(problem),
+                Err(Stop::NotQuick) => {}
+            }
+        }
+        let cancel = CancelOnDrop::default();
+        let limits = cancel.limits(call.deadline());
+        let search = move || {
+            let answer =
+                hosted.read(|snapshot| self.run(&Context::new(app, &hosted, snapshot, limits.clone())));
+            hosted.log_file_warnings();
+            format.encode(&answer??)
+        };
+        app.work.searches.admit()?.run(Some(call.deadline()), search).await
+    }
+}

@@ -1,0 +1,102 @@
+//! Agents, one by one.
+
+pub mod commands;
+pub mod spec;
+pub mod tick;
+
+use navmesh_agents::{AgentState, Crowd};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use self::spec::AgentBody;
+use crate::error::{Code, Problem};
+use crate::http::call::{Call, Reply};
+use crate::http::route::Route;
+use crate::wire::decode_error::excerpt;
+use crate::wire::position::Position;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("agents", "listAgents", "Every agent, as the last tick left it").to(list),
+        Route::put("agents/{id}", "putAgent", "Add an agent, or give one a new place and body")
+            .with_body(put),
+        Route::get("agents/{id}", "getAgent", "An agent, as the last tick left it").to(get),
+        Route::delete("agents/{id}", "deleteAgent", "Remove an agent, and give it as it was").to(delete),
+        Route::post("tick", "tick", "Take positions and commands, and move every agent")
+            .with_body(tick::tick),
+    ]
+}
+
+#[derive(Serialize, ToSchema)]
+struct Agent {
+    id: String,
+    /// The centre of its underside.
+    position: Position,
+    /// In blocks a second: how it moved, or how the game should move it if its position was reported.
+    #[schema(value_type = Vec<f64>, min_items = 3, max_items = 3)]
+    velocity: [f64; 3],
+    /// In degrees: 0 faces +z, and 90 faces -x.
+    yaw: f64,
+    /// Whether it leaves the ground in this tick.
+    jump: bool,
+    /// Whether it is on its way, or waiting for a path.
+    walking: bool,
+    /// `hold`, `walk` or `sprint`.
+    gait: &'static str,
+    /// `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`.
+    phase: &'static str,
+}
+
+impl From<AgentState<'_>> for Agent {
+    fn from(state: AgentState) -> Self {
+        let AgentState { velocity, yaw, jump, walking, .. } = state;
+        let (id, position) = (state.id.into(), Position(state.position));
+        Self {
+            id,
+            position,
+            velocity,
+            yaw,
+            jump,
+            walking,
+            gait: state.gait.name(),
+            phase: state.phase.name(),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct AgentList {
+    agents: Vec<Agent>,
+}
+
+fn find(crowd: &Crowd, id: &str) -> Result<Agent, Problem> {
+    crowd.get(id).map(Agent::from).ok_or_else(|| {
+        Problem::new(Code::NoSuchAgent, format!("there is no agent {}; none outlives a restart", excerpt(id)))
+    })
+}
+
+async fn list(call: Call) -> Result<Reply<AgentList>, Problem> {
+    let crowd = call.world().await?.living.agents.turn(call.deadline()).await?;
+    let ticket = call.app.work.bulk.admit()?;
+    ticket
+        .run(None, move || call.reply(&AgentList { agents: crowd.agents().map(Agent::from).collect() }))
+        .await
+}
+
+async fn put(call: Call, body: AgentBody) -> Result<Reply<Agent>, Problem> {
+    let (hosted, spec) = (call.world().await?, body.resolve(&call.app.bounds)?);
+    let mut crowd = hosted.living.agents.turn(call.deadline()).await?;
+    call.reply(&crowd.put(call.segment("id"), body.position.0, spec)?.into())
+}
+
+async fn get(call: Call) -> Result<Reply<Agent>, Problem> {
+    let crowd = call.world().await?.living.agents.turn(call.deadline()).await?;
+    call.reply(&find(&crowd, call.segment("id"))?)
+}
+
+async fn delete(call: Call) -> Result<Reply<Agent>, Problem> {
+    let mut crowd = call.world().await?.living.agents.turn(call.deadline()).await?;
+    let agent = find(&crowd, call.segment("id"))?;
+    crowd.remove(&agent.id);
+    call.reply(&agent)
+}

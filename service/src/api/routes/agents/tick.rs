@@ -1,0 +1,175 @@
+//! One call a game tick: positions and commands in, every agent and its events out.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use navmesh_agents::{AgentEvent, Crowd, Tick};
+use navmesh_query::Limits;
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+
+use super::Agent;
+use super::commands::CommandBody;
+use crate::app::App;
+use crate::config::Bounds;
+use crate::error::{Code, Problem};
+use crate::http::call::{Call, Reply};
+use crate::wire::FromValue;
+use crate::wire::document::Value;
+use crate::wire::position::Position;
+use crate::worlds::hosted::{Epoch, Hosted};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct TickBody {
+    /// How many ticks of 50 ms pass; 1 if absent. With 0, commands are taken and nothing moves.
+    #[schema(minimum = 0, maximum = 1200)]
+    ticks: Option<u32>,
+    /// Where the game has the agents that it moves itself, by id. The server moves all others.
+    #[serde(default)]
+    positions: BTreeMap<String, Position>,
+    #[serde(default)]
+    #[schema(value_type = Vec<CommandBody>)]
+    #[expect(dead_code, reason = "it documents the field")]
+    commands: serde::de::IgnoredAny,
+}
+
+/// A tick whose commands are each kept with their own error, if they have one.
+pub struct TickRequest {
+    ticks: u32,
+    positions: BTreeMap<String, Position>,
+    commands: Vec<Result<CommandBody, Problem>>,
+}
+
+impl FromValue for TickRequest {
+    fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem> {
+        let TickBody { ticks, positions, .. } = value.read(&[])?;
+        let commands = value.field("commands").unwrap_or(Value::Null);
+        let commands = commands.items().ok_or_else(|| commands.is_not("a list").in_field("commands"))?;
+        let most = bounds.max_agents.max(bounds.max_batch);
+        Problem::unless_within("commands", commands.iter().count(), most, "max-agents")?;
+        Problem::unless_within("positions", positions.len(), most, "max-agents")?;
+        let read = |(index, command)| {
+            Ok(CommandBody::read(command).map_err(|mistake| mistake.in_item(index).in_field("commands"))?)
+        };
+        Ok(Self {
+            ticks: ticks.unwrap_or(1),
+            positions,
+            commands: commands.iter().enumerate().map(read).collect(),
+        })
+    }
+}
+
+impl PartialSchema for TickRequest {
+    fn schema() -> RefOr<Schema> {
+        TickBody::schema()
+    }
+}
+
+impl ToSchema for TickRequest {
+    fn schemas(all: &mut Vec<(String, RefOr<Schema>)>) {
+        TickBody::schemas(all);
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct TickAnswer {
+    /// For each command, whether it was taken.
+    accepted: Vec<bool>,
+    /// Why each of the others was not.
+    errors: Vec<Refusal>,
+    agents: Vec<Agent>,
+    events: Vec<Happening>,
+    /// The ids in `positions` that name no agent, as after a restart.
+    unknown: Vec<String>,
+    /// How many agents still wait for a path search.
+    waiting: usize,
+    revision: u64,
+    epoch: Epoch,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Refusal {
+    /// The command's place in `commands`, from 0.
+    index: usize,
+    code: Code,
+    detail: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = AgentEvent)]
+struct Happening {
+    /// `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types.
+    r#type: &'static str,
+    agent: String,
+    /// A link's far end, a door's block, or else where the agent was.
+    position: Position,
+    /// A link's label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
+}
+
+impl From<AgentEvent> for Happening {
+    fn from(event: AgentEvent) -> Self {
+        Self {
+            r#type: event.kind.name(),
+            agent: event.agent.to_string(),
+            position: Position(event.position),
+            label: event.label.map(|label| label.to_string()),
+        }
+    }
+}
+
+pub async fn tick(call: Call, request: TickRequest) -> Result<Reply<TickAnswer>, Problem> {
+    let (app, hosted, deadline) = (call.app, call.world().await?, call.deadline());
+    let ticket = app.work.searches.admit()?;
+    let mut crowd = hosted.living.agents.turn(deadline).await?;
+    app.answers.check_any_room()?;
+    // A closed connection cancels nothing: a tick that has begun is the same whether or not anybody hears of it.
+    let mut limits = Limits::default();
+    limits.deadline = Some(deadline);
+    let run = move || {
+        let answer = request.run(app, &hosted, &mut crowd, limits);
+        drop(crowd);
+        hosted.log_file_warnings();
+        call.reply(&answer?).map(Reply::of_change)
+    };
+    ticket.run(Some(deadline), run).await
+}
+
+impl TickRequest {
+    fn run(
+        self,
+        app: &App,
+        hosted: &Arc<Hosted>,
+        crowd: &mut Crowd,
+        limits: Limits,
+    ) -> Result<TickAnswer, Problem> {
+        let (snapshot, watch, mut tick) = (hosted.sound_snapshot()?, &hosted.living.watch, Tick::default());
+        (tick.ticks, tick.limits, tick.paths) = (self.ticks, limits, Some(&watch.paths));
+        tick.positions = self.positions.into_iter().map(|(id, position)| (id, position.0)).collect();
+        let hand_on = |command: Result<CommandBody, Problem>| {
+            command?.resolve(crowd, watch, &app.bounds).map(|command| tick.commands.push(command))
+        };
+        let mut outcomes: Vec<_> = self.commands.into_iter().map(hand_on).collect();
+
+        let report = crowd.tick(&app.navigator, &snapshot.world, tick)?;
+        for (outcome, verdict) in outcomes.iter_mut().filter(|outcome| outcome.is_ok()).zip(report.accepted) {
+            *outcome = verdict.map_err(Problem::from);
+        }
+        let refusal = |(index, outcome): (usize, Result<(), Problem>)| {
+            outcome.err().map(|Problem { code, detail, .. }| Refusal { index, code, detail })
+        };
+        Ok(TickAnswer {
+            accepted: outcomes.iter().map(Result::is_ok).collect(),
+            errors: outcomes.into_iter().enumerate().filter_map(refusal).collect(),
+            agents: crowd.agents().map(Agent::from).collect(),
+            events: report.events.into_iter().map(Happening::from).collect(),
+            unknown: report.unknown,
+            waiting: report.waiting,
+            revision: snapshot.world.revision(),
+            epoch: snapshot.epoch,
+        })
+    }
+}

@@ -1,0 +1,204 @@
+//! One call a tick: writes, then queries in parallel, then events.
+
+pub mod queries;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use navmesh_agents::Watchlist;
+use navmesh_world::Write;
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+
+use self::queries::{BatchResult, Queries};
+use super::edits::Edit;
+use super::events::Event;
+use super::parts::{LinkChange, OrFalse, PartChange};
+use super::{edits, events};
+use crate::api::freshness::Freshness;
+use crate::api::query::Query;
+use crate::config::Bounds;
+use crate::error::Problem;
+use crate::http::call::{Call, Reply};
+use crate::http::route::Route;
+use crate::scheduler::CancelOnDrop;
+use crate::wire::FromValue;
+use crate::wire::document::Value;
+use crate::worlds::hosted::Epoch;
+
+/// How long the answer waits for the checks that the batch's own writes call for. Events that come later are
+/// in the next batch's answer.
+const EVENT_PATIENCE: Duration = Duration::from_millis(20);
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("batch", "batch", "Writes as one revision, then many queries, then events")
+            .number("stateless", "1 refuses eventsAfter and kept paths, so that any replica may answer")
+            .with_body(batch),
+    ]
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct BatchBody {
+    #[serde(default)]
+    edits: Vec<Edit>,
+    #[serde(default)]
+    parts: BTreeMap<String, PartChange>,
+    #[serde(default)]
+    links: BTreeMap<String, LinkChange>,
+    /// They run in parallel, and those on one kept path in order.
+    #[serde(default, deserialize_with = "read_one_by_one")]
+    #[schema(value_type = Vec<Query>)]
+    #[expect(dead_code, reason = "it documents the field")]
+    queries: (),
+    /// Asks for the events after this one.
+    events_after: Option<u64>,
+    /// Queries unfinished after this many milliseconds give an error. It cannot exceed the server's own limit.
+    #[schema(minimum = 0)]
+    deadline_ms: Option<f64>,
+}
+
+fn read_one_by_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<(), D::Error> {
+    serde::de::IgnoredAny::deserialize(from).map(drop)
+}
+
+/// A batch whose writes are sound. Each query is kept with its own error, if it has one.
+struct Batch {
+    write: Write,
+    queries: Vec<Result<Query, Problem>>,
+    events_after: Option<u64>,
+    time: Duration,
+    fresh: Freshness,
+    /// The first field that needs what lives on one replica.
+    stateful: Option<String>,
+}
+
+impl FromValue for Batch {
+    fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem> {
+        let body: BatchBody = value.read(Freshness::FIELDS)?;
+        let queries = value.field("queries").unwrap_or(Value::Null);
+        let queries = queries.items().ok_or_else(|| queries.is_not("a list").in_field("queries"))?;
+        Problem::unless_within("queries", queries.iter().count(), bounds.max_batch, "max-batch")?;
+        let time = match body.deadline_ms {
+            Some(ms) if ms < 0.0 => {
+                return Err(Problem::invalid("deadlineMs", format_args!("{ms:?}"), "at least 0"));
+            }
+            Some(ms) => Duration::from_secs_f64(bounds.query_timeout.as_secs_f64().min(ms / 1e3)),
+            None => bounds.query_timeout,
+        };
+        let mut write = edits::to_write(body.edits, bounds)?;
+        for (id, OrFalse(part)) in body.parts {
+            write = match part {
+                Some(part) => part.add_to(write, &id, bounds)?,
+                None => write.delete_part(id),
+            };
+        }
+        for (id, OrFalse(link)) in body.links {
+            write = match link {
+                Some(link) => link.add_to(write, &id),
+                None => write.delete_link(id),
+            };
+        }
+        let mut fresh = Freshness::read(value)?;
+        let mut stateful = body.events_after.map(|_| "eventsAfter".to_owned());
+        let read = |(index, query): (usize, Value)| {
+            if stateful.is_none() && !matches!(query.field("path"), None | Some(Value::Null)) {
+                stateful = Some(format!("queries[{index}].path"));
+            }
+            let query = fresh.include(query).and_then(|()| Query::from_batch(query));
+            Ok(query.map_err(|mistake| mistake.in_item(index).in_field("queries"))?)
+        };
+        let queries = queries.iter().enumerate().map(read).collect();
+        Ok(Self { write, queries, events_after: body.events_after, time, fresh, stateful })
+    }
+}
+
+impl PartialSchema for Batch {
+    fn schema() -> RefOr<Schema> {
+        Freshness::added_to(BatchBody::schema())
+    }
+}
+
+impl ToSchema for Batch {
+    fn schemas(all: &mut Vec<(String, RefOr<Schema>)>) {
+        BatchBody::schemas(all);
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct BatchAnswer {
+    /// The revision that the writes made, and that every query saw.
+    revision: u64,
+    epoch: Epoch,
+    /// One for each query, in order.
+    results: Vec<BatchResult>,
+    /// The edits that lay, wholly or partly, in unsent chunks and were skipped there.
+    skipped: u64,
+    /// Unknown blocks and properties.
+    warnings: Vec<String>,
+    /// Present with `eventsAfter`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<Vec<Event>>,
+    /// The next batch's `eventsAfter`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last: Option<u64>,
+}
+
+async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> {
+    let (app, hosted) = (call.app, call.world().await?);
+    let (cancel, deadline) = (CancelOnDrop::default(), call.received + batch.time);
+    match (call.number::<u64>("stateless")?, &batch.stateful) {
+        (Some(1), Some(field)) => return Err(Problem::invalid(field, "given", "absent with ?stateless=1")),
+        (Some(other @ 2..), _) => return Err(Problem::invalid("stateless", other, "0 or 1")),
+        _ => {}
+    }
+    batch.fresh.wait(&hosted, deadline).await?;
+    // Once the writes are made the answer is 200, so the place in the queue is taken first.
+    let ticket =
+        (batch.queries.len() > queries::FEW || call.is_large()).then(|| app.work.bulk.admit()).transpose()?;
+    let changes_paths = batch.queries.iter().flatten().any(Query::is_change);
+    if changes_paths {
+        app.answers.check_any_room()?;
+    }
+    let wrote = !batch.write.is_empty();
+    let (snapshot, skipped, warnings) = if wrote {
+        let committed = call.write(&hosted, batch.write).await?;
+        (committed.snapshot, committed.applied.skipped, committed.applied.warnings)
+    } else {
+        (hosted.now(), 0, Vec::new())
+    };
+    let queries =
+        Arc::new(Queries::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
+    let lane = if wrote { &app.work.batches } else { &app.work.searches };
+    let (results, snapshot) = queries.answer(ticket, lane, deadline).await;
+    let (revision, epoch) = (snapshot.world.revision(), snapshot.epoch);
+
+    let watch = &hosted.living.watch;
+    if wrote && batch.events_after.is_some() {
+        watch.until(deadline.min(Instant::now() + EVENT_PATIENCE), Watchlist::is_settled).await;
+    }
+    let (events, last) = batch.events_after.map(|seen| events::read(watch, seen)).unzip();
+    let size = results.iter().map(BatchResult::size).sum::<usize>() + events.as_ref().map_or(0, Vec::len);
+    let answer = BatchAnswer { revision, epoch, results, skipped, warnings, events, last };
+    let encode = move || match (changes_paths, wrote) {
+        (true, _) => call.reply(&answer).map(Reply::of_change),
+        (false, true) => acknowledge(&call, answer),
+        (false, false) => call.reply(&answer),
+    };
+    match app.work.bulk.admit() {
+        Ok(ticket) if size > queries::LARGE_ANSWER => ticket.run(None, encode).await,
+        _ => encode(),
+    }
+}
+
+/// The answer to a batch that has written. If there is no room to hold it, its queries are refused, unless
+/// that takes more room still.
+fn acknowledge(call: &Call, mut answer: BatchAnswer) -> Result<Reply<BatchAnswer>, Problem> {
+    let reply = call.reply(&answer)?;
+    let Err(error) = call.app.answers.check_room(reply.size()) else { return Ok(reply.of_change()) };
+    answer.results.fill_with(|| BatchResult::Refused { error: error.clone() });
+    Ok(std::cmp::min_by_key(reply, call.reply(&answer)?, Reply::size).of_change())
+}

@@ -1,0 +1,86 @@
+//! Setting and filling blocks, and what every write answers.
+
+use navmesh_world::Write;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::config::Bounds;
+use crate::error::Problem;
+use crate::http::call::{Call, Reply};
+use crate::http::route::Route;
+use crate::wire::decode_error::Mistake;
+use crate::wire::position::BlockPosition;
+use crate::worlds::hosted::{Committed, Epoch};
+
+pub fn routes() -> Vec<Route> {
+    vec![Route::post("edits", "edit", "Set and fill blocks, in order, all or none").with_body(edit)]
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Edits {
+    edits: Vec<Edit>,
+}
+
+/// One block `at` a place, or all from `min` to `max`, both included.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    at: Option<BlockPosition>,
+    min: Option<BlockPosition>,
+    max: Option<BlockPosition>,
+    /// A state such as `minecraft:oak_stairs[facing=east]`.
+    #[schema(examples("stone"))]
+    block: String,
+}
+
+/// A write that has been made. Every query sent from now on sees it.
+#[derive(Serialize, ToSchema)]
+pub struct Written {
+    revision: u64,
+    epoch: Epoch,
+    /// The edits that lay, wholly or partly, in unsent chunks and were skipped there.
+    skipped: u64,
+    /// Unknown blocks and properties.
+    warnings: Vec<String>,
+}
+
+impl From<Committed> for Written {
+    fn from(Committed { snapshot, applied }: Committed) -> Self {
+        Self {
+            revision: snapshot.world.revision(),
+            epoch: snapshot.epoch,
+            skipped: applied.skipped,
+            warnings: applied.warnings,
+        }
+    }
+}
+
+pub fn to_write(edits: Vec<Edit>, bounds: &Bounds) -> Result<Write, Problem> {
+    let mut write = Write::new();
+    for (index, Edit { at, min, max, block }) in edits.into_iter().enumerate() {
+        let corners = match (at, min, max) {
+            (Some(at), None, None) => Ok((at, at)),
+            (None, Some(min), Some(max)) => Ok((min, max)),
+            (None, Some(_), None) => Err(Mistake::missing("max")),
+            (None, None, Some(_)) => Err(Mistake::missing("min")),
+            (None, None, None) => Err(Mistake::missing("at")),
+            (Some(_), ..) => Err(Mistake::wrong("given beside min or max", "alone").in_field("at")),
+        };
+        let (min, max) = corners.map_err(|mistake| mistake.in_item(index).in_field("edits"))?;
+        write = write.fill(min.0, max.0, block);
+    }
+    let blocks = usize::try_from(write.block_count()).unwrap_or(usize::MAX);
+    Problem::unless_within("blocks in edits", blocks, bounds.max_edit_blocks, "max-edit-blocks")
+        .map(|()| write)
+}
+
+/// Makes a write in the call's world, and answers.
+pub async fn commit(call: Call, write: Write) -> Result<Reply<Written>, Problem> {
+    call.reply(&call.write(&call.world().await?, write).await?.into()).map(Reply::of_change)
+}
+
+async fn edit(call: Call, body: Edits) -> Result<Reply<Written>, Problem> {
+    let write = call.digest(|| to_write(body.edits, &call.app.bounds)).await?;
+    commit(call, write).await
+}

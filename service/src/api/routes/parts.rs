@@ -1,0 +1,190 @@
+//! Parts, models and links.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use navmesh_world::{LinkSpec, World, Write};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::json;
+use utoipa::ToSchema;
+
+use super::edits::{Written, commit};
+use crate::config::Bounds;
+use crate::error::{Code, Problem};
+use crate::http::call::{Call, Reply};
+use crate::http::openapi::{Schemas, schema};
+use crate::http::route::Route;
+use crate::wire::decode_error::excerpt;
+use crate::wire::position::Position;
+use crate::wire::rotation::Rotation;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::put("parts/{id}", "putPart", "Add or move a part: a rotated box").with_body(put_part),
+        Route::delete("parts/{id}", "deletePart", "Remove a part")
+            .to(|call| delete(call, "part", World::has_part, |id| Write::new().delete_part(id))),
+        Route::put("models/{id}", "putModel", "Set the modifier of every part of a model")
+            .with_body(put_model),
+        Route::delete("models/{id}", "deleteModel", "Remove a model's modifier; its parts stay")
+            .to(|call| delete(call, "model", World::has_model, |id| Write::new().delete_model(id))),
+        Route::put("links/{id}", "putLink", "Add or move a link between two points").with_body(put_link),
+        Route::delete("links/{id}", "deleteLink", "Remove a link")
+            .to(|call| delete(call, "link", World::has_link, |id| Write::new().delete_link(id))),
+    ]
+}
+
+/// A rotated box. `position` is its centre, and `size` its sides before it is rotated.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    position: Position,
+    size: Sides,
+    rotation: Option<Rotation>,
+    /// Whether it is in the way; true if absent.
+    collides: Option<bool>,
+    /// The model whose modifier applies to it, which need not exist yet.
+    model: Option<String>,
+    #[serde(default)]
+    modifier: Modifier,
+}
+
+#[derive(Deserialize)]
+struct Sides(Position);
+
+schema!(
+    Sides,
+    json!({"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}, "minItems": 3, "maxItems": 3, "examples": [[2, 1, 2]]})
+);
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Modifier {
+    /// The label of the ground in or on the part.
+    label: Option<String>,
+    /// Whether paths ignore the part although it collides.
+    #[serde(default)]
+    pass_through: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Model {
+    #[serde(default)]
+    modifier: Modifier,
+}
+
+/// A way between two points at any distance.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Link {
+    from: Position,
+    to: Position,
+    /// The label that sets its cost.
+    label: Option<String>,
+    /// Whether it also leads back; true if absent.
+    bidirectional: Option<bool>,
+}
+
+impl From<Modifier> for navmesh_world::Modifier {
+    fn from(given: Modifier) -> Self {
+        Self::new(given.label.as_deref(), given.pass_through)
+    }
+}
+
+impl Part {
+    pub fn add_to(self, write: Write, id: &str, bounds: &Bounds) -> Result<Write, Problem> {
+        let (longest, limit) = (self.size.0.0.into_iter().fold(0.0, f64::max), bounds.max_part_side);
+        if longest > limit as f64 {
+            let field = format_args!("the longest side in parts[{}].size", excerpt(id));
+            let allowed = format_args!("at most {limit} (--max-part-side)");
+            return Err(Problem::invalid(field, format_args!("{longest:?}"), allowed));
+        }
+        let mut part = navmesh_world::Part::new(self.position.0, self.size.0.0);
+        part.rotation = self.rotation.map_or(part.rotation, |rotation| rotation.0);
+        part.collides = self.collides.unwrap_or(true);
+        part.model = self.model;
+        part.modifier = self.modifier.into();
+        Ok(write.part(id, part))
+    }
+}
+
+impl Link {
+    pub fn add_to(self, write: Write, id: &str) -> Write {
+        let mut link = LinkSpec::new(self.from.0, self.to.0);
+        link.label = self.label;
+        link.bidirectional = self.bidirectional.unwrap_or(true);
+        write.link(id, link)
+    }
+}
+
+async fn put_part(call: Call, part: Part) -> Result<Reply<Written>, Problem> {
+    let write = part.add_to(Write::new(), call.segment("id"), &call.app.bounds)?;
+    commit(call, write).await
+}
+
+async fn put_model(call: Call, model: Model) -> Result<Reply<Written>, Problem> {
+    let write = Write::new().model(call.segment("id"), model.modifier.into());
+    commit(call, write).await
+}
+
+async fn put_link(call: Call, link: Link) -> Result<Reply<Written>, Problem> {
+    let write = link.add_to(Write::new(), call.segment("id"));
+    commit(call, write).await
+}
+
+async fn delete(
+    call: Call,
+    kind: &str,
+    has: fn(&World, &str) -> bool,
+    removal: fn(&str) -> Write,
+) -> Result<Reply<Written>, Problem> {
+    let (hosted, id) = (call.world().await?, call.segment("id"));
+    if !has(&hosted.now().world, id) {
+        // Another replica may have added it a moment ago.
+        hosted.refresh(call.deadline()).await;
+    }
+    if !has(&hosted.now().world, id) {
+        return Err(Problem::new(Code::NoSuchItem, format!("there is no {kind} {}", excerpt(id))));
+    }
+    let write = removal(id);
+    commit(call, write).await
+}
+
+/// A member of a batch's `parts` or `links`: a body, or `false` to delete.
+pub struct OrFalse<T>(pub Option<T>);
+
+pub type PartChange = OrFalse<Part>;
+pub type LinkChange = OrFalse<Link>;
+
+fn or_false<T: ToSchema>() -> serde_json::Value {
+    json!({"oneOf": [Schemas::reference::<T>(), {"type": "boolean", "enum": [false], "description": "Deletes it."}]})
+}
+
+schema!(PartChange, or_false::<Part>());
+schema!(LinkChange, or_false::<Link>());
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OrFalse<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(OrFalseVisitor(PhantomData)).map(Self)
+    }
+}
+
+struct OrFalseVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for OrFalseVisitor<T> {
+    type Value = Option<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object, or false to delete")
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Option<T>, E> {
+        if value { Err(E::invalid_value(Unexpected::Bool(true), &self)) } else { Ok(None) }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Option<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(Some)
+    }
+}

@@ -1,0 +1,53 @@
+//! One query and the blocks that it needs, as a file.
+
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::error::Problem;
+use crate::http::call::Call;
+use crate::http::route::Route;
+use crate::repro::{Request, capture};
+use crate::scheduler::CancelOnDrop;
+use crate::wire::options::OptionsBody;
+use crate::wire::position::{Position, Targets};
+
+const GZIP: &str = "application/gzip";
+
+pub fn routes() -> Vec<Route> {
+    let summary = "A file with one trip and the blocks that it needs, which `voxnav find` replays";
+    vec![Route::post("repro", "repro", summary).takes::<ReproBody>().raw(GZIP, repro)]
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Repro)]
+struct ReproBody {
+    from: Position,
+    to: Targets,
+    /// Makes any standing place within this distance of `to` a success.
+    #[schema(minimum = 0)]
+    within: Option<f64>,
+    #[serde(default)]
+    options: OptionsBody,
+    /// The least number of blocks to keep beside and below the path; 16 if absent.
+    #[schema(minimum = 1, maximum = 256)]
+    margin: Option<u32>,
+}
+
+async fn repro(mut call: Call) -> Result<Response, Problem> {
+    let ReproBody { from, to, within, options, margin } = call.read().await?;
+    let (app, hosted, cancel) = (call.app, call.world().await?, CancelOnDrop::default());
+    let limits = cancel.limits(call.deadline());
+    let cut = move || {
+        let query = Request { from, to, within, options };
+        let repro = hosted
+            .read(|now| capture((&app.navigator, &app.bounds), &now.world, query.clone(), margin, &limits));
+        hosted.log_file_warnings();
+        repro??.to_bytes().map_err(Problem::internal)
+    };
+    let bytes = app.work.searches.admit()?.run(Some(call.deadline()), cut).await?;
+    Ok(([(CONTENT_TYPE, GZIP), (CONTENT_DISPOSITION, "attachment; filename=\"trip.repro\"")], bytes)
+        .into_response())
+}

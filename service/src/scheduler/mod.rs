@@ -1,0 +1,86 @@
+//! Where work runs when it is too long for an HTTP worker.
+//!
+//! Each kind of work has a lane of its own, so that none waits behind another kind.
+
+pub mod parallel;
+pub mod queue;
+
+use std::num::NonZero;
+
+use navmesh_query::Cancel;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+use self::queue::{Lane, Waits};
+use crate::config::Bounds;
+
+pub struct Work {
+    /// Queries that build tiles or search long. Several share each core, so that one which needs a single
+    /// tile does not wait for long ones to end.
+    pub searches: Lane,
+    /// The same for batches that write. Each reads its own revision, and mending a tile back and forth between
+    /// many would make a backlog feed itself. So few run at once, and in order.
+    pub batches: Lane,
+    /// Work that is bounded by a body's size: parsing, and the quick queries of a batch.
+    pub bulk: Lane,
+    /// Calls of /warm, one at a time.
+    pub warming: Lane,
+    /// Creating, finding and deleting worlds, which may wait for the log.
+    pub lookups: Lane,
+    /// Helps with a batch's quick queries. Nothing on it builds a tile or waits.
+    pub batch_pool: ThreadPool,
+    /// Builds for /warm, which leaves rayon's global pool to the tiles that queries wait for.
+    pub warm_pool: ThreadPool,
+}
+
+impl Work {
+    pub fn new(bounds: &Bounds) -> Result<Self, ThreadPoolBuildError> {
+        let pool =
+            |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
+        let lane = |name, threads, fair, longest| {
+            Lane::new(name, threads, bounds.max_queue, Waits { fair, longest })
+        };
+        let Bounds { query_timeout, client_timeout, warm_timeout, .. } = *bounds;
+        Ok(Self {
+            // A search that starts has half of its time left. The first ones of a cold start are the slowest.
+            searches: lane(
+                "searches",
+                bounds.max_searches.unwrap_or(4 * cores()),
+                query_timeout / 4,
+                query_timeout / 2,
+            ),
+            batches: lane("batches", cores().max(2), query_timeout / 4, query_timeout / 2),
+            bulk: lane("bulk", 4 * cores(), query_timeout / 20, client_timeout),
+            warming: lane("warming", 1, warm_timeout, warm_timeout),
+            lookups: lane("lookups", 1, client_timeout, client_timeout),
+            batch_pool: pool("batch")?,
+            warm_pool: pool("warm")?,
+        })
+    }
+
+    pub fn lanes(&self) -> [&Lane; 5] {
+        [&self.searches, &self.batches, &self.bulk, &self.warming, &self.lookups]
+    }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Stops a request's work when its future is dropped, as it is when the connection closes.
+#[derive(Default)]
+pub struct CancelOnDrop(Cancel);
+
+impl CancelOnDrop {
+    pub fn limits(&self, deadline: std::time::Instant) -> navmesh_query::Limits {
+        let mut limits = navmesh_query::Limits::default();
+        limits.deadline = Some(deadline);
+        limits.cancel = Some(self.0.clone());
+        limits
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}

@@ -1,0 +1,125 @@
+//! The log of `--data`: one redb database in a folder that this process owns.
+
+pub mod dry_run;
+pub mod folder;
+pub mod tables;
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use parking_lot::Mutex;
+use redb::ReadableTable;
+
+use self::folder::Folder;
+use self::tables::{HEADS, PIECES, WRITES};
+use super::log::{Appended, Checkpoint, Entry, Found, Group, Head, Log, LogError, Mark};
+
+/// The most writes that are read at once.
+const PAGE: usize = 256;
+
+pub struct Disk {
+    place: String,
+    folder: Mutex<Folder>,
+    /// Whoever gets the folder next commits all of these, so that different worlds share a commit too.
+    waiting: Mutex<Vec<Append>>,
+}
+
+struct Append {
+    world: String,
+    group: Group,
+    answer: mpsc::Sender<Result<Option<Head>, LogError>>,
+}
+
+impl Disk {
+    pub fn open(folder: &Path) -> Result<Self, LogError> {
+        let place = format!("--data {}", folder.display());
+        Ok(Self { place, folder: Mutex::new(Folder::open(folder)?), waiting: Mutex::default() })
+    }
+
+    fn commit(&self, world: &str, group: Group) -> Result<Option<Head>, LogError> {
+        let (answer, answered) = mpsc::channel();
+        self.waiting.lock().push(Append { world: world.into(), group, answer });
+        let mut folder = self.folder.lock();
+        if let Ok(outcome) = answered.try_recv() {
+            return outcome;
+        }
+        let appends = std::mem::take(&mut *self.waiting.lock());
+        let heads: Result<Vec<_>, _> = folder
+            .write(|all| appends.iter().map(|one| tables::append(all, &one.world, &one.group)).collect());
+        for (index, append) in appends.into_iter().enumerate() {
+            drop(append.answer.send(heads.as_ref().map(|heads| heads[index].clone()).map_err(Clone::clone)));
+        }
+        answered.try_recv().unwrap_or_else(|_| Err(LogError::Unavailable("the commit failed".into())))
+    }
+}
+
+impl Log for Disk {
+    fn place(&self) -> &str {
+        &self.place
+    }
+
+    fn heads(&self) -> Result<Vec<(String, Head)>, LogError> {
+        self.folder.lock().read(|all| tables::heads(&all.open_table(HEADS)?))
+    }
+
+    fn head(&self, world: &str) -> Result<Found, LogError> {
+        let head = self.folder.lock().read(|all| tables::head(&all.open_table(HEADS)?, world))?;
+        Ok(head.map_or(Found::Nothing, Found::Head))
+    }
+
+    fn piece(&self, checkpoint: Mark, index: u64) -> Result<Option<Vec<u8>>, LogError> {
+        let key = (checkpoint.0, index);
+        self.folder.lock().read(|all| Ok(all.open_table(PIECES)?.get(key)?.map(|piece| piece.value().into())))
+    }
+
+    fn entries(&self, world: &str, from: u64) -> Result<Vec<Entry>, LogError> {
+        self.folder.lock().read(|all| {
+            let mut entries = Vec::new();
+            for row in all.open_table(WRITES)?.range((world, from)..=(world, u64::MAX))?.take(PAGE) {
+                let (key, value) = row?;
+                let ((_, revision), (previous, mark, record)) = (key.value(), value.value());
+                entries.push(Entry {
+                    revision,
+                    mark: Mark(mark),
+                    previous: Mark(previous),
+                    record: record.into(),
+                });
+            }
+            Ok(entries)
+        })
+    }
+
+    fn append(&self, world: &str, group: Group) -> Result<Option<Appended>, LogError> {
+        Ok(self.commit(world, group)?.map(|head| Appended { head, between: Vec::new() }))
+    }
+
+    fn stage(&self, _: &str, checkpoint: Mark, first: u64, pieces: &[Vec<u8>]) -> Result<(), LogError> {
+        self.folder.lock().write(|all| {
+            let mut table = all.open_table(PIECES)?;
+            for (index, piece) in (first..).zip(pieces) {
+                table.insert((checkpoint.0, index), &piece[..])?;
+            }
+            Ok(())
+        })
+    }
+
+    fn publish(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
+        self.folder.lock().write(|all| tables::publish(all, world, checkpoint))
+    }
+
+    fn begin(&self, world: &str, _: &Found, head: &Head) -> Result<bool, LogError> {
+        self.folder.lock().write(|all| tables::begin(all, world, head))
+    }
+
+    fn end(&self, world: &str) -> Result<(), LogError> {
+        self.folder.lock().write(|all| tables::end(all, world))
+    }
+
+    fn settle(&self) -> Result<(), LogError> {
+        self.folder.lock().settle()
+    }
+
+    fn close(&self) {
+        self.folder.lock().close();
+    }
+}

@@ -1,0 +1,90 @@
+//! Where to look first, and which tiles have changed.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use axum::response::Response;
+use navmesh_world::World;
+use navmesh_world::internal::{ChunkCoord, MAX_HALO, TileCoord};
+use serde::Deserialize;
+use serde_json::json;
+use voxnav_fixtures::{DEMO_MAX, DEMO_MIN, DEMO_TRIPS};
+
+use crate::error::Problem;
+use crate::http::call::Call;
+
+const MOST_TILES: usize = 1024;
+/// A save lists unfinished chunks too, so a few may have to be read.
+const MOST_CHUNKS_TRIED: usize = 64;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tiles {
+    tiles: Vec<[i32; 2]>,
+}
+
+/// Differs whenever the tile's blocks, parts, links or navmesh may.
+pub fn version(world: &World, at: TileCoord) -> String {
+    let mut hasher = DefaultHasher::new();
+    (world.lineage(), world.stamps(at, MAX_HALO)).hash(&mut hasher);
+    for link in world.links_near(at) {
+        let ends = [link.from, link.to].map(|end| end.to_array().map(f64::to_bits));
+        (ends, &link.label, link.bidirectional).hash(&mut hasher);
+    }
+    format!("{:x}", hasher.finish())
+}
+
+pub async fn versions(mut call: Call) -> Result<Response, Problem> {
+    let Tiles { tiles } = call.read().await?;
+    if tiles.len() > MOST_TILES {
+        return Err(Problem::invalid(
+            "the number of tiles",
+            tiles.len(),
+            format_args!("at most {MOST_TILES}"),
+        ));
+    }
+    let snapshot = call.world().await?.now();
+    let compare = move || {
+        let versions = tiles.into_iter().map(|at| Ok(version(&snapshot.world, super::tile(at)?)));
+        let versions = versions.collect::<Result<Vec<_>, Problem>>()?;
+        Ok(super::json(
+            &json!({"revision": snapshot.world.revision(), "epoch": snapshot.epoch, "versions": versions}),
+        ))
+    };
+    call.app.work.bulk.admit()?.run(Some(call.deadline()), compare).await
+}
+
+pub async fn home(call: Call) -> Result<Response, Problem> {
+    let hosted = call.world().await?;
+    let look = move || {
+        let world = hosted.now().world;
+        let spans_demo = |bounds: navmesh_world::internal::BlockBox| {
+            [0, 2].iter().all(|&i| (bounds.min[i], bounds.max[i]) == (DEMO_MIN[i], DEMO_MAX[i]))
+        };
+        let is_demo =
+            hosted.name == "demo" && world.path().is_none() && world.bounds().is_some_and(spans_demo);
+        let trip = DEMO_TRIPS.iter().find(|trip| is_demo && trip.name == "tower");
+        let trip = trip.map(|trip| json!({"from": trip.from, "to": trip.to}));
+        Ok(super::json(&json!({"position": middle(&world), "trip": trip})))
+    };
+    call.app.work.bulk.admit()?.run(Some(call.deadline()), look).await
+}
+
+/// The top of a column near the middle of the world.
+fn middle(world: &World) -> Option<[f64; 3]> {
+    let mut chunks = world.chunk_coords();
+    let mean = |axis: fn(&ChunkCoord) -> i32| {
+        chunks.iter().map(|at| i64::from(axis(at))).sum::<i64>() / chunks.len().max(1) as i64
+    };
+    let (x, z) = (mean(|at| at.x), mean(|at| at.z));
+    chunks.sort_by_key(|at| (i64::from(at.x) - x).pow(2) + (i64::from(at.z) - z).pow(2));
+    let stride = chunks.len().div_ceil(MOST_CHUNKS_TRIED).max(1);
+    let top = |at: &ChunkCoord| {
+        let chunk = world.chunk(*at)?;
+        let (y, section) = chunk.sections().last()?;
+        let cells = (0..16).rev().flat_map(|up| (0..256).map(move |i| [(i + 8) % 16, up, (i / 16 + 8) % 16]));
+        let [x, up, z] =
+            cells.into_iter().find(|&[x, y, z]| !section.block(x, y, z).is_air())?.map(|v| v as i32);
+        Some([at.x * 16 + x, y * 16 + up + 1, at.z * 16 + z].map(f64::from))
+    };
+    chunks.iter().step_by(stride).find_map(top).or_else(|| Some(world.parts().first()?.centre.into()))
+}

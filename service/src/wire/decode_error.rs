@@ -1,0 +1,145 @@
+//! What is wrong with a body, and where.
+
+use std::fmt;
+
+use serde::de::{self, Expected, Unexpected};
+
+use crate::error::{Code, Problem};
+
+/// The most characters of a caller's text that a message repeats.
+const EXCERPT: usize = 80;
+
+/// A fault in a body whose syntax is sound.
+#[derive(Debug)]
+pub struct Mistake(Box<Fault>);
+
+#[derive(Debug)]
+struct Fault {
+    code: Code,
+    /// Such as `.edits[3].at`; grows to the left as the error leaves each level.
+    path: String,
+    /// The rest of a sentence whose subject is the field.
+    complaint: String,
+}
+
+/// A caller's text, quoted and cut short for a message.
+pub fn excerpt(text: &str) -> String {
+    format!("{:?}", shortened(text))
+}
+
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The known name that a misspelt one most likely meant.
+pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = shortened(name).to_lowercase();
+    let likeness = |known: &str| strsim::jaro_winkler(&name, &known.to_lowercase());
+    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+impl Mistake {
+    fn new(code: Code, complaint: String) -> Self {
+        Self(Box::new(Fault { code, path: String::new(), complaint }))
+    }
+
+    pub fn wrong(found: impl fmt::Display, wanted: impl ToString) -> Self {
+        Self::new(Code::InvalidValue, format!("is {found}, but must be {}", wanted.to_string()))
+    }
+
+    pub fn unknown<'a>(field: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<_> = known.into_iter().collect();
+        let complaint = match nearest_name(field, known.iter().copied()) {
+            Some(nearest) => {
+                format!("is not a known field; the nearest is {nearest} (known: {})", known.join(", "))
+            }
+            None => "is not a known field; there are none here".into(),
+        };
+        Self::new(Code::UnknownField, complaint).in_field(field)
+    }
+
+    pub fn missing(field: &str) -> Self {
+        Self::new(Code::MissingField, "is missing".into()).in_field(field)
+    }
+
+    pub fn repeated(field: &str) -> Self {
+        Self::new(Code::InvalidValue, "is given twice".into()).in_field(field)
+    }
+
+    pub fn in_field(mut self, name: &str) -> Self {
+        self.0.path.insert_str(0, &format!(".{}", shortened(name)));
+        self
+    }
+
+    pub fn in_item(mut self, index: usize) -> Self {
+        self.0.path.insert_str(0, &format!("[{index}]"));
+        self
+    }
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Fault { path, complaint, .. } = &*self.0;
+        match path.strip_prefix('.') {
+            Some(field) => write!(formatter, "{field} {complaint}"),
+            None => write!(formatter, "the body{path} {complaint}"),
+        }
+    }
+}
+
+impl std::error::Error for Mistake {}
+
+impl From<Mistake> for Problem {
+    fn from(mistake: Mistake) -> Self {
+        Self::new(mistake.0.code, mistake.to_string())
+    }
+}
+
+impl de::Error for Mistake {
+    /// The message follows the field's name, so it starts with a verb.
+    fn custom<T: fmt::Display>(complaint: T) -> Self {
+        Self::new(Code::InvalidValue, complaint.to_string())
+    }
+
+    fn invalid_type(found: Unexpected, wanted: &dyn Expected) -> Self {
+        let found = match found {
+            Unexpected::Unit => "null".into(),
+            Unexpected::Bool(value) => value.to_string(),
+            Unexpected::Unsigned(value) => value.to_string(),
+            Unexpected::Signed(value) => value.to_string(),
+            Unexpected::Float(value) => format!("{value:?}"),
+            Unexpected::Str(text) => excerpt(text),
+            Unexpected::Seq => "a list".into(),
+            Unexpected::Map => "an object".into(),
+            other => other.to_string(),
+        };
+        Self::wrong(found, wanted)
+    }
+
+    fn invalid_value(found: Unexpected, wanted: &dyn Expected) -> Self {
+        Self::invalid_type(found, wanted)
+    }
+
+    fn invalid_length(length: usize, wanted: &dyn Expected) -> Self {
+        Self::wrong(format_args!("a list of {length}"), wanted)
+    }
+
+    fn unknown_variant(found: &str, known: &'static [&'static str]) -> Self {
+        Self::wrong(excerpt(found), format_args!("one of {}", known.join(", ")))
+    }
+
+    fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
+        Self::unknown(field, known.iter().copied())
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::missing(field)
+    }
+
+    fn duplicate_field(field: &'static str) -> Self {
+        Self::repeated(field)
+    }
+}

@@ -1,0 +1,66 @@
+//! A world's crowd, which one call uses at a time.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use navmesh_agents::{Crowd, CrowdLimits};
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use crate::config::Bounds;
+use crate::error::{Code, Problem};
+
+pub struct Agents {
+    crowd: Arc<Mutex<Crowd>>,
+    /// Apart from the crowd, so that metrics need not wait for a tick.
+    count: Arc<AtomicUsize>,
+}
+
+/// The sole use of a crowd.
+pub struct Turn {
+    crowd: OwnedMutexGuard<Crowd>,
+    count: Arc<AtomicUsize>,
+}
+
+impl Agents {
+    pub(super) fn new(bounds: &Bounds) -> Self {
+        let mut limits = CrowdLimits::default();
+        (limits.agents, limits.search_steps) = (bounds.max_agents, bounds.search_budget);
+        Self { crowd: Arc::new(Mutex::new(Crowd::new(limits))), count: Arc::default() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count.load(Ordering::Relaxed)
+    }
+
+    /// Waits for the calls that came earlier, without holding a thread.
+    pub async fn turn(&self, deadline: Instant) -> Result<Turn, Problem> {
+        match tokio::time::timeout_at(deadline.into(), self.crowd.clone().lock_owned()).await {
+            Ok(crowd) => Ok(Turn { crowd, count: self.count.clone() }),
+            Err(_) => {
+                Err(Problem::new(Code::Busy, "time ran out while earlier ticks of this world were running"))
+            }
+        }
+    }
+}
+
+impl Deref for Turn {
+    type Target = Crowd;
+
+    fn deref(&self) -> &Crowd {
+        &self.crowd
+    }
+}
+
+impl DerefMut for Turn {
+    fn deref_mut(&mut self) -> &mut Crowd {
+        &mut self.crowd
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.count.store(self.crowd.count(), Ordering::Relaxed);
+    }
+}

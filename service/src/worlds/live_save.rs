@@ -1,0 +1,89 @@
+//! Following a save that a game is writing. What the game has written is one revision, under the same epoch.
+//!
+//! The log gets an empty write for that revision, and the save's new fingerprint. The blocks stay in the save.
+
+use std::sync::Arc;
+
+use navmesh_world::Write;
+
+use super::hosted::{Hosted, Snapshot};
+use super::registry::{ATTEMPTS, contended};
+use crate::error::{Code, Problem};
+use crate::storage::checkpoint::State;
+use crate::storage::log::{Group, Mark, Origin, Position};
+use crate::storage::record::Records;
+
+impl Hosted {
+    /// Runs `read` on the latest snapshot, and again on a later one if the game overwrote a chunk that it needed.
+    /// This blocks.
+    pub fn read<T>(self: &Arc<Self>, mut read: impl FnMut(&Snapshot) -> T) -> Result<T, Problem> {
+        for _ in 0..ATTEMPTS {
+            let snapshot = self.sound_snapshot()?;
+            let outcome = read(&snapshot);
+            if !snapshot.world.is_overtaken() {
+                return Ok(outcome);
+            }
+        }
+        let detail = "the game keeps overwriting chunks that this query needs, and they do not fit in \
+                      --chunk-cache-size";
+        Err(Problem::new(Code::Busy, detail))
+    }
+
+    /// The latest snapshot, after taking in the save if that has overtaken it. This blocks.
+    pub fn sound_snapshot(self: &Arc<Self>) -> Result<Snapshot, Problem> {
+        if self.now().world.is_overtaken() {
+            let _look = self.file.failure.lock();
+            // Another request's look may have been enough.
+            if self.now().world.is_overtaken() {
+                self.follow_save()?;
+            }
+        }
+        Ok(self.now())
+    }
+
+    /// Makes a revision of what the game has written, if anything. The lock of a look must be held.
+    pub(super) fn follow_save(self: &Arc<Self>) -> Result<(), Problem> {
+        let Some(rewrites) = self.now().world.rewrites() else { return Ok(()) };
+        let mut state = self.pen.lock();
+        for _ in 0..ATTEMPTS {
+            self.check_usable()?;
+            let Some((world, applied)) = state.world.with_rewrites(&rewrites) else { return Ok(()) };
+            let at = Position { revision: world.revision(), mark: Mark::new(), ..state.at };
+            let origin = Origin::of(&world, state.origin.followed() + 1);
+            let next = State { world, at, origin };
+            if let Some(log) = self.shared.log.as_deref() {
+                let mut records = Records::default();
+                records.push(&Write::new());
+                let Records { all: records, weight } = records;
+                let origin = Some(next.origin.clone());
+                let group = Group { after: state.at, mark: at.mark, records, weight, origin };
+                let Some(appended) = self.shared.figures.note(log.append(&self.name, group))? else {
+                    self.catch_up(&mut state)?;
+                    continue;
+                };
+                self.checkpoint_if_due(&appended.head, &next);
+            }
+            *state = next;
+            self.show(&state);
+            self.living.world_changed(&state.world, &applied);
+            tracing::debug!(world = self.name, revision = at.revision, "took in what the game has saved");
+            return Ok(());
+        }
+        Err(contended().into())
+    }
+}
+
+impl State {
+    /// A stored world over its save as that is at a start, under the same epoch. It gives `None` if the world has no
+    /// save, or another one: both its place and its fingerprint differ.
+    pub(super) fn resumed(&self) -> Option<Self> {
+        let has_changed = self.world.fingerprint() != self.origin.fingerprint();
+        let origin = Origin::of(&self.world, self.origin.followed() + u64::from(has_changed));
+        if !self.world.follows_save() || has_changed && origin.path() != self.origin.path() {
+            return None;
+        }
+        let revision = self.at.revision + u64::from(has_changed);
+        let at = Position { revision, mark: Mark::new(), ..self.at };
+        Some(Self { world: self.world.with_revision(revision), at, origin })
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs a world's watchlist: checks when an edit calls for them, expiry when it is due, and nothing at rest.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use navmesh_agents::{PathId, WatchLimits, Watchlist};
+use navmesh_query::{Limits, Navigator, Options};
+use navmesh_world::World;
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout_at};
+
+use crate::config::Bounds;
+use crate::error::{Code, Problem};
+use crate::wire::decode_error::excerpt;
+
+/// The pause after a check that could not run, as when the tile cache is full.
+const RETRY: Duration = Duration::from_millis(25);
+/// The waypoints that a kept path may have on average.
+const WAYPOINTS_A_PATH: usize = 256;
+
+pub struct Watch {
+    pub paths: Watchlist,
+    /// Starts every id, so that one from an earlier run or a deleted world names no path here.
+    prefix: String,
+    work: Notify,
+    /// Signalled after each round of checks.
+    news: Notify,
+    closed: AtomicBool,
+}
+
+impl Watch {
+    pub(super) fn start(world: &World, navigator: &Navigator, bounds: &Bounds) -> Arc<Self> {
+        let mut limits = WatchLimits::default();
+        limits.paths = bounds.max_paths;
+        limits.waypoints = bounds.max_paths.saturating_mul(WAYPOINTS_A_PATH).max(bounds.max_waypoints);
+        limits.events = bounds.max_events;
+        limits.lifetime = bounds.path_lifetime;
+        let watch = Arc::new(Self {
+            paths: Watchlist::new(world, limits),
+            prefix: format!("p{:012x}-", crate::worlds::hosted::random() >> 16),
+            work: Notify::new(),
+            news: Notify::new(),
+            closed: AtomicBool::new(false),
+        });
+        tokio::spawn(watch.clone().run(navigator.clone(), bounds.query_timeout));
+        watch
+    }
+
+    pub fn create(&self, options: Options) -> Result<PathId, Problem> {
+        let id = self.paths.create(options)?;
+        // With no path there was no timer for expiry.
+        self.work.notify_one();
+        Ok(id)
+    }
+
+    /// The id that callers see.
+    pub fn name(&self, id: PathId) -> String {
+        format!("{}{}", self.prefix, id.number())
+    }
+
+    /// The path that a caller's id names.
+    pub fn find(&self, name: &str) -> Result<PathId, Problem> {
+        let number = name.strip_prefix(&self.prefix).and_then(|number| number.parse().ok());
+        number.and_then(|number| self.paths.find(number)).ok_or_else(|| {
+            let detail = format!(
+                "there is no path {}; it may have expired, and none outlives a restart",
+                excerpt(name)
+            );
+            Problem::new(Code::NoSuchPath, detail)
+        })
+    }
+
+    pub fn wake_if_needed(&self) {
+        if !self.paths.is_settled() {
+            self.work.notify_one();
+        }
+    }
+
+    /// Waits until `ready` holds, the deadline passes or the watch is closed.
+    pub async fn until(&self, deadline: Instant, ready: impl Fn(&Watchlist) -> bool) {
+        loop {
+            let news = self.news.notified();
+            if self.is_closed() || ready(&self.paths) || timeout_at(deadline.into(), news).await.is_err() {
+                return;
+            }
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::SeqCst)
+    }
+
+    pub(super) fn close(&self) {
+        self.closed.store(true, Ordering::SeqCst);
+        self.work.notify_one();
+        self.news.notify_waiters();
+    }
+
+    async fn run(self: Arc<Self>, navigator: Navigator, patience: Duration) {
+        while !self.is_closed() {
+            let next_expiry = self.paths.expire(Instant::now());
+            self.news.notify_waiters();
+            if !self.paths.is_settled() {
+                let (watch, navigator) = (self.clone(), navigator.clone());
+                let checked = tokio::task::spawn_blocking(move || {
+                    let mut limits = Limits::default();
+                    limits.deadline = Some(Instant::now() + patience);
+                    watch.paths.check(&navigator, &limits)
+                });
+                if !matches!(checked.await, Ok(Ok(()))) {
+                    self.news.notify_waiters();
+                    sleep(RETRY).await;
+                }
+            } else if let Some(due) = next_expiry {
+                let _ = timeout_at(due.into(), self.work.notified()).await;
+            } else {
+                self.work.notified().await;
+            }
+        }
+    }
+}
