@@ -3,23 +3,23 @@
 use navmesh_query::Navigator;
 use tokio::sync::watch;
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::http::access::Access;
-use crate::http::budget::Budget;
-use crate::http::logging::Journal;
+use crate::http::budget::ByteBudget;
+use crate::http::logging::RequestLog;
 use crate::metrics::Metrics;
-use crate::scheduler::Work;
-use crate::worlds::registry::Store;
+use crate::scheduler::Scheduler;
+use crate::worlds::registry::WorldRegistry;
 
 pub struct App {
-    pub bounds: Bounds,
+    pub limits: ServerLimits,
     pub navigator: Navigator,
-    pub store: Store,
-    pub work: Work,
+    pub store: WorldRegistry,
+    pub work: Scheduler,
     pub access: Access,
-    pub bodies: Budget,
-    pub answers: Budget,
-    pub journal: Journal,
+    pub bodies: ByteBudget,
+    pub answers: ByteBudget,
+    pub request_log: RequestLog,
     pub metrics: Metrics,
     /// Turns true when the server has been asked to stop.
     pub stopping: watch::Sender<bool>,

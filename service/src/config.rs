@@ -8,7 +8,7 @@ use clap::{Args, FromArgMatches};
 /// Every limit that a flag changes.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Limits")]
-pub struct Bounds {
+pub struct ServerLimits {
     /// The tile cache, across all worlds and bodies
     #[arg(long, env = "VOXNAV_CACHE_SIZE", value_name = "SIZE", default_value = "512MiB", value_parser = size)]
     pub cache_size: usize,
@@ -98,7 +98,7 @@ pub struct Bounds {
     pub shutdown_timeout: Duration,
 }
 
-impl Default for Bounds {
+impl Default for ServerLimits {
     /// The flags' defaults, whatever the environment says.
     fn default() -> Self {
         let command = Self::augment_args(clap::Command::new("voxnav")).mut_args(|flag| flag.env(None));

@@ -91,7 +91,7 @@ impl Problem {
     }
 
     /// Refuses `count` of something if that is over the limit that `flag` sets.
-    pub fn unless_within(what: &str, count: usize, limit: usize, flag: &str) -> Result<(), Self> {
+    pub fn check_limit(what: &str, count: usize, limit: usize, flag: &str) -> Result<(), Self> {
         if count <= limit {
             return Ok(());
         }
@@ -103,7 +103,7 @@ impl Problem {
     }
 
     /// Runs `work`, and turns a panic into a problem, so that a bug costs one request.
-    pub fn catching<T>(work: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
+    pub fn catch_panic<T>(work: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
             .unwrap_or_else(|_| Err(Self::internal("it panicked; standard error has the place")))
     }

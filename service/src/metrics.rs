@@ -10,7 +10,7 @@ use prometheus::{
 
 use crate::app::App;
 
-const SECONDS: [f64; 17] =
+const LATENCY_BUCKETS: [f64; 17] =
     [25e-6, 5e-5, 1e-4, 25e-5, 5e-4, 1e-3, 25e-4, 5e-3, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0];
 
 pub struct Metrics {
@@ -39,7 +39,10 @@ impl Metrics {
         let queries = Opts::new("voxnav_queries_total", "Queries asked, in batches too.");
         let metrics = Self {
             registry: Registry::new(),
-            requests: HistogramVec::new(requests.buckets(SECONDS.into()), &["method", "route", "status"])?,
+            requests: HistogramVec::new(
+                requests.buckets(LATENCY_BUCKETS.into()),
+                &["method", "route", "status"],
+            )?,
             queries: IntCounterVec::new(queries, &["op"])?,
             connections: IntGauge::new("voxnav_connections", "Open connections.")?,
             refused_connections: IntCounter::new(
@@ -54,7 +57,7 @@ impl Metrics {
         Ok(metrics)
     }
 
-    pub fn answered(&self, route: &RouteMetrics, status: StatusCode, took: Duration) {
+    pub fn observe_request(&self, route: &RouteMetrics, status: StatusCode, took: Duration) {
         let series = || self.requests.with_label_values(&[route.labels[0], route.labels[1], status.as_str()]);
         match status {
             StatusCode::OK => route.ok.get_or_init(series).observe(took.as_secs_f64()),
@@ -62,7 +65,7 @@ impl Metrics {
         }
     }
 
-    pub fn asked(&self, op: &'static str, times: usize) {
+    pub fn count_queries(&self, op: &'static str, times: usize) {
         self.queries.with_label_values(&[op]).inc_by(times as u64);
     }
 
@@ -100,10 +103,10 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
     gauge("voxnav_tile_cache_tiles", "Tiles in the cache.", cache.tiles)?;
     gauge("voxnav_derived_bytes", "Memory that flight, swimming and terrain keep.", cache.derived_bytes)?;
 
-    app.store.figures().map_or(Ok(()), |figures| figures.register(&registry))?;
-    let hosted = app.store.all();
+    app.worlds.log_metrics().map_or(Ok(()), |log_metrics| log_metrics.register(&registry))?;
+    let hosted = app.worlds.all();
     let sum =
-        |read: fn(&navmesh_world::World) -> usize| hosted.iter().map(|one| read(&one.now().world)).sum();
+        |read: fn(&navmesh_world::World) -> usize| hosted.iter().map(|one| read(&one.snapshot().world)).sum();
     gauge("voxnav_worlds", "Worlds served.", hosted.len())?;
     gauge("voxnav_chunks", "Chunks sent or edited.", sum(|world| world.counts().chunks))?;
     gauge("voxnav_parts", "Parts.", sum(|world| world.counts().parts))?;
@@ -114,8 +117,12 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
         "Memory that files' decoded chunks hold.",
         sum(|world| world.decoded_bytes()),
     )?;
-    gauge("voxnav_kept_paths", "Kept paths.", hosted.iter().map(|one| one.living.watch.paths.count()).sum())?;
-    gauge("voxnav_agents", "Agents.", hosted.iter().map(|one| one.living.agents.count()).sum())?;
+    gauge(
+        "voxnav_kept_paths",
+        "Kept paths.",
+        hosted.iter().map(|one| one.runtime.watched.paths.count()).sum(),
+    )?;
+    gauge("voxnav_agents", "Agents.", hosted.iter().map(|one| one.runtime.crowd.count()).sum())?;
     gauge("voxnav_buffered_bytes", "Bodies of requests in progress.", app.bodies.in_use())?;
     gauge("voxnav_unread_bytes", "Answers that wait to be read.", app.answers.in_use())?;
     if let Some(bytes) = resident_bytes() {
@@ -123,8 +130,8 @@ fn readings(app: &App) -> prometheus::Result<Registry> {
     }
 
     let queues = GaugeVec::new(Opts::new("voxnav_queue_depth", "Jobs that run or wait."), &["queue"])?;
-    let lanes = app.work.lanes().map(|lane| (lane.name, lane.depth()));
-    for (name, depth) in lanes.into_iter().chain([("writes", hosted.iter().map(|one| one.queued()).sum())]) {
+    let queues = app.scheduler.queues().map(|queue| (queue.name, queue.depth()));
+    for (name, depth) in queues.into_iter().chain([("writes", hosted.iter().map(|one| one.queued()).sum())]) {
         queues.with_label_values(&[name]).set(depth as f64);
     }
     registry.register(Box::new(queues))?;

@@ -9,12 +9,12 @@ use serde_json::json;
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 use crate::wire::FromValue;
-use crate::wire::decode_error::{Mistake, excerpt};
+use crate::wire::decode_error::{DecodeError, excerpt};
 use crate::wire::document::Value;
-use crate::worlds::hosted::Hosted;
+use crate::worlds::hosted::HostedWorld;
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -26,25 +26,25 @@ pub struct Freshness {
 }
 
 /// A body that may also hold the fields of [`Freshness`].
-pub struct Fresh<B>(pub B, pub Freshness);
+pub struct WithFreshness<B>(pub B, pub Freshness);
 
 impl Freshness {
     pub const FIELDS: &[&str] = &["minRevision", "epoch"];
 
-    pub fn read(body: Value) -> Result<Self, Mistake> {
-        fn field<T: DeserializeOwned>(body: Value, name: &'static str) -> Result<Option<T>, Mistake> {
+    pub fn read(body: Value) -> Result<Self, DecodeError> {
+        fn field<T: DeserializeOwned>(body: Value, name: &'static str) -> Result<Option<T>, DecodeError> {
             body.field(name).map_or(Ok(None), |value| value.read(&[]).map_err(|error| error.in_field(name)))
         }
         Ok(Self { min_revision: field(body, "minRevision")?, epoch: field(body, "epoch")? })
     }
 
     /// Adds the demand of a batch's member, since all of a batch sees one revision.
-    pub fn include(&mut self, member: Value) -> Result<(), Mistake> {
+    pub fn include(&mut self, member: Value) -> Result<(), DecodeError> {
         let Self { min_revision, epoch } = Self::read(member)?;
         if let Some(epoch) = epoch
             && *self.epoch.get_or_insert_with(|| epoch.clone()) != epoch
         {
-            return Err(Mistake::wrong(excerpt(&epoch), "the same in all of a batch").in_field("epoch"));
+            return Err(DecodeError::wrong(excerpt(&epoch), "the same in all of a batch").in_field("epoch"));
         }
         self.min_revision = self.min_revision.max(min_revision);
         Ok(())
@@ -59,7 +59,7 @@ impl Freshness {
         serde_json::from_value(schema).expect("the snapshot test reads this schema")
     }
 
-    pub async fn wait(&self, hosted: &std::sync::Arc<Hosted>, deadline: Instant) -> Result<(), Problem> {
+    pub async fn wait(&self, hosted: &std::sync::Arc<HostedWorld>, deadline: Instant) -> Result<(), Problem> {
         if self.min_revision.is_none() && self.epoch.is_none() {
             return Ok(());
         }
@@ -67,7 +67,7 @@ impl Freshness {
         loop {
             let advanced = hosted.advanced.notified();
             hosted.check_usable()?;
-            let now = hosted.now();
+            let now = hosted.snapshot();
             let (has, wanted) = (now.world.revision(), self.min_revision.unwrap_or(0));
             match self.epoch.as_deref().filter(|epoch| *epoch != now.epoch.to_string()) {
                 None if has >= wanted => return Ok(()),
@@ -89,19 +89,19 @@ impl Freshness {
     }
 }
 
-impl<B: DeserializeOwned> FromValue for Fresh<B> {
-    fn from_value(value: Value<'_>, _: &Bounds) -> Result<Self, Problem> {
+impl<B: DeserializeOwned> FromValue for WithFreshness<B> {
+    fn from_value(value: Value<'_>, _: &ServerLimits) -> Result<Self, Problem> {
         Ok(Self(value.read(Freshness::FIELDS)?, Freshness::read(value)?))
     }
 }
 
-impl<B: ToSchema> PartialSchema for Fresh<B> {
+impl<B: ToSchema> PartialSchema for WithFreshness<B> {
     fn schema() -> RefOr<Schema> {
         Freshness::added_to(B::schema())
     }
 }
 
-impl<B: ToSchema> ToSchema for Fresh<B> {
+impl<B: ToSchema> ToSchema for WithFreshness<B> {
     fn name() -> Cow<'static, str> {
         B::name()
     }

@@ -3,10 +3,10 @@
 use super::trip::TripFlags;
 use super::{Failure, print};
 use crate::api::query::explain::Explain;
-use crate::repro::Request;
+use crate::repro::PathRequest;
 
 pub fn run(flags: TripFlags) -> Result<(), Failure> {
-    let outing = flags.open()?;
-    let Request { from, to, within, options } = outing.request.clone();
-    print(&serde_json::to_string(&outing.ask(Explain { from, to, within, options }.into())?)?)
+    let loaded = flags.open()?;
+    let PathRequest { from, to, within, options } = loaded.request.clone();
+    print(&serde_json::to_string(&loaded.run(Explain { from, to, within, options }.into())?)?)
 }

@@ -8,8 +8,8 @@ use super::trip::TripFlags;
 use super::{Failure, map, note, print};
 use crate::api::query::Answer;
 use crate::api::query::paths::Compute;
-use crate::repro::Request;
-use crate::repro::file::Head;
+use crate::repro::PathRequest;
+use crate::repro::file::Header;
 use crate::wire::decode_error::excerpt;
 use crate::wire::position::Targets;
 
@@ -23,13 +23,13 @@ pub struct Flags {
 }
 
 pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
-    let outing = trip.open()?;
-    let Request { from, to, within, options } = outing.request.clone();
-    let answered = outing.ask(Compute { from, to: to.clone(), within, options }.into())?;
+    let loaded = trip.open()?;
+    let PathRequest { from, to, within, options } = loaded.request.clone();
+    let answered = loaded.run(Compute { from, to: to.clone(), within, options }.into())?;
     print(&serde_json::to_string(&answered)?)?;
     let Answer::Compute(path) = &answered.answer else { return Ok(()) };
-    if let Some(Head { answer: Some(recorded), release, .. }) = &outing.replays {
-        let verb = if recorded.is(path.outcome.status, &path.waypoints) { "is" } else { "differs from" };
+    if let Some(Header { answer: Some(recorded), release, .. }) = &loaded.replays {
+        let verb = if recorded.matches(path.outcome.status, &path.waypoints) { "is" } else { "differs from" };
         let (release, status) = (excerpt(release), excerpt(&recorded.status));
         note(&format!("this {verb} the answer that release {release} recorded, with the status {status}"));
     }
@@ -37,5 +37,5 @@ pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
         Targets::One(only) => vec![only],
         Targets::Many(all) => all,
     };
-    png.map_or(Ok(()), |file| map::draw(&outing.world, from, &targets, &path.waypoints).save(&file))
+    png.map_or(Ok(()), |file| map::draw(&loaded.world, from, &targets, &path.waypoints).save(&file))
 }

@@ -149,22 +149,22 @@ impl Report {
                 commonest.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
                 rows.push((
                     "blocks",
-                    some_of(commonest.iter().map(|(name, count)| format!("{name} {count}")), ", "),
+                    abridged(commonest.iter().map(|(name, count)| format!("{name} {count}")), ", "),
                 ));
             }
             None => rows.push(("chunks", format!("{} listed", world.chunk_coords().len()))),
         }
-        rows.push(("unknown", some_of(info.unknown_blocks.iter().map(ToString::to_string), ", ")));
+        rows.push(("unknown", abridged(info.unknown_blocks.iter().map(ToString::to_string), ", ")));
         rows.extend(self.surface.map(|[x, y, z]| ("surface", format!("{x},{y},{z}"))));
-        rows.push(("dimensions", some_of(self.other_dimensions.iter().cloned(), "\n            ")));
-        rows.push(("warnings", some_of(self.warnings.iter().cloned(), "\n            ")));
+        rows.push(("dimensions", abridged(self.other_dimensions.iter().cloned(), "\n            ")));
+        rows.push(("warnings", abridged(self.warnings.iter().cloned(), "\n            ")));
         let rows = rows.iter().filter(|(_, value)| !value.is_empty());
         rows.map(|(name, value)| format!("{name:<12}{value}")).collect::<Vec<_>>().join("\n")
     }
 }
 
 /// A file's text may hold escape sequences, which must not reach the terminal.
-fn some_of(all: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+fn abridged(all: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
     let more = all.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!("and {more} more"));
     let shown = all.take(SHOWN).map(|text| text.replace(char::is_control, "\u{fffd}"));
     shown.chain(more).collect::<Vec<_>>().join(separator)

@@ -99,7 +99,7 @@ fn position(text: &str) -> Result<Position, &'static str> {
         .ok_or("give three numbers, such as 0.5,64,-12")
 }
 
-/// Writes a line to standard output. A reader that has gone, such as `head`, is no failure.
+/// Writes a line to standard output. A reader that has gone, such as `header`, is no failure.
 fn print(line: &str) -> Result<(), Failure> {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

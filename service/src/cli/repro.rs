@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 use navmesh_query::Limits;
 
-use super::output::{check_output, write_whole};
-use super::trip::{Outing, TripFlags};
+use super::output::{check_output, write_atomically};
+use super::trip::{LoadedTrip, TripFlags};
 use super::{Failure, note, note_warnings, progress};
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::repro::capture;
 
 #[derive(Args)]
@@ -25,15 +25,15 @@ pub struct Flags {
 }
 
 pub fn run(Flags { output, margin, trip }: Flags) -> Result<(), Failure> {
-    let Outing { world, request, navigator, .. } = trip.open()?;
+    let LoadedTrip { world, request, navigator, .. } = trip.open()?;
     check_output(&output, &world)?;
-    let cut = || capture((&navigator, &Bounds::default()), &world, request, margin, &Limits::default());
+    let cut = || capture((&navigator, &ServerLimits::default()), &world, request, margin, &Limits::default());
     let repro = progress::building_tiles(&navigator, cut);
     note_warnings(&world);
     let repro = repro?;
     let bytes = repro.to_bytes()?;
-    write_whole(&output, |file| Ok(file.write_all(&bytes)?))?;
-    let verdict = if repro.head.verified { "gives" } else { "was not seen to give" };
+    write_atomically(&output, |file| Ok(file.write_all(&bytes)?))?;
+    let verdict = if repro.header.verified { "gives" } else { "was not seen to give" };
     note(&format!("wrote {} bytes to {}, which {verdict} the world's answer", bytes.len(), output.display()));
     Ok(())
 }

@@ -11,20 +11,20 @@ use tokio::sync::{oneshot, watch};
 use super::{Failure, open_world, print};
 use crate::api::routes;
 use crate::app::App;
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::http;
 use crate::http::access::{Access, AccessFlags};
-use crate::http::budget::Budget;
-use crate::http::logging::{Journal, JournalFlags};
+use crate::http::budget::ByteBudget;
+use crate::http::logging::{LoggingFlags, RequestLog};
 use crate::metrics::Metrics;
-use crate::scheduler::Work;
+use crate::scheduler::Scheduler;
 use crate::storage::flags::StorageFlags;
 use crate::wire::decode_error::excerpt;
-use crate::worlds::registry::Store;
+use crate::worlds::registry::WorldRegistry;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 /// How long work that nobody waits for any more, such as a queued write, may hold up the exit.
-const LAST_WORK: Duration = Duration::from_secs(5);
+const EXIT_GRACE: Duration = Duration::from_secs(5);
 /// Sent for a write past `ulimit -f`. Caught, it leaves that write to fail as on a full disk.
 #[cfg(target_os = "linux")]
 const SIGXFSZ: i32 = 25;
@@ -42,9 +42,9 @@ pub struct Flags {
     #[command(flatten)]
     access: AccessFlags,
     #[command(flatten)]
-    journal: JournalFlags,
+    request_log: LoggingFlags,
     #[command(flatten)]
-    bounds: Bounds,
+    limits: ServerLimits,
 }
 
 pub fn address(text: &str) -> Result<SocketAddr, String> {
@@ -56,34 +56,34 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 pub fn run(flags: Flags) -> Result<(), Failure> {
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_name("voxnav").enable_all().build()?;
     let outcome = runtime.block_on(serve(flags));
-    runtime.shutdown_timeout(LAST_WORK);
+    runtime.shutdown_timeout(EXIT_GRACE);
     outcome
 }
 
-async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags) -> Result<(), Failure> {
+async fn serve(Flags { listen, world, storage, access, request_log, limits }: Flags) -> Result<(), Failure> {
     let files = named_files(&world)?;
     let access = Access::new(access, listen)?;
-    let journal = Journal::start(&journal);
-    let navigator = Navigator::new(bounds.cache_size);
+    let request_log = RequestLog::start(&request_log);
+    let navigator = Navigator::new(limits.cache_size);
     #[cfg(target_os = "linux")]
     let _survives = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(SIGXFSZ))?;
-    let store = Store::new(&bounds, &navigator, &storage)?;
+    let store = WorldRegistry::new(&limits, &navigator, &storage)?;
     for (name, path) in files {
-        store.give(&name, open_world(&path)?)?;
+        store.add_world(&name, open_world(&path)?)?;
         tracing::info!(world = name, path = ?path, "opened");
     }
     store.start()?;
     let app: &App = Box::leak(Box::new(App {
-        work: Work::new(&bounds)?,
-        bodies: Budget::of_bodies(&bounds),
-        answers: Budget::of_answers(&bounds),
+        work: Scheduler::new(&limits)?,
+        bodies: ByteBudget::of_bodies(&limits),
+        answers: ByteBudget::of_answers(&limits),
         metrics: Metrics::new()?,
         stopping: watch::Sender::new(false),
-        bounds,
+        limits,
         navigator,
         store,
         access,
-        journal,
+        request_log,
     }));
 
     let mut signals = Signals::new()?;
@@ -102,19 +102,19 @@ async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags)
     }
     tracing::info!("stopping");
     app.stopping.send_replace(true);
-    app.store.all().iter().for_each(|hosted| hosted.living.close());
+    app.worlds.all().iter().for_each(|hosted| hosted.runtime.close());
     tokio::select! {
         served = serving => served?,
         () = signals.next() => tracing::warn!("told again to stop: cutting off unfinished requests"),
     }
-    app.store.close();
+    app.worlds.close();
     Ok(())
 }
 
 /// Tells systemd, if that started this process, once the worlds are loaded. A replica may wait for its log.
 #[cfg(target_os = "linux")]
 async fn notify_systemd(app: &App) {
-    while app.store.check_started().is_err() {
+    while app.worlds.check_started().is_err() {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     if let Err(error) = sd_notify::notify(&[sd_notify::NotifyState::Ready]) {
@@ -127,7 +127,7 @@ fn follow_log(app: &'static App) -> std::io::Result<oneshot::Receiver<Result<(),
     let ((tell, ended), runtime) = (oneshot::channel(), tokio::runtime::Handle::current());
     std::thread::Builder::new().name("follower".into()).spawn(move || {
         let _runtime = runtime.enter();
-        drop(tell.send(app.store.follow()));
+        drop(tell.send(app.worlds.follow_log()));
     })?;
     Ok(ended)
 }

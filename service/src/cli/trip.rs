@@ -7,12 +7,12 @@ use navmesh_query::{Limits, Navigator};
 use navmesh_world::World;
 
 use super::{Failure, note_warnings, open_world, position, progress};
-use crate::api::query::run::{Answered, Context};
+use crate::api::query::run::{Answered, RunContext};
 use crate::api::query::{Answer, Query};
-use crate::config::{Bounds, size};
+use crate::config::{ServerLimits, size};
 use crate::error::Problem;
-use crate::repro::file::{Head, Repro};
-use crate::repro::{Request, given_options};
+use crate::repro::file::{Header, Repro};
+use crate::repro::{PathRequest, given_fields};
 use crate::wire::options::{Cost, OptionsBody};
 use crate::wire::position::{Position, Targets};
 use crate::worlds::hosted::{Epoch, Snapshot};
@@ -55,14 +55,14 @@ fn cost(text: &str) -> Result<(String, Cost), &'static str> {
 }
 
 impl BodyFlags {
-    /// The options of `under`, with those that flags give in their place.
-    pub fn options(&self, under: OptionsBody) -> Result<OptionsBody, Failure> {
-        let mut fields = given_options(&under);
+    /// The options of `base`, with those that flags give in their place.
+    pub fn options(&self, base: OptionsBody) -> Result<OptionsBody, Failure> {
+        let mut fields = given_fields(&base);
         fields.remove("maxTiles");
-        fields.extend(given_options(&self.options));
+        fields.extend(given_fields(&self.options));
         let mut options: OptionsBody = serde_json::from_value(fields.into())?;
         // JSON has no place for a number that is not finite, which is the library's to refuse.
-        self.options.resolve(&Bounds::default())?.validate()?;
+        self.options.resolve(&ServerLimits::default())?.validate()?;
         if !self.costs.is_empty() {
             options.costs.get_or_insert_default().extend(self.costs.iter().cloned());
         }
@@ -72,52 +72,57 @@ impl BodyFlags {
 }
 
 /// A trip in an open world.
-pub struct Outing {
+pub struct LoadedTrip {
     pub world: World,
-    pub request: Request,
+    pub request: PathRequest,
     pub navigator: Navigator,
     /// The repro file's first line, if no flag changes its query.
-    pub replays: Option<Head>,
+    pub replays: Option<Header>,
 }
 
 impl TripFlags {
-    pub fn open(self) -> Result<Outing, Failure> {
-        let (head, world) = Repro::open(&self.world)?.unzip();
-        let recorded = head.as_ref().map(|head| head.query.clone());
+    pub fn open(self) -> Result<LoadedTrip, Failure> {
+        let (header, world) = Repro::open(&self.world)?.unzip();
+        let recorded = header.as_ref().map(|header| header.query.clone());
         let is_replay = self.from.is_none()
             && self.to.is_empty()
             && self.within.is_none()
             && self.body.costs.is_empty()
-            && given_options(&self.body.options).is_empty();
+            && given_fields(&self.body.options).is_empty();
         let to = match self.to[..] {
             [] => recorded.as_ref().map(|query| query.to.clone()),
             [only] => Some(Targets::One(only)),
             _ => Some(Targets::Many(self.to)),
         };
         let needed = |flag: &str| format!("give {flag} X,Y,Z: {} is no repro file", self.world.display());
-        let request = Request {
+        let request = PathRequest {
             from: self.from.or(recorded.as_ref().map(|query| query.from)).ok_or_else(|| needed("--from"))?,
             to: to.ok_or_else(|| needed("--to"))?,
             within: self.within.or(recorded.as_ref().and_then(|query| query.within)),
             options: self.body.options(recorded.map(|query| query.options).unwrap_or_default())?,
         };
-        Ok(Outing {
+        Ok(LoadedTrip {
             world: world.map_or_else(|| open_world(&self.world), Ok)?,
             request,
             navigator: Navigator::new(self.body.cache_size),
-            replays: head.filter(|_| is_replay),
+            replays: header.filter(|_| is_replay),
         })
     }
 }
 
-impl Outing {
-    pub fn ask(&self, query: Query) -> Result<Answered<Answer>, Problem> {
+impl LoadedTrip {
+    pub fn run(&self, query: Query) -> Result<Answered<Answer>, Problem> {
         // One file gives one output.
         let snapshot =
             Snapshot { epoch: Epoch(self.world.fingerprint().unwrap_or(0)), world: self.world.clone() };
-        let (navigator, bounds) = (&self.navigator, &Bounds::default());
-        let context =
-            Context { navigator, bounds, snapshot: &snapshot, hosted: None, limits: Limits::default() };
+        let (navigator, server_limits) = (&self.navigator, &ServerLimits::default());
+        let context = RunContext {
+            navigator,
+            server_limits,
+            snapshot: &snapshot,
+            hosted: None,
+            limits: Limits::default(),
+        };
         let answered = progress::building_tiles(navigator, || query.run(&context));
         note_warnings(&self.world);
         Ok(answered?)

@@ -16,7 +16,7 @@ use crate::error::{Code, Problem};
 use crate::wire::decode_error::excerpt;
 
 /// How long the token file's content is trusted.
-const REREAD: Duration = Duration::from_secs(1);
+const REREAD_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Access")]
@@ -78,7 +78,7 @@ impl Access {
     }
 
     /// Refuses a request that a stranger's web page made. Gives the origin if it is an allowed other one.
-    pub(super) fn check_page(
+    pub(super) fn check_origin(
         &self,
         headers: &HeaderMap,
         is_api: bool,
@@ -133,7 +133,7 @@ impl Access {
 
     pub(super) fn check_token(&self, headers: &HeaderMap, now: Instant) -> Result<(), Problem> {
         let Some((file, tokens)) = &self.tokens else { return Ok(()) };
-        if now.duration_since(tokens.load().read) > REREAD {
+        if now.duration_since(tokens.load().read) > REREAD_INTERVAL {
             tokens.store(Arc::new(tokens.load().reread(file)));
         }
         let given = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));

@@ -9,29 +9,29 @@ use bytes::Bytes;
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use http_body_util::BodyExt;
 
-use super::budget::{FREE, Share};
+use super::budget::{Reservation, UNCOUNTED_BYTES};
 use crate::app::App;
 use crate::error::{Code, Problem};
 use crate::wire::decode_error::excerpt;
 
-/// A compressed body up to this size is tried on the HTTP worker, until it outgrows [`FREE`].
-const INLINE: usize = 16 * 1024;
+/// A compressed body up to this size is tried on the HTTP worker, until it outgrows [`UNCOUNTED_BYTES`].
+const MAX_INLINE_INFLATE: usize = 16 * 1024;
 
 /// A body on its way in.
-struct Intake {
-    share: Share,
+struct IncomingBody {
+    reservation: Reservation,
     max_body: usize,
 }
 
-impl Intake {
-    fn admit_size(&self, bytes: usize, what: &str) -> Result<(), Problem> {
+impl IncomingBody {
+    fn check_size(&self, bytes: usize, what: &str) -> Result<(), Problem> {
         let limit = self.max_body;
         let too_large = || format!("{what} is over the limit of {limit} bytes (--max-body)");
         if bytes <= limit { Ok(()) } else { Err(Problem::new(Code::BodyTooLarge, too_large())) }
     }
 
     fn grow_to(&self, bytes: usize, what: &str) -> Result<(), Problem> {
-        self.admit_size(bytes, what).and_then(|()| self.share.grow_to(bytes))
+        self.check_size(bytes, what).and_then(|()| self.reservation.grow_to(bytes))
     }
 }
 
@@ -45,27 +45,29 @@ pub async fn read(
     app: &'static App,
     headers: &HeaderMap,
     body: Body,
-) -> Result<(Bytes, Option<Share>), Problem> {
+) -> Result<(Bytes, Option<Reservation>), Problem> {
     let encoding = encoding(headers)?;
-    let mut intake = Intake { share: app.bodies.share(), max_body: app.bounds.max_body };
-    let patience = app.bounds.client_timeout;
-    let mut bytes = tokio::time::timeout(patience, collect(body, &intake)).await.map_err(|_| {
+    let mut incoming = IncomingBody { reservation: app.bodies.reservation(), max_body: app.limits.max_body };
+    let timeout = app.limits.client_timeout;
+    let mut bytes = tokio::time::timeout(timeout, collect(body, &incoming)).await.map_err(|_| {
         Problem::new(
             Code::SlowClient,
-            format!("the body did not arrive within {patience:?} (--client-timeout)"),
+            format!("the body did not arrive within {timeout:?} (--client-timeout)"),
         )
     })??;
     if let Some(encoding) = encoding.filter(|_| !bytes.is_empty()) {
-        let small = (bytes.len() <= INLINE).then(|| inflate(&bytes, encoding, FREE, &intake)).transpose()?;
-        (bytes, intake) = match small.filter(|plain| plain.len() <= FREE) {
-            Some(plain) => (plain, intake),
+        let small = (bytes.len() <= MAX_INLINE_INFLATE)
+            .then(|| inflate(&bytes, encoding, UNCOUNTED_BYTES, &incoming))
+            .transpose()?;
+        (bytes, incoming) = match small.filter(|plain| plain.len() <= UNCOUNTED_BYTES) {
+            Some(plain) => (plain, incoming),
             None => {
-                let inflating = move || Ok((inflate(&bytes, encoding, usize::MAX, &intake)?, intake));
-                app.work.bulk.admit()?.run(None, inflating).await?
+                let inflating = move || Ok((inflate(&bytes, encoding, usize::MAX, &incoming)?, incoming));
+                app.scheduler.bulk.admit()?.run(None, inflating).await?
             }
         };
     }
-    Ok((bytes, Some(intake.share).filter(|share| !share.is_empty())))
+    Ok((bytes, Some(incoming.reservation).filter(|reservation| !reservation.is_empty())))
 }
 
 fn encoding(headers: &HeaderMap) -> Result<Option<Encoding>, Problem> {
@@ -81,17 +83,17 @@ fn encoding(headers: &HeaderMap) -> Result<Option<Encoding>, Problem> {
     }
 }
 
-async fn collect(mut body: Body, intake: &Intake) -> Result<Bytes, Problem> {
+async fn collect(mut body: Body, incoming: &IncomingBody) -> Result<Bytes, Problem> {
     // The declared length is refused early, but only bytes that have come are counted: promises are free.
     let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-    if declared > intake.max_body {
-        intake.admit_size(declared, &format!("the body of {declared} bytes"))?;
+    if declared > incoming.max_body {
+        incoming.check_size(declared, &format!("the body of {declared} bytes"))?;
     }
     let mut whole = Vec::new();
     while let Some(frame) = body.frame().await {
         let broken = |error| Problem::new(Code::MalformedBody, format!("the body broke off: {error}"));
         let Ok(piece) = frame.map_err(broken)?.into_data() else { continue };
-        intake.grow_to(whole.len() + piece.len(), "the body")?;
+        incoming.grow_to(whole.len() + piece.len(), "the body")?;
         if whole.is_empty() && body.is_end_stream() {
             return Ok(piece);
         }
@@ -101,7 +103,12 @@ async fn collect(mut body: Body, intake: &Intake) -> Result<Bytes, Problem> {
 }
 
 /// Stops once it has more than `enough` bytes.
-fn inflate(packed: &[u8], encoding: Encoding, enough: usize, intake: &Intake) -> Result<Bytes, Problem> {
+fn inflate(
+    packed: &[u8],
+    encoding: Encoding,
+    enough: usize,
+    incoming: &IncomingBody,
+) -> Result<Bytes, Problem> {
     // HTTP's "deflate" means zlib, but some clients send the bare stream.
     let is_zlib =
         matches!(*packed, [a, b, ..] if a & 0x0F == 8 && u16::from_be_bytes([a, b]).is_multiple_of(31));
@@ -113,9 +120,9 @@ fn inflate(packed: &[u8], encoding: Encoding, enough: usize, intake: &Intake) ->
     let damaged = |error| Problem::new(Code::MalformedBody, format!("the body is not valid {name}: {error}"));
     let mut plain = Vec::new();
     while plain.len() <= enough
-        && reader.by_ref().take(FREE as u64).read_to_end(&mut plain).map_err(damaged)? > 0
+        && reader.by_ref().take(UNCOUNTED_BYTES as u64).read_to_end(&mut plain).map_err(damaged)? > 0
     {
-        intake.grow_to(plain.len(), "the decompressed body")?;
+        incoming.grow_to(plain.len(), "the decompressed body")?;
     }
     Ok(plain.into())
 }

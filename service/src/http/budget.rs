@@ -7,55 +7,55 @@ use axum::body::HttpBody;
 use axum::response::Response;
 use bytes::Bytes;
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 
 /// Up to this size nothing is counted, so that large requests never crowd out small ones. The limit on
 /// connections bounds these.
-pub(super) const FREE: usize = 64 * 1024;
+pub(super) const UNCOUNTED_BYTES: usize = 64 * 1024;
 
-pub struct Budget {
+pub struct ByteBudget {
     used: AtomicUsize,
     limit: usize,
     /// What fills it, for a refusal.
     holders: &'static str,
 }
 
-/// One request's part of a [`Budget`], given back on drop.
-pub struct Share {
-    budget: &'static Budget,
+/// One request's part of a [`ByteBudget`], given back on drop.
+pub struct Reservation {
+    budget: &'static ByteBudget,
     bytes: AtomicUsize,
 }
 
 /// Marks a response that must be sent, since its request has changed something.
 #[derive(Clone, Copy)]
-pub(super) struct Irrevocable;
+pub(super) struct MustBeSent;
 
 /// An answer that counts until the last of it has been written to its socket.
-struct Counted {
+struct CountedBytes {
     bytes: Bytes,
-    _share: Share,
+    _reservation: Reservation,
 }
 
-impl AsRef<[u8]> for Counted {
+impl AsRef<[u8]> for CountedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
 }
 
-impl Budget {
-    pub fn of_bodies(bounds: &Bounds) -> Self {
+impl ByteBudget {
+    pub fn of_bodies(limits: &ServerLimits) -> Self {
         Self {
             used: 0.into(),
-            limit: bounds.max_buffered.max(bounds.max_body),
+            limit: limits.max_buffered.max(limits.max_body),
             holders: "other requests' bodies",
         }
     }
 
-    pub fn of_answers(bounds: &Bounds) -> Self {
+    pub fn of_answers(limits: &ServerLimits) -> Self {
         Self {
             used: 0.into(),
-            limit: bounds.max_buffered,
+            limit: limits.max_buffered,
             holders: "answers that their clients have not read",
         }
     }
@@ -74,8 +74,8 @@ impl Budget {
         if self.in_use() < self.limit { Ok(()) } else { Err(self.full()) }
     }
 
-    pub(super) fn share(&'static self) -> Share {
-        Share { budget: self, bytes: 0.into() }
+    pub(super) fn reservation(&'static self) -> Reservation {
+        Reservation { budget: self, bytes: 0.into() }
     }
 
     /// Counts an answer while it is sent, or refuses it.
@@ -85,23 +85,26 @@ impl Budget {
         is_change: bool,
     ) -> Result<Response, Problem> {
         let size = response.body().size_hint().lower() as usize;
-        if size <= FREE {
+        if size <= UNCOUNTED_BYTES {
             return Ok(response);
         }
-        let share = self.share();
-        if is_change || response.extensions().get::<Irrevocable>().is_some() {
-            share.bytes.store(size, Relaxed);
+        let reservation = self.reservation();
+        if is_change || response.extensions().get::<MustBeSent>().is_some() {
+            reservation.bytes.store(size, Relaxed);
             self.used.fetch_add(size, Relaxed);
         }
-        share.grow_to(size)?;
+        reservation.grow_to(size)?;
         let (head, body) = response.into_parts();
         let bytes = axum::body::to_bytes(body, size).await.map_err(Problem::internal)?;
-        Ok(Response::from_parts(head, Bytes::from_owner(Counted { bytes, _share: share }).into()))
+        Ok(Response::from_parts(
+            head,
+            Bytes::from_owner(CountedBytes { bytes, _reservation: reservation }).into(),
+        ))
     }
 
     /// One of any size fits alone.
     fn fits(&self, others: usize, bytes: usize) -> bool {
-        bytes <= FREE || others == 0 || others.saturating_add(bytes) <= self.limit
+        bytes <= UNCOUNTED_BYTES || others == 0 || others.saturating_add(bytes) <= self.limit
     }
 
     fn full(&self) -> Problem {
@@ -110,7 +113,7 @@ impl Budget {
     }
 }
 
-impl Share {
+impl Reservation {
     pub(super) fn is_empty(&self) -> bool {
         self.bytes.load(Relaxed) == 0
     }
@@ -118,7 +121,7 @@ impl Share {
     /// A share that cannot grow is given back in the same step. So of several that grow at once, one gets through.
     pub(super) fn grow_to(&self, bytes: usize) -> Result<(), Problem> {
         let (budget, held) = (self.budget, self.bytes.load(Relaxed));
-        if bytes <= FREE.max(held) {
+        if bytes <= UNCOUNTED_BYTES.max(held) {
             return Ok(());
         }
         let mut kept = 0;
@@ -131,7 +134,7 @@ impl Share {
     }
 }
 
-impl Drop for Share {
+impl Drop for Reservation {
     fn drop(&mut self) {
         if let held @ 1.. = *self.bytes.get_mut() {
             self.budget.used.fetch_sub(held, Relaxed);
@@ -145,12 +148,15 @@ mod tests {
 
     #[test]
     fn of_two_shares_that_outgrow_the_budget_together_one_gets_through() {
-        let budget: &Budget =
-            Box::leak(Box::new(Budget { used: 0.into(), limit: 10 * FREE, holders: "others" }));
-        let (first, second) = (budget.share(), budget.share());
-        assert!(first.grow_to(5 * FREE).is_ok() && second.grow_to(5 * FREE).is_ok());
-        assert_eq!(first.grow_to(6 * FREE).unwrap_err().code, Code::Busy);
-        assert!(second.grow_to(20 * FREE).is_ok());
+        let budget: &ByteBudget = Box::leak(Box::new(ByteBudget {
+            used: 0.into(),
+            limit: 10 * UNCOUNTED_BYTES,
+            holders: "others",
+        }));
+        let (first, second) = (budget.reservation(), budget.reservation());
+        assert!(first.grow_to(5 * UNCOUNTED_BYTES).is_ok() && second.grow_to(5 * UNCOUNTED_BYTES).is_ok());
+        assert_eq!(first.grow_to(6 * UNCOUNTED_BYTES).unwrap_err().code, Code::Busy);
+        assert!(second.grow_to(20 * UNCOUNTED_BYTES).is_ok());
         drop((first, second));
         assert_eq!(budget.in_use(), 0);
     }

@@ -19,21 +19,21 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
 use super::body;
-use super::budget::{Irrevocable, Share};
+use super::budget::{MustBeSent, Reservation};
 use crate::app::App;
 use crate::error::{Code, Problem};
 use crate::wire::decode_error::excerpt;
 use crate::wire::document::Document;
 use crate::wire::{Format, FromValue};
-use crate::worlds::hosted::{Committed, Hosted};
+use crate::worlds::hosted::{Committed, HostedWorld};
 
 /// Work on a body longer than this leaves the HTTP worker.
-const LARGE: usize = 48 * 1024;
+const LARGE_BODY: usize = 48 * 1024;
 /// Each of a [`Document`]'s items counts as this many bytes, against `--max-body` and `--max-buffered`. Without that,
 /// a body of tiny strings would take many times what one of numbers does once it is read.
-const BYTES_AN_ITEM: usize = 16;
+const BYTES_PER_ITEM: usize = 16;
 /// The longest body that the slow-query log quotes.
-const QUOTED: usize = 1024;
+const MAX_LOGGED_BODY: usize = 1024;
 
 pub struct Call {
     pub app: &'static App,
@@ -43,9 +43,9 @@ pub struct Call {
     parameters: RawPathParams,
     /// Behind a lock only because a handler's future, which borrows the call, must be `Send`.
     body: Mutex<Body>,
-    large: bool,
-    share: Option<Arc<Share>>,
-    quoted: Arc<OnceLock<Bytes>>,
+    is_large: bool,
+    reservation: Option<Arc<Reservation>>,
+    logged_body: Arc<OnceLock<Bytes>>,
 }
 
 /// An encoded answer, which remembers its type for the OpenAPI document.
@@ -72,8 +72,8 @@ impl<A> Reply<A> {
     }
 
     /// Marks the answer to a request that has changed something, which is sent even if answers fill their budget.
-    pub fn of_change(mut self) -> Self {
-        self.0.extensions_mut().insert(Irrevocable);
+    pub fn must_be_sent(mut self) -> Self {
+        self.0.extensions_mut().insert(MustBeSent);
         self
     }
 
@@ -93,14 +93,23 @@ impl Call {
         (head, body): (Parts, Body),
         parameters: RawPathParams,
         received: Instant,
-        quoted: Arc<OnceLock<Bytes>>,
+        logged_body: Arc<OnceLock<Bytes>>,
     ) -> Self {
-        Self { app, received, head, parameters, body: Mutex::new(body), large: false, share: None, quoted }
+        Self {
+            app,
+            received,
+            head,
+            parameters,
+            body: Mutex::new(body),
+            is_large: false,
+            reservation: None,
+            logged_body,
+        }
     }
 
     /// When a query's time is up.
     pub fn deadline(&self) -> Instant {
-        self.received + self.app.bounds.query_timeout
+        self.received + self.app.limits.query_timeout
     }
 
     /// A `{name}` of the route's path, decoded.
@@ -133,7 +142,7 @@ impl Call {
     }
 
     /// Whether a header names a media type, given by the end of its name.
-    pub fn names(&self, header: impl AsHeaderName, media_type: &str) -> bool {
+    pub fn header_contains(&self, header: impl AsHeaderName, media_type: &str) -> bool {
         self.header(header).is_some_and(|value| {
             value
                 .as_bytes()
@@ -144,9 +153,9 @@ impl Call {
 
     /// The encoding of the answer: the one asked for, or else the request's.
     pub fn format(&self) -> Format {
-        if self.names(ACCEPT, "msgpack") {
+        if self.header_contains(ACCEPT, "msgpack") {
             Format::MessagePack
-        } else if self.names(ACCEPT, "json") {
+        } else if self.header_contains(ACCEPT, "json") {
             Format::Json
         } else {
             self.body_format()
@@ -154,7 +163,7 @@ impl Call {
     }
 
     fn body_format(&self) -> Format {
-        if self.names(CONTENT_TYPE, "msgpack") { Format::MessagePack } else { Format::Json }
+        if self.header_contains(CONTENT_TYPE, "msgpack") { Format::MessagePack } else { Format::Json }
     }
 
     pub fn reply<A: Serialize>(&self, answer: &A) -> Result<Reply<A>, Problem> {
@@ -163,57 +172,58 @@ impl Call {
 
     /// The body, decompressed.
     pub async fn bytes(&mut self) -> Result<Bytes, Problem> {
-        let (bytes, share) =
+        let (bytes, reservation) =
             body::read(self.app, &self.head.headers, std::mem::take(self.body.get_mut())).await?;
-        if bytes.len() <= QUOTED {
-            self.quoted.get_or_init(|| bytes.clone());
+        if bytes.len() <= MAX_LOGGED_BODY {
+            self.logged_body.get_or_init(|| bytes.clone());
         }
-        self.large = bytes.len() > LARGE;
-        self.share = share.map(Arc::new);
+        self.is_large = bytes.len() > LARGE_BODY;
+        self.reservation = reservation.map(Arc::new);
         self.received = Instant::now();
         Ok(bytes)
     }
 
     /// The body, parsed.
     pub async fn read<B: FromValue + Send + 'static>(&mut self) -> Result<B, Problem> {
-        let (bytes, format, bounds) = (self.bytes().await?, self.body_format(), &self.app.bounds);
-        let share = self.share.clone();
-        self.digest(move || {
-            let document = Document::parse(&bytes, format, (bounds.max_body / BYTES_AN_ITEM).max(LARGE))?;
+        let (bytes, format, limits) = (self.bytes().await?, self.body_format(), &self.app.limits);
+        let reservation = self.reservation.clone();
+        self.run_sized(move || {
+            let document =
+                Document::parse(&bytes, format, (limits.max_body / BYTES_PER_ITEM).max(LARGE_BODY))?;
             drop(bytes);
-            share.map_or(Ok(()), |share| {
-                share.grow_to((document.items * BYTES_AN_ITEM).min(bounds.max_body))
+            reservation.map_or(Ok(()), |reservation| {
+                reservation.grow_to((document.items * BYTES_PER_ITEM).min(limits.max_body))
             })?;
-            B::from_value(document.root(), bounds)
+            B::from_value(document.root(), limits)
         })
         .await
     }
 
     /// Whether the body was too long to work through on the HTTP worker.
     pub fn is_large(&self) -> bool {
-        self.large
+        self.is_large
     }
 
     /// Runs work whose time grows with the body: here if that was short, and else in the bulk lane.
-    pub async fn digest<T: Send + 'static>(
+    pub async fn run_sized<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        if !self.large {
+        if !self.is_large {
             return work();
         }
-        let share = self.share.clone();
-        self.app.work.bulk.admit()?.run(None, move || (work(), share).0).await
+        let reservation = self.reservation.clone();
+        self.app.scheduler.bulk.admit()?.run(None, move || (work(), reservation).0).await
     }
 
     /// The world that the path names.
-    pub async fn world(&self) -> Result<Arc<Hosted>, Problem> {
-        let (store, name) = (&self.app.store, self.segment("world"));
+    pub async fn world(&self) -> Result<Arc<HostedWorld>, Problem> {
+        let (store, name) = (&self.app.worlds, self.segment("world"));
         let hosted = match store.get(name) {
             Err(problem) if problem.code == Code::NoSuchWorld && store.is_replica() => {
                 let name = name.to_owned();
                 self.app
-                    .work
+                    .scheduler
                     .lookups
                     .admit()?
                     .run(Some(self.deadline()), move || store.discover(&name))
@@ -221,13 +231,13 @@ impl Call {
             }
             found => found?,
         };
-        hosted.look_at_file(self.received).await;
+        hosted.poll_file(self.received).await;
         Ok(hosted)
     }
 
     /// Makes a write that this request carried. It happens even if the connection closes first.
-    pub async fn write(&self, hosted: &Arc<Hosted>, write: Write) -> Result<Committed, Problem> {
-        hosted.write(write, Box::new(self.share.clone())).await
+    pub async fn write(&self, hosted: &Arc<HostedWorld>, write: Write) -> Result<Committed, Problem> {
+        hosted.write(write, Box::new(self.reservation.clone())).await
     }
 }
 

@@ -13,11 +13,11 @@ use crate::error::{Code, Problem};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 /// The most lines a second about slow and refused requests, so that an overload does not flood the log too.
-const LINES_A_SECOND: u32 = 20;
+const LINES_PER_SECOND: u32 = 20;
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Logging")]
-pub struct JournalFlags {
+pub struct LoggingFlags {
     /// off, error, warn, info or debug; debug logs every request
     #[arg(long, env = "VOXNAV_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -35,20 +35,20 @@ enum LogFormat {
     Json,
 }
 
-pub struct Journal {
+pub struct RequestLog {
     slow: Duration,
     next_id: AtomicU64,
-    allowance: Mutex<Allowance>,
+    rate_limit: Mutex<RateLimit>,
 }
 
-struct Allowance {
+struct RateLimit {
     since: Instant,
     lines: u32,
-    left_out: u64,
+    dropped: u64,
 }
 
 /// A request that has ended.
-pub(super) struct Entry<'a> {
+pub(super) struct FinishedRequest<'a> {
     pub id: &'a HeaderValue,
     pub method: &'a str,
     pub uri: &'a Uri,
@@ -59,9 +59,9 @@ pub(super) struct Entry<'a> {
     pub body: Option<&'a [u8]>,
 }
 
-impl Journal {
+impl RequestLog {
     /// Sends the process's log to standard error.
-    pub fn start(flags: &JournalFlags) -> Self {
+    pub fn start(flags: &LoggingFlags) -> Self {
         // Without this, a closed standard error would make the subscriber panic as it reported the failure.
         let lines = tracing_subscriber::fmt().log_internal_errors(false);
         let lines = lines.with_writer(std::io::stderr).with_max_level(flags.log_level).with_target(false);
@@ -69,8 +69,8 @@ impl Journal {
             LogFormat::Text => lines.init(),
             LogFormat::Json => lines.json().flatten_event(true).init(),
         }
-        let allowance = Mutex::new(Allowance { since: Instant::now(), lines: 0, left_out: 0 });
-        Self { slow: flags.slow_query, next_id: AtomicU64::new(crate::worlds::hosted::random()), allowance }
+        let rate_limit = Mutex::new(RateLimit { since: Instant::now(), lines: 0, dropped: 0 });
+        Self { slow: flags.slow_query, next_id: AtomicU64::new(crate::worlds::hosted::random()), rate_limit }
     }
 
     /// The caller's own id if it is plain, or else a new one.
@@ -82,26 +82,26 @@ impl Journal {
         given.cloned().unwrap_or_else(|| self.next_id.fetch_add(1, Ordering::Relaxed).into())
     }
 
-    pub(super) fn record(&self, entry: &Entry) {
+    pub(super) fn record(&self, request: &FinishedRequest) {
         macro_rules! line {
             ($level:ident, $message:literal $(, $name:ident = $value:expr)*) => {
                 tracing::$level!(
-                    request_id = entry.id.to_str().ok(),
-                    method = entry.method,
+                    request_id = request.id.to_str().ok(),
+                    method = request.method,
                     // The query string stays out: someone may have put a token there.
-                    path = entry.uri.path().get(..200).unwrap_or(entry.uri.path()),
-                    status = entry.status.as_u16(),
-                    ms = entry.took.as_micros() as f64 / 1e3,
-                    detail = entry.problem.map(|problem| problem.detail.as_str()),
+                    path = request.uri.path().get(..200).unwrap_or(request.uri.path()),
+                    status = request.status.as_u16(),
+                    ms = request.took.as_micros() as f64 / 1e3,
+                    detail = request.problem.map(|problem| problem.detail.as_str()),
                     $($name = $value,)*
                     $message
                 )
             };
         }
-        let body = || entry.body.and_then(|body| str::from_utf8(body).ok());
-        let slow = entry.took >= self.slow && !entry.may_wait;
-        let refused = entry.problem.is_some() && tracing::enabled!(tracing::Level::INFO);
-        let failed = entry.problem.is_some_and(|problem| problem.code == Code::Internal);
+        let body = || request.body.and_then(|body| str::from_utf8(body).ok());
+        let slow = request.took >= self.slow && !request.may_wait;
+        let refused = request.problem.is_some() && tracing::enabled!(tracing::Level::INFO);
+        let failed = request.problem.is_some_and(|problem| problem.code == Code::Internal);
         if !(slow || failed || refused) || !self.may_log() {
             line!(debug, "request");
         } else if failed {
@@ -114,19 +114,19 @@ impl Journal {
     }
 
     fn may_log(&self) -> bool {
-        let mut allowance = self.allowance.lock();
-        if allowance.since.elapsed() >= Duration::from_secs(1) {
-            if allowance.left_out > 0 {
+        let mut rate_limit = self.rate_limit.lock();
+        if rate_limit.since.elapsed() >= Duration::from_secs(1) {
+            if rate_limit.dropped > 0 {
                 tracing::warn!(
-                    lines = allowance.left_out,
+                    lines = rate_limit.dropped,
                     "lines about slow or refused requests were left out"
                 );
             }
-            *allowance = Allowance { since: Instant::now(), lines: 0, left_out: 0 };
+            *rate_limit = RateLimit { since: Instant::now(), lines: 0, dropped: 0 };
         }
-        let allowed = allowance.lines < LINES_A_SECOND;
-        allowance.lines += u32::from(allowed);
-        allowance.left_out += u64::from(!allowed);
+        let allowed = rate_limit.lines < LINES_PER_SECOND;
+        rate_limit.lines += u32::from(allowed);
+        rate_limit.dropped += u64::from(!allowed);
         allowed
     }
 }

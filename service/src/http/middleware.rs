@@ -15,13 +15,13 @@ use axum::routing::MethodRouter;
 use bytes::Bytes;
 
 use super::call::{Call, query_pairs};
-use super::logging::{Entry, REQUEST_ID};
+use super::logging::{FinishedRequest, REQUEST_ID};
 use super::route::Route;
 use crate::app::App;
 use crate::error::{Code, Problem};
 use crate::metrics::RouteMetrics;
 use crate::wire::Format;
-use crate::wire::decode_error::{Mistake, excerpt, nearest_name};
+use crate::wire::decode_error::{DecodeError, excerpt, nearest_name};
 
 /// nginx's status for a client that left before its answer. It appears only in metrics and the log.
 const CLIENT_LEFT: u16 = 499;
@@ -38,7 +38,7 @@ enum Target {
     /// The path is known, with these methods.
     OtherMethod(String),
     /// The path is none of these.
-    Nowhere(Vec<&'static str>),
+    NotFound(Vec<&'static str>),
 }
 
 pub fn router(app: &'static App, routes: Vec<Route>) -> Router {
@@ -49,10 +49,10 @@ pub fn router(app: &'static App, routes: Vec<Route>) -> Router {
     };
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
     routes.into_iter().for_each(|route| by_path.entry(route.operation.path).or_default().push(route));
-    let nowhere = handler(Target::Nowhere(by_path.keys().copied().collect()), "other", "unmatched");
+    let not_found = handler(Target::NotFound(by_path.keys().copied().collect()), "other", "unmatched");
     by_path
         .into_iter()
-        .fold(Router::new().fallback(nowhere), |router, (path, routes)| {
+        .fold(Router::new().fallback(not_found), |router, (path, routes)| {
             let allowed: Vec<_> = routes.iter().map(|route| route.operation.method.0).collect();
             let methods =
                 MethodRouter::new().fallback(handler(Target::OtherMethod(allowed.join(", ")), "other", path));
@@ -80,15 +80,15 @@ pub fn override_method<B>(request: &mut axum::http::Request<B>) {
 
 impl Endpoint {
     async fn answer(&'static self, request: Request) -> Response {
-        let mut visit = Visit::new(self, &request);
+        let mut record = RequestRecord::new(self, &request);
         let mut origin = None;
-        let mut response = self.handle(request, &visit, &mut origin).await.unwrap_or_else(|mut problem| {
-            problem.request_id = visit.id.to_str().ok().map(str::to_owned);
-            problem_response(visit.problem.insert(problem))
+        let mut response = self.handle(request, &record, &mut origin).await.unwrap_or_else(|mut problem| {
+            problem.request_id = record.id.to_str().ok().map(str::to_owned);
+            problem_response(record.problem.insert(problem))
         });
-        visit.status = Some(response.status());
+        record.status = Some(response.status());
         let headers = response.headers_mut();
-        headers.insert(REQUEST_ID, visit.id.clone());
+        headers.insert(REQUEST_ID, record.id.clone());
         if let Some(origin) = origin {
             headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
             headers.insert(
@@ -103,18 +103,18 @@ impl Endpoint {
     async fn handle(
         &self,
         request: Request,
-        visit: &Visit,
+        record: &RequestRecord,
         origin: &mut Option<HeaderValue>,
     ) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
-        let path = visit.uri.path();
+        let path = record.uri.path();
         let is_api = path.starts_with("/v1");
-        *origin = self.app.access.check_page(&head.headers, is_api)?;
+        *origin = self.app.access.check_origin(&head.headers, is_api)?;
         if head.method == Method::OPTIONS && origin.is_some() {
             return Ok(preflight());
         }
         if is_api {
-            self.app.access.check_token(&head.headers, visit.started)?;
+            self.app.access.check_token(&head.headers, record.started)?;
         }
         let route = match &self.target {
             Target::Route(route) => route,
@@ -123,7 +123,7 @@ impl Endpoint {
                 let detail = format!("{} takes {allowed}, not {}", excerpt(path), head.method);
                 return Err(Problem::new(Code::MethodNotAllowed, detail));
             }
-            Target::Nowhere(known) => return Err(no_such_route(path, known)),
+            Target::NotFound(known) => return Err(no_such_route(path, known)),
         };
         if is_api && head.uri.query().is_some() {
             check_method_parameter(&head.method, &head.uri)?;
@@ -133,7 +133,7 @@ impl Endpoint {
         let segments =
             segments.map_err(|_| Problem::invalid("the path", excerpt(path), "percent-encoded UTF-8"))?;
         let is_change = matches!(head.method, Method::PUT | Method::DELETE);
-        let call = Call::new(self.app, (head, body), segments, visit.started, visit.body.clone());
+        let call = Call::new(self.app, (head, body), segments, record.started, record.body.clone());
         let response = (route.handler)(call).await?;
         if is_api { self.app.answers.hold(response, is_change).await } else { Ok(response) }
     }
@@ -153,7 +153,7 @@ fn check_parameters(route: &Route, uri: &Uri) -> Result<(), Problem> {
     let known = || route.operation.parameters.iter().map(|parameter| parameter.name).chain(["_method"]);
     match query_pairs(uri.query()).find(|(name, _)| *name != "_" && known().all(|known| known != *name)) {
         Some((name, _)) => {
-            let detail = format!("in the query string, {}", Mistake::unknown(name, known()));
+            let detail = format!("in the query string, {}", DecodeError::unknown(name, known()));
             Err(Problem::new(Code::UnknownField, detail))
         }
         None => Ok(()),
@@ -204,7 +204,7 @@ pub fn problem_response(problem: &Problem) -> Response {
 }
 
 /// Records a request when it is dropped, so that one whose client left is counted too.
-struct Visit {
+struct RequestRecord {
     endpoint: &'static Endpoint,
     id: HeaderValue,
     method: Method,
@@ -215,11 +215,11 @@ struct Visit {
     problem: Option<Problem>,
 }
 
-impl Visit {
+impl RequestRecord {
     fn new(endpoint: &'static Endpoint, request: &Request) -> Self {
         Self {
             endpoint,
-            id: endpoint.app.journal.id(request.headers()),
+            id: endpoint.app.request_log.id(request.headers()),
             method: request.method().clone(),
             uri: request.uri().clone(),
             started: Instant::now(),
@@ -230,19 +230,19 @@ impl Visit {
     }
 }
 
-impl Drop for Visit {
+impl Drop for RequestRecord {
     fn drop(&mut self) {
         let Endpoint { app, target, metrics } = self.endpoint;
         let status = self.status.or_else(|| StatusCode::from_u16(CLIENT_LEFT).ok()).unwrap_or_default();
         let took = self.started.elapsed();
-        app.metrics.answered(metrics, status, took);
-        app.journal.record(&Entry {
+        app.metrics.observe_request(metrics, status, took);
+        app.request_log.record(&FinishedRequest {
             id: &self.id,
             method: self.method.as_str(),
             uri: &self.uri,
             status,
             took,
-            may_wait: matches!(target, Target::Route(route) if route.operation.waits),
+            may_wait: matches!(target, Target::Route(route) if route.operation.may_wait),
             problem: self.problem.as_ref(),
             body: self.body.get().map(|body| &body[..]),
         });

@@ -13,7 +13,7 @@ use super::openapi::Schemas;
 use crate::error::Problem;
 use crate::wire::FromValue;
 
-type Answering = Pin<Box<dyn Future<Output = Result<Response, Problem>> + Send>>;
+type ResponseFuture = Pin<Box<dyn Future<Output = Result<Response, Problem>> + Send>>;
 /// Registers a type's schemas, and gives the one that refers to it.
 pub(super) type Describe = fn(&mut Schemas) -> Value;
 
@@ -25,7 +25,7 @@ pub struct Operation {
     pub(super) summary: &'static str,
     pub(super) parameters: Vec<Parameter>,
     pub(super) status: StatusCode,
-    pub(super) waits: bool,
+    pub(super) may_wait: bool,
     pub(super) is_private: bool,
     pub(super) takes: Option<Describe>,
     pub(super) answers: Option<Describe>,
@@ -42,7 +42,7 @@ pub(super) struct Parameter {
 
 pub struct Route {
     pub(super) operation: Operation,
-    pub(super) handler: Box<dyn Fn(Call) -> Answering + Send + Sync>,
+    pub(super) handler: Box<dyn Fn(Call) -> ResponseFuture + Send + Sync>,
 }
 
 macro_rules! methods {
@@ -76,7 +76,7 @@ impl Operation {
             summary,
             parameters: Vec::new(),
             status: StatusCode::OK,
-            waits: false,
+            may_wait: false,
             is_private: false,
             takes: None,
             answers: None,
@@ -107,8 +107,8 @@ impl Operation {
     }
 
     /// Taking long is its job, so it stays out of the slow-query log.
-    pub fn waits(self) -> Self {
-        Self { waits: true, ..self }
+    pub fn may_wait(self) -> Self {
+        Self { may_wait: true, ..self }
     }
 
     /// Only the pages in this binary call it, so it stays out of the OpenAPI document and may change.

@@ -23,9 +23,9 @@ use crate::error::{Code, Problem};
 use crate::wire::Format;
 
 /// How many connections over the limit may be in the middle of being told so. More are just closed.
-const REFUSALS: usize = 64;
+const MAX_REFUSALS: usize = 64;
 /// Bounds a request's headers, and a connection's read buffer.
-const BUFFER: usize = 128 * 1024;
+const READ_BUFFER_BYTES: usize = 128 * 1024;
 
 pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
@@ -37,13 +37,14 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 
 /// Answers until `app.stopping` turns true, and then until the requests in progress end or their time is up.
 pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>) {
-    let limit = app.bounds.max_connections;
-    if rlimit::increase_nofile_limit(limit as u64 + 4096).is_ok_and(|files| files < (limit + REFUSALS) as u64)
+    let limit = app.limits.max_connections;
+    if rlimit::increase_nofile_limit(limit as u64 + 4096)
+        .is_ok_and(|files| files < (limit + MAX_REFUSALS) as u64)
     {
         tracing::warn!(limit, "the limit on open files is below --max-connections; raise it with ulimit -n");
     }
     let router = middleware::router(app, routes);
-    let (places, refusals) = (Arc::new(Semaphore::new(limit)), Arc::new(Semaphore::new(REFUSALS)));
+    let (slots, refusals) = (Arc::new(Semaphore::new(limit)), Arc::new(Semaphore::new(MAX_REFUSALS)));
     let mut stopped = pin!(app.stopped());
     loop {
         let accepted = tokio::select! {
@@ -51,15 +52,15 @@ pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>)
             () = &mut stopped => break,
         };
         match accepted {
-            Ok((stream, _)) => match places.clone().try_acquire_owned() {
-                Ok(place) => {
-                    let talking = converse(app, router.clone(), stream);
-                    tokio::spawn(async move { (talking.await, place).0 });
+            Ok((stream, _)) => match slots.clone().try_acquire_owned() {
+                Ok(slot) => {
+                    let serving = serve_connection(app, router.clone(), stream);
+                    tokio::spawn(async move { (serving.await, slot).0 });
                 }
                 Err(_) => {
                     app.metrics.refused_connections.inc();
-                    if let Ok(place) = refusals.clone().try_acquire_owned() {
-                        tokio::spawn(async move { (refuse(app, stream).await.ok(), place).0 });
+                    if let Ok(slot) = refusals.clone().try_acquire_owned() {
+                        tokio::spawn(async move { (refuse(app, stream).await.ok(), slot).0 });
                     }
                 }
             },
@@ -71,15 +72,15 @@ pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>)
         }
     }
     drop(listener);
-    if tokio::time::timeout(app.bounds.shutdown_timeout, places.acquire_many(limit as u32)).await.is_err() {
+    if tokio::time::timeout(app.limits.shutdown_timeout, slots.acquire_many(limit as u32)).await.is_err() {
         tracing::warn!(
-            connections = limit - places.available_permits().min(limit),
+            connections = limit - slots.available_permits().min(limit),
             "cutting off unfinished requests"
         );
     }
 }
 
-async fn converse(app: &'static App, router: Router, stream: TcpStream) {
+async fn serve_connection(app: &'static App, router: Router, stream: TcpStream) {
     // Without this, an answer in two segments waits 40 ms for an acknowledgement.
     stream.set_nodelay(true).ok();
     let service = service_fn(move |mut request| {
@@ -88,8 +89,8 @@ async fn converse(app: &'static App, router: Router, stream: TcpStream) {
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(app.bounds.idle_timeout)
-        .max_buf_size(BUFFER)
+        .header_read_timeout(app.limits.idle_timeout)
+        .max_buf_size(READ_BUFFER_BYTES)
         .serve_connection(TokioIo::new(Socket::new(app, stream)), service);
     let mut connection = pin!(connection);
     app.metrics.connections.inc();
@@ -108,7 +109,7 @@ async fn converse(app: &'static App, router: Router, stream: TcpStream) {
 }
 
 async fn refuse(app: &'static App, stream: TcpStream) -> io::Result<()> {
-    let limit = app.bounds.max_connections;
+    let limit = app.limits.max_connections;
     let problem = Problem::new(Code::Busy, format!("all {limit} connections are in use (--max-connections)"));
     let body = Format::Json.encode(&problem).unwrap_or_default();
     let head = format!(

@@ -15,7 +15,7 @@ use crate::app::App;
 /// the input is read and dropped for up to this long.
 const LINGER: Duration = Duration::from_secs(2);
 /// The same while the server stops, when idle clients must not hold it up.
-const HASTY_LINGER: Duration = Duration::from_millis(20);
+const SHUTDOWN_LINGER: Duration = Duration::from_millis(20);
 
 pub struct Socket {
     app: &'static App,
@@ -38,8 +38,8 @@ impl Socket {
             self.stalled = None;
             return written;
         }
-        let patience = self.app.bounds.client_timeout;
-        ready!(self.stalled.get_or_insert_with(|| Box::pin(sleep(patience))).as_mut().poll(context));
+        let timeout = self.app.limits.client_timeout;
+        ready!(self.stalled.get_or_insert_with(|| Box::pin(sleep(timeout))).as_mut().poll(context));
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
 }
@@ -83,7 +83,7 @@ impl AsyncWrite for Socket {
             Some(timer) => timer,
             None => {
                 ready!(Pin::new(&mut *stream).poll_shutdown(context))?;
-                lingering.insert(Box::pin(sleep(if app.is_stopping() { HASTY_LINGER } else { LINGER })))
+                lingering.insert(Box::pin(sleep(if app.is_stopping() { SHUTDOWN_LINGER } else { LINGER })))
             }
         };
         let mut dropped = [0; 16 * 1024];

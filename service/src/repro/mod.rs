@@ -11,23 +11,23 @@ use serde::{Deserialize, Serialize};
 
 use self::file::Repro;
 use crate::api::query::paths::trip;
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{Position, Targets};
 use crate::wire::waypoints::WaypointBody;
 
 const DEFAULT_MARGIN: u32 = 16;
-const WIDEST_MARGIN: u32 = 256;
-const MOST_CHUNKS: usize = 2048;
+const MAX_MARGIN: u32 = 256;
+const MAX_CHUNKS: usize = 2048;
 /// Of the chunks in memory; the file is far smaller.
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 /// How far apart the points are that stand for a line.
-const STRIDE: f64 = 4.0;
+const SAMPLE_SPACING: f64 = 4.0;
 
 /// The body of a `compute`.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Request {
+pub struct PathRequest {
     pub from: Position,
     pub to: Targets,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,12 +38,12 @@ pub struct Request {
 
 /// The part of an answer that a replay must repeat.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Recorded {
+pub struct RecordedAnswer {
     pub status: String,
     pub waypoints: Vec<WaypointBody>,
 }
 
-impl Recorded {
+impl RecordedAnswer {
     fn of(path: &Path) -> Self {
         Self {
             status: path.status.name().into(),
@@ -51,7 +51,7 @@ impl Recorded {
         }
     }
 
-    pub fn is(&self, status: &str, waypoints: &[WaypointBody]) -> bool {
+    pub fn matches(&self, status: &str, waypoints: &[WaypointBody]) -> bool {
         let same =
             |(a, b): (&WaypointBody, &WaypointBody)| (a.position, a.action.0) == (b.position, b.action.0);
         self.status == status
@@ -61,29 +61,29 @@ impl Recorded {
 }
 
 /// The options that are set, as a request would give them.
-pub fn given_options(options: &OptionsBody) -> serde_json::Map<String, serde_json::Value> {
+pub fn given_fields(options: &OptionsBody) -> serde_json::Map<String, serde_json::Value> {
     let mut fields = serde_json::json!(options).as_object().cloned().unwrap_or_default();
     fields.retain(|_, value| !value.is_null());
     fields
 }
 
 fn given_only<S: serde::Serializer>(options: &OptionsBody, to: S) -> Result<S::Ok, S::Error> {
-    given_options(options).serialize(to)
+    given_fields(options).serialize(to)
 }
 
 /// Runs the query, and keeps the chunks within `margin` of its ways. The margin doubles until those suffice.
 pub fn capture(
-    (navigator, bounds): (&Navigator, &Bounds),
+    (navigator, server_limits): (&Navigator, &ServerLimits),
     world: &World,
-    query: Request,
+    query: PathRequest,
     margin: Option<u32>,
     limits: &Limits,
 ) -> Result<Repro, Problem> {
     let mut margin = margin.unwrap_or(DEFAULT_MARGIN);
-    if !(1..=WIDEST_MARGIN).contains(&margin) {
-        return Err(Problem::invalid("margin", margin, format_args!("from 1 to {WIDEST_MARGIN}")));
+    if !(1..=MAX_MARGIN).contains(&margin) {
+        return Err(Problem::invalid("margin", margin, format_args!("from 1 to {MAX_MARGIN}")));
     }
-    let (options, trip) = (query.options.resolve(bounds)?, trip(query.from, &query.to, query.within));
+    let (options, trip) = (query.options.resolve(server_limits)?, trip(query.from, &query.to, query.within));
     let compute = |world: &World, options: &Options| {
         match navigator
             .pathfinder(world, options, limits.clone())
@@ -96,26 +96,26 @@ pub fn capture(
         }
     };
     let path = compute(world, &options)?;
-    let mut ways: Vec<Path> = path.iter().cloned().collect();
+    let mut paths: Vec<Path> = path.iter().cloned().collect();
     if path.as_ref().is_some_and(|path| path.status != Status::Success)
         && let Ok(Some(remedy)) =
-            navigator.explain(world, &options, limits.clone(), &trip).map(|story| story.remedy)
+            navigator.explain(world, &options, limits.clone(), &trip).map(|explanation| explanation.remedy)
     {
-        ways.extend(compute(world, &remedy)?);
+        paths.extend(compute(world, &remedy)?);
     }
-    let (points, answer) = (points_of(&trip, &ways)?, path.as_ref().map(Recorded::of));
+    let (points, answer) = (points_of(&trip, &paths)?, path.as_ref().map(RecordedAnswer::of));
 
-    let mut blocks = piece(world, &points, margin)?;
+    let mut blocks = cut_out(world, &points, margin)?;
     while let Some(recorded) = &answer {
         let (copy, _) = World::new(MissingChunks::Unknown).apply(&blocks)?;
         let replayed = compute(&copy, &options);
         navigator.forget(&copy);
-        let Some(replayed) = replayed?.as_ref().map(Recorded::of) else { break };
-        if recorded.is(&replayed.status, &replayed.waypoints) {
+        let Some(replayed) = replayed?.as_ref().map(RecordedAnswer::of) else { break };
+        if recorded.matches(&replayed.status, &replayed.waypoints) {
             return Ok(Repro::new(query, answer, true, blocks));
         }
         margin *= 2;
-        match (margin <= WIDEST_MARGIN).then(|| piece(world, &points, margin)) {
+        match (margin <= MAX_MARGIN).then(|| cut_out(world, &points, margin)) {
             Some(Ok(wider)) => blocks = wider,
             _ => break,
         }
@@ -124,7 +124,7 @@ pub fn capture(
 }
 
 fn too_large() -> Problem {
-    let limit = format!("{MOST_CHUNKS} chunks or {MOST_BYTES} bytes");
+    let limit = format!("{MAX_CHUNKS} chunks or {MAX_BYTES} bytes");
     Problem::new(
         Code::TooMany,
         format!("the repro would hold over {limit}: shorten the trip or lower margin"),
@@ -132,32 +132,32 @@ fn too_large() -> Problem {
 }
 
 /// Points along the paths and, unless the first arrives, along the straight line on to the target.
-fn points_of(trip: &Trip, ways: &[Path]) -> Result<Vec<[f64; 3]>, Problem> {
+fn points_of(trip: &Trip, paths: &[Path]) -> Result<Vec<[f64; 3]>, Problem> {
     let mut points: Vec<[f64; 3]> = trip.to.iter().copied().chain([trip.from]).collect();
     let mut lines = Vec::new();
-    for pair in ways.iter().flat_map(|way| way.waypoints.windows(2)) {
+    for pair in paths.iter().flat_map(|path| path.waypoints.windows(2)) {
         points.push(pair[1].position);
         if pair[1].action != navmesh_query::Action::Custom {
             lines.push((pair[0].position, pair[1].position));
         }
     }
-    let way = ways.first();
-    if way.is_none_or(|way| way.status != Status::Success) {
-        let end = way.and_then(|way| way.waypoints.last()).map_or(trip.from, |last| last.position);
-        lines.push((end, trip.to[way.and_then(|way| way.target).unwrap_or(0)]));
+    let path = paths.first();
+    if path.is_none_or(|path| path.status != Status::Success) {
+        let end = path.and_then(|path| path.waypoints.last()).map_or(trip.from, |last| last.position);
+        lines.push((end, trip.to[path.and_then(|path| path.target).unwrap_or(0)]));
     }
     for (a, b) in lines {
-        let strides = ((b[0] - a[0]).hypot(b[2] - a[2]) / STRIDE).ceil();
-        if strides * STRIDE > MOST_CHUNKS as f64 * 16.0 {
+        let samples = ((b[0] - a[0]).hypot(b[2] - a[2]) / SAMPLE_SPACING).ceil();
+        if samples * SAMPLE_SPACING > MAX_CHUNKS as f64 * 16.0 {
             return Err(too_large());
         }
-        let along = |stride: u32| std::array::from_fn(|i| a[i] + (b[i] - a[i]) * f64::from(stride) / strides);
-        points.extend((1..strides as u32).map(along));
+        let along = |sample: u32| std::array::from_fn(|i| a[i] + (b[i] - a[i]) * f64::from(sample) / samples);
+        points.extend((1..samples as u32).map(along));
     }
     Ok(points)
 }
 
-fn piece(world: &World, points: &[[f64; 3]], margin: u32) -> Result<Write, Problem> {
+fn cut_out(world: &World, points: &[[f64; 3]], margin: u32) -> Result<Write, Problem> {
     let (mut chunks, mut bytes, margin) = (BTreeSet::<ChunkCoord>::new(), 0, margin as i32);
     let columns: BTreeSet<_> =
         points.iter().map(|point| [point[0], point[2]].map(|v| v.floor() as i32)).collect();
@@ -166,7 +166,7 @@ fn piece(world: &World, points: &[[f64; 3]], margin: u32) -> Result<Write, Probl
             if chunks.insert(at) {
                 bytes += world.chunk(at).map_or(0, |chunk| chunk.bytes());
             }
-            if chunks.len() > MOST_CHUNKS || bytes > MOST_BYTES {
+            if chunks.len() > MAX_CHUNKS || bytes > MAX_BYTES {
                 return Err(too_large());
             }
         }

@@ -10,54 +10,54 @@ use std::num::NonZero;
 use navmesh_query::Cancel;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
-use self::queue::{Lane, Waits};
-use crate::config::Bounds;
+use self::queue::{WaitLimits, WorkQueue};
+use crate::config::ServerLimits;
 
-pub struct Work {
+pub struct Scheduler {
     /// Queries that build tiles or search long. Several share each core, so that one which needs a single
     /// tile does not wait for long ones to end.
-    pub searches: Lane,
+    pub searches: WorkQueue,
     /// The same for batches that write. Each reads its own revision, and mending a tile back and forth between
     /// many would make a backlog feed itself. So few run at once, and in order.
-    pub batches: Lane,
+    pub batches: WorkQueue,
     /// Work that is bounded by a body's size: parsing, and the quick queries of a batch.
-    pub bulk: Lane,
+    pub bulk: WorkQueue,
     /// Calls of /warm, one at a time.
-    pub warming: Lane,
+    pub warming: WorkQueue,
     /// Creating, finding and deleting worlds, which may wait for the log.
-    pub lookups: Lane,
+    pub lookups: WorkQueue,
     /// Helps with a batch's quick queries. Nothing on it builds a tile or waits.
     pub batch_pool: ThreadPool,
     /// Builds for /warm, which leaves rayon's global pool to the tiles that queries wait for.
     pub warm_pool: ThreadPool,
 }
 
-impl Work {
-    pub fn new(bounds: &Bounds) -> Result<Self, ThreadPoolBuildError> {
+impl Scheduler {
+    pub fn new(limits: &ServerLimits) -> Result<Self, ThreadPoolBuildError> {
         let pool =
             |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
-        let lane = |name, threads, fair, longest| {
-            Lane::new(name, threads, bounds.max_queue, Waits { fair, longest })
+        let queue = |name, threads, target, max| {
+            WorkQueue::new(name, threads, limits.max_queue, WaitLimits { target, max })
         };
-        let Bounds { query_timeout, client_timeout, warm_timeout, .. } = *bounds;
+        let ServerLimits { query_timeout, client_timeout, warm_timeout, .. } = *limits;
         Ok(Self {
             // A search that starts has half of its time left. The first ones of a cold start are the slowest.
-            searches: lane(
+            searches: queue(
                 "searches",
-                bounds.max_searches.unwrap_or(4 * cores()),
+                limits.max_searches.unwrap_or(4 * cores()),
                 query_timeout / 4,
                 query_timeout / 2,
             ),
-            batches: lane("batches", cores().max(2), query_timeout / 4, query_timeout / 2),
-            bulk: lane("bulk", 4 * cores(), query_timeout / 20, client_timeout),
-            warming: lane("warming", 1, warm_timeout, warm_timeout),
-            lookups: lane("lookups", 1, client_timeout, client_timeout),
+            batches: queue("batches", cores().max(2), query_timeout / 4, query_timeout / 2),
+            bulk: queue("bulk", 4 * cores(), query_timeout / 20, client_timeout),
+            warming: queue("warming", 1, warm_timeout, warm_timeout),
+            lookups: queue("lookups", 1, client_timeout, client_timeout),
             batch_pool: pool("batch")?,
             warm_pool: pool("warm")?,
         })
     }
 
-    pub fn lanes(&self) -> [&Lane; 5] {
+    pub fn queues(&self) -> [&WorkQueue; 5] {
         [&self.searches, &self.batches, &self.bulk, &self.warming, &self.lookups]
     }
 }

@@ -13,47 +13,56 @@ use tokio::time::timeout_at;
 
 use crate::error::{Code, Problem};
 
-pub struct Lane {
+pub struct WorkQueue {
     pub name: &'static str,
     threads: usize,
-    queue: usize,
-    waits: Waits,
-    turns: Semaphore,
+    capacity: usize,
+    waits: WaitLimits,
+    free_threads: Semaphore,
     /// The jobs that run or wait.
     depth: AtomicUsize,
     /// How many may wait for the time being.
-    room: AtomicUsize,
+    current_capacity: AtomicUsize,
     started: AtomicUsize,
 }
 
 /// How long a job waits for its turn.
 #[derive(Clone, Copy)]
-pub struct Waits {
+pub struct WaitLimits {
     /// A longer wait shrinks the queue.
-    pub fair: Duration,
-    pub longest: Duration,
+    pub target: Duration,
+    pub max: Duration,
 }
 
 /// A place in a lane.
-pub struct Ticket(&'static Lane);
+pub struct Permit(&'static WorkQueue);
 
-impl Lane {
-    pub fn new(name: &'static str, threads: usize, queue: usize, waits: Waits) -> Self {
-        let (depth, room, started) = (0.into(), queue.into(), 0.into());
-        Self { name, threads, queue, waits, turns: Semaphore::new(threads), depth, room, started }
+impl WorkQueue {
+    pub fn new(name: &'static str, threads: usize, capacity: usize, waits: WaitLimits) -> Self {
+        let (depth, current_capacity, started) = (0.into(), capacity.into(), 0.into());
+        Self {
+            name,
+            threads,
+            capacity,
+            waits,
+            free_threads: Semaphore::new(threads),
+            depth,
+            current_capacity,
+            started,
+        }
     }
 
     /// Takes a place, or refuses at once.
-    pub fn admit(&'static self) -> Result<Ticket, Problem> {
-        let limit = self.threads + self.room.load(Relaxed);
+    pub fn admit(&'static self) -> Result<Permit, Problem> {
+        let limit = self.threads + self.current_capacity.load(Relaxed);
         match self.depth.fetch_update(Relaxed, Relaxed, |depth| (depth < limit).then_some(depth + 1)) {
             Ok(ahead) => {
                 if ahead < self.threads {
-                    self.room.store(self.queue, Relaxed);
+                    self.current_capacity.store(self.capacity, Relaxed);
                 }
-                Ok(Ticket(self))
+                Ok(Permit(self))
             }
-            Err(ahead) if limit < self.threads + self.queue => {
+            Err(ahead) if limit < self.threads + self.capacity => {
                 Err(self.busy(format_args!("holds {ahead} requests, all that it can serve in time")))
             }
             Err(ahead) => Err(self.busy(format_args!("is full with {ahead} requests (--max-queue)"))),
@@ -66,10 +75,10 @@ impl Lane {
     }
 
     /// Notes that so many jobs started while one waited.
-    fn learn(&self, waited: Duration, served: usize) {
-        if waited >= self.waits.fair {
-            let in_time = served as f64 * self.waits.fair.div_duration_f64(waited);
-            self.room.store(((in_time / 2.0) as usize).clamp(1, self.queue), Relaxed);
+    fn adapt_capacity(&self, waited: Duration, served: usize) {
+        if waited >= self.waits.target {
+            let in_time = served as f64 * self.waits.target.div_duration_f64(waited);
+            self.current_capacity.store(((in_time / 2.0) as usize).clamp(1, self.capacity), Relaxed);
         }
     }
 
@@ -78,7 +87,7 @@ impl Lane {
     }
 }
 
-impl Ticket {
+impl Permit {
     /// Runs `job` on a thread that may block, unless `deadline` passes while it waits its turn. A job that
     /// has started keeps its place until it ends, even if nobody waits for it any more.
     pub async fn run<T: Send + 'static>(
@@ -86,33 +95,36 @@ impl Ticket {
         deadline: Option<Instant>,
         job: impl FnOnce() -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        let lane = self.0;
-        let (came, started_before) = (Instant::now(), lane.started.load(Relaxed));
-        let give_up = came + lane.waits.longest;
+        let queue = self.0;
+        let (arrived, started_before) = (Instant::now(), queue.started.load(Relaxed));
+        let give_up = arrived + queue.waits.max;
         let deadline = deadline.filter(|deadline| *deadline < give_up);
-        let turn = timeout_at(deadline.unwrap_or(give_up).into(), lane.turns.acquire()).await;
-        lane.learn(came.elapsed(), lane.started.load(Relaxed).wrapping_sub(started_before));
-        let turn = match turn {
-            Ok(turn) => turn.map_err(Problem::internal)?,
+        let thread = timeout_at(deadline.unwrap_or(give_up).into(), queue.free_threads.acquire()).await;
+        queue.adapt_capacity(arrived.elapsed(), queue.started.load(Relaxed).wrapping_sub(started_before));
+        let thread = match thread {
+            Ok(thread) => thread.map_err(Problem::internal)?,
             Err(_) if deadline.is_some() => {
-                return Err(Problem::new(Code::TimedOut, format!("time ran out in the {} queue", lane.name)));
+                return Err(Problem::new(
+                    Code::TimedOut,
+                    format!("time ran out in the {} queue", queue.name),
+                ));
             }
             Err(_) => {
                 return Err(
-                    lane.busy(format_args!("had no turn for this request within {:?}", lane.waits.longest))
+                    queue.busy(format_args!("had no turn for this request within {:?}", queue.waits.max))
                 );
             }
         };
-        lane.started.fetch_add(1, Relaxed);
+        queue.started.fetch_add(1, Relaxed);
         let running = tokio::task::spawn_blocking(move || {
-            let _held = (self, turn);
+            let _held = (self, thread);
             job()
         });
         running.await.map_err(Problem::internal)?
     }
 }
 
-impl Drop for Ticket {
+impl Drop for Permit {
     fn drop(&mut self) {
         self.0.depth.fetch_sub(1, Relaxed);
     }
@@ -126,38 +138,41 @@ mod tests {
 
     use super::*;
 
-    fn free_places(lane: &'static Lane) -> usize {
-        std::iter::from_fn(|| lane.admit().ok()).collect::<Vec<_>>().len()
+    fn free_permits(queue: &'static WorkQueue) -> usize {
+        std::iter::from_fn(|| queue.admit().ok()).collect::<Vec<_>>().len()
     }
 
     /// A lane whose one thread is busy until the sender is dropped.
-    async fn stuck(fair: Duration, longest: Duration) -> (&'static Lane, Sender<()>, JoinHandle<impl Sized>) {
-        let lane: &Lane = Box::leak(Box::new(Lane::new("test", 1, 5, Waits { fair, longest })));
+    async fn stuck(
+        target: Duration,
+        max: Duration,
+    ) -> (&'static WorkQueue, Sender<()>, JoinHandle<impl Sized>) {
+        let queue: &WorkQueue = Box::leak(Box::new(WorkQueue::new("test", 1, 5, WaitLimits { target, max })));
         let (release, released) = channel();
-        let job = tokio::spawn(lane.admit().unwrap().run(None, move || Ok(released.recv().ok())));
+        let job = tokio::spawn(queue.admit().unwrap().run(None, move || Ok(released.recv().ok())));
         tokio::task::yield_now().await;
-        (lane, release, job)
+        (queue, release, job)
     }
 
     #[tokio::test]
     async fn a_queue_that_cannot_keep_up_shrinks_until_its_backlog_is_gone() {
-        let (lane, release, job) = stuck(Duration::from_millis(1), Duration::from_millis(1)).await;
-        assert_eq!(free_places(lane), 5);
-        let patient = lane.admit().unwrap().run(None, || Ok(())).await;
-        assert_eq!((patient.unwrap_err().code, free_places(lane)), (Code::Busy, 1));
+        let (queue, release, job) = stuck(Duration::from_millis(1), Duration::from_millis(1)).await;
+        assert_eq!(free_permits(queue), 5);
+        let patient = queue.admit().unwrap().run(None, || Ok(())).await;
+        assert_eq!((patient.unwrap_err().code, free_permits(queue)), (Code::Busy, 1));
         drop(release);
         job.await.unwrap();
-        assert_eq!(free_places(lane), 6);
+        assert_eq!(free_permits(queue), 6);
     }
 
     #[tokio::test]
-    async fn a_deadline_shrinks_the_queue_only_after_an_unfair_wait() {
+    async fn a_deadline_shrinks_the_queue_only_after_a_wait_over_the_target() {
         let minute = Duration::from_secs(60);
-        for (fair, places) in [(minute, 5), (Duration::from_millis(1), 1)] {
-            let (lane, _release, _job) = stuck(fair, minute).await;
+        for (target, permits) in [(minute, 5), (Duration::from_millis(1), 1)] {
+            let (queue, _release, _job) = stuck(target, minute).await;
             let deadline = Instant::now() + Duration::from_millis(20);
-            let hasty = lane.admit().unwrap().run(Some(deadline), || Ok(())).await;
-            assert_eq!((hasty.unwrap_err().code, free_places(lane)), (Code::TimedOut, places));
+            let urgent = queue.admit().unwrap().run(Some(deadline), || Ok(())).await;
+            assert_eq!((urgent.unwrap_err().code, free_permits(queue)), (Code::TimedOut, permits));
         }
     }
 }

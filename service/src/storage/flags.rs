@@ -6,10 +6,10 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
-use super::disk::Disk;
+use super::disk::DiskLog;
 use super::log::Log;
-use super::valkey::Valkey;
-use super::valkey::pool::Link;
+use super::valkey::ValkeyLog;
+use super::valkey::pool::ConnectionPool;
 use crate::config::{size, time};
 
 #[derive(Args)]
@@ -43,12 +43,12 @@ impl StorageFlags {
         Ok(match (&self.data, &self.log) {
             (Some(folder), _) => {
                 let disk =
-                    Disk::open(folder).map_err(|error| format!("--data {}: {error}", folder.display()))?;
+                    DiskLog::open(folder).map_err(|error| format!("--data {}: {error}", folder.display()))?;
                 Some(Box::new(disk))
             }
             (None, Some(url)) => {
-                let link = Link::new(url, self.log_password_file.as_deref(), self.log_timeout)?;
-                Some(Box::new(Valkey::new(link, &self.log_prefix)))
+                let pool = ConnectionPool::new(url, self.log_password_file.as_deref(), self.log_timeout)?;
+                Some(Box::new(ValkeyLog::new(pool, &self.log_prefix)))
             }
             (None, None) => None,
         })

@@ -15,54 +15,60 @@ pub const FORMAT: u64 = 1;
 /// Every call may block, and is atomic. A call that fails may have taken effect all the same.
 pub trait Log: Send + Sync {
     /// Where it is, for messages. It holds no password.
-    fn place(&self) -> &str;
+    fn location(&self) -> &str;
 
     fn heads(&self) -> Result<Vec<(String, Head)>, LogError>;
 
-    fn head(&self, world: &str) -> Result<Found, LogError>;
+    fn head(&self, world: &str) -> Result<HeadLookup, LogError>;
 
     /// A piece of a checkpoint, unless a later checkpoint has displaced it.
-    fn piece(&self, checkpoint: Mark, index: u64) -> Result<Option<Vec<u8>>, LogError>;
+    fn checkpoint_piece(&self, checkpoint: CommitId, index: u64) -> Result<Option<Vec<u8>>, LogError>;
 
     /// The first few writes that it holds from this revision on.
-    fn entries(&self, world: &str, from: u64) -> Result<Vec<Entry>, LogError>;
+    fn entries(&self, world: &str, from: u64) -> Result<Vec<LogEntry>, LogError>;
 
     /// Adds writes, one revision each. It adds nothing and gives `None` unless `group.after` is in the world's
     /// history.
-    fn append(&self, world: &str, group: Group) -> Result<Option<Appended>, LogError>;
+    fn append(&self, world: &str, group: WriteGroup) -> Result<Option<Appended>, LogError>;
 
     /// Asks to be the one process that writes a checkpoint of this world.
-    fn claim(&self, _world: &str) -> Result<bool, LogError> {
+    fn claim_checkpoint(&self, _world: &str) -> Result<bool, LogError> {
         Ok(true)
     }
 
     /// Stores pieces of a checkpoint that no head names yet, from the index `first` on.
-    fn stage(&self, world: &str, checkpoint: Mark, first: u64, pieces: &[Vec<u8>]) -> Result<(), LogError>;
+    fn stage_checkpoint(
+        &self,
+        world: &str,
+        checkpoint: CommitId,
+        first: u64,
+        pieces: &[Vec<u8>],
+    ) -> Result<(), LogError>;
 
     /// Makes a staged checkpoint the world's, and drops the writes that it makes needless. If it is not of the
     /// world's history, or not the latest, it is dropped instead.
-    fn publish(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError>;
+    fn publish_checkpoint(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError>;
 
     /// Starts a history from a staged checkpoint, unless the epoch found is no longer that of `replaced`.
-    fn begin(&self, world: &str, replaced: &Found, head: &Head) -> Result<bool, LogError>;
+    fn begin_epoch(&self, world: &str, replaced: &HeadLookup, head: &Head) -> Result<bool, LogError>;
 
-    fn end(&self, world: &str) -> Result<(), LogError>;
+    fn delete_world(&self, world: &str) -> Result<(), LogError>;
 
     /// Called once all has been read at the start. Nothing stored is touched before this or a change.
-    fn settle(&self) -> Result<(), LogError> {
+    fn finish_startup(&self) -> Result<(), LogError> {
         Ok(())
     }
 
     fn close(&self) {}
 
     /// `Some` if other processes write to it too.
-    fn news(&self) -> Option<&dyn News> {
+    fn change_feed(&self) -> Option<&dyn ChangeFeed> {
         None
     }
 }
 
 /// Tells a replica which worlds to look at.
-pub trait News {
+pub trait ChangeFeed {
     /// Names the latest item.
     fn latest(&self) -> Result<String, LogError>;
 
@@ -73,23 +79,23 @@ pub trait News {
 /// A random or hashed number. It is stored as hexadecimal text, since Lua's numbers would round it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Mark(pub u64);
+pub struct CommitId(pub u64);
 
 /// A point in a world's history.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
-    pub epoch: Mark,
+pub struct LogPosition {
+    pub epoch: CommitId,
     /// Counts the epochs of this name, so that a log which has gone back to an earlier one is noticed.
     pub generation: u64,
     pub revision: u64,
     /// Tells this write from another that got the same revision after the log had lost this one.
-    pub mark: Mark,
+    pub commit: CommitId,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Head {
     pub format: u64,
-    pub at: Position,
+    pub at: LogPosition,
     pub origin: Origin,
     pub checkpoint: Checkpoint,
     /// The work of replaying the writes since the checkpoint, in bytes.
@@ -108,7 +114,7 @@ pub enum Origin {
     Demo,
     File {
         path: String,
-        fingerprint: Mark,
+        fingerprint: CommitId,
         /// How many of the world's revisions came from a game writing this save, and not from a write.
         #[serde(default, skip_serializing_if = "is_zero")]
         followed: u64,
@@ -117,14 +123,14 @@ pub enum Origin {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
-    pub id: Mark,
-    pub at: Position,
+    pub id: CommitId,
+    pub at: LogPosition,
     pub pieces: u64,
     /// The work of loading it, in bytes.
     pub weight: u64,
 }
 
-pub enum Found {
+pub enum HeadLookup {
     Head(Head),
     /// A shared log remembers a deletion for a time, so that no replica takes it for a loss.
     Deleted {
@@ -134,9 +140,9 @@ pub enum Found {
 }
 
 /// Writes that share a commit.
-pub struct Group {
-    pub after: Position,
-    pub mark: Mark,
+pub struct WriteGroup {
+    pub after: LogPosition,
+    pub commit: CommitId,
     pub records: Vec<Vec<u8>>,
     pub weight: u64,
     /// The head's origin from now on, if a followed save has changed. A replica follows none.
@@ -146,14 +152,14 @@ pub struct Group {
 pub struct Appended {
     pub head: Head,
     /// Other replicas' writes between `after` and the group. Read later, they might have been trimmed away.
-    pub between: Vec<Entry>,
+    pub between: Vec<LogEntry>,
 }
 
-pub struct Entry {
+pub struct LogEntry {
     pub revision: u64,
-    pub mark: Mark,
+    pub commit: CommitId,
     /// The mark of the revision before.
-    pub previous: Mark,
+    pub previous: CommitId,
     pub record: Vec<u8>,
 }
 
@@ -175,7 +181,7 @@ pub enum LogError {
 
 impl Head {
     /// Whether this epoch began without writes that a replica at `earlier`, in the epoch before, still has.
-    pub fn was_renewed_behind(&self, earlier: Position) -> bool {
+    pub fn was_renewed_behind(&self, earlier: LogPosition) -> bool {
         let is_next = self.at.generation <= earlier.generation + 1;
         is_next && self.renewed.is_some_and(|kept| kept < earlier.revision)
     }
@@ -199,7 +205,7 @@ impl Origin {
     pub fn of(world: &World, followed: u64) -> Self {
         let Some((path, fingerprint)) = world.path().zip(world.fingerprint()) else { return Self::Empty };
         let path = std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into();
-        Self::File { path, fingerprint: Mark(fingerprint), followed }
+        Self::File { path, fingerprint: CommitId(fingerprint), followed }
     }
 
     pub fn path(&self) -> Option<&str> {
@@ -228,7 +234,7 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-impl Found {
+impl HeadLookup {
     pub fn generation(&self) -> u64 {
         match self {
             Self::Head(head) => head.at.generation,
@@ -238,25 +244,25 @@ impl Found {
     }
 }
 
-impl Mark {
+impl CommitId {
     pub fn new() -> Self {
         Self(random())
     }
 }
 
-impl fmt::Display for Mark {
+impl fmt::Display for CommitId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{:016x}", self.0)
     }
 }
 
-impl From<Mark> for String {
-    fn from(mark: Mark) -> Self {
-        mark.to_string()
+impl From<CommitId> for String {
+    fn from(commit: CommitId) -> Self {
+        commit.to_string()
     }
 }
 
-impl TryFrom<String> for Mark {
+impl TryFrom<String> for CommitId {
     type Error = std::num::ParseIntError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {

@@ -5,7 +5,7 @@ use prometheus::{Histogram, HistogramOpts, IntCounter, IntGauge, Registry};
 
 use super::log::LogError;
 
-pub struct Figures {
+pub struct LogMetrics {
     up: IntGauge,
     pub commits: Histogram,
     pub writes: IntCounter,
@@ -14,7 +14,7 @@ pub struct Figures {
     pub lag: IntGauge,
 }
 
-impl Figures {
+impl LogMetrics {
     pub fn new() -> prometheus::Result<Self> {
         let commits =
             HistogramOpts::new("voxnav_log_commit_seconds", "Time to make a group of writes durable.");
@@ -50,7 +50,7 @@ impl Figures {
     }
 
     /// Notes how a use of the log went. An outage is logged once, and so is its end.
-    pub fn note<T>(&self, outcome: Result<T, LogError>) -> Result<T, LogError> {
+    pub fn observe<T>(&self, outcome: Result<T, LogError>) -> Result<T, LogError> {
         match (&outcome, self.up.get()) {
             (Err(error), 1) => tracing::error!(%error, "the log is unavailable, so writes are refused"),
             (Ok(_), 0) => tracing::info!("the log is available again"),

@@ -10,7 +10,7 @@ const VERSION: u8 = 1;
 /// Replaying the smallest write takes about as long as loading this many bytes of chunks.
 const WEIGHT_OF_A_WRITE: u64 = 256;
 /// A fill is short to store and long to replay.
-const BLOCKS_A_BYTE: u64 = 64;
+const BLOCKS_PER_BYTE: u64 = 64;
 /// No LZ4 block grows more than this.
 const MAX_RATIO: usize = 255;
 
@@ -28,7 +28,7 @@ impl Records {
         let length = compress_into(&plain, &mut block).expect("the buffer holds the largest output");
         let packed = [&(plain.len() as u64).to_le_bytes(), &block[..length]].concat();
         self.all.push([&[VERSION][..], &crc32fast::hash(&packed).to_le_bytes(), &packed].concat());
-        self.weight += WEIGHT_OF_A_WRITE + plain.len() as u64 + write.block_count() / BLOCKS_A_BYTE;
+        self.weight += WEIGHT_OF_A_WRITE + plain.len() as u64 + write.block_count() / BLOCKS_PER_BYTE;
     }
 }
 

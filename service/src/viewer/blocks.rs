@@ -15,27 +15,27 @@ use crate::http::call::Call;
 /// A tile and one column on each side, so that the page knows which faces are hidden.
 const SIDE: i32 = 34;
 /// These bound an answer, whatever the tile holds.
-const MOST_LAYERS: i32 = 512;
-const MOST_STATES: usize = 4096;
-const MOST_ITEMS: usize = 2048;
+const MAX_LAYERS: i32 = 512;
+const MAX_STATES: usize = 4096;
+const MAX_ITEMS: usize = 2048;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Wanted {
+struct TileRequest {
     tile: [i32; 2],
     /// The height that must be among the layers, if there are too many.
     y: i32,
 }
 
 pub async fn blocks(mut call: Call) -> Result<Response, Problem> {
-    let Wanted { tile, y } = call.read().await?;
+    let TileRequest { tile, y } = call.read().await?;
     let (at, hosted) = (super::tile(tile)?, call.world().await?);
     let read = move || {
-        let answer = answer(&hosted.now().world, at, y.clamp(MIN_Y, MAX_Y));
+        let answer = answer(&hosted.snapshot().world, at, y.clamp(MIN_Y, MAX_Y));
         hosted.log_file_warnings();
         Ok(answer)
     };
-    call.app.work.searches.admit()?.run(Some(call.deadline()), read).await
+    call.app.scheduler.searches.admit()?.run(Some(call.deadline()), read).await
 }
 
 /// The numbers are u16 pairs of a count and a palette index, with y fastest, then x, then z.
@@ -46,8 +46,8 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
         || own().flat_map(|(_, chunk)| chunk).flat_map(|chunk| chunk.sections()).map(|(y, _)| y * 16);
     let (lowest, highest) =
         heights().min().zip(heights().max()).map_or((0, 0), |(low, high)| (low, high + 16));
-    let bottom = ((near & !15) - MOST_LAYERS / 2).min(highest - MOST_LAYERS).max(lowest);
-    let top = highest.min(bottom + MOST_LAYERS);
+    let bottom = ((near & !15) - MAX_LAYERS / 2).min(highest - MAX_LAYERS).max(lowest);
+    let top = highest.min(bottom + MAX_LAYERS);
 
     let (mut palette, mut indices) =
         (vec![describe(Block::air())], HashMap::from([(&*Block::air().state, 0)]));
@@ -64,7 +64,7 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
                 let section = chunks[&coord].as_ref()?.section(y)?;
                 let numbers = section.palette().iter().map(|block| match indices.get(&*block.state) {
                     Some(&known) => known,
-                    None if palette.len() == MOST_STATES => MOST_STATES as u16 - 1,
+                    None if palette.len() == MAX_STATES => MAX_STATES as u16 - 1,
                     None => {
                         if let Some(kind) = shift_kind(block) {
                             shifts.entry(kind).or_insert_with(|| column_shifts(block, at));
@@ -102,8 +102,8 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
         "palette": palette,
         "shifts": shifts,
         "unsent": own().filter(|(_, chunk)| chunk.is_none()).map(|(at, _)| [at.x, at.z]).collect::<Vec<_>>(),
-        "parts": world.parts_near(at).iter().take(MOST_ITEMS).map(|found| part(found)).collect::<Vec<_>>(),
-        "links": world.links_near(at).iter().take(MOST_ITEMS).map(|found| link(found)).collect::<Vec<_>>(),
+        "parts": world.parts_near(at).iter().take(MAX_ITEMS).map(|found| part(found)).collect::<Vec<_>>(),
+        "links": world.links_near(at).iter().take(MAX_ITEMS).map(|found| link(found)).collect::<Vec<_>>(),
     });
     packet(&head, runs.iter().flatten().map(|number| number.to_le_bytes()).collect::<Vec<_>>().as_flattened())
 }

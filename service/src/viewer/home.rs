@@ -12,9 +12,9 @@ use voxnav_fixtures::{DEMO_MAX, DEMO_MIN, DEMO_TRIPS};
 use crate::error::Problem;
 use crate::http::call::Call;
 
-const MOST_TILES: usize = 1024;
+const MAX_TILES: usize = 1024;
 /// A save lists unfinished chunks too, so a few may have to be read.
-const MOST_CHUNKS_TRIED: usize = 64;
+const MAX_CHUNKS_TRIED: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,14 +35,14 @@ pub fn version(world: &World, at: TileCoord) -> String {
 
 pub async fn versions(mut call: Call) -> Result<Response, Problem> {
     let Tiles { tiles } = call.read().await?;
-    if tiles.len() > MOST_TILES {
+    if tiles.len() > MAX_TILES {
         return Err(Problem::invalid(
             "the number of tiles",
             tiles.len(),
-            format_args!("at most {MOST_TILES}"),
+            format_args!("at most {MAX_TILES}"),
         ));
     }
-    let snapshot = call.world().await?.now();
+    let snapshot = call.world().await?.snapshot();
     let compare = move || {
         let versions = tiles.into_iter().map(|at| Ok(version(&snapshot.world, super::tile(at)?)));
         let versions = versions.collect::<Result<Vec<_>, Problem>>()?;
@@ -50,13 +50,13 @@ pub async fn versions(mut call: Call) -> Result<Response, Problem> {
             &json!({"revision": snapshot.world.revision(), "epoch": snapshot.epoch, "versions": versions}),
         ))
     };
-    call.app.work.bulk.admit()?.run(Some(call.deadline()), compare).await
+    call.app.scheduler.bulk.admit()?.run(Some(call.deadline()), compare).await
 }
 
 pub async fn home(call: Call) -> Result<Response, Problem> {
     let hosted = call.world().await?;
-    let look = move || {
-        let world = hosted.now().world;
+    let find_home = move || {
+        let world = hosted.snapshot().world;
         let spans_demo = |bounds: navmesh_world::internal::BlockBox| {
             [0, 2].iter().all(|&i| (bounds.min[i], bounds.max[i]) == (DEMO_MIN[i], DEMO_MAX[i]))
         };
@@ -66,7 +66,7 @@ pub async fn home(call: Call) -> Result<Response, Problem> {
         let trip = trip.map(|trip| json!({"from": trip.from, "to": trip.to}));
         Ok(super::json(&json!({"position": middle(&world), "trip": trip})))
     };
-    call.app.work.bulk.admit()?.run(Some(call.deadline()), look).await
+    call.app.scheduler.bulk.admit()?.run(Some(call.deadline()), find_home).await
 }
 
 /// The top of a column near the middle of the world.
@@ -77,7 +77,7 @@ fn middle(world: &World) -> Option<[f64; 3]> {
     };
     let (x, z) = (mean(|at| at.x), mean(|at| at.z));
     chunks.sort_by_key(|at| (i64::from(at.x) - x).pow(2) + (i64::from(at.z) - z).pow(2));
-    let stride = chunks.len().div_ceil(MOST_CHUNKS_TRIED).max(1);
+    let stride = chunks.len().div_ceil(MAX_CHUNKS_TRIED).max(1);
     let top = |at: &ChunkCoord| {
         let chunk = world.chunk(*at)?;
         let (y, section) = chunk.sections().last()?;

@@ -28,7 +28,7 @@ pub fn routes() -> Vec<Route> {
         Route::post("viewer/blocks", "viewerBlocks", "A tile's blocks").private().raw(BINARY, blocks::blocks),
         Route::post("viewer/navmesh", "viewerNavmesh", "A tile's navmesh")
             .private()
-            .waits()
+            .may_wait()
             .raw(BINARY, navmesh::navmesh),
     ]
 }

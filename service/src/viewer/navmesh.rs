@@ -12,12 +12,12 @@ use crate::scheduler::CancelOnDrop;
 use crate::wire::options::OptionsBody;
 
 /// The most floors in an answer, and the most moves.
-const MOST_SHAPES: usize = 65_536;
+const MAX_SHAPES: usize = 65_536;
 const KINDS: [&str; 4] = ["jump", "drop", "climb", "link"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Wanted {
+struct TileRequest {
     tile: [i32; 2],
     #[serde(default)]
     options: OptionsBody,
@@ -26,16 +26,16 @@ struct Wanted {
 /// The numbers are f32, from the tile's corner: `x0 z0 x1 z1 y ground` for each floor, and then
 /// `x y z x y z kind` for each move.
 pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
-    let Wanted { tile, options } = call.read().await?;
+    let TileRequest { tile, options } = call.read().await?;
     let (app, at, hosted) = (call.app, super::tile(tile)?, call.world().await?);
-    let (options, cancel) = (options.resolve(&app.bounds)?, CancelOnDrop::default());
+    let (options, cancel) = (options.resolve(&app.limits)?, CancelOnDrop::default());
     let limits = cancel.limits(call.deadline());
     let build = move || {
-        let world = hosted.now().world;
+        let world = hosted.snapshot().world;
         let Outline { grounds, mut floors, mut crossings } =
             app.navigator.pathfinder(&world, &options, limits)?.outline(tile)?;
-        floors.truncate(MOST_SHAPES);
-        crossings.truncate(MOST_SHAPES);
+        floors.truncate(MAX_SHAPES);
+        crossings.truncate(MAX_SHAPES);
         let (x, z) = (f64::from(at.x) * 32.0, f64::from(at.z) * 32.0);
         let mut numbers = Vec::new();
         let mut put =
@@ -57,5 +57,5 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
         let head = json!({"version": version, "grounds": grounds, "floors": floors.len(), "kinds": KINDS});
         Ok(packet(&head, numbers.as_flattened()))
     };
-    app.work.searches.admit()?.run(Some(call.deadline()), build).await
+    app.scheduler.searches.admit()?.run(Some(call.deadline()), build).await
 }

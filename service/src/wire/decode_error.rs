@@ -11,10 +11,10 @@ const EXCERPT: usize = 80;
 
 /// A fault in a body whose syntax is sound.
 #[derive(Debug)]
-pub struct Mistake(Box<Fault>);
+pub struct DecodeError(Box<Details>);
 
 #[derive(Debug)]
-struct Fault {
+struct Details {
     code: Code,
     /// Such as `.edits[3].at`; grows to the left as the error leaves each level.
     path: String,
@@ -41,9 +41,9 @@ pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
-impl Mistake {
+impl DecodeError {
     fn new(code: Code, complaint: String) -> Self {
-        Self(Box::new(Fault { code, path: String::new(), complaint }))
+        Self(Box::new(Details { code, path: String::new(), complaint }))
     }
 
     pub fn wrong(found: impl fmt::Display, wanted: impl ToString) -> Self {
@@ -80,9 +80,9 @@ impl Mistake {
     }
 }
 
-impl fmt::Display for Mistake {
+impl fmt::Display for DecodeError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Fault { path, complaint, .. } = &*self.0;
+        let Details { path, complaint, .. } = &*self.0;
         match path.strip_prefix('.') {
             Some(field) => write!(formatter, "{field} {complaint}"),
             None => write!(formatter, "the body{path} {complaint}"),
@@ -90,15 +90,15 @@ impl fmt::Display for Mistake {
     }
 }
 
-impl std::error::Error for Mistake {}
+impl std::error::Error for DecodeError {}
 
-impl From<Mistake> for Problem {
-    fn from(mistake: Mistake) -> Self {
-        Self::new(mistake.0.code, mistake.to_string())
+impl From<DecodeError> for Problem {
+    fn from(error: DecodeError) -> Self {
+        Self::new(error.0.code, error.to_string())
     }
 }
 
-impl de::Error for Mistake {
+impl de::Error for DecodeError {
     /// The message follows the field's name, so it starts with a verb.
     fn custom<T: fmt::Display>(complaint: T) -> Self {
         Self::new(Code::InvalidValue, complaint.to_string())

@@ -10,9 +10,9 @@ use crate::error::{Code, Problem};
 /// No request nests half as deep.
 const MAX_DEPTH: u8 = 32;
 /// No request's object has this many fields, so one with more keys is a table by ids or labels.
-const MOST_FIELDS: usize = 32;
+const MAX_FIELDS: usize = 32;
 /// How many items a further key counts for. It is copied into a tree, beside a value that may be large.
-const ITEMS_A_KEY: usize = 8;
+const ITEMS_PER_KEY: usize = 8;
 
 // Each value is a tag and a payload. Those from `TEXT` on start with the length of the rest, as a u32.
 const NULL: u8 = 0;
@@ -34,7 +34,7 @@ pub struct Document {
     /// Its strings, lists and objects, and the keys of its tables. Each may take an allocation in the type that it is
     /// read as.
     pub items: usize,
-    most_items: usize,
+    max_items: usize,
 }
 
 /// A value in a [`Document`].
@@ -56,9 +56,9 @@ pub enum Value<'a> {
 pub struct Items<'a>(&'a [u8]);
 
 impl Document {
-    /// An empty body counts as `null`. Parsing stops at the first item beyond `most_items`.
-    pub fn parse(body: &[u8], format: Format, most_items: usize) -> Result<Self, Problem> {
-        let mut document = Self { most_items, ..Self::default() };
+    /// An empty body counts as `null`. Parsing stops at the first item beyond `max_items`.
+    pub fn parse(body: &[u8], format: Format, max_items: usize) -> Result<Self, Problem> {
+        let mut document = Self { max_items, ..Self::default() };
         let outcome = match format {
             Format::Json => {
                 document.read_json(body).map_err(|error| malformed("JSON", error, json_hint(body)))
@@ -67,10 +67,10 @@ impl Document {
                 document.read_message_pack(body).map_err(|error| malformed("MessagePack", error, ""))
             }
         };
-        if document.items > most_items {
+        if document.items > max_items {
             let detail = format!(
-                "the body is over the limit of {most_items} strings, lists and objects, where each key of an object \
-                 after its first {MOST_FIELDS} counts as {ITEMS_A_KEY} (--max-body)"
+                "the body is over the limit of {max_items} strings, lists and objects, where each key of an object \
+                 after its first {MAX_FIELDS} counts as {ITEMS_PER_KEY} (--max-body)"
             );
             return Err(Problem::new(Code::TooMany, detail));
         }
@@ -90,7 +90,7 @@ impl Document {
             return Ok(());
         }
         match self.read_strict_json(body) {
-            Err(error) if self.items <= self.most_items => {
+            Err(error) if self.items <= self.max_items => {
                 self.read_strict_json(&infinity::without_infinities(body).ok_or(error)?)
             }
             outcome => outcome,
@@ -100,14 +100,14 @@ impl Document {
     fn read_strict_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
         (self.tape, self.items) = (Vec::with_capacity(body.len() + 128), 0);
         let mut parser = serde_json::Deserializer::from_slice(body);
-        Recorder { document: self, depth: 0, items: 1 }.deserialize(&mut parser)?;
+        TapeWriter { document: self, depth: 0, items: 1 }.deserialize(&mut parser)?;
         parser.end()
     }
 
     fn read_message_pack(&mut self, mut body: &[u8]) -> Result<(), rmp_serde::decode::Error> {
         self.tape.reserve(2 * body.len() + 128);
         if !body.is_empty() {
-            Recorder { document: self, depth: 0, items: 1 }
+            TapeWriter { document: self, depth: 0, items: 1 }
                 .deserialize(&mut rmp_serde::Deserializer::new(&mut body))?;
         }
         match body.len() {
@@ -199,14 +199,14 @@ impl<'a> Items<'a> {
 }
 
 /// Appends what a parser reads to the tape.
-struct Recorder<'t> {
+struct TapeWriter<'t> {
     document: &'t mut Document,
     depth: u8,
     /// What the value counts for, if it is a string, a list or an object.
     items: usize,
 }
 
-impl Recorder<'_> {
+impl TapeWriter<'_> {
     fn scalar<E>(self, tag: u8, payload: &[u8]) -> Result<(), E> {
         self.document.tape.push(tag);
         self.document.tape.extend_from_slice(payload);
@@ -223,7 +223,7 @@ impl Recorder<'_> {
         }
         self.document.tape.extend_from_slice(&[tag, 0, 0, 0, 0]);
         self.document.items += self.items;
-        if self.document.items > self.document.most_items {
+        if self.document.items > self.document.max_items {
             return Err(E::custom("it holds too much"));
         }
         let start = self.document.tape.len();
@@ -235,18 +235,18 @@ impl Recorder<'_> {
     }
 
     fn string<E: de::Error>(self, tag: u8, bytes: &[u8]) -> Result<(), E> {
-        self.sized(tag, |recorder| {
-            recorder.document.tape.extend_from_slice(bytes);
+        self.sized(tag, |writer| {
+            writer.document.tape.extend_from_slice(bytes);
             Ok(())
         })
     }
 
-    fn member(&mut self, items: usize) -> Recorder<'_> {
-        Recorder { document: self.document, depth: self.depth + 1, items }
+    fn member(&mut self, items: usize) -> TapeWriter<'_> {
+        TapeWriter { document: self.document, depth: self.depth + 1, items }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Recorder<'_> {
+impl<'de> DeserializeSeed<'de> for TapeWriter<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -254,7 +254,7 @@ impl<'de> DeserializeSeed<'de> for Recorder<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Recorder<'_> {
+impl<'de> Visitor<'de> for TapeWriter<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -296,21 +296,21 @@ impl<'de> Visitor<'de> for Recorder<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        self.sized(LIST, |recorder| {
-            while list.next_element_seed(recorder.member(1))?.is_some() {}
+        self.sized(LIST, |writer| {
+            while list.next_element_seed(writer.member(1))?.is_some() {}
             Ok(())
         })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        self.sized(MAP, |recorder| {
+        self.sized(MAP, |writer| {
             let mut keys = 0;
             while map
-                .next_key_seed(recorder.member(if keys < MOST_FIELDS { 0 } else { ITEMS_A_KEY }))?
+                .next_key_seed(writer.member(if keys < MAX_FIELDS { 0 } else { ITEMS_PER_KEY }))?
                 .is_some()
             {
                 keys += 1;
-                map.next_value_seed(recorder.member(1))?;
+                map.next_value_seed(writer.member(1))?;
             }
             Ok(())
         })

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::decode_error::{Mistake, excerpt};
+use super::decode_error::{DecodeError, excerpt};
 use super::document::{Items, Value};
 
 /// Luanti writes an empty list as `null`. These lists may not be left out, so for them that is what it means.
@@ -13,12 +13,12 @@ const REQUIRED_LISTS: [&str; 4] = ["edits", "chunks", "sections", "waypoints"];
 
 impl<'a> Value<'a> {
     /// Reads the value as a `T`. The fields in `read_elsewhere` are passed over, at this level only.
-    pub fn read<T: Deserialize<'a>>(self, read_elsewhere: &'static [&'static str]) -> Result<T, Mistake> {
+    pub fn read<T: Deserialize<'a>>(self, read_elsewhere: &'static [&'static str]) -> Result<T, DecodeError> {
         T::deserialize(Lenient { value: self, read_elsewhere })
     }
 
     /// The error for a value of the wrong kind.
-    pub fn is_not(self, wanted: impl ToString) -> Mistake {
+    pub fn wrong_type(self, wanted: impl ToString) -> DecodeError {
         let found = match self {
             Self::Null => "null".into(),
             Self::Bool(value) => value.to_string(),
@@ -29,7 +29,7 @@ impl<'a> Value<'a> {
             Self::List(_) => "a list".into(),
             Self::Map(_) => "an object".into(),
         };
-        Mistake::wrong(found, wanted)
+        DecodeError::wrong(found, wanted)
     }
 
     fn whole_number(self) -> Option<i128> {
@@ -52,18 +52,18 @@ fn lenient(value: Value<'_>) -> Lenient<'_> {
 
 macro_rules! integers {
     ($($method:ident $visit:ident $type:ty,)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
-            let whole = self.value.whole_number().ok_or_else(|| self.value.is_not("a whole number"))?;
-            let range = || self.value.is_not(format_args!("from {} to {}", <$type>::MIN, <$type>::MAX));
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
+            let whole = self.value.whole_number().ok_or_else(|| self.value.wrong_type("a whole number"))?;
+            let range = || self.value.wrong_type(format_args!("from {} to {}", <$type>::MIN, <$type>::MAX));
             visitor.$visit(whole.try_into().map_err(|_| range())?)
         }
     )*};
 }
 
 impl<'de> Deserializer<'de> for Lenient<'de> {
-    type Error = Mistake;
+    type Error = DecodeError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match self.value {
             Value::Null => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(value),
@@ -84,53 +84,57 @@ impl<'de> Deserializer<'de> for Lenient<'de> {
         deserialize_u32 visit_u32 u32, deserialize_u64 visit_u64 u64,
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match self.value {
             Value::Integer(value) => visitor.visit_f64(value as f64),
             Value::Float(value) if !value.is_nan() => visitor.visit_f64(value),
-            other => Err(other.is_not("a number")),
+            other => Err(other.wrong_type("a number")),
         }
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match self.value {
             Value::Bool(value) => visitor.visit_bool(value),
-            other => Err(other.is_not("true or false")),
+            other => Err(other.wrong_type("true or false")),
         }
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match self.value {
             Value::Text(text) => visitor.visit_borrowed_str(text),
-            other => Err(other.is_not("a string")),
+            other => Err(other.wrong_type("a string")),
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match self.value {
             Value::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, DecodeError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
-        let items = self.value.items().ok_or_else(|| self.value.is_not("a list"))?;
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
+        let items = self.value.items().ok_or_else(|| self.value.wrong_type("a list"))?;
         visitor.visit_seq(List { items, index: 0 })
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, DecodeError> {
         match self.value.items().map(|items| items.iter().count()) {
             Some(found) if found == length => self.deserialize_seq(visitor),
-            Some(found) => Err(Mistake::invalid_length(found, &&*format!("a list of {length}"))),
-            None => Err(self.value.is_not(format_args!("a list of {length}"))),
+            Some(found) => Err(DecodeError::invalid_length(found, &&*format!("a list of {length}"))),
+            None => Err(self.value.wrong_type(format_args!("a list of {length}"))),
         }
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         visitor.visit_map(Object::new(self, Keys::Any(BTreeSet::new()))?)
     }
 
@@ -139,7 +143,7 @@ impl<'de> Deserializer<'de> for Lenient<'de> {
         _: &str,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    ) -> Result<V::Value, DecodeError> {
         visitor.visit_map(Object::new(self, Keys::Fields(fields))?)
     }
 
@@ -148,14 +152,14 @@ impl<'de> Deserializer<'de> for Lenient<'de> {
         _: &str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    ) -> Result<V::Value, DecodeError> {
         match self.value {
             Value::Text(text) => visitor.visit_enum(BorrowedStrDeserializer::new(text)),
-            other => Err(other.is_not(format_args!("one of {}", variants.join(", ")))),
+            other => Err(other.wrong_type(format_args!("one of {}", variants.join(", ")))),
         }
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         visitor.visit_unit()
     }
 
@@ -168,12 +172,15 @@ struct List<'a> {
 }
 
 impl<'de> SeqAccess<'de> for List<'de> {
-    type Error = Mistake;
+    type Error = DecodeError;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, DecodeError> {
         let Some(value) = self.items.take_first() else { return Ok(None) };
         self.index += 1;
-        seed.deserialize(lenient(value)).map(Some).map_err(|mistake| mistake.in_item(self.index - 1))
+        seed.deserialize(lenient(value)).map(Some).map_err(|error| error.in_item(self.index - 1))
     }
 }
 
@@ -192,30 +199,30 @@ struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    fn new(from: Lenient<'a>, keys: Keys<'a>) -> Result<Self, Mistake> {
-        let entries = from.value.entries().ok_or_else(|| from.value.is_not("an object"))?;
+    fn new(from: Lenient<'a>, keys: Keys<'a>) -> Result<Self, DecodeError> {
+        let entries = from.value.entries().ok_or_else(|| from.value.wrong_type("an object"))?;
         Ok(Self { entries, keys, read_elsewhere: from.read_elsewhere, current: ("", Value::Null) })
     }
 }
 
 impl<'de> MapAccess<'de> for Object<'de> {
-    type Error = Mistake;
+    type Error = DecodeError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, DecodeError> {
         while let Some((key, value)) = self.entries.take_first().zip(self.entries.take_first()) {
             let Value::Text(key) = key else {
-                return Err(Mistake::wrong("an object with a key that is no string", "keyed by strings"));
+                return Err(DecodeError::wrong("an object with a key that is no string", "keyed by strings"));
             };
             match &mut self.keys {
                 _ if self.read_elsewhere.contains(&key) => continue,
                 Keys::Fields(fields) if !fields.contains(&key) => {
-                    return Err(Mistake::unknown(key, fields.iter().chain(self.read_elsewhere).copied()));
+                    return Err(DecodeError::unknown(key, fields.iter().chain(self.read_elsewhere).copied()));
                 }
                 Keys::Fields(_) if matches!(value, Value::Null) && !REQUIRED_LISTS.contains(&key) => continue,
                 Keys::Fields(_) => {}
                 Keys::Any(seen) => {
                     if !seen.insert(key) {
-                        return Err(Mistake::repeated(key));
+                        return Err(DecodeError::repeated(key));
                     }
                 }
             }
@@ -225,8 +232,8 @@ impl<'de> MapAccess<'de> for Object<'de> {
         Ok(None)
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mistake> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, DecodeError> {
         let (key, value) = self.current;
-        seed.deserialize(lenient(value)).map_err(|mistake| mistake.in_field(key))
+        seed.deserialize(lenient(value)).map_err(|error| error.in_field(key))
     }
 }

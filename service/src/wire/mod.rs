@@ -19,7 +19,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::document::{Document, Value};
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
 
 /// The encoding of a body.
@@ -52,11 +52,11 @@ impl Format {
 /// A request body. Every `Deserialize` type is one; a type that reads its members one by one, to survive
 /// a bad one, implements this instead.
 pub trait FromValue: Sized {
-    fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem>;
+    fn from_value(value: Value<'_>, limits: &ServerLimits) -> Result<Self, Problem>;
 }
 
 impl<T: DeserializeOwned> FromValue for T {
-    fn from_value(value: Value<'_>, _: &Bounds) -> Result<Self, Problem> {
+    fn from_value(value: Value<'_>, _: &ServerLimits) -> Result<Self, Problem> {
         Ok(value.read(&[])?)
     }
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::manner::{ModeName, TerrainBody};
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
 use crate::http::openapi::schema;
 
@@ -78,12 +78,12 @@ pub struct OptionsBody {
 
 impl OptionsBody {
     /// The library checks the ranges when it is given these.
-    pub fn resolve(&self, bounds: &Bounds) -> Result<Options, Problem> {
-        self.laid_over(Options::default(), bounds)
+    pub fn resolve(&self, limits: &ServerLimits) -> Result<Options, Problem> {
+        self.overriding(Options::default(), limits)
     }
 
     /// `options`, but for the fields that are given.
-    pub fn laid_over(&self, mut options: Options, bounds: &Bounds) -> Result<Options, Problem> {
+    pub fn overriding(&self, mut options: Options, limits: &ServerLimits) -> Result<Options, Problem> {
         macro_rules! given {
             ($($field:ident),*) => { $(options.$field = self.$field.unwrap_or(options.$field);)* };
         }
@@ -92,7 +92,7 @@ impl OptionsBody {
         options.mode = self.mode.map_or(options.mode, Into::into);
         options.terrain = self.terrain.map(Into::into).or(options.terrain);
         if let Some(costs) = &self.costs {
-            Problem::unless_within("labels in costs", costs.len(), bounds.max_labels, "max-labels")?;
+            Problem::check_limit("labels in costs", costs.len(), limits.max_labels, "max-labels")?;
             options.costs = costs.iter().map(|(label, cost)| (label.clone(), cost.0)).collect();
         }
         Ok(options)

@@ -19,7 +19,7 @@ struct Sample {
 
 fn read(body: impl AsRef<[u8]>, format: Format) -> Result<Sample, String> {
     let document = Document::parse(body.as_ref(), format, usize::MAX).map_err(|problem| problem.detail)?;
-    document.root().read(&[]).map_err(|mistake| mistake.to_string())
+    document.root().read(&[]).map_err(|error| error.to_string())
 }
 
 fn json(body: impl AsRef<[u8]>) -> Result<Sample, String> {

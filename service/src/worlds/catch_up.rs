@@ -2,19 +2,19 @@
 
 use navmesh_world::{Applied, Write};
 
-use super::hosted::Hosted;
-use super::registry::{ATTEMPTS, contended};
+use super::hosted::HostedWorld;
+use super::registry::{MAX_ATTEMPTS, contended};
 use crate::error::Problem;
-use crate::storage::checkpoint::State;
-use crate::storage::log::{Entry, Found, Head, Log, LogError, Mark};
+use crate::storage::checkpoint::WorldState;
+use crate::storage::log::{CommitId, Head, HeadLookup, Log, LogEntry, LogError};
 use crate::storage::record;
 
-impl Hosted {
+impl HostedWorld {
     /// `state` is the world's pen.
-    pub(super) fn catch_up(&self, state: &mut State) -> Result<(), LogError> {
+    pub(super) fn catch_up(&self, state: &mut WorldState) -> Result<(), LogError> {
         let Some(log) = self.shared.log.as_deref().filter(|_| !self.is_retired()) else { return Ok(()) };
         let attempt = |_| self.try_catch_up(log, state).map(|done| done.then_some(())).transpose();
-        let outcome = (0..ATTEMPTS).find_map(attempt).unwrap_or_else(|| Err(contended()));
+        let outcome = (0..MAX_ATTEMPTS).find_map(attempt).unwrap_or_else(|| Err(contended()));
         match &outcome {
             Ok(()) => self.fault.store(None),
             Err(LogError::Unavailable(_) | LogError::Refused(_)) => {}
@@ -29,12 +29,12 @@ impl Hosted {
     }
 
     /// Gives `false` if the log changed under it.
-    fn try_catch_up(&self, log: &dyn Log, state: &mut State) -> Result<bool, LogError> {
+    fn try_catch_up(&self, log: &dyn Log, state: &mut WorldState) -> Result<bool, LogError> {
         let found = log.head(&self.name)?;
         let head = match &found {
             _ if found.generation() < state.at.generation => return self.restore_log(log, &found, state),
-            Found::Head(head) => head,
-            Found::Deleted { .. } | Found::Nothing => {
+            HeadLookup::Head(head) => head,
+            HeadLookup::Deleted { .. } | HeadLookup::Nothing => {
                 self.retire();
                 return Ok(true);
             }
@@ -49,7 +49,7 @@ impl Hosted {
         while state.at.revision < head.at.revision {
             let mut entries = log.entries(&self.name, state.at.revision + 1)?;
             entries.retain(|entry| entry.revision <= head.at.revision);
-            if entries.is_empty() || !self.follow(state, &entries)? {
+            if entries.is_empty() || !self.replay_entries(state, &entries)? {
                 break;
             }
         }
@@ -57,7 +57,7 @@ impl Hosted {
             return Ok(true);
         }
         // Either the next write has been trimmed away, or this replica has seen writes that the log lacks.
-        let Found::Head(now) = log.head(&self.name)? else { return Ok(false) };
+        let HeadLookup::Head(now) = log.head(&self.name)? else { return Ok(false) };
         if now.at.epoch != head.at.epoch {
             return Ok(false);
         }
@@ -66,33 +66,42 @@ impl Hosted {
         if !forked && now.checkpoint.at.revision > state.at.revision {
             return self.reload(log, &now, state);
         }
-        self.restore_log(log, &Found::Head(now), state)
+        self.restore_log(log, &HeadLookup::Head(now), state)
     }
 
     /// Applies the log's writes as far as they continue this world, and gives whether they all did.
-    pub(super) fn follow(&self, state: &mut State, entries: &[Entry]) -> Result<bool, LogError> {
+    pub(super) fn replay_entries(
+        &self,
+        state: &mut WorldState,
+        entries: &[LogEntry],
+    ) -> Result<bool, LogError> {
         for entry in entries {
-            if !state.leads_to(entry) {
+            if !state.is_followed_by(entry) {
                 return Ok(false);
             }
-            self.advance(state, &record::decode(&entry.record)?, entry.mark).ok();
+            self.advance(state, &record::decode(&entry.record)?, entry.commit).ok();
         }
         Ok(true)
     }
 
-    pub(super) fn advance(&self, state: &mut State, write: &Write, mark: Mark) -> Result<Applied, Problem> {
-        let outcome = state.advance(write, mark);
-        self.show(state);
+    pub(super) fn advance(
+        &self,
+        state: &mut WorldState,
+        write: &Write,
+        commit: CommitId,
+    ) -> Result<Applied, Problem> {
+        let outcome = state.advance(write, commit);
+        self.publish(state);
         match &outcome {
-            Ok(applied) => self.living.world_changed(&state.world, applied),
-            Err(_) => self.living.world_replaced(&state.world),
+            Ok(applied) => self.runtime.world_changed(&state.world, applied),
+            Err(_) => self.runtime.world_replaced(&state.world),
         }
         outcome
     }
 
-    fn reload(&self, log: &dyn Log, head: &Head, state: &mut State) -> Result<bool, LogError> {
-        let base = self.shared.base(&self.name, &head.origin)?;
-        let Some(loaded) = State::load(log, &self.name, head, base)? else { return Ok(false) };
+    fn reload(&self, log: &dyn Log, head: &Head, state: &mut WorldState) -> Result<bool, LogError> {
+        let base = self.shared.base_world(&self.name, &head.origin)?;
+        let Some(loaded) = WorldState::load(log, &self.name, head, base)? else { return Ok(false) };
         let at = loaded.at;
         tracing::info!(world = self.name, epoch = %at.epoch, revision = at.revision, "loaded a checkpoint");
         self.replace(state, loaded);
@@ -101,24 +110,29 @@ impl Hosted {
 
     /// Puts this replica's content in the log. Writes that others made since the loss are not in it, and it
     /// may not have had all that were lost, hence the new epoch.
-    fn restore_log(&self, log: &dyn Log, found: &Found, state: &mut State) -> Result<bool, LogError> {
-        if !log.claim(&self.name)? {
+    fn restore_log(
+        &self,
+        log: &dyn Log,
+        found: &HeadLookup,
+        state: &mut WorldState,
+    ) -> Result<bool, LogError> {
+        if !log.claim_checkpoint(&self.name)? {
             return Err(LogError::Unavailable("the log lost writes, and a replica is restoring it".into()));
         }
         let revision = match found {
-            Found::Head(head) => head.at.revision.max(state.at.revision),
+            HeadLookup::Head(head) => head.at.revision.max(state.at.revision),
             _ => state.at.revision,
         };
         let generation = found.generation().max(state.at.generation) + 1;
-        let next = State::starting(state.world.with_revision(revision + 1), generation);
-        if !self.shared.begin(&self.name, found, &next)? {
+        let next = WorldState::new_epoch(state.world.with_revision(revision + 1), generation);
+        if !self.shared.begin_epoch(&self.name, found, &next)? {
             return Ok(false);
         }
-        self.shared.figures.losses.inc();
+        self.shared.log_metrics.losses.inc();
         tracing::warn!(world = self.name, epoch = %next.at.epoch, "the log lost writes, so the epoch changes");
         *state = next;
-        self.show(state);
-        self.living.world_replaced(&state.world);
+        self.publish(state);
+        self.runtime.world_replaced(&state.world);
         Ok(true)
     }
 }

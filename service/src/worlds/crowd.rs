@@ -8,25 +8,25 @@ use std::time::Instant;
 use navmesh_agents::{Crowd, CrowdLimits};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 
-pub struct Agents {
+pub struct SharedCrowd {
     crowd: Arc<Mutex<Crowd>>,
     /// Apart from the crowd, so that metrics need not wait for a tick.
     count: Arc<AtomicUsize>,
 }
 
 /// The sole use of a crowd.
-pub struct Turn {
+pub struct CrowdGuard {
     crowd: OwnedMutexGuard<Crowd>,
     count: Arc<AtomicUsize>,
 }
 
-impl Agents {
-    pub(super) fn new(bounds: &Bounds) -> Self {
+impl SharedCrowd {
+    pub(super) fn new(server_limits: &ServerLimits) -> Self {
         let mut limits = CrowdLimits::default();
-        (limits.agents, limits.search_steps) = (bounds.max_agents, bounds.search_budget);
+        (limits.agents, limits.search_steps) = (server_limits.max_agents, server_limits.search_budget);
         Self { crowd: Arc::new(Mutex::new(Crowd::new(limits))), count: Arc::default() }
     }
 
@@ -35,9 +35,9 @@ impl Agents {
     }
 
     /// Waits for the calls that came earlier, without holding a thread.
-    pub async fn turn(&self, deadline: Instant) -> Result<Turn, Problem> {
+    pub async fn lock(&self, deadline: Instant) -> Result<CrowdGuard, Problem> {
         match tokio::time::timeout_at(deadline.into(), self.crowd.clone().lock_owned()).await {
-            Ok(crowd) => Ok(Turn { crowd, count: self.count.clone() }),
+            Ok(crowd) => Ok(CrowdGuard { crowd, count: self.count.clone() }),
             Err(_) => {
                 Err(Problem::new(Code::Busy, "time ran out while earlier ticks of this world were running"))
             }
@@ -45,7 +45,7 @@ impl Agents {
     }
 }
 
-impl Deref for Turn {
+impl Deref for CrowdGuard {
     type Target = Crowd;
 
     fn deref(&self) -> &Crowd {
@@ -53,13 +53,13 @@ impl Deref for Turn {
     }
 }
 
-impl DerefMut for Turn {
+impl DerefMut for CrowdGuard {
     fn deref_mut(&mut self) -> &mut Crowd {
         &mut self.crowd
     }
 }
 
-impl Drop for Turn {
+impl Drop for CrowdGuard {
     fn drop(&mut self) {
         self.count.store(self.crowd.count(), Ordering::Relaxed);
     }

@@ -9,107 +9,108 @@ use std::time::{Duration, Instant};
 use navmesh_world::{MissingChunks, OpenError, World};
 use parking_lot::Mutex;
 
-use super::hosted::Hosted;
+use super::hosted::HostedWorld;
 use super::registry::{Shared, contended};
 use crate::error::Problem;
-use crate::storage::checkpoint::State;
-use crate::storage::log::{Found, LogError, Mark, Origin};
+use crate::storage::checkpoint::WorldState;
+use crate::storage::log::{CommitId, HeadLookup, LogError, Origin};
 use crate::wire::decode_error::excerpt;
 
 /// The least time between two looks.
-const INTERVAL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A request waits for its look only if that is this much overdue: steady traffic never waits, and the first
 /// request after a pause is not answered from a stale file.
-const PAUSE: Duration = Duration::from_millis(100);
-const PATIENCE: Duration = Duration::from_secs(1);
+const OVERDUE: Duration = Duration::from_millis(100);
+const MAX_POLL_WAIT: Duration = Duration::from_secs(1);
 
 pub(super) struct FileWatch {
     since: Instant,
     /// Milliseconds from `since` to the start of the last look.
-    looked: AtomicU64,
+    last_poll_ms: AtomicU64,
     /// Whether a look waits for its time or its turn. One is enough for all requests until it starts.
-    is_booked: AtomicBool,
+    is_scheduled: AtomicBool,
     /// Held during a look. It keeps the last failure, which is logged once.
-    pub failure: Mutex<Option<String>>,
+    pub poll_lock: Mutex<Option<String>>,
     /// Set when a replica's file has changed, until it is known to have the log's fingerprint.
-    in_doubt: AtomicBool,
+    is_unverified: AtomicBool,
 }
 
 impl FileWatch {
     pub fn new() -> Self {
-        let (looked, is_booked, failure, in_doubt) = Default::default();
-        Self { since: Instant::now(), looked, is_booked, failure, in_doubt }
+        let (last_poll_ms, is_scheduled, poll_lock, is_unverified) = Default::default();
+        Self { since: Instant::now(), last_poll_ms, is_scheduled, poll_lock, is_unverified }
     }
 }
 
-impl Hosted {
+impl HostedWorld {
     /// Books a look at the world's file: now if one is due, and else for when it is.
-    pub async fn look_at_file(self: &Arc<Self>, now: Instant) {
+    pub async fn poll_file(self: &Arc<Self>, now: Instant) {
         let file = &self.file;
-        if file.is_booked.load(Ordering::Acquire)
-            || self.now().world.path().is_none()
-            || file.is_booked.swap(true, Ordering::AcqRel)
+        if file.is_scheduled.load(Ordering::Acquire)
+            || self.snapshot().world.path().is_none()
+            || file.is_scheduled.swap(true, Ordering::AcqRel)
         {
             return;
         }
-        let due = file.since + Duration::from_millis(file.looked.load(Ordering::Relaxed)) + INTERVAL;
-        let is_after_pause = now > due + PAUSE && !file.failure.is_locked();
+        let due =
+            file.since + Duration::from_millis(file.last_poll_ms.load(Ordering::Relaxed)) + POLL_INTERVAL;
+        let is_overdue = now > due + OVERDUE && !file.poll_lock.is_locked();
         let hosted = self.clone();
-        let look = tokio::spawn(async move {
+        let poll = tokio::spawn(async move {
             if now < due {
                 tokio::time::sleep_until(due.into()).await;
             }
-            tokio::task::spawn_blocking(move || hosted.look()).await
+            tokio::task::spawn_blocking(move || hosted.poll()).await
         });
-        if is_after_pause {
-            let _ = tokio::time::timeout(PATIENCE, look).await;
+        if is_overdue {
+            let _ = tokio::time::timeout(MAX_POLL_WAIT, poll).await;
         }
     }
 
     /// Stands for steady requests, on behalf of one that waits long.
-    pub async fn keep_looking_at_file(self: &Arc<Self>) -> Infallible {
-        while self.now().world.path().is_some() {
-            tokio::time::sleep(INTERVAL / 2).await;
-            self.look_at_file(Instant::now()).await;
+    pub async fn keep_polling_file(self: &Arc<Self>) -> Infallible {
+        while self.snapshot().world.path().is_some() {
+            tokio::time::sleep(POLL_INTERVAL / 2).await;
+            self.poll_file(Instant::now()).await;
         }
         std::future::pending().await
     }
 
     /// Logs what has been found wrong with the file since the last call.
     pub fn log_file_warnings(&self) {
-        for warning in self.now().world.take_warnings() {
+        for warning in self.snapshot().world.take_warnings() {
             tracing::warn!(world = self.name, warning, "not all of the world's file can be used");
         }
     }
 
-    fn look(self: &Arc<Self>) {
+    fn poll(self: &Arc<Self>) {
         let file = &self.file;
-        let mut failure = file.failure.lock();
-        file.looked.store(file.since.elapsed().as_millis() as u64, Ordering::Relaxed);
-        file.is_booked.store(false, Ordering::Release);
+        let mut poll_lock = file.poll_lock.lock();
+        file.last_poll_ms.store(file.since.elapsed().as_millis() as u64, Ordering::Relaxed);
+        file.is_scheduled.store(false, Ordering::Release);
         if self.is_retired() {
             return;
         }
-        let (outcome, fault) = match self.now().world.follows_save() {
+        let (outcome, fault) = match self.snapshot().world.follows_save() {
             true => (self.follow_save().map_err(|problem| problem.detail), "cannot be followed"),
             false => (self.reopen_if_changed(), "cannot be opened"),
         };
         self.log_file_warnings();
         if let Err(error) = &outcome
-            && failure.as_ref() != Some(error)
+            && poll_lock.as_ref() != Some(error)
         {
             tracing::warn!(world = self.name, error, "the world's file changed, and {fault}");
         }
-        *failure = outcome.err();
+        *poll_lock = outcome.err();
     }
 
     fn reopen_if_changed(&self) -> Result<(), String> {
-        let world = self.now().world;
+        let world = self.snapshot().world;
         let Some(path) = world.path().filter(|_| world.file_has_changed()) else { return Ok(()) };
         self.log_file_warnings();
         if self.shared.is_replica() {
-            self.file.in_doubt.store(true, Ordering::Relaxed);
-            self.catch_up(&mut self.pen.lock()).ok();
+            self.file.is_unverified.store(true, Ordering::Relaxed);
+            self.catch_up(&mut self.write_state.lock()).ok();
             return Ok(());
         }
         let opened = self.shared.open_file(&self.name, path).map_err(|error| error.to_string())?;
@@ -119,12 +120,12 @@ impl Hosted {
     }
 
     /// Puts all that was written over a file that has been opened again, and gives the new epoch.
-    fn rebase(&self, opened: &World) -> Result<Mark, Problem> {
-        let mut state = self.pen.lock();
+    fn rebase(&self, opened: &World) -> Result<CommitId, Problem> {
+        let mut state = self.write_state.lock();
         self.check_usable()?;
-        let found = self.shared.log.as_ref().map_or(Ok(Found::Nothing), |log| log.head(&self.name))?;
-        let next = State::starting(state.world.rebased_on(opened), state.at.generation + 1);
-        if !self.shared.begin(&self.name, &found, &next)? {
+        let found = self.shared.log.as_ref().map_or(Ok(HeadLookup::Nothing), |log| log.head(&self.name))?;
+        let next = WorldState::new_epoch(state.world.rebased_on(opened), state.at.generation + 1);
+        if !self.shared.begin_epoch(&self.name, &found, &next)? {
             return Err(contended().into());
         }
         self.replace(&mut state, next);
@@ -132,12 +133,12 @@ impl Hosted {
     }
 
     /// A replica never takes a changed file on its own, for the others would not have it.
-    pub(super) fn check_file(&self, state: &mut State) -> Result<(), LogError> {
-        if self.file.in_doubt.load(Ordering::Relaxed) {
-            let base = self.shared.base(&self.name, &state.origin)?;
+    pub(super) fn check_file(&self, state: &mut WorldState) -> Result<(), LogError> {
+        if self.file.is_unverified.load(Ordering::Relaxed) {
+            let base = self.shared.base_world(&self.name, &state.origin)?;
             let world = state.world.rebased_on(&base).with_revision(state.at.revision);
-            self.replace(state, State { world, ..state.clone() });
-            self.file.in_doubt.store(false, Ordering::Relaxed);
+            self.replace(state, WorldState { world, ..state.clone() });
+            self.file.is_unverified.store(false, Ordering::Relaxed);
         }
         Ok(())
     }
@@ -146,7 +147,7 @@ impl Hosted {
 impl Shared {
     /// Sets up a world that has just been opened. Replicas follow no save, since each would see it at other moments.
     pub(super) fn prepare_file(&self, opened: World) -> World {
-        opened.set_chunk_cache_bytes(self.bounds.chunk_cache_size);
+        opened.set_chunk_cache_bytes(self.limits.chunk_cache_size);
         if self.is_replica() { opened } else { opened.following_save() }
     }
 
@@ -157,7 +158,7 @@ impl Shared {
     }
 
     /// What a checkpoint with this origin is applied to.
-    pub(super) fn base(&self, name: &str, origin: &Origin) -> Result<World, LogError> {
+    pub(super) fn base_world(&self, name: &str, origin: &Origin) -> Result<World, LogError> {
         if origin.fingerprint().is_none() {
             return Ok(World::new(MissingChunks::Unknown));
         }
@@ -175,7 +176,7 @@ impl Shared {
 
 pub(super) fn differs(name: &str, file: Option<&World>, origin: &Origin) -> LogError {
     let describe = |fingerprint: Option<u64>| match fingerprint {
-        Some(fingerprint) => format!("a file with the fingerprint {}", Mark(fingerprint)),
+        Some(fingerprint) => format!("a file with the fingerprint {}", CommitId(fingerprint)),
         None => "no file".into(),
     };
     LogError::FileDiffers(format!(

@@ -13,14 +13,14 @@ use serde_json::json;
 use tokio::sync::Notify;
 
 use super::file_watch::FileWatch;
-use super::quota::Account;
+use super::quota::QuotaAccount;
 use super::registry::Shared;
-use super::runtime::Living;
-use super::writer::Queue;
+use super::runtime::WorldRuntime;
+use super::writer::WriteQueue;
 use crate::error::{Code, Problem};
 use crate::http::openapi::schema;
-use crate::storage::checkpoint::State;
-use crate::storage::log::Position;
+use crate::storage::checkpoint::WorldState;
+use crate::storage::log::LogPosition;
 use crate::wire::decode_error::excerpt;
 
 /// Names one history of a world. It changes when the content was lost or replaced.
@@ -41,38 +41,38 @@ pub struct Committed {
     pub applied: Applied,
 }
 
-pub struct Hosted {
+pub struct HostedWorld {
     pub name: String,
-    pub living: Living,
+    pub runtime: WorldRuntime,
     current: ArcSwap<Snapshot>,
     /// Signalled when `current` changes or the world goes.
     pub(super) advanced: Notify,
-    pub(super) queue: Mutex<Queue>,
+    pub(super) queue: Mutex<WriteQueue>,
     /// Held by whoever changes `current`.
-    pub(super) pen: Mutex<State>,
+    pub(super) write_state: Mutex<WorldState>,
     retired: AtomicBool,
     /// Why this replica cannot follow the world.
     pub(super) fault: ArcSwapOption<Problem>,
     /// The earliest start of the next checkpoint; `None` during one.
     pub(super) next_checkpoint: Mutex<Option<Instant>>,
-    pub(super) account: Account,
+    pub(super) account: QuotaAccount,
     pub(super) file: FileWatch,
     pub(super) shared: Arc<Shared>,
 }
 
-impl Hosted {
-    pub(super) fn new(name: &str, state: State, shared: Arc<Shared>) -> Arc<Self> {
-        let account = Account::new(shared.clone());
+impl HostedWorld {
+    pub(super) fn new(name: &str, state: WorldState, shared: Arc<Shared>) -> Arc<Self> {
+        let account = QuotaAccount::new(shared.clone());
         account.set(state.world.counts().bytes);
         Arc::new(Self {
             name: name.into(),
             account,
-            living: Living::start(&state.world, &shared.navigator, &shared.bounds),
+            runtime: WorldRuntime::start(&state.world, &shared.navigator, &shared.limits),
             file: FileWatch::new(),
             current: ArcSwap::from_pointee(state.snapshot()),
             advanced: Notify::new(),
             queue: Mutex::default(),
-            pen: Mutex::new(state),
+            write_state: Mutex::new(state),
             retired: AtomicBool::new(false),
             fault: ArcSwapOption::empty(),
             next_checkpoint: Mutex::new(Some(Instant::now())),
@@ -81,40 +81,40 @@ impl Hosted {
     }
 
     /// The latest snapshot. It takes no lock.
-    pub fn now(&self) -> Snapshot {
+    pub fn snapshot(&self) -> Snapshot {
         Snapshot::clone(&self.current.load())
     }
 
     /// `None` while the writer is at work.
-    pub(super) fn position(&self) -> Option<Position> {
-        self.pen.try_lock().map(|state| state.at)
+    pub(super) fn position(&self) -> Option<LogPosition> {
+        self.write_state.try_lock().map(|state| state.at)
     }
 
     /// Lets queries see the pen's state.
-    pub(super) fn show(&self, state: &State) {
-        self.count(state);
+    pub(super) fn publish(&self, state: &WorldState) {
+        self.update_quota(state);
         self.current.store(Arc::new(state.snapshot()));
         self.advanced.notify_waiters();
     }
 
     /// Brings the quota into line with the pen's state.
-    pub(super) fn count(&self, state: &State) {
+    pub(super) fn update_quota(&self, state: &WorldState) {
         self.account.set(if self.is_retired() { 0 } else { state.world.counts().bytes });
     }
 
     /// Puts a world in which anything may differ in the pen's place.
-    pub(super) fn replace(&self, state: &mut State, next: State) {
+    pub(super) fn replace(&self, state: &mut WorldState, next: WorldState) {
         let old = std::mem::replace(state, next);
-        self.show(state);
+        self.publish(state);
         self.shared.navigator.forget(&old.world);
-        self.living.world_replaced(&state.world);
+        self.runtime.world_replaced(&state.world);
     }
 
     /// Deletes it from the log too. This blocks.
     pub(super) fn delete(&self) -> Result<(), Problem> {
-        let _pen = self.pen.lock();
+        let _write_state = self.write_state.lock();
         if let Some(log) = &self.shared.log {
-            self.shared.figures.note(log.end(&self.name))?;
+            self.shared.log_metrics.observe(log.delete_world(&self.name))?;
         }
         self.retire();
         Ok(())
@@ -125,8 +125,8 @@ impl Hosted {
         self.retired.store(true, Ordering::Release);
         self.account.set(0);
         self.advanced.notify_waiters();
-        self.living.close();
-        self.shared.navigator.forget(&self.now().world);
+        self.runtime.close();
+        self.shared.navigator.forget(&self.snapshot().world);
     }
 
     pub(super) fn is_retired(&self) -> bool {
@@ -146,7 +146,7 @@ impl Hosted {
     }
 }
 
-impl State {
+impl WorldState {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot { world: self.world.clone(), epoch: Epoch(self.at.epoch.0) }
     }
@@ -154,7 +154,7 @@ impl State {
 
 impl Shared {
     pub(super) fn is_replica(&self) -> bool {
-        self.log.as_ref().is_some_and(|log| log.news().is_some())
+        self.log.as_ref().is_some_and(|log| log.change_feed().is_some())
     }
 }
 

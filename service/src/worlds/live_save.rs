@@ -6,19 +6,19 @@ use std::sync::Arc;
 
 use navmesh_world::Write;
 
-use super::hosted::{Hosted, Snapshot};
-use super::registry::{ATTEMPTS, contended};
+use super::hosted::{HostedWorld, Snapshot};
+use super::registry::{MAX_ATTEMPTS, contended};
 use crate::error::{Code, Problem};
-use crate::storage::checkpoint::State;
-use crate::storage::log::{Group, Mark, Origin, Position};
+use crate::storage::checkpoint::WorldState;
+use crate::storage::log::{CommitId, LogPosition, Origin, WriteGroup};
 use crate::storage::record::Records;
 
-impl Hosted {
+impl HostedWorld {
     /// Runs `read` on the latest snapshot, and again on a later one if the game overwrote a chunk that it needed.
     /// This blocks.
     pub fn read<T>(self: &Arc<Self>, mut read: impl FnMut(&Snapshot) -> T) -> Result<T, Problem> {
-        for _ in 0..ATTEMPTS {
-            let snapshot = self.sound_snapshot()?;
+        for _ in 0..MAX_ATTEMPTS {
+            let snapshot = self.consistent_snapshot()?;
             let outcome = read(&snapshot);
             if !snapshot.world.is_overtaken() {
                 return Ok(outcome);
@@ -30,42 +30,42 @@ impl Hosted {
     }
 
     /// The latest snapshot, after taking in the save if that has overtaken it. This blocks.
-    pub fn sound_snapshot(self: &Arc<Self>) -> Result<Snapshot, Problem> {
-        if self.now().world.is_overtaken() {
-            let _look = self.file.failure.lock();
+    pub fn consistent_snapshot(self: &Arc<Self>) -> Result<Snapshot, Problem> {
+        if self.snapshot().world.is_overtaken() {
+            let _poll = self.file.poll_lock.lock();
             // Another request's look may have been enough.
-            if self.now().world.is_overtaken() {
+            if self.snapshot().world.is_overtaken() {
                 self.follow_save()?;
             }
         }
-        Ok(self.now())
+        Ok(self.snapshot())
     }
 
     /// Makes a revision of what the game has written, if anything. The lock of a look must be held.
     pub(super) fn follow_save(self: &Arc<Self>) -> Result<(), Problem> {
-        let Some(rewrites) = self.now().world.rewrites() else { return Ok(()) };
-        let mut state = self.pen.lock();
-        for _ in 0..ATTEMPTS {
+        let Some(rewrites) = self.snapshot().world.rewrites() else { return Ok(()) };
+        let mut state = self.write_state.lock();
+        for _ in 0..MAX_ATTEMPTS {
             self.check_usable()?;
             let Some((world, applied)) = state.world.with_rewrites(&rewrites) else { return Ok(()) };
-            let at = Position { revision: world.revision(), mark: Mark::new(), ..state.at };
+            let at = LogPosition { revision: world.revision(), commit: CommitId::new(), ..state.at };
             let origin = Origin::of(&world, state.origin.followed() + 1);
-            let next = State { world, at, origin };
+            let next = WorldState { world, at, origin };
             if let Some(log) = self.shared.log.as_deref() {
                 let mut records = Records::default();
                 records.push(&Write::new());
                 let Records { all: records, weight } = records;
                 let origin = Some(next.origin.clone());
-                let group = Group { after: state.at, mark: at.mark, records, weight, origin };
-                let Some(appended) = self.shared.figures.note(log.append(&self.name, group))? else {
+                let group = WriteGroup { after: state.at, commit: at.commit, records, weight, origin };
+                let Some(appended) = self.shared.log_metrics.observe(log.append(&self.name, group))? else {
                     self.catch_up(&mut state)?;
                     continue;
                 };
                 self.checkpoint_if_due(&appended.head, &next);
             }
             *state = next;
-            self.show(&state);
-            self.living.world_changed(&state.world, &applied);
+            self.publish(&state);
+            self.runtime.world_changed(&state.world, &applied);
             tracing::debug!(world = self.name, revision = at.revision, "took in what the game has saved");
             return Ok(());
         }
@@ -73,7 +73,7 @@ impl Hosted {
     }
 }
 
-impl State {
+impl WorldState {
     /// A stored world over its save as that is at a start, under the same epoch. It gives `None` if the world has no
     /// save, or another one: both its place and its fingerprint differ.
     pub(super) fn resumed(&self) -> Option<Self> {
@@ -83,7 +83,7 @@ impl State {
             return None;
         }
         let revision = self.at.revision + u64::from(has_changed);
-        let at = Position { revision, mark: Mark::new(), ..self.at };
+        let at = LogPosition { revision, commit: CommitId::new(), ..self.at };
         Some(Self { world: self.world.with_revision(revision), at, origin })
     }
 }

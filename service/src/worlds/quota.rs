@@ -11,7 +11,7 @@ use super::registry::Shared;
 use crate::error::{Code, Problem};
 
 /// The most different block states in one request. Minecraft has some 30,000.
-const MOST_STATES: usize = 1 << 17;
+const MAX_STATES: usize = 1 << 17;
 /// The most that a section or another item takes, and the most that a write may take and count as small.
 const ITEM_BYTES: usize = 10 << 10;
 const SMALL_BYTES: usize = 16 << 20;
@@ -23,7 +23,7 @@ pub(super) struct Quota {
     /// The most that the large writes in progress may add.
     pending: AtomicUsize,
     /// A write's size is known only once it is made. So those that might not fit are made one at a time.
-    turn: Mutex<()>,
+    serial: Mutex<()>,
 }
 
 /// Counts a write in [`Quota::pending`] until it is dropped.
@@ -32,7 +32,7 @@ struct Pending<'a>(&'a Quota, usize);
 impl Quota {
     fn admit(&self, bytes: usize, limit: usize) -> (Pending<'_>, Option<MutexGuard<'_, ()>>) {
         let worst = self.bytes.load(Relaxed) + self.pending.fetch_add(bytes, Relaxed) + bytes;
-        (Pending(self, bytes), (worst > limit).then(|| self.turn.lock()))
+        (Pending(self, bytes), (worst > limit).then(|| self.serial.lock()))
     }
 }
 
@@ -43,12 +43,12 @@ impl Drop for Pending<'_> {
 }
 
 /// One world's part of the [`Quota`], given back on drop.
-pub(super) struct Account {
+pub(super) struct QuotaAccount {
     shared: Arc<Shared>,
     bytes: AtomicUsize,
 }
 
-impl Account {
+impl QuotaAccount {
     pub fn new(shared: Arc<Shared>) -> Self {
         Self { shared, bytes: 0.into() }
     }
@@ -61,33 +61,33 @@ impl Account {
 
     /// The world after a write, if it stays within the limits. A world already over one may still shrink.
     pub fn apply(&self, world: &World, write: &Write) -> Result<(World, Applied), Problem> {
-        let (Shared { bounds, quota, .. }, old, given) = (&*self.shared, world.counts(), write.tally());
+        let (Shared { limits, quota, .. }, old, given) = (&*self.shared, world.counts(), write.tally());
         let check_items = |parts, models, links| {
-            grown("parts", [old.parts, parts], bounds.max_parts, "max-parts")?;
-            grown("models", [old.models, models], bounds.max_parts, "max-parts")?;
-            grown("links", [old.links, links], bounds.max_links, "max-links")
+            check_growth("parts", [old.parts, parts], limits.max_parts, "max-parts")?;
+            check_growth("models", [old.models, models], limits.max_parts, "max-parts")?;
+            check_growth("links", [old.links, links], limits.max_links, "max-links")
         };
         // What is too much by itself is refused before it takes the writer's time.
         check_items(given.parts, given.models, given.links)?;
-        if write.names_more_blocks_than(MOST_STATES) {
+        if write.names_more_blocks_than(MAX_STATES) {
             let detail =
-                format!("the request names over {MOST_STATES} different block states; send it in parts");
+                format!("the request names over {MAX_STATES} different block states; send it in parts");
             return Err(Problem::new(Code::TooMany, detail));
         }
         let items = given.sections + given.parts + given.models + given.links + given.definitions;
-        let _turn =
-            (items * ITEM_BYTES > SMALL_BYTES).then(|| quota.admit(items * ITEM_BYTES, bounds.max_written));
+        let _admission =
+            (items * ITEM_BYTES > SMALL_BYTES).then(|| quota.admit(items * ITEM_BYTES, limits.max_written));
 
-        let (next, applied) = Problem::catching(|| Ok(world.apply(write)?))?;
+        let (next, applied) = Problem::catch_panic(|| Ok(world.apply(write)?))?;
         let new = next.counts();
-        grown("chunks", [old.chunks, new.chunks], bounds.max_chunks, "max-chunks")?;
+        check_growth("chunks", [old.chunks, new.chunks], limits.max_chunks, "max-chunks")?;
         check_items(new.parts, new.models, new.links)?;
-        grown("bytes in the world", [old.bytes, new.bytes], bounds.max_world_size, "max-world-size")?;
+        check_growth("bytes in the world", [old.bytes, new.bytes], limits.max_world_size, "max-world-size")?;
         let others = quota.bytes.load(Relaxed).saturating_sub(self.bytes.load(Relaxed));
-        grown(
+        check_growth(
             "bytes in all worlds",
             [old.bytes, new.bytes].map(|own| others + own),
-            bounds.max_written,
+            limits.max_written,
             "max-written",
         )?;
         self.set(new.bytes);
@@ -95,12 +95,12 @@ impl Account {
     }
 }
 
-impl Drop for Account {
+impl Drop for QuotaAccount {
     fn drop(&mut self) {
         self.set(0);
     }
 }
 
-fn grown(what: &str, [old, new]: [usize; 2], limit: usize, flag: &str) -> Result<(), Problem> {
-    if new > old { Problem::unless_within(what, new, limit, flag) } else { Ok(()) }
+fn check_growth(what: &str, [old, new]: [usize; 2], limit: usize, flag: &str) -> Result<(), Problem> {
+    if new > old { Problem::check_limit(what, new, limit, flag) } else { Ok(()) }
 }

@@ -9,26 +9,26 @@ use navmesh_query::Navigator;
 use navmesh_world::{MissingChunks, World, Write};
 use parking_lot::Mutex;
 
-use super::hosted::{Committed, Hosted};
-use super::quota::{Account, Quota};
+use super::hosted::{Committed, HostedWorld};
+use super::quota::{Quota, QuotaAccount};
 use crate::cli::Failure;
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
-use crate::storage::checkpoint::State;
+use crate::storage::checkpoint::WorldState;
 use crate::storage::flags::StorageFlags;
-use crate::storage::log::{Found, Log, LogError};
-use crate::storage::metrics::Figures;
+use crate::storage::log::{HeadLookup, Log, LogError};
+use crate::storage::metrics::LogMetrics;
 use crate::wire::decode_error::{excerpt, nearest_name};
 
 const MAX_NAME: usize = 128;
 /// How often a step starts over because another replica changed the log under it.
-pub const ATTEMPTS: usize = 8;
+pub const MAX_ATTEMPTS: usize = 8;
 
-pub struct Store {
+pub struct WorldRegistry {
     /// It may still list worlds that have been deleted.
-    worlds: ArcSwap<BTreeMap<String, Arc<Hosted>>>,
+    worlds: ArcSwap<BTreeMap<String, Arc<HostedWorld>>>,
     /// Held while a world is added or removed.
-    pub(super) roster: Mutex<()>,
+    pub(super) registry_lock: Mutex<()>,
     /// Whether the worlds in the log have been loaded.
     pub(super) started: AtomicBool,
     pub(super) adopts_files: bool,
@@ -37,35 +37,35 @@ pub struct Store {
 
 /// What every world needs.
 pub struct Shared {
-    pub(super) bounds: Bounds,
+    pub(super) limits: ServerLimits,
     pub(super) navigator: Navigator,
     /// Without one, worlds last as long as the process.
     pub(super) log: Option<Box<dyn Log>>,
     pub(super) checkpoint_after: u64,
     /// The files of `--world`, with nothing written over them.
     pub(super) files: Mutex<BTreeMap<String, World>>,
-    pub(super) figures: Figures,
+    pub(super) log_metrics: LogMetrics,
     pub(super) quota: Quota,
 }
 
-impl Store {
-    pub fn new(bounds: &Bounds, navigator: &Navigator, flags: &StorageFlags) -> Result<Self, Failure> {
+impl WorldRegistry {
+    pub fn new(limits: &ServerLimits, navigator: &Navigator, flags: &StorageFlags) -> Result<Self, Failure> {
         let shared = Arc::new(Shared {
-            bounds: bounds.clone(),
+            limits: limits.clone(),
             navigator: navigator.clone(),
             log: flags.open()?,
             checkpoint_after: flags.checkpoint_after as u64,
             files: Mutex::default(),
-            figures: Figures::new()?,
+            log_metrics: LogMetrics::new()?,
             quota: Quota::default(),
         });
-        let (worlds, roster, started) = Default::default();
-        Ok(Self { worlds, roster, started, adopts_files: flags.adopt_files, shared })
+        let (worlds, registry_lock, started) = Default::default();
+        Ok(Self { worlds, registry_lock, started, adopts_files: flags.adopt_files, shared })
     }
 
-    pub fn get(&self, name: &str) -> Result<Arc<Hosted>, Problem> {
+    pub fn get(&self, name: &str) -> Result<Arc<HostedWorld>, Problem> {
         self.check_started()?;
-        if let Some(hosted) = self.hosted(name) {
+        if let Some(hosted) = self.loaded(name) {
             return hosted.check_fault().map(|()| hosted);
         }
         let hint = match nearest_name(name, self.all().iter().map(|hosted| &*hosted.name)) {
@@ -75,12 +75,12 @@ impl Store {
         Err(Problem::new(Code::NoSuchWorld, format!("there is no world {}; {hint}", excerpt(name))))
     }
 
-    pub(super) fn hosted(&self, name: &str) -> Option<Arc<Hosted>> {
+    pub(super) fn loaded(&self, name: &str) -> Option<Arc<HostedWorld>> {
         self.worlds.load().get(name).filter(|hosted| !hosted.is_retired()).cloned()
     }
 
     /// Every world, by name.
-    pub fn all(&self) -> Vec<Arc<Hosted>> {
+    pub fn all(&self) -> Vec<Arc<HostedWorld>> {
         self.worlds.load().values().filter(|hosted| !hosted.is_retired()).cloned().collect()
     }
 
@@ -102,38 +102,40 @@ impl Store {
     }
 
     /// The log's metrics, if there is a log.
-    pub fn figures(&self) -> Option<&Figures> {
-        self.shared.log.as_ref().map(|_| &self.shared.figures)
+    pub fn log_metrics(&self) -> Option<&LogMetrics> {
+        self.shared.log.as_ref().map(|_| &self.shared.log_metrics)
     }
 
     /// Creates a world with its first write, or gives `None` if the name is taken. This blocks.
     pub fn create(&self, name: &str, first: &Write) -> Result<Option<Committed>, Problem> {
         self.check_started()?;
         check_name(name)?;
-        let (_roster, bounds) = (self.roster.lock(), &self.shared.bounds);
-        for _ in 0..ATTEMPTS {
-            let Some(found) = self.look_up(name)? else { return Ok(None) };
-            Problem::unless_within("worlds", self.all().len() + 1, bounds.max_worlds, "max-worlds")?;
+        let (_registry, limits) = (self.registry_lock.lock(), &self.shared.limits);
+        for _ in 0..MAX_ATTEMPTS {
+            let Some(found) = self.load_or_look_up(name)? else { return Ok(None) };
+            Problem::check_limit("worlds", self.all().len() + 1, limits.max_worlds, "max-worlds")?;
             let (world, applied) =
-                Account::new(self.shared.clone()).apply(&World::new(MissingChunks::Unknown), first)?;
-            let state = State::starting(world, found.generation() + 1);
-            if self.shared.figures.note(self.shared.begin(name, &found, &state))? {
-                return Ok(Some(Committed { snapshot: self.insert(name, state).now(), applied }));
+                QuotaAccount::new(self.shared.clone()).apply(&World::new(MissingChunks::Unknown), first)?;
+            let state = WorldState::new_epoch(world, found.generation() + 1);
+            if self.shared.log_metrics.observe(self.shared.begin_epoch(name, &found, &state))? {
+                return Ok(Some(Committed { snapshot: self.insert(name, state).snapshot(), applied }));
             }
         }
         Err(contended().into())
     }
 
     /// Hosts the world if the log has it, and else gives what the log has in its place. The roster must be held.
-    pub(super) fn look_up(&self, name: &str) -> Result<Option<Found>, LogError> {
-        if self.hosted(name).is_some() {
+    pub(super) fn load_or_look_up(&self, name: &str) -> Result<Option<HeadLookup>, LogError> {
+        if self.loaded(name).is_some() {
             return Ok(None);
         }
-        let Some(log) = self.shared.log.as_deref() else { return Ok(Some(Found::Nothing)) };
-        for _ in 0..ATTEMPTS {
+        let Some(log) = self.shared.log.as_deref() else { return Ok(Some(HeadLookup::Nothing)) };
+        for _ in 0..MAX_ATTEMPTS {
             let found = log.head(name)?;
-            let Found::Head(head) = &found else { return Ok(Some(found)) };
-            if let Some(state) = State::load(log, name, head, self.shared.base(name, &head.origin)?)? {
+            let HeadLookup::Head(head) = &found else { return Ok(Some(found)) };
+            if let Some(state) =
+                WorldState::load(log, name, head, self.shared.base_world(name, &head.origin)?)?
+            {
                 self.insert(name, state);
                 return Ok(None);
             }
@@ -142,8 +144,8 @@ impl Store {
     }
 
     /// The roster must be held.
-    pub(super) fn insert(&self, name: &str, state: State) -> Arc<Hosted> {
-        let hosted = Hosted::new(name, state, self.shared.clone());
+    pub(super) fn insert(&self, name: &str, state: WorldState) -> Arc<HostedWorld> {
+        let hosted = HostedWorld::new(name, state, self.shared.clone());
         self.drop_retired();
         let mut worlds = BTreeMap::clone(&self.worlds.load());
         worlds.insert(name.into(), hosted.clone());
@@ -158,7 +160,7 @@ impl Store {
 
     /// Deletes a world, once the write in progress has ended. This blocks.
     pub fn remove(&self, name: &str) -> Result<(), Problem> {
-        let _roster = self.roster.lock();
+        let _registry = self.registry_lock.lock();
         self.get(name)?.delete()?;
         self.drop_retired();
         if !self.is_replica() {

@@ -4,32 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::hosted::Hosted;
-use super::registry::Store;
+use super::hosted::HostedWorld;
+use super::registry::WorldRegistry;
 use crate::cli::Failure;
 use crate::error::Problem;
-use crate::storage::log::{Log, LogError, News};
+use crate::storage::log::{ChangeFeed, Log, LogError};
 
 /// How often every head is compared, which finds what no news tells of: a loss.
-const SWEEP: Duration = Duration::from_secs(1);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(200);
 
-impl Store {
+impl WorldRegistry {
     /// Whether other processes write to the same worlds.
     pub fn is_replica(&self) -> bool {
         self.shared.is_replica()
     }
 
     /// Finds a world that another replica may have created a moment ago. This blocks.
-    pub fn discover(&self, name: &str) -> Result<Arc<Hosted>, Problem> {
-        let _roster = self.roster.lock();
-        self.look_up(name)?;
+    pub fn discover(&self, name: &str) -> Result<Arc<HostedWorld>, Problem> {
+        let _registry = self.registry_lock.lock();
+        self.load_or_look_up(name)?;
         self.get(name)
     }
 
     /// Follows a shared log for ever, unless its worlds cannot be loaded. This blocks.
-    pub fn follow(&self) -> Result<(), Failure> {
-        let Some((log, news)) = self.shared.log.as_deref().and_then(|log| Some((log, log.news()?))) else {
+    pub fn follow_log(&self) -> Result<(), Failure> {
+        let Some((log, feed)) = self.shared.log.as_deref().and_then(|log| Some((log, log.change_feed()?)))
+        else {
             return Ok(());
         };
         while !self.start()? {
@@ -37,58 +38,65 @@ impl Store {
         }
         let mut refused = BTreeSet::new();
         loop {
-            let round = || Ok(self.shared.figures.note(self.listen(log, news, &mut refused))?);
-            if Problem::catching(round).is_err() {
+            let round =
+                || Ok(self.shared.log_metrics.observe(self.sweep_and_listen(log, feed, &mut refused))?);
+            if Problem::catch_panic(round).is_err() {
                 std::thread::sleep(RETRY);
             }
         }
     }
 
     /// One sweep, and the news until the next. `refused` holds the worlds that could not be loaded.
-    fn listen(&self, log: &dyn Log, news: &dyn News, refused: &mut BTreeSet<String>) -> Result<(), LogError> {
-        let mut seen = news.latest()?;
+    fn sweep_and_listen(
+        &self,
+        log: &dyn Log,
+        feed: &dyn ChangeFeed,
+        refused: &mut BTreeSet<String>,
+    ) -> Result<(), LogError> {
+        let mut seen = feed.latest()?;
         let heads = log.heads().inspect_err(|error| {
             // One head that cannot be read must stop its own world, and no other.
             if matches!(error, LogError::Damaged(_) | LogError::Newer { .. }) {
-                self.all().iter().for_each(Hosted::nudge);
+                self.all().iter().for_each(HostedWorld::request_catch_up);
             }
         });
         let mut heads: BTreeMap<_, _> = heads?.into_iter().collect();
-        self.shared.figures.note(Ok(()))?;
+        self.shared.log_metrics.observe(Ok(()))?;
         let mut lag = 0;
         for hosted in self.all() {
             let head = heads.remove(&hosted.name).map(|head| head.at);
             if head != hosted.position() || head.is_none() || hosted.check_fault().is_err() {
-                hosted.nudge();
+                hosted.request_catch_up();
             }
-            lag = lag.max(head.map_or(0, |at| at.revision.saturating_sub(hosted.now().world.revision())));
+            lag =
+                lag.max(head.map_or(0, |at| at.revision.saturating_sub(hosted.snapshot().world.revision())));
         }
-        self.shared.figures.lag.set(lag as i64);
-        if let Some(_roster) = self.roster.try_lock() {
+        self.shared.log_metrics.lag.set(lag as i64);
+        if let Some(_registry) = self.registry_lock.try_lock() {
             self.drop_retired();
         }
         refused.retain(|name| heads.contains_key(name));
-        heads.keys().for_each(|name| self.hear_of(name, refused));
+        heads.keys().for_each(|name| self.on_change(name, refused));
 
         let swept = Instant::now();
-        while swept.elapsed() < SWEEP {
-            for name in news.wait(&mut seen)?.into_iter().collect::<BTreeSet<_>>() {
+        while swept.elapsed() < SWEEP_INTERVAL {
+            for name in feed.wait(&mut seen)?.into_iter().collect::<BTreeSet<_>>() {
                 if !refused.contains(&name) {
-                    self.hear_of(&name, refused);
+                    self.on_change(&name, refused);
                 }
             }
         }
         Ok(())
     }
 
-    fn hear_of(&self, name: &str, refused: &mut BTreeSet<String>) {
-        if let Some(hosted) = self.hosted(name) {
-            return hosted.nudge();
+    fn on_change(&self, name: &str, refused: &mut BTreeSet<String>) {
+        if let Some(hosted) = self.loaded(name) {
+            return hosted.request_catch_up();
         }
-        let _roster = self.roster.lock();
-        match self.look_up(name) {
+        let _registry = self.registry_lock.lock();
+        match self.load_or_look_up(name) {
             // If a request loaded it meanwhile, that may have been before this news.
-            Ok(_) => self.hosted(name).iter().for_each(Hosted::nudge),
+            Ok(_) => self.loaded(name).iter().for_each(HostedWorld::request_catch_up),
             Err(error) if refused.insert(name.into()) => {
                 tracing::error!(world = name, %error, "this world cannot be served");
             }

@@ -5,35 +5,35 @@ use std::sync::Arc;
 use navmesh_query::Navigator;
 use navmesh_world::{Applied, World};
 
-use super::crowd::Agents;
-use super::watched_paths::Watch;
-use crate::config::Bounds;
+use super::crowd::SharedCrowd;
+use super::watched_paths::WatchedPaths;
+use crate::config::ServerLimits;
 
-pub struct Living {
-    pub watch: Arc<Watch>,
-    pub agents: Agents,
+pub struct WorldRuntime {
+    pub watched: Arc<WatchedPaths>,
+    pub crowd: SharedCrowd,
 }
 
-impl Living {
+impl WorldRuntime {
     /// Must be called within the runtime.
-    pub fn start(world: &World, navigator: &Navigator, bounds: &Bounds) -> Self {
-        Self { watch: Watch::start(world, navigator, bounds), agents: Agents::new(bounds) }
+    pub fn start(world: &World, navigator: &Navigator, limits: &ServerLimits) -> Self {
+        Self { watched: WatchedPaths::start(world, navigator, limits), crowd: SharedCrowd::new(limits) }
     }
 
     /// Called for each write in order, once queries can see it and before it is acknowledged. It must be quick.
     pub fn world_changed(&self, world: &World, applied: &Applied) {
-        self.watch.paths.world_changed(world, applied);
-        self.watch.wake_if_needed();
+        self.watched.paths.world_changed(world, applied);
+        self.watched.wake_if_needed();
     }
 
     /// Anything may have changed.
     pub fn world_replaced(&self, world: &World) {
-        self.watch.paths.world_replaced(world);
-        self.watch.wake_if_needed();
+        self.watched.paths.world_replaced(world);
+        self.watched.wake_if_needed();
     }
 
     /// The world has been deleted, or the server is stopping.
     pub fn close(&self) {
-        self.watch.close();
+        self.watched.close();
     }
 }

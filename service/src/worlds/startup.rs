@@ -5,29 +5,29 @@ use std::sync::atomic::Ordering;
 
 use navmesh_world::{MissingChunks, World};
 
-use super::registry::{ATTEMPTS, Store, check_name, contended};
+use super::registry::{MAX_ATTEMPTS, WorldRegistry, check_name, contended};
 use crate::cli::{DEMO, Failure};
 use crate::error::Problem;
-use crate::storage::checkpoint::State;
-use crate::storage::log::{Found, Head, Log, LogError, Origin};
+use crate::storage::checkpoint::WorldState;
+use crate::storage::log::{Head, HeadLookup, Log, LogError, Origin};
 use crate::wire::decode_error::excerpt;
 
 /// A world that has been read, and what the log must be told of it.
 struct Plan {
     name: String,
-    state: State,
+    state: WorldState,
     /// What it replaces in the log, unless that stays as it is.
-    replaces: Option<Found>,
+    replaces: Option<HeadLookup>,
 }
 
-impl Store {
+impl WorldRegistry {
     /// Takes a world of `--world`.
-    pub fn give(&self, name: &str, world: World) -> Result<(), Problem> {
+    pub fn add_world(&self, name: &str, world: World) -> Result<(), Problem> {
         check_name(name)?;
         let world = self.shared.prepare_file(world);
         let mut files = self.shared.files.lock();
         files.insert(name.into(), world);
-        Problem::unless_within("worlds", files.len(), self.shared.bounds.max_worlds, "max-worlds")
+        Problem::check_limit("worlds", files.len(), self.shared.limits.max_worlds, "max-worlds")
     }
 
     /// Loads every world. It gives `false` if this is a replica whose log cannot be reached yet. This blocks.
@@ -35,17 +35,17 @@ impl Store {
         if self.started.load(Ordering::Acquire) {
             return Ok(true);
         }
-        let _roster = self.roster.lock();
+        let _registry = self.registry_lock.lock();
         let attempt = || self.try_start().map(|started| started.then_some(())).transpose();
-        match (0..ATTEMPTS).find_map(|_| attempt()).unwrap_or_else(|| Err(contended())) {
+        match (0..MAX_ATTEMPTS).find_map(|_| attempt()).unwrap_or_else(|| Err(contended())) {
             Ok(()) => self.started.store(true, Ordering::Release),
             Err(error @ LogError::Unavailable(_)) if self.is_replica() => {
-                self.shared.figures.note::<()>(Err(error)).ok();
+                self.shared.log_metrics.observe::<()>(Err(error)).ok();
                 return Ok(false);
             }
             Err(error) => {
-                let place = self.shared.log.as_ref().map_or("", |log| log.place());
-                return Err(format!("{place}: {error}").into());
+                let location = self.shared.log.as_ref().map_or("", |log| log.location());
+                return Err(format!("{location}: {error}").into());
             }
         }
         Ok(true)
@@ -58,8 +58,8 @@ impl Store {
         let mut stored: BTreeMap<_, _> = log.map_or(Ok(Vec::new()), Log::heads)?.into_iter().collect();
         let mut given = self.shared.files.lock().clone();
         let unused = if self.is_replica() { Vec::new() } else { take_unused(&mut stored, &given) };
-        let shows_demo = stored.is_empty() && given.is_empty();
-        if shows_demo {
+        let serves_demo = stored.is_empty() && given.is_empty();
+        if serves_demo {
             given.insert(DEMO.into(), voxnav_fixtures::demo_world());
         }
 
@@ -67,31 +67,33 @@ impl Store {
         if let Some(log) = log {
             for (name, head) in stored {
                 let file = given.remove(&name);
-                if self.hosted(&name).is_none() {
-                    let Some(plan) = self.restore(log, name, head, file)? else { return Ok(false) };
+                if self.loaded(&name).is_none() {
+                    let Some(plan) = self.plan_stored_world(log, name, head, file)? else { return Ok(false) };
                     plans.push(plan);
                 }
             }
-            match log.settle() {
-                Err(error @ LogError::Unavailable(_)) => drop(self.shared.figures.note::<()>(Err(error))),
+            match log.finish_startup() {
+                Err(error @ LogError::Unavailable(_)) => {
+                    drop(self.shared.log_metrics.observe::<()>(Err(error)))
+                }
                 other => other?,
             }
-            unused.iter().try_for_each(|name| log.end(name))?;
+            unused.iter().try_for_each(|name| log.delete_world(name))?;
         }
         for (name, world) in given {
-            let found = log.map_or(Ok(Found::Nothing), |log| log.head(&name))?;
-            if matches!(found, Found::Head(_)) {
+            let found = log.map_or(Ok(HeadLookup::Nothing), |log| log.head(&name))?;
+            if matches!(found, HeadLookup::Head(_)) {
                 return Ok(false);
             }
-            let mut state = State::starting(world, found.generation() + 1);
-            if shows_demo {
+            let mut state = WorldState::new_epoch(world, found.generation() + 1);
+            if serves_demo {
                 state.origin = Origin::Demo;
             }
             plans.push(Plan { name, state, replaces: Some(found) });
         }
 
         for Plan { name, state, replaces } in plans {
-            if !replaces.map_or(Ok(true), |found| self.shared.begin(&name, &found, &state))? {
+            if !replaces.map_or(Ok(true), |found| self.shared.begin_epoch(&name, &found, &state))? {
                 return Ok(false);
             }
             tracing::info!(world = name, epoch = %state.at.epoch, revision = state.at.revision, "serving");
@@ -100,7 +102,7 @@ impl Store {
         Ok(true)
     }
 
-    fn restore(
+    fn plan_stored_world(
         &self,
         log: &dyn Log,
         name: String,
@@ -109,7 +111,9 @@ impl Store {
     ) -> Result<Option<Plan>, LogError> {
         let base = match (given.filter(|world| world.path().is_some()), &head.origin) {
             (Some(file), _) => file,
-            (None, Origin::File { .. }) if self.is_replica() => self.shared.base(&name, &head.origin)?,
+            (None, Origin::File { .. }) if self.is_replica() => {
+                self.shared.base_world(&name, &head.origin)?
+            }
             (None, Origin::File { path, .. }) => {
                 self.shared.open_file(&name, path.as_ref()).map_err(|error| {
                     let name = excerpt(&name);
@@ -125,17 +129,17 @@ impl Store {
         if differs && self.is_replica() && !self.adopts_files {
             return Err(super::file_watch::differs(&name, Some(&base), &head.origin));
         }
-        let Some(state) = State::load(log, &name, &head, base)? else { return Ok(None) };
+        let Some(state) = WorldState::load(log, &name, &head, base)? else { return Ok(None) };
         if let Some(resumed) = state.resumed().filter(|resumed| resumed.origin != state.origin) {
-            return Ok(Some(Plan { name, state: resumed, replaces: Some(Found::Head(head)) }));
+            return Ok(Some(Plan { name, state: resumed, replaces: Some(HeadLookup::Head(head)) }));
         }
         if !differs {
             return Ok(Some(Plan { name, state, replaces: None }));
         }
         tracing::info!(world = name, "the world's file has changed, so its epoch changes too");
         let state =
-            State::starting(state.world.with_revision(state.at.revision + 1), state.at.generation + 1);
-        Ok(Some(Plan { name, state, replaces: Some(Found::Head(head)) }))
+            WorldState::new_epoch(state.world.with_revision(state.at.revision + 1), state.at.generation + 1);
+        Ok(Some(Plan { name, state, replaces: Some(HeadLookup::Head(head)) }))
     }
 }
 

@@ -10,47 +10,48 @@ use navmesh_world::World;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout_at};
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 use crate::wire::decode_error::excerpt;
 
 /// The pause after a check that could not run, as when the tile cache is full.
 const RETRY: Duration = Duration::from_millis(25);
 /// The waypoints that a kept path may have on average.
-const WAYPOINTS_A_PATH: usize = 256;
+const WAYPOINTS_PER_PATH: usize = 256;
 
-pub struct Watch {
+pub struct WatchedPaths {
     pub paths: Watchlist,
     /// Starts every id, so that one from an earlier run or a deleted world names no path here.
     prefix: String,
-    work: Notify,
+    wake_checker: Notify,
     /// Signalled after each round of checks.
-    news: Notify,
+    checked: Notify,
     closed: AtomicBool,
 }
 
-impl Watch {
-    pub(super) fn start(world: &World, navigator: &Navigator, bounds: &Bounds) -> Arc<Self> {
+impl WatchedPaths {
+    pub(super) fn start(world: &World, navigator: &Navigator, server_limits: &ServerLimits) -> Arc<Self> {
         let mut limits = WatchLimits::default();
-        limits.paths = bounds.max_paths;
-        limits.waypoints = bounds.max_paths.saturating_mul(WAYPOINTS_A_PATH).max(bounds.max_waypoints);
-        limits.events = bounds.max_events;
-        limits.lifetime = bounds.path_lifetime;
-        let watch = Arc::new(Self {
+        limits.paths = server_limits.max_paths;
+        limits.waypoints =
+            server_limits.max_paths.saturating_mul(WAYPOINTS_PER_PATH).max(server_limits.max_waypoints);
+        limits.events = server_limits.max_events;
+        limits.lifetime = server_limits.path_lifetime;
+        let watched = Arc::new(Self {
             paths: Watchlist::new(world, limits),
             prefix: format!("p{:012x}-", crate::worlds::hosted::random() >> 16),
-            work: Notify::new(),
-            news: Notify::new(),
+            wake_checker: Notify::new(),
+            checked: Notify::new(),
             closed: AtomicBool::new(false),
         });
-        tokio::spawn(watch.clone().run(navigator.clone(), bounds.query_timeout));
-        watch
+        tokio::spawn(watched.clone().run(navigator.clone(), server_limits.query_timeout));
+        watched
     }
 
     pub fn create(&self, options: Options) -> Result<PathId, Problem> {
         let id = self.paths.create(options)?;
         // With no path there was no timer for expiry.
-        self.work.notify_one();
+        self.wake_checker.notify_one();
         Ok(id)
     }
 
@@ -73,15 +74,15 @@ impl Watch {
 
     pub fn wake_if_needed(&self) {
         if !self.paths.is_settled() {
-            self.work.notify_one();
+            self.wake_checker.notify_one();
         }
     }
 
     /// Waits until `ready` holds, the deadline passes or the watch is closed.
-    pub async fn until(&self, deadline: Instant, ready: impl Fn(&Watchlist) -> bool) {
+    pub async fn wait_until(&self, deadline: Instant, ready: impl Fn(&Watchlist) -> bool) {
         loop {
-            let news = self.news.notified();
-            if self.is_closed() || ready(&self.paths) || timeout_at(deadline.into(), news).await.is_err() {
+            let checked = self.checked.notified();
+            if self.is_closed() || ready(&self.paths) || timeout_at(deadline.into(), checked).await.is_err() {
                 return;
             }
         }
@@ -93,29 +94,29 @@ impl Watch {
 
     pub(super) fn close(&self) {
         self.closed.store(true, Ordering::SeqCst);
-        self.work.notify_one();
-        self.news.notify_waiters();
+        self.wake_checker.notify_one();
+        self.checked.notify_waiters();
     }
 
-    async fn run(self: Arc<Self>, navigator: Navigator, patience: Duration) {
+    async fn run(self: Arc<Self>, navigator: Navigator, timeout: Duration) {
         while !self.is_closed() {
             let next_expiry = self.paths.expire(Instant::now());
-            self.news.notify_waiters();
+            self.checked.notify_waiters();
             if !self.paths.is_settled() {
-                let (watch, navigator) = (self.clone(), navigator.clone());
-                let checked = tokio::task::spawn_blocking(move || {
+                let (watched, navigator) = (self.clone(), navigator.clone());
+                let checking = tokio::task::spawn_blocking(move || {
                     let mut limits = Limits::default();
-                    limits.deadline = Some(Instant::now() + patience);
-                    watch.paths.check(&navigator, &limits)
+                    limits.deadline = Some(Instant::now() + timeout);
+                    watched.paths.check(&navigator, &limits)
                 });
-                if !matches!(checked.await, Ok(Ok(()))) {
-                    self.news.notify_waiters();
+                if !matches!(checking.await, Ok(Ok(()))) {
+                    self.checked.notify_waiters();
                     sleep(RETRY).await;
                 }
             } else if let Some(due) = next_expiry {
-                let _ = timeout_at(due.into(), self.work.notified()).await;
+                let _ = timeout_at(due.into(), self.wake_checker.notified()).await;
             } else {
-                self.work.notified().await;
+                self.wake_checker.notified().await;
             }
         }
     }

@@ -7,19 +7,19 @@ use std::time::{Duration, Instant};
 use navmesh_world::Write;
 use tokio::sync::oneshot;
 
-use super::hosted::{Committed, Hosted, Snapshot};
-use super::registry::{ATTEMPTS, contended};
+use super::hosted::{Committed, HostedWorld, Snapshot};
+use super::registry::{MAX_ATTEMPTS, contended};
 use crate::error::{Code, Problem};
-use crate::storage::checkpoint::State;
-use crate::storage::log::{Appended, Group, LogError, Mark, Position};
+use crate::storage::checkpoint::WorldState;
+use crate::storage::log::{Appended, CommitId, LogError, LogPosition, WriteGroup};
 use crate::storage::record::Records;
 
 /// A group takes no more writes once it has been this long in the making, so that a small write's answer
 /// does not wait for the large ones behind it.
-const GROUP_TIME: Duration = Duration::from_millis(2);
+const MAX_GROUP_TIME: Duration = Duration::from_millis(2);
 
 #[derive(Default)]
-pub(super) struct Queue {
+pub(super) struct WriteQueue {
     waiting: VecDeque<Job>,
     /// Whether the log may have writes of other replicas, and who waits to have them.
     behind: bool,
@@ -34,7 +34,7 @@ struct Job {
     _held: Box<dyn Send>,
 }
 
-impl Hosted {
+impl HostedWorld {
     /// Queues a write and waits for it. `held` is dropped when the write has been made or refused.
     pub async fn write(self: &Arc<Self>, write: Write, held: Box<dyn Send>) -> Result<Committed, Problem> {
         let (answer, answered) = oneshot::channel();
@@ -48,7 +48,7 @@ impl Hosted {
     }
 
     fn enqueue(self: &Arc<Self>, job: Job) -> Result<(), Problem> {
-        let limit = self.shared.bounds.max_queue;
+        let limit = self.shared.limits.max_queue;
         let mut queue = self.queue.lock();
         if queue.waiting.len() >= limit {
             return Err(Problem::new(
@@ -62,7 +62,7 @@ impl Hosted {
     }
 
     /// Has the writer catch up with the log soon.
-    pub(super) fn nudge(self: &Arc<Self>) {
+    pub(super) fn request_catch_up(self: &Arc<Self>) {
         let mut queue = self.queue.lock();
         queue.behind = true;
         self.start_draining(&mut queue);
@@ -73,12 +73,12 @@ impl Hosted {
         if self.shared.is_replica() {
             let (tell, told) = oneshot::channel();
             self.queue.lock().waiting_for_log.push(tell);
-            self.nudge();
+            self.request_catch_up();
             let _ = tokio::time::timeout_at(deadline.into(), told).await;
         }
     }
 
-    fn start_draining(self: &Arc<Self>, queue: &mut Queue) {
+    fn start_draining(self: &Arc<Self>, queue: &mut WriteQueue) {
         if !std::mem::replace(&mut queue.draining, true) {
             let hosted = self.clone();
             tokio::task::spawn_blocking(move || hosted.drain());
@@ -88,8 +88,8 @@ impl Hosted {
     fn drain(self: &Arc<Self>) {
         loop {
             // A panic drops its group's jobs, whose callers get an error. The rest must still be served.
-            let _ = Problem::catching(|| {
-                self.take_turn();
+            let _ = Problem::catch_panic(|| {
+                self.write_round();
                 Ok(())
             });
             let mut queue = self.queue.lock();
@@ -100,8 +100,8 @@ impl Hosted {
         }
     }
 
-    fn take_turn(self: &Arc<Self>) {
-        let mut state = self.pen.lock();
+    fn write_round(self: &Arc<Self>) {
+        let mut state = self.write_state.lock();
         let mut queue = self.queue.lock();
         let (behind, waiters) =
             (std::mem::take(&mut queue.behind), std::mem::take(&mut queue.waiting_for_log));
@@ -110,7 +110,7 @@ impl Hosted {
         drop(waiters);
         let mut jobs = VecDeque::new();
         if let Err(error) = caught_up.and_then(|()| self.commit(&mut state, &mut jobs)) {
-            self.count(&state);
+            self.update_quota(&state);
             // Those behind would each wait for the same failure.
             jobs.append(&mut self.queue.lock().waiting);
             jobs.into_iter().for_each(|job| drop(job.answer.send(Err(error.clone().into()))));
@@ -118,12 +118,13 @@ impl Hosted {
     }
 
     /// Commits one group. The jobs that it has taken and not answered are in `jobs`.
-    fn commit(self: &Arc<Self>, state: &mut State, jobs: &mut VecDeque<Job>) -> Result<(), LogError> {
-        for _ in 0..ATTEMPTS {
-            let made = self.gather(state, jobs);
+    fn commit(self: &Arc<Self>, state: &mut WorldState, jobs: &mut VecDeque<Job>) -> Result<(), LogError> {
+        for _ in 0..MAX_ATTEMPTS {
+            let made = self.apply_group(state, jobs);
             let Some(last) = made.last() else { return Ok(()) };
-            let at = Position { revision: last.snapshot.world.revision(), mark: Mark::new(), ..state.at };
-            let next = State { world: last.snapshot.world.clone(), at, origin: state.origin.clone() };
+            let at =
+                LogPosition { revision: last.snapshot.world.revision(), commit: CommitId::new(), ..state.at };
+            let next = WorldState { world: last.snapshot.world.clone(), at, origin: state.origin.clone() };
             let Some(log) = self.shared.log.as_deref() else {
                 self.acknowledge(state, next, jobs, made);
                 return Ok(());
@@ -136,18 +137,18 @@ impl Hosted {
                 before = &snapshot.world;
             }
             let Records { all: records, weight } = records;
-            let group = Group { after: state.at, mark: at.mark, records, weight, origin: None };
-            let timer = self.shared.figures.commits.start_timer();
-            let Some(appended) = self.shared.figures.note(log.append(&self.name, group))? else {
+            let group = WriteGroup { after: state.at, commit: at.commit, records, weight, origin: None };
+            let timer = self.shared.log_metrics.commits.start_timer();
+            let Some(appended) = self.shared.log_metrics.observe(log.append(&self.name, group))? else {
                 self.catch_up(state)?;
                 continue;
             };
             drop(timer);
-            self.shared.figures.writes.inc_by(jobs.len() as u64);
+            self.shared.log_metrics.writes.inc_by(jobs.len() as u64);
             if appended.head.at == at {
                 self.acknowledge(state, next, jobs, made);
             } else {
-                self.apply_again(state, &appended, jobs)?;
+                self.replay_group(state, &appended, jobs)?;
             }
             self.checkpoint_if_due(&appended.head, state);
             return Ok(());
@@ -156,11 +157,11 @@ impl Hosted {
     }
 
     /// Applies the writes of `jobs`, or else the next few that wait, and answers those that are refused.
-    fn gather(&self, state: &State, jobs: &mut VecDeque<Job>) -> Vec<Committed> {
+    fn apply_group(&self, state: &WorldState, jobs: &mut VecDeque<Job>) -> Vec<Committed> {
         let (mut head, mut made, started) = (state.snapshot(), Vec::new(), Instant::now());
         let mut again = std::mem::take(jobs);
         let next_in_time =
-            || (started.elapsed() < GROUP_TIME).then(|| self.queue.lock().waiting.pop_front())?;
+            || (started.elapsed() < MAX_GROUP_TIME).then(|| self.queue.lock().waiting.pop_front())?;
         while let Some(job) = again.pop_front().or_else(next_in_time) {
             match self.check_usable().and_then(|()| self.account.apply(&head.world, &job.write)) {
                 Ok((world, applied)) => {
@@ -174,29 +175,37 @@ impl Hosted {
         made
     }
 
-    fn acknowledge(&self, state: &mut State, next: State, jobs: &mut VecDeque<Job>, made: Vec<Committed>) {
+    fn acknowledge(
+        &self,
+        state: &mut WorldState,
+        next: WorldState,
+        jobs: &mut VecDeque<Job>,
+        made: Vec<Committed>,
+    ) {
         *state = next;
-        self.show(state);
+        self.publish(state);
         for Committed { snapshot, applied } in &made {
-            self.living.world_changed(&snapshot.world, applied);
+            self.runtime.world_changed(&snapshot.world, applied);
         }
         jobs.drain(..).zip(made).for_each(|(job, committed)| drop(job.answer.send(Ok(committed))));
     }
 
     /// Answers a group that the log put behind other replicas' writes, by applying them all in its order. No
     /// write has to win a race for its revision, so a slow one is never starved by quick ones.
-    fn apply_again(
+    fn replay_group(
         &self,
-        state: &mut State,
+        state: &mut WorldState,
         appended: &Appended,
         jobs: &mut VecDeque<Job>,
     ) -> Result<(), LogError> {
         let last = appended.head.at;
-        if !self.follow(state, &appended.between)? || state.at.revision + jobs.len() as u64 != last.revision {
+        if !self.replay_entries(state, &appended.between)?
+            || state.at.revision + jobs.len() as u64 != last.revision
+        {
             return Err(LogError::Unavailable("the log lacks some of its writes".into()));
         }
         for job in jobs.drain(..) {
-            let outcome = self.advance(state, &job.write, last.mark);
+            let outcome = self.advance(state, &job.write, last.commit);
             drop(job.answer.send(outcome.map(|applied| Committed { snapshot: state.snapshot(), applied })));
         }
         Ok(())

@@ -6,9 +6,9 @@ use navmesh_query::{Explanation, Options, Pathfinder};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
+use super::QueryEndpoint;
 use super::paths::{Outcome, trip};
-use super::run::{Context, Stop};
+use super::run::{NoAnswer, RunContext};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{BlockPosition, Position, Targets};
 
@@ -107,7 +107,7 @@ macro_rules! remedy {
 
 remedy!(radius: f64, height: f64, can_jump: bool, jump_height: f64, can_climb: bool, can_open_doors: bool, max_drop: f64);
 
-impl Question for Explain {
+impl QueryEndpoint for Explain {
     const OP: &str = "explain";
     const SUMMARY: &str = "Why there is no path, where, and which options would give one";
     type Answer = Explained;
@@ -116,8 +116,9 @@ impl Question for Explain {
         &self.options
     }
 
-    fn answer(&self, _: &mut Pathfinder, context: &Context) -> Result<Explained, Stop> {
-        let (options, trip) = (self.options.resolve(context.bounds)?, trip(self.from, &self.to, self.within));
+    fn answer(&self, _: &mut Pathfinder, context: &RunContext) -> Result<Explained, NoAnswer> {
+        let (options, trip) =
+            (self.options.resolve(context.server_limits)?, trip(self.from, &self.to, self.within));
         let Explanation {
             path,
             from,

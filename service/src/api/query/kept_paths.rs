@@ -5,16 +5,16 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::occlusion::Occlusion;
-use super::paths::{Computed, trip, within_limit};
-use super::run::{Answered, Context, Stop};
+use super::paths::{Computed, check_waypoint_limit, trip};
+use super::run::{Answered, NoAnswer, RunContext};
 use crate::error::{Code, Problem};
 use crate::wire::position::{Position, Targets};
-use crate::worlds::watched_paths::Watch;
+use crate::worlds::watched_paths::WatchedPaths;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = ComputeKept)]
-pub struct Recompute {
+pub struct ComputeKept {
     from: Position,
     to: Targets,
     /// Makes any standing place within this distance of `to` a success.
@@ -25,34 +25,35 @@ pub struct Recompute {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = CheckKept)]
-pub struct Check {
+pub struct CheckKept {
     /// Checks the stretches that leave this waypoint and later ones.
     #[serde(default)]
     start: u32,
 }
 
-fn kept<'a>(name: &str, context: &Context<'a>) -> Result<(&'a Watch, PathId, KeptPath), Problem> {
+fn kept<'a>(name: &str, context: &RunContext<'a>) -> Result<(&'a WatchedPaths, PathId, KeptPath), Problem> {
     let hosted = context.hosted.ok_or_else(|| Problem::new(Code::NoSuchPath, "only a server keeps paths"))?;
-    let watch = &*hosted.living.watch;
-    let id = watch.find(name)?;
-    Ok((watch, id, watch.paths.get(id)?))
+    let watched = &*hosted.runtime.watched;
+    let id = watched.find(name)?;
+    Ok((watched, id, watched.paths.get(id)?))
 }
 
-impl Recompute {
-    pub(super) fn run(&self, name: &str, context: &Context) -> Result<Answered<Computed>, Stop> {
-        let (watch, id, kept) = kept(name, context)?;
-        context.ask(&kept.options, |finder| {
-            let path = within_limit(finder.compute(&trip(self.from, &self.to, self.within))?, context)?;
-            watch.paths.keep(id, &path, context.snapshot.world.revision()).map_err(Problem::from)?;
-            watch.wake_if_needed();
+impl ComputeKept {
+    pub(super) fn run(&self, name: &str, context: &RunContext) -> Result<Answered<Computed>, NoAnswer> {
+        let (watched, id, kept) = kept(name, context)?;
+        context.with_pathfinder(&kept.options, |finder| {
+            let path =
+                check_waypoint_limit(finder.compute(&trip(self.from, &self.to, self.within))?, context)?;
+            watched.paths.keep(id, &path, context.snapshot.world.revision()).map_err(Problem::from)?;
+            watched.wake_if_needed();
             Ok(Computed::new(&self.to, path))
         })
     }
 }
 
-impl Check {
-    pub(super) fn run(&self, name: &str, context: &Context) -> Result<Answered<Occlusion>, Stop> {
+impl CheckKept {
+    pub(super) fn run(&self, name: &str, context: &RunContext) -> Result<Answered<Occlusion>, NoAnswer> {
         let (_, _, kept) = kept(name, context)?;
-        context.ask(&kept.options, |finder| Occlusion::of(finder, &kept.waypoints, self.start))
+        context.with_pathfinder(&kept.options, |finder| Occlusion::of(finder, &kept.waypoints, self.start))
     }
 }

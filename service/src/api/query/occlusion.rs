@@ -4,8 +4,8 @@ use navmesh_query::{Pathfinder, Waypoint};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
-use super::run::{Context, Stop, TooFar, or_too_far};
+use super::QueryEndpoint;
+use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::error::Problem;
 use crate::wire::options::OptionsBody;
 use crate::wire::waypoints::WaypointBody;
@@ -36,13 +36,13 @@ pub fn blocked_index(blocked: Option<usize>) -> i64 {
 }
 
 impl Occlusion {
-    pub(super) fn of(finder: &mut Pathfinder, waypoints: &[Waypoint], start: u32) -> Result<Self, Stop> {
+    pub(super) fn of(finder: &mut Pathfinder, waypoints: &[Waypoint], start: u32) -> Result<Self, NoAnswer> {
         let (blocked, status) = or_too_far(finder.check_occlusion(waypoints, start as usize))?;
         Ok(Self { blocked: blocked.map(blocked_index), status })
     }
 }
 
-impl Question for CheckOcclusion {
+impl QueryEndpoint for CheckOcclusion {
     const OP: &str = "checkOcclusion";
     const SUMMARY: &str = "The first blocked waypoint of a path";
     type Answer = Occlusion;
@@ -51,11 +51,11 @@ impl Question for CheckOcclusion {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Occlusion, Stop> {
-        Problem::unless_within(
+    fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Occlusion, NoAnswer> {
+        Problem::check_limit(
             "waypoints",
             self.waypoints.len(),
-            context.bounds.max_waypoints,
+            context.server_limits.max_waypoints,
             "max-waypoints",
         )?;
         let waypoints: Vec<_> = self.waypoints.iter().map(Waypoint::from).collect();

@@ -4,8 +4,8 @@ use navmesh_query::{Path, Pathfinder, Status, Trip};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
-use super::run::{Context, Stop};
+use super::QueryEndpoint;
+use super::run::{NoAnswer, RunContext};
 use crate::error::Problem;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{Position, Targets};
@@ -98,12 +98,12 @@ impl Computed {
     }
 }
 
-pub(super) fn within_limit(path: Path, context: &Context) -> Result<Path, Problem> {
-    let (count, limit) = (path.waypoints.len(), context.bounds.max_waypoints);
-    Problem::unless_within("waypoints at this spacing", count, limit, "max-waypoints").map(|()| path)
+pub(super) fn check_waypoint_limit(path: Path, context: &RunContext) -> Result<Path, Problem> {
+    let (count, limit) = (path.waypoints.len(), context.server_limits.max_waypoints);
+    Problem::check_limit("waypoints at this spacing", count, limit, "max-waypoints").map(|()| path)
 }
 
-impl Question for Find {
+impl QueryEndpoint for Find {
     const OP: &str = "find";
     const SUMMARY: &str = "The corners of a path";
     type Answer = Found;
@@ -112,8 +112,8 @@ impl Question for Find {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Found, Stop> {
-        let path = within_limit(finder.find(&trip(self.from, &self.to, self.within))?, context)?;
+    fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Found, NoAnswer> {
+        let path = check_waypoint_limit(finder.find(&trip(self.from, &self.to, self.within))?, context)?;
         let wanted = path.status == Status::Success || self.options.partial == Some(true);
         let after_start = path.waypoints.get(1..).filter(|_| wanted);
         let corners =
@@ -126,7 +126,7 @@ impl Question for Find {
     }
 }
 
-impl Question for Compute {
+impl QueryEndpoint for Compute {
     const OP: &str = "compute";
     const SUMMARY: &str = "A path with its actions, labels, length and cost";
     type Answer = Computed;
@@ -135,9 +135,9 @@ impl Question for Compute {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Computed, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Computed, NoAnswer> {
         let path = finder.compute(&trip(self.from, &self.to, self.within))?;
-        Ok(Computed::new(&self.to, within_limit(path, context)?))
+        Ok(Computed::new(&self.to, check_waypoint_limit(path, context)?))
     }
 
     fn waypoints(computed: &Computed) -> usize {
@@ -145,7 +145,7 @@ impl Question for Compute {
     }
 }
 
-impl Question for IsReachable {
+impl QueryEndpoint for IsReachable {
     const OP: &str = "isReachable";
     const SUMMARY: &str = "Whether there is a path, without finding it";
     type Answer = Reachability;
@@ -154,7 +154,7 @@ impl Question for IsReachable {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Reachability, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Reachability, NoAnswer> {
         let reach = finder.reach(&trip(self.from, &self.to, self.within))?;
         let reachable = (reach.status != Status::TooFar).then_some(reach.status == Status::Success);
         Ok(Reachability {

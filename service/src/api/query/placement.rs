@@ -4,9 +4,9 @@ use navmesh_query::Pathfinder;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
+use super::QueryEndpoint;
 use super::points::Place;
-use super::run::{Context, Stop};
+use super::run::{NoAnswer, RunContext};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 
@@ -59,7 +59,7 @@ pub struct Surveyed {
     ridgeline: bool,
 }
 
-impl Question for Snap {
+impl QueryEndpoint for Snap {
     const OP: &str = "snap";
     const SUMMARY: &str = "Lifts a spawn position that is slightly buried, and trusts any other";
     type Answer = Snapped;
@@ -68,7 +68,7 @@ impl Question for Snap {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Snapped, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Snapped, NoAnswer> {
         let snap = finder.snap(self.position.0)?;
         Ok(Snapped {
             position: Position(snap.position),
@@ -78,7 +78,7 @@ impl Question for Snap {
     }
 }
 
-impl Question for LandingPad {
+impl QueryEndpoint for LandingPad {
     const OP: &str = "landingPad";
     const SUMMARY: &str = "A dry, clear place to come down on";
     type Answer = Place;
@@ -87,12 +87,12 @@ impl Question for LandingPad {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Place, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Place, NoAnswer> {
         Place::new(finder.landing_pad(self.near.0))
     }
 }
 
-impl Question for Terrain {
+impl QueryEndpoint for Terrain {
     const OP: &str = "terrain";
     const SUMMARY: &str = "The slope, class and cover of the ground";
     type Answer = Surveyed;
@@ -101,7 +101,7 @@ impl Question for Terrain {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Surveyed, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Surveyed, NoAnswer> {
         let ground = finder.terrain(self.position.0, self.toward.map(|toward| toward.0))?;
         Ok(Surveyed {
             slope: ground.slope,

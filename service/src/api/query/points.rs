@@ -7,8 +7,8 @@ use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
-use super::run::{Context, Stop, TooFar, or_too_far};
+use super::QueryEndpoint;
+use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::error::Problem;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
@@ -49,13 +49,13 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn new(found: Result<Option<[f64; 3]>, QueryError>) -> Result<Self, Stop> {
+    pub(super) fn new(found: Result<Option<[f64; 3]>, QueryError>) -> Result<Self, NoAnswer> {
         let (point, status) = or_too_far(found)?;
         Ok(Self { point: point.flatten().map(Position), status })
     }
 }
 
-impl Question for RandomPointNear {
+impl QueryEndpoint for RandomPointNear {
     const OP: &str = "randomPointNear";
     const SUMMARY: &str = "A reachable standing place, uniform by area";
     type Answer = Place;
@@ -64,8 +64,8 @@ impl Question for RandomPointNear {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Place, Stop> {
-        let limit = context.bounds.max_random_radius;
+    fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Place, NoAnswer> {
+        let limit = context.server_limits.max_random_radius;
         if self.radius > limit as f64 {
             let allowed = format_args!("at most {limit} (--max-random-radius)");
             return Err(Problem::invalid("radius", format_args!("{:?}", self.radius), allowed).into());
@@ -76,7 +76,7 @@ impl Question for RandomPointNear {
     }
 }
 
-impl Question for Nearest {
+impl QueryEndpoint for Nearest {
     const OP: &str = "nearest";
     const SUMMARY: &str = "The standing place that a position resolves to";
     type Answer = Place;
@@ -85,7 +85,7 @@ impl Question for Nearest {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Place, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Place, NoAnswer> {
         Place::new(finder.nearest(self.position.0))
     }
 }

@@ -4,8 +4,8 @@ use navmesh_query::Pathfinder;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
-use super::run::{Context, Stop, TooFar, or_too_far};
+use super::QueryEndpoint;
+use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 
@@ -57,7 +57,7 @@ pub struct Seen {
     status: Option<TooFar>,
 }
 
-impl Question for Raycast {
+impl QueryEndpoint for Raycast {
     const OP: &str = "raycast";
     const SUMMARY: &str = "Whether the body can walk straight there, or else where it stops";
     type Answer = Walked;
@@ -66,7 +66,7 @@ impl Question for Raycast {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Walked, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Walked, NoAnswer> {
         let (ray, status) = or_too_far(finder.raycast(self.from.0, self.to.0))?;
         Ok(Walked {
             clear: ray.as_ref().map(|ray| ray.clear),
@@ -76,7 +76,7 @@ impl Question for Raycast {
     }
 }
 
-impl Question for LineOfSight {
+impl QueryEndpoint for LineOfSight {
     const OP: &str = "lineOfSight";
     const SUMMARY: &str = "A thin ray against collision shapes and parts";
     type Answer = Seen;
@@ -85,7 +85,7 @@ impl Question for LineOfSight {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &Context) -> Result<Seen, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Seen, NoAnswer> {
         let (sight, status) = or_too_far(finder.line_of_sight(self.from.0, self.to.0))?;
         let Some(sight) = sight else { return Ok(Seen { status, ..Seen::default() }) };
         Ok(Seen {

@@ -8,29 +8,29 @@ use utoipa::openapi::schema::AllOfBuilder;
 use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::{Query, Question};
-use crate::api::freshness::{Fresh, Freshness};
+use super::{Query, QueryEndpoint};
+use crate::api::freshness::{Freshness, WithFreshness};
 use crate::app::App;
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
 use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
 use crate::scheduler::CancelOnDrop;
 use crate::wire::Format;
-use crate::worlds::hosted::{Epoch, Hosted, Snapshot};
+use crate::worlds::hosted::{Epoch, HostedWorld, Snapshot};
 
 /// What a query runs against.
-pub struct Context<'a> {
+pub struct RunContext<'a> {
     pub navigator: &'a Navigator,
-    pub bounds: &'a Bounds,
+    pub server_limits: &'a ServerLimits,
     pub snapshot: &'a Snapshot,
     /// `None` on the command line.
-    pub hosted: Option<&'a Hosted>,
+    pub hosted: Option<&'a HostedWorld>,
     pub limits: Limits,
 }
 
 /// Why a query gave no answer.
-pub enum Stop {
+pub enum NoAnswer {
     /// It must be run again where it may take long.
     NotQuick,
     Refused(Problem),
@@ -72,17 +72,23 @@ pub fn or_too_far<T>(outcome: Result<T, QueryError>) -> Result<(Option<T>, Optio
     }
 }
 
-impl<'a> Context<'a> {
-    pub fn new(app: &'a App, hosted: &'a Hosted, snapshot: &'a Snapshot, limits: Limits) -> Self {
-        Self { navigator: &app.navigator, bounds: &app.bounds, snapshot, hosted: Some(hosted), limits }
+impl<'a> RunContext<'a> {
+    pub fn new(app: &'a App, hosted: &'a HostedWorld, snapshot: &'a Snapshot, limits: Limits) -> Self {
+        Self {
+            navigator: &app.navigator,
+            server_limits: &app.server_limits,
+            snapshot,
+            hosted: Some(hosted),
+            limits,
+        }
     }
 
     /// Runs `answer` with a pathfinder for `options`.
-    pub fn ask<A>(
+    pub fn with_pathfinder<A>(
         &self,
         options: &Options,
-        answer: impl FnOnce(&mut Pathfinder) -> Result<A, Stop>,
-    ) -> Result<Answered<A>, Stop> {
+        answer: impl FnOnce(&mut Pathfinder) -> Result<A, NoAnswer>,
+    ) -> Result<Answered<A>, NoAnswer> {
         let Snapshot { world, epoch } = self.snapshot;
         let mut finder = self.navigator.pathfinder(world, options, self.limits.clone())?;
         let answer = answer(&mut finder)?;
@@ -94,7 +100,7 @@ impl<'a> Context<'a> {
 }
 
 impl<A> Answered<A> {
-    pub(super) fn counting(mut self, other_tiles: fn(&A) -> usize) -> Self {
+    pub(super) fn add_tiles_built(mut self, other_tiles: fn(&A) -> usize) -> Self {
         self.stamp.tiles_built += other_tiles(&self.answer);
         self
     }
@@ -125,67 +131,76 @@ impl<A: ToSchema> ToSchema for Answered<A> {
     }
 }
 
-impl From<Problem> for Stop {
+impl From<Problem> for NoAnswer {
     fn from(problem: Problem) -> Self {
         Self::Refused(problem)
     }
 }
 
-impl From<QueryError> for Stop {
+impl From<QueryError> for NoAnswer {
     fn from(error: QueryError) -> Self {
         if error == QueryError::NotQuick { Self::NotQuick } else { Self::Refused(error.into()) }
     }
 }
 
-impl From<Stop> for Problem {
-    fn from(stop: Stop) -> Self {
+impl From<NoAnswer> for Problem {
+    fn from(stop: NoAnswer) -> Self {
         match stop {
-            Stop::NotQuick => QueryError::NotQuick.into(),
-            Stop::Refused(problem) => problem,
+            NoAnswer::NotQuick => QueryError::NotQuick.into(),
+            NoAnswer::Refused(problem) => problem,
         }
     }
 }
 
-pub(super) fn route<Q: Question>() -> Route {
-    Route::post(Q::OP, Q::OP, Q::SUMMARY)
-        .with_body(|call, Fresh(question, fresh): Fresh<Q>| question.into().serve::<Q::Answer>(call, fresh))
+pub(super) fn route<Q: QueryEndpoint>() -> Route {
+    Route::post(Q::OP, Q::OP, Q::SUMMARY).with_body(
+        |call, WithFreshness(body, freshness): WithFreshness<Q>| {
+            body.into().serve::<Q::Answer>(call, freshness)
+        },
+    )
 }
 
 impl Query {
     /// Answers a request with this query. `A` only documents the answer.
-    pub async fn serve<A>(self, call: Call, fresh: Freshness) -> Result<Reply<Answered<A>>, Problem> {
+    pub async fn serve<A>(self, call: Call, freshness: Freshness) -> Result<Reply<Answered<A>>, Problem> {
         let hosted = call.world().await?;
-        fresh.wait(&hosted, call.deadline()).await?;
+        freshness.wait(&hosted, call.deadline()).await?;
         let (format, is_change) = (call.format(), self.is_change());
         if is_change {
             call.app.answers.check_any_room()?;
         }
-        let reply = Reply::other(format.media_type(), self.encoded(&call, hosted, format).await?.into());
-        Ok(if is_change { reply.of_change() } else { reply })
+        let reply =
+            Reply::other(format.media_type(), self.run_and_encode(&call, hosted, format).await?.into());
+        Ok(if is_change { reply.must_be_sent() } else { reply })
     }
 
-    async fn encoded(self, call: &Call, hosted: Arc<Hosted>, format: Format) -> Result<Vec<u8>, Problem> {
+    async fn run_and_encode(
+        self,
+        call: &Call,
+        hosted: Arc<HostedWorld>,
+        format: Format,
+    ) -> Result<Vec<u8>, Problem> {
         let app = call.app;
-        app.metrics.asked(self.op(), 1);
+        app.metrics.count_queries(self.op(), 1);
         if !call.is_large() {
             let mut quick = Limits::default();
             quick.quick_only = true;
-            let snapshot = hosted.now();
-            match self.run(&Context::new(app, &hosted, &snapshot, quick)) {
+            let snapshot = hosted.snapshot();
+            match self.run(&RunContext::new(app, &hosted, &snapshot, quick)) {
                 _ if snapshot.world.is_overtaken() => {}
                 Ok(answer) => return format.encode(&answer),
-                Err(Stop::Refused(problem)) => return Err(problem),
-                Err(Stop::NotQuick) => {}
+                Err(NoAnswer::Refused(problem)) => return Err(problem),
+                Err(NoAnswer::NotQuick) => {}
             }
         }
         let cancel = CancelOnDrop::default();
         let limits = cancel.limits(call.deadline());
         let search = move || {
             let answer =
-                hosted.read(|snapshot| self.run(&Context::new(app, &hosted, snapshot, limits.clone())));
+                hosted.read(|snapshot| self.run(&RunContext::new(app, &hosted, snapshot, limits.clone())));
             hosted.log_file_warnings();
             format.encode(&answer??)
         };
-        app.work.searches.admit()?.run(Some(call.deadline()), search).await
+        app.scheduler.searches.admit()?.run(Some(call.deadline()), search).await
     }
 }

@@ -7,15 +7,15 @@ use navmesh_query::Pathfinder;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Question;
-use super::paths::within_limit;
-use super::run::{Context, Stop, TooFar, or_too_far};
+use super::QueryEndpoint;
+use super::paths::check_waypoint_limit;
+use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 use crate::wire::waypoints::WaypointBody;
 
 /// A walk of 4.3 blocks a second.
-const WALKING: f64 = 258.0;
+const WALKING_BLOCKS_PER_MINUTE: f64 = 258.0;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -133,7 +133,7 @@ impl From<&Block> for ScheduleBlock {
     }
 }
 
-impl Question for Schedule {
+impl QueryEndpoint for Schedule {
     const OP: &str = "schedule";
     const SUMMARY: &str = "Where an NPC should be heading at a minute of its day";
     type Answer = Scheduled;
@@ -142,11 +142,11 @@ impl Question for Schedule {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, context: &Context) -> Result<Scheduled, Stop> {
+    fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Scheduled, NoAnswer> {
         let blocks = self.schedule.blocks.iter().map(Into::into).collect();
         let locations = self.locations.iter().map(|(name, position)| (name.clone(), position.0)).collect();
         let schedule = navmesh_agents::Schedule::new(&self.schedule.id, blocks, locations)?;
-        let by_path = Travel::BlocksPerMinute(self.blocks_per_minute.unwrap_or(WALKING));
+        let by_path = Travel::BlocksPerMinute(self.blocks_per_minute.unwrap_or(WALKING_BLOCKS_PER_MINUTE));
         let mut request =
             ScheduleRequest::new(self.minute, &self.at, self.travel_minutes.map_or(by_path, Travel::Minutes));
         request.buffer_minutes = self.buffer_minutes.unwrap_or(request.buffer_minutes);
@@ -155,7 +155,7 @@ impl Question for Schedule {
 
         let (answer, status) = or_too_far(schedule.plan(finder, &request))?;
         let Some(answer) = answer else { return Ok(Scheduled { status, ..Scheduled::default() }) };
-        let path = answer.path.map(|path| within_limit(path, context)).transpose()?;
+        let path = answer.path.map(|path| check_waypoint_limit(path, context)).transpose()?;
         let (waypoints, missing) = path.map(|path| (path.waypoints, path.missing)).unwrap_or_default();
         Ok(Scheduled {
             state: Some(answer.state.name()),

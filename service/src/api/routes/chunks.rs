@@ -74,7 +74,7 @@ fn coordinates(call: &Call) -> Result<(i32, i32), Problem> {
 async fn put_one(mut call: Call) -> Result<Reply<Written>, Problem> {
     let (x, z) = coordinates(&call)?;
     let tag = call.parameter("tag").map(String::from);
-    let write = if call.names(CONTENT_TYPE, "nbt") {
+    let write = if call.header_contains(CONTENT_TYPE, "nbt") {
         Write::new().chunk_nbt(x, z, call.bytes().await?.into(), tag.as_deref())
     } else {
         let chunk: Chunk = call.read().await?;
@@ -85,12 +85,12 @@ async fn put_one(mut call: Call) -> Result<Reply<Written>, Problem> {
 
 async fn put_many(call: Call, body: Chunks) -> Result<Reply<Written>, Problem> {
     let add = |write: Write, (index, chunk): (usize, PlacedChunk)| {
-        let sections =
-            to_data(chunk.sections).map_err(|mistake| mistake.in_item(index).in_field("chunks"))?;
+        let sections = to_data(chunk.sections).map_err(|error| error.in_item(index).in_field("chunks"))?;
         Ok(write.chunk(chunk.x, chunk.z, sections, chunk.tag.as_deref()))
     };
-    Problem::unless_within("chunks", body.chunks.len(), call.app.bounds.max_chunks, "max-chunks")?;
-    let write = call.digest(move || body.chunks.into_iter().enumerate().try_fold(Write::new(), add)).await?;
+    Problem::check_limit("chunks", body.chunks.len(), call.app.limits.max_chunks, "max-chunks")?;
+    let write =
+        call.run_sized(move || body.chunks.into_iter().enumerate().try_fold(Write::new(), add)).await?;
     commit(call, write).await
 }
 
@@ -100,12 +100,12 @@ async fn delete(call: Call) -> Result<Reply<Written>, Problem> {
 }
 
 async fn list(call: Call) -> Result<Reply<ChunkList>, Problem> {
-    let snapshot = call.world().await?.now();
-    let ticket = call.app.work.bulk.admit()?;
+    let snapshot = call.world().await?.snapshot();
+    let permit = call.app.scheduler.bulk.admit()?;
     let listing = move || {
         let written = snapshot.world.written_chunks().into_iter();
         let chunks = written.map(|(at, tag)| ChunkTag { x: at.x, z: at.z, tag }).collect();
         call.reply(&ChunkList { epoch: snapshot.epoch, revision: snapshot.world.revision(), chunks })
     };
-    ticket.run(None, listing).await
+    permit.run(None, listing).await
 }

@@ -4,11 +4,11 @@ use navmesh_world::Write;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
 use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
-use crate::wire::decode_error::Mistake;
+use crate::wire::decode_error::DecodeError;
 use crate::wire::position::BlockPosition;
 use crate::worlds::hosted::{Committed, Epoch};
 
@@ -56,31 +56,30 @@ impl From<Committed> for Written {
     }
 }
 
-pub fn to_write(edits: Vec<Edit>, bounds: &Bounds) -> Result<Write, Problem> {
+pub fn to_write(edits: Vec<Edit>, limits: &ServerLimits) -> Result<Write, Problem> {
     let mut write = Write::new();
     for (index, Edit { at, min, max, block }) in edits.into_iter().enumerate() {
         let corners = match (at, min, max) {
             (Some(at), None, None) => Ok((at, at)),
             (None, Some(min), Some(max)) => Ok((min, max)),
-            (None, Some(_), None) => Err(Mistake::missing("max")),
-            (None, None, Some(_)) => Err(Mistake::missing("min")),
-            (None, None, None) => Err(Mistake::missing("at")),
-            (Some(_), ..) => Err(Mistake::wrong("given beside min or max", "alone").in_field("at")),
+            (None, Some(_), None) => Err(DecodeError::missing("max")),
+            (None, None, Some(_)) => Err(DecodeError::missing("min")),
+            (None, None, None) => Err(DecodeError::missing("at")),
+            (Some(_), ..) => Err(DecodeError::wrong("given beside min or max", "alone").in_field("at")),
         };
-        let (min, max) = corners.map_err(|mistake| mistake.in_item(index).in_field("edits"))?;
+        let (min, max) = corners.map_err(|error| error.in_item(index).in_field("edits"))?;
         write = write.fill(min.0, max.0, block);
     }
     let blocks = usize::try_from(write.block_count()).unwrap_or(usize::MAX);
-    Problem::unless_within("blocks in edits", blocks, bounds.max_edit_blocks, "max-edit-blocks")
-        .map(|()| write)
+    Problem::check_limit("blocks in edits", blocks, limits.max_edit_blocks, "max-edit-blocks").map(|()| write)
 }
 
 /// Makes a write in the call's world, and answers.
 pub async fn commit(call: Call, write: Write) -> Result<Reply<Written>, Problem> {
-    call.reply(&call.write(&call.world().await?, write).await?.into()).map(Reply::of_change)
+    call.reply(&call.write(&call.world().await?, write).await?.into()).map(Reply::must_be_sent)
 }
 
 async fn edit(call: Call, body: Edits) -> Result<Reply<Written>, Problem> {
-    let write = call.digest(|| to_write(body.edits, &call.app.bounds)).await?;
+    let write = call.run_sized(|| to_write(body.edits, &call.app.limits)).await?;
     commit(call, write).await
 }

@@ -15,11 +15,11 @@ use utoipa::ToSchema;
 use crate::error::Problem;
 use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
-use crate::worlds::hosted::{Epoch, Hosted};
-use crate::worlds::watched_paths::Watch;
+use crate::worlds::hosted::{Epoch, HostedWorld};
+use crate::worlds::watched_paths::WatchedPaths;
 
 const STREAM: &str = "text/event-stream";
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const MAX_WAIT: Duration = Duration::from_secs(60);
 /// A quiet stream gets a comment this often, so that proxies keep it open and a dead reader is found.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
@@ -29,7 +29,7 @@ pub fn routes() -> Vec<Route> {
             .number("after", "The `last` of the previous answer; 0 if absent. `Last-Event-ID` overrides it")
             .number("wait", "Milliseconds to wait for an event, up to 60000; 0 if absent")
             .or_answers(STREAM)
-            .waits()
+            .may_wait()
             .to(events),
     ]
 }
@@ -60,12 +60,12 @@ struct EventList {
 }
 
 /// The events after `seen`, and the number of the latest.
-pub fn read(watch: &Watch, seen: u64) -> (Vec<Event>, u64) {
-    let unseen = watch.paths.events(seen);
+pub fn read(watched: &WatchedPaths, seen: u64) -> (Vec<Event>, u64) {
+    let unseen = watched.paths.events(seen);
     let events = unseen.events.iter().map(|event| Event {
         seq: event.seq,
         r#type: event.kind.name(),
-        path: event.path.map(|id| watch.name(id)),
+        path: event.path.map(|id| watched.name(id)),
         index: event.index,
         revision: event.revision,
     });
@@ -73,38 +73,38 @@ pub fn read(watch: &Watch, seen: u64) -> (Vec<Event>, u64) {
 }
 
 /// The news may come from a game writing the world's save, so that is looked at meanwhile.
-async fn wait_for_news(hosted: &Arc<Hosted>, seen: u64, patience: Duration) {
-    if !patience.is_zero() {
+async fn wait_for_events(hosted: &Arc<HostedWorld>, seen: u64, timeout: Duration) {
+    if !timeout.is_zero() {
         tokio::select! {
-            () = hosted.living.watch.until(Instant::now() + patience, |paths| paths.last_event() != seen) => {}
-            never = hosted.keep_looking_at_file() => match never {},
+            () = hosted.runtime.watched.wait_until(Instant::now() + timeout, |paths| paths.last_event() != seen) => {}
+            never = hosted.keep_polling_file() => match never {},
         }
     }
 }
 
 async fn events(call: Call) -> Result<Reply<EventList>, Problem> {
     let hosted = call.world().await?;
-    let watch = &hosted.living.watch;
+    let watched = &hosted.runtime.watched;
     let resumed = call.header("last-event-id").filter(|id| !id.is_empty());
     let resumed = resumed.map(|id| Call::whole_number("Last-Event-ID", id)).transpose()?;
     let seen = resumed.or(call.number("after")?).unwrap_or(0);
     let wait = Duration::from_millis(call.number("wait")?.unwrap_or(0));
-    if call.names(ACCEPT, STREAM) {
+    if call.header_contains(ACCEPT, STREAM) {
         return Ok(event_stream(hosted, seen));
     }
-    wait_for_news(&hosted, seen, wait.min(LONGEST_WAIT)).await;
-    let (events, last) = read(watch, seen);
-    call.reply(&EventList { events, last, epoch: hosted.now().epoch })
+    wait_for_events(&hosted, seen, wait.min(MAX_WAIT)).await;
+    let (events, last) = read(watched, seen);
+    call.reply(&EventList { events, last, epoch: hosted.snapshot().epoch })
 }
 
 /// Events have no `event:` line, so that a browser's `onmessage` gets them all.
-fn event_stream(hosted: Arc<Hosted>, seen: u64) -> Reply<EventList> {
+fn event_stream(hosted: Arc<HostedWorld>, seen: u64) -> Reply<EventList> {
     let messages = stream::unfold((hosted, seen), |(hosted, seen)| async move {
-        wait_for_news(&hosted, seen, HEARTBEAT).await;
-        let watch = &hosted.living.watch;
-        let (events, last) = read(watch, seen);
+        wait_for_events(&hosted, seen, HEARTBEAT).await;
+        let watched = &hosted.runtime.watched;
+        let (events, last) = read(watched, seen);
         let text = match events.is_empty() {
-            true if watch.is_closed() => return None,
+            true if watched.is_closed() => return None,
             true => ":\n\n".to_owned(),
             false => {
                 events.iter().map(|event| format!("id: {}\ndata: {}\n\n", event.seq, json!(event))).collect()

@@ -19,10 +19,10 @@ use crate::wire::decode_error::excerpt;
 const PROMETHEUS: &str = "text/plain; version=0.0.4; charset=utf-8";
 const HTML: &str = "text/html; charset=utf-8";
 /// The page may load nothing from elsewhere, and nobody may frame it.
-const OFFLINE: &str =
+const DOCS_POLICY: &str =
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 /// Addresses are relative, so that the page works under a proxy's prefix.
-const DOCS: &str = r#"<!doctype html>
+const DOCS_PAGE: &str = r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <title>voxnav API</title>
@@ -33,7 +33,7 @@ const DOCS: &str = r#"<!doctype html>
 <script src="docs/start.js"></script>
 </html>
 "#;
-const START: &str =
+const DOCS_SCRIPT: &str =
     r##"SwaggerUIBundle({url: "openapi.json", dom_id: "#page", validatorUrl: null, deepLinking: true});"##;
 
 pub fn routes() -> Vec<Route> {
@@ -63,7 +63,7 @@ async fn readiness(call: Call) -> Result<Reply<Health>, Problem> {
     if call.app.is_stopping() {
         return Err(Problem::new(Code::ShuttingDown, "the server is stopping"));
     }
-    call.app.store.check_ready()?;
+    call.app.worlds.check_ready()?;
     health(call).await
 }
 
@@ -78,14 +78,14 @@ async fn openapi(_: Call) -> Result<Response, Problem> {
 }
 
 async fn docs(_: Call) -> Result<Response, Problem> {
-    Ok(([(CONTENT_TYPE, HTML), (CONTENT_SECURITY_POLICY, OFFLINE)], DOCS).into_response())
+    Ok(([(CONTENT_TYPE, HTML), (CONTENT_SECURITY_POLICY, DOCS_POLICY)], DOCS_PAGE).into_response())
 }
 
 async fn docs_file(call: Call) -> Result<Response, Problem> {
     let name = call.segment("file");
     let embedded = || utoipa_swagger_ui::serve(name, Arc::new(Config::default())).ok().flatten();
     let file = match name {
-        "start.js" => Some(("text/javascript", Body::from(START))),
+        "start.js" => Some(("text/javascript", Body::from(DOCS_SCRIPT))),
         "swagger-ui-bundle.js" => {
             embedded().map(|file| ("text/javascript; charset=utf-8", file.bytes.into()))
         }

@@ -11,7 +11,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::edits::{Written, commit};
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 use crate::http::call::{Call, Reply};
 use crate::http::openapi::{Schemas, schema};
@@ -94,8 +94,8 @@ impl From<Modifier> for navmesh_world::Modifier {
 }
 
 impl Part {
-    pub fn add_to(self, write: Write, id: &str, bounds: &Bounds) -> Result<Write, Problem> {
-        let (longest, limit) = (self.size.0.0.into_iter().fold(0.0, f64::max), bounds.max_part_side);
+    pub fn add_to(self, write: Write, id: &str, limits: &ServerLimits) -> Result<Write, Problem> {
+        let (longest, limit) = (self.size.0.0.into_iter().fold(0.0, f64::max), limits.max_part_side);
         if longest > limit as f64 {
             let field = format_args!("the longest side in parts[{}].size", excerpt(id));
             let allowed = format_args!("at most {limit} (--max-part-side)");
@@ -120,7 +120,7 @@ impl Link {
 }
 
 async fn put_part(call: Call, part: Part) -> Result<Reply<Written>, Problem> {
-    let write = part.add_to(Write::new(), call.segment("id"), &call.app.bounds)?;
+    let write = part.add_to(Write::new(), call.segment("id"), &call.app.limits)?;
     commit(call, write).await
 }
 
@@ -141,11 +141,11 @@ async fn delete(
     removal: fn(&str) -> Write,
 ) -> Result<Reply<Written>, Problem> {
     let (hosted, id) = (call.world().await?, call.segment("id"));
-    if !has(&hosted.now().world, id) {
+    if !has(&hosted.snapshot().world, id) {
         // Another replica may have added it a moment ago.
         hosted.refresh(call.deadline()).await;
     }
-    if !has(&hosted.now().world, id) {
+    if !has(&hosted.snapshot().world, id) {
         return Err(Problem::new(Code::NoSuchItem, format!("there is no {kind} {}", excerpt(id))));
     }
     let write = removal(id);

@@ -4,7 +4,7 @@ use navmesh_agents::{KeptPath, PathId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::api::freshness::Fresh;
+use crate::api::freshness::WithFreshness;
 use crate::api::query::Query;
 use crate::api::query::occlusion::{Occlusion, blocked_index};
 use crate::api::query::paths::Computed;
@@ -13,7 +13,7 @@ use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
 use crate::wire::options::OptionsBody;
 use crate::wire::waypoints::WaypointBody;
-use crate::worlds::hosted::{Epoch, Hosted};
+use crate::worlds::hosted::{Epoch, HostedWorld};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -23,12 +23,12 @@ pub fn routes() -> Vec<Route> {
         Route::get("paths/{id}", "getPath", "A kept path, and its first blocked waypoint").to(get),
         Route::delete("paths/{id}", "deletePath", "Forget a kept path, and give it as it was").to(delete),
         Route::post("paths/{id}/compute", "computePath", "Compute a kept path, and start its watch over")
-            .with_body(|call, Fresh(trip, fresh)| {
-                Query::Recompute(call.segment("id").into(), trip).serve::<Computed>(call, fresh)
+            .with_body(|call, WithFreshness(trip, freshness)| {
+                Query::ComputeKept(call.segment("id").into(), trip).serve::<Computed>(call, freshness)
             }),
         Route::post("paths/{id}/checkOcclusion", "checkPath", "The first blocked waypoint of a kept path")
-            .with_body(|call, Fresh(check, fresh)| {
-                Query::Check(call.segment("id").into(), check).serve::<Occlusion>(call, fresh)
+            .with_body(|call, WithFreshness(check, freshness)| {
+                Query::CheckKept(call.segment("id").into(), check).serve::<Occlusion>(call, freshness)
             }),
         Route::post("paths/{id}/progress", "progress", "Watch only the stretches from a waypoint on")
             .with_body(progress),
@@ -73,12 +73,12 @@ struct WholePath {
 
 impl PathState {
     /// Waits for the check that earlier writes call for, so that `blocked` is true of `revision`.
-    async fn checked(call: &Call, hosted: &Hosted, id: PathId) -> Result<(Self, KeptPath), Problem> {
-        let (watch, snapshot) = (&hosted.living.watch, hosted.now());
-        watch.until(call.deadline(), |paths| paths.is_current(id)).await;
-        let path = watch.paths.get(id)?;
+    async fn checked(call: &Call, hosted: &HostedWorld, id: PathId) -> Result<(Self, KeptPath), Problem> {
+        let (watched, snapshot) = (&hosted.runtime.watched, hosted.snapshot());
+        watched.wait_until(call.deadline(), |paths| paths.is_current(id)).await;
+        let path = watched.paths.get(id)?;
         let state = Self {
-            id: watch.name(id),
+            id: watched.name(id),
             status: path.status.map_or("notComputed", |status| status.name()),
             blocked: blocked_index(path.blocked),
             progress: path.progress,
@@ -90,7 +90,7 @@ impl PathState {
 }
 
 impl WholePath {
-    async fn checked(call: &Call, hosted: &Hosted, id: PathId) -> Result<Self, Problem> {
+    async fn checked(call: &Call, hosted: &HostedWorld, id: PathId) -> Result<Self, Problem> {
         let (state, path) = PathState::checked(call, hosted, id).await?;
         Ok(Self { state, waypoints: path.waypoints.iter().cloned().map(Into::into).collect() })
     }
@@ -98,31 +98,31 @@ impl WholePath {
 
 async fn create(call: Call, body: NewPath) -> Result<Reply<PathState>, Problem> {
     let hosted = call.world().await?;
-    let options = body.options.resolve(&call.app.bounds)?;
+    let options = body.options.resolve(&call.app.limits)?;
     options.validate()?;
-    let id = hosted.living.watch.create(options)?;
+    let id = hosted.runtime.watched.create(options)?;
     call.reply(&PathState::checked(&call, &hosted, id).await?.0)
 }
 
 async fn get(call: Call) -> Result<Reply<WholePath>, Problem> {
     let hosted = call.world().await?;
-    let id = hosted.living.watch.find(call.segment("id"))?;
+    let id = hosted.runtime.watched.find(call.segment("id"))?;
     call.reply(&WholePath::checked(&call, &hosted, id).await?)
 }
 
 async fn delete(call: Call) -> Result<Reply<WholePath>, Problem> {
     let hosted = call.world().await?;
-    let id = hosted.living.watch.find(call.segment("id"))?;
+    let id = hosted.runtime.watched.find(call.segment("id"))?;
     let path = WholePath::checked(&call, &hosted, id).await?;
-    hosted.living.watch.paths.remove(id)?;
+    hosted.runtime.watched.paths.remove(id)?;
     call.reply(&path)
 }
 
 async fn progress(call: Call, body: Progress) -> Result<Reply<PathState>, Problem> {
     let hosted = call.world().await?;
-    let watch = &hosted.living.watch;
-    let id = watch.find(call.segment("id"))?;
-    watch.paths.progress(id, body.index as usize)?;
-    watch.wake_if_needed();
+    let watched = &hosted.runtime.watched;
+    let id = watched.find(call.segment("id"))?;
+    watched.paths.progress(id, body.index as usize)?;
+    watched.wake_if_needed();
     call.reply(&PathState::checked(&call, &hosted, id).await?.0)
 }

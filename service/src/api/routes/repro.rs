@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::error::Problem;
 use crate::http::call::Call;
 use crate::http::route::Route;
-use crate::repro::{Request, capture};
+use crate::repro::{PathRequest, capture};
 use crate::scheduler::CancelOnDrop;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{Position, Targets};
@@ -41,13 +41,13 @@ async fn repro(mut call: Call) -> Result<Response, Problem> {
     let (app, hosted, cancel) = (call.app, call.world().await?, CancelOnDrop::default());
     let limits = cancel.limits(call.deadline());
     let cut = move || {
-        let query = Request { from, to, within, options };
+        let query = PathRequest { from, to, within, options };
         let repro = hosted
-            .read(|now| capture((&app.navigator, &app.bounds), &now.world, query.clone(), margin, &limits));
+            .read(|now| capture((&app.navigator, &app.limits), &now.world, query.clone(), margin, &limits));
         hosted.log_file_warnings();
         repro??.to_bytes().map_err(Problem::internal)
     };
-    let bytes = app.work.searches.admit()?.run(Some(call.deadline()), cut).await?;
+    let bytes = app.scheduler.searches.admit()?.run(Some(call.deadline()), cut).await?;
     Ok(([(CONTENT_TYPE, GZIP), (CONTENT_DISPOSITION, "attachment; filename=\"trip.repro\"")], bytes)
         .into_response())
 }

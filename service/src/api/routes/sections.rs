@@ -11,7 +11,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::http::openapi::schema;
-use crate::wire::decode_error::Mistake;
+use crate::wire::decode_error::DecodeError;
 
 const BYTES: usize = 2 * 4096;
 
@@ -31,19 +31,20 @@ pub struct Section {
     data: Option<Indices>,
 }
 
-pub fn to_data(sections: Vec<Section>) -> Result<Vec<SectionData>, Mistake> {
+pub fn to_data(sections: Vec<Section>) -> Result<Vec<SectionData>, DecodeError> {
     let convert = |Section { y, mut palette, runs, data }| match (runs.is_empty(), data) {
         (false, None) => Ok(SectionData::runs(y, palette, runs)),
         (true, Some(Indices(indices))) => Ok(SectionData::indices(y, palette, indices)),
         (true, None) if palette.len() == 1 => Ok(SectionData::uniform(y, palette.remove(0))),
         (true, None) => {
             let found = format_args!("a list of {}", palette.len());
-            Err(Mistake::wrong(found, "a list of 1 in a section without runs or data").in_field("palette"))
+            Err(DecodeError::wrong(found, "a list of 1 in a section without runs or data")
+                .in_field("palette"))
         }
-        (false, Some(_)) => Err(Mistake::wrong("given beside runs", "alone").in_field("data")),
+        (false, Some(_)) => Err(DecodeError::wrong("given beside runs", "alone").in_field("data")),
     };
     let placed =
-        |(index, section)| convert(section).map_err(|mistake| mistake.in_item(index).in_field("sections"));
+        |(index, section)| convert(section).map_err(|error| error.in_item(index).in_field("sections"));
     sections.into_iter().enumerate().map(placed).collect()
 }
 

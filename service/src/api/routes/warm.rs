@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::api::query::run::{Answered, Context};
+use crate::api::query::run::{Answered, RunContext};
 use crate::error::Problem;
 use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
@@ -12,7 +12,11 @@ use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 
 pub fn routes() -> Vec<Route> {
-    vec![Route::post("warm", "warm", "Build the tiles under a box now, in parallel").waits().with_body(warm)]
+    vec![
+        Route::post("warm", "warm", "Build the tiles under a box now, in parallel")
+            .may_wait()
+            .with_body(warm),
+    ]
 }
 
 /// Tiles have no height limit, so y does not matter.
@@ -30,17 +34,23 @@ struct Warmed {}
 
 async fn warm(call: Call, body: Warm) -> Result<Reply<Answered<Warmed>>, Problem> {
     let (app, hosted) = (call.app, call.world().await?);
-    let options = body.options.resolve(&app.bounds)?;
-    let (cancel, deadline) = (CancelOnDrop::default(), call.received + app.bounds.warm_timeout);
+    let options = body.options.resolve(&app.limits)?;
+    let (cancel, deadline) = (CancelOnDrop::default(), call.received + app.limits.warm_timeout);
     let limits = cancel.limits(deadline);
     let build = move || {
-        let snapshot = hosted.now();
-        let warmed = Context::new(app, &hosted, &snapshot, limits).ask(&options, |finder| {
+        let snapshot = hosted.snapshot();
+        let warmed = RunContext::new(app, &hosted, &snapshot, limits).with_pathfinder(&options, |finder| {
             finder.warm(body.min.0, body.max.0, &|_, _| {})?;
             Ok(Warmed {})
         });
         hosted.log_file_warnings();
         Ok(warmed?)
     };
-    call.reply(&app.work.warming.admit()?.run(Some(deadline), || app.work.warm_pool.install(build)).await?)
+    call.reply(
+        &app.scheduler
+            .warming
+            .admit()?
+            .run(Some(deadline), || app.scheduler.warm_pool.install(build))
+            .await?,
+    )
 }

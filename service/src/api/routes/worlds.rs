@@ -12,7 +12,7 @@ use crate::error::{Code, Problem};
 use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
 use crate::wire::position::BlockPosition;
-use crate::worlds::hosted::{Epoch, Hosted, Snapshot};
+use crate::worlds::hosted::{Epoch, HostedWorld, Snapshot};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -87,7 +87,7 @@ struct WorldPut {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = World)]
-struct Described {
+struct WorldDescription {
     #[serde(flatten)]
     head: WorldHead,
     #[serde(flatten)]
@@ -224,9 +224,9 @@ impl Summary {
     }
 }
 
-impl Described {
-    fn of(hosted: &Hosted, navigator: &Navigator) -> Self {
-        let snapshot = hosted.now();
+impl WorldDescription {
+    fn of(hosted: &HostedWorld, navigator: &Navigator) -> Self {
+        let snapshot = hosted.snapshot();
         let navmeshes = navigator.navmeshes(&snapshot.world).into_iter().map(|mesh| NavMeshUsage {
             radius: mesh.radius,
             height: mesh.height,
@@ -240,35 +240,39 @@ impl Described {
         Self {
             head: WorldHead::new(&hosted.name, &snapshot),
             summary: Summary::of(&snapshot.world),
-            paths: hosted.living.watch.paths.count(),
+            paths: hosted.runtime.watched.paths.count(),
             navmeshes: navmeshes.collect(),
         }
     }
 }
 
 async fn list(call: Call) -> Result<Reply<WorldList>, Problem> {
-    call.app.store.check_started()?;
-    let all = call.app.store.all();
+    call.app.worlds.check_started()?;
+    let all = call.app.worlds.all();
     for hosted in &all {
-        hosted.look_at_file(call.received).await;
+        hosted.poll_file(call.received).await;
     }
     call.reply(&WorldList {
-        worlds: all.iter().map(|hosted| WorldHead::new(&hosted.name, &hosted.now())).collect(),
+        worlds: all.iter().map(|hosted| WorldHead::new(&hosted.name, &hosted.snapshot())).collect(),
     })
 }
 
 async fn put(call: Call, settings: WorldSettings) -> Result<Reply<WorldPut>, Problem> {
     let (app, name) = (call.app, call.segment("world"));
-    let write = call.digest(|| settings.check_spellings().map(|()| settings.into_write())).await?;
-    if let Ok(hosted) = app.store.get(name) {
+    let write = call.run_sized(|| settings.check_spellings().map(|()| settings.into_write())).await?;
+    if let Ok(hosted) = app.worlds.get(name) {
         // Another replica may have deleted it.
         hosted.refresh(call.deadline()).await;
     }
-    let (created, write) = match app.store.get(name) {
+    let (created, write) = match app.worlds.get(name) {
         Ok(_) => (None, write),
         Err(_) => {
             let name = name.to_owned();
-            app.work.lookups.admit()?.run(None, move || Ok((app.store.create(&name, &write)?, write))).await?
+            app.scheduler
+                .lookups
+                .admit()?
+                .run(None, move || Ok((app.worlds.create(&name, &write)?, write)))
+                .await?
         }
     };
     let committed = match created {
@@ -281,23 +285,23 @@ async fn put(call: Call, settings: WorldSettings) -> Result<Reply<WorldPut>, Pro
     })
 }
 
-async fn get(call: Call) -> Result<Reply<Described>, Problem> {
+async fn get(call: Call) -> Result<Reply<WorldDescription>, Problem> {
     let hosted = call.world().await?;
     call.app
-        .work
+        .scheduler
         .bulk
         .admit()?
-        .run(None, move || call.reply(&Described::of(&hosted, &call.app.navigator)))
+        .run(None, move || call.reply(&WorldDescription::of(&hosted, &call.app.navigator)))
         .await
 }
 
-async fn delete(call: Call) -> Result<Reply<Described>, Problem> {
+async fn delete(call: Call) -> Result<Reply<WorldDescription>, Problem> {
     let (app, hosted) = (call.app, call.world().await?);
     let deleting = move || {
         let name = call.segment("world");
-        let described = Described::of(&hosted, &app.navigator);
-        app.store.remove(name)?;
+        let described = WorldDescription::of(&hosted, &app.navigator);
+        app.worlds.remove(name)?;
         call.reply(&described)
     };
-    app.work.lookups.admit()?.run(None, deleting).await
+    app.scheduler.lookups.admit()?.run(None, deleting).await
 }

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::shapes::{Form, Look, Piece};
+use super::shapes::{Primitive, Style, TileShapes};
 use crate::cli::Failure;
 
 // The format's numbers for these.
@@ -25,16 +25,16 @@ pub struct Document {
 
 impl Document {
     /// All floors share one list of indices, and each takes as much of it as it needs.
-    pub fn of(pieces: &[Piece]) -> Self {
-        let (mut data, mut materials) = (Vec::new(), BTreeMap::<&Look, usize>::new());
-        let (mut accessors, mut meshes, mut nodes, mut most) = (Vec::new(), Vec::new(), Vec::new(), 1);
-        for piece in pieces {
+    pub fn of(tile_shapes: &[TileShapes]) -> Self {
+        let (mut data, mut materials) = (Vec::new(), BTreeMap::<&Style, usize>::new());
+        let (mut accessors, mut meshes, mut nodes, mut max_quads) = (Vec::new(), Vec::new(), Vec::new(), 1);
+        for tile in tile_shapes {
             let mut primitives = Vec::new();
-            for (look, points) in &piece.shapes {
+            for (style, points) in &tile.shapes {
                 let bound =
                     |pick: fn(f32, f32) -> f32| [0, 1, 2].map(|i| points.iter().map(|p| p[i]).reduce(pick));
                 let next = materials.len();
-                let material = *materials.entry(look).or_insert(next);
+                let material = *materials.entry(style).or_insert(next);
                 let mut primitive =
                     json!({"attributes": {"POSITION": accessors.len()}, "material": material, "mode": LINES});
                 accessors.push(json!({
@@ -42,24 +42,26 @@ impl Document {
                     "count": points.len(), "min": bound(f32::min), "max": bound(f32::max),
                 }));
                 data.extend(points.iter().flatten().flat_map(|value| value.to_le_bytes()));
-                if look.form == Form::Floor {
+                if style.primitive == Primitive::Floor {
                     (primitive["mode"], primitive["indices"]) = (TRIANGLES.into(), accessors.len().into());
                     let count = points.len() / 4 * 6;
                     accessors.push(json!({"bufferView": 1, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": count}));
-                    most = most.max(points.len() as u32 / 4);
+                    max_quads = max_quads.max(points.len() as u32 / 4);
                 }
                 primitives.push(primitive);
             }
-            let name = format!("tile {} {}", piece.at.x, piece.at.z);
-            nodes.push(json!({"name": name, "mesh": meshes.len(), "translation": piece.origin()}));
+            let name = format!("tile {} {}", tile.at.x, tile.at.z);
+            nodes.push(json!({"name": name, "mesh": meshes.len(), "translation": tile.origin()}));
             meshes.push(json!({"name": name, "primitives": primitives}));
         }
         let points = data.len();
         data.extend(
-            (0..most).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|i| 4 * quad + i)).flat_map(u32::to_le_bytes),
+            (0..max_quads)
+                .flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|i| 4 * quad + i))
+                .flat_map(u32::to_le_bytes),
         );
-        let mut looks: Vec<_> = materials.into_iter().collect();
-        looks.sort_by_key(|&(_, index)| index);
+        let mut styles: Vec<_> = materials.into_iter().collect();
+        styles.sort_by_key(|&(_, index)| index);
         let json = json!({
             "asset": {"version": "2.0", "generator": concat!("voxnav ", env!("CARGO_PKG_VERSION"))},
             "extensionsUsed": ["KHR_materials_unlit"],
@@ -67,7 +69,7 @@ impl Document {
             "scenes": [{"name": "navmesh", "nodes": (0..nodes.len()).collect::<Vec<_>>()}],
             "nodes": nodes,
             "meshes": meshes,
-            "materials": looks.into_iter().map(|(look, _)| material(look)).collect::<Vec<_>>(),
+            "materials": styles.into_iter().map(|(style, _)| material(style)).collect::<Vec<_>>(),
             "accessors": accessors,
             "bufferViews": [
                 {"buffer": 0, "byteLength": points, "byteStride": 12, "target": VERTICES},
@@ -100,8 +102,8 @@ impl Document {
 }
 
 /// Colours are linear, as glTF has them.
-fn material(look: &Look) -> Value {
-    let [red, green, blue] = match &*look.name {
+fn material(style: &Style) -> Value {
+    let [red, green, blue] = match &*style.name {
         "ground" => [0.05, 0.6, 0.6],
         "water" => [0.05, 0.2, 0.9],
         "lava" => [0.9, 0.1, 0.02],
@@ -112,7 +114,7 @@ fn material(look: &Look) -> Value {
         _ => [0.5, 0.2, 0.9],
     };
     json!({
-        "name": look.name,
+        "name": style.name,
         "doubleSided": true,
         "pbrMetallicRoughness": {"baseColorFactor": [red, green, blue, 1], "metallicFactor": 0},
         "extensions": {"KHR_materials_unlit": {}},

@@ -13,15 +13,15 @@ use navmesh_world::World;
 use navmesh_world::internal::{BlockBox, MAX_XZ, TileCoord};
 use rayon::prelude::*;
 
-use self::shapes::{Form, Piece};
-use super::output::{check_output, write_whole};
+use self::shapes::{Primitive, TileShapes};
+use super::output::{check_output, write_atomically};
 use super::trip::BodyFlags;
 use super::{Failure, note, note_warnings, open_world, position, progress};
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 
-const MOST_TILES: usize = 16_384;
+const MAX_TILES: usize = 16_384;
 
 #[derive(Args)]
 pub struct Flags {
@@ -60,7 +60,7 @@ pub fn run(Flags { world, output, format, min, max, body }: Flags) -> Result<(),
     let by_name = || Format::from_str(output.extension()?.to_str()?, true).ok();
     let unknown = || format!("{} ends in none of .glb, .gltf and .obj: give --format", output.display());
     let format = format.or_else(by_name).ok_or_else(unknown)?;
-    let options = body.options(OptionsBody::default())?.resolve(&Bounds::default())?;
+    let options = body.options(OptionsBody::default())?.resolve(&ServerLimits::default())?;
     options.validate()?;
     let window = match min.zip(max) {
         Some((a, b)) if a.0.iter().chain(&b.0).any(|v| v.is_nan()) => {
@@ -71,20 +71,23 @@ pub fn run(Flags { world, output, format, min, max, body }: Flags) -> Result<(),
     };
     let world = open_world(&world)?;
     check_output(&output, &world)?;
-    let pieces = pieces(&world, &options, &tiles(&world, window)?, window, body.cache_size);
+    let tile_shapes = tile_shapes(&world, &options, &tiles(&world, window)?, window, body.cache_size);
     note_warnings(&world);
-    let pieces = pieces?;
-    if pieces.is_empty() {
+    let tile_shapes = tile_shapes?;
+    if tile_shapes.is_empty() {
         return Err("there is no standing place for this body, so nothing was written".into());
     }
-    write_whole(&output, |file| match format {
-        Format::Glb => gltf::Document::of(&pieces).write_binary(file),
-        Format::Gltf => gltf::Document::of(&pieces).write_text(file),
-        Format::Obj => Ok(obj::write(&pieces, file)?),
+    write_atomically(&output, |file| match format {
+        Format::Glb => gltf::Document::of(&tile_shapes).write_binary(file),
+        Format::Gltf => gltf::Document::of(&tile_shapes).write_text(file),
+        Format::Obj => Ok(obj::write(&tile_shapes, file)?),
     })?;
-    let floors = pieces.iter().flat_map(|piece| &piece.shapes).filter(|(look, _)| look.form == Form::Floor);
+    let floors = tile_shapes
+        .iter()
+        .flat_map(|tile| &tile.shapes)
+        .filter(|(style, _)| style.primitive == Primitive::Floor);
     let count: usize = floors.map(|(_, corners)| corners.len() / 4).sum();
-    note(&format!("wrote {count} rectangles in {} tiles to {}", pieces.len(), output.display()));
+    note(&format!("wrote {count} rectangles in {} tiles to {}", tile_shapes.len(), output.display()));
     Ok(())
 }
 
@@ -100,9 +103,9 @@ fn tiles(world: &World, [min, max]: Window) -> Result<Vec<TileCoord>, Failure> {
     let mut tiles = BTreeSet::new();
     for bounds in chunks.chain(world.parts().iter().map(|part| part.bounds())) {
         tiles.extend(bounds.tiles(0).filter(is_inside));
-        if tiles.len() > MOST_TILES {
+        if tiles.len() > MAX_TILES {
             return Err(format!(
-                "there are over {MOST_TILES} tiles to export: choose some with --min and --max"
+                "there are over {MAX_TILES} tiles to export: choose some with --min and --max"
             )
             .into());
         }
@@ -110,20 +113,21 @@ fn tiles(world: &World, [min, max]: Window) -> Result<Vec<TileCoord>, Failure> {
     Ok(tiles.into_iter().collect())
 }
 
-fn pieces(
+fn tile_shapes(
     world: &World,
     options: &Options,
     tiles: &[TileCoord],
     window: Window,
     cache_size: usize,
-) -> Result<Vec<Piece>, QueryError> {
+) -> Result<Vec<TileShapes>, QueryError> {
     let (navigator, bar) = (Navigator::new(cache_size), progress::bar("building tiles", tiles.len()));
-    let piece = |&at: &TileCoord| {
+    let shapes_of = |&at: &TileCoord| {
         let outline = navigator.pathfinder(world, options, Limits::default())?.outline([at.x, at.z])?;
         bar.inc(1);
-        Ok(Piece::new(at, &outline, window))
+        Ok(TileShapes::new(at, &outline, window))
     };
-    let mut pieces: Vec<Piece> = tiles.par_iter().map(piece).collect::<Result<_, QueryError>>()?;
-    pieces.retain(|piece| !piece.shapes.is_empty());
-    Ok(pieces)
+    let mut tile_shapes: Vec<TileShapes> =
+        tiles.par_iter().map(shapes_of).collect::<Result<_, QueryError>>()?;
+    tile_shapes.retain(|tile| !tile.shapes.is_empty());
+    Ok(tile_shapes)
 }

@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::shapes::{Form, Piece};
+use super::shapes::{Primitive, TileShapes};
 
-pub fn write(pieces: &[Piece], out: &mut impl Write) -> io::Result<()> {
+pub fn write(tile_shapes: &[TileShapes], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "# A navmesh from voxnav. One unit is one block, and y is up.\no navmesh")?;
-    let looks: BTreeSet<_> = pieces.iter().flat_map(|piece| piece.shapes.keys()).collect();
+    let styles: BTreeSet<_> = tile_shapes.iter().flat_map(|tile| tile.shapes.keys()).collect();
     let mut written = 0usize;
-    for look in looks {
+    for style in styles {
         let (prefix, element, corners) =
-            if look.form == Form::Floor { ("floor", 'f', 4) } else { ("move", 'l', 2) };
+            if style.primitive == Primitive::Floor { ("floor", 'f', 4) } else { ("move", 'l', 2) };
         // A name ends at a space or a line's end, and OBJ has no escapes.
-        writeln!(out, "g {prefix}_{}", look.name.replace(|c: char| !c.is_alphanumeric(), "_"))?;
+        writeln!(out, "g {prefix}_{}", style.name.replace(|c: char| !c.is_alphanumeric(), "_"))?;
         for (origin, points) in
-            pieces.iter().filter_map(|piece| Some((piece.origin(), piece.shapes.get(look)?)))
+            tile_shapes.iter().filter_map(|tile| Some((tile.origin(), tile.shapes.get(style)?)))
         {
             for shape in points.chunks(corners) {
                 for point in shape {

@@ -51,7 +51,7 @@ struct Sample {
 pub fn draw(world: &World, from: Position, targets: &[Position], path: &[WaypointBody]) -> Canvas {
     let walked: Vec<_> = [from].into_iter().chain(path.iter().map(|waypoint| waypoint.position)).collect();
     let is_near =
-        |target: &&Position| walked.iter().any(|at| flat_distance(at.0, target.0) < FARTHEST_TARGET);
+        |target: &&Position| walked.iter().any(|at| horizontal_distance(at.0, target.0) < FARTHEST_TARGET);
     let frame = Frame::round(walked.iter().chain(targets.iter().filter(is_near)));
     let mut canvas = terrain(world, &frame, &frame.heights_along(world, &walked, path));
 
@@ -85,7 +85,7 @@ fn action_colour(action: Action) -> Colour {
     }
 }
 
-fn flat_distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+fn horizontal_distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     (a[0] - b[0]).hypot(a[2] - b[2])
 }
 
@@ -126,7 +126,7 @@ impl Frame {
         let on_foot = path.windows(2).filter(|pair| pair[1].action.0 != Action::Custom);
         let points = on_foot.flat_map(|pair| {
             let (a, b) = (pair[0].position.0, pair[1].position.0);
-            let steps = (2.0 * flat_distance(a, b) / f64::from(self.stride)).ceil().max(1.0);
+            let steps = (2.0 * horizontal_distance(a, b) / f64::from(self.stride)).ceil().max(1.0);
             (0..steps as u32).map(move |step| {
                 Position([0, 1, 2].map(|axis| a[axis] + (b[axis] - a[axis]) * f64::from(step) / steps))
             })

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use redb::{BackendError, StorageBackend};
 
 #[derive(Debug)]
-pub struct Trial(Mutex<View>);
+pub struct DryRun(Mutex<View>);
 
 #[derive(Debug)]
 struct View {
@@ -20,14 +20,14 @@ struct View {
     patches: Vec<(u64, Vec<u8>)>,
 }
 
-impl Trial {
+impl DryRun {
     pub fn new(file: File) -> io::Result<Self> {
         let length = file.metadata()?.len();
         Ok(Self(Mutex::new(View { file, kept: length, length, patches: Vec::new() })))
     }
 }
 
-impl StorageBackend for Trial {
+impl StorageBackend for DryRun {
     fn len(&self) -> Result<u64, BackendError> {
         Ok(self.0.lock().length)
     }

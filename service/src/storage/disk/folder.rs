@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use redb::{Builder, Database, ReadTransaction, ReadableDatabase, ReadableTable, WriteTransaction};
 
-use super::dry_run::Trial;
+use super::dry_run::DryRun;
 use super::tables;
 use super::tables::{META, VERSION_KEY};
 use crate::storage::log::{FORMAT, LogError};
@@ -17,9 +17,9 @@ const FILE: &str = "voxnav.redb";
 /// The worlds are in memory, so the database is read only at the start.
 const CACHE_BYTES: usize = 16 << 20;
 /// The least pause between attempts to open the database after a failure.
-const PAUSE: Duration = Duration::from_millis(250);
+const REOPEN_PAUSE: Duration = Duration::from_millis(250);
 
-pub struct Folder {
+pub struct DataFolder {
     file: PathBuf,
     state: State,
     /// The database's own lock lapses whenever it is closed.
@@ -27,7 +27,7 @@ pub struct Folder {
 }
 
 enum State {
-    Trial(Database),
+    DryRun(Database),
     Open(Database),
     /// The database takes no more transactions after an I/O error, until it has been opened again.
     Failed {
@@ -37,7 +37,7 @@ enum State {
     Closed,
 }
 
-impl Folder {
+impl DataFolder {
     pub fn open(folder: &Path) -> Result<Self, LogError> {
         if folder.exists() && !folder.is_dir() {
             return Err(LogError::Refused("it is a file, but must be a folder".into()));
@@ -58,10 +58,10 @@ impl Folder {
         if file.metadata()?.len() == 0 {
             return Err(LogError::Damaged(format!("{FILE} is empty")));
         }
-        let trial = Trial::new(File::open(&file)?)?;
+        let dry_run = DryRun::new(File::open(&file)?)?;
         let database =
-            guarded(|| Ok(builder().set_check_integrity_on_open(true).create_with_backend(trial)?))?;
-        let mut folder = Self { file, state: State::Trial(database), _lock: lock };
+            catch_panic(|| Ok(builder().set_check_integrity_on_open(true).create_with_backend(dry_run)?))?;
+        let mut folder = Self { file, state: State::DryRun(database), _lock: lock };
         match folder
             .read(|tables| Ok(tables.open_table(META)?.get(VERSION_KEY)?.map(|found| found.value())))?
         {
@@ -75,8 +75,8 @@ impl Folder {
         &mut self,
         work: impl FnOnce(&ReadTransaction) -> Result<T, LogError>,
     ) -> Result<T, LogError> {
-        if let State::Trial(database) = &self.state {
-            return guarded(|| work(&database.begin_read()?));
+        if let State::DryRun(database) = &self.state {
+            return catch_panic(|| work(&database.begin_read()?));
         }
         self.with_database(|database| work(&database.begin_read()?))
     }
@@ -90,7 +90,7 @@ impl Folder {
     }
 
     /// Ends the trial.
-    pub fn settle(&mut self) -> Result<(), LogError> {
+    pub fn finish_startup(&mut self) -> Result<(), LogError> {
         self.with_database(|_| Ok(()))
     }
 
@@ -110,9 +110,9 @@ impl Folder {
                 self.state = State::Failed { error: error.clone(), until };
                 return Err(error);
             }
-            State::Trial(_) | State::Failed { .. } => None,
+            State::DryRun(_) | State::Failed { .. } => None,
         };
-        let outcome = guarded(|| {
+        let outcome = catch_panic(|| {
             let database = open.map_or_else(|| self.reopen(), Ok)?;
             Ok((work(&database)?, database))
         });
@@ -123,7 +123,7 @@ impl Folder {
             }
             Err(error) => {
                 // Opening after a failure reads the whole file, and must not become all that the server does.
-                let until = Instant::now() + PAUSE.max(2 * started.elapsed());
+                let until = Instant::now() + REOPEN_PAUSE.max(2 * started.elapsed());
                 self.state = State::Failed { error: error.clone(), until };
                 Err(error)
             }
@@ -155,15 +155,15 @@ fn commit<T>(
 
 /// The file gets its name only when it is whole, so one that is not whole is known to be damaged.
 fn create(file: &Path) -> Result<(), LogError> {
-    let draft = file.with_extension("new");
-    File::create(&draft)?;
-    let database = builder().create(&draft)?;
+    let partial = file.with_extension("new");
+    File::create(&partial)?;
+    let database = builder().create(&partial)?;
     commit(&database, tables::create)?;
     database.close()?;
-    Ok(fs::rename(draft, file)?)
+    Ok(fs::rename(partial, file)?)
 }
 
-fn guarded<T>(work: impl FnOnce() -> Result<T, LogError>) -> Result<T, LogError> {
+fn catch_panic<T>(work: impl FnOnce() -> Result<T, LogError>) -> Result<T, LogError> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(LogError::Damaged(format!("{FILE} cannot be read"))))
 }

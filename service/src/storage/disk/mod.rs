@@ -10,33 +10,33 @@ use std::sync::mpsc;
 use parking_lot::Mutex;
 use redb::ReadableTable;
 
-use self::folder::Folder;
+use self::folder::DataFolder;
 use self::tables::{HEADS, PIECES, WRITES};
-use super::log::{Appended, Checkpoint, Entry, Found, Group, Head, Log, LogError, Mark};
+use super::log::{Appended, Checkpoint, CommitId, Head, HeadLookup, Log, LogEntry, LogError, WriteGroup};
 
 /// The most writes that are read at once.
-const PAGE: usize = 256;
+const PAGE_SIZE: usize = 256;
 
-pub struct Disk {
-    place: String,
-    folder: Mutex<Folder>,
+pub struct DiskLog {
+    location: String,
+    folder: Mutex<DataFolder>,
     /// Whoever gets the folder next commits all of these, so that different worlds share a commit too.
     waiting: Mutex<Vec<Append>>,
 }
 
 struct Append {
     world: String,
-    group: Group,
+    group: WriteGroup,
     answer: mpsc::Sender<Result<Option<Head>, LogError>>,
 }
 
-impl Disk {
+impl DiskLog {
     pub fn open(folder: &Path) -> Result<Self, LogError> {
-        let place = format!("--data {}", folder.display());
-        Ok(Self { place, folder: Mutex::new(Folder::open(folder)?), waiting: Mutex::default() })
+        let location = format!("--data {}", folder.display());
+        Ok(Self { location, folder: Mutex::new(DataFolder::open(folder)?), waiting: Mutex::default() })
     }
 
-    fn commit(&self, world: &str, group: Group) -> Result<Option<Head>, LogError> {
+    fn commit(&self, world: &str, group: WriteGroup) -> Result<Option<Head>, LogError> {
         let (answer, answered) = mpsc::channel();
         self.waiting.lock().push(Append { world: world.into(), group, answer });
         let mut folder = self.folder.lock();
@@ -53,35 +53,35 @@ impl Disk {
     }
 }
 
-impl Log for Disk {
-    fn place(&self) -> &str {
-        &self.place
+impl Log for DiskLog {
+    fn location(&self) -> &str {
+        &self.location
     }
 
     fn heads(&self) -> Result<Vec<(String, Head)>, LogError> {
         self.folder.lock().read(|all| tables::heads(&all.open_table(HEADS)?))
     }
 
-    fn head(&self, world: &str) -> Result<Found, LogError> {
+    fn head(&self, world: &str) -> Result<HeadLookup, LogError> {
         let head = self.folder.lock().read(|all| tables::head(&all.open_table(HEADS)?, world))?;
-        Ok(head.map_or(Found::Nothing, Found::Head))
+        Ok(head.map_or(HeadLookup::Nothing, HeadLookup::Head))
     }
 
-    fn piece(&self, checkpoint: Mark, index: u64) -> Result<Option<Vec<u8>>, LogError> {
+    fn checkpoint_piece(&self, checkpoint: CommitId, index: u64) -> Result<Option<Vec<u8>>, LogError> {
         let key = (checkpoint.0, index);
         self.folder.lock().read(|all| Ok(all.open_table(PIECES)?.get(key)?.map(|piece| piece.value().into())))
     }
 
-    fn entries(&self, world: &str, from: u64) -> Result<Vec<Entry>, LogError> {
+    fn entries(&self, world: &str, from: u64) -> Result<Vec<LogEntry>, LogError> {
         self.folder.lock().read(|all| {
             let mut entries = Vec::new();
-            for row in all.open_table(WRITES)?.range((world, from)..=(world, u64::MAX))?.take(PAGE) {
+            for row in all.open_table(WRITES)?.range((world, from)..=(world, u64::MAX))?.take(PAGE_SIZE) {
                 let (key, value) = row?;
-                let ((_, revision), (previous, mark, record)) = (key.value(), value.value());
-                entries.push(Entry {
+                let ((_, revision), (previous, commit, record)) = (key.value(), value.value());
+                entries.push(LogEntry {
                     revision,
-                    mark: Mark(mark),
-                    previous: Mark(previous),
+                    commit: CommitId(commit),
+                    previous: CommitId(previous),
                     record: record.into(),
                 });
             }
@@ -89,11 +89,17 @@ impl Log for Disk {
         })
     }
 
-    fn append(&self, world: &str, group: Group) -> Result<Option<Appended>, LogError> {
+    fn append(&self, world: &str, group: WriteGroup) -> Result<Option<Appended>, LogError> {
         Ok(self.commit(world, group)?.map(|head| Appended { head, between: Vec::new() }))
     }
 
-    fn stage(&self, _: &str, checkpoint: Mark, first: u64, pieces: &[Vec<u8>]) -> Result<(), LogError> {
+    fn stage_checkpoint(
+        &self,
+        _: &str,
+        checkpoint: CommitId,
+        first: u64,
+        pieces: &[Vec<u8>],
+    ) -> Result<(), LogError> {
         self.folder.lock().write(|all| {
             let mut table = all.open_table(PIECES)?;
             for (index, piece) in (first..).zip(pieces) {
@@ -103,20 +109,20 @@ impl Log for Disk {
         })
     }
 
-    fn publish(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
-        self.folder.lock().write(|all| tables::publish(all, world, checkpoint))
+    fn publish_checkpoint(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
+        self.folder.lock().write(|all| tables::publish_checkpoint(all, world, checkpoint))
     }
 
-    fn begin(&self, world: &str, _: &Found, head: &Head) -> Result<bool, LogError> {
-        self.folder.lock().write(|all| tables::begin(all, world, head))
+    fn begin_epoch(&self, world: &str, _: &HeadLookup, head: &Head) -> Result<bool, LogError> {
+        self.folder.lock().write(|all| tables::begin_epoch(all, world, head))
     }
 
-    fn end(&self, world: &str) -> Result<(), LogError> {
-        self.folder.lock().write(|all| tables::end(all, world))
+    fn delete_world(&self, world: &str) -> Result<(), LogError> {
+        self.folder.lock().write(|all| tables::delete_world(all, world))
     }
 
-    fn settle(&self) -> Result<(), LogError> {
-        self.folder.lock().settle()
+    fn finish_startup(&self) -> Result<(), LogError> {
+        self.folder.lock().finish_startup()
     }
 
     fn close(&self) {

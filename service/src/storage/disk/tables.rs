@@ -2,7 +2,7 @@
 
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
-use crate::storage::log::{Checkpoint, FORMAT, Group, Head, LogError, Mark};
+use crate::storage::log::{Checkpoint, CommitId, FORMAT, Head, LogError, WriteGroup};
 
 pub const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 pub const VERSION_KEY: &str = "format";
@@ -39,13 +39,13 @@ pub fn head(
     table.get(world)?.map(|head| Head::decode(head.value())).transpose()
 }
 
-pub fn append(tables: &WriteTransaction, world: &str, group: &Group) -> Result<Option<Head>, LogError> {
+pub fn append(tables: &WriteTransaction, world: &str, group: &WriteGroup) -> Result<Option<Head>, LogError> {
     let (mut heads, mut writes) = (tables.open_table(HEADS)?, tables.open_table(WRITES)?);
     let Some(mut head) = head(&heads, world)?.filter(|head| head.at == group.after) else { return Ok(None) };
     for record in &group.records {
         head.at.revision += 1;
-        writes.insert((world, head.at.revision), (head.at.mark.0, group.mark.0, &record[..]))?;
-        head.at.mark = group.mark;
+        writes.insert((world, head.at.revision), (head.at.commit.0, group.commit.0, &record[..]))?;
+        head.at.commit = group.commit;
     }
     head.weight += group.weight;
     head.origin = group.origin.clone().unwrap_or(head.origin);
@@ -53,7 +53,11 @@ pub fn append(tables: &WriteTransaction, world: &str, group: &Group) -> Result<O
     Ok(Some(head))
 }
 
-pub fn publish(tables: &WriteTransaction, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
+pub fn publish_checkpoint(
+    tables: &WriteTransaction,
+    world: &str,
+    checkpoint: &Checkpoint,
+) -> Result<(), LogError> {
     let mut heads = tables.open_table(HEADS)?;
     let Some(mut head) = head(&heads, world)?.filter(|head| head.at.epoch == checkpoint.at.epoch) else {
         return drop_pieces(tables, checkpoint.id);
@@ -68,16 +72,16 @@ pub fn publish(tables: &WriteTransaction, world: &str, checkpoint: &Checkpoint) 
     Ok(())
 }
 
-pub fn begin(tables: &WriteTransaction, world: &str, head: &Head) -> Result<bool, LogError> {
+pub fn begin_epoch(tables: &WriteTransaction, world: &str, head: &Head) -> Result<bool, LogError> {
     if !is_whole(tables, &head.checkpoint)? {
         return drop_pieces(tables, head.checkpoint.id).map(|()| false);
     }
-    end(tables, world)?;
+    delete_world(tables, world)?;
     tables.open_table(HEADS)?.insert(world, head.encode().as_bytes())?;
     Ok(true)
 }
 
-pub fn end(tables: &WriteTransaction, world: &str) -> Result<(), LogError> {
+pub fn delete_world(tables: &WriteTransaction, world: &str) -> Result<(), LogError> {
     if let Some(head) = tables.open_table(HEADS)?.remove(world)? {
         drop_pieces(tables, Head::decode(head.value())?.checkpoint.id)?;
     }
@@ -93,8 +97,8 @@ pub fn drop_unfinished_checkpoints(tables: &WriteTransaction) -> Result<(), LogE
         let first =
             tables.open_table(PIECES)?.range((from, 0)..)?.next().transpose()?.map(|(key, _)| key.value());
         let Some((id, _)) = first else { break };
-        if !named.contains(&Mark(id)) {
-            drop_pieces(tables, Mark(id))?;
+        if !named.contains(&CommitId(id)) {
+            drop_pieces(tables, CommitId(id))?;
         }
         after = id.checked_add(1);
     }
@@ -106,7 +110,7 @@ fn is_whole(tables: &WriteTransaction, checkpoint: &Checkpoint) -> Result<bool, 
     Ok(tables.open_table(PIECES)?.get((checkpoint.id.0, 0))?.is_some())
 }
 
-fn drop_pieces(tables: &WriteTransaction, Mark(id): Mark) -> Result<(), LogError> {
+fn drop_pieces(tables: &WriteTransaction, CommitId(id): CommitId) -> Result<(), LogError> {
     Ok(tables.open_table(PIECES)?.retain_in((id, 0)..=(id, u64::MAX), |_, _| false)?)
 }
 

@@ -10,31 +10,33 @@ use std::time::Duration;
 use redis::{Cmd, Connection, FromRedisValue, RedisResult, Script, ScriptInvocation, Value, cmd};
 use serde_json::json;
 
-use self::pool::Link;
+use self::pool::ConnectionPool;
 use self::restart::RestartCheck;
-use super::log::{Appended, Checkpoint, Entry, Found, Group, Head, Log, LogError, Mark, News};
+use super::log::{
+    Appended, ChangeFeed, Checkpoint, CommitId, Head, HeadLookup, Log, LogEntry, LogError, WriteGroup,
+};
 
 /// The most writes, or items of news, that are read at once.
-const PAGE: usize = 256;
+const PAGE_SIZE: usize = 256;
 /// A claim lapses this long after its holder's last piece, and an unfinished checkpoint is dropped.
 const CLAIM_SECONDS: u64 = 10;
 const STAGED_SECONDS: u64 = 120;
-const LONGEST_WAIT: Duration = Duration::from_millis(500);
+const MAX_BLOCK: Duration = Duration::from_millis(500);
 
-pub struct Valkey {
-    link: Link,
+pub struct ValkeyLog {
+    pool: ConnectionPool,
     prefix: String,
     script: Script,
     restart_check: RestartCheck,
 }
 
 /// An entry of a stream: its id and its fields.
-type Item = (String, BTreeMap<String, Vec<u8>>);
+type StreamItem = (String, BTreeMap<String, Vec<u8>>);
 
-impl Valkey {
-    pub fn new(link: Link, prefix: &str) -> Self {
+impl ValkeyLog {
+    pub fn new(pool: ConnectionPool, prefix: &str) -> Self {
         let restart_check = RestartCheck::new(format!("{prefix}:server"), format!("{prefix}:heads"));
-        Self { link, prefix: prefix.into(), script: Script::new(include_str!("log.lua")), restart_check }
+        Self { pool, prefix: prefix.into(), script: Script::new(include_str!("log.lua")), restart_check }
     }
 
     /// The name comes last, so that no name can reach another kind's keys.
@@ -46,15 +48,15 @@ impl Valkey {
         format!("{}:heads", self.prefix)
     }
 
-    fn news_key(&self) -> String {
+    fn feed_key(&self) -> String {
         format!("{}:news", self.prefix)
     }
 
     fn call<T>(&self, work: impl FnOnce(&mut Connection) -> RedisResult<T>) -> Result<T, LogError> {
-        self.link.call(|connection| self.restart_check.run(connection), |connection| Ok(work(connection)?))
+        self.pool.call(|connection| self.restart_check.run(connection), |connection| Ok(work(connection)?))
     }
 
-    fn ask<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, LogError> {
+    fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, LogError> {
         self.call(|connection| command.query(connection))
     }
 
@@ -65,50 +67,50 @@ impl Valkey {
         arguments: impl FnOnce(&mut ScriptInvocation),
     ) -> Result<T, LogError> {
         let mut call = self.script.prepare_invoke();
-        call.key(self.heads_key()).key(self.news_key());
+        call.key(self.heads_key()).key(self.feed_key());
         call.key(&["writes", "deleted", "claim"].map(|kind| self.key(kind, world)));
         arguments(call.arg(change).arg(world).arg(self.key("checkpoint", "")));
         self.call(|connection| call.invoke(connection))
     }
 }
 
-impl Log for Valkey {
-    fn place(&self) -> &str {
-        &self.link.place
+impl Log for ValkeyLog {
+    fn location(&self) -> &str {
+        &self.pool.location
     }
 
     fn heads(&self) -> Result<Vec<(String, Head)>, LogError> {
         // Settings change, and a proxy may fail over, while connections stay open. Replicas call this each second.
-        self.link.call(|_| Ok(()), |connection| self.restart_check.run(connection))?;
-        let heads: BTreeMap<String, Vec<u8>> = self.ask(cmd("HGETALL").arg(self.heads_key()))?;
+        self.pool.call(|_| Ok(()), |connection| self.restart_check.run(connection))?;
+        let heads: BTreeMap<String, Vec<u8>> = self.query(cmd("HGETALL").arg(self.heads_key()))?;
         heads.into_iter().map(|(name, head)| Ok((name, Head::decode(&head)?))).collect()
     }
 
-    fn head(&self, world: &str) -> Result<Found, LogError> {
+    fn head(&self, world: &str) -> Result<HeadLookup, LogError> {
         // Read apart, a world that was deleted and made again in between would seem lost.
         let mut both = redis::pipe();
         both.atomic().hget(self.heads_key(), world).get(self.key("deleted", world));
         let found: (Option<Vec<u8>>, Option<u64>) = self.call(|connection| both.query(connection))?;
         Ok(match found {
-            (Some(head), _) => Found::Head(Head::decode(&head)?),
-            (None, Some(generation)) => Found::Deleted { generation },
-            (None, None) => Found::Nothing,
+            (Some(head), _) => HeadLookup::Head(Head::decode(&head)?),
+            (None, Some(generation)) => HeadLookup::Deleted { generation },
+            (None, None) => HeadLookup::Nothing,
         })
     }
 
-    fn piece(&self, checkpoint: Mark, index: u64) -> Result<Option<Vec<u8>>, LogError> {
-        self.ask(cmd("LINDEX").arg(self.key("checkpoint", checkpoint)).arg(index))
+    fn checkpoint_piece(&self, checkpoint: CommitId, index: u64) -> Result<Option<Vec<u8>>, LogError> {
+        self.query(cmd("LINDEX").arg(self.key("checkpoint", checkpoint)).arg(index))
     }
 
-    fn entries(&self, world: &str, from: u64) -> Result<Vec<Entry>, LogError> {
+    fn entries(&self, world: &str, from: u64) -> Result<Vec<LogEntry>, LogError> {
         let stream = self.key("writes", world);
-        let found = self.ask(cmd("XRANGE").arg(stream).arg(from).arg("+").arg("COUNT").arg(PAGE))?;
+        let found = self.query(cmd("XRANGE").arg(stream).arg(from).arg("+").arg("COUNT").arg(PAGE_SIZE))?;
         entries(found)
     }
 
-    fn append(&self, world: &str, group: Group) -> Result<Option<Appended>, LogError> {
+    fn append(&self, world: &str, group: WriteGroup) -> Result<Option<Appended>, LogError> {
         let answer: Option<(Vec<u8>, Value)> = self.change("append", world, |call| {
-            call.arg(json!(group.after).to_string()).arg(group.mark.to_string()).arg(group.weight);
+            call.arg(json!(group.after).to_string()).arg(group.commit.to_string()).arg(group.weight);
             for record in group.records {
                 call.arg(record);
             }
@@ -117,11 +119,17 @@ impl Log for Valkey {
         Ok(Some(Appended { head: Head::decode(&head)?, between: entries(between)? }))
     }
 
-    fn claim(&self, world: &str) -> Result<bool, LogError> {
-        self.ask(cmd("SET").arg(self.key("claim", world)).arg(1).arg("NX").arg("EX").arg(CLAIM_SECONDS))
+    fn claim_checkpoint(&self, world: &str) -> Result<bool, LogError> {
+        self.query(cmd("SET").arg(self.key("claim", world)).arg(1).arg("NX").arg("EX").arg(CLAIM_SECONDS))
     }
 
-    fn stage(&self, world: &str, checkpoint: Mark, _: u64, pieces: &[Vec<u8>]) -> Result<(), LogError> {
+    fn stage_checkpoint(
+        &self,
+        world: &str,
+        checkpoint: CommitId,
+        _: u64,
+        pieces: &[Vec<u8>],
+    ) -> Result<(), LogError> {
         let (mut steps, list) = (redis::pipe(), self.key("checkpoint", checkpoint));
         steps.atomic().cmd("RPUSH").arg(&list).arg(pieces);
         steps.cmd("EXPIRE").arg(&list).arg(STAGED_SECONDS);
@@ -129,42 +137,48 @@ impl Log for Valkey {
         self.call(|connection| steps.exec(connection))
     }
 
-    fn publish(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
+    fn publish_checkpoint(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError> {
         self.change("publish", world, |call| {
             call.arg(json!(checkpoint).to_string());
         })
     }
 
-    fn begin(&self, world: &str, replaced: &Found, head: &Head) -> Result<bool, LogError> {
+    fn begin_epoch(&self, world: &str, replaced: &HeadLookup, head: &Head) -> Result<bool, LogError> {
         self.change("begin", world, |call| {
             call.arg(head.encode()).arg(match replaced {
-                Found::Head(head) => head.at.epoch.to_string(),
-                Found::Deleted { generation } => generation.to_string(),
-                Found::Nothing => String::new(),
+                HeadLookup::Head(head) => head.at.epoch.to_string(),
+                HeadLookup::Deleted { generation } => generation.to_string(),
+                HeadLookup::Nothing => String::new(),
             });
         })
     }
 
-    fn end(&self, world: &str) -> Result<(), LogError> {
+    fn delete_world(&self, world: &str) -> Result<(), LogError> {
         self.change("finish", world, |_| {})
     }
 
-    fn news(&self) -> Option<&dyn News> {
+    fn change_feed(&self) -> Option<&dyn ChangeFeed> {
         Some(self)
     }
 }
 
-impl News for Valkey {
+impl ChangeFeed for ValkeyLog {
     fn latest(&self) -> Result<String, LogError> {
-        let last = self.ask(cmd("XREVRANGE").arg(self.news_key()).arg("+").arg("-").arg("COUNT").arg(1))?;
+        let last = self.query(cmd("XREVRANGE").arg(self.feed_key()).arg("+").arg("-").arg("COUNT").arg(1))?;
         Ok(items(last)?.pop().map_or_else(|| "0".into(), |(id, _)| id))
     }
 
     fn wait(&self, seen: &mut String) -> Result<Vec<String>, LogError> {
-        let block = LONGEST_WAIT.min(self.link.timeout() / 2).as_millis().max(1) as u64;
+        let block = MAX_BLOCK.min(self.pool.timeout() / 2).as_millis().max(1) as u64;
         let mut read = cmd("XREAD");
-        read.arg("COUNT").arg(PAGE).arg("BLOCK").arg(block).arg("STREAMS").arg(self.news_key()).arg(&*seen);
-        let Some(((_, found),)) = self.ask::<Option<((String, Value),)>>(&read)? else {
+        read.arg("COUNT")
+            .arg(PAGE_SIZE)
+            .arg("BLOCK")
+            .arg(block)
+            .arg("STREAMS")
+            .arg(self.feed_key())
+            .arg(&*seen);
+        let Some(((_, found),)) = self.query::<Option<((String, Value),)>>(&read)? else {
             return Ok(Vec::new());
         };
         let mut worlds = Vec::new();
@@ -176,22 +190,22 @@ impl News for Valkey {
     }
 }
 
-fn entries(found: Value) -> Result<Vec<Entry>, LogError> {
-    let entry = |(id, mut fields): Item| {
-        let mut mark = |name| Mark::try_from(String::from_utf8(fields.remove(name)?).ok()?).ok();
-        Some(Entry {
+fn entries(found: Value) -> Result<Vec<LogEntry>, LogError> {
+    let entry = |(id, mut fields): StreamItem| {
+        let mut commit = |name| CommitId::try_from(String::from_utf8(fields.remove(name)?).ok()?).ok();
+        Some(LogEntry {
             revision: id.strip_suffix("-0")?.parse().ok()?,
-            previous: mark("previous")?,
-            mark: mark("mark")?,
+            previous: commit("previous")?,
+            commit: commit("mark")?,
             record: fields.remove("write")?,
         })
     };
     items(found)?.into_iter().map(|item| entry(item).ok_or_else(foreign)).collect()
 }
 
-fn items(list: Value) -> Result<Vec<Item>, LogError> {
+fn items(list: Value) -> Result<Vec<StreamItem>, LogError> {
     let list = list.into_sequence().map_err(|_| foreign())?;
-    list.into_iter().map(|item| Item::from_redis_value(item).map_err(|_| foreign())).collect()
+    list.into_iter().map(|item| StreamItem::from_redis_value(item).map_err(|_| foreign())).collect()
 }
 
 fn foreign() -> LogError {

@@ -12,14 +12,14 @@ use crate::storage::log::LogError;
 use crate::worlds::registry::contended;
 
 /// The most connections that are kept while nobody uses them.
-const IDLE: usize = 16;
+const MAX_IDLE: usize = 16;
 /// A connection that has rested for longer is tried with a `PING` before it is used, since the server may have
 /// closed it: its `timeout` can be as short as a second. A failed write cannot simply be sent again, for it may
 /// have been made.
-const TRUSTED_REST: Duration = Duration::from_millis(250);
+const PING_AFTER: Duration = Duration::from_millis(250);
 
-pub struct Link {
-    pub place: String,
+pub struct ConnectionPool {
+    pub location: String,
     client: Client,
     password: Option<String>,
     timeout: Duration,
@@ -31,7 +31,7 @@ struct Idle {
     since: Instant,
 }
 
-pub enum LinkError {
+pub enum ConnectionError {
     Redis(RedisError),
     /// Why the server cannot hold a log.
     Unfit(String),
@@ -39,13 +39,13 @@ pub enum LinkError {
     Contended,
 }
 
-impl From<RedisError> for LinkError {
+impl From<RedisError> for ConnectionError {
     fn from(error: RedisError) -> Self {
         Self::Redis(error)
     }
 }
 
-impl Link {
+impl ConnectionPool {
     pub fn new(url: &str, password_file: Option<&Path>, timeout: Duration) -> Result<Self, String> {
         let malformed = || {
             "--log must be a URL such as redis://user:password@host:6379/0, with any / ? # or @ in the password \
@@ -70,11 +70,11 @@ impl Link {
             settings = settings.set_password(text.trim_end_matches(['\r', '\n']));
         }
         let password = settings.password().filter(|password| !password.is_empty()).map(String::from);
-        let place = format!("--log {}", info.addr());
+        let location = format!("--log {}", info.addr());
         let info =
             info.set_redis_settings(settings).set_tcp_settings(TcpSettings::default().set_nodelay(true));
         let client = Client::open(info).map_err(|_| malformed())?;
-        Ok(Self { place, client, password, timeout, idle: Mutex::default() })
+        Ok(Self { location, client, password, timeout, idle: Mutex::default() })
     }
 
     pub fn timeout(&self) -> Duration {
@@ -84,8 +84,8 @@ impl Link {
     /// Runs `work` on a connection. One that is new must pass `admit` first.
     pub fn call<T>(
         &self,
-        admit: impl FnOnce(&mut Connection) -> Result<(), LinkError>,
-        work: impl FnOnce(&mut Connection) -> Result<T, LinkError>,
+        admit: impl FnOnce(&mut Connection) -> Result<(), ConnectionError>,
+        work: impl FnOnce(&mut Connection) -> Result<T, ConnectionError>,
     ) -> Result<T, LogError> {
         let attempt = || {
             let mut connection = match self.take_idle() {
@@ -98,7 +98,7 @@ impl Link {
             };
             let value = work(&mut connection)?;
             let mut idle = self.idle.lock();
-            if idle.len() < IDLE {
+            if idle.len() < MAX_IDLE {
                 idle.push(Idle { connection, since: Instant::now() });
             }
             Ok(value)
@@ -107,9 +107,9 @@ impl Link {
             // After a restart or a failover the others are dead too, or lead to a server that is read-only.
             self.idle.lock().clear();
             match error {
-                LinkError::Redis(error) => self.explain(&error),
-                LinkError::Unfit(why) => LogError::Refused(why),
-                LinkError::Contended => contended(),
+                ConnectionError::Redis(error) => self.explain(&error),
+                ConnectionError::Unfit(why) => LogError::Refused(why),
+                ConnectionError::Contended => contended(),
             }
         })
     }
@@ -117,7 +117,7 @@ impl Link {
     /// The connection that was used last, if it is still open.
     fn take_idle(&self) -> Option<Connection> {
         let Idle { mut connection, since } = self.idle.lock().pop()?;
-        if since.elapsed() < TRUSTED_REST || connection.check_connection() {
+        if since.elapsed() < PING_AFTER || connection.check_connection() {
             return Some(connection);
         }
         // The others have rested for longer.
@@ -165,8 +165,8 @@ mod tests {
 
     #[test]
     fn no_form_of_url_shows_its_password() {
-        let shown = |url| match Link::new(url, None, Duration::from_secs(1)) {
-            Ok(link) => link.place,
+        let shown = |url| match ConnectionPool::new(url, None, Duration::from_secs(1)) {
+            Ok(pool) => pool.location,
             Err(message) => message,
         };
         assert_eq!(shown("redis://me:4711%2Fsecret@127.0.0.1:7/2"), "--log 127.0.0.1:7");

@@ -8,10 +8,10 @@ use redis::{Connection, RedisResult, Script, cmd};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::pool::LinkError;
-use super::server_info::Description;
-use crate::storage::log::Mark;
-use crate::worlds::registry::ATTEMPTS;
+use super::pool::ConnectionError;
+use super::server_info::ServerInfo;
+use crate::storage::log::CommitId;
+use crate::worlds::registry::MAX_ATTEMPTS;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +20,7 @@ struct Stamp {
     replication_id: Option<String>,
     /// Names a script in the server's cache, which no restart or standby keeps. It stands in for `run_id` where
     /// `INFO` is forbidden.
-    canary: Mark,
+    canary: CommitId,
     durable: bool,
 }
 
@@ -36,32 +36,32 @@ impl RestartCheck {
     }
 
     /// Refuses a server that cannot hold a log, and brings the stamp and the epochs up to date on any other.
-    pub fn run(&self, connection: &mut Connection) -> Result<(), LinkError> {
-        for _ in 0..ATTEMPTS {
+    pub fn run(&self, connection: &mut Connection) -> Result<(), ConnectionError> {
+        for _ in 0..MAX_ATTEMPTS {
             // This comes first because it fails while the server loads its files, when `INFO` denies that it has any.
             let stored: Option<Vec<u8>> = cmd("GET").arg(&self.stamp_key).query(connection)?;
-            let server = Description::read(connection)?;
-            if let Some(objection) = server.objection() {
-                return Err(LinkError::Unfit(objection));
+            let server = ServerInfo::read(connection)?;
+            if let Some(why_unfit) = server.why_unfit() {
+                return Err(ConnectionError::Unfit(why_unfit));
             }
             if self.try_stamp(connection, &server, &stored.unwrap_or_default())? {
                 return Ok(());
             }
         }
-        Err(LinkError::Contended)
+        Err(ConnectionError::Contended)
     }
 
     /// Gives `false` if another connection changed the stamp first.
     fn try_stamp(
         &self,
         connection: &mut Connection,
-        server: &Description,
+        server: &ServerInfo,
         stored: &[u8],
     ) -> RedisResult<bool> {
         let old: Option<Stamp> = serde_json::from_slice(stored).ok();
         let canary = match &old {
             Some(old) if old.is_of_process(server, connection)? => old.canary,
-            _ => Mark::new(),
+            _ => CommitId::new(),
         };
         let new = Stamp {
             run_id: server.run_id().map(String::from),
@@ -83,7 +83,7 @@ impl RestartCheck {
         let mut call = self.script.key(&self.stamp_key);
         call.key(&self.heads_key).arg(stored).arg(json!(new).to_string());
         if !has_all_writes {
-            call.arg(Mark::new().to_string());
+            call.arg(CommitId::new().to_string());
         }
         let renewed: Option<u64> = call.invoke(connection)?;
         if let Some(worlds @ 1..) = renewed {
@@ -98,7 +98,7 @@ impl RestartCheck {
 
 impl Stamp {
     /// Whether the process that was stamped is the one that answers now.
-    fn is_of_process(&self, server: &Description, connection: &mut Connection) -> RedisResult<bool> {
+    fn is_of_process(&self, server: &ServerInfo, connection: &mut Connection) -> RedisResult<bool> {
         if let Some((then, now)) = self.run_id.as_deref().zip(server.run_id()) {
             return Ok(then == now);
         }
@@ -108,6 +108,6 @@ impl Stamp {
     }
 }
 
-fn canary_script(canary: Mark) -> Script {
+fn canary_script(canary: CommitId) -> Script {
     Script::new(&format!("return 'voxnav {canary}'"))
 }

@@ -8,9 +8,9 @@ pub const CLUSTER: &str = "the log's server is part of a Cluster, which voxnav d
                            server with cluster-enabled no";
 
 /// The fields of `INFO`, and the settings that bear on keeping writes.
-pub struct Description(BTreeMap<String, String>);
+pub struct ServerInfo(BTreeMap<String, String>);
 
-impl Description {
+impl ServerInfo {
     pub fn read(connection: &mut Connection) -> RedisResult<Self> {
         let settings = ["appendfsync", "no-appendfsync-on-rewrite", "maxmemory-policy"];
         let mut fields: BTreeMap<_, _> = if_allowed(cmd("CONFIG").arg("GET").arg(&settings), connection)?;
@@ -26,7 +26,7 @@ impl Description {
     }
 
     /// Why this server cannot hold a log, if it cannot.
-    pub fn objection(&self) -> Option<String> {
+    pub fn why_unfit(&self) -> Option<String> {
         if self.get("cluster_enabled") == Some("1") {
             return Some(CLUSTER.into());
         }

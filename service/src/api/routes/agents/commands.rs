@@ -8,16 +8,16 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
-use crate::wire::decode_error::{Mistake, excerpt, nearest_name};
+use crate::wire::decode_error::{DecodeError, excerpt, nearest_name};
 use crate::wire::document::Value;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
-use crate::worlds::watched_paths::Watch;
+use crate::worlds::watched_paths::WatchedPaths;
 
 const OPS: [&str; 6] = ["walkTo", "follow", "walkAlong", "flee", "wander", "stop"];
-const SAFE_DISTANCE: f64 = 16.0;
+const DEFAULT_FLEE_DISTANCE: f64 = 16.0;
 
 /// An order for one agent. `options` are laid over the agent's own, for that order alone.
 #[derive(ToSchema)]
@@ -123,12 +123,12 @@ pub struct Halt {
 }
 
 impl CommandBody {
-    pub fn read(body: Value) -> Result<Self, Mistake> {
+    pub fn read(body: Value) -> Result<Self, DecodeError> {
         let op = match body.field("op") {
             Some(Value::Text(op)) => op,
-            None if !matches!(body, Value::Map(_)) => return Err(body.is_not("an object")),
-            None | Some(Value::Null) => return Err(Mistake::missing("op")),
-            Some(other) => return Err(other.is_not("an order's name").in_field("op")),
+            None if !matches!(body, Value::Map(_)) => return Err(body.wrong_type("an object")),
+            None | Some(Value::Null) => return Err(DecodeError::missing("op")),
+            Some(other) => return Err(other.wrong_type("an order's name").in_field("op")),
         };
         match op {
             "walkTo" => body.read(&["op"]).map(Self::WalkTo),
@@ -141,31 +141,38 @@ impl CommandBody {
                 let nearest = nearest_name(op, OPS).unwrap_or_default();
                 let allowed =
                     format!("an order's name; the nearest is {nearest} (known: {})", OPS.join(", "));
-                Err(Mistake::wrong(excerpt(op), allowed).in_field("op"))
+                Err(DecodeError::wrong(excerpt(op), allowed).in_field("op"))
             }
         }
     }
 
-    pub fn resolve(self, crowd: &Crowd, watch: &Watch, bounds: &Bounds) -> Result<Command, Problem> {
+    pub fn resolve(
+        self,
+        crowd: &Crowd,
+        watched: &WatchedPaths,
+        limits: &ServerLimits,
+    ) -> Result<Command, Problem> {
         let (agent, order, options) = match self {
             Self::WalkTo(WalkTo { agent, to, options }) => (agent, Order::WalkTo(to.0), options),
             Self::Follow(Follow { agent, target, distance, options }) => {
                 (agent, Order::Follow { target, distance }, options)
             }
-            Self::WalkAlong(WalkAlong { agent, path }) => (agent, Order::WalkAlong(watch.find(&path)?), None),
+            Self::WalkAlong(WalkAlong { agent, path }) => {
+                (agent, Order::WalkAlong(watched.find(&path)?), None)
+            }
             Self::Flee(Flee { agent, from, distance, options }) => {
                 let from = match from {
                     Danger::Agent(id) => Threat::Agent(id),
                     Danger::Place(place) => Threat::Position(place.0),
                 };
-                (agent, Order::Flee { from, distance: distance.unwrap_or(SAFE_DISTANCE) }, options)
+                (agent, Order::Flee { from, distance: distance.unwrap_or(DEFAULT_FLEE_DISTANCE) }, options)
             }
             Self::Wander(Wander { agent, radius, options }) => (agent, Order::Wander(radius), options),
             Self::Stop(Halt { agent }) => (agent, Order::Stop, None),
         };
         let mut command = Command::new(agent, order);
         if let Some((options, own)) = options.zip(crowd.spec(&command.agent)) {
-            command.options = Some(options.laid_over(own.options.clone(), bounds)?);
+            command.options = Some(options.overriding(own.options.clone(), limits)?);
         }
         Ok(command)
     }

@@ -76,26 +76,26 @@ fn find(crowd: &Crowd, id: &str) -> Result<Agent, Problem> {
 }
 
 async fn list(call: Call) -> Result<Reply<AgentList>, Problem> {
-    let crowd = call.world().await?.living.agents.turn(call.deadline()).await?;
-    let ticket = call.app.work.bulk.admit()?;
-    ticket
+    let crowd = call.world().await?.runtime.crowd.lock(call.deadline()).await?;
+    let permit = call.app.scheduler.bulk.admit()?;
+    permit
         .run(None, move || call.reply(&AgentList { agents: crowd.agents().map(Agent::from).collect() }))
         .await
 }
 
 async fn put(call: Call, body: AgentBody) -> Result<Reply<Agent>, Problem> {
-    let (hosted, spec) = (call.world().await?, body.resolve(&call.app.bounds)?);
-    let mut crowd = hosted.living.agents.turn(call.deadline()).await?;
+    let (hosted, spec) = (call.world().await?, body.resolve(&call.app.limits)?);
+    let mut crowd = hosted.runtime.crowd.lock(call.deadline()).await?;
     call.reply(&crowd.put(call.segment("id"), body.position.0, spec)?.into())
 }
 
 async fn get(call: Call) -> Result<Reply<Agent>, Problem> {
-    let crowd = call.world().await?.living.agents.turn(call.deadline()).await?;
+    let crowd = call.world().await?.runtime.crowd.lock(call.deadline()).await?;
     call.reply(&find(&crowd, call.segment("id"))?)
 }
 
 async fn delete(call: Call) -> Result<Reply<Agent>, Problem> {
-    let mut crowd = call.world().await?.living.agents.turn(call.deadline()).await?;
+    let mut crowd = call.world().await?.runtime.crowd.lock(call.deadline()).await?;
     let agent = find(&crowd, call.segment("id"))?;
     crowd.remove(&agent.id);
     call.reply(&agent)

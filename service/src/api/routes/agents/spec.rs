@@ -5,7 +5,7 @@ use navmesh_query::QueryError;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
@@ -104,7 +104,7 @@ struct Steering {
 }
 
 impl AgentBody {
-    pub fn resolve(&self, bounds: &Bounds) -> Result<AgentSpec, Problem> {
+    pub fn resolve(&self, limits: &ServerLimits) -> Result<AgentSpec, Problem> {
         macro_rules! given {
             ($to:expr, $from:expr; $($field:ident),*) => { $($to.$field = $from.$field.unwrap_or($to.$field);)* };
         }
@@ -113,7 +113,7 @@ impl AgentBody {
             return Err(QueryError::invalid("sprintSpeed", 0.0, "from 0.1 to 40").into());
         }
         let mut spec = AgentSpec::default();
-        spec.options = self.options.resolve(bounds)?;
+        spec.options = self.options.resolve(limits)?;
         given!(spec, self; walk_speed, sprint_speed, can_fly, can_swim);
         given!(spec.movement, self.movement; acceleration, deceleration, momentum, max_turn, look_ahead);
         given!(spec.movement, self.movement; slope_speed, sprint_range, fly_speed, swim_speed, takeoff_range);

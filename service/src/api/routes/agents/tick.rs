@@ -12,13 +12,13 @@ use utoipa::{PartialSchema, ToSchema};
 use super::Agent;
 use super::commands::CommandBody;
 use crate::app::App;
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 use crate::http::call::{Call, Reply};
 use crate::wire::FromValue;
 use crate::wire::document::Value;
 use crate::wire::position::Position;
-use crate::worlds::hosted::{Epoch, Hosted};
+use crate::worlds::hosted::{Epoch, HostedWorld};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -43,15 +43,15 @@ pub struct TickRequest {
 }
 
 impl FromValue for TickRequest {
-    fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem> {
+    fn from_value(value: Value<'_>, limits: &ServerLimits) -> Result<Self, Problem> {
         let TickBody { ticks, positions, .. } = value.read(&[])?;
         let commands = value.field("commands").unwrap_or(Value::Null);
-        let commands = commands.items().ok_or_else(|| commands.is_not("a list").in_field("commands"))?;
-        let most = bounds.max_agents.max(bounds.max_batch);
-        Problem::unless_within("commands", commands.iter().count(), most, "max-agents")?;
-        Problem::unless_within("positions", positions.len(), most, "max-agents")?;
+        let commands = commands.items().ok_or_else(|| commands.wrong_type("a list").in_field("commands"))?;
+        let limit = limits.max_agents.max(limits.max_batch);
+        Problem::check_limit("commands", commands.iter().count(), limit, "max-agents")?;
+        Problem::check_limit("positions", positions.len(), limit, "max-agents")?;
         let read = |(index, command)| {
-            Ok(CommandBody::read(command).map_err(|mistake| mistake.in_item(index).in_field("commands"))?)
+            Ok(CommandBody::read(command).map_err(|error| error.in_item(index).in_field("commands"))?)
         };
         Ok(Self {
             ticks: ticks.unwrap_or(1),
@@ -80,7 +80,7 @@ pub struct TickAnswer {
     /// Why each of the others was not.
     errors: Vec<Refusal>,
     agents: Vec<Agent>,
-    events: Vec<Happening>,
+    events: Vec<AgentEventBody>,
     /// The ids in `positions` that name no agent, as after a restart.
     unknown: Vec<String>,
     /// How many agents still wait for a path search.
@@ -99,7 +99,7 @@ struct Refusal {
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = AgentEvent)]
-struct Happening {
+struct AgentEventBody {
     /// `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types.
     r#type: &'static str,
     agent: String,
@@ -110,7 +110,7 @@ struct Happening {
     label: Option<String>,
 }
 
-impl From<AgentEvent> for Happening {
+impl From<AgentEvent> for AgentEventBody {
     fn from(event: AgentEvent) -> Self {
         Self {
             r#type: event.kind.name(),
@@ -123,8 +123,8 @@ impl From<AgentEvent> for Happening {
 
 pub async fn tick(call: Call, request: TickRequest) -> Result<Reply<TickAnswer>, Problem> {
     let (app, hosted, deadline) = (call.app, call.world().await?, call.deadline());
-    let ticket = app.work.searches.admit()?;
-    let mut crowd = hosted.living.agents.turn(deadline).await?;
+    let permit = app.scheduler.searches.admit()?;
+    let mut crowd = hosted.runtime.crowd.lock(deadline).await?;
     app.answers.check_any_room()?;
     // A closed connection cancels nothing: a tick that has begun is the same whether or not anybody hears of it.
     let mut limits = Limits::default();
@@ -133,26 +133,27 @@ pub async fn tick(call: Call, request: TickRequest) -> Result<Reply<TickAnswer>,
         let answer = request.run(app, &hosted, &mut crowd, limits);
         drop(crowd);
         hosted.log_file_warnings();
-        call.reply(&answer?).map(Reply::of_change)
+        call.reply(&answer?).map(Reply::must_be_sent)
     };
-    ticket.run(Some(deadline), run).await
+    permit.run(Some(deadline), run).await
 }
 
 impl TickRequest {
     fn run(
         self,
         app: &App,
-        hosted: &Arc<Hosted>,
+        hosted: &Arc<HostedWorld>,
         crowd: &mut Crowd,
         limits: Limits,
     ) -> Result<TickAnswer, Problem> {
-        let (snapshot, watch, mut tick) = (hosted.sound_snapshot()?, &hosted.living.watch, Tick::default());
-        (tick.ticks, tick.limits, tick.paths) = (self.ticks, limits, Some(&watch.paths));
+        let (snapshot, watched, mut tick) =
+            (hosted.consistent_snapshot()?, &hosted.runtime.watched, Tick::default());
+        (tick.ticks, tick.limits, tick.paths) = (self.ticks, limits, Some(&watched.paths));
         tick.positions = self.positions.into_iter().map(|(id, position)| (id, position.0)).collect();
-        let hand_on = |command: Result<CommandBody, Problem>| {
-            command?.resolve(crowd, watch, &app.bounds).map(|command| tick.commands.push(command))
+        let submit = |command: Result<CommandBody, Problem>| {
+            command?.resolve(crowd, watched, &app.limits).map(|command| tick.commands.push(command))
         };
-        let mut outcomes: Vec<_> = self.commands.into_iter().map(hand_on).collect();
+        let mut outcomes: Vec<_> = self.commands.into_iter().map(submit).collect();
 
         let report = crowd.tick(&app.navigator, &snapshot.world, tick)?;
         for (outcome, verdict) in outcomes.iter_mut().filter(|outcome| outcome.is_ok()).zip(report.accepted) {
@@ -165,7 +166,7 @@ impl TickRequest {
             accepted: outcomes.iter().map(Result::is_ok).collect(),
             errors: outcomes.into_iter().enumerate().filter_map(refusal).collect(),
             agents: crowd.agents().map(Agent::from).collect(),
-            events: report.events.into_iter().map(Happening::from).collect(),
+            events: report.events.into_iter().map(AgentEventBody::from).collect(),
             unknown: report.unknown,
             waiting: report.waiting,
             revision: snapshot.world.revision(),

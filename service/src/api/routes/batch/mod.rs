@@ -12,14 +12,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use self::queries::{BatchResult, Queries};
+use self::queries::{BatchResult, BatchRun};
 use super::edits::Edit;
 use super::events::Event;
 use super::parts::{LinkChange, OrFalse, PartChange};
 use super::{edits, events};
 use crate::api::freshness::Freshness;
 use crate::api::query::Query;
-use crate::config::Bounds;
+use crate::config::ServerLimits;
 use crate::error::Problem;
 use crate::http::call::{Call, Reply};
 use crate::http::route::Route;
@@ -30,7 +30,7 @@ use crate::worlds::hosted::Epoch;
 
 /// How long the answer waits for the checks that the batch's own writes call for. Events that come later are
 /// in the next batch's answer.
-const EVENT_PATIENCE: Duration = Duration::from_millis(20);
+const EVENT_WAIT: Duration = Duration::from_millis(20);
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -61,7 +61,7 @@ struct BatchBody {
     deadline_ms: Option<f64>,
 }
 
-fn read_one_by_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<(), D::Error> {
+fn skip_value<'de, D: serde::Deserializer<'de>>(from: D) -> Result<(), D::Error> {
     serde::de::IgnoredAny::deserialize(from).map(drop)
 }
 
@@ -71,28 +71,28 @@ struct Batch {
     queries: Vec<Result<Query, Problem>>,
     events_after: Option<u64>,
     time: Duration,
-    fresh: Freshness,
+    freshness: Freshness,
     /// The first field that needs what lives on one replica.
     stateful: Option<String>,
 }
 
 impl FromValue for Batch {
-    fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem> {
+    fn from_value(value: Value<'_>, limits: &ServerLimits) -> Result<Self, Problem> {
         let body: BatchBody = value.read(Freshness::FIELDS)?;
         let queries = value.field("queries").unwrap_or(Value::Null);
-        let queries = queries.items().ok_or_else(|| queries.is_not("a list").in_field("queries"))?;
-        Problem::unless_within("queries", queries.iter().count(), bounds.max_batch, "max-batch")?;
+        let queries = queries.items().ok_or_else(|| queries.wrong_type("a list").in_field("queries"))?;
+        Problem::check_limit("queries", queries.iter().count(), limits.max_batch, "max-batch")?;
         let time = match body.deadline_ms {
             Some(ms) if ms < 0.0 => {
                 return Err(Problem::invalid("deadlineMs", format_args!("{ms:?}"), "at least 0"));
             }
-            Some(ms) => Duration::from_secs_f64(bounds.query_timeout.as_secs_f64().min(ms / 1e3)),
-            None => bounds.query_timeout,
+            Some(ms) => Duration::from_secs_f64(limits.query_timeout.as_secs_f64().min(ms / 1e3)),
+            None => limits.query_timeout,
         };
-        let mut write = edits::to_write(body.edits, bounds)?;
+        let mut write = edits::to_write(body.edits, limits)?;
         for (id, OrFalse(part)) in body.parts {
             write = match part {
-                Some(part) => part.add_to(write, &id, bounds)?,
+                Some(part) => part.add_to(write, &id, limits)?,
                 None => write.delete_part(id),
             };
         }
@@ -102,17 +102,17 @@ impl FromValue for Batch {
                 None => write.delete_link(id),
             };
         }
-        let mut fresh = Freshness::read(value)?;
+        let mut freshness = Freshness::read(value)?;
         let mut stateful = body.events_after.map(|_| "eventsAfter".to_owned());
         let read = |(index, query): (usize, Value)| {
             if stateful.is_none() && !matches!(query.field("path"), None | Some(Value::Null)) {
                 stateful = Some(format!("queries[{index}].path"));
             }
-            let query = fresh.include(query).and_then(|()| Query::from_batch(query));
-            Ok(query.map_err(|mistake| mistake.in_item(index).in_field("queries"))?)
+            let query = freshness.include(query).and_then(|()| Query::from_batch(query));
+            Ok(query.map_err(|error| error.in_item(index).in_field("queries"))?)
         };
         let queries = queries.iter().enumerate().map(read).collect();
-        Ok(Self { write, queries, events_after: body.events_after, time, fresh, stateful })
+        Ok(Self { write, queries, events_after: body.events_after, time, freshness, stateful })
     }
 }
 
@@ -155,10 +155,11 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
         (Some(other @ 2..), _) => return Err(Problem::invalid("stateless", other, "0 or 1")),
         _ => {}
     }
-    batch.fresh.wait(&hosted, deadline).await?;
+    batch.freshness.wait(&hosted, deadline).await?;
     // Once the writes are made the answer is 200, so the place in the queue is taken first.
-    let ticket =
-        (batch.queries.len() > queries::FEW || call.is_large()).then(|| app.work.bulk.admit()).transpose()?;
+    let permit = (batch.queries.len() > queries::MAX_INLINE_QUERIES || call.is_large())
+        .then(|| app.scheduler.bulk.admit())
+        .transpose()?;
     let changes_paths = batch.queries.iter().flatten().any(Query::is_change);
     if changes_paths {
         app.answers.check_any_room()?;
@@ -168,28 +169,28 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
         let committed = call.write(&hosted, batch.write).await?;
         (committed.snapshot, committed.applied.skipped, committed.applied.warnings)
     } else {
-        (hosted.now(), 0, Vec::new())
+        (hosted.snapshot(), 0, Vec::new())
     };
     let queries =
-        Arc::new(Queries::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
-    let lane = if wrote { &app.work.batches } else { &app.work.searches };
-    let (results, snapshot) = queries.answer(ticket, lane, deadline).await;
+        Arc::new(BatchRun::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
+    let queue = if wrote { &app.scheduler.batches } else { &app.scheduler.searches };
+    let (results, snapshot) = queries.answer(permit, queue, deadline).await;
     let (revision, epoch) = (snapshot.world.revision(), snapshot.epoch);
 
-    let watch = &hosted.living.watch;
+    let watched = &hosted.runtime.watched;
     if wrote && batch.events_after.is_some() {
-        watch.until(deadline.min(Instant::now() + EVENT_PATIENCE), Watchlist::is_settled).await;
+        watched.wait_until(deadline.min(Instant::now() + EVENT_WAIT), Watchlist::is_settled).await;
     }
-    let (events, last) = batch.events_after.map(|seen| events::read(watch, seen)).unzip();
+    let (events, last) = batch.events_after.map(|seen| events::read(watched, seen)).unzip();
     let size = results.iter().map(BatchResult::size).sum::<usize>() + events.as_ref().map_or(0, Vec::len);
     let answer = BatchAnswer { revision, epoch, results, skipped, warnings, events, last };
     let encode = move || match (changes_paths, wrote) {
-        (true, _) => call.reply(&answer).map(Reply::of_change),
+        (true, _) => call.reply(&answer).map(Reply::must_be_sent),
         (false, true) => acknowledge(&call, answer),
         (false, false) => call.reply(&answer),
     };
-    match app.work.bulk.admit() {
-        Ok(ticket) if size > queries::LARGE_ANSWER => ticket.run(None, encode).await,
+    match app.scheduler.bulk.admit() {
+        Ok(permit) if size > queries::LARGE_ANSWER => permit.run(None, encode).await,
         _ => encode(),
     }
 }
@@ -198,7 +199,7 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
 /// that takes more room still.
 fn acknowledge(call: &Call, mut answer: BatchAnswer) -> Result<Reply<BatchAnswer>, Problem> {
     let reply = call.reply(&answer)?;
-    let Err(error) = call.app.answers.check_room(reply.size()) else { return Ok(reply.of_change()) };
+    let Err(error) = call.app.answers.check_room(reply.size()) else { return Ok(reply.must_be_sent()) };
     answer.results.fill_with(|| BatchResult::Refused { error: error.clone() });
-    Ok(std::cmp::min_by_key(reply, call.reply(&answer)?, Reply::size).of_change())
+    Ok(std::cmp::min_by_key(reply, call.reply(&answer)?, Reply::size).must_be_sent())
 }

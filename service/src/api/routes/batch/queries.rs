@@ -10,21 +10,21 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::api::query::run::{Answered, Context, Stop};
+use crate::api::query::run::{Answered, NoAnswer, RunContext};
 use crate::api::query::{Answer, Query};
 use crate::app::App;
 use crate::error::Problem;
 use crate::http::openapi::{Schemas, schema};
 use crate::scheduler::parallel::{on_pool, on_threads};
-use crate::scheduler::queue::{Lane, Ticket};
-use crate::worlds::hosted::{Hosted, Snapshot};
+use crate::scheduler::queue::{Permit, WorkQueue};
+use crate::worlds::hosted::{HostedWorld, Snapshot};
 
 /// Up to this many queries are tried on the HTTP worker: handing them over would take as long.
-pub const FEW: usize = 8;
+pub const MAX_INLINE_QUERIES: usize = 8;
 /// An answer with more results and waypoints than this is encoded off the HTTP worker.
 pub const LARGE_ANSWER: usize = 2048;
 /// A batch's answer may hold this many times the waypoints of one path.
-const PATHS_WORTH: usize = 16;
+const MAX_PATHS_PER_ANSWER: usize = 16;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -55,9 +55,9 @@ impl BatchResult {
     }
 }
 
-pub struct Queries {
+pub struct BatchRun {
     app: &'static App,
-    hosted: Arc<Hosted>,
+    hosted: Arc<HostedWorld>,
     /// A later one takes its place if a game overwrites a chunk that a query needs.
     snapshot: Mutex<Snapshot>,
     limits: Limits,
@@ -75,26 +75,26 @@ struct Member {
     result: Mutex<Option<BatchResult>>,
 }
 
-impl Queries {
+impl BatchRun {
     pub fn new(
         app: &'static App,
-        hosted: Arc<Hosted>,
+        hosted: Arc<HostedWorld>,
         snapshot: Snapshot,
         limits: Limits,
         queries: Vec<Result<Query, Problem>>,
     ) -> Self {
         let mut next = vec![None; queries.len()];
-        let (mut chains, mut latest, mut asked) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        let (mut chains, mut latest, mut counts) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         for (index, query) in
             queries.iter().enumerate().filter_map(|(index, query)| Some((index, query.as_ref().ok()?)))
         {
-            *asked.entry(query.op()).or_insert(0) += 1;
+            *counts.entry(query.op()).or_insert(0) += 1;
             match query.kept_path().and_then(|path| latest.insert(path, index)) {
                 Some(earlier) => next[earlier] = Some(index),
                 None => chains.push(index),
             }
         }
-        asked.into_iter().for_each(|(op, times)| app.metrics.asked(op, times));
+        counts.into_iter().for_each(|(op, times)| app.metrics.counts(op, times));
         let members = queries.into_iter().zip(next).map(|(query, next)| match query {
             Ok(query) => Member { query: Some(query), next, result: Mutex::new(None) },
             Err(error) => {
@@ -112,30 +112,31 @@ impl Queries {
         }
     }
 
-    /// Without a ticket for the bulk lane, the quick queries run here. The others run in `lane`. It also gives the
+    /// Without a ticket for the bulk lane, the quick queries run here. The others run in `queue`. It also gives the
     /// snapshot that they all saw.
     pub async fn answer(
         self: Arc<Self>,
-        ticket: Option<Ticket>,
-        lane: &'static Lane,
+        permit: Option<Permit>,
+        queue: &'static WorkQueue,
         deadline: Instant,
     ) -> (Vec<BatchResult>, Snapshot) {
-        let mut outcome = match ticket {
-            Some(ticket) => ticket.run(Some(deadline), self.clone().quick_pass()).await,
+        let mut outcome = match permit {
+            Some(permit) => permit.run(Some(deadline), self.clone().quick_pass()).await,
             None => {
-                self.chains.iter().for_each(|&first| self.follow(first, true));
+                self.chains.iter().for_each(|&first| self.answer_chain(first, true));
                 Ok(())
             }
         };
-        let left: Vec<_> =
+        let remaining: Vec<_> =
             self.chains.iter().copied().filter(|&first| self.unanswered(first).next().is_some()).collect();
-        let mut is_sound = !self.is_overtaken();
-        if outcome.is_ok() && !(left.is_empty() && is_sound) {
-            let searching = async { lane.admit()?.run(Some(deadline), self.clone().slow_pass(left)).await };
+        let mut is_consistent = !self.is_overtaken();
+        if outcome.is_ok() && !(remaining.is_empty() && is_consistent) {
+            let searching =
+                async { queue.admit()?.run(Some(deadline), self.clone().slow_pass(remaining)).await };
             outcome = searching.await;
-            is_sound = outcome.is_ok() || !self.is_overtaken();
+            is_consistent = outcome.is_ok() || !self.is_overtaken();
         }
-        if !is_sound {
+        if !is_consistent {
             self.forget_answers();
         }
         let error = outcome.err().unwrap_or_else(|| QueryError::NotQuick.into());
@@ -147,8 +148,8 @@ impl Queries {
 
     fn quick_pass(self: Arc<Self>) -> impl FnOnce() -> Result<(), Problem> {
         move || {
-            on_pool(&self.app.work.batch_pool, self.chains.len(), move |chain| {
-                self.follow(self.chains[chain], true)
+            on_pool(&self.app.scheduler.batch_pool, self.chains.len(), move |chain| {
+                self.answer_chain(self.chains[chain], true)
             });
             Ok(())
         }
@@ -156,12 +157,12 @@ impl Queries {
 
     fn slow_pass(self: Arc<Self>, chains: Vec<usize>) -> impl FnOnce() -> Result<(), Problem> {
         move || {
-            on_threads(chains.len(), |chain| self.follow(chains[chain], false));
+            on_threads(chains.len(), |chain| self.answer_chain(chains[chain], false));
             if self.is_overtaken() {
                 self.hosted.read(|snapshot| {
                     *self.snapshot.lock() = snapshot.clone();
                     self.forget_answers();
-                    on_threads(self.chains.len(), |chain| self.follow(self.chains[chain], false));
+                    on_threads(self.chains.len(), |chain| self.answer_chain(self.chains[chain], false));
                 })?;
             }
             self.hosted.log_file_warnings();
@@ -188,20 +189,20 @@ impl Queries {
     }
 
     /// Answers a chain, up to its first query that is not quick enough.
-    fn follow(&self, first: usize, quick_only: bool) {
+    fn answer_chain(&self, first: usize, quick_only: bool) {
         let snapshot = self.snapshot.lock().clone();
-        let mut context = Context::new(self.app, &self.hosted, &snapshot, self.limits.clone());
+        let mut context = RunContext::new(self.app, &self.hosted, &snapshot, self.limits.clone());
         context.limits.quick_only = quick_only;
         for member in self.unanswered(first) {
             *member.result.lock() = match member.query.as_ref().map(|query| self.run(query, &context)) {
                 Some(Ok(answered)) => Some(BatchResult::Answered(answered)),
-                Some(Err(Stop::Refused(error))) => Some(BatchResult::Refused { error }),
-                Some(Err(Stop::NotQuick)) | None => return,
+                Some(Err(NoAnswer::Refused(error))) => Some(BatchResult::Refused { error }),
+                Some(Err(NoAnswer::NotQuick)) | None => return,
             };
         }
     }
 
-    fn run(&self, query: &Query, context: &Context) -> Result<Answered<Answer>, Stop> {
+    fn run(&self, query: &Query, context: &RunContext) -> Result<Answered<Answer>, NoAnswer> {
         let cancelled = self.limits.cancel.as_ref().is_some_and(Cancel::is_cancelled);
         if cancelled || self.limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(QueryError::TimedOut.into());
@@ -209,8 +210,8 @@ impl Queries {
         let answered = query.run(context)?;
         if let added @ 1.. = answered.answer.waypoints() {
             let total = self.waypoints.fetch_add(added, Ordering::Relaxed) + added;
-            let limit = self.app.bounds.max_waypoints.saturating_mul(PATHS_WORTH);
-            Problem::unless_within("waypoints in this batch's answer", total, limit, "max-waypoints")?;
+            let limit = self.app.limits.max_waypoints.saturating_mul(MAX_PATHS_PER_ANSWER);
+            Problem::check_limit("waypoints in this batch's answer", total, limit, "max-waypoints")?;
         }
         Ok(answered)
     }
