@@ -1,4 +1,5 @@
-//! The flags that bound what the server takes on.
+//! The server's limits, each a flag and an environment variable, and the parsers of counts, sizes and times.
+//! The flags for access, logging and storage are declared beside the code that reads them.
 
 use std::time::Duration;
 
@@ -113,26 +114,20 @@ pub fn count() -> RangedU64ValueParser<usize> {
 
 /// Parses `64MiB`, `1.5GB`, `512Mi` or plain bytes.
 pub fn size(text: &str) -> Result<usize, String> {
-    let units = [("", 1.0), ("k", 1e3), ("m", 1e6), ("g", 1e9)];
-    let binary = [("ki", 1024.0), ("mi", 1_048_576.0), ("gi", 1_073_741_824.0)];
-    quantity(text.trim().trim_end_matches(['b', 'B']), units.iter().chain(&binary))
-        .filter(|bytes| (1.0..=1e13).contains(bytes))
-        .map(|bytes| bytes as usize)
+    parse_size::parse_size(text.trim())
+        .ok()
+        .filter(|bytes| (1..=10_000_000_000_000).contains(bytes))
+        .map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX))
         .ok_or_else(|| "give a size such as 64MiB, 2GB or 1048576".into())
 }
 
 /// Parses `250ms`, `5s`, `10m` or `1h`. A bare number could mean any of these, and is refused.
 pub fn time(text: &str) -> Result<Duration, String> {
-    quantity(text, &[("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0)])
-        .filter(|seconds| (1e-3..=1e8).contains(seconds))
-        .map(Duration::from_secs_f64)
+    // In capitals, `10M` would be ten months.
+    humantime::parse_duration(&text.to_ascii_lowercase())
+        .ok()
+        .filter(|time| (Duration::from_millis(1)..=Duration::from_secs(100_000_000)).contains(time))
         .ok_or_else(|| "give a time of at least 1ms with its unit, such as 250ms, 5s, 10m or 1h".into())
-}
-
-fn quantity<'a>(text: &str, units: impl IntoIterator<Item = &'a (&'a str, f64)>) -> Option<f64> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let (_, factor) = units.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()))?;
-    Some(number.trim().parse::<f64>().ok()? * factor)
 }
 
 #[cfg(test)]
@@ -153,5 +148,6 @@ mod tests {
             ["", "0", "-1", "12 parsecs"].into_iter().all(|text| size(text).is_err() && time(text).is_err())
         );
         assert!(time("5").is_err());
+        assert_eq!(["10M", "10 min", "600S"].map(time), [Duration::from_secs(600); 3].map(Ok));
     }
 }

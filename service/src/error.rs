@@ -1,4 +1,5 @@
-//! Errors as callers see them: RFC 9457 problem documents with a stable code.
+//! Errors. A request fails with a [`Problem`], an RFC 9457 document with a stable code, and a command with a
+//! [`Failure`]. The libraries' errors get their codes here.
 
 use std::fmt;
 
@@ -9,6 +10,13 @@ use navmesh_world::WriteError;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+/// Why a command failed, in words for its user.
+pub type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+/// The most characters of a caller's text that a message repeats.
+const EXCERPT: usize = 80;
+
+/// Declares each code beside its HTTP status.
 macro_rules! codes {
     ($($code:ident $status:ident,)*) => {
         /// The kind of a problem. A later release may add codes.
@@ -86,6 +94,7 @@ impl Problem {
         }
     }
 
+    /// Reads "`field` is `value`, but must be `allowed`".
     pub fn invalid(field: impl fmt::Display, value: impl fmt::Display, allowed: impl fmt::Display) -> Self {
         Self::new(Code::InvalidValue, format!("{field} is {value}, but must be {allowed}"))
     }
@@ -137,8 +146,11 @@ impl From<QueryError> for Problem {
 
 impl From<WriteError> for Problem {
     fn from(error: WriteError) -> Self {
-        let too_large = matches!(error, WriteError::TooLarge { .. });
-        Self::new(if too_large { Code::TooMany } else { Code::InvalidValue }, error.to_string())
+        let code = match error {
+            WriteError::TooLarge { .. } => Code::TooMany,
+            _ => Code::InvalidValue,
+        };
+        Self::new(code, error.to_string())
     }
 }
 
@@ -163,4 +175,23 @@ impl From<CrowdError> for Problem {
             _ => Self::internal(error),
         }
     }
+}
+
+/// A caller's text, quoted and cut short for a message.
+pub fn excerpt(text: &str) -> String {
+    format!("{:?}", shortened(text))
+}
+
+pub fn shortened(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The known name that a misspelt one most likely meant.
+pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = shortened(name).to_lowercase();
+    let likeness = |known: &str| strsim::jaro_winkler(&name, &known.to_lowercase());
+    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }

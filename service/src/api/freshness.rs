@@ -1,4 +1,5 @@
-//! `minRevision` and `epoch`: a query's demand to see a write that another replica may have taken.
+//! `minRevision` and `epoch`: read-your-writes consistency. With them a query demands to see a write that
+//! another replica may have taken.
 
 use std::borrow::Cow;
 use std::time::Instant;
@@ -10,9 +11,9 @@ use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::config::ServerLimits;
-use crate::error::{Code, Problem};
+use crate::error::{Code, Problem, excerpt};
 use crate::wire::FromValue;
-use crate::wire::decode_error::{DecodeError, excerpt};
+use crate::wire::decode_error::DecodeError;
 use crate::wire::document::Value;
 use crate::worlds::hosted::HostedWorld;
 
@@ -52,29 +53,33 @@ impl Freshness {
 
     /// An object's schema, with these fields added.
     pub fn added_to(schema: RefOr<Schema>) -> RefOr<Schema> {
-        let (mut schema, own) = (json!(schema), json!(Self::schema()));
+        let mut schema = json!(schema);
+        let own = json!(Self::schema());
         for &name in Self::FIELDS {
             schema["properties"][name] = own["properties"][name].clone();
         }
         serde_json::from_value(schema).expect("the snapshot test reads this schema")
     }
 
+    /// Returns once the world is as fresh as demanded.
     pub async fn wait(&self, hosted: &std::sync::Arc<HostedWorld>, deadline: Instant) -> Result<(), Problem> {
         if self.min_revision.is_none() && self.epoch.is_none() {
             return Ok(());
         }
         let mut asked_the_log = false;
         loop {
-            let advanced = hosted.advanced.notified();
+            let advanced = hosted.next_change();
             hosted.check_usable()?;
             let now = hosted.snapshot();
-            let (has, wanted) = (now.world.revision(), self.min_revision.unwrap_or(0));
+            let has = now.world.revision();
+            let wanted = self.min_revision.unwrap_or(0);
             match self.epoch.as_deref().filter(|epoch| *epoch != now.epoch.to_string()) {
                 None if has >= wanted => return Ok(()),
-                // The caller's epoch may be the newer one, and the news of its write may be late.
+                // The caller's epoch may be the newer one, and the change feed may be late with its write.
                 _ if !std::mem::replace(&mut asked_the_log, true) => hosted.refresh(deadline).await,
                 Some(epoch) => {
-                    let (epoch, own) = (excerpt(epoch), now.epoch);
+                    let epoch = excerpt(epoch);
+                    let own = now.epoch;
                     let detail =
                         format!("epoch is {epoch}, but the world's is {own}: send its content again");
                     return Err(Problem::new(Code::WrongEpoch, detail));

@@ -1,8 +1,9 @@
-//! `voxnav explain`.
+//! `voxnav explain`: prints why a trip fails, as the route of that name answers.
 
+use super::console::print;
 use super::trip::TripFlags;
-use super::{Failure, print};
 use crate::api::query::explain::Explain;
+use crate::error::Failure;
 use crate::repro::PathRequest;
 
 pub fn run(flags: TripFlags) -> Result<(), Failure> {

@@ -1,16 +1,17 @@
-//! `voxnav find`.
+//! `voxnav find`: prints one path as `compute` answers it, and draws it if asked.
 
 use std::path::PathBuf;
 
 use clap::Args;
 
+use super::console::{note, print};
+use super::map;
 use super::trip::TripFlags;
-use super::{Failure, map, note, print};
 use crate::api::query::Answer;
 use crate::api::query::paths::Compute;
+use crate::error::{Failure, excerpt};
 use crate::repro::PathRequest;
 use crate::repro::file::Header;
-use crate::wire::decode_error::excerpt;
 use crate::wire::position::Targets;
 
 #[derive(Args)]
@@ -30,7 +31,8 @@ pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
     let Answer::Compute(path) = &answered.answer else { return Ok(()) };
     if let Some(Header { answer: Some(recorded), release, .. }) = &loaded.replays {
         let verb = if recorded.matches(path.outcome.status, &path.waypoints) { "is" } else { "differs from" };
-        let (release, status) = (excerpt(release), excerpt(&recorded.status));
+        let release = excerpt(release);
+        let status = excerpt(&recorded.status);
         note(&format!("this {verb} the answer that release {release} recorded, with the status {status}"));
     }
     let targets = match to {

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::console::print;
 use super::serve::{DEFAULT_ADDRESS, address};
-use super::{Failure, print};
 use crate::config::time;
-use crate::wire::decode_error::excerpt;
+use crate::error::{Failure, excerpt};
 
 #[derive(Args)]
 pub struct Flags {

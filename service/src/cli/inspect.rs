@@ -1,4 +1,4 @@
-//! `voxnav inspect`.
+//! `voxnav inspect`: describes a world's file, and counts its blocks.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,8 +10,11 @@ use navmesh_world::internal::ChunkCoord;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Failure, open_world, print, progress};
+use super::arguments::open_world;
+use super::console::print;
+use super::progress;
 use crate::api::routes::worlds::Summary;
+use crate::error::Failure;
 
 /// How many of a list's members are shown to a person.
 const SHOWN: usize = 12;
@@ -163,7 +166,8 @@ impl Report {
     }
 }
 
-/// A file's text may hold escape sequences, which must not reach the terminal.
+/// The first few items and the number of the rest. Control characters are replaced, since a file's text may
+/// hold escape sequences, which must not reach the terminal.
 fn abridged(all: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
     let more = all.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!("and {more} more"));
     let shown = all.take(SHOWN).map(|text| text.replace(char::is_control, "\u{fffd}"));

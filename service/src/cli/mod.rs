@@ -1,32 +1,25 @@
 //! The command line. A subcommand is a file with its flags and a `run`, and a line in each list below.
 
-pub mod explain;
-pub mod export;
-pub mod find;
-pub mod healthcheck;
-pub mod inspect;
-pub mod map;
-pub mod output;
-pub mod progress;
-pub mod repro;
-pub mod serve;
-pub mod spawns;
-pub mod trip;
+mod arguments;
+mod console;
+mod explain;
+mod export;
+mod find;
+mod healthcheck;
+mod inspect;
+mod map;
+mod output;
+mod progress;
+mod repro;
+mod serve;
+mod spawns;
+mod trip;
 
-use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use navmesh_world::World;
 
-use crate::wire::position::Position;
-
-/// Why a command failed, in words for its user.
-pub type Failure = Box<dyn std::error::Error + Send + Sync>;
-
-/// The name of the built-in world.
-pub const DEMO: &str = "demo";
+use self::console::note;
 
 /// A navmesh sidecar for voxel worlds
 #[derive(Parser)]
@@ -74,47 +67,4 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-/// Opens a WORLD argument. `demo` is the built-in world, unless a file has that name.
-fn open_world(path: &Path) -> Result<World, Failure> {
-    if path == Path::new(DEMO) && !path.exists() {
-        return Ok(voxnav_fixtures::demo_world());
-    }
-    if let Some((_, world)) = crate::repro::file::Repro::open(path)? {
-        return Ok(world);
-    }
-    let _spinner = progress::spinner(format!("opening {}", path.display()));
-    Ok(World::open(path)?)
-}
-
-/// Parses `X,Y,Z`, also with spaces or brackets, as a game or an answer shows it.
-fn position(text: &str) -> Result<Position, &'static str> {
-    let numbers =
-        text.trim().trim_matches(['[', ']', '(', ')']).split([',', ' ']).filter(|part| !part.is_empty());
-    let numbers = numbers.map(str::parse).collect::<Result<Vec<f64>, _>>().ok();
-    numbers
-        .and_then(|numbers| numbers.try_into().ok())
-        .map(Position)
-        .ok_or("give three numbers, such as 0.5,64,-12")
-}
-
-/// Writes a line to standard output. A reader that has gone, such as `header`, is no failure.
-fn print(line: &str) -> Result<(), Failure> {
-    match writeln!(io::stdout(), "{line}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {error}").into())
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Writes a line to standard error, if that is open.
-fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
-}
-
-/// Tells of the damage that has been found in a world's file.
-fn note_warnings(world: &World) {
-    world.take_warnings().iter().for_each(|warning| note(&format!("warning: {warning}")));
 }

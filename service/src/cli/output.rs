@@ -1,4 +1,4 @@
-//! Writing a command's output file.
+//! Writes a command's output file, atomically and never over its input.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use navmesh_world::World;
 
-use super::Failure;
+use crate::error::Failure;
 
 /// Refuses to write over the world's own file.
 pub fn check_output(path: &Path, world: &World) -> Result<(), Failure> {

@@ -1,4 +1,4 @@
-//! `voxnav repro`.
+//! `voxnav repro`: writes one trip and the blocks that it needs to a file.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use clap::Args;
 use navmesh_query::Limits;
 
+use super::console::{note, note_warnings};
 use super::output::{check_output, write_atomically};
+use super::progress;
 use super::trip::{LoadedTrip, TripFlags};
-use super::{Failure, note, note_warnings, progress};
 use crate::config::ServerLimits;
+use crate::error::Failure;
 use crate::repro::capture;
 
 #[derive(Args)]
@@ -27,7 +29,7 @@ pub struct Flags {
 pub fn run(Flags { output, margin, trip }: Flags) -> Result<(), Failure> {
     let LoadedTrip { world, request, navigator, .. } = trip.open()?;
     check_output(&output, &world)?;
-    let cut = || capture((&navigator, &ServerLimits::default()), &world, request, margin, &Limits::default());
+    let cut = || capture(&navigator, &ServerLimits::default(), &world, request, margin, &Limits::default());
     let repro = progress::building_tiles(&navigator, cut);
     note_warnings(&world);
     let repro = repro?;

@@ -1,25 +1,29 @@
-//! `voxnav serve`.
+//! `voxnav serve`: puts the server together, loads the worlds, and answers until a signal stops it.
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::Args;
 use navmesh_query::Navigator;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::oneshot;
 
-use super::{Failure, open_world, print};
+use super::arguments::open_world;
+use super::console::print;
+use crate::api::call::Route;
 use crate::api::routes;
 use crate::app::App;
 use crate::config::ServerLimits;
-use crate::http;
+use crate::error::{Failure, excerpt};
 use crate::http::access::{Access, AccessFlags};
-use crate::http::budget::ByteBudget;
 use crate::http::logging::{LoggingFlags, RequestLog};
+use crate::http::state::HttpState;
+use crate::http::{openapi, server};
 use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
 use crate::storage::flags::StorageFlags;
-use crate::wire::decode_error::excerpt;
+use crate::viewer;
 use crate::worlds::registry::WorldRegistry;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
@@ -67,30 +71,29 @@ async fn serve(Flags { listen, world, storage, access, request_log, limits }: Fl
     let navigator = Navigator::new(limits.cache_size);
     #[cfg(target_os = "linux")]
     let _survives = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(SIGXFSZ))?;
-    let store = WorldRegistry::new(&limits, &navigator, &storage)?;
+    let worlds = WorldRegistry::new(&limits, &navigator, &storage)?;
     for (name, path) in files {
-        store.add_world(&name, open_world(&path)?)?;
+        worlds.add_world(&name, open_world(&path)?)?;
         tracing::info!(world = name, path = ?path, "opened");
     }
-    store.start()?;
+    worlds.start()?;
+    let scheduler: &Scheduler = Box::leak(Box::new(Scheduler::new(&limits)?));
+    let metrics: &Metrics = Box::leak(Box::new(Metrics::new()?));
     let app: &App = Box::leak(Box::new(App {
-        work: Scheduler::new(&limits)?,
-        bodies: ByteBudget::of_bodies(&limits),
-        answers: ByteBudget::of_answers(&limits),
-        metrics: Metrics::new()?,
-        stopping: watch::Sender::new(false),
+        http: HttpState::new(&limits, access, request_log, metrics, &scheduler.bulk),
+        openapi: LazyLock::new(|| format!("{:#}\n", openapi::document(&all_routes())).into()),
         limits,
         navigator,
-        store,
-        access,
-        request_log,
+        worlds,
+        scheduler,
+        metrics,
     }));
 
     let mut signals = Signals::new()?;
-    let listener = http::server::bind(listen)
-        .map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
+    let listener =
+        server::bind(listen).map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
     let address = listener.local_addr()?;
-    let serving = tokio::spawn(http::server::serve(app, listener, routes::all()));
+    let serving = tokio::spawn(server::serve(&app.http, app, listener, all_routes()));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
     print(&format!("listening on http://{address}"))?;
     #[cfg(target_os = "linux")]
@@ -101,7 +104,7 @@ async fn serve(Flags { listen, world, storage, access, request_log, limits }: Fl
         Ok(Err(failure)) = follow_log(app)? => return Err(failure),
     }
     tracing::info!("stopping");
-    app.stopping.send_replace(true);
+    app.http.stop();
     app.worlds.all().iter().for_each(|hosted| hosted.runtime.close());
     tokio::select! {
         served = serving => served?,
@@ -109,6 +112,10 @@ async fn serve(Flags { listen, world, storage, access, request_log, limits }: Fl
     }
     app.worlds.close();
     Ok(())
+}
+
+fn all_routes() -> Vec<Route> {
+    routes::all().into_iter().chain(viewer::routes()).collect()
 }
 
 /// Tells systemd, if that started this process, once the worlds are loaded. A replica may wait for its log.
@@ -124,7 +131,8 @@ async fn notify_systemd(app: &App) {
 
 /// A replica follows its log on a thread that the exit does not wait for.
 fn follow_log(app: &'static App) -> std::io::Result<oneshot::Receiver<Result<(), Failure>>> {
-    let ((tell, ended), runtime) = (oneshot::channel(), tokio::runtime::Handle::current());
+    let (tell, ended) = oneshot::channel();
+    let runtime = tokio::runtime::Handle::current();
     std::thread::Builder::new().name("follower".into()).spawn(move || {
         let _runtime = runtime.enter();
         drop(tell.send(app.worlds.follow_log()));

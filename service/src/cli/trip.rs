@@ -6,18 +6,22 @@ use clap::Args;
 use navmesh_query::{Limits, Navigator};
 use navmesh_world::World;
 
-use super::{Failure, note_warnings, open_world, position, progress};
+use super::arguments::{open_world, position};
+use super::console::note_warnings;
+use super::progress;
 use crate::api::query::run::{Answered, RunContext};
 use crate::api::query::{Answer, Query};
 use crate::config::{ServerLimits, size};
-use crate::error::Problem;
+use crate::error::{Failure, Problem};
+use crate::repro::PathRequest;
 use crate::repro::file::{Header, Repro};
-use crate::repro::{PathRequest, given_fields};
+use crate::storage::ids::Epoch;
 use crate::wire::options::{Cost, OptionsBody};
 use crate::wire::position::{Position, Targets};
-use crate::worlds::hosted::{Epoch, Snapshot};
+use crate::worlds::hosted::Snapshot;
 
-/// There is no second call that could get further, so the one call may build all that any may.
+/// The default of `--max-tiles`. Tiles are not cached between runs, so the one call may build the most that
+/// any may.
 const MAX_TILES: u32 = 4096;
 
 #[derive(Args)]
@@ -57,9 +61,9 @@ fn cost(text: &str) -> Result<(String, Cost), &'static str> {
 impl BodyFlags {
     /// The options of `base`, with those that flags give in their place.
     pub fn options(&self, base: OptionsBody) -> Result<OptionsBody, Failure> {
-        let mut fields = given_fields(&base);
+        let mut fields = base.given_fields();
         fields.remove("maxTiles");
-        fields.extend(given_fields(&self.options));
+        fields.extend(self.options.given_fields());
         let mut options: OptionsBody = serde_json::from_value(fields.into())?;
         // JSON has no place for a number that is not finite, which is the library's to refuse.
         self.options.resolve(&ServerLimits::default())?.validate()?;
@@ -88,7 +92,7 @@ impl TripFlags {
             && self.to.is_empty()
             && self.within.is_none()
             && self.body.costs.is_empty()
-            && given_fields(&self.body.options).is_empty();
+            && self.body.options.given_fields().is_empty();
         let to = match self.to[..] {
             [] => recorded.as_ref().map(|query| query.to.clone()),
             [only] => Some(Targets::One(only)),
@@ -112,10 +116,11 @@ impl TripFlags {
 
 impl LoadedTrip {
     pub fn run(&self, query: Query) -> Result<Answered<Answer>, Problem> {
-        // One file gives one output.
+        // The epoch is the file's fingerprint, and not random, so that one file always gives one output.
         let snapshot =
             Snapshot { epoch: Epoch(self.world.fingerprint().unwrap_or(0)), world: self.world.clone() };
-        let (navigator, server_limits) = (&self.navigator, &ServerLimits::default());
+        let navigator = &self.navigator;
+        let server_limits = &ServerLimits::default();
         let context = RunContext {
             navigator,
             server_limits,

@@ -1,4 +1,5 @@
-//! Who may call: bearer tokens, and the checks that keep web pages away from an open port.
+//! Access control: bearer tokens, and the `Origin` and `Host` checks that keep a stranger's web page from
+//! calling a port that has no token.
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -12,8 +13,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use subtle::{Choice, ConstantTimeEq};
 
-use crate::error::{Code, Problem};
-use crate::wire::decode_error::excerpt;
+use crate::error::{Code, Problem, excerpt};
 
 /// How long the token file's content is trusted.
 const REREAD_INTERVAL: Duration = Duration::from_secs(1);
@@ -36,16 +36,23 @@ pub struct AccessFlags {
 }
 
 pub struct Access {
-    tokens: Option<(PathBuf, ArcSwap<Tokens>)>,
+    token_file: Option<TokenFile>,
     origins: Vec<String>,
     /// `None` lets any name through.
     hosts: Option<Vec<String>>,
 }
 
+struct TokenFile {
+    path: PathBuf,
+    tokens: ArcSwap<Tokens>,
+}
+
+/// The token file's content, as it was last read.
 #[derive(Clone)]
 struct Tokens {
     valid: Vec<String>,
     read: Instant,
+    /// Whether the last read failed, so that a failure is logged once.
     unreadable: bool,
 }
 
@@ -60,10 +67,10 @@ fn origin(text: &str) -> Result<String, &'static str> {
 impl Access {
     pub fn new(flags: AccessFlags, listen: SocketAddr) -> Result<Self, String> {
         let loopback = listen.ip().to_canonical().is_loopback();
-        let tokens = match flags.token_file {
+        let token_file = match flags.token_file {
             Some(file) => {
                 let tokens = Tokens { valid: read_tokens(&file)?, read: Instant::now(), unreadable: false };
-                Some((file, ArcSwap::from_pointee(tokens)))
+                Some(TokenFile { path: file, tokens: ArcSwap::from_pointee(tokens) })
             }
             None if loopback || flags.allow_anonymous => None,
             None => {
@@ -73,11 +80,12 @@ impl Access {
                 ));
             }
         };
-        let checks_host = loopback && tokens.is_none() || !flags.allow_host.is_empty();
-        Ok(Self { tokens, origins: flags.allow_origin, hosts: checks_host.then_some(flags.allow_host) })
+        let checks_host = loopback && token_file.is_none() || !flags.allow_host.is_empty();
+        Ok(Self { token_file, origins: flags.allow_origin, hosts: checks_host.then_some(flags.allow_host) })
     }
 
-    /// Refuses a request that a stranger's web page made. Gives the origin if it is an allowed other one.
+    /// Refuses a request that a stranger's web page made. For an allowed cross-origin request it gives the
+    /// origin, which the CORS headers repeat.
     pub(super) fn check_origin(
         &self,
         headers: &HeaderMap,
@@ -116,7 +124,8 @@ impl Access {
         }
     }
 
-    /// A page whose own name has been pointed at 127.0.0.1 passes the origin check, but not this one.
+    /// Guards against DNS rebinding: a page whose own name has been pointed at 127.0.0.1 passes the origin
+    /// check, but not this one.
     fn knows_host(&self, host: &str) -> bool {
         let Some(allowed) = &self.hosts else { return true };
         let name = match host.strip_prefix('[') {
@@ -132,9 +141,9 @@ impl Access {
     }
 
     pub(super) fn check_token(&self, headers: &HeaderMap, now: Instant) -> Result<(), Problem> {
-        let Some((file, tokens)) = &self.tokens else { return Ok(()) };
+        let Some(TokenFile { path, tokens }) = &self.token_file else { return Ok(()) };
         if now.duration_since(tokens.load().read) > REREAD_INTERVAL {
-            tokens.store(Arc::new(tokens.load().reread(file)));
+            tokens.store(Arc::new(tokens.load().reread(path)));
         }
         let given = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         let Some((_, given)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
@@ -174,14 +183,12 @@ fn read_tokens(file: &Path) -> Result<Vec<String>, String> {
     let text = std::fs::read_to_string(file)
         .map_err(|error| format!("cannot read the token file {name}: {error}"))?;
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).enumerate();
-    let tokens =
-        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(|(index, line)| match line
-            .bytes()
-            .all(|byte| byte.is_ascii_graphic())
-        {
-            true => Ok(line.to_owned()),
-            false => Err(format!("line {} of the token file {name} must be ASCII without spaces", index + 1)),
-        });
-    let tokens = tokens.collect::<Result<Vec<_>, _>>()?;
+    let mut tokens = Vec::new();
+    for (index, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+        if !line.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(format!("line {} of the token file {name} must be ASCII without spaces", index + 1));
+        }
+        tokens.push(line.to_owned());
+    }
     if tokens.is_empty() { Err(format!("the token file {name} holds no token")) } else { Ok(tokens) }
 }

@@ -1,4 +1,5 @@
-//! Reading a request's body within its limits of size, time and shared memory.
+//! Reads and decompresses a request's body, within `--max-body`, `--client-timeout` and the budget that all
+//! bodies share.
 
 use std::io::Read;
 
@@ -10,14 +11,13 @@ use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use http_body_util::BodyExt;
 
 use super::budget::{Reservation, UNCOUNTED_BYTES};
-use crate::app::App;
-use crate::error::{Code, Problem};
-use crate::wire::decode_error::excerpt;
+use super::state::HttpState;
+use crate::error::{Code, Problem, excerpt};
 
 /// A compressed body up to this size is tried on the HTTP worker, until it outgrows [`UNCOUNTED_BYTES`].
 const MAX_INLINE_INFLATE: usize = 16 * 1024;
 
-/// A body on its way in.
+/// The limits on a body that is being read, and the memory reserved for it so far.
 struct IncomingBody {
     reservation: Reservation,
     max_body: usize,
@@ -41,14 +41,16 @@ enum Encoding {
     Deflate,
 }
 
+/// The whole body, decompressed, and its reservation if it is large enough to need one.
 pub async fn read(
-    app: &'static App,
+    http: &'static HttpState,
     headers: &HeaderMap,
     body: Body,
 ) -> Result<(Bytes, Option<Reservation>), Problem> {
     let encoding = encoding(headers)?;
-    let mut incoming = IncomingBody { reservation: app.bodies.reservation(), max_body: app.limits.max_body };
-    let timeout = app.limits.client_timeout;
+    let mut incoming =
+        IncomingBody { reservation: http.bodies.reservation(), max_body: http.limits.max_body };
+    let timeout = http.limits.client_timeout;
     let mut bytes = tokio::time::timeout(timeout, collect(body, &incoming)).await.map_err(|_| {
         Problem::new(
             Code::SlowClient,
@@ -63,7 +65,7 @@ pub async fn read(
             Some(plain) => (plain, incoming),
             None => {
                 let inflating = move || Ok((inflate(&bytes, encoding, usize::MAX, &incoming)?, incoming));
-                app.scheduler.bulk.admit()?.run(None, inflating).await?
+                http.bulk.admit()?.run(None, inflating).await?
             }
         };
     }
@@ -84,7 +86,8 @@ fn encoding(headers: &HeaderMap) -> Result<Option<Encoding>, Problem> {
 }
 
 async fn collect(mut body: Body, incoming: &IncomingBody) -> Result<Bytes, Problem> {
-    // The declared length is refused early, but only bytes that have come are counted: promises are free.
+    // Too large a Content-Length is refused at once. Only bytes that have arrived are reserved, so that a client
+    // cannot take the budget by declaring a body that it never sends.
     let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     if declared > incoming.max_body {
         incoming.check_size(declared, &format!("the body of {declared} bytes"))?;

@@ -1,4 +1,6 @@
-//! The memory that all large bodies share, and the same for answers that wait to be read.
+//! Memory budgets (`--max-buffered`): one for all request bodies in progress, and one for all answers that
+//! wait to be read. A request reserves bytes as it needs them, and is refused with 503 if there are none
+//! left.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -78,7 +80,8 @@ impl ByteBudget {
         Reservation { budget: self, bytes: 0.into() }
     }
 
-    /// Counts an answer while it is sent, or refuses it.
+    /// Counts an answer against the budget until it has been sent, or refuses it. The answer to a change is
+    /// never refused.
     pub(super) async fn hold(
         &'static self,
         response: Response,
@@ -102,7 +105,7 @@ impl ByteBudget {
         ))
     }
 
-    /// One of any size fits alone.
+    /// An item of any size fits if it is alone.
     fn fits(&self, others: usize, bytes: usize) -> bool {
         bytes <= UNCOUNTED_BYTES || others == 0 || others.saturating_add(bytes) <= self.limit
     }
@@ -118,9 +121,11 @@ impl Reservation {
         self.bytes.load(Relaxed) == 0
     }
 
-    /// A share that cannot grow is given back in the same step. So of several that grow at once, one gets through.
+    /// A reservation that cannot grow is released in the same atomic step. So of several that grow at once,
+    /// one gets through.
     pub(super) fn grow_to(&self, bytes: usize) -> Result<(), Problem> {
-        let (budget, held) = (self.budget, self.bytes.load(Relaxed));
+        let budget = self.budget;
+        let held = self.bytes.load(Relaxed);
         if bytes <= UNCOUNTED_BYTES.max(held) {
             return Ok(());
         }
@@ -147,7 +152,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn of_two_shares_that_outgrow_the_budget_together_one_gets_through() {
+    fn of_two_reservations_that_outgrow_the_budget_together_one_gets_through() {
         let budget: &ByteBudget = Box::leak(Box::new(ByteBudget {
             used: 0.into(),
             limit: 10 * UNCOUNTED_BYTES,

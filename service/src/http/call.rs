@@ -1,4 +1,4 @@
-//! A request as its handler sees it, and the handler's answer.
+//! [`Call`], a request as its handler sees it, and [`Reply`], the handler's encoded answer.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -10,41 +10,43 @@ use axum::body::{Body, HttpBody};
 use axum::extract::RawPathParams;
 use axum::http::header::{ACCEPT, AsHeaderName, CONTENT_TYPE};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::response::Response;
 use bytes::Bytes;
-use navmesh_world::Write;
+
 use parking_lot::Mutex;
-use percent_encoding::percent_decode_str;
+
 use serde::Serialize;
 
 use super::body;
 use super::budget::{MustBeSent, Reservation};
-use crate::app::App;
-use crate::error::{Code, Problem};
-use crate::wire::decode_error::excerpt;
+use super::state::HttpState;
+use crate::error::{Problem, excerpt};
 use crate::wire::document::Document;
 use crate::wire::{Format, FromValue};
-use crate::worlds::hosted::{Committed, HostedWorld};
 
 /// Work on a body longer than this leaves the HTTP worker.
 const LARGE_BODY: usize = 48 * 1024;
-/// Each of a [`Document`]'s items counts as this many bytes, against `--max-body` and `--max-buffered`. Without that,
-/// a body of tiny strings would take many times what one of numbers does once it is read.
+/// Each of a [`Document`]'s items counts as this many bytes, against `--max-body` and `--max-buffered`.
+/// Without that, a body of tiny strings would take many times what one of numbers does once it is read.
 const BYTES_PER_ITEM: usize = 16;
 /// The longest body that the slow-query log quotes.
 const MAX_LOGGED_BODY: usize = 1024;
 
-pub struct Call {
-    pub app: &'static App,
+/// `S` is the application's state.
+pub struct Call<S: 'static> {
+    pub app: &'static S,
     /// When the last byte of the request came.
     pub received: Instant,
+    http: &'static HttpState,
     head: Parts,
     parameters: RawPathParams,
     /// Behind a lock only because a handler's future, which borrows the call, must be `Send`.
     body: Mutex<Body>,
+    /// Whether the body is over [`LARGE_BODY`].
     is_large: bool,
     reservation: Option<Arc<Reservation>>,
+    /// Gets a short body, for the request log to quote.
     logged_body: Arc<OnceLock<Bytes>>,
 }
 
@@ -87,10 +89,12 @@ impl<A> Reply<A> {
     }
 }
 
-impl Call {
+impl<S> Call<S> {
     pub(super) fn new(
-        app: &'static App,
-        (head, body): (Parts, Body),
+        http: &'static HttpState,
+        app: &'static S,
+        head: Parts,
+        body: Body,
         parameters: RawPathParams,
         received: Instant,
         logged_body: Arc<OnceLock<Bytes>>,
@@ -98,6 +102,7 @@ impl Call {
         Self {
             app,
             received,
+            http,
             head,
             parameters,
             body: Mutex::new(body),
@@ -109,7 +114,7 @@ impl Call {
 
     /// When a query's time is up.
     pub fn deadline(&self) -> Instant {
-        self.received + self.app.limits.query_timeout
+        self.received + self.http.limits.query_timeout
     }
 
     /// A `{name}` of the route's path, decoded.
@@ -119,22 +124,12 @@ impl Call {
 
     /// A parameter of the query string, decoded.
     pub fn parameter(&self, name: &str) -> Option<Cow<'_, str>> {
-        let (_, value) = query_pairs(self.head.uri.query()).find(|(known, _)| *known == name)?;
-        Some(match value.contains('+') {
-            true => percent_decode_str(&value.replace('+', " ")).decode_utf8_lossy().into_owned().into(),
-            false => percent_decode_str(value).decode_utf8_lossy(),
-        })
+        query_pairs(&self.head.uri).find(|(known, _)| known == name).map(|(_, value)| value)
     }
 
     /// A whole number in the query string.
     pub fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>, Problem> {
-        self.parameter(name).map(|text| Self::whole_number(name, &text)).transpose()
-    }
-
-    /// Lua prints a whole number as `3.0`.
-    pub fn whole_number<T: FromStr>(name: &str, text: &str) -> Result<T, Problem> {
-        let digits = text.strip_suffix(".0").unwrap_or(text);
-        digits.parse().map_err(|_| Problem::invalid(name, excerpt(text), "a whole number in range"))
+        self.parameter(name).map(|text| whole_number(name, &text)).transpose()
     }
 
     pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
@@ -173,7 +168,7 @@ impl Call {
     /// The body, decompressed.
     pub async fn bytes(&mut self) -> Result<Bytes, Problem> {
         let (bytes, reservation) =
-            body::read(self.app, &self.head.headers, std::mem::take(self.body.get_mut())).await?;
+            body::read(self.http, &self.head.headers, std::mem::take(self.body.get_mut())).await?;
         if bytes.len() <= MAX_LOGGED_BODY {
             self.logged_body.get_or_init(|| bytes.clone());
         }
@@ -185,7 +180,9 @@ impl Call {
 
     /// The body, parsed.
     pub async fn read<B: FromValue + Send + 'static>(&mut self) -> Result<B, Problem> {
-        let (bytes, format, limits) = (self.bytes().await?, self.body_format(), &self.app.limits);
+        let bytes = self.bytes().await?;
+        let format = self.body_format();
+        let limits = &self.http.limits;
         let reservation = self.reservation.clone();
         self.run_sized(move || {
             let document =
@@ -204,7 +201,8 @@ impl Call {
         self.is_large
     }
 
-    /// Runs work whose time grows with the body: here if that was short, and else in the bulk lane.
+    /// Runs work whose time grows with the body's size: on the HTTP worker for a small body, and else in the
+    /// bulk queue.
     pub async fn run_sized<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
@@ -213,35 +211,26 @@ impl Call {
             return work();
         }
         let reservation = self.reservation.clone();
-        self.app.scheduler.bulk.admit()?.run(None, move || (work(), reservation).0).await
-    }
-
-    /// The world that the path names.
-    pub async fn world(&self) -> Result<Arc<HostedWorld>, Problem> {
-        let (store, name) = (&self.app.worlds, self.segment("world"));
-        let hosted = match store.get(name) {
-            Err(problem) if problem.code == Code::NoSuchWorld && store.is_replica() => {
-                let name = name.to_owned();
-                self.app
-                    .scheduler
-                    .lookups
-                    .admit()?
-                    .run(Some(self.deadline()), move || store.discover(&name))
-                    .await?
-            }
-            found => found?,
+        let holding_reservation = move || {
+            let _held = reservation;
+            work()
         };
-        hosted.poll_file(self.received).await;
-        Ok(hosted)
+        self.http.bulk.admit()?.run(None, holding_reservation).await
     }
 
-    /// Makes a write that this request carried. It happens even if the connection closes first.
-    pub async fn write(&self, hosted: &Arc<HostedWorld>, write: Write) -> Result<Committed, Problem> {
-        hosted.write(write, Box::new(self.reservation.clone())).await
+    /// Keeps the body counted against its budget, for work that may outlive the request.
+    pub fn body_reservation(&self) -> Option<Arc<Reservation>> {
+        self.reservation.clone()
     }
 }
 
-pub(super) fn query_pairs(query: Option<&str>) -> impl Iterator<Item = (&str, &str)> {
-    let pairs = query.into_iter().flat_map(|query| query.split('&')).filter(|pair| !pair.is_empty());
-    pairs.map(|pair| pair.split_once('=').unwrap_or((pair, "")))
+/// Parses a whole number in a URL or a header. It may end in `.0`, as Lua prints it.
+pub fn whole_number<T: FromStr>(name: &str, text: &str) -> Result<T, Problem> {
+    let digits = text.strip_suffix(".0").unwrap_or(text);
+    digits.parse().map_err(|_| Problem::invalid(name, excerpt(text), "a whole number in range"))
+}
+
+/// The names and values in a query string, decoded.
+pub(super) fn query_pairs(uri: &Uri) -> form_urlencoded::Parse<'_> {
+    form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
 }

@@ -1,4 +1,4 @@
-//! The log: its set-up, request ids, and which requests get a line.
+//! The request log: the set-up of `tracing`, request ids, and which requests get a line at which level.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -10,6 +10,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::config::time;
 use crate::error::{Code, Problem};
+use crate::random::random_u64;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 /// The most lines a second about slow and refused requests, so that an overload does not flood the log too.
@@ -41,6 +42,7 @@ pub struct RequestLog {
     rate_limit: Mutex<RateLimit>,
 }
 
+/// Counts the lines of the current second.
 struct RateLimit {
     since: Instant,
     lines: u32,
@@ -54,6 +56,7 @@ pub(super) struct FinishedRequest<'a> {
     pub uri: &'a Uri,
     pub status: StatusCode,
     pub took: Duration,
+    /// Whether its route is meant to take long, as a long poll is.
     pub may_wait: bool,
     pub problem: Option<&'a Problem>,
     pub body: Option<&'a [u8]>,
@@ -70,7 +73,7 @@ impl RequestLog {
             LogFormat::Json => lines.json().flatten_event(true).init(),
         }
         let rate_limit = Mutex::new(RateLimit { since: Instant::now(), lines: 0, dropped: 0 });
-        Self { slow: flags.slow_query, next_id: AtomicU64::new(crate::worlds::hosted::random()), rate_limit }
+        Self { slow: flags.slow_query, next_id: AtomicU64::new(random_u64()), rate_limit }
     }
 
     /// The caller's own id if it is plain, or else a new one.

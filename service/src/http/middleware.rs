@@ -1,5 +1,7 @@
-//! All that a request passes through, in order: the method override, the router, the page and token
-//! checks, its handler; and on the way out the problem document, headers, metrics and the log.
+//! The middleware stack: all that a request passes through, in order.
+//!
+//! On the way in: the method override, the router, the origin and token checks, the check of the query
+//! string, and the handler. On the way out: the problem document, the headers, the metrics and the log.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -16,35 +18,36 @@ use bytes::Bytes;
 
 use super::call::{Call, query_pairs};
 use super::logging::{FinishedRequest, REQUEST_ID};
-use super::route::Route;
-use crate::app::App;
-use crate::error::{Code, Problem};
+use super::route::{Operation, Route};
+use super::state::HttpState;
+use crate::error::{Code, Problem, excerpt, nearest_name};
 use crate::metrics::RouteMetrics;
 use crate::wire::Format;
-use crate::wire::decode_error::{DecodeError, excerpt, nearest_name};
+use crate::wire::decode_error::DecodeError;
 
 /// nginx's status for a client that left before its answer. It appears only in metrics and the log.
 const CLIENT_LEFT: u16 = 499;
 
 /// Where the router sends a request.
-struct Endpoint {
-    app: &'static App,
-    target: Target,
+struct Endpoint<S: 'static> {
+    http: &'static HttpState,
+    app: &'static S,
+    target: Target<S>,
     metrics: RouteMetrics,
 }
 
-enum Target {
-    Route(Route),
+enum Target<S: 'static> {
+    Route(Route<S>),
     /// The path is known, with these methods.
     OtherMethod(String),
     /// The path is none of these.
     NotFound(Vec<&'static str>),
 }
 
-pub fn router(app: &'static App, routes: Vec<Route>) -> Router {
+pub fn router<S: Sync>(http: &'static HttpState, app: &'static S, routes: Vec<Route<S>>) -> Router {
     let handler = |target, method, path| {
         let endpoint: &_ =
-            Box::leak(Box::new(Endpoint { app, target, metrics: RouteMetrics::new(method, path) }));
+            Box::leak(Box::new(Endpoint { http, app, target, metrics: RouteMetrics::new(method, path) }));
         move |request: Request| endpoint.answer(request)
     };
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
@@ -53,12 +56,12 @@ pub fn router(app: &'static App, routes: Vec<Route>) -> Router {
     by_path
         .into_iter()
         .fold(Router::new().fallback(not_found), |router, (path, routes)| {
-            let allowed: Vec<_> = routes.iter().map(|route| route.operation.method.0).collect();
+            let allowed: Vec<_> = routes.iter().map(|route| route.operation.method).collect();
             let methods =
                 MethodRouter::new().fallback(handler(Target::OtherMethod(allowed.join(", ")), "other", path));
             let methods = routes.into_iter().fold(methods, |methods, route| {
-                let (name, filter) = route.operation.method;
-                methods.on(filter, handler(Target::Route(route), name, path))
+                let Operation { method, filter, .. } = route.operation;
+                methods.on(filter, handler(Target::Route(route), method, path))
             });
             router.route(path, methods)
         })
@@ -68,17 +71,16 @@ pub fn router(app: &'static App, routes: Vec<Route>) -> Router {
 
 /// Makes `POST …?_method=PUT` a `PUT`, for clients that can send only `GET` and `POST`.
 pub fn override_method<B>(request: &mut axum::http::Request<B>) {
-    let named =
-        query_pairs(request.uri().query()).find(|(name, _)| *name == "_method").map(|(_, value)| value);
-    let is_named = |method: &Method| named.is_some_and(|name| name.eq_ignore_ascii_case(method.as_str()));
-    if let (&Method::POST, Some(method)) =
-        (request.method(), [Method::PUT, Method::DELETE].into_iter().find(is_named))
-    {
+    let named = query_pairs(request.uri()).find(|(name, _)| name == "_method").map(|(_, value)| value);
+    let is_named =
+        |method: &Method| named.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(method.as_str()));
+    let overriding = [Method::PUT, Method::DELETE].into_iter().find(is_named);
+    if let Some(method) = overriding.filter(|_| request.method() == Method::POST) {
         *request.method_mut() = method;
     }
 }
 
-impl Endpoint {
+impl<S: Sync> Endpoint<S> {
     async fn answer(&'static self, request: Request) -> Response {
         let mut record = RequestRecord::new(self, &request);
         let mut origin = None;
@@ -100,21 +102,22 @@ impl Endpoint {
         response
     }
 
+    /// Sets `origin` if the answer, even a refusal, needs CORS headers.
     async fn handle(
         &self,
         request: Request,
-        record: &RequestRecord,
+        record: &RequestRecord<S>,
         origin: &mut Option<HeaderValue>,
     ) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
         let path = record.uri.path();
         let is_api = path.starts_with("/v1");
-        *origin = self.app.access.check_origin(&head.headers, is_api)?;
+        *origin = self.http.access.check_origin(&head.headers, is_api)?;
         if head.method == Method::OPTIONS && origin.is_some() {
             return Ok(preflight());
         }
         if is_api {
-            self.app.access.check_token(&head.headers, record.started)?;
+            self.http.access.check_token(&head.headers, record.started)?;
         }
         let route = match &self.target {
             Target::Route(route) => route,
@@ -127,33 +130,33 @@ impl Endpoint {
         };
         if is_api && head.uri.query().is_some() {
             check_method_parameter(&head.method, &head.uri)?;
-            check_parameters(route, &head.uri)?;
+            check_parameters(&route.operation, &head.uri)?;
         }
         let segments = RawPathParams::from_request_parts(&mut head, &()).await;
         let segments =
             segments.map_err(|_| Problem::invalid("the path", excerpt(path), "percent-encoded UTF-8"))?;
         let is_change = matches!(head.method, Method::PUT | Method::DELETE);
-        let call = Call::new(self.app, (head, body), segments, record.started, record.body.clone());
+        let call = Call::new(self.http, self.app, head, body, segments, record.started, record.body.clone());
         let response = (route.handler)(call).await?;
-        if is_api { self.app.answers.hold(response, is_change).await } else { Ok(response) }
+        if is_api { self.http.answers.hold(response, is_change).await } else { Ok(response) }
     }
 }
 
 fn check_method_parameter(method: &Method, uri: &Uri) -> Result<(), Problem> {
-    match query_pairs(uri.query())
-        .find(|(name, value)| *name == "_method" && !value.eq_ignore_ascii_case(method.as_str()))
+    match query_pairs(uri)
+        .find(|(name, value)| name == "_method" && !value.eq_ignore_ascii_case(method.as_str()))
     {
-        Some((_, value)) => Err(Problem::invalid("_method", excerpt(value), "PUT or DELETE, on a POST")),
+        Some((_, value)) => Err(Problem::invalid("_method", excerpt(&value), "PUT or DELETE, on a POST")),
         None => Ok(()),
     }
 }
 
-/// `_` is the usual cache buster.
-fn check_parameters(route: &Route, uri: &Uri) -> Result<(), Problem> {
-    let known = || route.operation.parameters.iter().map(|parameter| parameter.name).chain(["_method"]);
-    match query_pairs(uri.query()).find(|(name, _)| *name != "_" && known().all(|known| known != *name)) {
+/// Refuses a query parameter that the route has not declared. `_` is the usual cache buster.
+fn check_parameters(operation: &Operation, uri: &Uri) -> Result<(), Problem> {
+    let known = || operation.parameters.iter().map(|parameter| parameter.name).chain(["_method"]);
+    match query_pairs(uri).find(|(name, _)| name != "_" && known().all(|known| name != known)) {
         Some((name, _)) => {
-            let detail = format!("in the query string, {}", DecodeError::unknown(name, known()));
+            let detail = format!("in the query string, {}", DecodeError::unknown(&name, known()));
             Err(Problem::new(Code::UnknownField, detail))
         }
         None => Ok(()),
@@ -175,6 +178,7 @@ fn no_such_route(path: &str, known: &[&'static str]) -> Problem {
     )
 }
 
+/// The answer to a CORS preflight request.
 fn preflight() -> Response {
     let mut response = Response::new(Body::empty());
     *response.status_mut() = StatusCode::NO_CONTENT;
@@ -188,7 +192,7 @@ fn preflight() -> Response {
     response
 }
 
-pub fn problem_response(problem: &Problem) -> Response {
+fn problem_response(problem: &Problem) -> Response {
     let mut response = Response::new(Format::Json.encode(problem).unwrap_or_default().into());
     *response.status_mut() = problem.code.status();
     let headers = response.headers_mut();
@@ -204,8 +208,8 @@ pub fn problem_response(problem: &Problem) -> Response {
 }
 
 /// Records a request when it is dropped, so that one whose client left is counted too.
-struct RequestRecord {
-    endpoint: &'static Endpoint,
+struct RequestRecord<S: 'static> {
+    endpoint: &'static Endpoint<S>,
     id: HeaderValue,
     method: Method,
     uri: Uri,
@@ -215,11 +219,11 @@ struct RequestRecord {
     problem: Option<Problem>,
 }
 
-impl RequestRecord {
-    fn new(endpoint: &'static Endpoint, request: &Request) -> Self {
+impl<S> RequestRecord<S> {
+    fn new(endpoint: &'static Endpoint<S>, request: &Request) -> Self {
         Self {
             endpoint,
-            id: endpoint.app.request_log.id(request.headers()),
+            id: endpoint.http.request_log.id(request.headers()),
             method: request.method().clone(),
             uri: request.uri().clone(),
             started: Instant::now(),
@@ -230,13 +234,13 @@ impl RequestRecord {
     }
 }
 
-impl Drop for RequestRecord {
+impl<S> Drop for RequestRecord<S> {
     fn drop(&mut self) {
-        let Endpoint { app, target, metrics } = self.endpoint;
+        let Endpoint { http, target, metrics, .. } = self.endpoint;
         let status = self.status.or_else(|| StatusCode::from_u16(CLIENT_LEFT).ok()).unwrap_or_default();
         let took = self.started.elapsed();
-        app.metrics.observe_request(metrics, status, took);
-        app.request_log.record(&FinishedRequest {
+        http.metrics.observe_request(metrics, status, took);
+        http.request_log.record(&FinishedRequest {
             id: &self.id,
             method: self.method.as_str(),
             uri: &self.uri,

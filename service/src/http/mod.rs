@@ -1,12 +1,17 @@
-//! HTTP, from the socket to a handler and back. `stack` shows all that a request passes through.
+//! HTTP transport, from the socket to a handler and back. It knows nothing of worlds or navmeshes: handlers
+//! get the application's state as a type parameter.
+//!
+//! A request is accepted in `server`, passes through `middleware`, and reaches the handler of its `route` as
+//! a `call`.
 
 pub mod access;
-pub mod body;
+mod body;
 pub mod budget;
 pub mod call;
 pub mod logging;
-pub mod middleware;
+mod middleware;
 pub mod openapi;
 pub mod route;
 pub mod server;
-pub mod socket;
+mod socket;
+pub mod state;

@@ -1,62 +1,17 @@
 //! The OpenAPI document, generated from the route table.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value, json};
-use utoipa::ToSchema;
 
 use super::route::{Describe, Operation, Route};
 use crate::error::Problem;
 use crate::wire::Format;
+use crate::wire::schema::Schemas;
 
-/// Gives a type with a hand-written `Deserialize` its schema, as JSON. What that refers to must be part of
-/// some route's types.
-macro_rules! schema {
-    ($type:ty, $json:expr) => {
-        impl utoipa::PartialSchema for $type {
-            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
-                serde_json::from_value($json).expect("the snapshot test reads this schema")
-            }
-        }
-
-        impl utoipa::ToSchema for $type {
-            fn name() -> std::borrow::Cow<'static, str> {
-                stringify!($type).into()
-            }
-        }
-    };
-}
-pub(crate) use schema;
-
-/// The schemas that operations refer to, by name.
-#[derive(Default)]
-pub struct Schemas(BTreeMap<String, Value>);
-
-impl Schemas {
-    pub fn reference<T: ToSchema>() -> Value {
-        json!({"$ref": format!("#/components/schemas/{}", T::name())})
-    }
-
-    pub(super) fn refer<T: ToSchema>(&mut self) -> Value {
-        let mut found = vec![(T::name().into_owned(), T::schema())];
-        T::schemas(&mut found);
-        for (name, schema) in found {
-            let schema = json!(schema);
-            debug_assert!(
-                self.0.get(&name).is_none_or(|known| *known == schema),
-                "two types are named {name}"
-            );
-            self.0.insert(name, schema);
-        }
-        Self::reference::<T>()
-    }
-}
-
-pub fn document(routes: &[Route]) -> Value {
+pub fn document<S>(routes: &[Route<S>]) -> Value {
     let mut schemas = Schemas::default();
     let mut paths = json!({});
     for Route { operation, .. } in routes.iter().filter(|route| !route.operation.is_private) {
-        paths[operation.path.replace("{*", "{")][operation.method.0.to_lowercase()] =
+        paths[operation.path.replace("{*", "{")][operation.method.to_lowercase()] =
             describe(operation, &mut schemas);
     }
     let problem = json!({

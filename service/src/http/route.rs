@@ -1,4 +1,6 @@
-//! A route: its handler and its OpenAPI operation, both made from the same types.
+//! A route: a handler and its OpenAPI operation, both made from the same types so that they cannot disagree.
+//!
+//! A route is built as `Route::post(path, id, summary)`, then any modifiers, then `with_body`, `to` or `raw`.
 
 use std::pin::Pin;
 
@@ -9,9 +11,9 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::call::{Call, Reply};
-use super::openapi::Schemas;
 use crate::error::Problem;
 use crate::wire::FromValue;
+use crate::wire::schema::Schemas;
 
 type ResponseFuture = Pin<Box<dyn Future<Output = Result<Response, Problem>> + Send>>;
 /// Registers a type's schemas, and gives the one that refers to it.
@@ -19,7 +21,8 @@ pub(super) type Describe = fn(&mut Schemas) -> Value;
 
 /// All about a route but its handler.
 pub struct Operation {
-    pub(super) method: (&'static str, MethodFilter),
+    pub(super) method: &'static str,
+    pub(super) filter: MethodFilter,
     pub(super) path: &'static str,
     pub(super) id: &'static str,
     pub(super) summary: &'static str,
@@ -27,8 +30,10 @@ pub struct Operation {
     pub(super) status: StatusCode,
     pub(super) may_wait: bool,
     pub(super) is_private: bool,
+    /// The schemas of the JSON body and answer.
     pub(super) takes: Option<Describe>,
     pub(super) answers: Option<Describe>,
+    /// Other media types of the body and the answer.
     pub(super) also_takes: Option<&'static str>,
     pub(super) also_answers: Option<&'static str>,
 }
@@ -40,33 +45,36 @@ pub(super) struct Parameter {
     pub description: &'static str,
 }
 
-pub struct Route {
+/// `S` is the application's state.
+pub struct Route<S: 'static> {
     pub(super) operation: Operation,
-    pub(super) handler: Box<dyn Fn(Call) -> ResponseFuture + Send + Sync>,
+    pub(super) handler: Box<dyn Fn(Call<S>) -> ResponseFuture + Send + Sync>,
 }
 
 macro_rules! methods {
     ($($name:ident $method:ident,)*) => {$(
         /// Starts a route. A path without a leading `/`, the empty one too, is under `/v1/worlds/{world}`.
         pub fn $name(path: &'static str, id: &'static str, summary: &'static str) -> Operation {
-            Operation::new((stringify!($method), MethodFilter::$method), path, id, summary)
+            Operation::new(stringify!($method), MethodFilter::$method, path, id, summary)
         }
     )*};
 }
 
-impl Route {
+impl<S> Route<S> {
     methods! { get GET, post POST, put PUT, delete DELETE, }
 }
 
 impl Operation {
     fn new(
-        method: (&'static str, MethodFilter),
+        method: &'static str,
+        filter: MethodFilter,
         path: &'static str,
         id: &'static str,
         summary: &'static str,
     ) -> Self {
         Self {
             method,
+            filter,
             path: match path {
                 "" => "/v1/worlds/{world}",
                 _ if path.starts_with('/') => path,
@@ -132,20 +140,20 @@ impl Operation {
     }
 
     /// Ends a route whose handler takes a body.
-    pub fn with_body<B, A, F>(self, handler: fn(Call, B) -> F) -> Route
+    pub fn with_body<S: Sync, B, A, F>(self, handler: fn(Call<S>, B) -> F) -> Route<S>
     where
         B: FromValue + ToSchema + Send + 'static,
         A: ToSchema,
         F: Future<Output = Result<Reply<A>, Problem>> + Send + 'static,
     {
-        self.takes::<B>().to(move |mut call| async move {
+        self.takes::<B>().to(move |mut call: Call<S>| async move {
             let body = call.read().await?;
             handler(call, body).await
         })
     }
 
     /// Ends a route whose handler takes no body, or reads it itself.
-    pub fn to<A, F>(self, handler: impl Fn(Call) -> F + Send + Sync + 'static) -> Route
+    pub fn to<S, A, F>(self, handler: impl Fn(Call<S>) -> F + Send + Sync + 'static) -> Route<S>
     where
         A: ToSchema,
         F: Future<Output = Result<Reply<A>, Problem>> + Send + 'static,
@@ -158,14 +166,14 @@ impl Operation {
     }
 
     /// Ends a route that answers with a file or text.
-    pub fn raw<F>(self, media_type: &'static str, handler: fn(Call) -> F) -> Route
+    pub fn raw<S, F>(self, media_type: &'static str, handler: fn(Call<S>) -> F) -> Route<S>
     where
         F: Future<Output = Result<Response, Problem>> + Send + 'static,
     {
         self.or_answers(media_type).route(handler)
     }
 
-    fn route<F>(self, handler: impl Fn(Call) -> F + Send + Sync + 'static) -> Route
+    fn route<S, F>(self, handler: impl Fn(Call<S>) -> F + Send + Sync + 'static) -> Route<S>
     where
         F: Future<Output = Result<Response, Problem>> + Send + 'static,
     {

@@ -1,4 +1,5 @@
-//! Accepting connections, within their limit, until the server stops.
+//! The listener: accepts connections up to `--max-connections`, serves HTTP/1.1 on each, and shuts down
+//! gracefully.
 
 use std::io;
 use std::net::SocketAddr;
@@ -18,7 +19,7 @@ use tower_service::Service;
 use super::middleware;
 use super::route::Route;
 use super::socket::Socket;
-use crate::app::App;
+use super::state::HttpState;
 use crate::error::{Code, Problem};
 use crate::wire::Format;
 
@@ -35,17 +36,23 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(4096)
 }
 
-/// Answers until `app.stopping` turns true, and then until the requests in progress end or their time is up.
-pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>) {
-    let limit = app.limits.max_connections;
+/// Answers until [`HttpState::stop`], and then until the requests in progress end or their time is up.
+pub async fn serve<S: Sync>(
+    http: &'static HttpState,
+    app: &'static S,
+    listener: TcpListener,
+    routes: Vec<Route<S>>,
+) {
+    let limit = http.limits.max_connections;
     if rlimit::increase_nofile_limit(limit as u64 + 4096)
         .is_ok_and(|files| files < (limit + MAX_REFUSALS) as u64)
     {
         tracing::warn!(limit, "the limit on open files is below --max-connections; raise it with ulimit -n");
     }
-    let router = middleware::router(app, routes);
-    let (slots, refusals) = (Arc::new(Semaphore::new(limit)), Arc::new(Semaphore::new(MAX_REFUSALS)));
-    let mut stopped = pin!(app.stopped());
+    let router = middleware::router(http, app, routes);
+    let slots = Arc::new(Semaphore::new(limit));
+    let refusals = Arc::new(Semaphore::new(MAX_REFUSALS));
+    let mut stopped = pin!(http.stopped());
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
@@ -54,13 +61,19 @@ pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>)
         match accepted {
             Ok((stream, _)) => match slots.clone().try_acquire_owned() {
                 Ok(slot) => {
-                    let serving = serve_connection(app, router.clone(), stream);
-                    tokio::spawn(async move { (serving.await, slot).0 });
+                    let serving = serve_connection(http, router.clone(), stream);
+                    tokio::spawn(async move {
+                        serving.await;
+                        drop(slot);
+                    });
                 }
                 Err(_) => {
-                    app.metrics.refused_connections.inc();
+                    http.metrics.refused_connections.inc();
                     if let Ok(slot) = refusals.clone().try_acquire_owned() {
-                        tokio::spawn(async move { (refuse(app, stream).await.ok(), slot).0 });
+                        tokio::spawn(async move {
+                            refuse(http, stream).await.ok();
+                            drop(slot);
+                        });
                     }
                 }
             },
@@ -72,7 +85,7 @@ pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>)
         }
     }
     drop(listener);
-    if tokio::time::timeout(app.limits.shutdown_timeout, slots.acquire_many(limit as u32)).await.is_err() {
+    if tokio::time::timeout(http.limits.shutdown_timeout, slots.acquire_many(limit as u32)).await.is_err() {
         tracing::warn!(
             connections = limit - slots.available_permits().min(limit),
             "cutting off unfinished requests"
@@ -80,7 +93,7 @@ pub async fn serve(app: &'static App, listener: TcpListener, routes: Vec<Route>)
     }
 }
 
-async fn serve_connection(app: &'static App, router: Router, stream: TcpStream) {
+async fn serve_connection(http: &'static HttpState, router: Router, stream: TcpStream) {
     // Without this, an answer in two segments waits 40 ms for an acknowledgement.
     stream.set_nodelay(true).ok();
     let service = service_fn(move |mut request| {
@@ -89,27 +102,28 @@ async fn serve_connection(app: &'static App, router: Router, stream: TcpStream) 
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(app.limits.idle_timeout)
+        .header_read_timeout(http.limits.idle_timeout)
         .max_buf_size(READ_BUFFER_BYTES)
-        .serve_connection(TokioIo::new(Socket::new(app, stream)), service);
+        .serve_connection(TokioIo::new(Socket::new(http, stream)), service);
     let mut connection = pin!(connection);
-    app.metrics.connections.inc();
+    http.metrics.connections.inc();
     let ended = tokio::select! {
         biased;
         ended = &mut connection => ended,
-        () = app.stopped() => {
+        () = http.stopped() => {
             connection.as_mut().graceful_shutdown();
             connection.await
         }
     };
-    app.metrics.connections.dec();
+    http.metrics.connections.dec();
     if let Err(error) = ended {
         tracing::debug!(%error, "a connection ended early");
     }
 }
 
-async fn refuse(app: &'static App, stream: TcpStream) -> io::Result<()> {
-    let limit = app.limits.max_connections;
+/// Answers a connection over the limit with 503, without reading its request.
+async fn refuse(http: &'static HttpState, stream: TcpStream) -> io::Result<()> {
+    let limit = http.limits.max_connections;
     let problem = Problem::new(Code::Busy, format!("all {limit} connections are in use (--max-connections)"));
     let body = Format::Json.encode(&problem).unwrap_or_default();
     let head = format!(
@@ -117,7 +131,7 @@ async fn refuse(app: &'static App, stream: TcpStream) -> io::Result<()> {
          content-length: {}\r\nretry-after: 1\r\nconnection: close\r\n\r\n",
         body.len()
     );
-    let mut socket = Socket::new(app, stream);
+    let mut socket = Socket::new(http, stream);
     socket.write_all(&[head.as_bytes(), &body].concat()).await?;
     socket.shutdown().await
 }

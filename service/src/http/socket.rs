@@ -1,4 +1,4 @@
-//! A TCP stream that gives up on a client that does not read, and closes without losing its last answer.
+//! A TCP stream with a write timeout, for clients that stop reading, and a lingering close as nginx has.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -9,7 +9,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Sleep, sleep};
 
-use crate::app::App;
+use super::state::HttpState;
 
 /// Closing a socket with unread input resets it, and the client never sees why its upload was refused. So
 /// the input is read and dropped for up to this long.
@@ -18,15 +18,17 @@ const LINGER: Duration = Duration::from_secs(2);
 const SHUTDOWN_LINGER: Duration = Duration::from_millis(20);
 
 pub struct Socket {
-    app: &'static App,
+    http: &'static HttpState,
     stream: TcpStream,
+    /// The write timeout, while a write is pending.
     stalled: Option<Pin<Box<Sleep>>>,
+    /// The end of the lingering close, once that has begun.
     lingering: Option<Pin<Box<Sleep>>>,
 }
 
 impl Socket {
-    pub fn new(app: &'static App, stream: TcpStream) -> Self {
-        Self { app, stream, stalled: None, lingering: None }
+    pub fn new(http: &'static HttpState, stream: TcpStream) -> Self {
+        Self { http, stream, stalled: None, lingering: None }
     }
 
     fn unless_stalled(
@@ -38,7 +40,7 @@ impl Socket {
             self.stalled = None;
             return written;
         }
-        let timeout = self.app.limits.client_timeout;
+        let timeout = self.http.limits.client_timeout;
         ready!(self.stalled.get_or_insert_with(|| Box::pin(sleep(timeout))).as_mut().poll(context));
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
@@ -78,12 +80,12 @@ impl AsyncWrite for Socket {
     }
 
     fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        let Self { app, stream, lingering, .. } = self.get_mut();
+        let Self { http, stream, lingering, .. } = self.get_mut();
         let timer = match lingering {
             Some(timer) => timer,
             None => {
                 ready!(Pin::new(&mut *stream).poll_shutdown(context))?;
-                lingering.insert(Box::pin(sleep(if app.is_stopping() { SHUTDOWN_LINGER } else { LINGER })))
+                lingering.insert(Box::pin(sleep(if http.is_stopping() { SHUTDOWN_LINGER } else { LINGER })))
             }
         };
         let mut dropped = [0; 16 * 1024];

@@ -1,4 +1,5 @@
-//! Cuts out of a world the piece that one query needs, and checks that the piece gives the same answer.
+//! Repros: cuts out of a world the chunks that one path query needs, and checks that they alone give the same
+//! answer. `file` holds the format.
 
 pub mod file;
 
@@ -10,19 +11,19 @@ use navmesh_world::{MissingChunks, World, Write};
 use serde::{Deserialize, Serialize};
 
 use self::file::Repro;
-use crate::api::query::paths::trip;
 use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{Position, Targets};
-use crate::wire::waypoints::WaypointBody;
+use crate::wire::trip::trip;
+use crate::wire::waypoints::{ActionName, WaypointBody};
 
 const DEFAULT_MARGIN: u32 = 16;
 const MAX_MARGIN: u32 = 256;
 const MAX_CHUNKS: usize = 2048;
 /// Of the chunks in memory; the file is far smaller.
 const MAX_BYTES: usize = 128 << 20;
-/// How far apart the points are that stand for a line.
+/// The distance between the points that stand for a line, in blocks.
 const SAMPLE_SPACING: f64 = 4.0;
 
 /// The body of a `compute`.
@@ -52,28 +53,22 @@ impl RecordedAnswer {
     }
 
     pub fn matches(&self, status: &str, waypoints: &[WaypointBody]) -> bool {
-        let same =
-            |(a, b): (&WaypointBody, &WaypointBody)| (a.position, a.action.0) == (b.position, b.action.0);
+        let same = |(a, b): (&WaypointBody, &WaypointBody)| a.position == b.position && a.action == b.action;
         self.status == status
             && self.waypoints.len() == waypoints.len()
             && self.waypoints.iter().zip(waypoints).all(same)
     }
 }
 
-/// The options that are set, as a request would give them.
-pub fn given_fields(options: &OptionsBody) -> serde_json::Map<String, serde_json::Value> {
-    let mut fields = serde_json::json!(options).as_object().cloned().unwrap_or_default();
-    fields.retain(|_, value| !value.is_null());
-    fields
-}
-
 fn given_only<S: serde::Serializer>(options: &OptionsBody, to: S) -> Result<S::Ok, S::Error> {
-    given_fields(options).serialize(to)
+    options.given_fields().serialize(to)
 }
 
-/// Runs the query, and keeps the chunks within `margin` of its ways. The margin doubles until those suffice.
+/// Runs the query, and keeps the chunks within `margin` of its path, and of the path that `explain`'s remedy
+/// opens if it fails. The margin doubles until those chunks give the same answer.
 pub fn capture(
-    (navigator, server_limits): (&Navigator, &ServerLimits),
+    navigator: &Navigator,
+    server_limits: &ServerLimits,
     world: &World,
     query: PathRequest,
     margin: Option<u32>,
@@ -83,7 +78,8 @@ pub fn capture(
     if !(1..=MAX_MARGIN).contains(&margin) {
         return Err(Problem::invalid("margin", margin, format_args!("from 1 to {MAX_MARGIN}")));
     }
-    let (options, trip) = (query.options.resolve(server_limits)?, trip(query.from, &query.to, query.within));
+    let options = query.options.resolve(server_limits)?;
+    let trip = trip(query.from, &query.to, query.within);
     let compute = |world: &World, options: &Options| {
         match navigator
             .pathfinder(world, options, limits.clone())
@@ -103,7 +99,8 @@ pub fn capture(
     {
         paths.extend(compute(world, &remedy)?);
     }
-    let (points, answer) = (points_of(&trip, &paths)?, path.as_ref().map(RecordedAnswer::of));
+    let points = points_of(&trip, &paths)?;
+    let answer = path.as_ref().map(RecordedAnswer::of);
 
     let mut blocks = cut_out(world, &points, margin)?;
     while let Some(recorded) = &answer {
@@ -137,7 +134,7 @@ fn points_of(trip: &Trip, paths: &[Path]) -> Result<Vec<[f64; 3]>, Problem> {
     let mut lines = Vec::new();
     for pair in paths.iter().flat_map(|path| path.waypoints.windows(2)) {
         points.push(pair[1].position);
-        if pair[1].action != navmesh_query::Action::Custom {
+        if ActionName::from(pair[1].action).is_continuous() {
             lines.push((pair[0].position, pair[1].position));
         }
     }
@@ -157,8 +154,11 @@ fn points_of(trip: &Trip, paths: &[Path]) -> Result<Vec<[f64; 3]>, Problem> {
     Ok(points)
 }
 
+/// A write of the chunks within `margin` of the points, from `margin` below the lowest point upwards.
 fn cut_out(world: &World, points: &[[f64; 3]], margin: u32) -> Result<Write, Problem> {
-    let (mut chunks, mut bytes, margin) = (BTreeSet::<ChunkCoord>::new(), 0, margin as i32);
+    let mut chunks = BTreeSet::<ChunkCoord>::new();
+    let mut bytes = 0;
+    let margin = margin as i32;
     let columns: BTreeSet<_> =
         points.iter().map(|point| [point[0], point[2]].map(|v| v.floor() as i32)).collect();
     for [x, z] in columns {

@@ -1,6 +1,7 @@
-//! Where work runs when it is too long for an HTTP worker.
+//! The scheduler: where work runs when it would hold up an HTTP worker, which is one of tokio's async
+//! threads.
 //!
-//! Each kind of work has a lane of its own, so that none waits behind another kind.
+//! Each kind of work has a queue of its own, so that none waits behind another kind.
 
 pub mod parallel;
 pub mod queue;
@@ -17,8 +18,8 @@ pub struct Scheduler {
     /// Queries that build tiles or search long. Several share each core, so that one which needs a single
     /// tile does not wait for long ones to end.
     pub searches: WorkQueue,
-    /// The same for batches that write. Each reads its own revision, and mending a tile back and forth between
-    /// many would make a backlog feed itself. So few run at once, and in order.
+    /// The same for batches that write. Each reads its own revision, and rebuilding a tile back and forth
+    /// between many revisions would make a backlog feed itself. So few run at once, and in order.
     pub batches: WorkQueue,
     /// Work that is bounded by a body's size: parsing, and the quick queries of a batch.
     pub bulk: WorkQueue,
@@ -36,22 +37,16 @@ impl Scheduler {
     pub fn new(limits: &ServerLimits) -> Result<Self, ThreadPoolBuildError> {
         let pool =
             |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
-        let queue = |name, threads, target, max| {
-            WorkQueue::new(name, threads, limits.max_queue, WaitLimits { target, max })
-        };
+        let queue = |name, threads, waits| WorkQueue::new(name, threads, limits.max_queue, waits);
         let ServerLimits { query_timeout, client_timeout, warm_timeout, .. } = *limits;
+        // A search that starts has half of its time left. The first ones of a cold start are the slowest.
+        let search_waits = WaitLimits { target: query_timeout / 4, max: query_timeout / 2 };
         Ok(Self {
-            // A search that starts has half of its time left. The first ones of a cold start are the slowest.
-            searches: queue(
-                "searches",
-                limits.max_searches.unwrap_or(4 * cores()),
-                query_timeout / 4,
-                query_timeout / 2,
-            ),
-            batches: queue("batches", cores().max(2), query_timeout / 4, query_timeout / 2),
-            bulk: queue("bulk", 4 * cores(), query_timeout / 20, client_timeout),
-            warming: queue("warming", 1, warm_timeout, warm_timeout),
-            lookups: queue("lookups", 1, client_timeout, client_timeout),
+            searches: queue("searches", limits.max_searches.unwrap_or(4 * cores()), search_waits),
+            batches: queue("batches", cores().max(2), search_waits),
+            bulk: queue("bulk", 4 * cores(), WaitLimits { target: query_timeout / 20, max: client_timeout }),
+            warming: queue("warming", 1, WaitLimits { target: warm_timeout, max: warm_timeout }),
+            lookups: queue("lookups", 1, WaitLimits { target: client_timeout, max: client_timeout }),
             batch_pool: pool("batch")?,
             warm_pool: pool("warm")?,
         })
@@ -62,7 +57,7 @@ impl Scheduler {
     }
 }
 
-pub fn cores() -> usize {
+fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
@@ -71,6 +66,7 @@ pub fn cores() -> usize {
 pub struct CancelOnDrop(Cancel);
 
 impl CancelOnDrop {
+    /// A query's limits, with this as their cancel flag.
     pub fn limits(&self, deadline: std::time::Instant) -> navmesh_query::Limits {
         let mut limits = navmesh_query::Limits::default();
         limits.deadline = Some(deadline);

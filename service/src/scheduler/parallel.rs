@@ -1,4 +1,4 @@
-//! Runs numbered jobs in parallel, with the caller taking part.
+//! Parallel for-loops over numbered jobs, in which the calling thread takes part.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::RwLock;
 use rayon::ThreadPool;
 
+/// Takes the next job that no thread has taken, until none is left.
 fn drain(next: &AtomicUsize, count: usize, job: &impl Fn(usize)) {
     std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&n| n < count).for_each(job);
 }
@@ -15,18 +16,22 @@ fn drain(next: &AtomicUsize, count: usize, job: &impl Fn(usize)) {
 /// A parallel iterator would wait for the pool, and so put a small batch behind a large one. Here the caller
 /// waits only for helpers that have begun.
 pub fn on_pool(pool: &ThreadPool, count: usize, job: impl Fn(usize) + Send + Sync + 'static) {
-    let shared = Arc::new((AtomicUsize::new(0), RwLock::new(Some(job))));
-    let take_part = move |(next, job): &(AtomicUsize, RwLock<Option<_>>)| {
-        if let Some(job) = job.try_read().as_deref().and_then(Option::as_ref) {
-            drain(next, count, job);
+    let next = Arc::new(AtomicUsize::new(0));
+    let job = Arc::new(RwLock::new(Some(job)));
+    let take_part = {
+        let job = job.clone();
+        move || {
+            if let Some(job) = job.try_read().as_deref().and_then(Option::as_ref) {
+                drain(&next, count, job);
+            }
         }
     };
     for _ in 1..pool.current_num_threads().min(count) {
-        let shared = shared.clone();
-        pool.spawn(move || take_part(&shared));
+        pool.spawn(take_part.clone());
     }
-    take_part(&shared);
-    shared.1.write().take();
+    take_part();
+    // The write lock waits for the helpers that are at work. Those that start later find no job.
+    job.write().take();
 }
 
 /// Runs `job` for each of `0..count` on up to one plain thread a core.

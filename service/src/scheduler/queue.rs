@@ -1,4 +1,4 @@
-//! A bounded queue in front of a bounded number of threads.
+//! A bounded work queue in front of a bounded number of threads, with adaptive load shedding.
 //!
 //! A queue that holds more than can be served in time makes every job late. So once a job has waited too
 //! long, the queue shrinks to half of what is served in that time, and the excess is refused at once. It has
@@ -16,6 +16,7 @@ use crate::error::{Code, Problem};
 pub struct WorkQueue {
     pub name: &'static str,
     threads: usize,
+    /// How many jobs may wait while the queue keeps up.
     capacity: usize,
     waits: WaitLimits,
     free_threads: Semaphore,
@@ -23,36 +24,37 @@ pub struct WorkQueue {
     depth: AtomicUsize,
     /// How many may wait for the time being.
     current_capacity: AtomicUsize,
+    /// Counts the jobs that have started, to measure the rate of service.
     started: AtomicUsize,
 }
 
-/// How long a job waits for its turn.
+/// How long a job may wait for a thread.
 #[derive(Clone, Copy)]
 pub struct WaitLimits {
     /// A longer wait shrinks the queue.
     pub target: Duration,
+    /// After this the job is refused.
     pub max: Duration,
 }
 
-/// A place in a lane.
+/// The right to run one job in a queue. It counts towards the queue's depth until it is dropped.
 pub struct Permit(&'static WorkQueue);
 
 impl WorkQueue {
     pub fn new(name: &'static str, threads: usize, capacity: usize, waits: WaitLimits) -> Self {
-        let (depth, current_capacity, started) = (0.into(), capacity.into(), 0.into());
         Self {
             name,
             threads,
             capacity,
             waits,
             free_threads: Semaphore::new(threads),
-            depth,
-            current_capacity,
-            started,
+            depth: 0.into(),
+            current_capacity: capacity.into(),
+            started: 0.into(),
         }
     }
 
-    /// Takes a place, or refuses at once.
+    /// Gives a permit, or refuses at once if the queue is full.
     pub fn admit(&'static self) -> Result<Permit, Problem> {
         let limit = self.threads + self.current_capacity.load(Relaxed);
         match self.depth.fetch_update(Relaxed, Relaxed, |depth| (depth < limit).then_some(depth + 1)) {
@@ -74,7 +76,7 @@ impl WorkQueue {
         self.depth.load(Relaxed)
     }
 
-    /// Notes that so many jobs started while one waited.
+    /// Shrinks the queue if a job waited too long. `served` jobs started during that wait.
     fn adapt_capacity(&self, waited: Duration, served: usize) {
         if waited >= self.waits.target {
             let in_time = served as f64 * self.waits.target.div_duration_f64(waited);
@@ -88,15 +90,16 @@ impl WorkQueue {
 }
 
 impl Permit {
-    /// Runs `job` on a thread that may block, unless `deadline` passes while it waits its turn. A job that
-    /// has started keeps its place until it ends, even if nobody waits for it any more.
+    /// Runs `job` on a thread that may block, unless `deadline` passes while it waits for one. A job that has
+    /// started keeps its permit until it ends, even if nobody waits for it any more.
     pub async fn run<T: Send + 'static>(
         self,
         deadline: Option<Instant>,
         job: impl FnOnce() -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
         let queue = self.0;
-        let (arrived, started_before) = (Instant::now(), queue.started.load(Relaxed));
+        let arrived = Instant::now();
+        let started_before = queue.started.load(Relaxed);
         let give_up = arrived + queue.waits.max;
         let deadline = deadline.filter(|deadline| *deadline < give_up);
         let thread = timeout_at(deadline.unwrap_or(give_up).into(), queue.free_threads.acquire()).await;
@@ -142,7 +145,7 @@ mod tests {
         std::iter::from_fn(|| queue.admit().ok()).collect::<Vec<_>>().len()
     }
 
-    /// A lane whose one thread is busy until the sender is dropped.
+    /// A queue whose one thread is busy until the sender is dropped.
     async fn stuck(
         target: Duration,
         max: Duration,

@@ -1,24 +1,17 @@
-//! Putting a whole world into the log, and getting it out again.
-
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+//! Checkpoints: writing a whole world into the log, and loading it from a checkpoint and the writes after
+//! that.
 
 use navmesh_world::{Applied, World, Write};
 
-use super::log::{
-    Checkpoint, CommitId, FORMAT, Head, HeadLookup, Log, LogEntry, LogError, LogPosition, Origin,
-};
+use super::ids::{CheckpointId, CommitId, Epoch};
+use super::log::{Checkpoint, Head, HeadLookup, Log, LogEntry, LogError, LogPosition, Origin};
 use super::record;
 use super::record::Records;
-use crate::error::Problem;
-use crate::wire::decode_error::excerpt;
-use crate::worlds::hosted::HostedWorld;
-use crate::worlds::registry::Shared;
+use crate::error::{Problem, excerpt};
+use crate::random::random_u64;
 
 /// The weight of the pieces that are stored at once. Writes get their turn in between.
 const STAGE_WEIGHT: u64 = 4 << 20;
-/// The pause after a failed checkpoint, which would otherwise take the last space from the writes.
-const RETRY_PAUSE: Duration = Duration::from_secs(30);
 
 /// A world, and where in its log it stands.
 #[derive(Clone)]
@@ -33,14 +26,15 @@ impl WorldState {
     pub fn new_epoch(world: World, generation: u64) -> Self {
         let origin = Origin::of(&world, 0);
         let at = LogPosition {
-            epoch: CommitId::new(),
+            epoch: Epoch(random_u64()),
             generation,
             revision: world.revision(),
-            commit: CommitId::new(),
+            commit: CommitId(random_u64()),
         };
         Self { world, at, origin }
     }
 
+    /// Whether `entry` is the next write of this history.
     pub fn is_followed_by(&self, entry: &LogEntry) -> bool {
         entry.revision == self.at.revision + 1 && entry.previous == self.at.commit
     }
@@ -48,7 +42,8 @@ impl WorldState {
     /// Applies the next write of the log. Its writer checked it, but another replica's write may have come
     /// between and made it invalid. It then takes its revision and changes nothing, alike on every replica.
     pub fn advance(&mut self, write: &Write, commit: CommitId) -> Result<Applied, Problem> {
-        let (outcome, revision) = (self.world.apply(write), self.at.revision + 1);
+        let outcome = self.world.apply(write);
+        let revision = self.at.revision + 1;
         self.at = LogPosition { revision, commit, ..self.at };
         self.world = match &outcome {
             Ok((world, _)) => world.clone(),
@@ -69,7 +64,8 @@ impl WorldState {
             }
             _ => Ok(None),
         };
-        let (checkpoint, mut world) = (&head.checkpoint, base);
+        let checkpoint = &head.checkpoint;
+        let mut world = base;
         for index in 0..checkpoint.pieces {
             let Some(piece) = log.checkpoint_piece(checkpoint.id, index)? else {
                 return lacks(format!("piece {index} of its checkpoint"));
@@ -93,8 +89,9 @@ impl WorldState {
         Ok(Some(state))
     }
 
-    fn stage_checkpoint(&self, log: &dyn Log, name: &str) -> Result<Checkpoint, LogError> {
-        let mut checkpoint = Checkpoint { id: CommitId::new(), at: self.at, pieces: 0, weight: 0 };
+    /// Stores the world's pieces. They count for nothing until a head names the checkpoint.
+    pub fn stage_checkpoint(&self, log: &dyn Log, name: &str) -> Result<Checkpoint, LogError> {
+        let mut checkpoint = Checkpoint { id: CheckpointId(random_u64()), at: self.at, pieces: 0, weight: 0 };
         let mut writes = self.world.export().peekable();
         while writes.peek().is_some() {
             let mut batch = Records::default();
@@ -106,54 +103,5 @@ impl WorldState {
             checkpoint.weight += batch.weight;
         }
         Ok(checkpoint)
-    }
-}
-
-impl Shared {
-    /// Makes `state` the start of a world's history, unless another replica has replaced `found` first.
-    pub fn begin_epoch(&self, name: &str, found: &HeadLookup, state: &WorldState) -> Result<bool, LogError> {
-        let Some(log) = self.log.as_deref() else { return Ok(true) };
-        let checkpoint = state.stage_checkpoint(log, name)?;
-        let head = Head {
-            format: FORMAT,
-            at: state.at,
-            origin: state.origin.clone(),
-            checkpoint,
-            weight: 0,
-            renewed: None,
-        };
-        log.begin_epoch(name, found, &head)
-    }
-}
-
-impl HostedWorld {
-    /// Starts a checkpoint in the background once the writes outweigh the last one. So the log stays within a
-    /// few times the world's size, and checkpoints take no more work than the writes do.
-    pub fn checkpoint_if_due(self: &Arc<Self>, head: &Head, state: &WorldState) {
-        if head.weight < head.checkpoint.weight.max(self.shared.checkpoint_after) {
-            return;
-        }
-        if self.next_checkpoint.lock().take_if(|earliest| *earliest <= Instant::now()).is_none() {
-            return;
-        }
-        let (hosted, state) = (self.clone(), state.clone());
-        tokio::task::spawn_blocking(move || {
-            let outcome = Problem::catch_panic(|| Ok(hosted.checkpoint(&state)?));
-            if let Err(error) = &outcome {
-                tracing::warn!(world = hosted.name, %error, "a checkpoint failed, and will be tried again");
-            }
-            let pause = if outcome.is_ok() { Duration::ZERO } else { RETRY_PAUSE };
-            *hosted.next_checkpoint.lock() = Some(Instant::now() + pause);
-        });
-    }
-
-    fn checkpoint(&self, state: &WorldState) -> Result<(), LogError> {
-        let Some(log) = self.shared.log.as_deref() else { return Ok(()) };
-        if log.claim_checkpoint(&self.name)? {
-            log.publish_checkpoint(&self.name, &state.stage_checkpoint(log, &self.name)?)?;
-            self.shared.log_metrics.checkpoints.inc();
-            tracing::debug!(world = self.name, revision = state.at.revision, "wrote a checkpoint");
-        }
-        Ok(())
     }
 }

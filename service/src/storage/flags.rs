@@ -1,4 +1,4 @@
-//! The flags that choose the log.
+//! The flags that choose the write-ahead log: `--data`, `--log` or neither.
 
 use std::path::PathBuf;
 use std::time::Duration;

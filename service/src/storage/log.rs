@@ -1,28 +1,35 @@
-//! Where writes go before they are acknowledged. For each world a log holds a head, a checkpoint in pieces,
-//! and the writes since that. `docs/storage.md` describes the formats.
+//! The write-ahead log: where writes go before they are acknowledged.
+//!
+//! For each world a log holds a [`Head`], a [`Checkpoint`] in pieces, and the writes since that checkpoint. A
+//! world is loaded by applying the pieces and then the writes to its [`Origin`]. `docs/storage.md` describes
+//! the formats.
 
 use std::fmt;
 
 use navmesh_world::World;
 use serde::{Deserialize, Serialize};
 
+use super::ids::{CheckpointId, CommitId, Epoch, Fingerprint};
 use crate::error::{Code, Problem};
-use crate::worlds::hosted::random;
 
 /// The version of a [`Head`], and of the tables or keys round it.
 pub const FORMAT: u64 = 1;
+
+/// How often a step starts over because another replica changed the log under it.
+pub const MAX_ATTEMPTS: usize = 8;
 
 /// Every call may block, and is atomic. A call that fails may have taken effect all the same.
 pub trait Log: Send + Sync {
     /// Where it is, for messages. It holds no password.
     fn location(&self) -> &str;
 
+    /// Every world's name and head.
     fn heads(&self) -> Result<Vec<(String, Head)>, LogError>;
 
     fn head(&self, world: &str) -> Result<HeadLookup, LogError>;
 
     /// A piece of a checkpoint, unless a later checkpoint has displaced it.
-    fn checkpoint_piece(&self, checkpoint: CommitId, index: u64) -> Result<Option<Vec<u8>>, LogError>;
+    fn checkpoint_piece(&self, checkpoint: CheckpointId, index: u64) -> Result<Option<Vec<u8>>, LogError>;
 
     /// The first few writes that it holds from this revision on.
     fn entries(&self, world: &str, from: u64) -> Result<Vec<LogEntry>, LogError>;
@@ -40,7 +47,7 @@ pub trait Log: Send + Sync {
     fn stage_checkpoint(
         &self,
         world: &str,
-        checkpoint: CommitId,
+        checkpoint: CheckpointId,
         first: u64,
         pieces: &[Vec<u8>],
     ) -> Result<(), LogError>;
@@ -49,7 +56,8 @@ pub trait Log: Send + Sync {
     /// world's history, or not the latest, it is dropped instead.
     fn publish_checkpoint(&self, world: &str, checkpoint: &Checkpoint) -> Result<(), LogError>;
 
-    /// Starts a history from a staged checkpoint, unless the epoch found is no longer that of `replaced`.
+    /// Starts a new epoch from a staged checkpoint. It gives `false` if the log no longer holds `replaced`,
+    /// because another replica came first.
     fn begin_epoch(&self, world: &str, replaced: &HeadLookup, head: &Head) -> Result<bool, LogError>;
 
     fn delete_world(&self, world: &str) -> Result<(), LogError>;
@@ -67,34 +75,32 @@ pub trait Log: Send + Sync {
     }
 }
 
-/// Tells a replica which worlds to look at.
+/// Tells a replica which worlds have changed.
 pub trait ChangeFeed {
-    /// Names the latest item.
+    /// The id of the feed's latest item.
     fn latest(&self) -> Result<String, LogError>;
 
-    /// Waits a fraction of a second for worlds that changed after the item `seen`, and moves that on.
+    /// Waits a fraction of a second for worlds that changed after the item `seen`, and advances `seen`.
     fn wait(&self, seen: &mut String) -> Result<Vec<String>, LogError>;
 }
-
-/// A random or hashed number. It is stored as hexadecimal text, since Lua's numbers would round it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct CommitId(pub u64);
 
 /// A point in a world's history.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LogPosition {
-    pub epoch: CommitId,
+    pub epoch: Epoch,
     /// Counts the epochs of this name, so that a log which has gone back to an earlier one is noticed.
     pub generation: u64,
     pub revision: u64,
     /// Tells this write from another that got the same revision after the log had lost this one.
+    #[serde(rename = "mark")]
     pub commit: CommitId,
 }
 
+/// A world's entry in the log: where its history stands, and how to load it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Head {
     pub format: u64,
+    /// The latest write.
     pub at: LogPosition,
     pub origin: Origin,
     pub checkpoint: Checkpoint,
@@ -114,22 +120,24 @@ pub enum Origin {
     Demo,
     File {
         path: String,
-        fingerprint: CommitId,
+        fingerprint: Fingerprint,
         /// How many of the world's revisions came from a game writing this save, and not from a write.
         #[serde(default, skip_serializing_if = "is_zero")]
         followed: u64,
     },
 }
 
+/// A world's content at one position, stored as writes (pieces) that rebuild it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
-    pub id: CommitId,
+    pub id: CheckpointId,
     pub at: LogPosition,
     pub pieces: u64,
     /// The work of loading it, in bytes.
     pub weight: u64,
 }
 
+/// What the log holds under a world's name.
 pub enum HeadLookup {
     Head(Head),
     /// A shared log remembers a deletion for a time, so that no replica takes it for a loss.
@@ -139,8 +147,9 @@ pub enum HeadLookup {
     Nothing,
 }
 
-/// Writes that share a commit.
+/// Writes that share one commit (group commit).
 pub struct WriteGroup {
+    /// The position that the writer had when it made them.
     pub after: LogPosition,
     pub commit: CommitId,
     pub records: Vec<Vec<u8>>,
@@ -149,16 +158,18 @@ pub struct WriteGroup {
     pub origin: Option<Origin>,
 }
 
+/// What [`Log::append`] answers.
 pub struct Appended {
     pub head: Head,
     /// Other replicas' writes between `after` and the group. Read later, they might have been trimmed away.
     pub between: Vec<LogEntry>,
 }
 
+/// One stored write.
 pub struct LogEntry {
     pub revision: u64,
     pub commit: CommitId,
-    /// The mark of the revision before.
+    /// The commit of the revision before.
     pub previous: CommitId,
     pub record: Vec<u8>,
 }
@@ -205,7 +216,7 @@ impl Origin {
     pub fn of(world: &World, followed: u64) -> Self {
         let Some((path, fingerprint)) = world.path().zip(world.fingerprint()) else { return Self::Empty };
         let path = std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into();
-        Self::File { path, fingerprint: CommitId(fingerprint), followed }
+        Self::File { path, fingerprint: Fingerprint(fingerprint), followed }
     }
 
     pub fn path(&self) -> Option<&str> {
@@ -244,32 +255,6 @@ impl HeadLookup {
     }
 }
 
-impl CommitId {
-    pub fn new() -> Self {
-        Self(random())
-    }
-}
-
-impl fmt::Display for CommitId {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:016x}", self.0)
-    }
-}
-
-impl From<CommitId> for String {
-    fn from(commit: CommitId) -> Self {
-        commit.to_string()
-    }
-}
-
-impl TryFrom<String> for CommitId {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        u64::from_str_radix(&text, 16).map(Self)
-    }
-}
-
 impl fmt::Display for LogError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -293,4 +278,9 @@ impl From<LogError> for Problem {
         let differs = matches!(error, LogError::FileDiffers(_));
         Self::new(if differs { Code::FileDiffers } else { Code::StorageUnavailable }, error.to_string())
     }
+}
+
+/// The error after [`MAX_ATTEMPTS`] attempts.
+pub fn contended() -> LogError {
+    LogError::Unavailable("other replicas keep changing this world's log".into())
 }

@@ -1,4 +1,4 @@
-//! The log's metrics.
+//! The Prometheus metrics of the write-ahead log.
 
 use prometheus::core::Collector;
 use prometheus::{Histogram, HistogramOpts, IntCounter, IntGauge, Registry};
@@ -46,7 +46,7 @@ impl LogMetrics {
             Box::new(losses.clone()),
             Box::new(lag.clone()),
         ];
-        all.into_iter().try_for_each(|figure| registry.register(figure))
+        all.into_iter().try_for_each(|metric| registry.register(metric))
     }
 
     /// Notes how a use of the log went. An outage is logged once, and so is its end.

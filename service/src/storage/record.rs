@@ -7,9 +7,10 @@ use navmesh_world::internal::DecodeError;
 use super::log::LogError;
 
 const VERSION: u8 = 1;
-/// Replaying the smallest write takes about as long as loading this many bytes of chunks.
+/// A write's weight estimates the time to replay it, in bytes of chunks that take as long to load. This is
+/// the weight of the smallest.
 const WEIGHT_OF_A_WRITE: u64 = 256;
-/// A fill is short to store and long to replay.
+/// A fill is short to store and long to replay, so its blocks add to its weight.
 const BLOCKS_PER_BYTE: u64 = 64;
 /// No LZ4 block grows more than this.
 const MAX_RATIO: usize = 255;

@@ -1,4 +1,5 @@
-//! The blocks of one tile and of the columns round it, with the parts and links near it.
+//! The viewer's route for blocks: those of one tile and of the columns round it, with the parts and links
+//! near it.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,9 +9,10 @@ use navmesh_world::internal::{Block, ChunkCoord, MAX_Y, MIN_Y, TileCoord, UNIT, 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{colours, home, packet};
+use super::versions::version;
+use super::{colours, packet};
+use crate::api::call::Call;
 use crate::error::Problem;
-use crate::http::call::Call;
 
 /// A tile and one column on each side, so that the page knows which faces are hidden.
 const SIDE: i32 = 34;
@@ -29,7 +31,8 @@ struct TileRequest {
 
 pub async fn blocks(mut call: Call) -> Result<Response, Problem> {
     let TileRequest { tile, y } = call.read().await?;
-    let (at, hosted) = (super::tile(tile)?, call.world().await?);
+    let at = super::tile(tile)?;
+    let hosted = call.world().await?;
     let read = move || {
         let answer = answer(&hosted.snapshot().world, at, y.clamp(MIN_Y, MAX_Y));
         hosted.log_file_warnings();
@@ -38,7 +41,8 @@ pub async fn blocks(mut call: Call) -> Result<Response, Problem> {
     call.app.scheduler.searches.admit()?.run(Some(call.deadline()), read).await
 }
 
-/// The numbers are u16 pairs of a count and a palette index, with y fastest, then x, then z.
+/// A [`packet`] whose numbers are the blocks in run-length code: u16 pairs of a count and a palette index,
+/// with y fastest, then x, then z.
 fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     let chunks: HashMap<_, _> = at.blocks(1).chunks().map(|coord| (coord, world.chunk(coord))).collect();
     let own = || at.blocks(0).chunks().map(|coord| (coord, &chunks[&coord]));
@@ -49,9 +53,11 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     let bottom = ((near & !15) - MAX_LAYERS / 2).min(highest - MAX_LAYERS).max(lowest);
     let top = highest.min(bottom + MAX_LAYERS);
 
-    let (mut palette, mut indices) =
-        (vec![describe(Block::air())], HashMap::from([(&*Block::air().state, 0)]));
-    let (mut by_section, mut runs) = (HashMap::new(), Vec::<[u16; 2]>::new());
+    let mut palette = vec![describe(Block::air())];
+    let mut indices = HashMap::from([(&*Block::air().state, 0)]);
+    // For each chunk: its sections from `bottom` to `top`, each with its own palette's indices in `palette`.
+    let mut by_section = HashMap::new();
+    let mut runs = Vec::<[u16; 2]>::new();
     let mut shifts = BTreeMap::new();
     let mut push = |count: u16, index: u16| match runs.last_mut() {
         Some([length, last]) if *last == index && *length < u16::MAX - 16 => *length += count,
@@ -89,13 +95,14 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     }
 
     let part = |part: &navmesh_world::internal::PlacedPart| {
-        let (centre, half, rotation) =
-            (part.centre.to_array(), part.half.to_array(), part.rotation.to_array());
+        let centre = part.centre.to_array();
+        let half = part.half.to_array();
+        let rotation = part.rotation.to_array();
         json!({"id": part.id, "centre": centre, "half": half, "rotation": rotation, "solid": part.solid, "label": part.label})
     };
     let link = |link: &navmesh_world::internal::Link| json!({"id": link.id, "from": link.from.to_array(), "to": link.to.to_array()});
     let head = json!({
-        "version": home::version(world, at),
+        "version": version(world, at),
         "bottom": bottom,
         "top": top,
         "isWhole": (bottom, top) == (lowest, highest),

@@ -5,9 +5,8 @@ use axum::http::header::{
 };
 use axum::response::{IntoResponse, Response};
 
-use crate::error::{Code, Problem};
-use crate::http::call::Call;
-use crate::wire::decode_error::excerpt;
+use crate::api::call::Call;
+use crate::error::{Code, Problem, excerpt};
 
 pub const HTML: &str = "text/html; charset=utf-8";
 /// Nothing inline, nothing from elsewhere, and nobody may frame it.

@@ -1,57 +1,18 @@
-//! Where to look first, and which tiles have changed.
-
-use std::hash::{DefaultHasher, Hash, Hasher};
+//! Where the viewer's camera starts.
 
 use axum::response::Response;
 use navmesh_world::World;
-use navmesh_world::internal::{ChunkCoord, MAX_HALO, TileCoord};
-use serde::Deserialize;
+use navmesh_world::internal::ChunkCoord;
+
 use serde_json::json;
 use voxnav_fixtures::{DEMO_MAX, DEMO_MIN, DEMO_TRIPS};
 
+use crate::api::call::Call;
 use crate::error::Problem;
-use crate::http::call::Call;
+use crate::worlds::DEMO;
 
-const MAX_TILES: usize = 1024;
 /// A save lists unfinished chunks too, so a few may have to be read.
 const MAX_CHUNKS_TRIED: usize = 64;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Tiles {
-    tiles: Vec<[i32; 2]>,
-}
-
-/// Differs whenever the tile's blocks, parts, links or navmesh may.
-pub fn version(world: &World, at: TileCoord) -> String {
-    let mut hasher = DefaultHasher::new();
-    (world.lineage(), world.stamps(at, MAX_HALO)).hash(&mut hasher);
-    for link in world.links_near(at) {
-        let ends = [link.from, link.to].map(|end| end.to_array().map(f64::to_bits));
-        (ends, &link.label, link.bidirectional).hash(&mut hasher);
-    }
-    format!("{:x}", hasher.finish())
-}
-
-pub async fn versions(mut call: Call) -> Result<Response, Problem> {
-    let Tiles { tiles } = call.read().await?;
-    if tiles.len() > MAX_TILES {
-        return Err(Problem::invalid(
-            "the number of tiles",
-            tiles.len(),
-            format_args!("at most {MAX_TILES}"),
-        ));
-    }
-    let snapshot = call.world().await?.snapshot();
-    let compare = move || {
-        let versions = tiles.into_iter().map(|at| Ok(version(&snapshot.world, super::tile(at)?)));
-        let versions = versions.collect::<Result<Vec<_>, Problem>>()?;
-        Ok(super::json(
-            &json!({"revision": snapshot.world.revision(), "epoch": snapshot.epoch, "versions": versions}),
-        ))
-    };
-    call.app.scheduler.bulk.admit()?.run(Some(call.deadline()), compare).await
-}
 
 pub async fn home(call: Call) -> Result<Response, Problem> {
     let hosted = call.world().await?;
@@ -60,8 +21,7 @@ pub async fn home(call: Call) -> Result<Response, Problem> {
         let spans_demo = |bounds: navmesh_world::internal::BlockBox| {
             [0, 2].iter().all(|&i| (bounds.min[i], bounds.max[i]) == (DEMO_MIN[i], DEMO_MAX[i]))
         };
-        let is_demo =
-            hosted.name == "demo" && world.path().is_none() && world.bounds().is_some_and(spans_demo);
+        let is_demo = hosted.name == DEMO && world.path().is_none() && world.bounds().is_some_and(spans_demo);
         let trip = DEMO_TRIPS.iter().find(|trip| is_demo && trip.name == "tower");
         let trip = trip.map(|trip| json!({"from": trip.from, "to": trip.to}));
         Ok(super::json(&json!({"position": middle(&world), "trip": trip})))

@@ -1,18 +1,19 @@
 //! The viewer at `/`: its files, and the private routes that give it blocks and navmeshes to draw.
 
-pub mod blocks;
+mod blocks;
 pub mod colours;
-pub mod files;
-pub mod home;
-pub mod navmesh;
+mod files;
+mod home;
+mod navmesh;
+mod versions;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use navmesh_world::internal::{MAX_XZ, TileCoord};
 use serde_json::Value;
 
+use crate::api::call::Route;
 use crate::error::Problem;
-use crate::http::route::Route;
 
 const BINARY: &str = "application/octet-stream";
 const JSON: &str = "application/json";
@@ -24,7 +25,7 @@ pub fn routes() -> Vec<Route> {
         Route::get("viewer/home", "viewerHome", "A place to look at first").private().raw(JSON, home::home),
         Route::post("viewer/versions", "viewerVersions", "What version tiles have")
             .private()
-            .raw(JSON, home::versions),
+            .raw(JSON, versions::versions),
         Route::post("viewer/blocks", "viewerBlocks", "A tile's blocks").private().raw(BINARY, blocks::blocks),
         Route::post("viewer/navmesh", "viewerNavmesh", "A tile's navmesh")
             .private()
@@ -33,6 +34,7 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
+/// A tile's coordinates, checked against the edge of the world.
 fn tile([x, z]: [i32; 2]) -> Result<TileCoord, Problem> {
     let edge = MAX_XZ / 32;
     match [x, z].iter().all(|v| (-edge..=edge).contains(v)) {
@@ -41,7 +43,8 @@ fn tile([x, z]: [i32; 2]) -> Result<TileCoord, Problem> {
     }
 }
 
-/// The length of `head` as a little-endian u32, `head` as JSON padded to four bytes, and `numbers`.
+/// A binary answer: the length of `head` as a little-endian u32, `head` as JSON padded to four bytes, and
+/// `numbers`.
 fn packet(head: &Value, numbers: &[u8]) -> Response {
     let mut text = head.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');

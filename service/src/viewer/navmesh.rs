@@ -1,18 +1,19 @@
-//! The navmesh of one tile, for one body.
+//! The viewer's route for a navmesh: the polygons and moves of one tile, for one body.
 
 use axum::response::Response;
 use navmesh_query::debug_draw::Outline;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{home, packet};
+use super::{packet, versions};
+use crate::api::call::Call;
 use crate::error::Problem;
-use crate::http::call::Call;
 use crate::scheduler::CancelOnDrop;
 use crate::wire::options::OptionsBody;
 
 /// The most floors in an answer, and the most moves.
 const MAX_SHAPES: usize = 65_536;
+/// The kinds of move. The page gets each move's index in this list.
 const KINDS: [&str; 4] = ["jump", "drop", "climb", "link"];
 
 #[derive(Deserialize)]
@@ -27,8 +28,11 @@ struct TileRequest {
 /// `x y z x y z kind` for each move.
 pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
     let TileRequest { tile, options } = call.read().await?;
-    let (app, at, hosted) = (call.app, super::tile(tile)?, call.world().await?);
-    let (options, cancel) = (options.resolve(&app.limits)?, CancelOnDrop::default());
+    let app = call.app;
+    let at = super::tile(tile)?;
+    let hosted = call.world().await?;
+    let options = options.resolve(&app.limits)?;
+    let cancel = CancelOnDrop::default();
     let limits = cancel.limits(call.deadline());
     let build = move || {
         let world = hosted.snapshot().world;
@@ -41,7 +45,8 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
         let mut put =
             |values: &[f64]| values.iter().for_each(|&value| numbers.push((value as f32).to_le_bytes()));
         for floor in &floors {
-            let ([x0, z0], [x1, z1]) = (floor.min, floor.max);
+            let [x0, z0] = floor.min;
+            let [x1, z1] = floor.max;
             put(&[x0 - x, z0 - z, x1 - x, z1 - z, floor.y, floor.ground as f64]);
         }
         for crossing in &crossings {
@@ -53,7 +58,7 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
             .iter()
             .map(|ground| json!({"label": ground.labels.first(), "forbidden": ground.is_forbidden}))
             .collect();
-        let version = home::version(&world, at);
+        let version = versions::version(&world, at);
         let head = json!({"version": version, "grounds": grounds, "floors": floors.len(), "kinds": KINDS});
         Ok(packet(&head, numbers.as_flattened()))
     };

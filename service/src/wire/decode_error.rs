@@ -1,15 +1,13 @@
-//! What is wrong with a body, and where.
+//! The error for a body that parses but does not fit its request type. It names the field, as in `edits[3].at
+//! is missing`.
 
 use std::fmt;
 
 use serde::de::{self, Expected, Unexpected};
 
-use crate::error::{Code, Problem};
+use crate::error::{Code, Problem, excerpt, nearest_name, shortened};
 
-/// The most characters of a caller's text that a message repeats.
-const EXCERPT: usize = 80;
-
-/// A fault in a body whose syntax is sound.
+/// Boxed, so that the deserializer's many `Result`s stay small.
 #[derive(Debug)]
 pub struct DecodeError(Box<Details>);
 
@@ -22,30 +20,12 @@ struct Details {
     complaint: String,
 }
 
-/// A caller's text, quoted and cut short for a message.
-pub fn excerpt(text: &str) -> String {
-    format!("{:?}", shortened(text))
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(EXCERPT) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// The known name that a misspelt one most likely meant.
-pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = shortened(name).to_lowercase();
-    let likeness = |known: &str| strsim::jaro_winkler(&name, &known.to_lowercase());
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-}
-
 impl DecodeError {
     fn new(code: Code, complaint: String) -> Self {
         Self(Box::new(Details { code, path: String::new(), complaint }))
     }
 
+    /// Reads "FIELD is `found`, but must be `wanted`".
     pub fn wrong(found: impl fmt::Display, wanted: impl ToString) -> Self {
         Self::new(Code::InvalidValue, format!("is {found}, but must be {}", wanted.to_string()))
     }
@@ -61,6 +41,13 @@ impl DecodeError {
         Self::new(Code::UnknownField, complaint).in_field(field)
     }
 
+    /// For an `op` that is none of `known`. `wanted` says what it should name.
+    pub fn unknown_op(op: &str, wanted: &str, known: &[&str]) -> Self {
+        let nearest = nearest_name(op, known.iter().copied()).unwrap_or_default();
+        let allowed = format!("{wanted}; the nearest is {nearest} (known: {})", known.join(", "));
+        Self::wrong(excerpt(op), allowed).in_field("op")
+    }
+
     pub fn missing(field: &str) -> Self {
         Self::new(Code::MissingField, "is missing".into()).in_field(field)
     }
@@ -69,11 +56,13 @@ impl DecodeError {
         Self::new(Code::InvalidValue, "is given twice".into()).in_field(field)
     }
 
+    /// Places the error under an object's field.
     pub fn in_field(mut self, name: &str) -> Self {
         self.0.path.insert_str(0, &format!(".{}", shortened(name)));
         self
     }
 
+    /// Places the error under a list's item.
     pub fn in_item(mut self, index: usize) -> Self {
         self.0.path.insert_str(0, &format!("[{index}]"));
         self

@@ -1,9 +1,12 @@
-//! A parsed body in one flat buffer: one allocation, and a small multiple of the body's size.
+//! A parsed body as a tape: all its values in one flat buffer, as in simdjson. That takes one allocation and
+//! a small multiple of the body's size, where a tree of values could take many times as much.
 
 use std::fmt;
 
+use encoding_rs::Encoding;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::decode_error::DecodeError;
 use super::{Format, infinity};
 use crate::error::{Code, Problem};
 
@@ -11,7 +14,8 @@ use crate::error::{Code, Problem};
 const MAX_DEPTH: u8 = 32;
 /// No request's object has this many fields, so one with more keys is a table by ids or labels.
 const MAX_FIELDS: usize = 32;
-/// How many items a further key counts for. It is copied into a tree, beside a value that may be large.
+/// How many items each key beyond [`MAX_FIELDS`] counts for. It is copied into a tree, beside a value that
+/// may be large.
 const ITEMS_PER_KEY: usize = 8;
 
 // Each value is a tag and a payload. Those from `TEXT` on start with the length of the rest, as a u32.
@@ -82,10 +86,11 @@ impl Document {
     }
 
     fn read_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
-        if let Some(text) = infinity::from_utf16(body) {
-            return self.read_json(text.as_bytes());
-        }
-        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+        // Windows PowerShell saves text as UTF-16 with a byte-order mark.
+        let decoded = Encoding::for_bom(body).and_then(|(encoding, mark_length)| {
+            encoding.decode_without_bom_handling_and_without_replacement(&body[mark_length..])
+        });
+        let body = decoded.as_deref().map_or(body, str::as_bytes);
         if body.trim_ascii().is_empty() {
             return Ok(());
         }
@@ -98,7 +103,8 @@ impl Document {
     }
 
     fn read_strict_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
-        (self.tape, self.items) = (Vec::with_capacity(body.len() + 128), 0);
+        self.tape = Vec::with_capacity(body.len() + 128);
+        self.items = 0;
         let mut parser = serde_json::Deserializer::from_slice(body);
         TapeWriter { document: self, depth: 0, items: 1 }.deserialize(&mut parser)?;
         parser.end()
@@ -121,6 +127,7 @@ fn malformed(format: &str, error: impl fmt::Display, hint: &str) -> Problem {
     Problem::new(Code::MalformedBody, format!("the body is not valid {format}: {error}{hint}"))
 }
 
+/// Names the missing header, if a body that is not JSON looks like another format.
 fn json_hint(body: &[u8]) -> &'static str {
     match body {
         [0x1F, 0x8B, ..] => "; it looks like gzip, which needs Content-Encoding: gzip",
@@ -139,6 +146,16 @@ impl<'a> Value<'a> {
         let Self::Map(mut items) = self else { return None };
         std::iter::from_fn(|| items.take_first().zip(items.take_first()))
             .find_map(|(key, value)| matches!(key, Self::Text(key) if key == name).then_some(value))
+    }
+
+    /// The `op` of a batch's query or a tick's command. `wanted` says what it names, for the error.
+    pub fn op(self, wanted: &str) -> Result<&'a str, DecodeError> {
+        match self.field("op") {
+            Some(Self::Text(op)) => Ok(op),
+            None if !matches!(self, Self::Map(_)) => Err(self.wrong_type("an object")),
+            None | Some(Self::Null) => Err(DecodeError::missing("op")),
+            Some(other) => Err(other.wrong_type(wanted).in_field("op")),
+        }
     }
 
     /// The members of a list. Lua writes an empty one as `{}`.
@@ -213,6 +230,7 @@ impl TapeWriter<'_> {
         Ok(())
     }
 
+    /// Writes a tag, what `fill` appends, and the length of that in between.
     fn sized<E: de::Error>(
         mut self,
         tag: u8,

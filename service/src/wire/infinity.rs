@@ -1,4 +1,5 @@
-//! Repairs to JSON text, tried only once the strict parser has refused it.
+//! Lets JSON hold infinity, which game servers' encoders write for a forbidden cost. This repair is tried
+//! only once the strict parser has refused a body.
 
 /// Stands for infinity, which JSON cannot write.
 const HUGE: &[u8] = b"1e308";
@@ -27,21 +28,11 @@ pub fn without_infinities(json: &[u8]) -> Option<Vec<u8>> {
     changed.then_some(repaired)
 }
 
+/// The length of the string at the start of `json`, with its quotes.
 fn string_length(json: &[u8]) -> usize {
     let mut at = 1;
     while at < json.len() && json[at] != b'"' {
         at += if json[at] == b'\\' { 2 } else { 1 };
     }
     json.len().min(at + 1)
-}
-
-/// The UTF-8 form of text that starts with a UTF-16 byte-order mark, as Windows PowerShell saves it.
-pub fn from_utf16(bytes: &[u8]) -> Option<String> {
-    let ([mark, units @ ..], []) = bytes.as_chunks::<2>() else { return None };
-    let unit = match mark {
-        [0xFF, 0xFE] => u16::from_le_bytes,
-        [0xFE, 0xFF] => u16::from_be_bytes,
-        _ => return None,
-    };
-    char::decode_utf16(units.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }

@@ -1,12 +1,14 @@
-//! Turns a [`Value`] into a request type, forgiving what encoders are known to get wrong.
+//! The lenient deserializer: turns a [`Value`] into a request type, and forgives what game servers' encoders
+//! are known to send, such as `3.0` for 3 and `[]` for an empty object. `docs/api.md` lists these forms.
 
 use std::collections::BTreeSet;
 
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::decode_error::{DecodeError, excerpt};
+use super::decode_error::DecodeError;
 use super::document::{Items, Value};
+use crate::error::excerpt;
 
 /// Luanti writes an empty list as `null`. These lists may not be left out, so for them that is what it means.
 const REQUIRED_LISTS: [&str; 4] = ["edits", "chunks", "sections", "waypoints"];

@@ -5,20 +5,22 @@
 
 pub mod decode_error;
 pub mod document;
-pub mod infinity;
-pub mod lenient;
-pub mod manner;
+mod infinity;
+mod lenient;
 pub mod options;
+pub mod overrides;
 pub mod position;
 pub mod rotation;
+pub mod schema;
 #[cfg(test)]
 mod tests;
+pub mod trip;
 pub mod waypoints;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use self::document::{Document, Value};
+use self::document::Value;
 use crate::config::ServerLimits;
 use crate::error::Problem;
 

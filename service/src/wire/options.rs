@@ -1,21 +1,22 @@
-//! `options`, in a request and as the flags of `voxnav find`.
+//! `options`: the body, its abilities and its costs. One struct is the request's field, its schema and the
+//! flags of `voxnav find`, so its doc comments are also the OpenAPI descriptions and the text of `--help`.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use clap::Args;
 use clap::builder::BoolishValueParser;
-use navmesh_query::Options;
+use clap::{Args, ValueEnum};
+use navmesh_query::{Mode, Options, Terrain};
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::manner::{ModeName, TerrainBody};
+use super::overrides::override_fields;
+use super::schema::schema;
 use crate::config::ServerLimits;
 use crate::error::Problem;
-use crate::http::openapi::schema;
 
 /// The body, its abilities and its preferences. The defaults are a Minecraft player's.
 #[derive(Args, Clone, Debug, Default, Deserialize, Serialize, ToSchema)]
@@ -77,25 +78,101 @@ pub struct OptionsBody {
 }
 
 impl OptionsBody {
-    /// The library checks the ranges when it is given these.
+    /// The library's defaults, with the given fields in their place. The library checks the ranges.
     pub fn resolve(&self, limits: &ServerLimits) -> Result<Options, Problem> {
         self.overriding(Options::default(), limits)
     }
 
-    /// `options`, but for the fields that are given.
+    /// `options`, with the given fields in their place.
+    #[deny(unused_variables)]
     pub fn overriding(&self, mut options: Options, limits: &ServerLimits) -> Result<Options, Problem> {
-        macro_rules! given {
-            ($($field:ident),*) => { $(options.$field = self.$field.unwrap_or(options.$field);)* };
-        }
-        given!(radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop);
-        given!(spacing, steps, partial, max_tiles, smooth);
-        options.mode = self.mode.map_or(options.mode, Into::into);
-        options.terrain = self.terrain.map(Into::into).or(options.terrain);
-        if let Some(costs) = &self.costs {
+        override_fields!(options, self => Self {
+            radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop,
+            spacing, steps, partial, max_tiles, smooth;
+            mode, terrain, costs
+        });
+        options.mode = mode.map_or(options.mode, Into::into);
+        options.terrain = terrain.map(Into::into).or(options.terrain);
+        if let Some(costs) = costs {
             Problem::check_limit("labels in costs", costs.len(), limits.max_labels, "max-labels")?;
             options.costs = costs.iter().map(|(label, cost)| (label.clone(), cost.0)).collect();
         }
         Ok(options)
+    }
+
+    /// The fields that are set, as a request would give them.
+    pub fn given_fields(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut fields = json!(self).as_object().cloned().unwrap_or_default();
+        fields.retain(|_, value| !value.is_null());
+        fields
+    }
+}
+
+/// What the body moves through. A swimmer also walks.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, ToSchema, ValueEnum)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Mode)]
+pub enum ModeName {
+    Walk,
+    Swim,
+    Fly,
+}
+
+impl From<ModeName> for Mode {
+    fn from(name: ModeName) -> Self {
+        match name {
+            ModeName::Walk => Self::Walk,
+            ModeName::Swim => Self::Swim,
+            ModeName::Fly => Self::Fly,
+        }
+    }
+}
+
+/// What the lie of the land costs a walker. An empty object prices slope alone.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schema(as = TerrainOptions)]
+pub struct TerrainBody {
+    /// Distance costs `1 + slopeCost × degrees`; 0.15 if absent.
+    #[schema(minimum = 0, maximum = 100)]
+    slope_cost: Option<f64>,
+    /// The steepest travel that is allowed, up or down, in degrees.
+    #[schema(minimum = 0, maximum = 90)]
+    max_slope: Option<f64>,
+    /// Distance costs `1 + coverPreference × (1 - cover)` times as much; 0 if absent.
+    #[schema(minimum = 0, maximum = 100)]
+    cover_preference: Option<f64>,
+    /// The multiplier of distance where cover is under 0.25; 1 if absent.
+    #[schema(minimum = 1, maximum = 100)]
+    open_ground_penalty: Option<f64>,
+    /// Avoids ground that stands above what lies this far to either side; 0, as if absent, does not.
+    #[schema(minimum = 0, maximum = 32)]
+    ridgeline_radius: Option<f64>,
+}
+
+impl From<TerrainBody> for Terrain {
+    fn from(body: TerrainBody) -> Self {
+        let mut terrain = Self::default();
+        override_fields!(terrain, body => TerrainBody {
+            slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius
+        });
+        terrain
+    }
+}
+
+/// The form that `--terrain` takes: `maxSlope=15,slopeCost=0.2`.
+impl FromStr for TerrainBody {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let field = |pair: &str| {
+            let (name, value) = pair.split_once('=')?;
+            Some((name.trim().to_owned(), serde_json::Number::from_f64(value.trim().parse().ok()?)?.into()))
+        };
+        let fields: Option<serde_json::Map<_, _>> =
+            text.split(',').filter(|pair| !pair.is_empty()).map(field).collect();
+        let fields = fields.ok_or("give NAME=NUMBER, such as maxSlope=15")?;
+        serde_json::from_value(fields.into()).map_err(|error| error.to_string())
     }
 }
 
@@ -103,6 +180,7 @@ impl OptionsBody {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Cost(pub f64);
 
+/// The words that forbid a label.
 const NEVER: [&str; 3] = ["never", "inf", "Infinity"];
 
 schema!(

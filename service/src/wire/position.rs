@@ -9,7 +9,7 @@ use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::http::openapi::schema;
+use super::schema::schema;
 
 const SHAPE: &str = "[x, y, z] or an object with x, y and z";
 
@@ -29,6 +29,7 @@ pub enum Targets {
     Many(Vec<Position>),
 }
 
+/// The schema of three coordinates in either form.
 fn triple(kind: &str, description: &str, example: serde_json::Value) -> serde_json::Value {
     let number = json!({"type": kind, "minimum": -MAX_XZ, "maximum": MAX_XZ});
     let height = json!({"type": kind, "minimum": MIN_Y, "maximum": MAX_Y + 1});
@@ -79,6 +80,7 @@ impl<'de> Deserialize<'de> for Targets {
     }
 }
 
+/// Reads three coordinates in either form.
 struct Triple<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for Triple<T> {
@@ -105,6 +107,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Triple<T> {
     }
 }
 
+/// Reads the rest of `[x, y, z]`.
 fn after_x<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(x: T, mut list: A) -> Result<[T; 3], A::Error> {
     let wrong_length = |length| de::Error::invalid_length(length, &SHAPE);
     let y = list.next_element()?.ok_or_else(|| wrong_length(1))?;
@@ -123,6 +126,7 @@ enum Item {
 }
 
 struct ItemVisitor {
+    /// Whether it reads a member of `to`, rather than `to` itself.
     nested: bool,
 }
 

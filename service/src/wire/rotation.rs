@@ -7,7 +7,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
-use crate::http::openapi::schema;
+use super::schema::schema;
 
 pub struct Rotation(pub [f64; 4]);
 

@@ -1,8 +1,12 @@
+//! Tests of decoding, on a sample request type.
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::json;
 
+use super::document::Document;
+use super::position::{Position, Targets};
 use super::*;
 
 #[derive(Debug, Default, Deserialize, PartialEq)]
@@ -27,7 +31,7 @@ fn json(body: impl AsRef<[u8]>) -> Result<Sample, String> {
 }
 
 #[test]
-fn every_way_to_write_nothing_is_nothing() {
+fn every_form_of_an_empty_body_gives_the_defaults() {
     for body in ["", "\r\n", "null", "[]", "\u{feff}{}", r#"{"list":{},"map":[],"maxTiles":null,"at":null}"#]
     {
         assert_eq!(json(body), Ok(Sample::default()), "{body}");
@@ -61,7 +65,7 @@ fn a_target_is_one_position_or_a_list_in_either_form() {
 }
 
 #[test]
-fn a_mistake_names_its_place_and_its_value() {
+fn an_error_names_its_place_and_its_value() {
     let cases = [
         (r#"{"list":[{},{"maxTiles":1.5}]}"#, "list[1].maxTiles is 1.5, but must be a whole number"),
         (r#"{"maxTiles":-1}"#, "maxTiles is -1, but must be from 0 to 4294967295"),

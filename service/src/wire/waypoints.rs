@@ -1,4 +1,4 @@
-//! Waypoints on the wire. What `compute` answers, `checkOcclusion` takes.
+//! Waypoints on the wire. `compute` answers with them, and `checkOcclusion` takes them back.
 
 use std::sync::Arc;
 
@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::decode_error::excerpt;
 use super::position::Position;
-use crate::http::openapi::schema;
+use super::schema::schema;
+use crate::error::excerpt;
 
 /// A point of a path. `action` and `label` describe the stretch that leads to it.
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
@@ -31,55 +31,86 @@ pub struct WaypointBody {
 
 impl From<Waypoint> for WaypointBody {
     fn from(Waypoint { position, action, labels, .. }: Waypoint) -> Self {
-        Self {
-            position: Position(position),
-            action: ActionName(action),
-            label: labels.first().cloned(),
-            labels,
-        }
+        Self { position: Position(position), action: action.into(), label: labels.first().cloned(), labels }
     }
 }
 
 impl From<&WaypointBody> for Waypoint {
     fn from(body: &WaypointBody) -> Self {
-        let mut waypoint = Self::new(body.position.0, body.action.0);
+        let mut waypoint = Self::new(body.position.0, body.action.into());
         waypoint.labels =
             if body.labels.is_empty() { body.label.iter().cloned().collect() } else { body.labels.clone() };
         waypoint
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct ActionName(pub Action);
-
-fn names() -> Vec<&'static str> {
-    Action::ALL.iter().map(|action| action.name()).collect()
+/// The library's [`Action`] as an enum of this crate. That one is `non_exhaustive`, so a `match` on it would need a
+/// wildcard arm, and would treat a new kind of move as some old one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ActionName {
+    #[default]
+    Walk,
+    Jump,
+    Climb,
+    Custom,
+    Fly,
+    Swim,
 }
 
-schema!(ActionName, json!({"type": "string", "enum": names(), "default": "walk"}));
+impl ActionName {
+    /// Its length is the library's, so a new action fails to compile until it is added here.
+    const ALL: [Self; Action::ALL.len()] =
+        [Self::Walk, Self::Jump, Self::Climb, Self::Custom, Self::Fly, Self::Swim];
 
-impl Default for ActionName {
-    fn default() -> Self {
-        Self(Action::Walk)
+    fn name(self) -> &'static str {
+        Action::from(self).name()
+    }
+
+    /// Whether the body passes through the blocks between the stretch's ends. An off-mesh link may be a teleport.
+    pub fn is_continuous(self) -> bool {
+        match self {
+            Self::Walk | Self::Jump | Self::Climb | Self::Fly | Self::Swim => true,
+            Self::Custom => false,
+        }
     }
 }
 
+impl From<ActionName> for Action {
+    fn from(name: ActionName) -> Self {
+        match name {
+            ActionName::Walk => Self::Walk,
+            ActionName::Jump => Self::Jump,
+            ActionName::Climb => Self::Climb,
+            ActionName::Custom => Self::Custom,
+            ActionName::Fly => Self::Fly,
+            ActionName::Swim => Self::Swim,
+        }
+    }
+}
+
+impl From<Action> for ActionName {
+    fn from(action: Action) -> Self {
+        Self::ALL.into_iter().find(|&name| Action::from(name) == action).expect("ALL holds every action")
+    }
+}
+
+schema!(
+    ActionName,
+    json!({"type": "string", "enum": ActionName::ALL.map(ActionName::name), "default": "walk"})
+);
+
 impl Serialize for ActionName {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(self.0.name())
+        to.serialize_str(self.name())
     }
 }
 
 impl<'de> Deserialize<'de> for ActionName {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let name = <&str>::deserialize(from)?;
-        let unknown = || {
-            D::Error::custom(format_args!("is {}, but must be one of {}", excerpt(name), names().join(", ")))
-        };
-        Action::ALL
-            .iter()
-            .find(|action| action.name() == name)
-            .map(|action| Self(*action))
-            .ok_or_else(unknown)
+        Self::ALL.into_iter().find(|action| action.name() == name).ok_or_else(|| {
+            let known = Self::ALL.map(Self::name).join(", ");
+            D::Error::custom(format_args!("is {}, but must be one of {known}", excerpt(name)))
+        })
     }
 }

@@ -1,16 +1,17 @@
-//! Bringing a world into line with its log: taking others' writes, and noticing a log that has lost some.
+//! Catching up with the log: replays other replicas' writes, loads a checkpoint if those have been trimmed
+//! away, and restores the log if it has lost writes that this replica has.
 
 use navmesh_world::{Applied, Write};
 
 use super::hosted::HostedWorld;
-use super::registry::{MAX_ATTEMPTS, contended};
 use crate::error::Problem;
 use crate::storage::checkpoint::WorldState;
-use crate::storage::log::{CommitId, Head, HeadLookup, Log, LogEntry, LogError};
+use crate::storage::ids::CommitId;
+use crate::storage::log::{Head, HeadLookup, Log, LogEntry, LogError, MAX_ATTEMPTS, contended};
 use crate::storage::record;
 
 impl HostedWorld {
-    /// `state` is the world's pen.
+    /// Brings the world into line with the log. `state` is the locked `write_state`.
     pub(super) fn catch_up(&self, state: &mut WorldState) -> Result<(), LogError> {
         let Some(log) = self.shared.log.as_deref().filter(|_| !self.is_retired()) else { return Ok(()) };
         let attempt = |_| self.try_catch_up(log, state).map(|done| done.then_some(())).transpose();
@@ -84,6 +85,7 @@ impl HostedWorld {
         Ok(true)
     }
 
+    /// Applies one write of the log, and publishes the result.
     pub(super) fn advance(
         &self,
         state: &mut WorldState,
@@ -99,6 +101,7 @@ impl HostedWorld {
         outcome
     }
 
+    /// Replaces the world with the log's checkpoint and writes.
     fn reload(&self, log: &dyn Log, head: &Head, state: &mut WorldState) -> Result<bool, LogError> {
         let base = self.shared.base_world(&self.name, &head.origin)?;
         let Some(loaded) = WorldState::load(log, &self.name, head, base)? else { return Ok(false) };

@@ -1,4 +1,4 @@
-//! A world's crowd, which one call uses at a time.
+//! A world's crowd of agents, behind an async lock, so that one request uses it at a time.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub struct SharedCrowd {
     count: Arc<AtomicUsize>,
 }
 
-/// The sole use of a crowd.
+/// The locked crowd. It updates the count when it is dropped.
 pub struct CrowdGuard {
     crowd: OwnedMutexGuard<Crowd>,
     count: Arc<AtomicUsize>,
@@ -26,7 +26,8 @@ pub struct CrowdGuard {
 impl SharedCrowd {
     pub(super) fn new(server_limits: &ServerLimits) -> Self {
         let mut limits = CrowdLimits::default();
-        (limits.agents, limits.search_steps) = (server_limits.max_agents, server_limits.search_budget);
+        limits.agents = server_limits.max_agents;
+        limits.search_steps = server_limits.search_budget;
         Self { crowd: Arc::new(Mutex::new(Crowd::new(limits))), count: Arc::default() }
     }
 

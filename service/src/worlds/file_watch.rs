@@ -1,35 +1,38 @@
-//! Noticing that a world's file has changed. Requests drive the looks, so an idle server takes none.
+//! Polls a world's file for changes. Requests drive the polls, so an idle server makes none.
+//!
+//! A save that a game is writing is followed chunk by chunk (`live_save`). Any other file is opened again,
+//! under a new epoch.
 
 use std::convert::Infallible;
-use std::path::Path;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use navmesh_world::{MissingChunks, OpenError, World};
+use navmesh_world::World;
 use parking_lot::Mutex;
 
 use super::hosted::HostedWorld;
-use super::registry::{Shared, contended};
 use crate::error::Problem;
 use crate::storage::checkpoint::WorldState;
-use crate::storage::log::{CommitId, HeadLookup, LogError, Origin};
-use crate::wire::decode_error::excerpt;
+use crate::storage::ids::Epoch;
+use crate::storage::log::{HeadLookup, LogError, contended};
 
-/// The least time between two looks.
+/// The least time between two polls.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// A request waits for its look only if that is this much overdue: steady traffic never waits, and the first
-/// request after a pause is not answered from a stale file.
+/// A request waits for its poll only if that is this much overdue. So steady traffic never waits, and the
+/// first request after a pause is not answered from a stale file.
 const OVERDUE: Duration = Duration::from_millis(100);
+/// The longest that a request waits for its poll.
 const MAX_POLL_WAIT: Duration = Duration::from_secs(1);
 
 pub(super) struct FileWatch {
     since: Instant,
-    /// Milliseconds from `since` to the start of the last look.
+    /// Milliseconds from `since` to the start of the last poll.
     last_poll_ms: AtomicU64,
-    /// Whether a look waits for its time or its turn. One is enough for all requests until it starts.
+    /// Whether a poll is about to start. One is enough for all requests until it does.
     is_scheduled: AtomicBool,
-    /// Held during a look. It keeps the last failure, which is logged once.
+    /// Held during a poll. It keeps the last failure, which is logged once.
     pub poll_lock: Mutex<Option<String>>,
     /// Set when a replica's file has changed, until it is known to have the log's fingerprint.
     is_unverified: AtomicBool,
@@ -37,13 +40,18 @@ pub(super) struct FileWatch {
 
 impl FileWatch {
     pub fn new() -> Self {
-        let (last_poll_ms, is_scheduled, poll_lock, is_unverified) = Default::default();
-        Self { since: Instant::now(), last_poll_ms, is_scheduled, poll_lock, is_unverified }
+        Self {
+            since: Instant::now(),
+            last_poll_ms: AtomicU64::new(0),
+            is_scheduled: AtomicBool::new(false),
+            poll_lock: Mutex::new(None),
+            is_unverified: AtomicBool::new(false),
+        }
     }
 }
 
 impl HostedWorld {
-    /// Books a look at the world's file: now if one is due, and else for when it is.
+    /// Schedules a poll of the world's file: now if one is due, and else for when it is.
     pub async fn poll_file(self: &Arc<Self>, now: Instant) {
         let file = &self.file;
         if file.is_scheduled.load(Ordering::Acquire)
@@ -67,7 +75,7 @@ impl HostedWorld {
         }
     }
 
-    /// Stands for steady requests, on behalf of one that waits long.
+    /// Polls as steady requests would, on behalf of one request that waits long.
     pub async fn keep_polling_file(self: &Arc<Self>) -> Infallible {
         while self.snapshot().world.path().is_some() {
             tokio::time::sleep(POLL_INTERVAL / 2).await;
@@ -85,7 +93,7 @@ impl HostedWorld {
 
     fn poll(self: &Arc<Self>) {
         let file = &self.file;
-        let mut poll_lock = file.poll_lock.lock();
+        let mut last_failure = file.poll_lock.lock();
         file.last_poll_ms.store(file.since.elapsed().as_millis() as u64, Ordering::Relaxed);
         file.is_scheduled.store(false, Ordering::Release);
         if self.is_retired() {
@@ -97,11 +105,11 @@ impl HostedWorld {
         };
         self.log_file_warnings();
         if let Err(error) = &outcome
-            && poll_lock.as_ref() != Some(error)
+            && last_failure.as_ref() != Some(error)
         {
             tracing::warn!(world = self.name, error, "the world's file changed, and {fault}");
         }
-        *poll_lock = outcome.err();
+        *last_failure = outcome.err();
     }
 
     fn reopen_if_changed(&self) -> Result<(), String> {
@@ -120,7 +128,7 @@ impl HostedWorld {
     }
 
     /// Puts all that was written over a file that has been opened again, and gives the new epoch.
-    fn rebase(&self, opened: &World) -> Result<CommitId, Problem> {
+    fn rebase(&self, opened: &World) -> Result<Epoch, Problem> {
         let mut state = self.write_state.lock();
         self.check_usable()?;
         let found = self.shared.log.as_ref().map_or(Ok(HeadLookup::Nothing), |log| log.head(&self.name))?;
@@ -132,7 +140,8 @@ impl HostedWorld {
         Ok(state.at.epoch)
     }
 
-    /// A replica never takes a changed file on its own, for the others would not have it.
+    /// After a replica's file has changed, checks that it is the one that the log names. A replica never
+    /// takes a changed file on its own, for the others would not have it.
     pub(super) fn check_file(&self, state: &mut WorldState) -> Result<(), LogError> {
         if self.file.is_unverified.load(Ordering::Relaxed) {
             let base = self.shared.base_world(&self.name, &state.origin)?;
@@ -142,48 +151,4 @@ impl HostedWorld {
         }
         Ok(())
     }
-}
-
-impl Shared {
-    /// Sets up a world that has just been opened. Replicas follow no save, since each would see it at other moments.
-    pub(super) fn prepare_file(&self, opened: World) -> World {
-        opened.set_chunk_cache_bytes(self.limits.chunk_cache_size);
-        if self.is_replica() { opened } else { opened.following_save() }
-    }
-
-    pub(super) fn open_file(&self, name: &str, path: &Path) -> Result<World, OpenError> {
-        let opened = self.prepare_file(World::open(path)?);
-        self.files.lock().insert(name.into(), opened.clone());
-        Ok(opened)
-    }
-
-    /// What a checkpoint with this origin is applied to.
-    pub(super) fn base_world(&self, name: &str, origin: &Origin) -> Result<World, LogError> {
-        if origin.fingerprint().is_none() {
-            return Ok(World::new(MissingChunks::Unknown));
-        }
-        let mut file = self.files.lock().get(name).cloned();
-        if let Some(path) = file.as_ref().filter(|file| file.file_has_changed()).and_then(World::path) {
-            let failed = |error| LogError::FileDiffers(format!("the file of {}: {error}", excerpt(name)));
-            file = Some(self.open_file(name, path).map_err(failed)?);
-        }
-        match file {
-            Some(file) if file.fingerprint() == origin.fingerprint() => Ok(file),
-            other => Err(differs(name, other.as_ref(), origin)),
-        }
-    }
-}
-
-pub(super) fn differs(name: &str, file: Option<&World>, origin: &Origin) -> LogError {
-    let describe = |fingerprint: Option<u64>| match fingerprint {
-        Some(fingerprint) => format!("a file with the fingerprint {}", CommitId(fingerprint)),
-        None => "no file".into(),
-    };
-    LogError::FileDiffers(format!(
-        "in the log the world {} has {}, but this replica has {}: give every replica the same --world file, \
-         or start one with --adopt-files to change it",
-        excerpt(name),
-        describe(origin.fingerprint()),
-        describe(file.and_then(World::fingerprint)),
-    ))
 }

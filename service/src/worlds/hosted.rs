@@ -1,6 +1,6 @@
-//! One hosted world.
+//! [`HostedWorld`]: one world's current snapshot, and the state of whoever changes it. Other files of this
+//! folder add its methods for writing, catching up and watching its file.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -8,30 +8,33 @@ use std::time::Instant;
 use arc_swap::{ArcSwap, ArcSwapOption};
 use navmesh_world::{Applied, World};
 use parking_lot::Mutex;
-use serde::{Serialize, Serializer};
+use tokio::sync::futures::Notified;
+
 use serde_json::json;
 use tokio::sync::Notify;
 
 use super::file_watch::FileWatch;
 use super::quota::QuotaAccount;
-use super::registry::Shared;
 use super::runtime::WorldRuntime;
+use super::shared::Shared;
 use super::writer::WriteQueue;
-use crate::error::{Code, Problem};
-use crate::http::openapi::schema;
+use crate::error::{Code, Problem, excerpt};
 use crate::storage::checkpoint::WorldState;
+use crate::storage::ids::Epoch;
 use crate::storage::log::LogPosition;
-use crate::wire::decode_error::excerpt;
-
-/// Names one history of a world. It changes when the content was lost or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Epoch(pub u64);
+use crate::wire::schema::schema;
 
 /// A world at one revision of one epoch.
 #[derive(Clone)]
 pub struct Snapshot {
     pub world: World,
     pub epoch: Epoch,
+}
+
+impl Snapshot {
+    pub(super) fn of(state: &WorldState) -> Self {
+        Self { world: state.world.clone(), epoch: state.at.epoch }
+    }
 }
 
 /// A write that has been made.
@@ -44,12 +47,15 @@ pub struct Committed {
 pub struct HostedWorld {
     pub name: String,
     pub runtime: WorldRuntime,
+    /// What readers see.
     current: ArcSwap<Snapshot>,
     /// Signalled when `current` changes or the world goes.
-    pub(super) advanced: Notify,
+    advanced: Notify,
     pub(super) queue: Mutex<WriteQueue>,
-    /// Held by whoever changes `current`.
+    /// The writer's copy of the world. Whoever changes `current` holds this lock, so there is one writer at a
+    /// time.
     pub(super) write_state: Mutex<WorldState>,
+    /// Whether the world has been deleted. Requests in progress may still hold it.
     retired: AtomicBool,
     /// Why this replica cannot follow the world.
     pub(super) fault: ArcSwapOption<Problem>,
@@ -69,7 +75,7 @@ impl HostedWorld {
             account,
             runtime: WorldRuntime::start(&state.world, &shared.navigator, &shared.limits),
             file: FileWatch::new(),
-            current: ArcSwap::from_pointee(state.snapshot()),
+            current: ArcSwap::from_pointee(Snapshot::of(&state)),
             advanced: Notify::new(),
             queue: Mutex::default(),
             write_state: Mutex::new(state),
@@ -85,24 +91,29 @@ impl HostedWorld {
         Snapshot::clone(&self.current.load())
     }
 
-    /// `None` while the writer is at work.
+    /// Resolves when a new snapshot is published, or the world is deleted.
+    pub fn next_change(&self) -> Notified<'_> {
+        self.advanced.notified()
+    }
+
+    /// Where it stands in the log, or `None` while the writer is at work.
     pub(super) fn position(&self) -> Option<LogPosition> {
         self.write_state.try_lock().map(|state| state.at)
     }
 
-    /// Lets queries see the pen's state.
+    /// Lets readers see `state`, which is the locked `write_state`.
     pub(super) fn publish(&self, state: &WorldState) {
         self.update_quota(state);
-        self.current.store(Arc::new(state.snapshot()));
+        self.current.store(Arc::new(Snapshot::of(state)));
         self.advanced.notify_waiters();
     }
 
-    /// Brings the quota into line with the pen's state.
+    /// Charges the quota for what `state` holds.
     pub(super) fn update_quota(&self, state: &WorldState) {
         self.account.set(if self.is_retired() { 0 } else { state.world.counts().bytes });
     }
 
-    /// Puts a world in which anything may differ in the pen's place.
+    /// Replaces the locked `write_state` with a world in which anything may differ, and publishes that.
     pub(super) fn replace(&self, state: &mut WorldState, next: WorldState) {
         let old = std::mem::replace(state, next);
         self.publish(state);
@@ -120,7 +131,7 @@ impl HostedWorld {
         Ok(())
     }
 
-    /// Refuses every later write. The pen must be held.
+    /// Refuses every later write. `write_state` must be locked.
     pub(super) fn retire(&self) {
         self.retired.store(true, Ordering::Release);
         self.account.set(0);
@@ -137,42 +148,13 @@ impl HostedWorld {
         self.fault.load().as_deref().map_or(Ok(()), |problem| Err(problem.clone()))
     }
 
-    pub(super) fn check_usable(&self) -> Result<(), Problem> {
+    /// Refuses if the world has been deleted, or this replica cannot follow it.
+    pub fn check_usable(&self) -> Result<(), Problem> {
         if self.is_retired() {
             let detail = format!("the world {} has been deleted", excerpt(&self.name));
             return Err(Problem::new(Code::NoSuchWorld, detail));
         }
         self.check_fault()
-    }
-}
-
-impl WorldState {
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot { world: self.world.clone(), epoch: Epoch(self.at.epoch.0) }
-    }
-}
-
-impl Shared {
-    pub(super) fn is_replica(&self) -> bool {
-        self.log.as_ref().is_some_and(|log| log.change_feed().is_some())
-    }
-}
-
-/// A number that no other run or call gives.
-pub fn random() -> u64 {
-    use std::hash::{BuildHasher, RandomState};
-    RandomState::new().hash_one(std::time::SystemTime::now())
-}
-
-impl fmt::Display for Epoch {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:016x}", self.0)
-    }
-}
-
-impl Serialize for Epoch {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
     }
 }
 

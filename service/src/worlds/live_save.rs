@@ -1,16 +1,20 @@
-//! Following a save that a game is writing. What the game has written is one revision, under the same epoch.
+//! Follows a save that a game is writing. What the game has written becomes one revision, under the same
+//! epoch. The log gets an empty write for that revision, and the save's new fingerprint. The blocks stay in
+//! the save.
 //!
-//! The log gets an empty write for that revision, and the save's new fingerprint. The blocks stay in the save.
+//! A snapshot reads chunks from the save lazily. It is overtaken once it needed a chunk that the game has
+//! since overwritten, and what was computed from it must then be computed again.
 
 use std::sync::Arc;
 
 use navmesh_world::Write;
 
 use super::hosted::{HostedWorld, Snapshot};
-use super::registry::{MAX_ATTEMPTS, contended};
 use crate::error::{Code, Problem};
+use crate::random::random_u64;
 use crate::storage::checkpoint::WorldState;
-use crate::storage::log::{CommitId, LogPosition, Origin, WriteGroup};
+use crate::storage::ids::CommitId;
+use crate::storage::log::{LogPosition, MAX_ATTEMPTS, Origin, WriteGroup, contended};
 use crate::storage::record::Records;
 
 impl HostedWorld {
@@ -33,7 +37,7 @@ impl HostedWorld {
     pub fn consistent_snapshot(self: &Arc<Self>) -> Result<Snapshot, Problem> {
         if self.snapshot().world.is_overtaken() {
             let _poll = self.file.poll_lock.lock();
-            // Another request's look may have been enough.
+            // Another request's poll may have been enough.
             if self.snapshot().world.is_overtaken() {
                 self.follow_save()?;
             }
@@ -41,14 +45,14 @@ impl HostedWorld {
         Ok(self.snapshot())
     }
 
-    /// Makes a revision of what the game has written, if anything. The lock of a look must be held.
+    /// Makes a revision of what the game has written, if anything. `poll_lock` must be held.
     pub(super) fn follow_save(self: &Arc<Self>) -> Result<(), Problem> {
         let Some(rewrites) = self.snapshot().world.rewrites() else { return Ok(()) };
         let mut state = self.write_state.lock();
         for _ in 0..MAX_ATTEMPTS {
             self.check_usable()?;
             let Some((world, applied)) = state.world.with_rewrites(&rewrites) else { return Ok(()) };
-            let at = LogPosition { revision: world.revision(), commit: CommitId::new(), ..state.at };
+            let at = LogPosition { revision: world.revision(), commit: CommitId(random_u64()), ..state.at };
             let origin = Origin::of(&world, state.origin.followed() + 1);
             let next = WorldState { world, at, origin };
             if let Some(log) = self.shared.log.as_deref() {
@@ -83,7 +87,7 @@ impl WorldState {
             return None;
         }
         let revision = self.at.revision + u64::from(has_changed);
-        let at = LogPosition { revision, commit: CommitId::new(), ..self.at };
+        let at = LogPosition { revision, commit: CommitId(random_u64()), ..self.at };
         Some(Self { world: self.world.with_revision(revision), at, origin })
     }
 }

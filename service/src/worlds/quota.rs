@@ -1,4 +1,4 @@
-//! Keeps what is written within its limits: those of each world, and the one on all of them together.
+//! Quotas: keeps what is written within the limits of each world, and the one on all worlds together.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -7,13 +7,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use navmesh_world::{Applied, World, Write};
 use parking_lot::{Mutex, MutexGuard};
 
-use super::registry::Shared;
+use super::shared::Shared;
 use crate::error::{Code, Problem};
 
 /// The most different block states in one request. Minecraft has some 30,000.
 const MAX_STATES: usize = 1 << 17;
-/// The most that a section or another item takes, and the most that a write may take and count as small.
+/// The most memory that a section or another item of a write takes.
 const ITEM_BYTES: usize = 10 << 10;
+/// A write that cannot take more than this is not counted as pending.
 const SMALL_BYTES: usize = 16 << 20;
 
 /// What all worlds hold.
@@ -27,18 +28,22 @@ pub(super) struct Quota {
 }
 
 /// Counts a write in [`Quota::pending`] until it is dropped.
-struct Pending<'a>(&'a Quota, usize);
+struct Pending<'a> {
+    quota: &'a Quota,
+    bytes: usize,
+}
 
 impl Quota {
+    /// Counts a write of at most `bytes` as pending. If it might not fit, it also takes `serial`.
     fn admit(&self, bytes: usize, limit: usize) -> (Pending<'_>, Option<MutexGuard<'_, ()>>) {
         let worst = self.bytes.load(Relaxed) + self.pending.fetch_add(bytes, Relaxed) + bytes;
-        (Pending(self, bytes), (worst > limit).then(|| self.serial.lock()))
+        (Pending { quota: self, bytes }, (worst > limit).then(|| self.serial.lock()))
     }
 }
 
 impl Drop for Pending<'_> {
     fn drop(&mut self) {
-        self.0.pending.fetch_sub(self.1, Relaxed);
+        self.quota.pending.fetch_sub(self.bytes, Relaxed);
     }
 }
 
@@ -61,7 +66,9 @@ impl QuotaAccount {
 
     /// The world after a write, if it stays within the limits. A world already over one may still shrink.
     pub fn apply(&self, world: &World, write: &Write) -> Result<(World, Applied), Problem> {
-        let (Shared { limits, quota, .. }, old, given) = (&*self.shared, world.counts(), write.tally());
+        let Shared { limits, quota, .. } = &*self.shared;
+        let old = world.counts();
+        let given = write.tally();
         let check_items = |parts, models, links| {
             check_growth("parts", [old.parts, parts], limits.max_parts, "max-parts")?;
             check_growth("models", [old.models, models], limits.max_parts, "max-parts")?;
@@ -101,6 +108,7 @@ impl Drop for QuotaAccount {
     }
 }
 
+/// Refuses a count that grows and ends over its limit.
 fn check_growth(what: &str, [old, new]: [usize; 2], limit: usize, flag: &str) -> Result<(), Problem> {
     if new > old { Problem::check_limit(what, new, limit, flag) } else { Ok(()) }
 }

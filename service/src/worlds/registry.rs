@@ -1,4 +1,4 @@
-//! The worlds that the server hosts: their names, their current snapshots, their writers and their log.
+//! The registry of hosted worlds: finding, creating and deleting them by name.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,18 +11,15 @@ use parking_lot::Mutex;
 
 use super::hosted::{Committed, HostedWorld};
 use super::quota::{Quota, QuotaAccount};
-use crate::cli::Failure;
+use super::shared::Shared;
 use crate::config::ServerLimits;
-use crate::error::{Code, Problem};
+use crate::error::{Code, Failure, Problem, excerpt, nearest_name};
 use crate::storage::checkpoint::WorldState;
 use crate::storage::flags::StorageFlags;
-use crate::storage::log::{HeadLookup, Log, LogError};
+use crate::storage::log::{HeadLookup, LogError, MAX_ATTEMPTS, contended};
 use crate::storage::metrics::LogMetrics;
-use crate::wire::decode_error::{excerpt, nearest_name};
 
 const MAX_NAME: usize = 128;
-/// How often a step starts over because another replica changed the log under it.
-pub const MAX_ATTEMPTS: usize = 8;
 
 pub struct WorldRegistry {
     /// It may still list worlds that have been deleted.
@@ -31,21 +28,9 @@ pub struct WorldRegistry {
     pub(super) registry_lock: Mutex<()>,
     /// Whether the worlds in the log have been loaded.
     pub(super) started: AtomicBool,
+    /// `--adopt-files`.
     pub(super) adopts_files: bool,
     pub(super) shared: Arc<Shared>,
-}
-
-/// What every world needs.
-pub struct Shared {
-    pub(super) limits: ServerLimits,
-    pub(super) navigator: Navigator,
-    /// Without one, worlds last as long as the process.
-    pub(super) log: Option<Box<dyn Log>>,
-    pub(super) checkpoint_after: u64,
-    /// The files of `--world`, with nothing written over them.
-    pub(super) files: Mutex<BTreeMap<String, World>>,
-    pub(super) log_metrics: LogMetrics,
-    pub(super) quota: Quota,
 }
 
 impl WorldRegistry {
@@ -59,10 +44,16 @@ impl WorldRegistry {
             log_metrics: LogMetrics::new()?,
             quota: Quota::default(),
         });
-        let (worlds, registry_lock, started) = Default::default();
-        Ok(Self { worlds, registry_lock, started, adopts_files: flags.adopt_files, shared })
+        Ok(Self {
+            worlds: ArcSwap::default(),
+            registry_lock: Mutex::default(),
+            started: AtomicBool::new(false),
+            adopts_files: flags.adopt_files,
+            shared,
+        })
     }
 
+    /// The world with this name, if it can be served.
     pub fn get(&self, name: &str) -> Result<Arc<HostedWorld>, Problem> {
         self.check_started()?;
         if let Some(hosted) = self.loaded(name) {
@@ -110,7 +101,8 @@ impl WorldRegistry {
     pub fn create(&self, name: &str, first: &Write) -> Result<Option<Committed>, Problem> {
         self.check_started()?;
         check_name(name)?;
-        let (_registry, limits) = (self.registry_lock.lock(), &self.shared.limits);
+        let _registry = self.registry_lock.lock();
+        let limits = &self.shared.limits;
         for _ in 0..MAX_ATTEMPTS {
             let Some(found) = self.load_or_look_up(name)? else { return Ok(None) };
             Problem::check_limit("worlds", self.all().len() + 1, limits.max_worlds, "max-worlds")?;
@@ -124,7 +116,8 @@ impl WorldRegistry {
         Err(contended().into())
     }
 
-    /// Hosts the world if the log has it, and else gives what the log has in its place. The roster must be held.
+    /// Hosts the world if the log has it, and then gives `None`. Else it gives what the log has in its place.
+    /// `registry_lock` must be held.
     pub(super) fn load_or_look_up(&self, name: &str) -> Result<Option<HeadLookup>, LogError> {
         if self.loaded(name).is_some() {
             return Ok(None);
@@ -143,7 +136,7 @@ impl WorldRegistry {
         Err(contended())
     }
 
-    /// The roster must be held.
+    /// `registry_lock` must be held.
     pub(super) fn insert(&self, name: &str, state: WorldState) -> Arc<HostedWorld> {
         let hosted = HostedWorld::new(name, state, self.shared.clone());
         self.drop_retired();
@@ -153,7 +146,7 @@ impl WorldRegistry {
         hosted
     }
 
-    /// The roster must be held.
+    /// `registry_lock` must be held.
     pub(super) fn drop_retired(&self) {
         self.worlds.store(Arc::new(self.all().into_iter().map(|one| (one.name.clone(), one)).collect()));
     }
@@ -175,7 +168,7 @@ impl WorldRegistry {
     }
 }
 
-pub fn check_name(name: &str) -> Result<(), Problem> {
+pub(super) fn check_name(name: &str) -> Result<(), Problem> {
     if (1..=MAX_NAME).contains(&name.len())
         && !name.contains(char::is_control)
         && ![".", ".."].contains(&name)
@@ -184,8 +177,4 @@ pub fn check_name(name: &str) -> Result<(), Problem> {
     }
     let allowed = format_args!("1 to {MAX_NAME} bytes without control characters, and not . or ..");
     Err(Problem::invalid("the world's name", excerpt(name), allowed))
-}
-
-pub fn contended() -> LogError {
-    LogError::Unavailable("other replicas keep changing this world's log".into())
 }

@@ -1,4 +1,5 @@
-//! A replica's ear: one thread that hears which worlds changed, and has their writers catch up.
+//! The follower thread of a replica. It reads the log's change feed, and asks the writers of the changed
+//! worlds to catch up.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,11 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::hosted::HostedWorld;
 use super::registry::WorldRegistry;
-use crate::cli::Failure;
-use crate::error::Problem;
+use crate::error::{Failure, Problem};
 use crate::storage::log::{ChangeFeed, Log, LogError};
 
-/// How often every head is compared, which finds what no news tells of: a loss.
+/// How often every head is compared. That finds what the change feed cannot report: lost writes.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(200);
 
@@ -46,7 +46,8 @@ impl WorldRegistry {
         }
     }
 
-    /// One sweep, and the news until the next. `refused` holds the worlds that could not be loaded.
+    /// Compares every head, and then reads the change feed until the next sweep. `refused` holds the worlds
+    /// that could not be loaded.
     fn sweep_and_listen(
         &self,
         log: &dyn Log,
@@ -95,7 +96,7 @@ impl WorldRegistry {
         }
         let _registry = self.registry_lock.lock();
         match self.load_or_look_up(name) {
-            // If a request loaded it meanwhile, that may have been before this news.
+            // If a request loaded it meanwhile, that may have been before this change.
             Ok(_) => self.loaded(name).iter().for_each(HostedWorld::request_catch_up),
             Err(error) if refused.insert(name.into()) => {
                 tracing::error!(world = name, %error, "this world cannot be served");

@@ -1,4 +1,5 @@
-//! What lives in a world over time and is not stored. The world's writer tells it of every change.
+//! A world's runtime state: its watched paths and its crowd. These last from request to request, but are not
+//! stored. The world's writer tells them of every change.
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ pub struct WorldRuntime {
 }
 
 impl WorldRuntime {
-    /// Must be called within the runtime.
+    /// Must be called within tokio's runtime.
     pub fn start(world: &World, navigator: &Navigator, limits: &ServerLimits) -> Self {
         Self { watched: WatchedPaths::start(world, navigator, limits), crowd: SharedCrowd::new(limits) }
     }

@@ -1,16 +1,16 @@
-//! Deciding which worlds there are at the start: those in the log, those of `--world`, or else the demo.
+//! Start-up: decides which worlds there are, and loads them. They are those in the log and those of
+//! `--world`, or else the demo.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use navmesh_world::{MissingChunks, World};
 
-use super::registry::{MAX_ATTEMPTS, WorldRegistry, check_name, contended};
-use crate::cli::{DEMO, Failure};
-use crate::error::Problem;
+use super::DEMO;
+use super::registry::{WorldRegistry, check_name};
+use crate::error::{Failure, Problem, excerpt};
 use crate::storage::checkpoint::WorldState;
-use crate::storage::log::{Head, HeadLookup, Log, LogError, Origin};
-use crate::wire::decode_error::excerpt;
+use crate::storage::log::{Head, HeadLookup, Log, LogError, MAX_ATTEMPTS, Origin, contended};
 
 /// A world that has been read, and what the log must be told of it.
 struct Plan {
@@ -102,6 +102,7 @@ impl WorldRegistry {
         Ok(true)
     }
 
+    /// Loads a world of the log over its file. It gives `None` if the log moved on meanwhile.
     fn plan_stored_world(
         &self,
         log: &dyn Log,
@@ -127,7 +128,7 @@ impl WorldRegistry {
         };
         let differs = base.fingerprint() != head.origin.fingerprint();
         if differs && self.is_replica() && !self.adopts_files {
-            return Err(super::file_watch::differs(&name, Some(&base), &head.origin));
+            return Err(super::shared::differs(&name, Some(&base), &head.origin));
         }
         let Some(state) = WorldState::load(log, &name, &head, base)? else { return Ok(None) };
         if let Some(resumed) = state.resumed().filter(|resumed| resumed.origin != state.origin) {

@@ -1,4 +1,5 @@
-//! Runs a world's watchlist: checks when an edit calls for them, expiry when it is due, and nothing at rest.
+//! A world's kept paths: the library's `Watchlist`, and the background task that drives it. The task checks
+//! paths again after an edit near them, expires unused ones, and otherwise sleeps.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,8 +12,8 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout_at};
 
 use crate::config::ServerLimits;
-use crate::error::{Code, Problem};
-use crate::wire::decode_error::excerpt;
+use crate::error::{Code, Problem, excerpt};
+use crate::random::random_u64;
 
 /// The pause after a check that could not run, as when the tile cache is full.
 const RETRY: Duration = Duration::from_millis(25);
@@ -23,6 +24,7 @@ pub struct WatchedPaths {
     pub paths: Watchlist,
     /// Starts every id, so that one from an earlier run or a deleted world names no path here.
     prefix: String,
+    /// Wakes the background task.
     wake_checker: Notify,
     /// Signalled after each round of checks.
     checked: Notify,
@@ -39,7 +41,7 @@ impl WatchedPaths {
         limits.lifetime = server_limits.path_lifetime;
         let watched = Arc::new(Self {
             paths: Watchlist::new(world, limits),
-            prefix: format!("p{:012x}-", crate::worlds::hosted::random() >> 16),
+            prefix: format!("p{:012x}-", random_u64() >> 16),
             wake_checker: Notify::new(),
             checked: Notify::new(),
             closed: AtomicBool::new(false),
@@ -72,13 +74,14 @@ impl WatchedPaths {
         })
     }
 
+    /// Wakes the background task if any path awaits a check.
     pub fn wake_if_needed(&self) {
         if !self.paths.is_settled() {
             self.wake_checker.notify_one();
         }
     }
 
-    /// Waits until `ready` holds, the deadline passes or the watch is closed.
+    /// Waits until `ready` holds, the deadline passes or the world is closed.
     pub async fn wait_until(&self, deadline: Instant, ready: impl Fn(&Watchlist) -> bool) {
         loop {
             let checked = self.checked.notified();
@@ -98,12 +101,14 @@ impl WatchedPaths {
         self.checked.notify_waiters();
     }
 
+    /// The background task. `timeout` bounds each round of checks.
     async fn run(self: Arc<Self>, navigator: Navigator, timeout: Duration) {
         while !self.is_closed() {
             let next_expiry = self.paths.expire(Instant::now());
             self.checked.notify_waiters();
             if !self.paths.is_settled() {
-                let (watched, navigator) = (self.clone(), navigator.clone());
+                let watched = self.clone();
+                let navigator = navigator.clone();
                 let checking = tokio::task::spawn_blocking(move || {
                     let mut limits = Limits::default();
                     limits.deadline = Some(Instant::now() + timeout);

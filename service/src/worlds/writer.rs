@@ -1,4 +1,8 @@
-//! A world's one writer. Writes that queue up while it works share one call of the log.
+//! A world's single writer, with group commit: writes that queue up while it works share one append to the
+//! log.
+//!
+//! A group is applied to a copy of the world, appended, published and then acknowledged. So no reader sees a
+//! write that the log lacks.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,10 +12,11 @@ use navmesh_world::Write;
 use tokio::sync::oneshot;
 
 use super::hosted::{Committed, HostedWorld, Snapshot};
-use super::registry::{MAX_ATTEMPTS, contended};
 use crate::error::{Code, Problem};
+use crate::random::random_u64;
 use crate::storage::checkpoint::WorldState;
-use crate::storage::log::{Appended, CommitId, LogError, LogPosition, WriteGroup};
+use crate::storage::ids::CommitId;
+use crate::storage::log::{Appended, LogError, LogPosition, MAX_ATTEMPTS, WriteGroup, contended};
 use crate::storage::record::Records;
 
 /// A group takes no more writes once it has been this long in the making, so that a small write's answer
@@ -21,8 +26,9 @@ const MAX_GROUP_TIME: Duration = Duration::from_millis(2);
 #[derive(Default)]
 pub(super) struct WriteQueue {
     waiting: VecDeque<Job>,
-    /// Whether the log may have writes of other replicas, and who waits to have them.
+    /// Whether the log may have writes of other replicas.
     behind: bool,
+    /// The requests that wait for the next catch-up. Dropping a sender wakes its request.
     waiting_for_log: Vec<oneshot::Sender<()>>,
     /// Whether a thread is working through `waiting`. A world at rest has none.
     draining: bool,
@@ -42,7 +48,7 @@ impl HostedWorld {
         answered.await.map_err(Problem::internal)?
     }
 
-    /// The writes that wait their turn.
+    /// How many writes are waiting.
     pub fn queued(&self) -> usize {
         self.queue.lock().waiting.len()
     }
@@ -61,7 +67,7 @@ impl HostedWorld {
         Ok(())
     }
 
-    /// Has the writer catch up with the log soon.
+    /// Asks the writer to catch up with the log soon.
     pub(super) fn request_catch_up(self: &Arc<Self>) {
         let mut queue = self.queue.lock();
         queue.behind = true;
@@ -100,11 +106,12 @@ impl HostedWorld {
         }
     }
 
+    /// Catches up with the log if that was asked for, and commits one group.
     fn write_round(self: &Arc<Self>) {
         let mut state = self.write_state.lock();
         let mut queue = self.queue.lock();
-        let (behind, waiters) =
-            (std::mem::take(&mut queue.behind), std::mem::take(&mut queue.waiting_for_log));
+        let behind = std::mem::take(&mut queue.behind);
+        let waiters = std::mem::take(&mut queue.waiting_for_log);
         drop(queue);
         let caught_up = if behind { self.catch_up(&mut state) } else { Ok(()) };
         drop(waiters);
@@ -122,8 +129,11 @@ impl HostedWorld {
         for _ in 0..MAX_ATTEMPTS {
             let made = self.apply_group(state, jobs);
             let Some(last) = made.last() else { return Ok(()) };
-            let at =
-                LogPosition { revision: last.snapshot.world.revision(), commit: CommitId::new(), ..state.at };
+            let at = LogPosition {
+                revision: last.snapshot.world.revision(),
+                commit: CommitId(random_u64()),
+                ..state.at
+            };
             let next = WorldState { world: last.snapshot.world.clone(), at, origin: state.origin.clone() };
             let Some(log) = self.shared.log.as_deref() else {
                 self.acknowledge(state, next, jobs, made);
@@ -156,9 +166,12 @@ impl HostedWorld {
         Err(contended())
     }
 
-    /// Applies the writes of `jobs`, or else the next few that wait, and answers those that are refused.
+    /// Applies the writes of `jobs`, or else the next few that wait, to a copy of the world. It answers those
+    /// that are refused, and leaves the others in `jobs`.
     fn apply_group(&self, state: &WorldState, jobs: &mut VecDeque<Job>) -> Vec<Committed> {
-        let (mut head, mut made, started) = (state.snapshot(), Vec::new(), Instant::now());
+        let mut head = Snapshot::of(state);
+        let mut made = Vec::new();
+        let started = Instant::now();
         let mut again = std::mem::take(jobs);
         let next_in_time =
             || (started.elapsed() < MAX_GROUP_TIME).then(|| self.queue.lock().waiting.pop_front())?;
@@ -175,6 +188,7 @@ impl HostedWorld {
         made
     }
 
+    /// Publishes a group that is in the log, and answers its requests.
     fn acknowledge(
         &self,
         state: &mut WorldState,
@@ -206,7 +220,9 @@ impl HostedWorld {
         }
         for job in jobs.drain(..) {
             let outcome = self.advance(state, &job.write, last.commit);
-            drop(job.answer.send(outcome.map(|applied| Committed { snapshot: state.snapshot(), applied })));
+            drop(
+                job.answer.send(outcome.map(|applied| Committed { snapshot: Snapshot::of(state), applied })),
+            );
         }
         Ok(())
     }

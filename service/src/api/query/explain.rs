@@ -1,4 +1,4 @@
-//! Why a trip fails.
+//! `explain`: why a trip fails, and which options would let the body through.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::QueryEndpoint;
-use super::paths::{Outcome, trip};
+use super::paths::Outcome;
 use super::run::{NoAnswer, RunContext};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{BlockPosition, Position, Targets};
+use crate::wire::trip::trip;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -77,6 +78,7 @@ struct SlopeRemedy {
     max_slope: f64,
 }
 
+/// Declares `Remedy`: those of the listed options in which the trial that succeeded differs from the request.
 macro_rules! remedy {
     ($($field:ident: $kind:ty),*) => {
         #[derive(Serialize, ToSchema)]
@@ -117,8 +119,8 @@ impl QueryEndpoint for Explain {
     }
 
     fn answer(&self, _: &mut Pathfinder, context: &RunContext) -> Result<Explained, NoAnswer> {
-        let (options, trip) =
-            (self.options.resolve(context.server_limits)?, trip(self.from, &self.to, self.within));
+        let options = self.options.resolve(context.server_limits)?;
+        let trip = trip(self.from, &self.to, self.within);
         let Explanation {
             path,
             from,

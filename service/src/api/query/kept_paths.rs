@@ -5,10 +5,11 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::occlusion::Occlusion;
-use super::paths::{Computed, check_waypoint_limit, trip};
+use super::paths::{Computed, check_waypoint_limit};
 use super::run::{Answered, NoAnswer, RunContext};
 use crate::error::{Code, Problem};
 use crate::wire::position::{Position, Targets};
+use crate::wire::trip::trip;
 use crate::worlds::watched_paths::WatchedPaths;
 
 #[derive(Deserialize, ToSchema)]
@@ -31,6 +32,7 @@ pub struct CheckKept {
     start: u32,
 }
 
+/// The kept path with this id, and its world's watched paths.
 fn kept<'a>(name: &str, context: &RunContext<'a>) -> Result<(&'a WatchedPaths, PathId, KeptPath), Problem> {
     let hosted = context.hosted.ok_or_else(|| Problem::new(Code::NoSuchPath, "only a server keeps paths"))?;
     let watched = &*hosted.runtime.watched;

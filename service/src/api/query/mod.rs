@@ -1,6 +1,9 @@
-//! Queries. Each is one [`Query`] variant, run by the one function that its route, /batch and the CLI share.
+//! The queries. Each is one [`Query`] variant, and its route, `/batch` and the command line all answer it
+//! through [`Query::run`].
 //!
-//! To add one, implement [`QueryEndpoint`] in a new file and list it in `queries!` below.
+//! To add one, implement [`QueryEndpoint`] and list the type in `queries!` below, which gives it its route,
+//! its `op` in a batch and its schema. An endpoint that is not listed fails to compile, since the trait needs
+//! the `Into<Query>` that the list provides.
 
 pub mod explain;
 pub mod kept_paths;
@@ -17,20 +20,22 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use self::explain::Explain;
 use self::kept_paths::{CheckKept, ComputeKept};
-use self::paths::{Compute, trip};
+use self::paths::Compute;
 use self::run::{Answered, NoAnswer, RunContext};
+use super::call::Route;
 use super::freshness::Freshness;
 use crate::error::Problem;
-use crate::http::openapi::{Schemas, schema};
-use crate::http::route::Route;
-use crate::wire::decode_error::{DecodeError, excerpt, nearest_name};
+use crate::wire::decode_error::DecodeError;
 use crate::wire::document::Value;
 use crate::wire::options::OptionsBody;
+use crate::wire::schema::{Schemas, schema};
 
 /// The fields of a batch's member that are not its query's own.
 const READ_BY_THE_BATCH: &[&str] = &["op", "path", "minRevision", "epoch"];
+
+/// What `op` must be, for an error.
+const OP_NAMES: &str = "a query's name";
 
 /// A query's body, and how to answer it.
 pub trait QueryEndpoint: DeserializeOwned + ToSchema + Into<Query> + Send + Sync + 'static {
@@ -42,7 +47,8 @@ pub trait QueryEndpoint: DeserializeOwned + ToSchema + Into<Query> + Send + Sync
 
     fn options(&self) -> &OptionsBody;
 
-    /// This may run twice: on the HTTP worker first, and again elsewhere if `finder` says that it is not quick.
+    /// This may run twice. It is first tried on the HTTP worker, with a `finder` that builds no tile and
+    /// searches only briefly. If that gives [`NoAnswer::NotQuick`], it runs again in a work queue.
     fn answer(
         &self,
         finder: &mut navmesh_query::Pathfinder,
@@ -97,6 +103,22 @@ macro_rules! queries {
                 }
             }
 
+            /// The id of the kept path that it acts on.
+            pub fn kept_path(&self) -> Option<&str> {
+                match self {
+                    $(Self::$name(_))|* => None,
+                    Self::ComputeKept(id, _) | Self::CheckKept(id, _) => Some(id),
+                }
+            }
+
+            /// Whether it changes a kept path, so that its caller must get the answer.
+            pub fn is_change(&self) -> bool {
+                match self {
+                    $(Self::$name(_))|* | Self::CheckKept(..) => false,
+                    Self::ComputeKept(..) => true,
+                }
+            }
+
             fn named(op: &str, body: Value) -> Option<Result<Self, DecodeError>> {
                 $(if op == $module::$name::OP {
                     return Some(body.read(READ_BY_THE_BATCH).map(Self::$name));
@@ -111,7 +133,7 @@ macro_rules! queries {
                         let answered = context.with_pathfinder(&options, |finder| body.answer(finder, context))?;
                         answered.add_tiles_built($module::$name::other_tiles).map(Answer::$name)
                     })*
-                    Self::ComputeKept(id, trip) => trip.run(id, context)?.map(Answer::Compute),
+                    Self::ComputeKept(id, compute) => compute.run(id, context)?.map(Answer::Compute),
                     Self::CheckKept(id, check) => check.run(id, context)?.map(Answer::CheckOcclusion),
                 })
             }
@@ -126,9 +148,9 @@ macro_rules! queries {
         schema!(Query, json!({
             "description": "A query route's body, with the route's name as `op`.",
             "anyOf": [
-                $(batch_member_schema::<$module::$name>($module::$name::OP, false),)*
-                batch_member_schema::<ComputeKept>(Compute::OP, true),
-                batch_member_schema::<CheckKept>(occlusion::CheckOcclusion::OP, true),
+                $(batch_member_schema::<$module::$name>($module::$name::OP),)*
+                kept_member_schema::<ComputeKept>(Compute::OP),
+                kept_member_schema::<CheckKept>(occlusion::CheckOcclusion::OP),
             ],
         }));
         schema!(Answer, json!({"anyOf": [$(Schemas::reference::<Answered<<$module::$name as QueryEndpoint>::Answer>>(),)*]}));
@@ -154,18 +176,11 @@ queries! {
 impl Query {
     /// Reads a member of a batch.
     pub fn from_batch(body: Value) -> Result<Self, DecodeError> {
-        let op = match body.field("op") {
-            Some(Value::Text(op)) => op,
-            None if !matches!(body, Value::Map(_)) => return Err(body.wrong_type("an object")),
-            None | Some(Value::Null) => return Err(DecodeError::missing("op")),
-            Some(other) => return Err(other.wrong_type("a query's name").in_field("op")),
-        };
+        let op = body.op(OP_NAMES)?;
         match body.field("path") {
-            None | Some(Value::Null) => Self::named(op, body).unwrap_or_else(|| {
-                let nearest = nearest_name(op, OPS.iter().copied()).unwrap_or_default();
-                let allowed = format!("a query's name; the nearest is {nearest} (known: {})", OPS.join(", "));
-                Err(DecodeError::wrong(excerpt(op), allowed).in_field("op"))
-            }),
+            None | Some(Value::Null) => {
+                Self::named(op, body).unwrap_or_else(|| Err(DecodeError::unknown_op(op, OP_NAMES, OPS)))
+            }
             Some(Value::Text(id)) if op == Compute::OP => {
                 Ok(Self::ComputeKept(id.into(), body.read(READ_BY_THE_BATCH)?))
             }
@@ -178,36 +193,27 @@ impl Query {
         }
     }
 
-    /// The id of the kept path that it acts on.
-    pub fn kept_path(&self) -> Option<&str> {
-        match self {
-            Self::ComputeKept(id, _) | Self::CheckKept(id, _) => Some(id),
-            _ => None,
-        }
-    }
-
-    /// Whether it changes a kept path, so that its caller must get the answer.
-    pub fn is_change(&self) -> bool {
-        matches!(self, Self::ComputeKept(..))
-    }
-
+    /// Answers the query on this thread.
     pub fn run(&self, context: &RunContext) -> Result<Answered<Answer>, NoAnswer> {
         Problem::catch_panic(|| Ok(self.dispatch(context)))?
     }
 }
 
 /// A body's schema, with the fields that a batch adds.
-fn batch_member_schema<T: ToSchema>(op: &str, on_path: bool) -> serde_json::Value {
-    let mut schema = json!(Freshness::added_to(T::schema()));
+fn batch_member_schema<T: ToSchema>(op: &str) -> serde_json::Value {
+    let schema = json!(Freshness::added_to(T::schema()));
+    with_required(schema, "op", json!({"type": "string", "enum": [op]}))
+}
+
+/// The same for a query on a kept path.
+fn kept_member_schema<T: ToSchema>(op: &str) -> serde_json::Value {
+    with_required(batch_member_schema::<T>(op), "path", json!({"type": "string"}))
+}
+
+fn with_required(mut schema: serde_json::Value, name: &str, field: serde_json::Value) -> serde_json::Value {
     let mut required = schema["required"].as_array().cloned().unwrap_or_default();
-    for (name, field) in
-        [("op", json!({"type": "string", "enum": [op]})), ("path", json!({"type": "string"}))]
-            .into_iter()
-            .take(1 + usize::from(on_path))
-    {
-        schema["properties"][name] = field;
-        required.push(name.into());
-    }
+    required.push(name.into());
     schema["required"] = required.into();
+    schema["properties"][name] = field;
     schema
 }

@@ -1,4 +1,4 @@
-//! Whether a path can still be walked: `checkOcclusion`.
+//! `checkOcclusion`: whether a path can still be followed, and if not, where it is blocked.
 
 use navmesh_query::{Pathfinder, Waypoint};
 use serde::{Deserialize, Serialize};

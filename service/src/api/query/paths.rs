@@ -1,6 +1,6 @@
-//! From one place to another: `find`, `compute` and `isReachable`.
+//! The path queries: `find`, `compute` and `isReachable`.
 
-use navmesh_query::{Path, Pathfinder, Status, Trip};
+use navmesh_query::{Path, Pathfinder, Status};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -9,8 +9,10 @@ use super::run::{NoAnswer, RunContext};
 use crate::error::Problem;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{Position, Targets};
+use crate::wire::trip::trip;
 use crate::wire::waypoints::WaypointBody;
 
+/// The three take the same fields, but each needs a type of its own to be a [`QueryEndpoint`].
 macro_rules! trip_body {
     ($($name:ident),*) => {$(
         #[derive(Deserialize, ToSchema)]
@@ -28,15 +30,6 @@ macro_rules! trip_body {
 }
 
 trip_body!(Find, Compute, IsReachable);
-
-pub fn trip(from: Position, to: &Targets, within: Option<f64>) -> Trip {
-    let mut trip = match to {
-        Targets::One(to) => Trip::new(from.0, to.0),
-        Targets::Many(all) => Trip::to_any(from.0, all.iter().map(|to| to.0).collect()),
-    };
-    trip.within = within;
-    trip
-}
 
 /// How a search ended.
 #[derive(Serialize, ToSchema)]
@@ -99,7 +92,8 @@ impl Computed {
 }
 
 pub(super) fn check_waypoint_limit(path: Path, context: &RunContext) -> Result<Path, Problem> {
-    let (count, limit) = (path.waypoints.len(), context.server_limits.max_waypoints);
+    let count = path.waypoints.len();
+    let limit = context.server_limits.max_waypoints;
     Problem::check_limit("waypoints at this spacing", count, limit, "max-waypoints").map(|()| path)
 }
 

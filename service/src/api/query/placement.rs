@@ -1,4 +1,4 @@
-//! The ground at one position: `snap`, `landingPad` and `terrain`.
+//! The queries about the ground at one position: `snap`, `landingPad` and `terrain`.
 
 use navmesh_query::Pathfinder;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Standing places: `randomPointNear` and `nearest`.
+//! The queries that answer with a standing place: `randomPointNear` and `nearest`.
 
 use std::fmt;
 
@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::QueryEndpoint;
 use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::error::Problem;
+use crate::random::random_u64;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 
@@ -95,7 +96,7 @@ struct Seed(u64);
 
 impl Default for Seed {
     fn default() -> Self {
-        Self(crate::worlds::hosted::random())
+        Self(random_u64())
     }
 }
 

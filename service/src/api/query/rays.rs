@@ -1,4 +1,4 @@
-//! Straight lines: `raycast` for the body, `lineOfSight` for the eye.
+//! The queries along a straight line: `raycast` sweeps the body, and `lineOfSight` casts a thin ray.
 
 use navmesh_query::Pathfinder;
 use serde::{Deserialize, Serialize};

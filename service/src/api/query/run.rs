@@ -1,4 +1,5 @@
-//! Running a query: on the HTTP worker if it is quick, and else in the search lane.
+//! Runs a query for a request. It is tried on the HTTP worker first, since most queries take less time than a
+//! hand-over to another thread. One that must build tiles or search long runs again in the search queue.
 
 use std::sync::Arc;
 
@@ -9,15 +10,16 @@ use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::{Query, QueryEndpoint};
+use crate::api::call::{Call, Route};
 use crate::api::freshness::{Freshness, WithFreshness};
 use crate::app::App;
 use crate::config::ServerLimits;
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
+use crate::http::call::Reply;
 use crate::scheduler::CancelOnDrop;
+use crate::storage::ids::Epoch;
 use crate::wire::Format;
-use crate::worlds::hosted::{Epoch, HostedWorld, Snapshot};
+use crate::worlds::hosted::{HostedWorld, Snapshot};
 
 /// What a query runs against.
 pub struct RunContext<'a> {
@@ -31,7 +33,7 @@ pub struct RunContext<'a> {
 
 /// Why a query gave no answer.
 pub enum NoAnswer {
-    /// It must be run again where it may take long.
+    /// It needs more than the HTTP worker may spend, and must be run again in a work queue.
     NotQuick,
     Refused(Problem),
 }
@@ -74,13 +76,7 @@ pub fn or_too_far<T>(outcome: Result<T, QueryError>) -> Result<(Option<T>, Optio
 
 impl<'a> RunContext<'a> {
     pub fn new(app: &'a App, hosted: &'a HostedWorld, snapshot: &'a Snapshot, limits: Limits) -> Self {
-        Self {
-            navigator: &app.navigator,
-            server_limits: &app.server_limits,
-            snapshot,
-            hosted: Some(hosted),
-            limits,
-        }
+        Self { navigator: &app.navigator, server_limits: &app.limits, snapshot, hosted: Some(hosted), limits }
     }
 
     /// Runs `answer` with a pathfinder for `options`.
@@ -152,6 +148,7 @@ impl From<NoAnswer> for Problem {
     }
 }
 
+/// The route of one kind of query.
 pub(super) fn route<Q: QueryEndpoint>() -> Route {
     Route::post(Q::OP, Q::OP, Q::SUMMARY).with_body(
         |call, WithFreshness(body, freshness): WithFreshness<Q>| {
@@ -165,9 +162,10 @@ impl Query {
     pub async fn serve<A>(self, call: Call, freshness: Freshness) -> Result<Reply<Answered<A>>, Problem> {
         let hosted = call.world().await?;
         freshness.wait(&hosted, call.deadline()).await?;
-        let (format, is_change) = (call.format(), self.is_change());
+        let format = call.format();
+        let is_change = self.is_change();
         if is_change {
-            call.app.answers.check_any_room()?;
+            call.app.http.answers.check_any_room()?;
         }
         let reply =
             Reply::other(format.media_type(), self.run_and_encode(&call, hosted, format).await?.into());
@@ -187,6 +185,7 @@ impl Query {
             quick.quick_only = true;
             let snapshot = hosted.snapshot();
             match self.run(&RunContext::new(app, &hosted, &snapshot, quick)) {
+                // The game overwrote a chunk of the save that the query read, so the answer is void.
                 _ if snapshot.world.is_overtaken() => {}
                 Ok(answer) => return format.encode(&answer),
                 Err(NoAnswer::Refused(problem)) => return Err(problem),

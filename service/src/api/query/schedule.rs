@@ -128,7 +128,8 @@ impl From<Errand> for Command {
 impl From<&Block> for ScheduleBlock {
     fn from(body: &Block) -> Self {
         let mut block = Self::new(&body.id, body.start_minute, &body.location);
-        (block.activity, block.behavior) = (body.activity.clone(), body.behavior.clone());
+        block.activity = body.activity.clone();
+        block.behavior = body.behavior.clone();
         block
     }
 }

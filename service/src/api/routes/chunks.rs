@@ -1,4 +1,4 @@
-//! Sending, listing and deleting chunks.
+//! The routes that send, list and delete chunks.
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 
 use super::edits::{Written, commit};
 use super::sections::{Section, to_data};
+use crate::api::call::{Call, Route};
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
-use crate::worlds::hosted::Epoch;
+use crate::http::call::{Reply, whole_number};
+use crate::storage::ids::Epoch;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -68,7 +68,7 @@ struct ChunkTag {
 }
 
 fn coordinates(call: &Call) -> Result<(i32, i32), Problem> {
-    Ok((Call::whole_number("cx", call.segment("cx"))?, Call::whole_number("cz", call.segment("cz"))?))
+    Ok((whole_number("cx", call.segment("cx"))?, whole_number("cz", call.segment("cz"))?))
 }
 
 async fn put_one(mut call: Call) -> Result<Reply<Written>, Problem> {

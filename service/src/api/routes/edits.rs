@@ -1,16 +1,17 @@
-//! Setting and filling blocks, and what every write answers.
+//! `POST /edits`, which sets and fills blocks, and the answer that every write gives.
 
 use navmesh_world::Write;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::api::call::{Call, Route};
 use crate::config::ServerLimits;
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
+use crate::http::call::Reply;
+use crate::storage::ids::Epoch;
 use crate::wire::decode_error::DecodeError;
 use crate::wire::position::BlockPosition;
-use crate::worlds::hosted::{Committed, Epoch};
+use crate::worlds::hosted::Committed;
 
 pub fn routes() -> Vec<Route> {
     vec![Route::post("edits", "edit", "Set and fill blocks, in order, all or none").with_body(edit)]
@@ -56,6 +57,7 @@ impl From<Committed> for Written {
     }
 }
 
+/// One write that makes the edits in order.
 pub fn to_write(edits: Vec<Edit>, limits: &ServerLimits) -> Result<Write, Problem> {
     let mut write = Write::new();
     for (index, Edit { at, min, max, block }) in edits.into_iter().enumerate() {

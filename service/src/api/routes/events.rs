@@ -1,4 +1,4 @@
-//! Reading a world's events: at once, by long poll, or as Server-Sent Events.
+//! `GET /events`: the events of a world's kept paths, at once, by long poll, or as Server-Sent Events.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -12,10 +12,11 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
+use crate::api::call::{Call, Route};
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
-use crate::worlds::hosted::{Epoch, HostedWorld};
+use crate::http::call::{Reply, whole_number};
+use crate::storage::ids::Epoch;
+use crate::worlds::hosted::HostedWorld;
 use crate::worlds::watched_paths::WatchedPaths;
 
 const STREAM: &str = "text/event-stream";
@@ -72,7 +73,8 @@ pub fn read(watched: &WatchedPaths, seen: u64) -> (Vec<Event>, u64) {
     (events.collect(), unseen.last)
 }
 
-/// The news may come from a game writing the world's save, so that is looked at meanwhile.
+/// Waits for an event after `seen`. A game that writes the world's save may cause one, so the save is polled
+/// meanwhile.
 async fn wait_for_events(hosted: &Arc<HostedWorld>, seen: u64, timeout: Duration) {
     if !timeout.is_zero() {
         tokio::select! {
@@ -86,7 +88,7 @@ async fn events(call: Call) -> Result<Reply<EventList>, Problem> {
     let hosted = call.world().await?;
     let watched = &hosted.runtime.watched;
     let resumed = call.header("last-event-id").filter(|id| !id.is_empty());
-    let resumed = resumed.map(|id| Call::whole_number("Last-Event-ID", id)).transpose()?;
+    let resumed = resumed.map(|id| whole_number("Last-Event-ID", id)).transpose()?;
     let seen = resumed.or(call.number("after")?).unwrap_or(0);
     let wait = Duration::from_millis(call.number("wait")?.unwrap_or(0));
     if call.header_contains(ACCEPT, STREAM) {

@@ -1,19 +1,19 @@
-//! The route table. Each file lists its routes beside their handlers.
+//! The route table. Each file lists its routes beside their handlers. The viewer adds its own.
 
-pub mod agents;
-pub mod batch;
-pub mod chunks;
-pub mod edits;
-pub mod events;
-pub mod operations;
-pub mod parts;
-pub mod paths;
-pub mod repro;
-pub mod sections;
-pub mod warm;
+mod agents;
+mod batch;
+mod chunks;
+mod edits;
+mod events;
+mod operations;
+mod parts;
+mod paths;
+mod repro;
+mod sections;
+mod warm;
 pub mod worlds;
 
-use crate::http::route::Route;
+use super::call::Route;
 
 pub fn all() -> Vec<Route> {
     let tables = [
@@ -29,7 +29,6 @@ pub fn all() -> Vec<Route> {
         events::routes,
         agents::routes,
         operations::routes,
-        crate::viewer::routes,
     ];
     tables.into_iter().flat_map(|routes| routes()).collect()
 }

@@ -1,20 +1,19 @@
-//! What an operator calls: probes, metrics and the API's own documentation.
+//! The routes for operators: probes, metrics and the API's own documentation.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use axum::body::Body;
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_swagger_ui::Config;
 
-use crate::error::{Code, Problem};
-use crate::http::call::{Call, Reply};
-use crate::http::openapi::document;
-use crate::http::route::Route;
-use crate::wire::decode_error::excerpt;
+use crate::api::call::{Call, Route};
+use crate::api::scrape::readings;
+use crate::error::{Code, Problem, excerpt};
+use crate::http::call::Reply;
 
 const PROMETHEUS: &str = "text/plain; version=0.0.4; charset=utf-8";
 const HTML: &str = "text/html; charset=utf-8";
@@ -60,7 +59,7 @@ async fn health(call: Call) -> Result<Reply<Health>, Problem> {
 }
 
 async fn readiness(call: Call) -> Result<Reply<Health>, Problem> {
-    if call.app.is_stopping() {
+    if call.app.http.is_stopping() {
         return Err(Problem::new(Code::ShuttingDown, "the server is stopping"));
     }
     call.app.worlds.check_ready()?;
@@ -68,13 +67,14 @@ async fn readiness(call: Call) -> Result<Reply<Health>, Problem> {
 }
 
 async fn metrics(call: Call) -> Result<Response, Problem> {
-    let text = call.app.metrics.render(call.app).map_err(Problem::internal)?;
+    let text = readings(call.app)
+        .and_then(|readings| call.app.metrics.render(&readings))
+        .map_err(Problem::internal)?;
     Ok(([(CONTENT_TYPE, PROMETHEUS)], text).into_response())
 }
 
-async fn openapi(_: Call) -> Result<Response, Problem> {
-    static TEXT: LazyLock<Bytes> = LazyLock::new(|| format!("{:#}\n", document(&super::all())).into());
-    Ok(([(CONTENT_TYPE, "application/json")], TEXT.clone()).into_response())
+async fn openapi(call: Call) -> Result<Response, Problem> {
+    Ok(([(CONTENT_TYPE, "application/json")], call.app.openapi.clone()).into_response())
 }
 
 async fn docs(_: Call) -> Result<Response, Problem> {

@@ -1,4 +1,4 @@
-//! Parts, models and links.
+//! The routes that put and delete parts (oriented boxes), models (groups of parts) and off-mesh links.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,14 +11,13 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use super::edits::{Written, commit};
+use crate::api::call::{Call, Route};
 use crate::config::ServerLimits;
-use crate::error::{Code, Problem};
-use crate::http::call::{Call, Reply};
-use crate::http::openapi::{Schemas, schema};
-use crate::http::route::Route;
-use crate::wire::decode_error::excerpt;
+use crate::error::{Code, Problem, excerpt};
+use crate::http::call::Reply;
 use crate::wire::position::Position;
 use crate::wire::rotation::Rotation;
+use crate::wire::schema::{Schemas, schema};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -95,13 +94,15 @@ impl From<Modifier> for navmesh_world::Modifier {
 
 impl Part {
     pub fn add_to(self, write: Write, id: &str, limits: &ServerLimits) -> Result<Write, Problem> {
-        let (longest, limit) = (self.size.0.0.into_iter().fold(0.0, f64::max), limits.max_part_side);
+        let Sides(Position(size)) = self.size;
+        let longest = size.into_iter().fold(0.0, f64::max);
+        let limit = limits.max_part_side;
         if longest > limit as f64 {
             let field = format_args!("the longest side in parts[{}].size", excerpt(id));
             let allowed = format_args!("at most {limit} (--max-part-side)");
             return Err(Problem::invalid(field, format_args!("{longest:?}"), allowed));
         }
-        let mut part = navmesh_world::Part::new(self.position.0, self.size.0.0);
+        let mut part = navmesh_world::Part::new(self.position.0, size);
         part.rotation = self.rotation.map_or(part.rotation, |rotation| rotation.0);
         part.collides = self.collides.unwrap_or(true);
         part.model = self.model;
@@ -140,7 +141,8 @@ async fn delete(
     has: fn(&World, &str) -> bool,
     removal: fn(&str) -> Write,
 ) -> Result<Reply<Written>, Problem> {
-    let (hosted, id) = (call.world().await?, call.segment("id"));
+    let hosted = call.world().await?;
+    let id = call.segment("id");
     if !has(&hosted.snapshot().world, id) {
         // Another replica may have added it a moment ago.
         hosted.refresh(call.deadline()).await;

@@ -1,19 +1,20 @@
-//! Kept paths.
+//! The routes of kept paths: paths that the server remembers, and watches for edits that block them.
 
 use navmesh_agents::{KeptPath, PathId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::api::call::{Call, Route};
 use crate::api::freshness::WithFreshness;
 use crate::api::query::Query;
 use crate::api::query::occlusion::{Occlusion, blocked_index};
 use crate::api::query::paths::Computed;
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
+use crate::http::call::Reply;
+use crate::storage::ids::Epoch;
 use crate::wire::options::OptionsBody;
 use crate::wire::waypoints::WaypointBody;
-use crate::worlds::hosted::{Epoch, HostedWorld};
+use crate::worlds::hosted::HostedWorld;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -74,7 +75,8 @@ struct WholePath {
 impl PathState {
     /// Waits for the check that earlier writes call for, so that `blocked` is true of `revision`.
     async fn checked(call: &Call, hosted: &HostedWorld, id: PathId) -> Result<(Self, KeptPath), Problem> {
-        let (watched, snapshot) = (&hosted.runtime.watched, hosted.snapshot());
+        let watched = &hosted.runtime.watched;
+        let snapshot = hosted.snapshot();
         watched.wait_until(call.deadline(), |paths| paths.is_current(id)).await;
         let path = watched.paths.get(id)?;
         let state = Self {

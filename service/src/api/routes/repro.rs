@@ -1,13 +1,12 @@
-//! One query and the blocks that it needs, as a file.
+//! `POST /repro`: one query and the blocks that it needs, as a file.
 
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use crate::api::call::{Call, Route};
 use crate::error::Problem;
-use crate::http::call::Call;
-use crate::http::route::Route;
 use crate::repro::{PathRequest, capture};
 use crate::scheduler::CancelOnDrop;
 use crate::wire::options::OptionsBody;
@@ -38,12 +37,14 @@ struct ReproBody {
 
 async fn repro(mut call: Call) -> Result<Response, Problem> {
     let ReproBody { from, to, within, options, margin } = call.read().await?;
-    let (app, hosted, cancel) = (call.app, call.world().await?, CancelOnDrop::default());
+    let app = call.app;
+    let hosted = call.world().await?;
+    let cancel = CancelOnDrop::default();
     let limits = cancel.limits(call.deadline());
     let cut = move || {
         let query = PathRequest { from, to, within, options };
         let repro = hosted
-            .read(|now| capture((&app.navigator, &app.limits), &now.world, query.clone(), margin, &limits));
+            .read(|now| capture(&app.navigator, &app.limits, &now.world, query.clone(), margin, &limits));
         hosted.log_file_warnings();
         repro??.to_bytes().map_err(Problem::internal)
     };

@@ -1,4 +1,4 @@
-//! A chunk's sections on the wire.
+//! A chunk's sections on the wire: a palette, and run-length or raw indices into it.
 
 use std::fmt;
 
@@ -10,9 +10,10 @@ use serde::{Deserialize, Deserializer};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::http::openapi::schema;
 use crate::wire::decode_error::DecodeError;
+use crate::wire::schema::schema;
 
+/// The length of a section's `data`: a u16 for each block.
 const BYTES: usize = 2 * 4096;
 
 /// 16 × 16 × 16 blocks, with x fastest, then z, then y. A palette of one needs neither `runs` nor `data`.

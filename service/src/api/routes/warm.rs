@@ -1,12 +1,12 @@
-//! Building tiles ahead of the queries that need them.
+//! `POST /warm`: builds tiles ahead of the queries that need them.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::api::call::{Call, Route};
 use crate::api::query::run::{Answered, RunContext};
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
+use crate::http::call::Reply;
 use crate::scheduler::CancelOnDrop;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
@@ -33,9 +33,11 @@ struct Warm {
 struct Warmed {}
 
 async fn warm(call: Call, body: Warm) -> Result<Reply<Answered<Warmed>>, Problem> {
-    let (app, hosted) = (call.app, call.world().await?);
+    let app = call.app;
+    let hosted = call.world().await?;
     let options = body.options.resolve(&app.limits)?;
-    let (cancel, deadline) = (CancelOnDrop::default(), call.received + app.limits.warm_timeout);
+    let cancel = CancelOnDrop::default();
+    let deadline = call.received + app.limits.warm_timeout;
     let limits = cancel.limits(deadline);
     let build = move || {
         let snapshot = hosted.snapshot();

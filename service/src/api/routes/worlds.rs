@@ -1,4 +1,4 @@
-//! Creating, describing and deleting worlds.
+//! The routes that create, describe and delete worlds.
 
 use std::collections::BTreeMap;
 
@@ -8,11 +8,12 @@ use navmesh_world::{BlockDefinition, Fluid, MissingChunks, World, Write};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::api::call::{Call, Route};
 use crate::error::{Code, Problem};
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
+use crate::http::call::Reply;
+use crate::storage::ids::Epoch;
 use crate::wire::position::BlockPosition;
-use crate::worlds::hosted::{Epoch, HostedWorld, Snapshot};
+use crate::worlds::hosted::{HostedWorld, Snapshot};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -140,6 +141,7 @@ struct File {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = Navmesh)]
 struct NavMeshUsage {
     radius: f64,
     height: f64,
@@ -258,7 +260,8 @@ async fn list(call: Call) -> Result<Reply<WorldList>, Problem> {
 }
 
 async fn put(call: Call, settings: WorldSettings) -> Result<Reply<WorldPut>, Problem> {
-    let (app, name) = (call.app, call.segment("world"));
+    let app = call.app;
+    let name = call.segment("world");
     let write = call.run_sized(|| settings.check_spellings().map(|()| settings.into_write())).await?;
     if let Ok(hosted) = app.worlds.get(name) {
         // Another replica may have deleted it.
@@ -296,7 +299,8 @@ async fn get(call: Call) -> Result<Reply<WorldDescription>, Problem> {
 }
 
 async fn delete(call: Call) -> Result<Reply<WorldDescription>, Problem> {
-    let (app, hosted) = (call.app, call.world().await?);
+    let app = call.app;
+    let hosted = call.world().await?;
     let deleting = move || {
         let name = call.segment("world");
         let described = WorldDescription::of(&hosted, &app.navigator);

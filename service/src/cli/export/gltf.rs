@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::shapes::{Primitive, Style, TileShapes};
-use crate::cli::Failure;
+use crate::error::Failure;
 
 // The format's numbers for these.
 const LINES: u32 = 1;
@@ -26,8 +26,12 @@ pub struct Document {
 impl Document {
     /// All floors share one list of indices, and each takes as much of it as it needs.
     pub fn of(tile_shapes: &[TileShapes]) -> Self {
-        let (mut data, mut materials) = (Vec::new(), BTreeMap::<&Style, usize>::new());
-        let (mut accessors, mut meshes, mut nodes, mut max_quads) = (Vec::new(), Vec::new(), Vec::new(), 1);
+        let mut data = Vec::new();
+        let mut materials = BTreeMap::<&Style, usize>::new();
+        let mut accessors = Vec::new();
+        let mut meshes = Vec::new();
+        let mut nodes = Vec::new();
+        let mut max_quads = 1;
         for tile in tile_shapes {
             let mut primitives = Vec::new();
             for (style, points) in &tile.shapes {
@@ -35,7 +39,7 @@ impl Document {
                     |pick: fn(f32, f32) -> f32| [0, 1, 2].map(|i| points.iter().map(|p| p[i]).reduce(pick));
                 let next = materials.len();
                 let material = *materials.entry(style).or_insert(next);
-                let mut primitive =
+                let mut drawn =
                     json!({"attributes": {"POSITION": accessors.len()}, "material": material, "mode": LINES});
                 accessors.push(json!({
                     "bufferView": 0, "byteOffset": data.len(), "componentType": FLOAT, "type": "VEC3",
@@ -43,12 +47,13 @@ impl Document {
                 }));
                 data.extend(points.iter().flatten().flat_map(|value| value.to_le_bytes()));
                 if style.primitive == Primitive::Floor {
-                    (primitive["mode"], primitive["indices"]) = (TRIANGLES.into(), accessors.len().into());
+                    drawn["mode"] = TRIANGLES.into();
+                    drawn["indices"] = accessors.len().into();
                     let count = points.len() / 4 * 6;
                     accessors.push(json!({"bufferView": 1, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": count}));
                     max_quads = max_quads.max(points.len() as u32 / 4);
                 }
-                primitives.push(primitive);
+                primitives.push(drawn);
             }
             let name = format!("tile {} {}", tile.at.x, tile.at.z);
             nodes.push(json!({"name": name, "mesh": meshes.len(), "translation": tile.origin()}));

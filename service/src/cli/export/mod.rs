@@ -1,8 +1,8 @@
 //! `voxnav export`: a navmesh as a file for a 3D program.
 
-pub mod gltf;
-pub mod obj;
-pub mod shapes;
+mod gltf;
+mod obj;
+mod shapes;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -14,10 +14,13 @@ use navmesh_world::internal::{BlockBox, MAX_XZ, TileCoord};
 use rayon::prelude::*;
 
 use self::shapes::{Primitive, TileShapes};
+use super::arguments::{open_world, position};
+use super::console::{note, note_warnings};
 use super::output::{check_output, write_atomically};
+use super::progress;
 use super::trip::BodyFlags;
-use super::{Failure, note, note_warnings, open_world, position, progress};
 use crate::config::ServerLimits;
+use crate::error::Failure;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 
@@ -120,7 +123,8 @@ fn tile_shapes(
     window: Window,
     cache_size: usize,
 ) -> Result<Vec<TileShapes>, QueryError> {
-    let (navigator, bar) = (Navigator::new(cache_size), progress::bar("building tiles", tiles.len()));
+    let navigator = Navigator::new(cache_size);
+    let bar = progress::bar("building tiles", tiles.len());
     let shapes_of = |&at: &TileCoord| {
         let outline = navigator.pathfinder(world, options, Limits::default())?.outline([at.x, at.z])?;
         bar.inc(1);

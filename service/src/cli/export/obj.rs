@@ -10,8 +10,10 @@ pub fn write(tile_shapes: &[TileShapes], out: &mut impl Write) -> io::Result<()>
     let styles: BTreeSet<_> = tile_shapes.iter().flat_map(|tile| tile.shapes.keys()).collect();
     let mut written = 0usize;
     for style in styles {
-        let (prefix, element, corners) =
-            if style.primitive == Primitive::Floor { ("floor", 'f', 4) } else { ("move", 'l', 2) };
+        let (prefix, element, corners) = match style.primitive {
+            Primitive::Floor => ("floor", 'f', 4),
+            Primitive::Move => ("move", 'l', 2),
+        };
         // A name ends at a space or a line's end, and OBJ has no escapes.
         writeln!(out, "g {prefix}_{}", style.name.replace(|c: char| !c.is_alphanumeric(), "_"))?;
         for (origin, points) in

@@ -1,4 +1,4 @@
-//! A tile's outline, cut to a window and sorted by how it looks.
+//! A tile's navmesh as quads and lines, clipped to a window and grouped by style.
 
 use std::collections::BTreeMap;
 
@@ -15,14 +15,15 @@ pub enum Primitive {
     Move,
 }
 
+/// Shapes of one style share a glTF material or an OBJ group.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Style {
     pub primitive: Primitive,
-    /// A floor's dearest label or `ground`, or the kind of a move.
+    /// A floor's costliest label or `ground`, or the kind of a move.
     pub name: String,
 }
 
-/// One tile.
+/// The shapes of one tile.
 pub struct TileShapes {
     pub at: TileCoord,
     /// Points count from the tile's corner, so that 32 bits hold them anywhere in the world.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::cli::Failure;
+use crate::error::Failure;
 use crate::viewer::colours::Colour;
 
 pub struct Canvas {

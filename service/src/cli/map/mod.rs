@@ -1,10 +1,9 @@
-//! A path over a map of the world from above.
+//! The picture of `voxnav find --png`: a path over a map of the world from above.
 
-pub mod canvas;
+mod canvas;
 
 use std::sync::Arc;
 
-use navmesh_query::Action;
 use navmesh_world::World;
 use navmesh_world::internal::{Chunk, ChunkCoord, flag};
 use rayon::prelude::*;
@@ -14,7 +13,7 @@ use super::progress;
 use crate::viewer::colours;
 use crate::viewer::colours::Colour;
 use crate::wire::position::Position;
-use crate::wire::waypoints::WaypointBody;
+use crate::wire::waypoints::{ActionName, WaypointBody};
 
 /// The blocks shown round the path.
 const MARGIN: f64 = 12.0;
@@ -48,6 +47,15 @@ struct Sample {
     height: Option<i32>,
 }
 
+/// The point of the path that is nearest to a sample.
+#[derive(Clone, Copy)]
+struct NearestPoint {
+    /// In samples.
+    distance: f64,
+    /// The height of the feet there.
+    feet: i32,
+}
+
 pub fn draw(world: &World, from: Position, targets: &[Position], path: &[WaypointBody]) -> Canvas {
     let walked: Vec<_> = [from].into_iter().chain(path.iter().map(|waypoint| waypoint.position)).collect();
     let is_near =
@@ -58,7 +66,7 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
     let width = (frame.zoom as f64 / 6.0).clamp(1.25, 3.0);
     for (colour, width) in [(Some(OUTLINE), width + 1.25), (None, width)] {
         for pair in path.windows(2) {
-            let colour = colour.unwrap_or_else(|| action_colour(pair[1].action.0));
+            let colour = colour.unwrap_or_else(|| action_colour(pair[1].action));
             canvas.line(frame.pixel(pair[0].position), frame.pixel(pair[1].position), width, colour);
         }
     }
@@ -67,21 +75,29 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
         canvas.line(frame.pixel(at), frame.pixel(at), radius, colour);
     };
     for waypoint in path {
-        // A climb is straight up, so only its ends can show it.
-        let climbs = waypoint.action.0 == Action::Climb;
-        dot(waypoint.position, width, if climbs { action_colour(Action::Climb) } else { WAYPOINT });
+        dot(waypoint.position, width, waypoint_colour(waypoint.action));
     }
     targets.iter().for_each(|target| dot(*target, width + 4.0, TARGET));
     dot(from, width + 4.0, START);
     canvas
 }
 
-fn action_colour(action: Action) -> Colour {
+fn action_colour(action: ActionName) -> Colour {
     match action {
-        Action::Walk => [240, 50, 50],
-        Action::Jump => [255, 215, 40],
-        Action::Climb => [50, 225, 235],
-        _ => [225, 90, 240],
+        ActionName::Walk => [240, 50, 50],
+        ActionName::Jump => [255, 215, 40],
+        ActionName::Climb => [50, 225, 235],
+        ActionName::Custom | ActionName::Fly | ActionName::Swim => [225, 90, 240],
+    }
+}
+
+fn waypoint_colour(action: ActionName) -> Colour {
+    match action {
+        // A climb is straight up, so only its ends can show it.
+        ActionName::Climb => action_colour(action),
+        ActionName::Walk | ActionName::Jump | ActionName::Custom | ActionName::Fly | ActionName::Swim => {
+            WAYPOINT
+        }
     }
 }
 
@@ -121,9 +137,9 @@ impl Frame {
         world: &World,
         walked: &[Position],
         path: &[WaypointBody],
-    ) -> Vec<Option<(f64, i32)>> {
-        let mut nearest = vec![None::<(f64, i32)>; self.size[0] * self.size[1]];
-        let on_foot = path.windows(2).filter(|pair| pair[1].action.0 != Action::Custom);
+    ) -> Vec<Option<NearestPoint>> {
+        let mut nearest = vec![None::<NearestPoint>; self.size[0] * self.size[1]];
+        let on_foot = path.windows(2).filter(|pair| pair[1].action.is_continuous());
         let points = on_foot.flat_map(|pair| {
             let (a, b) = (pair[0].position.0, pair[1].position.0);
             let steps = (2.0 * horizontal_distance(a, b) / f64::from(self.stride)).ceil().max(1.0);
@@ -140,9 +156,9 @@ impl Frame {
             };
             for (across, down) in span(1).flat_map(|down| span(0).map(move |across| (across, down))) {
                 let distance = (across as f64 + 0.5 - centre[0]).hypot(down as f64 + 0.5 - centre[1]);
-                let slot = &mut nearest[down * self.size[0] + across];
-                if distance < slot.map_or(reach, |(known, _)| known) {
-                    *slot = Some((distance, feet));
+                let best = &mut nearest[down * self.size[0] + across];
+                if distance < best.map_or(reach, |known| known.distance) {
+                    *best = Some(NearestPoint { distance, feet });
                 }
             }
         }
@@ -150,14 +166,16 @@ impl Frame {
     }
 }
 
-/// A walk follows the floor, so the straight line between its ends may run through a hill.
+/// The first height at or above a point that is not solid. A walk follows the floor, so the straight line
+/// between its ends may run through a hill.
 fn lifted(world: &World, Position(point): Position) -> i32 {
     let [x, y, z] = point.map(|coordinate| coordinate.floor() as i32);
     let Some(chunk) = world.chunk(ChunkCoord::of_block(x, z)) else { return y };
     (y..).find(|&y| !chunk.block((x & 15) as usize, y, (z & 15) as usize).is_solid()).unwrap_or(y)
 }
 
-fn terrain(world: &World, frame: &Frame, feet: &[Option<(f64, i32)>]) -> Canvas {
+/// The map without the path, shaded as if lit from the north-west.
+fn terrain(world: &World, frame: &Frame, nearest: &[Option<NearestPoint>]) -> Canvas {
     let [across, down] = frame.size;
     let bar = progress::bar("drawing the map", down);
     let row = |row: usize| {
@@ -172,7 +190,7 @@ fn terrain(world: &World, frame: &Frame, feet: &[Option<(f64, i32)>]) -> Canvas 
                     chunk,
                     (x & 15) as usize,
                     (z & 15) as usize,
-                    feet[row * across + at].map(|(_, y)| y),
+                    nearest[row * across + at].map(|point| point.feet),
                 ),
                 None => Sample { colour: UNSENT, height: None },
             }
@@ -188,7 +206,7 @@ fn terrain(world: &World, frame: &Frame, feet: &[Option<(f64, i32)>]) -> Canvas 
     Canvas::new(across * frame.zoom, down * frame.zoom, |x, y| shaded(x / frame.zoom, y / frame.zoom))
 }
 
-/// The first block seen from above. Near a path, the look starts at the body's head if there is a roof over it.
+/// The first block seen from above. Where there is a roof over the path, the view starts at the body's head.
 fn look_down(chunk: &Chunk, x: usize, z: usize, feet: Option<i32>) -> Sample {
     let heights =
         chunk.sections().iter().rev().flat_map(|(section, _)| (section * 16..section * 16 + 16).rev());

@@ -1,21 +1,28 @@
-//! `voxnav spawns`.
+//! `voxnav spawns`: runs `snap` on every entry of a spawn file, and reports the verdicts.
+//!
+//! `json` and `table` find the entries, `fields` says which field holds which axis, and `numbers` reads the
+//! coordinates. `docs/spawns.md` lists the forms that are read.
 
-pub mod entries;
-pub mod numbers;
-pub mod table;
+mod entry;
+mod fields;
+mod json;
+mod numbers;
+mod table;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use clap::Args;
 use navmesh_query::{Limits, Navigator, Options, Snap, Verdict};
 use serde_json::json;
 
-use self::entries::Entry;
+use self::entry::Entry;
 use self::numbers::{Decimal, Numbers};
-use super::{Failure, note_warnings, open_world, print};
-use crate::wire::infinity::from_utf16;
+use super::arguments::open_world;
+use super::console::{note_warnings, print};
+use crate::error::Failure;
 
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -47,10 +54,12 @@ type Checked<'a> = (&'a Entry, Result<Snap, String>);
 
 pub fn run(flags: &Flags) -> Result<(), Failure> {
     let in_file = |why: String| format!("{}: {why}", flags.file.display());
-    let entries = entries::read(&text_of(&flags.file).map_err(in_file)?).map_err(in_file)?;
+    let entries = read_entries(&text_of(&flags.file).map_err(in_file)?).map_err(in_file)?;
     let numbers = Numbers::of(&entries, flags.decimal);
-    let (world, mut options) = (open_world(&flags.world)?, Options::default());
-    (options.radius, options.height) = (flags.radius, flags.height);
+    let world = open_world(&flags.world)?;
+    let mut options = Options::default();
+    options.radius = flags.radius;
+    options.height = flags.height;
     let mut finder = Navigator::new(0).pathfinder(&world, &options, Limits::default())?;
     let turned = |[x, y, z]: [f64; 3]| if flags.z_up { [x, z, y] } else { [x, y, z] };
     let mut check = |entry: &Entry| {
@@ -64,14 +73,25 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
     let mut unread = checked.iter().filter_map(|(entry, outcome)| Some((entry, outcome.as_ref().err()?)));
     match unread.next() {
         Some((entry, why)) => {
-            let (failed, all) = (unread.count() + 1, checked.len());
+            let failed = unread.count() + 1;
+            let all = checked.len();
             Err(in_file(format!("{failed} of {all} entries were not checked; {}: {why}", entry.place)).into())
         }
         None => Ok(()),
     }
 }
 
-/// UTF-8, UTF-16, or else the one-byte text of an older spreadsheet.
+fn read_entries(text: &str) -> Result<Vec<Entry>, String> {
+    let entries = match json::first_character(text) {
+        Some('{') => json::read(text)?,
+        // A table's title may start with a bracket too.
+        Some('[') => json::read(text).or_else(|why| table::read(text).map_err(|_| why))?,
+        _ => table::read(text)?,
+    };
+    if entries.is_empty() { Err("it has no entry with x, y and z".into()) } else { Ok(entries) }
+}
+
+/// The file's text, with `\n` for every line end.
 fn text_of(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     File::open(path)
@@ -83,20 +103,11 @@ fn text_of(path: &Path) -> Result<String, String> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err("it is a workbook or an archive; save the sheet as CSV".into());
     }
-    let unmarked = match bytes[..] {
-        [1..=255, 0, 1..=255, 0, ..] => from_utf16(&[b"\xff\xfe", &bytes[..]].concat()),
-        [0, 1..=255, 0, 1..=255, ..] => from_utf16(&[b"\xfe\xff", &bytes[..]].concat()),
-        _ => from_utf16(&bytes),
-    };
-    let text = unmarked.unwrap_or_else(|| {
-        String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
-    });
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches(['\u{1a}', '\0'])
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    // A byte-order mark overrides the guess.
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The name of an entry's verdict. Where the world has no chunk, nothing is known.
@@ -118,7 +129,7 @@ fn report(checked: &[Checked]) -> String {
     for (name, count) in counts(checked) {
         lines.push(format!("{name:<9}{count:>8} {:>5.1}%", 100.0 * count as f64 / judged.max(1) as f64));
     }
-    let looks = checked.iter().filter_map(|(entry, outcome)| {
+    let findings = checked.iter().filter_map(|(entry, outcome)| {
         let finding = match outcome {
             Ok(snap) if matches!(snap.verdict, Verdict::Standing | Verdict::Buried) => return None,
             Ok(snap) => format!("{} at {}", verdict(snap), snap.position.map(|v| v.to_string()).join(", ")),
@@ -130,9 +141,13 @@ fn report(checked: &[Checked]) -> String {
             entry.name.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default()
         ))
     });
-    let looks: Vec<String> = looks.collect();
-    lines.push(if looks.is_empty() { "\nNone needs a look.".into() } else { "\nThese need a look:".into() });
-    [lines, looks].concat().join("\n")
+    let findings: Vec<String> = findings.collect();
+    lines.push(if findings.is_empty() {
+        "\nNone needs a look.".into()
+    } else {
+        "\nThese need a look:".into()
+    });
+    [lines, findings].concat().join("\n")
 }
 
 fn as_json(checked: &[Checked]) -> String {

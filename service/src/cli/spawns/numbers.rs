@@ -2,8 +2,9 @@
 
 use clap::ValueEnum;
 
-use super::entries::{AXES, Coordinate, Entry};
-use crate::wire::decode_error::excerpt;
+use super::entry::{Coordinate, Entry};
+use super::fields::AXES;
+use crate::error::excerpt;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Decimal {
@@ -15,6 +16,7 @@ pub enum Decimal {
 pub struct Numbers(Option<Decimal>);
 
 impl Numbers {
+    /// Takes the mark that was given, or else the one that some number needs and none contradicts.
     pub fn of(entries: &[Entry], given: Option<Decimal>) -> Self {
         let texts = || {
             entries.iter().flat_map(|entry| &entry.coordinates).filter_map(|coordinate| match coordinate {
@@ -53,32 +55,42 @@ impl Numbers {
     }
 }
 
+/// Reads a number with the given decimal mark. Thousands separators must part groups of three digits.
 fn parse(text: &str, mark: Decimal) -> Option<f64> {
-    let (mark, other) = if mark == Decimal::Point { ('.', ',') } else { (',', '.') };
-    let narrow = |letter: char| match letter {
-        '！'..='～' => char::from_u32(u32::from(letter) - 0xFEE0).unwrap_or(letter),
-        _ => letter,
+    let (mark, other) = match mark {
+        Decimal::Point => ('.', ','),
+        Decimal::Comma => (',', '.'),
     };
-    let text: String = text.chars().map(narrow).collect();
-    // Spreadsheets guard text with a quote or a formula, and Java marks its floats.
-    let text = text
-        .trim()
-        .trim_start_matches(['=', '\''])
-        .trim_matches('"')
-        .trim_end_matches(['f', 'd'])
-        .replace(['−', '–'], "-");
-    let negated =
-        text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).or_else(|| text.strip_suffix('-'));
-    let (sign, text) = negated
-        .or_else(|| text.strip_prefix('-'))
-        .map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
+    let text: String = text.trim().chars().map(to_ascii).collect();
+    let (sign, text) = split_sign(&text);
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
-    let groups: Vec<&str> = whole.split([other, ' ', '\u{a0}', '\u{202f}', '\'', '’', '_']).collect();
+    let groups: Vec<&str> = whole.split([other, ' ', '\'']).collect();
     let is_grouped = (1..=3).contains(&groups[0].len())
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
     let digits =
         if fraction.is_empty() { groups.concat() } else { format!("{}.{fraction}", groups.concat()) };
     let number = digits.parse::<f64>().ok().filter(|number| number.is_finite() && number.is_sign_positive());
+    // Adding 0 turns -0 into 0.
     number.filter(|_| groups.len() == 1 || is_grouped).map(|number| sign * number + 0.0)
+}
+
+/// The ASCII form of full-width characters, and of typographic minus signs, spaces and apostrophes.
+fn to_ascii(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from_u32(u32::from(letter) - 0xFEE0).unwrap_or(letter),
+        '−' | '–' => '-',
+        '\u{a0}' | '\u{202f}' => ' ',
+        '’' => '\'',
+        _ => letter,
+    }
+}
+
+/// The sign, as 1 or -1, and the rest. Spreadsheets also write `-5` as `(5)` or `5-`.
+fn split_sign(text: &str) -> (f64, &str) {
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    match bracketed.or(text.strip_suffix('-')).or(text.strip_prefix('-')) {
+        Some(rest) => (-1.0, rest),
+        None => (1.0, text.trim_start_matches('+')),
+    }
 }

@@ -2,13 +2,22 @@
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::entries::{Coordinate, Entry, axes_among, name_among};
+use super::entry::{Coordinate, Entry};
+use super::fields::{axes_among, name_among};
 
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
 /// How many rows of titles and notes may stand above the header.
 const PREAMBLE: usize = 100;
 
+/// What the header says of the rows below it.
+struct Columns {
+    count: usize,
+    axes: [usize; 3],
+    name: Option<usize>,
+}
+
+/// Tries each delimiter, until one gives a header: a row that names x, y and z.
 pub fn read(text: &str) -> Result<Vec<Entry>, String> {
     for delimiter in DELIMITERS {
         for (line, header) in rows(text, delimiter).take(PREAMBLE) {
@@ -17,10 +26,9 @@ pub fn read(text: &str) -> Result<Vec<Entry>, String> {
                 axes_among(&fields).map_err(|why| format!("line {line}: {why}"))?
             {
                 let body = rows(text, delimiter).filter(|(at, row)| *at > line && !row.iter().eq(&header));
-                let name = name_among(&fields);
-                return Ok(body
-                    .filter_map(|(line, row)| entry(line, &row, header.len(), [x, y, z], name))
-                    .collect());
+                let columns = Columns { count: header.len(), axes: [x, y, z], name: name_among(&fields) };
+                let entries = body.filter(|(_, row)| columns.is_entry(row));
+                return Ok(entries.map(|(line, row)| columns.entry(line, &row)).collect());
             }
         }
     }
@@ -46,38 +54,39 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)
     })
 }
 
-/// `None` for an empty row, a comment, a rule, a total, or a note in one cell.
-fn entry(
-    line: usize,
-    row: &StringRecord,
-    width: usize,
-    axes: [usize; 3],
-    name: Option<usize>,
-) -> Option<Entry> {
-    let cell = |at: usize| row.get(at).unwrap_or_default();
-    let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
-    let is_rule = row.iter().all(|field| field.chars().all(|letter| "-=:+".contains(letter)));
-    let is_note = row.iter().skip(1).all(str::is_empty)
-        && (row.len() < width || !axes.contains(&0) || !has_digit(cell(0)));
-    let is_comment = (cell(0).starts_with("# ") || cell(0).starts_with("//"))
-        || cell(0).starts_with('#') && !axes.iter().all(|&at| has_digit(cell(at)));
-    let is_total = row.iter().any(|field| TOTALS.contains(&&*field.trim_end_matches(':').to_lowercase()));
-    if is_total
-        || is_rule
-        || is_comment
-        || is_note && (row.len() == 1 || cell(0).contains(' ')) && !cell(0).contains([',', ';', '\t', '\n'])
-    {
-        return None;
+impl Columns {
+    /// False for an empty row, a rule, a comment, a total, or a note in one cell.
+    fn is_entry(&self, row: &StringRecord) -> bool {
+        let first = row.get(0).unwrap_or_default();
+        let has_digit =
+            |at: usize| row.get(at).is_some_and(|cell| cell.contains(|c: char| c.is_ascii_digit()));
+        let is_empty_or_rule = row.iter().all(|cell| cell.chars().all(|letter| "-=:+".contains(letter)));
+        // `#12,0,64,0` is an entry whose name starts with `#`.
+        let is_comment = first.starts_with("# ")
+            || first.starts_with("//")
+            || first.starts_with('#') && !self.axes.into_iter().all(has_digit);
+        let is_total = row.iter().any(|cell| TOTALS.contains(&&*cell.trim_end_matches(':').to_lowercase()));
+        // A lone cell may also be an entry that lacks its other cells or has another delimiter. That is reported.
+        let is_lone_coordinate = row.len() >= self.count && self.axes.contains(&0) && has_digit(0);
+        let is_note = row.iter().skip(1).all(str::is_empty)
+            && (row.len() == 1 || first.contains(' '))
+            && !is_lone_coordinate
+            && !first.contains([',', ';', '\t', '\n']);
+        !(is_empty_or_rule || is_comment || is_total || is_note)
     }
-    // With more cells than the header has, a stray delimiter may have shifted the columns.
-    let is_shifted = row.iter().skip(width).any(|field| !field.is_empty());
-    let coordinate = |at| {
-        Coordinate::Text(if is_shifted {
-            format!("one of {} cells under a header of {width}", row.len())
-        } else {
-            cell(at).into()
-        })
-    };
-    let name = name.map(|at| cell(at).to_owned()).filter(|name| !name.is_empty());
-    Some(Entry { place: format!("line {line}"), name, coordinates: axes.map(coordinate) })
+
+    fn entry(&self, line: usize, row: &StringRecord) -> Entry {
+        let cell = |at: usize| row.get(at).unwrap_or_default().to_owned();
+        // With more cells than the header has, a stray delimiter may have shifted the columns.
+        let is_shifted = row.iter().skip(self.count).any(|cell| !cell.is_empty());
+        let coordinate = |at| match is_shifted {
+            true => Coordinate::Text(format!("one of {} cells under a header of {}", row.len(), self.count)),
+            false => Coordinate::Text(cell(at)),
+        };
+        Entry {
+            place: format!("line {line}"),
+            name: self.name.map(cell).filter(|name| !name.is_empty()),
+            coordinates: self.axes.map(coordinate),
+        }
+    }
 }

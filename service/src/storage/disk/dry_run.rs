@@ -1,5 +1,7 @@
-//! A view of the store's file whose changes stay in memory. Opening a database writes to it, and repairs it
-//! after a crash; through this view it can be checked and read first, and refused untouched.
+//! A copy-on-write view of the database's file, whose changes stay in memory.
+//!
+//! Opening a database writes to it, and repairs it after a crash. Through this view it can be checked and
+//! read first, and so be refused untouched.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -54,7 +56,8 @@ impl StorageBackend for DryRun {
 
     fn set_len(&self, length: u64) -> Result<(), BackendError> {
         let mut view = self.0.lock();
-        (view.kept, view.length) = (view.kept.min(length), length);
+        view.kept = view.kept.min(length);
+        view.length = length;
         view.patches.iter_mut().for_each(|(at, bytes)| bytes.truncate(length.saturating_sub(*at) as usize));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The folder of `--data`: owning it, and opening its database, again after a failure.
+//! The folder of `--data`: locks it, opens its database, and opens that again after an I/O error.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -27,6 +27,7 @@ pub struct DataFolder {
 }
 
 enum State {
+    /// At the start: the database is read through a [`DryRun`], so the file is still untouched.
     DryRun(Database),
     Open(Database),
     /// The database takes no more transactions after an I/O error, until it has been opened again.
@@ -89,7 +90,7 @@ impl DataFolder {
         self.with_database(|database| commit(database, work))
     }
 
-    /// Ends the trial.
+    /// Ends the dry run, and opens the file for real.
     pub fn finish_startup(&mut self) -> Result<(), LogError> {
         self.with_database(|_| Ok(()))
     }

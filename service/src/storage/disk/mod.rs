@@ -1,8 +1,8 @@
 //! The log of `--data`: one redb database in a folder that this process owns.
 
-pub mod dry_run;
-pub mod folder;
-pub mod tables;
+mod dry_run;
+mod folder;
+mod tables;
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -12,7 +12,8 @@ use redb::ReadableTable;
 
 use self::folder::DataFolder;
 use self::tables::{HEADS, PIECES, WRITES};
-use super::log::{Appended, Checkpoint, CommitId, Head, HeadLookup, Log, LogEntry, LogError, WriteGroup};
+use super::ids::{CheckpointId, CommitId};
+use super::log::{Appended, Checkpoint, Head, HeadLookup, Log, LogEntry, LogError, WriteGroup};
 
 /// The most writes that are read at once.
 const PAGE_SIZE: usize = 256;
@@ -36,6 +37,7 @@ impl DiskLog {
         Ok(Self { location, folder: Mutex::new(DataFolder::open(folder)?), waiting: Mutex::default() })
     }
 
+    /// Group commit across worlds: the thread that gets the lock commits every waiting append.
     fn commit(&self, world: &str, group: WriteGroup) -> Result<Option<Head>, LogError> {
         let (answer, answered) = mpsc::channel();
         self.waiting.lock().push(Append { world: world.into(), group, answer });
@@ -67,7 +69,7 @@ impl Log for DiskLog {
         Ok(head.map_or(HeadLookup::Nothing, HeadLookup::Head))
     }
 
-    fn checkpoint_piece(&self, checkpoint: CommitId, index: u64) -> Result<Option<Vec<u8>>, LogError> {
+    fn checkpoint_piece(&self, checkpoint: CheckpointId, index: u64) -> Result<Option<Vec<u8>>, LogError> {
         let key = (checkpoint.0, index);
         self.folder.lock().read(|all| Ok(all.open_table(PIECES)?.get(key)?.map(|piece| piece.value().into())))
     }
@@ -77,7 +79,8 @@ impl Log for DiskLog {
             let mut entries = Vec::new();
             for row in all.open_table(WRITES)?.range((world, from)..=(world, u64::MAX))?.take(PAGE_SIZE) {
                 let (key, value) = row?;
-                let ((_, revision), (previous, commit, record)) = (key.value(), value.value());
+                let (_, revision) = key.value();
+                let (previous, commit, record) = value.value();
                 entries.push(LogEntry {
                     revision,
                     commit: CommitId(commit),
@@ -96,7 +99,7 @@ impl Log for DiskLog {
     fn stage_checkpoint(
         &self,
         _: &str,
-        checkpoint: CommitId,
+        checkpoint: CheckpointId,
         first: u64,
         pieces: &[Vec<u8>],
     ) -> Result<(), LogError> {

@@ -1,14 +1,15 @@
-//! The tables of the store, and each change to them.
+//! The database's tables, and each change to them.
 
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 
-use crate::storage::log::{Checkpoint, CommitId, FORMAT, Head, LogError, WriteGroup};
+use crate::storage::ids::CheckpointId;
+use crate::storage::log::{Checkpoint, FORMAT, Head, LogError, WriteGroup};
 
 pub const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 pub const VERSION_KEY: &str = "format";
 /// By the world's name.
 pub const HEADS: TableDefinition<&str, &[u8]> = TableDefinition::new("heads");
-/// By world and revision: the mark before, its own mark and the record.
+/// By world and revision: the previous commit's id, its own commit's id and the record.
 pub const WRITES: TableDefinition<(&str, u64), (u64, u64, &[u8])> = TableDefinition::new("writes");
 /// By checkpoint and index.
 pub const PIECES: TableDefinition<(u64, u64), &[u8]> = TableDefinition::new("pieces");
@@ -40,7 +41,8 @@ pub fn head(
 }
 
 pub fn append(tables: &WriteTransaction, world: &str, group: &WriteGroup) -> Result<Option<Head>, LogError> {
-    let (mut heads, mut writes) = (tables.open_table(HEADS)?, tables.open_table(WRITES)?);
+    let mut heads = tables.open_table(HEADS)?;
+    let mut writes = tables.open_table(WRITES)?;
     let Some(mut head) = head(&heads, world)?.filter(|head| head.at == group.after) else { return Ok(None) };
     for record in &group.records {
         head.at.revision += 1;
@@ -67,7 +69,8 @@ pub fn publish_checkpoint(
     }
     drop_pieces(tables, head.checkpoint.id)?;
     drop_writes(tables, world, checkpoint.at.revision)?;
-    (head.checkpoint, head.weight) = (checkpoint.clone(), 0);
+    head.checkpoint = checkpoint.clone();
+    head.weight = 0;
     heads.insert(world, head.encode().as_bytes())?;
     Ok(())
 }
@@ -97,8 +100,8 @@ pub fn drop_unfinished_checkpoints(tables: &WriteTransaction) -> Result<(), LogE
         let first =
             tables.open_table(PIECES)?.range((from, 0)..)?.next().transpose()?.map(|(key, _)| key.value());
         let Some((id, _)) = first else { break };
-        if !named.contains(&CommitId(id)) {
-            drop_pieces(tables, CommitId(id))?;
+        if !named.contains(&CheckpointId(id)) {
+            drop_pieces(tables, CheckpointId(id))?;
         }
         after = id.checked_add(1);
     }
@@ -110,7 +113,7 @@ fn is_whole(tables: &WriteTransaction, checkpoint: &Checkpoint) -> Result<bool, 
     Ok(tables.open_table(PIECES)?.get((checkpoint.id.0, 0))?.is_some())
 }
 
-fn drop_pieces(tables: &WriteTransaction, CommitId(id): CommitId) -> Result<(), LogError> {
+fn drop_pieces(tables: &WriteTransaction, CheckpointId(id): CheckpointId) -> Result<(), LogError> {
     Ok(tables.open_table(PIECES)?.retain_in((id, 0)..=(id, u64::MAX), |_, _| false)?)
 }
 

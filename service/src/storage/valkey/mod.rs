@@ -12,15 +12,16 @@ use serde_json::json;
 
 use self::pool::ConnectionPool;
 use self::restart::RestartCheck;
-use super::log::{
-    Appended, ChangeFeed, Checkpoint, CommitId, Head, HeadLookup, Log, LogEntry, LogError, WriteGroup,
-};
+use super::ids::{CheckpointId, CommitId};
+use super::log::{Appended, ChangeFeed, Checkpoint, Head, HeadLookup, Log, LogEntry, LogError, WriteGroup};
 
-/// The most writes, or items of news, that are read at once.
+/// The most writes, or items of the change feed, that are read at once.
 const PAGE_SIZE: usize = 256;
-/// A claim lapses this long after its holder's last piece, and an unfinished checkpoint is dropped.
+/// A claim on a checkpoint lapses this long after its holder's last piece.
 const CLAIM_SECONDS: u64 = 10;
+/// An unfinished checkpoint is dropped this long after its last piece.
 const STAGED_SECONDS: u64 = 120;
+/// The longest that a read of the change feed blocks.
 const MAX_BLOCK: Duration = Duration::from_millis(500);
 
 pub struct ValkeyLog {
@@ -60,6 +61,7 @@ impl ValkeyLog {
         self.call(|connection| command.query(connection))
     }
 
+    /// Calls the function named `change` in `log.lua`.
     fn change<T: FromRedisValue>(
         &self,
         change: &str,
@@ -98,7 +100,7 @@ impl Log for ValkeyLog {
         })
     }
 
-    fn checkpoint_piece(&self, checkpoint: CommitId, index: u64) -> Result<Option<Vec<u8>>, LogError> {
+    fn checkpoint_piece(&self, checkpoint: CheckpointId, index: u64) -> Result<Option<Vec<u8>>, LogError> {
         self.query(cmd("LINDEX").arg(self.key("checkpoint", checkpoint)).arg(index))
     }
 
@@ -126,11 +128,12 @@ impl Log for ValkeyLog {
     fn stage_checkpoint(
         &self,
         world: &str,
-        checkpoint: CommitId,
+        checkpoint: CheckpointId,
         _: u64,
         pieces: &[Vec<u8>],
     ) -> Result<(), LogError> {
-        let (mut steps, list) = (redis::pipe(), self.key("checkpoint", checkpoint));
+        let mut steps = redis::pipe();
+        let list = self.key("checkpoint", checkpoint);
         steps.atomic().cmd("RPUSH").arg(&list).arg(pieces);
         steps.cmd("EXPIRE").arg(&list).arg(STAGED_SECONDS);
         steps.cmd("EXPIRE").arg(self.key("claim", world)).arg(CLAIM_SECONDS);
@@ -192,11 +195,11 @@ impl ChangeFeed for ValkeyLog {
 
 fn entries(found: Value) -> Result<Vec<LogEntry>, LogError> {
     let entry = |(id, mut fields): StreamItem| {
-        let mut commit = |name| CommitId::try_from(String::from_utf8(fields.remove(name)?).ok()?).ok();
+        let mut commit_id = |name| CommitId::try_from(String::from_utf8(fields.remove(name)?).ok()?).ok();
         Some(LogEntry {
             revision: id.strip_suffix("-0")?.parse().ok()?,
-            previous: commit("previous")?,
-            commit: commit("mark")?,
+            previous: commit_id("previous")?,
+            commit: commit_id("mark")?,
             record: fields.remove("write")?,
         })
     };

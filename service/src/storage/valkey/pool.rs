@@ -1,4 +1,4 @@
-//! Connections to the server of `--log`. No message from here holds the password.
+//! The connection pool for the server of `--log`. No message from here holds the password.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -8,14 +8,13 @@ use redis::io::tcp::TcpSettings;
 use redis::{Client, Connection, ConnectionLike, ErrorKind, IntoConnectionInfo, RedisError, RedisResult};
 
 use super::server_info::CLUSTER;
-use crate::storage::log::LogError;
-use crate::worlds::registry::contended;
+use crate::storage::log::{LogError, contended};
 
 /// The most connections that are kept while nobody uses them.
 const MAX_IDLE: usize = 16;
-/// A connection that has rested for longer is tried with a `PING` before it is used, since the server may have
-/// closed it: its `timeout` can be as short as a second. A failed write cannot simply be sent again, for it may
-/// have been made.
+/// A connection that has been idle for longer is tried with a `PING` before it is used, since the server may
+/// have closed it: its `timeout` can be as short as a second. A failed write cannot simply be sent again, for
+/// it may have been made.
 const PING_AFTER: Duration = Duration::from_millis(250);
 
 pub struct ConnectionPool {
@@ -120,7 +119,7 @@ impl ConnectionPool {
         if since.elapsed() < PING_AFTER || connection.check_connection() {
             return Some(connection);
         }
-        // The others have rested for longer.
+        // The others have been idle for longer.
         self.idle.lock().clear();
         None
     }
@@ -132,6 +131,7 @@ impl ConnectionPool {
         Ok(connection)
     }
 
+    /// Sorts an error by what can be done about it, and hides the password.
     fn explain(&self, error: &RedisError) -> LogError {
         let mut text =
             if error.is_timeout() { "timed out (--log-timeout)".into() } else { error.to_string() };

@@ -10,8 +10,9 @@ use serde_json::json;
 
 use super::pool::ConnectionError;
 use super::server_info::ServerInfo;
-use crate::storage::log::CommitId;
-use crate::worlds::registry::MAX_ATTEMPTS;
+use crate::random::random_u64;
+use crate::storage::ids::{Canary, Epoch};
+use crate::storage::log::MAX_ATTEMPTS;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +21,8 @@ struct Stamp {
     replication_id: Option<String>,
     /// Names a script in the server's cache, which no restart or standby keeps. It stands in for `run_id` where
     /// `INFO` is forbidden.
-    canary: CommitId,
+    canary: Canary,
+    /// Whether the server syncs each write before it acknowledges it.
     durable: bool,
 }
 
@@ -61,7 +63,7 @@ impl RestartCheck {
         let old: Option<Stamp> = serde_json::from_slice(stored).ok();
         let canary = match &old {
             Some(old) if old.is_of_process(server, connection)? => old.canary,
-            _ => CommitId::new(),
+            _ => Canary(random_u64()),
         };
         let new = Stamp {
             run_id: server.run_id().map(String::from),
@@ -83,7 +85,8 @@ impl RestartCheck {
         let mut call = self.script.key(&self.stamp_key);
         call.key(&self.heads_key).arg(stored).arg(json!(new).to_string());
         if !has_all_writes {
-            call.arg(CommitId::new().to_string());
+            // The script derives each world's new epoch from this seed.
+            call.arg(Epoch(random_u64()).to_string());
         }
         let renewed: Option<u64> = call.invoke(connection)?;
         if let Some(worlds @ 1..) = renewed {
@@ -108,6 +111,6 @@ impl Stamp {
     }
 }
 
-fn canary_script(canary: CommitId) -> Script {
+fn canary_script(canary: Canary) -> Script {
     Script::new(&format!("return 'voxnav {canary}'"))
 }

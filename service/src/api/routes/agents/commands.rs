@@ -10,26 +10,43 @@ use utoipa::ToSchema;
 
 use crate::config::ServerLimits;
 use crate::error::Problem;
-use crate::wire::decode_error::{DecodeError, excerpt, nearest_name};
+use crate::wire::decode_error::DecodeError;
 use crate::wire::document::Value;
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 use crate::worlds::watched_paths::WatchedPaths;
 
-const OPS: [&str; 6] = ["walkTo", "follow", "walkAlong", "flee", "wander", "stop"];
+/// What `op` must be, for an error.
+const OP_NAMES: &str = "an order's name";
 const DEFAULT_FLEE_DISTANCE: f64 = 16.0;
 
-/// An order for one agent. `options` are laid over the agent's own, for that order alone.
-#[derive(ToSchema)]
-#[schema(as = Command)]
-#[serde(tag = "op", rename_all = "camelCase")]
-pub enum CommandBody {
-    WalkTo(WalkTo),
-    Follow(Follow),
-    WalkAlong(WalkAlong),
-    Flee(Flee),
-    Wander(Wander),
-    Stop(Halt),
+/// Declares the commands and their decoding from one list, so that none can be left out of either.
+macro_rules! commands {
+    ($($op:literal => $variant:ident($body:ident),)*) => {
+        /// An order for one agent. `options` are laid over the agent's own, for that order alone.
+        #[derive(ToSchema)]
+        #[schema(as = Command)]
+        #[serde(tag = "op", rename_all = "camelCase")]
+        pub enum CommandBody { $($variant($body),)* }
+
+        impl CommandBody {
+            pub fn read(body: Value) -> Result<Self, DecodeError> {
+                match body.op(OP_NAMES)? {
+                    $($op => body.read(&["op"]).map(Self::$variant),)*
+                    other => Err(DecodeError::unknown_op(other, OP_NAMES, &[$($op),*])),
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    "walkTo" => WalkTo(WalkTo),
+    "follow" => Follow(Follow),
+    "walkAlong" => WalkAlong(WalkAlong),
+    "flee" => Flee(Flee),
+    "wander" => Wander(Wander),
+    "stop" => Stop(Halt),
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -78,7 +95,8 @@ enum Danger {
     Place(Position),
 }
 
-/// Derived, this would first copy whatever it is given, at 32 bytes for each number.
+/// Written by hand: a derived untagged enum would first buffer whatever it is given, at 32 bytes for each
+/// number.
 impl<'de> Deserialize<'de> for Danger {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_any(DangerVisitor)
@@ -123,29 +141,7 @@ pub struct Halt {
 }
 
 impl CommandBody {
-    pub fn read(body: Value) -> Result<Self, DecodeError> {
-        let op = match body.field("op") {
-            Some(Value::Text(op)) => op,
-            None if !matches!(body, Value::Map(_)) => return Err(body.wrong_type("an object")),
-            None | Some(Value::Null) => return Err(DecodeError::missing("op")),
-            Some(other) => return Err(other.wrong_type("an order's name").in_field("op")),
-        };
-        match op {
-            "walkTo" => body.read(&["op"]).map(Self::WalkTo),
-            "follow" => body.read(&["op"]).map(Self::Follow),
-            "walkAlong" => body.read(&["op"]).map(Self::WalkAlong),
-            "flee" => body.read(&["op"]).map(Self::Flee),
-            "wander" => body.read(&["op"]).map(Self::Wander),
-            "stop" => body.read(&["op"]).map(Self::Stop),
-            _ => {
-                let nearest = nearest_name(op, OPS).unwrap_or_default();
-                let allowed =
-                    format!("an order's name; the nearest is {nearest} (known: {})", OPS.join(", "));
-                Err(DecodeError::wrong(excerpt(op), allowed).in_field("op"))
-            }
-        }
-    }
-
+    /// The command as the library takes it.
     pub fn resolve(
         self,
         crowd: &Crowd,

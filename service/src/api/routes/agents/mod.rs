@@ -1,18 +1,17 @@
-//! Agents, one by one.
+//! The routes of agents: those on one agent are here, and `POST /tick` is in `tick`.
 
-pub mod commands;
-pub mod spec;
-pub mod tick;
+mod commands;
+mod spec;
+mod tick;
 
 use navmesh_agents::{AgentState, Crowd};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use self::spec::AgentBody;
-use crate::error::{Code, Problem};
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
-use crate::wire::decode_error::excerpt;
+use crate::api::call::{Call, Route};
+use crate::error::{Code, Problem, excerpt};
+use crate::http::call::Reply;
 use crate::wire::position::Position;
 
 pub fn routes() -> Vec<Route> {
@@ -50,7 +49,8 @@ struct Agent {
 impl From<AgentState<'_>> for Agent {
     fn from(state: AgentState) -> Self {
         let AgentState { velocity, yaw, jump, walking, .. } = state;
-        let (id, position) = (state.id.into(), Position(state.position));
+        let id = state.id.into();
+        let position = Position(state.position);
         Self {
             id,
             position,
@@ -84,9 +84,10 @@ async fn list(call: Call) -> Result<Reply<AgentList>, Problem> {
 }
 
 async fn put(call: Call, body: AgentBody) -> Result<Reply<Agent>, Problem> {
-    let (hosted, spec) = (call.world().await?, body.resolve(&call.app.limits)?);
+    let hosted = call.world().await?;
+    let (position, spec) = body.resolve(&call.app.limits)?;
     let mut crowd = hosted.runtime.crowd.lock(call.deadline()).await?;
-    call.reply(&crowd.put(call.segment("id"), body.position.0, spec)?.into())
+    call.reply(&crowd.put(call.segment("id"), position.0, spec)?.into())
 }
 
 async fn get(call: Call) -> Result<Reply<Agent>, Problem> {

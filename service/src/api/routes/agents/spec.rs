@@ -8,12 +8,13 @@ use utoipa::ToSchema;
 use crate::config::ServerLimits;
 use crate::error::Problem;
 use crate::wire::options::OptionsBody;
+use crate::wire::overrides::override_fields;
 use crate::wire::position::Position;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentBody {
-    pub position: Position,
+    position: Position,
     #[serde(default)]
     options: OptionsBody,
     /// In blocks a second; 4.3 if absent.
@@ -38,19 +39,15 @@ pub struct AgentBody {
 struct Movement {
     /// The share of the walking speed that its effort gains in a tick; 0.15 if absent.
     #[schema(minimum = 0.01, maximum = 1)]
-    #[serde(alias = "accelerationRate")]
     acceleration: Option<f64>,
     /// The share that it sheds in a tick; 0.2 if absent.
     #[schema(minimum = 0.01, maximum = 1)]
-    #[serde(alias = "decelerationRate")]
     deceleration: Option<f64>,
     /// The share of its speed that carries over from tick to tick; 0.85 if absent.
     #[schema(minimum = 0, maximum = 0.95)]
-    #[serde(alias = "momentumFactor")]
     momentum: Option<f64>,
     /// Degrees a tick; 10 if absent.
     #[schema(minimum = 1, maximum = 180)]
-    #[serde(alias = "maxTurnSpeedDegrees")]
     max_turn: Option<f64>,
     /// How many waypoints ahead it slows down for; 3 if absent.
     #[schema(minimum = 1, maximum = 16)]
@@ -83,15 +80,12 @@ struct Steering {
     flee: Option<f64>,
     /// Away from neighbours; 1.5 if absent.
     #[schema(minimum = 0, maximum = 10)]
-    #[serde(alias = "separationWeight")]
     separation: Option<f64>,
     /// Towards the middle of its group; 1 if absent.
     #[schema(minimum = 0, maximum = 10)]
-    #[serde(alias = "cohesionWeight")]
     cohesion: Option<f64>,
     /// Round bodies that it would run into; 2.5 if absent.
     #[schema(minimum = 0, maximum = 10)]
-    #[serde(alias = "obstacleAvoidanceWeight")]
     obstacle_avoidance: Option<f64>,
     /// How near a neighbour must be to repel it; 2.5 if absent.
     #[schema(minimum = 0, maximum = 8)]
@@ -104,22 +98,28 @@ struct Steering {
 }
 
 impl AgentBody {
-    pub fn resolve(&self, limits: &ServerLimits) -> Result<AgentSpec, Problem> {
-        macro_rules! given {
-            ($to:expr, $from:expr; $($field:ident),*) => { $($to.$field = $from.$field.unwrap_or($to.$field);)* };
-        }
+    /// The agent's position, and the library's default spec with the given fields in their place.
+    #[deny(unused_variables)]
+    pub fn resolve(&self, limits: &ServerLimits) -> Result<(Position, AgentSpec), Problem> {
         // The library takes 0 for an absent speed.
         if self.sprint_speed == Some(0.0) {
             return Err(QueryError::invalid("sprintSpeed", 0.0, "from 0.1 to 40").into());
         }
         let mut spec = AgentSpec::default();
-        spec.options = self.options.resolve(limits)?;
-        given!(spec, self; walk_speed, sprint_speed, can_fly, can_swim);
-        given!(spec.movement, self.movement; acceleration, deceleration, momentum, max_turn, look_ahead);
-        given!(spec.movement, self.movement; slope_speed, sprint_range, fly_speed, swim_speed, takeoff_range);
-        given!(spec.steering, self.steering; seek, flee, separation, cohesion, obstacle_avoidance);
-        given!(spec.steering, self.steering; separation_distance, cohesion_distance);
-        spec.steering.group.clone_from(&self.steering.group);
-        Ok(spec)
+        override_fields!(spec, self => Self {
+            walk_speed, sprint_speed, can_fly, can_swim;
+            position, options, movement, steering
+        });
+        spec.options = options.resolve(limits)?;
+        override_fields!(spec.movement, movement => Movement {
+            acceleration, deceleration, momentum, max_turn, look_ahead,
+            slope_speed, sprint_range, fly_speed, swim_speed, takeoff_range
+        });
+        override_fields!(spec.steering, steering => Steering {
+            seek, flee, separation, cohesion, obstacle_avoidance, separation_distance, cohesion_distance;
+            group
+        });
+        spec.steering.group.clone_from(group);
+        Ok((*position, spec))
     }
 }

@@ -1,4 +1,5 @@
-//! One call a game tick: positions and commands in, every agent and its events out.
+//! `POST /tick`, which a game calls once a tick. It takes positions and commands, and answers with every
+//! agent and its events.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,14 +12,16 @@ use utoipa::{PartialSchema, ToSchema};
 
 use super::Agent;
 use super::commands::CommandBody;
+use crate::api::call::Call;
 use crate::app::App;
 use crate::config::ServerLimits;
 use crate::error::{Code, Problem};
-use crate::http::call::{Call, Reply};
+use crate::http::call::Reply;
+use crate::storage::ids::Epoch;
 use crate::wire::FromValue;
 use crate::wire::document::Value;
 use crate::wire::position::Position;
-use crate::worlds::hosted::{Epoch, HostedWorld};
+use crate::worlds::hosted::HostedWorld;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -122,10 +125,12 @@ impl From<AgentEvent> for AgentEventBody {
 }
 
 pub async fn tick(call: Call, request: TickRequest) -> Result<Reply<TickAnswer>, Problem> {
-    let (app, hosted, deadline) = (call.app, call.world().await?, call.deadline());
+    let app = call.app;
+    let hosted = call.world().await?;
+    let deadline = call.deadline();
     let permit = app.scheduler.searches.admit()?;
     let mut crowd = hosted.runtime.crowd.lock(deadline).await?;
-    app.answers.check_any_room()?;
+    app.http.answers.check_any_room()?;
     // A closed connection cancels nothing: a tick that has begun is the same whether or not anybody hears of it.
     let mut limits = Limits::default();
     limits.deadline = Some(deadline);
@@ -146,9 +151,12 @@ impl TickRequest {
         crowd: &mut Crowd,
         limits: Limits,
     ) -> Result<TickAnswer, Problem> {
-        let (snapshot, watched, mut tick) =
-            (hosted.consistent_snapshot()?, &hosted.runtime.watched, Tick::default());
-        (tick.ticks, tick.limits, tick.paths) = (self.ticks, limits, Some(&watched.paths));
+        let snapshot = hosted.consistent_snapshot()?;
+        let watched = &hosted.runtime.watched;
+        let mut tick = Tick::default();
+        tick.ticks = self.ticks;
+        tick.limits = limits;
+        tick.paths = Some(&watched.paths);
         tick.positions = self.positions.into_iter().map(|(id, position)| (id, position.0)).collect();
         let submit = |command: Result<CommandBody, Problem>| {
             command?.resolve(crowd, watched, &app.limits).map(|command| tick.commands.push(command))

@@ -1,6 +1,7 @@
-//! One call a tick: writes, then queries in parallel, then events.
+//! `POST /batch`, meant as a game's one call a tick. It makes its writes as one revision, answers its queries
+//! in parallel, and then reads the events.
 
-pub mod queries;
+mod queries;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,16 +18,16 @@ use super::edits::Edit;
 use super::events::Event;
 use super::parts::{LinkChange, OrFalse, PartChange};
 use super::{edits, events};
+use crate::api::call::{Call, Route};
 use crate::api::freshness::Freshness;
 use crate::api::query::Query;
 use crate::config::ServerLimits;
 use crate::error::Problem;
-use crate::http::call::{Call, Reply};
-use crate::http::route::Route;
+use crate::http::call::Reply;
 use crate::scheduler::CancelOnDrop;
+use crate::storage::ids::Epoch;
 use crate::wire::FromValue;
 use crate::wire::document::Value;
-use crate::worlds::hosted::Epoch;
 
 /// How long the answer waits for the checks that the batch's own writes call for. Events that come later are
 /// in the next batch's answer.
@@ -50,7 +51,7 @@ struct BatchBody {
     #[serde(default)]
     links: BTreeMap<String, LinkChange>,
     /// They run in parallel, and those on one kept path in order.
-    #[serde(default, deserialize_with = "read_one_by_one")]
+    #[serde(default, deserialize_with = "skip_value")]
     #[schema(value_type = Vec<Query>)]
     #[expect(dead_code, reason = "it documents the field")]
     queries: (),
@@ -61,11 +62,12 @@ struct BatchBody {
     deadline_ms: Option<f64>,
 }
 
+/// The queries are decoded one by one in [`Batch::from_value`], so that a bad one fails alone.
 fn skip_value<'de, D: serde::Deserializer<'de>>(from: D) -> Result<(), D::Error> {
     serde::de::IgnoredAny::deserialize(from).map(drop)
 }
 
-/// A batch whose writes are sound. Each query is kept with its own error, if it has one.
+/// A batch whose writes have been decoded. Each query is kept with its own error, if it has one.
 struct Batch {
     write: Write,
     queries: Vec<Result<Query, Problem>>,
@@ -148,21 +150,23 @@ struct BatchAnswer {
 }
 
 async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> {
-    let (app, hosted) = (call.app, call.world().await?);
-    let (cancel, deadline) = (CancelOnDrop::default(), call.received + batch.time);
+    let app = call.app;
+    let hosted = call.world().await?;
+    let cancel = CancelOnDrop::default();
+    let deadline = call.received + batch.time;
     match (call.number::<u64>("stateless")?, &batch.stateful) {
         (Some(1), Some(field)) => return Err(Problem::invalid(field, "given", "absent with ?stateless=1")),
         (Some(other @ 2..), _) => return Err(Problem::invalid("stateless", other, "0 or 1")),
         _ => {}
     }
     batch.freshness.wait(&hosted, deadline).await?;
-    // Once the writes are made the answer is 200, so the place in the queue is taken first.
+    // Once the writes are made the answer is 200, so the permit is taken first.
     let permit = (batch.queries.len() > queries::MAX_INLINE_QUERIES || call.is_large())
         .then(|| app.scheduler.bulk.admit())
         .transpose()?;
     let changes_paths = batch.queries.iter().flatten().any(Query::is_change);
     if changes_paths {
-        app.answers.check_any_room()?;
+        app.http.answers.check_any_room()?;
     }
     let wrote = !batch.write.is_empty();
     let (snapshot, skipped, warnings) = if wrote {
@@ -175,7 +179,8 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
         Arc::new(BatchRun::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
     let queue = if wrote { &app.scheduler.batches } else { &app.scheduler.searches };
     let (results, snapshot) = queries.answer(permit, queue, deadline).await;
-    let (revision, epoch) = (snapshot.world.revision(), snapshot.epoch);
+    let revision = snapshot.world.revision();
+    let epoch = snapshot.epoch;
 
     let watched = &hosted.runtime.watched;
     if wrote && batch.events_after.is_some() {
@@ -184,10 +189,14 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     let (events, last) = batch.events_after.map(|seen| events::read(watched, seen)).unzip();
     let size = results.iter().map(BatchResult::size).sum::<usize>() + events.as_ref().map_or(0, Vec::len);
     let answer = BatchAnswer { revision, epoch, results, skipped, warnings, events, last };
-    let encode = move || match (changes_paths, wrote) {
-        (true, _) => call.reply(&answer).map(Reply::must_be_sent),
-        (false, true) => acknowledge(&call, answer),
-        (false, false) => call.reply(&answer),
+    let encode = move || {
+        if changes_paths {
+            call.reply(&answer).map(Reply::must_be_sent)
+        } else if wrote {
+            acknowledge(&call, answer)
+        } else {
+            call.reply(&answer)
+        }
     };
     match app.scheduler.bulk.admit() {
         Ok(permit) if size > queries::LARGE_ANSWER => permit.run(None, encode).await,
@@ -199,7 +208,7 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
 /// that takes more room still.
 fn acknowledge(call: &Call, mut answer: BatchAnswer) -> Result<Reply<BatchAnswer>, Problem> {
     let reply = call.reply(&answer)?;
-    let Err(error) = call.app.answers.check_room(reply.size()) else { return Ok(reply.must_be_sent()) };
+    let Err(error) = call.app.http.answers.check_room(reply.size()) else { return Ok(reply.must_be_sent()) };
     answer.results.fill_with(|| BatchResult::Refused { error: error.clone() });
     Ok(std::cmp::min_by_key(reply, call.reply(&answer)?, Reply::size).must_be_sent())
 }

@@ -1,4 +1,7 @@
-//! Answering a batch's queries: first all that are quick, so that no slow one holds them up, then the rest.
+//! Answers a batch's queries in two passes: first all that are quick, so that no slow one holds them up, and
+//! then the rest.
+//!
+//! Queries on one kept path form a chain, which one thread answers in order. Chains run in parallel.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,9 +17,9 @@ use crate::api::query::run::{Answered, NoAnswer, RunContext};
 use crate::api::query::{Answer, Query};
 use crate::app::App;
 use crate::error::Problem;
-use crate::http::openapi::{Schemas, schema};
 use crate::scheduler::parallel::{on_pool, on_threads};
 use crate::scheduler::queue::{Permit, WorkQueue};
+use crate::wire::schema::{Schemas, schema};
 use crate::worlds::hosted::{HostedWorld, Snapshot};
 
 /// Up to this many queries are tried on the HTTP worker: handing them over would take as long.
@@ -55,6 +58,7 @@ impl BatchResult {
     }
 }
 
+/// A batch's queries while they are being answered.
 pub struct BatchRun {
     app: &'static App,
     hosted: Arc<HostedWorld>,
@@ -64,7 +68,14 @@ pub struct BatchRun {
     members: Vec<Member>,
     /// The members that start a chain, which one thread answers in order.
     chains: Vec<usize>,
+    /// The waypoints in the answers so far.
     waypoints: AtomicUsize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Quick,
+    Slow,
 }
 
 struct Member {
@@ -84,7 +95,10 @@ impl BatchRun {
         queries: Vec<Result<Query, Problem>>,
     ) -> Self {
         let mut next = vec![None; queries.len()];
-        let (mut chains, mut latest, mut counts) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        let mut chains = Vec::new();
+        // The last member so far on each kept path.
+        let mut latest = BTreeMap::new();
+        let mut counts = BTreeMap::new();
         for (index, query) in
             queries.iter().enumerate().filter_map(|(index, query)| Some((index, query.as_ref().ok()?)))
         {
@@ -94,7 +108,7 @@ impl BatchRun {
                 None => chains.push(index),
             }
         }
-        counts.into_iter().for_each(|(op, times)| app.metrics.counts(op, times));
+        counts.into_iter().for_each(|(op, times)| app.metrics.count_queries(op, times));
         let members = queries.into_iter().zip(next).map(|(query, next)| match query {
             Ok(query) => Member { query: Some(query), next, result: Mutex::new(None) },
             Err(error) => {
@@ -112,8 +126,8 @@ impl BatchRun {
         }
     }
 
-    /// Without a ticket for the bulk lane, the quick queries run here. The others run in `queue`. It also gives the
-    /// snapshot that they all saw.
+    /// Gives the results, and the snapshot that they all saw. The quick pass runs under `permit`, or without
+    /// one on this thread. The slow pass runs in `queue`.
     pub async fn answer(
         self: Arc<Self>,
         permit: Option<Permit>,
@@ -123,7 +137,7 @@ impl BatchRun {
         let mut outcome = match permit {
             Some(permit) => permit.run(Some(deadline), self.clone().quick_pass()).await,
             None => {
-                self.chains.iter().for_each(|&first| self.answer_chain(first, true));
+                self.chains.iter().for_each(|&first| self.answer_chain(first, Pass::Quick));
                 Ok(())
             }
         };
@@ -149,7 +163,7 @@ impl BatchRun {
     fn quick_pass(self: Arc<Self>) -> impl FnOnce() -> Result<(), Problem> {
         move || {
             on_pool(&self.app.scheduler.batch_pool, self.chains.len(), move |chain| {
-                self.answer_chain(self.chains[chain], true)
+                self.answer_chain(self.chains[chain], Pass::Quick)
             });
             Ok(())
         }
@@ -157,12 +171,13 @@ impl BatchRun {
 
     fn slow_pass(self: Arc<Self>, chains: Vec<usize>) -> impl FnOnce() -> Result<(), Problem> {
         move || {
-            on_threads(chains.len(), |chain| self.answer_chain(chains[chain], false));
+            on_threads(chains.len(), |chain| self.answer_chain(chains[chain], Pass::Slow));
+            // The game overwrote a chunk that was needed. All answers must be of one revision, so all start over.
             if self.is_overtaken() {
                 self.hosted.read(|snapshot| {
                     *self.snapshot.lock() = snapshot.clone();
                     self.forget_answers();
-                    on_threads(self.chains.len(), |chain| self.answer_chain(self.chains[chain], false));
+                    on_threads(self.chains.len(), |chain| self.answer_chain(self.chains[chain], Pass::Slow));
                 })?;
             }
             self.hosted.log_file_warnings();
@@ -188,11 +203,11 @@ impl BatchRun {
         chain.filter(|member| member.result.lock().is_none())
     }
 
-    /// Answers a chain, up to its first query that is not quick enough.
-    fn answer_chain(&self, first: usize, quick_only: bool) {
+    /// Answers a chain. The quick pass stops at its first query that is not quick.
+    fn answer_chain(&self, first: usize, pass: Pass) {
         let snapshot = self.snapshot.lock().clone();
         let mut context = RunContext::new(self.app, &self.hosted, &snapshot, self.limits.clone());
-        context.limits.quick_only = quick_only;
+        context.limits.quick_only = pass == Pass::Quick;
         for member in self.unanswered(first) {
             *member.result.lock() = match member.query.as_ref().map(|query| self.run(query, &context)) {
                 Some(Ok(answered)) => Some(BatchResult::Answered(answered)),
