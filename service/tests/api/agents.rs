@@ -74,7 +74,7 @@ fn bad_commands_are_refused_one_by_one() {
 }
 
 #[test]
-fn a_command_s_options_are_laid_over_the_agent_s() {
+fn a_commands_options_override_the_agents() {
     let server = with_npc(&[], json!({"options": {"canJump": false}}));
     server.edit(json!({"min": [8, 0, 0], "max": [8, 0, 7], "block": "stone"}));
     let with_options =

@@ -1,4 +1,4 @@
-//! One call a tick.
+//! `POST /batch`.
 
 use serde_json::{Value, json};
 

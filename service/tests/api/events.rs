@@ -1,4 +1,4 @@
-//! Kept paths and the ways to hear of them.
+//! Kept paths and their events: by long poll, as a stream and in a batch.
 
 use serde_json::{Value, json};
 

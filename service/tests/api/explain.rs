@@ -210,7 +210,7 @@ fn two_obstacles_need_two_options_and_the_first_is_named() {
 }
 
 #[test]
-fn a_door_with_a_way_round_is_not_blamed() {
+fn a_door_that_can_be_walked_round_is_not_blamed() {
     let side_way = vec![fill([3, 0, 7], [3, 1, 7], "air")];
     let edits = [door(3, "birch"), side_way, door(9, "oak")].concat();
     Case::new(&edits, json!({"from": [0.5, 0, 4.5], "to": [12.5, 0, 4.5]})).blames([9, 0], "oak_door");

@@ -6,7 +6,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::command::run;
+use crate::cli::run;
 use crate::server::{Server, trip, wall, with};
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/api/shed-v1.repro");
@@ -19,7 +19,7 @@ fn answer(arguments: &[&str]) -> Value {
     serde_json::from_str(&run(arguments).unwrap()).unwrap()
 }
 
-/// The area of upward triangles on the ground plan.
+/// The area of upward triangles in the xz plane.
 fn area([a, b, c]: [[f64; 3]; 3]) -> f64 {
     ((b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])) / 2.0
 }

@@ -17,7 +17,7 @@ const PAGE: usize = 1000;
 /// One writer's writes, in a world whose missing chunks are air.
 pub struct Ledger {
     world: String,
-    lane: usize,
+    writer: usize,
     /// The revision of each write that was acknowledged.
     pub writes: Vec<Option<u64>>,
     /// Whether each audited write was there.
@@ -25,13 +25,13 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// `lane` is under 50, and tells writers in one world apart.
-    pub fn new(world: &str, lane: usize) -> Self {
-        Self { world: world.into(), lane, writes: Vec::new(), found: Vec::new() }
+    /// `writer` is under 50, and tells writers in one world apart.
+    pub fn new(world: &str, writer: usize) -> Self {
+        Self { world: world.into(), writer, writes: Vec::new(), found: Vec::new() }
     }
 
     fn column(&self, index: usize, place: usize) -> (usize, usize) {
-        (index, place + 2 * self.lane)
+        (index, place + 2 * self.writer)
     }
 
     /// Gives whether the write was acknowledged.
@@ -76,7 +76,7 @@ impl Ledger {
             for (index, results) in page.zip(answer["results"].as_array().unwrap().chunks(PLACES.len())) {
                 let there: Vec<_> =
                     results.iter().map(|result| !result["clear"].as_bool().unwrap()).collect();
-                let name = format!("write {index} of lane {}", self.lane);
+                let name = format!("write {index} of writer {}", self.writer);
                 assert!(there.iter().all(|&one| one == there[0]), "{name} is half applied: {there:?}");
                 assert!(there[0] || self.writes[index].is_none(), "{name} was acknowledged, and is lost");
                 match self.found.get(index) {

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use crate::furnished::version;
+use crate::sample_world::version;
 use crate::server::{Server, eventually, with};
 
 /// A row of chunks along x. Each is one block from y = 0 to 15.
@@ -110,7 +110,7 @@ fn a_reader_that_only_waits_for_events_hears_of_an_autosave() {
     assert_eq!(server.post(&format!("paths/{path}/compute"), trip_to(40.5)).ok()["status"], "success");
     for (after, (middle, kind)) in [("air", "blocked"), ("dirt", "unblocked")].into_iter().enumerate() {
         let mut waiting = server.request("GET", &format!("events?after={after}&wait=50000")).begin();
-        // Past the look that the request itself brings about.
+        // Past the poll that the request itself brings about.
         std::thread::sleep(std::time::Duration::from_millis(700));
         save.write(&["stone", middle, "stone"], 2);
         assert_eq!(waiting.answer().ok()["events"][0]["type"], kind);
@@ -118,7 +118,7 @@ fn a_reader_that_only_waits_for_events_hears_of_an_autosave() {
 }
 
 #[test]
-fn an_agent_stops_where_the_game_has_taken_its_way_away() {
+fn an_agent_stops_where_the_game_has_put_lava_across_its_path() {
     let save = Save::new(&["stone"; 3]);
     let server = Server::start(&[&save.flag()]);
     server.put("agents/a", json!({"position": [1.5, 16, 8.5]})).ok();

@@ -1,4 +1,4 @@
-//! `--data`.
+//! `--data`: what survives a restart, and which stores are refused.
 
 use std::fs;
 use std::io::{Read, Write};
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::furnished::{assert_furnished, crosses_the_map, furnish, map, refusal, version};
+use crate::sample_world::{assert_has_sample, crosses_the_map, map, refusal, version, write_sample};
 use crate::server::{Server, eventually, trip, voxnav, wall, with};
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/data-v1.redb.gz");
@@ -78,13 +78,13 @@ fn noise(seed: u64) -> Value {
 fn everything_but_kept_paths_survives_a_restart() {
     let data = Data::new();
     let mut server = data.start(&["--checkpoint-after", "1KiB"]);
-    furnish(&server);
+    write_sample(&server);
     server.put("/v1/worlds/gone", json!({})).ok();
     server.delete("/v1/worlds/gone").ok();
     let (before, path) = (version(&server), server.post("paths", json!({})).ok()["id"].clone());
     drop(server);
     server = data.start(&[]);
-    assert_furnished(&server);
+    assert_has_sample(&server);
     assert_eq!((version(&server), names(&server)), (before, json!(["w"])));
     server.get(&format!("paths/{}", path.as_str().unwrap())).refused(404, "noSuchPath", "");
     drop(server);
@@ -100,7 +100,7 @@ fn everything_but_kept_paths_survives_a_restart() {
 fn the_sample_of_format_1_opens_and_takes_writes() {
     let data = Data::sample();
     let server = data.start(&[]);
-    assert_furnished(&server);
+    assert_has_sample(&server);
     assert_eq!(server.edit(wall(3, "stone"))["revision"], 8);
     drop(server);
     assert!(!data.start(&[]).reachable());

@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 
-use crate::furnished::{refusal, version};
 use crate::ledger::{Ledger, StopOnDrop};
 use crate::redis_server::{PASSWORD, Redis, signal};
+use crate::sample_world::{refusal, version};
 use crate::server::{Server, eventually, trip, voxnav, wall, with};
 
 fn pair(redis: &Redis) -> [Server; 2] {
@@ -24,7 +24,7 @@ fn killing_a_replica_adding_one_and_restarting_the_log_lose_no_acknowledged_writ
     let flags = ["--checkpoint-after", "8KiB", "--query-timeout", "60s"];
     let mut replicas: Vec<_> = (0..3).map(|_| redis.replica(&flags)).collect();
     let epoch = replicas[0].put("", json!({"missingChunks": "air"})).ok()["epoch"].clone();
-    let mut ledgers: Vec<_> = (0..8).map(|lane| Ledger::new("w", lane)).collect();
+    let mut ledgers: Vec<_> = (0..8).map(|writer| Ledger::new("w", writer)).collect();
     let stop = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let (stop, mut idle) = (StopOnDrop(&stop), ledgers.iter_mut());

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::furnished::{crosses_the_map, map, refusal, version};
 use crate::redis_server::{Redis, world_flag};
+use crate::sample_world::{crosses_the_map, map, refusal, version};
 use crate::server::eventually;
 
 #[test]

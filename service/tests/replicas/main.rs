@@ -2,18 +2,18 @@
 
 #[path = "../api/client.rs"]
 mod client;
-#[path = "../api/furnished.rs"]
-mod furnished;
 #[expect(dead_code, reason = "shared with the other test executable")]
 #[path = "../api/ledger.rs"]
 mod ledger;
+#[path = "../api/sample_world.rs"]
+mod sample_world;
 #[expect(dead_code, reason = "shared with the other test executable")]
 #[path = "../api/server.rs"]
 mod server;
 
-mod agreement;
 mod balancer;
+mod consistency;
 mod failures;
 mod files;
+mod log_servers;
 mod redis_server;
-mod settings;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::server::{Server, eventually, trip, wall};
 
 /// Needs `--checkpoint-after 1KiB`, and leaves some of the content in a checkpoint and some in later writes.
-pub fn furnish(server: &Server) {
+pub fn write_sample(server: &Server) {
     server.put("", json!({"missingChunks": "air", "blocks": {"mod:curtain": {"boxes": []}}})).ok();
     server.edit(json!({"min": [0, -1, 0], "max": [15, -1, 7], "block": "stone"}));
     server.put("chunks/5/5", json!({"tag": "v7", "sections": [{"y": 0, "palette": ["dirt"]}]})).ok();
@@ -19,7 +19,7 @@ pub fn furnish(server: &Server) {
 }
 
 #[track_caller]
-pub fn assert_furnished(server: &Server) {
+pub fn assert_has_sample(server: &Server) {
     let world = server.get("").ok();
     let figures = ["revision", "chunks", "parts", "models", "links", "blockDefinitions", "missingChunks"];
     assert_eq!(json!(figures.map(|name| &world[name])), json!([7, 2, 1, 1, 1, 1, "air"]));

@@ -3,8 +3,8 @@
 
 use serde_json::{Value, json};
 
-use crate::furnished::{refusal, version};
 use crate::redis_server::{PASSWORD, Redis, free_port, signal};
+use crate::sample_world::{refusal, version};
 use crate::server::{Server, eventually, voxnav, wall};
 
 const SNAPSHOTS_ONLY: &[&str] = &["--appendonly", "no"];
@@ -213,7 +213,7 @@ fn an_idle_timeout_fails_no_write() {
     let replica = with_floor(&redis);
     let before = epoch(&replica);
     for _ in 0..3 {
-        // What stays is the connection that waits for news, and this one.
+        // What stays is the connection that reads the change feed, and this one.
         eventually("the writer's connection is closed", || {
             redis.ask::<String>(&["CLIENT", "LIST"]).lines().count() <= 2
         });

@@ -22,7 +22,7 @@ fn every_acknowledged_write_survives_and_none_is_half_applied() {
     let epochs = WORLDS.map(|world| {
         server.put(&format!("/v1/worlds/{world}"), json!({"missingChunks": "air"})).ok()["epoch"].clone()
     });
-    let mut ledgers = WORLDS.map(|world| [0, 1].map(|lane| Ledger::new(world, lane)));
+    let mut ledgers = WORLDS.map(|world| [0, 1].map(|writer| Ledger::new(world, writer)));
     let mut random = rand_pcg::Pcg32::seed_from_u64(5);
 
     for kill in 1..=KILLS {

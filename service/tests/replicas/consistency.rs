@@ -1,4 +1,4 @@
-//! Replicas that all is well with.
+//! Healthy replicas give the same answers, and act on the writes of the others.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,18 +6,18 @@ use std::fs;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::furnished::{assert_furnished, furnish, refusal, version};
 use crate::redis_server::{Redis, signal};
+use crate::sample_world::{assert_has_sample, refusal, version, write_sample};
 use crate::server::{Server, eventually, trip, wall, with};
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/log-v1.resp");
 
 /// A batch of every kind of answer, without the one field that depends on the cache.
 fn answers(replica: &Server, min_revision: u64) -> Value {
-    let queries = (0..8).flat_map(|lane| {
-        let (from, to) = (json!([0.5, 0, 4 * lane + 2]), json!([31.5, 0, 30 - 4 * lane]));
+    let queries = (0..8).flat_map(|row| {
+        let (from, to) = (json!([0.5, 0, 4 * row + 2]), json!([31.5, 0, 30 - 4 * row]));
         let trips = ["compute", "raycast", "lineOfSight"].map(|op| json!({"op": op, "from": from, "to": to}));
-        trips.into_iter().chain([json!({"op": "randomPointNear", "from": from, "radius": 20, "seed": lane})])
+        trips.into_iter().chain([json!({"op": "randomPointNear", "from": from, "radius": 20, "seed": row})])
     });
     let body = json!({"minRevision": min_revision, "queries": queries.collect::<Vec<_>>()});
     let mut answer = replica.post("batch?stateless=1", body).ok();
@@ -127,8 +127,8 @@ fn everything_reaches_a_new_replica() {
     let redis = Redis::start();
     let first = redis.replica(&["--checkpoint-after", "1KiB"]);
     first.delete("/v1/worlds/demo").ok();
-    furnish(&first);
-    assert_furnished(&redis.replica(&[]));
+    write_sample(&first);
+    assert_has_sample(&redis.replica(&[]));
 
     if std::env::var_os("WRITE_SAMPLES").is_some() && !fs::exists(SAMPLE).unwrap() {
         let restore = |key: String| {
@@ -158,7 +158,7 @@ fn with_sample() -> Redis {
 fn the_sample_of_format_1_opens_and_takes_writes() {
     let redis = with_sample();
     let [one, two] = [(); 2].map(|()| redis.replica(&[]));
-    assert_furnished(&one);
+    assert_has_sample(&one);
     one.edit(wall(3, "stone"));
     eventually("the write arrives", || !two.reachable());
 }
