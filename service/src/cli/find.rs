@@ -1,14 +1,18 @@
-//! `voxnav find`.
+//! `voxnav find`: prints one path as `compute` answers it, and draws it if asked.
 
 use std::path::PathBuf;
 
 use clap::Args;
 
+use super::console::{note, print};
+use super::map;
 use super::trip::TripFlags;
-use super::{Failure, map, note, print};
-use crate::query::{Answer, Compute};
-use crate::repro::{Head, Request};
-use crate::wire::{Targets, excerpt};
+use crate::api::query::Answer;
+use crate::api::query::paths::Compute;
+use crate::error::{Failure, excerpt};
+use crate::repro::PathRequest;
+use crate::repro::file::Header;
+use crate::wire::position::Targets;
 
 #[derive(Args)]
 pub struct Flags {
@@ -20,19 +24,20 @@ pub struct Flags {
 }
 
 pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
-    let outing = trip.open()?;
-    let Request { from, to, within, options } = outing.request.clone();
-    let answered = outing.ask(Compute { from, to: to.clone(), within, options }.into())?;
+    let loaded = trip.open()?;
+    let PathRequest { from, to, within, options } = loaded.request.clone();
+    let answered = loaded.run(Compute { from, to: to.clone(), within, options }.into())?;
     print(&serde_json::to_string(&answered)?)?;
     let Answer::Compute(path) = &answered.answer else { return Ok(()) };
-    if let Some(Head { answer: Some(recorded), release, .. }) = &outing.replays {
-        let verb = if recorded.is(path.outcome.status, &path.waypoints) { "is" } else { "differs from" };
-        let (release, status) = (excerpt(release), excerpt(&recorded.status));
+    if let Some(Header { answer: Some(recorded), release, .. }) = &loaded.replays {
+        let verb = if recorded.matches(path.outcome.status, &path.waypoints) { "is" } else { "differs from" };
+        let release = excerpt(release);
+        let status = excerpt(&recorded.status);
         note(&format!("this {verb} the answer that release {release} recorded, with the status {status}"));
     }
     let targets = match to {
         Targets::One(only) => vec![only],
         Targets::Many(all) => all,
     };
-    png.map_or(Ok(()), |file| map::draw(&outing.world, from, &targets, &path.waypoints).save(&file))
+    png.map_or(Ok(()), |file| map::draw(&loaded.world, from, &targets, &path.waypoints).save(&file))
 }

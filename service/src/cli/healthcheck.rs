@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::console::print;
 use super::serve::{DEFAULT_ADDRESS, address};
-use super::{Failure, print};
-use crate::settings::time;
-use crate::wire::excerpt;
+use crate::config::time;
+use crate::error::{Failure, excerpt};
 
 #[derive(Args)]
 pub struct Flags {

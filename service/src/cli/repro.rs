@@ -1,4 +1,4 @@
-//! `voxnav repro`.
+//! `voxnav repro`: writes one trip and the blocks that it needs to a file.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 use navmesh_query::Limits;
 
-use super::output::{check_output, write_whole};
-use super::trip::{Outing, TripFlags};
-use super::{Failure, note, note_warnings, progress};
+use super::console::{note, note_warnings};
+use super::output::{check_output, write_atomically};
+use super::progress;
+use super::trip::{LoadedTrip, TripFlags};
+use crate::config::ServerLimits;
+use crate::error::Failure;
 use crate::repro::capture;
-use crate::settings::Bounds;
 
 #[derive(Args)]
 pub struct Flags {
@@ -25,15 +27,15 @@ pub struct Flags {
 }
 
 pub fn run(Flags { output, margin, trip }: Flags) -> Result<(), Failure> {
-    let Outing { world, request, navigator, .. } = trip.open()?;
+    let LoadedTrip { world, request, navigator, .. } = trip.open()?;
     check_output(&output, &world)?;
-    let cut = || capture((&navigator, &Bounds::default()), &world, request, margin, &Limits::default());
+    let cut = || capture(&navigator, &ServerLimits::default(), &world, request, margin, &Limits::default());
     let repro = progress::building_tiles(&navigator, cut);
     note_warnings(&world);
     let repro = repro?;
     let bytes = repro.to_bytes()?;
-    write_whole(&output, |file| Ok(file.write_all(&bytes)?))?;
-    let verdict = if repro.head.verified { "gives" } else { "was not seen to give" };
+    write_atomically(&output, |file| Ok(file.write_all(&bytes)?))?;
+    let verdict = if repro.header.verified { "gives" } else { "was not seen to give" };
     note(&format!("wrote {} bytes to {}, which {verdict} the world's answer", bytes.len(), output.display()));
     Ok(())
 }

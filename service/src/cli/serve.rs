@@ -1,26 +1,34 @@
-//! `voxnav serve`.
+//! `voxnav serve`: puts the server together, loads the worlds, and answers until a signal stops it.
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::Args;
 use navmesh_query::Navigator;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::oneshot;
 
-use super::{Failure, open_world, print};
+use super::arguments::open_world;
+use super::console::print;
+use crate::api::call::Route;
+use crate::api::routes;
 use crate::app::App;
-use crate::http::{self, Access, AccessFlags, Budget, Journal, JournalFlags};
+use crate::config::ServerLimits;
+use crate::error::{Failure, excerpt};
+use crate::http::access::{Access, AccessFlags};
+use crate::http::logging::{LoggingFlags, RequestLog};
+use crate::http::state::HttpState;
+use crate::http::{openapi, server};
 use crate::metrics::Metrics;
-use crate::routes;
-use crate::settings::Bounds;
-use crate::store::{StorageFlags, Store};
-use crate::wire::excerpt;
-use crate::work::Work;
+use crate::scheduler::Scheduler;
+use crate::storage::flags::StorageFlags;
+use crate::viewer;
+use crate::worlds::registry::WorldRegistry;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 /// How long work that nobody waits for any more, such as a queued write, may hold up the exit.
-const LAST_WORK: Duration = Duration::from_secs(5);
+const EXIT_GRACE: Duration = Duration::from_secs(5);
 /// Sent for a write past `ulimit -f`. Caught, it leaves that write to fail as on a full disk.
 #[cfg(target_os = "linux")]
 const SIGXFSZ: i32 = 25;
@@ -38,9 +46,9 @@ pub struct Flags {
     #[command(flatten)]
     access: AccessFlags,
     #[command(flatten)]
-    journal: JournalFlags,
+    request_log: LoggingFlags,
     #[command(flatten)]
-    bounds: Bounds,
+    limits: ServerLimits,
 }
 
 pub fn address(text: &str) -> Result<SocketAddr, String> {
@@ -52,41 +60,40 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 pub fn run(flags: Flags) -> Result<(), Failure> {
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_name("voxnav").enable_all().build()?;
     let outcome = runtime.block_on(serve(flags));
-    runtime.shutdown_timeout(LAST_WORK);
+    runtime.shutdown_timeout(EXIT_GRACE);
     outcome
 }
 
-async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags) -> Result<(), Failure> {
+async fn serve(Flags { listen, world, storage, access, request_log, limits }: Flags) -> Result<(), Failure> {
     let files = named_files(&world)?;
     let access = Access::new(access, listen)?;
-    let journal = Journal::start(&journal);
-    let navigator = Navigator::new(bounds.cache_size);
+    let request_log = RequestLog::start(&request_log);
+    let navigator = Navigator::new(limits.cache_size);
     #[cfg(target_os = "linux")]
     let _survives = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(SIGXFSZ))?;
-    let store = Store::new(&bounds, &navigator, &storage)?;
+    let worlds = WorldRegistry::new(&limits, &navigator, &storage)?;
     for (name, path) in files {
-        store.give(&name, open_world(&path)?)?;
+        worlds.add_world(&name, open_world(&path)?)?;
         tracing::info!(world = name, path = ?path, "opened");
     }
-    store.start()?;
+    worlds.start()?;
+    let scheduler: &Scheduler = Box::leak(Box::new(Scheduler::new(&limits)?));
+    let metrics: &Metrics = Box::leak(Box::new(Metrics::new()?));
     let app: &App = Box::leak(Box::new(App {
-        work: Work::new(&bounds)?,
-        bodies: Budget::of_bodies(&bounds),
-        answers: Budget::of_answers(&bounds),
-        metrics: Metrics::new()?,
-        stopping: watch::Sender::new(false),
-        bounds,
+        http: HttpState::new(&limits, access, request_log, metrics, &scheduler.bulk),
+        openapi: LazyLock::new(|| format!("{:#}\n", openapi::document(&all_routes())).into()),
+        limits,
         navigator,
-        store,
-        access,
-        journal,
+        worlds,
+        scheduler,
+        metrics,
     }));
 
     let mut signals = Signals::new()?;
     let listener =
-        http::bind(listen).map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
+        server::bind(listen).map_err(|error| format!("cannot listen on {listen}: {error} (--listen)"))?;
     let address = listener.local_addr()?;
-    let serving = tokio::spawn(http::serve(app, listener, routes::all()));
+    let serving = tokio::spawn(server::serve(&app.http, app, listener, all_routes()));
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
     print(&format!("listening on http://{address}"))?;
     #[cfg(target_os = "linux")]
@@ -97,20 +104,24 @@ async fn serve(Flags { listen, world, storage, access, journal, bounds }: Flags)
         Ok(Err(failure)) = follow_log(app)? => return Err(failure),
     }
     tracing::info!("stopping");
-    app.stopping.send_replace(true);
-    app.store.all().iter().for_each(|hosted| hosted.living.close());
+    app.http.stop();
+    app.worlds.all().iter().for_each(|hosted| hosted.runtime.close());
     tokio::select! {
         served = serving => served?,
         () = signals.next() => tracing::warn!("told again to stop: cutting off unfinished requests"),
     }
-    app.store.close();
+    app.worlds.close();
     Ok(())
+}
+
+fn all_routes() -> Vec<Route> {
+    routes::all().into_iter().chain(viewer::routes()).collect()
 }
 
 /// Tells systemd, if that started this process, once the worlds are loaded. A replica may wait for its log.
 #[cfg(target_os = "linux")]
 async fn notify_systemd(app: &App) {
-    while app.store.check_started().is_err() {
+    while app.worlds.check_started().is_err() {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     if let Err(error) = sd_notify::notify(&[sd_notify::NotifyState::Ready]) {
@@ -120,10 +131,11 @@ async fn notify_systemd(app: &App) {
 
 /// A replica follows its log on a thread that the exit does not wait for.
 fn follow_log(app: &'static App) -> std::io::Result<oneshot::Receiver<Result<(), Failure>>> {
-    let ((tell, ended), runtime) = (oneshot::channel(), tokio::runtime::Handle::current());
+    let (tell, ended) = oneshot::channel();
+    let runtime = tokio::runtime::Handle::current();
     std::thread::Builder::new().name("follower".into()).spawn(move || {
         let _runtime = runtime.enter();
-        drop(tell.send(app.store.follow()));
+        drop(tell.send(app.worlds.follow_log()));
     })?;
     Ok(ended)
 }

@@ -1,21 +1,17 @@
-//! HTTP, from the socket to a handler and back. `stack` shows all that a request passes through.
+//! HTTP transport, from the socket to a handler and back. It knows nothing of worlds or navmeshes: handlers
+//! get the application's state as a type parameter.
+//!
+//! A request is accepted in `server`, passes through `middleware`, and reaches the handler of its `route` as
+//! a `call`.
 
-mod access;
+pub mod access;
 mod body;
-mod budget;
-mod call;
-mod journal;
-mod listen;
-mod openapi;
-mod route;
+pub mod budget;
+pub mod call;
+pub mod logging;
+mod middleware;
+pub mod openapi;
+pub mod route;
+pub mod server;
 mod socket;
-mod stack;
-
-pub use access::{Access, AccessFlags};
-pub use budget::Budget;
-pub use call::{Call, Reply};
-pub use journal::{Journal, JournalFlags};
-pub use listen::{bind, serve};
-pub(crate) use openapi::schema;
-pub use openapi::{Schemas, document};
-pub use route::Route;
+pub mod state;

@@ -1,4 +1,5 @@
-//! The blocks of one tile and of the columns round it, with the parts and links near it.
+//! The viewer's route for blocks: those of one tile and of the columns round it, with the parts and links
+//! near it.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,38 +9,40 @@ use navmesh_world::internal::{Block, ChunkCoord, MAX_Y, MIN_Y, TileCoord, UNIT, 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{packet, survey};
-use crate::colours;
-use crate::http::Call;
-use crate::problem::Problem;
+use super::versions::version;
+use super::{colours, packet};
+use crate::api::call::Call;
+use crate::error::Problem;
 
 /// A tile and one column on each side, so that the page knows which faces are hidden.
 const SIDE: i32 = 34;
 /// These bound an answer, whatever the tile holds.
-const MOST_LAYERS: i32 = 512;
-const MOST_STATES: usize = 4096;
-const MOST_ITEMS: usize = 2048;
+const MAX_LAYERS: i32 = 512;
+const MAX_STATES: usize = 4096;
+const MAX_ITEMS: usize = 2048;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Wanted {
+struct TileRequest {
     tile: [i32; 2],
     /// The height that must be among the layers, if there are too many.
     y: i32,
 }
 
 pub async fn blocks(mut call: Call) -> Result<Response, Problem> {
-    let Wanted { tile, y } = call.read().await?;
-    let (at, hosted) = (super::tile(tile)?, call.world().await?);
+    let TileRequest { tile, y } = call.read().await?;
+    let at = super::tile(tile)?;
+    let hosted = call.world().await?;
     let read = move || {
-        let answer = answer(&hosted.now().world, at, y.clamp(MIN_Y, MAX_Y));
+        let answer = answer(&hosted.snapshot().world, at, y.clamp(MIN_Y, MAX_Y));
         hosted.log_file_warnings();
         Ok(answer)
     };
-    call.app.work.searches.admit()?.run(Some(call.deadline()), read).await
+    call.app.scheduler.searches.admit()?.run(Some(call.deadline()), read).await
 }
 
-/// The numbers are u16 pairs of a count and a palette index, with y fastest, then x, then z.
+/// A [`packet`] whose numbers are the blocks in run-length code: u16 pairs of a count and a palette index,
+/// with y fastest, then x, then z.
 fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     let chunks: HashMap<_, _> = at.blocks(1).chunks().map(|coord| (coord, world.chunk(coord))).collect();
     let own = || at.blocks(0).chunks().map(|coord| (coord, &chunks[&coord]));
@@ -47,12 +50,14 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
         || own().flat_map(|(_, chunk)| chunk).flat_map(|chunk| chunk.sections()).map(|(y, _)| y * 16);
     let (lowest, highest) =
         heights().min().zip(heights().max()).map_or((0, 0), |(low, high)| (low, high + 16));
-    let bottom = ((near & !15) - MOST_LAYERS / 2).min(highest - MOST_LAYERS).max(lowest);
-    let top = highest.min(bottom + MOST_LAYERS);
+    let bottom = ((near & !15) - MAX_LAYERS / 2).min(highest - MAX_LAYERS).max(lowest);
+    let top = highest.min(bottom + MAX_LAYERS);
 
-    let (mut palette, mut indices) =
-        (vec![describe(Block::air())], HashMap::from([(&*Block::air().state, 0)]));
-    let (mut by_section, mut runs) = (HashMap::new(), Vec::<[u16; 2]>::new());
+    let mut palette = vec![describe(Block::air())];
+    let mut indices = HashMap::from([(&*Block::air().state, 0)]);
+    // For each chunk: its sections from `bottom` to `top`, each with its own palette's indices in `palette`.
+    let mut by_section = HashMap::new();
+    let mut runs = Vec::<[u16; 2]>::new();
     let mut shifts = BTreeMap::new();
     let mut push = |count: u16, index: u16| match runs.last_mut() {
         Some([length, last]) if *last == index && *length < u16::MAX - 16 => *length += count,
@@ -65,7 +70,7 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
                 let section = chunks[&coord].as_ref()?.section(y)?;
                 let numbers = section.palette().iter().map(|block| match indices.get(&*block.state) {
                     Some(&known) => known,
-                    None if palette.len() == MOST_STATES => MOST_STATES as u16 - 1,
+                    None if palette.len() == MAX_STATES => MAX_STATES as u16 - 1,
                     None => {
                         if let Some(kind) = shift_kind(block) {
                             shifts.entry(kind).or_insert_with(|| column_shifts(block, at));
@@ -90,21 +95,22 @@ fn answer(world: &World, at: TileCoord, near: i32) -> Response {
     }
 
     let part = |part: &navmesh_world::internal::PlacedPart| {
-        let (centre, half, rotation) =
-            (part.centre.to_array(), part.half.to_array(), part.rotation.to_array());
+        let centre = part.centre.to_array();
+        let half = part.half.to_array();
+        let rotation = part.rotation.to_array();
         json!({"id": part.id, "centre": centre, "half": half, "rotation": rotation, "solid": part.solid, "label": part.label})
     };
     let link = |link: &navmesh_world::internal::Link| json!({"id": link.id, "from": link.from.to_array(), "to": link.to.to_array()});
     let head = json!({
-        "version": survey::version(world, at),
+        "version": version(world, at),
         "bottom": bottom,
         "top": top,
         "isWhole": (bottom, top) == (lowest, highest),
         "palette": palette,
         "shifts": shifts,
         "unsent": own().filter(|(_, chunk)| chunk.is_none()).map(|(at, _)| [at.x, at.z]).collect::<Vec<_>>(),
-        "parts": world.parts_near(at).iter().take(MOST_ITEMS).map(|found| part(found)).collect::<Vec<_>>(),
-        "links": world.links_near(at).iter().take(MOST_ITEMS).map(|found| link(found)).collect::<Vec<_>>(),
+        "parts": world.parts_near(at).iter().take(MAX_ITEMS).map(|found| part(found)).collect::<Vec<_>>(),
+        "links": world.links_near(at).iter().take(MAX_ITEMS).map(|found| link(found)).collect::<Vec<_>>(),
     });
     packet(&head, runs.iter().flatten().map(|number| number.to_le_bytes()).collect::<Vec<_>>().as_flattened())
 }

@@ -3,24 +3,26 @@
 //! A body is parsed once into a flat [`Document`], which the lenient deserializer turns into any
 //! `Deserialize` type. So a request type needs only `#[serde(deny_unknown_fields)]` to get every convention.
 
-mod document;
+pub mod decode_error;
+pub mod document;
+mod infinity;
 mod lenient;
-mod mistake;
-mod position;
-mod rotation;
-mod text;
+pub mod options;
+pub mod overrides;
+pub mod position;
+pub mod rotation;
+pub mod schema;
+#[cfg(test)]
+mod tests;
+pub mod trip;
+pub mod waypoints;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use document::{Document, Value};
-pub use mistake::{Mistake, excerpt, nearest_name};
-pub use position::{BlockPosition, Position, Targets};
-pub use rotation::Rotation;
-pub use text::from_utf16;
-
-use crate::problem::Problem;
-use crate::settings::Bounds;
+use self::document::Value;
+use crate::config::ServerLimits;
+use crate::error::Problem;
 
 /// The encoding of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,14 +54,11 @@ impl Format {
 /// A request body. Every `Deserialize` type is one; a type that reads its members one by one, to survive
 /// a bad one, implements this instead.
 pub trait FromValue: Sized {
-    fn from_value(value: Value<'_>, bounds: &Bounds) -> Result<Self, Problem>;
+    fn from_value(value: Value<'_>, limits: &ServerLimits) -> Result<Self, Problem>;
 }
 
 impl<T: DeserializeOwned> FromValue for T {
-    fn from_value(value: Value<'_>, _: &Bounds) -> Result<Self, Problem> {
+    fn from_value(value: Value<'_>, _: &ServerLimits) -> Result<Self, Problem> {
         Ok(value.read(&[])?)
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use crate::cli::Failure;
-
-use crate::colours::Colour;
+use crate::error::Failure;
+use crate::viewer::colours::Colour;
 
 pub struct Canvas {
     width: usize,
