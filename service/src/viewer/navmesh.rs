@@ -1,7 +1,7 @@
 //! The viewer's route for a navmesh: the polygons and moves of one tile, for one body.
 
 use axum::response::Response;
-use navmesh_query::debug_draw::Outline;
+use navmesh_query::outline::Outline;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -36,7 +36,7 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
     let limits = cancel.limits(call.deadline());
     let build = move || {
         let world = hosted.snapshot().world;
-        let Outline { grounds, mut floors, mut crossings } =
+        let Outline { surfaces, mut floors, mut crossings, .. } =
             app.navigator.pathfinder(&world, &options, limits)?.outline(tile)?;
         floors.truncate(MAX_SHAPES);
         crossings.truncate(MAX_SHAPES);
@@ -47,14 +47,14 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
         for floor in &floors {
             let [x0, z0] = floor.min;
             let [x1, z1] = floor.max;
-            put(&[x0 - x, z0 - z, x1 - x, z1 - z, floor.y, floor.ground as f64]);
+            put(&[x0 - x, z0 - z, x1 - x, z1 - z, floor.y, floor.surface as f64]);
         }
         for crossing in &crossings {
-            let kind = KINDS.iter().position(|kind| *kind == crossing.kind).unwrap_or(0);
+            let kind = KINDS.iter().position(|kind| *kind == crossing.kind.name()).unwrap_or(0);
             let (a, b) = (crossing.from, crossing.to);
             put(&[a[0] - x, a[1], a[2] - z, b[0] - x, b[1], b[2] - z, kind as f64]);
         }
-        let grounds: Vec<_> = grounds
+        let grounds: Vec<_> = surfaces
             .iter()
             .map(|ground| json!({"label": ground.labels.first(), "forbidden": ground.is_forbidden}))
             .collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use navmesh_query::debug_draw::Outline;
+use navmesh_query::outline::Outline;
 use navmesh_world::internal::TileCoord;
 
 use super::Window;
@@ -36,7 +36,7 @@ impl TileShapes {
         for floor in outline.floors.iter().filter(|floor| (min[1]..=max[1]).contains(&floor.y)) {
             let (x0, z0) = (floor.min[0].max(min[0]), floor.min[1].max(min[2]));
             let (x1, z1) = (floor.max[0].min(max[0]), floor.max[1].min(max[2]));
-            let name = outline.grounds[floor.ground].labels.first().map_or("ground", |label| label);
+            let name = outline.surfaces[floor.surface].labels.first().map_or("ground", |label| label);
             if x0 < x1 && z0 < z1 {
                 tile.add(
                     Primitive::Floor,
@@ -47,7 +47,7 @@ impl TileShapes {
         }
         for crossing in &outline.crossings {
             if (0..3).all(|i| (min[i]..=max[i]).contains(&crossing.from[i])) {
-                tile.add(Primitive::Move, crossing.kind, &[crossing.from, crossing.to]);
+                tile.add(Primitive::Move, crossing.kind.name(), &[crossing.from, crossing.to]);
             }
         }
         tile
