@@ -3,56 +3,41 @@
 //! This crate has no stable API: use it through `navmesh-query`. `docs/architecture.md` describes the stages.
 
 mod body;
-mod budget;
-mod buffer;
 mod cache;
-mod cached;
-mod components;
-mod crossings;
-mod drafts;
-mod entrances;
-mod field;
-mod floor_names;
-mod gaps;
-mod grid;
-mod joins;
-mod labels;
-mod mend;
+mod limits;
 #[doc(hidden)]
 pub mod movement;
-mod moves;
 mod obb;
-mod parts;
-mod pipeline;
-mod polygon;
-mod portal;
-mod portals;
-mod rectangles;
-mod ropes;
-mod rows;
-mod seam;
-mod span;
-mod survey;
+mod stages;
 mod tile;
-mod turnstile;
 #[doc(hidden)]
 pub mod units;
-mod versions;
 
 #[doc(hidden)]
-pub use {
-    body::Body,
-    budget::TooComplex,
-    cache::{CacheCounts, Refusal, TileCache, TileRequest},
-    cached::CachedTile,
-    components::{Component, Edge, Edges},
-    entrances::Entrance,
-    labels::{Labels, Named},
-    obb::{Extent, Obb},
-    pipeline::build_tile,
-    polygon::Polygon,
-    portal::{Hints, LANES, Packed, Portal, Portals},
-    seam::Seam,
-    survey::is_climbable,
-    tile::{Patch, Tile, Traversal, TraversalKind},
-};
+pub use body::Body;
+#[doc(hidden)]
+pub use cache::cached_tile::CachedTile;
+#[doc(hidden)]
+pub use cache::{CacheCounts, Refusal, TileCache, TileRequest};
+#[doc(hidden)]
+pub use limits::TooComplex;
+#[doc(hidden)]
+pub use obb::{Extent, Obb};
+#[doc(hidden)]
+pub use stages::build_tile;
+#[doc(hidden)]
+pub use stages::rasterize::reader::is_climbable;
+#[doc(hidden)]
+pub use tile::components::{Component, Edge, Edges};
+#[doc(hidden)]
+pub use tile::entrances::Entrance;
+#[doc(hidden)]
+pub use tile::labels::{Labels, Named};
+#[doc(hidden)]
+pub use tile::polygon::Polygon;
+#[doc(hidden)]
+pub use tile::portal::{Hints, LANES, Packed, Portal, Portals};
+#[doc(hidden)]
+pub use tile::seam::Seam;
+#[doc(hidden)]
+pub use tile::{Patch, Tile, Traversal, TraversalKind};

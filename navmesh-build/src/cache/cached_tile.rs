@@ -1,0 +1,110 @@
+//! A tile in use, with what has been derived from it.
+
+use std::any::Any;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::RwLock;
+
+use crate::tile::Tile;
+use crate::tile::seam::Seam;
+use crate::units::Side;
+
+/// How many derived values a tile keeps, the oldest going first.
+const MEMOS: usize = 24;
+
+/// A seam, after the id of the neighbour that it was made for.
+type MadeFor = (u64, Arc<Seam>);
+
+struct Memo {
+    key: u64,
+    bytes: usize,
+    value: Arc<dyn Any + Send + Sync>,
+}
+
+/// A tile whose memory counts against its cache for as long as anybody holds it.
+pub struct CachedTile {
+    tile: Tile,
+    /// Unique in the process.
+    id: u64,
+    seams: [RwLock<Option<MadeFor>>; 4],
+    memos: RwLock<Vec<Memo>>,
+    bytes: AtomicUsize,
+    ledger: Arc<AtomicUsize>,
+}
+
+impl CachedTile {
+    pub(crate) fn new(tile: Tile, ledger: Arc<AtomicUsize>) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let (id, bytes) =
+            (NEXT_ID.fetch_add(1, Relaxed), tile.bytes() + size_of::<Self>() - size_of::<Tile>());
+        let cached =
+            Self { tile, id, seams: Default::default(), memos: RwLock::default(), bytes: 0.into(), ledger };
+        cached.charge(bytes, 0);
+        Arc::new(cached)
+    }
+
+    /// The tile of a place where there is nothing.
+    pub fn void() -> Arc<Self> {
+        static VOID: OnceLock<Arc<CachedTile>> = OnceLock::new();
+        VOID.get_or_init(|| Self::new(Tile::empty(), Arc::default())).clone()
+    }
+
+    /// Its memory, with its seams and memos.
+    pub fn held_bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    fn charge(&self, added: usize, freed: usize) {
+        for counter in [&self.bytes, &*self.ledger] {
+            counter.fetch_add(added.wrapping_sub(freed), Relaxed);
+        }
+    }
+
+    /// The portals into `next`, the neighbour on a side.
+    pub fn seam(&self, side: Side, next: &Self) -> Arc<Seam> {
+        let slot = &self.seams[side as usize];
+        // The void tile has every neighbour at once, and no exits to any.
+        if let Some((_, seam)) =
+            slot.read().as_ref().filter(|(id, _)| *id == next.id || self.polygon_count() == 0)
+        {
+            return seam.clone();
+        }
+        let seam = Arc::new(Seam::between(self, side, next));
+        let stale = slot.write().replace((next.id, seam.clone()));
+        self.charge(seam.bytes(), stale.map_or(0, |(_, seam)| seam.bytes()));
+        seam
+    }
+
+    /// A value derived from this tile and from whatever `key` is a hash of. `make` also gives its size.
+    pub fn memo<T: Any + Send + Sync>(&self, key: u64, make: impl FnOnce() -> (T, usize)) -> Arc<T> {
+        let find = |memos: &[Memo]| memos.iter().find(|memo| memo.key == key)?.value.clone().downcast().ok();
+        if let Some(value) = find(&self.memos.read()) {
+            return value;
+        }
+        let mut memos = self.memos.write();
+        find(&memos).unwrap_or_else(|| {
+            let (value, bytes) = make();
+            let value = Arc::new(value);
+            self.charge(bytes, if memos.len() == MEMOS { memos.remove(0).bytes } else { 0 });
+            memos.push(Memo { key, bytes, value: value.clone() });
+            value
+        })
+    }
+}
+
+impl Deref for CachedTile {
+    type Target = Tile;
+
+    #[inline]
+    fn deref(&self) -> &Tile {
+        &self.tile
+    }
+}
+
+impl Drop for CachedTile {
+    fn drop(&mut self) {
+        self.ledger.fetch_sub(self.held_bytes(), Relaxed);
+    }
+}

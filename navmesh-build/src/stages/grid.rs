@@ -1,0 +1,164 @@
+//! Stage 3: grid lines wherever what the body touches can change, and nowhere else.
+
+use std::ops::Range;
+
+use super::pool::held;
+use super::rasterize::{Effect, Survey};
+use crate::body::Body;
+use crate::limits::{MOST_ITEMS, TooComplex, at_most};
+use crate::units::{Rect, Side, TILE, UNIT};
+
+/// A cell's indices on x and z.
+pub(crate) type Cell = [usize; 2];
+
+/// The columns that matter to a body whose centre is in a cell, counted from the halo's corner.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Footing {
+    /// An index into [`Axis::footprints`].
+    pub footprint: usize,
+    pub centre: usize,
+}
+
+pub(crate) struct Axis {
+    /// Cell `i` lies between lines `i` and `i + 1`.
+    pub lines: Vec<i32>,
+    /// For each line, whether the floor under the centre can change there.
+    pub brinks: Vec<bool>,
+    /// For each line, the nearest brink before it and after it, or else the outermost line.
+    pub next_brinks: Vec<[u16; 2]>,
+    pub cells: Vec<Footing>,
+    /// Each distinct range of columns under the body.
+    pub footprints: Vec<Range<usize>>,
+    /// The cells of the tile itself.
+    pub inner: Range<usize>,
+    /// For each unit from the first line on, its cell.
+    cell_at: Vec<u16>,
+}
+
+impl Axis {
+    fn new(survey: &Survey, body: &Body, axis: usize) -> Self {
+        const LINE: u8 = 1;
+        const BRINK: u8 = 3;
+        let (first, last) = (-body.margin(), TILE + body.margin());
+        let mut marks = vec![0u8; (last - first + 1) as usize];
+        let mut mark = |rect: Rect, kind: u8| {
+            for at in [rect.min[axis], rect.max[axis]] {
+                marks[(at.clamp(first, last) - first) as usize] |= kind;
+            }
+        };
+        for column in -survey.halo..32 + survey.halo {
+            mark(Rect::column([column; 2]), BRINK);
+            mark(Rect::column([column; 2]).grown(body.radius), LINE);
+        }
+        survey.obstacles.iter().for_each(|obstacle| mark(obstacle.rect, LINE));
+        survey.supports.iter().for_each(|support| mark(support.rect, BRINK));
+        survey
+            .zones
+            .iter()
+            .filter(|zone| zone.effect != Effect::Molten)
+            .for_each(|zone| mark(zone.rect, LINE));
+
+        let (mut lines, mut brinks) = (Vec::new(), Vec::new());
+        for (start, eight) in (first..).step_by(8).zip(marks.chunks(8)).filter(|(_, eight)| **eight != [0; 8])
+        {
+            for (at, &kind) in (start..).zip(eight).filter(|(_, kind)| **kind != 0) {
+                lines.push(at);
+                brinks.push(kind == BRINK);
+            }
+        }
+        let mut next_brinks = vec![[0, lines.len() as u16 - 1]; lines.len()];
+        for line in 1..lines.len() {
+            let (before, after) = (line - 1, lines.len() - line);
+            next_brinks[line][0] = if brinks[before] { before as u16 } else { next_brinks[before][0] };
+            next_brinks[after - 1][1] = if brinks[after] { after as u16 } else { next_brinks[after][1] };
+        }
+        let column = |at: i32| (at.div_euclid(UNIT) + survey.halo) as usize;
+        let (mut cells, mut footprints, mut cell_at) =
+            (Vec::new(), Vec::new(), Vec::with_capacity(marks.len()));
+        for pair in lines.windows(2) {
+            let footprint = column(pair[0] - body.radius)..column(pair[0] + body.radius) + 1;
+            if footprints.last() != Some(&footprint) {
+                footprints.push(footprint);
+            }
+            cell_at.resize((pair[1] - first) as usize, cells.len() as u16);
+            cells.push(Footing { footprint: footprints.len() - 1, centre: column(pair[0]) });
+        }
+        cell_at.push(cells.len() as u16);
+        let inner = usize::from(cell_at[-first as usize])..usize::from(cell_at[(TILE - first) as usize]);
+        Self { lines, brinks, next_brinks, cells, footprints, inner, cell_at }
+    }
+
+    /// The cell that holds a coordinate: the first before the grid, and one past the last after it.
+    #[inline]
+    pub fn cell_at(&self, at: i32) -> usize {
+        usize::from(self.cell_at[((at - self.lines[0]).max(0) as usize).min(self.cell_at.len() - 1)])
+    }
+
+    pub fn footprint(&self, cell: usize) -> Range<usize> {
+        self.footprints[self.cells[cell].footprint].clone()
+    }
+}
+
+pub(crate) struct Grid {
+    pub axes: [Axis; 2],
+    /// Cells in a row.
+    pub width: usize,
+}
+
+impl Grid {
+    pub fn new(survey: &Survey, body: &Body) -> Result<Self, TooComplex> {
+        let axes = [0, 1].map(|axis| Axis::new(survey, body, axis));
+        let grid = Self { width: axes[0].cells.len(), axes };
+        at_most(grid.len(), MOST_ITEMS)?;
+        Ok(grid)
+    }
+
+    pub fn has_lines_of(&self, other: &Self) -> bool {
+        self.axes.iter().zip(&other.axes).all(|(a, b)| a.lines == b.lines && a.brinks == b.brinks)
+    }
+
+    /// Nearly all of its memory.
+    pub fn bytes(&self) -> usize {
+        self.axes.iter().map(|axis| held(&axis.cell_at) + held(&axis.cells) + held(&axis.footprints)).sum()
+    }
+
+    pub fn len(&self) -> usize {
+        self.width * self.axes[1].cells.len()
+    }
+
+    #[inline]
+    pub fn index(&self, [x, z]: Cell) -> usize {
+        z * self.width + x
+    }
+
+    /// The ranges of cells in a rectangle whose sides are on lines.
+    pub fn covered(&self, rect: Rect) -> [Range<usize>; 2] {
+        [0, 1].map(|i| self.axes[i].cell_at(rect.min[i])..self.axes[i].cell_at(rect.max[i]))
+    }
+
+    #[inline]
+    pub fn neighbour(&self, mut cell: Cell, side: Side) -> Option<Cell> {
+        let axis = side.axis();
+        cell[axis] = cell[axis].wrapping_add_signed(side.sign() as isize);
+        (cell[axis] < self.axes[axis].cells.len()).then_some(cell)
+    }
+
+    /// The coordinate of one side of a cell.
+    #[inline]
+    pub fn edge(&self, cell: Cell, side: Side) -> i32 {
+        self.axes[side.axis()].lines[cell[side.axis()] + usize::from(side.is_forward())]
+    }
+
+    #[inline]
+    pub fn rect(&self, cell: Cell) -> Rect {
+        Rect {
+            min: [0, 1].map(|i| self.axes[i].lines[cell[i]]),
+            max: [0, 1].map(|i| self.axes[i].lines[cell[i] + 1]),
+        }
+    }
+
+    #[inline]
+    pub fn is_inner(&self, cell: Cell) -> bool {
+        self.axes[0].inner.contains(&cell[0]) && self.axes[1].inner.contains(&cell[1])
+    }
+}

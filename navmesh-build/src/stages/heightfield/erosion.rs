@@ -1,0 +1,165 @@
+//! Where the body fits among the boxes that fill whole columns, for a row of cells at a time.
+//!
+//! The footprint is a square, so the columns under it are intersected along x and then along z. Every list of
+//! heights ends at the sky, so the lists of a whole row can be laid end to end and intersected in one loop.
+//! That loop has no branch that depends on the terrain.
+
+use std::ops::Range;
+
+use super::span::Span;
+use crate::limits::{MOST_ITEMS, TooComplex, at_most};
+use crate::stages::grid::{Axis, Footing};
+use crate::stages::rasterize::{Interval, Survey};
+use crate::units::{NO_CEILING, NO_FLOOR};
+
+/// An unsent column is a wall too high to matter, so that it too has a list that ends at the sky.
+const WALL: Interval = Interval { floor: NO_CEILING / 2, ceiling: NO_CEILING };
+
+/// The spans of each cell of a row, lowest first.
+#[derive(Default)]
+pub(crate) struct Row {
+    /// May go on past the last cell's end.
+    pub spans: Vec<Span>,
+    /// Where each cell's spans start, and where the last one's end.
+    pub starts: Vec<u32>,
+    /// After an intersection, each span's ground in the second row.
+    other_grounds: Vec<i32>,
+}
+
+impl Row {
+    /// The cells over one row of columns, as if the body had no depth on z.
+    fn strip(survey: &Survey, xs: &Axis, z: usize, height: i32) -> Self {
+        let (mut spans, mut starts) = (Vec::with_capacity(4 * xs.cells.len()), Vec::new());
+        starts.reserve(xs.cells.len() + 1);
+        let (mut last, mut spare) = (None::<Footing>, Vec::new());
+        for &here in &xs.cells {
+            let start = spans.len();
+            let (own, before) = (survey.free(here.centre, z), last.replace(here));
+            if before.is_some_and(|before| before.footprint == here.footprint) {
+                spans.extend_from_within(starts[starts.len() - 1] as usize..);
+                if before != Some(here) {
+                    reground(&mut spans[start..], own);
+                }
+            } else {
+                spans.extend(own.iter().map(|gap| Span::new(gap.floor, gap.ceiling, gap.floor)));
+                if own.is_empty() {
+                    spans.push(Span::new(WALL.floor, WALL.ceiling, NO_FLOOR));
+                }
+                for x in xs.footprints[here.footprint].clone().filter(|&x| x != here.centre) {
+                    let free = Some(survey.free(x, z)).filter(|free| !free.is_empty());
+                    narrow(&mut spans, start, free.unwrap_or(&[WALL]), height, &mut spare);
+                }
+            }
+            starts.push(start as u32);
+        }
+        starts.push(spans.len() as u32);
+        Self { spans, starts, other_grounds: Vec::new() }
+    }
+
+    fn used(&self) -> &[Span] {
+        &self.spans[..self.starts[self.starts.len() - 1] as usize]
+    }
+
+    /// Becomes what is free in both rows, over the ground of the first.
+    fn intersect(&mut self, own: &Self, other: &Self, height: i32) {
+        let (a, b) = (own.used(), other.used());
+        self.spans.resize(self.spans.len().max(a.len() + b.len()), Span::PADDING);
+        self.starts.resize(own.starts.len(), 0);
+        self.other_grounds.resize(self.spans.len(), 0);
+        let (spans, ends) = (&mut self.spans[..], &mut self.starts[1..]);
+        let other_grounds = &mut self.other_grounds[..spans.len()];
+        let (mut i, mut j, mut count, mut cell) = (0, 0, 0, 0);
+        while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
+            let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
+            i += usize::from(p.ceiling <= q.ceiling);
+            j += usize::from(q.ceiling <= p.ceiling);
+            (spans[count], other_grounds[count]) = (Span::new(floor, ceiling, p.ground), q.ground);
+            count += usize::from(ceiling - floor >= height);
+            ends[cell] = count as u32;
+            cell += usize::from(ceiling == NO_CEILING);
+        }
+    }
+}
+
+/// Gives a cell's spans the floors of another column under the centre.
+#[inline]
+fn reground(spans: &mut [Span], free: &[Interval]) {
+    let (mut i, mut j) = (0, 0);
+    if free.is_empty() {
+        spans[0].ground = NO_FLOOR;
+    }
+    while let (Some(span), Some(gap)) = (spans.get_mut(i), free.get(j)) {
+        span.ground = gap.floor;
+        i += usize::from(span.ceiling <= gap.ceiling);
+        j += usize::from(gap.ceiling <= span.ceiling);
+    }
+}
+
+/// Cuts the spans from `start` on down to what is also free in a column.
+#[inline]
+fn narrow(spans: &mut Vec<Span>, start: usize, free: &[Interval], height: i32, spare: &mut Vec<Span>) {
+    let own = &spans[start..];
+    spare.resize(spare.len().max(own.len() + free.len()), Span::PADDING);
+    let (mut i, mut j, mut count) = (0, 0, 0);
+    while let (Some(p), Some(q)) = (own.get(i), free.get(j)) {
+        let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
+        i += usize::from(p.ceiling <= q.ceiling);
+        j += usize::from(q.ceiling <= p.ceiling);
+        spare[count] = Span::new(floor, ceiling, p.ground);
+        count += usize::from(ceiling - floor >= height);
+    }
+    spans.truncate(start);
+    spans.extend_from_slice(&spare[..count]);
+}
+
+/// Gives the rows of a grid.
+pub(crate) struct Rows {
+    strips: Vec<Row>,
+    height: i32,
+    /// The last row that was worked out, and room to work in.
+    latest: Option<Footing>,
+    buffers: [Row; 2],
+}
+
+impl Rows {
+    /// For the rows in a range.
+    pub fn new(
+        survey: &Survey,
+        [xs, zs]: &[Axis; 2],
+        rows: &Range<usize>,
+        height: i32,
+    ) -> Result<Self, TooComplex> {
+        let (mut strips, mut count) = (Vec::with_capacity(survey.width()), 0);
+        strips.resize_with(zs.footprint(rows.start).start, Row::default);
+        for z in strips.len()..zs.footprint(rows.end - 1).end {
+            strips.push(Row::strip(survey, xs, z, height));
+            count += strips[z].spans.len();
+            at_most(count, MOST_ITEMS)?;
+        }
+        Ok(Self { strips, height, latest: None, buffers: Default::default() })
+    }
+
+    pub fn get(&mut self, zs: &Axis, z: usize) -> &Row {
+        let (here, [row, spare]) = (zs.cells[z], &mut self.buffers);
+        let (own, mut others) = (&self.strips[here.centre], zs.footprint(z).filter(|&z| z != here.centre));
+        let Some(first) = others.next() else { return own };
+        match self.latest.replace(here) {
+            Some(last) if last == here => {}
+            Some(last) if last.footprint == here.footprint && zs.footprint(z).len() == 2 => {
+                let count = row.used().len();
+                row.spans[..count]
+                    .iter_mut()
+                    .zip(&row.other_grounds)
+                    .for_each(|(span, &ground)| span.ground = ground);
+            }
+            _ => {
+                row.intersect(own, &self.strips[first], self.height);
+                for other in others {
+                    spare.intersect(row, &self.strips[other], self.height);
+                    std::mem::swap(row, spare);
+                }
+            }
+        }
+        row
+    }
+}

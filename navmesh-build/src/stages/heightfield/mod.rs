@@ -1,0 +1,339 @@
+//! Stage 4: for each cell, the spans of height in which the body fits with its centre there.
+
+pub mod erosion;
+pub mod span;
+pub mod step_rules;
+
+use std::ops::Range;
+
+use self::erosion::{Row, Rows};
+use self::span::Span;
+use super::grid::{Cell, Grid};
+use super::pool::{Buffer, Spares, held, replace};
+use super::rasterize::{Effect, Interval, Obstacle, Surface, Survey};
+use crate::body::Body;
+use crate::limits::{Budget, MOST_ITEMS, TooComplex, at_most};
+use crate::tile::labels::Labels;
+use crate::units::{NO_FLOOR, Rect};
+
+/// No span, polygon or list entry.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// How many spans of a cell are looked at at once.
+pub(crate) const WINDOW: usize = 4;
+
+/// A list for each cell, of indices into another list.
+#[derive(Default)]
+pub(crate) struct CellLists {
+    heads: Vec<u32>,
+    /// An item and the next entry.
+    entries: Vec<(u32, u32)>,
+}
+
+impl CellLists {
+    fn paint(grid: &Grid, rects: impl Iterator<Item = (usize, Rect)>) -> Result<Self, TooComplex> {
+        let mut lists = Self::default();
+        for (item, rect) in rects {
+            lists.heads.resize(grid.len(), NONE);
+            let [xs, zs] = grid.covered(rect);
+            at_most(lists.entries.len() + xs.len() * zs.len(), 4 * MOST_ITEMS)?;
+            for z in zs {
+                for head in &mut lists.heads[z * grid.width..][xs.clone()] {
+                    lists.entries.push((item as u32, *head));
+                    *head = lists.entries.len() as u32 - 1;
+                }
+            }
+        }
+        Ok(lists)
+    }
+
+    #[inline]
+    pub fn is_empty(&self, cell: usize) -> bool {
+        self.heads.get(cell).is_none_or(|&head| head == NONE)
+    }
+
+    /// The cells of a range that have items, counted from its start.
+    fn occupied(&self, cells: Range<usize>) -> impl Iterator<Item = usize> {
+        let heads =
+            self.heads.get(cells).filter(|heads| heads.iter().fold(NONE, |all, head| all & head) != NONE);
+        heads.unwrap_or_default().iter().enumerate().filter(|(_, head)| **head != NONE).map(|(cell, _)| cell)
+    }
+
+    pub fn items(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let first = self.heads.get(cell).and_then(|&head| self.entries.get(head as usize));
+        std::iter::successors(first, |entry| self.entries.get(entry.1 as usize)).map(|entry| entry.0 as usize)
+    }
+}
+
+/// The spans of every cell, lowest first.
+pub(crate) struct Field {
+    pub body: Body,
+    pub survey: Survey,
+    pub grid: Grid,
+    starts: Vec<u32>,
+    pub spans: Buffer<Span>,
+    pub has_platforms: bool,
+    pub obstacles: CellLists,
+    /// The zones that label feet, and the points of stalagmites.
+    pub zones: CellLists,
+}
+
+impl Field {
+    pub fn new(survey: Survey, grid: Grid, body: Body, budget: &mut Budget) -> Result<Self, TooComplex> {
+        static SPANS: Spares<Span> = Spares::new();
+        let (mut starts, spans) = (Vec::with_capacity(grid.len() + 1), SPANS.take(3 * grid.len()));
+        let (rows, obstacles, zones) =
+            (0..grid.axes[1].cells.len(), CellLists::default(), CellLists::default());
+        let mut field =
+            Self { body, survey, grid, starts: Vec::new(), spans, has_platforms: false, obstacles, zones };
+        field.list_boxes()?;
+        let mut spans = std::mem::take(&mut *field.spans);
+        field.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
+        spans.extend([Span::PADDING; WINDOW]);
+        (field.starts, *field.spans) = (starts, spans);
+        field.paint_rows(&rows, budget).map(|()| field)
+    }
+
+    /// Takes another survey with the same grid. The spans stay as they are.
+    pub fn adopt(&mut self, survey: Survey) -> Result<(), TooComplex> {
+        self.survey = survey;
+        self.list_boxes()
+    }
+
+    /// Makes the spans of some rows again. Gives where their cells' spans started, and where the last one's ended.
+    pub fn restack(&mut self, rows: Range<usize>, budget: &mut Budget) -> Result<Vec<u32>, TooComplex> {
+        let cells = rows.start * self.grid.width..=rows.end * self.grid.width;
+        let earlier = self.starts[cells.clone()].to_vec();
+        let (first, end) = (earlier[0], earlier[earlier.len() - 1]);
+        let (mut starts, mut spans) =
+            (Vec::with_capacity(earlier.len()), Vec::with_capacity((end - first) as usize * 9 / 8));
+        self.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
+        let shift = (first + spans.len() as u32).wrapping_sub(end);
+        self.starts[*cells.end()..].iter_mut().for_each(|start| *start = start.wrapping_add(shift));
+        self.starts[cells].iter_mut().zip(starts).for_each(|(start, offset)| *start = first + offset);
+        replace(&mut self.spans, first as usize..end as usize, &spans);
+        at_most(self.spans.len(), MOST_ITEMS)?;
+        self.paint_rows(&rows, budget).map(|()| earlier)
+    }
+
+    fn list_boxes(&mut self) -> Result<(), TooComplex> {
+        let Survey { obstacles, zones, .. } = &self.survey;
+        self.obstacles = CellLists::paint(&self.grid, obstacles.iter().map(|o| o.rect).enumerate())?;
+        let feet = zones
+            .iter()
+            .enumerate()
+            .filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_) | Effect::Spike));
+        self.zones = CellLists::paint(&self.grid, feet.map(|(index, zone)| (index, zone.rect)))?;
+        self.has_platforms = obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = [&self.obstacles, &self.zones].map(|lists| held(&lists.heads) + held(&lists.entries));
+        self.survey.bytes() + self.grid.bytes() + held(&self.starts) + held(&self.spans) + lists[0] + lists[1]
+    }
+
+    /// Where the spans of each cell start, from a row on.
+    pub fn starts_from(&self, z: usize) -> &[u32] {
+        &self.starts[z * self.grid.width..]
+    }
+
+    #[inline]
+    pub fn range(&self, cell: Cell) -> Range<usize> {
+        let index = self.grid.index(cell);
+        self.starts[index] as usize..self.starts[index + 1] as usize
+    }
+
+    /// Where the spans of each cell of a row start, and where the last cell's end.
+    #[inline]
+    pub fn row_starts(&self, z: usize) -> &[u32] {
+        &self.starts[z * self.grid.width..=(z + 1) * self.grid.width]
+    }
+
+    /// Fills two empty lists.
+    fn stack_spans(
+        &self,
+        range: Range<usize>,
+        starts: &mut Vec<u32>,
+        spans: &mut Vec<Span>,
+        budget: &mut Budget,
+    ) -> Result<(), TooComplex> {
+        let Self { body, survey, grid, obstacles, .. } = self;
+        let [xs, zs] = &grid.axes;
+        let (mut rows, mut boxes) = (Rows::new(survey, &grid.axes, &range, body.height)?, Vec::new());
+        let first_cell = |x: usize| xs.cells.partition_point(|cell| cell.centre < x);
+        let columns: Vec<usize> = (0..=survey.width()).map(first_cell).collect();
+        for z in range {
+            let (row, first, mut done, before) = (rows.get(zs, z), z * grid.width, 0, starts.len());
+            for x in obstacles.occupied(first..first + grid.width) {
+                append(row, done..x, starts, spans);
+                starts.push(spans.len() as u32);
+                let free = &row.spans[row.starts[x] as usize..row.starts[x + 1] as usize];
+                boxes.clear();
+                boxes.extend(obstacles.items(first + x).map(|index| survey.obstacles[index]));
+                budget.spend(boxes.len() * free.len())?;
+                subtract(free, &mut boxes, body.height, spans);
+                done = x + 1;
+            }
+            append(row, done..grid.width, starts, spans);
+            at_most(spans.len(), MOST_ITEMS)?;
+            for (x, cells) in columns.windows(2).enumerate() {
+                let water = survey.water(x, zs.cells[z].centre);
+                if !water.is_empty() {
+                    let start =
+                        |x: usize| starts.get(before + x).map_or(spans.len(), |&start| start as usize);
+                    let wet = start(cells[0])..start(cells[1]);
+                    flood(&mut spans[wet], water);
+                }
+            }
+        }
+        starts.push(spans.len() as u32);
+        Ok(())
+    }
+
+    /// Calls `paint` on each row of the spans in a rectangle.
+    fn paint(
+        &mut self,
+        rect: Rect,
+        rows: &Range<usize>,
+        budget: &mut Budget,
+        mut paint: impl FnMut(&mut Span, &mut Survey) -> Result<(), TooComplex>,
+    ) -> Result<(), TooComplex> {
+        let [xs, zs] = self.grid.covered(rect);
+        for z in zs.start.max(rows.start)..zs.end.min(rows.end) {
+            let row = &self.starts[z * self.grid.width..];
+            let spans = &mut self.spans[row[xs.start] as usize..row[xs.end] as usize];
+            budget.spend(spans.len() + 1)?;
+            spans.iter_mut().try_for_each(|span| paint(span, &mut self.survey))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the spans of some rows the ground of the supports, and then the labels of the zones.
+    fn paint_rows(&mut self, rows: &Range<usize>, budget: &mut Budget) -> Result<(), TooComplex> {
+        for index in 0..self.survey.supports.len() {
+            let support = self.survey.supports[index];
+            self.paint(support.rect, rows, budget, |span, _| {
+                if support.top <= span.floor {
+                    span.ground = span.ground.max(support.top);
+                }
+                Ok(())
+            })?;
+        }
+        for index in 0..self.survey.zones.len() {
+            let zone = self.survey.zones[index];
+            let holds = |height: i32| (zone.low..=zone.high).contains(&height);
+            self.paint(zone.rect, rows, budget, |span, survey| {
+                match zone.effect {
+                    Effect::Feet(labels) if zone.low <= span.floor && span.sure_floor() <= zone.high => {
+                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                    }
+                    Effect::Feet(_) => span.note_zone(span.floor < zone.low && zone.low < span.ceiling),
+                    Effect::Ground(labels) if holds(span.ground) => {
+                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                    }
+                    Effect::Over(labels) if holds(span.floor) && span.ground <= zone.low => {
+                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                    }
+                    Effect::Molten if span.ground < zone.high && zone.high <= span.floor => {
+                        span.ground = NO_FLOOR
+                    }
+                    _ => {}
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Appends some cells of a row as they are.
+fn append(row: &Row, cells: Range<usize>, starts: &mut Vec<u32>, spans: &mut Vec<Span>) {
+    let (first, end) = (row.starts[cells.start], row.starts[cells.end]);
+    let shift = (spans.len() as u32).wrapping_sub(first);
+    starts.extend(row.starts[cells].iter().map(|start| start.wrapping_add(shift)));
+    spans.extend_from_slice(&row.spans[first as usize..end as usize]);
+}
+
+/// Appends what is left of a cell's spans between some boxes.
+fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<Span>) {
+    boxes.sort_unstable_by_key(|obstacle| obstacle.bottom);
+    let start = spans.len();
+    for gap in free {
+        let solids = boxes.iter().filter(|obstacle| obstacle.surface != Surface::Platform);
+        subtract_from_gap(gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
+    }
+    if boxes.iter().any(|obstacle| obstacle.surface == Surface::Platform) {
+        let (solid_end, mut shaft, mut last) = (spans.len(), start, NO_FLOOR);
+        for top in
+            boxes.iter().filter(|obstacle| obstacle.surface == Surface::Platform).map(|platform| platform.top)
+        {
+            while shaft < solid_end && spans[shaft].ceiling < top + height {
+                shaft += 1;
+            }
+            if shaft < solid_end && spans[shaft].floor < top && top != last {
+                spans.push(Span::new(top, spans[shaft].ceiling, spans[shaft].ground));
+            }
+            // On a part that passes through the platform, the body may be above it or below it.
+            if shaft < solid_end && (spans[shaft].sure_floor() + 1..=spans[shaft].floor).contains(&top) {
+                spans[shaft].set_unstable();
+            }
+            last = top;
+        }
+        spans[start..].sort_unstable_by_key(|span| (span.floor, span.ceiling));
+    }
+}
+
+/// The same for one gap between whole columns, and solid boxes in the order of their bottoms.
+#[inline]
+fn subtract_from_gap<'a>(
+    gap: &Span,
+    solids: impl Iterator<Item = &'a Obstacle>,
+    height: i32,
+    spans: &mut Vec<Span>,
+) {
+    let mut floor = gap.floor;
+    let mut sure_floor = gap.floor;
+    let mut steep_top = NO_FLOOR;
+    // The highest ceiling of any room below `floor` that the body may fit into, and of those that have a span.
+    let mut room_below = NO_FLOOR;
+    let mut listed = NO_FLOOR;
+    let lid = Obstacle::new(Rect { min: [0; 2], max: [0; 2] }, gap.ceiling, gap.ceiling, Surface::Solid);
+    for obstacle in solids.copied().chain([lid]) {
+        if obstacle.bottom - floor >= height {
+            if room_below > listed {
+                spans.push(Span::crawlway(room_below));
+            }
+            let mut span = gap.under(obstacle.bottom);
+            span.floor = floor;
+            span.set_sure_floor(sure_floor);
+            if steep_top > sure_floor || room_below - sure_floor >= height {
+                span.set_unstable();
+            }
+            spans.push(span);
+            listed = obstacle.bottom;
+        }
+        let underside = obstacle.underside.min(gap.ceiling);
+        if underside - sure_floor >= height {
+            room_below = room_below.max(underside);
+        }
+        if matches!(obstacle.surface, Surface::Steep | Surface::Fringe) {
+            steep_top = steep_top.max(obstacle.top);
+        }
+        floor = floor.max(obstacle.top);
+        sure_floor = sure_floor.max(obstacle.sure_top);
+    }
+    if room_below > listed {
+        spans.push(Span::crawlway(room_below));
+    }
+}
+
+/// Labels the spans whose feet may be in the water of the column under the centre.
+#[inline]
+fn flood(spans: &mut [Span], water: &[Interval]) {
+    for span in spans {
+        let pool = &water[water[1..].partition_point(|pool| pool.floor <= span.floor)];
+        let is_wet = (pool.floor <= span.floor) & (span.sure_floor() < pool.ceiling);
+        span.set_labels([Labels::NONE, Labels::WATER][usize::from(is_wet)]);
+    }
+}

@@ -1,0 +1,122 @@
+//! A floor and the room above it, for a body whose centre is in one cell.
+
+use crate::body::Body;
+use crate::tile::labels::Labels;
+use crate::units::{NO_CEILING, NO_FLOOR, SLOPE_SLACK};
+
+const DOUBT_SHIFT: u32 = 16;
+/// Far more than any fall, so a greater doubt acts the same.
+const MOST_DOUBT: i32 = (1 << 14) - 1;
+const UNSTABLE: u32 = 1 << 30;
+/// The bits of the doubt and of [`UNSTABLE`].
+const DOUBT: u32 = (MOST_DOUBT as u32) << DOUBT_SHIFT | UNSTABLE;
+const ZONED: u32 = 1 << 31;
+
+/// The platforms in one shaft each have a span, with the same ceiling. A cell's last span reaches the sky.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Span {
+    pub floor: i32,
+    /// The floor under the centre. It lies beside `floor` so that both load as one word.
+    pub ground: i32,
+    pub ceiling: i32,
+    /// Its labels, doubt and flags in one word, so that two spans compare at once.
+    traits: u32,
+}
+
+impl Span {
+    /// Lets a look at several spans at once run past the last.
+    pub const PADDING: Self = Self::new(NO_CEILING, NO_CEILING, NO_FLOOR);
+
+    #[inline]
+    pub const fn new(floor: i32, ceiling: i32, ground: i32) -> Self {
+        Self { floor, ceiling, ground, traits: 0 }
+    }
+
+    /// Room under a part that the body may or may not fit into. It has no height, so it holds no body; but a body
+    /// that is low enough comes to it first, and so does not step on to the part.
+    pub const fn crawlway(ceiling: i32) -> Self {
+        Self { traits: UNSTABLE, ..Self::new(ceiling, ceiling, NO_FLOOR) }
+    }
+
+    /// The same floor under another ceiling.
+    pub fn under(self, ceiling: i32) -> Self {
+        Self { ceiling, ..self }
+    }
+
+    #[inline]
+    pub fn labels(&self) -> Labels {
+        Labels::from_bits(self.traits as u16)
+    }
+
+    #[inline]
+    pub fn set_labels(&mut self, labels: Labels) {
+        self.traits = self.traits & !u32::from(u16::MAX) | u32::from(labels.bits());
+    }
+
+    /// How far below `floor` the body may really rest, on a part or its fringe.
+    #[inline]
+    pub fn doubt(&self) -> i32 {
+        (self.traits >> DOUBT_SHIFT) as i32 & MOST_DOUBT
+    }
+
+    /// The lowest that the body may really rest.
+    #[inline]
+    pub fn sure_floor(&self) -> i32 {
+        self.floor - self.doubt()
+    }
+
+    /// Whether its doubt is no more than a slope's.
+    #[inline]
+    pub fn is_nearly_exact(&self) -> bool {
+        self.doubt() <= SLOPE_SLACK as i32
+    }
+
+    pub fn set_sure_floor(&mut self, sure_floor: i32) {
+        let doubt = (self.floor - sure_floor).min(MOST_DOUBT) as u32;
+        self.traits = self.traits & !((MOST_DOUBT as u32) << DOUBT_SHIFT) | doubt << DOUBT_SHIFT;
+    }
+
+    /// Whether the body may only pass: it may rest on a face that is too steep, or slip off a part and under it.
+    #[inline]
+    pub fn is_unstable(&self) -> bool {
+        self.traits & UNSTABLE != 0
+    }
+
+    pub fn set_unstable(&mut self) {
+        self.traits |= UNSTABLE;
+    }
+
+    /// Whether a zone lies somewhere above the floor.
+    #[inline]
+    pub fn is_zoned(&self) -> bool {
+        self.traits & ZONED != 0
+    }
+
+    #[inline]
+    pub fn note_zone(&mut self, is_above: bool) {
+        self.traits |= u32::from(is_above) * ZONED;
+    }
+
+    /// Whether it is a standing place: its centre is over floor.
+    #[inline]
+    pub fn stands(&self, body: &Body) -> bool {
+        (self.floor - self.ground <= body.reach())
+            & (self.ground != NO_FLOOR)
+            & (self.doubt() <= body.step)
+            & !self.is_unstable()
+    }
+
+    /// Whether both have the same labels, and neither has a doubt or a zone.
+    #[inline]
+    pub fn is_plainly_like(&self, other: &Self) -> bool {
+        (self.traits ^ other.traits) | self.traits & (DOUBT | ZONED) == 0
+    }
+
+    /// Zero if they differ in nothing but the ceiling, and have no doubt.
+    #[inline]
+    pub fn difference(&self, other: &Self) -> u64 {
+        let heights = |span: &Self| u64::from(span.floor as u32) | u64::from(span.ground as u32) << 32;
+        (heights(self) ^ heights(other)) | u64::from((self.traits ^ other.traits) | self.traits & DOUBT)
+    }
+}

@@ -1,0 +1,260 @@
+//! Reads the columns of a chunk into a survey.
+
+use std::sync::Arc;
+
+use navmesh_world::internal::{Block, Chunk, ColumnMasks, Cuboid, Section, flag};
+
+use super::{Column, Effect, Interval, Ladder, Obstacle, Support, Surface, Survey, Zone};
+use crate::body::Body;
+use crate::limits::TooComplex;
+use crate::tile::labels::Labels;
+use crate::units::{NO_CEILING, NO_FLOOR, Rect, UNIT};
+
+/// Whether a block can be climbed. An open trapdoor can, on top of a ladder that faces the same way.
+pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> bool {
+    block.flags & flag::CLIMBABLE != 0
+        || block.flags & flag::OPEN_TRAPDOOR != 0 && {
+            let below = below();
+            below.flags & flag::LADDER != 0 && below.facing == block.facing
+        }
+}
+
+/// One column of a chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    chunk: &'a Chunk,
+    /// In the tile.
+    pub column: [i32; 2],
+}
+
+impl<'a> Place<'a> {
+    fn inside(self) -> [usize; 2] {
+        self.column.map(|v| (v & 15) as usize)
+    }
+
+    pub fn block(self, y: i32) -> &'a Block {
+        let [x, z] = self.inside();
+        self.chunk.block(x, y, z)
+    }
+
+    pub fn rect(self, cuboid: &Cuboid) -> Rect {
+        let corner = |v: [i16; 3]| [0, 1].map(|axis| self.column[axis] * UNIT + i32::from(v[2 * axis]));
+        Rect { min: corner(cuboid.min), max: corner(cuboid.max) }
+    }
+}
+
+/// Four sections on top of each other, whose masks for a column fill a word.
+struct Storey<'a> {
+    base: i32,
+    masks: [&'a ColumnMasks; 4],
+}
+
+impl<'a> Storey<'a> {
+    fn of(sections: &'a [(i32, Arc<Section>)]) -> Self {
+        static AIR: ColumnMasks = ColumnMasks { solid: [0; 256], water: [0; 256], special: [0; 256] };
+        let mut masks = [&AIR; 4];
+        sections.iter().for_each(|(y, section)| masks[(y & 3) as usize] = section.masks());
+        Self { base: (sections[0].0 & !3) * 16, masks }
+    }
+
+    #[inline(always)]
+    fn bits(&self, mask: impl Fn(&ColumnMasks) -> u16) -> u64 {
+        self.masks.iter().rev().fold(0, |bits, masks| bits << 16 | u64::from(mask(masks)))
+    }
+}
+
+pub(super) struct Reader<'a> {
+    pub survey: &'a mut Survey,
+    pub body: &'a Body,
+    pub floors: &'a [Arc<str>],
+    /// The world's column at the tile's corner.
+    pub origin: [i32; 2],
+    pub lowest: i32,
+    /// The boxes that fill the column being read.
+    pub solids: Vec<Interval>,
+}
+
+impl Reader<'_> {
+    pub fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
+        let halo = self.survey.halo;
+        let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(32 + halo));
+        let storeys: Vec<_> =
+            chunk.sections().chunk_by(|a, b| a.0 >> 2 == b.0 >> 2).map(Storey::of).collect();
+        for z in zs {
+            for x in xs.clone() {
+                self.read_column(Place { chunk, column: [x, z] }, &storeys)?;
+            }
+            self.survey.check_size()?;
+        }
+        Ok(())
+    }
+
+    fn read_column(&mut self, place: Place, storeys: &[Storey]) -> Result<(), TooComplex> {
+        let [x, z] = place.inside();
+        let index = z * 16 + x;
+        let (first_water, first_obstacle) = (self.survey.water.len(), self.survey.obstacles.len());
+        self.solids.clear();
+        let mut any_special = 0;
+        for storey in storeys {
+            push_runs(&mut self.solids, 0, storey.bits(|masks| masks.solid[index]), storey.base);
+            push_runs(
+                &mut self.survey.water,
+                first_water,
+                storey.bits(|masks| masks.water[index]),
+                storey.base,
+            );
+            any_special |= storey.bits(|masks| masks.special[index]);
+        }
+        if any_special != 0 {
+            for storey in storeys {
+                let mut bits = storey.bits(|masks| masks.special[index]);
+                while bits != 0 {
+                    let y = storey.base + bits.trailing_zeros() as i32;
+                    bits &= bits - 1;
+                    match place.block(y) {
+                        block if block.is_shifted() => self.read_shifted(place, y, block, first_obstacle)?,
+                        block => self.read_special(place, y, block),
+                    }
+                }
+            }
+            self.solids.sort_unstable_by_key(|solid| solid.floor);
+        }
+        let first_free = self.survey.free.len();
+        self.push_free();
+        if !self.floors.is_empty() {
+            self.name_floors(place, first_free, first_obstacle)?;
+        }
+        let [x, z] = place.column.map(|v| (v + self.survey.halo) as usize);
+        let slot = z * self.survey.width() + x;
+        self.survey.columns[slot] = Column {
+            free: first_free as u32..self.survey.free.len() as u32,
+            water: first_water as u32..self.survey.water.len() as u32,
+            obstacles: first_obstacle as u32..self.survey.obstacles.len() as u32,
+        };
+        Ok(())
+    }
+
+    fn push_free(&mut self) {
+        let mut floor = NO_FLOOR;
+        for solid in &self.solids {
+            if solid.floor - floor.max(self.lowest) >= self.body.height {
+                self.survey.free.push(Interval { floor, ceiling: solid.floor });
+            }
+            floor = floor.max(solid.ceiling);
+        }
+        self.survey.free.push(Interval { floor, ceiling: NO_CEILING });
+    }
+
+    fn read_special(&mut self, place: Place, y: i32, block: &Block) {
+        let (radius, base) = (self.body.radius, y * UNIT);
+        let cell = Rect::column(place.column);
+        for cuboid in if self.body.opens_doors { &block.open_boxes } else { &block.boxes } {
+            let (rect, bottom, top) =
+                (place.rect(cuboid), base + i32::from(cuboid.min[1]), base + i32::from(cuboid.max[1]));
+            if rect == cell {
+                self.solids.push(Interval { floor: bottom, ceiling: top });
+            } else {
+                self.survey.obstacles.push(Obstacle::new(rect.grown(radius), bottom, top, Surface::Solid));
+            }
+            if block.flags & flag::HOT_FLOOR != 0 {
+                let effect = Effect::Feet(Labels::HAZARD);
+                self.survey.zones.push(Zone { rect: rect.grown(radius), low: top, high: top, effect });
+            }
+        }
+        if block.flags != 0 {
+            self.read_flags(place, y, block);
+        }
+    }
+
+    fn read_flags(&mut self, place: Place, y: i32, block: &Block) {
+        let (cell, bottom, top) = (Rect::column(place.column), y * UNIT, (y + 1) * UNIT);
+        if block.flags & flag::PLATFORM != 0 {
+            let rect = cell.grown(self.body.radius);
+            self.survey.obstacles.push(Obstacle::new(rect, top, top, Surface::Platform));
+        }
+        if let Some(lava) = block.lava() {
+            let [low, high] = [lava.min[1], lava.max[1]].map(|v| bottom + i32::from(v));
+            self.touch(place.rect(&lava), low, high, Labels::LAVA);
+            self.push_zone(Zone { rect: cell, low: bottom + 1, high: top, effect: Effect::Molten });
+        }
+        if block.flags & flag::LAVA_CAULDRON != 0 {
+            // The floor of its column does not serve in place of the rim, as it does under other blocks.
+            let rim = block.boxes.iter().filter(|cuboid| i32::from(cuboid.max[1]) == UNIT);
+            self.survey.supports.extend(rim.map(|cuboid| Support { rect: place.rect(cuboid), top }));
+        }
+        if block.flags & flag::HAZARD != 0 {
+            self.touch(cell, bottom, top, Labels::HAZARD);
+        }
+        if block.flags & flag::DOOR != 0 && self.body.opens_doors {
+            for cuboid in &block.boxes {
+                let [low, high] = [cuboid.min[1], cuboid.max[1]].map(|v| bottom + i32::from(v));
+                self.touch(place.rect(cuboid), low, high, Labels::DOOR);
+            }
+        }
+        if is_climbable(block, || place.block(y - 1)) {
+            match self.survey.ladders.last_mut() {
+                Some(ladder) if ladder.column == place.column && ladder.top == bottom => ladder.top = top,
+                _ => self.survey.ladders.push(Ladder { column: place.column, bottom, top }),
+            }
+        }
+    }
+
+    /// Labels the positions at which the body overlaps a box.
+    fn touch(&mut self, rect: Rect, bottom: i32, top: i32, labels: Labels) {
+        let (rect, low) = (rect.grown(self.body.radius), bottom - self.body.height + 1);
+        self.push_zone(Zone { rect, low, high: top - 1, effect: Effect::Feet(labels) });
+    }
+
+    /// Adds a zone, or stretches the like one of the block below.
+    fn push_zone(&mut self, zone: Zone) {
+        let continues = |below: &&mut Zone| {
+            below.effect == zone.effect
+                && below.rect == zone.rect
+                && (below.low..=below.high + 1).contains(&zone.low)
+        };
+        match self.survey.zones.iter_mut().rev().take(2).find(continues) {
+            Some(below) => below.high = below.high.max(zone.high),
+            None => self.survey.zones.push(zone),
+        }
+    }
+
+    fn name_floors(
+        &mut self,
+        place: Place,
+        first_free: usize,
+        first_obstacle: usize,
+    ) -> Result<(), TooComplex> {
+        let Survey { free, obstacles, zones, labels, .. } = &mut *self.survey;
+        let whole = free[first_free..].iter().map(|gap| (Rect::column(place.column), gap.floor));
+        let unshifted = obstacles[first_obstacle..].iter().filter(|obstacle| !obstacle.is_shifted());
+        let partial = unshifted.map(|o| (o.rect.grown(-self.body.radius), o.top));
+        for (rect, top) in whole.chain(partial).filter(|&(_, top)| top != NO_FLOOR) {
+            let y = (top - 1).div_euclid(UNIT);
+            let owns_top = |&y: &i32| {
+                let block = place.block(y);
+                let mut boxes = block.boxes.iter().chain(&block.open_boxes);
+                block.flags & flag::PLATFORM != 0
+                    || boxes.any(|cuboid| y * UNIT + i32::from(cuboid.max[1]) == top)
+            };
+            let name = [y, y - 1, y + 1].into_iter().find(owns_top).map(|y| &place.block(y).name);
+            if let Some(name) = name.filter(|name| self.floors.contains(name)) {
+                zones.push(Zone { rect, low: top, high: top, effect: Effect::Ground(labels.floor(name)?) });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Appends the runs of set bits, joining the first to the last one from `first` on if they meet.
+#[inline]
+fn push_runs(runs: &mut Vec<Interval>, first: usize, mut bits: u64, base: i32) {
+    while bits != 0 {
+        let carried = bits.wrapping_add(bits & bits.wrapping_neg());
+        let [floor, ceiling] = [bits, carried].map(|v| (base + v.trailing_zeros() as i32) * UNIT);
+        bits &= carried;
+        match runs[first..].last_mut() {
+            Some(last) if last.ceiling == floor => last.ceiling = ceiling,
+            _ => runs.push(Interval { floor, ceiling }),
+        }
+    }
+}

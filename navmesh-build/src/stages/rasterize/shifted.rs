@@ -1,0 +1,98 @@
+//! Bamboo and speleothems, whose boxes stand elsewhere in every column.
+//!
+//! Each side of a box is a grid line across the whole tile, so a forest at its exact places would make millions of
+//! cells. These boxes are put on a lattice instead, twice. The core is rounded inward, and the body surely rests on
+//! it. The fringe is rounded outward: it is in the body's way, and a body that crosses it has no foothold there.
+
+use navmesh_world::internal::{Block, flag};
+
+use super::reader::{Place, Reader};
+use super::{Effect, Obstacle, Support, Surface, Zone};
+use crate::limits::TooComplex;
+use crate::units::{NO_FLOOR, Rect, UNIT};
+
+/// Two fringes take less than the eighth of a block that makes an opening sure to be passable.
+const LATTICE: i32 = UNIT / 16;
+
+impl Obstacle {
+    /// Whether it is the core or the fringe of a shifted block.
+    pub(super) fn is_shifted(&self) -> bool {
+        matches!(self.surface, Surface::Shifted | Surface::Fringe)
+    }
+}
+
+impl Reader<'_> {
+    /// The obstacles from `first_obstacle` on are those of the same column.
+    pub(super) fn read_shifted(
+        &mut self,
+        place: Place,
+        y: i32,
+        block: &Block,
+        first_obstacle: usize,
+    ) -> Result<(), TooComplex> {
+        let shift = block.shift(self.origin[0] + place.column[0], self.origin[1] + place.column[1]);
+        let above = place.block(y + 1);
+        for cuboid in &block.boxes {
+            let outer = place.rect(&shift.outer(cuboid));
+            let inner = place.rect(&shift.inner(cuboid));
+            let [bottom, top] = [cuboid.min[1], cuboid.max[1]].map(|v| y * UNIT + i32::from(v));
+            let core =
+                Obstacle::new(rounded_in(inner.grown(self.body.radius)), bottom, top, Surface::Shifted);
+            let core = Obstacle { part: Some(part_number(place.column, y)), ..core };
+            let rect = rounded_out(outer.grown(self.body.radius));
+            let fringe = Obstacle { rect, sure_top: NO_FLOOR, surface: Surface::Fringe, ..core };
+            self.stack([fringe, core], first_obstacle);
+
+            if block.flags & flag::SPIKE != 0 {
+                self.survey.zones.push(Zone { rect, low: top, high: top, effect: Effect::Spike });
+            }
+            if !above.is_solid() {
+                self.survey.supports.push(Support { rect: rounded_in(inner), top });
+            }
+            if self.floors.contains(&block.name) {
+                let effect = Effect::Over(self.survey.labels.floor(&block.name)?);
+                let high = top + self.body.reach();
+                self.survey.zones.push(Zone { rect: rounded_out(outer), low: top, high, effect });
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a fringe and its core, or stretches those of the block below, so that a tall stalk is one box.
+    fn stack(&mut self, [fringe, core]: [Obstacle; 2], first_obstacle: usize) {
+        let continues = |below: &Obstacle, next: &Obstacle| {
+            (below.rect, below.surface, below.top) == (next.rect, next.surface, next.bottom)
+        };
+        match &mut self.survey.obstacles[first_obstacle..] {
+            [.., lower_fringe, lower_core]
+                if continues(lower_fringe, &fringe) && continues(lower_core, &core) =>
+            {
+                lower_fringe.top = fringe.top;
+                lower_core.top = core.top;
+                lower_core.sure_top = core.top;
+            }
+            _ => self.survey.obstacles.extend([fringe, core]),
+        }
+    }
+}
+
+/// A body leaves a shifted block as it does a part, so each needs a number that no part of the tile has.
+fn part_number([x, z]: [i32; 2], y: i32) -> u32 {
+    1 << 31 | ((x & 63) << 18 | (z & 63) << 12 | y & 4095) as u32
+}
+
+fn rounded_out(rect: Rect) -> Rect {
+    Rect { min: rect.min.map(line_below), max: rect.max.map(line_above) }
+}
+
+fn rounded_in(rect: Rect) -> Rect {
+    Rect { min: rect.min.map(line_above), max: rect.max.map(line_below) }
+}
+
+fn line_below(at: i32) -> i32 {
+    at.div_euclid(LATTICE) * LATTICE
+}
+
+fn line_above(at: i32) -> i32 {
+    -line_below(-at)
+}

@@ -1,0 +1,184 @@
+//! Stage 2: rasterises parts into the survey's boxes and zones.
+//!
+//! A part's faces do not lie on the grid, so each part is bounded from both sides. The outer bound says where the body
+//! may touch it, and the inner bound where the body surely rests on it. Between them lies the part's fringe, where the
+//! body's height is known only as a range. The later stages allow a move only if it works for the whole range.
+
+pub mod floors;
+pub mod lattice;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_world::World;
+use navmesh_world::internal::TileCoord;
+use std::sync::Arc;
+
+use self::floors::Floors;
+use self::lattice::{LATTICE, footprints};
+use super::rasterize::{Effect, Obstacle, Surface, Survey, Zone};
+use crate::body::Body;
+use crate::limits::{Budget, TooComplex};
+use crate::obb::{Extent, Obb};
+use crate::units::{FUZZ, MODIFIER_REACH, NO_CEILING, NO_FLOOR, Rect, TILE, UNIT};
+
+/// With more parts than this in a tile, upright ones snap to the lattice too, which bounds the grid.
+const CROWD: usize = 64;
+
+struct Placed {
+    obb: Obb,
+    solid: bool,
+    label: Option<Arc<str>>,
+}
+
+/// The parts that matter to one tile.
+pub(crate) struct Parts {
+    placed: Vec<Placed>,
+    window: Rect,
+    radius: i32,
+}
+
+/// The heights of a part under the body, as bounds that hold for every position in a rectangle.
+#[derive(Clone, Copy, PartialEq)]
+struct Heights {
+    bottom: i32,
+    underside: i32,
+    top: i32,
+    sure_top: i32,
+    surface: Surface,
+}
+
+impl Heights {
+    /// For positions at which the body may or may not touch the part.
+    fn of_fringe(extent: Extent, surface: Surface) -> Self {
+        let top = up(extent.top);
+        let bottom = down(extent.bottom).min(top - 1);
+        Self { bottom, underside: up(extent.underside), top, sure_top: NO_FLOOR, surface }
+    }
+}
+
+impl Parts {
+    pub fn near(world: &World, at: TileCoord, body: &Body) -> Self {
+        let window = Rect { min: [0; 2], max: [TILE; 2] }.grown(body.margin());
+        let origin = DVec3::new(f64::from(at.x) * 32.0, 0.0, f64::from(at.z) * 32.0);
+        let placed = (world.parts_near(at).iter())
+            .filter(|part| part.solid || part.label.is_some())
+            .map(|part| Placed { obb: Obb::new(part, origin), solid: part.solid, label: part.label.clone() })
+            .filter(|part| outer_bounds(&part.obb, body.radius, 1).overlaps(window))
+            .collect();
+        Self { placed, window, radius: body.radius }
+    }
+
+    /// A height that no part's top is under.
+    pub fn lowest(&self) -> i32 {
+        self.placed.iter().map(|part| down(part.obb.min.y)).fold(NO_CEILING, i32::min)
+    }
+
+    pub fn add_to(&self, survey: &mut Survey, budget: &mut Budget) -> Result<(), TooComplex> {
+        let mut floors = Floors::new(self);
+        for (index, part) in (0..).zip(&self.placed) {
+            if part.solid {
+                for (rect, heights) in self.rasterize(&part.obb, budget)? {
+                    let Heights { bottom, underside, top, sure_top, surface } = heights;
+                    let part = Some(index);
+                    survey.obstacles.push(Obstacle { rect, bottom, underside, top, sure_top, surface, part });
+                }
+                survey.supports.extend(floors.supports_of(&part.obb, budget)?);
+            }
+            if let Some(name) = &part.label {
+                let effect = Effect::Feet(survey.labels.modifier(name)?);
+                survey.zones.extend(self.zones(part, effect, budget)?);
+            }
+            survey.check_size()?;
+        }
+        Ok(())
+    }
+
+    /// The multiple of a unit that the sides of upright parts are rounded to.
+    fn upright_lattice(&self) -> i32 {
+        if self.placed.len() > CROWD { LATTICE } else { 1 }
+    }
+
+    /// The positions at which the body may touch a solid part, and the part's heights there.
+    fn rasterize(&self, obb: &Obb, budget: &mut Budget) -> Result<Vec<(Rect, Heights)>, TooComplex> {
+        if obb.upright {
+            let outer = outer_bounds(obb, self.radius, self.upright_lattice());
+            let inner = inner_bounds(obb, self.radius, self.upright_lattice());
+            let fringe = Heights::of_fringe(obb.whole_extent(), Surface::Solid);
+            let mut boxes = vec![(inner, Heights { sure_top: down(obb.max.y), ..fringe })];
+            boxes.extend((outer != inner).then_some((outer, fringe)));
+            return Ok(boxes);
+        }
+        lattice::cover(obb, self.radius, self.window, budget, |cell| {
+            let [any, every] = footprints(cell, self.radius);
+            let extent = obb.extent(any.0, any.1)?;
+            let surface = if extent.steep { Surface::Steep } else { Surface::Slope };
+            let mut heights = Heights::of_fringe(extent, surface);
+            if let Some(sure) = obb.extent(every.0, every.1) {
+                heights.underside = heights.underside.min(up(sure.bottom));
+                heights.sure_top = sure.floor.map_or(NO_FLOOR, down);
+            }
+            Some(heights)
+        })
+    }
+
+    /// Where the feet may be in a labelled part, or on it.
+    fn zones(&self, part: &Placed, effect: Effect, budget: &mut Budget) -> Result<Vec<Zone>, TooComplex> {
+        let obb = &part.obb;
+        let heights = |extent: Extent| [down(extent.bottom), up(extent.top)];
+        let boxes = if obb.upright {
+            vec![(outer_bounds(obb, 0, self.upright_lattice()), heights(obb.whole_extent()))]
+        } else {
+            lattice::cover(obb, 0, self.window, budget, |cell| {
+                let [any, _] = footprints(cell, 0);
+                obb.extent(any.0, any.1).map(heights)
+            })?
+        };
+        // On a slope the body rests on its rim, above the point under its centre.
+        let lift = if part.solid && obb.is_tilted() { 2 * self.radius } else { 0 };
+        let zone = |(rect, [bottom, top]): (Rect, [i32; 2])| Zone {
+            rect,
+            low: bottom - MODIFIER_REACH,
+            high: top + MODIFIER_REACH + lift,
+            effect,
+        };
+        Ok(boxes.into_iter().map(zone).collect())
+    }
+}
+
+/// The corners of a prism's bounds on the ground plan, kept within the range of a tile's integers.
+fn corners(obb: &Obb) -> [[f64; 2]; 2] {
+    let limit = DVec2::splat(f64::from(4096 * UNIT));
+    [obb.min, obb.max].map(|corner| corner.xz().clamp(-limit, limit).to_array())
+}
+
+/// A prism's bounds, grown by `radius` and rounded outward to the lattice. They are never empty.
+fn outer_bounds(obb: &Obb, radius: i32, lattice: i32) -> Rect {
+    let [min, max] = corners(obb);
+    let min = min.map(|v| multiple_below(down(v) - radius, lattice));
+    let max = [0, 1].map(|i| multiple_above(up(max[i]) + radius, lattice).max(min[i] + lattice));
+    Rect { min, max }
+}
+
+/// The same, rounded inward. They may be empty or inverted.
+fn inner_bounds(obb: &Obb, radius: i32, lattice: i32) -> Rect {
+    let [min, max] = corners(obb);
+    Rect {
+        min: min.map(|v| multiple_above(up(v) - radius, lattice)),
+        max: max.map(|v| multiple_below(down(v) + radius, lattice)),
+    }
+}
+
+fn multiple_below(value: i32, lattice: i32) -> i32 {
+    value.div_euclid(lattice) * lattice
+}
+
+fn multiple_above(value: i32, lattice: i32) -> i32 {
+    multiple_below(value + lattice - 1, lattice)
+}
+
+fn down(value: f64) -> i32 {
+    (value + FUZZ).floor() as i32
+}
+
+fn up(value: f64) -> i32 {
+    (value - FUZZ).ceil() as i32
+}

@@ -1,0 +1,122 @@
+//! The labels of a place, packed in 16 bits.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::limits::{TooComplex, at_most};
+
+/// Four built-in labels as bits, and above them an index into the tile's [`Named`] sets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Labels(u16);
+
+impl Labels {
+    pub const NONE: Self = Self(0);
+    pub const WATER: Self = Self(1);
+    pub const LAVA: Self = Self(2);
+    pub const HAZARD: Self = Self(4);
+    pub const DOOR: Self = Self(8);
+
+    #[inline]
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        Self(bits)
+    }
+
+    #[inline]
+    pub(crate) fn bits(self) -> u16 {
+        self.0
+    }
+
+    #[inline]
+    pub fn built_in(self) -> usize {
+        usize::from(self.0 & 15)
+    }
+
+    /// The index of its named set. Set 0 is empty.
+    #[inline]
+    pub fn named(self) -> usize {
+        usize::from(self.0 >> 4)
+    }
+
+    /// Adds the built-in labels of `other`.
+    #[inline]
+    #[must_use]
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0 & 15)
+    }
+
+    /// Whether it has a built-in label of `other`.
+    #[inline]
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 & 15 != 0
+    }
+}
+
+/// The labels that users name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Named {
+    /// Sorted.
+    pub modifiers: Vec<Arc<str>>,
+    /// The block under the centre.
+    pub floor: Option<Arc<str>>,
+}
+
+/// Gives each combination of named labels in a tile its index.
+pub(crate) struct LabelTable {
+    sets: Vec<Named>,
+    indices: FxHashMap<Named, u16>,
+    unions: FxHashMap<(usize, usize), Labels>,
+}
+
+impl LabelTable {
+    pub fn new() -> Self {
+        Self { sets: vec![Named::default()], indices: FxHashMap::default(), unions: FxHashMap::default() }
+    }
+
+    pub fn modifier(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
+        self.intern(Named { modifiers: vec![name.clone()], floor: None })
+    }
+
+    pub fn floor(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
+        self.intern(Named { modifiers: Vec::new(), floor: Some(name.clone()) })
+    }
+
+    /// The labels of both. Of two floors, the first stays.
+    #[inline]
+    pub fn union(&mut self, a: Labels, b: Labels) -> Result<Labels, TooComplex> {
+        match (a.named(), b.named()) {
+            (_, 0) => Ok(a.with(b)),
+            (0, _) => Ok(b.with(a)),
+            pair => Ok(self.merge(pair)?.with(a).with(b)),
+        }
+    }
+
+    fn merge(&mut self, pair: (usize, usize)) -> Result<Labels, TooComplex> {
+        if let Some(&known) = self.unions.get(&pair) {
+            return Ok(known);
+        }
+        let (mut set, other) = (self.sets[pair.0].clone(), &self.sets[pair.1]);
+        set.modifiers.extend_from_slice(&other.modifiers);
+        set.modifiers.sort();
+        set.modifiers.dedup();
+        set.floor = set.floor.or_else(|| other.floor.clone());
+        let labels = self.intern(set)?;
+        self.unions.insert(pair, labels);
+        Ok(labels)
+    }
+
+    fn intern(&mut self, set: Named) -> Result<Labels, TooComplex> {
+        if let Some(&index) = self.indices.get(&set) {
+            return Ok(Labels(index << 4));
+        }
+        at_most(self.sets.len(), (1 << 12) - 1)?;
+        let index = self.sets.len() as u16;
+        self.sets.push(set.clone());
+        self.indices.insert(set, index);
+        Ok(Labels(index << 4))
+    }
+
+    pub fn sets(&self) -> &[Named] {
+        &self.sets
+    }
+}

@@ -1,0 +1,134 @@
+//! A rectangle of standing places, in 24 bytes.
+
+use std::ops::RangeInclusive;
+
+use super::labels::Labels;
+use crate::limits::{TooComplex, at_most};
+use crate::units::{Rect, Side, TILE};
+
+/// The bits of a polygon's index, and so of a component's.
+pub(crate) const POLYGON_BITS: u32 = 19;
+
+/// A field of [`Polygon::links`].
+#[derive(Clone, Copy)]
+struct Bits {
+    shift: u32,
+    width: u32,
+}
+
+impl Bits {
+    const fn then(self, width: u32) -> Self {
+        Self { shift: self.shift + self.width, width }
+    }
+
+    #[inline]
+    const fn most(self) -> usize {
+        (1 << self.width) - 1
+    }
+}
+
+const EXITS: Bits = Bits { shift: 0, width: 4 };
+const COMPONENT: Bits = EXITS.then(POLYGON_BITS);
+const FIRST_BAND: Bits = COMPONENT.then(20);
+const FIRST_PORTAL: Bits = FIRST_BAND.then(21);
+
+/// A rectangle of standing places with one set of labels. Any straight line inside it can be walked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Polygon {
+    pub min: [i16; 2],
+    pub max: [i16; 2],
+    pub low: i32,
+    rise: u16,
+    pub labels: Labels,
+    links: u64,
+}
+
+impl Polygon {
+    pub(crate) fn new(
+        min: [i32; 2],
+        max: [i32; 2],
+        heights: RangeInclusive<i32>,
+        labels: Labels,
+        first_band: usize,
+    ) -> Result<Self, TooComplex> {
+        let [min, max] = [min, max].map(|corner| corner.map(|v| v as i16));
+        let (low, high) = heights.into_inner();
+        let mut polygon =
+            Self { min, max, low, rise: u16::try_from(high - low).or(Err(TooComplex))?, labels, links: 0 };
+        polygon.add(FIRST_BAND, first_band)?;
+        Ok(polygon)
+    }
+
+    /// The end marker of a tile without polygons.
+    pub(crate) const END: Self =
+        Self { min: [0; 2], max: [0; 2], low: 0, rise: 0, labels: Labels::NONE, links: 0 };
+
+    #[inline]
+    fn get(&self, field: Bits) -> usize {
+        (self.links >> field.shift) as usize & field.most()
+    }
+
+    #[inline]
+    fn add(&mut self, field: Bits, value: usize) -> Result<(), TooComplex> {
+        self.links |= (value as u64) << field.shift;
+        at_most(value, field.most())
+    }
+
+    /// Sets, once, what only the whole tile can tell.
+    #[inline]
+    pub(crate) fn place(&mut self, first_portal: u32, component: u32, exits: u8) -> Result<(), TooComplex> {
+        self.add(FIRST_PORTAL, first_portal as usize)?;
+        self.add(COMPONENT, component as usize)?;
+        self.add(EXITS, exits.into())
+    }
+
+    #[inline]
+    pub fn high(&self) -> i32 {
+        self.low + i32::from(self.rise)
+    }
+
+    #[inline]
+    pub fn component(&self) -> u32 {
+        self.get(COMPONENT) as u32
+    }
+
+    /// The sides of the tile that it has exits on, as bits.
+    #[inline]
+    pub fn exits(&self) -> u8 {
+        self.get(EXITS) as u8
+    }
+
+    #[inline]
+    pub(crate) fn first_portal(&self) -> usize {
+        self.get(FIRST_PORTAL)
+    }
+
+    #[inline]
+    pub(crate) fn first_band(&self) -> usize {
+        self.get(FIRST_BAND)
+    }
+
+    #[inline]
+    pub fn rect(&self) -> Rect {
+        Rect { min: self.min.map(i32::from), max: self.max.map(i32::from) }
+    }
+
+    #[inline]
+    pub fn longest_side(&self) -> i16 {
+        (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
+    }
+
+    /// Whether this is a stop on a rope. Like every point of a climb, it lies half a unit past its coordinates.
+    #[inline]
+    pub fn is_climb_node(&self) -> bool {
+        self.min == self.max
+    }
+
+    /// Whether a portal on the line at `near`, of this tile or the one before it, leads to the polygon's edge.
+    /// A step down may also land inside it.
+    #[inline]
+    pub fn is_entered_at_edge(&self, side: Side, near: i16) -> bool {
+        let gap = i32::from([self.max, self.min][usize::from(side.is_forward())][side.axis()] - near);
+        (gap == 0) | (gap == -side.sign() * TILE)
+    }
+}

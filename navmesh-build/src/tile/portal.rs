@@ -1,0 +1,229 @@
+//! Portals, which are the larger part of a tile, in eight bytes each.
+
+use super::labels::Labels;
+use super::polygon::{POLYGON_BITS, Polygon};
+use super::{Traversal, TraversalKind};
+use crate::units::Side;
+
+/// A one-way passage: the interval from `low` to `high` on the line at `near`.
+/// For a climb, `low` and `high` are the x and z of its end on the floor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Portal {
+    pub to: u32,
+    pub near: i16,
+    pub low: i16,
+    pub high: i16,
+    /// An index into [`Tile::traversals`](crate::Tile::ways), whose first four are the plain ways of each side.
+    pub traversal: u16,
+}
+
+impl Portal {
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.traversal < 4
+    }
+
+    /// Its way, with all plain ones as one.
+    pub(crate) fn canonical_traversal(&self) -> u16 {
+        if self.is_plain() { 0 } else { self.traversal }
+    }
+}
+
+/// What a search would otherwise have to fetch a portal's way and polygon for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hints(u32);
+
+impl Hints {
+    const ALIKE: u32 = 1 << 2;
+    const SMOOTH: u32 = 1 << 3;
+    const SMALL: u32 = 1 << 4;
+    /// The longest side of a small polygon.
+    const SMALL_SIDE: i16 = 480;
+
+    /// `is_own` tells whether `to` is in the tile of `from`. Only then do their named labels compare.
+    #[inline]
+    pub(crate) fn new(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon, is_own: bool) -> Self {
+        let (side, labels) = (traversal.side, from.labels);
+        let is_alike = (traversal.kind == TraversalKind::Walk)
+            & (to.labels == labels)
+            & (is_own | (labels.named() == 0))
+            & ((traversal.labels == labels) | (traversal.depth == 0) & (traversal.labels == Labels::NONE));
+        let is_smooth = is_alike & traversal.is_plain() & to.is_entered_at_edge(side, near);
+        let is_small = to.longest_side() <= Self::SMALL_SIDE;
+        let flags = [(is_alike, Self::ALIKE), (is_smooth, Self::SMOOTH), (is_small, Self::SMALL)];
+        Self(flags.iter().fold(side as u32, |bits, &(holds, flag)| bits | (u32::from(holds) * flag)))
+    }
+
+    /// No promise but the side.
+    pub(crate) fn of_side(side: Side) -> Self {
+        Self(side as u32)
+    }
+
+    #[inline]
+    pub fn side(self) -> Side {
+        Side::ALL[self.0 as usize & 3]
+    }
+
+    /// Whether it is walked, perhaps with a fall, and the labels stay the same all the way.
+    #[inline]
+    pub fn is_alike(self) -> bool {
+        self.0 & Self::ALIKE != 0
+    }
+
+    /// Whether it is also plain, and leads to the edge of its polygon.
+    #[inline]
+    pub fn is_smooth(self) -> bool {
+        self.0 & Self::SMOOTH != 0
+    }
+
+    #[inline]
+    pub fn leads_to_small(self) -> bool {
+        self.0 & Self::SMALL != 0
+    }
+}
+
+const COORDINATE_BITS: u32 = 13;
+/// Coordinates may lie a little outside the tile.
+const BIAS: i32 = 1024;
+const TO_BITS: u32 = 12;
+const WAY_BITS: u32 = 32 - COORDINATE_BITS - TO_BITS;
+/// How many of the bits in [`Portals::overflow`] belong to `to`.
+const OVERFLOW_TO_BITS: u32 = POLYGON_BITS - TO_BITS;
+
+/// `low`, `high` and the hints; `near`, and the low bits of `to` and `traversal`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Packed([u32; 2]);
+
+impl Packed {
+    #[inline]
+    fn coordinate(bits: u32) -> i32 {
+        (bits & ((1 << COORDINATE_BITS) - 1)) as i32 - BIAS
+    }
+
+    #[inline]
+    pub fn near(self) -> i32 {
+        Self::coordinate(self.0[1])
+    }
+
+    #[inline]
+    pub fn low(self) -> i32 {
+        Self::coordinate(self.0[0])
+    }
+
+    #[inline]
+    pub fn high(self) -> i32 {
+        Self::coordinate(self.0[0] >> COORDINATE_BITS)
+    }
+
+    #[inline]
+    pub fn hints(self) -> Hints {
+        Hints(self.0[0] >> (2 * COORDINATE_BITS))
+    }
+
+    /// The axis of its side.
+    #[inline]
+    pub fn axis(self) -> i32 {
+        (self.hints().0 >> 1 & 1) as i32
+    }
+}
+
+/// How many portals a search looks at at once.
+pub const LANES: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Portals {
+    /// With padding, so that there are [`LANES`] from any portal on.
+    packed: Box<[Packed]>,
+    /// The high bits of each `to` and `traversal`. Empty if all are zero, as they are in nearly every tile.
+    overflow: Box<[u16]>,
+}
+
+impl Portals {
+    /// Room for portals that are yet to be [`set`](Self::set).
+    pub(crate) fn blank(count: usize) -> Self {
+        let padding = if count == 0 { 0 } else { LANES - 1 };
+        Self { packed: vec![Packed::default(); count + padding].into(), overflow: Box::default() }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, portal: Portal, hints: Hints) {
+        let [near, low, high] =
+            [portal.near, portal.low, portal.high].map(|at| (i32::from(at) + BIAS) as u32);
+        let (to, traversal) = (portal.to, u32::from(portal.traversal));
+        let leads = to & ((1 << TO_BITS) - 1) | traversal << TO_BITS;
+        self.packed[index] = Packed([
+            low | high << COORDINATE_BITS | hints.0 << (2 * COORDINATE_BITS),
+            near | leads << COORDINATE_BITS,
+        ]);
+        let overflow = to >> TO_BITS | traversal >> WAY_BITS << OVERFLOW_TO_BITS;
+        if overflow != 0 {
+            if self.overflow.is_empty() {
+                self.overflow = vec![0; self.packed.len()].into();
+            }
+            self.overflow[index] = overflow as u16;
+        }
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.packed.len().saturating_sub(LANES - 1)
+    }
+
+    #[inline]
+    pub fn packed(&self, index: usize) -> Packed {
+        self.packed[index]
+    }
+
+    /// A portal and those after it, whatever they are.
+    #[inline]
+    pub fn lanes(&self, first: usize) -> &[Packed; LANES] {
+        self.packed[first..].first_chunk().expect("the list is padded")
+    }
+
+    /// The polygon that a portal leads to.
+    #[inline]
+    pub fn target(&self, index: usize) -> u32 {
+        let low = self.packed[index].0[1] >> COORDINATE_BITS & ((1 << TO_BITS) - 1);
+        self.overflow
+            .get(index)
+            .map_or(low, |&high| low | (u32::from(high) & ((1 << OVERFLOW_TO_BITS) - 1)) << TO_BITS)
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Portal {
+        let packed = self.packed[index];
+        let high = self.overflow.get(index).map_or(0, |&high| high >> OVERFLOW_TO_BITS << WAY_BITS);
+        Portal {
+            to: self.target(index),
+            near: packed.near() as i16,
+            low: packed.low() as i16,
+            high: packed.high() as i16,
+            traversal: (packed.0[1] >> (32 - WAY_BITS)) as u16 | high,
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&*self.packed) + size_of_val(&*self.overflow)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_extremes_come_back_as_they_were_set() {
+        let portals = [
+            Portal { to: 4095, near: 5120, low: 0, high: 5120, traversal: 127 },
+            Portal { to: (1 << POLYGON_BITS) - 1, near: -1024, low: -1024, high: 7167, traversal: u16::MAX },
+            Portal { to: 4096, near: 7167, low: 1, high: -1024, traversal: 128 },
+        ];
+        let mut list = Portals::blank(portals.len());
+        for (index, portal) in portals.into_iter().enumerate() {
+            list.set(index, portal, Hints(31));
+            assert_eq!(list.overflow.is_empty(), index == 0);
+        }
+        assert_eq!([0, 1, 2].map(|index| list.get(index)), portals);
+        assert_eq!((list.count(), list.lanes(2)[0].hints()), (3, Hints(31)));
+    }
+}
