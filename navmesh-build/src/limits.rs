@@ -13,9 +13,9 @@ impl std::fmt::Display for TooComplex {
 impl std::error::Error for TooComplex {}
 
 /// The most cells, spans or crossings of one tile. A tile of real terrain has some 40,000 spans.
-pub(crate) const MOST_ITEMS: usize = 4_000_000;
+pub(crate) const MAX_ITEMS: usize = 4_000_000;
 /// The most boxes and zones of one tile.
-pub(crate) const MOST_BOXES: usize = 1_000_000;
+pub(crate) const MAX_BOXES: usize = 1_000_000;
 
 /// Refuses a list that has grown past its limit.
 pub(crate) fn at_most(count: usize, limit: usize) -> Result<(), TooComplex> {
@@ -24,11 +24,11 @@ pub(crate) fn at_most(count: usize, limit: usize) -> Result<(), TooComplex> {
 
 /// Counts work that leaves no list behind to measure.
 #[derive(Default)]
-pub(crate) struct Budget {
+pub(crate) struct BuildBudget {
     spent: usize,
 }
 
-impl Budget {
+impl BuildBudget {
     /// About a second, in visits to a span.
     const LIMIT: usize = 300_000_000;
 

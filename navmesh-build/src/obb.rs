@@ -74,7 +74,9 @@ impl Obb {
         let arms: [DVec3; 3] = std::array::from_fn(|i| normals[i] * part.half[i] * f64::from(UNIT));
         let mut faces = SmallVec::new();
         for (i, sign) in [0, 1, 2].into_iter().flat_map(|i| [(i, 1.0), (i, -1.0)]) {
-            let (middle, u, v) = (centre + arms[i] * sign, arms[(i + 1) % 3], arms[(i + 2) % 3]);
+            let middle = centre + arms[i] * sign;
+            let u = arms[(i + 1) % 3];
+            let v = arms[(i + 2) % 3];
             if normals[i].y.abs() > 1e-6 {
                 let corners = [middle + u + v, middle + u - v, middle - u - v, middle - u + v];
                 faces.push(Face { corners, up: normals[i].y * sign });
@@ -163,11 +165,14 @@ impl Obb {
         if let Some(strips) = &self.strips {
             return strips.iter().all(|strip| strip.meets(min, max)).then(|| self.whole_extent());
         }
-        let (mut bottom, mut top, mut floor) = (f64::INFINITY, f64::NEG_INFINITY, f64::NEG_INFINITY);
+        let mut bottom = f64::INFINITY;
+        let mut top = f64::NEG_INFINITY;
+        let mut floor = f64::NEG_INFINITY;
         let mut underside = f64::NEG_INFINITY;
         for face in &self.faces {
             clip(face, min, max, |point| {
-                (bottom, top) = (bottom.min(point.y), top.max(point.y));
+                bottom = bottom.min(point.y);
+                top = top.max(point.y);
                 if face.up >= STEEPEST {
                     floor = floor.max(point.y);
                 } else if face.up < 0.0 {
@@ -198,8 +203,10 @@ impl Obb {
 /// Visits the corners of the part of a face above a rectangle.
 #[inline]
 fn clip(face: &Face, min: DVec2, max: DVec2, visit: impl FnMut(DVec3)) {
-    let (mut first, mut second) = (SmallVec::<[DVec3; 8]>::from_slice(&face.corners), SmallVec::new());
-    let (mut outline, mut kept) = (&mut first, &mut second);
+    let mut first = SmallVec::<[DVec3; 8]>::from_slice(&face.corners);
+    let mut second = SmallVec::new();
+    let mut outline = &mut first;
+    let mut kept = &mut second;
     for (axis, sign, bound) in [(0, 1.0, min.x), (0, -1.0, max.x), (2, 1.0, min.y), (2, -1.0, max.y)] {
         let inside = |point: DVec3| (point[axis] - bound) * sign;
         let Some(&(mut previous)) = outline.last() else { return };
@@ -240,7 +247,8 @@ mod tests {
             part.rotation = (DQuat::from_rotation_y(degrees.to_radians()) * lying).to_array();
             let world = World::new(MissingChunks::Air).apply(&Write::new().part("box", part)).unwrap().0;
             let quick = Obb::new(&world.parts()[0], DVec3::ZERO);
-            let (slow, mut hits) = (Obb { strips: None, ..quick.clone() }, 0);
+            let slow = Obb { strips: None, ..quick.clone() };
+            let mut hits = 0;
             assert!(quick.strips.is_some());
             for cell in 0..900 {
                 let min = DVec2::new(f64::from(cell % 30), f64::from(cell / 30)) * 23.0 - 350.0;

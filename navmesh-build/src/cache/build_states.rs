@@ -7,46 +7,46 @@ use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
 use super::Key;
-use crate::stages::Draft;
+use crate::stages::BuildState;
 
 /// The part of a cache that drafts may take, and that one of them may take of that.
 const SHARE: usize = 2;
 const SHARE_OF_ONE: usize = 4;
 
 /// Their memory counts in the cache's ledger, and is the first to go when tiles need room.
-pub(crate) struct Drafts {
+pub(crate) struct BuildStates {
     /// Each with its bytes.
-    entries: LruCache<Key, (Draft, usize), FxBuildHasher>,
+    entries: LruCache<Key, (BuildState, usize), FxBuildHasher>,
     bytes: usize,
     limit: usize,
-    ledger: Arc<AtomicUsize>,
+    live_bytes: Arc<AtomicUsize>,
 }
 
-impl Drafts {
-    pub fn new(capacity: usize, ledger: Arc<AtomicUsize>) -> Self {
+impl BuildStates {
+    pub fn new(capacity: usize, live_bytes: Arc<AtomicUsize>) -> Self {
         Self {
             entries: LruCache::unbounded_with_hasher(FxBuildHasher),
             bytes: 0,
             limit: capacity / SHARE,
-            ledger,
+            live_bytes,
         }
     }
 
-    pub fn take(&mut self, key: &Key) -> Option<Draft> {
-        let (draft, bytes) = self.entries.pop(key)?;
+    pub fn take(&mut self, key: &Key) -> Option<BuildState> {
+        let (state, bytes) = self.entries.pop(key)?;
         self.bytes -= bytes;
-        self.ledger.fetch_sub(bytes, Relaxed);
-        Some(draft)
+        self.live_bytes.fetch_sub(bytes, Relaxed);
+        Some(state)
     }
 
-    pub fn keep(&mut self, key: &Key, draft: Draft) {
-        let bytes = draft.bytes();
+    pub fn keep(&mut self, key: &Key, state: BuildState) {
+        let bytes = state.bytes();
         if bytes <= self.limit / SHARE_OF_ONE {
             self.take(key);
             while self.bytes + bytes > self.limit && self.drop_oldest() {}
-            self.entries.put(key.clone(), (draft, bytes));
+            self.entries.put(key.clone(), (state, bytes));
             self.bytes += bytes;
-            self.ledger.fetch_add(bytes, Relaxed);
+            self.live_bytes.fetch_add(bytes, Relaxed);
         }
     }
 

@@ -31,16 +31,22 @@ pub struct CachedTile {
     seams: [RwLock<Option<MadeFor>>; 4],
     memos: RwLock<Vec<Memo>>,
     bytes: AtomicUsize,
-    ledger: Arc<AtomicUsize>,
+    live_bytes: Arc<AtomicUsize>,
 }
 
 impl CachedTile {
-    pub(crate) fn new(tile: Tile, ledger: Arc<AtomicUsize>) -> Arc<Self> {
+    pub(crate) fn new(tile: Tile, live_bytes: Arc<AtomicUsize>) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let (id, bytes) =
-            (NEXT_ID.fetch_add(1, Relaxed), tile.bytes() + size_of::<Self>() - size_of::<Tile>());
-        let cached =
-            Self { tile, id, seams: Default::default(), memos: RwLock::default(), bytes: 0.into(), ledger };
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        let bytes = tile.bytes() + size_of::<Self>() - size_of::<Tile>();
+        let cached = Self {
+            tile,
+            id,
+            seams: Default::default(),
+            memos: RwLock::default(),
+            bytes: 0.into(),
+            live_bytes,
+        };
         cached.charge(bytes, 0);
         Arc::new(cached)
     }
@@ -57,7 +63,7 @@ impl CachedTile {
     }
 
     fn charge(&self, added: usize, freed: usize) {
-        for counter in [&self.bytes, &*self.ledger] {
+        for counter in [&self.bytes, &*self.live_bytes] {
             counter.fetch_add(added.wrapping_sub(freed), Relaxed);
         }
     }
@@ -105,6 +111,6 @@ impl Deref for CachedTile {
 
 impl Drop for CachedTile {
     fn drop(&mut self) {
-        self.ledger.fetch_sub(self.held_bytes(), Relaxed);
+        self.live_bytes.fetch_sub(self.held_bytes(), Relaxed);
     }
 }

@@ -17,7 +17,8 @@ pub(crate) fn floor_names(world: &World, at: TileCoord) -> Arc<[Arc<str>]> {
 
 fn add_floors(chunk: &Chunk, names: &mut BTreeSet<Arc<str>>) {
     for (y, section) in chunk.sections() {
-        let (masks, above) = (section.masks(), chunk.section(y + 1).map(|section| section.masks()));
+        let masks = section.masks();
+        let above = chunk.section(y + 1).map(|section| section.masks());
         let mut exposed = vec![false; section.palette().len()];
         for column in 0..256 {
             let covered = masks.solid[column] >> 1 | above.map_or(0, |above| above.solid[column] << 15);

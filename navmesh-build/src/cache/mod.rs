@@ -21,13 +21,13 @@ use navmesh_world::internal::TileCoord;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use self::build_states::Drafts;
+use self::build_states::BuildStates;
 use self::cached_tile::CachedTile;
 use self::floor_names::floor_names;
-use self::permits::Turnstile;
+use self::permits::BuildPermits;
 use self::versions::{Build, Versions};
 use crate::body::Body;
-use crate::stages::build_on;
+use crate::stages::rebuild_incremental;
 
 /// The tiles whose floors' names are remembered.
 const NAMED_TILES: NonZeroUsize = NonZeroUsize::new(8192).expect("not zero");
@@ -71,13 +71,13 @@ pub(crate) struct Key {
     floors: Vec<Arc<str>>,
 }
 
-struct Shelf {
+struct Inner {
     entries: LruCache<Key, Versions, FxBuildHasher>,
-    drafts: Drafts,
+    states: BuildStates,
     counts: CacheCounts,
 }
 
-impl Shelf {
+impl Inner {
     fn keep(&mut self, key: Key, versions: Versions) {
         if !versions.is_empty() {
             self.entries.put(key, versions);
@@ -91,27 +91,27 @@ type FloorNames = LruCache<(u64, TileCoord), (u64, Arc<[Arc<str>]>), FxBuildHash
 pub struct TileCache {
     capacity: usize,
     /// The bytes of every tile that is alive, in the cache or only in a query's hands.
-    ledger: Arc<AtomicUsize>,
-    shelf: Mutex<Shelf>,
+    live_bytes: Arc<AtomicUsize>,
+    inner: Mutex<Inner>,
     names: Mutex<FloorNames>,
     build_nanoseconds: AtomicU64,
-    builds: Turnstile,
+    builds: BuildPermits,
 }
 
 impl TileCache {
     pub fn new(capacity: usize) -> Self {
-        let ledger = Arc::<AtomicUsize>::default();
+        let live_bytes = Arc::<AtomicUsize>::default();
         Self {
             capacity,
-            shelf: Mutex::new(Shelf {
+            inner: Mutex::new(Inner {
                 entries: LruCache::unbounded_with_hasher(FxBuildHasher),
-                drafts: Drafts::new(capacity, ledger.clone()),
+                states: BuildStates::new(capacity, live_bytes.clone()),
                 counts: CacheCounts::default(),
             }),
-            ledger,
+            live_bytes,
             names: Mutex::new(LruCache::with_hasher(NAMED_TILES, FxBuildHasher)),
             build_nanoseconds: AtomicU64::new(0),
-            builds: Turnstile::new(),
+            builds: BuildPermits::new(),
         }
     }
 
@@ -121,57 +121,58 @@ impl TileCache {
 
     /// How many more builds could start at once.
     pub fn idle_builders(&self) -> usize {
-        self.builds.vacancies()
+        self.builds.available()
     }
 
     /// The tile, if it can be had without building or waiting.
-    pub fn ready(&self, fetch: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
-        let cached = self.key(fetch, at, false).and_then(|(key, stamp)| {
-            let mut shelf = self.shelf.lock();
-            let tile = shelf.entries.get_mut(&key)?.ready(stamp, fetch.world)?;
-            shelf.counts.hits += 1;
+    pub fn ready(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
+        let cached = self.key(request, at, false).and_then(|(key, stamp)| {
+            let mut inner = self.inner.lock();
+            let tile = inner.entries.get_mut(&key)?.ready(stamp, request.world)?;
+            inner.counts.hits += 1;
             Some(tile)
         });
-        cached.or_else(|| fetch.world.is_void(at, fetch.body.halo()).then(CachedTile::void))
+        cached.or_else(|| request.world.is_void(at, request.body.halo()).then(CachedTile::void))
     }
 
     /// The same, reading the tile's blocks if it takes that to tell which entry is meant.
-    pub fn built(&self, fetch: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
-        self.ready(fetch, at).or_else(|| {
-            (!fetch.floors.is_empty()).then(|| self.key(fetch, at, true))?;
-            self.ready(fetch, at)
+    pub fn built(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
+        self.ready(request, at).or_else(|| {
+            (!request.floors.is_empty()).then(|| self.key(request, at, true))?;
+            self.ready(request, at)
         })
     }
 
     /// The tile, and whether this call built it.
-    pub fn build(&self, fetch: TileRequest, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
-        let (key, stamp) = self.key(fetch, at, true).expect("names are read when asked for");
-        let (build, turn, is_edited) = self.claim(&key, stamp, fetch.world);
+    pub fn build(&self, request: TileRequest, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
+        let (key, stamp) = self.key(request, at, true).expect("names are read when asked for");
+        let (build, build_lock, is_edited) = self.claim(&key, stamp, request.world);
         let mut built = false;
         let outcome = build.get_or_init(|| {
             built = true;
-            let _turn = turn.lock();
-            let (_pass, started) = (self.builds.enter(), Instant::now());
-            let earlier = self.shelf.lock().drafts.take(&key);
-            let outcome = build_on(earlier, fetch.world, at, fetch.body, &key.floors);
+            let _guard = build_lock.lock();
+            let _permit = self.builds.acquire();
+            let started = Instant::now();
+            let earlier = self.inner.lock().states.take(&key);
+            let outcome = rebuild_incremental(earlier, request.world, at, request.body, &key.floors);
             self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-            let (tile, mut draft) = outcome?;
+            let (tile, mut state) = outcome?;
             // A tile that has been edited is likely to be edited again.
-            if is_edited && draft.can_be_mended() {
-                draft.trim();
-                let shelf = &mut *self.shelf.lock();
-                shelf.counts.mends += u64::from(draft.is_mended);
-                shelf.drafts.keep(&key, draft);
+            if is_edited && state.is_reusable() {
+                state.trim();
+                let inner = &mut *self.inner.lock();
+                inner.counts.mends += u64::from(state.is_incremental);
+                inner.states.keep(&key, state);
             }
-            Ok(CachedTile::new(tile, self.ledger.clone()))
+            Ok(CachedTile::new(tile, self.live_bytes.clone()))
         });
         let tile = outcome.clone().map_err(|_| Refusal::TooComplex)?;
-        let mut shelf = self.shelf.lock();
-        shelf.counts.builds += u64::from(built);
-        if built && !self.make_room(&mut shelf) {
-            if let Some(mut versions) = shelf.entries.pop(&key) {
+        let mut inner = self.inner.lock();
+        inner.counts.builds += u64::from(built);
+        if built && !self.make_room(&mut inner) {
+            if let Some(mut versions) = inner.entries.pop(&key) {
                 versions.remove(stamp);
-                shelf.keep(key, versions);
+                inner.keep(key, versions);
             }
             return Err(Refusal::Full);
         }
@@ -180,8 +181,8 @@ impl TileCache {
 
     /// Evicts what has outgrown the capacity since the last build: seams and memos come later.
     pub fn trim(&self) {
-        if self.ledger.load(Relaxed) > self.capacity {
-            self.make_room(&mut self.shelf.lock());
+        if self.live_bytes.load(Relaxed) > self.capacity {
+            self.make_room(&mut self.inner.lock());
         }
     }
 
@@ -214,57 +215,58 @@ impl TileCache {
 
     /// A version's build, the tile's lock, and whether the cache has another version.
     fn claim(&self, key: &Key, stamp: u64, world: &World) -> (Build, Arc<Mutex<()>>, bool) {
-        let mut shelf = self.shelf.lock();
-        shelf.counts.misses += 1;
-        let versions = shelf.entries.get_or_insert_mut(key.clone(), Versions::default);
+        let mut inner = self.inner.lock();
+        inner.counts.misses += 1;
+        let versions = inner.entries.get_or_insert_mut(key.clone(), Versions::default);
         let is_edited = !versions.is_empty();
-        (versions.claim(stamp, world), versions.turn.clone(), is_edited)
+        (versions.claim(stamp, world), versions.build_lock.clone(), is_edited)
     }
 
     /// Evicts until the tiles fit, and tells whether they do. Evicting a held tile would free nothing.
-    fn make_room(&self, shelf: &mut Shelf) -> bool {
-        while self.ledger.load(Relaxed) > self.capacity && shelf.drafts.drop_oldest() {}
-        for _ in 0..shelf.entries.len() {
-            if self.ledger.load(Relaxed) <= self.capacity {
+    fn make_room(&self, inner: &mut Inner) -> bool {
+        while self.live_bytes.load(Relaxed) > self.capacity && inner.states.drop_oldest() {}
+        for _ in 0..inner.entries.len() {
+            if self.live_bytes.load(Relaxed) <= self.capacity {
                 break;
             }
-            let Some((key, mut versions)) = shelf.entries.pop_lru() else { break };
-            shelf.counts.evictions += versions.evict() as u64;
-            shelf.keep(key, versions);
+            let Some((key, mut versions)) = inner.entries.pop_lru() else { break };
+            inner.counts.evictions += versions.evict() as u64;
+            inner.keep(key, versions);
         }
-        self.ledger.load(Relaxed) <= self.capacity
+        self.live_bytes.load(Relaxed) <= self.capacity
     }
 
     /// Drops the tiles of a world that is gone.
     pub fn forget(&self, world: &World) {
-        let Shelf { entries, drafts, .. } = &mut *self.shelf.lock();
+        let Inner { entries, states, .. } = &mut *self.inner.lock();
         let keys: Vec<Key> = entries
             .iter()
             .map(|(key, _)| key)
             .filter(|key| key.lineage == world.lineage())
             .cloned()
             .collect();
-        keys.iter().for_each(|key| drop((entries.pop(key), drafts.take(key))));
+        keys.iter().for_each(|key| drop((entries.pop(key), states.take(key))));
     }
 
     pub fn counts(&self) -> CacheCounts {
-        let shelf = self.shelf.lock();
+        let inner = self.inner.lock();
         CacheCounts {
             build_nanoseconds: self.build_nanoseconds.load(Relaxed),
-            bytes: self.ledger.load(Relaxed),
-            tiles: shelf.entries.len(),
-            ..shelf.counts
+            bytes: self.live_bytes.load(Relaxed),
+            tiles: inner.entries.len(),
+            ..inner.counts
         }
     }
 
     /// The number of a world's tiles and their bytes, for each body.
     pub fn usage(&self, world: &World) -> BTreeMap<Body, (usize, usize)> {
         let mut usage = BTreeMap::<Body, (usize, usize)>::new();
-        for (key, entry) in self.shelf.lock().entries.iter().filter(|(key, _)| key.lineage == world.lineage())
+        for (key, entry) in self.inner.lock().entries.iter().filter(|(key, _)| key.lineage == world.lineage())
         {
             for tile in entry.tiles() {
                 let (tiles, bytes) = usage.entry(key.body).or_default();
-                (*tiles, *bytes) = (*tiles + 1, *bytes + tile.held_bytes());
+                *tiles = *tiles + 1;
+                *bytes = *bytes + tile.held_bytes();
             }
         }
         usage

@@ -3,36 +3,36 @@
 
 use parking_lot::{Condvar, Mutex};
 
-pub(crate) struct Turnstile {
-    places: usize,
-    inside: Mutex<usize>,
-    vacancy: Condvar,
+pub(crate) struct BuildPermits {
+    total: usize,
+    taken: Mutex<usize>,
+    released: Condvar,
 }
 
 /// Gives its place back even after a panic.
-pub(crate) struct Pass<'a>(&'a Turnstile);
+pub(crate) struct Permit<'a>(&'a BuildPermits);
 
-impl Turnstile {
+impl BuildPermits {
     pub fn new() -> Self {
-        let places = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { places, inside: Mutex::new(0), vacancy: Condvar::new() }
+        let total = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { total, taken: Mutex::new(0), released: Condvar::new() }
     }
 
-    pub fn enter(&self) -> Pass<'_> {
-        let mut inside = self.inside.lock();
-        self.vacancy.wait_while(&mut inside, |inside| *inside == self.places);
-        *inside += 1;
-        Pass(self)
+    pub fn acquire(&self) -> Permit<'_> {
+        let mut taken = self.taken.lock();
+        self.released.wait_while(&mut taken, |taken| *taken == self.total);
+        *taken += 1;
+        Permit(self)
     }
 
-    pub fn vacancies(&self) -> usize {
-        self.places - *self.inside.lock()
+    pub fn available(&self) -> usize {
+        self.total - *self.taken.lock()
     }
 }
 
-impl Drop for Pass<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        *self.0.inside.lock() -= 1;
-        self.0.vacancy.notify_one();
+        *self.0.taken.lock() -= 1;
+        self.0.released.notify_one();
     }
 }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::cached_tile::CachedTile;
 use crate::limits::TooComplex;
 
-const MOST_VERSIONS: usize = 8;
+const MAX_VERSIONS: usize = 8;
 
 /// Whoever comes first builds, and the others wait.
 pub(crate) type Build = Arc<OnceLock<Result<Arc<CachedTile>, TooComplex>>>;
@@ -35,7 +35,7 @@ impl Version {
 pub(crate) struct Versions {
     list: SmallVec<[Version; 1]>,
     /// Held during a build. Two at once would leave one of them without the tile's draft.
-    pub turn: Arc<Mutex<()>>,
+    pub build_lock: Arc<Mutex<()>>,
 }
 
 impl Versions {
@@ -65,7 +65,7 @@ impl Versions {
         }
         let latest = self.list.iter().map(|version| version.stamp).fold(stamp, u64::max);
         self.list.retain(|version| version.stamp == latest || version.user.is_held());
-        if self.list.len() == MOST_VERSIONS {
+        if self.list.len() == MAX_VERSIONS {
             self.list.remove(0);
         }
         let build = Build::default();

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::pool::held;
-use super::rasterize::{Effect, Survey};
+use super::pool::capacity_bytes;
+use super::rasterize::{Columns, Effect};
 use crate::body::Body;
-use crate::limits::{MOST_ITEMS, TooComplex, at_most};
+use crate::limits::{MAX_ITEMS, TooComplex, at_most};
 use crate::units::{Rect, Side, TILE, UNIT};
 
 /// A cell's indices on x and z.
@@ -13,7 +13,7 @@ pub(crate) type Cell = [usize; 2];
 
 /// The columns that matter to a body whose centre is in a cell, counted from the halo's corner.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Footing {
+pub(crate) struct CellColumns {
     /// An index into [`Axis::footprints`].
     pub footprint: usize,
     pub centre: usize,
@@ -23,10 +23,10 @@ pub(crate) struct Axis {
     /// Cell `i` lies between lines `i` and `i + 1`.
     pub lines: Vec<i32>,
     /// For each line, whether the floor under the centre can change there.
-    pub brinks: Vec<bool>,
+    pub floor_edges: Vec<bool>,
     /// For each line, the nearest brink before it and after it, or else the outermost line.
-    pub next_brinks: Vec<[u16; 2]>,
-    pub cells: Vec<Footing>,
+    pub next_floor_edges: Vec<[u16; 2]>,
+    pub cells: Vec<CellColumns>,
     /// Each distinct range of columns under the body.
     pub footprints: Vec<Range<usize>>,
     /// The cells of the tile itself.
@@ -36,9 +36,9 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    fn new(survey: &Survey, body: &Body, axis: usize) -> Self {
+    fn new(columns: &Columns, body: &Body, axis: usize) -> Self {
         const LINE: u8 = 1;
-        const BRINK: u8 = 3;
+        const FLOOR_EDGE: u8 = 3;
         let (first, last) = (-body.margin(), TILE + body.margin());
         let mut marks = vec![0u8; (last - first + 1) as usize];
         let mut mark = |rect: Rect, kind: u8| {
@@ -46,46 +46,50 @@ impl Axis {
                 marks[(at.clamp(first, last) - first) as usize] |= kind;
             }
         };
-        for column in -survey.halo..32 + survey.halo {
-            mark(Rect::column([column; 2]), BRINK);
+        for column in -columns.halo..32 + columns.halo {
+            mark(Rect::column([column; 2]), FLOOR_EDGE);
             mark(Rect::column([column; 2]).grown(body.radius), LINE);
         }
-        survey.obstacles.iter().for_each(|obstacle| mark(obstacle.rect, LINE));
-        survey.supports.iter().for_each(|support| mark(support.rect, BRINK));
-        survey
+        columns.obstacles.iter().for_each(|obstacle| mark(obstacle.rect, LINE));
+        columns.supports.iter().for_each(|support| mark(support.rect, FLOOR_EDGE));
+        columns
             .zones
             .iter()
-            .filter(|zone| zone.effect != Effect::Molten)
+            .filter(|zone| zone.effect != Effect::Lava)
             .for_each(|zone| mark(zone.rect, LINE));
 
-        let (mut lines, mut brinks) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut floor_edges = Vec::new();
         for (start, eight) in (first..).step_by(8).zip(marks.chunks(8)).filter(|(_, eight)| **eight != [0; 8])
         {
             for (at, &kind) in (start..).zip(eight).filter(|(_, kind)| **kind != 0) {
                 lines.push(at);
-                brinks.push(kind == BRINK);
+                floor_edges.push(kind == FLOOR_EDGE);
             }
         }
-        let mut next_brinks = vec![[0, lines.len() as u16 - 1]; lines.len()];
+        let mut next_floor_edges = vec![[0, lines.len() as u16 - 1]; lines.len()];
         for line in 1..lines.len() {
             let (before, after) = (line - 1, lines.len() - line);
-            next_brinks[line][0] = if brinks[before] { before as u16 } else { next_brinks[before][0] };
-            next_brinks[after - 1][1] = if brinks[after] { after as u16 } else { next_brinks[after][1] };
+            next_floor_edges[line][0] =
+                if floor_edges[before] { before as u16 } else { next_floor_edges[before][0] };
+            next_floor_edges[after - 1][1] =
+                if floor_edges[after] { after as u16 } else { next_floor_edges[after][1] };
         }
-        let column = |at: i32| (at.div_euclid(UNIT) + survey.halo) as usize;
-        let (mut cells, mut footprints, mut cell_at) =
-            (Vec::new(), Vec::new(), Vec::with_capacity(marks.len()));
+        let column = |at: i32| (at.div_euclid(UNIT) + columns.halo) as usize;
+        let mut cells = Vec::new();
+        let mut footprints = Vec::new();
+        let mut cell_at = Vec::with_capacity(marks.len());
         for pair in lines.windows(2) {
             let footprint = column(pair[0] - body.radius)..column(pair[0] + body.radius) + 1;
             if footprints.last() != Some(&footprint) {
                 footprints.push(footprint);
             }
             cell_at.resize((pair[1] - first) as usize, cells.len() as u16);
-            cells.push(Footing { footprint: footprints.len() - 1, centre: column(pair[0]) });
+            cells.push(CellColumns { footprint: footprints.len() - 1, centre: column(pair[0]) });
         }
         cell_at.push(cells.len() as u16);
         let inner = usize::from(cell_at[-first as usize])..usize::from(cell_at[(TILE - first) as usize]);
-        Self { lines, brinks, next_brinks, cells, footprints, inner, cell_at }
+        Self { lines, floor_edges, next_floor_edges, cells, footprints, inner, cell_at }
     }
 
     /// The cell that holds a coordinate: the first before the grid, and one past the last after it.
@@ -106,20 +110,25 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    pub fn new(survey: &Survey, body: &Body) -> Result<Self, TooComplex> {
-        let axes = [0, 1].map(|axis| Axis::new(survey, body, axis));
+    pub fn new(columns: &Columns, body: &Body) -> Result<Self, TooComplex> {
+        let axes = [0, 1].map(|axis| Axis::new(columns, body, axis));
         let grid = Self { width: axes[0].cells.len(), axes };
-        at_most(grid.len(), MOST_ITEMS)?;
+        at_most(grid.len(), MAX_ITEMS)?;
         Ok(grid)
     }
 
     pub fn has_lines_of(&self, other: &Self) -> bool {
-        self.axes.iter().zip(&other.axes).all(|(a, b)| a.lines == b.lines && a.brinks == b.brinks)
+        self.axes.iter().zip(&other.axes).all(|(a, b)| a.lines == b.lines && a.floor_edges == b.floor_edges)
     }
 
     /// Nearly all of its memory.
     pub fn bytes(&self) -> usize {
-        self.axes.iter().map(|axis| held(&axis.cell_at) + held(&axis.cells) + held(&axis.footprints)).sum()
+        self.axes
+            .iter()
+            .map(|axis| {
+                capacity_bytes(&axis.cell_at) + capacity_bytes(&axis.cells) + capacity_bytes(&axis.footprints)
+            })
+            .sum()
     }
 
     pub fn len(&self) -> usize {

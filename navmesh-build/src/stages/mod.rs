@@ -18,19 +18,19 @@ use std::sync::Arc;
 use navmesh_world::World;
 use navmesh_world::internal::TileCoord;
 
-use self::connectivity::Joins;
+use self::connectivity::Connectivity;
 use self::grid::Grid;
-use self::heightfield::Field;
-use self::polygon_graph::{Border, Crossings, Stowed, Transit};
-use self::pool::{held, trim};
-use self::rasterize::Survey;
+use self::heightfield::Heightfield;
+use self::polygon_graph::{Border, Crossings, SpanMove, Stowed};
+use self::pool::{capacity_bytes, trim};
+use self::rasterize::Columns;
 use self::rasterize_parts::Parts;
-use self::rectangles::Cover;
+use self::rectangles::RectMesh;
 use crate::body::Body;
-use crate::limits::{Budget, TooComplex, at_most};
+use crate::limits::{BuildBudget, TooComplex, at_most};
 use crate::tile::labels::Labels;
 use crate::tile::polygon::{POLYGON_BITS, Polygon};
-use crate::tile::{Index, Tile, components};
+use crate::tile::{PolygonIndex, Tile, components};
 
 /// Builds a tile, labelling the floors whose block is named in `floors`.
 pub fn build_tile(
@@ -39,79 +39,80 @@ pub fn build_tile(
     body: &Body,
     floors: &[Arc<str>],
 ) -> Result<Tile, TooComplex> {
-    Ok(build_on(None, world, at, body, floors)?.0)
+    Ok(rebuild_incremental(None, world, at, body, floors)?.0)
 }
 
 /// The same, by mending the draft of another version of the tile if that can be done. Also gives the new draft.
-pub(crate) fn build_on(
-    earlier: Option<Draft>,
+pub(crate) fn rebuild_incremental(
+    earlier: Option<BuildState>,
     world: &World,
     at: TileCoord,
     body: &Body,
     floors: &[Arc<str>],
-) -> Result<(Tile, Draft), TooComplex> {
-    let budget = &mut Budget::default();
+) -> Result<(Tile, BuildState), TooComplex> {
+    let budget = &mut BuildBudget::default();
     let parts = Parts::near(world, at, body);
-    let mut survey = Survey::of(world, at, body, floors, parts.lowest())?;
-    parts.add_to(&mut survey, budget)?;
-    let grid = Grid::new(&survey, body)?;
-    let mut draft = match earlier.filter(|draft| draft.can_be_mended() && draft.can_become(&survey, &grid)) {
-        Some(draft) => draft.mended(survey, budget)?,
-        None => Draft::new(Field::new(survey, grid, *body, budget)?)?,
+    let mut columns = Columns::of(world, at, body, floors, parts.lowest())?;
+    parts.add_to(&mut columns, budget)?;
+    let grid = Grid::new(&columns, body)?;
+    let mut state = match earlier.filter(|state| state.is_reusable() && state.can_become(&columns, &grid)) {
+        Some(state) => state.updated(columns, budget)?,
+        None => BuildState::new(Heightfield::new(columns, grid, *body, budget)?)?,
     };
-    Ok((draft.finish(budget)?, draft))
+    Ok((state.finish(budget)?, state))
 }
 
 /// What the costly stages of a build have made.
-pub(crate) struct Draft {
-    pub field: Field,
-    pub cover: Cover,
+pub(crate) struct BuildState {
+    pub heightfield: Heightfield,
+    pub mesh: RectMesh,
     pub borders: Vec<Border>,
-    pub transits: Vec<Transit>,
+    pub moves: Vec<SpanMove>,
     /// Whether it was mended rather than made anew.
-    pub is_mended: bool,
+    pub is_incremental: bool,
 }
 
-impl Draft {
-    fn new(field: Field) -> Result<Self, TooComplex> {
-        let cover = Cover::of(&field, Joins::of(&field))?;
-        let (borders, transits) =
-            (Vec::with_capacity(2 * cover.rectangles.len()), Vec::with_capacity(field.spans.len() / 8));
-        let mut draft = Self { field, cover, borders, transits, is_mended: false };
-        walk_portals::find_borders(&draft.field, &draft.cover, 0, &mut draft.borders);
-        draft.find_transits()?;
-        Ok(draft)
+impl BuildState {
+    fn new(heightfield: Heightfield) -> Result<Self, TooComplex> {
+        let mesh = RectMesh::of(&heightfield, Connectivity::of(&heightfield))?;
+        let borders = Vec::with_capacity(2 * mesh.rectangles.len());
+        let moves = Vec::with_capacity(heightfield.spans.len() / 8);
+        let mut state = Self { heightfield, mesh, borders, moves, is_incremental: false };
+        walk_portals::find_borders(&state.heightfield, &state.mesh, 0, &mut state.borders);
+        state.find_moves()?;
+        Ok(state)
     }
 
     /// Follows up the passages that joining has noted.
-    pub fn find_transits(&mut self) -> Result<(), TooComplex> {
-        walk_portals::find_walks(&mut self.field, &self.cover.joins, &mut self.transits)?;
-        if self.field.body.jumps {
-            jump_links::find_jumps(&mut self.field, &self.cover.joins, &mut self.transits)?;
+    pub fn find_moves(&mut self) -> Result<(), TooComplex> {
+        walk_portals::find_walks(&mut self.heightfield, &self.mesh.connectivity, &mut self.moves)?;
+        if self.heightfield.body.jumps {
+            jump_links::find_jumps(&mut self.heightfield, &self.mesh.connectivity, &mut self.moves)?;
         }
-        (self.cover.joins.departures, self.cover.joins.brinks) = Default::default();
+        (self.mesh.connectivity.departures, self.mesh.connectivity.ledges) = Default::default();
         Ok(())
     }
 
-    fn finish(&mut self, budget: &mut Budget) -> Result<Tile, TooComplex> {
-        let Self { field, cover, borders, transits, .. } = self;
-        let mut crossings = Crossings::of(field, cover, transits);
-        if field.has_platforms {
-            walk_portals::find_mounts(field, cover, &mut crossings)?;
+    fn finish(&mut self, budget: &mut BuildBudget) -> Result<Tile, TooComplex> {
+        let Self { heightfield, mesh, borders, moves, .. } = self;
+        let mut crossings = Crossings::of(heightfield, mesh, moves);
+        if heightfield.has_platforms {
+            walk_portals::find_mounts(heightfield, mesh, &mut crossings)?;
         }
-        climb_links::find_climbs(field, cover, &mut crossings, budget)?;
-        let mut polygons = Vec::with_capacity(cover.polygons.len() + 1);
-        polygons.extend_from_slice(&cover.polygons);
-        cover.polygons.truncate(cover.rectangles.len());
+        climb_links::find_climbs(heightfield, mesh, &mut crossings, budget)?;
+        let mut polygons = Vec::with_capacity(mesh.polygons.len() + 1);
+        polygons.extend_from_slice(&mesh.polygons);
+        mesh.polygons.truncate(mesh.rectangles.len());
 
-        let (roots, index) = (components::find_roots(polygons.len(), borders), Index::of(&polygons));
-        polygons.push(Polygon::new([0; 2], [0; 2], 0..=0, Labels::NONE, cover.bands.len())?);
+        let roots = components::find_roots(polygons.len(), borders);
+        let index = PolygonIndex::of(&polygons);
+        polygons.push(Polygon::new([0; 2], [0; 2], 0..=0, Labels::NONE, mesh.height_runs.len())?);
         at_most(polygons.len(), 1 << POLYGON_BITS)?;
         let Stowed { traversals, portals, exits, first_portals, exit_sides, edges } =
             crossings.stow(&polygons, borders)?;
         let (components, members) = components::number(&polygons, roots, &exit_sides);
         for (index, polygon) in polygons.iter_mut().enumerate() {
-            polygon.place(
+            polygon.set_connections(
                 first_portals[index],
                 members.get(index).copied().unwrap_or(0),
                 exit_sides[index],
@@ -126,24 +127,27 @@ impl Draft {
             exit_sides: components.iter().fold(0, |sides, component| sides | component.exits),
             edges: components::connect(&edges, &members),
             polygons: polygons.into(),
-            bands: cover.bands[..].into(),
+            height_runs: mesh.height_runs[..].into(),
             exits,
             index,
             portals,
             traversals: traversals.into(),
             components: components.into(),
-            named: field.survey.labels.sets().into(),
-            unsent: field.survey.unsent,
+            named: heightfield.columns.labels.sets().into(),
+            unsent: heightfield.columns.unsent,
         })
     }
 
     pub fn trim(&mut self) {
-        trim(&mut self.field.spans);
-        trim(&mut self.cover.joins.links);
+        trim(&mut self.heightfield.spans);
+        trim(&mut self.mesh.connectivity.neighbours);
     }
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
-        self.field.bytes() + self.cover.bytes() + held(&self.borders) + held(&self.transits)
+        self.heightfield.bytes()
+            + self.mesh.bytes()
+            + capacity_bytes(&self.borders)
+            + capacity_bytes(&self.moves)
     }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::connectivity::Passage;
+use super::connectivity::SpanPair;
 use super::grid::Cell;
-use super::heightfield::{Field, NONE};
-use super::rectangles::Cover;
-use crate::limits::{MOST_ITEMS, TooComplex, at_most};
+use super::heightfield::{Heightfield, NONE};
+use super::rectangles::RectMesh;
+use crate::limits::{MAX_ITEMS, TooComplex, at_most};
 use crate::tile::components::Edge;
 use crate::tile::polygon::Polygon;
 use crate::tile::portal::{Hints, Portal, Portals};
@@ -21,18 +21,18 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    pub fn of(field: &Field, cover: &Cover, cell: Cell, span: usize) -> Self {
-        if field.grid.is_inner(cell) {
-            Self::Polygon(cover.owner(span))
+    pub fn of(heightfield: &Heightfield, mesh: &RectMesh, cell: Cell, span: usize) -> Self {
+        if heightfield.grid.is_inner(cell) {
+            Self::Polygon(mesh.owner(span))
         } else {
-            Self::Beyond(field.spans[span].floor)
+            Self::Beyond(heightfield.spans[span].floor)
         }
     }
 }
 
 /// A walk or a jump from a span of one cell to another standing place. It knows nothing of polygons.
 #[derive(Clone, Copy)]
-pub(crate) struct Transit {
+pub(crate) struct SpanMove {
     cell: [u16; 2],
     /// Where it starts, and where it ends.
     pub spans: [u32; 2],
@@ -42,21 +42,21 @@ pub(crate) struct Transit {
     profile: u64,
 }
 
-impl Transit {
+impl SpanMove {
     /// One that starts with a passage, and ends on a span of a cell.
     #[inline]
     pub fn new(
-        field: &Field,
-        passage: &Passage,
+        heightfield: &Heightfield,
+        pair: &SpanPair,
         (end, landing): (Cell, usize),
         traversal: Traversal,
         profile: u64,
     ) -> Self {
-        let leaves_tile = !field.grid.is_inner(end);
-        let is_jagged = field.is_on_rotated_part(passage.cell(), &field.spans[passage.span as usize]);
+        let leaves_tile = !heightfield.grid.is_inner(end);
+        let is_jagged = heightfield.is_on_rotated_part(pair.cell(), &heightfield.spans[pair.span as usize]);
         Self {
-            cell: passage.cell,
-            spans: [passage.span, landing as u32],
+            cell: pair.cell,
+            spans: [pair.span, landing as u32],
             leaves_tile,
             is_jagged,
             traversal,
@@ -72,7 +72,7 @@ impl Transit {
 
 /// A portal or an exit before packing.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
+pub(crate) struct RawPortal {
     pub from: u32,
     pub traversal: Traversal,
     pub near: i32,
@@ -85,11 +85,11 @@ pub(crate) struct Crossing {
     pub is_jagged: bool,
 }
 
-impl Crossing {
+impl RawPortal {
     /// A crossing as wide as a cell, that starts on the cell's side.
     #[inline]
     pub fn from_cell(
-        field: &Field,
+        heightfield: &Heightfield,
         from: u32,
         cell: Cell,
         traversal: Traversal,
@@ -97,8 +97,8 @@ impl Crossing {
         profile: u64,
     ) -> Self {
         let along = 1 - traversal.side.axis();
-        let lines = &field.grid.axes[along].lines[cell[along]..];
-        let near = field.grid.edge(cell, traversal.side);
+        let lines = &heightfield.grid.axes[along].lines[cell[along]..];
+        let near = heightfield.grid.edge(cell, traversal.side);
         Self { from, traversal, near, low: lines[0], high: lines[1], to, profile, is_jagged: false }
     }
 
@@ -129,7 +129,7 @@ impl Crossing {
 }
 
 /// Adds a height, and the place where it starts, to a profile.
-pub(crate) fn digest(profile: u64, at: i32, height: i32) -> u64 {
+pub(crate) fn extend_profile(profile: u64, at: i32, height: i32) -> u64 {
     (profile.rotate_left(23) ^ (u64::from(at as u32) << 32 | u64::from(height as u32)))
         .wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
@@ -145,7 +145,7 @@ pub(crate) struct Border {
 
 /// All ways out of polygons but the borders, in any order.
 pub(crate) struct Crossings {
-    pub list: Vec<Crossing>,
+    pub list: Vec<RawPortal>,
 }
 
 pub(crate) struct Stowed {
@@ -161,47 +161,47 @@ pub(crate) struct Stowed {
 
 impl Crossings {
     pub fn check_size(&self) -> Result<(), TooComplex> {
-        at_most(self.list.len(), MOST_ITEMS)
+        at_most(self.list.len(), MAX_ITEMS)
     }
 
     /// The transits of one ledge mostly come in order, so most join the last crossing of their polygon here.
-    pub fn of(field: &Field, cover: &Cover, transits: &[Transit]) -> Self {
-        let (mut list, mut latest) =
-            (Vec::<Crossing>::with_capacity(transits.len() / 2), vec![NONE; cover.rectangles.len()]);
-        for transit in transits {
-            let [from, to] = transit.spans.map(|span| &cover.joins.links[span as usize]);
+    pub fn of(heightfield: &Heightfield, mesh: &RectMesh, moves: &[SpanMove]) -> Self {
+        let mut list = Vec::<RawPortal>::with_capacity(moves.len() / 2);
+        let mut latest = vec![NONE; mesh.rectangles.len()];
+        for span_move in moves {
+            let [from, to] = span_move.spans.map(|span| &mesh.connectivity.neighbours[span as usize]);
             let target =
-                if transit.leaves_tile { Target::Beyond(to.floor) } else { Target::Polygon(to.owner) };
-            let crossing = Crossing {
-                is_jagged: transit.is_jagged,
-                ..Crossing::from_cell(
-                    field,
+                if span_move.leaves_tile { Target::Beyond(to.floor) } else { Target::Polygon(to.owner) };
+            let portal = RawPortal {
+                is_jagged: span_move.is_jagged,
+                ..RawPortal::from_cell(
+                    heightfield,
                     from.owner,
-                    transit.cell(),
-                    transit.traversal,
+                    span_move.cell(),
+                    span_move.traversal,
                     target,
-                    transit.profile,
+                    span_move.profile,
                 )
             };
             let latest = &mut latest[from.owner as usize];
-            if !list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&crossing)) {
+            if !list.get_mut(*latest as usize).is_some_and(|last| last.absorb(&portal)) {
                 *latest = list.len() as u32;
-                list.push(crossing);
+                list.push(portal);
             }
         }
         Self { list }
     }
 
     pub fn stow(mut self, polygons: &[Polygon], borders: &[Border]) -> Result<Stowed, TooComplex> {
-        self.list.sort_by_cached_key(Crossing::order);
+        self.list.sort_by_cached_key(RawPortal::order);
         self.list.dedup_by(|next, strip| strip.absorb(next));
         keep_from_ledge_ends(&mut self.list);
 
         // Each polygon first points past its portals, and counts back as they are placed.
-        let (mut first_portals, mut exit_sides) = (vec![0; polygons.len()], vec![0; polygons.len()]);
-        let inner = self.list.iter().filter(|crossing| matches!(crossing.to, Target::Polygon(_)));
-        let starts =
-            borders.iter().flat_map(|border| border.polygons).chain(inner.map(|crossing| crossing.from));
+        let mut first_portals = vec![0; polygons.len()];
+        let mut exit_sides = vec![0; polygons.len()];
+        let inner = self.list.iter().filter(|portal| matches!(portal.to, Target::Polygon(_)));
+        let starts = borders.iter().flat_map(|border| border.polygons).chain(inner.map(|portal| portal.from));
         starts.for_each(|from| first_portals[from as usize] += 1);
         let count = first_portals.iter_mut().fold(0, |count, first| {
             *first += count;
@@ -219,11 +219,12 @@ impl Crossings {
         };
 
         let inner = count - 2 * borders.len();
-        let (mut exits, mut heights) = (Portals::blank(self.list.len() - inner), Vec::new());
-        let (mut traversals, mut edges) =
-            (Side::ALL.map(Traversal::plain).to_vec(), Vec::with_capacity(inner));
+        let mut exits = Portals::blank(self.list.len() - inner);
+        let mut heights = Vec::new();
+        let mut traversals = Side::ALL.map(Traversal::plain).to_vec();
+        let mut edges = Vec::with_capacity(inner);
         let mut indices: FxHashMap<u64, usize> = traversals.iter().map(Traversal::bits).zip(0..).collect();
-        for &Crossing { from, traversal, near, low, high, to, .. } in &self.list {
+        for &RawPortal { from, traversal, near, low, high, to, .. } in &self.list {
             let index = *indices.entry(traversal.bits()).or_insert_with(|| {
                 traversals.push(traversal);
                 traversals.len() - 1
@@ -258,8 +259,8 @@ impl Crossings {
     }
 }
 
-fn keep_from_ledge_ends(strips: &mut Vec<Crossing>) {
-    for ledge in strips.chunk_by_mut(Crossing::abuts) {
+fn keep_from_ledge_ends(strips: &mut Vec<RawPortal>) {
+    for ledge in strips.chunk_by_mut(RawPortal::abuts) {
         let traversal = ledge[0].traversal;
         if traversal.kind == TraversalKind::Jump || traversal.fall > 0 {
             let (low, high) = (ledge[0].low, ledge[ledge.len() - 1].high);

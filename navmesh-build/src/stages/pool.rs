@@ -9,7 +9,7 @@ const KEPT: usize = 8;
 const LARGEST: usize = 2 << 20;
 
 /// The bytes that a list has room for.
-pub(crate) fn held<T>(list: &Vec<T>) -> usize {
+pub(crate) fn capacity_bytes<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
 }
 
@@ -22,7 +22,8 @@ pub(crate) fn trim<T>(list: &mut Vec<T>) {
 
 /// [`Vec::splice`] without doubling the list's room.
 pub(crate) fn replace<T: Copy>(list: &mut Vec<T>, range: Range<usize>, items: &[T]) {
-    let (end, count) = (range.start + items.len(), list.len());
+    let end = range.start + items.len();
+    let count = list.len();
     let needed = count - range.len() + items.len();
     if needed > list.capacity() {
         list.reserve_exact(needed + needed / 32 - count);
@@ -33,27 +34,27 @@ pub(crate) fn replace<T: Copy>(list: &mut Vec<T>, range: Range<usize>, items: &[
     list[range.start..end].copy_from_slice(items);
 }
 
-pub(crate) struct Spares<T>(Mutex<Vec<Vec<T>>>);
+pub(crate) struct Pool<T>(Mutex<Vec<Vec<T>>>);
 
-impl<T> Spares<T> {
+impl<T> Pool<T> {
     pub const fn new() -> Self {
         Self(Mutex::new(Vec::new()))
     }
 
     /// An empty list.
-    pub fn take(&'static self, capacity: usize) -> Buffer<T> {
+    pub fn take(&'static self, capacity: usize) -> Pooled<T> {
         let mut list = self.0.lock().pop().unwrap_or_default();
         list.reserve_exact(capacity);
-        Buffer { list, home: self }
+        Pooled { list, pool: self }
     }
 }
 
-pub(crate) struct Buffer<T: 'static> {
+pub(crate) struct Pooled<T: 'static> {
     list: Vec<T>,
-    home: &'static Spares<T>,
+    pool: &'static Pool<T>,
 }
 
-impl<T> Deref for Buffer<T> {
+impl<T> Deref for Pooled<T> {
     type Target = Vec<T>;
 
     #[inline]
@@ -62,18 +63,18 @@ impl<T> Deref for Buffer<T> {
     }
 }
 
-impl<T> DerefMut for Buffer<T> {
+impl<T> DerefMut for Pooled<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut Vec<T> {
         &mut self.list
     }
 }
 
-impl<T> Drop for Buffer<T> {
+impl<T> Drop for Pooled<T> {
     fn drop(&mut self) {
         self.list.clear();
-        let mut spares = self.home.0.lock();
-        if spares.len() < KEPT && held(&self.list) <= LARGEST {
+        let mut spares = self.pool.0.lock();
+        if spares.len() < KEPT && capacity_bytes(&self.list) <= LARGEST {
             spares.push(std::mem::take(&mut self.list));
         }
     }

@@ -1,12 +1,12 @@
 //! Stage 7: where walking out of each side of each polygon leads.
 
-use super::connectivity::{Joins, Passage};
+use super::connectivity::{Connectivity, SpanPair};
 use super::grid::Cell;
 use super::heightfield::span::Span;
-use super::heightfield::{Field, NONE};
-use super::polygon_graph::{Border, Crossing, Crossings, Target, Transit, digest};
-use super::rectangles::Cover;
-use crate::limits::{MOST_ITEMS, TooComplex, at_most};
+use super::heightfield::{Heightfield, NONE};
+use super::polygon_graph::{Border, Crossings, RawPortal, SpanMove, Target, extend_profile};
+use super::rectangles::RectMesh;
+use crate::limits::{MAX_ITEMS, TooComplex, at_most};
 use crate::tile::labels::Labels;
 use crate::tile::{Traversal, TraversalKind};
 use crate::units::{CRACK, NO_FLOOR, Side, UNIT};
@@ -21,85 +21,109 @@ struct Departure {
 }
 
 /// Adds the borders of the polygons from `first` on. The one to the west or north notes a border for both.
-pub(crate) fn find_borders(field: &Field, cover: &Cover, first: usize, borders: &mut Vec<Border>) {
-    for polygon in first as u32..cover.rectangles.len() as u32 {
-        borders_on::<0>(field, cover, polygon, borders);
-        borders_on::<1>(field, cover, polygon, borders);
+pub(crate) fn find_borders(
+    heightfield: &Heightfield,
+    mesh: &RectMesh,
+    first: usize,
+    borders: &mut Vec<Border>,
+) {
+    for polygon in first as u32..mesh.rectangles.len() as u32 {
+        borders_on::<0>(heightfield, mesh, polygon, borders);
+        borders_on::<1>(heightfield, mesh, polygon, borders);
     }
 }
 
 #[inline]
-fn borders_on<const AXIS: usize>(field: &Field, cover: &Cover, polygon: u32, borders: &mut Vec<Border>) {
-    let rectangle = &cover.rectangles[polygon as usize];
-    let near = field.grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
+fn borders_on<const AXIS: usize>(
+    heightfield: &Heightfield,
+    mesh: &RectMesh,
+    polygon: u32,
+    borders: &mut Vec<Border>,
+) {
+    let rectangle = &mesh.rectangles[polygon as usize];
+    let near = heightfield.grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
     let along = &rectangle.cells[1 - AXIS];
-    let lines = &field.grid.axes[1 - AXIS].lines[along.start..=along.end];
+    let lines = &heightfield.grid.axes[1 - AXIS].lines[along.start..=along.end];
     let mut note = |neighbour: u32, low: i32, high: i32| {
         if neighbour != NONE {
-            let (polygons, side) = ([polygon, neighbour], Side::on(AXIS, true));
+            let polygons = [polygon, neighbour];
+            let side = Side::on(AXIS, true);
             borders.push(Border { polygons, side, near, low: low as i16, high: high as i16 });
         }
     };
-    let owner_beyond = |span: u32| cover.beyond(span, AXIS).owner;
+    let owner_beyond = |span: u32| mesh.beyond(span, AXIS).owner;
     let mut span = rectangle.far_corners[AXIS];
-    let (mut neighbour, mut low) = (owner_beyond(span), lines[0]);
+    let mut neighbour = owner_beyond(span);
+    let mut low = lines[0];
     for &line in &lines[1..lines.len() - 1] {
-        span = cover.joins.links[span as usize].next[1 - AXIS];
+        span = mesh.connectivity.neighbours[span as usize].next[1 - AXIS];
         if owner_beyond(span) != neighbour {
             note(neighbour, low, line);
-            (neighbour, low) = (owner_beyond(span), line);
+            neighbour = owner_beyond(span);
+            low = line;
         }
     }
     note(neighbour, low, lines[lines.len() - 1]);
 }
 
 pub(crate) fn find_walks(
-    field: &mut Field,
-    joins: &Joins,
-    transits: &mut Vec<Transit>,
+    heightfield: &mut Heightfield,
+    connectivity: &Connectivity,
+    moves: &mut Vec<SpanMove>,
 ) -> Result<(), TooComplex> {
-    leave_by::<0>(field, joins, transits)?;
-    leave_by::<1>(field, joins, transits)?;
-    leave_by::<2>(field, joins, transits)?;
-    leave_by::<3>(field, joins, transits)
+    leave_by::<0>(heightfield, connectivity, moves)?;
+    leave_by::<1>(heightfield, connectivity, moves)?;
+    leave_by::<2>(heightfield, connectivity, moves)?;
+    leave_by::<3>(heightfield, connectivity, moves)
 }
 
 fn leave_by<const SIDE: usize>(
-    field: &mut Field,
-    joins: &Joins,
-    transits: &mut Vec<Transit>,
+    heightfield: &mut Heightfield,
+    connectivity: &Connectivity,
+    moves: &mut Vec<SpanMove>,
 ) -> Result<(), TooComplex> {
     let side = Side::ALL[SIDE];
-    for passage in &joins.departures[SIDE] {
-        let [from, to] = [passage.span, passage.beyond].map(|span| &field.spans[span as usize]);
-        if can_go_on(field, passage, from, passage.cell(), to, side) {
-            transits.extend(walk_off(field, passage, side)?);
+    for pair in &connectivity.departures[SIDE] {
+        let [from, to] = [pair.span, pair.beyond].map(|span| &heightfield.spans[span as usize]);
+        if can_go_on(heightfield, pair, from, pair.cell(), to, side) {
+            moves.extend(walk_off(heightfield, pair, side)?);
         }
     }
-    at_most(transits.len(), MOST_ITEMS)
+    at_most(moves.len(), MAX_ITEMS)
 }
 
-/// Whether a body that left by `passage` and is on `from` in `cell` gets to `to` in the next cell.
+/// Whether a body that left by `pair` and is on `from` in `cell` gets to `to` in the next cell.
 #[inline(always)]
-fn can_go_on(field: &Field, passage: &Passage, from: &Span, cell: Cell, to: &Span, side: Side) -> bool {
+fn can_go_on(
+    heightfield: &Heightfield,
+    pair: &SpanPair,
+    from: &Span,
+    cell: Cell,
+    to: &Span,
+    side: Side,
+) -> bool {
     let next = side.step_from(cell);
-    field.can_walk(from, cell, to, next)
-        || to.doubt() > 0 && {
-            let start = (passage.cell(), &field.spans[passage.span as usize]);
-            field.can_walk_off_parts(start, from, cell, to, next)
+    heightfield.can_walk(from, cell, to, next)
+        || to.height_error() > 0 && {
+            let start = (pair.cell(), &heightfield.spans[pair.span as usize]);
+            heightfield.can_walk_off_parts(start, from, cell, to, next)
         }
 }
 
 /// Scaffolding obstructs nothing, so a step on to it may start anywhere inside a polygon.
-pub(crate) fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossings) -> Result<(), TooComplex> {
-    for z in field.grid.axes[1].inner.clone() {
-        for cell in field.grid.axes[0].inner.clone().map(|x| [x, z]) {
-            for span in field.range(cell).filter(|&span| cover.owner(span) != NONE) {
+pub(crate) fn find_mounts(
+    heightfield: &Heightfield,
+    mesh: &RectMesh,
+    crossings: &mut Crossings,
+) -> Result<(), TooComplex> {
+    for z in heightfield.grid.axes[1].inner.clone() {
+        for cell in heightfield.grid.axes[0].inner.clone().map(|x| [x, z]) {
+            for span in heightfield.range(cell).filter(|&span| mesh.owner(span) != NONE) {
                 let departures =
-                    Side::ALL.map(|side| Departure { polygon: cover.owner(span), cell, span, side });
-                crossings
-                    .list
-                    .extend(departures.into_iter().filter_map(|departure| mount(field, cover, departure)));
+                    Side::ALL.map(|side| Departure { polygon: mesh.owner(span), cell, span, side });
+                crossings.list.extend(
+                    departures.into_iter().filter_map(|departure| mount(heightfield, mesh, departure)),
+                );
             }
         }
         crossings.check_size()?;
@@ -109,82 +133,95 @@ pub(crate) fn find_mounts(field: &Field, cover: &Cover, crossings: &mut Crossing
 
 /// Walks straight on until the centre is over floor again. Mostly that is the first cell.
 #[inline(always)]
-fn walk_off(field: &mut Field, passage: &Passage, side: Side) -> Result<Option<Transit>, TooComplex> {
-    let (mut cell, mut landing) = (passage.cell(), passage.beyond as usize);
-    let (body, start, mut next) = (field.body, field.spans[passage.span as usize], side.step_from(cell));
-    let near = field.grid.edge(cell, side);
-    let (mut from, mut traversal, mut profile) = (start, Traversal::plain(side), 0);
+fn walk_off(
+    heightfield: &mut Heightfield,
+    pair: &SpanPair,
+    side: Side,
+) -> Result<Option<SpanMove>, TooComplex> {
+    let mut cell = pair.cell();
+    let mut landing = pair.beyond as usize;
+    let body = heightfield.body;
+    let start = heightfield.spans[pair.span as usize];
+    let mut next = side.step_from(cell);
+    let near = heightfield.grid.edge(cell, side);
+    let mut from = start;
+    let mut traversal = Traversal::plain(side);
+    let mut profile = 0;
     let mut is_level = true;
     // Where a fall began that has met only unstable spans so far.
     let mut highest = NO_FLOOR;
     loop {
-        let mut to = field.spans[landing];
-        traversal.labels = traversal.labels.with(field.passed(&from, cell, &to, next));
-        let fall = highest.max(from.floor) - to.sure_floor();
+        let mut to = heightfield.spans[landing];
+        traversal.labels = traversal.labels.with(heightfield.labels_passed(&from, cell, &to, next));
+        let fall = highest.max(from.floor) - to.min_floor();
         if fall > body.drop {
             return Ok(None);
         } else if fall > body.step {
             traversal.fall = traversal.fall.max(((fall + UNIT - 1) / UNIT) as u8);
-            if field.falls_on_spike(fall + to.sure_floor(), &to, next) {
+            if heightfield.falls_on_spike(fall + to.min_floor(), &to, next) {
                 return Ok(None);
             }
         }
-        is_level &= to.sure_floor() <= start.floor && start.sure_floor() <= to.floor;
-        if to.stands(&field.body) {
+        is_level &= to.min_floor() <= start.floor && start.min_floor() <= to.floor;
+        if to.is_standing_place(&heightfield.body) {
             if traversal.depth > 0 {
-                traversal.labels = field.survey.labels.union(start.labels(), traversal.labels)?;
-                profile = digest(profile, near, start.floor);
+                traversal.labels = heightfield.columns.labels.union(start.labels(), traversal.labels)?;
+                profile = extend_profile(profile, near, start.floor);
             }
-            let transit = Transit::new(field, passage, (next, landing), traversal, profile);
-            return Ok((!is_level || i32::from(traversal.depth) <= CRACK).then_some(transit));
+            let span_move = SpanMove::new(heightfield, pair, (next, landing), traversal, profile);
+            return Ok((!is_level || i32::from(traversal.depth) <= CRACK).then_some(span_move));
         }
-        if to.floor != from.floor || to.doubt() != from.doubt() {
-            profile = digest(profile, i32::from(traversal.depth) | to.doubt() << 16, to.floor);
+        if to.floor != from.floor || to.height_error() != from.height_error() {
+            profile = extend_profile(profile, i32::from(traversal.depth) | to.height_error() << 16, to.floor);
         }
-        traversal.labels = field.survey.labels.union(traversal.labels, to.labels())?;
-        let depth = (field.grid.edge(next, side) - near).abs();
+        traversal.labels = heightfield.columns.labels.union(traversal.labels, to.labels())?;
+        let depth = (heightfield.grid.edge(next, side) - near).abs();
         // Along an axis, a corner of the body stays on an edge at 45 degrees for the body's whole width.
-        let rim = if field.is_on_rotated_part(next, &to) { 2 * body.radius } else { body.radius };
+        let rim = if heightfield.is_on_rotated_part(next, &to) { 2 * body.radius } else { body.radius };
         if depth > (rim + CRACK).min(body.longest_crossing()) {
             return Ok(None);
         }
         traversal.depth = depth as u16;
-        let Some(further) = field.grid.neighbour(next, side) else { return Ok(None) };
-        let reached = field.at_or_above(further, to.floor);
+        let Some(further) = heightfield.grid.neighbour(next, side) else { return Ok(None) };
+        let reached = heightfield.at_or_above(further, to.floor);
         if to.is_unstable() {
             // A steep face is no foothold: a step or a fall across it counts from the floor before it.
-            to.set_sure_floor(to.sure_floor().min(from.sure_floor()));
+            to.set_min_floor(to.min_floor().min(from.min_floor()));
             highest = highest.max(from.floor);
         } else {
             highest = NO_FLOOR;
         }
-        if !can_go_on(field, passage, &to, next, &field.spans[reached], side) {
+        if !can_go_on(heightfield, pair, &to, next, &heightfield.spans[reached], side) {
             return Ok(None);
         }
-        (from, cell) = (to, next);
-        (next, landing) = (further, reached);
+        from = to;
+        cell = next;
+        next = further;
+        landing = reached;
     }
 }
 
 /// A step on to scaffolding that the body could also walk into.
-fn mount(field: &Field, cover: &Cover, departure: Departure) -> Option<Crossing> {
-    let next = field.grid.neighbour(departure.cell, departure.side)?;
-    let inside = field.holding(next, field.spans[departure.span].floor)?;
-    let (from, index) = (&field.spans[departure.span], inside + 1);
-    if index >= field.range(next).end {
+fn mount(heightfield: &Heightfield, mesh: &RectMesh, departure: Departure) -> Option<RawPortal> {
+    let next = heightfield.grid.neighbour(departure.cell, departure.side)?;
+    let inside = heightfield.holding(next, heightfield.spans[departure.span].floor)?;
+    let from = &heightfield.spans[departure.span];
+    let index = inside + 1;
+    if index >= heightfield.range(next).end {
         return None;
     }
-    let top = &field.spans[index];
-    let is_platform = top.ceiling == field.spans[inside].ceiling;
-    let fits =
-        top.floor - from.sure_floor() <= field.body.step && top.floor + field.body.height <= from.ceiling;
-    if !(is_platform && fits && top.stands(&field.body)) {
+    let top = &heightfield.spans[index];
+    let is_platform = top.ceiling == heightfield.spans[inside].ceiling;
+    let fits = top.floor - from.min_floor() <= heightfield.body.step
+        && top.floor + heightfield.body.height <= from.ceiling;
+    if !(is_platform && fits && top.is_standing_place(&heightfield.body)) {
         return None;
     }
-    let is_new = field.spans[field.range(departure.cell)].iter().all(|span| span.floor != top.floor);
-    let is_clear = field.passed(from, departure.cell, top, next) == Labels::NONE;
+    let is_new =
+        heightfield.spans[heightfield.range(departure.cell)].iter().all(|span| span.floor != top.floor);
+    let is_clear = heightfield.labels_passed(from, departure.cell, top, next) == Labels::NONE;
     let traversal = Traversal { kind: TraversalKind::Mount, ..Traversal::plain(departure.side) };
-    let target = Target::of(field, cover, next, index);
+    let target = Target::of(heightfield, mesh, next, index);
     (is_new && is_clear)
-        .then(|| Crossing::from_cell(field, departure.polygon, departure.cell, traversal, target, 0))
+        .then(|| RawPortal::from_cell(heightfield, departure.polygon, departure.cell, traversal, target, 0))
 }

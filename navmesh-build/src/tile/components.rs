@@ -104,16 +104,20 @@ pub(crate) fn number(polygons: &[Polygon], mut roots: Vec<u32>, exits: &[u8]) ->
     let mut components: Vec<Component> = Vec::new();
     for index in 0..roots.len() {
         let Polygon { min, max, low, labels, .. } = polygons[index];
-        let (root, high, exits) = (roots[index] as usize, polygons[index].high(), exits[index]);
+        let root = roots[index] as usize;
+        let high = polygons[index].high();
+        let exits = exits[index];
         if root == index {
             roots[index] = components.len() as u32;
             components.push(Component { min, max, low, high, labels, exits });
         } else {
             roots[index] = roots[root];
             let all = &mut components[roots[root] as usize];
-            (all.min, all.max) =
-                ([0, 1].map(|i| all.min[i].min(min[i])), [0, 1].map(|i| all.max[i].max(max[i])));
-            (all.low, all.high, all.exits) = (all.low.min(low), all.high.max(high), all.exits | exits);
+            all.min = [0, 1].map(|i| all.min[i].min(min[i]));
+            all.max = [0, 1].map(|i| all.max[i].max(max[i]));
+            all.low = all.low.min(low);
+            all.high = all.high.max(high);
+            all.exits = all.exits | exits;
         }
     }
     (components, roots)

@@ -8,10 +8,10 @@ use super::{Tile, TraversalKind};
 use crate::units::{TILE, UNIT};
 
 /// Each pair of components has an entrance for this much of the seam's length, and of its height.
-const PITCH: i32 = TILE / 3 + 1;
-const STOREY: i32 = 12 * UNIT;
+const LENGTH_PITCH: i32 = TILE / 3 + 1;
+const HEIGHT_PITCH: i32 = 12 * UNIT;
 /// An entrance stands for those of its kind that are this near, in length and in height.
-const APART: i32 = 7 * UNIT;
+const MIN_SPACING: i32 = 7 * UNIT;
 
 /// A point of one of a seam's portals.
 #[derive(Clone, Copy, Debug)]
@@ -42,27 +42,29 @@ struct Candidate {
     along: i32,
     y: i32,
     /// How far it is from the middle of its stretch.
-    off: i32,
+    off_centre: i32,
     entrance: Entrance,
 }
 
 impl Candidate {
     /// Every request may take a plain way, so one makes all others near it needless.
-    fn stands_for(&self, other: &Self) -> bool {
-        let is_near = (self.along - other.along).abs().max((self.y - other.y).abs()) < APART;
+    fn makes_redundant(&self, other: &Self) -> bool {
+        let is_near = (self.along - other.along).abs().max((self.y - other.y).abs()) < MIN_SPACING;
         (self.kind == PLAIN || self.kind == other.kind) && (is_near || self.place == other.place)
     }
 }
 
 fn thinned(mut candidates: Vec<Candidate>) -> Box<[Entrance]> {
-    candidates
-        .sort_unstable_by_key(|one| (one.components, one.kind, one.off, one.entrance.portal, one.along));
-    let (mut list, mut kept) = (Vec::new(), Vec::<&Candidate>::new());
+    candidates.sort_unstable_by_key(|one| {
+        (one.components, one.kind, one.off_centre, one.entrance.portal, one.along)
+    });
+    let mut list = Vec::new();
+    let mut kept = Vec::<&Candidate>::new();
     for pair in candidates.chunk_by(|a, b| a.components == b.components) {
         kept.clear();
         for candidate in pair {
             // The bound keeps this linear. A tile with so many entrances has no overlay.
-            if !kept.iter().take(256).any(|other| other.stands_for(candidate)) {
+            if !kept.iter().take(256).any(|other| other.makes_redundant(candidate)) {
                 kept.push(candidate);
                 list.push(candidate.entrance);
             }
@@ -81,15 +83,15 @@ impl Entrances {
             let ends = [portal.low, portal.high].map(i32::from);
             let [low, high] = if traversal.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
             let components = (tile.polygon(from).component(), next.polygon(portal.to).component());
-            for stretch in low / PITCH..=(high - 1) / PITCH {
-                let middle = stretch * PITCH + PITCH / 2;
+            for stretch in low / LENGTH_PITCH..=(high - 1) / LENGTH_PITCH {
+                let middle = stretch * LENGTH_PITCH + LENGTH_PITCH / 2;
                 let along = middle.clamp(low, high - 1);
                 let mut point = [along; 2];
                 point[axis] = portal.near.into();
                 let y = tile.height(from, point);
                 point = if traversal.is_climb() { ends } else { point };
-                let (kind, place) =
-                    ((traversal.kind, traversal.fall, traversal.labels), (stretch, y.div_euclid(STOREY)));
+                let kind = (traversal.kind, traversal.fall, traversal.labels);
+                let place = (stretch, y.div_euclid(HEIGHT_PITCH));
                 let entrance = Entrance { portal: index, from, point: point.map(|at| at as i16) };
                 candidates.push(Candidate {
                     components,
@@ -97,7 +99,7 @@ impl Entrances {
                     place,
                     along,
                     y,
-                    off: (along - middle).abs(),
+                    off_centre: (along - middle).abs(),
                     entrance,
                 });
             }

@@ -95,7 +95,8 @@ impl LabelTable {
         if let Some(&known) = self.unions.get(&pair) {
             return Ok(known);
         }
-        let (mut set, other) = (self.sets[pair.0].clone(), &self.sets[pair.1]);
+        let mut set = self.sets[pair.0].clone();
+        let other = &self.sets[pair.1];
         set.modifiers.extend_from_slice(&other.modifiers);
         set.modifiers.sort();
         set.modifiers.dedup();

@@ -17,7 +17,7 @@ use crate::units::{Rect, Side, TILE};
 
 /// A level piece of a polygon, from where the one before it ends. Rows run along x.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Band {
+pub(crate) struct HeightRun {
     pub end: [i16; 2],
     /// Above the polygon's lowest height.
     pub rise: u16,
@@ -94,13 +94,13 @@ const SQUARES: usize = 8;
 
 /// The polygons that touch each square of the tile.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Index {
+pub(crate) struct PolygonIndex {
     starts: [u32; SQUARES * SQUARES + 1],
     /// The low bytes of their indices.
     polygons: Box<[[u8; 3]]>,
 }
 
-impl Index {
+impl PolygonIndex {
     pub fn of(polygons: &[Polygon]) -> Self {
         let mut starts = [0; SQUARES * SQUARES + 1];
         polygons
@@ -108,7 +108,8 @@ impl Index {
             .flat_map(|polygon| squares(polygon.rect()))
             .for_each(|square| starts[square + 1] += 1);
         (1..starts.len()).for_each(|square| starts[square] += starts[square - 1]);
-        let (mut next, mut listed) = (starts, vec![[0; 3]; starts[SQUARES * SQUARES] as usize]);
+        let mut next = starts;
+        let mut listed = vec![[0; 3]; starts[SQUARES * SQUARES] as usize];
         for (index, polygon) in (0u32..).zip(polygons) {
             let [index @ .., _] = index.to_le_bytes();
             for square in squares(polygon.rect()) {
@@ -134,9 +135,9 @@ fn squares(rect: Rect) -> impl Iterator<Item = usize> {
 pub struct Tile {
     /// With one more at the end, that marks where the portals and bands end.
     pub(crate) polygons: Box<[Polygon]>,
-    pub(crate) bands: Box<[Band]>,
+    pub(crate) height_runs: Box<[HeightRun]>,
     pub(crate) exits: Exits,
-    pub(crate) index: Index,
+    pub(crate) index: PolygonIndex,
     pub portals: Portals,
     pub traversals: Box<[Traversal]>,
     pub components: Box<[Component]>,
@@ -155,9 +156,9 @@ impl Tile {
     pub(crate) fn empty() -> Self {
         Self {
             polygons: [Polygon::END].into(),
-            bands: [].into(),
+            height_runs: [].into(),
             exits: Exits::default(),
-            index: Index::of(&[]),
+            index: PolygonIndex::of(&[]),
             portals: Portals::default(),
             traversals: Side::ALL.map(Traversal::plain).into(),
             components: [].into(),
@@ -199,31 +200,33 @@ impl Tile {
         }
     }
 
-    fn bands_of(&self, polygon: u32) -> &[Band] {
-        &self.bands[self.polygon(polygon).first_band()..self.polygon(polygon + 1).first_band()]
+    fn runs_of(&self, polygon: u32) -> &[HeightRun] {
+        &self.height_runs[self.polygon(polygon).first_run()..self.polygon(polygon + 1).first_run()]
     }
 
     /// The level pieces of a polygon.
     pub fn patches(&self, polygon: u32) -> impl Iterator<Item = Patch> {
-        let (all, bands) = (self.polygon(polygon), self.bands_of(polygon));
-        let level = bands.is_empty().then_some(Band { end: all.max, rise: 0 });
+        let all = self.polygon(polygon);
+        let height_runs = self.runs_of(polygon);
+        let level = height_runs.is_empty().then_some(HeightRun { end: all.max, rise: 0 });
         let mut corner = all.min;
-        bands.iter().copied().chain(level).map(move |band| {
-            let rect = Rect { min: corner.map(i32::from), max: band.end.map(i32::from) };
+        height_runs.iter().copied().chain(level).map(move |run| {
+            let rect = Rect { min: corner.map(i32::from), max: run.end.map(i32::from) };
             corner =
-                if band.end[0] == all.max[0] { [all.min[0], band.end[1]] } else { [band.end[0], corner[1]] };
-            Patch { rect, y: all.low + i32::from(band.rise) }
+                if run.end[0] == all.max[0] { [all.min[0], run.end[1]] } else { [run.end[0], corner[1]] };
+            Patch { rect, y: all.low + i32::from(run.rise) }
         })
     }
 
     /// The height of a polygon in the unit square at `point`, or at the nearest place inside it.
     #[inline]
     pub fn height(&self, polygon: u32, point: [i32; 2]) -> i32 {
-        let (all, bands) = (self.polygon(polygon), self.bands_of(polygon));
+        let all = self.polygon(polygon);
+        let height_runs = self.runs_of(polygon);
         let [x, z] = [0, 1].map(|i| point[i].min(i32::from(all.max[i]) - 1));
-        let row = bands.partition_point(|band| i32::from(band.end[1]) <= z);
+        let row = height_runs.partition_point(|run| i32::from(run.end[1]) <= z);
         all.low
-            + bands[row..].iter().find(|band| x < i32::from(band.end[0])).map_or(0, |band| band.rise.into())
+            + height_runs[row..].iter().find(|run| x < i32::from(run.end[0])).map_or(0, |run| run.rise.into())
     }
 
     /// Each polygon that touches a rectangle and has a height in a range, once.
@@ -248,7 +251,7 @@ impl Tile {
         let names = |named: &Named| size_of::<Named>() + size_of_val(&*named.modifiers);
         size_of::<Self>()
             + size_of_val(&*self.polygons)
-            + size_of_val(&*self.bands)
+            + size_of_val(&*self.height_runs)
             + self.exits.portals.bytes()
             + size_of_val(&*self.exits.heights)
             + size_of_val(&*self.index.polygons)

@@ -9,7 +9,7 @@ use crate::units::{Rect, Side, TILE};
 /// The bits of a polygon's index, and so of a component's.
 pub(crate) const POLYGON_BITS: u32 = 19;
 
-/// A field of [`Polygon::links`].
+/// A field of [`Polygon::packed`].
 #[derive(Clone, Copy)]
 struct Bits {
     shift: u32,
@@ -22,15 +22,15 @@ impl Bits {
     }
 
     #[inline]
-    const fn most(self) -> usize {
+    const fn max_value(self) -> usize {
         (1 << self.width) - 1
     }
 }
 
 const EXITS: Bits = Bits { shift: 0, width: 4 };
 const COMPONENT: Bits = EXITS.then(POLYGON_BITS);
-const FIRST_BAND: Bits = COMPONENT.then(20);
-const FIRST_PORTAL: Bits = FIRST_BAND.then(21);
+const FIRST_RUN: Bits = COMPONENT.then(20);
+const FIRST_PORTAL: Bits = FIRST_RUN.then(21);
 
 /// A rectangle of standing places with one set of labels. Any straight line inside it can be walked.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub struct Polygon {
     pub low: i32,
     rise: u16,
     pub labels: Labels,
-    links: u64,
+    packed: u64,
 }
 
 impl Polygon {
@@ -49,34 +49,39 @@ impl Polygon {
         max: [i32; 2],
         heights: RangeInclusive<i32>,
         labels: Labels,
-        first_band: usize,
+        first_run: usize,
     ) -> Result<Self, TooComplex> {
         let [min, max] = [min, max].map(|corner| corner.map(|v| v as i16));
         let (low, high) = heights.into_inner();
         let mut polygon =
-            Self { min, max, low, rise: u16::try_from(high - low).or(Err(TooComplex))?, labels, links: 0 };
-        polygon.add(FIRST_BAND, first_band)?;
+            Self { min, max, low, rise: u16::try_from(high - low).or(Err(TooComplex))?, labels, packed: 0 };
+        polygon.add(FIRST_RUN, first_run)?;
         Ok(polygon)
     }
 
     /// The end marker of a tile without polygons.
     pub(crate) const END: Self =
-        Self { min: [0; 2], max: [0; 2], low: 0, rise: 0, labels: Labels::NONE, links: 0 };
+        Self { min: [0; 2], max: [0; 2], low: 0, rise: 0, labels: Labels::NONE, packed: 0 };
 
     #[inline]
     fn get(&self, field: Bits) -> usize {
-        (self.links >> field.shift) as usize & field.most()
+        (self.packed >> field.shift) as usize & field.max_value()
     }
 
     #[inline]
     fn add(&mut self, field: Bits, value: usize) -> Result<(), TooComplex> {
-        self.links |= (value as u64) << field.shift;
-        at_most(value, field.most())
+        self.packed |= (value as u64) << field.shift;
+        at_most(value, field.max_value())
     }
 
     /// Sets, once, what only the whole tile can tell.
     #[inline]
-    pub(crate) fn place(&mut self, first_portal: u32, component: u32, exits: u8) -> Result<(), TooComplex> {
+    pub(crate) fn set_connections(
+        &mut self,
+        first_portal: u32,
+        component: u32,
+        exits: u8,
+    ) -> Result<(), TooComplex> {
         self.add(FIRST_PORTAL, first_portal as usize)?;
         self.add(COMPONENT, component as usize)?;
         self.add(EXITS, exits.into())
@@ -104,8 +109,8 @@ impl Polygon {
     }
 
     #[inline]
-    pub(crate) fn first_band(&self) -> usize {
-        self.get(FIRST_BAND)
+    pub(crate) fn first_run(&self) -> usize {
+        self.get(FIRST_RUN)
     }
 
     #[inline]

@@ -43,7 +43,8 @@ impl Hints {
     /// `is_own` tells whether `to` is in the tile of `from`. Only then do their named labels compare.
     #[inline]
     pub(crate) fn new(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon, is_own: bool) -> Self {
-        let (side, labels) = (traversal.side, from.labels);
+        let side = traversal.side;
+        let labels = from.labels;
         let is_alike = (traversal.kind == TraversalKind::Walk)
             & (to.labels == labels)
             & (is_own | (labels.named() == 0))
@@ -86,7 +87,7 @@ const COORDINATE_BITS: u32 = 13;
 /// Coordinates may lie a little outside the tile.
 const BIAS: i32 = 1024;
 const TO_BITS: u32 = 12;
-const WAY_BITS: u32 = 32 - COORDINATE_BITS - TO_BITS;
+const TRAVERSAL_BITS: u32 = 32 - COORDINATE_BITS - TO_BITS;
 /// How many of the bits in [`Portals::overflow`] belong to `to`.
 const OVERFLOW_TO_BITS: u32 = POLYGON_BITS - TO_BITS;
 
@@ -149,13 +150,14 @@ impl Portals {
     pub(crate) fn set(&mut self, index: usize, portal: Portal, hints: Hints) {
         let [near, low, high] =
             [portal.near, portal.low, portal.high].map(|at| (i32::from(at) + BIAS) as u32);
-        let (to, traversal) = (portal.to, u32::from(portal.traversal));
+        let to = portal.to;
+        let traversal = u32::from(portal.traversal);
         let leads = to & ((1 << TO_BITS) - 1) | traversal << TO_BITS;
         self.packed[index] = Packed([
             low | high << COORDINATE_BITS | hints.0 << (2 * COORDINATE_BITS),
             near | leads << COORDINATE_BITS,
         ]);
-        let overflow = to >> TO_BITS | traversal >> WAY_BITS << OVERFLOW_TO_BITS;
+        let overflow = to >> TO_BITS | traversal >> TRAVERSAL_BITS << OVERFLOW_TO_BITS;
         if overflow != 0 {
             if self.overflow.is_empty() {
                 self.overflow = vec![0; self.packed.len()].into();
@@ -192,13 +194,13 @@ impl Portals {
     #[inline]
     pub fn get(&self, index: usize) -> Portal {
         let packed = self.packed[index];
-        let high = self.overflow.get(index).map_or(0, |&high| high >> OVERFLOW_TO_BITS << WAY_BITS);
+        let high = self.overflow.get(index).map_or(0, |&high| high >> OVERFLOW_TO_BITS << TRAVERSAL_BITS);
         Portal {
             to: self.target(index),
             near: packed.near() as i16,
             low: packed.low() as i16,
             high: packed.high() as i16,
-            traversal: (packed.0[1] >> (32 - WAY_BITS)) as u16 | high,
+            traversal: (packed.0[1] >> (32 - TRAVERSAL_BITS)) as u16 | high,
         }
     }
 

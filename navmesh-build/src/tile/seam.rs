@@ -26,7 +26,8 @@ impl Seam {
             heights.iter().enumerate().filter(|(at, _)| exits.packed(*at).hints().side() == side)
         {
             let exit = exits.get(index);
-            let (from, traversal) = (exit.to, tile.traversal(&exit));
+            let from = exit.to;
+            let traversal = tile.traversal(&exit);
             let strip = arrival(&exit, traversal);
             let shift = side.offset().map(|v| v * TILE);
             let local = Rect {
@@ -119,6 +120,7 @@ fn arrival(exit: &Portal, traversal: Traversal) -> Rect {
     let far =
         near + traversal.side.sign() * i32::from(traversal.depth) - i32::from(!traversal.side.is_forward());
     let mut strip = Rect { min: [low; 2], max: [high; 2] };
-    (strip.min[axis], strip.max[axis]) = (far, far + 1);
+    strip.min[axis] = far;
+    strip.max[axis] = far + 1;
     strip
 }

@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::span::Span;
-use crate::limits::{MOST_ITEMS, TooComplex, at_most};
-use crate::stages::grid::{Axis, Footing};
-use crate::stages::rasterize::{Interval, Survey};
+use crate::limits::{MAX_ITEMS, TooComplex, at_most};
+use crate::stages::grid::{Axis, CellColumns};
+use crate::stages::rasterize::{Columns, Interval};
 use crate::units::{NO_CEILING, NO_FLOOR};
 
 /// An unsent column is a wall too high to matter, so that it too has a list that ends at the sky.
@@ -28,17 +28,20 @@ pub(crate) struct Row {
 
 impl Row {
     /// The cells over one row of columns, as if the body had no depth on z.
-    fn strip(survey: &Survey, xs: &Axis, z: usize, height: i32) -> Self {
-        let (mut spans, mut starts) = (Vec::with_capacity(4 * xs.cells.len()), Vec::new());
+    fn strip(columns: &Columns, xs: &Axis, z: usize, height: i32) -> Self {
+        let mut spans = Vec::with_capacity(4 * xs.cells.len());
+        let mut starts = Vec::new();
         starts.reserve(xs.cells.len() + 1);
-        let (mut last, mut spare) = (None::<Footing>, Vec::new());
+        let mut last = None::<CellColumns>;
+        let mut spare = Vec::new();
         for &here in &xs.cells {
             let start = spans.len();
-            let (own, before) = (survey.free(here.centre, z), last.replace(here));
+            let own = columns.free(here.centre, z);
+            let before = last.replace(here);
             if before.is_some_and(|before| before.footprint == here.footprint) {
                 spans.extend_from_within(starts[starts.len() - 1] as usize..);
                 if before != Some(here) {
-                    reground(&mut spans[start..], own);
+                    set_ground(&mut spans[start..], own);
                 }
             } else {
                 spans.extend(own.iter().map(|gap| Span::new(gap.floor, gap.ceiling, gap.floor)));
@@ -46,8 +49,8 @@ impl Row {
                     spans.push(Span::new(WALL.floor, WALL.ceiling, NO_FLOOR));
                 }
                 for x in xs.footprints[here.footprint].clone().filter(|&x| x != here.centre) {
-                    let free = Some(survey.free(x, z)).filter(|free| !free.is_empty());
-                    narrow(&mut spans, start, free.unwrap_or(&[WALL]), height, &mut spare);
+                    let free = Some(columns.free(x, z)).filter(|free| !free.is_empty());
+                    intersect_column(&mut spans, start, free.unwrap_or(&[WALL]), height, &mut spare);
                 }
             }
             starts.push(start as u32);
@@ -66,14 +69,20 @@ impl Row {
         self.spans.resize(self.spans.len().max(a.len() + b.len()), Span::PADDING);
         self.starts.resize(own.starts.len(), 0);
         self.other_grounds.resize(self.spans.len(), 0);
-        let (spans, ends) = (&mut self.spans[..], &mut self.starts[1..]);
+        let spans = &mut self.spans[..];
+        let ends = &mut self.starts[1..];
         let other_grounds = &mut self.other_grounds[..spans.len()];
-        let (mut i, mut j, mut count, mut cell) = (0, 0, 0, 0);
+        let mut i = 0;
+        let mut j = 0;
+        let mut count = 0;
+        let mut cell = 0;
         while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
-            let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
+            let floor = p.floor.max(q.floor);
+            let ceiling = p.ceiling.min(q.ceiling);
             i += usize::from(p.ceiling <= q.ceiling);
             j += usize::from(q.ceiling <= p.ceiling);
-            (spans[count], other_grounds[count]) = (Span::new(floor, ceiling, p.ground), q.ground);
+            spans[count] = Span::new(floor, ceiling, p.ground);
+            other_grounds[count] = q.ground;
             count += usize::from(ceiling - floor >= height);
             ends[cell] = count as u32;
             cell += usize::from(ceiling == NO_CEILING);
@@ -83,7 +92,7 @@ impl Row {
 
 /// Gives a cell's spans the floors of another column under the centre.
 #[inline]
-fn reground(spans: &mut [Span], free: &[Interval]) {
+fn set_ground(spans: &mut [Span], free: &[Interval]) {
     let (mut i, mut j) = (0, 0);
     if free.is_empty() {
         spans[0].ground = NO_FLOOR;
@@ -97,12 +106,21 @@ fn reground(spans: &mut [Span], free: &[Interval]) {
 
 /// Cuts the spans from `start` on down to what is also free in a column.
 #[inline]
-fn narrow(spans: &mut Vec<Span>, start: usize, free: &[Interval], height: i32, spare: &mut Vec<Span>) {
+fn intersect_column(
+    spans: &mut Vec<Span>,
+    start: usize,
+    free: &[Interval],
+    height: i32,
+    spare: &mut Vec<Span>,
+) {
     let own = &spans[start..];
     spare.resize(spare.len().max(own.len() + free.len()), Span::PADDING);
-    let (mut i, mut j, mut count) = (0, 0, 0);
+    let mut i = 0;
+    let mut j = 0;
+    let mut count = 0;
     while let (Some(p), Some(q)) = (own.get(i), free.get(j)) {
-        let (floor, ceiling) = (p.floor.max(q.floor), p.ceiling.min(q.ceiling));
+        let floor = p.floor.max(q.floor);
+        let ceiling = p.ceiling.min(q.ceiling);
         i += usize::from(p.ceiling <= q.ceiling);
         j += usize::from(q.ceiling <= p.ceiling);
         spare[count] = Span::new(floor, ceiling, p.ground);
@@ -113,35 +131,38 @@ fn narrow(spans: &mut Vec<Span>, start: usize, free: &[Interval], height: i32, s
 }
 
 /// Gives the rows of a grid.
-pub(crate) struct Rows {
+pub(crate) struct Erosion {
     strips: Vec<Row>,
     height: i32,
     /// The last row that was worked out, and room to work in.
-    latest: Option<Footing>,
+    latest: Option<CellColumns>,
     buffers: [Row; 2],
 }
 
-impl Rows {
+impl Erosion {
     /// For the rows in a range.
     pub fn new(
-        survey: &Survey,
+        columns: &Columns,
         [xs, zs]: &[Axis; 2],
         rows: &Range<usize>,
         height: i32,
     ) -> Result<Self, TooComplex> {
-        let (mut strips, mut count) = (Vec::with_capacity(survey.width()), 0);
+        let mut strips = Vec::with_capacity(columns.width());
+        let mut count = 0;
         strips.resize_with(zs.footprint(rows.start).start, Row::default);
         for z in strips.len()..zs.footprint(rows.end - 1).end {
-            strips.push(Row::strip(survey, xs, z, height));
+            strips.push(Row::strip(columns, xs, z, height));
             count += strips[z].spans.len();
-            at_most(count, MOST_ITEMS)?;
+            at_most(count, MAX_ITEMS)?;
         }
         Ok(Self { strips, height, latest: None, buffers: Default::default() })
     }
 
     pub fn get(&mut self, zs: &Axis, z: usize) -> &Row {
-        let (here, [row, spare]) = (zs.cells[z], &mut self.buffers);
-        let (own, mut others) = (&self.strips[here.centre], zs.footprint(z).filter(|&z| z != here.centre));
+        let here = zs.cells[z];
+        let [row, spare] = &mut self.buffers;
+        let own = &self.strips[here.centre];
+        let mut others = zs.footprint(z).filter(|&z| z != here.centre);
         let Some(first) = others.next() else { return own };
         match self.latest.replace(here) {
             Some(last) if last == here => {}

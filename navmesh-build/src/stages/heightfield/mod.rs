@@ -6,13 +6,13 @@ pub mod step_rules;
 
 use std::ops::Range;
 
-use self::erosion::{Row, Rows};
+use self::erosion::{Erosion, Row};
 use self::span::Span;
 use super::grid::{Cell, Grid};
-use super::pool::{Buffer, Spares, held, replace};
-use super::rasterize::{Effect, Interval, Obstacle, Surface, Survey};
+use super::pool::{Pool, Pooled, capacity_bytes, replace};
+use super::rasterize::{Columns, Effect, Interval, Obstacle, Surface};
 use crate::body::Body;
-use crate::limits::{Budget, MOST_ITEMS, TooComplex, at_most};
+use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
 use crate::tile::labels::Labels;
 use crate::units::{NO_FLOOR, Rect};
 
@@ -36,7 +36,7 @@ impl CellLists {
         for (item, rect) in rects {
             lists.heads.resize(grid.len(), NONE);
             let [xs, zs] = grid.covered(rect);
-            at_most(lists.entries.len() + xs.len() * zs.len(), 4 * MOST_ITEMS)?;
+            at_most(lists.entries.len() + xs.len() * zs.len(), 4 * MAX_ITEMS)?;
             for z in zs {
                 for head in &mut lists.heads[z * grid.width..][xs.clone()] {
                     lists.entries.push((item as u32, *head));
@@ -66,58 +66,67 @@ impl CellLists {
 }
 
 /// The spans of every cell, lowest first.
-pub(crate) struct Field {
+pub(crate) struct Heightfield {
     pub body: Body,
-    pub survey: Survey,
+    pub columns: Columns,
     pub grid: Grid,
     starts: Vec<u32>,
-    pub spans: Buffer<Span>,
+    pub spans: Pooled<Span>,
     pub has_platforms: bool,
     pub obstacles: CellLists,
     /// The zones that label feet, and the points of stalagmites.
     pub zones: CellLists,
 }
 
-impl Field {
-    pub fn new(survey: Survey, grid: Grid, body: Body, budget: &mut Budget) -> Result<Self, TooComplex> {
-        static SPANS: Spares<Span> = Spares::new();
-        let (mut starts, spans) = (Vec::with_capacity(grid.len() + 1), SPANS.take(3 * grid.len()));
-        let (rows, obstacles, zones) =
-            (0..grid.axes[1].cells.len(), CellLists::default(), CellLists::default());
-        let mut field =
-            Self { body, survey, grid, starts: Vec::new(), spans, has_platforms: false, obstacles, zones };
-        field.list_boxes()?;
-        let mut spans = std::mem::take(&mut *field.spans);
-        field.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
+impl Heightfield {
+    pub fn new(
+        columns: Columns,
+        grid: Grid,
+        body: Body,
+        budget: &mut BuildBudget,
+    ) -> Result<Self, TooComplex> {
+        static SPANS: Pool<Span> = Pool::new();
+        let mut starts = Vec::with_capacity(grid.len() + 1);
+        let spans = SPANS.take(3 * grid.len());
+        let rows = 0..grid.axes[1].cells.len();
+        let obstacles = CellLists::default();
+        let zones = CellLists::default();
+        let mut heightfield =
+            Self { body, columns, grid, starts: Vec::new(), spans, has_platforms: false, obstacles, zones };
+        heightfield.list_boxes()?;
+        let mut spans = std::mem::take(&mut *heightfield.spans);
+        heightfield.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
         spans.extend([Span::PADDING; WINDOW]);
-        (field.starts, *field.spans) = (starts, spans);
-        field.paint_rows(&rows, budget).map(|()| field)
+        heightfield.starts = starts;
+        *heightfield.spans = spans;
+        heightfield.paint_rows(&rows, budget).map(|()| heightfield)
     }
 
     /// Takes another survey with the same grid. The spans stay as they are.
-    pub fn adopt(&mut self, survey: Survey) -> Result<(), TooComplex> {
-        self.survey = survey;
+    pub fn adopt(&mut self, columns: Columns) -> Result<(), TooComplex> {
+        self.columns = columns;
         self.list_boxes()
     }
 
     /// Makes the spans of some rows again. Gives where their cells' spans started, and where the last one's ended.
-    pub fn restack(&mut self, rows: Range<usize>, budget: &mut Budget) -> Result<Vec<u32>, TooComplex> {
+    pub fn restack(&mut self, rows: Range<usize>, budget: &mut BuildBudget) -> Result<Vec<u32>, TooComplex> {
         let cells = rows.start * self.grid.width..=rows.end * self.grid.width;
         let earlier = self.starts[cells.clone()].to_vec();
-        let (first, end) = (earlier[0], earlier[earlier.len() - 1]);
-        let (mut starts, mut spans) =
-            (Vec::with_capacity(earlier.len()), Vec::with_capacity((end - first) as usize * 9 / 8));
+        let first = earlier[0];
+        let end = earlier[earlier.len() - 1];
+        let mut starts = Vec::with_capacity(earlier.len());
+        let mut spans = Vec::with_capacity((end - first) as usize * 9 / 8);
         self.stack_spans(rows.clone(), &mut starts, &mut spans, budget)?;
         let shift = (first + spans.len() as u32).wrapping_sub(end);
         self.starts[*cells.end()..].iter_mut().for_each(|start| *start = start.wrapping_add(shift));
         self.starts[cells].iter_mut().zip(starts).for_each(|(start, offset)| *start = first + offset);
         replace(&mut self.spans, first as usize..end as usize, &spans);
-        at_most(self.spans.len(), MOST_ITEMS)?;
+        at_most(self.spans.len(), MAX_ITEMS)?;
         self.paint_rows(&rows, budget).map(|()| earlier)
     }
 
     fn list_boxes(&mut self) -> Result<(), TooComplex> {
-        let Survey { obstacles, zones, .. } = &self.survey;
+        let Columns { obstacles, zones, .. } = &self.columns;
         self.obstacles = CellLists::paint(&self.grid, obstacles.iter().map(|o| o.rect).enumerate())?;
         let feet = zones
             .iter()
@@ -129,8 +138,14 @@ impl Field {
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = [&self.obstacles, &self.zones].map(|lists| held(&lists.heads) + held(&lists.entries));
-        self.survey.bytes() + self.grid.bytes() + held(&self.starts) + held(&self.spans) + lists[0] + lists[1]
+        let lists = [&self.obstacles, &self.zones]
+            .map(|lists| capacity_bytes(&lists.heads) + capacity_bytes(&lists.entries));
+        self.columns.bytes()
+            + self.grid.bytes()
+            + capacity_bytes(&self.starts)
+            + capacity_bytes(&self.spans)
+            + lists[0]
+            + lists[1]
     }
 
     /// Where the spans of each cell start, from a row on.
@@ -156,34 +171,38 @@ impl Field {
         range: Range<usize>,
         starts: &mut Vec<u32>,
         spans: &mut Vec<Span>,
-        budget: &mut Budget,
+        budget: &mut BuildBudget,
     ) -> Result<(), TooComplex> {
-        let Self { body, survey, grid, obstacles, .. } = self;
+        let Self { body, columns, grid, obstacles, .. } = self;
         let [xs, zs] = &grid.axes;
-        let (mut rows, mut boxes) = (Rows::new(survey, &grid.axes, &range, body.height)?, Vec::new());
+        let mut rows = Erosion::new(columns, &grid.axes, &range, body.height)?;
+        let mut boxes = Vec::new();
         let first_cell = |x: usize| xs.cells.partition_point(|cell| cell.centre < x);
-        let columns: Vec<usize> = (0..=survey.width()).map(first_cell).collect();
+        let first_cells: Vec<usize> = (0..=columns.width()).map(first_cell).collect();
         for z in range {
-            let (row, first, mut done, before) = (rows.get(zs, z), z * grid.width, 0, starts.len());
+            let row = rows.get(zs, z);
+            let first = z * grid.width;
+            let mut done = 0;
+            let before = starts.len();
             for x in obstacles.occupied(first..first + grid.width) {
                 append(row, done..x, starts, spans);
                 starts.push(spans.len() as u32);
                 let free = &row.spans[row.starts[x] as usize..row.starts[x + 1] as usize];
                 boxes.clear();
-                boxes.extend(obstacles.items(first + x).map(|index| survey.obstacles[index]));
+                boxes.extend(obstacles.items(first + x).map(|index| columns.obstacles[index]));
                 budget.spend(boxes.len() * free.len())?;
                 subtract(free, &mut boxes, body.height, spans);
                 done = x + 1;
             }
             append(row, done..grid.width, starts, spans);
-            at_most(spans.len(), MOST_ITEMS)?;
-            for (x, cells) in columns.windows(2).enumerate() {
-                let water = survey.water(x, zs.cells[z].centre);
+            at_most(spans.len(), MAX_ITEMS)?;
+            for (x, cells) in first_cells.windows(2).enumerate() {
+                let water = columns.water(x, zs.cells[z].centre);
                 if !water.is_empty() {
                     let start =
                         |x: usize| starts.get(before + x).map_or(spans.len(), |&start| start as usize);
                     let wet = start(cells[0])..start(cells[1]);
-                    flood(&mut spans[wet], water);
+                    label_water(&mut spans[wet], water);
                 }
             }
         }
@@ -196,23 +215,23 @@ impl Field {
         &mut self,
         rect: Rect,
         rows: &Range<usize>,
-        budget: &mut Budget,
-        mut paint: impl FnMut(&mut Span, &mut Survey) -> Result<(), TooComplex>,
+        budget: &mut BuildBudget,
+        mut paint: impl FnMut(&mut Span, &mut Columns) -> Result<(), TooComplex>,
     ) -> Result<(), TooComplex> {
         let [xs, zs] = self.grid.covered(rect);
         for z in zs.start.max(rows.start)..zs.end.min(rows.end) {
             let row = &self.starts[z * self.grid.width..];
             let spans = &mut self.spans[row[xs.start] as usize..row[xs.end] as usize];
             budget.spend(spans.len() + 1)?;
-            spans.iter_mut().try_for_each(|span| paint(span, &mut self.survey))?;
+            spans.iter_mut().try_for_each(|span| paint(span, &mut self.columns))?;
         }
         Ok(())
     }
 
     /// Gives the spans of some rows the ground of the supports, and then the labels of the zones.
-    fn paint_rows(&mut self, rows: &Range<usize>, budget: &mut Budget) -> Result<(), TooComplex> {
-        for index in 0..self.survey.supports.len() {
-            let support = self.survey.supports[index];
+    fn paint_rows(&mut self, rows: &Range<usize>, budget: &mut BuildBudget) -> Result<(), TooComplex> {
+        for index in 0..self.columns.supports.len() {
+            let support = self.columns.supports[index];
             self.paint(support.rect, rows, budget, |span, _| {
                 if support.top <= span.floor {
                     span.ground = span.ground.max(support.top);
@@ -220,22 +239,22 @@ impl Field {
                 Ok(())
             })?;
         }
-        for index in 0..self.survey.zones.len() {
-            let zone = self.survey.zones[index];
+        for index in 0..self.columns.zones.len() {
+            let zone = self.columns.zones[index];
             let holds = |height: i32| (zone.low..=zone.high).contains(&height);
-            self.paint(zone.rect, rows, budget, |span, survey| {
+            self.paint(zone.rect, rows, budget, |span, columns| {
                 match zone.effect {
-                    Effect::Feet(labels) if zone.low <= span.floor && span.sure_floor() <= zone.high => {
-                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                    Effect::Feet(labels) if zone.low <= span.floor && span.min_floor() <= zone.high => {
+                        span.set_labels(columns.labels.union(span.labels(), labels)?)
                     }
                     Effect::Feet(_) => span.note_zone(span.floor < zone.low && zone.low < span.ceiling),
                     Effect::Ground(labels) if holds(span.ground) => {
-                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                        span.set_labels(columns.labels.union(span.labels(), labels)?)
                     }
                     Effect::Over(labels) if holds(span.floor) && span.ground <= zone.low => {
-                        span.set_labels(survey.labels.union(span.labels(), labels)?)
+                        span.set_labels(columns.labels.union(span.labels(), labels)?)
                     }
-                    Effect::Molten if span.ground < zone.high && zone.high <= span.floor => {
+                    Effect::Lava if span.ground < zone.high && zone.high <= span.floor => {
                         span.ground = NO_FLOOR
                     }
                     _ => {}
@@ -249,7 +268,8 @@ impl Field {
 
 /// Appends some cells of a row as they are.
 fn append(row: &Row, cells: Range<usize>, starts: &mut Vec<u32>, spans: &mut Vec<Span>) {
-    let (first, end) = (row.starts[cells.start], row.starts[cells.end]);
+    let first = row.starts[cells.start];
+    let end = row.starts[cells.end];
     let shift = (spans.len() as u32).wrapping_sub(first);
     starts.extend(row.starts[cells].iter().map(|start| start.wrapping_add(shift)));
     spans.extend_from_slice(&row.spans[first as usize..end as usize]);
@@ -264,7 +284,9 @@ fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<
         subtract_from_gap(gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
     }
     if boxes.iter().any(|obstacle| obstacle.surface == Surface::Platform) {
-        let (solid_end, mut shaft, mut last) = (spans.len(), start, NO_FLOOR);
+        let solid_end = spans.len();
+        let mut shaft = start;
+        let mut last = NO_FLOOR;
         for top in
             boxes.iter().filter(|obstacle| obstacle.surface == Surface::Platform).map(|platform| platform.top)
         {
@@ -275,7 +297,7 @@ fn subtract(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<
                 spans.push(Span::new(top, spans[shaft].ceiling, spans[shaft].ground));
             }
             // On a part that passes through the platform, the body may be above it or below it.
-            if shaft < solid_end && (spans[shaft].sure_floor() + 1..=spans[shaft].floor).contains(&top) {
+            if shaft < solid_end && (spans[shaft].min_floor() + 1..=spans[shaft].floor).contains(&top) {
                 spans[shaft].set_unstable();
             }
             last = top;
@@ -293,7 +315,7 @@ fn subtract_from_gap<'a>(
     spans: &mut Vec<Span>,
 ) {
     let mut floor = gap.floor;
-    let mut sure_floor = gap.floor;
+    let mut min_floor = gap.floor;
     let mut steep_top = NO_FLOOR;
     // The highest ceiling of any room below `floor` that the body may fit into, and of those that have a span.
     let mut room_below = NO_FLOOR;
@@ -302,38 +324,38 @@ fn subtract_from_gap<'a>(
     for obstacle in solids.copied().chain([lid]) {
         if obstacle.bottom - floor >= height {
             if room_below > listed {
-                spans.push(Span::crawlway(room_below));
+                spans.push(Span::crawl_space(room_below));
             }
             let mut span = gap.under(obstacle.bottom);
             span.floor = floor;
-            span.set_sure_floor(sure_floor);
-            if steep_top > sure_floor || room_below - sure_floor >= height {
+            span.set_min_floor(min_floor);
+            if steep_top > min_floor || room_below - min_floor >= height {
                 span.set_unstable();
             }
             spans.push(span);
             listed = obstacle.bottom;
         }
         let underside = obstacle.underside.min(gap.ceiling);
-        if underside - sure_floor >= height {
+        if underside - min_floor >= height {
             room_below = room_below.max(underside);
         }
         if matches!(obstacle.surface, Surface::Steep | Surface::Fringe) {
             steep_top = steep_top.max(obstacle.top);
         }
         floor = floor.max(obstacle.top);
-        sure_floor = sure_floor.max(obstacle.sure_top);
+        min_floor = min_floor.max(obstacle.min_top);
     }
     if room_below > listed {
-        spans.push(Span::crawlway(room_below));
+        spans.push(Span::crawl_space(room_below));
     }
 }
 
 /// Labels the spans whose feet may be in the water of the column under the centre.
 #[inline]
-fn flood(spans: &mut [Span], water: &[Interval]) {
+fn label_water(spans: &mut [Span], water: &[Interval]) {
     for span in spans {
         let pool = &water[water[1..].partition_point(|pool| pool.floor <= span.floor)];
-        let is_wet = (pool.floor <= span.floor) & (span.sure_floor() < pool.ceiling);
+        let is_wet = (pool.floor <= span.floor) & (span.min_floor() < pool.ceiling);
         span.set_labels([Labels::NONE, Labels::WATER][usize::from(is_wet)]);
     }
 }

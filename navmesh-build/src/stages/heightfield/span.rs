@@ -4,13 +4,13 @@ use crate::body::Body;
 use crate::tile::labels::Labels;
 use crate::units::{NO_CEILING, NO_FLOOR, SLOPE_SLACK};
 
-const DOUBT_SHIFT: u32 = 16;
+const ERROR_SHIFT: u32 = 16;
 /// Far more than any fall, so a greater doubt acts the same.
-const MOST_DOUBT: i32 = (1 << 14) - 1;
+const MAX_ERROR: i32 = (1 << 14) - 1;
 const UNSTABLE: u32 = 1 << 30;
 /// The bits of the doubt and of [`UNSTABLE`].
-const DOUBT: u32 = (MOST_DOUBT as u32) << DOUBT_SHIFT | UNSTABLE;
-const ZONED: u32 = 1 << 31;
+const INEXACT: u32 = (MAX_ERROR as u32) << ERROR_SHIFT | UNSTABLE;
+const ZONE_ABOVE: u32 = 1 << 31;
 
 /// The platforms in one shaft each have a span, with the same ceiling. A cell's last span reaches the sky.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ impl Span {
 
     /// Room under a part that the body may or may not fit into. It has no height, so it holds no body; but a body
     /// that is low enough comes to it first, and so does not step on to the part.
-    pub const fn crawlway(ceiling: i32) -> Self {
+    pub const fn crawl_space(ceiling: i32) -> Self {
         Self { traits: UNSTABLE, ..Self::new(ceiling, ceiling, NO_FLOOR) }
     }
 
@@ -56,25 +56,25 @@ impl Span {
 
     /// How far below `floor` the body may really rest, on a part or its fringe.
     #[inline]
-    pub fn doubt(&self) -> i32 {
-        (self.traits >> DOUBT_SHIFT) as i32 & MOST_DOUBT
+    pub fn height_error(&self) -> i32 {
+        (self.traits >> ERROR_SHIFT) as i32 & MAX_ERROR
     }
 
     /// The lowest that the body may really rest.
     #[inline]
-    pub fn sure_floor(&self) -> i32 {
-        self.floor - self.doubt()
+    pub fn min_floor(&self) -> i32 {
+        self.floor - self.height_error()
     }
 
     /// Whether its doubt is no more than a slope's.
     #[inline]
     pub fn is_nearly_exact(&self) -> bool {
-        self.doubt() <= SLOPE_SLACK as i32
+        self.height_error() <= SLOPE_SLACK as i32
     }
 
-    pub fn set_sure_floor(&mut self, sure_floor: i32) {
-        let doubt = (self.floor - sure_floor).min(MOST_DOUBT) as u32;
-        self.traits = self.traits & !((MOST_DOUBT as u32) << DOUBT_SHIFT) | doubt << DOUBT_SHIFT;
+    pub fn set_min_floor(&mut self, min_floor: i32) {
+        let height_error = (self.floor - min_floor).min(MAX_ERROR) as u32;
+        self.traits = self.traits & !((MAX_ERROR as u32) << ERROR_SHIFT) | height_error << ERROR_SHIFT;
     }
 
     /// Whether the body may only pass: it may rest on a face that is too steep, or slip off a part and under it.
@@ -89,34 +89,34 @@ impl Span {
 
     /// Whether a zone lies somewhere above the floor.
     #[inline]
-    pub fn is_zoned(&self) -> bool {
-        self.traits & ZONED != 0
+    pub fn has_zone_above(&self) -> bool {
+        self.traits & ZONE_ABOVE != 0
     }
 
     #[inline]
     pub fn note_zone(&mut self, is_above: bool) {
-        self.traits |= u32::from(is_above) * ZONED;
+        self.traits |= u32::from(is_above) * ZONE_ABOVE;
     }
 
     /// Whether it is a standing place: its centre is over floor.
     #[inline]
-    pub fn stands(&self, body: &Body) -> bool {
+    pub fn is_standing_place(&self, body: &Body) -> bool {
         (self.floor - self.ground <= body.reach())
             & (self.ground != NO_FLOOR)
-            & (self.doubt() <= body.step)
+            & (self.height_error() <= body.step)
             & !self.is_unstable()
     }
 
     /// Whether both have the same labels, and neither has a doubt or a zone.
     #[inline]
-    pub fn is_plainly_like(&self, other: &Self) -> bool {
-        (self.traits ^ other.traits) | self.traits & (DOUBT | ZONED) == 0
+    pub fn has_same_plain_labels(&self, other: &Self) -> bool {
+        (self.traits ^ other.traits) | self.traits & (INEXACT | ZONE_ABOVE) == 0
     }
 
     /// Zero if they differ in nothing but the ceiling, and have no doubt.
     #[inline]
     pub fn difference(&self, other: &Self) -> u64 {
         let heights = |span: &Self| u64::from(span.floor as u32) | u64::from(span.ground as u32) << 32;
-        (heights(self) ^ heights(other)) | u64::from((self.traits ^ other.traits) | self.traits & DOUBT)
+        (heights(self) ^ heights(other)) | u64::from((self.traits ^ other.traits) | self.traits & INEXACT)
     }
 }

@@ -1,18 +1,19 @@
 //! What happens when the body moves from a cell to the next.
 
 use super::span::Span;
-use super::{Field, WINDOW};
+use super::{Heightfield, WINDOW};
 use crate::limits::TooComplex;
 use crate::stages::grid::Cell;
 use crate::stages::rasterize::Effect;
 use crate::tile::labels::Labels;
 use crate::units::{AUTO_STEP_HEIGHT, NO_CEILING, NO_FLOOR, SLOPE_SLACK, UNIT};
 
-impl Field {
+impl Heightfield {
     /// The first span of a cell with room for the head of a body whose feet are at `feet`.
     #[inline(always)]
     pub fn first_with_room(&self, cell: Cell, feet: i32) -> usize {
-        let (start, head) = (self.range(cell).start, feet + self.body.height);
+        let start = self.range(cell).start;
+        let head = feet + self.body.height;
         // The cell's last span has room, so the first of the window that has is the cell's own.
         let window = self.spans[start..start + WINDOW].iter().rev();
         let roomy = window.fold(0u32, |bits, span| 2 * bits + u32::from(span.ceiling >= head));
@@ -49,19 +50,22 @@ impl Field {
     /// Whether the floor of a span is that of a rotated part, or of its fringe.
     #[inline]
     pub fn is_on_rotated_part(&self, cell: Cell, span: &Span) -> bool {
-        let mut near = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
+        let mut near =
+            self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]);
         near.any(|obstacle| obstacle.surface.is_rotated() && obstacle.top == span.floor)
     }
 
     /// Whether the body may miss the part that is the floor of a span.
     pub fn is_on_fringe(&self, cell: Cell, span: &Span) -> bool {
-        let mut near = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
-        span.doubt() > 0 && !near.any(|obstacle| obstacle.top == span.floor && obstacle.sure_top > NO_FLOOR)
+        let mut near =
+            self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]);
+        span.height_error() > 0
+            && !near.any(|obstacle| obstacle.top == span.floor && obstacle.min_top > NO_FLOOR)
     }
 
     /// Whether the floor under a body at `feet` in a cell is well below `ground`.
     #[inline(always)]
-    pub fn is_hollow(&self, cell: Cell, feet: i32, ground: i32) -> bool {
+    pub fn is_over_hole(&self, cell: Cell, feet: i32, ground: i32) -> bool {
         self.spans[self.at_or_above(cell, feet)].ground < ground - AUTO_STEP_HEIGHT
     }
 
@@ -76,15 +80,15 @@ impl Field {
     /// Whether a body gets to `to`, the span of the next cell that is at or above its feet.
     #[inline(always)]
     pub fn can_walk(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
-        let is_certain = (from.doubt() | to.doubt() == 0) || self.is_certain(from, to, next);
-        is_certain & (to.floor - from.sure_floor() <= self.body.step) && self.has_room(from, cell, to, next)
+        let is_certain = (from.height_error() | to.height_error() == 0) || self.is_certain(from, to, next);
+        is_certain & (to.floor - from.min_floor() <= self.body.step) && self.has_room(from, cell, to, next)
     }
 
     /// Whether the body comes to `to` at whatever height it really is, and can move about there.
     #[inline(never)]
     fn is_certain(&self, from: &Span, to: &Span, next: Cell) -> bool {
-        let lowest = &self.spans[self.at_or_above(next, from.sure_floor().min(to.sure_floor()))];
-        (lowest.floor, lowest.ceiling) == (to.floor, to.ceiling) && to.doubt() <= self.body.step
+        let lowest = &self.spans[self.at_or_above(next, from.min_floor().min(to.min_floor()))];
+        (lowest.floor, lowest.ceiling) == (to.floor, to.ceiling) && to.height_error() <= self.body.step
     }
 
     /// Whether a body that walks straight off the parts that it was on at `start` gets to `to`.
@@ -100,20 +104,20 @@ impl Field {
         next: Cell,
     ) -> bool {
         let under = |cell: Cell, floor: i32| {
-            let all = self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]);
+            let all = self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]);
             all.filter(move |obstacle| obstacle.top <= floor)
         };
         let is_left = |part: u32| {
             under(start.0, start.1.floor)
-                .any(|obstacle| obstacle.part == Some(part) && obstacle.sure_top > NO_FLOOR)
+                .any(|obstacle| obstacle.part == Some(part) && obstacle.min_top > NO_FLOOR)
         };
         let others =
             under(next, to.floor).filter(|obstacle| obstacle.part.is_some_and(|part| !is_left(part)));
-        let highest_other = others.map(|obstacle| obstacle.top).fold(to.sure_floor(), i32::max);
+        let highest_other = others.map(|obstacle| obstacle.top).fold(to.min_floor(), i32::max);
         // Anything as high as the body is tall might be walked under instead.
         let most_rise = self.body.step.min(self.body.height - 1);
         let is_stable = !from.is_unstable() && !to.is_unstable();
-        highest_other - from.sure_floor().min(to.sure_floor()) <= most_rise
+        highest_other - from.min_floor().min(to.min_floor()) <= most_rise
             && to.floor - from.floor <= if is_stable { SLOPE_SLACK as i32 } else { 0 }
             && self.has_room(from, cell, to, next)
     }
@@ -122,7 +126,7 @@ impl Field {
     #[inline(always)]
     fn has_room(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
         let fits = to.floor + self.body.height <= from.ceiling.min(to.ceiling);
-        let lands = from.floor - to.sure_floor() <= self.body.drop;
+        let lands = from.floor - to.min_floor() <= self.body.drop;
         fits & lands && !self.slips_between(from, cell, to, next)
     }
 
@@ -133,7 +137,7 @@ impl Field {
         let is_over_landing = (from.ground >= to.floor) & self.obstacles.is_empty(self.grid.index(cell));
         (from.ground.max(to.ground) < lowest_safe) & !is_over_landing && !self.keeps_footing(cell, next) && {
             let shared = self.floor_on_line(cell, next, from.floor);
-            shared < to.sure_floor() && shared < lowest_safe
+            shared < to.min_floor() && shared < lowest_safe
         }
     }
 
@@ -159,18 +163,19 @@ impl Field {
             let centre = axis.cells[cell[i]].centre;
             axis.footprint(last).start.min(centre)..axis.footprint(first).end.max(centre + 1)
         });
-        let columns = zs.flat_map(|z| xs.clone().map(move |x| (x, z)));
-        let whole = columns.filter_map(|(x, z)| self.survey.free(x, z).iter().find(|gap| gap.ceiling > feet));
+        let under_body = zs.flat_map(|z| xs.clone().map(move |x| (x, z)));
+        let whole =
+            under_body.filter_map(|(x, z)| self.columns.free(x, z).iter().find(|gap| gap.ceiling > feet));
         let beyond = self.grid.rect(next);
         let partial =
-            (self.obstacles.items(self.grid.index(cell)).map(|index| &self.survey.obstacles[index]))
+            (self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]))
                 .filter(|o| o.top <= feet && (o.rect.overlaps(beyond) || o.surface.is_rotated()));
-        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.sure_top)).fold(NO_FLOOR, i32::max)
+        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.min_top)).fold(NO_FLOOR, i32::max)
     }
 
     /// The labels of the zones that the feet pass in a cell between two heights.
     fn zones_between(&self, cell: Cell, low: i32, high: i32) -> impl Iterator<Item = Labels> {
-        let zones = self.zones.items(self.grid.index(cell)).map(|index| &self.survey.zones[index]);
+        let zones = self.zones.items(self.grid.index(cell)).map(|index| &self.columns.zones[index]);
         zones.filter(move |zone| zone.low <= high && low <= zone.high).filter_map(|zone| match zone.effect {
             Effect::Feet(labels) => Some(labels),
             _ => None,
@@ -180,16 +185,16 @@ impl Field {
     /// Whether a fall from a height on to a span is higher than a step, and may end on the point of a stalagmite.
     #[inline]
     pub fn falls_on_spike(&self, height: i32, to: &Span, cell: Cell) -> bool {
-        let points = to.sure_floor()..=to.floor.min(height - self.body.step - 1);
-        let mut zones = self.zones.items(self.grid.index(cell)).map(|index| &self.survey.zones[index]);
+        let points = to.min_floor()..=to.floor.min(height - self.body.step - 1);
+        let mut zones = self.zones.items(self.grid.index(cell)).map(|index| &self.columns.zones[index]);
         !points.is_empty() && zones.any(|zone| zone.effect == Effect::Spike && points.contains(&zone.high))
     }
 
     /// The built-in labels that a rise or a fall passes, and that neither of its ends has.
     #[inline]
-    pub fn passed(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> Labels {
+    pub fn labels_passed(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> Labels {
         let (lower, upper, shaft) = if from.floor < to.floor { (from, to, cell) } else { (to, from, next) };
-        if !lower.is_zoned() {
+        if !lower.has_zone_above() {
             return Labels::NONE;
         }
         let ends = from.labels().with(to.labels());
@@ -198,7 +203,7 @@ impl Field {
     }
 
     /// `labels` and those of every position in a cell between two heights.
-    pub fn swept(
+    pub fn labels_swept(
         &mut self,
         mut labels: Labels,
         cell: Cell,
@@ -206,11 +211,11 @@ impl Field {
         high: i32,
     ) -> Result<Labels, TooComplex> {
         let [x, z] = [0, 1].map(|i| self.grid.axes[i].cells[cell[i]].centre);
-        if self.survey.water(x, z).iter().any(|pool| pool.floor <= high && low < pool.ceiling) {
+        if self.columns.water(x, z).iter().any(|pool| pool.floor <= high && low < pool.ceiling) {
             labels = labels.with(Labels::WATER);
         }
         let zones: Vec<Labels> = self.zones_between(cell, low, high).collect();
-        zones.into_iter().try_fold(labels, |all, zone| self.survey.labels.union(all, zone))
+        zones.into_iter().try_fold(labels, |all, zone| self.columns.labels.union(all, zone))
     }
 
     /// The span of the next cell that is one surface with `index`: same labels, and walkable both ways.
@@ -219,7 +224,7 @@ impl Field {
         let from = &self.spans[index];
         let other = self.walk(from, cell, next)?;
         let to = &self.spans[other];
-        if to.labels() != from.labels() || !to.stands(&self.body) {
+        if to.labels() != from.labels() || !to.is_standing_place(&self.body) {
             return None;
         }
         let returns = || {
@@ -231,10 +236,10 @@ impl Field {
                 index == own.start || self.spans[index - 1].ceiling < head
             };
             is_first
-                && from.floor - to.sure_floor() <= self.body.step
-                && self.passed(from, cell, to, next) == Labels::NONE
+                && from.floor - to.min_floor() <= self.body.step
+                && self.labels_passed(from, cell, to, next) == Labels::NONE
         };
-        let is_mutual = if from.doubt() | to.doubt() == 0 {
+        let is_mutual = if from.height_error() | to.height_error() == 0 {
             to.floor == from.floor || returns()
         } else {
             returns() && self.walk(to, next, cell) == Some(index)

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::stages::rasterize::Survey;
+use crate::stages::rasterize::Columns;
 use crate::units::Rect;
 
-impl Survey {
+impl Columns {
     /// The stretch of z outside which a body's centre meets the same things in both, unless that is everywhere.
     /// Ladders do not count, since ropes are always hung again.
     pub fn changes_since(&self, earlier: &Self, radius: i32) -> Option<Range<i32>> {
@@ -15,9 +15,9 @@ impl Survey {
         };
         let first = (0..self.width()).find(differs);
         let last = first.and_then(|first| (first..self.width()).rfind(differs));
-        let columns =
+        let changed_rows =
             first.into_iter().chain(last).map(|z| Rect::column([0, z as i32 - self.halo]).grown(radius));
-        columns
+        changed_rows
             .chain(unlike(&self.obstacles, &earlier.obstacles).map(|obstacle| obstacle.rect))
             .chain(unlike(&self.supports, &earlier.supports).map(|support| support.rect))
             .chain(unlike(&self.zones, &earlier.zones).map(|zone| zone.rect))

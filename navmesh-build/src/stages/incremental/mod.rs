@@ -8,13 +8,13 @@ pub mod changes;
 
 use std::ops::Range;
 
-use super::Draft;
-use super::connectivity::{FREE, Link};
+use super::BuildState;
+use super::connectivity::{SpanNeighbours, UNCLAIMED};
 use super::grid::Grid;
 use super::heightfield::NONE;
-use super::rasterize::Survey;
+use super::rasterize::Columns;
 use super::walk_portals::find_borders;
-use crate::limits::{Budget, TooComplex};
+use crate::limits::{BuildBudget, TooComplex};
 use crate::tile::components::find_roots;
 
 /// The rows beyond the longest crossing that are made again: one for its landing, one for a slip beside that,
@@ -22,7 +22,7 @@ use crate::tile::components::find_roots;
 const SPARE_ROWS: usize = 3;
 
 /// Where the spans of the earlier field are in the new one.
-struct Moves {
+struct SpanRemap {
     /// The first span of the rows that were made again.
     first: u32,
     /// For each span of those rows. [`NONE`] if it is gone or was no standing place.
@@ -31,7 +31,7 @@ struct Moves {
     shift: u32,
 }
 
-impl Moves {
+impl SpanRemap {
     #[inline]
     fn of(&self, span: u32) -> u32 {
         match self.within.get(span.wrapping_sub(self.first) as usize) {
@@ -46,7 +46,7 @@ impl Moves {
 struct Surfaces {
     /// For each polygon, the first of its surface.
     roots: Vec<u32>,
-    spoilt: Vec<bool>,
+    dirty: Vec<bool>,
 }
 
 impl Surfaces {
@@ -55,81 +55,93 @@ impl Surfaces {
         self.roots.get(owner as usize).copied().unwrap_or(NONE)
     }
 
-    fn spoil(&mut self, owner: u32) {
+    fn mark_dirty(&mut self, owner: u32) {
         if let Some(&root) = self.roots.get(owner as usize) {
-            self.spoilt[root as usize] = true;
+            self.dirty[root as usize] = true;
         }
     }
 
-    fn polygons_spoilt(&self) -> Vec<bool> {
-        self.roots.iter().map(|&root| self.spoilt[root as usize]).collect()
+    fn dirty_polygons(&self) -> Vec<bool> {
+        self.roots.iter().map(|&root| self.dirty[root as usize]).collect()
     }
 }
 
-impl Draft {
+impl BuildState {
     /// Named labels are numbered in the order in which they are met, which mending would change.
-    pub fn can_be_mended(&self) -> bool {
-        self.field.survey.labels.sets().len() == 1
+    pub fn is_reusable(&self) -> bool {
+        self.heightfield.columns.labels.sets().len() == 1
     }
 
-    pub fn can_become(&self, survey: &Survey, grid: &Grid) -> bool {
-        self.field.grid.has_lines_of(grid) && survey.labels.sets().len() == 1
+    pub fn can_become(&self, columns: &Columns, grid: &Grid) -> bool {
+        self.heightfield.grid.has_lines_of(grid) && columns.labels.sets().len() == 1
     }
 
-    pub fn mended(mut self, survey: Survey, budget: &mut Budget) -> Result<Self, TooComplex> {
-        self.is_mended = true;
-        let (body, zs) = (self.field.body, &self.field.grid.axes[1]);
-        let rows = survey.changes_since(&self.field.survey, body.radius).map(|changed| {
+    pub fn updated(mut self, columns: Columns, budget: &mut BuildBudget) -> Result<Self, TooComplex> {
+        self.is_incremental = true;
+        let body = self.heightfield.body;
+        let zs = &self.heightfield.grid.axes[1];
+        let rows = columns.changes_since(&self.heightfield.columns, body.radius).map(|changed| {
             let [first, last] =
                 [changed.start - body.margin(), changed.end + body.margin()].map(|at| zs.cell_at(at));
             first.saturating_sub(SPARE_ROWS)..(last + 1 + SPARE_ROWS).min(zs.cells.len())
         });
-        self.field.adopt(survey)?;
+        self.heightfield.adopt(columns)?;
         let Some(rows) = rows else { return Ok(self) };
 
-        let earlier_starts = self.field.restack(rows.clone(), budget)?;
+        let earlier_starts = self.heightfield.restack(rows.clone(), budget)?;
         let [first, end] = [0, earlier_starts.len() - 1].map(|cell| earlier_starts[cell] as usize);
-        let earlier_links = self.cover.joins.rejoin(&self.field, rows.clone(), first..end);
-        let roots = find_roots(self.cover.polygons.len(), &self.borders);
-        let mut surfaces = Surfaces { spoilt: vec![false; roots.len()], roots };
-        let moves = self.match_spans(rows.start, &earlier_starts, &earlier_links);
-        self.compare_joins(&moves, &earlier_links, &mut surfaces);
+        let earlier_links = self.mesh.connectivity.rejoin(&self.heightfield, rows.clone(), first..end);
+        let roots = find_roots(self.mesh.polygons.len(), &self.borders);
+        let mut surfaces = Surfaces { dirty: vec![false; roots.len()], roots };
+        let remap = self.match_spans(rows.start, &earlier_starts, &earlier_links);
+        self.compare_joins(&remap, &earlier_links, &mut surfaces);
 
         // The passages into the first row's north were not looked for, so that row keeps its transits.
         let fresh_rows = rows.start + 1..rows.end;
-        self.transits.retain_mut(|transit| {
-            transit.spans = transit.spans.map(|span| moves.of(span));
-            !fresh_rows.contains(&transit.cell()[1])
+        self.moves.retain_mut(|span_move| {
+            span_move.spans = span_move.spans.map(|span| remap.of(span));
+            !fresh_rows.contains(&span_move.cell()[1])
         });
-        self.cover.joins.keep_passages_from(&fresh_rows);
-        self.find_transits()?;
-        self.cover_again(&surfaces.polygons_spoilt(), &moves).map(|()| self)
+        self.mesh.connectivity.keep_boundaries_in(&fresh_rows);
+        self.find_moves()?;
+        self.merge_again(&surfaces.dirty_polygons(), &remap).map(|()| self)
     }
 
     /// Finds the standing places that are as they were, and gives them their owners back.
-    fn match_spans(&mut self, first_row: usize, earlier_starts: &[u32], earlier: &[Link]) -> Moves {
-        let (first, starts) = (earlier_starts[0], &self.field.starts_from(first_row)[..earlier_starts.len()]);
-        let (links, mut within) = (&mut self.cover.joins.links[..], vec![NONE; earlier.len()]);
+    fn match_spans(
+        &mut self,
+        first_row: usize,
+        earlier_starts: &[u32],
+        earlier: &[SpanNeighbours],
+    ) -> SpanRemap {
+        let first = earlier_starts[0];
+        let starts = &self.heightfield.starts_from(first_row)[..earlier_starts.len()];
+        let neighbours = &mut self.mesh.connectivity.neighbours[..];
+        let mut within = vec![NONE; earlier.len()];
         for (was, is) in earlier_starts.windows(2).zip(starts.windows(2)) {
             let mut span = is[0] as usize;
             for index in (was[0] - first) as usize..(was[1] - first) as usize {
-                let Link { floor, owner, .. } = earlier[index];
-                while span + 1 < is[1] as usize && links[span].floor < floor {
+                let SpanNeighbours { floor, owner, .. } = earlier[index];
+                while span + 1 < is[1] as usize && neighbours[span].floor < floor {
                     span += 1;
                 }
                 // The places in the margin have no polygon, and so no labels to compare.
                 let has_its_labels = self
-                    .cover
+                    .mesh
                     .polygons
                     .get(owner as usize)
-                    .is_none_or(|polygon| polygon.labels == self.field.spans[span].labels());
-                if owner != NONE && links[span].floor == floor && links[span].owner == FREE && has_its_labels
+                    .is_none_or(|polygon| polygon.labels == self.heightfield.spans[span].labels());
+                if owner != NONE
+                    && neighbours[span].floor == floor
+                    && neighbours[span].owner == UNCLAIMED
+                    && has_its_labels
                 {
-                    (within[index], links[span].owner) = (span as u32, owner);
+                    within[index] = span as u32;
+                    neighbours[span].owner = owner;
                 }
             }
         }
-        Moves {
+        SpanRemap {
             first,
             within,
             shift: starts[starts.len() - 1].wrapping_sub(earlier_starts[starts.len() - 1]),
@@ -137,31 +149,31 @@ impl Draft {
     }
 
     /// Spoils each surface that has lost a place or a join, or has gained a join.
-    fn compare_joins(&self, moves: &Moves, earlier: &[Link], surfaces: &mut Surfaces) {
-        let links = &self.cover.joins.links[..];
-        for (was, &span) in earlier.iter().zip(&moves.within).filter(|(was, _)| was.owner < FREE) {
-            if links.get(span as usize).is_none_or(|is| is.next != was.next.map(|next| moves.of(next))) {
-                surfaces.spoil(was.owner);
+    fn compare_joins(&self, remap: &SpanRemap, earlier: &[SpanNeighbours], surfaces: &mut Surfaces) {
+        let neighbours = &self.mesh.connectivity.neighbours[..];
+        for (was, &span) in earlier.iter().zip(&remap.within).filter(|(was, _)| was.owner < UNCLAIMED) {
+            if neighbours.get(span as usize).is_none_or(|is| is.next != was.next.map(|next| remap.of(next))) {
+                surfaces.mark_dirty(was.owner);
             }
         }
         let rejoined: Range<usize> =
-            moves.first as usize..(moves.first + earlier.len() as u32).wrapping_add(moves.shift) as usize;
-        for link in links[rejoined].iter().filter(|link| link.owner != NONE) {
-            for beyond in link.next.iter().filter_map(|&next| links.get(next as usize)) {
-                if beyond.owner != link.owner && surfaces.of(beyond.owner) != surfaces.of(link.owner) {
-                    surfaces.spoil(link.owner);
-                    surfaces.spoil(beyond.owner);
+            remap.first as usize..(remap.first + earlier.len() as u32).wrapping_add(remap.shift) as usize;
+        for entry in neighbours[rejoined].iter().filter(|entry| entry.owner != NONE) {
+            for beyond in entry.next.iter().filter_map(|&next| neighbours.get(next as usize)) {
+                if beyond.owner != entry.owner && surfaces.of(beyond.owner) != surfaces.of(entry.owner) {
+                    surfaces.mark_dirty(entry.owner);
+                    surfaces.mark_dirty(beyond.owner);
                 }
             }
         }
     }
 
-    fn cover_again(&mut self, spoilt: &[bool], moves: &Moves) -> Result<(), TooComplex> {
-        self.cover.release(spoilt, |span| moves.of(span));
-        self.cover.fill(&self.field)?;
-        self.borders.retain(|border| !spoilt[border.polygons[0] as usize]);
-        find_borders(&self.field, &self.cover, spoilt.len(), &mut self.borders);
-        let numbers = self.cover.renumber(spoilt)?;
+    fn merge_again(&mut self, dirty: &[bool], remap: &SpanRemap) -> Result<(), TooComplex> {
+        self.mesh.release(dirty, |span| remap.of(span));
+        self.mesh.fill(&self.heightfield)?;
+        self.borders.retain(|border| !dirty[border.polygons[0] as usize]);
+        find_borders(&self.heightfield, &self.mesh, dirty.len(), &mut self.borders);
+        let numbers = self.mesh.renumber(dirty)?;
         self.borders
             .iter_mut()
             .for_each(|border| border.polygons = border.polygons.map(|old| numbers[old as usize]));

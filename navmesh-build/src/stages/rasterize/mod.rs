@@ -11,9 +11,9 @@ use navmesh_world::World;
 use navmesh_world::internal::{Chunk, ChunkCoord, TileCoord};
 
 use self::reader::Reader;
-use super::pool::held;
+use super::pool::capacity_bytes;
 use crate::body::Body;
-use crate::limits::{MOST_BOXES, TooComplex, at_most};
+use crate::limits::{MAX_BOXES, TooComplex, at_most};
 use crate::tile::labels::{LabelTable, Labels};
 use crate::units::{NO_CEILING, Rect, UNIT};
 
@@ -54,7 +54,7 @@ pub(crate) struct Obstacle {
     pub underside: i32,
     pub top: i32,
     /// The lowest that its real top may be. On the fringe of a part, which the body may miss, it is none.
-    pub sure_top: i32,
+    pub min_top: i32,
     pub surface: Surface,
     /// Which of the tile's parts it belongs to.
     pub part: Option<u32>,
@@ -63,7 +63,7 @@ pub(crate) struct Obstacle {
 impl Obstacle {
     /// One whose heights are exact.
     pub fn new(rect: Rect, bottom: i32, top: i32, surface: Surface) -> Self {
-        Self { rect, bottom, underside: bottom, top, sure_top: top, surface, part: None }
+        Self { rect, bottom, underside: bottom, top, min_top: top, surface, part: None }
     }
 }
 
@@ -84,7 +84,7 @@ pub(crate) enum Effect {
     /// block, whose support is smaller than its real top.
     Over(Labels),
     /// The floor under this lava holds up nobody above it: a body a little off its line would fall in.
-    Molten,
+    Lava,
     /// The point of a stalagmite, on which no fall higher than a step may end.
     Spike,
 }
@@ -114,9 +114,9 @@ struct Column {
 }
 
 /// All that a tile is built from, in the tile's own coordinates.
-pub(crate) struct Survey {
+pub(crate) struct Columns {
     pub halo: i32,
-    columns: Vec<Column>,
+    by_column: Vec<Column>,
     free: Vec<Interval>,
     water: Vec<Interval>,
     pub obstacles: Vec<Obstacle>,
@@ -128,7 +128,7 @@ pub(crate) struct Survey {
     pub labels: LabelTable,
 }
 
-impl Survey {
+impl Columns {
     /// Reads the blocks. No floor lies below `lowest_part` or the lowest section.
     pub fn of(
         world: &World,
@@ -139,9 +139,9 @@ impl Survey {
     ) -> Result<Self, TooComplex> {
         let halo = body.halo();
         let width = (32 + 2 * halo) as usize;
-        let mut survey = Self {
+        let mut columns = Self {
             halo,
-            columns: vec![Column::default(); width * width],
+            by_column: vec![Column::default(); width * width],
             free: Vec::with_capacity(4 * width * width),
             water: Vec::new(),
             obstacles: Vec::new(),
@@ -158,18 +158,18 @@ impl Survey {
         let bottoms = chunks.iter().flatten().filter_map(|chunk| chunk.sections().first());
         let lowest = bottoms.map(|(y, _)| y * 16 * UNIT).fold(lowest_part, i32::min);
         let origin = [at.x * 32, at.z * 32];
-        let mut reader = Reader { survey: &mut survey, body, floors, origin, lowest, solids: Vec::new() };
+        let mut reader = Reader { columns: &mut columns, body, floors, origin, lowest, solids: Vec::new() };
         for (index, chunk) in chunks.iter().enumerate() {
             match chunk {
                 Some(chunk) => {
                     reader.read_chunk(chunk, [index % 4, index / 4].map(|i| i as i32 * 16 - 16))?
                 }
-                None => reader.survey.unsent |= 1 << index,
+                None => reader.columns.unsent |= 1 << index,
             }
         }
-        let supports = supports::find(&survey, body, !floors.is_empty() || lowest_part < NO_CEILING);
-        survey.supports.extend(supports);
-        Ok(survey)
+        let supports = supports::find(&columns, body, !floors.is_empty() || lowest_part < NO_CEILING);
+        columns.supports.extend(supports);
+        Ok(columns)
     }
 
     pub fn width(&self) -> usize {
@@ -179,28 +179,31 @@ impl Survey {
     /// The gaps between the boxes that fill a column, where the body fits. Columns count from the halo's corner.
     #[inline]
     pub fn free(&self, x: usize, z: usize) -> &[Interval] {
-        let range = &self.columns[z * self.width() + x].free;
+        let range = &self.by_column[z * self.width() + x].free;
         &self.free[range.start as usize..range.end as usize]
     }
 
     #[inline]
     pub fn water(&self, x: usize, z: usize) -> &[Interval] {
-        let range = &self.columns[z * self.width() + x].water;
+        let range = &self.by_column[z * self.width() + x].water;
         &self.water[range.start as usize..range.end as usize]
     }
 
     /// Those of a column's own blocks.
     pub fn obstacles_in(&self, x: usize, z: usize) -> &[Obstacle] {
-        let range = &self.columns[z * self.width() + x].obstacles;
+        let range = &self.by_column[z * self.width() + x].obstacles;
         &self.obstacles[range.start as usize..range.end as usize]
     }
 
     pub fn bytes(&self) -> usize {
-        let boxes = held(&self.obstacles) + held(&self.supports) + held(&self.zones) + held(&self.ladders);
-        held(&self.columns) + held(&self.free) + held(&self.water) + boxes
+        let boxes = capacity_bytes(&self.obstacles)
+            + capacity_bytes(&self.supports)
+            + capacity_bytes(&self.zones)
+            + capacity_bytes(&self.ladders);
+        capacity_bytes(&self.by_column) + capacity_bytes(&self.free) + capacity_bytes(&self.water) + boxes
     }
 
     pub fn check_size(&self) -> Result<(), TooComplex> {
-        at_most(self.obstacles.len() + self.supports.len() + self.zones.len(), MOST_BOXES)
+        at_most(self.obstacles.len() + self.supports.len() + self.zones.len(), MAX_BOXES)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use navmesh_world::internal::{Block, Chunk, ColumnMasks, Cuboid, Section, flag};
 
-use super::{Column, Effect, Interval, Ladder, Obstacle, Support, Surface, Survey, Zone};
+use super::{Column, Columns, Effect, Interval, Ladder, Obstacle, Support, Surface, Zone};
 use crate::body::Body;
 use crate::limits::TooComplex;
 use crate::tile::labels::Labels;
@@ -21,13 +21,13 @@ pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> boo
 
 /// One column of a chunk.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct ChunkColumn<'a> {
     chunk: &'a Chunk,
     /// In the tile.
     pub column: [i32; 2],
 }
 
-impl<'a> Place<'a> {
+impl<'a> ChunkColumn<'a> {
     fn inside(self) -> [usize; 2] {
         self.column.map(|v| (v & 15) as usize)
     }
@@ -44,12 +44,12 @@ impl<'a> Place<'a> {
 }
 
 /// Four sections on top of each other, whose masks for a column fill a word.
-struct Storey<'a> {
+struct SectionStack<'a> {
     base: i32,
     masks: [&'a ColumnMasks; 4],
 }
 
-impl<'a> Storey<'a> {
+impl<'a> SectionStack<'a> {
     fn of(sections: &'a [(i32, Arc<Section>)]) -> Self {
         static AIR: ColumnMasks = ColumnMasks { solid: [0; 256], water: [0; 256], special: [0; 256] };
         let mut masks = [&AIR; 4];
@@ -64,7 +64,7 @@ impl<'a> Storey<'a> {
 }
 
 pub(super) struct Reader<'a> {
-    pub survey: &'a mut Survey,
+    pub columns: &'a mut Columns,
     pub body: &'a Body,
     pub floors: &'a [Arc<str>],
     /// The world's column at the tile's corner.
@@ -76,40 +76,41 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
-        let halo = self.survey.halo;
+        let halo = self.columns.halo;
         let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(32 + halo));
-        let storeys: Vec<_> =
-            chunk.sections().chunk_by(|a, b| a.0 >> 2 == b.0 >> 2).map(Storey::of).collect();
+        let stacks: Vec<_> =
+            chunk.sections().chunk_by(|a, b| a.0 >> 2 == b.0 >> 2).map(SectionStack::of).collect();
         for z in zs {
             for x in xs.clone() {
-                self.read_column(Place { chunk, column: [x, z] }, &storeys)?;
+                self.read_column(ChunkColumn { chunk, column: [x, z] }, &stacks)?;
             }
-            self.survey.check_size()?;
+            self.columns.check_size()?;
         }
         Ok(())
     }
 
-    fn read_column(&mut self, place: Place, storeys: &[Storey]) -> Result<(), TooComplex> {
+    fn read_column(&mut self, place: ChunkColumn, stacks: &[SectionStack]) -> Result<(), TooComplex> {
         let [x, z] = place.inside();
         let index = z * 16 + x;
-        let (first_water, first_obstacle) = (self.survey.water.len(), self.survey.obstacles.len());
+        let first_water = self.columns.water.len();
+        let first_obstacle = self.columns.obstacles.len();
         self.solids.clear();
         let mut any_special = 0;
-        for storey in storeys {
-            push_runs(&mut self.solids, 0, storey.bits(|masks| masks.solid[index]), storey.base);
+        for stack in stacks {
+            push_runs(&mut self.solids, 0, stack.bits(|masks| masks.solid[index]), stack.base);
             push_runs(
-                &mut self.survey.water,
+                &mut self.columns.water,
                 first_water,
-                storey.bits(|masks| masks.water[index]),
-                storey.base,
+                stack.bits(|masks| masks.water[index]),
+                stack.base,
             );
-            any_special |= storey.bits(|masks| masks.special[index]);
+            any_special |= stack.bits(|masks| masks.special[index]);
         }
         if any_special != 0 {
-            for storey in storeys {
-                let mut bits = storey.bits(|masks| masks.special[index]);
+            for stack in stacks {
+                let mut bits = stack.bits(|masks| masks.special[index]);
                 while bits != 0 {
-                    let y = storey.base + bits.trailing_zeros() as i32;
+                    let y = stack.base + bits.trailing_zeros() as i32;
                     bits &= bits - 1;
                     match place.block(y) {
                         block if block.is_shifted() => self.read_shifted(place, y, block, first_obstacle)?,
@@ -119,17 +120,17 @@ impl Reader<'_> {
             }
             self.solids.sort_unstable_by_key(|solid| solid.floor);
         }
-        let first_free = self.survey.free.len();
+        let first_free = self.columns.free.len();
         self.push_free();
         if !self.floors.is_empty() {
             self.name_floors(place, first_free, first_obstacle)?;
         }
-        let [x, z] = place.column.map(|v| (v + self.survey.halo) as usize);
-        let slot = z * self.survey.width() + x;
-        self.survey.columns[slot] = Column {
-            free: first_free as u32..self.survey.free.len() as u32,
-            water: first_water as u32..self.survey.water.len() as u32,
-            obstacles: first_obstacle as u32..self.survey.obstacles.len() as u32,
+        let [x, z] = place.column.map(|v| (v + self.columns.halo) as usize);
+        let slot = z * self.columns.width() + x;
+        self.columns.by_column[slot] = Column {
+            free: first_free as u32..self.columns.free.len() as u32,
+            water: first_water as u32..self.columns.water.len() as u32,
+            obstacles: first_obstacle as u32..self.columns.obstacles.len() as u32,
         };
         Ok(())
     }
@@ -138,27 +139,29 @@ impl Reader<'_> {
         let mut floor = NO_FLOOR;
         for solid in &self.solids {
             if solid.floor - floor.max(self.lowest) >= self.body.height {
-                self.survey.free.push(Interval { floor, ceiling: solid.floor });
+                self.columns.free.push(Interval { floor, ceiling: solid.floor });
             }
             floor = floor.max(solid.ceiling);
         }
-        self.survey.free.push(Interval { floor, ceiling: NO_CEILING });
+        self.columns.free.push(Interval { floor, ceiling: NO_CEILING });
     }
 
-    fn read_special(&mut self, place: Place, y: i32, block: &Block) {
-        let (radius, base) = (self.body.radius, y * UNIT);
+    fn read_special(&mut self, place: ChunkColumn, y: i32, block: &Block) {
+        let radius = self.body.radius;
+        let base = y * UNIT;
         let cell = Rect::column(place.column);
         for cuboid in if self.body.opens_doors { &block.open_boxes } else { &block.boxes } {
-            let (rect, bottom, top) =
-                (place.rect(cuboid), base + i32::from(cuboid.min[1]), base + i32::from(cuboid.max[1]));
+            let rect = place.rect(cuboid);
+            let bottom = base + i32::from(cuboid.min[1]);
+            let top = base + i32::from(cuboid.max[1]);
             if rect == cell {
                 self.solids.push(Interval { floor: bottom, ceiling: top });
             } else {
-                self.survey.obstacles.push(Obstacle::new(rect.grown(radius), bottom, top, Surface::Solid));
+                self.columns.obstacles.push(Obstacle::new(rect.grown(radius), bottom, top, Surface::Solid));
             }
             if block.flags & flag::HOT_FLOOR != 0 {
                 let effect = Effect::Feet(Labels::HAZARD);
-                self.survey.zones.push(Zone { rect: rect.grown(radius), low: top, high: top, effect });
+                self.columns.zones.push(Zone { rect: rect.grown(radius), low: top, high: top, effect });
             }
         }
         if block.flags != 0 {
@@ -166,42 +169,45 @@ impl Reader<'_> {
         }
     }
 
-    fn read_flags(&mut self, place: Place, y: i32, block: &Block) {
-        let (cell, bottom, top) = (Rect::column(place.column), y * UNIT, (y + 1) * UNIT);
+    fn read_flags(&mut self, place: ChunkColumn, y: i32, block: &Block) {
+        let cell = Rect::column(place.column);
+        let bottom = y * UNIT;
+        let top = (y + 1) * UNIT;
         if block.flags & flag::PLATFORM != 0 {
             let rect = cell.grown(self.body.radius);
-            self.survey.obstacles.push(Obstacle::new(rect, top, top, Surface::Platform));
+            self.columns.obstacles.push(Obstacle::new(rect, top, top, Surface::Platform));
         }
         if let Some(lava) = block.lava() {
             let [low, high] = [lava.min[1], lava.max[1]].map(|v| bottom + i32::from(v));
-            self.touch(place.rect(&lava), low, high, Labels::LAVA);
-            self.push_zone(Zone { rect: cell, low: bottom + 1, high: top, effect: Effect::Molten });
+            self.label_overlap(place.rect(&lava), low, high, Labels::LAVA);
+            self.push_zone(Zone { rect: cell, low: bottom + 1, high: top, effect: Effect::Lava });
         }
         if block.flags & flag::LAVA_CAULDRON != 0 {
             // The floor of its column does not serve in place of the rim, as it does under other blocks.
             let rim = block.boxes.iter().filter(|cuboid| i32::from(cuboid.max[1]) == UNIT);
-            self.survey.supports.extend(rim.map(|cuboid| Support { rect: place.rect(cuboid), top }));
+            self.columns.supports.extend(rim.map(|cuboid| Support { rect: place.rect(cuboid), top }));
         }
         if block.flags & flag::HAZARD != 0 {
-            self.touch(cell, bottom, top, Labels::HAZARD);
+            self.label_overlap(cell, bottom, top, Labels::HAZARD);
         }
         if block.flags & flag::DOOR != 0 && self.body.opens_doors {
             for cuboid in &block.boxes {
                 let [low, high] = [cuboid.min[1], cuboid.max[1]].map(|v| bottom + i32::from(v));
-                self.touch(place.rect(cuboid), low, high, Labels::DOOR);
+                self.label_overlap(place.rect(cuboid), low, high, Labels::DOOR);
             }
         }
         if is_climbable(block, || place.block(y - 1)) {
-            match self.survey.ladders.last_mut() {
+            match self.columns.ladders.last_mut() {
                 Some(ladder) if ladder.column == place.column && ladder.top == bottom => ladder.top = top,
-                _ => self.survey.ladders.push(Ladder { column: place.column, bottom, top }),
+                _ => self.columns.ladders.push(Ladder { column: place.column, bottom, top }),
             }
         }
     }
 
     /// Labels the positions at which the body overlaps a box.
-    fn touch(&mut self, rect: Rect, bottom: i32, top: i32, labels: Labels) {
-        let (rect, low) = (rect.grown(self.body.radius), bottom - self.body.height + 1);
+    fn label_overlap(&mut self, rect: Rect, bottom: i32, top: i32, labels: Labels) {
+        let rect = rect.grown(self.body.radius);
+        let low = bottom - self.body.height + 1;
         self.push_zone(Zone { rect, low, high: top - 1, effect: Effect::Feet(labels) });
     }
 
@@ -212,19 +218,19 @@ impl Reader<'_> {
                 && below.rect == zone.rect
                 && (below.low..=below.high + 1).contains(&zone.low)
         };
-        match self.survey.zones.iter_mut().rev().take(2).find(continues) {
+        match self.columns.zones.iter_mut().rev().take(2).find(continues) {
             Some(below) => below.high = below.high.max(zone.high),
-            None => self.survey.zones.push(zone),
+            None => self.columns.zones.push(zone),
         }
     }
 
     fn name_floors(
         &mut self,
-        place: Place,
+        place: ChunkColumn,
         first_free: usize,
         first_obstacle: usize,
     ) -> Result<(), TooComplex> {
-        let Survey { free, obstacles, zones, labels, .. } = &mut *self.survey;
+        let Columns { free, obstacles, zones, labels, .. } = &mut *self.columns;
         let whole = free[first_free..].iter().map(|gap| (Rect::column(place.column), gap.floor));
         let unshifted = obstacles[first_obstacle..].iter().filter(|obstacle| !obstacle.is_shifted());
         let partial = unshifted.map(|o| (o.rect.grown(-self.body.radius), o.top));

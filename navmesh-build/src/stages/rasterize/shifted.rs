@@ -6,7 +6,7 @@
 
 use navmesh_world::internal::{Block, flag};
 
-use super::reader::{Place, Reader};
+use super::reader::{ChunkColumn, Reader};
 use super::{Effect, Obstacle, Support, Surface, Zone};
 use crate::limits::TooComplex;
 use crate::units::{NO_FLOOR, Rect, UNIT};
@@ -25,7 +25,7 @@ impl Reader<'_> {
     /// The obstacles from `first_obstacle` on are those of the same column.
     pub(super) fn read_shifted(
         &mut self,
-        place: Place,
+        place: ChunkColumn,
         y: i32,
         block: &Block,
         first_obstacle: usize,
@@ -40,19 +40,19 @@ impl Reader<'_> {
                 Obstacle::new(rounded_in(inner.grown(self.body.radius)), bottom, top, Surface::Shifted);
             let core = Obstacle { part: Some(part_number(place.column, y)), ..core };
             let rect = rounded_out(outer.grown(self.body.radius));
-            let fringe = Obstacle { rect, sure_top: NO_FLOOR, surface: Surface::Fringe, ..core };
+            let fringe = Obstacle { rect, min_top: NO_FLOOR, surface: Surface::Fringe, ..core };
             self.stack([fringe, core], first_obstacle);
 
             if block.flags & flag::SPIKE != 0 {
-                self.survey.zones.push(Zone { rect, low: top, high: top, effect: Effect::Spike });
+                self.columns.zones.push(Zone { rect, low: top, high: top, effect: Effect::Spike });
             }
             if !above.is_solid() {
-                self.survey.supports.push(Support { rect: rounded_in(inner), top });
+                self.columns.supports.push(Support { rect: rounded_in(inner), top });
             }
             if self.floors.contains(&block.name) {
-                let effect = Effect::Over(self.survey.labels.floor(&block.name)?);
+                let effect = Effect::Over(self.columns.labels.floor(&block.name)?);
                 let high = top + self.body.reach();
-                self.survey.zones.push(Zone { rect: rounded_out(outer), low: top, high, effect });
+                self.columns.zones.push(Zone { rect: rounded_out(outer), low: top, high, effect });
             }
         }
         Ok(())
@@ -63,15 +63,15 @@ impl Reader<'_> {
         let continues = |below: &Obstacle, next: &Obstacle| {
             (below.rect, below.surface, below.top) == (next.rect, next.surface, next.bottom)
         };
-        match &mut self.survey.obstacles[first_obstacle..] {
+        match &mut self.columns.obstacles[first_obstacle..] {
             [.., lower_fringe, lower_core]
                 if continues(lower_fringe, &fringe) && continues(lower_core, &core) =>
             {
                 lower_fringe.top = fringe.top;
                 lower_core.top = core.top;
-                lower_core.sure_top = core.top;
+                lower_core.min_top = core.top;
             }
-            _ => self.survey.obstacles.extend([fringe, core]),
+            _ => self.columns.obstacles.extend([fringe, core]),
         }
     }
 }

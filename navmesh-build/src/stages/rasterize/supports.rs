@@ -2,28 +2,29 @@
 //!
 //! Each costs grid lines, so a box is left out where the floor of its own column serves as well.
 
-use super::{Obstacle, Support, Surface, Survey};
+use super::{Columns, Obstacle, Support, Surface};
 use crate::body::Body;
 use crate::units::UNIT;
 
 /// With more boxes than this, it is quicker to take them all than to choose.
-const CHOOSY: usize = 2048;
+const MAX_BOXES_TO_FILTER: usize = 2048;
 
 /// With `all`, every box that has room above it.
-pub(super) fn find(survey: &Survey, body: &Body, all: bool) -> Vec<Support> {
-    let width = survey.width();
-    let all = all || survey.obstacles.iter().filter(|obstacle| !obstacle.is_shifted()).count() > CHOOSY;
+pub(super) fn find(columns: &Columns, body: &Body, all: bool) -> Vec<Support> {
+    let width = columns.width();
+    let all = all
+        || columns.obstacles.iter().filter(|obstacle| !obstacle.is_shifted()).count() > MAX_BOXES_TO_FILTER;
     let mut supports = Vec::new();
     for (x, z) in (0..width).flat_map(|z| (0..width).map(move |x| (x, z))) {
-        for obstacle in survey.obstacles_in(x, z).iter().filter(|obstacle| !obstacle.is_shifted()) {
+        for obstacle in columns.obstacles_in(x, z).iter().filter(|obstacle| !obstacle.is_shifted()) {
             let top = obstacle.top;
-            let mut gaps = survey.free(x, z).iter();
+            let mut gaps = columns.free(x, z).iter();
             let Some(gap) = gaps.find(|gap| gap.floor < top && top + body.height <= gap.ceiling) else {
                 continue;
             };
             // A jump needs floor within a block of the feet.
             let is_tall = top - gap.floor > UNIT || obstacle.surface == Surface::Platform;
-            if all || is_tall || serves_a_rim(survey, body, [x, z], obstacle, gap.floor) {
+            if all || is_tall || serves_a_rim(columns, body, [x, z], obstacle, gap.floor) {
                 supports.push(Support { rect: obstacle.rect.grown(-body.radius), top });
             }
         }
@@ -32,12 +33,12 @@ pub(super) fn find(survey: &Survey, body: &Body, all: bool) -> Vec<Support> {
 }
 
 /// Whether a body over a box can rest on a top that is within reach of the box, but not of the floor under it.
-fn serves_a_rim(survey: &Survey, body: &Body, column: [usize; 2], obstacle: &Obstacle, floor: i32) -> bool {
+fn serves_a_rim(columns: &Columns, body: &Body, column: [usize; 2], obstacle: &Obstacle, floor: i32) -> bool {
     let heights = floor + body.reach() + 1..=obstacle.top + body.reach();
     let around = ((body.radius + UNIT / 4) / UNIT + 1) as usize;
-    let [xs, zs] = column.map(|at| at.saturating_sub(around)..(at + around + 1).min(survey.width()));
+    let [xs, zs] = column.map(|at| at.saturating_sub(around)..(at + around + 1).min(columns.width()));
     zs.flat_map(|z| xs.clone().map(move |x| (x, z))).any(|(x, z)| {
-        survey.free(x, z).iter().any(|gap| heights.contains(&gap.floor))
-            || survey.obstacles_in(x, z).iter().any(|other| heights.contains(&other.top))
+        columns.free(x, z).iter().any(|gap| heights.contains(&gap.floor))
+            || columns.obstacles_in(x, z).iter().any(|other| heights.contains(&other.top))
     })
 }

@@ -7,7 +7,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::{Parts, down, inner_bounds, lattice, outer_bounds};
-use crate::limits::{Budget, TooComplex};
+use crate::limits::{BuildBudget, TooComplex};
 use crate::obb::Obb;
 use crate::stages::rasterize::Support;
 use crate::units::{CRACK, Rect, SLOPE_SLACK, UNIT};
@@ -29,12 +29,12 @@ impl<'a> Floors<'a> {
     }
 
     /// The rectangles in which a solid part, alone or with its neighbours, is floor.
-    pub fn supports_of(&mut self, obb: &Obb, budget: &mut Budget) -> Result<Vec<Support>, TooComplex> {
+    pub fn supports_of(&mut self, obb: &Obb, budget: &mut BuildBudget) -> Result<Vec<Support>, TooComplex> {
         let window = self.parts.window;
         let supports = if obb.upright {
             self.upright_supports(obb)
         } else {
-            let pieces = lattice::cover(obb, 0, window, budget, |cell| self.floor_of(cell, obb))?;
+            let pieces = lattice::sample_cells(obb, 0, window, budget, |cell| self.floor_of(cell, obb))?;
             pieces.into_iter().map(|(rect, top)| Support { rect, top }).collect()
         };
         budget.spend(std::mem::take(&mut self.spent))?;
@@ -57,14 +57,14 @@ impl<'a> Floors<'a> {
                 let mut rect = outer;
                 rect.min[axis] = strip.start;
                 rect.max[axis] = strip.end;
-                self.add_seams(rect, 1 - axis, obb, &mut supports);
+                self.add_joints(rect, 1 - axis, obb, &mut supports);
             }
         }
         supports
     }
 
     /// Adds the pieces of a thin strip along `axis` that are floor. None is longer than a crack before merging.
-    fn add_seams(&mut self, strip: Rect, axis: usize, obb: &Obb, supports: &mut Vec<Support>) {
+    fn add_joints(&mut self, strip: Rect, axis: usize, obb: &Obb, supports: &mut Vec<Support>) {
         let window = self.parts.window;
         let end = strip.max[axis].min(window.max[axis]);
         let mut at = strip.min[axis].max(window.min[axis]);

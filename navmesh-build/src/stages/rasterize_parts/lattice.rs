@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2};
 
 use super::{down, multiple_below, outer_bounds, up};
-use crate::limits::{Budget, TooComplex};
+use crate::limits::{BuildBudget, TooComplex};
 use crate::obb::Obb;
 use crate::units::{FUZZ, Rect};
 
@@ -22,11 +22,11 @@ pub(super) fn footprints(cell: Rect, radius: i32) -> [(DVec2, DVec2); 2] {
 }
 
 /// Samples the cells of `window` that are within `radius` of a prism.
-pub(super) fn cover<T: PartialEq>(
+pub(super) fn sample_cells<T: PartialEq>(
     obb: &Obb,
     radius: i32,
     window: Rect,
-    budget: &mut Budget,
+    budget: &mut BuildBudget,
     mut sample: impl FnMut(Rect) -> Option<T>,
 ) -> Result<Vec<(Rect, T)>, TooComplex> {
     let side = if obb.is_tilted() { TILTED_LATTICE } else { LATTICE };

@@ -14,16 +14,16 @@ use std::sync::Arc;
 
 use self::floors::Floors;
 use self::lattice::{LATTICE, footprints};
-use super::rasterize::{Effect, Obstacle, Surface, Survey, Zone};
+use super::rasterize::{Columns, Effect, Obstacle, Surface, Zone};
 use crate::body::Body;
-use crate::limits::{Budget, TooComplex};
+use crate::limits::{BuildBudget, TooComplex};
 use crate::obb::{Extent, Obb};
 use crate::units::{FUZZ, MODIFIER_REACH, NO_CEILING, NO_FLOOR, Rect, TILE, UNIT};
 
 /// With more parts than this in a tile, upright ones snap to the lattice too, which bounds the grid.
-const CROWD: usize = 64;
+const MAX_EXACT_PARTS: usize = 64;
 
-struct Placed {
+struct NearPart {
     obb: Obb,
     solid: bool,
     label: Option<Arc<str>>,
@@ -31,7 +31,7 @@ struct Placed {
 
 /// The parts that matter to one tile.
 pub(crate) struct Parts {
-    placed: Vec<Placed>,
+    placed: Vec<NearPart>,
     window: Rect,
     radius: i32,
 }
@@ -42,7 +42,7 @@ struct Heights {
     bottom: i32,
     underside: i32,
     top: i32,
-    sure_top: i32,
+    min_top: i32,
     surface: Surface,
 }
 
@@ -51,7 +51,7 @@ impl Heights {
     fn of_fringe(extent: Extent, surface: Surface) -> Self {
         let top = up(extent.top);
         let bottom = down(extent.bottom).min(top - 1);
-        Self { bottom, underside: up(extent.underside), top, sure_top: NO_FLOOR, surface }
+        Self { bottom, underside: up(extent.underside), top, min_top: NO_FLOOR, surface }
     }
 }
 
@@ -61,7 +61,11 @@ impl Parts {
         let origin = DVec3::new(f64::from(at.x) * 32.0, 0.0, f64::from(at.z) * 32.0);
         let placed = (world.parts_near(at).iter())
             .filter(|part| part.solid || part.label.is_some())
-            .map(|part| Placed { obb: Obb::new(part, origin), solid: part.solid, label: part.label.clone() })
+            .map(|part| NearPart {
+                obb: Obb::new(part, origin),
+                solid: part.solid,
+                label: part.label.clone(),
+            })
             .filter(|part| outer_bounds(&part.obb, body.radius, 1).overlaps(window))
             .collect();
         Self { placed, window, radius: body.radius }
@@ -72,62 +76,67 @@ impl Parts {
         self.placed.iter().map(|part| down(part.obb.min.y)).fold(NO_CEILING, i32::min)
     }
 
-    pub fn add_to(&self, survey: &mut Survey, budget: &mut Budget) -> Result<(), TooComplex> {
+    pub fn add_to(&self, columns: &mut Columns, budget: &mut BuildBudget) -> Result<(), TooComplex> {
         let mut floors = Floors::new(self);
         for (index, part) in (0..).zip(&self.placed) {
             if part.solid {
                 for (rect, heights) in self.rasterize(&part.obb, budget)? {
-                    let Heights { bottom, underside, top, sure_top, surface } = heights;
+                    let Heights { bottom, underside, top, min_top, surface } = heights;
                     let part = Some(index);
-                    survey.obstacles.push(Obstacle { rect, bottom, underside, top, sure_top, surface, part });
+                    columns.obstacles.push(Obstacle { rect, bottom, underside, top, min_top, surface, part });
                 }
-                survey.supports.extend(floors.supports_of(&part.obb, budget)?);
+                columns.supports.extend(floors.supports_of(&part.obb, budget)?);
             }
             if let Some(name) = &part.label {
-                let effect = Effect::Feet(survey.labels.modifier(name)?);
-                survey.zones.extend(self.zones(part, effect, budget)?);
+                let effect = Effect::Feet(columns.labels.modifier(name)?);
+                columns.zones.extend(self.zones(part, effect, budget)?);
             }
-            survey.check_size()?;
+            columns.check_size()?;
         }
         Ok(())
     }
 
     /// The multiple of a unit that the sides of upright parts are rounded to.
     fn upright_lattice(&self) -> i32 {
-        if self.placed.len() > CROWD { LATTICE } else { 1 }
+        if self.placed.len() > MAX_EXACT_PARTS { LATTICE } else { 1 }
     }
 
     /// The positions at which the body may touch a solid part, and the part's heights there.
-    fn rasterize(&self, obb: &Obb, budget: &mut Budget) -> Result<Vec<(Rect, Heights)>, TooComplex> {
+    fn rasterize(&self, obb: &Obb, budget: &mut BuildBudget) -> Result<Vec<(Rect, Heights)>, TooComplex> {
         if obb.upright {
             let outer = outer_bounds(obb, self.radius, self.upright_lattice());
             let inner = inner_bounds(obb, self.radius, self.upright_lattice());
             let fringe = Heights::of_fringe(obb.whole_extent(), Surface::Solid);
-            let mut boxes = vec![(inner, Heights { sure_top: down(obb.max.y), ..fringe })];
+            let mut boxes = vec![(inner, Heights { min_top: down(obb.max.y), ..fringe })];
             boxes.extend((outer != inner).then_some((outer, fringe)));
             return Ok(boxes);
         }
-        lattice::cover(obb, self.radius, self.window, budget, |cell| {
+        lattice::sample_cells(obb, self.radius, self.window, budget, |cell| {
             let [any, every] = footprints(cell, self.radius);
             let extent = obb.extent(any.0, any.1)?;
             let surface = if extent.steep { Surface::Steep } else { Surface::Slope };
             let mut heights = Heights::of_fringe(extent, surface);
             if let Some(sure) = obb.extent(every.0, every.1) {
                 heights.underside = heights.underside.min(up(sure.bottom));
-                heights.sure_top = sure.floor.map_or(NO_FLOOR, down);
+                heights.min_top = sure.floor.map_or(NO_FLOOR, down);
             }
             Some(heights)
         })
     }
 
     /// Where the feet may be in a labelled part, or on it.
-    fn zones(&self, part: &Placed, effect: Effect, budget: &mut Budget) -> Result<Vec<Zone>, TooComplex> {
+    fn zones(
+        &self,
+        part: &NearPart,
+        effect: Effect,
+        budget: &mut BuildBudget,
+    ) -> Result<Vec<Zone>, TooComplex> {
         let obb = &part.obb;
         let heights = |extent: Extent| [down(extent.bottom), up(extent.top)];
         let boxes = if obb.upright {
             vec![(outer_bounds(obb, 0, self.upright_lattice()), heights(obb.whole_extent()))]
         } else {
-            lattice::cover(obb, 0, self.window, budget, |cell| {
+            lattice::sample_cells(obb, 0, self.window, budget, |cell| {
                 let [any, _] = footprints(cell, 0);
                 obb.extent(any.0, any.1).map(heights)
             })?
