@@ -1,37 +1,45 @@
-//! The part of a request's options that chooses a navmesh.
+//! The body that a navmesh is built for: the agent's size and abilities in Recast's `rcConfig`.
+//!
+//! It is the part of a request's options that chooses a navmesh. The other options only filter and cost it.
 
+use crate::movement::WIDEST_GAP;
 use crate::units::{CRACK, UNIT};
 
-/// A rounded body, in units.
+/// An upright box with a square footprint. Lengths are in units, rounded so that similar bodies share tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Body {
+    /// Half of its width: Recast's `walkableRadius`.
     pub radius: i32,
+    /// Recast's `walkableHeight`.
     pub height: i32,
-    /// The highest rise.
+    /// The highest rise: Recast's `walkableClimb`.
     pub step: i32,
     /// The longest fall that tiles record. Queries filter for shorter ones.
     pub drop: i32,
+    /// Whether it jumps across gaps.
     pub jumps: bool,
+    /// Whether doors count with their open shapes.
     pub opens_doors: bool,
 }
 
 impl Body {
-    /// How far below the feet the floor under the centre may be.
+    /// How far below the feet the floor under the centre may be, while the body's rim rests on a higher one.
     pub fn reach(&self) -> i32 {
         self.step + 2 * self.radius
     }
 
-    /// The longest way across a ledge or a gap.
+    /// The furthest that the centre goes without floor under it, off a ledge or across a gap.
     pub fn longest_crossing(&self) -> i32 {
-        self.radius.max(UNIT)
+        self.radius.max(WIDEST_GAP)
     }
 
-    /// How far beyond its edge a tile works out where the body fits.
+    /// How far beyond its edge a tile's heightfield goes, so that it holds the landing of every move out of the tile.
     pub(crate) fn margin(&self) -> i32 {
         self.longest_crossing() + CRACK / 5
     }
 
-    /// The columns beyond its edge that a tile depends on. A block's box may stick out by a quarter.
+    /// How many columns beyond its edge a tile depends on: Recast's `borderSize`. A block's box may stick out of its
+    /// column by a quarter.
     pub fn halo(&self) -> i32 {
         (self.margin() + self.radius + UNIT / 4 + UNIT - 1) / UNIT
     }

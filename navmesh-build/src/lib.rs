@@ -1,43 +1,43 @@
 //! Builds and caches voxnav's navmesh tiles.
 //!
-//! This crate has no stable API: use it through `navmesh-query`. `docs/architecture.md` describes the stages.
+//! This crate has no stable API: use it through `navmesh-query`.
+//!
+//! | Folder | Holds | Start at |
+//! |---|---|---|
+//! | `tile/` | the finished navmesh data, which queries read | `Tile` |
+//! | `stages/` | the pipeline that makes a tile from blocks | `build_tile` |
+//! | `cache/` | the tiles of every world and body, built on demand | `TileCache` |
+//!
+//! Each folder imports only from those above it. The files beside this one serve all three.
 
 mod body;
 mod cache;
 mod limits;
-#[doc(hidden)]
-pub mod movement;
 mod obb;
 mod stages;
 mod tile;
+
+// All that follows is for voxnav's other crates, and may change in any release.
+#[doc(hidden)]
+pub mod movement;
 #[doc(hidden)]
 pub mod units;
 
 #[doc(hidden)]
-pub use body::Body;
-#[doc(hidden)]
-pub use cache::cached_tile::CachedTile;
-#[doc(hidden)]
-pub use cache::{CacheCounts, Refusal, TileCache, TileRequest};
-#[doc(hidden)]
-pub use limits::TooComplex;
-#[doc(hidden)]
-pub use obb::{Extent, Obb};
-#[doc(hidden)]
-pub use stages::build_tile;
-#[doc(hidden)]
-pub use stages::rasterize::reader::is_climbable;
-#[doc(hidden)]
-pub use tile::components::{Component, Edge, Edges};
-#[doc(hidden)]
-pub use tile::entrances::Entrance;
-#[doc(hidden)]
-pub use tile::labels::{Labels, Named};
-#[doc(hidden)]
-pub use tile::polygon::Polygon;
-#[doc(hidden)]
-pub use tile::portal::{Hints, LANES, Packed, Portal, Portals};
-#[doc(hidden)]
-pub use tile::seam::Seam;
-#[doc(hidden)]
-pub use tile::{Patch, Tile, Traversal, TraversalKind};
+pub use {
+    body::Body,
+    cache::{CacheCounts, Refusal, TileCache, TileRequest, cached_tile::CachedTile},
+    limits::TooComplex,
+    obb::{Extent, Obb},
+    stages::{build_tile, rasterize::reader::is_climbable},
+    tile::{
+        Patch, Tile,
+        components::{Component, Edge, Edges},
+        entrances::Entrance,
+        labels::{Labels, Named},
+        polygon::Polygon,
+        portal::{Hints, LANES, Packed, Portal, Portals},
+        seam::Seam,
+        traversal::{Traversal, TraversalKind},
+    },
+};

@@ -1,4 +1,4 @@
-//! The bound on one tile's work and memory.
+//! The limits on one tile's work and memory. A build that passes one fails with [`TooComplex`].
 
 /// A tile holds more detail than one build may take on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +12,7 @@ impl std::fmt::Display for TooComplex {
 
 impl std::error::Error for TooComplex {}
 
-/// The most cells, spans or crossings of one tile. A tile of real terrain has some 40,000 spans.
+/// The most cells, spans or portals of one tile. A tile of real terrain has some 40,000 spans.
 pub(crate) const MAX_ITEMS: usize = 4_000_000;
 /// The most boxes and zones of one tile.
 pub(crate) const MAX_BOXES: usize = 1_000_000;

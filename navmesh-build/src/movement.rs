@@ -8,6 +8,8 @@ use crate::units::UNIT;
 pub const WIDEST_GAP: i32 = UNIT;
 /// How much higher or lower a jump may land.
 pub const JUMP_RISE: i32 = UNIT;
+/// How far below the feet the floor under the centre may be, at either end of a jump.
+pub const JUMP_FOOTING: i32 = UNIT;
 /// The furthest apart that the ends of a jump may be.
 pub const LONGEST_JUMP: i32 = 5 * UNIT / 2;
 /// The longest level move on to a ladder or off it.

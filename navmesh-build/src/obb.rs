@@ -1,4 +1,6 @@
-//! The exact geometry of a rotated part.
+//! The oriented bounding box (OBB): the exact geometry of a part, which may be rotated.
+//!
+//! The builder samples it to rasterise parts, and the collision layer tests bodies against it.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::internal::PlacedPart;
@@ -6,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::units::{FUZZ, UNIT};
 
-/// The cosine of 50 degrees, a hair under: the steepest floor.
+/// The least y of a floor's normal: just under the cosine of 50 degrees, Recast's `walkableSlopeAngle`.
 const STEEPEST: f64 = 0.642_78;
 
 /// The heights that a part takes up above a rectangle.
@@ -29,7 +31,7 @@ struct Face {
     up: f64,
 }
 
-/// The ground between two opposite sides of a box whose top is level.
+/// The strip of the xz plane between two opposite sides of a box whose top is level.
 #[derive(Clone, Debug)]
 struct Strip {
     normal: DVec2,
@@ -38,6 +40,7 @@ struct Strip {
 }
 
 impl Strip {
+    /// The separating axis test against a rectangle, on the strip's normal.
     fn meets(&self, min: DVec2, max: DVec2) -> bool {
         let off = (self.normal.dot(min.midpoint(max)) - self.middle).abs();
         off <= self.half + self.normal.abs().dot(max - min) / 2.0
@@ -54,15 +57,16 @@ struct Slab {
 /// A rotated box, in units from an origin.
 #[derive(Clone, Debug)]
 pub struct Obb {
-    /// Those that are not vertical.
+    /// The faces that are not vertical.
     faces: SmallVec<[Face; 6]>,
-    /// Its ground plan, if its top is level. Most parts are only turned, and need no clipping.
+    /// Its outline in the xz plane, if its top is level. Most parts are only turned about y, and need no clipping.
     strips: Option<[Strip; 2]>,
     centre: DVec3,
     slabs: [Slab; 3],
+    /// The corners of its axis-aligned bounds.
     pub min: DVec3,
     pub max: DVec3,
-    /// Whether it fills its bounds.
+    /// Whether it is axis-aligned, and so fills its bounds.
     pub upright: bool,
 }
 
@@ -71,23 +75,24 @@ impl Obb {
     pub fn new(part: &PlacedPart, origin: DVec3) -> Self {
         let centre = (part.centre - origin) * f64::from(UNIT);
         let normals = DVec3::AXES.map(|axis| part.rotation * axis);
-        let arms: [DVec3; 3] = std::array::from_fn(|i| normals[i] * part.half[i] * f64::from(UNIT));
+        let half_axes: [DVec3; 3] = std::array::from_fn(|i| normals[i] * part.half[i] * f64::from(UNIT));
         let mut faces = SmallVec::new();
         for (i, sign) in [0, 1, 2].into_iter().flat_map(|i| [(i, 1.0), (i, -1.0)]) {
-            let middle = centre + arms[i] * sign;
-            let u = arms[(i + 1) % 3];
-            let v = arms[(i + 2) % 3];
+            let middle = centre + half_axes[i] * sign;
+            let u = half_axes[(i + 1) % 3];
+            let v = half_axes[(i + 2) % 3];
             if normals[i].y.abs() > 1e-6 {
                 let corners = [middle + u + v, middle + u - v, middle - u - v, middle - u + v];
                 faces.push(Face { corners, up: normals[i].y * sign });
             }
         }
-        let reach = arms[0].abs() + arms[1].abs() + arms[2].abs();
-        let upright = arms.iter().all(|arm| arm.abs().element_sum() - arm.abs().max_element() < FUZZ);
-        let is_level = |i: usize| arms[(i + 1) % 3].y.abs() + arms[(i + 2) % 3].y.abs() < FUZZ / 8.0;
+        let reach = half_axes[0].abs() + half_axes[1].abs() + half_axes[2].abs();
+        let upright = half_axes.iter().all(|arm| arm.abs().element_sum() - arm.abs().max_element() < FUZZ);
+        let is_level =
+            |i: usize| half_axes[(i + 1) % 3].y.abs() + half_axes[(i + 2) % 3].y.abs() < FUZZ / 8.0;
         let strip = |i: usize| {
             let normal = normals[i % 3].xz();
-            Strip { normal, middle: normal.dot(centre.xz()), half: normal.dot(arms[i % 3].xz()) }
+            Strip { normal, middle: normal.dot(centre.xz()), half: normal.dot(half_axes[i % 3].xz()) }
         };
         let strips = (0..3).find(|&i| faces.len() == 2 && is_level(i) && normals[i].y.abs() > 0.5);
         let strips = strips.map(|i| [strip(i + 1), strip(i + 2)]);
@@ -122,18 +127,18 @@ impl Obb {
             }
             let middle = -aside / normal.y;
             let reach = half / normal.y.abs();
-            let hair = FUZZ / normal.y.abs();
-            bottom = bottom.max(middle - reach - hair);
+            let fuzz = FUZZ / normal.y.abs();
+            bottom = bottom.max(middle - reach - fuzz);
             if normal.y.abs() >= STEEPEST {
                 floor = floor.min(middle + reach);
             } else {
-                top = top.min(middle + reach + hair);
+                top = top.min(middle + reach + fuzz);
             }
         }
         (bottom <= floor && floor <= top && floor.is_finite()).then_some(self.centre.y + floor)
     }
 
-    /// The fractions of a segment between which a square centred on it overlaps the part on the ground plan. The
+    /// The fractions of a segment between which a square centred on it overlaps the part in the xz plane. The
     /// separating axes are x, z and those across the part's edges.
     pub fn overlap_along(&self, from: DVec2, to: DVec2, radius: f64) -> Option<(f64, f64)> {
         let edges = self.slabs.iter().map(|slab| slab.normal.xz().perp());
@@ -155,9 +160,9 @@ impl Obb {
         (enter < leave).then_some((enter, leave))
     }
 
-    /// What it takes up above a rectangle, if anything.
+    /// The heights that it takes up above a rectangle, if any.
     pub fn extent(&self, min: DVec2, max: DVec2) -> Option<Extent> {
-        // Without the hair, rounding could clip a single point away.
+        // Without the margin, rounding could clip a single point away.
         let (min, max) = (min - FUZZ / 8.0, max + FUZZ / 8.0);
         if self.min.xz().cmpgt(max).any() || self.max.xz().cmplt(min).any() {
             return None;
@@ -192,15 +197,19 @@ impl Obb {
     /// The least and greatest x that it has between two values of z.
     pub(crate) fn width_between(&self, near: f64, far: f64) -> Option<(f64, f64)> {
         let (min, max) = (DVec2::new(f64::MIN, near), DVec2::new(f64::MAX, far));
-        let (mut left, mut right) = (f64::INFINITY, f64::NEG_INFINITY);
+        let mut left = f64::INFINITY;
+        let mut right = f64::NEG_INFINITY;
         for face in &self.faces {
-            clip(face, min, max, |point| (left, right) = (left.min(point.x), right.max(point.x)));
+            clip(face, min, max, |point| {
+                left = left.min(point.x);
+                right = right.max(point.x);
+            });
         }
         (left <= right).then_some((left, right))
     }
 }
 
-/// Visits the corners of the part of a face above a rectangle.
+/// Visits the corners of the piece of a face that is above a rectangle: Sutherland-Hodgman clipping.
 #[inline]
 fn clip(face: &Face, min: DVec2, max: DVec2, visit: impl FnMut(DVec3)) {
     let mut first = SmallVec::<[DVec3; 8]>::from_slice(&face.corners);

@@ -1,9 +1,13 @@
-//! The integer geometry of tiles, and every tolerance. Lengths are in 1/160 block.
+//! The integer geometry of tiles, and the tolerances that go with it.
+//!
+//! Lengths are in units of 1/160 block, which hold every Minecraft shape and every radius exactly.
 
 pub use navmesh_world::internal::UNIT;
 
+/// A tile's side in blocks.
+pub(crate) const TILE_COLUMNS: i32 = 32;
 /// A tile's side.
-pub const TILE: i32 = 32 * UNIT;
+pub const TILE: i32 = TILE_COLUMNS * UNIT;
 /// The ceiling of open air.
 pub const NO_CEILING: i32 = 1 << 28;
 /// The floor of a bottomless shaft.
@@ -29,7 +33,7 @@ pub const SLOPE_SLACK: f64 = 40.0;
 /// Rounding error in a part's corners.
 pub const FUZZ: f64 = 1e-3;
 
-/// An upright rectangle on the ground plan. Axis 0 is x, axis 1 is z.
+/// An axis-aligned rectangle in the xz plane. Axis 0 is x, axis 1 is z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rect {
     pub min: [i32; 2],
@@ -37,7 +41,7 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// A column of blocks.
+    /// The square that a column of blocks covers.
     pub fn column([x, z]: [i32; 2]) -> Self {
         Self { min: [x * UNIT, z * UNIT], max: [(x + 1) * UNIT, (z + 1) * UNIT] }
     }
@@ -64,15 +68,16 @@ pub enum Side {
 impl Side {
     pub const ALL: [Self; 4] = [Self::West, Self::East, Self::North, Self::South];
 
+    /// The side at the high end of an axis if `is_forward`, or else at its low end.
     #[inline]
     pub fn on(axis: usize, is_forward: bool) -> Self {
         Self::ALL[2 * axis + usize::from(is_forward)]
     }
 
-    /// The indices of the next square on this side, which must exist.
+    /// The indices of the neighbouring cell on this side, which must exist.
     #[inline]
-    pub(crate) fn step_from(self, square: [usize; 2]) -> [usize; 2] {
-        [0, 1].map(|i| square[i].wrapping_add_signed(self.offset()[i] as isize))
+    pub(crate) fn step_from(self, cell: [usize; 2]) -> [usize; 2] {
+        [0, 1].map(|i| cell[i].wrapping_add_signed(self.offset()[i] as isize))
     }
 
     /// The axis of travel.
@@ -97,12 +102,13 @@ impl Side {
         Self::ALL[self as usize ^ 1]
     }
 
-    /// The step from a square to its neighbour on this side.
+    /// The step from a cell or a tile to its neighbour on this side.
     #[inline]
     pub fn offset(self) -> [i32; 2] {
         if self.axis() == 0 { [self.sign(), 0] } else { [0, self.sign()] }
     }
 
+    /// Its bit in a set of sides.
     #[inline]
     pub fn bit(self) -> u8 {
         1 << self as u8

@@ -1,4 +1,5 @@
-//! A tile in use, with what has been derived from it.
+//! A tile as the cache hands it out, with what queries derive from it: its seams, and memoised values such as the
+//! hierarchy's cost tables.
 
 use std::any::Any;
 use std::ops::Deref;
@@ -12,10 +13,13 @@ use crate::tile::seam::Seam;
 use crate::units::Side;
 
 /// How many derived values a tile keeps, the oldest going first.
-const MEMOS: usize = 24;
+const MAX_MEMOS: usize = 24;
 
-/// A seam, after the id of the neighbour that it was made for.
-type MadeFor = (u64, Arc<Seam>);
+/// A seam, and the id of the version of the neighbour that it was made for.
+struct CachedSeam {
+    neighbour: u64,
+    seam: Arc<Seam>,
+}
 
 struct Memo {
     key: u64,
@@ -28,8 +32,9 @@ pub struct CachedTile {
     tile: Tile,
     /// Unique in the process.
     id: u64,
-    seams: [RwLock<Option<MadeFor>>; 4],
+    seams: [RwLock<Option<CachedSeam>>; 4],
     memos: RwLock<Vec<Memo>>,
+    /// Its own memory, which is part of the cache's `live_bytes`.
     bytes: AtomicUsize,
     live_bytes: Arc<AtomicUsize>,
 }
@@ -62,6 +67,7 @@ impl CachedTile {
         self.bytes.load(Relaxed)
     }
 
+    /// Books a change in its memory.
     fn charge(&self, added: usize, freed: usize) {
         for counter in [&self.bytes, &*self.live_bytes] {
             counter.fetch_add(added.wrapping_sub(freed), Relaxed);
@@ -70,16 +76,15 @@ impl CachedTile {
 
     /// The portals into `next`, the neighbour on a side.
     pub fn seam(&self, side: Side, next: &Self) -> Arc<Seam> {
-        let slot = &self.seams[side as usize];
+        let cached = &self.seams[side as usize];
         // The void tile has every neighbour at once, and no exits to any.
-        if let Some((_, seam)) =
-            slot.read().as_ref().filter(|(id, _)| *id == next.id || self.polygon_count() == 0)
-        {
-            return seam.clone();
+        let is_current = |known: &&CachedSeam| known.neighbour == next.id || self.polygon_count() == 0;
+        if let Some(known) = cached.read().as_ref().filter(is_current) {
+            return known.seam.clone();
         }
         let seam = Arc::new(Seam::between(self, side, next));
-        let stale = slot.write().replace((next.id, seam.clone()));
-        self.charge(seam.bytes(), stale.map_or(0, |(_, seam)| seam.bytes()));
+        let stale = cached.write().replace(CachedSeam { neighbour: next.id, seam: seam.clone() });
+        self.charge(seam.bytes(), stale.map_or(0, |stale| stale.seam.bytes()));
         seam
     }
 
@@ -93,7 +98,7 @@ impl CachedTile {
         find(&memos).unwrap_or_else(|| {
             let (value, bytes) = make();
             let value = Arc::new(value);
-            self.charge(bytes, if memos.len() == MEMOS { memos.remove(0).bytes } else { 0 });
+            self.charge(bytes, if memos.len() == MAX_MEMOS { memos.remove(0).bytes } else { 0 });
             memos.push(Memo { key, bytes, value: value.clone() });
             value
         })

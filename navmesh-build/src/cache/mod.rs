@@ -1,7 +1,7 @@
-//! One cache of tiles, bounded in bytes, for every world and body.
+//! The tile cache: one LRU cache, bounded in bytes, for every world and body. It builds the tiles that it lacks.
 //!
-//! A tile carries the stamp of the blocks that it was built from, so nothing is ever invalidated: a snapshot
-//! with another stamp misses, and builds its own version.
+//! A tile carries the stamp of the blocks that it was built from, so nothing is ever invalidated. This is how an edit
+//! reaches a tile: the new snapshot has another stamp there, misses, and builds its own version.
 
 pub mod build_states;
 pub mod cached_tile;
@@ -10,7 +10,7 @@ pub mod permits;
 pub mod versions;
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
@@ -23,21 +23,21 @@ use rustc_hash::FxBuildHasher;
 
 use self::build_states::BuildStates;
 use self::cached_tile::CachedTile;
-use self::floor_names::floor_names;
+use self::floor_names::{FloorNames, Names};
 use self::permits::BuildPermits;
 use self::versions::{Build, Versions};
 use crate::body::Body;
-use crate::stages::rebuild_incremental;
+use crate::limits::TooComplex;
+use crate::stages::build_tile;
+use crate::stages::incremental::{BuildState, rebuild_incremental};
+use crate::tile::Tile;
 
-/// The tiles whose floors' names are remembered.
-const NAMED_TILES: NonZeroUsize = NonZeroUsize::new(8192).expect("not zero");
-
-/// The navmesh of one snapshot for one body.
+/// Which navmesh a tile is wanted from: that of one snapshot, for one body.
 #[derive(Clone, Copy)]
 pub struct TileRequest<'a> {
     pub world: &'a World,
     pub body: &'a Body,
-    /// The blocks whose tops are labelled. Sorted.
+    /// The names of the blocks whose tops are to be labelled. Sorted.
     pub floors: &'a [Arc<str>],
 }
 
@@ -55,7 +55,7 @@ pub struct CacheCounts {
     pub hits: u64,
     pub misses: u64,
     pub builds: u64,
-    /// The builds that mended a draft.
+    /// The builds that were incremental.
     pub mends: u64,
     pub evictions: u64,
     pub build_nanoseconds: u64,
@@ -63,14 +63,52 @@ pub struct CacheCounts {
     pub tiles: usize,
 }
 
+/// Everything that a tile depends on but its stamp, which chooses among the key's [`Versions`].
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
+    /// The same for all snapshots of one world.
     lineage: u64,
     at: TileCoord,
     body: Body,
+    /// Those of the request's floors that occur in the tile.
     floors: Vec<Arc<str>>,
 }
 
+/// One version of a tile.
+struct Address {
+    key: Key,
+    stamp: u64,
+}
+
+impl Address {
+    /// `floor_names` gives the names of the tile's floors at a stamp. It is called only if the request names floors.
+    fn of(
+        request: TileRequest,
+        at: TileCoord,
+        floor_names: impl FnOnce(u64) -> Option<Names>,
+    ) -> Option<Self> {
+        let TileRequest { world, body, floors } = request;
+        let stamps = world.stamps(at, body.halo());
+        let mut key = Key { lineage: world.lineage(), at, body: *body, floors: Vec::new() };
+        if !floors.is_empty() {
+            let names = floor_names(stamps.names)?;
+            key.floors.extend(names.iter().filter(|name| floors.binary_search(name).is_ok()).cloned());
+        }
+        // Without named floors, a block that is replaced by another of its shape changes nothing.
+        let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };
+        Some(Self { key, stamp })
+    }
+}
+
+/// A place in the cache for one version of a tile, built or not.
+struct Claim {
+    build: Build,
+    build_lock: Arc<Mutex<()>>,
+    /// Whether the cache already had a version of the tile.
+    is_edited: bool,
+}
+
+/// What the cache's lock guards.
 struct Inner {
     entries: LruCache<Key, Versions, FxBuildHasher>,
     states: BuildStates,
@@ -78,24 +116,23 @@ struct Inner {
 }
 
 impl Inner {
-    fn keep(&mut self, key: Key, versions: Versions) {
+    /// Puts back an entry that was taken out, unless nothing is left of it.
+    fn put_back(&mut self, key: Key, versions: Versions) {
         if !versions.is_empty() {
             self.entries.put(key, versions);
         }
     }
 }
 
-/// The names of a tile's floors, by lineage, tile and stamp.
-type FloorNames = LruCache<(u64, TileCoord), (u64, Arc<[Arc<str>]>), FxBuildHasher>;
-
 pub struct TileCache {
+    /// In bytes.
     capacity: usize,
     /// The bytes of every tile that is alive, in the cache or only in a query's hands.
     live_bytes: Arc<AtomicUsize>,
     inner: Mutex<Inner>,
-    names: Mutex<FloorNames>,
+    floor_names: FloorNames,
     build_nanoseconds: AtomicU64,
-    builds: BuildPermits,
+    permits: BuildPermits,
 }
 
 impl TileCache {
@@ -109,9 +146,9 @@ impl TileCache {
                 counts: CacheCounts::default(),
             }),
             live_bytes,
-            names: Mutex::new(LruCache::with_hasher(NAMED_TILES, FxBuildHasher)),
+            floor_names: FloorNames::new(),
             build_nanoseconds: AtomicU64::new(0),
-            builds: BuildPermits::new(),
+            permits: BuildPermits::new(),
         }
     }
 
@@ -121,12 +158,12 @@ impl TileCache {
 
     /// How many more builds could start at once.
     pub fn idle_builders(&self) -> usize {
-        self.builds.available()
+        self.permits.available()
     }
 
     /// The tile, if it can be had without building or waiting.
     pub fn ready(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
-        let cached = self.key(request, at, false).and_then(|(key, stamp)| {
+        let cached = self.known_address(request, at).and_then(|Address { key, stamp }| {
             let mut inner = self.inner.lock();
             let tile = inner.entries.get_mut(&key)?.ready(stamp, request.world)?;
             inner.counts.hits += 1;
@@ -135,35 +172,22 @@ impl TileCache {
         cached.or_else(|| request.world.is_void(at, request.body.halo()).then(CachedTile::void))
     }
 
-    /// The same, reading the tile's blocks if it takes that to tell which entry is meant.
+    /// Like [`Self::ready`], but it reads the tile's blocks if it takes that to tell which floors the tile has.
     pub fn built(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
         self.ready(request, at).or_else(|| {
-            (!request.floors.is_empty()).then(|| self.key(request, at, true))?;
+            (!request.floors.is_empty()).then(|| self.address(request, at))?;
             self.ready(request, at)
         })
     }
 
     /// The tile, and whether this call built it.
     pub fn build(&self, request: TileRequest, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
-        let (key, stamp) = self.key(request, at, true).expect("names are read when asked for");
-        let (build, build_lock, is_edited) = self.claim(&key, stamp, request.world);
+        let Address { key, stamp } = self.address(request, at);
+        let claim = self.claim(&key, stamp, request.world);
         let mut built = false;
-        let outcome = build.get_or_init(|| {
+        let outcome = claim.build.get_or_init(|| {
             built = true;
-            let _guard = build_lock.lock();
-            let _permit = self.builds.acquire();
-            let started = Instant::now();
-            let earlier = self.inner.lock().states.take(&key);
-            let outcome = rebuild_incremental(earlier, request.world, at, request.body, &key.floors);
-            self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-            let (tile, mut state) = outcome?;
-            // A tile that has been edited is likely to be edited again.
-            if is_edited && state.is_reusable() {
-                state.trim();
-                let inner = &mut *self.inner.lock();
-                inner.counts.mends += u64::from(state.is_incremental);
-                inner.states.keep(&key, state);
-            }
+            let tile = self.run_build(&key, &claim, request.world)?;
             Ok(CachedTile::new(tile, self.live_bytes.clone()))
         });
         let tile = outcome.clone().map_err(|_| Refusal::TooComplex)?;
@@ -172,57 +196,66 @@ impl TileCache {
         if built && !self.make_room(&mut inner) {
             if let Some(mut versions) = inner.entries.pop(&key) {
                 versions.remove(stamp);
-                inner.keep(key, versions);
+                inner.put_back(key, versions);
             }
             return Err(Refusal::Full);
         }
         Ok((tile, built))
     }
 
-    /// Evicts what has outgrown the capacity since the last build: seams and memos come later.
+    /// Evicts what has outgrown the capacity since the last build: tiles gain their seams and memos later.
     pub fn trim(&self) {
         if self.live_bytes.load(Relaxed) > self.capacity {
             self.make_room(&mut self.inner.lock());
         }
     }
 
-    fn key(
-        &self,
-        TileRequest { world, body, floors }: TileRequest,
-        at: TileCoord,
-        may_read: bool,
-    ) -> Option<(Key, u64)> {
-        let stamps = world.stamps(at, body.halo());
-        let mut key = Key { lineage: world.lineage(), at, body: *body, floors: Vec::new() };
-        if !floors.is_empty() {
-            let slot = (key.lineage, at);
-            let known = self
-                .names
-                .lock()
-                .get(&slot)
-                .filter(|entry| entry.0 == stamps.names)
-                .map(|entry| entry.1.clone());
-            let names = known.or_else(|| {
-                let names = may_read.then(|| floor_names(world, at))?;
-                self.names.lock().put(slot, (stamps.names, names.clone()));
-                Some(names)
-            })?;
-            key.floors.extend(names.iter().filter(|name| floors.binary_search(name).is_ok()).cloned());
+    /// Runs the pipeline, when it is this build's turn.
+    fn run_build(&self, key: &Key, claim: &Claim, world: &World) -> Result<Tile, TooComplex> {
+        let _guard = claim.build_lock.lock();
+        let _permit = self.permits.acquire();
+        let started = Instant::now();
+        let earlier = self.inner.lock().states.take(key);
+        // A tile that has been edited is likely to be edited again, so only such a one keeps its build state.
+        let outcome = if claim.is_edited {
+            rebuild_incremental(earlier, world, key.at, &key.body, &key.floors)
+                .map(|(tile, state)| (tile, Some(state)))
+        } else {
+            build_tile(world, key.at, &key.body, &key.floors).map(|tile| (tile, None))
+        };
+        self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+        let (tile, state) = outcome?;
+        if let Some(mut state) = state.filter(BuildState::is_reusable) {
+            state.trim();
+            let mut inner = self.inner.lock();
+            inner.counts.mends += u64::from(state.is_incremental);
+            inner.states.keep(key, state);
         }
-        let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };
-        Some((key, stamp))
+        Ok(tile)
     }
 
-    /// A version's build, the tile's lock, and whether the cache has another version.
-    fn claim(&self, key: &Key, stamp: u64, world: &World) -> (Build, Arc<Mutex<()>>, bool) {
+    /// The version that a request means. It may have to read the tile's blocks for the names of their floors.
+    fn address(&self, request: TileRequest, at: TileCoord) -> Address {
+        Address::of(request, at, |stamp| Some(self.floor_names.read(request.world, at, stamp)))
+            .expect("the names have been read")
+    }
+
+    /// The same, if that takes no reading.
+    fn known_address(&self, request: TileRequest, at: TileCoord) -> Option<Address> {
+        Address::of(request, at, |stamp| self.floor_names.known(request.world, at, stamp))
+    }
+
+    /// Counts a miss, and finds or adds the version's place.
+    fn claim(&self, key: &Key, stamp: u64, world: &World) -> Claim {
         let mut inner = self.inner.lock();
         inner.counts.misses += 1;
         let versions = inner.entries.get_or_insert_mut(key.clone(), Versions::default);
         let is_edited = !versions.is_empty();
-        (versions.claim(stamp, world), versions.build_lock.clone(), is_edited)
+        Claim { build: versions.claim(stamp, world), build_lock: versions.build_lock.clone(), is_edited }
     }
 
-    /// Evicts until the tiles fit, and tells whether they do. Evicting a held tile would free nothing.
+    /// Evicts build states and then tiles until the rest fit, and tells whether they do. A tile that a query holds
+    /// stays, since evicting it would free nothing.
     fn make_room(&self, inner: &mut Inner) -> bool {
         while self.live_bytes.load(Relaxed) > self.capacity && inner.states.drop_oldest() {}
         for _ in 0..inner.entries.len() {
@@ -231,7 +264,7 @@ impl TileCache {
             }
             let Some((key, mut versions)) = inner.entries.pop_lru() else { break };
             inner.counts.evictions += versions.evict() as u64;
-            inner.keep(key, versions);
+            inner.put_back(key, versions);
         }
         self.live_bytes.load(Relaxed) <= self.capacity
     }
@@ -245,7 +278,10 @@ impl TileCache {
             .filter(|key| key.lineage == world.lineage())
             .cloned()
             .collect();
-        keys.iter().for_each(|key| drop((entries.pop(key), states.take(key))));
+        for key in &keys {
+            entries.pop(key);
+            states.take(key);
+        }
     }
 
     pub fn counts(&self) -> CacheCounts {
@@ -265,8 +301,8 @@ impl TileCache {
         {
             for tile in entry.tiles() {
                 let (tiles, bytes) = usage.entry(key.body).or_default();
-                *tiles = *tiles + 1;
-                *bytes = *bytes + tile.held_bytes();
+                *tiles += 1;
+                *bytes += tile.held_bytes();
             }
         }
         usage

@@ -1,5 +1,5 @@
-//! Lets one build run on each core. More would only push each other out of the processor's cache, and each
-//! holds megabytes while it runs.
+//! A counting semaphore that lets one build run on each core. More would only push each other out of the processor's
+//! cache, and each holds megabytes while it runs.
 
 use parking_lot::{Condvar, Mutex};
 
@@ -9,7 +9,7 @@ pub(crate) struct BuildPermits {
     released: Condvar,
 }
 
-/// Gives its place back even after a panic.
+/// The right to run one build. Dropping it gives it back, even after a panic.
 pub(crate) struct Permit<'a>(&'a BuildPermits);
 
 impl BuildPermits {
@@ -18,6 +18,7 @@ impl BuildPermits {
         Self { total, taken: Mutex::new(0), released: Condvar::new() }
     }
 
+    /// Waits for a free permit.
     pub fn acquire(&self) -> Permit<'_> {
         let mut taken = self.taken.lock();
         self.released.wait_while(&mut taken, |taken| *taken == self.total);

@@ -1,7 +1,7 @@
-//! The versions of one tile that the cache holds.
+//! The versions of one tile that the cache holds, one for each stamp.
 //!
-//! A long batch reads an older snapshot than the ticks that overtake it. With room for one version, each would
-//! throw out the other's tile at every query. So a version stays for as long as a snapshot that uses it.
+//! A long batch reads an older snapshot than the ticks that overtake it. With room for one version, each would evict
+//! the other's tile at every query. So a version stays for as long as a snapshot that uses it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,13 +15,13 @@ use crate::limits::TooComplex;
 
 const MAX_VERSIONS: usize = 8;
 
-/// Whoever comes first builds, and the others wait.
+/// The outcome of one version's build. The first query that needs it builds, and the others wait.
 pub(crate) type Build = Arc<OnceLock<Result<Arc<CachedTile>, TooComplex>>>;
 
 struct Version {
     stamp: u64,
     build: Build,
-    /// The snapshot that has used it for longest.
+    /// A weak handle on the snapshot that has used it for longest.
     user: Presence,
 }
 
@@ -34,11 +34,12 @@ impl Version {
 #[derive(Default)]
 pub(crate) struct Versions {
     list: SmallVec<[Version; 1]>,
-    /// Held during a build. Two at once would leave one of them without the tile's draft.
+    /// Held during a build. Two at once would leave one of them without the tile's build state.
     pub build_lock: Arc<Mutex<()>>,
 }
 
 impl Versions {
+    /// The version with a stamp. If its user is gone, `world` becomes its user.
     #[inline]
     fn find(&mut self, stamp: u64, world: &World) -> Option<&Version> {
         let index = self.list.iter().position(|version| version.stamp == stamp)?;
@@ -48,6 +49,7 @@ impl Versions {
         Some(&self.list[index])
     }
 
+    /// The tile of a version, if it is built.
     #[inline]
     pub fn ready(&mut self, stamp: u64, world: &World) -> Option<Arc<CachedTile>> {
         let tile = self.find(stamp, world)?.tile().cloned();

@@ -1,28 +1,44 @@
-//! Stage 9: climbing. A rope is a vertical line through a ladder along which the body is free.
+//! Stage 9, climb links: ladders, vines and scaffolding. Recast leaves these to off-mesh links that the user
+//! supplies.
 //!
-//! Each height at which one can get on or off is a stop: a polygon without area, joined to the stops above
-//! and below it. A rope depends on the blocks alone and not on the grid, so two tiles agree on the ropes
-//! beside their border.
+//! A *climb line* is a vertical line through a ladder along which the body is free. Each height at which one can get
+//! on or off is a *climb node*: a polygon without area, linked to the nodes above and below it and to the floors
+//! beside it. A line depends on the blocks alone and not on the grid, so two tiles agree on the lines beside their
+//! border.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::grid::Cell;
 use super::heightfield::Heightfield;
-use super::polygon_graph::{Crossings, RawPortal, Target};
 use super::rasterize::Ladder;
+use super::raw_portal::{RawPortal, Target};
 use super::rectangles::RectMesh;
-use crate::limits::{BuildBudget, TooComplex};
+use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
+use crate::movement::LONGEST_LEVEL_CLIMB;
 use crate::tile::labels::Labels;
 use crate::tile::polygon::Polygon;
-use crate::tile::{Traversal, TraversalKind};
-use crate::units::{Rect, Side, UNIT};
+use crate::tile::traversal::{Traversal, TraversalKind};
+use crate::units::{Rect, Side, TILE_COLUMNS, UNIT};
 
 /// The thickness of a ladder.
 const LADDER_THICKNESS: i32 = 30;
-/// How far a rope that is off the middle keeps from the wall.
+/// How far the body keeps from the wall on a line that is off the middle of its column.
 const WALL_CLEARANCE: i32 = 4;
 /// How far on to a floor getting off goes, where there is room.
 const LANDING_INSET: i32 = 24;
+
+/// How far beyond a ladder's column a landing may be: the longest level climb, from the middle of the column.
+const LANDING_REACH: i32 = LONGEST_LEVEL_CLIMB - UNIT / 2;
+/// What each block of a line's height costs, in visits to a span.
+const BLOCK_COST: usize = 200;
+
+/// A tile's climb nodes, and the portals to, from and between them.
+#[derive(Default)]
+pub(super) struct Climbs {
+    /// As polygons, they are numbered after those of the mesh.
+    pub nodes: Vec<Polygon>,
+    pub portals: Vec<RawPortal>,
+}
 
 /// The body is free with its feet from `low` to `high` at `point`.
 #[derive(Clone, Copy)]
@@ -33,43 +49,44 @@ struct ClimbLine {
     high: i32,
 }
 
-/// A standing place beside or on a rope.
+/// A standing place beside a climb line or on it.
 #[derive(Clone, Copy)]
 struct Landing {
     y: i32,
     point: [i32; 2],
     cell: Cell,
     span: usize,
-    /// The direction from the rope.
+    /// The direction from the line.
     side: Side,
+    /// Those that the body passes between the line and here.
     labels: Labels,
 }
 
-pub(crate) fn find_climbs(
+pub(super) fn find_climbs(
     heightfield: &mut Heightfield,
-    mesh: &mut RectMesh,
-    crossings: &mut Crossings,
+    mesh: &RectMesh,
     budget: &mut BuildBudget,
-) -> Result<(), TooComplex> {
+) -> Result<Climbs, TooComplex> {
+    let mut climbs = Climbs::default();
     let offsets = line_offsets(heightfield.body.radius);
     for ladder in heightfield.columns.ladders.clone() {
-        let outside = ladder.column.map(|v| (-v).max(v - 31).max(0));
-        if outside[0] + outside[1] > 1 {
+        let columns_outside = ladder.column.map(|v| (-v).max(v - (TILE_COLUMNS - 1)).max(0));
+        if (columns_outside[0] + columns_outside[1]) * UNIT > LANDING_REACH {
             continue;
         }
         for line in place_lines(heightfield, &ladder, &offsets) {
-            budget.spend(200 * (1 + (line.high - line.low) / UNIT) as usize)?;
+            budget.spend(BLOCK_COST * (1 + (line.high - line.low) / UNIT) as usize)?;
             let landings = find_landings(heightfield, &ladder, &line)?;
             if landings.first().zip(landings.last()).is_some_and(|(first, last)| first.y < last.y) {
-                add_line(heightfield, mesh, &line, &landings, crossings)?;
+                add_line(heightfield, mesh, &line, &landings, &mut climbs)?;
             }
         }
-        crossings.check_size()?;
+        at_most(climbs.portals.len(), MAX_ITEMS)?;
     }
-    Ok(())
+    Ok(climbs)
 }
 
-/// Where in its column a rope may hang, the middle first.
+/// Where in its column a climb line may be, the middle first.
 fn line_offsets(radius: i32) -> Vec<[i32; 2]> {
     let off_wall = radius + WALL_CLEARANCE;
     let offsets = [
@@ -85,7 +102,8 @@ fn line_offsets(radius: i32) -> Vec<[i32; 2]> {
     points
 }
 
-/// The middle of the column if the body fits there, and other places only for heights that it does not serve.
+/// A ladder's climb lines: in the middle of the column if the body fits there, and at other offsets only for heights
+/// that the middle does not serve.
 fn place_lines(heightfield: &Heightfield, ladder: &Ladder, offsets: &[[i32; 2]]) -> Vec<ClimbLine> {
     let mut lines = Vec::<ClimbLine>::new();
     let mut tried = SmallVec::<[Cell; 25]>::new();
@@ -114,7 +132,8 @@ fn place_lines(heightfield: &Heightfield, ladder: &Ladder, offsets: &[[i32; 2]])
     lines
 }
 
-/// The standing places that a rope joins, lowest first.
+/// The standing places that a line links, lowest first: those on it, and for each side and height the nearest that
+/// the body reaches on the level.
 fn find_landings(
     heightfield: &mut Heightfield,
     ladder: &Ladder,
@@ -128,19 +147,19 @@ fn find_landings(
         let labels = Labels::NONE;
         landings.push(Landing { y, point: line.point, cell: line.cell, span, side: Side::West, labels });
     }
-    let on_line = landings.len();
+
     // From a floor under the ladder, a climb has to reach into it.
     let lowest = if line.low < ladder.bottom { ladder.bottom + UNIT / 16 } else { line.low };
     landings.retain(|landing| landing.y == line.low || landing.y >= lowest);
-    let on_line = on_line.min(landings.len());
-    let beside = Rect::column(ladder.column).grown(UNIT);
+    let on_line = landings.len();
+    let beside = Rect::column(ladder.column).grown(LANDING_REACH);
     for side in Side::ALL {
         let axis = side.axis();
         let first = landings.len();
         let mut passed: SmallVec<[Cell; 16]> = smallvec![line.cell];
         while let Some(cell) = heightfield.grid.neighbour(passed[passed.len() - 1], side) {
             let rect = heightfield.grid.rect(cell);
-            // Vines hang on walls, and most ways off them end at once.
+            // Vines hang on walls, and most sides end at once.
             let is_walled = heightfield.spans[heightfield.first_with_room(cell, lowest)].floor > line.high;
             if is_walled || !rect.overlaps(beside) {
                 break;
@@ -177,7 +196,8 @@ fn find_landings(
     Ok(landings)
 }
 
-/// The first standing place of a cell from the span `first` on, between two heights.
+/// The first standing place of a cell, from the span `first` on, that is between two heights and sure to hold the
+/// body.
 #[inline]
 fn next_standing_place(
     heightfield: &Heightfield,
@@ -199,37 +219,35 @@ fn next_standing_place(
         .map(|(at, _)| at)
 }
 
-/// Makes the stops of a rope in the tile, and the ways on to a rope beside it.
+/// Adds the nodes and portals of a line. Of a line in the next tile, it adds only the portals on to it.
 fn add_line(
     heightfield: &mut Heightfield,
-    mesh: &mut RectMesh,
+    mesh: &RectMesh,
     line: &ClimbLine,
     landings: &[Landing],
-    crossings: &mut Crossings,
+    climbs: &mut Climbs,
 ) -> Result<(), TooComplex> {
+    use TraversalKind::{Climb, ClimbOff, ClimbOn};
+
     let is_in_tile = heightfield.grid.is_inner(line.cell);
-    let mut add_portal =
-        |from: u32, to: Target, kind: TraversalKind, side: Side, point: [i32; 2], labels: Labels| {
-            // `near` is the rope's coordinate on the axis of a way that boards it.
-            let traversal = Traversal { side, kind, fall: 0, depth: 0, labels };
-            let near = line.point[side.axis()];
-            crossings.list.push(RawPortal {
-                from,
-                traversal,
-                near,
-                low: point[0],
-                high: point[1],
-                to,
-                profile: 0,
-                is_jagged: false,
-            });
-        };
+    let mut add_portal = |from: u32,
+                          to: Target,
+                          kind: TraversalKind,
+                          side: Side,
+                          point: [i32; 2],
+                          labels: Labels| {
+        let traversal = Traversal { side, kind, fall: 0, depth: 0, labels };
+        // With `near`, a portal that leaves the tile can tell where the line is.
+        let near = line.point[side.axis()];
+        let [low, high] = point;
+        climbs.portals.push(RawPortal { from, traversal, near, low, high, to, profile: 0, is_jagged: false });
+    };
     let mut below = None;
     for level in landings.chunk_by(|a, b| a.y == b.y) {
         let y = level[0].y;
-        let node = mesh.polygons.len() as u32;
+        let node = (mesh.polygons.len() + climbs.nodes.len()) as u32;
         if is_in_tile {
-            mesh.polygons.push(Polygon::new(
+            climbs.nodes.push(Polygon::new(
                 line.point,
                 line.point,
                 y..=y,
@@ -238,32 +256,18 @@ fn add_line(
             )?);
             if let Some(previous) = below.replace(y) {
                 let labels = heightfield.labels_swept(Labels::NONE, line.cell, previous, y)?;
-                add_portal(
-                    node - 1,
-                    Target::Polygon(node),
-                    TraversalKind::Climb,
-                    Side::West,
-                    line.point,
-                    labels,
-                );
-                add_portal(
-                    node,
-                    Target::Polygon(node - 1),
-                    TraversalKind::Climb,
-                    Side::West,
-                    line.point,
-                    labels,
-                );
+                add_portal(node - 1, Target::Polygon(node), Climb, Side::West, line.point, labels);
+                add_portal(node, Target::Polygon(node - 1), Climb, Side::West, line.point, labels);
             }
         }
         for &Landing { point, cell, span, side, labels, .. } in level {
             let floor = Target::of(heightfield, mesh, cell, span);
             if is_in_tile {
-                add_portal(node, floor, TraversalKind::ClimbOff, side, point, labels);
+                add_portal(node, floor, ClimbOff, side, point, labels);
             }
             if let Target::Polygon(floor) = floor {
-                let to = if is_in_tile { Target::Polygon(node) } else { Target::Beyond(y) };
-                add_portal(floor, to, TraversalKind::ClimbOn, side.opposite(), point, labels);
+                let to = if is_in_tile { Target::Polygon(node) } else { Target::NextTile(y) };
+                add_portal(floor, to, ClimbOn, side.opposite(), point, labels);
             }
         }
     }

@@ -1,4 +1,8 @@
-//! Stage 5: which spans of neighbouring cells are one surface, and where the body may leave its surface.
+//! Stage 5, span connectivity: which spans of neighbouring cells are one surface, and where the surfaces end.
+//!
+//! Two standing places are *joined* if they have the same labels and the body can walk between them in both
+//! directions. [`Heightfield::joined`] is the rule. This stage visits every span, so it sifts the pairs in three
+//! passes, each slower than the last and given fewer pairs: level floors, plain steps, and the full rule.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -6,13 +10,14 @@ use std::ops::Range;
 use super::grid::Cell;
 use super::heightfield::span::Span;
 use super::heightfield::{Heightfield, NONE};
-use super::pool::{Pool, Pooled, replace};
+use super::pool::{Pool, Pooled};
 use crate::body::Body;
 use crate::units::{AUTO_STEP_HEIGHT, NO_CEILING, Side};
 
 /// A standing place, and the span beside it that a body would move into.
 #[derive(Clone, Copy)]
 pub(crate) struct SpanPair {
+    /// The cell of `span`.
     pub cell: [u16; 2],
     pub span: u32,
     pub beyond: u32,
@@ -34,13 +39,15 @@ impl SpanPair {
 #[derive(Clone, Copy, Default)]
 struct UnevenPair {
     spans: [u32; 2],
+    /// The x of the first one's cell.
     x: u32,
 }
 
-/// All that covering the standing places needs to know of a span.
+/// A span's connections, with all else that merging rectangles needs to know of it.
 #[derive(Clone, Copy)]
 pub(crate) struct SpanNeighbours {
-    /// The span that it is joined to in the next cell on x, and on z. Meaningless unless it stands.
+    /// The span that it is joined to in the next cell on x, and on z, or [`NONE`]. Meaningless unless it is a
+    /// standing place.
     pub next: [u32; 2],
     pub floor: i32,
     /// Its polygon, [`UNCLAIMED`], or [`NONE`] if it is no standing place.
@@ -49,74 +56,39 @@ pub(crate) struct SpanNeighbours {
 
 impl SpanNeighbours {
     #[inline]
-    fn new(span: &Span, body: &Body) -> Self {
+    pub fn new(span: &Span, body: &Body) -> Self {
         Self { next: [NONE; 2], floor: span.floor, owner: NONE - u32::from(span.is_standing_place(body)) }
     }
 }
 
-/// The owner of a standing place that no polygon holds. It is [`NONE`] less one bit.
+/// The owner of a standing place that no polygon holds. It is [`NONE`] less one bit, so of two owners `a | b ==
+/// UNCLAIMED` says that both are standing places, and `a & b == UNCLAIMED` that either is.
 pub(crate) const UNCLAIMED: u32 = NONE - 1;
 
 pub(crate) struct Connectivity {
     /// One for each span. The last is padding.
     pub neighbours: Pooled<SpanNeighbours>,
-    /// By side, the passages that leave a surface or the tile. Those of one ledge are in rising order.
+    /// By side, the pairs where the body leaves its surface or the tile: the candidates for walks. Those along one
+    /// edge are in rising order.
     pub departures: [Vec<SpanPair>; 4],
-    /// The same for those beyond which the floor under the centre falls away.
+    /// The same for the pairs where the ground falls away: the candidates for jumps.
     pub ledges: [Vec<SpanPair>; 4],
 }
 
+pub(super) fn connect_spans(heightfield: &Heightfield) -> Connectivity {
+    static NEIGHBOURS: Pool<SpanNeighbours> = Pool::new();
+    let count = heightfield.spans.len();
+    let lists = || std::array::from_fn(|_| Vec::with_capacity(count / 16));
+    let mut connectivity =
+        Connectivity { neighbours: NEIGHBOURS.take(count), departures: lists(), ledges: lists() };
+    connectivity.join_rows(heightfield, heightfield.grid.axes[1].inner.clone());
+    connectivity.add_entries_up_to(heightfield, count);
+    connectivity
+}
+
 impl Connectivity {
-    pub fn of(heightfield: &Heightfield) -> Self {
-        static LINKS: Pool<SpanNeighbours> = Pool::new();
-        let lists = || std::array::from_fn(|_| Vec::with_capacity(heightfield.spans.len() / 16));
-        let mut connectivity =
-            Self { neighbours: LINKS.take(heightfield.spans.len()), departures: lists(), ledges: lists() };
-        connectivity.join_rows(heightfield, heightfield.grid.axes[1].inner.clone());
-        connectivity.add_entries_up_to(heightfield, heightfield.spans.len());
-        connectivity
-    }
-
-    /// Joins rows whose spans have been made again, and gives the links of the `earlier` spans.
-    pub fn rejoin(
-        &mut self,
-        heightfield: &Heightfield,
-        rows: Range<usize>,
-        earlier: Range<usize>,
-    ) -> Vec<SpanNeighbours> {
-        let end = heightfield.starts_from(rows.end)[0] as usize;
-        let fresh: Vec<SpanNeighbours> = heightfield.spans[earlier.start..end]
-            .iter()
-            .map(|span| SpanNeighbours::new(span, &heightfield.body))
-            .collect();
-        let replaced = self.neighbours[earlier.clone()].to_vec();
-        replace(&mut self.neighbours, earlier.clone(), &fresh);
-        let shift = end.wrapping_sub(earlier.end) as u32;
-        for entry in self.neighbours[end..].iter_mut().take(if shift == 0 { 0 } else { usize::MAX }) {
-            entry.next =
-                entry.next.map(|next| select_unpredictable(next == NONE, NONE, next.wrapping_add(shift)));
-        }
-        // The rows after these have their owners, but joining tells a standing place by its being free.
-        let inner = &heightfield.grid.axes[1].inner;
-        let next_row =
-            end..heightfield.starts_from(rows.end.min(inner.end - 1) + 1)[0].max(end as u32) as usize;
-        let owners: Vec<u32> = self.neighbours[next_row.clone()].iter().map(|entry| entry.owner).collect();
-        self.neighbours[next_row.clone()]
-            .iter_mut()
-            .for_each(|entry| entry.owner = entry.owner.max(UNCLAIMED));
-        self.join_rows(heightfield, rows.start.max(inner.start)..rows.end.min(inner.end));
-        self.neighbours[next_row].iter_mut().zip(owners).for_each(|(entry, owner)| entry.owner = owner);
-        replaced
-    }
-
-    pub fn keep_boundaries_in(&mut self, rows: &Range<usize>) {
-        for list in self.departures.iter_mut().chain(&mut self.ledges) {
-            list.retain(|pair| rows.contains(&pair.cell()[1]));
-        }
-    }
-
     /// Joins the spans of some of the tile's own rows to the east and to the south.
-    fn join_rows(&mut self, heightfield: &Heightfield, rows: Range<usize>) {
+    pub fn join_rows(&mut self, heightfield: &Heightfield, rows: Range<usize>) {
         let [xs, zs] = [0, 1].map(|axis| heightfield.grid.axes[axis].inner.clone());
         let mut pairs = Vec::new();
         for z in rows {
@@ -135,7 +107,7 @@ impl Connectivity {
         }
     }
 
-    /// Links are made just ahead of their use, while their spans are in the processor's cache.
+    /// Entries are made just ahead of their use, while their spans are in the processor's cache.
     fn add_entries_up_to(&mut self, heightfield: &Heightfield, end: usize) {
         let body = heightfield.body;
         let spans = &heightfield.spans[self.neighbours.len().min(end)..end];
@@ -176,6 +148,7 @@ impl Connectivity {
         }
     }
 
+    /// The third pass: the full rule, for one pair.
     #[inline(never)]
     fn try_to_join(
         &mut self,
@@ -193,8 +166,8 @@ impl Connectivity {
         is_joined
     }
 
-    /// Joins the spans that are alike but for their ceilings, and lists the other pairs that overlap. Both
-    /// rows are in order of cell and height, so one merge meets them all, and it needs no branch.
+    /// The first pass. Joins the spans that are alike but for their ceilings, and lists and counts the other pairs
+    /// that overlap. Both rows are in order of cell and height, so one merge meets them all, and it needs no branch.
     #[inline(never)]
     fn join_level<const AXIS: usize>(
         &mut self,
@@ -213,11 +186,12 @@ impl Connectivity {
         let pairs = &mut pairs[..];
         // On a rim that is higher than a step, the body may slip between two floors.
         let lowest_rim = heightfield.body.step + 1;
-        let rims = (heightfield.body.reach() - heightfield.body.step) as u32;
+        let rim_heights = (heightfield.body.reach() - heightfield.body.step) as u32;
         let mut count = 0;
         let mut x = xs.start as u32;
         while let (Some(p), Some(q)) = (a.get(i), b.get(j)) {
-            let is_uneven = (p.difference(q) != 0) | (((p.floor - p.ground - lowest_rim) as u32) < rims);
+            let is_uneven =
+                (p.difference(q) != 0) | (((p.floor - p.ground - lowest_rim) as u32) < rim_heights);
             pairs[count] = UnevenPair { spans: [i as u32, j as u32], x };
             count += usize::from(is_uneven);
             let next = &mut neighbours[i].next[AXIS];
@@ -229,7 +203,8 @@ impl Connectivity {
         count
     }
 
-    /// Joins the plain steps, and moves to the front the pairs that may have a way out or a brink.
+    /// The second pass. Joins the plain steps, and moves to the front and counts the pairs that may be a departure or
+    /// a ledge.
     #[inline(never)]
     fn join_steps<const AXIS: usize>(
         &mut self,
@@ -273,14 +248,14 @@ impl Connectivity {
         {
             let other = heightfield.joined(span, cell, beyond);
             self.neighbours[span].next[axis] = other.map_or(NONE, |other| other as u32);
-            self.record_way_out(heightfield, cell, span, Side::on(axis, true), other.is_some());
+            self.record_side(heightfield, cell, span, Side::on(axis, true), other.is_some());
         }
         for span in heightfield
             .range(beyond)
             .filter(|&span| heightfield.spans[span].is_standing_place(&heightfield.body))
         {
             let back = heightfield.at_or_above(cell, heightfield.spans[span].floor);
-            self.record_way_out(
+            self.record_side(
                 heightfield,
                 beyond,
                 span,
@@ -290,18 +265,20 @@ impl Connectivity {
         }
     }
 
+    /// Records each standing place of a cell on the tile's edge as a departure.
     #[inline(always)]
     fn record_tile_edge(&mut self, heightfield: &Heightfield, cell: Cell, side: Side) {
         for span in heightfield
             .range(cell)
             .filter(|&span| heightfield.spans[span].is_standing_place(&heightfield.body))
         {
-            self.record_way_out(heightfield, cell, span, side, false);
+            self.record_side(heightfield, cell, span, side, false);
         }
     }
 
+    /// Finds the span beyond a side of a standing place, and records the two.
     #[inline(always)]
-    fn record_way_out(
+    fn record_side(
         &mut self,
         heightfield: &Heightfield,
         cell: Cell,
@@ -313,6 +290,7 @@ impl Connectivity {
         self.record_boundary(heightfield, SpanPair::new(cell, span, beyond), side, is_joined);
     }
 
+    /// Records a pair as a ledge if the ground falls away, and as a departure unless it is joined.
     #[inline(always)]
     fn record_boundary(&mut self, heightfield: &Heightfield, pair: SpanPair, side: Side, is_joined: bool) {
         let [from, to] = [pair.span, pair.beyond].map(|span| &heightfield.spans[span as usize]);

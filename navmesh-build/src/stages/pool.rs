@@ -1,37 +1,17 @@
-//! The largest lists of a build, kept for the next one. Fresh memory costs a page fault every 4 KB.
+//! An object pool for the largest lists of a build, since fresh memory costs a page fault every 4 KB.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
 use parking_lot::Mutex;
 
-/// How many lists a shelf keeps, and the most bytes of each.
-const KEPT: usize = 8;
-const LARGEST: usize = 2 << 20;
+/// How many lists a pool keeps.
+const MAX_LISTS: usize = 8;
+/// The most bytes of a list that it keeps.
+const MAX_LIST_BYTES: usize = 2 << 20;
 
 /// The bytes that a list has room for.
 pub(crate) fn capacity_bytes<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
-}
-
-/// Gives back the room that a list which is kept for long is unlikely to need.
-pub(crate) fn trim<T>(list: &mut Vec<T>) {
-    if list.capacity() > list.len() + list.len() / 8 {
-        list.shrink_to(list.len() + list.len() / 32);
-    }
-}
-
-/// [`Vec::splice`] without doubling the list's room.
-pub(crate) fn replace<T: Copy>(list: &mut Vec<T>, range: Range<usize>, items: &[T]) {
-    let end = range.start + items.len();
-    let count = list.len();
-    let needed = count - range.len() + items.len();
-    if needed > list.capacity() {
-        list.reserve_exact(needed + needed / 32 - count);
-    }
-    list.extend_from_slice(&items[..needed.saturating_sub(count)]);
-    list.copy_within(range.end..count, end);
-    list.truncate(needed);
-    list[range.start..end].copy_from_slice(items);
 }
 
 pub(crate) struct Pool<T>(Mutex<Vec<Vec<T>>>);
@@ -49,6 +29,7 @@ impl<T> Pool<T> {
     }
 }
 
+/// A list that goes back to its pool when it is dropped.
 pub(crate) struct Pooled<T: 'static> {
     list: Vec<T>,
     pool: &'static Pool<T>,
@@ -74,7 +55,7 @@ impl<T> Drop for Pooled<T> {
     fn drop(&mut self) {
         self.list.clear();
         let mut spares = self.pool.0.lock();
-        if spares.len() < KEPT && capacity_bytes(&self.list) <= LARGEST {
+        if spares.len() < MAX_LISTS && capacity_bytes(&self.list) <= MAX_LIST_BYTES {
             spares.push(std::mem::take(&mut self.list));
         }
     }

@@ -1,32 +1,56 @@
-//! Stage 6: covers the standing places with rectangles, which grow across steps.
+//! Stage 6, greedy meshing: merges the standing places into rectangles, which are the navmesh's polygons.
+//!
+//! This does the work of Recast's regions, contours, polygon mesh and detail mesh. A rectangle grows over joined
+//! spans, so it runs across steps, and keeps its exact heights in run-length code.
 
 use std::ops::Range;
 
 use super::connectivity::{Connectivity, SpanNeighbours, UNCLAIMED};
-use super::grid::Cell;
+use super::grid::{Cell, Grid};
 use super::heightfield::{Heightfield, NONE};
 use super::pool::capacity_bytes;
 use crate::limits::TooComplex;
 use crate::tile::HeightRun;
 use crate::tile::polygon::Polygon;
-use crate::units::Rect;
+use crate::units::Side;
 
 /// A rectangle of cells, with one span in each.
 #[derive(Clone)]
 pub(crate) struct Rectangle {
     pub cells: [Range<usize>; 2],
     /// The span in its north-west cell.
-    corner: u32,
+    pub corner: u32,
     /// The first span of its east side, and of its south side.
     pub far_corners: [u32; 2],
 }
 
+/// Where two polygons of one surface touch: from `low` to `high` on the line at `near`. It becomes a plain portal in
+/// each direction.
+pub(crate) struct Border {
+    pub polygons: [u32; 2],
+    /// The direction from the first polygon to the second.
+    pub side: Side,
+    pub near: i16,
+    pub low: i16,
+    pub high: i16,
+}
+
 /// The standing places of the tile itself, as polygons.
 pub(crate) struct RectMesh {
+    /// With each span's polygon filled in.
     pub connectivity: Connectivity,
+    /// The cells of each polygon.
     pub rectangles: Vec<Rectangle>,
     pub polygons: Vec<Polygon>,
     pub height_runs: Vec<HeightRun>,
+    pub borders: Vec<Border>,
+}
+
+/// A [`HeightRun`] before its polygon's lowest height is known.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    end: [i16; 2],
+    y: i32,
 }
 
 /// Room to work in.
@@ -36,23 +60,31 @@ struct Scratch {
     sides: [Vec<u32>; 2],
     /// The floors of a row.
     floors: Vec<i32>,
-    /// The bands of a rectangle, as their ends and heights.
-    levels: Vec<([i16; 2], i32)>,
+    /// The heights of a rectangle.
+    levels: Vec<Level>,
+}
+
+pub(super) fn merge_rectangles(
+    heightfield: &Heightfield,
+    connectivity: Connectivity,
+) -> Result<RectMesh, TooComplex> {
+    let expected = heightfield.spans.len() / 32;
+    let mut mesh = RectMesh {
+        connectivity,
+        rectangles: Vec::with_capacity(expected),
+        polygons: Vec::with_capacity(expected),
+        height_runs: Vec::with_capacity(2 * expected),
+        borders: Vec::new(),
+    };
+    mesh.fill(heightfield)?;
+    mesh.borders.reserve_exact(2 * mesh.rectangles.len());
+    mesh.add_borders(heightfield, 0);
+    Ok(mesh)
 }
 
 impl RectMesh {
-    pub fn of(heightfield: &Heightfield, connectivity: Connectivity) -> Result<Self, TooComplex> {
-        let expected = heightfield.spans.len() / 32;
-        let mut mesh = Self {
-            connectivity,
-            rectangles: Vec::with_capacity(expected),
-            polygons: Vec::with_capacity(expected),
-            height_runs: Vec::with_capacity(2 * expected),
-        };
-        mesh.fill(heightfield).map(|()| mesh)
-    }
-
-    /// Covers the standing places that are free, with polygons that come after all others.
+    /// Grows a rectangle from each standing place that is still unclaimed, row by row. The new polygons come after
+    /// all others.
     pub fn fill(&mut self, heightfield: &Heightfield) -> Result<(), TooComplex> {
         let xs = &heightfield.grid.axes[0].inner;
         let mut scratch = Scratch::default();
@@ -71,81 +103,30 @@ impl RectMesh {
         Ok(())
     }
 
-    /// Frees the spans of some polygons, and tells the others where their corners have `moved`.
-    pub fn release(&mut self, released: &[bool], moved: impl Fn(u32) -> u32) {
-        self.change_owners(
-            &(0..)
-                .zip(released)
-                .map(|(owner, &is_free)| if is_free { UNCLAIMED } else { owner })
-                .collect::<Vec<_>>(),
-        );
-        for rectangle in &mut self.rectangles {
-            rectangle.corner = moved(rectangle.corner);
-            rectangle.far_corners = rectangle.far_corners.map(&moved);
-        }
-    }
-
-    /// Drops the released polygons, and puts the rest in the order of their corners, which is the order in which
-    /// one pass makes them. Gives each its new number.
-    pub fn renumber(&mut self, released: &[bool]) -> Result<Vec<u32>, TooComplex> {
-        let mut order: Vec<usize> =
-            (0..self.rectangles.len()).filter(|&old| released.get(old) != Some(&true)).collect();
-        order.sort_by_key(|&old| self.rectangles[old].corner);
-        let mut polygons = Vec::with_capacity(order.len());
-        let mut height_runs = Vec::with_capacity(self.height_runs.len());
-        let mut numbers = vec![NONE; self.rectangles.len()];
-        for (number, &old) in (0..).zip(&order) {
-            let polygon = self.polygons[old];
-            let end = self.polygons.get(old + 1).map_or(self.height_runs.len(), Polygon::first_run);
-            let Rect { min, max } = polygon.rect();
-            polygons.push(Polygon::new(
-                min,
-                max,
-                polygon.low..=polygon.high(),
-                polygon.labels,
-                height_runs.len(),
-            )?);
-            height_runs.extend_from_slice(&self.height_runs[polygon.first_run()..end]);
-            numbers[old] = number;
-        }
-        self.rectangles = order.iter().map(|&old| self.rectangles[old].clone()).collect();
-        self.polygons = polygons;
-        self.height_runs = height_runs;
-        self.change_owners(&numbers);
-        Ok(numbers)
-    }
-
-    fn change_owners(&mut self, successors: &[u32]) {
-        // Whether a span has a polygon cannot be predicted, so the two marks get entries too.
-        let table: Vec<u32> = [UNCLAIMED, NONE].iter().chain(successors).copied().collect();
-        self.connectivity
-            .neighbours
-            .iter_mut()
-            .for_each(|entry| entry.owner = table[entry.owner.wrapping_sub(UNCLAIMED) as usize]);
-    }
-
     pub fn bytes(&self) -> usize {
         capacity_bytes(&self.connectivity.neighbours)
             + capacity_bytes(&self.rectangles)
             + capacity_bytes(&self.polygons)
             + capacity_bytes(&self.height_runs)
+            + capacity_bytes(&self.borders)
     }
 
+    /// The polygon of a span, or [`NONE`] if it is no standing place.
     #[inline]
     pub fn owner(&self, span: usize) -> u32 {
         self.connectivity.neighbours[span].owner
     }
 
-    /// The link of the span that another is joined to, or else one without an owner.
+    /// The entry of the span that another is joined to on an axis. If there is none, the padding, which has no owner.
     #[inline]
-    pub fn beyond(&self, span: u32, axis: usize) -> &SpanNeighbours {
+    fn beyond(&self, span: u32, axis: usize) -> &SpanNeighbours {
         let neighbours = &self.connectivity.neighbours;
         &neighbours[(neighbours[span as usize].next[axis] as usize).min(neighbours.len() - 1)]
     }
 
     /// Adds columns and rows in turn, which keeps rectangles squarish and their portals few.
     ///
-    /// No earlier rectangle starts further south, so one that is in the way is met in the first row.
+    /// No earlier rectangle starts further south, so one that would overlap is met in the first row.
     fn grow(&self, cell: Cell, corner: u32, sides: &mut [Vec<u32>; 2]) -> Rectangle {
         for side in &mut *sides {
             side.clear();
@@ -162,7 +143,8 @@ impl RectMesh {
         Rectangle { cells: [0, 1].map(|i| cell[i]..cell[i] + sides[1 - i].len()), corner, far_corners }
     }
 
-    /// Takes in the spans beyond a side, if they are joined to it and to each other. If not, its rim is spoilt.
+    /// Takes in the spans beyond a side, if they are joined to it and to each other. If not, that side's list is left
+    /// half changed, and must not be extended again.
     #[inline]
     fn extend<const AXIS: usize>(&self, sides: &mut [Vec<u32>; 2], far_corners: &mut [u32; 2]) -> bool {
         let neighbours = &self.connectivity.neighbours[..];
@@ -207,13 +189,13 @@ impl RectMesh {
                 span = entry.next[0] as usize;
             }
             if change == 0 {
-                levels[row..].iter_mut().for_each(|(end, _)| end[1] = z as i16);
+                levels[row..].iter_mut().for_each(|level| level.end[1] = z as i16);
             } else {
                 row = levels.len();
                 levels.resize(row + xs.len(), Default::default());
                 let mut count = row;
                 for (&x, pair) in xs.iter().zip(floors.windows(2)) {
-                    levels[count] = ([x as i16, z as i16], pair[0]);
+                    levels[count] = Level { end: [x as i16, z as i16], y: pair[0] };
                     count += usize::from(pair[0] != pair[1]);
                 }
                 levels.truncate(count);
@@ -222,21 +204,24 @@ impl RectMesh {
         }
     }
 
+    /// Adds the polygon of a rectangle that has claimed its spans.
     fn add(
         &mut self,
         heightfield: &Heightfield,
         rectangle: Rectangle,
-        levels: &[([i16; 2], i32)],
+        levels: &[Level],
     ) -> Result<(), TooComplex> {
         let min = [0, 1].map(|i| heightfield.grid.axes[i].lines[rectangle.cells[i].start]);
         let max = [0, 1].map(|i| heightfield.grid.axes[i].lines[rectangle.cells[i].end]);
         let first_run = self.height_runs.len();
         let corner = rectangle.corner;
-        let heights = levels.iter().map(|&(_, y)| (y, y));
-        let (low, high) = heights.fold((i32::MAX, i32::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (low, high) = levels
+            .iter()
+            .fold((i32::MAX, i32::MIN), |(low, high), level| (low.min(level.y), high.max(level.y)));
 
         if low != high {
-            self.height_runs.extend(levels.iter().map(|&(end, y)| HeightRun { end, rise: (y - low) as u16 }));
+            self.height_runs
+                .extend(levels.iter().map(|&Level { end, y }| HeightRun { end, rise: (y - low) as u16 }));
         }
         self.polygons.push(Polygon::new(
             min,
@@ -248,9 +233,53 @@ impl RectMesh {
         self.rectangles.push(rectangle);
         Ok(())
     }
+
+    /// Adds the borders of the polygons from `first` on. The polygon to the west or north adds a border for both.
+    pub fn add_borders(&mut self, heightfield: &Heightfield, first: usize) {
+        let mut borders = std::mem::take(&mut self.borders);
+        for polygon in first as u32..self.rectangles.len() as u32 {
+            self.borders_on::<0>(&heightfield.grid, polygon, &mut borders);
+            self.borders_on::<1>(&heightfield.grid, polygon, &mut borders);
+        }
+        self.borders = borders;
+    }
+
+    /// Walks along a polygon's east or south side, and adds a border for each run of spans with one neighbour.
+    #[inline]
+    fn borders_on<const AXIS: usize>(&self, grid: &Grid, polygon: u32, borders: &mut Vec<Border>) {
+        let rectangle = &self.rectangles[polygon as usize];
+        let side = Side::on(AXIS, true);
+        let near = grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
+        let along = &rectangle.cells[1 - AXIS];
+        let lines = &grid.axes[1 - AXIS].lines[along.start..=along.end];
+        let mut add = |neighbour: u32, low: i32, high: i32| {
+            if neighbour != NONE {
+                borders.push(Border {
+                    polygons: [polygon, neighbour],
+                    side,
+                    near,
+                    low: low as i16,
+                    high: high as i16,
+                });
+            }
+        };
+        let owner_beyond = |span: u32| self.beyond(span, AXIS).owner;
+        let mut span = rectangle.far_corners[AXIS];
+        let mut neighbour = owner_beyond(span);
+        let mut low = lines[0];
+        for &line in &lines[1..lines.len() - 1] {
+            span = self.connectivity.neighbours[span as usize].next[1 - AXIS];
+            if owner_beyond(span) != neighbour {
+                add(neighbour, low, line);
+                neighbour = owner_beyond(span);
+                low = line;
+            }
+        }
+        add(neighbour, low, lines[lines.len() - 1]);
+    }
 }
 
-/// Looks at many owners at once, since few spans start a rectangle.
+/// The first standing place without a polygon. It looks at many at once, since few spans start a rectangle.
 #[inline]
 fn first_unclaimed(neighbours: &[SpanNeighbours]) -> Option<usize> {
     const CHUNK: usize = 8;

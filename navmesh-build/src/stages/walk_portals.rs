@@ -1,83 +1,32 @@
-//! Stage 7: where walking out of each side of each polygon leads.
+//! Stage 7, walks between surfaces: where the body comes to rest when it walks straight off the edge of its surface.
+//!
+//! That covers drops, steps that cannot be walked back, changes of labels, narrow cracks, and the edge of the tile.
+//! Off a ledge the body first goes on its rim, so such a walk is a strip: from where the centre leaves the ground to
+//! where it has ground again.
 
 use super::connectivity::{Connectivity, SpanPair};
 use super::grid::Cell;
+use super::heightfield::Heightfield;
 use super::heightfield::span::Span;
-use super::heightfield::{Heightfield, NONE};
-use super::polygon_graph::{Border, Crossings, RawPortal, SpanMove, Target, extend_profile};
-use super::rectangles::RectMesh;
+use super::raw_portal::{SpanMove, extend_profile};
 use crate::limits::{MAX_ITEMS, TooComplex, at_most};
-use crate::tile::labels::Labels;
-use crate::tile::{Traversal, TraversalKind};
+use crate::tile::traversal::Traversal;
 use crate::units::{CRACK, NO_FLOOR, Side, UNIT};
 
-/// A span, about to be left.
-#[derive(Clone, Copy)]
-struct Departure {
-    polygon: u32,
-    cell: Cell,
-    span: usize,
-    side: Side,
-}
-
-/// Adds the borders of the polygons from `first` on. The one to the west or north notes a border for both.
-pub(crate) fn find_borders(
-    heightfield: &Heightfield,
-    mesh: &RectMesh,
-    first: usize,
-    borders: &mut Vec<Border>,
-) {
-    for polygon in first as u32..mesh.rectangles.len() as u32 {
-        borders_on::<0>(heightfield, mesh, polygon, borders);
-        borders_on::<1>(heightfield, mesh, polygon, borders);
-    }
-}
-
-#[inline]
-fn borders_on<const AXIS: usize>(
-    heightfield: &Heightfield,
-    mesh: &RectMesh,
-    polygon: u32,
-    borders: &mut Vec<Border>,
-) {
-    let rectangle = &mesh.rectangles[polygon as usize];
-    let near = heightfield.grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
-    let along = &rectangle.cells[1 - AXIS];
-    let lines = &heightfield.grid.axes[1 - AXIS].lines[along.start..=along.end];
-    let mut note = |neighbour: u32, low: i32, high: i32| {
-        if neighbour != NONE {
-            let polygons = [polygon, neighbour];
-            let side = Side::on(AXIS, true);
-            borders.push(Border { polygons, side, near, low: low as i16, high: high as i16 });
-        }
-    };
-    let owner_beyond = |span: u32| mesh.beyond(span, AXIS).owner;
-    let mut span = rectangle.far_corners[AXIS];
-    let mut neighbour = owner_beyond(span);
-    let mut low = lines[0];
-    for &line in &lines[1..lines.len() - 1] {
-        span = mesh.connectivity.neighbours[span as usize].next[1 - AXIS];
-        if owner_beyond(span) != neighbour {
-            note(neighbour, low, line);
-            neighbour = owner_beyond(span);
-            low = line;
-        }
-    }
-    note(neighbour, low, lines[lines.len() - 1]);
-}
-
-pub(crate) fn find_walks(
+pub(super) fn find_walks(
     heightfield: &mut Heightfield,
     connectivity: &Connectivity,
-    moves: &mut Vec<SpanMove>,
-) -> Result<(), TooComplex> {
-    leave_by::<0>(heightfield, connectivity, moves)?;
-    leave_by::<1>(heightfield, connectivity, moves)?;
-    leave_by::<2>(heightfield, connectivity, moves)?;
-    leave_by::<3>(heightfield, connectivity, moves)
+) -> Result<Vec<SpanMove>, TooComplex> {
+    let mut moves = Vec::with_capacity(heightfield.spans.len() / 8);
+    // Each side has its own copy of the loop, in which the direction is a constant.
+    walk_towards::<0>(heightfield, connectivity, &mut moves)?;
+    walk_towards::<1>(heightfield, connectivity, &mut moves)?;
+    walk_towards::<2>(heightfield, connectivity, &mut moves)?;
+    walk_towards::<3>(heightfield, connectivity, &mut moves)?;
+    Ok(moves)
 }
 
-fn leave_by<const SIDE: usize>(
+fn walk_towards<const SIDE: usize>(
     heightfield: &mut Heightfield,
     connectivity: &Connectivity,
     moves: &mut Vec<SpanMove>,
@@ -105,33 +54,12 @@ fn can_go_on(
     let next = side.step_from(cell);
     heightfield.can_walk(from, cell, to, next)
         || to.height_error() > 0 && {
-            let start = (pair.cell(), &heightfield.spans[pair.span as usize]);
-            heightfield.can_walk_off_parts(start, from, cell, to, next)
+            let start = &heightfield.spans[pair.span as usize];
+            heightfield.can_walk_off_parts(pair.cell(), start, from, cell, to, next)
         }
 }
 
-/// Scaffolding obstructs nothing, so a step on to it may start anywhere inside a polygon.
-pub(crate) fn find_mounts(
-    heightfield: &Heightfield,
-    mesh: &RectMesh,
-    crossings: &mut Crossings,
-) -> Result<(), TooComplex> {
-    for z in heightfield.grid.axes[1].inner.clone() {
-        for cell in heightfield.grid.axes[0].inner.clone().map(|x| [x, z]) {
-            for span in heightfield.range(cell).filter(|&span| mesh.owner(span) != NONE) {
-                let departures =
-                    Side::ALL.map(|side| Departure { polygon: mesh.owner(span), cell, span, side });
-                crossings.list.extend(
-                    departures.into_iter().filter_map(|departure| mount(heightfield, mesh, departure)),
-                );
-            }
-        }
-        crossings.check_size()?;
-    }
-    Ok(())
-}
-
-/// Walks straight on until the centre is over floor again. Mostly that is the first cell.
+/// Walks straight on, cell by cell, until the body is on a standing place again. Mostly that is the first cell.
 #[inline(always)]
 fn walk_off(
     heightfield: &mut Heightfield,
@@ -149,11 +77,11 @@ fn walk_off(
     let mut profile = 0;
     let mut is_level = true;
     // Where a fall began that has met only unstable spans so far.
-    let mut highest = NO_FLOOR;
+    let mut fall_start = NO_FLOOR;
     loop {
         let mut to = heightfield.spans[landing];
         traversal.labels = traversal.labels.with(heightfield.labels_passed(&from, cell, &to, next));
-        let fall = highest.max(from.floor) - to.min_floor();
+        let fall = fall_start.max(from.floor) - to.min_floor();
         if fall > body.drop {
             return Ok(None);
         } else if fall > body.step {
@@ -168,7 +96,8 @@ fn walk_off(
                 traversal.labels = heightfield.columns.labels.union(start.labels(), traversal.labels)?;
                 profile = extend_profile(profile, near, start.floor);
             }
-            let span_move = SpanMove::new(heightfield, pair, (next, landing), traversal, profile);
+            let span_move = SpanMove::new(heightfield, pair, next, landing, traversal, profile);
+            // A level walk with no ground under it crosses a crack. A wider one takes a jump.
             return Ok((!is_level || i32::from(traversal.depth) <= CRACK).then_some(span_move));
         }
         if to.floor != from.floor || to.height_error() != from.height_error() {
@@ -187,9 +116,9 @@ fn walk_off(
         if to.is_unstable() {
             // A steep face is no foothold: a step or a fall across it counts from the floor before it.
             to.set_min_floor(to.min_floor().min(from.min_floor()));
-            highest = highest.max(from.floor);
+            fall_start = fall_start.max(from.floor);
         } else {
-            highest = NO_FLOOR;
+            fall_start = NO_FLOOR;
         }
         if !can_go_on(heightfield, pair, &to, next, &heightfield.spans[reached], side) {
             return Ok(None);
@@ -199,29 +128,4 @@ fn walk_off(
         next = further;
         landing = reached;
     }
-}
-
-/// A step on to scaffolding that the body could also walk into.
-fn mount(heightfield: &Heightfield, mesh: &RectMesh, departure: Departure) -> Option<RawPortal> {
-    let next = heightfield.grid.neighbour(departure.cell, departure.side)?;
-    let inside = heightfield.holding(next, heightfield.spans[departure.span].floor)?;
-    let from = &heightfield.spans[departure.span];
-    let index = inside + 1;
-    if index >= heightfield.range(next).end {
-        return None;
-    }
-    let top = &heightfield.spans[index];
-    let is_platform = top.ceiling == heightfield.spans[inside].ceiling;
-    let fits = top.floor - from.min_floor() <= heightfield.body.step
-        && top.floor + heightfield.body.height <= from.ceiling;
-    if !(is_platform && fits && top.is_standing_place(&heightfield.body)) {
-        return None;
-    }
-    let is_new =
-        heightfield.spans[heightfield.range(departure.cell)].iter().all(|span| span.floor != top.floor);
-    let is_clear = heightfield.labels_passed(from, departure.cell, top, next) == Labels::NONE;
-    let traversal = Traversal { kind: TraversalKind::Mount, ..Traversal::plain(departure.side) };
-    let target = Target::of(heightfield, mesh, next, index);
-    (is_new && is_clear)
-        .then(|| RawPortal::from_cell(heightfield, departure.polygon, departure.cell, traversal, target, 0))
 }

@@ -1,34 +1,52 @@
-//! Stage 10: the graph that answers reachability. Its nodes are surfaces, and its edges are directed.
+//! The component graph, which answers reachability without a search over polygons.
+//!
+//! Its nodes are the connected surfaces of a tile. Its edges are directed, since a drop cannot be walked back.
 
 use super::labels::Labels;
 use super::polygon::Polygon;
-use crate::stages::polygon_graph::Border;
 use crate::units::Rect;
 
-/// Polygons with the same labels, between which the body walks both ways.
+/// A surface: connected polygons with the same labels, between which the body walks in both directions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Component {
     min: [i16; 2],
     max: [i16; 2],
+    /// Its lowest and highest floors.
     pub low: i32,
     pub high: i32,
     pub labels: Labels,
-    /// The sides on which it has exits, as bits.
+    /// The sides of the tile that it has exits on, as a set of [`Side::bit`](crate::units::Side::bit).
     pub exits: u8,
 }
 
 impl Component {
+    /// A component of one polygon.
+    pub(crate) fn new(polygon: &Polygon, exits: u8) -> Self {
+        let Polygon { min, max, low, labels, .. } = *polygon;
+        Self { min, max, low, high: polygon.high(), labels, exits }
+    }
+
+    /// Takes in another polygon.
+    pub(crate) fn add(&mut self, polygon: &Polygon, exits: u8) {
+        self.min = [0, 1].map(|i| self.min[i].min(polygon.min[i]));
+        self.max = [0, 1].map(|i| self.max[i].max(polygon.max[i]));
+        self.low = self.low.min(polygon.low);
+        self.high = self.high.max(polygon.high());
+        self.exits |= exits;
+    }
+
+    /// Its bounds in the xz plane.
     pub fn rect(&self) -> Rect {
         Rect { min: self.min.map(i32::from), max: self.max.map(i32::from) }
     }
 }
 
-/// A way from one component to another.
+/// A directed edge: some portal leads from one component to the other.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub from: u32,
     pub to: u32,
-    /// An index into the ways of the tile that it leaves.
+    /// An index into the traversals of the tile that it leaves.
     pub traversal: u16,
 }
 
@@ -47,13 +65,16 @@ impl Edge {
 /// Edges that can be looked up by either end.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edges {
+    /// The packed edges, sorted.
     by_start: Box<[u64]>,
+    /// Indices into `by_start`, sorted by the component that each edge enters.
     by_end: Box<[u32]>,
 }
 
 impl Edges {
     pub(crate) fn new(edges: impl Iterator<Item = Edge>) -> Self {
         let mut by_start: Vec<u64> = edges.map(Edge::packed).collect();
+        // Most repeats are neighbours, and dropping them first shortens the sort.
         by_start.dedup();
         by_start.sort_unstable();
         by_start.dedup();
@@ -80,55 +101,4 @@ impl Edges {
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.by_start) + size_of_val(&*self.by_end)
     }
-}
-
-/// For each polygon, the first polygon of its component.
-pub(crate) fn find_roots(polygons: usize, borders: &[Border]) -> Vec<u32> {
-    fn root(parents: &mut [u32], mut at: u32) -> u32 {
-        while parents[at as usize] != at {
-            parents[at as usize] = parents[parents[at as usize] as usize];
-            at = parents[at as usize];
-        }
-        at
-    }
-    let mut parents: Vec<u32> = (0..polygons as u32).collect();
-    for border in borders {
-        let [a, b] = border.polygons.map(|polygon| root(&mut parents, polygon));
-        parents[a.max(b) as usize] = a.min(b);
-    }
-    (0..parents.len() as u32).map(|polygon| root(&mut parents, polygon)).collect()
-}
-
-/// The components, and the one of each polygon.
-pub(crate) fn number(polygons: &[Polygon], mut roots: Vec<u32>, exits: &[u8]) -> (Vec<Component>, Vec<u32>) {
-    let mut components: Vec<Component> = Vec::new();
-    for index in 0..roots.len() {
-        let Polygon { min, max, low, labels, .. } = polygons[index];
-        let root = roots[index] as usize;
-        let high = polygons[index].high();
-        let exits = exits[index];
-        if root == index {
-            roots[index] = components.len() as u32;
-            components.push(Component { min, max, low, high, labels, exits });
-        } else {
-            roots[index] = roots[root];
-            let all = &mut components[roots[root] as usize];
-            all.min = [0, 1].map(|i| all.min[i].min(min[i]));
-            all.max = [0, 1].map(|i| all.max[i].max(max[i]));
-            all.low = all.low.min(low);
-            all.high = all.high.max(high);
-            all.exits = all.exits | exits;
-        }
-    }
-    (components, roots)
-}
-
-/// The edges between components, from those between polygons.
-pub(crate) fn connect(edges: &[Edge], components: &[u32]) -> Edges {
-    let lift = |&Edge { from, to, traversal }: &Edge| Edge {
-        from: components[from as usize],
-        to: components[to as usize],
-        traversal,
-    };
-    Edges::new(edges.iter().map(lift).filter(|edge| edge.from != edge.to))
 }

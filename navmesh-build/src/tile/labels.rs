@@ -1,4 +1,4 @@
-//! The labels of a place, packed in 16 bits.
+//! The labels of a place, which requests cost or forbid: Recast's area ids, but as sets, and with names.
 
 use std::sync::Arc;
 
@@ -6,9 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::limits::{TooComplex, at_most};
 
-/// Four built-in labels as bits, and above them an index into the tile's [`Named`] sets.
+/// Four built-in labels as the low bits, and above them an index into the tile's [`Named`] sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Labels(u16);
+
+/// The bits of the built-in labels, and how many they are.
+const BUILT_IN: u16 = (1 << BUILT_IN_BITS) - 1;
+const BUILT_IN_BITS: u32 = 4;
 
 impl Labels {
     pub const NONE: Self = Self(0);
@@ -27,44 +31,46 @@ impl Labels {
         self.0
     }
 
+    /// Its built-in labels, as a number under 16.
     #[inline]
     pub fn built_in(self) -> usize {
-        usize::from(self.0 & 15)
+        usize::from(self.0 & BUILT_IN)
     }
 
     /// The index of its named set. Set 0 is empty.
     #[inline]
     pub fn named(self) -> usize {
-        usize::from(self.0 >> 4)
+        usize::from(self.0 >> BUILT_IN_BITS)
     }
 
     /// Adds the built-in labels of `other`.
     #[inline]
     #[must_use]
     pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0 & 15)
+        Self(self.0 | other.0 & BUILT_IN)
     }
 
     /// Whether it has a built-in label of `other`.
     #[inline]
     pub fn has(self, other: Self) -> bool {
-        self.0 & other.0 & 15 != 0
+        self.0 & other.0 & BUILT_IN != 0
     }
 }
 
 /// The labels that users name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Named {
-    /// Sorted.
+    /// The labels of the modifier parts here. Sorted.
     pub modifiers: Vec<Arc<str>>,
-    /// The block under the centre.
+    /// The name of the block under the centre, if the request's costs name it.
     pub floor: Option<Arc<str>>,
 }
 
-/// Gives each combination of named labels in a tile its index.
+/// Interns the combinations of named labels in a tile, numbering them in the order in which they are met.
 pub(crate) struct LabelTable {
     sets: Vec<Named>,
     indices: FxHashMap<Named, u16>,
+    /// The merges of two sets that have been worked out.
     unions: FxHashMap<(usize, usize), Labels>,
 }
 
@@ -108,13 +114,13 @@ impl LabelTable {
 
     fn intern(&mut self, set: Named) -> Result<Labels, TooComplex> {
         if let Some(&index) = self.indices.get(&set) {
-            return Ok(Labels(index << 4));
+            return Ok(Labels(index << BUILT_IN_BITS));
         }
-        at_most(self.sets.len(), (1 << 12) - 1)?;
+        at_most(self.sets.len(), usize::from(u16::MAX >> BUILT_IN_BITS))?;
         let index = self.sets.len() as u16;
         self.sets.push(set.clone());
         self.indices.insert(set, index);
-        Ok(Labels(index << 4))
+        Ok(Labels(index << BUILT_IN_BITS))
     }
 
     pub fn sets(&self) -> &[Named] {

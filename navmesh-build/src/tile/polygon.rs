@@ -1,4 +1,4 @@
-//! A rectangle of standing places, in 24 bytes.
+//! A node of the navmesh, in 24 bytes: Detour's `dtPoly`. Here every polygon is an axis-aligned rectangle.
 
 use std::ops::RangeInclusive;
 
@@ -9,7 +9,7 @@ use crate::units::{Rect, Side, TILE};
 /// The bits of a polygon's index, and so of a component's.
 pub(crate) const POLYGON_BITS: u32 = 19;
 
-/// A field of [`Polygon::packed`].
+/// A bit field of [`Polygon::packed`].
 #[derive(Clone, Copy)]
 struct Bits {
     shift: u32,
@@ -37,9 +37,12 @@ const FIRST_PORTAL: Bits = FIRST_RUN.then(21);
 pub struct Polygon {
     pub min: [i16; 2],
     pub max: [i16; 2],
+    /// The height of its lowest floor.
     pub low: i32,
+    /// How far above that its highest floor is.
     rise: u16,
     pub labels: Labels,
+    /// Its exit sides, its component, and where its height runs and portals start.
     packed: u64,
 }
 
@@ -59,7 +62,7 @@ impl Polygon {
         Ok(polygon)
     }
 
-    /// The end marker of a tile without polygons.
+    /// The sentinel of a tile without polygons.
     pub(crate) const END: Self =
         Self { min: [0; 2], max: [0; 2], low: 0, rise: 0, labels: Labels::NONE, packed: 0 };
 
@@ -74,7 +77,7 @@ impl Polygon {
         at_most(value, field.max_value())
     }
 
-    /// Sets, once, what only the whole tile can tell.
+    /// Sets, once, what is known only when the whole tile is linked.
     #[inline]
     pub(crate) fn set_connections(
         &mut self,
@@ -97,7 +100,7 @@ impl Polygon {
         self.get(COMPONENT) as u32
     }
 
-    /// The sides of the tile that it has exits on, as bits.
+    /// The sides of the tile that it has exits on, as a set of [`Side::bit`].
     #[inline]
     pub fn exits(&self) -> u8 {
         self.get(EXITS) as u8
@@ -123,7 +126,8 @@ impl Polygon {
         (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
     }
 
-    /// Whether this is a stop on a rope. Like every point of a climb, it lies half a unit past its coordinates.
+    /// Whether this is a climb node: a point on a climb line, without area. Like every point of a climb, it lies half
+    /// a unit past its coordinates.
     #[inline]
     pub fn is_climb_node(&self) -> bool {
         self.min == self.max

@@ -1,19 +1,24 @@
-//! Portals, which are the larger part of a tile, in eight bytes each.
+//! Portals, the directed edges of the navmesh: Detour's `dtLink` together with its portal's end points.
+//!
+//! They are the larger part of a tile and A* reads little else, so each is packed in eight bytes.
 
 use super::labels::Labels;
 use super::polygon::{POLYGON_BITS, Polygon};
-use super::{Traversal, TraversalKind};
+use super::traversal::Traversal;
 use crate::units::Side;
 
-/// A one-way passage: the interval from `low` to `high` on the line at `near`.
-/// For a climb, `low` and `high` are the x and z of its end on the floor.
+/// A one-way connection to a polygon, unpacked.
+///
+/// It is the interval from `low` to `high` on the line at `near`, which runs across its traversal's direction. For a
+/// climb, `low` and `high` are instead the x and z of its end on the floor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Portal {
+    /// The polygon that it leads to.
     pub to: u32,
     pub near: i16,
     pub low: i16,
     pub high: i16,
-    /// An index into [`Tile::traversals`](crate::Tile::ways), whose first four are the plain ways of each side.
+    /// An index into [`Tile::traversals`](crate::Tile::traversals).
     pub traversal: u16,
 }
 
@@ -23,13 +28,20 @@ impl Portal {
         self.traversal < 4
     }
 
-    /// Its way, with all plain ones as one.
+    /// The index of its traversal, with the four plain ones counted as one.
     pub(crate) fn canonical_traversal(&self) -> u16 {
         if self.is_plain() { 0 } else { self.traversal }
     }
 }
 
-/// What a search would otherwise have to fetch a portal's way and polygon for.
+/// A portal of a seam, with the polygon that it leaves.
+#[derive(Clone, Copy)]
+pub(super) struct SeamPortal {
+    pub from: u32,
+    pub portal: Portal,
+}
+
+/// A portal's side and three flags. They save A* from reading the portal's traversal and target polygon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hints(u32);
 
@@ -40,22 +52,28 @@ impl Hints {
     /// The longest side of a small polygon.
     const SMALL_SIDE: i16 = 480;
 
-    /// `is_own` tells whether `to` is in the tile of `from`. Only then do their named labels compare.
+    /// For a portal between two polygons of one tile.
     #[inline]
-    pub(crate) fn new(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon, is_own: bool) -> Self {
-        let side = traversal.side;
+    pub(crate) fn within_tile(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon) -> Self {
+        let Traversal { side, kind, depth, labels: passed, .. } = traversal;
         let labels = from.labels;
-        let is_alike = (traversal.kind == TraversalKind::Walk)
+        let is_alike = kind.is_walk()
             & (to.labels == labels)
-            & (is_own | (labels.named() == 0))
-            & ((traversal.labels == labels) | (traversal.depth == 0) & (traversal.labels == Labels::NONE));
+            & ((passed == labels) | (depth == 0) & (passed == Labels::NONE));
         let is_smooth = is_alike & traversal.is_plain() & to.is_entered_at_edge(side, near);
         let is_small = to.longest_side() <= Self::SMALL_SIDE;
         let flags = [(is_alike, Self::ALIKE), (is_smooth, Self::SMOOTH), (is_small, Self::SMALL)];
         Self(flags.iter().fold(side as u32, |bits, &(holds, flag)| bits | (u32::from(holds) * flag)))
     }
 
-    /// No promise but the side.
+    /// For a portal into the next tile. Each tile numbers its own named labels, so those never count as alike.
+    #[inline]
+    pub(crate) fn across_seam(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon) -> Self {
+        let hints = Self::within_tile(from, traversal, near, to);
+        if from.labels.named() == 0 { hints } else { Self(hints.0 & !(Self::ALIKE | Self::SMOOTH)) }
+    }
+
+    /// With no flag set.
     pub(crate) fn of_side(side: Side) -> Self {
         Self(side as u32)
     }
@@ -65,13 +83,13 @@ impl Hints {
         Side::ALL[self.0 as usize & 3]
     }
 
-    /// Whether it is walked, perhaps with a fall, and the labels stay the same all the way.
+    /// Whether the portal is walked, perhaps with a fall, and the labels stay the same throughout.
     #[inline]
     pub fn is_alike(self) -> bool {
         self.0 & Self::ALIKE != 0
     }
 
-    /// Whether it is also plain, and leads to the edge of its polygon.
+    /// Whether it is alike, plain, and leads to the edge of its polygon.
     #[inline]
     pub fn is_smooth(self) -> bool {
         self.0 & Self::SMOOTH != 0
@@ -84,14 +102,15 @@ impl Hints {
 }
 
 const COORDINATE_BITS: u32 = 13;
-/// Coordinates may lie a little outside the tile.
+/// Added to coordinates to make them unsigned: they may lie a little outside the tile.
 const BIAS: i32 = 1024;
 const TO_BITS: u32 = 12;
 const TRAVERSAL_BITS: u32 = 32 - COORDINATE_BITS - TO_BITS;
 /// How many of the bits in [`Portals::overflow`] belong to `to`.
 const OVERFLOW_TO_BITS: u32 = POLYGON_BITS - TO_BITS;
 
-/// `low`, `high` and the hints; `near`, and the low bits of `to` and `traversal`.
+/// A portal as it is stored. From the lowest bit up, the first word holds `low`, `high` and the hints. The second
+/// holds `near`, and the low bits of `to` and of `traversal`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Packed([u32; 2]);
 
@@ -128,9 +147,10 @@ impl Packed {
     }
 }
 
-/// How many portals a search looks at at once.
+/// How many portals A* rates at once, in one SIMD vector.
 pub const LANES: usize = 4;
 
+/// A list of packed portals.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Portals {
     /// With padding, so that there are [`LANES`] from any portal on.
@@ -152,10 +172,10 @@ impl Portals {
             [portal.near, portal.low, portal.high].map(|at| (i32::from(at) + BIAS) as u32);
         let to = portal.to;
         let traversal = u32::from(portal.traversal);
-        let leads = to & ((1 << TO_BITS) - 1) | traversal << TO_BITS;
+        let target_and_traversal = to & ((1 << TO_BITS) - 1) | traversal << TO_BITS;
         self.packed[index] = Packed([
             low | high << COORDINATE_BITS | hints.0 << (2 * COORDINATE_BITS),
-            near | leads << COORDINATE_BITS,
+            near | target_and_traversal << COORDINATE_BITS,
         ]);
         let overflow = to >> TO_BITS | traversal >> TRAVERSAL_BITS << OVERFLOW_TO_BITS;
         if overflow != 0 {
@@ -176,7 +196,7 @@ impl Portals {
         self.packed[index]
     }
 
-    /// A portal and those after it, whatever they are.
+    /// A portal and the next few in the list, which may be another polygon's or padding.
     #[inline]
     pub fn lanes(&self, first: usize) -> &[Packed; LANES] {
         self.packed[first..].first_chunk().expect("the list is padded")

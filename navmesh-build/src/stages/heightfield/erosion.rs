@@ -1,8 +1,9 @@
-//! Where the body fits among the boxes that fill whole columns, for a row of cells at a time.
+//! Erosion by the body's footprint: where the body fits among the boxes that fill whole columns, for a row of cells
+//! at a time.
 //!
-//! The footprint is a square, so the columns under it are intersected along x and then along z. Every list of
-//! heights ends at the sky, so the lists of a whole row can be laid end to end and intersected in one loop.
-//! That loop has no branch that depends on the terrain.
+//! The footprint is a square, so the erosion is separable: the free intervals under it are intersected along x and
+//! then along z. Every column's list ends at [`NO_CEILING`], so the lists of a whole row can be laid end to end and
+//! intersected in one merge. That loop has no branch that depends on the terrain.
 
 use std::ops::Range;
 
@@ -12,12 +13,12 @@ use crate::stages::grid::{Axis, CellColumns};
 use crate::stages::rasterize::{Columns, Interval};
 use crate::units::{NO_CEILING, NO_FLOOR};
 
-/// An unsent column is a wall too high to matter, so that it too has a list that ends at the sky.
+/// An unsent column is a wall too high to matter, so that its list too ends at [`NO_CEILING`].
 const WALL: Interval = Interval { floor: NO_CEILING / 2, ceiling: NO_CEILING };
 
 /// The spans of each cell of a row, lowest first.
 #[derive(Default)]
-pub(crate) struct Row {
+pub(super) struct Row {
     /// May go on past the last cell's end.
     pub spans: Vec<Span>,
     /// Where each cell's spans start, and where the last one's end.
@@ -27,11 +28,10 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    /// The cells over one row of columns, as if the body had no depth on z.
+    /// Erodes along x only: the cells over one row of columns, as if the body had no depth on z.
     fn strip(columns: &Columns, xs: &Axis, z: usize, height: i32) -> Self {
         let mut spans = Vec::with_capacity(4 * xs.cells.len());
-        let mut starts = Vec::new();
-        starts.reserve(xs.cells.len() + 1);
+        let mut starts = Vec::with_capacity(xs.cells.len() + 1);
         let mut last = None::<CellColumns>;
         let mut spare = Vec::new();
         for &here in &xs.cells {
@@ -63,7 +63,8 @@ impl Row {
         &self.spans[..self.starts[self.starts.len() - 1] as usize]
     }
 
-    /// Becomes what is free in both rows, over the ground of the first.
+    /// Becomes what is free in both rows, over the ground of the first. Each candidate is written, and kept by
+    /// counting it only if it is high enough.
     fn intersect(&mut self, own: &Self, other: &Self, height: i32) {
         let (a, b) = (own.used(), other.used());
         self.spans.resize(self.spans.len().max(a.len() + b.len()), Span::PADDING);
@@ -90,7 +91,7 @@ impl Row {
     }
 }
 
-/// Gives a cell's spans the floors of another column under the centre.
+/// Takes the ground of a cell's spans from another column, which is now under the centre.
 #[inline]
 fn set_ground(spans: &mut [Span], free: &[Interval]) {
     let (mut i, mut j) = (0, 0);
@@ -130,12 +131,14 @@ fn intersect_column(
     spans.extend_from_slice(&spare[..count]);
 }
 
-/// Gives the rows of a grid.
-pub(crate) struct Erosion {
+/// Erodes along z, and gives the grid's rows in order.
+pub(super) struct Erosion {
+    /// For each row of columns, its erosion along x.
     strips: Vec<Row>,
     height: i32,
-    /// The last row that was worked out, and room to work in.
+    /// The columns of the row that was worked out last.
     latest: Option<CellColumns>,
+    /// That row, and room to work in.
     buffers: [Row; 2],
 }
 
@@ -158,7 +161,8 @@ impl Erosion {
         Ok(Self { strips, height, latest: None, buffers: Default::default() })
     }
 
-    pub fn get(&mut self, zs: &Axis, z: usize) -> &Row {
+    /// The spans of a row of cells.
+    pub fn row(&mut self, zs: &Axis, z: usize) -> &Row {
         let here = zs.cells[z];
         let [row, spare] = &mut self.buffers;
         let own = &self.strips[here.centre];
@@ -166,6 +170,7 @@ impl Erosion {
         let Some(first) = others.next() else { return own };
         match self.latest.replace(here) {
             Some(last) if last == here => {}
+            // The same two strips, with the centre now over the other.
             Some(last) if last.footprint == here.footprint && zs.footprint(z).len() == 2 => {
                 let count = row.used().len();
                 row.spans[..count]

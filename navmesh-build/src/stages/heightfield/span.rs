@@ -1,31 +1,37 @@
-//! A floor and the room above it, for a body whose centre is in one cell.
+//! A span: a floor and the room above it, for a body whose centre is in one cell. Recast's `rcCompactSpan`.
+//!
+//! The body is a box, so it rests on the highest thing under any of it. That height is the span's *floor*. What is
+//! under its centre, which may be far lower, is the span's *ground*.
 
 use crate::body::Body;
 use crate::tile::labels::Labels;
 use crate::units::{NO_CEILING, NO_FLOOR, SLOPE_SLACK};
 
+// The layout of `Span::traits`, above its 16 bits of labels.
 const ERROR_SHIFT: u32 = 16;
-/// Far more than any fall, so a greater doubt acts the same.
+/// Far more than any fall, so a greater height error acts the same.
 const MAX_ERROR: i32 = (1 << 14) - 1;
 const UNSTABLE: u32 = 1 << 30;
-/// The bits of the doubt and of [`UNSTABLE`].
+/// The bits of the height error and of [`UNSTABLE`].
 const INEXACT: u32 = (MAX_ERROR as u32) << ERROR_SHIFT | UNSTABLE;
 const ZONE_ABOVE: u32 = 1 << 31;
 
-/// The platforms in one shaft each have a span, with the same ceiling. A cell's last span reaches the sky.
+/// A cell's last span ends at [`NO_CEILING`]. Spans overlap only in scaffolding, where each platform has a span up to
+/// the same ceiling.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct Span {
+    /// The height of the feet.
     pub floor: i32,
     /// The floor under the centre. It lies beside `floor` so that both load as one word.
     pub ground: i32,
     pub ceiling: i32,
-    /// Its labels, doubt and flags in one word, so that two spans compare at once.
+    /// Its labels, height error and flags in one word, so that two spans compare at once.
     traits: u32,
 }
 
 impl Span {
-    /// Lets a look at several spans at once run past the last.
+    /// Ends the list of spans, so that a window of several may run past the last.
     pub const PADDING: Self = Self::new(NO_CEILING, NO_CEILING, NO_FLOOR);
 
     #[inline]
@@ -66,7 +72,7 @@ impl Span {
         self.floor - self.height_error()
     }
 
-    /// Whether its doubt is no more than a slope's.
+    /// Whether its height error is no more than a slope's.
     #[inline]
     pub fn is_nearly_exact(&self) -> bool {
         self.height_error() <= SLOPE_SLACK as i32
@@ -98,7 +104,8 @@ impl Span {
         self.traits |= u32::from(is_above) * ZONE_ABOVE;
     }
 
-    /// Whether it is a standing place: its centre is over floor.
+    /// Whether the body can stand here: its centre is over ground within reach, and its height is known to a step.
+    /// Recast calls such a span walkable. The others can only be passed through.
     #[inline]
     pub fn is_standing_place(&self, body: &Body) -> bool {
         (self.floor - self.ground <= body.reach())
@@ -107,13 +114,13 @@ impl Span {
             & !self.is_unstable()
     }
 
-    /// Whether both have the same labels, and neither has a doubt or a zone.
+    /// Whether both have the same labels, and neither is inexact or has a zone above it.
     #[inline]
     pub fn has_same_plain_labels(&self, other: &Self) -> bool {
         (self.traits ^ other.traits) | self.traits & (INEXACT | ZONE_ABOVE) == 0
     }
 
-    /// Zero if they differ in nothing but the ceiling, and have no doubt.
+    /// Zero if they differ in nothing but the ceiling, and are exact.
     #[inline]
     pub fn difference(&self, other: &Self) -> u64 {
         let heights = |span: &Self| u64::from(span.floor as u32) | u64::from(span.ground as u32) << 32;

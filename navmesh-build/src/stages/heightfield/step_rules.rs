@@ -1,4 +1,7 @@
-//! What happens when the body moves from a cell to the next.
+//! The step rules: what happens when the body moves from a span into the next cell.
+//!
+//! They are `docs/movement.md`'s rules for walking, in terms of spans. Recast has only `walkableClimb` and
+//! `walkableHeight` here. Throughout, the body goes from the span `from` in `cell` to the span `to` in `next`.
 
 use super::span::Span;
 use super::{Heightfield, WINDOW};
@@ -50,27 +53,25 @@ impl Heightfield {
     /// Whether the floor of a span is that of a rotated part, or of its fringe.
     #[inline]
     pub fn is_on_rotated_part(&self, cell: Cell, span: &Span) -> bool {
-        let mut near =
-            self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]);
-        near.any(|obstacle| obstacle.surface.is_rotated() && obstacle.top == span.floor)
+        self.obstacles_at(cell).any(|obstacle| obstacle.surface.is_rotated() && obstacle.top == span.floor)
     }
 
     /// Whether the body may miss the part that is the floor of a span.
     pub fn is_on_fringe(&self, cell: Cell, span: &Span) -> bool {
-        let mut near =
-            self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]);
         span.height_error() > 0
-            && !near.any(|obstacle| obstacle.top == span.floor && obstacle.min_top > NO_FLOOR)
+            && !self
+                .obstacles_at(cell)
+                .any(|obstacle| obstacle.top == span.floor && obstacle.min_top > NO_FLOOR)
     }
 
-    /// Whether the floor under a body at `feet` in a cell is well below `ground`.
+    /// Whether a body at `feet` in a cell is over a hole: its ground is more than an easy step below `ground`.
     #[inline(always)]
     pub fn is_over_hole(&self, cell: Cell, feet: i32, ground: i32) -> bool {
         self.spans[self.at_or_above(cell, feet)].ground < ground - AUTO_STEP_HEIGHT
     }
 
     /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only
-    /// when something is in its way, and otherwise falls to the first floor.
+    /// when something obstructs it, and otherwise falls to the first floor.
     #[inline(always)]
     pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<usize> {
         Some(self.at_or_above(next, from.floor))
@@ -94,21 +95,20 @@ impl Heightfield {
     /// Whether a body that walks straight off the parts that it was on at `start` gets to `to`.
     ///
     /// It drops off them somewhere in their fringe. A part is convex, so the body does not meet it again, and only the
-    /// other things in the fringe can be in its way.
+    /// other things in the fringe can obstruct it.
     pub fn can_walk_off_parts(
         &self,
-        start: (Cell, &Span),
+        start_cell: Cell,
+        start: &Span,
         from: &Span,
         cell: Cell,
         to: &Span,
         next: Cell,
     ) -> bool {
-        let under = |cell: Cell, floor: i32| {
-            let all = self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]);
-            all.filter(move |obstacle| obstacle.top <= floor)
-        };
+        let under =
+            |cell: Cell, floor: i32| self.obstacles_at(cell).filter(move |obstacle| obstacle.top <= floor);
         let is_left = |part: u32| {
-            under(start.0, start.1.floor)
+            under(start_cell, start.floor)
                 .any(|obstacle| obstacle.part == Some(part) && obstacle.min_top > NO_FLOOR)
         };
         let others =
@@ -167,18 +167,18 @@ impl Heightfield {
         let whole =
             under_body.filter_map(|(x, z)| self.columns.free(x, z).iter().find(|gap| gap.ceiling > feet));
         let beyond = self.grid.rect(next);
-        let partial =
-            (self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index]))
-                .filter(|o| o.top <= feet && (o.rect.overlaps(beyond) || o.surface.is_rotated()));
+        let partial = self.obstacles_at(cell).filter(|obstacle| {
+            obstacle.top <= feet && (obstacle.rect.overlaps(beyond) || obstacle.surface.is_rotated())
+        });
         whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.min_top)).fold(NO_FLOOR, i32::max)
     }
 
     /// The labels of the zones that the feet pass in a cell between two heights.
     fn zones_between(&self, cell: Cell, low: i32, high: i32) -> impl Iterator<Item = Labels> {
-        let zones = self.zones.items(self.grid.index(cell)).map(|index| &self.columns.zones[index]);
+        let zones = self.zones_at(cell);
         zones.filter(move |zone| zone.low <= high && low <= zone.high).filter_map(|zone| match zone.effect {
             Effect::Feet(labels) => Some(labels),
-            _ => None,
+            Effect::Ground(_) | Effect::Over(_) | Effect::Lava | Effect::Spike => None,
         })
     }
 
@@ -186,7 +186,7 @@ impl Heightfield {
     #[inline]
     pub fn falls_on_spike(&self, height: i32, to: &Span, cell: Cell) -> bool {
         let points = to.min_floor()..=to.floor.min(height - self.body.step - 1);
-        let mut zones = self.zones.items(self.grid.index(cell)).map(|index| &self.columns.zones[index]);
+        let mut zones = self.zones_at(cell);
         !points.is_empty() && zones.any(|zone| zone.effect == Effect::Spike && points.contains(&zone.high))
     }
 
@@ -218,7 +218,8 @@ impl Heightfield {
         zones.into_iter().try_fold(labels, |all, zone| self.columns.labels.union(all, zone))
     }
 
-    /// The span of the next cell that is one surface with `index`: same labels, and walkable both ways.
+    /// The span of the next cell that is connected to the span `index`: a standing place with the same labels, to
+    /// which the body can walk and from which it can walk back.
     #[inline]
     pub fn joined(&self, index: usize, cell: Cell, next: Cell) -> Option<usize> {
         let from = &self.spans[index];
@@ -227,7 +228,7 @@ impl Heightfield {
         if to.labels() != from.labels() || !to.is_standing_place(&self.body) {
             return None;
         }
-        let returns = || {
+        let can_return = || {
             let own = self.range(cell);
             let head = to.floor + self.body.height;
             let is_first = if to.floor > from.floor {
@@ -240,9 +241,9 @@ impl Heightfield {
                 && self.labels_passed(from, cell, to, next) == Labels::NONE
         };
         let is_mutual = if from.height_error() | to.height_error() == 0 {
-            to.floor == from.floor || returns()
+            to.floor == from.floor || can_return()
         } else {
-            returns() && self.walk(to, next, cell) == Some(index)
+            can_return() && self.walk(to, next, cell) == Some(index)
         };
         is_mutual.then_some(other)
     }

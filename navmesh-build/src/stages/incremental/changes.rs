@@ -1,4 +1,4 @@
-//! Where two surveys of one tile differ.
+//! Where two rasterisations of one tile differ.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::units::Rect;
 
 impl Columns {
     /// The stretch of z outside which a body's centre meets the same things in both, unless that is everywhere.
-    /// Ladders do not count, since ropes are always hung again.
+    /// Ladders do not count, since climbs are always found again.
     pub fn changes_since(&self, earlier: &Self, radius: i32) -> Option<Range<i32>> {
         let differs = |&z: &usize| {
             (0..self.width())

@@ -1,27 +1,78 @@
-//! Brings a draft up to date with an edit. The result is the very tile that a fresh build gives.
+//! The incremental rebuild: brings the [`BuildState`] of a tile's last build up to date with an edit. The result is
+//! the very tile that [`build_tile`](super::build_tile) gives.
 //!
-//! Spans, joins and transits depend only on the blocks near them, so those of the rows near the edit are made
-//! again. Rectangles depend on each other all over a surface, but not on other surfaces. So the surfaces that
-//! changed are covered again as a whole, and the caves and treetops round them keep their rectangles.
+//! Spans, connectivity and moves depend only on the blocks near them, so those of the rows near the edit are made
+//! again. Rectangles depend on each other all over a surface, but not on other surfaces. So each surface that changed
+//! is *dirty* and merged again as a whole, and the caves and treetops round it keep their rectangles.
 
-pub mod changes;
+mod changes;
+mod updates;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::BuildState;
-use super::connectivity::{SpanNeighbours, UNCLAIMED};
-use super::grid::Grid;
-use super::heightfield::NONE;
-use super::rasterize::Columns;
-use super::walk_portals::find_borders;
+use navmesh_world::World;
+use navmesh_world::internal::TileCoord;
+
+use self::updates::trim_capacity;
+use super::climb_links::find_climbs;
+use super::components::{find_components, find_roots};
+use super::connectivity::{SpanNeighbours, UNCLAIMED, connect_spans};
+use super::grid::{Grid, lay_grid};
+use super::heightfield::{Heightfield, NONE, build_heightfield};
+use super::jump_links::find_jumps;
+use super::pack::pack_tile;
+use super::polygon_graph::link_polygons;
+use super::pool::capacity_bytes;
+use super::rasterize::{Columns, rasterize_blocks};
+use super::rasterize_parts::{Parts, rasterize_parts};
+use super::raw_portal::SpanMove;
+use super::rectangles::{RectMesh, merge_rectangles};
+use super::walk_portals::find_walks;
+use crate::body::Body;
 use crate::limits::{BuildBudget, TooComplex};
-use crate::tile::components::find_roots;
+use crate::tile::Tile;
 
 /// The rows beyond the longest crossing that are made again: one for its landing, one for a slip beside that,
 /// and one whose joins to the north are kept.
 const SPARE_ROWS: usize = 3;
 
-/// Where the spans of the earlier field are in the new one.
+/// The results of the costly stages, 1 to 8.
+pub(crate) struct BuildState {
+    heightfield: Heightfield,
+    mesh: RectMesh,
+    /// The walks and the jumps.
+    moves: Vec<SpanMove>,
+    /// Whether it was updated rather than made anew.
+    pub is_incremental: bool,
+}
+
+/// Builds a tile by updating the state of another version of it, if that can be done. Also gives the new state.
+pub(crate) fn rebuild_incremental(
+    earlier: Option<BuildState>,
+    world: &World,
+    at: TileCoord,
+    body: &Body,
+    floors: &[Arc<str>],
+) -> Result<(Tile, BuildState), TooComplex> {
+    let budget = &mut BuildBudget::default();
+    let parts = Parts::near(world, at, body);
+    let columns = rasterize_blocks(world, at, body, floors, parts.lowest())?;
+    let columns = rasterize_parts(columns, &parts, budget)?;
+    let grid = lay_grid(&columns, body)?;
+    let mut state = match earlier.filter(|state| state.is_reusable() && state.can_become(&columns, &grid)) {
+        Some(state) => state.updated(columns, budget)?,
+        None => BuildState::new(build_heightfield(columns, grid, body, budget)?)?,
+    };
+    let BuildState { heightfield, mesh, moves, .. } = &mut state;
+    let climbs = find_climbs(heightfield, mesh, budget)?;
+    let graph = link_polygons(heightfield, mesh, &[moves], climbs)?;
+    let components = find_components(&graph);
+    let tile = pack_tile(graph, components, &mesh.height_runs, &heightfield.columns)?;
+    Ok((tile, state))
+}
+
+/// Where the spans of the earlier heightfield are in the new one.
 struct SpanRemap {
     /// The first span of the rows that were made again.
     first: u32,
@@ -42,7 +93,7 @@ impl SpanRemap {
     }
 }
 
-/// The surfaces of the earlier cover, and which of them have to be covered again.
+/// The surfaces of the earlier mesh, and which of them are dirty.
 struct Surfaces {
     /// For each polygon, the first of its surface.
     roots: Vec<u32>,
@@ -67,16 +118,48 @@ impl Surfaces {
 }
 
 impl BuildState {
-    /// Named labels are numbered in the order in which they are met, which mending would change.
+    fn new(heightfield: Heightfield) -> Result<Self, TooComplex> {
+        let mesh = merge_rectangles(&heightfield, connect_spans(&heightfield))?;
+        let mut state = Self { heightfield, mesh, moves: Vec::new(), is_incremental: false };
+        state.find_moves()?;
+        Ok(state)
+    }
+
+    /// Adds the moves of the departures and ledges that the connectivity holds, and clears those.
+    fn find_moves(&mut self) -> Result<(), TooComplex> {
+        let connectivity = &mut self.mesh.connectivity;
+        let walks = find_walks(&mut self.heightfield, connectivity)?;
+        let jumps = find_jumps(&mut self.heightfield, connectivity)?;
+        self.moves.reserve_exact(walks.len() + jumps.len());
+        self.moves.extend(walks);
+        self.moves.extend(jumps);
+        connectivity.departures = Default::default();
+        connectivity.ledges = Default::default();
+        Ok(())
+    }
+
+    /// Gives back spare memory before the state is kept.
+    pub fn trim(&mut self) {
+        trim_capacity(&mut self.heightfield.spans);
+        trim_capacity(&mut self.mesh.connectivity.neighbours);
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.heightfield.bytes() + self.mesh.bytes() + capacity_bytes(&self.moves)
+    }
+
+    /// Whether it has no named labels. Those are numbered in the order in which they are met, which an update would
+    /// change.
     pub fn is_reusable(&self) -> bool {
         self.heightfield.columns.labels.sets().len() == 1
     }
 
-    pub fn can_become(&self, columns: &Columns, grid: &Grid) -> bool {
+    fn can_become(&self, columns: &Columns, grid: &Grid) -> bool {
         self.heightfield.grid.has_lines_of(grid) && columns.labels.sets().len() == 1
     }
 
-    pub fn updated(mut self, columns: Columns, budget: &mut BuildBudget) -> Result<Self, TooComplex> {
+    fn updated(mut self, columns: Columns, budget: &mut BuildBudget) -> Result<Self, TooComplex> {
         self.is_incremental = true;
         let body = self.heightfield.body;
         let zs = &self.heightfield.grid.axes[1];
@@ -90,13 +173,13 @@ impl BuildState {
 
         let earlier_starts = self.heightfield.restack(rows.clone(), budget)?;
         let [first, end] = [0, earlier_starts.len() - 1].map(|cell| earlier_starts[cell] as usize);
-        let earlier_links = self.mesh.connectivity.rejoin(&self.heightfield, rows.clone(), first..end);
-        let roots = find_roots(self.mesh.polygons.len(), &self.borders);
+        let earlier_entries = self.mesh.connectivity.rejoin(&self.heightfield, rows.clone(), first..end);
+        let roots = find_roots(self.mesh.polygons.len(), &self.mesh.borders);
         let mut surfaces = Surfaces { dirty: vec![false; roots.len()], roots };
-        let remap = self.match_spans(rows.start, &earlier_starts, &earlier_links);
-        self.compare_joins(&remap, &earlier_links, &mut surfaces);
+        let remap = self.match_spans(rows.start, &earlier_starts, &earlier_entries);
+        self.compare_joins(&remap, &earlier_entries, &mut surfaces);
 
-        // The passages into the first row's north were not looked for, so that row keeps its transits.
+        // Departures to the north of the first row were not looked for, so that row keeps its moves.
         let fresh_rows = rows.start + 1..rows.end;
         self.moves.retain_mut(|span_move| {
             span_move.spans = span_move.spans.map(|span| remap.of(span));
@@ -148,7 +231,7 @@ impl BuildState {
         }
     }
 
-    /// Spoils each surface that has lost a place or a join, or has gained a join.
+    /// Marks as dirty each surface that has lost a place or a join, or has gained a join.
     fn compare_joins(&self, remap: &SpanRemap, earlier: &[SpanNeighbours], surfaces: &mut Surfaces) {
         let neighbours = &self.mesh.connectivity.neighbours[..];
         for (was, &span) in earlier.iter().zip(&remap.within).filter(|(was, _)| was.owner < UNCLAIMED) {
@@ -171,13 +254,14 @@ impl BuildState {
     fn merge_again(&mut self, dirty: &[bool], remap: &SpanRemap) -> Result<(), TooComplex> {
         self.mesh.release(dirty, |span| remap.of(span));
         self.mesh.fill(&self.heightfield)?;
-        self.borders.retain(|border| !dirty[border.polygons[0] as usize]);
-        find_borders(&self.heightfield, &self.mesh, dirty.len(), &mut self.borders);
+        self.mesh.borders.retain(|border| !dirty[border.polygons[0] as usize]);
+        self.mesh.add_borders(&self.heightfield, dirty.len());
         let numbers = self.mesh.renumber(dirty)?;
-        self.borders
+        self.mesh
+            .borders
             .iter_mut()
             .for_each(|border| border.polygons = border.polygons.map(|old| numbers[old as usize]));
-        self.borders.sort_by_key(|border| border.polygons[0]);
+        self.mesh.borders.sort_by_key(|border| border.polygons[0]);
         Ok(())
     }
 }

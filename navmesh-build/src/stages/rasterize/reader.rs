@@ -1,4 +1,7 @@
-//! Reads the columns of a chunk into a survey.
+//! Reads the blocks of a chunk into [`Columns`], a column at a time.
+//!
+//! Full cubes and water come from the sections' bit masks, 64 blocks to a word. Only the special blocks, with another
+//! shape or with flags, are looked at one by one.
 
 use std::sync::Arc;
 
@@ -8,7 +11,7 @@ use super::{Column, Columns, Effect, Interval, Ladder, Obstacle, Support, Surfac
 use crate::body::Body;
 use crate::limits::TooComplex;
 use crate::tile::labels::Labels;
-use crate::units::{NO_CEILING, NO_FLOOR, Rect, UNIT};
+use crate::units::{NO_CEILING, NO_FLOOR, Rect, TILE_COLUMNS, UNIT};
 
 /// Whether a block can be climbed. An open trapdoor can, on top of a ladder that faces the same way.
 pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> bool {
@@ -23,11 +26,12 @@ pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> boo
 #[derive(Clone, Copy)]
 pub(super) struct ChunkColumn<'a> {
     chunk: &'a Chunk,
-    /// In the tile.
+    /// Its x and z in the tile.
     pub column: [i32; 2],
 }
 
 impl<'a> ChunkColumn<'a> {
+    /// Its x and z in the chunk.
     fn inside(self) -> [usize; 2] {
         self.column.map(|v| (v & 15) as usize)
     }
@@ -37,6 +41,7 @@ impl<'a> ChunkColumn<'a> {
         self.chunk.block(x, y, z)
     }
 
+    /// What a box of one of its blocks covers in the xz plane.
     pub fn rect(self, cuboid: &Cuboid) -> Rect {
         let corner = |v: [i16; 3]| [0, 1].map(|axis| self.column[axis] * UNIT + i32::from(v[2 * axis]));
         Rect { min: corner(cuboid.min), max: corner(cuboid.max) }
@@ -45,6 +50,7 @@ impl<'a> ChunkColumn<'a> {
 
 /// Four sections on top of each other, whose masks for a column fill a word.
 struct SectionStack<'a> {
+    /// The y of its lowest block.
     base: i32,
     masks: [&'a ColumnMasks; 4],
 }
@@ -66,18 +72,21 @@ impl<'a> SectionStack<'a> {
 pub(super) struct Reader<'a> {
     pub columns: &'a mut Columns,
     pub body: &'a Body,
+    /// The names of the blocks whose tops are to be labelled.
     pub floors: &'a [Arc<str>],
     /// The world's column at the tile's corner.
     pub origin: [i32; 2],
+    /// No floor lies below this height.
     pub lowest: i32,
     /// The boxes that fill the column being read.
     pub solids: Vec<Interval>,
 }
 
 impl Reader<'_> {
+    /// Reads those columns of a chunk that are in the tile or its halo. `corner` is its place in the tile.
     pub fn read_chunk(&mut self, chunk: &Chunk, corner: [i32; 2]) -> Result<(), TooComplex> {
         let halo = self.columns.halo;
-        let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(32 + halo));
+        let [xs, zs] = corner.map(|start| start.max(-halo)..(start + 16).min(TILE_COLUMNS + halo));
         let stacks: Vec<_> =
             chunk.sections().chunk_by(|a, b| a.0 >> 2 == b.0 >> 2).map(SectionStack::of).collect();
         for z in zs {
@@ -126,8 +135,8 @@ impl Reader<'_> {
             self.name_floors(place, first_free, first_obstacle)?;
         }
         let [x, z] = place.column.map(|v| (v + self.columns.halo) as usize);
-        let slot = z * self.columns.width() + x;
-        self.columns.by_column[slot] = Column {
+        let at = z * self.columns.width() + x;
+        self.columns.by_column[at] = Column {
             free: first_free as u32..self.columns.free.len() as u32,
             water: first_water as u32..self.columns.water.len() as u32,
             obstacles: first_obstacle as u32..self.columns.obstacles.len() as u32,
@@ -135,6 +144,7 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Adds the intervals between the column's solids that are as high as the body.
     fn push_free(&mut self) {
         let mut floor = NO_FLOOR;
         for solid in &self.solids {
@@ -146,6 +156,7 @@ impl Reader<'_> {
         self.columns.free.push(Interval { floor, ceiling: NO_CEILING });
     }
 
+    /// Adds a block that is more than a full cube or water.
     fn read_special(&mut self, place: ChunkColumn, y: i32, block: &Block) {
         let radius = self.body.radius;
         let base = y * UNIT;
@@ -169,6 +180,7 @@ impl Reader<'_> {
         }
     }
 
+    /// Adds what a block does apart from colliding: scaffolding, lava, hazards, doors and ladders.
     fn read_flags(&mut self, place: ChunkColumn, y: i32, block: &Block) {
         let cell = Rect::column(place.column);
         let bottom = y * UNIT;
@@ -211,7 +223,7 @@ impl Reader<'_> {
         self.push_zone(Zone { rect, low, high: top - 1, effect: Effect::Feet(labels) });
     }
 
-    /// Adds a zone, or stretches the like one of the block below.
+    /// Adds a zone, or stretches the same zone of the block below.
     fn push_zone(&mut self, zone: Zone) {
         let continues = |below: &&mut Zone| {
             below.effect == zone.effect
@@ -224,6 +236,7 @@ impl Reader<'_> {
         }
     }
 
+    /// Adds a zone for each top in the column that belongs to a block named in `floors`.
     fn name_floors(
         &mut self,
         place: ChunkColumn,
@@ -233,7 +246,7 @@ impl Reader<'_> {
         let Columns { free, obstacles, zones, labels, .. } = &mut *self.columns;
         let whole = free[first_free..].iter().map(|gap| (Rect::column(place.column), gap.floor));
         let unshifted = obstacles[first_obstacle..].iter().filter(|obstacle| !obstacle.is_shifted());
-        let partial = unshifted.map(|o| (o.rect.grown(-self.body.radius), o.top));
+        let partial = unshifted.map(|obstacle| (obstacle.rect.grown(-self.body.radius), obstacle.top));
         for (rect, top) in whole.chain(partial).filter(|&(_, top)| top != NO_FLOOR) {
             let y = (top - 1).div_euclid(UNIT);
             let owns_top = |&y: &i32| {
@@ -251,10 +264,12 @@ impl Reader<'_> {
     }
 }
 
-/// Appends the runs of set bits, joining the first to the last one from `first` on if they meet.
+/// Appends each run of set bits as an interval, bit 0 being the block at y = `base`. A run is merged into the one
+/// before it if they meet and that one's index is at least `first`.
 #[inline]
 fn push_runs(runs: &mut Vec<Interval>, first: usize, mut bits: u64, base: i32) {
     while bits != 0 {
+        // Adding the lowest set bit clears the lowest run, and sets the bit above it.
         let carried = bits.wrapping_add(bits & bits.wrapping_neg());
         let [floor, ceiling] = [bits, carried].map(|v| (base + v.trailing_zeros() as i32) * UNIT);
         bits &= carried;

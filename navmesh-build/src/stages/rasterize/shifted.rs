@@ -1,8 +1,8 @@
-//! Bamboo and speleothems, whose boxes stand elsewhere in every column.
+//! Rasterises shifted blocks: bamboo and speleothems, whose boxes stand at another offset in every column.
 //!
 //! Each side of a box is a grid line across the whole tile, so a forest at its exact places would make millions of
 //! cells. These boxes are put on a lattice instead, twice. The core is rounded inward, and the body surely rests on
-//! it. The fringe is rounded outward: it is in the body's way, and a body that crosses it has no foothold there.
+//! it. The fringe is rounded outward: it obstructs the body, and a body that crosses it has no foothold there.
 
 use navmesh_world::internal::{Block, flag};
 
@@ -11,7 +11,7 @@ use super::{Effect, Obstacle, Support, Surface, Zone};
 use crate::limits::TooComplex;
 use crate::units::{NO_FLOOR, Rect, UNIT};
 
-/// Two fringes take less than the eighth of a block that makes an opening sure to be passable.
+/// The lattice's spacing. Two fringes take less than the eighth of a block that makes an opening sure to be passable.
 const LATTICE: i32 = UNIT / 16;
 
 impl Obstacle {
@@ -22,7 +22,7 @@ impl Obstacle {
 }
 
 impl Reader<'_> {
-    /// The obstacles from `first_obstacle` on are those of the same column.
+    /// Adds a shifted block. The obstacles from `first_obstacle` on are those of the same column.
     pub(super) fn read_shifted(
         &mut self,
         place: ChunkColumn,

@@ -1,18 +1,26 @@
-//! Chooses the boxes that count as floor under the centre.
+//! Chooses the boxes that become [`Support`]s: floor under the body's centre.
 //!
-//! Each costs grid lines, so a box is left out where the floor of its own column serves as well.
+//! Each support adds grid lines, so a box is left out where the floor of its own column serves as well.
 
 use super::{Columns, Obstacle, Support, Surface};
 use crate::body::Body;
+use crate::movement::JUMP_FOOTING;
 use crate::units::UNIT;
 
 /// With more boxes than this, it is quicker to take them all than to choose.
 const MAX_BOXES_TO_FILTER: usize = 2048;
 
-/// With `all`, every box that has room above it.
-pub(super) fn find(columns: &Columns, body: &Body, all: bool) -> Vec<Support> {
+/// Which of the boxes with room above them become supports.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Selection {
+    All,
+    /// Those without which some place would be no standing place, or some jump would be lost.
+    Needed,
+}
+
+pub(super) fn find(columns: &Columns, body: &Body, selection: Selection) -> Vec<Support> {
     let width = columns.width();
-    let all = all
+    let all = selection == Selection::All
         || columns.obstacles.iter().filter(|obstacle| !obstacle.is_shifted()).count() > MAX_BOXES_TO_FILTER;
     let mut supports = Vec::new();
     for (x, z) in (0..width).flat_map(|z| (0..width).map(move |x| (x, z))) {
@@ -22,8 +30,8 @@ pub(super) fn find(columns: &Columns, body: &Body, all: bool) -> Vec<Support> {
             let Some(gap) = gaps.find(|gap| gap.floor < top && top + body.height <= gap.ceiling) else {
                 continue;
             };
-            // A jump needs floor within a block of the feet.
-            let is_tall = top - gap.floor > UNIT || obstacle.surface == Surface::Platform;
+            // From so high, the floor of the column is no footing for a jump.
+            let is_tall = top - gap.floor > JUMP_FOOTING || obstacle.surface == Surface::Platform;
             if all || is_tall || serves_a_rim(columns, body, [x, z], obstacle, gap.floor) {
                 supports.push(Support { rect: obstacle.rect.grown(-body.radius), top });
             }
@@ -32,7 +40,8 @@ pub(super) fn find(columns: &Columns, body: &Body, all: bool) -> Vec<Support> {
     supports
 }
 
-/// Whether a body over a box can rest on a top that is within reach of the box, but not of the floor under it.
+/// Whether a body whose centre is over a box can rest its rim on a nearby top that is within reach of the box, but
+/// not of the floor under it.
 fn serves_a_rim(columns: &Columns, body: &Body, column: [usize; 2], obstacle: &Obstacle, floor: i32) -> bool {
     let heights = floor + body.reach() + 1..=obstacle.top + body.reach();
     let around = ((body.radius + UNIT / 4) / UNIT + 1) as usize;

@@ -1,4 +1,4 @@
-//! Finds where parts are floor under the body's centre.
+//! Finds the [`Support`]s of parts: where they are floor under the body's centre.
 //!
 //! A cell counts only if all four of its corners are over floor. The corners may be over different parts, so a deck
 //! of planks has no cracks where the planks meet.

@@ -13,15 +13,22 @@ const TILTED_LATTICE: i32 = 20;
 /// What sampling one cell costs, in visits to a span.
 const CELL_COST: usize = 200;
 
-/// The corners of two squares: what the footprint covers at any position in a cell, and at every position in it.
-/// Both are a hair small, since touching is not colliding.
-pub(super) fn footprints(cell: Rect, radius: i32) -> [(DVec2, DVec2); 2] {
-    let [min, max] = [cell.min, cell.max].map(|corner| IVec2::from(corner).as_dvec2());
-    let reach = f64::from(radius) - FUZZ;
-    [(min - reach, max + reach), (max - reach, min + reach)]
+/// A square of the xz plane.
+pub(super) struct Square {
+    pub min: DVec2,
+    pub max: DVec2,
 }
 
-/// Samples the cells of `window` that are within `radius` of a prism.
+/// What the body's footprint covers at any position in a cell, and what it covers at every position in it. Both are
+/// slightly small, since touching is not colliding.
+pub(super) fn footprints(cell: Rect, radius: i32) -> [Square; 2] {
+    let [min, max] = [cell.min, cell.max].map(|corner| IVec2::from(corner).as_dvec2());
+    let reach = f64::from(radius) - FUZZ;
+    [Square { min: min - reach, max: max + reach }, Square { min: max - reach, max: min + reach }]
+}
+
+/// Samples the cells of `window` that are within `radius` of a box, and merges equal neighbours: first along each
+/// row, then whole rows.
 pub(super) fn sample_cells<T: PartialEq>(
     obb: &Obb,
     radius: i32,

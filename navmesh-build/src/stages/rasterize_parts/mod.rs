@@ -1,11 +1,12 @@
-//! Stage 2: rasterises parts into the survey's boxes and zones.
+//! Stage 2, conservative rasterisation of parts: adds them to the [`Columns`] as obstacles, supports and zones.
 //!
-//! A part's faces do not lie on the grid, so each part is bounded from both sides. The outer bound says where the body
-//! may touch it, and the inner bound where the body surely rests on it. Between them lies the part's fringe, where the
-//! body's height is known only as a range. The later stages allow a move only if it works for the whole range.
+//! A part's faces do not lie on the grid, so each part is bounded from both sides. The outer bound says where the
+//! body may touch it, and the inner bound where the body surely rests on it. Between them lies the part's *fringe*,
+//! where the body's height is known only as a range: the span's height error. The later stages allow a move only if
+//! it works for the whole range.
 
-pub mod floors;
-pub mod lattice;
+mod floors;
+mod lattice;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::World;
@@ -18,7 +19,7 @@ use super::rasterize::{Columns, Effect, Obstacle, Surface, Zone};
 use crate::body::Body;
 use crate::limits::{BuildBudget, TooComplex};
 use crate::obb::{Extent, Obb};
-use crate::units::{FUZZ, MODIFIER_REACH, NO_CEILING, NO_FLOOR, Rect, TILE, UNIT};
+use crate::units::{FUZZ, MODIFIER_REACH, NO_CEILING, NO_FLOOR, Rect, TILE, TILE_COLUMNS, UNIT};
 
 /// With more parts than this in a tile, upright ones snap to the lattice too, which bounds the grid.
 const MAX_EXACT_PARTS: usize = 64;
@@ -32,11 +33,14 @@ struct NearPart {
 /// The parts that matter to one tile.
 pub(crate) struct Parts {
     placed: Vec<NearPart>,
+    /// The tile and its margin.
     window: Rect,
+    /// The body's.
     radius: i32,
 }
 
-/// The heights of a part under the body, as bounds that hold for every position in a rectangle.
+/// The heights of a part under the body, as bounds that hold for every position in a rectangle. The fields are those
+/// of [`Obstacle`].
 #[derive(Clone, Copy, PartialEq)]
 struct Heights {
     bottom: i32,
@@ -55,10 +59,38 @@ impl Heights {
     }
 }
 
+pub(super) fn rasterize_parts(
+    mut columns: Columns,
+    parts: &Parts,
+    budget: &mut BuildBudget,
+) -> Result<Columns, TooComplex> {
+    let mut floors = Floors::new(parts);
+    for (index, part) in (0..).zip(&parts.placed) {
+        if part.solid {
+            for (rect, heights) in parts.rasterize(&part.obb, budget)? {
+                let Heights { bottom, underside, top, min_top, surface } = heights;
+                let part = Some(index);
+                columns.obstacles.push(Obstacle { rect, bottom, underside, top, min_top, surface, part });
+            }
+            columns.supports.extend(floors.supports_of(&part.obb, budget)?);
+        }
+        if let Some(name) = &part.label {
+            let effect = Effect::Feet(columns.labels.modifier(name)?);
+            columns.zones.extend(parts.zones(part, effect, budget)?);
+        }
+        columns.check_size()?;
+    }
+    Ok(columns)
+}
+
 impl Parts {
     pub fn near(world: &World, at: TileCoord, body: &Body) -> Self {
         let window = Rect { min: [0; 2], max: [TILE; 2] }.grown(body.margin());
-        let origin = DVec3::new(f64::from(at.x) * 32.0, 0.0, f64::from(at.z) * 32.0);
+        let origin = DVec3::new(
+            f64::from(at.x) * f64::from(TILE_COLUMNS),
+            0.0,
+            f64::from(at.z) * f64::from(TILE_COLUMNS),
+        );
         let placed = (world.parts_near(at).iter())
             .filter(|part| part.solid || part.label.is_some())
             .map(|part| NearPart {
@@ -74,26 +106,6 @@ impl Parts {
     /// A height that no part's top is under.
     pub fn lowest(&self) -> i32 {
         self.placed.iter().map(|part| down(part.obb.min.y)).fold(NO_CEILING, i32::min)
-    }
-
-    pub fn add_to(&self, columns: &mut Columns, budget: &mut BuildBudget) -> Result<(), TooComplex> {
-        let mut floors = Floors::new(self);
-        for (index, part) in (0..).zip(&self.placed) {
-            if part.solid {
-                for (rect, heights) in self.rasterize(&part.obb, budget)? {
-                    let Heights { bottom, underside, top, min_top, surface } = heights;
-                    let part = Some(index);
-                    columns.obstacles.push(Obstacle { rect, bottom, underside, top, min_top, surface, part });
-                }
-                columns.supports.extend(floors.supports_of(&part.obb, budget)?);
-            }
-            if let Some(name) = &part.label {
-                let effect = Effect::Feet(columns.labels.modifier(name)?);
-                columns.zones.extend(self.zones(part, effect, budget)?);
-            }
-            columns.check_size()?;
-        }
-        Ok(())
     }
 
     /// The multiple of a unit that the sides of upright parts are rounded to.
@@ -113,10 +125,10 @@ impl Parts {
         }
         lattice::sample_cells(obb, self.radius, self.window, budget, |cell| {
             let [any, every] = footprints(cell, self.radius);
-            let extent = obb.extent(any.0, any.1)?;
+            let extent = obb.extent(any.min, any.max)?;
             let surface = if extent.steep { Surface::Steep } else { Surface::Slope };
             let mut heights = Heights::of_fringe(extent, surface);
-            if let Some(sure) = obb.extent(every.0, every.1) {
+            if let Some(sure) = obb.extent(every.min, every.max) {
                 heights.underside = heights.underside.min(up(sure.bottom));
                 heights.min_top = sure.floor.map_or(NO_FLOOR, down);
             }
@@ -138,7 +150,7 @@ impl Parts {
         } else {
             lattice::sample_cells(obb, 0, self.window, budget, |cell| {
                 let [any, _] = footprints(cell, 0);
-                obb.extent(any.0, any.1).map(heights)
+                obb.extent(any.min, any.max).map(heights)
             })?
         };
         // On a slope the body rests on its rim, above the point under its centre.
@@ -153,13 +165,13 @@ impl Parts {
     }
 }
 
-/// The corners of a prism's bounds on the ground plan, kept within the range of a tile's integers.
+/// The corners of a box's bounds in the xz plane, kept within the range of a tile's integers.
 fn corners(obb: &Obb) -> [[f64; 2]; 2] {
     let limit = DVec2::splat(f64::from(4096 * UNIT));
     [obb.min, obb.max].map(|corner| corner.xz().clamp(-limit, limit).to_array())
 }
 
-/// A prism's bounds, grown by `radius` and rounded outward to the lattice. They are never empty.
+/// A box's bounds, grown by `radius` and rounded outward to the lattice. They are never empty.
 fn outer_bounds(obb: &Obb, radius: i32, lattice: i32) -> Rect {
     let [min, max] = corners(obb);
     let min = min.map(|v| multiple_below(down(v) - radius, lattice));
@@ -184,10 +196,12 @@ fn multiple_above(value: i32, lattice: i32) -> i32 {
     multiple_below(value + lattice - 1, lattice)
 }
 
+/// Rounds down, forgiving the rounding error in a part's corners.
 fn down(value: f64) -> i32 {
     (value + FUZZ).floor() as i32
 }
 
+/// Rounds up, likewise.
 fn up(value: f64) -> i32 {
     (value - FUZZ).ceil() as i32
 }

@@ -1,0 +1,95 @@
+//! How a portal is crossed: the kind of move, and what the body meets during it.
+//!
+//! Every question about a [`TraversalKind`] is an exhaustive match, so a new kind does not compile until each has
+//! its answer.
+
+use super::labels::Labels;
+use crate::units::Side;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TraversalKind {
+    /// Walking straight on, with any step or fall that comes of it.
+    Walk,
+    /// A step on to scaffolding instead of into it.
+    Mount,
+    /// A jump across a gap.
+    Jump,
+    /// From a floor to a climb node.
+    ClimbOn,
+    /// From a climb node to the next one up or down.
+    Climb,
+    /// From a climb node to a floor.
+    ClimbOff,
+}
+
+impl TraversalKind {
+    /// Whether it is what happens to a body that only walks on.
+    #[inline]
+    pub(crate) fn is_walk(self) -> bool {
+        match self {
+            Self::Walk => true,
+            Self::Mount | Self::Jump | Self::ClimbOn | Self::Climb | Self::ClimbOff => false,
+        }
+    }
+
+    /// Whether it leads to a climb node rather than to a floor.
+    pub(crate) fn ends_on_climb_node(self) -> bool {
+        match self {
+            Self::ClimbOn | Self::Climb => true,
+            Self::Walk | Self::Mount | Self::Jump | Self::ClimbOff => false,
+        }
+    }
+}
+
+/// How a portal is crossed. Portals that are crossed alike share one entry of their tile's table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Traversal {
+    /// The direction of travel.
+    pub side: Side,
+    pub kind: TraversalKind,
+    /// The longest fall in whole blocks, or 0 if none is higher than a step.
+    pub fall: u8,
+    /// The distance from the portal to its landing, over which the body is on its rim or in the air.
+    pub depth: u16,
+    /// The labels that the body passes between the two polygons.
+    pub labels: Labels,
+}
+
+impl Traversal {
+    /// A walk straight into a touching polygon, with no fall and no labels. Most portals are plain.
+    #[inline]
+    pub(crate) fn plain(side: Side) -> Self {
+        Self { side, kind: TraversalKind::Walk, fall: 0, depth: 0, labels: Labels::NONE }
+    }
+
+    /// All of it in one word, which is quicker to compare and to hash.
+    #[inline]
+    pub(crate) fn bits(&self) -> u64 {
+        let Self { side, kind, fall, depth, labels } = *self;
+        let how = u64::from(fall) << 16 | (kind as u64) << 8 | side as u64;
+        how << 32 | u64::from(depth) << 16 | u64::from(labels.bits())
+    }
+
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.bits() == Self::plain(self.side).bits()
+    }
+
+    /// Whether it is a piece of a climb. Such a portal is a point, where the others are intervals.
+    #[inline]
+    pub fn is_climb(&self) -> bool {
+        match self.kind {
+            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => true,
+            TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => false,
+        }
+    }
+
+    /// Whether the body goes off a ledge, by a jump or by a fall higher than a step.
+    pub(crate) fn leaves_ledge(&self) -> bool {
+        match self.kind {
+            TraversalKind::Jump => true,
+            TraversalKind::Walk | TraversalKind::Mount => self.fall > 0,
+            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => false,
+        }
+    }
+}
