@@ -32,6 +32,8 @@ pub mod rasterize;
 mod rasterize_parts;
 mod raw_portal;
 mod rectangles;
+#[cfg(test)]
+mod tests;
 mod walk_portals;
 
 use std::sync::Arc;
