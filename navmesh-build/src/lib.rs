@@ -1,58 +1,43 @@
 //! Builds and caches voxnav's navmesh tiles.
 //!
-//! This crate has no stable API: use it through `navmesh-query`. `docs/architecture.md` describes the stages.
+//! This crate has no stable API: use it through `navmesh-query`.
+//!
+//! | Folder | Holds | Start at |
+//! |---|---|---|
+//! | `tile/` | the finished navmesh data, which queries read | `Tile` |
+//! | `stages/` | the pipeline that makes a tile from blocks | `build_tile` |
+//! | `cache/` | the tiles of every world and body, built on demand | `TileCache` |
+//!
+//! Each folder imports only from those above it. The files beside this one serve all three.
 
 mod body;
-mod budget;
-mod buffer;
 mod cache;
-mod cached;
-mod components;
-mod crossings;
-mod drafts;
-mod entrances;
-mod field;
-mod floor_names;
-mod gaps;
-mod grid;
-mod joins;
-mod labels;
-mod mend;
+mod limits;
+mod obb;
+mod stages;
+mod tile;
+
+// All that follows is for voxnav's other crates, and may change in any release.
 #[doc(hidden)]
 pub mod movement;
-mod moves;
-mod obb;
-mod parts;
-mod pipeline;
-mod polygon;
-mod portal;
-mod portals;
-mod rectangles;
-mod ropes;
-mod rows;
-mod seam;
-mod span;
-mod survey;
-mod tile;
-mod turnstile;
 #[doc(hidden)]
 pub mod units;
-mod versions;
 
 #[doc(hidden)]
 pub use {
     body::Body,
-    budget::TooComplex,
-    cache::{CacheCounts, Refusal, TileCache, TileRequest},
-    cached::CachedTile,
-    components::{Component, Edge, Edges},
-    entrances::Entrance,
-    labels::{Labels, Named},
+    cache::{CacheCounts, Refusal, TileCache, TileRequest, cached_tile::CachedTile},
+    limits::TooComplex,
     obb::{Extent, Obb},
-    pipeline::build_tile,
-    polygon::Polygon,
-    portal::{Hints, LANES, Packed, Portal, Portals},
-    seam::Seam,
-    survey::is_climbable,
-    tile::{Patch, Tile, Traversal, TraversalKind},
+    stages::{build_tile, rasterize::reader::is_climbable},
+    tile::{
+        Patch, Tile,
+        components::{Component, Edge, Edges},
+        entrances::Entrance,
+        labels::{Labels, Named},
+        polygon::Polygon,
+        portal::{Hints, LANES, Packed, Portal, Portals},
+        seam::Seam,
+        traversal::{Traversal, TraversalKind},
+    },
 };
