@@ -180,6 +180,9 @@ fn find_landings(
                 let mut point = line.point;
                 point[axis] =
                     if side.is_forward() { rect.min[axis] + inset } else { rect.max[axis] - 1 - inset };
+                if (point[axis] - line.point[axis]).abs() > LONGEST_LEVEL_CLIMB {
+                    continue;
+                }
                 landings.push(Landing {
                     y,
                     point,
