@@ -52,7 +52,7 @@ impl GaitSolver {
     }
 
     /// Picks the gait, once a tick.
-    pub fn show(&mut self, is_moving: bool) {
+    pub fn update_gait(&mut self, is_moving: bool) {
         let (demand, gap) = if self.gait == Gait::Sprint { SPRINT_UNTIL } else { SPRINT_FROM };
         let fitting = match is_moving {
             false => Gait::Hold,

@@ -1,17 +1,17 @@
 //! Agents that walk, follow and make way for each other, a tick at a time.
 
-mod admission;
 mod agent;
-mod course;
+mod avoidance;
+mod commands;
+mod controller;
 mod gait;
-mod grid;
-mod ground;
 mod order;
+mod path_cursor;
 mod planning;
 mod profile;
 mod report;
+mod spatial_hash;
 mod spec;
-mod steering;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,12 +21,12 @@ use navmesh_world::World;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use agent::{Agent, Errand, Land, Setting};
-use grid::{Grid, Presence};
+use agent::{Agent, SearchContext, Task, TickContext};
 pub use order::{Command, Order, Threat, Tick};
 use planning::Planner;
-use profile::{Caution, Profile};
+use profile::{HazardPolicy, Profile};
 pub use report::{AgentEvent, AgentEventKind, AgentState, CrowdError, Gait, Phase, TickReport};
+use spatial_hash::{AgentSnapshot, SpatialHash};
 pub use spec::{AgentSpec, Movement, Steering};
 use spec::{LONGEST_NAME, in_range, in_world};
 
@@ -36,9 +36,9 @@ use crate::Watchlist;
 const MOST_TICKS: u32 = 1200;
 const MOST_AGENT_TICKS: usize = 2_400_000;
 /// Searches run this many at once, whatever the number of threads, so that the budget ends at the same one.
-const BATCH: usize = 8;
+const SEARCH_BATCH: usize = 8;
 /// The fewest agents that are worth handing to another thread.
-const SHARE: usize = 64;
+const AGENTS_PER_JOB: usize = 64;
 /// The cells, in blocks, of the hashes for neighbours and for groups.
 const CELLS: (f64, f64) = (4.0, 16.0);
 /// Agents whose spec equals one of the last so many share it.
@@ -88,9 +88,9 @@ pub struct Crowd {
     now: u64,
     /// The lineage and revision of the world of the last call.
     seen: Option<(u64, u64)>,
-    presences: Vec<Presence>,
-    grid: Grid,
-    herds: Grid,
+    snapshots: Vec<AgentSnapshot>,
+    spatial_hash: SpatialHash,
+    group_hash: SpatialHash,
 }
 
 impl Crowd {
@@ -104,9 +104,9 @@ impl Crowd {
             queue: VecDeque::new(),
             now: 0,
             seen: None,
-            presences: Vec::new(),
-            grid: Grid::new(CELLS.0),
-            herds: Grid::new(CELLS.1),
+            snapshots: Vec::new(),
+            spatial_hash: SpatialHash::new(CELLS.0),
+            group_hash: SpatialHash::new(CELLS.1),
         }
     }
 
@@ -125,11 +125,12 @@ impl Crowd {
     ) -> Result<AgentState<'_>, CrowdError> {
         in_range("the length of an agent's id", id.len() as f64, 1.0, LONGEST_NAME as f64)?;
         let at = in_world("position", position)?;
-        let own_profile = self.profile(spec, Caution::Priced)?;
+        let own_profile = self.profile(spec, HazardPolicy::ByCost)?;
         let slot = self.slots.get(id).copied().unwrap_or(self.agents.len());
         if let Some(known) = self.agents.get(slot) {
-            let (spec, caution) = (known.spec_for_order(&own_profile.spec), known.profile.caution);
-            let profile = self.profile(spec, caution)?;
+            let (spec, hazard_policy) =
+                (known.spec_for_order(&own_profile.spec), known.profile.hazard_policy);
+            let profile = self.profile(spec, hazard_policy)?;
             self.agents[slot].put(at, own_profile, profile);
         } else if slot < self.limits.agents {
             let agent = Agent::new(id.into(), at, own_profile);
@@ -179,10 +180,11 @@ impl Crowd {
         in_range("ticks", tick.ticks.into(), 0.0, most.into())?;
         tick.positions.iter().try_for_each(|(_, position)| in_world("positions", *position).map(drop))?;
 
-        let (land, mut report) = (Land { world, navigator, limits: &tick.limits }, TickReport::default());
+        let (search, mut report) =
+            (SearchContext { world, navigator, limits: &tick.limits }, TickReport::default());
         let version = (world.lineage(), world.revision());
         let before = self.seen.replace(version);
-        self.open_call(before.is_some_and(|before| before.0 != version.0), tick.paths);
+        self.begin_call(before.is_some_and(|before| before.0 != version.0), tick.paths);
         for (id, position) in tick.positions {
             match self.slots.get(id.as_str()) {
                 Some(&slot) => self.agents[slot].report(position.into(), tick.ticks),
@@ -190,37 +192,38 @@ impl Crowd {
             }
         }
         self.observe(world, before != Some(version));
-        report.accepted = self.admit(tick.commands, tick.paths, land);
+        report.accepted = self.accept_commands(tick.commands, tick.paths, search);
         for passed in 0..tick.ticks {
             if passed > 0 {
                 self.observe(world, false);
             }
-            self.search(land);
-            self.advance(land, &mut report.events);
+            self.run_searches(search);
+            self.advance(search, &mut report.events);
         }
         report.waiting = self.queue.len();
         Ok(report)
     }
 
-    fn profile(&mut self, spec: AgentSpec, caution: Caution) -> Result<Arc<Profile>, QueryError> {
-        if let Some(known) = self.profiles.iter().find(|known| known.caution == caution && known.spec == spec)
+    fn profile(&mut self, spec: AgentSpec, hazard_policy: HazardPolicy) -> Result<Arc<Profile>, QueryError> {
+        if let Some(known) =
+            self.profiles.iter().find(|known| known.hazard_policy == hazard_policy && known.spec == spec)
         {
             return Ok(known.clone());
         }
-        let profile = Arc::new(Profile::new(spec, caution)?);
+        let profile = Arc::new(Profile::new(spec, hazard_policy)?);
         self.profiles.truncate(SHARED_PROFILES - 1);
         self.profiles.push_front(profile.clone());
         Ok(profile)
     }
 
     /// Forgets the last call's reports, and brings kept paths up to date.
-    fn open_call(&mut self, is_other_world: bool, paths: Option<&Watchlist>) {
-        self.agents.par_iter_mut().with_min_len(16 * SHARE).for_each(|agent| {
+    fn begin_call(&mut self, is_other_world: bool, paths: Option<&Watchlist>) {
+        self.agents.par_iter_mut().with_min_len(16 * AGENTS_PER_JOB).for_each(|agent| {
             agent.reported = None;
-            if is_other_world && let Some(course) = &mut agent.course {
-                course.distrust();
+            if is_other_world && let Some(cursor) = &mut agent.cursor {
+                cursor.invalidate();
             }
-            if let Errand::Along { id, path, is_fresh } = &mut agent.errand
+            if let Task::WalkAlong { id, path, is_fresh } = &mut agent.task
                 && let Some(latest) = paths.and_then(|paths| paths.get(*id).ok())
                 && latest.computed != path.computed
             {
@@ -230,10 +233,10 @@ impl Crowd {
     }
 
     fn observe(&mut self, world: &World, is_edited: bool) {
-        let agents = self.agents.par_iter_mut().with_min_len(4 * SHARE).enumerate();
+        let agents = self.agents.par_iter_mut().with_min_len(4 * AGENTS_PER_JOB).enumerate();
         agents
             .map(|(slot, agent)| agent.observe(world, is_edited, slot))
-            .collect_into_vec(&mut self.presences);
+            .collect_into_vec(&mut self.snapshots);
     }
 
     fn enqueue(&mut self, slot: usize) {
@@ -245,16 +248,18 @@ impl Crowd {
     }
 
     /// Runs the searches that have waited longest, until the budget is spent.
-    fn search(&mut self, land: Land) {
+    fn run_searches(&mut self, search: SearchContext) {
         let (mut spent, mut left) = (0, self.queue.len());
         while left > 0 && (spent == 0 || spent < self.limits.search_steps) {
-            let batch: Vec<usize> = self.queue.drain(..left.min(BATCH)).map(|id| self.slots[&id]).collect();
+            let batch: Vec<usize> =
+                self.queue.drain(..left.min(SEARCH_BATCH)).map(|id| self.slots[&id]).collect();
             left -= batch.len();
             let plan = |&slot: &usize| {
                 let agent = &self.agents[slot];
-                let mut planner = Planner::new(land, agent, &agent.profile);
-                let plan =
-                    agent.need.map(|_| planner.plan(&agent.errand, planning::seed(&agent.id, self.now)));
+                let mut planner = Planner::new(search, agent, &agent.profile);
+                let plan = agent
+                    .path_request
+                    .map(|_| planner.plan(&agent.task, planning::seed(&agent.id, self.now)));
                 (plan, planner.steps)
             };
             let plans: Vec<_> = batch.par_iter().map(plan).collect();
@@ -262,8 +267,8 @@ impl Crowd {
                 spent += steps;
                 self.agents[slot].is_queued = false;
                 match plan {
-                    Some(Err(error)) if planning::may_pass(&error) => self.enqueue(slot),
-                    Some(plan) => self.agents[slot].adopt(plan.unwrap_or(None), land.world, self.now),
+                    Some(Err(error)) if planning::is_transient(&error) => self.enqueue(slot),
+                    Some(plan) => self.agents[slot].accept_plan(plan.unwrap_or(None), search.world, self.now),
                     None => {}
                 }
             }
@@ -271,14 +276,21 @@ impl Crowd {
     }
 
     /// Moves every agent by what all were like before, so that their order does not matter.
-    fn advance(&mut self, land: Land, events: &mut Vec<AgentEvent>) {
-        self.grid.fill(self.presences.iter());
-        self.herds.fill(self.presences.iter().filter(|presence| presence.group != 0));
-        let (slots, presences) = (&self.slots, &self.presences);
-        let setting = Setting { land, now: self.now, slots, presences, grid: &self.grid, herds: &self.herds };
-        let agents = self.agents.par_iter_mut().zip(presences).with_min_len(SHARE);
+    fn advance(&mut self, search: SearchContext, events: &mut Vec<AgentEvent>) {
+        self.spatial_hash.fill(self.snapshots.iter());
+        self.group_hash.fill(self.snapshots.iter().filter(|snapshot| snapshot.group != 0));
+        let (slots, snapshots) = (&self.slots, &self.snapshots);
+        let context = TickContext {
+            search,
+            now: self.now,
+            slots,
+            snapshots,
+            spatial_hash: &self.spatial_hash,
+            group_hash: &self.group_hash,
+        };
+        let agents = self.agents.par_iter_mut().zip(snapshots).with_min_len(AGENTS_PER_JOB);
         let with_news = agents.filter_map(|(agent, me)| {
-            agent.tick(&setting, me);
+            agent.tick(&context, me);
             (agent.wants_search() || !agent.events.is_empty()).then_some(me.slot as usize)
         });
         for slot in with_news.collect::<Vec<_>>() {

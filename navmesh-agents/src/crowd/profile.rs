@@ -18,35 +18,35 @@ const HARMFUL: [&str; 2] = ["hazard", "lava"];
 
 /// How a body's paths treat harmful ground that costs it more than plain ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Caution {
+pub(super) enum HazardPolicy {
     /// By its cost: the game has chosen the goal, which may be worth the harm.
-    Priced,
+    ByCost,
     /// As forbidden: the agent chooses its own goal, and another will do.
-    Wary,
+    Avoid,
 }
 
 /// How much a body minds some ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Worry {
-    None,
+pub(super) enum CostClass {
+    Plain,
     /// Only its path may lead it there.
-    Dear,
+    Costly,
     Forbidden,
 }
 
-impl Worry {
+impl CostClass {
     fn of(cost: f64) -> Self {
         match cost {
-            ..=1.0 => Self::None,
+            ..=1.0 => Self::Plain,
             1e9.. => Self::Forbidden,
-            _ => Self::Dear,
+            _ => Self::Costly,
         }
     }
 }
 
 pub(super) struct Profile {
     pub spec: AgentSpec,
-    pub caution: Caution,
+    pub hazard_policy: HazardPolicy,
     pub radius: f64,
     pub height: f64,
     /// The highest rise, and the longest fall.
@@ -62,32 +62,33 @@ pub(super) struct Profile {
     pub swims: bool,
     /// The hash of its group's name, or 0.
     pub group: u64,
-    pub water: Worry,
-    pub lava: Worry,
-    pub hazard: Worry,
+    pub water: CostClass,
+    pub lava: CostClass,
+    pub hazard: CostClass,
     /// The labels of modifiers and floors that it minds.
-    pub named: BTreeMap<Box<str>, Worry>,
+    pub named: BTreeMap<Box<str>, CostClass>,
 }
 
 impl Profile {
-    pub fn new(spec: AgentSpec, caution: Caution) -> Result<Self, QueryError> {
+    pub fn new(spec: AgentSpec, hazard_policy: HazardPolicy) -> Result<Self, QueryError> {
         spec.validate()?;
         let (options, body) = (&spec.options, spec.options.body()?);
         let [radius, height, step] =
             [body.radius, body.height, body.step].map(|v| f64::from(v) / f64::from(UNIT));
-        let mut named = BTreeMap::from([("lava".into(), Worry::Forbidden), ("hazard".into(), Worry::Dear)]);
+        let mut named =
+            BTreeMap::from([("lava".into(), CostClass::Forbidden), ("hazard".into(), CostClass::Costly)]);
         for (label, &cost) in &options.costs {
-            named.insert(block_label(label).into(), Worry::of(cost));
-            named.insert(label.as_str().into(), Worry::of(cost));
+            named.insert(block_label(label).into(), CostClass::of(cost));
+            named.insert(label.as_str().into(), CostClass::of(cost));
         }
-        named.retain(|_, worry| *worry != Worry::None);
+        named.retain(|_, cost_class| *cost_class != CostClass::Plain);
         let [water, lava, hazard] =
-            ["water", "lava", "hazard"].map(|label| named.remove(label).unwrap_or(Worry::None));
+            ["water", "lava", "hazard"].map(|label| named.remove(label).unwrap_or(CostClass::Plain));
         let walk = spec.walk_speed / TICKS_A_SECOND;
         let sprint =
             if spec.sprint_speed == 0.0 { walk * SPRINT_RATIO } else { spec.sprint_speed / TICKS_A_SECOND };
         Ok(Self {
-            caution,
+            hazard_policy,
             radius,
             height,
             step,
@@ -112,7 +113,7 @@ impl Profile {
     }
 
     /// How far under its feet the floor under its centre may be.
-    pub fn footing(&self) -> f64 {
+    pub fn support_depth(&self) -> f64 {
         self.step + 2.0 * self.radius
     }
 
@@ -121,21 +122,21 @@ impl Profile {
         if self.swims { Mode::Swim } else { Mode::Walk }
     }
 
-    pub fn worry(&self, label: &str) -> Worry {
+    pub fn cost_class(&self, label: &str) -> CostClass {
         match label {
             "water" => self.water,
             "lava" => self.lava,
             "hazard" => self.hazard,
-            _ => self.named.get(label).copied().unwrap_or(Worry::None),
+            _ => self.named.get(label).copied().unwrap_or(CostClass::Plain),
         }
     }
 
     /// Whether its paths keep off a label.
     pub fn forbids(&self, label: &str) -> bool {
-        match self.worry(label) {
-            Worry::None => false,
-            Worry::Dear => self.caution == Caution::Wary && HARMFUL.contains(&label),
-            Worry::Forbidden => true,
+        match self.cost_class(label) {
+            CostClass::Plain => false,
+            CostClass::Costly => self.hazard_policy == HazardPolicy::Avoid && HARMFUL.contains(&label),
+            CostClass::Forbidden => true,
         }
     }
 
@@ -149,7 +150,7 @@ impl Profile {
         let mut options = self.spec.options.clone();
         (options.mode, options.max_tiles, options.spacing) = (mode, MOST_TILES, 0.0);
         (options.steps, options.partial) = (false, false);
-        if self.caution == Caution::Wary {
+        if self.hazard_policy == HazardPolicy::Avoid {
             let shunned = HARMFUL.into_iter().filter(|label| self.forbids(label));
             options.costs.extend(shunned.map(|label| (label.into(), f64::INFINITY)));
         }

@@ -8,7 +8,7 @@ use navmesh_world::World;
 use smallvec::SmallVec;
 
 use super::Agent;
-use crate::crowd::ground::{is_shut, leaf_of};
+use crate::crowd::controller::{door_leaf, is_shut_door};
 use crate::crowd::report::AgentEventKind;
 
 /// It looks this many blocks ahead, or as far as it goes in so many ticks if that is more.
@@ -29,8 +29,8 @@ impl Agent {
         if !self.doors.is_empty() {
             // Without a path it may only be waiting for the next one, through the same door.
             let near =
-                self.leaves_along(world, &way, if self.course.is_some() { SWAY } else { NOTICE + SWAY });
-            self.doors.retain(|leaf| near.contains(leaf) && is_shut(world, *leaf));
+                self.leaves_along(world, &way, if self.cursor.is_some() { SWAY } else { NOTICE + SWAY });
+            self.doors.retain(|leaf| near.contains(leaf) && is_shut_door(world, *leaf));
         }
         if start.is_none() {
             return;
@@ -38,7 +38,7 @@ impl Agent {
         for leaf in self.leaves_along(world, &way, 0.0) {
             if !self.doors.contains(&leaf) {
                 self.doors.push(leaf);
-                self.tell_of(AgentEventKind::Door, leaf.as_dvec3(), None);
+                self.emit_at(AgentEventKind::Door, leaf.as_dvec3(), None);
             }
         }
     }
@@ -46,19 +46,19 @@ impl Agent {
     /// The corners of its way from `start`, through where it is, to a little further along its path.
     fn way_ahead(&self, start: DVec3) -> Way {
         let mut way = Way::from_slice(&[start, self.stance.at]);
-        let Some(course) = &self.course else { return way };
+        let Some(cursor) = &self.cursor else { return way };
         let mut from = self.stance.at;
-        if course.stretch.action == Action::Walk {
-            way.push(self.stance.footing());
-            let foot = course.stretch.foot(from.xz()).1;
+        if cursor.stretch.action == Action::Walk {
+            way.push(self.stance.ground_point());
+            let project = cursor.stretch.project(from.xz()).1;
             // Far off its line, it will not go the way that the line does.
-            if foot.distance(from.xz()) > NOTICE {
+            if project.distance(from.xz()) > NOTICE {
                 return way;
             }
-            from = DVec3::new(foot.x, self.stance.footing().y, foot.y);
+            from = DVec3::new(project.x, self.stance.ground_point().y, project.y);
         }
         let mut left = NOTICE.max(NOTICE_TICKS * self.motion.speed);
-        for waypoint in course.ahead() {
+        for waypoint in cursor.ahead() {
             let to = DVec3::from(waypoint.position);
             let run = if waypoint.action == Action::Walk { (to - from).with_y(0.0) } else { to - from };
             from += run.clamp_length_max(left);
@@ -74,8 +74,8 @@ impl Agent {
     fn leaves_along(&mut self, world: &World, way: &Way, margin: f64) -> SmallVec<[IVec3; 4]> {
         let low = way.iter().copied().fold(DVec3::INFINITY, DVec3::min);
         let high = way.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
-        let ground = self.window.over(world, &self.profile, low - margin, high + margin);
-        let blocks = way.windows(2).flat_map(|ends| ground.doors_along(ends[0], ends[1], margin));
-        blocks.map(|block| leaf_of(world, block)).collect()
+        let controller = self.colliders.controller(world, &self.profile, low - margin, high + margin);
+        let blocks = way.windows(2).flat_map(|ends| controller.doors_along(ends[0], ends[1], margin));
+        blocks.map(|block| door_leaf(world, block)).collect()
     }
 }

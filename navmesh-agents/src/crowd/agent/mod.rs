@@ -1,13 +1,13 @@
-//! One agent, and its part of a tick. It reads the others only through their [`Presence`].
+//! One agent, and its part of a tick. It reads the others only through their [`AgentSnapshot`].
 
 mod doors;
-mod errand;
-mod falling;
-mod following;
-mod handover;
-mod manoeuvre;
-mod repair;
-mod walking;
+mod fall;
+mod follow;
+mod reassign;
+mod replan;
+mod task;
+mod traverse;
+mod walk;
 
 use std::sync::Arc;
 
@@ -16,16 +16,16 @@ use navmesh_query::{Action, Limits, Mode, Navigator, Options, Pathfinder, QueryE
 use navmesh_world::World;
 use rustc_hash::FxHashMap;
 
-pub(super) use errand::{Errand, Mark};
-pub(super) use following::Pursuit;
+pub(super) use follow::FollowState;
+pub(super) use task::{Task, ThreatSource};
 
-use super::course::Course;
+use super::controller::{ColliderCache, MAX_DEPENETRATION, Stance};
 use super::gait::GaitSolver;
-use super::grid::{Grid, Presence};
-use super::ground::{FREEING, Stance, Window};
 use super::order::Order;
+use super::path_cursor::PathCursor;
 use super::profile::{Profile, TICKS_A_SECOND};
 use super::report::{AgentEvent, AgentEventKind, AgentState, Phase};
+use super::spatial_hash::{AgentSnapshot, SpatialHash};
 
 /// Minecraft's, in blocks and ticks.
 const GRAVITY: f64 = 0.08;
@@ -36,26 +36,26 @@ pub(super) const AIRBORNE: f64 = 1.5;
 const RESTING: f64 = 0.03;
 const TAKEOFF_TICKS: u32 = 10;
 /// The weight of a new sample of a reported agent's velocity, and the step beyond which it was teleported.
-const DRIFT_FILTER: f64 = 0.35;
+const VELOCITY_FILTER: f64 = 0.35;
 const TELEPORT: f64 = 8.0;
 /// The height of the eyes, as a share of the body's.
 const EYES: f64 = 0.9;
 
 /// The world of a call, and the means to search it.
 #[derive(Clone, Copy)]
-pub(super) struct Land<'a> {
+pub(super) struct SearchContext<'a> {
     pub world: &'a World,
     pub navigator: &'a Navigator,
     pub limits: &'a Limits,
 }
 
-impl Land<'_> {
+impl SearchContext<'_> {
     pub fn pathfinder(&self, body: &Profile, mode: Mode) -> Result<Pathfinder, QueryError> {
         self.navigator.pathfinder(self.world, &body.options(mode), self.limits.clone())
     }
 
     /// Whether a body at `from` can look another in the eye.
-    pub fn can_see(&self, body: &Profile, from: DVec3, other: &Presence) -> Result<bool, QueryError> {
+    pub fn can_see(&self, body: &Profile, from: DVec3, other: &AgentSnapshot) -> Result<bool, QueryError> {
         let eyes = from + DVec3::Y * EYES * body.height;
         let other_eyes = other.at + DVec3::Y * EYES * f64::from(other.height);
         // Not the body's own options: a shut door hides what is behind it, even from one who could open it.
@@ -66,21 +66,21 @@ impl Land<'_> {
 }
 
 /// All that an agent may read in a tick.
-pub(super) struct Setting<'a> {
-    pub land: Land<'a>,
+pub(super) struct TickContext<'a> {
+    pub search: SearchContext<'a>,
     pub now: u64,
     pub slots: &'a FxHashMap<Arc<str>, usize>,
-    pub presences: &'a [Presence],
-    pub grid: &'a Grid,
-    pub herds: &'a Grid,
+    pub snapshots: &'a [AgentSnapshot],
+    pub spatial_hash: &'a SpatialHash,
+    pub group_hash: &'a SpatialHash,
 }
 
 /// Why an agent waits for a path search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Need {
-    Path,
+pub(super) enum PathRequest {
+    New,
     /// It had one, which failed.
-    Detour,
+    Replan,
 }
 
 /// What moves it, in blocks and ticks.
@@ -97,10 +97,10 @@ struct Motion {
     /// How it moved, or is to be moved, in the last tick.
     step: DVec3,
     /// How others see it move.
-    drift: DVec2,
+    observed_velocity: DVec2,
     jumps: bool,
     /// The ticks since it took off.
-    aloft: Option<u32>,
+    ticks_aloft: Option<u32>,
 }
 
 pub(super) struct Agent {
@@ -113,19 +113,19 @@ pub(super) struct Agent {
     pub reported: Option<DVec3>,
     position: DVec3,
     motion: Motion,
-    window: Window,
+    colliders: ColliderCache,
     is_settled: bool,
     is_buried: bool,
     /// The last that it took, as it was given.
     order: Option<Box<Order>>,
-    pub errand: Errand,
-    pub course: Option<Course>,
-    pub need: Option<Need>,
+    pub task: Task,
+    pub cursor: Option<PathCursor>,
+    pub path_request: Option<PathRequest>,
     pub is_queued: bool,
-    trouble: repair::Trouble,
+    stuck: replan::StuckState,
     gait: GaitSolver,
     phase: Phase,
-    fall: falling::Fall,
+    fall: fall::Fall,
     /// The shut leaves and gates that it has told of and not yet left behind.
     doors: Vec<IVec3>,
     pub events: Vec<AgentEvent>,
@@ -136,24 +136,24 @@ impl Agent {
         Self {
             id,
             own_profile: profile.clone(),
-            stance: Stance { at, floor: f64::NEG_INFINITY, stood: at.y },
+            stance: Stance { at, floor: f64::NEG_INFINITY, last_floor: at.y },
             reported: None,
             position: at,
             // A flyer that is put in the air stays there; one that is put on a floor has landed at once.
-            motion: Motion { aloft: profile.flies.then_some(TAKEOFF_TICKS), ..Motion::default() },
+            motion: Motion { ticks_aloft: profile.flies.then_some(TAKEOFF_TICKS), ..Motion::default() },
             profile,
-            window: Window::default(),
+            colliders: ColliderCache::default(),
             is_settled: false,
             is_buried: false,
             order: None,
-            errand: Errand::Idle,
-            course: None,
-            need: None,
+            task: Task::Idle,
+            cursor: None,
+            path_request: None,
             is_queued: false,
-            trouble: repair::Trouble::default(),
+            stuck: replan::StuckState::default(),
             gait: GaitSolver::new(),
             phase: Phase::Ground,
-            fall: falling::Fall::from_height(at.y),
+            fall: fall::Fall::from_height(at.y),
             doors: Vec::new(),
             events: Vec::new(),
         }
@@ -166,78 +166,82 @@ impl Agent {
             velocity: (self.motion.step * TICKS_A_SECOND).into(),
             yaw: self.motion.facing.map_or(0.0, |facing| (0.0 - facing.x).atan2(facing.y).to_degrees()),
             jump: self.motion.jumps,
-            walking: self.course.is_some() || self.need.is_some(),
+            walking: self.cursor.is_some() || self.path_request.is_some(),
             gait: self.gait.gait,
             phase: self.phase,
         }
     }
 
     pub fn is_aloft(&self) -> bool {
-        self.motion.aloft.is_some()
+        self.motion.ticks_aloft.is_some()
     }
 
     /// Whether its next path starts in flight.
     pub fn departs_aloft(&self) -> bool {
-        self.is_aloft() && !self.course.as_ref().is_some_and(Course::is_descending)
+        self.is_aloft() && !self.cursor.as_ref().is_some_and(PathCursor::is_descending)
     }
 
     /// Where its next path starts, unless it [is falling](Self::is_falling).
     pub fn departure(&self) -> DVec3 {
-        match self.course.as_ref().and_then(Course::commitment) {
+        match self.cursor.as_ref().and_then(PathCursor::committed_traversal) {
             Some([.., end]) => end.position.into(),
             _ if self.is_aloft() || self.phase == Phase::Swimming => self.stance.at,
-            _ => self.stance.footing(),
+            _ => self.stance.ground_point(),
         }
     }
 
     /// Whether a search is to be queued. One in free fall waits until it knows where it will land.
     pub fn wants_search(&self) -> bool {
-        self.need.is_some() && !self.is_queued && !(self.course.is_none() && self.is_falling())
+        self.path_request.is_some() && !self.is_queued && !(self.cursor.is_none() && self.is_falling())
     }
 
-    fn tell(&mut self, kind: AgentEventKind) {
-        self.tell_of(kind, self.reported.unwrap_or(self.stance.at), None);
+    fn emit(&mut self, kind: AgentEventKind) {
+        self.emit_at(kind, self.reported.unwrap_or(self.stance.at), None);
     }
 
-    fn tell_of(&mut self, kind: AgentEventKind, position: DVec3, label: Option<Arc<str>>) {
+    fn emit_at(&mut self, kind: AgentEventKind, position: DVec3, label: Option<Arc<str>>) {
         self.events.push(AgentEvent { kind, agent: self.id.clone(), position: position.into(), label });
     }
 
     /// Takes the game's word for where it is, `ticks` after the last.
     pub fn report(&mut self, at: DVec3, ticks: u32) {
         let moved = (at - self.position).xz();
-        self.motion.drift = match moved.length() < TELEPORT {
-            true => self.motion.drift.lerp(moved / f64::from(ticks.max(1)), DRIFT_FILTER),
+        self.motion.observed_velocity = match moved.length() < TELEPORT {
+            true => self.motion.observed_velocity.lerp(moved / f64::from(ticks.max(1)), VELOCITY_FILTER),
             false => DVec2::ZERO,
         };
         let longest_fall = FASTEST_FALL * f64::from(ticks.max(1));
         if moved.length() >= TELEPORT || (at.y - self.position.y).abs() > longest_fall + AIRBORNE {
-            self.fall = falling::Fall::from_height(at.y);
+            self.fall = fall::Fall::from_height(at.y);
         }
         (self.reported, self.position) = (Some(at), at);
     }
 
     /// Finds its feet before a tick. `is_edited` says that the world may have changed since the last.
-    pub fn observe(&mut self, world: &World, is_edited: bool, slot: usize) -> Presence {
-        if is_edited && self.window.is_stale(world) {
-            self.window.forget();
+    pub fn observe(&mut self, world: &World, is_edited: bool, slot: usize) -> AgentSnapshot {
+        if is_edited && self.colliders.is_stale(world) {
+            self.colliders.forget();
             self.is_settled = false;
         }
         if !self.is_settled || self.reported.is_some() {
             self.stance.at = self.position;
             self.settle(world);
         }
-        Presence {
+        AgentSnapshot {
             at: self.position,
-            velocity: self.motion.drift.as_vec2(),
-            wish: self.course.as_ref().map_or(DVec2::ZERO, |course| course.stretch.heading).as_vec2(),
+            velocity: self.motion.observed_velocity.as_vec2(),
+            desired_heading: self
+                .cursor
+                .as_ref()
+                .map_or(DVec2::ZERO, |cursor| cursor.stretch.heading)
+                .as_vec2(),
             radius: self.profile.radius as f32,
             height: self.profile.height as f32,
             group: self.profile.group,
             slot: slot as u32,
             is_airborne: self.stance.at.y - self.stance.floor > AIRBORNE
                 && self.phase != Phase::Swimming
-                && (self.is_aloft() || self.reported.is_some() && self.course.is_none()),
+                && (self.is_aloft() || self.reported.is_some() && self.cursor.is_none()),
         }
     }
 
@@ -245,20 +249,23 @@ impl Agent {
     fn settle(&mut self, world: &World) {
         let (at, was_buried) = (self.stance.at, self.is_buried);
         self.is_buried = false;
-        if !self.window.over(world, &self.profile, at, at).fits(at) {
-            let freed = self.window.over(world, &self.profile, at - FREEING, at + FREEING).freed(at);
-            (self.stance.at, self.is_buried) = (freed.unwrap_or(at), freed.is_none());
+        if !self.colliders.controller(world, &self.profile, at, at).fits(at) {
+            let depenetrate = self
+                .colliders
+                .controller(world, &self.profile, at - MAX_DEPENETRATION, at + MAX_DEPENETRATION)
+                .depenetrate(at);
+            (self.stance.at, self.is_buried) = (depenetrate.unwrap_or(at), depenetrate.is_none());
         }
         self.find_floor(world);
         self.is_settled = true;
         if self.reported.is_some() && self.stance.at.y - self.stance.floor < RESTING {
-            (self.stance.at.y, self.stance.stood, self.motion.rise) =
+            (self.stance.at.y, self.stance.last_floor, self.motion.rise) =
                 (self.stance.floor, self.stance.floor, 0.0);
         }
-        if self.stance.is_grounded() && self.course.as_ref().is_none_or(|course| course.mode != Mode::Fly) {
-            self.motion.aloft = None;
+        if self.stance.is_grounded() && self.cursor.as_ref().is_none_or(|cursor| cursor.mode != Mode::Fly) {
+            self.motion.ticks_aloft = None;
         }
-        if self.course.is_none() && !self.stance.is_grounded() {
+        if self.cursor.is_none() && !self.stance.is_grounded() {
             if self.is_afloat(world) && !self.is_aloft() {
                 self.phase = Phase::Swimming;
             } else if self.reported.is_some()
@@ -266,7 +273,7 @@ impl Agent {
                 && self.stance.at.y - self.stance.floor > AIRBORNE
             {
                 // The game has flown it there.
-                self.motion.aloft = self.motion.aloft.or(Some(TAKEOFF_TICKS));
+                self.motion.ticks_aloft = self.motion.ticks_aloft.or(Some(TAKEOFF_TICKS));
             }
         }
         if self.is_buried && !was_buried {
@@ -276,16 +283,16 @@ impl Agent {
 
     fn find_floor(&mut self, world: &World) {
         let at = self.stance.at;
-        self.stance.floor = self.window.over(world, &self.profile, at, at).floor_under(at);
+        self.stance.floor = self.colliders.controller(world, &self.profile, at, at).floor_under(at);
         // It may have been told to jump from here, with no report since.
         let is_taking_off = self.motion.jumps && self.reported.is_none();
         if self.stance.is_grounded() && !is_taking_off {
-            (self.stance.stood, self.motion.rise) = (self.stance.floor, 0.0);
+            (self.stance.last_floor, self.motion.rise) = (self.stance.floor, 0.0);
         }
     }
 
-    pub fn tick(&mut self, setting: &Setting, me: &Presence) {
-        let world = setting.land.world;
+    pub fn tick(&mut self, context: &TickContext, me: &AgentSnapshot) {
+        let world = context.search.world;
         let start = self.stance;
         let mut action = None;
         self.motion.jumps = false;
@@ -293,23 +300,23 @@ impl Agent {
         if self.is_buried {
             self.lie_buried();
         } else {
-            self.keep_course(setting, me);
-            let pace = self.pursue(setting);
-            action = self.course.as_ref().map(|course| course.stretch.action);
+            self.maintain_path(context, me);
+            let pace = self.pursue(context);
+            action = self.cursor.as_ref().map(|cursor| cursor.stretch.action);
             match action {
-                None => self.rest(setting, me),
+                None => self.rest(context, me),
                 Some(Action::Walk) => {
-                    self.motion.aloft = None;
-                    held_back = self.walk(setting, me, &pace);
+                    self.motion.ticks_aloft = None;
+                    held_back = self.walk(context, me, &pace);
                     self.fall(world);
                 }
-                Some(_) if !self.may_take_off(setting) => self.wait(world),
-                Some(Action::Jump) => self.leap(world),
-                Some(action) => self.glide(setting, me, action, &pace),
+                Some(_) if !self.may_take_off(context) => self.wait(world),
+                Some(Action::Jump) => self.jump_gap(world),
+                Some(action) => self.move_in_3d(context, me, action, &pace),
             }
-            self.mind_progress(setting.now, &pace);
+            self.detect_stuck(context.now, &pace);
         }
-        self.mind_fall(world, start, action);
+        self.detect_long_fall(world, start, action);
         if self.profile.spec.options.can_open_doors {
             self.announce_doors(world, action.map(|_| start.at));
         }
@@ -319,16 +326,16 @@ impl Agent {
             self.motion.step += DVec3::new(held_back.x, 0.0, held_back.y);
             self.is_settled = false;
         } else {
-            (self.position, self.motion.drift) = (self.stance.at, self.motion.step.xz());
+            (self.position, self.motion.observed_velocity) = (self.stance.at, self.motion.step.xz());
         }
-        self.gait.show(self.course.is_some());
-        self.show_phase(world);
+        self.gait.update_gait(self.cursor.is_some());
+        self.update_phase(world);
     }
 
-    fn show_phase(&mut self, world: &World) {
-        let stretch = self.course.as_ref().map(|course| (course.stretch.action, course.is_descending()));
-        self.motion.aloft = self.motion.aloft.map(|ticks| ticks.saturating_add(1));
-        self.phase = match (stretch, self.motion.aloft) {
+    fn update_phase(&mut self, world: &World) {
+        let stretch = self.cursor.as_ref().map(|cursor| (cursor.stretch.action, cursor.is_descending()));
+        self.motion.ticks_aloft = self.motion.ticks_aloft.map(|ticks| ticks.saturating_add(1));
+        self.phase = match (stretch, self.motion.ticks_aloft) {
             (Some((Action::Swim, _)), _) => Phase::Swimming,
             (Some((Action::Fly, true)), Some(_)) => Phase::Gliding,
             (Some((Action::Fly, _)), Some(..=TAKEOFF_TICKS)) => Phase::TakingOff,
@@ -343,7 +350,7 @@ impl Agent {
         let at = self.stance.at;
         self.profile.swims
             && !self.stance.is_grounded()
-            && self.window.over(world, &self.profile, at, at).is_wet(at)
+            && self.colliders.controller(world, &self.profile, at, at).is_wet(at)
     }
 
     /// Turns towards a direction by no more than the limit, and gives the new facing.
@@ -357,7 +364,7 @@ impl Agent {
     }
 
     /// Lets its speed follow its effort, and that follow `wanted`; but it is never quicker than `most`.
-    fn drive(&mut self, wanted: f64, most: f64, scale: f64) -> f64 {
+    fn accelerate(&mut self, wanted: f64, most: f64, scale: f64) -> f64 {
         let (movement, motion) = (&self.profile.spec.movement, &mut self.motion);
         motion.effort +=
             (wanted - motion.effort).clamp(-movement.deceleration * scale, movement.acceleration * scale);

@@ -1,15 +1,15 @@
 //! Path searches for agents: whether to walk or fly, and the way to a given place.
 
-mod following;
-mod roaming;
+mod follow;
+mod roam;
 
 use std::hash::BuildHasher;
 
 use glam::DVec3;
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Status, Trip, Waypoint};
 
-use super::agent::{AIRBORNE, Agent, Errand, Land};
-use super::ground::Window;
+use super::agent::{AIRBORNE, Agent, SearchContext, Task};
+use super::controller::ColliderCache;
 use super::profile::Profile;
 
 /// What a search is charged besides its own steps, for setting up and for its waypoints.
@@ -31,7 +31,7 @@ pub(super) struct Plan {
 }
 
 /// Whether asking again later may get past an error.
-pub(super) fn may_pass(error: &QueryError) -> bool {
+pub(super) fn is_transient(error: &QueryError) -> bool {
     matches!(
         error,
         QueryError::TimedOut | QueryError::Cancelled | QueryError::CacheBusy | QueryError::NotQuick
@@ -45,7 +45,7 @@ pub(super) fn seed(id: &str, now: u64) -> u64 {
 
 /// One agent's searches from one place.
 pub(super) struct Planner<'a> {
-    land: Land<'a>,
+    search: SearchContext<'a>,
     body: &'a Profile,
     pub from: DVec3,
     is_aloft: bool,
@@ -53,9 +53,9 @@ pub(super) struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(land: Land<'a>, agent: &Agent, body: &'a Profile) -> Self {
-        let from = if agent.is_falling() { agent.landing_place(land.world) } else { agent.departure() };
-        Self { land, body, from, is_aloft: agent.departs_aloft(), steps: OVERHEAD }
+    pub fn new(search: SearchContext<'a>, agent: &Agent, body: &'a Profile) -> Self {
+        let from = if agent.is_falling() { agent.landing_place(search.world) } else { agent.departure() };
+        Self { search, body, from, is_aloft: agent.departs_aloft(), steps: OVERHEAD }
     }
 
     /// Asks until the answer is not "too far": each try keeps the tiles that it built.
@@ -66,7 +66,7 @@ impl<'a> Planner<'a> {
         is_too_far: impl Fn(&T) -> bool,
     ) -> Result<T, QueryError> {
         for _ in 0..8 {
-            let mut pathfinder = self.land.pathfinder(self.body, mode)?;
+            let mut pathfinder = self.search.pathfinder(self.body, mode)?;
             match query(&mut pathfinder) {
                 Err(QueryError::TooFar) => {}
                 Ok(answer) if is_too_far(&answer) => {}
@@ -91,17 +91,19 @@ impl<'a> Planner<'a> {
     /// Whether the body has room to rise from a place by `height`.
     fn can_rise(&self, from: DVec3, height: f64) -> bool {
         let top = from + DVec3::Y * height;
-        let mut window = Window::default();
-        let ground = window.over(self.land.world, self.body, from, top);
-        ground.is_clear(from, top)
-            && !ground.touches_water(top)
-            && ground.worry(top, false) == ground.worry(from, false)
+        let mut colliders = ColliderCache::default();
+        let controller = colliders.controller(self.search.world, self.body, from, top);
+        controller.is_clear(from, top)
+            && !controller.touches_water(top)
+            && controller.cost_class(top, false) == controller.cost_class(from, false)
     }
 
     fn is_airborne(&self, point: DVec3) -> bool {
-        let mut window = Window::default();
-        let ground = window.over(self.land.world, self.body, point, point);
-        point.y - ground.floor_under(point) > AIRBORNE && ground.fits(point) && !ground.is_wet(point)
+        let mut colliders = ColliderCache::default();
+        let controller = colliders.controller(self.search.world, self.body, point, point);
+        point.y - controller.floor_under(point) > AIRBORNE
+            && controller.fits(point)
+            && !controller.is_wet(point)
     }
 
     /// The modes to try for a target, in order.
@@ -215,15 +217,15 @@ impl<'a> Planner<'a> {
     }
 
     /// The path that an errand needs, or `None` if there is no way.
-    pub fn plan(&mut self, errand: &Errand, seed: u64) -> Result<Option<Plan>, QueryError> {
-        match errand {
-            Errand::Idle | Errand::Along { .. } => Ok(None),
-            Errand::WalkTo { to } => self.go_to(*to, self.body.spec.options.partial),
-            Errand::Follow(pursuit) => self.follow(pursuit),
-            Errand::Flee { seen, distance, .. } => {
+    pub fn plan(&mut self, task: &Task, seed: u64) -> Result<Option<Plan>, QueryError> {
+        match task {
+            Task::Idle | Task::WalkAlong { .. } => Ok(None),
+            Task::WalkTo { to } => self.go_to(*to, self.body.spec.options.partial),
+            Task::Follow(follow) => self.follow(follow),
+            Task::Flee { seen, distance, .. } => {
                 self.flee(*seen, *distance, seed).and_then(|plan| self.out_of_harm(plan, seed))
             }
-            Errand::Wander { home, radius, .. } => {
+            Task::Wander { home, radius, .. } => {
                 self.wander(*home, *radius, seed).and_then(|plan| self.out_of_harm(plan, seed))
             }
         }

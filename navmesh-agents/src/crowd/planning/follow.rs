@@ -4,7 +4,7 @@ use glam::DVec3;
 use navmesh_query::{Mode, QueryError, Trip};
 
 use super::{Plan, Planner};
-use crate::crowd::agent::Pursuit;
+use crate::crowd::agent::FollowState;
 
 /// The ticks of its target's motion that an escort allows for, and the most blocks: the target may stop.
 const ESCORT_LEAD: (f64, f64) = (10.0, 0.8);
@@ -12,9 +12,9 @@ const ESCORT_LEAD: (f64, f64) = (10.0, 0.8);
 const STATIONS: [f64; 3] = [1.0, 0.5, 0.25];
 
 impl Planner<'_> {
-    pub(super) fn follow(&mut self, pursuit: &Pursuit) -> Result<Option<Plan>, QueryError> {
-        let target = pursuit.seen;
-        match self.travel(target.at, target.is_airborne, true, |planner| planner.station(pursuit))? {
+    pub(super) fn follow(&mut self, follow: &FollowState) -> Result<Option<Plan>, QueryError> {
+        let target = follow.seen;
+        match self.travel(target.at, target.is_airborne, true, |planner| planner.station(follow))? {
             Some(plan) if !plan.is_complete && !self.can_return(&plan, plan.waypoints.len() - 1)? => {
                 self.stop_short(&plan, target.at)
             }
@@ -23,21 +23,21 @@ impl Planner<'_> {
     }
 
     /// Where a flight to the target ends, and whether that is on the ground.
-    fn station(&mut self, pursuit: &Pursuit) -> Result<(DVec3, bool), QueryError> {
-        let target = pursuit.seen;
+    fn station(&mut self, follow: &FollowState) -> Result<(DVec3, bool), QueryError> {
+        let target = follow.seen;
         let side = (self.from - target.at).with_y(0.0).try_normalize().unwrap_or(DVec3::X);
         let lead = (target.velocity.as_dvec2() * ESCORT_LEAD.0).clamp_length_max(ESCORT_LEAD.1);
         for share in STATIONS {
-            let beside = target.at + side * pursuit.distance * share;
+            let beside = target.at + side * follow.distance * share;
             let station = if target.is_airborne {
                 Some(beside + DVec3::new(lead.x, 0.0, lead.y))
             } else {
                 // On a small perch the pad beside the target may be far below it.
                 let pad = self.ask(Mode::Fly, |finder| finder.landing_pad(beside.into()), |_| false)?;
-                pad.map(DVec3::from).filter(|pad| pad.distance(target.at) <= pursuit.distance + 1.0)
+                pad.map(DVec3::from).filter(|pad| pad.distance(target.at) <= follow.distance + 1.0)
             };
             if let Some(station) = station
-                && self.land.can_see(self.body, station, &target)?
+                && self.search.can_see(self.body, station, &target)?
             {
                 return Ok((station, !target.is_airborne));
             }

@@ -9,12 +9,12 @@ const LEAST_SIDE: usize = 16;
 
 /// What the others see of an agent during a tick: how it was when the tick began.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Presence {
+pub(super) struct AgentSnapshot {
     pub at: DVec3,
     /// In blocks a tick.
     pub velocity: Vec2,
     /// Where its path leads, or zero if it has none.
-    pub wish: Vec2,
+    pub desired_heading: Vec2,
     pub radius: f32,
     pub height: f32,
     pub group: u64,
@@ -23,16 +23,16 @@ pub(super) struct Presence {
 }
 
 /// Square cells that wrap round, so that the table is flat whatever the agents' spread.
-pub(super) struct Grid {
+pub(super) struct SpatialHash {
     cell: f64,
     side: usize,
     /// Where each cell's bodies begin, and at last their count.
     starts: Vec<u32>,
-    bodies: Vec<Presence>,
+    bodies: Vec<AgentSnapshot>,
     pub widest: f64,
 }
 
-impl Grid {
+impl SpatialHash {
     pub fn new(cell: f64) -> Self {
         Self { cell, side: 0, starts: Vec::new(), bodies: Vec::new(), widest: 0.0 }
     }
@@ -46,12 +46,12 @@ impl Grid {
         (cell.y as usize & (self.side - 1)) * self.side + (cell.x as usize & (self.side - 1))
     }
 
-    pub fn fill<'a>(&mut self, bodies: impl DoubleEndedIterator<Item = &'a Presence> + Clone) {
+    pub fn fill<'a>(&mut self, bodies: impl DoubleEndedIterator<Item = &'a AgentSnapshot> + Clone) {
         let count = bodies.clone().count();
         self.side = (2 * count).isqrt().next_power_of_two().max(LEAST_SIDE);
         self.starts.clear();
         self.starts.resize(self.side * self.side + 1, 0);
-        self.bodies.resize(count, Presence::default());
+        self.bodies.resize(count, AgentSnapshot::default());
         self.widest = 0.0;
         for body in bodies.clone() {
             let index = self.index(self.cell_of(body.at.xz()));
@@ -72,7 +72,7 @@ impl Grid {
 
     /// Visits the others within `range` on the ground plan, each with the way to it.
     #[inline]
-    pub fn around(&self, me: &Presence, range: f64, mut visit: impl FnMut(&Presence, DVec2)) {
+    pub fn around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&AgentSnapshot, DVec2)) {
         let (first, last) = (self.cell_of(me.at.xz() - range), self.cell_of(me.at.xz() + range));
         for z in first.y..=last.y {
             for x in first.x..=last.x {

@@ -6,12 +6,12 @@ use navmesh_world::World;
 use navmesh_world::internal::MIN_Y;
 
 use super::{AIRBORNE, Agent, FASTEST_FALL, GRAVITY};
-use crate::crowd::course::Course;
-use crate::crowd::ground::{Stance, Window, breaks_fall, holds_water};
+use crate::crowd::controller::{ColliderCache, Stance, breaks_fall, holds_water};
+use crate::crowd::path_cursor::PathCursor;
 use crate::crowd::report::{AgentEventKind, Phase};
 
 /// How much of the shaft under a body is read at once.
-const SOUNDING: f64 = 32.0;
+const PROBE_DEPTH: f64 = 32.0;
 /// How deep a swimmer is taken to sink into the water that it falls in.
 const PLUNGE: f64 = 0.5;
 /// A body that rises this much higher than it can step was thrown, and has not jumped.
@@ -24,18 +24,18 @@ pub(super) struct Fall {
     peak: f64,
     /// Whether it has been seen in the air.
     has_begun: bool,
-    is_told: bool,
+    has_emitted: bool,
 }
 
 impl Fall {
     pub fn from_height(height: f64) -> Self {
-        Self { from: height, peak: height, has_begun: false, is_told: false }
+        Self { from: height, peak: height, has_begun: false, has_emitted: false }
     }
 }
 
 impl Agent {
     /// Starts a jump whose top is a little over `height`.
-    pub(super) fn spring(&mut self, height: f64) {
+    pub(super) fn start_jump(&mut self, height: f64) {
         self.motion.rise = (2.0 * GRAVITY * (height + 0.15)).sqrt() + GRAVITY;
         self.motion.jumps = true;
     }
@@ -48,18 +48,18 @@ impl Agent {
             let (at, to) = (stance.at, stance.at + DVec3::Y * motion.rise);
             stance.at.y = to.y;
             if motion.rise > 0.0 {
-                let highest = self.window.over(world, &self.profile, at, to).headroom(at);
+                let highest = self.colliders.controller(world, &self.profile, at, to).headroom(at);
                 (stance.at.y, motion.rise) =
                     if to.y < highest { (to.y, motion.rise) } else { (highest, 0.0) };
             } else if !stance.floor.is_finite() {
-                stance.floor = self.window.over(world, &self.profile, at, to).floor_under(at);
+                stance.floor = self.colliders.controller(world, &self.profile, at, to).floor_under(at);
                 if to.y <= f64::from(MIN_Y) {
                     stance.floor = stance.floor.max(MIN_Y.into());
                 }
             }
         }
         if stance.is_grounded() {
-            (stance.at.y, stance.stood, motion.rise) = (stance.floor, stance.floor, 0.0);
+            (stance.at.y, stance.last_floor, motion.rise) = (stance.floor, stance.floor, 0.0);
         }
     }
 
@@ -71,18 +71,18 @@ impl Agent {
             && self.phase == Phase::Ground
             && !self.profile.flies
             && !self.is_buried
-            && self.course.as_ref().and_then(Course::commitment).is_none()
+            && self.cursor.as_ref().and_then(PathCursor::committed_traversal).is_none()
     }
 
     /// Where a fall straight down ends. Over the void, that is where the body is.
     pub fn landing_place(&self, world: &World) -> DVec3 {
-        let mut window = Window::default();
+        let mut colliders = ColliderCache::default();
         let mut at = self.stance.at;
         while at.y > f64::from(MIN_Y) {
-            let below = at - DVec3::Y * SOUNDING;
-            let ground = window.over(world, &self.profile, at, below);
-            let water = if self.profile.swims { ground.water_under(at) } else { f64::NEG_INFINITY };
-            let end = ground.floor_under(at).max((water - PLUNGE).min(at.y));
+            let below = at - DVec3::Y * PROBE_DEPTH;
+            let controller = colliders.controller(world, &self.profile, at, below);
+            let water = if self.profile.swims { controller.water_under(at) } else { f64::NEG_INFINITY };
+            let end = controller.floor_under(at).max((water - PLUNGE).min(at.y));
             if end.is_finite() {
                 return at.with_y(end);
             }
@@ -92,7 +92,7 @@ impl Agent {
     }
 
     /// Says `fell` once a fall is longer than `max_drop`. The tick began at `start`, and was spent on `action`.
-    pub(super) fn mind_fall(&mut self, world: &World, start: Stance, action: Option<Action>) {
+    pub(super) fn detect_long_fall(&mut self, world: &World, start: Stance, action: Option<Action>) {
         let is_reported = self.reported.is_some();
         let stance = if is_reported { start } else { self.stance };
         let is_carried = self.is_aloft()
@@ -104,9 +104,9 @@ impl Agent {
             self.fall = Fall::from_height(stance.at.y);
             return;
         }
-        if !is_reported && stance.stood != start.stood && !stance.is_grounded() {
+        if !is_reported && stance.last_floor != start.last_floor && !stance.is_grounded() {
             // It touched a floor on its way through this tick.
-            self.fall = Fall::from_height(stance.stood);
+            self.fall = Fall::from_height(stance.last_floor);
         }
         // A body that the crowd moves climbs only along its path, and sinks unless it swims.
         let catches = |feet: DVec3| match is_reported {
@@ -121,11 +121,11 @@ impl Agent {
         let top = if fall.peak > fall.from + self.profile.step + THROWN { fall.peak } else { fall.from };
         let excess = top - caught_at.unwrap_or(stance.at.y) - self.profile.drop;
         if excess > 0.0
-            && !fall.is_told
-            && excess > self.window.over(world, &self.profile, stance.at, stance.at).height_slack()
+            && !fall.has_emitted
+            && excess > self.colliders.controller(world, &self.profile, stance.at, stance.at).height_slack()
         {
-            self.fall.is_told = true;
-            self.tell(AgentEventKind::Fell);
+            self.fall.has_emitted = true;
+            self.emit(AgentEventKind::Fell);
         }
         if stance.is_grounded() || caught_at.is_some() {
             self.fall = Fall::from_height(stance.at.y);

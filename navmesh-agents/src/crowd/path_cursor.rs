@@ -5,7 +5,7 @@ use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
 use navmesh_world::World;
 use navmesh_world::internal::TileCoord;
 
-use super::ground::holds_water;
+use super::controller::holds_water;
 
 /// How far apart a stretch is sampled for the tiles under it.
 const SAMPLE: f64 = 4.0;
@@ -27,7 +27,7 @@ pub(super) struct Stretch {
     pub nears_door: bool,
 }
 
-pub(super) struct Course {
+pub(super) struct PathCursor {
     waypoints: Vec<Waypoint>,
     /// The waypoint that the agent is making for.
     next: usize,
@@ -40,7 +40,7 @@ pub(super) struct Course {
     /// The ends of swimming stretches that are out of the water: on a bank, or level with one.
     dry_ends: Vec<DVec3>,
     /// Whether the agent has begun the stretch's jump, climb, crossing or dive.
-    pub is_under_way: bool,
+    pub has_begun: bool,
     /// The versions of the tiles under it, of the links and of the world, as of the last check.
     tiles: Vec<(TileCoord, u64)>,
     links: u64,
@@ -89,19 +89,19 @@ impl Stretch {
     }
 
     /// How far along it the nearest point to `point` is, and that point.
-    pub fn foot(&self, point: DVec2) -> (f64, DVec2) {
+    pub fn project(&self, point: DVec2) -> (f64, DVec2) {
         let along = (point - self.from.xz()).dot(self.heading).clamp(0.0, self.length);
         (along, self.from.xz() + self.heading * along)
     }
 }
 
-impl Course {
+impl PathCursor {
     /// There must be a waypoint at least. They are taken as good in `world`.
     pub fn new(mut waypoints: Vec<Waypoint>, mode: Mode, radius: f64, world: &World) -> Self {
         if let [only] = &waypoints[..] {
             waypoints.push(only.clone());
         }
-        let mut course = Self {
+        let mut cursor = Self {
             stretch: Stretch::new(&waypoints, 1, total(&waypoints[1..])),
             waypoints,
             next: 1,
@@ -109,14 +109,14 @@ impl Course {
             lands: false,
             lands_first: false,
             dry_ends: Vec::new(),
-            is_under_way: false,
+            has_begun: false,
             tiles: Vec::new(),
             links: world.links_stamp(),
             revision: world.revision(),
             halo: (radius + SAMPLE / 2.0).ceil() as i32 + 1,
         };
-        course.watch(course.waypoints.len(), world);
-        course
+        cursor.watch(cursor.waypoints.len(), world);
+        cursor
     }
 
     /// A course that finishes the commitment of `old`, and goes on from its end along `waypoints`.
@@ -127,12 +127,12 @@ impl Course {
         radius: f64,
         world: &World,
     ) -> Self {
-        let Some((old, rest)) = old.and_then(|old| Some((old, old.commitment()?))) else {
+        let Some((old, rest)) = old.and_then(|old| Some((old, old.committed_traversal()?))) else {
             return Self::new(waypoints, mode, radius, world);
         };
         waypoints.splice(..1, rest.iter().cloned());
         Self {
-            is_under_way: old.is_under_way,
+            has_begun: old.has_begun,
             lands_first: old.is_descending(),
             ..Self::new(waypoints, mode, radius, world)
         }
@@ -163,7 +163,7 @@ impl Course {
         if let [reached, after, ..] = &self.waypoints[self.next..] {
             let beyond = (self.stretch.beyond - length(reached, after)).max(0.0);
             self.next += 1;
-            (self.stretch, self.is_under_way) = (Stretch::new(&self.waypoints, self.next, beyond), false);
+            (self.stretch, self.has_begun) = (Stretch::new(&self.waypoints, self.next, beyond), false);
         }
     }
 
@@ -172,8 +172,8 @@ impl Course {
         let distance = |next: usize| {
             let stretch = Stretch::new(&self.waypoints, next, 0.0);
             let (from, to) = (stretch.from.y, stretch.to.y);
-            let foot = stretch.foot(at.xz()).1;
-            let nearest = DVec3::new(foot.x, at.y.clamp(from.min(to), from.max(to)), foot.y);
+            let project = stretch.project(at.xz()).1;
+            let nearest = DVec3::new(project.x, at.y.clamp(from.min(to), from.max(to)), project.y);
             if stretch.action == Action::Walk { nearest.distance(at) } else { f64::INFINITY }
         };
         let nearest =
@@ -196,14 +196,14 @@ impl Course {
     }
 
     /// Whether a path may start or end at a waypoint: not half way up a ladder, nor between a bank and the water.
-    fn is_stand(&self, index: usize) -> bool {
+    fn is_stable(&self, index: usize) -> bool {
         let [here, after, ..] = &self.waypoints[index..] else { return true };
         let is_between = |action: Action| here.action == action && after.action == action;
         !(is_between(Action::Climb) || is_between(Action::Swim) && self.dry_ends.contains(&place(here)))
     }
 
-    fn stand_from(&self, index: usize) -> usize {
-        (index..self.waypoints.len()).find(|&index| self.is_stand(index)).unwrap_or(index)
+    fn next_stable(&self, index: usize) -> usize {
+        (index..self.waypoints.len()).find(|&index| self.is_stable(index)).unwrap_or(index)
     }
 
     /// Whether the stretch is a flyer's descent on to its landing place.
@@ -214,33 +214,32 @@ impl Course {
 
     /// The rest of the jump, climb, link, descent or dive that the stretch belongs to, with its start. A dive is
     /// the move between a bank and the water, either way.
-    pub fn manoeuvre(&self) -> Option<&[Waypoint]> {
+    pub fn traversal(&self) -> Option<&[Waypoint]> {
         let Stretch { from, to, action, .. } = &self.stretch;
-        let is_manoeuvre = matches!(action, Action::Jump | Action::Climb | Action::Custom)
+        let is_traversal = matches!(action, Action::Jump | Action::Climb | Action::Custom)
             || *action == Action::Swim && (self.dry_ends.contains(from) || self.dry_ends.contains(to))
             || self.is_descending();
-        is_manoeuvre.then(|| &self.waypoints[self.next - 1..=self.stand_from(self.next)])
+        is_traversal.then(|| &self.waypoints[self.next - 1..=self.next_stable(self.next)])
     }
 
     /// The manoeuvre that has begun, and must be finished before any other path.
-    pub fn commitment(&self) -> Option<&[Waypoint]> {
-        self.manoeuvre()
-            .filter(|_| self.is_under_way || self.is_descending() || !self.is_stand(self.next - 1))
+    pub fn committed_traversal(&self) -> Option<&[Waypoint]> {
+        self.traversal().filter(|_| self.has_begun || self.is_descending() || !self.is_stable(self.next - 1))
     }
 
     /// The course that is left once all but its commitment is given up.
-    pub fn cut_short(mut self) -> Option<Self> {
-        let end = self.next - 1 + self.commitment()?.len();
+    pub fn truncated(mut self) -> Option<Self> {
+        let end = self.next - 1 + self.committed_traversal()?.len();
         self.waypoints.truncate(end);
         self.turn_to(self.next);
         Some(self)
     }
 
     /// The index and place of the waypoint at which to come back to the path: the first that is `far` away.
-    pub fn rejoining(&self, at: DVec3, far: f64) -> (usize, DVec3) {
+    pub fn rejoin_point(&self, at: DVec3, far: f64) -> (usize, DVec3) {
         let last = self.waypoints.len() - 1;
         let index = (self.next..last).find(|&index| place(&self.waypoints[index]).distance(at) >= far);
-        let index = self.stand_from(index.unwrap_or(last));
+        let index = self.next_stable(index.unwrap_or(last));
         (index, place(&self.waypoints[index]))
     }
 
@@ -248,7 +247,7 @@ impl Course {
     pub fn splice(&mut self, way: Vec<Waypoint>, index: usize, world: &World) {
         let count = way.len();
         self.waypoints.splice(..=index, way);
-        (self.is_under_way, self.lands_first) = (false, false);
+        (self.has_begun, self.lands_first) = (false, false);
         self.turn_to(1);
         self.watch(count, world);
     }
@@ -263,7 +262,7 @@ impl Course {
     }
 
     /// Makes the next check look at every stretch.
-    pub fn distrust(&mut self) {
+    pub fn invalidate(&mut self) {
         self.tiles.iter_mut().for_each(|tile| tile.1 = 0);
         (self.links, self.revision) = (u64::MAX, u64::MAX);
     }
@@ -286,7 +285,7 @@ impl Course {
         };
         let mut suspects = (self.next..self.waypoints.len()).filter(is_suspect);
         if let Some(first) = suspects.next() {
-            let last = self.stand_from(suspects.next_back().unwrap_or(first));
+            let last = self.next_stable(suspects.next_back().unwrap_or(first));
             let mut stretches = self.waypoints[first - 1..=last].to_vec();
             if let Some(from) = from.filter(|_| first == self.next) {
                 stretches[0].position = from.into();

@@ -8,12 +8,12 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::Action;
 use navmesh_world::World;
 
-use super::errand::Pace;
-use super::{Agent, Setting};
-use crate::crowd::course::Stretch;
-use crate::crowd::grid::Presence;
-use crate::crowd::ground::{Care, Halt};
-use crate::crowd::steering::{self, Neighbours};
+use super::task::Pace;
+use super::{Agent, TickContext};
+use crate::crowd::avoidance::{self, Neighbours};
+use crate::crowd::controller::{Blocked, StepRules};
+use crate::crowd::path_cursor::Stretch;
+use crate::crowd::spatial_hash::AgentSnapshot;
 
 /// How near its line a body counts as on it. A game's physics is less exact than ours.
 const ON_LINE: f64 = 0.04;
@@ -25,15 +25,15 @@ const HOMING: f64 = 1.2;
 /// Within this distance of its goal, a body that touches another has arrived.
 const NEAR_ENOUGH: f64 = 0.4;
 /// How far its floor may be from the height of a waypoint that it stands on.
-const HEIGHT_PLAY: f64 = 0.3;
+const WAYPOINT_HEIGHT_SLACK: f64 = 0.3;
 /// Steering weaker than this share of seeking does not take it off its line.
-const CALM: f64 = 0.12;
+const WEAK_STEERING: f64 = 0.12;
 /// The share of its speed with which it takes the sharpest corner.
 const CORNERING: f64 = 0.3;
 /// Up to this share of its walking speed it can step in any direction, whichever way it faces.
 const PIVOT: f64 = 0.75;
 /// It swerves from a threat within this distance.
-const FRIGHT: f64 = 6.0;
+const FLEE_RANGE: f64 = 6.0;
 /// The longest single move, which bounds how much ground is read at once.
 const LONGEST_STEP: f64 = 2.5;
 /// The run over which a slope is judged, and the grades of 20 and 30 degrees.
@@ -56,20 +56,20 @@ impl Agent {
     }
 
     fn walking_stretch(&self) -> Option<Stretch> {
-        Some(self.course.as_ref()?.stretch).filter(|stretch| stretch.action == Action::Walk)
+        Some(self.cursor.as_ref()?.stretch).filter(|stretch| stretch.action == Action::Walk)
     }
 
     /// One tick on a walking stretch. Gives the part of its step that waits for a jump.
-    pub(super) fn walk(&mut self, setting: &Setting, me: &Presence, pace: &Pace) -> DVec2 {
-        let world = setting.land.world;
-        let neighbours = Neighbours::of(me, setting.grid, &self.profile.spec.steering, true);
+    pub(super) fn walk(&mut self, context: &TickContext, me: &AgentSnapshot, pace: &Pace) -> DVec2 {
+        let world = context.search.world;
+        let neighbours = Neighbours::of(me, context.spatial_hash, &self.profile.spec.steering, true);
         self.pass_waypoints(&neighbours);
         let Some(stretch) = self.walking_stretch().filter(|_| self.stance.floor.is_finite()) else {
             return DVec2::ZERO;
         };
         let (before, here) = (self.stance, self.stance.at.xz());
-        let (along, foot) = stretch.foot(here);
-        let (off, left) = (here.distance(foot), here.distance(stretch.to.xz()));
+        let (along, project) = stretch.project(here);
+        let (off, left) = (here.distance(project), here.distance(stretch.to.xz()));
         let is_on_line = off <= self.line_tolerance();
         let is_homing = stretch.is_exact && left < HOMING;
         let ahead = along + LEAD.0 + LEAD.1 * off;
@@ -78,60 +78,67 @@ impl Agent {
         let seek =
             (if is_homing { stretch.to.xz() } else { aim } - here).try_normalize().unwrap_or(stretch.heading);
 
-        let is_strict = is_homing || self.trouble.strict > 0;
+        let is_strict = is_homing || self.stuck.strict_ticks > 0;
         let push =
-            if is_strict { DVec2::ZERO } else { self.steer(setting, me, &neighbours, seek, pace, &stretch) };
-        let is_calm = push.length_squared() < CALM * CALM;
+            if is_strict { DVec2::ZERO } else { self.steer(context, me, &neighbours, seek, pace, &stretch) };
+        let is_steering_weak = push.length_squared() < WEAK_STEERING * WEAK_STEERING;
         // Steering turns it aside, but never back.
-        let wanted = if is_calm { seek } else { (seek + push - seek * push.dot(seek).min(0.0)).normalize() };
+        let wanted =
+            if is_steering_weak { seek } else { (seek + push - seek * push.dot(seek).min(0.0)).normalize() };
         let facing = self.turn(wanted);
         let is_aligned = facing == wanted;
-        self.trouble.strict = self.trouble.strict.saturating_sub(is_aligned.into());
+        self.stuck.strict_ticks = self.stuck.strict_ticks.saturating_sub(is_aligned.into());
 
         let slope = if self.profile.spec.movement.slope_speed { slope_share(self.motion.grade) } else { 1.0 };
         let effort = pace.speed * slope * facing.dot(wanted).max(0.0).powi(2);
-        let speed =
-            self.drive(effort, pace.most.min(self.safe_speed(left)).min(LONGEST_STEP), self.profile.walk);
-        let impatience = self.trouble.impatience;
+        let speed = self.accelerate(
+            effort,
+            pace.most.min(self.safe_speed(left)).min(LONGEST_STEP),
+            self.profile.walk,
+        );
+        let impatience = self.stuck.impatience;
         let room = neighbours.room_ahead(stretch.heading, speed, impatience);
 
         let reach = seek * speed;
-        let ground = self.window.over(
+        let controller = self.colliders.controller(
             world,
             &self.profile,
-            before.footing(),
+            before.ground_point(),
             before.at + DVec3::new(reach.x, 0.0, reach.y),
         );
         // It has slowed for a sharp corner, and takes that on the spot rather than swing wide.
         let pivots = speed <= PIVOT * self.profile.walk;
         let keeps_line = is_on_line
             && (is_strict
-                || is_calm && (is_aligned || pivots) && room >= speed
-                || !ground.is_held(here, before.floor));
-        let (halt, offered) = if keeps_line {
+                || is_steering_weak && (is_aligned || pivots) && room >= speed
+                || !controller.is_supported(here, before.floor));
+        let (blocked, offered) = if keeps_line {
             (self.follow_line(world, room), room)
         } else {
             let free = if is_strict { seek * speed.min(left) } else { facing * speed };
             let step = neighbours.deflect(free, stretch.heading, impatience);
-            let mut halt = self.shift(world, step, self.care(false, &stretch));
+            let mut blocked = self.move_by(world, step, self.rules(false, &stretch));
             // Sliding along a wall, or giving way to one, may have led into another.
             let (way, length) = (self.stance.at.xz() - here).normalize_and_length();
             let allowed = neighbours.room_ahead(way, length, impatience);
             if allowed < length - 1e-3 {
                 self.stance = before;
-                halt = self.shift(world, way * allowed, self.care(false, &stretch));
+                blocked = self.move_by(world, way * allowed, self.rules(false, &stretch));
             }
             let gain = (self.stance.at.xz() - here).dot(seek);
-            if halt == Some(Halt::Barred) && gain < 0.7 * room && off <= speed.max(self.line_tolerance()) {
+            if blocked == Some(Blocked::Obstacle)
+                && gain < 0.7 * room
+                && off <= speed.max(self.line_tolerance())
+            {
                 let slid = std::mem::replace(&mut self.stance, before);
-                if is_on_line || self.shift(world, foot - here, self.care(false, &stretch)).is_none() {
-                    halt = self.follow_line(world, if is_on_line { room } else { room - off });
+                if is_on_line || self.move_by(world, project - here, self.rules(false, &stretch)).is_none() {
+                    blocked = self.follow_line(world, if is_on_line { room } else { room - off });
                 } else {
                     self.stance = slid;
                 }
             }
             (
-                halt,
+                blocked,
                 if neighbours.is_empty() {
                     speed
                 } else if allowed < length - 1e-3 {
@@ -143,14 +150,14 @@ impl Agent {
         };
 
         let moved = self.stance.at.xz() - here;
-        let is_barred = halt == Some(Halt::Barred) && moved.dot(seek) < 0.5 * speed;
-        let is_hemmed_in = is_barred && neighbours.room_ahead(seek, speed, impatience) < 0.5 * speed;
-        self.trouble.note_step(is_hemmed_in || offered < 0.4 * speed, is_barred && !is_hemmed_in);
+        let is_obstructed = blocked == Some(Blocked::Obstacle) && moved.dot(seek) < 0.5 * speed;
+        let is_hemmed_in = is_obstructed && neighbours.room_ahead(seek, speed, impatience) < 0.5 * speed;
+        self.stuck.note_step(is_hemmed_in || offered < 0.4 * speed, is_obstructed && !is_hemmed_in);
         self.motion.grade +=
             (self.stance.floor - before.floor - self.motion.grade * moved.length()) / SLOPE_RUN;
-        let Some(Halt::Below(top)) = halt else { return DVec2::ZERO };
+        let Some(Blocked::MustJump(top)) = blocked else { return DVec2::ZERO };
         if self.stance.is_grounded() {
-            self.spring(top - self.stance.at.y);
+            self.start_jump(top - self.stance.at.y);
         }
         seek * (speed - moved.length()).max(0.0)
     }
@@ -158,8 +165,8 @@ impl Agent {
     /// The sum of the steering behaviours but seeking, as a share of that.
     fn steer(
         &self,
-        setting: &Setting,
-        me: &Presence,
+        context: &TickContext,
+        me: &AgentSnapshot,
         neighbours: &Neighbours,
         seek: DVec2,
         pace: &Pace,
@@ -168,13 +175,14 @@ impl Agent {
         let weights = &self.profile.spec.steering;
         let mut social = DVec2::ZERO;
         let mut urgent =
-            pace.threat.map_or(DVec2::ZERO, |threat| steering::flight(me, threat, FRIGHT) * weights.flee);
+            pace.threat.map_or(DVec2::ZERO, |threat| avoidance::flee(me, threat, FLEE_RANGE) * weights.flee);
         if !neighbours.is_empty() {
             social += neighbours.separation(weights.separation_distance) * weights.separation;
             urgent += neighbours.avoidance(seek * pace.speed) * weights.obstacle_avoidance;
         }
         if me.group != 0 && weights.cohesion > 0.0 {
-            social += steering::cohesion(me, setting.herds, weights.cohesion_distance) * weights.cohesion;
+            social +=
+                avoidance::cohesion(me, context.group_hash, weights.cohesion_distance) * weights.cohesion;
         }
         // Company must not keep it from a place that it has to reach.
         let left = if stretch.is_exact { me.at.xz().distance(stretch.to.xz()) } else { f64::INFINITY };
@@ -185,8 +193,8 @@ impl Agent {
     /// The speed at which it can still slow down for the waypoints ahead, the first of which is `left` away.
     fn safe_speed(&self, mut left: f64) -> f64 {
         let (body, mut safe) = (&self.profile, f64::INFINITY);
-        let Some(course) = &self.course else { return safe };
-        let (ahead, mut heading) = (course.ahead(), course.stretch.heading);
+        let Some(cursor) = &self.cursor else { return safe };
+        let (ahead, mut heading) = (cursor.ahead(), cursor.stretch.heading);
         for (index, waypoint) in ahead.iter().enumerate().take(body.spec.movement.look_ahead as usize) {
             if body.speed_before(0.0, left) > 1.25 * body.sprint {
                 break;
@@ -201,27 +209,31 @@ impl Agent {
         safe
     }
 
-    fn care(&self, is_on_path: bool, stretch: &Stretch) -> Care {
-        Care {
+    fn rules(&self, is_on_path: bool, stretch: &Stretch) -> StepRules {
+        StepRules {
             is_on_path,
             may_pass_doors: stretch.nears_door || !self.doors.is_empty(),
-            bound_for: stretch.to.y,
+            target_height: stretch.to.y,
         }
     }
 
-    fn shift(&mut self, world: &World, step: DVec2, care: Care) -> Option<Halt> {
+    fn move_by(&mut self, world: &World, step: DVec2, rules: StepRules) -> Option<Blocked> {
         let end = self.stance.at + DVec3::new(step.x, 0.0, step.y);
-        self.window.over(world, &self.profile, self.stance.footing(), end).slide(&mut self.stance, step, care)
+        self.colliders.controller(world, &self.profile, self.stance.ground_point(), end).move_and_slide(
+            &mut self.stance,
+            step,
+            rules,
+        )
     }
 
     /// Goes a distance exactly along the path, from on or right beside it.
-    fn follow_line(&mut self, world: &World, mut distance: f64) -> Option<Halt> {
+    fn follow_line(&mut self, world: &World, mut distance: f64) -> Option<Blocked> {
         let mut stretch = self.walking_stretch()?;
         let here = self.stance.at.xz();
-        let aside = (stretch.foot(here).1 - here).clamp_length_max(ON_LINE.max(0.7 * distance));
+        let aside = (stretch.project(here).1 - here).clamp_length_max(ON_LINE.max(0.7 * distance));
         if aside.length_squared() > 1e-14 {
-            if let wait @ Some(Halt::Below(_) | Halt::Above) =
-                self.shift(world, aside, self.care(true, &stretch))
+            if let wait @ Some(Blocked::MustJump(_) | Blocked::MustFall) =
+                self.move_by(world, aside, self.rules(true, &stretch))
             {
                 return wait;
             }
@@ -229,21 +241,24 @@ impl Agent {
         }
         loop {
             let rest = stretch.to.xz() - self.stance.at.xz();
-            let halt = self.shift(world, rest.clamp_length_max(distance.max(0.0)), self.care(true, &stretch));
+            let blocked =
+                self.move_by(world, rest.clamp_length_max(distance.max(0.0)), self.rules(true, &stretch));
             distance -= rest.length();
-            if halt.is_some() || distance < 0.0 || stretch.is_exact {
-                return halt;
+            if blocked.is_some() || distance < 0.0 || stretch.is_exact {
+                return blocked;
             }
-            self.leave_waypoint(HEIGHT_PLAY + if self.reported.is_some() { self.profile.step } else { 0.0 });
+            self.leave_waypoint(
+                WAYPOINT_HEIGHT_SLACK + if self.reported.is_some() { self.profile.step } else { 0.0 },
+            );
             stretch = self.walking_stretch()?;
         }
     }
 
     /// Goes on to the next stretch. If the body is not at the waypoint's height, the path needs mending.
     fn leave_waypoint(&mut self, play: f64) {
-        if let Some(course) = &mut self.course {
-            self.trouble.is_lost |= (self.stance.floor - course.stretch.to.y).abs() > play;
-            course.advance();
+        if let Some(cursor) = &mut self.cursor {
+            self.stuck.needs_repair |= (self.stance.floor - cursor.stretch.to.y).abs() > play;
+            cursor.advance();
         }
     }
 
@@ -252,10 +267,10 @@ impl Agent {
             let here = self.stance.at.xz();
             let left = here.distance(stretch.to.xz());
             if !stretch.is_exact {
-                if stretch.foot(here).0 < stretch.length || left > super::repair::ASTRAY {
+                if stretch.project(here).0 < stretch.length || left > super::replan::OFF_PATH {
                     return;
                 }
-                self.leave_waypoint(self.profile.step + HEIGHT_PLAY);
+                self.leave_waypoint(self.profile.step + WAYPOINT_HEIGHT_SLACK);
                 continue;
             }
             let near = match self.reported {
@@ -266,39 +281,39 @@ impl Agent {
             if left > near || !self.stance.is_grounded() {
                 return;
             }
-            if (self.stance.floor - stretch.to.y).abs() <= HEIGHT_PLAY {
+            if (self.stance.floor - stretch.to.y).abs() <= WAYPOINT_HEIGHT_SLACK {
                 return self.finish_stretch();
             }
-            self.trouble.is_lost |= left < ON_LINE;
+            self.stuck.needs_repair |= left < ON_LINE;
             return;
         }
     }
 
     /// One tick without a path: it brakes, and makes room for those that press into it.
-    pub(super) fn rest(&mut self, setting: &Setting, me: &Presence) {
-        let (world, body) = (setting.land.world, &self.profile);
+    pub(super) fn rest(&mut self, context: &TickContext, me: &AgentSnapshot) {
+        let (world, body) = (context.search.world, &self.profile);
         self.motion.effort = 0.0;
         self.motion.speed = (self.motion.speed - body.walk * body.spec.movement.deceleration).max(0.0);
         if self.stance.is_grounded() || !body.flies {
-            self.motion.aloft = None;
+            self.motion.ticks_aloft = None;
         }
         if self.reported.is_some() {
             return;
         }
         let coast = self.motion.facing.unwrap_or_default() * self.motion.speed;
-        let step = coast + Neighbours::of(me, setting.grid, &body.spec.steering, false).jostle();
+        let step = coast + Neighbours::of(me, context.spatial_hash, &body.spec.steering, false).make_room();
         if self.is_aloft() || self.is_afloat(world) {
             self.motion.rise = 0.0;
             if step != DVec2::ZERO {
-                self.drift_by(world, DVec3::new(step.x, 0.0, step.y));
+                self.try_float_by(world, DVec3::new(step.x, 0.0, step.y));
             }
             return;
         }
         if step != DVec2::ZERO && self.stance.floor.is_finite() {
-            self.shift(
+            self.move_by(
                 world,
                 step,
-                Care { is_on_path: false, may_pass_doors: false, bound_for: self.stance.floor },
+                StepRules { is_on_path: false, may_pass_doors: false, target_height: self.stance.floor },
             );
         }
         self.fall(world);

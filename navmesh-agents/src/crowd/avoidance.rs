@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::grid::{Grid, Presence};
+use super::spatial_hash::{AgentSnapshot, SpatialHash};
 use super::spec::Steering;
 
 const MOST_NEIGHBOURS: usize = 6;
@@ -12,13 +12,13 @@ const SIGHT: f64 = 1.9;
 /// It ignores a collision that is more ticks away.
 const HORIZON: f64 = 20.0;
 /// The room that it likes to leave in passing.
-const ELBOW_ROOM: f64 = 0.2;
+const PASSING_GAP: f64 = 0.2;
 /// Unless the other is this far to its left, it passes on the right, as the other does.
 const KEEP_RIGHT: f64 = 0.08;
 /// The share of an overlap that is undone in a tick, and the most blocks.
 const REBOUND: (f64, f64) = (0.3, 0.06);
 /// Cohesion lets go this near the middle of the group, so that it does not fight separation.
-const HUDDLE: f64 = 2.0;
+const COHESION_DEAD_ZONE: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 struct Neighbour {
@@ -28,7 +28,7 @@ struct Neighbour {
     /// The distance at which the two touch.
     touch: f64,
     velocity: DVec2,
-    wish: DVec2,
+    desired_heading: DVec2,
 }
 
 /// The nearest bodies at an agent's own height, nearest first.
@@ -37,14 +37,14 @@ pub(super) struct Neighbours(SmallVec<[Neighbour; MOST_NEIGHBOURS]>);
 
 impl Neighbours {
     /// One that is at rest looks only for those that it touches.
-    pub fn of(me: &Presence, grid: &Grid, steering: &Steering, is_moving: bool) -> Self {
+    pub fn of(me: &AgentSnapshot, spatial_hash: &SpatialHash, steering: &Steering, is_moving: bool) -> Self {
         let mut found = Self::default();
         if steering.separation == 0.0 && steering.obstacle_avoidance == 0.0 {
             return found;
         }
-        let touch = f64::from(me.radius) + grid.widest;
+        let touch = f64::from(me.radius) + spatial_hash.widest;
         let range = if is_moving { steering.separation_distance.max(touch + SIGHT) } else { touch };
-        grid.around(me, range, |other, offset| {
+        spatial_hash.around(me, range, |other, offset| {
             let rise = (other.at.y - me.at.y) as f32;
             if rise >= me.height || -rise >= other.height {
                 return;
@@ -54,11 +54,15 @@ impl Neighbours {
             if rank < MOST_NEIGHBOURS {
                 found.0.truncate(MOST_NEIGHBOURS - 1);
                 let neighbour = Neighbour {
-                    toward: if distance > 1e-6 { offset / distance } else { parting(me.slot, other.slot) },
+                    toward: if distance > 1e-6 {
+                        offset / distance
+                    } else {
+                        tie_break_direction(me.slot, other.slot)
+                    },
                     distance,
                     touch: (me.radius + other.radius).into(),
                     velocity: other.velocity.as_dvec2(),
-                    wish: other.wish.as_dvec2(),
+                    desired_heading: other.desired_heading.as_dvec2(),
                 };
                 found.0.insert(rank, neighbour);
             }
@@ -88,7 +92,7 @@ impl Neighbours {
             let (closing, offset) = (velocity - other.velocity, other.toward * other.distance);
             let Some(line) = closing.try_normalize() else { continue };
             let (ticks, right) = (offset.dot(line) / closing.dot(line), line.perp());
-            let (miss, room) = (offset.dot(right), other.touch + ELBOW_ROOM);
+            let (miss, room) = (offset.dot(right), other.touch + PASSING_GAP);
             if (0.0..HORIZON).contains(&ticks) && miss.abs() < room {
                 let side = if miss > KEEP_RIGHT { -right } else { right };
                 push += side * (1.0 - miss.abs() / room) * (1.0 - ticks / HORIZON);
@@ -98,10 +102,10 @@ impl Neighbours {
     }
 
     /// The step nearest to `step` that runs into nobody.
-    pub fn deflect(&self, mut step: DVec2, wish: DVec2, impatience: u32) -> DVec2 {
+    pub fn deflect(&self, mut step: DVec2, desired_heading: DVec2, impatience: u32) -> DVec2 {
         let length = step.length();
         for other in self.0.iter().rev().chain(self.0.iter().rev()) {
-            let excess = step.dot(other.toward) - other.leeway(wish, impatience);
+            let excess = step.dot(other.toward) - other.allowed_approach(desired_heading, impatience);
             step -= other.toward * excess.max(0.0);
         }
         step.clamp_length_max(length.max(REBOUND.1))
@@ -110,13 +114,13 @@ impl Neighbours {
     /// How far it can go along `heading`, up to `length`, without running into anybody.
     pub fn room_ahead(&self, heading: DVec2, length: f64, impatience: u32) -> f64 {
         self.0.iter().fold(length, |room, other| match heading.dot(other.toward) {
-            share @ 1e-3.. => room.min(other.leeway(heading, impatience).max(0.0) / share),
+            share @ 1e-3.. => room.min(other.allowed_approach(heading, impatience).max(0.0) / share),
             _ => room,
         })
     }
 
     /// The step that eases a body at rest out of those that press into it.
-    pub fn jostle(&self) -> DVec2 {
+    pub fn make_room(&self) -> DVec2 {
         let overlaps =
             self.0.iter().map(|other| -other.toward * (0.9 * other.touch - other.distance).max(0.0));
         (overlaps.sum::<DVec2>() * REBOUND.0).clamp_length_max(REBOUND.1)
@@ -128,9 +132,10 @@ impl Neighbour {
     ///
     /// One that has been held up for `impatience` ticks squeezes by, and in the end pushes through, so no jam
     /// lasts. It waits far longer behind one that goes its own way, which keeps a queue a queue.
-    fn leeway(&self, wish: DVec2, impatience: u32) -> f64 {
+    fn allowed_approach(&self, desired_heading: DVec2, impatience: u32) -> f64 {
         let after = |start: f64, span: f64| ((f64::from(impatience) - start) / span).clamp(0.0, 1.0);
-        let is_queue = self.wish.dot(wish) > 0.0 && self.wish.dot(self.toward) > 0.3;
+        let is_queue =
+            self.desired_heading.dot(desired_heading) > 0.0 && self.desired_heading.dot(self.toward) > 0.3;
         let squeeze = match is_queue {
             true => 0.2 * after(10.0, 20.0) + after(120.0, 100.0),
             false => 0.4 * after(4.0, 12.0) + after(40.0, 80.0),
@@ -146,25 +151,29 @@ impl Neighbour {
 }
 
 /// Opposite directions for two agents on one spot.
-fn parting(me: u32, other: u32) -> DVec2 {
+fn tie_break_direction(me: u32, other: u32) -> DVec2 {
     let direction = DVec2::from_angle(f64::from(me.min(other) * 7 + me.max(other)) * 2.399_963);
     if me < other { direction } else { -direction }
 }
 
 /// Towards the middle of the members of its group within `reach`.
-pub(super) fn cohesion(me: &Presence, herds: &Grid, reach: f64) -> DVec2 {
+pub(super) fn cohesion(me: &AgentSnapshot, group_hash: &SpatialHash, reach: f64) -> DVec2 {
     let (mut sum, mut count) = (DVec2::ZERO, 0.0);
-    herds.around(me, reach, |other, offset| {
+    group_hash.around(me, reach, |other, offset| {
         if other.group == me.group && (other.at.y - me.at.y).abs() < reach {
             (sum, count) = (sum + offset, count + 1.0);
         }
     });
     let (direction, distance) = (sum / f64::max(count, 1.0)).normalize_and_length();
-    if distance > HUDDLE { direction * ((distance - HUDDLE) / HUDDLE).min(1.0) } else { DVec2::ZERO }
+    if distance > COHESION_DEAD_ZONE {
+        direction * ((distance - COHESION_DEAD_ZONE) / COHESION_DEAD_ZONE).min(1.0)
+    } else {
+        DVec2::ZERO
+    }
 }
 
 /// Away from a threat within `reach`, the more strongly the nearer it is.
-pub(super) fn flight(me: &Presence, threat: DVec2, reach: f64) -> DVec2 {
+pub(super) fn flee(me: &AgentSnapshot, threat: DVec2, reach: f64) -> DVec2 {
     let away = me.at.xz() - threat;
     away.normalize_or_zero() * (1.0 - away.length() / reach).max(0.0)
 }

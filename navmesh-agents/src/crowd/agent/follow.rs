@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::Action;
 
-use super::errand::Errand;
-use super::{Agent, Need, Setting};
-use crate::crowd::grid::Presence;
+use super::task::Task;
+use super::{Agent, PathRequest, TickContext};
 use crate::crowd::profile::Profile;
 use crate::crowd::report::Phase;
+use crate::crowd::spatial_hash::AgentSnapshot;
 
 /// A follower plans this many ticks apart, if its target has moved `MOVED`.
 const PLAN_EVERY: u64 = 10;
@@ -24,11 +24,11 @@ const LOOK_EVERY: u64 = 5;
 
 /// The state of following.
 #[derive(Clone)]
-pub(in crate::crowd) struct Pursuit {
+pub(in crate::crowd) struct FollowState {
     pub target: Arc<str>,
     pub distance: f64,
     /// The target as last seen.
-    pub seen: Presence,
+    pub seen: AgentSnapshot,
     /// Where the target was for the last plan, and the world's revision.
     planned_for: Option<(DVec3, u64)>,
     /// Whether that plan reaches it.
@@ -49,8 +49,8 @@ struct Look {
     is_blocked: bool,
 }
 
-impl Pursuit {
-    pub fn new(target: Arc<str>, seen: Presence, distance: f64) -> Self {
+impl FollowState {
+    pub fn new(target: Arc<str>, seen: AgentSnapshot, distance: f64) -> Self {
         Self {
             target,
             distance,
@@ -72,75 +72,83 @@ impl Pursuit {
         self.margin = RESTART;
     }
 
-    /// Whether the target is out of sight. That it is not may be as many as `leeway` ticks old.
-    fn is_hidden(&mut self, setting: &Setting, body: &Profile, from: DVec3, leeway: u64) -> bool {
-        let revision = setting.land.world.revision();
+    /// Whether the target is out of sight. That it is not may be as many as `allowed_approach` ticks old.
+    fn is_hidden(
+        &mut self,
+        context: &TickContext,
+        body: &Profile,
+        from: DVec3,
+        allowed_approach: u64,
+    ) -> bool {
+        let revision = context.search.world.revision();
         let holds = |look: &Look| {
             look.from == from && look.target == self.seen.at && look.revision == revision
-                || !look.is_blocked && setting.now < look.tick + leeway
+                || !look.is_blocked && context.now < look.tick + allowed_approach
         };
         if let Some(look) = self.last_look.filter(holds) {
             return look.is_blocked;
         }
-        let Ok(can_see) = setting.land.can_see(body, from, &self.seen) else { return false };
+        let Ok(can_see) = context.search.can_see(body, from, &self.seen) else { return false };
         self.last_look =
-            Some(Look { from, target: self.seen.at, revision, tick: setting.now, is_blocked: !can_see });
+            Some(Look { from, target: self.seen.at, revision, tick: context.now, is_blocked: !can_see });
         !can_see
     }
 }
 
 impl Agent {
     /// Decides whether to hold or to plan, and gives the speed at which it keeps its distance.
-    pub(super) fn follow(&mut self, setting: &Setting) -> f64 {
+    pub(super) fn follow(&mut self, context: &TickContext) -> f64 {
         let is_aloft = self.is_aloft();
-        let Errand::Follow(pursuit) = &mut self.errand else { return f64::INFINITY };
-        let target = pursuit.seen;
-        let revision = setting.land.world.revision();
+        let Task::Follow(follow) = &mut self.task else { return f64::INFINITY };
+        let target = follow.seen;
+        let revision = context.search.world.revision();
         let way = target.at - self.stance.at;
-        let gap = way.length() - pursuit.distance;
+        let gap = way.length() - follow.distance;
         let toward = way.xz().normalize_or_zero();
         let receding = target.velocity.as_dvec2().dot(toward).max(0.0);
         let escorts = self.profile.flies && target.is_airborne;
 
         let closes_in = !escorts
-            && self.course.as_ref().is_some_and(|course| {
-                matches!(course.stretch.action, Action::Walk | Action::Swim) && course.commitment().is_none()
+            && self.cursor.as_ref().is_some_and(|cursor| {
+                matches!(cursor.stretch.action, Action::Walk | Action::Swim)
+                    && cursor.committed_traversal().is_none()
             });
         let most = if closes_in { receding + self.profile.speed_before(0.0, gap) } else { f64::INFINITY };
         let would_rest = closes_in && gap < 0.05 && (receding < STILL || gap < -0.5);
         // Sight matters only where the distance alone would slow or hold it.
-        let is_held =
-            most < self.profile.sprint || would_rest || self.course.is_none() && gap <= pursuit.margin;
-        let leeway = if would_rest { 0 } else { LOOK_EVERY };
-        let is_hidden = is_held && pursuit.is_hidden(setting, &self.profile, self.stance.at, leeway);
+        let is_supported =
+            most < self.profile.sprint || would_rest || self.cursor.is_none() && gap <= follow.margin;
+        let allowed_approach = if would_rest { 0 } else { LOOK_EVERY };
+        let is_hidden =
+            is_supported && follow.is_hidden(context, &self.profile, self.stance.at, allowed_approach);
 
-        let has_moved = pursuit.planned_for.is_none_or(|(place, _)| place.distance(target.at) > MOVED);
-        let wants_plan = match &self.course {
+        let has_moved = follow.planned_for.is_none_or(|(place, _)| place.distance(target.at) > MOVED);
+        let wants_plan = match &self.cursor {
             // A descent is the end of the trip unless the target has left.
             Some(_) if self.phase == Phase::Gliding => has_moved && target.is_airborne,
             Some(_) => has_moved,
             None => {
                 let is_apart =
-                    gap > pursuit.margin || is_hidden || escorts && way.y.abs() > 1.0 || is_aloft && !escorts;
+                    gap > follow.margin || is_hidden || escorts && way.y.abs() > 1.0 || is_aloft && !escorts;
                 let may_differ =
-                    pursuit.planned_for.is_some_and(|planned| planned.1 != revision || is_aloft != escorts);
+                    follow.planned_for.is_some_and(|planned| planned.1 != revision || is_aloft != escorts);
                 let is_left_behind = gap > RESTART || is_hidden && way.length() > MOVED;
-                is_apart && (has_moved || may_differ || pursuit.is_complete && is_left_behind)
+                is_apart && (has_moved || may_differ || follow.is_complete && is_left_behind)
             }
         };
-        if wants_plan && setting.now >= pursuit.due {
-            (pursuit.planned_for, pursuit.due) = (Some((target.at, revision)), setting.now + PLAN_EVERY);
-            self.need = self.need.or(Some(Need::Path));
+        if wants_plan && context.now >= follow.due {
+            (follow.planned_for, follow.due) = (Some((target.at, revision)), context.now + PLAN_EVERY);
+            self.path_request = self.path_request.or(Some(PathRequest::New));
         }
         if is_hidden {
             return f64::INFINITY;
         }
         if would_rest {
-            pursuit.planned_for = None;
-            pursuit.come_to_rest();
-            (self.course, self.need) = (None, None);
+            follow.planned_for = None;
+            follow.come_to_rest();
+            (self.cursor, self.path_request) = (None, None);
             self.motion.speed = self.motion.speed.min(self.profile.braking);
-        } else if self.course.is_none() && is_aloft && toward != DVec2::ZERO {
+        } else if self.cursor.is_none() && is_aloft && toward != DVec2::ZERO {
             self.turn(toward);
         }
         most

@@ -25,12 +25,12 @@ pub(in crate::crowd) fn breaks_fall(world: &World, feet: DVec3) -> bool {
 }
 
 /// Whether a block is a shut door or gate that opens by hand.
-pub(in crate::crowd) fn is_shut(world: &World, at: IVec3) -> bool {
+pub(in crate::crowd) fn is_shut_door(world: &World, at: IVec3) -> bool {
     test(world, at, |block, _| block.flags & flag::DOOR != 0)
 }
 
 /// The block that stands for all that opens with this one: a door's lower half, or a gate itself.
-pub(in crate::crowd) fn leaf_of(world: &World, at: IVec3) -> IVec3 {
+pub(in crate::crowd) fn door_leaf(world: &World, at: IVec3) -> IVec3 {
     let is_upper_half = |block: &Block, below: &Block| {
         block.name.ends_with("door")
             && below.name == block.name

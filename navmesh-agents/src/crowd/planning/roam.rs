@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::{Mode, QueryError, Scatter};
 
 use super::{Plan, Planner};
-use crate::crowd::ground::Window;
-use crate::crowd::profile::{Caution, Profile};
+use crate::crowd::controller::ColliderCache;
+use crate::crowd::profile::{HazardPolicy, Profile};
 use crate::crowd::spec::in_world;
 
 /// The turns, in degrees, from straight away that a fugitive tries before random places, and those after them.
@@ -14,9 +14,9 @@ const SIDEWAYS: [f64; 2] = [90.0, -90.0];
 /// How many random places are tried.
 const DRAWS: u64 = 6;
 /// The longest leg of a flight from danger, the least that is tried first, and the shortest.
-const LONGEST_DASH: f64 = 24.0;
-const FIRST_DASH: f64 = 4.0;
-const SHORTEST_DASH: f64 = 0.3;
+const LONGEST_LEG: f64 = 24.0;
+const FIRST_LEG: f64 = 4.0;
+const SHORTEST_LEG: f64 = 0.3;
 /// Random places are not drawn for shorter legs: the fan covers those.
 const SHORTEST_DRAW: f64 = 2.0;
 /// The distances within which a body that stands in harm looks for a place out of it.
@@ -24,14 +24,14 @@ const REFUGE_RADII: [f64; 4] = [2.0, 4.0, 8.0, 16.0];
 
 /// One leg of a flight from danger.
 #[derive(Clone, Copy)]
-struct Dash {
+struct FleeLeg {
     threat: DVec3,
     /// How near the threat the way may pass, and how far from it the way must end.
-    berth: f64,
+    clearance: f64,
     goal: f64,
 }
 
-impl Dash {
+impl FleeLeg {
     fn allows(&self, plan: &Plan) -> bool {
         let places: Vec<DVec3> = plan.waypoints.iter().map(|waypoint| waypoint.position.into()).collect();
         let nearest = |pair: &[DVec3]| {
@@ -39,7 +39,7 @@ impl Dash {
             let share = ((self.threat - pair[0]).dot(run) / run.length_squared().max(1e-9)).clamp(0.0, 1.0);
             (pair[0] + run * share).distance(self.threat)
         };
-        places.windows(2).all(|pair| nearest(pair) >= self.berth)
+        places.windows(2).all(|pair| nearest(pair) >= self.clearance)
             && places.last().is_some_and(|end| end.distance(self.threat) > self.goal)
     }
 }
@@ -55,7 +55,7 @@ impl Planner<'_> {
     }
 
     fn is_harmful(&self, at: DVec3) -> bool {
-        Window::default().over(self.land.world, self.body, at, at).is_harmed(at)
+        ColliderCache::default().controller(self.search.world, self.body, at, at).is_harmed(at)
     }
 
     /// Whether a plan ends out of harm, and with a way back. A search in the air does not mind hot floors.
@@ -71,13 +71,13 @@ impl Planner<'_> {
         if !self.is_harmful(self.from) {
             return Ok(plan);
         }
-        let body = Profile::new(self.body.spec.clone(), Caution::Priced)?;
-        let mut priced = Planner { body: &body, ..*self };
+        let body = Profile::new(self.body.spec.clone(), HazardPolicy::ByCost)?;
+        let mut by_cost = Planner { body: &body, ..*self };
         let exit = match &plan {
-            Some(plan) if priced.can_return(plan, plan.waypoints.len() - 1)? => None,
-            _ => priced.nearby_refuge(seed)?,
+            Some(plan) if by_cost.can_return(plan, plan.waypoints.len() - 1)? => None,
+            _ => by_cost.nearby_refuge(seed)?,
         };
-        self.steps = priced.steps;
+        self.steps = by_cost.steps;
         Ok(exit.or(plan))
     }
 
@@ -99,7 +99,7 @@ impl Planner<'_> {
     /// not back from them, it takes one that it can.
     pub(super) fn wander(&mut self, home: DVec3, radius: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
         for around in [home, self.from] {
-            let place = self.stroll_place(around, radius, seed)?;
+            let place = self.wander_place(around, radius, seed)?;
             let Some(to) = place.filter(|place| place.distance(home) <= radius) else { continue };
             let plan = if self.is_aloft { self.fly(to, false, false)? } else { self.go_to(to, false)? };
             if let Some(plan) = plan
@@ -112,7 +112,7 @@ impl Planner<'_> {
     }
 
     /// A random place: for a body in the air, one that is well clear of the floor if the room allows it.
-    fn stroll_place(&mut self, around: DVec3, radius: f64, seed: u64) -> Result<Option<DVec3>, QueryError> {
+    fn wander_place(&mut self, around: DVec3, radius: f64, seed: u64) -> Result<Option<DVec3>, QueryError> {
         let mut place = None;
         for draw in 0..DRAWS {
             place = self.random_place(around, radius, seed.wrapping_add(draw))?;
@@ -128,15 +128,15 @@ impl Planner<'_> {
         let now = self.from.distance(threat);
         let away =
             (self.from - threat).xz().try_normalize().unwrap_or(DVec2::from_angle((seed % 360) as f64));
-        let mut length = (safe - now + 1.0).clamp(FIRST_DASH, LONGEST_DASH);
-        while length >= SHORTEST_DASH {
-            let dash = Dash { threat, berth: now / 2.0, goal: now + (length / 8.0).clamp(0.1, 0.5) };
+        let mut length = (safe - now + 1.0).clamp(FIRST_LEG, LONGEST_LEG);
+        while length >= SHORTEST_LEG {
+            let leg = FleeLeg { threat, clearance: now / 2.0, goal: now + (length / 8.0).clamp(0.1, 0.5) };
             let from = self.from;
             let turned = |degrees: f64| {
                 let run = DVec2::from_angle(degrees.to_radians()).rotate(away) * length;
                 from + DVec3::new(run.x, 0.0, run.y)
             };
-            if let Some(plan) = self.dash_to_any(FAN.map(turned), dash)? {
+            if let Some(plan) = self.flee_to_any(FAN.map(turned), leg)? {
                 return Ok(Some(plan));
             }
             let mut places = Vec::new();
@@ -144,7 +144,7 @@ impl Planner<'_> {
                 places.extend(self.random_place(from, length, seed.wrapping_add(draw))?);
             }
             places.sort_by(|a, b| b.distance(threat).total_cmp(&a.distance(threat)));
-            if let Some(plan) = self.dash_to_any(places.into_iter().chain(SIDEWAYS.map(turned)), dash)? {
+            if let Some(plan) = self.flee_to_any(places.into_iter().chain(SIDEWAYS.map(turned)), leg)? {
                 return Ok(Some(plan));
             }
             length /= 2.0;
@@ -153,16 +153,16 @@ impl Planner<'_> {
     }
 
     /// The way to the first of some places that will do.
-    fn dash_to_any(
+    fn flee_to_any(
         &mut self,
         places: impl IntoIterator<Item = DVec3>,
-        dash: Dash,
+        leg: FleeLeg,
     ) -> Result<Option<Plan>, QueryError> {
         for to in places {
-            if to.distance(dash.threat) > dash.goal
+            if to.distance(leg.threat) > leg.goal
                 && in_world("", to.into()).is_ok()
                 && let Some(plan) = self.go_to(to, false)?
-                && dash.allows(&plan)
+                && leg.allows(&plan)
                 && self.ends_well(&plan)?
             {
                 return Ok(Some(plan));

@@ -4,15 +4,15 @@ use glam::{DVec3, Vec3Swizzles};
 use navmesh_query::Action;
 use navmesh_world::World;
 
-use super::errand::Pace;
-use super::walking::ON_LINE_REPORTED;
-use super::{Agent, GRAVITY, Setting};
-use crate::crowd::course::{Course, Stretch};
-use crate::crowd::grid::Presence;
-use crate::crowd::ground::LEVEL;
-use crate::crowd::profile::{TICKS_A_SECOND, Worry};
+use super::task::Pace;
+use super::walk::ON_LINE_REPORTED;
+use super::{Agent, GRAVITY, TickContext};
+use crate::crowd::avoidance::Neighbours;
+use crate::crowd::controller::AGENT_HEIGHT_TOLERANCE;
+use crate::crowd::path_cursor::{PathCursor, Stretch};
+use crate::crowd::profile::{CostClass, TICKS_A_SECOND};
 use crate::crowd::report::AgentEventKind;
-use crate::crowd::steering::Neighbours;
+use crate::crowd::spatial_hash::AgentSnapshot;
 
 /// How far a jump across a gap rises above its higher end, and the most ticks that it takes to cross.
 const ARC: f64 = 0.35;
@@ -29,8 +29,8 @@ const TOUCHDOWN: f64 = 0.5;
 impl Agent {
     /// Begins the stretch if need be, and says whether it did.
     fn begin(&mut self) -> Option<(Stretch, bool)> {
-        let course = self.course.as_mut()?;
-        Some((course.stretch, !std::mem::replace(&mut course.is_under_way, true)))
+        let cursor = self.cursor.as_mut()?;
+        Some((cursor.stretch, !std::mem::replace(&mut cursor.has_begun, true)))
     }
 
     /// One tick at the start of a manoeuvre that cannot be made.
@@ -49,11 +49,11 @@ impl Agent {
 
     /// One tick of a jump across a gap. Under a low ceiling the arc flattens to the height of the higher end,
     /// which the path knows to be clear.
-    pub(super) fn leap(&mut self, world: &World) {
+    pub(super) fn jump_gap(&mut self, world: &World) {
         let Some((stretch, is_new)) = self.begin() else { return };
         let (top, at) = (stretch.from.y.max(stretch.to.y), self.stance.at);
         if is_new {
-            self.spring(top - at.y + ARC);
+            self.start_jump(top - at.y + ARC);
         }
         let way = (stretch.to - at).with_y(0.0);
         let step = way.clamp_length_max(self.motion.speed.max(stretch.length / LEAP_TICKS));
@@ -64,36 +64,38 @@ impl Agent {
             if way.length() < ON_LINE_REPORTED || is_down {
                 self.finish_stretch();
             } else if at.y < stretch.from.y.min(stretch.to.y) - 0.6 {
-                self.lose_course();
+                self.drop_path();
             } else if !is_new && self.stance.is_grounded() {
-                self.spring(top - at.y + ARC);
+                self.start_jump(top - at.y + ARC);
             }
             self.stance.at += step.with_y(if self.motion.jumps { self.motion.rise } else { 0.0 });
             return;
         }
-        let ground = self.window.over(world, &self.profile, at, at + step + DVec3::Y * self.motion.rise);
-        let (lowest, highest) = (top.min(at.y).max(ground.floor_under(at)), ground.headroom(at));
+        let controller =
+            self.colliders.controller(world, &self.profile, at, at + step + DVec3::Y * self.motion.rise);
+        let (lowest, highest) = (top.min(at.y).max(controller.floor_under(at)), controller.headroom(at));
         let at = at.with_y((at.y + self.motion.rise).max(lowest).min(highest));
-        let is_level = at.y <= lowest + LEVEL && self.motion.rise <= 0.0;
+        let is_level = at.y <= lowest + AGENT_HEIGHT_TOLERANCE && self.motion.rise <= 0.0;
         if at.y >= highest || is_level {
             self.motion.rise = 0.0;
         }
-        let can_cross = at.y >= top - LEVEL && ground.is_clear(at, at + step);
+        let can_cross = at.y >= top - AGENT_HEIGHT_TOLERANCE && controller.is_clear(at, at + step);
         self.stance.at = if can_cross { at + step } else { at };
         self.find_floor(world);
         if can_cross && step == way {
             self.finish_stretch();
         } else if !can_cross && is_level {
-            self.lose_course();
+            self.drop_path();
         }
     }
 
     /// Moves the body through the air or the water, if nothing is in the way and it stays in its element.
-    pub(super) fn drift_by(&mut self, world: &World, step: DVec3) -> bool {
+    pub(super) fn try_float_by(&mut self, world: &World, step: DVec3) -> bool {
         let (at, end, is_aloft) = (self.stance.at, self.stance.at + step, self.is_aloft());
-        let ground = self.window.over(world, &self.profile, at, end);
-        let suits = if is_aloft { !ground.touches_water(end) } else { ground.is_wet(end) };
-        let can = suits && ground.is_clear(at, end) && ground.worry(end, false) == Worry::None;
+        let controller = self.colliders.controller(world, &self.profile, at, end);
+        let suits = if is_aloft { !controller.touches_water(end) } else { controller.is_wet(end) };
+        let can =
+            suits && controller.is_clear(at, end) && controller.cost_class(end, false) == CostClass::Plain;
         if can {
             self.stance.at = end;
             self.find_floor(world);
@@ -103,7 +105,7 @@ impl Agent {
 
     fn cruising_speed(&mut self, action: Action, stretch: &Stretch, pace: &Pace) -> f64 {
         let (body, left) = (&self.profile, self.stance.at.distance(stretch.to));
-        let is_descending = self.course.as_ref().is_some_and(Course::is_descending);
+        let is_descending = self.cursor.as_ref().is_some_and(PathCursor::is_descending);
         let cruise = match action {
             Action::Fly if is_descending => {
                 self.motion.speed = 0.0;
@@ -117,52 +119,59 @@ impl Agent {
             }
         };
         let taper = (2.0 * TAPER * (left + stretch.beyond)).sqrt();
-        self.drive(cruise, taper.min(pace.most), cruise)
+        self.accelerate(cruise, taper.min(pace.most), cruise)
     }
 
     /// One tick of a straight move in three dimensions.
-    pub(super) fn glide(&mut self, setting: &Setting, me: &Presence, action: Action, pace: &Pace) {
-        let world = setting.land.world;
+    pub(super) fn move_in_3d(
+        &mut self,
+        context: &TickContext,
+        me: &AgentSnapshot,
+        action: Action,
+        pace: &Pace,
+    ) {
+        let world = context.search.world;
         let Some((mut stretch, is_new)) = self.begin() else { return };
-        self.motion.aloft = if action == Action::Fly { self.motion.aloft.or(Some(0)) } else { None };
+        self.motion.ticks_aloft =
+            if action == Action::Fly { self.motion.ticks_aloft.or(Some(0)) } else { None };
         self.motion.rise = 0.0;
         if is_new && action == Action::Custom {
-            let label = self.course.as_ref().and_then(|course| course.ahead()[0].labels.first().cloned());
-            self.tell_of(AgentEventKind::Link, stretch.to, label);
+            let label = self.cursor.as_ref().and_then(|cursor| cursor.ahead()[0].labels.first().cloned());
+            self.emit_at(AgentEventKind::Link, stretch.to, label);
         }
         let mut distance = self.cruising_speed(action, &stretch, pace);
         let is_free = matches!(action, Action::Fly | Action::Swim);
         if is_free && self.stance.at.distance(stretch.to) > 1.5 {
             let steering = &self.profile.spec.steering;
-            let neighbours = Neighbours::of(me, setting.grid, steering, true);
+            let neighbours = Neighbours::of(me, context.spatial_hash, steering, true);
             if neighbours.is_within(1.0) {
                 let push = neighbours.separation(steering.separation_distance) * steering.separation
                     + neighbours.avoidance(stretch.heading * distance) * steering.obstacle_avoidance;
                 let aside = push.reject_from(stretch.heading).clamp_length_max(1.0) * distance / 2.0;
-                self.drift_by(world, DVec3::new(aside.x, 0.0, aside.y));
+                self.try_float_by(world, DVec3::new(aside.x, 0.0, aside.y));
             }
         }
         self.face_along(stretch.to - self.stance.at);
         if self.reported.is_some() {
-            return self.direct_game(&stretch, distance);
+            return self.steer_reported_body(&stretch, distance);
         }
         while self.move_along(world, &stretch, &mut distance) {
             self.finish_stretch();
             // A manoeuvre begins in a tick of its own, after its check, and so does a flight after a landing.
             let has_landed = action == Action::Fly && !self.is_aloft();
-            match &self.course {
-                Some(course)
+            match &self.cursor {
+                Some(cursor)
                     if is_free
                         && !has_landed
-                        && course.stretch.action == action
-                        && course.manoeuvre().is_none() =>
+                        && cursor.stretch.action == action
+                        && cursor.traversal().is_none() =>
                 {
-                    stretch = course.stretch;
+                    stretch = cursor.stretch;
                 }
                 _ => break,
             }
         }
-        self.stance.stood = self.stance.at.y;
+        self.stance.last_floor = self.stance.at.y;
     }
 
     /// Spends some of `distance` on the way to the stretch's end, and says whether the body is there.
@@ -170,7 +179,7 @@ impl Agent {
         let (at, left) = (self.stance.at, self.stance.at.distance(stretch.to));
         let end = if left <= *distance { stretch.to } else { at.lerp(stretch.to, *distance / left) };
         *distance -= left;
-        if self.window.over(world, &self.profile, at, end).is_clear(at, end) {
+        if self.colliders.controller(world, &self.profile, at, end).is_clear(at, end) {
             self.stance.at = end;
             self.find_floor(world);
             return end == stretch.to;
@@ -181,16 +190,16 @@ impl Agent {
             self.settle(world);
             return true;
         }
-        if self.course.as_ref().is_some_and(|course| course.commitment().is_some()) {
-            self.lose_course();
+        if self.cursor.as_ref().is_some_and(|cursor| cursor.committed_traversal().is_some()) {
+            self.drop_path();
         } else {
-            self.trouble.is_lost = true;
+            self.stuck.needs_repair = true;
         }
         false
     }
 
     /// The same for a body that the game moves, against its own collision.
-    fn direct_game(&mut self, stretch: &Stretch, distance: f64) {
+    fn steer_reported_body(&mut self, stretch: &Stretch, distance: f64) {
         let way = stretch.to - self.stance.at;
         let is_there = match stretch.action {
             Action::Custom => way.length() < LINK_END,
@@ -208,12 +217,12 @@ impl Agent {
     /// Goes on to the next stretch, or ends the course.
     pub(super) fn finish_stretch(&mut self) {
         let is_down = self.stance.at.y - self.stance.floor < TOUCHDOWN;
-        if is_down && self.course.as_ref().is_some_and(Course::is_descending) {
-            self.motion.aloft = None;
+        if is_down && self.cursor.as_ref().is_some_and(PathCursor::is_descending) {
+            self.motion.ticks_aloft = None;
         }
-        match &mut self.course {
-            Some(course) if !course.stretch.is_last => course.advance(),
-            _ => self.finish_course(),
+        match &mut self.cursor {
+            Some(cursor) if !cursor.stretch.is_last => cursor.advance(),
+            _ => self.finish_path(),
         }
     }
 }

@@ -10,8 +10,8 @@ use navmesh_world::internal::{
 };
 use smallvec::SmallVec;
 
-use super::Ground;
-use crate::crowd::profile::{Profile, Worry};
+use super::Controller;
+use crate::crowd::profile::{CostClass, Profile};
 
 /// How far a block's box may stick out of its cell, below and beside it and above it.
 const OVERHANG: f64 = 0.25;
@@ -23,7 +23,7 @@ const SKIN: f64 = 0.01;
 pub(super) const SCALE: f64 = UNIT as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum Role {
     Solid,
     /// A floor that obstructs nothing.
     Platform,
@@ -33,19 +33,19 @@ pub(super) enum Kind {
     /// A closed door, for a body that opens doors.
     Door,
     /// Worries a body that overlaps it.
-    Touch(Worry),
+    BodyZone(CostClass),
     /// Worries a body whose feet are in it.
-    Tread(Worry),
+    FootZone(CostClass),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Thing {
+pub(super) struct CachedCollider {
     pub min: DVec3,
     pub max: DVec3,
-    pub kind: Kind,
+    pub kind: Role,
 }
 
-impl Thing {
+impl CachedCollider {
     /// Whether it overlaps a square on the ground plan.
     #[inline]
     pub fn is_over(&self, centre: DVec2, radius: f64) -> bool {
@@ -59,14 +59,14 @@ pub(super) struct Rotated {
     pub obb: Obb,
     pub origin: DVec3,
     pub is_solid: bool,
-    pub worry: Worry,
+    pub cost_class: CostClass,
 }
 
 #[derive(Default)]
-pub(in crate::crowd) struct Window {
+pub(in crate::crowd) struct ColliderCache {
     /// Solids and platforms.
-    pub(super) floors: Vec<Thing>,
-    pub(super) zones: Vec<Thing>,
+    pub(super) floors: Vec<CachedCollider>,
+    pub(super) zones: Vec<CachedCollider>,
     pub(super) rotated: Vec<Rotated>,
     /// All that touches this box is listed.
     pub(super) min: DVec3,
@@ -74,7 +74,7 @@ pub(in crate::crowd) struct Window {
     version: Option<(TileCoord, u64)>,
 }
 
-impl Window {
+impl ColliderCache {
     pub fn forget(&mut self) {
         (self.min, self.max, self.version) = (DVec3::ZERO, DVec3::ZERO, None);
     }
@@ -86,8 +86,14 @@ impl Window {
 
     /// The ground for a body whose feet go from `from` to `to`, with all that it could step or fall on to.
     #[inline]
-    pub fn over<'a>(&'a mut self, world: &World, body: &'a Profile, from: DVec3, to: DVec3) -> Ground<'a> {
-        let (wide, deep) = (body.radius + 0.01, body.drop.max(body.footing()) + 0.3);
+    pub fn controller<'a>(
+        &'a mut self,
+        world: &World,
+        body: &'a Profile,
+        from: DVec3,
+        to: DVec3,
+    ) -> Controller<'a> {
+        let (wide, deep) = (body.radius + 0.01, body.drop.max(body.support_depth()) + 0.3);
         let min = from.min(to) - DVec3::new(wide, deep, wide);
         let max = from.max(to) + DVec3::new(wide, body.height + body.step + 0.3, wide);
         if (min.cmplt(self.min) | max.cmpgt(self.max)).any() {
@@ -95,7 +101,7 @@ impl Window {
             let (below, above) = (ahead.min(DVec3::ZERO) - DVec3::Y, ahead.max(DVec3::ZERO) + DVec3::Y);
             self.gather(world, body, min + below, max + above);
         }
-        Ground { window: self, body }
+        Controller { colliders: self, body }
     }
 
     fn gather(&mut self, world: &World, body: &Profile, min: DVec3, max: DVec3) {
@@ -113,7 +119,7 @@ impl Window {
                     Some(chunk) => self.add_chunk(&chunk, body, low, high),
                     None => {
                         let (min, max) = (low.with_y(2 * MIN_Y), (high + 1).with_y(2 * MAX_Y));
-                        self.add(min.as_dvec3(), max.as_dvec3(), Kind::Solid);
+                        self.add(min.as_dvec3(), max.as_dvec3(), Role::Solid);
                     }
                 }
             }
@@ -125,11 +131,11 @@ impl Window {
         }
     }
 
-    fn add(&mut self, min: DVec3, max: DVec3, kind: Kind) {
+    fn add(&mut self, min: DVec3, max: DVec3, kind: Role) {
         match kind {
-            Kind::Touch(Worry::None) | Kind::Tread(Worry::None) => {}
-            Kind::Solid | Kind::Platform => self.floors.push(Thing { min, max, kind }),
-            _ => self.zones.push(Thing { min, max, kind }),
+            Role::BodyZone(CostClass::Plain) | Role::FootZone(CostClass::Plain) => {}
+            Role::Solid | Role::Platform => self.floors.push(CachedCollider { min, max, kind }),
+            _ => self.zones.push(CachedCollider { min, max, kind }),
         }
     }
 
@@ -139,7 +145,7 @@ impl Window {
             let top = high.y.min(bottom + 31);
             let sections: SmallVec<[(i32, &Section); 3]> =
                 (bottom >> 4..=top >> 4).filter_map(|y| Some((y * 16 - bottom, chunk.section(y)?))).collect();
-            let minds_water = body.swims || body.flies || body.water != Worry::None;
+            let minds_water = body.swims || body.flies || body.water != CostClass::Plain;
             for z in low.z..=high.z {
                 let mut row: Option<(u64, usize)> = None;
                 for x in low.x..=high.x {
@@ -157,17 +163,19 @@ impl Window {
                         // The same cubes as in the column before: its boxes grow.
                         Some((same, from)) if same == plain => {
                             let count = runs(plain, base).count();
-                            self.floors[from..from + count].iter_mut().for_each(|thing| thing.max.x += 1.0);
+                            self.floors[from..from + count]
+                                .iter_mut()
+                                .for_each(|collider| collider.max.x += 1.0);
                         }
                         _ => {
                             row = Some((plain, self.floors.len()));
-                            runs(plain, base).for_each(|(min, max)| self.add(min, max, Kind::Solid));
+                            runs(plain, base).for_each(|(min, max)| self.add(min, max, Role::Solid));
                         }
                     }
                     if minds_water {
                         for (min, max) in runs(bits(|section| &section.masks().water), base) {
-                            self.add(min, max, Kind::Water);
-                            self.add(min, max, Kind::Tread(body.water));
+                            self.add(min, max, Role::Water);
+                            self.add(min, max, Role::FootZone(body.water));
                         }
                     }
                     let mut singles = special | if body.named.is_empty() { 0 } else { plain & !(plain >> 1) };
@@ -184,29 +192,29 @@ impl Window {
     /// Adds what the masks do not tell of a block.
     fn add_block(&mut self, chunk: &Chunk, body: &Profile, at: IVec3, is_special: bool) {
         let (block, corner) = (chunk.block((at.x & 15) as usize, at.y, (at.z & 15) as usize), at.as_dvec3());
-        let shift = block.shift(at.x, at.z);
-        let placed = |cuboid: &Cuboid| shift.corners(cuboid).map(|offset| corner + offset);
+        let move_by = block.move_by(at.x, at.z);
+        let placed = |cuboid: &Cuboid| move_by.corners(cuboid).map(|offset| corner + offset);
         let (opens, has) = (body.spec.options.can_open_doors, |flag: u16| block.flags & flag != 0);
-        let floor = body.named.get(&*block.name).copied().unwrap_or(Worry::None);
+        let floor = body.named.get(&*block.name).copied().unwrap_or(CostClass::Plain);
         for [min, max] in if opens { &block.open_boxes } else { &block.boxes }.iter().map(placed) {
             if is_special {
-                self.add(min, max, Kind::Solid);
+                self.add(min, max, Role::Solid);
             }
-            self.add(min.with_y(max.y), max + DVec3::Y * SKIN, Kind::Tread(floor));
+            self.add(min.with_y(max.y), max + DVec3::Y * SKIN, Role::FootZone(floor));
             if has(flag::HOT_FLOOR) {
-                self.add(min.with_y(max.y), max + DVec3::Y * SKIN, Kind::Touch(body.hazard));
+                self.add(min.with_y(max.y), max + DVec3::Y * SKIN, Role::BodyZone(body.hazard));
             }
         }
         if opens && has(flag::DOOR) {
-            block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Kind::Door));
+            block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Role::Door));
         }
         if has(flag::SPIKE) {
-            block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Kind::Spike));
+            block.boxes.iter().map(placed).for_each(|[min, max]| self.add(min, max, Role::Spike));
         }
         if let Some([min, max]) = block.lava().as_ref().map(placed) {
-            self.add(min, max, Kind::Touch(body.lava));
+            self.add(min, max, Role::BodyZone(body.lava));
         }
-        let cells = [(flag::PLATFORM, Kind::Platform), (flag::HAZARD, Kind::Touch(body.hazard))];
+        let cells = [(flag::PLATFORM, Role::Platform), (flag::HAZARD, Role::BodyZone(body.hazard))];
         cells
             .into_iter()
             .filter(|cell| has(cell.0))
@@ -219,15 +227,15 @@ impl Window {
         if ((min - margin).cmpgt(self.max) | (max + margin).cmplt(self.min)).any() {
             return;
         }
-        let worry = part.label.as_deref().map_or(Worry::None, |label| body.worry(label));
+        let cost_class = part.label.as_deref().map_or(CostClass::Plain, |label| body.cost_class(label));
         let obb = Obb::new(part, part.centre);
         if !obb.upright {
-            return self.rotated.push(Rotated { obb, origin: part.centre, is_solid: part.solid, worry });
+            return self.rotated.push(Rotated { obb, origin: part.centre, is_solid: part.solid, cost_class });
         }
         if part.solid {
-            self.add(min, max, Kind::Solid);
+            self.add(min, max, Role::Solid);
         }
-        self.add(min - margin, max + margin, Kind::Tread(worry));
+        self.add(min - margin, max + margin, Role::FootZone(cost_class));
     }
 }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::errand::{Errand, THREAT_MOVED};
-use super::repair::Trouble;
-use super::{Agent, Need, TAKEOFF_TICKS};
-use crate::crowd::course::Course;
+use super::replan::StuckState;
+use super::task::{THREAT_MOVED, Task};
+use super::{Agent, PathRequest, TAKEOFF_TICKS};
 use crate::crowd::order::Order;
+use crate::crowd::path_cursor::PathCursor;
 use crate::crowd::profile::Profile;
 use crate::crowd::spec::AgentSpec;
 
@@ -17,56 +17,56 @@ use crate::crowd::spec::AgentSpec;
 const SAME_PLACE: f64 = 0.5;
 
 impl Agent {
-    fn wears(&self, profile: &Arc<Profile>) -> bool {
+    fn has_profile(&self, profile: &Arc<Profile>) -> bool {
         Arc::ptr_eq(&self.profile, profile)
-            || self.profile.caution == profile.caution && self.profile.spec == profile.spec
+            || self.profile.hazard_policy == profile.hazard_policy && self.profile.spec == profile.spec
     }
 
-    fn wear(&mut self, profile: Arc<Profile>) {
-        if !self.wears(&profile) {
+    fn set_profile(&mut self, profile: Arc<Profile>) {
+        if !self.has_profile(&profile) {
             (self.profile, self.is_settled) = (profile, false);
-            self.window.forget();
+            self.colliders.forget();
         }
     }
 
     /// Whether this is the order that it has, and that is not over.
     pub fn is_carrying_out(&self, order: &Order, profile: &Arc<Profile>) -> bool {
-        let is_over = matches!(self.errand, Errand::Idle) && *order != Order::Stop;
-        !is_over && self.order.as_deref() == Some(order) && self.wears(profile)
+        let is_over = matches!(self.task, Task::Idle) && *order != Order::Stop;
+        !is_over && self.order.as_deref() == Some(order) && self.has_profile(profile)
     }
 
     /// Takes an order. A manoeuvre that it has begun is finished first.
-    pub fn take_on(&mut self, order: Order, errand: Errand, profile: Arc<Profile>) {
+    pub fn accept_order(&mut self, order: Order, task: Task, profile: Arc<Profile>) {
         self.order = Some(Box::new(order));
-        if self.wears(&profile) && self.amend(&errand) {
+        if self.has_profile(&profile) && self.amend(&task) {
             return;
         }
-        let was_on_its_way = self.course.is_some() || self.need.is_some();
-        self.wear(profile);
-        self.course = self.course.take().and_then(Course::cut_short);
-        let needs_path = match &errand {
-            Errand::WalkTo { .. } => true,
-            Errand::Flee { distance, seen, .. } => self.departure().distance(*seen) < *distance,
+        let was_on_its_way = self.cursor.is_some() || self.path_request.is_some();
+        self.set_profile(profile);
+        self.cursor = self.cursor.take().and_then(PathCursor::truncated);
+        let needs_path = match &task {
+            Task::WalkTo { .. } => true,
+            Task::Flee { distance, seen, .. } => self.departure().distance(*seen) < *distance,
             // One at rest first sees whether it is near enough already.
-            Errand::Follow(_) => was_on_its_way,
-            Errand::Idle | Errand::Along { .. } | Errand::Wander { .. } => false,
+            Task::Follow(_) => was_on_its_way,
+            Task::Idle | Task::WalkAlong { .. } | Task::Wander { .. } => false,
         };
-        self.need = needs_path.then_some(Need::Path);
-        self.trouble = Trouble::default();
-        self.errand = errand;
+        self.path_request = needs_path.then_some(PathRequest::New);
+        self.stuck = StuckState::default();
+        self.task = task;
     }
 
     /// Carries its errand on as the new one, if that is much the same, and says whether it does.
-    fn amend(&mut self, new: &Errand) -> bool {
-        match (&mut self.errand, new) {
-            (Errand::Follow(pursuit), Errand::Follow(new)) if pursuit.target == new.target => {
-                pursuit.distance = new.distance;
-                pursuit.reconsider();
+    fn amend(&mut self, new: &Task) -> bool {
+        match (&mut self.task, new) {
+            (Task::Follow(follow), Task::Follow(new)) if follow.target == new.target => {
+                follow.distance = new.distance;
+                follow.reconsider();
                 true
             }
             (
-                Errand::Flee { from, distance, seen, .. },
-                Errand::Flee { from: new_from, distance: new_distance, seen: new_seen, .. },
+                Task::Flee { from, distance, seen, .. },
+                Task::Flee { from: new_from, distance: new_distance, seen: new_seen, .. },
             ) if distance == new_distance && seen.distance(*new_seen) <= THREAT_MOVED => {
                 *from = new_from.clone();
                 true
@@ -84,10 +84,10 @@ impl Agent {
                 $(if ordered.$field != old.$field { spec.options.$field.clone_from(&ordered.$field); })*
             };
         }
-        match &self.errand {
-            Errand::Idle => {}
-            Errand::Along { path, .. } => spec.options.clone_from(&path.options),
-            Errand::WalkTo { .. } | Errand::Follow(_) | Errand::Flee { .. } | Errand::Wander { .. } => {
+        match &self.task {
+            Task::Idle => {}
+            Task::WalkAlong { path, .. } => spec.options.clone_from(&path.options),
+            Task::WalkTo { .. } | Task::Follow(_) | Task::Flee { .. } | Task::Wander { .. } => {
                 keep_changed!(radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop);
                 keep_changed!(spacing, steps, costs, partial, max_tiles, mode, terrain, smooth);
             }
@@ -97,29 +97,29 @@ impl Agent {
 
     /// Gives it a place and a body. `profile` is the one for its order, which it keeps.
     pub fn put(&mut self, at: DVec3, own_profile: Arc<Profile>, profile: Arc<Profile>) {
-        let is_on_its_way = self.course.is_some() || self.need.is_some();
+        let is_on_its_way = self.cursor.is_some() || self.path_request.is_some();
         let is_moved = at.distance(self.position) > SAME_PLACE + self.motion.step.length();
         let is_reshaped = !self.profile.takes_same_paths(&profile);
         if is_moved {
             let new = Self::new(self.id.clone(), at, profile);
             let old = std::mem::replace(self, new);
-            (self.order, self.errand) = (old.order, old.errand);
+            (self.order, self.task) = (old.order, old.task);
             (self.is_queued, self.motion.facing) = (old.is_queued, old.motion.facing);
         } else {
-            if profile.flies && !self.profile.flies && self.course.is_none() {
-                self.motion.aloft = Some(TAKEOFF_TICKS);
+            if profile.flies && !self.profile.flies && self.cursor.is_none() {
+                self.motion.ticks_aloft = Some(TAKEOFF_TICKS);
             }
             self.is_settled &= at == self.position;
             self.position = at;
-            self.wear(profile);
+            self.set_profile(profile);
         }
         self.own_profile = own_profile;
         if is_moved || is_reshaped {
-            if let Errand::Follow(pursuit) = &mut self.errand {
-                pursuit.reconsider();
+            if let Task::Follow(follow) = &mut self.task {
+                follow.reconsider();
             }
             if is_on_its_way {
-                self.plan_again();
+                self.replan();
             }
         }
     }

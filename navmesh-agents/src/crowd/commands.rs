@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Crowd;
-use super::agent::{Errand, Land, Mark, Pursuit};
+use super::agent::{FollowState, SearchContext, Task, ThreatSource};
 use super::order::{Command, Order, Threat};
 use super::planning::Planner;
-use super::profile::{Caution, Profile};
+use super::profile::{HazardPolicy, Profile};
 use super::report::CrowdError;
 use super::spec::{AgentSpec, in_range, in_world};
 use crate::Watchlist;
@@ -22,17 +22,17 @@ const FURTHEST: f64 = 256.0;
 struct Request {
     slot: usize,
     order: Order,
-    errand: Errand,
+    task: Task,
     profile: Arc<Profile>,
 }
 
 impl Crowd {
     /// Each command is judged by where its agent's next path would start, so all may be judged at once.
-    pub(super) fn admit(
+    pub(super) fn accept_commands(
         &mut self,
         commands: Vec<Command>,
         paths: Option<&Watchlist>,
-        land: Land,
+        search: SearchContext,
     ) -> Vec<Result<(), CrowdError>> {
         let mut redirected = FxHashSet::default();
         // `None` stands for an order that is being carried out already.
@@ -50,11 +50,11 @@ impl Crowd {
         let judged: Vec<_> = requests
             .into_par_iter()
             .with_min_len(4)
-            .map(|request| request?.map(|request| self.judge(request, land)).transpose())
+            .map(|request| request?.map(|request| self.check_feasible(request, search)).transpose())
             .collect();
         let obey = |request: Result<Option<Request>, CrowdError>| {
-            if let Some(Request { slot, order, errand, profile }) = request? {
-                self.agents[slot].take_on(order, errand, profile);
+            if let Some(Request { slot, order, task, profile }) = request? {
+                self.agents[slot].accept_order(order, task, profile);
                 self.enqueue(slot);
             }
             Ok(())
@@ -70,14 +70,14 @@ impl Crowd {
         &mut self,
         slot: usize,
         options: Option<Options>,
-        caution: Caution,
+        hazard_policy: HazardPolicy,
     ) -> Result<Arc<Profile>, CrowdError> {
         let own = self.agents[slot].own_profile.clone();
-        if options.is_none() && caution == own.caution {
+        if options.is_none() && hazard_policy == own.hazard_policy {
             return Ok(own);
         }
         let options = options.unwrap_or_else(|| own.spec.options.clone());
-        Ok(self.profile(AgentSpec { options, ..own.spec.clone() }, caution)?)
+        Ok(self.profile(AgentSpec { options, ..own.spec.clone() }, hazard_policy)?)
     }
 
     fn read(&mut self, command: Command, paths: Option<&Watchlist>) -> Result<Request, CrowdError> {
@@ -88,13 +88,14 @@ impl Crowd {
             }
             other => Ok(other),
         };
-        let errand = match command.order.clone() {
-            Order::WalkTo(to) => Errand::WalkTo { to: in_world("to", to)? },
+        let task = match command.order.clone() {
+            Order::WalkTo(to) => Task::WalkTo { to: in_world("to", to)? },
             Order::Follow { target, distance } => {
                 in_range("distance", distance, 0.0, FURTHEST)?;
                 let target = other(&target)?;
-                let pursuit = Pursuit::new(self.agents[target].id.clone(), self.presences[target], distance);
-                Errand::Follow(Box::new(pursuit))
+                let follow =
+                    FollowState::new(self.agents[target].id.clone(), self.snapshots[target], distance);
+                Task::Follow(Box::new(follow))
             }
             Order::WalkAlong(id) => {
                 let path = paths.and_then(|paths| paths.get(id).ok()).ok_or(CrowdError::NoSuchPath)?;
@@ -102,40 +103,43 @@ impl Crowd {
                     return Err(CrowdError::NoWay { reason: "the path has no waypoints".into() });
                 }
                 options = Some(Options::clone(&path.options));
-                Errand::Along { id, path: Box::new(path), is_fresh: true }
+                Task::WalkAlong { id, path: Box::new(path), is_fresh: true }
             }
             Order::Flee { from, distance } => {
                 in_range("distance", distance, 1.0, FURTHEST)?;
                 let (from, seen) = match from {
                     Threat::Position(place) => {
-                        in_world("from", place).map(|place| (Mark::Place(place), place))?
+                        in_world("from", place).map(|place| (ThreatSource::Place(place), place))?
                     }
                     Threat::Agent(id) => {
-                        other(&id).map(|slot| (Mark::Agent(id.into()), self.presences[slot].at))?
+                        other(&id).map(|slot| (ThreatSource::Agent(id.into()), self.snapshots[slot].at))?
                     }
                 };
-                Errand::Flee { from, distance, seen, due: 0, is_cornered: false }
+                Task::Flee { from, distance, seen, due: 0, is_cornered: false }
             }
             Order::Wander(radius) => {
                 in_range("radius", radius, 1.0, FURTHEST)?;
-                Errand::Wander { home: self.agents[slot].departure(), radius, due: 0 }
+                Task::Wander { home: self.agents[slot].departure(), radius, due: 0 }
             }
-            Order::Stop => Errand::Idle,
+            Order::Stop => Task::Idle,
         };
-        let chooses_goal = matches!(errand, Errand::Flee { .. } | Errand::Wander { .. });
-        let profile =
-            self.profile_with(slot, options, if chooses_goal { Caution::Wary } else { Caution::Priced })?;
-        Ok(Request { slot, order: command.order, errand, profile })
+        let chooses_goal = matches!(task, Task::Flee { .. } | Task::Wander { .. });
+        let profile = self.profile_with(
+            slot,
+            options,
+            if chooses_goal { HazardPolicy::Avoid } else { HazardPolicy::ByCost },
+        )?;
+        Ok(Request { slot, order: command.order, task, profile })
     }
 
-    fn judge(&self, mut request: Request, land: Land) -> Result<Request, CrowdError> {
-        let mut planner = Planner::new(land, &self.agents[request.slot], &request.profile);
-        if let Errand::Wander { home, .. } = &mut request.errand {
+    fn check_feasible(&self, mut request: Request, search: SearchContext) -> Result<Request, CrowdError> {
+        let mut planner = Planner::new(search, &self.agents[request.slot], &request.profile);
+        if let Task::Wander { home, .. } = &mut request.task {
             *home = planner.from;
         }
-        let obstacle = match request.errand {
-            Errand::WalkTo { to } => planner.obstacle(to)?,
-            Errand::Flee { .. } | Errand::Wander { .. } if !planner.can_start()? => {
+        let obstacle = match request.task {
+            Task::WalkTo { to } => planner.obstacle(to)?,
+            Task::Flee { .. } | Task::Wander { .. } if !planner.can_start()? => {
                 Some("the agent is at no standing place")
             }
             _ => None,
