@@ -21,6 +21,8 @@ mod context;
 pub mod debug_draw;
 mod explain;
 mod geometry;
+#[doc(hidden)]
+pub mod internal;
 mod navigator;
 mod navmesh;
 mod pathfinder;

@@ -1,4 +1,4 @@
-//! Thin rays against collision shapes and parts.
+//! Ray casts against the colliders of blocks and parts. Unlike a body, a ray has no width.
 
 use glam::DVec3;
 
@@ -16,20 +16,31 @@ const BIAS: DVec3 = DVec3::splat(1e-7);
 /// Solids nearer than this along a ray are one.
 const CONTACT: f64 = 1e-6;
 
-/// Each solid that a segment passes through, with the fractions at which it enters and leaves.
-fn solids_along(near: &Colliders, from: DVec3, to: DVec3) -> impl Iterator<Item = (f64, f64, Source)> {
+/// The longest piece of a ray whose colliders are gathered at once.
+const PIECE: f64 = 2.0;
+
+/// A solid that a segment passes through.
+struct Hit {
+    /// The fractions of the segment at which it enters and leaves. They may lie outside 0 to 1.
+    enter: f64,
+    leave: f64,
+    source: Source,
+}
+
+fn solids_along(near: &Colliders, from: DVec3, to: DVec3) -> impl Iterator<Item = Hit> {
     let (from, to) = (from + BIAS, to + BIAS);
     let boxes = near.colliders.iter().filter(|collider| collider.is_solid()).filter_map(move |collider| {
-        segment_aabb(from.into(), to.into(), collider.min.into(), collider.max.into())
-            .map(|(enter, leave)| (enter, leave, collider.source))
+        let (enter, leave) = segment_aabb(from.into(), to.into(), collider.min.into(), collider.max.into())?;
+        Some(Hit { enter, leave, source: collider.source })
     });
     let parts =
         near.rotated.iter().filter(|(index, _)| near.parts[*index].solid).filter_map(move |&(index, _)| {
+            // In its own frame, a rotated part is an AABB.
             let part = &near.parts[index];
             let [from, to] =
                 [from, to].map(|point| (part.rotation.inverse() * (point - part.centre)).to_array());
-            segment_aabb(from, to, (-part.half).into(), part.half.into())
-                .map(|(enter, leave)| (enter, leave, Source::Part(index)))
+            let (enter, leave) = segment_aabb(from, to, (-part.half).into(), part.half.into())?;
+            Some(Hit { enter, leave, source: Source::Part(index) })
         });
     boxes.chain(parts)
 }
@@ -42,17 +53,20 @@ impl BlockReader {
         standing: DVec3,
         budget: &mut WorkBudget,
     ) -> Result<bool> {
-        let (from, to, mut near) = (point + LIFT, standing + LIFT, Colliders::default());
+        let (from, to) = (point + LIFT, standing + LIFT);
+        let mut near = Colliders::default();
         self.gather(from.min(to), from.max(to), &mut near, budget)?;
+        // The other way to try has one right angle: up and across, or across and down.
         let elbow = if to.y > from.y { from.with_y(to.y) } else { to.with_y(from.y) };
         let is_open = |points: &[DVec3]| {
             let legs = (0..).map(f64::from).zip(points.windows(2));
             let mut solids: Vec<(f64, f64)> = legs
                 .flat_map(|(leg, ends)| {
                     solids_along(&near, ends[0], ends[1])
-                        .map(move |s| (leg + s.0.max(0.0), leg + s.1.min(1.0)))
+                        .map(move |hit| (leg + hit.enter.max(0.0), leg + hit.leave.min(1.0)))
                 })
                 .collect();
+            // Open if the solids on the way form one unbroken run from its start.
             solids.sort_by(|a, b| a.0.total_cmp(&b.0));
             solids
                 .iter()
@@ -64,21 +78,28 @@ impl BlockReader {
         Ok(is_open(&[from, to]) || is_open(&[from, elbow, to]))
     }
 
+    /// The first solid on a ray, if there is one.
     pub fn line_of_sight(&mut self, from: DVec3, to: DVec3, budget: &mut WorkBudget) -> Result<Sight> {
-        let (length, mut near) = (from.distance(to), Colliders::default());
-        let (pieces, touch) = ((length / 2.0).ceil().max(1.0), CONTACT / length.max(CONTACT));
+        let length = from.distance(to);
+        let mut near = Colliders::default();
+        let pieces = (length / PIECE).ceil().max(1.0);
+        let touch = CONTACT / length.max(CONTACT);
         for piece in (0..pieces as u64).map(|piece| piece as f64) {
             let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
             self.gather(a.min(b), a.max(b), &mut near, budget)?;
             // A ray that starts or ends on a face does not hit it.
-            let hits = solids_along(&near, from, to).filter(|hit| hit.1 > touch && hit.0 < 1.0 - touch);
-            let first = hits.filter(|hit| hit.0 <= (piece + 1.0) / pieces).min_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((enter, _, source)) = first else { continue };
+            let hits =
+                solids_along(&near, from, to).filter(|hit| hit.leave > touch && hit.enter < 1.0 - touch);
+            let first = hits
+                .filter(|hit| hit.enter <= (piece + 1.0) / pieces)
+                .min_by(|a, b| a.enter.total_cmp(&b.enter));
+            let Some(Hit { enter, source, .. }) = first else { continue };
             let point = from.lerp(to, enter.max(0.0));
             let mut sight =
                 Sight { hit: Some(((point * 1e6).round() / 1e6).into()), block: None, part: None };
             match source {
                 Source::Block(top) => {
+                    // A run of cubes is one collider, so find the cube of it that was hit.
                     let inside = point + BIAS + (to - from).normalize_or_zero() * CONTACT;
                     let run = near
                         .colliders

@@ -1,13 +1,24 @@
 //! The collision layer: questions that are answered from the blocks and parts themselves, without a navmesh.
-//! Lengths are in blocks.
+//! Queries and the agents of `navmesh-agents` share it. Lengths are in blocks.
+//!
+//! - Shapes: [`shapes`] alone turns a block or a part into [`colliders`].
+//! - Broad phase: [`gather`] lists the colliders near a box for one test, and [`gather_merged`] for an agent's cache.
+//! - Narrow phase: [`body_sweep`] is the body's swept box. It follows the floor in [`walk`], moves straight in
+//!   [`sweep`] and keeps out of [`forbidden`] ground. [`validate`] checks a whole path with it. [`graze`] is a
+//!   stricter sweep, and [`line_of_sight`] casts thin rays.
 
+pub mod body_sweep;
 pub mod colliders;
+mod cuts;
+mod forbidden;
 pub mod gather;
+pub mod gather_merged;
 pub mod graze;
 pub mod line_of_sight;
+pub mod move_kind;
+mod shapes;
 pub mod sweep;
 #[cfg(test)]
 mod tests;
 pub mod validate;
 pub mod walk;
-pub mod walk_cubes;

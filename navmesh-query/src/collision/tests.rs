@@ -1,16 +1,19 @@
+//! Compares the fast path of a walk with the general one, on seeded random worlds.
+
 use glam::DVec3;
 use navmesh_world::Write;
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
-use super::walk::BodySweep;
+use super::body_sweep::BodySweep;
 use crate::api::options::Options;
 use crate::api::request::Limits;
 use crate::navigator::Navigator;
 
 /// Rough ground of cubes under a few roofs, with some water, sand and other shapes.
 fn roughen(case: &mut RandomCase) -> Write {
-    let ([x, y, z], side) = (case.origin, case.side);
+    let [x, y, z] = case.origin;
+    let side = case.side;
     let mut write = Write::new().fill([x, y, z], [x + side, y + 15, z + side], "air");
     for (x, z) in (x..x + side).flat_map(|x| (z..z + side).map(move |z| (x, z))) {
         let top = y + if case.pick(&[true, false, false]) { case.pick(&[0, 1, 2, 3, 3, 5, 5, 6]) } else { 4 };
@@ -25,28 +28,31 @@ fn roughen(case: &mut RandomCase) -> Write {
 }
 
 #[test]
-fn the_walk_among_cubes_agrees_with_the_walk_among_boxes() {
+fn the_fast_path_on_cubes_agrees_with_the_general_walk() {
     let (navigator, mut counts) = (Navigator::new(1 << 20), [0; 2]);
     // Seed 320 and those after it have tilted parts, on one of which a walk's height never settles. In 1413 a
-    // walk that hangs by its rim grazes the corner of a floor.
+    // walk with no floor under its centre grazes the corner of a floor.
     for seed in (0..80).chain([320, 325, 330, 335, 1413]) {
         let mut case = RandomCase::new(seed, 10).with_parts(usize::from(seed % 5 == 0));
         let world = case.sketch.world();
         let world = if seed % 4 == 0 { world } else { world.apply(&roughen(&mut case)).unwrap().0 };
         let body = case.walker.clone();
         let mut options = Options::default();
-        (options.radius, options.height, options.max_drop) = (body.radius, body.height, body.max_drop);
-        (options.can_jump, options.jump_height) = (body.can_jump, body.jump_height);
+        options.radius = body.radius;
+        options.height = body.height;
+        options.max_drop = body.max_drop;
+        options.can_jump = body.can_jump;
+        options.jump_height = body.jump_height;
         options.costs.insert(case.pick(&["lava", "lava", "water", "sand"]).into(), f64::INFINITY);
         let per_block = case.pick(&[1, 2, 10]);
         let places: Vec<_> = case.places(&Judge::new(&world, &body), 14, per_block);
         let mut finder = navigator.pathfinder(&world, &options, Limits::default()).unwrap();
         for (from, to) in places.iter().flat_map(|&from| places.iter().map(move |&to| (from, to))) {
             let (from, to) = (DVec3::from(from), DVec3::from(to));
-            let [quick, slow] = [true, false].map(|reads_masks| {
+            let [quick, slow] = [false, true].map(|skips_fast_path| {
                 let walk = finder.ask(|mesh| {
                     let mut walker = BodySweep::new(&mut mesh.context);
-                    walker.reads_masks = reads_masks;
+                    walker.scratch.skips_fast_path = skips_fast_path;
                     let stop = walker.walk(from, to)?;
                     let levels = if stop.is_none() { walker.levels(from, to)? } else { Vec::new() };
                     Ok((stop, levels))

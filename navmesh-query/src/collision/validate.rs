@@ -1,21 +1,31 @@
-//! Whether each stretch of a path can still be made as its action says.
+//! Path validation: whether each stretch of a path can still be made as its action says.
+//!
+//! It moves the swept box and reads no polygons, so it is a second opinion on the navmesh.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_build::is_climbable;
 use navmesh_build::units::AUTO_STEP_HEIGHT;
+use navmesh_build::{is_climbable, movement};
 use navmesh_world::internal::TileCoord;
 
-use super::walk::{BodySweep, SAMPLE};
+use super::body_sweep::BodySweep;
+use super::cuts::pieces;
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::Result;
 use crate::context::blocks::NO_HEIGHTS;
 use crate::context::costs::NEVER;
 use crate::context::rules::position;
-use crate::geometry::tolerances::{HEIGHT_TOLERANCE, SCALE, SKIN};
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, ROTATED_SAMPLE, SKIN, in_blocks};
 
-const LONGEST_JUMP: f64 = 2.5;
-const WIDEST_GAP: f64 = 1.0 + SAMPLE / 2.0;
-const LONGEST_LEVEL_CLIMB: f64 = 1.5;
+const LONGEST_JUMP: f64 = in_blocks(movement::LONGEST_JUMP);
+const JUMP_RISE: f64 = in_blocks(movement::JUMP_RISE);
+/// Sampling may misplace the edge of a rotated part by half a sample.
+const WIDEST_GAP: f64 = in_blocks(movement::WIDEST_GAP) + ROTATED_SAMPLE / 2.0;
+const LONGEST_LEVEL_CLIMB: f64 = in_blocks(movement::LONGEST_LEVEL_CLIMB);
+const LINK_REACH: f64 = in_blocks(movement::LINK_REACH);
+/// The longest piece of a line whose colliders are gathered at once.
+const PIECE: f64 = 4.0;
+/// How often in a block of height the feet are tested for forbidden ground.
+const SAMPLES_PER_BLOCK: f64 = 4.0;
 
 /// What the check of one stretch found.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +39,7 @@ pub struct Finding {
 }
 
 /// Whether a stretch is a walk after a walk, which has left the body standing at its start.
-fn walks_on(waypoints: &[Waypoint], index: usize) -> bool {
+fn continues_walk(waypoints: &[Waypoint], index: usize) -> bool {
     waypoints[index - 1..=index].iter().all(|waypoint| waypoint.action == Action::Walk)
 }
 
@@ -39,7 +49,7 @@ impl BodySweep<'_> {
         let escape_end = self.escape_end(waypoints);
         for index in start.saturating_add(1)..waypoints.len() {
             self.respects_forbidden = index > escape_end;
-            let must_stand = index == start + 1 && walks_on(waypoints, index);
+            let must_stand = index == start + 1 && continues_walk(waypoints, index);
             if must_stand && !self.stands(waypoints[start].position.into())?
                 || !self.can_pass(waypoints, index)?
             {
@@ -65,7 +75,7 @@ impl BodySweep<'_> {
             self.context.blocks.heights = NO_HEIGHTS;
             self.respects_forbidden = index > escape_end;
             let can_pass = self.can_pass(waypoints, index)?;
-            let can_begin = can_pass && (!walks_on(waypoints, index) || self.stands(from)?);
+            let can_begin = can_pass && (!continues_walk(waypoints, index) || self.stands(from)?);
             findings.push(Finding { can_pass, can_begin, heights: self.context.blocks.heights });
             if !can_pass || index - 1 == start && !can_begin {
                 break;
@@ -74,7 +84,7 @@ impl BodySweep<'_> {
         Ok(findings)
     }
 
-    /// A path may begin by walking out of forbidden ground, and then its labels say so up to this waypoint.
+    /// The waypoint at which a path has left the forbidden ground that it starts in, by its labels; or else 0.
     fn escape_end(&self, waypoints: &[Waypoint]) -> usize {
         let is_escape =
             |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.context.costs.forbids(label));
@@ -87,7 +97,7 @@ impl BodySweep<'_> {
         let (from, to) = (DVec3::from(waypoints[index - 1].position), DVec3::from(waypoint.position));
         let can = match waypoint.action {
             Action::Walk => {
-                (walks_on(waypoints, index) || self.stands(from)?) && self.walk(from, to)?.is_none()
+                (continues_walk(waypoints, index) || self.stands(from)?) && self.walk(from, to)?.is_none()
             }
             Action::Jump => self.can_jump(from, to)?,
             Action::Climb => self.can_climb(from, to)?,
@@ -99,7 +109,7 @@ impl BodySweep<'_> {
         let must_stand = match waypoint.action {
             Action::Fly | Action::Swim => false,
             Action::Climb => is_last || waypoints[index + 1].action != Action::Climb,
-            _ => is_last,
+            Action::Walk | Action::Jump | Action::Custom => is_last,
         };
         Ok(can && (!must_stand || self.stands(to)?))
     }
@@ -107,11 +117,9 @@ impl BodySweep<'_> {
     /// Whether the body is free all along a level or a vertical line.
     fn is_free(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let mut cuts = Vec::new();
-        let pieces = (from.distance(to) / 4.0).ceil().max(1.0);
-        for piece in (0..pieces as u32).map(f64::from) {
-            let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
+        for (a, b) in pieces(from, to, PIECE) {
             let (low, high) = (a.y.min(b.y), a.y.max(b.y));
-            self.look_round(a, b, 0.0, 0.0)?;
+            self.gather_along(a, b, 0.0, 0.0)?;
             self.find_cuts(a.xz(), b.xz(), &mut cuts);
             let mut before = 0.0;
             for &cut in &cuts {
@@ -120,9 +128,9 @@ impl BodySweep<'_> {
                 if self.collides(point, low, high) || self.touches_forbidden(point, low, high) {
                     return Ok(false);
                 }
-                let heights = ((high - low) * 4.0).ceil().max(1.0);
-                for rung in (0..=heights as u32).map(f64::from) {
-                    if self.is_on_forbidden(point, low + (high - low) * rung / heights, false)? {
+                let samples = ((high - low) * SAMPLES_PER_BLOCK).ceil().max(1.0);
+                for sample in (0..=samples as u32).map(f64::from) {
+                    if self.is_in_forbidden(point, low + (high - low) * sample / samples) {
                         return Ok(false);
                     }
                 }
@@ -131,14 +139,17 @@ impl BodySweep<'_> {
         Ok(true)
     }
 
+    /// A jump is checked as three legs: up to the height of its higher end, across, and down.
     fn can_jump(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        let (low, top, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
+        let low = from.y.min(to.y);
+        let top = from.y.max(to.y);
+        let length = from.xz().distance(to.xz());
         if !self.context.rules.body.jumps || self.context.costs.jump == NEVER || length > LONGEST_JUMP + SKIN
         {
             return Ok(false);
         }
         let arc = [from, from.with_y(top), to.with_y(top), to];
-        if !(self.stands(from)? && self.stands(to)?) || top - low > 1.0 + self.slack() {
+        if !(self.stands(from)? && self.stands(to)?) || top - low > JUMP_RISE + self.height_tolerance() {
             return Ok(false);
         }
         if self.falls_on_spike(to.xz(), top, to.y) {
@@ -149,28 +160,34 @@ impl BodySweep<'_> {
                 return Ok(false);
             }
         }
-        self.look_round(from, to, 1.0, 0.0)?;
-        let (levels, mut cuts) =
-            (low - f64::from(AUTO_STEP_HEIGHT) / SCALE..=top + HEIGHT_TOLERANCE, Vec::new());
+        Ok(self.gap_width(from, to)? <= WIDEST_GAP)
+    }
+
+    /// The distance, on x or on z, from where the centre first has no floor under a jump to where it last has none.
+    /// A hole that is no deeper than a step counts as floor.
+    fn gap_width(&mut self, from: DVec3, to: DVec3) -> Result<f64> {
+        self.gather_along(from, to, 1.0, 0.0)?;
+        let heights = from.y.min(to.y) - in_blocks(AUTO_STEP_HEIGHT)..=from.y.max(to.y) + HEIGHT_TOLERANCE;
+        let mut cuts = Vec::new();
         self.find_cuts(from.xz(), to.xz(), &mut cuts);
-        let (mut before, mut void) = (0.0, None);
+        let mut before = 0.0;
+        let mut gap = None;
         for cut in cuts {
             let point = from.xz().lerp(to.xz(), f64::midpoint(before, cut));
             self.near.focus(point, self.radius);
-            if !self
+            let has_floor = self
                 .near
                 .over(point, SKIN)
-                .any(|collider| collider.is_floor() && levels.contains(&collider.max.y))
-            {
-                void = Some((void.map_or(before, |(first, _)| first), cut));
+                .any(|collider| collider.is_floor() && heights.contains(&collider.max.y));
+            if !has_floor {
+                gap = Some((gap.map_or(before, |(first, _)| first), cut));
             }
             before = cut;
         }
-        Ok(void
-            .is_none_or(|(first, last)| (to - from).xz().abs().max_element() * (last - first) <= WIDEST_GAP))
+        Ok(gap.map_or(0.0, |(first, last)| (to - from).xz().abs().max_element() * (last - first)))
     }
 
-    fn is_rung(&mut self, point: DVec3) -> Result<bool> {
+    fn is_climbable_at(&mut self, point: DVec3) -> Result<bool> {
         let at = point.floor().as_ivec3();
         Ok(self
             .context
@@ -179,8 +196,11 @@ impl BodySweep<'_> {
             == Some(true))
     }
 
+    /// A climb is vertical, along a climb line, or level, on to one or off it.
     fn can_climb(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        let (low, high, length) = (from.y.min(to.y), from.y.max(to.y), from.xz().distance(to.xz()));
+        let low = from.y.min(to.y);
+        let high = from.y.max(to.y);
+        let length = from.xz().distance(to.xz());
         let is_level = high - low <= HEIGHT_TOLERANCE && length <= LONGEST_LEVEL_CLIMB + SKIN;
         if self.context.costs.climb == NEVER
             || !(is_level || length <= HEIGHT_TOLERANCE)
@@ -189,27 +209,30 @@ impl BodySweep<'_> {
             return Ok(false);
         }
         if is_level {
-            for (end, lift) in
-                [from, to].into_iter().flat_map(|end| [SKIN, -HEIGHT_TOLERANCE, 1.0].map(|lift| (end, lift)))
-            {
-                if self.is_rung(end + DVec3::Y * lift)? {
-                    return Ok(true);
+            // One end must be in a climbable block, on top of one or just under one.
+            for end in [from, to] {
+                for lift in [SKIN, -HEIGHT_TOLERANCE, 1.0] {
+                    if self.is_climbable_at(end + DVec3::Y * lift)? {
+                        return Ok(true);
+                    }
                 }
             }
             return Ok(false);
         }
-        let (bottom, top) =
-            (if self.stands(from.with_y(low))? { low + self.step } else { low }, high - HEIGHT_TOLERANCE);
+        // A body that stands at the bottom can step up to the first climbable block.
+        let bottom = if self.stands(from.with_y(low))? { low + self.step } else { low };
+        let top = high - HEIGHT_TOLERANCE;
         for y in (bottom + SKIN).min(top).floor() as i32..=top.floor() as i32 {
-            if !self.is_rung(from.with_y(y.into()))? {
+            if !self.is_climbable_at(from.with_y(y.into()))? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
+    /// Whether an off-mesh link with this label still joins two standing places.
     fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
-        let reach = self.radius + 0.3 + 2.0 * HEIGHT_TOLERANCE + SAMPLE;
+        let reach = self.radius + LINK_REACH + 2.0 * HEIGHT_TOLERANCE + ROTATED_SAMPLE;
         for end in [from, to] {
             self.context.blocks.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
         }

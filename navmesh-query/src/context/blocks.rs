@@ -1,4 +1,4 @@
-//! Reads blocks and parts for one query.
+//! The block reader: one query's access to the blocks and parts of its snapshot.
 
 use std::sync::Arc;
 
@@ -10,16 +10,17 @@ use smallvec::SmallVec;
 use super::budget::WorkBudget;
 use crate::api::error::Result;
 
-const CHUNKS_AT_HAND: usize = 8;
+const CACHED_CHUNKS: usize = 8;
+/// The empty range of heights, from which [`BlockReader::heights`] grows.
 pub const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
 
-/// Reads a world, and keeps the last chunks at hand.
+/// Reads a snapshot, and caches the chunks and the parts that it read last.
 pub(crate) struct BlockReader {
     pub world: World,
     pub opens_doors: bool,
-    chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CHUNKS_AT_HAND]>,
+    chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CACHED_CHUNKS]>,
     parts: Option<(TileCoord, Vec<Arc<PlacedPart>>)>,
-    /// The lowest and the highest block that has been read.
+    /// The lowest and the highest block that has been read. An edit at any other height cannot change the answer.
     pub heights: [i32; 2],
 }
 
@@ -28,16 +29,16 @@ impl BlockReader {
         Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
     }
 
-    /// `None` is unsent.
+    /// A chunk, or `None` if it is unsent. Decoding one from a file counts as slow work.
     pub fn chunk(&mut self, at: ChunkCoord, budget: &WorkBudget) -> Result<Option<&Chunk>> {
-        let index = match self.chunks.iter().rposition(|entry| entry.0 == at) {
+        let index = match self.chunks.iter().rposition(|(known, _)| *known == at) {
             Some(index) => index,
             None => {
                 let chunk = match self.world.chunk_if_ready(at) {
                     Some(chunk) => chunk,
                     None => budget.before_slow_work().map(|()| self.world.chunk(at))?,
                 };
-                if self.chunks.len() == CHUNKS_AT_HAND {
+                if self.chunks.len() == CACHED_CHUNKS {
                     self.chunks.remove(0);
                 }
                 self.chunks.push((at, chunk));
@@ -47,7 +48,7 @@ impl BlockReader {
         Ok(self.chunks[index].1.as_deref())
     }
 
-    /// Asks something about a block and the one below it. `None` is unsent.
+    /// Asks something about a block and the one below it. `None` if their chunk is unsent.
     pub fn read<T>(
         &mut self,
         at: IVec3,
@@ -60,10 +61,12 @@ impl BlockReader {
         Ok(chunk.map(|chunk| ask(chunk.block(x, at.y, z), chunk.block(x, at.y - 1, z))))
     }
 
+    /// Widens [`Self::heights`].
     pub fn note_heights(&mut self, low: i32, high: i32) {
         self.heights = [self.heights[0].min(low), self.heights[1].max(high)];
     }
 
+    /// The parts in or near the tile that holds a point.
     pub fn parts_near(&mut self, point: DVec3) -> &[Arc<PlacedPart>] {
         let at = TileCoord::of_block(floor(point.x), floor(point.z));
         if self.world.has_parts() && self.parts.as_ref().is_none_or(|known| known.0 != at) {

@@ -1,4 +1,7 @@
-//! What each label costs for one request.
+//! The cost rules: what each label costs for one request. This is Detour's query filter, with named areas.
+//!
+//! A cost multiplies length. Ground with several labels costs the highest of theirs, and ground with none costs 1. Agents
+//! read the same rules.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,27 +13,57 @@ use navmesh_world::internal::block_label;
 use crate::api::answer::Waypoint;
 use crate::api::options::Options;
 
-pub(crate) const NEVER: f64 = f64::INFINITY;
-const CHEAPEST: f64 = 0.01;
-const FORBIDDING: f64 = 1e9;
+/// The cost of what is forbidden.
+pub const NEVER: f64 = f64::INFINITY;
+/// A lower cost counts as this.
+const LOWEST_COST: f64 = 0.01;
+/// A cost from here up counts as [`NEVER`].
+const FORBIDDEN_FROM: f64 = 1e9;
 /// The cost of having no label, which loses to any label's.
 const ABSENT: f64 = 0.0;
 
-/// In the order of their bits, each with its default cost and its rank among equally dear labels.
-const BUILT_IN: [(Labels, &str, f64, u8); 4] = [
-    (Labels::WATER, "water", 1.0, 6),
-    (Labels::LAVA, "lava", NEVER, 3),
-    (Labels::HAZARD, "hazard", 8.0, 4),
-    (Labels::DOOR, "door", 1.0, 1),
-];
-const LINK_RANK: u8 = 0;
-const MOVE_RANK: u8 = 2;
-const MODIFIER_RANK: u8 = 5;
-const FLOOR_RANK: u8 = 7;
+/// The order in which a waypoint lists labels of equal cost.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Link,
+    Door,
+    Move,
+    Lava,
+    Hazard,
+    Modifier,
+    Water,
+    Floor,
+}
 
-/// A set of labels. Unlike [`Labels`], it means the same in every tile.
+/// A label that blocks carry whether or not a request names it.
+struct BuiltIn {
+    bit: Labels,
+    name: &'static str,
+    default_cost: f64,
+    rank: Rank,
+}
+
+/// In the order of their bits.
+const BUILT_IN: [BuiltIn; 4] = [
+    BuiltIn { bit: Labels::WATER, name: "water", default_cost: 1.0, rank: Rank::Water },
+    BuiltIn { bit: Labels::LAVA, name: "lava", default_cost: NEVER, rank: Rank::Lava },
+    BuiltIn { bit: Labels::HAZARD, name: "hazard", default_cost: 8.0, rank: Rank::Hazard },
+    BuiltIn { bit: Labels::DOOR, name: "door", default_cost: 1.0, rank: Rank::Door },
+];
+/// The labels that belong to a move instead of a place.
+const MOVE_LABELS: [&str; 2] = ["jump", "climb"];
+
+/// One label of a stretch.
+struct CostedLabel {
+    name: Arc<str>,
+    cost: f64,
+    rank: Rank,
+}
+
+/// A set of labels. Unlike [`Labels`], it means the same in every tile. The low four bits are the built-in labels,
+/// and the rest is the index of a named set: see [`Costs::intern`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tag(u32);
+pub struct Tag(u32);
 
 impl Tag {
     pub const PLAIN: Self = Self(0);
@@ -45,8 +78,10 @@ impl Tag {
     }
 }
 
+/// The cost of every label and move, for one request.
 #[derive(Clone)]
-pub(crate) struct Costs {
+pub struct Costs {
+    /// The request's own costs, within their bounds.
     pub asked: BTreeMap<Arc<str>, f64>,
     /// The blocks whose tops carry a label, sorted, and their costs.
     pub floors: Vec<Arc<str>>,
@@ -62,35 +97,47 @@ pub(crate) struct Costs {
     /// Whether the request gives any ground or move a cost other than 1, apart from forbidding it.
     pub are_uneven: bool,
     can_climb: bool,
-    /// Whether these are the prices of a way out of forbidden ground.
+    /// Whether these are the costs of a way out of forbidden ground.
     pub are_lenient: bool,
 }
 
 impl Costs {
     pub fn new(options: &Options, world: &World) -> Self {
-        let bounded = |cost: f64| if cost >= FORBIDDING { NEVER } else { cost.max(CHEAPEST) };
-        let asked =
-            options.costs.iter().map(|(label, &cost)| (label.as_str().into(), bounded(cost))).collect();
-        Self::of(asked, options.can_climb, world)
+        Self::of(Self::bounded(options), options.can_climb, Some(world))
     }
 
-    fn of(mut asked: BTreeMap<Arc<str>, f64>, can_climb: bool, world: &World) -> Self {
+    /// The same costs for a caller that outlives any one snapshot, as an agent does. Every label is taken as one that
+    /// may name a block.
+    pub fn for_any_world(options: &Options) -> Self {
+        Self::of(Self::bounded(options), options.can_climb, None)
+    }
+
+    fn bounded(options: &Options) -> BTreeMap<Arc<str>, f64> {
+        let bounded = |cost: f64| if cost >= FORBIDDEN_FROM { NEVER } else { cost.max(LOWEST_COST) };
+        options.costs.iter().map(|(label, &cost)| (label.as_str().into(), bounded(cost))).collect()
+    }
+
+    /// A label that nothing in `world` can carry is left out of the figures that tune the search.
+    fn of(mut asked: BTreeMap<Arc<str>, f64>, can_climb: bool, world: Option<&World>) -> Self {
         let mut floors = BTreeMap::<Arc<str>, f64>::new();
-        let (mut cheapest, mut are_uneven) = (1.0f64, false);
+        let mut cheapest = 1.0f64;
+        let mut are_uneven = false;
         for (key, cost) in asked.clone() {
             let label = block_label(&key);
-            if BUILT_IN.iter().any(|known| known.1 == label) || label == "jump" || label == "climb" {
+            if BUILT_IN.iter().any(|known| known.name == label) || MOVE_LABELS.contains(&&*label) {
+                // Another spelling of a built-in label counts only if the exact one is not given.
                 asked.entry(label.into()).or_insert(cost);
-            } else if world.may_name_block(&label) {
+            } else if world.is_none_or(|world| world.may_name_block(&label)) {
+                // Of several spellings of one block, the most costly holds.
                 floors.entry(label.into()).and_modify(|known| *known = known.max(cost)).or_insert(cost);
-            } else if !world.has_parts() {
+            } else if !world.is_some_and(World::has_parts) {
                 continue;
             }
             cheapest = cheapest.min(cost);
             are_uneven |= cost != 1.0 && cost != NEVER;
         }
         let cost = |label: &str, default: f64| asked.get(label).copied().unwrap_or(default);
-        let singles = BUILT_IN.map(|(_, label, default, _)| cost(label, default));
+        let singles = BUILT_IN.map(|known| cost(known.name, known.default_cost));
         Self {
             built_in: std::array::from_fn(|bits| {
                 (0..4).filter(|bit| bits >> bit & 1 == 1).map(|bit| singles[bit]).fold(ABSENT, f64::max)
@@ -111,11 +158,13 @@ impl Costs {
     /// The same, but with the forbidden labels of `tag` costing 1. It labels the same floors.
     pub fn allowing(&self, tag: Tag, world: &World) -> Self {
         let mut asked = self.asked.clone();
-        for (label, ..) in self.entries(tag).into_iter().filter(|entry| entry.1 == NEVER) {
+        for CostedLabel { name: label, .. } in
+            self.labels_of(tag).into_iter().filter(|label| label.cost == NEVER)
+        {
             asked.iter_mut().filter(|(key, _)| block_label(key) == *label).for_each(|(_, cost)| *cost = 1.0);
             asked.insert(label, 1.0);
         }
-        let mut lenient = Self { are_lenient: true, ..Self::of(asked, self.can_climb, world) };
+        let mut lenient = Self { are_lenient: true, ..Self::of(asked, self.can_climb, Some(world)) };
         lenient.adopt_sets(self);
         lenient
     }
@@ -132,7 +181,7 @@ impl Costs {
         if set.modifiers.is_empty() && set.floor.is_none() {
             return 0;
         }
-        let index = self.sets.iter().position(|known| known.0 == *set).unwrap_or_else(|| {
+        let index = self.sets.iter().position(|(known, _)| known == set).unwrap_or_else(|| {
             let costs = set.modifiers.iter().map(|name| self.label(name));
             let cost = costs.chain(set.floor.iter().map(|name| self.floor(name))).fold(ABSENT, f64::max);
             self.sets.push((set.clone(), cost));
@@ -143,7 +192,8 @@ impl Costs {
 
     /// The cost of a modifier's or a link's label.
     pub fn label(&self, name: &str) -> f64 {
-        let default = || BUILT_IN.iter().find(|known| known.1 == name).map_or(1.0, |known| known.2);
+        let default =
+            || BUILT_IN.iter().find(|known| known.name == name).map_or(1.0, |known| known.default_cost);
         self.asked.get(name).copied().unwrap_or_else(default)
     }
 
@@ -157,13 +207,14 @@ impl Costs {
         costs.map(|cost| if cost == NEVER { 1.0 } else { cost }).reduce(f64::max).unwrap_or(1.0)
     }
 
+    /// The cost of an off-mesh link or a part, which may have no label.
     pub fn link(&self, label: Option<&str>) -> f64 {
         label.map_or(1.0, |name| self.label(name))
     }
 
     /// Whether a label of any kind is forbidden, but for those of moves.
     pub fn forbids(&self, label: &Arc<str>) -> bool {
-        !matches!(&**label, "jump" | "climb") && self.label(label).max(self.floor(label)) == NEVER
+        !MOVE_LABELS.contains(&&**label) && self.label(label).max(self.floor(label)) == NEVER
     }
 
     /// The least that any label costs.
@@ -176,8 +227,9 @@ impl Costs {
         self.floors.binary_search(name).map_or(1.0, |index| self.floor_costs[index])
     }
 
+    /// The highest cost among a tag's labels, or [`ABSENT`].
     #[inline]
-    fn dearest(&self, tag: Tag) -> f64 {
+    fn highest_cost(&self, tag: Tag) -> f64 {
         let built_in = self.built_in[tag.0 as usize & 15];
         if tag.0 < 16 { built_in } else { built_in.max(self.sets[(tag.0 >> 4) as usize - 1].1) }
     }
@@ -185,7 +237,7 @@ impl Costs {
     /// The cost of walking.
     #[inline]
     pub fn walk(&self, tag: Tag) -> f64 {
-        if tag == Tag::PLAIN { 1.0 } else { self.dearest(tag) }
+        if tag == Tag::PLAIN { 1.0 } else { self.highest_cost(tag) }
     }
 
     /// The cost of any kind of move.
@@ -193,37 +245,43 @@ impl Costs {
     pub fn of_move(&self, kind: TraversalKind, tag: Tag) -> f64 {
         match kind {
             TraversalKind::Walk | TraversalKind::Mount => self.walk(tag),
-            TraversalKind::Jump => self.jump.max(self.dearest(tag)),
+            TraversalKind::Jump => self.jump.max(self.highest_cost(tag)),
             TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => {
-                self.climb.max(self.dearest(tag))
+                self.climb.max(self.highest_cost(tag))
             }
         }
     }
 
-    fn entries(&self, tag: Tag) -> Vec<(Arc<str>, f64, u8)> {
-        let built_in = BUILT_IN.iter().filter(|known| tag.has(known.0));
-        let mut entries: Vec<_> =
-            built_in.map(|known| (known.1.into(), self.label(known.1), known.3)).collect();
+    fn labels_of(&self, tag: Tag) -> Vec<CostedLabel> {
+        let costed = |name: Arc<str>, rank: Rank| CostedLabel { cost: self.label(&name), name, rank };
+        let built_in = BUILT_IN.iter().filter(|known| tag.has(known.bit));
+        let mut labels: Vec<_> = built_in.map(|known| costed(known.name.into(), known.rank)).collect();
         if let Some((set, _)) = (tag.0 as usize >> 4).checked_sub(1).map(|index| &self.sets[index]) {
-            entries.extend(set.modifiers.iter().map(|name| (name.clone(), self.label(name), MODIFIER_RANK)));
-            entries.extend(set.floor.iter().map(|name| (name.clone(), self.floor(name), FLOOR_RANK)));
+            labels.extend(set.modifiers.iter().map(|name| costed(name.clone(), Rank::Modifier)));
+            let floor = |name: &Arc<str>| CostedLabel {
+                name: name.clone(),
+                cost: self.floor(name),
+                rank: Rank::Floor,
+            };
+            labels.extend(set.floor.iter().map(floor));
         }
-        entries
+        labels
     }
 
-    /// The labels of a stretch, dearest first. `own` is that of its move or its link.
+    /// The labels of a stretch, most costly first. `own` is the label of its move or its off-mesh link, and whether
+    /// it is a link's.
     pub fn names(&self, tag: Tag, own: Option<(Arc<str>, bool)>) -> Vec<Arc<str>> {
         if tag == Tag::PLAIN {
             return own.map(|(name, _)| name).into_iter().collect();
         }
-        let mut entries = self.entries(tag);
-        entries.extend(own.map(|(name, is_link)| {
-            let cost = self.label(&name);
-            (name, cost, if is_link { LINK_RANK } else { MOVE_RANK })
+        let mut labels = self.labels_of(tag);
+        labels.extend(own.map(|(name, is_link)| {
+            let rank = if is_link { Rank::Link } else { Rank::Move };
+            CostedLabel { cost: self.label(&name), name, rank }
         }));
-        entries.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.2.cmp(&b.2)));
-        let mut names: Vec<Arc<str>> = Vec::with_capacity(entries.len());
-        for (name, ..) in entries {
+        labels.sort_by(|a, b| b.cost.total_cmp(&a.cost).then(a.rank.cmp(&b.rank)));
+        let mut names: Vec<Arc<str>> = Vec::with_capacity(labels.len());
+        for CostedLabel { name, .. } in labels {
             if !names.contains(&name) {
                 names.push(name);
             }

@@ -111,7 +111,7 @@ pub(crate) fn entry(a: DVec3, b: DVec3, centre: DVec3, radius: f64) -> Option<DV
 
 /// The slab test: the fractions of a segment between which it is strictly inside a box. They may lie outside 0 to 1.
 #[inline]
-pub(crate) fn segment_aabb<const AXES: usize>(
+pub fn segment_aabb<const AXES: usize>(
     from: [f64; AXES],
     to: [f64; AXES],
     min: [f64; AXES],

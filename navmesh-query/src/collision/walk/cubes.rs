@@ -1,28 +1,30 @@
-//! The walk among plain cubes, where a column is a word of bits and a footprint is their union.
+//! The fast path of a walk, among full cubes alone: a column is a bit mask, and a footprint is the OR of its columns.
 //!
-//! It only ever lets the body on. A piece with any other shape near it, or on which the body stops or hangs by
-//! its rim, is left to the walk among boxes, whose answers these must equal.
+//! It only ever lets the body go on. If any other shape is near a piece, or the body stops or loses the floor under its
+//! centre there, the piece is left to the general path, whose answers these must equal.
 
 use glam::{DVec2, DVec3, IVec2, IVec3, USizeVec2, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_world::internal::ChunkCoord;
 use smallvec::SmallVec;
 
-use super::colliders::comes_near;
-use super::gather::window;
-use super::walk::{BodySweep, Cuts, Piece, State, order_cuts};
+use super::trace::{Piece, WalkState};
 use crate::api::error::Result;
+use crate::collision::body_sweep::BodySweep;
+use crate::collision::cuts::{Cuts, order_cuts};
+use crate::collision::gather::height_mask;
+use crate::collision::shapes::part_bounds_near;
 use crate::context::blocks::{BlockReader, floor};
 use crate::context::budget::WorkBudget;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SKIN;
 
-/// Fixed point on the ground plan. The last bit is a little more than the rounding error at the world's edge.
+/// Fixed point in the xz plane. The last bit is a little more than the rounding error at the world's edge.
 const FRACTION_BITS: u32 = 26;
 
-/// The cubes in a box.
+/// The full cubes in a box, as a bit mask for each column.
 #[derive(Default)]
-pub(super) struct Cubes {
+pub(super) struct CubeMasks {
     /// The first column, and the height of bit 0.
     origin: IVec3,
     size: USizeVec2,
@@ -39,7 +41,7 @@ fn fixed(length: f64) -> i64 {
     (length * f64::from(1 << FRACTION_BITS)) as i64
 }
 
-impl Cubes {
+impl CubeMasks {
     /// The union of the columns under a square, or `None` if rounding decides which they are or the box lacks
     /// one. A piece begins a little before its box when the height has just changed.
     #[inline]
@@ -50,8 +52,9 @@ impl Cubes {
             let cell = (edge - 2) >> FRACTION_BITS;
             (cell == (edge + 2) >> FRACTION_BITS).then_some(cell as usize)
         };
-        let (west, east, north, south) =
-            (cell(x - radius)?, cell(x + radius)?, cell(z - radius)?, cell(z + radius)?);
+        let west = cell(x - radius)?;
+        let east = cell(x + radius)?;
+        let (north, south) = (cell(z - radius)?, cell(z + radius)?);
         if west.max(east) >= self.size.x || north.max(south) >= self.size.y {
             return None;
         }
@@ -68,20 +71,21 @@ impl BlockReader {
     fn gather_cubes(
         &mut self,
         (min, max): (DVec3, DVec3),
-        shuns_water: bool,
-        found: &mut Cubes,
+        avoids_water: bool,
+        found: &mut CubeMasks,
         budget: &mut WorkBudget,
     ) -> Result<bool> {
         if self.world.has_parts() {
             let parts = self.parts_near(min.midpoint(max));
             budget.tick(parts.len() / 8)?;
-            if parts.iter().any(|part| comes_near(part, min, max).is_some()) {
+            if parts.iter().any(|part| part_bounds_near(part, min, max).is_some()) {
                 return Ok(false);
             }
         }
         let (first, last) = self.blocks_near(min, max);
         let size = (last - first + 1).xz().as_usizevec2();
-        (found.origin, found.size) = (first.with_y(first.y & !15), size);
+        found.origin = first.with_y(first.y & !15);
+        found.size = size;
         found.columns.clear();
         found.columns.resize(size.x * size.y, 0);
         let columns = &mut found.columns[..];
@@ -94,20 +98,23 @@ impl BlockReader {
                 let (low, high) = (first.xz().max(corner), last.xz().min(corner + 15) + 1);
                 for y in first.y >> 4..(last.y >> 4) + 1 {
                     let Some(section) = chunk.section(y) else { continue };
-                    let (masks, window) = (section.masks(), window(y * 16, first.y, last.y));
-                    let (shift, mut others) = (y * 16 - found.origin.y, 0);
+                    let masks = section.masks();
+                    let heights = height_mask(y * 16, first.y, last.y);
+                    let shift = y * 16 - found.origin.y;
+                    // The heights at which there is anything but plain cubes.
+                    let mut others = 0;
                     for z in low.y..high.y {
                         for x in low.x..high.x {
                             let column = ((z & 15) * 16 + (x & 15)) as usize;
                             others |= masks.special[column];
-                            if shuns_water {
+                            if avoids_water {
                                 others |= masks.water[column];
                             }
                             columns[(z - first.z) as usize * size.x + (x - first.x) as usize] |=
-                                u64::from(masks.solid[column] & window) << shift;
+                                u64::from(masks.solid[column] & heights) << shift;
                         }
                     }
-                    if others & window != 0 {
+                    if others & heights != 0 {
                         return Ok(false);
                     }
                 }
@@ -119,26 +126,32 @@ impl BlockReader {
 
 impl BodySweep<'_> {
     /// The body at the end of a piece, or where its height first changes. `None` leaves the piece undecided.
-    pub(super) fn cross_cubes(
+    pub(super) fn walk_piece_on_cubes(
         &mut self,
         piece: &Piece,
-        state: State,
+        state: WalkState,
         cuts: &mut Cuts,
-    ) -> Result<Option<State>> {
-        let (shuns_water, context) = (self.forbids(Labels::WATER), &mut *self.context);
+    ) -> Result<Option<WalkState>> {
+        let avoids_water = self.forbids(Labels::WATER);
+        let context = &mut *self.context;
         if state.y != f64::from(floor(state.y))
-            || !context.blocks.gather_cubes(piece.room, shuns_water, &mut self.cubes, &mut context.budget)?
+            || !context.blocks.gather_cubes(
+                piece.bounds,
+                avoids_water,
+                &mut self.scratch.cubes,
+                &mut context.budget,
+            )?
         {
             return Ok(None);
         }
         self.near.clear();
         self.find_grid_cuts(piece, cuts);
-        let minds_floors = self.respects_forbidden && !self.context.costs.floors.is_empty();
+        let has_floor_costs = self.respects_forbidden && !self.context.costs.floors.is_empty();
         let mut state = state;
         for &cut in &*cuts {
-            let (until, point) = piece.span(state.at, cut);
-            let Some(next) = self.advance_on_cubes(state, until, point) else { return Ok(None) };
-            if minds_floors && self.may_be_on_forbidden_cube(point, next.y)? {
+            let (until, point) = piece.interval(state.at, cut);
+            let Some(next) = self.step_on_cubes(state, until, point) else { return Ok(None) };
+            if has_floor_costs && self.may_be_on_forbidden_cube(point, next.y)? {
                 return Ok(None);
             }
             if next.y != state.y {
@@ -164,34 +177,45 @@ impl BodySweep<'_> {
         order_cuts(cuts, a.distance(b));
     }
 
-    /// The body after a span in which it is over the same columns as at `point`; or before it, at a new height.
+    /// The body after an interval in which it is over the same columns as at `point`; or before it, at a new height.
     #[inline]
-    fn advance_on_cubes(&self, state: State, until: f64, point: DVec2) -> Option<State> {
-        let (cubes, tall) = (&self.cubes, floor(self.height - SKIN) + 1);
-        let (feet, under) = (state.y as i32 - cubes.origin.y, cubes.under(point, self.radius)?);
+    fn step_on_cubes(&self, state: WalkState, until: f64, point: DVec2) -> Option<WalkState> {
+        let cubes = &self.scratch.cubes;
+        let tall = floor(self.height - SKIN) + 1;
+        let feet = state.y as i32 - cubes.origin.y;
+        let under = cubes.under(point, self.radius)?;
         let is_free = |level: i32| under & bits(level, level + tall) == 0;
         let level = if !is_free(feet) {
+            // A step up, which needs headroom where the body was.
             let top = (feet + 1..feet + 1 + (self.step + SKIN) as i32).find(|&level| is_free(level))?;
             (cubes.under(state.behind, self.radius)? & bits(feet, top + tall) == 0).then_some(top)?
         } else if under >> (feet - 1) & 1 == 0 {
+            // A fall.
             let bottom =
                 (under & bits(feet - 1 - (self.drop + SKIN) as i32, feet)).checked_ilog2()? as i32 + 1;
             // So near the ledge, the hole may be one that the body bridges.
             (cubes.under(point, self.radius + 2.0 * SKIN)? >> (feet - 1) & 1 == 0).then_some(bottom)?
         } else {
+            // Level ground.
             let centre = cubes.under(point, 0.0).or_else(|| cubes.under(point, SKIN))?;
-            let is_held = centre & bits(feet - 1 - self.depth() as i32, feet) != 0;
-            return is_held.then_some(State { at: until, behind: point, hangs_since: until, ..state });
+            let is_supported = centre & bits(feet - 1 - self.support_depth() as i32, feet) != 0;
+            return is_supported.then_some(WalkState {
+                at: until,
+                behind: point,
+                unsupported_since: until,
+                ..state
+            });
         };
-        Some(State { y: f64::from(cubes.origin.y + level), behind: point, ..state })
+        Some(WalkState { y: f64::from(cubes.origin.y + level), behind: point, ..state })
     }
 
+    /// Whether the cube under the centre is a forbidden floor, or rounding leaves that open.
     fn may_be_on_forbidden_cube(&mut self, point: DVec2, y: f64) -> Result<bool> {
-        let Some(column) = self.cubes.under(point, 0.0) else { return Ok(true) };
-        let base = self.cubes.origin.y;
+        let Some(column) = self.scratch.cubes.under(point, 0.0) else { return Ok(true) };
+        let base = self.scratch.cubes.origin.y;
         let Some(top) = (column & bits(0, y as i32 - base)).checked_ilog2() else { return Ok(false) };
-        let (at, context) =
-            (IVec3::new(floor(point.x), base + top as i32, floor(point.y)), &mut *self.context);
+        let at = IVec3::new(floor(point.x), base + top as i32, floor(point.y));
+        let context = &mut *self.context;
         Ok(context.blocks.read(at, &context.budget, |block, _| context.costs.floor(&block.name) == NEVER)?
             == Some(true))
     }
