@@ -1,4 +1,8 @@
-//! Navigation over time: paths that are watched as the world changes, and a [`Crowd`] of agents that walk them.
+//! Navigation over time, on top of the stateless queries of `navmesh-query`.
+//!
+//! - A [`Watchlist`] keeps paths, and tells when an edit blocks one.
+//! - A [`Crowd`] moves agents along their paths, a tick at a time.
+//! - A [`Schedule`] says where an NPC should be heading at each minute of its day.
 
 mod crowd;
 mod schedule;

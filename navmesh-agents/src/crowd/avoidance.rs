@@ -1,4 +1,7 @@
-//! How an agent gives way to its neighbours. All is on the ground plan, in blocks and ticks.
+//! Local avoidance. All is in the xz plane, in blocks and ticks.
+//!
+//! Reynolds's steering behaviours (separation, collision avoidance, cohesion and flee) turn an agent aside early. Soft
+//! contacts then limit its step, so that bodies do not overlap unless they are jammed.
 
 use glam::{DVec2, Vec3Swizzles};
 use smallvec::SmallVec;
@@ -15,8 +18,12 @@ const HORIZON: f64 = 20.0;
 const PASSING_GAP: f64 = 0.2;
 /// Unless the other is this far to its left, it passes on the right, as the other does.
 const KEEP_RIGHT: f64 = 0.08;
-/// The share of an overlap that is undone in a tick, and the most blocks.
-const REBOUND: (f64, f64) = (0.3, 0.06);
+/// The share of an overlap that is undone in a tick.
+const REBOUND_SHARE: f64 = 0.3;
+/// The most blocks of it.
+const MOST_REBOUND: f64 = 0.06;
+/// The golden angle, in radians, whose multiples spread evenly round a circle.
+const GOLDEN_ANGLE: f64 = 2.399_963;
 /// Cohesion lets go this near the middle of the group, so that it does not fight separation.
 const COHESION_DEAD_ZONE: f64 = 2.0;
 
@@ -36,14 +43,22 @@ struct Neighbour {
 pub(super) struct Neighbours(SmallVec<[Neighbour; MOST_NEIGHBOURS]>);
 
 impl Neighbours {
-    /// One that is at rest looks only for those that it touches.
-    pub fn of(me: &AgentSnapshot, spatial_hash: &SpatialHash, steering: &Steering, is_moving: bool) -> Self {
+    /// Those that a moving agent must allow for.
+    pub fn in_sight(me: &AgentSnapshot, spatial_hash: &SpatialHash, steering: &Steering) -> Self {
+        let touch = f64::from(me.radius) + spatial_hash.widest;
+        Self::within(me, spatial_hash, steering, steering.separation_distance.max(touch + SIGHT))
+    }
+
+    /// Those that may touch an agent, which is all that one at rest needs.
+    pub fn touching(me: &AgentSnapshot, spatial_hash: &SpatialHash, steering: &Steering) -> Self {
+        Self::within(me, spatial_hash, steering, f64::from(me.radius) + spatial_hash.widest)
+    }
+
+    fn within(me: &AgentSnapshot, spatial_hash: &SpatialHash, steering: &Steering, range: f64) -> Self {
         let mut found = Self::default();
         if steering.separation == 0.0 && steering.obstacle_avoidance == 0.0 {
             return found;
         }
-        let touch = f64::from(me.radius) + spatial_hash.widest;
-        let range = if is_moving { steering.separation_distance.max(touch + SIGHT) } else { touch };
         spatial_hash.around(me, range, |other, offset| {
             let rise = (other.at.y - me.at.y) as f32;
             if rise >= me.height || -rise >= other.height {
@@ -89,10 +104,13 @@ impl Neighbours {
     pub fn avoidance(&self, velocity: DVec2) -> DVec2 {
         let mut push = DVec2::ZERO;
         for other in &self.0 {
-            let (closing, offset) = (velocity - other.velocity, other.toward * other.distance);
+            let closing = velocity - other.velocity;
+            let offset = other.toward * other.distance;
             let Some(line) = closing.try_normalize() else { continue };
-            let (ticks, right) = (offset.dot(line) / closing.dot(line), line.perp());
-            let (miss, room) = (offset.dot(right), other.touch + PASSING_GAP);
+            let ticks = offset.dot(line) / closing.dot(line);
+            let right = line.perp();
+            let miss = offset.dot(right);
+            let room = other.touch + PASSING_GAP;
             if (0.0..HORIZON).contains(&ticks) && miss.abs() < room {
                 let side = if miss > KEEP_RIGHT { -right } else { right };
                 push += side * (1.0 - miss.abs() / room) * (1.0 - ticks / HORIZON);
@@ -104,11 +122,12 @@ impl Neighbours {
     /// The step nearest to `step` that runs into nobody.
     pub fn deflect(&self, mut step: DVec2, desired_heading: DVec2, impatience: u32) -> DVec2 {
         let length = step.length();
+        // Two passes, since giving way to one may lead into another. The nearest has the last word.
         for other in self.0.iter().rev().chain(self.0.iter().rev()) {
             let excess = step.dot(other.toward) - other.allowed_approach(desired_heading, impatience);
             step -= other.toward * excess.max(0.0);
         }
-        step.clamp_length_max(length.max(REBOUND.1))
+        step.clamp_length_max(length.max(MOST_REBOUND))
     }
 
     /// How far it can go along `heading`, up to `length`, without running into anybody.
@@ -123,7 +142,7 @@ impl Neighbours {
     pub fn make_room(&self) -> DVec2 {
         let overlaps =
             self.0.iter().map(|other| -other.toward * (0.9 * other.touch - other.distance).max(0.0));
-        (overlaps.sum::<DVec2>() * REBOUND.0).clamp_length_max(REBOUND.1)
+        (overlaps.sum::<DVec2>() * REBOUND_SHARE).clamp_length_max(MOST_REBOUND)
     }
 }
 
@@ -145,23 +164,25 @@ impl Neighbour {
         }
         let gap = self.distance - self.touch * (1.0 - squeeze);
         // Both move at once, so each takes half of the gap.
-        let share = if gap > 0.0 { gap / 2.0 } else { (gap * REBOUND.0).max(-REBOUND.1) };
+        let share = if gap > 0.0 { gap / 2.0 } else { (gap * REBOUND_SHARE).max(-MOST_REBOUND) };
         share + self.velocity.dot(self.toward).max(0.0) / 2.0
     }
 }
 
 /// Opposite directions for two agents on one spot.
 fn tie_break_direction(me: u32, other: u32) -> DVec2 {
-    let direction = DVec2::from_angle(f64::from(me.min(other) * 7 + me.max(other)) * 2.399_963);
+    let direction = DVec2::from_angle(f64::from(me.min(other) * 7 + me.max(other)) * GOLDEN_ANGLE);
     if me < other { direction } else { -direction }
 }
 
 /// Towards the middle of the members of its group within `reach`.
 pub(super) fn cohesion(me: &AgentSnapshot, group_hash: &SpatialHash, reach: f64) -> DVec2 {
-    let (mut sum, mut count) = (DVec2::ZERO, 0.0);
+    let mut sum = DVec2::ZERO;
+    let mut count = 0.0;
     group_hash.around(me, reach, |other, offset| {
         if other.group == me.group && (other.at.y - me.at.y).abs() < reach {
-            (sum, count) = (sum + offset, count + 1.0);
+            sum += offset;
+            count += 1.0;
         }
     });
     let (direction, distance) = (sum / f64::max(count, 1.0)).normalize_and_length();

@@ -1,4 +1,4 @@
-//! Taking or refusing commands.
+//! Commands: each is validated, checked for a way to carry it out, and then made its agent's task, or refused.
 
 use std::sync::Arc;
 
@@ -7,19 +7,20 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Crowd;
-use super::agent::{FollowState, SearchContext, Task, ThreatSource};
+use super::agent::{FleeState, FollowState, Task, ThreatSource, WanderPause};
+use super::context::SearchContext;
 use super::order::{Command, Order, Threat};
-use super::planning::Planner;
+
 use super::profile::{HazardPolicy, Profile};
 use super::report::CrowdError;
 use super::spec::{AgentSpec, in_range, in_world};
 use crate::Watchlist;
 
-/// The most blocks of a follower's distance, a flight from danger and a wanderer's radius.
+/// The most blocks of a follower's distance, a fleeing agent's distance and a wanderer's radius.
 const FURTHEST: f64 = 256.0;
 
 /// A command whose input is good.
-struct Request {
+struct ValidCommand {
     slot: usize,
     order: Order,
     task: Task,
@@ -27,7 +28,8 @@ struct Request {
 }
 
 impl Crowd {
-    /// Each command is judged by where its agent's next path would start, so all may be judged at once.
+    /// Takes or refuses each command. Each is checked from where its agent's next path would start, which no other
+    /// command changes, so all are checked in parallel.
     pub(super) fn accept_commands(
         &mut self,
         commands: Vec<Command>,
@@ -36,36 +38,37 @@ impl Crowd {
     ) -> Vec<Result<(), CrowdError>> {
         let mut redirected = FxHashSet::default();
         // `None` stands for an order that is being carried out already.
-        let read = |command: Command| {
-            let request = self.read(command, paths)?;
-            let is_repeat = !redirected.contains(&request.slot)
-                && self.agents[request.slot].is_carrying_out(&request.order, &request.profile);
+        let validate = |command: Command| {
+            let valid = self.validate(command, paths)?;
+            let is_repeat = !redirected.contains(&valid.slot)
+                && self.agents[valid.slot].is_carrying_out(&valid.order, &valid.profile);
             if is_repeat {
                 return Ok(None);
             }
-            redirected.insert(request.slot);
-            Ok(Some(request))
+            redirected.insert(valid.slot);
+            Ok(Some(valid))
         };
-        let requests: Vec<Result<_, CrowdError>> = commands.into_iter().map(read).collect();
-        let judged: Vec<_> = requests
+        let valid: Vec<Result<_, CrowdError>> = commands.into_iter().map(validate).collect();
+        let checked: Vec<_> = valid
             .into_par_iter()
             .with_min_len(4)
-            .map(|request| request?.map(|request| self.check_feasible(request, search)).transpose())
+            .map(|valid| valid?.map(|valid| self.check_feasible(valid, search)).transpose())
             .collect();
-        let obey = |request: Result<Option<Request>, CrowdError>| {
-            if let Some(Request { slot, order, task, profile }) = request? {
+        let apply = |valid: Result<Option<ValidCommand>, CrowdError>| {
+            if let Some(ValidCommand { slot, order, task, profile }) = valid? {
                 self.agents[slot].accept_order(order, task, profile);
                 self.enqueue(slot);
             }
             Ok(())
         };
-        judged.into_iter().map(obey).collect()
+        checked.into_iter().map(apply).collect()
     }
 
     fn slot(&self, id: &str) -> Result<usize, CrowdError> {
         self.slots.get(id).copied().ok_or_else(|| CrowdError::no_such_agent(id))
     }
 
+    /// An agent's own profile, with a command's options and hazard policy.
     fn profile_with(
         &mut self,
         slot: usize,
@@ -80,8 +83,10 @@ impl Crowd {
         Ok(self.profile(AgentSpec { options, ..own.spec.clone() }, hazard_policy)?)
     }
 
-    fn read(&mut self, command: Command, paths: Option<&Watchlist>) -> Result<Request, CrowdError> {
-        let (slot, mut options) = (self.slot(&command.agent)?, command.options);
+    /// Checks a command's input, and makes its task.
+    fn validate(&mut self, command: Command, paths: Option<&Watchlist>) -> Result<ValidCommand, CrowdError> {
+        let slot = self.slot(&command.agent)?;
+        let mut options = command.options;
         let other = |id: &str| match self.slot(id)? {
             other if other == slot => {
                 Err(CrowdError::NoWay { reason: "an agent cannot be its own target".into() })
@@ -103,7 +108,7 @@ impl Crowd {
                     return Err(CrowdError::NoWay { reason: "the path has no waypoints".into() });
                 }
                 options = Some(Options::clone(&path.options));
-                Task::WalkAlong { id, path: Box::new(path), is_fresh: true }
+                Task::WalkAlong { id, path: Box::new(path), must_join: true }
             }
             Order::Flee { from, distance } => {
                 in_range("distance", distance, 1.0, FURTHEST)?;
@@ -115,35 +120,40 @@ impl Crowd {
                         other(&id).map(|slot| (ThreatSource::Agent(id.into()), self.snapshots[slot].at))?
                     }
                 };
-                Task::Flee { from, distance, seen, due: 0, is_cornered: false }
+                Task::Flee(FleeState::new(from, distance, seen))
             }
             Order::Wander(radius) => {
                 in_range("radius", radius, 1.0, FURTHEST)?;
-                Task::Wander { home: self.agents[slot].departure(), radius, due: 0 }
+                Task::Wander { home: self.agents[slot].departure(), radius, pause: WanderPause::Until(0) }
             }
             Order::Stop => Task::Idle,
         };
-        let chooses_goal = matches!(task, Task::Flee { .. } | Task::Wander { .. });
+        let chooses_goal = matches!(task, Task::Flee(_) | Task::Wander { .. });
         let profile = self.profile_with(
             slot,
             options,
             if chooses_goal { HazardPolicy::Avoid } else { HazardPolicy::ByCost },
         )?;
-        Ok(Request { slot, order: command.order, task, profile })
+        Ok(ValidCommand { slot, order: command.order, task, profile })
     }
 
-    fn check_feasible(&self, mut request: Request, search: SearchContext) -> Result<Request, CrowdError> {
-        let mut planner = Planner::new(search, &self.agents[request.slot], &request.profile);
-        if let Task::Wander { home, .. } = &mut request.task {
+    /// Refuses a command for which there is no way. Only reachability is asked; the path is searched later.
+    fn check_feasible(
+        &self,
+        mut valid: ValidCommand,
+        search: SearchContext,
+    ) -> Result<ValidCommand, CrowdError> {
+        let mut planner = self.agents[valid.slot].planner(search, &valid.profile);
+        if let Task::Wander { home, .. } = &mut valid.task {
             *home = planner.from;
         }
-        let obstacle = match request.task {
-            Task::WalkTo { to } => planner.obstacle(to)?,
-            Task::Flee { .. } | Task::Wander { .. } if !planner.can_start()? => {
+        let refusal = match valid.task {
+            Task::WalkTo { to } => planner.why_unreachable(to)?,
+            Task::Flee(_) | Task::Wander { .. } if !planner.can_start()? => {
                 Some("the agent is at no standing place")
             }
             _ => None,
         };
-        obstacle.map_or(Ok(request), |reason| Err(CrowdError::NoWay { reason: reason.into() }))
+        refusal.map_or(Ok(valid), |reason| Err(CrowdError::NoWay { reason: reason.into() }))
     }
 }

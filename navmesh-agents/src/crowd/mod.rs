@@ -1,9 +1,20 @@
-//! Agents that walk, follow and make way for each other, a tick at a time.
+//! The crowd: agents that walk, follow and make way for each other, a tick at a time. It is the counterpart of
+//! DetourCrowd.
+//!
+//! [`Crowd::tick`] first takes the game's positions and [`commands`]. Each tick then has three phases:
+//!
+//! 1. Observe: every [`agent`] fits itself to the world, and leaves a snapshot of itself for the others.
+//! 2. Search: queued path requests go to [`planning`], until the tick's budget is spent.
+//! 3. Advance: every agent follows its [`path_cursor`], steers by [`avoidance`] and moves by its [`controller`].
+//!
+//! An agent reads only the others' snapshots, so neither their order nor the number of threads changes an answer.
 
 mod agent;
 mod avoidance;
 mod commands;
+mod context;
 mod controller;
+mod cost_class;
 mod gait;
 mod order;
 mod path_cursor;
@@ -21,9 +32,10 @@ use navmesh_world::World;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use agent::{Agent, SearchContext, Task, TickContext};
+use agent::{Agent, Task};
+use context::{SearchContext, TickContext};
 pub use order::{Command, Order, Threat, Tick};
-use planning::Planner;
+
 use profile::{HazardPolicy, Profile};
 pub use report::{AgentEvent, AgentEventKind, AgentState, CrowdError, Gait, Phase, TickReport};
 use spatial_hash::{AgentSnapshot, SpatialHash};
@@ -39,8 +51,9 @@ const MOST_AGENT_TICKS: usize = 2_400_000;
 const SEARCH_BATCH: usize = 8;
 /// The fewest agents that are worth handing to another thread.
 const AGENTS_PER_JOB: usize = 64;
-/// The cells, in blocks, of the hashes for neighbours and for groups.
-const CELLS: (f64, f64) = (4.0, 16.0);
+/// The sides, in blocks, of the cells of the spatial hashes for neighbours and for groups.
+const NEIGHBOUR_CELL: f64 = 4.0;
+const GROUP_CELL: f64 = 16.0;
 /// Agents whose spec equals one of the last so many share it.
 const SHARED_PROFILES: usize = 32;
 
@@ -81,10 +94,13 @@ impl Default for CrowdLimits {
 pub struct Crowd {
     limits: CrowdLimits,
     agents: Vec<Agent>,
+    /// Each agent's slot: its index in `agents` and in `snapshots`.
     slots: FxHashMap<Arc<str>, usize>,
+    /// The profiles that were made last, newest first.
     profiles: VecDeque<Arc<Profile>>,
-    /// Those that wait for a search, longest first.
+    /// The agents that wait for a search, longest first.
     queue: VecDeque<Arc<str>>,
+    /// The number of the next tick.
     now: u64,
     /// The lineage and revision of the world of the last call.
     seen: Option<(u64, u64)>,
@@ -105,8 +121,8 @@ impl Crowd {
             now: 0,
             seen: None,
             snapshots: Vec::new(),
-            spatial_hash: SpatialHash::new(CELLS.0),
-            group_hash: SpatialHash::new(CELLS.1),
+            spatial_hash: SpatialHash::new(NEIGHBOUR_CELL),
+            group_hash: SpatialHash::new(GROUP_CELL),
         }
     }
 
@@ -128,8 +144,8 @@ impl Crowd {
         let own_profile = self.profile(spec, HazardPolicy::ByCost)?;
         let slot = self.slots.get(id).copied().unwrap_or(self.agents.len());
         if let Some(known) = self.agents.get(slot) {
-            let (spec, hazard_policy) =
-                (known.spec_for_order(&own_profile.spec), known.profile.hazard_policy);
+            let spec = known.spec_for_order(&own_profile.spec);
+            let hazard_policy = known.profile.hazard_policy;
             let profile = self.profile(spec, hazard_policy)?;
             self.agents[slot].put(at, own_profile, profile);
         } else if slot < self.limits.agents {
@@ -180,11 +196,11 @@ impl Crowd {
         in_range("ticks", tick.ticks.into(), 0.0, most.into())?;
         tick.positions.iter().try_for_each(|(_, position)| in_world("positions", *position).map(drop))?;
 
-        let (search, mut report) =
-            (SearchContext { world, navigator, limits: &tick.limits }, TickReport::default());
+        let search = SearchContext { world, navigator, limits: &tick.limits };
+        let mut report = TickReport::default();
         let version = (world.lineage(), world.revision());
         let before = self.seen.replace(version);
-        self.begin_call(before.is_some_and(|before| before.0 != version.0), tick.paths);
+        self.begin_call(before.is_some_and(|(lineage, _)| lineage != world.lineage()), tick.paths);
         for (id, position) in tick.positions {
             match self.slots.get(id.as_str()) {
                 Some(&slot) => self.agents[slot].report(position.into(), tick.ticks),
@@ -204,6 +220,7 @@ impl Crowd {
         Ok(report)
     }
 
+    /// A profile for a spec, shared with recent agents if it can be.
     fn profile(&mut self, spec: AgentSpec, hazard_policy: HazardPolicy) -> Result<Arc<Profile>, QueryError> {
         if let Some(known) =
             self.profiles.iter().find(|known| known.hazard_policy == hazard_policy && known.spec == spec)
@@ -221,13 +238,14 @@ impl Crowd {
         self.agents.par_iter_mut().with_min_len(16 * AGENTS_PER_JOB).for_each(|agent| {
             agent.reported = None;
             if is_other_world && let Some(cursor) = &mut agent.cursor {
-                cursor.invalidate();
+                cursor.stamps.invalidate();
             }
-            if let Task::WalkAlong { id, path, is_fresh } = &mut agent.task
+            if let Task::WalkAlong { id, path, must_join } = &mut agent.task
                 && let Some(latest) = paths.and_then(|paths| paths.get(*id).ok())
                 && latest.computed != path.computed
             {
-                (**path, *is_fresh) = (latest, true);
+                **path = latest;
+                *must_join = true;
             }
         });
     }
@@ -249,17 +267,16 @@ impl Crowd {
 
     /// Runs the searches that have waited longest, until the budget is spent.
     fn run_searches(&mut self, search: SearchContext) {
-        let (mut spent, mut left) = (0, self.queue.len());
+        let mut spent = 0;
+        let mut left = self.queue.len();
         while left > 0 && (spent == 0 || spent < self.limits.search_steps) {
             let batch: Vec<usize> =
                 self.queue.drain(..left.min(SEARCH_BATCH)).map(|id| self.slots[&id]).collect();
             left -= batch.len();
             let plan = |&slot: &usize| {
                 let agent = &self.agents[slot];
-                let mut planner = Planner::new(search, agent, &agent.profile);
-                let plan = agent
-                    .path_request
-                    .map(|_| planner.plan(&agent.task, planning::seed(&agent.id, self.now)));
+                let mut planner = agent.planner(search, &agent.profile);
+                let plan = agent.path_request.map(|_| agent.plan(&mut planner, self.now));
                 (plan, planner.steps)
             };
             let plans: Vec<_> = batch.par_iter().map(plan).collect();
@@ -275,11 +292,12 @@ impl Crowd {
         }
     }
 
-    /// Moves every agent by what all were like before, so that their order does not matter.
+    /// Moves every agent by the snapshots of all, so that their order does not matter.
     fn advance(&mut self, search: SearchContext, events: &mut Vec<AgentEvent>) {
         self.spatial_hash.fill(self.snapshots.iter());
         self.group_hash.fill(self.snapshots.iter().filter(|snapshot| snapshot.group != 0));
-        let (slots, snapshots) = (&self.slots, &self.snapshots);
+        let slots = &self.slots;
+        let snapshots = &self.snapshots;
         let context = TickContext {
             search,
             now: self.now,

@@ -1,4 +1,4 @@
-//! What a game tells its agents in a tick.
+//! The input of a tick: what a game tells its agents.
 
 use navmesh_query::{Limits, Options};
 

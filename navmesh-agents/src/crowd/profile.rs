@@ -1,15 +1,17 @@
-//! A checked [`AgentSpec`], in the units of the simulation: blocks and ticks.
+//! An agent's profile: its checked [`AgentSpec`], in the units of the simulation, which are blocks and ticks.
 
-use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use glam::DVec2;
+use navmesh_query::internal::tolerances::in_blocks;
 use navmesh_query::{Mode, Options, QueryError};
-use navmesh_world::internal::{UNIT, block_label};
 
+use super::cost_class::{CostClass, CostClasses};
 use super::spec::AgentSpec;
 
 pub(super) const TICKS_A_SECOND: f64 = 20.0;
+/// The highest `max_tiles` that a query accepts.
 const MOST_TILES: u32 = 4096;
 /// The default sprinting speed over the walking speed, as for a Minecraft player.
 const SPRINT_RATIO: f64 = 1.3;
@@ -25,33 +27,17 @@ pub(super) enum HazardPolicy {
     Avoid,
 }
 
-/// How much a body minds some ground.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum CostClass {
-    Plain,
-    /// Only its path may lead it there.
-    Costly,
-    Forbidden,
-}
-
-impl CostClass {
-    fn of(cost: f64) -> Self {
-        match cost {
-            ..=1.0 => Self::Plain,
-            1e9.. => Self::Forbidden,
-            _ => Self::Costly,
-        }
-    }
-}
-
+/// Agents with equal specs share one.
 pub(super) struct Profile {
     pub spec: AgentSpec,
     pub hazard_policy: HazardPolicy,
     pub radius: f64,
     pub height: f64,
-    /// The highest rise, and the longest fall.
+    /// The highest rise.
     pub step: f64,
+    /// The longest fall.
     pub drop: f64,
+    /// Its walking and sprinting speeds.
     pub walk: f64,
     pub sprint: f64,
     /// The speed that planned braking sheds in a tick: half of what it can.
@@ -62,28 +48,15 @@ pub(super) struct Profile {
     pub swims: bool,
     /// The hash of its group's name, or 0.
     pub group: u64,
-    pub water: CostClass,
-    pub lava: CostClass,
-    pub hazard: CostClass,
-    /// The labels of modifiers and floors that it minds.
-    pub named: BTreeMap<Box<str>, CostClass>,
+    pub costs: CostClasses,
 }
 
 impl Profile {
     pub fn new(spec: AgentSpec, hazard_policy: HazardPolicy) -> Result<Self, QueryError> {
         spec.validate()?;
-        let (options, body) = (&spec.options, spec.options.body()?);
-        let [radius, height, step] =
-            [body.radius, body.height, body.step].map(|v| f64::from(v) / f64::from(UNIT));
-        let mut named =
-            BTreeMap::from([("lava".into(), CostClass::Forbidden), ("hazard".into(), CostClass::Costly)]);
-        for (label, &cost) in &options.costs {
-            named.insert(block_label(label).into(), CostClass::of(cost));
-            named.insert(label.as_str().into(), CostClass::of(cost));
-        }
-        named.retain(|_, cost_class| *cost_class != CostClass::Plain);
-        let [water, lava, hazard] =
-            ["water", "lava", "hazard"].map(|label| named.remove(label).unwrap_or(CostClass::Plain));
+        let options = &spec.options;
+        let body = spec.options.body()?;
+        let [radius, height, step] = [body.radius, body.height, body.step].map(in_blocks);
         let walk = spec.walk_speed / TICKS_A_SECOND;
         let sprint =
             if spec.sprint_speed == 0.0 { walk * SPRINT_RATIO } else { spec.sprint_speed / TICKS_A_SECOND };
@@ -104,15 +77,12 @@ impl Profile {
                 .group
                 .as_ref()
                 .map_or(0, |name| rustc_hash::FxBuildHasher.hash_one(name) | 1),
-            water,
-            lava,
-            hazard,
-            named,
+            costs: CostClasses::new(options),
             spec,
         })
     }
 
-    /// How far under its feet the floor under its centre may be.
+    /// How far under its feet a floor still supports its centre.
     pub fn support_depth(&self) -> f64 {
         self.step + 2.0 * self.radius
     }
@@ -122,22 +92,16 @@ impl Profile {
         if self.swims { Mode::Swim } else { Mode::Walk }
     }
 
-    pub fn cost_class(&self, label: &str) -> CostClass {
-        match label {
-            "water" => self.water,
-            "lava" => self.lava,
-            "hazard" => self.hazard,
-            _ => self.named.get(label).copied().unwrap_or(CostClass::Plain),
-        }
+    /// Whether its paths keep off a label.
+    pub fn forbids(&self, label: &Arc<str>) -> bool {
+        self.costs.forbids(label) || self.avoided_labels().any(|avoided| avoided == &**label)
     }
 
-    /// Whether its paths keep off a label.
-    pub fn forbids(&self, label: &str) -> bool {
-        match self.cost_class(label) {
-            CostClass::Plain => false,
-            CostClass::Costly => self.hazard_policy == HazardPolicy::Avoid && HARMFUL.contains(&label),
-            CostClass::Forbidden => true,
-        }
+    /// The labels that its hazard policy forbids.
+    fn avoided_labels(&self) -> impl Iterator<Item = &'static str> {
+        HARMFUL.into_iter().filter(|label| {
+            self.hazard_policy == HazardPolicy::Avoid && self.costs.of_label(label) != CostClass::Plain
+        })
     }
 
     /// Whether a path that suits this body suits the other too.
@@ -148,12 +112,12 @@ impl Profile {
     /// The options of its searches. It reads the ground itself, so it needs only the corners.
     pub fn options(&self, mode: Mode) -> Options {
         let mut options = self.spec.options.clone();
-        (options.mode, options.max_tiles, options.spacing) = (mode, MOST_TILES, 0.0);
-        (options.steps, options.partial) = (false, false);
-        if self.hazard_policy == HazardPolicy::Avoid {
-            let shunned = HARMFUL.into_iter().filter(|label| self.forbids(label));
-            options.costs.extend(shunned.map(|label| (label.into(), f64::INFINITY)));
-        }
+        options.mode = mode;
+        options.max_tiles = MOST_TILES;
+        options.spacing = 0.0;
+        options.steps = false;
+        options.partial = false;
+        options.costs.extend(self.avoided_labels().map(|label| (label.into(), f64::INFINITY)));
         options
     }
 

@@ -1,4 +1,4 @@
-//! What a crowd tells the game.
+//! The output of a tick: the states and events that a crowd gives the game, and its errors.
 
 use std::sync::Arc;
 

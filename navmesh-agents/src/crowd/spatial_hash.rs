@@ -1,4 +1,4 @@
-//! Who is near whom: a spatial hash that is rebuilt each tick.
+//! The spatial hash that finds an agent's neighbours, like DetourCrowd's proximity grid. Each tick rebuilds it.
 
 use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 
@@ -13,22 +13,27 @@ pub(super) struct AgentSnapshot {
     pub at: DVec3,
     /// In blocks a tick.
     pub velocity: Vec2,
-    /// Where its path leads, or zero if it has none.
+    /// The direction of its stretch, or zero if it has no path.
     pub desired_heading: Vec2,
     pub radius: f32,
     pub height: f32,
+    /// The hash of its group's name, or 0.
     pub group: u64,
+    /// Its index in the crowd.
     pub slot: u32,
     pub is_airborne: bool,
 }
 
 /// Square cells that wrap round, so that the table is flat whatever the agents' spread.
 pub(super) struct SpatialHash {
+    /// The side of a cell, in blocks.
     cell: f64,
+    /// The side of the table in cells, which is a power of two.
     side: usize,
     /// Where each cell's bodies begin, and at last their count.
     starts: Vec<u32>,
     bodies: Vec<AgentSnapshot>,
+    /// The largest radius among the bodies.
     pub widest: f64,
 }
 
@@ -46,6 +51,7 @@ impl SpatialHash {
         (cell.y as usize & (self.side - 1)) * self.side + (cell.x as usize & (self.side - 1))
     }
 
+    /// Replaces its bodies, by a counting sort on their cells.
     pub fn fill<'a>(&mut self, bodies: impl DoubleEndedIterator<Item = &'a AgentSnapshot> + Clone) {
         let count = bodies.clone().count();
         self.side = (2 * count).isqrt().next_power_of_two().max(LEAST_SIDE);
@@ -70,7 +76,7 @@ impl SpatialHash {
         }
     }
 
-    /// Visits the others within `range` on the ground plan, each with the way to it.
+    /// Visits the others within `range` horizontally, each with its offset from `me`.
     #[inline]
     pub fn around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&AgentSnapshot, DVec2)) {
         let (first, last) = (self.cell_of(me.at.xz() - range), self.cell_of(me.at.xz() + range));

@@ -1,4 +1,4 @@
-//! What an agent is: its body, its speeds and its manner.
+//! An agent's spec: its body, its speeds and its steering weights, and the checks of their ranges.
 
 use navmesh_query::{Options, QueryError};
 
@@ -165,12 +165,6 @@ pub(super) fn in_range(field: &str, value: f64, least: f64, most: f64) -> Result
 
 /// Refuses a position outside the world.
 pub(super) fn in_world(field: &str, point: [f64; 3]) -> Result<glam::DVec3, QueryError> {
-    use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y};
-    let limits = [("x", -MAX_XZ, MAX_XZ), ("y", MIN_Y, MAX_Y + 1), ("z", -MAX_XZ, MAX_XZ)];
-    for (value, (axis, least, most)) in point.into_iter().zip(limits) {
-        if !(f64::from(least)..=f64::from(most)).contains(&value) {
-            in_range(&format!("{field}.{axis}"), value, least.into(), most.into())?;
-        }
-    }
+    navmesh_query::check_position(field, point)?;
     Ok(point.into())
 }

@@ -1,4 +1,4 @@
-//! Checking the paths that changes have come near.
+//! The check of a dirty path. It is taken from the queue under the lock, run outside it, and recorded under it again.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
@@ -16,7 +16,8 @@ const ROUND: Duration = Duration::from_millis(1);
 /// After this many checks in a row that could not run, a path waits for the next change near it.
 const MAX_FAILURES: u8 = 20;
 
-pub(super) struct Case {
+/// All that the check of one path needs, so that it can run without the lock.
+pub(super) struct CheckJob {
     id: PathId,
     path: KeptPath,
     /// The first stretch that is known to be blocked.
@@ -26,8 +27,14 @@ pub(super) struct Case {
     world: World,
 }
 
-/// A stretch, its verdict, and the heights that the verdict depends on.
-type Finding = (usize, Verdict, [i32; 2]);
+/// What a check found for one stretch.
+pub(super) struct Finding {
+    /// The waypoint that the stretch leads to.
+    index: usize,
+    verdict: Verdict,
+    /// The lowest and the highest block that the verdict depends on.
+    heights: [i32; 2],
+}
 
 impl Watchlist {
     /// Checks the paths that have waited longest, for about a millisecond, and records their events. After
@@ -35,12 +42,12 @@ impl Watchlist {
     pub fn check(&self, navigator: &Navigator, limits: &Limits) -> Result<(), QueryError> {
         let _alone = self.checking.lock();
         let started = Instant::now();
-        let next_case = || self.state.lock().next_case();
-        while let Some(case) = next_case() {
-            let findings = catch_unwind(AssertUnwindSafe(|| case.examine(navigator, limits)));
+        let next_job = || self.state.lock().next_job();
+        while let Some(job) = next_job() {
+            let findings = catch_unwind(AssertUnwindSafe(|| job.run(navigator, limits)));
             let mut state = self.state.lock();
             state.in_check = None;
-            state.conclude(&case, findings.unwrap_or_else(|panic| resume_unwind(panic)))?;
+            state.record_check(&job, findings.unwrap_or_else(|panic| resume_unwind(panic)))?;
             if started.elapsed() > ROUND {
                 break;
             }
@@ -49,9 +56,9 @@ impl Watchlist {
     }
 }
 
-impl Case {
+impl CheckJob {
     /// Checks the stale stretches as far as the first blocked one.
-    pub fn examine(&self, navigator: &Navigator, limits: &Limits) -> Result<Vec<Finding>, QueryError> {
+    pub fn run(&self, navigator: &Navigator, limits: &Limits) -> Result<Vec<Finding>, QueryError> {
         if self.stale.is_empty() {
             return Ok(Vec::new());
         }
@@ -64,32 +71,40 @@ impl Case {
                 (true, false) => Verdict::ClearInPassing,
                 (true, true) => Verdict::Clear,
             };
-            (index, verdict, found.heights)
+            Finding { index, verdict, heights: found.heights }
         });
         Ok(findings.collect())
     }
 }
 
 impl State {
-    pub fn next_case(&mut self) -> Option<Case> {
-        while let Some(id) = self.suspects.pop_front() {
+    /// Takes the dirty path that has waited longest.
+    pub fn next_job(&mut self) -> Option<CheckJob> {
+        while let Some(id) = self.dirty_queue.pop_front() {
             let Some(kept) = self.paths.get_mut(&id) else { continue };
-            kept.queued = false;
-            if std::mem::take(&mut kept.is_suspect) {
+            kept.is_queued = false;
+            if std::mem::take(&mut kept.is_dirty) {
                 self.in_check = Some(id);
                 let (blocked, stale) = kept.verdicts.begin_check(kept.path.progress);
-                return Some(Case { id, path: kept.path.clone(), blocked, stale, world: self.world.clone() });
+                return Some(CheckJob {
+                    id,
+                    path: kept.path.clone(),
+                    blocked,
+                    stale,
+                    world: self.world.clone(),
+                });
             }
         }
         None
     }
 
-    pub fn conclude(
+    /// Records a check's findings and their events, unless the path has been replaced or removed since.
+    pub fn record_check(
         &mut self,
-        case: &Case,
+        job: &CheckJob,
         findings: Result<Vec<Finding>, QueryError>,
     ) -> Result<(), QueryError> {
-        let Some(kept) = self.paths.get_mut(&case.id).filter(|kept| kept.path.computed == case.path.computed)
+        let Some(kept) = self.paths.get_mut(&job.id).filter(|kept| kept.path.computed == job.path.computed)
         else {
             return Ok(());
         };
@@ -97,28 +112,28 @@ impl State {
         let findings = match findings {
             Ok(findings) => findings,
             Err(error) => {
-                kept.is_suspect = true;
+                kept.is_dirty = true;
                 if kept.failures < MAX_FAILURES {
-                    self.suspect(case.id);
+                    self.mark_dirty(job.id);
                 }
                 return Err(error);
             }
         };
-        let mut blocked = case.blocked;
-        for (index, verdict, heights) in findings {
+        let mut blocked = job.blocked;
+        for Finding { index, verdict, heights } in findings {
             kept.verdicts.record(index, verdict, heights);
-            if verdict.blocks(index, case.path.progress) {
+            if verdict.blocks(index, job.path.progress) {
                 blocked = Some(index);
             }
         }
         if blocked.is_some_and(|blocked| blocked <= kept.path.progress) {
             // The walker passed that waypoint during the check.
-            self.suspect(case.id);
+            self.mark_dirty(job.id);
         } else if blocked != kept.path.blocked {
             let changes = [(EventKind::Unblocked, kept.path.blocked), (EventKind::Blocked, blocked)];
             kept.path.blocked = blocked;
             for (kind, index) in changes.into_iter().filter(|(_, index)| index.is_some()) {
-                self.events.push(kind, case.id, index, case.world.revision());
+                self.events.push(kind, job.id, index, job.world.revision());
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! What happens to kept paths, numbered in order.
+//! The event log: what happens to kept paths, numbered in order, in a ring buffer.
 
 use std::collections::VecDeque;
 

@@ -1,15 +1,17 @@
-//! Which stretches of which paths a change could matter to, on the ground plan.
+//! The spatial index of kept paths: a hash grid in the xz plane, which lists the stretches that an edit could matter to.
 
-use navmesh_query::{Action, Waypoint};
+use navmesh_query::Waypoint;
+use navmesh_query::internal::{MoveKind, segment_aabb};
 use navmesh_world::internal::BlockBox;
 use rustc_hash::FxHashMap;
 
 use super::PathId;
 
+/// The side of a cell, in blocks.
 const CELL: f64 = 16.0;
 /// Beyond the body's radius: a block's boxes overhang its cell by up to 0.25, and the radius is rounded up.
 const SLACK: f64 = 0.31;
-/// A link's end may lie beside its floor, a swimmer feels for the bank, and a rotated part loosens the
+/// A link's end may lie beside its floor, a swimmer looks for the bank, and a rotated part loosens the
 /// tolerances of a check up to a block away.
 const WIDE_SLACK: f64 = 1.0 + SLACK;
 /// A stretch longer than this is not listed cell by cell.
@@ -75,37 +77,36 @@ impl Index {
     }
 }
 
-/// How far from a stretch's line a change may matter.
-pub(super) fn reach(action: Action, radius: f64, has_parts: bool) -> f64 {
-    let is_narrow = matches!(action, Action::Walk | Action::Jump | Action::Climb | Action::Fly) && !has_parts;
-    radius + if is_narrow { SLACK } else { WIDE_SLACK }
+/// How far a change may matter from the line of the stretch that leads to a waypoint.
+pub(super) fn reach(waypoint: &Waypoint, radius: f64, has_parts: bool) -> f64 {
+    let slack = match MoveKind::of(waypoint) {
+        MoveKind::Walk | MoveKind::Jump | MoveKind::Climb | MoveKind::Fly => {
+            if has_parts {
+                WIDE_SLACK
+            } else {
+                SLACK
+            }
+        }
+        MoveKind::Link | MoveKind::Swim => WIDE_SLACK,
+    };
+    radius + slack
 }
 
 /// Whether the stretch that leads to the waypoint `index` comes within `reach` of `blocks`.
 pub(super) fn touches(waypoints: &[Waypoint], index: usize, reach: f64, blocks: &BlockBox) -> bool {
-    lines(waypoints, index).any(|(from, to)| {
-        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
-        for (axis, side) in [(0, 0), (1, 2)] {
-            let low = f64::from(blocks.min[side]) - reach - from[axis];
-            let high = f64::from(blocks.max[side]) + 1.0 + reach - from[axis];
-            let run = to[axis] - from[axis];
-            if run != 0.0 {
-                enters = enters.max((low / run).min(high / run));
-                leaves = leaves.min((low / run).max(high / run));
-            } else if low > 0.0 || high < 0.0 {
-                return false;
-            }
-        }
-        enters <= leaves
-    })
+    let min = [0, 2].map(|axis| f64::from(blocks.min[axis]) - reach);
+    let max = [0, 2].map(|axis| f64::from(blocks.max[axis]) + 1.0 + reach);
+    lines(waypoints, index).any(|(from, to)| segment_aabb(from, to, min, max).is_some())
 }
 
 /// The ground that a stretch depends on: its line, or only the ends of a link.
 fn lines(waypoints: &[Waypoint], index: usize) -> impl Iterator<Item = (Point, Point)> {
     let [from, to] = [index - 1, index].map(|at| [waypoints[at].position[0], waypoints[at].position[2]]);
-    let lines = match waypoints[index].action {
-        Action::Custom => [Some((from, from)), Some((to, to))],
-        _ => [Some((from, to)), None],
+    let lines = match MoveKind::of(&waypoints[index]) {
+        MoveKind::Link => [Some((from, from)), Some((to, to))],
+        MoveKind::Walk | MoveKind::Jump | MoveKind::Climb | MoveKind::Fly | MoveKind::Swim => {
+            [Some((from, to)), None]
+        }
     };
     lines.into_iter().flatten()
 }
@@ -114,6 +115,7 @@ fn cell_of(coordinate: f64) -> i32 {
     (coordinate / CELL).floor() as i32
 }
 
+/// Visits each cell that a stretch comes near, with the waypoint that it leads to. A pair may come more than once.
 fn each_cell(waypoints: &[Waypoint], radius: f64, mut visit: impl FnMut(Cell, usize)) {
     let reach = radius + WIDE_SLACK;
     for index in 1..waypoints.len() {

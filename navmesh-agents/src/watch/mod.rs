@@ -1,8 +1,13 @@
-//! Kept paths, checked again when an edit comes near them.
+//! Watched paths: kept paths that are validated again, incrementally, when an edit comes near them.
+//!
+//! A write looks up the stretches near it in the spatial [`index`], and makes their [`verdicts`] stale. Their paths are
+//! then dirty, and wait in a queue in the [`state`]. A [`check`] sweeps the body along the stale stretches alone, and
+//! records what has changed as [`events`].
 
 mod check;
 mod events;
 mod index;
+mod internal;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -22,14 +27,6 @@ use state::{Kept, State};
 /// Names a kept path. A [`Watchlist`] never gives one out twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PathId(u64);
-
-impl PathId {
-    /// A number that [`Watchlist::find`] turns back into the id.
-    #[doc(hidden)]
-    pub fn number(self) -> u64 {
-        self.0
-    }
-}
 
 /// Bounds on what a [`Watchlist`] holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,12 +119,6 @@ impl Watchlist {
         self.state.lock().create(options)
     }
 
-    /// The path with this [`PathId::number`], if it is kept.
-    #[doc(hidden)]
-    pub fn find(&self, number: u64) -> Option<PathId> {
-        Some(PathId(number)).filter(|id| self.state.lock().paths.contains_key(id))
-    }
-
     /// The path as it stands.
     pub fn get(&self, id: PathId) -> Result<KeptPath, WatchError> {
         Ok(self.state.lock().touch(id)?.path.clone())
@@ -153,7 +144,7 @@ impl Watchlist {
             || path.blocked.is_some_and(|blocked| blocked <= index)
             || !verdicts.is_clear(index + 1);
         if index < before || index > before && may_differ {
-            state.suspect(id);
+            state.mark_dirty(id);
         }
         Ok(())
     }
@@ -176,25 +167,12 @@ impl Watchlist {
     /// Whether every path has been checked against every change near it.
     pub fn is_settled(&self) -> bool {
         let state = self.state.lock();
-        state.suspects.is_empty() && state.in_check.is_none()
-    }
-
-    /// Whether this path has been checked against every change near it.
-    #[doc(hidden)]
-    pub fn is_current(&self, id: PathId) -> bool {
-        let state = self.state.lock();
-        state.in_check != Some(id) && state.paths.get(&id).is_none_or(|kept| !kept.is_suspect)
+        state.dirty_queue.is_empty() && state.in_check.is_none()
     }
 
     /// Removes the paths whose lifetime is over at `now`, and says when to call again, if any is left.
     pub fn expire(&self, now: Instant) -> Option<Instant> {
         self.state.lock().expire(now)
-    }
-
-    /// The number of the latest event.
-    #[doc(hidden)]
-    pub fn last_event(&self) -> u64 {
-        self.state.lock().events.last
     }
 
     /// The events after the one numbered `seen`, or a reset if those are gone or `seen` is in the future.

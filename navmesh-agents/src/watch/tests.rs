@@ -135,10 +135,10 @@ fn an_edit_made_during_a_check_is_not_missed() {
     let mut yard = Yard::new(WatchLimits::default());
     yard.straight();
     yard.pillar(2, 0, "stone");
-    let case = yard.list.state.lock().next_case().unwrap();
+    let case = yard.list.state.lock().next_job().unwrap();
     yard.pillar(2, 0, "air");
-    let findings = case.examine(&yard.navigator, &Limits::default());
-    yard.list.state.lock().conclude(&case, findings).unwrap();
+    let findings = case.run(&yard.navigator, &Limits::default());
+    yard.list.state.lock().record_check(&case, findings).unwrap();
     assert_eq!(yard.news(), [(Blocked, Some(1)), (Unblocked, Some(1))]);
 }
 
@@ -146,7 +146,8 @@ fn an_edit_made_during_a_check_is_not_missed() {
 fn an_edit_made_during_the_search_is_not_missed() {
     let mut yard = Yard::new(WatchLimits::default());
     let id = yard.list.create(Yard::options()).unwrap();
-    let (path, revision) = (yard.compute([0.5, 0.0, 0.5], [12.5, 0.0, 0.5]), yard.world.revision());
+    let path = yard.compute([0.5, 0.0, 0.5], [12.5, 0.0, 0.5]);
+    let revision = yard.world.revision();
     yard.pillar(6, 0, "stone");
     yard.list.keep(id, &path, revision).unwrap();
     assert_eq!(yard.news(), [(Blocked, Some(2))]);
@@ -226,11 +227,15 @@ fn the_watch_agrees_with_checking_every_path_after_every_change() {
 
 #[test]
 fn the_watch_agrees_with_a_full_check_on_rough_ground_while_changes_overtake_its_checks() {
-    let (navigator, limits, mut changes) = (Navigator::new(64 << 20), Limits::default(), 0);
+    let navigator = Navigator::new(64 << 20);
+    let limits = Limits::default();
+    let mut changes = 0;
     for seed in 0..24 {
-        let (mut case, mut random) = (RandomCase::new(seed, 12), Pcg64Mcg::seed_from_u64(seed));
+        let mut case = RandomCase::new(seed, 12);
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
         let mut options = Options::default();
-        (options.radius, options.height) = (case.walker.radius, case.walker.height);
+        options.radius = case.walker.radius;
+        options.height = case.walker.height;
         options.mode = case.pick(&[Mode::Walk, Mode::Walk, Mode::Walk, Mode::Swim, Mode::Fly]);
         options.spacing = case.pick(&[0.0, 1.5]);
         let finder = |world: &World| navigator.pathfinder(world, &options, limits.clone()).unwrap();
@@ -271,13 +276,13 @@ fn the_watch_agrees_with_a_full_check_on_rough_ground_while_changes_overtake_its
                 let count = list.get(id).unwrap().waypoints.len();
                 list.progress(id, random.random_range(0..count).min(random.random_range(0..count))).unwrap();
                 if step == 0 {
-                    running = list.state.lock().next_case();
+                    running = list.state.lock().next_job();
                 }
             }
             if let Some(running) = running {
                 let mut state = list.state.lock();
                 state.in_check = None;
-                state.conclude(&running, running.examine(&navigator, &limits)).unwrap();
+                state.record_check(&running, running.run(&navigator, &limits)).unwrap();
             }
             while !list.is_settled() {
                 list.check(&navigator, &limits).unwrap();

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use navmesh_world::internal::BlockBox;
 
+/// What is known of one stretch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     Clear,
@@ -46,6 +47,7 @@ impl Verdicts {
         blocks.min[1] <= high && low <= blocks.max[1]
     }
 
+    /// Makes some stretches stale.
     pub fn forget(&mut self, indices: RangeInclusive<usize>) {
         self.0[indices].fill(Stretch { verdict: Verdict::Stale, heights: ANY_HEIGHT });
     }

@@ -34,7 +34,7 @@ fn bad_commands_are_refused_one_by_one_and_leave_the_order_alone() {
     }
     assert_eq!(report.unknown, ["ghost"]);
     stage.finish();
-    assert_eq!(stage.told(), ["arrived"]);
+    assert_eq!(stage.take_events(), ["arrived"]);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn searches_are_spread_over_ticks_and_outlast_a_cancelled_call() {
     assert!(0 < first && first < all, "{first} of {all}");
     stage.crowd.remove("59");
     assert_eq!(stage.call(|tick| tick.ticks = 10).waiting, 0);
-    assert!(stage.told().iter().all(|&event| event != "stopped"));
+    assert!(stage.take_events().iter().all(|&event| event != "stopped"));
 }
 
 #[test]

@@ -32,7 +32,11 @@ fn nobody_takes_off_for_a_landing_that_is_gone() {
                 stage.fill([5, -1, 0], [8, -1, 0], "air");
                 stage.play(200);
                 let expected = if is_kept_path { "stuck" } else { "stopped" };
-                assert_eq!((stage.at("npc").y, stage.told()), (0.0, vec![expected]), "at tick {moment}");
+                assert_eq!(
+                    (stage.at("npc").y, stage.take_events()),
+                    (0.0, vec![expected]),
+                    "at tick {moment}"
+                );
             }
         }
     }
@@ -66,7 +70,7 @@ fn a_fall_is_told_once_as_soon_as_it_is_longer_than_max_drop() {
             let is_long = height - stage.at("npc").y > max_drop;
             assert_eq!(stage.events.len(), usize::from(is_long), "from {height}, at {}", stage.at("npc"));
         }
-        assert!(stage.told().iter().all(|&event| event == "fell"));
+        assert!(stage.take_events().iter().all(|&event| event == "fell"));
     }
 }
 
@@ -77,7 +81,7 @@ fn each_of_two_falls_is_told() {
     stage.play(30);
     stage.fill([0, -1, 0], [0, -1, 0], "air");
     stage.play(100);
-    assert_eq!(stage.told(), ["fell", "fell"]);
+    assert_eq!(stage.take_events(), ["fell", "fell"]);
 }
 
 #[test]
@@ -91,7 +95,7 @@ fn a_reported_body_falls_through_air_but_not_down_a_ladder_through_water_or_by_t
         for tick in 0..30 {
             stage.step_with(&[("player", [0.5, (12.0 - f64::from(tick) * step).max(0.0), 0.5])]);
         }
-        assert_eq!(stage.told(), expected, "{column}");
+        assert_eq!(stage.take_events(), expected, "{column}");
     }
 }
 
@@ -101,5 +105,5 @@ fn a_swimmer_s_fall_ends_at_the_surface() {
     let mut stage = Stage::new(scene.world());
     stage.put_as("otter", scene.mark('S'), spec(|spec| spec.can_swim = true));
     stage.play(40);
-    assert!(stage.at("otter").y < 5.0 && stage.told().is_empty());
+    assert!(stage.at("otter").y < 5.0 && stage.take_events().is_empty());
 }

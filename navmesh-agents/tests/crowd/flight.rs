@@ -17,7 +17,7 @@ fn phases(stage: &mut Stage, id: &str, to: [f64; 3]) -> Vec<&'static str> {
     stage.watch(600, |stage| phases.push(stage.agent(id).phase.name()));
     phases.dedup();
     assert!(
-        stage.told() == ["arrived"] && stage.at(id).distance(to.into()) < 0.05,
+        stage.take_events() == ["arrived"] && stage.at(id).distance(to.into()) < 0.05,
         "{phases:?} to {}",
         stage.at(id)
     );
@@ -44,7 +44,7 @@ fn a_flyer_goes_round_a_new_wall_and_hovers_when_stopped() {
     stage.play(20);
     stage.fill([30, -3, -5], [30, 6, 9], "stone");
     stage.play(50);
-    assert_eq!(stage.told(), ["replanned"]);
+    assert_eq!(stage.take_events(), ["replanned"]);
     stage.order("owl", Order::Stop).unwrap();
     stage.play(40);
     assert_eq!((stage.agent("owl").phase, stage.agent("owl").velocity), (Phase::Hovering, [0.0; 3]));

@@ -23,7 +23,7 @@ fn a_follower_rests_only_in_sight() {
             let mut stage = chase(&scene, spec, 3.0);
             stage.play(300);
             assert!(stage.at("dog").x > 3.8 && !stage.agent("dog").walking, "at {}", stage.at("dog"));
-            assert!(stage.told().is_empty());
+            assert!(stage.take_events().is_empty());
         }
     }
 }

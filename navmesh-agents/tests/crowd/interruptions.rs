@@ -149,7 +149,7 @@ fn a_trip_survives_a_new_order_or_body_at_any_tick() {
                         "{story}: it fell"
                     );
                 });
-                let told = stage.told();
+                let told = stage.take_events();
                 assert!(told.last() == Some(&"arrived") && !told.contains(&"fell"), "{story}: {told:?}");
             }
         }
@@ -227,7 +227,7 @@ fn a_put_keeps_the_options_of_the_order() {
         stage.call(|tick| tick.commands.push(command));
         stage.put_as("npc", place, spec(|spec| spec.options.height = 1.5));
         stage.call(|tick| tick.ticks = 100);
-        assert_eq!(stage.told().last(), Some(&"arrived"));
+        assert_eq!(stage.take_events().last(), Some(&"arrived"));
     }
 }
 
@@ -261,5 +261,5 @@ fn a_swimmer_in_the_air_sets_off_from_the_water() {
     stage.put_as("otter", [1.5, 9.0, 1.5], spec(|spec| spec.can_swim = true));
     stage.send("otter", [10.5, 0.0, 1.5]);
     stage.finish();
-    assert_eq!(stage.told(), ["fell", "arrived"]);
+    assert_eq!(stage.take_events(), ["fell", "arrived"]);
 }

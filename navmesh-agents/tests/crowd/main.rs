@@ -1,8 +1,8 @@
 //! Agents on drawn and on random worlds. Every tick of every test checks that no body overlaps a block.
 
+mod avoidance;
 mod blocks;
 mod calls;
-mod company;
 mod doors;
 mod falls;
 mod flight;

@@ -29,7 +29,7 @@ fn a_follower_sprints_keeps_pace_holds_and_sets_off_again() {
     assert!((stage.closest() - 3.0).abs() < 0.5);
     stage.crowd.remove("player");
     stage.play(1);
-    assert_eq!(stage.told(), ["stopped"]);
+    assert_eq!(stage.take_events(), ["stopped"]);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_follower_gets_as_close_as_it_can_and_stays_on_the_floor() {
     assert!(stage.closest() < 2.5);
     (0..150).for_each(|_| stage.step_with(&[("player", [5.5, 9.0, 1.5])]));
     assert!(stage.at("dog").distance([5.5, 0.0, 1.5].into()) < 0.1);
-    assert!(stage.told().is_empty());
+    assert!(stage.take_events().is_empty());
 }
 
 fn compute(stage: &Stage, id: PathId, from: [f64; 3], to: [f64; 3]) {
@@ -66,15 +66,15 @@ fn a_kept_path_is_walked_without_planning_and_swapped_when_computed_again() {
     stage.play(10);
     stage.fill([20, 0, 0], [20, 2, 7], "stone");
     stage.play(400);
-    assert_eq!(stage.told(), ["stuck"]);
+    assert_eq!(stage.take_events(), ["stuck"]);
     assert!((19.0..20.0).contains(&stage.at("npc").x));
     compute(&stage, id, stage.agent("npc").position, goal);
     stage.finish();
-    assert_eq!((stage.told(), stage.agent("npc").position), (vec!["arrived"], goal));
+    assert_eq!((stage.take_events(), stage.agent("npc").position), (vec!["arrived"], goal));
 }
 
 #[test]
-fn a_fugitive_runs_until_it_is_far_enough_even_along_a_wall() {
+fn a_fleeing_agent_runs_until_it_is_far_enough_even_along_a_wall() {
     for start in [[20.5, 0.0, 20.5], [38.5, 0.0, 20.5]] {
         let mut stage = Stage::floor(40, 40);
         stage.put("hare", start);
@@ -85,7 +85,7 @@ fn a_fugitive_runs_until_it_is_far_enough_even_along_a_wall() {
             stage.play(1);
             has_sprinted |= stage.agent("hare").gait == Gait::Sprint;
         }
-        assert!(has_sprinted && stage.closest() >= 12.0 && stage.told() == ["arrived"]);
+        assert!(has_sprinted && stage.closest() >= 12.0 && stage.take_events() == ["arrived"]);
     }
 }
 
@@ -106,7 +106,7 @@ fn a_wanderer_roams_within_its_radius_until_it_is_stopped() {
     stage.play(10);
     let rest = stage.at("cow");
     stage.play(100);
-    assert!(stage.at("cow") == rest && stage.told().is_empty());
+    assert!(stage.at("cow") == rest && stage.take_events().is_empty());
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_new_order_waits_for_the_end_of_a_ladder() {
         stage.agent("npc").velocity[1].abs() < 2.2 || stage.at("npc").y < 4.0,
         "it fell"
     )));
-    assert_eq!((stage.told(), stage.agent("npc").position), (vec!["arrived"], scene.mark('S')));
+    assert_eq!((stage.take_events(), stage.agent("npc").position), (vec!["arrived"], scene.mark('S')));
 }
 
 #[test]
@@ -135,5 +135,5 @@ fn a_command_s_options_hold_for_its_order_alone() {
     assert_eq!(stage.call(|tick| tick.commands.push(command)).accepted, [Ok(())]);
     assert!(stage.order("npc", Order::WalkTo(beyond)).is_err());
     stage.finish();
-    assert!(stage.at("npc").x > 9.5 && stage.told() == ["arrived"]);
+    assert!(stage.at("npc").x > 9.5 && stage.take_events() == ["arrived"]);
 }

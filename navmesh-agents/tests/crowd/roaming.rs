@@ -40,7 +40,7 @@ fn one_that_stands_in_fire_gets_out() {
 }
 
 #[test]
-fn one_that_stands_in_fire_at_a_brink_leaves_it_on_the_side_with_a_way_back() {
+fn one_that_stands_in_fire_at_a_ledge_leaves_it_on_the_side_with_a_way_back() {
     let scene = Scene::side_view("T.....!!!....\n#########....\n#########....\n#########....\n#############");
     for order in [Order::Wander(8.0), flee(scene.mark('T'), 16.0)] {
         let mut stage = Stage::new(scene.world());
@@ -52,7 +52,7 @@ fn one_that_stands_in_fire_at_a_brink_leaves_it_on_the_side_with_a_way_back() {
 }
 
 #[test]
-fn a_cornered_fugitive_goes_as_far_as_it_can_says_stuck_and_runs_on_when_it_can() {
+fn a_cornered_agent_goes_as_far_as_it_can_says_stuck_and_runs_on_when_it_can() {
     let dead_ends = [
         "............\n.########...\n.#G....S.T..\n.########...\n............",
         "###......\n#G#......\n#.#......\n#.#######\n#.....S.T\n#########",
@@ -68,21 +68,21 @@ fn a_cornered_fugitive_goes_as_far_as_it_can_says_stuck_and_runs_on_when_it_can(
         let at = stage.at("hen");
         let picture = scene.picture(&[at.into()]);
         assert!(at.distance(scene.mark('G').into()) < 0.8, "at {at}\n{picture}");
-        assert_eq!(stage.told(), ["stuck"], "{picture}");
+        assert_eq!(stage.take_events(), ["stuck"], "{picture}");
         stage.fill([-30, 0, -30], [30, 0, 30], "stone");
         stage.fill([-30, 1, -30], [30, 4, 30], "air");
         stage.play(200);
-        assert_eq!(stage.told(), ["arrived"]);
+        assert_eq!(stage.take_events(), ["arrived"]);
     }
 }
 
 #[test]
-fn a_fugitive_that_is_far_enough_stays_where_it_is() {
+fn a_fleeing_agent_that_is_far_enough_stays_where_it_is() {
     let mut stage = Stage::floor(40, 3);
     stage.put("hen", [20.5, 0.0, 1.5]);
     stage.order("hen", flee([0.5, 0.0, 1.5], 16.0)).unwrap();
     stage.play(40);
-    assert_eq!((stage.at("hen").x, stage.told()), (20.5, vec!["arrived"]));
+    assert_eq!((stage.at("hen").x, stage.take_events()), (20.5, vec!["arrived"]));
 }
 
 #[test]

@@ -152,7 +152,7 @@ impl Stage {
     }
 
     /// The names of the events since the last look.
-    pub fn told(&mut self) -> Vec<&'static str> {
+    pub fn take_events(&mut self) -> Vec<&'static str> {
         self.events.drain(..).map(|event| event.kind.name()).collect()
     }
 

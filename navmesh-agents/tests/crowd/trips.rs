@@ -29,7 +29,7 @@ fn cross(scene: &Scene, spec: AgentSpec) -> Vec<&'static str> {
     let mut trail = Vec::new();
     stage.watch(600, |stage| trail.push(scene.to_drawing(stage.agent("npc").position)));
     assert!(stage.at("npc").distance(goal.into()) < 0.05, "{:?}\n{}", stage.events, scene.picture(&trail));
-    stage.told()
+    stage.take_events()
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_game_that_moves_the_body_itself_is_steered_to_the_goal() {
             stage.step_in_game("npc", &mut at, &mut velocity);
             trail.push(at.into());
         }
-        assert_eq!(stage.told(), ["arrived"], "at {at}\n{}", scene.picture(&trail));
+        assert_eq!(stage.take_events(), ["arrived"], "at {at}\n{}", scene.picture(&trail));
         assert!(at.distance(scene.mark('G').into()) < 0.5);
     }
 }
@@ -132,7 +132,7 @@ fn it_crosses_a_link_even_through_rock() {
         (stage.events[0].label.as_deref(), stage.events[0].position),
         (Some("portal"), [15.5, 0.0, 0.5])
     );
-    assert_eq!(stage.told(), ["link", "arrived"]);
+    assert_eq!(stage.take_events(), ["link", "arrived"]);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn it_walks_up_a_tilted_part_and_round_a_forbidden_one() {
         assert!((at.x - 4.0).abs() >= 1.0 || (at.z - 3.5).abs() >= 1.5, "in the zone at {at}");
         assert!(!(9.0..13.0).contains(&at.x) || at.y >= 1.3 + (at.x - 11.0) / 2.0, "in the ramp at {at}");
     });
-    assert_eq!(stage.told(), ["arrived"]);
+    assert_eq!(stage.take_events(), ["arrived"]);
 }
 
 fn on_its_way() -> Stage {
@@ -171,13 +171,13 @@ fn it_goes_round_what_is_built_in_its_way_and_stops_when_no_way_is_left() {
     let mut stage = on_its_way();
     stage.fill([0, 0, 0], [0, 2, 8], "stone");
     stage.play(6);
-    assert!(stage.told().is_empty(), "what is behind it does not matter");
+    assert!(stage.take_events().is_empty(), "what is behind it does not matter");
     stage.fill([20, 0, 0], [20, 2, 6], "stone");
     stage.play(6);
-    assert_eq!(stage.told(), ["replanned"]);
+    assert_eq!(stage.take_events(), ["replanned"]);
     stage.fill([20, 0, 7], [21, 0, 8], "lava");
     stage.play(6);
-    assert_eq!(stage.told(), ["stopped"]);
+    assert_eq!(stage.take_events(), ["stopped"]);
     assert!(!stage.agent("npc").walking);
 }
 
@@ -197,7 +197,7 @@ fn it_recovers_from_a_push_a_teleport_a_block_at_its_feet_and_a_hole_under_them(
         let block = stage.at("npc").floor().as_ivec3();
         upset(&mut stage, block.into());
         stage.finish();
-        assert_eq!(stage.told().last(), Some(&"arrived"));
+        assert_eq!(stage.take_events().last(), Some(&"arrived"));
     }
 }
 
@@ -206,7 +206,7 @@ fn it_says_stuck_once_when_it_is_buried_or_the_game_does_not_move_it() {
     let mut stage = on_its_way();
     stage.fill([0, 0, 0], [9, 5, 8], "stone");
     stage.call(|tick| tick.ticks = 50);
-    assert_eq!(stage.told(), ["stuck"]);
+    assert_eq!(stage.take_events(), ["stuck"]);
 
     let mut stage = on_its_way();
     let held = stage.agent("npc").position;

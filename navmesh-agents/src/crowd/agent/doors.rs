@@ -1,9 +1,9 @@
-//! Telling of the shut doors and gates that a body is about to enter.
+//! The `door` event: announces the shut doors and gates that a body is about to enter.
 //!
 //! They are read from the world in each tick. A path's labels would miss a door that was shut after the search.
 
 use glam::{DVec3, IVec3, Vec3Swizzles};
-use navmesh_query::Action;
+use navmesh_query::internal::MoveKind;
 use navmesh_world::World;
 use smallvec::SmallVec;
 
@@ -14,28 +14,28 @@ use crate::crowd::report::AgentEventKind;
 /// It looks this many blocks ahead, or as far as it goes in so many ticks if that is more.
 const NOTICE: f64 = 1.0;
 const NOTICE_TICKS: f64 = 2.0;
-/// A door is left behind once the body misses it by this much, so that a sway does not tell of it twice.
+/// A door is left behind once the body misses it by this much, so that a sway does not announce it twice.
 const SWAY: f64 = 0.1;
-/// A longer move in one tick is a leap to the far end of a link, which passes nothing.
+/// A longer move in one tick is a teleport to the far end of a link, which passes nothing.
 const LONGEST_MOVE: f64 = 5.0;
 
-type Way = SmallVec<[DVec3; 6]>;
+type Polyline = SmallVec<[DVec3; 6]>;
 
 impl Agent {
     /// `start` is where this tick's move along its path began, if it made one.
     pub(super) fn announce_doors(&mut self, world: &World, start: Option<DVec3>) {
         let at = self.stance.at;
-        let way = self.way_ahead(start.filter(|start| start.distance(at) < LONGEST_MOVE).unwrap_or(at));
+        let line = self.line_ahead(start.filter(|start| start.distance(at) < LONGEST_MOVE).unwrap_or(at));
         if !self.doors.is_empty() {
             // Without a path it may only be waiting for the next one, through the same door.
             let near =
-                self.leaves_along(world, &way, if self.cursor.is_some() { SWAY } else { NOTICE + SWAY });
+                self.leaves_along(world, &line, if self.cursor.is_some() { SWAY } else { NOTICE + SWAY });
             self.doors.retain(|leaf| near.contains(leaf) && is_shut_door(world, *leaf));
         }
         if start.is_none() {
             return;
         }
-        for leaf in self.leaves_along(world, &way, 0.0) {
+        for leaf in self.leaves_along(world, &line, 0.0) {
             if !self.doors.contains(&leaf) {
                 self.doors.push(leaf);
                 self.emit_at(AgentEventKind::Door, leaf.as_dvec3(), None);
@@ -43,39 +43,41 @@ impl Agent {
         }
     }
 
-    /// The corners of its way from `start`, through where it is, to a little further along its path.
-    fn way_ahead(&self, start: DVec3) -> Way {
-        let mut way = Way::from_slice(&[start, self.stance.at]);
-        let Some(cursor) = &self.cursor else { return way };
+    /// The line that the body takes from `start`, through where it is, to a little further along its path.
+    fn line_ahead(&self, start: DVec3) -> Polyline {
+        let mut line = Polyline::from_slice(&[start, self.stance.at]);
+        let Some(cursor) = &self.cursor else { return line };
         let mut from = self.stance.at;
-        if cursor.stretch.action == Action::Walk {
-            way.push(self.stance.ground_point());
-            let project = cursor.stretch.project(from.xz()).1;
+        if cursor.stretch.kind == MoveKind::Walk {
+            line.push(self.stance.ground_point());
+            let nearest = cursor.stretch.nearest(from.xz());
             // Far off its line, it will not go the way that the line does.
-            if project.distance(from.xz()) > NOTICE {
-                return way;
+            if nearest.distance(from.xz()) > NOTICE {
+                return line;
             }
-            from = DVec3::new(project.x, self.stance.ground_point().y, project.y);
+            from = DVec3::new(nearest.x, self.stance.ground_point().y, nearest.y);
         }
         let mut left = NOTICE.max(NOTICE_TICKS * self.motion.speed);
         for waypoint in cursor.ahead() {
             let to = DVec3::from(waypoint.position);
-            let run = if waypoint.action == Action::Walk { (to - from).with_y(0.0) } else { to - from };
+            let run =
+                if MoveKind::of(waypoint) == MoveKind::Walk { (to - from).with_y(0.0) } else { to - from };
             from += run.clamp_length_max(left);
-            way.push(from);
+            line.push(from);
             left -= run.length();
             if left <= 0.0 {
                 break;
             }
         }
-        way
+        line
     }
 
-    fn leaves_along(&mut self, world: &World, way: &Way, margin: f64) -> SmallVec<[IVec3; 4]> {
-        let low = way.iter().copied().fold(DVec3::INFINITY, DVec3::min);
-        let high = way.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
+    /// The leaves of the shut doors and gates that the body, widened by `margin`, meets along a line.
+    fn leaves_along(&mut self, world: &World, line: &Polyline, margin: f64) -> SmallVec<[IVec3; 4]> {
+        let low = line.iter().copied().fold(DVec3::INFINITY, DVec3::min);
+        let high = line.iter().copied().fold(DVec3::NEG_INFINITY, DVec3::max);
         let controller = self.colliders.controller(world, &self.profile, low - margin, high + margin);
-        let blocks = way.windows(2).flat_map(|ends| controller.doors_along(ends[0], ends[1], margin));
+        let blocks = line.windows(2).flat_map(|ends| controller.doors_along(ends[0], ends[1], margin));
         blocks.map(|block| door_leaf(world, block)).collect()
     }
 }

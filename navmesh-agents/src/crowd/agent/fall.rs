@@ -1,15 +1,19 @@
-//! Gravity: where a body in the air will land, and when its fall is long enough to tell of.
+//! Gravity: jumps and falls, where a body in the air will land, and when its fall is long enough for an event.
 
 use glam::DVec3;
-use navmesh_query::Action;
+use navmesh_query::internal::MoveKind;
 use navmesh_world::World;
 use navmesh_world::internal::MIN_Y;
 
-use super::{AIRBORNE, Agent, FASTEST_FALL, GRAVITY};
-use crate::crowd::controller::{ColliderCache, Stance, breaks_fall, holds_water};
-use crate::crowd::path_cursor::PathCursor;
+use super::Agent;
+use crate::crowd::controller::{AIRBORNE, ColliderCache, Stance, breaks_fall, holds_water};
 use crate::crowd::report::{AgentEventKind, Phase};
 
+/// Minecraft's gravity and terminal velocity, in blocks and ticks.
+pub(super) const GRAVITY: f64 = 0.08;
+pub(super) const FASTEST_FALL: f64 = 3.9;
+/// How much higher than it must a body jumps.
+const JUMP_CLEARANCE: f64 = 0.15;
 /// How much of the shaft under a body is read at once.
 const PROBE_DEPTH: f64 = 32.0;
 /// How deep a swimmer is taken to sink into the water that it falls in.
@@ -19,11 +23,13 @@ const THROWN: f64 = 0.6;
 
 /// What a body has done since something last held it up.
 pub(super) struct Fall {
-    /// The height at which it was held, and the greatest since.
+    /// The height at which it was last held.
     from: f64,
+    /// The greatest height since.
     peak: f64,
     /// Whether it has been seen in the air.
     has_begun: bool,
+    /// Whether this fall has had its event.
     has_emitted: bool,
 }
 
@@ -36,21 +42,25 @@ impl Fall {
 impl Agent {
     /// Starts a jump whose top is a little over `height`.
     pub(super) fn start_jump(&mut self, height: f64) {
-        self.motion.rise = (2.0 * GRAVITY * (height + 0.15)).sqrt() + GRAVITY;
+        self.motion.rise = (2.0 * GRAVITY * (height + JUMP_CLEARANCE)).sqrt() + GRAVITY;
         self.motion.jumps = true;
     }
 
     /// A tick of gravity.
     pub(super) fn fall(&mut self, world: &World) {
-        let (stance, motion) = (&mut self.stance, &mut self.motion);
+        let stance = &mut self.stance;
+        let motion = &mut self.motion;
         if motion.jumps || !stance.is_grounded() {
             motion.rise = (motion.rise - GRAVITY).max(-FASTEST_FALL);
-            let (at, to) = (stance.at, stance.at + DVec3::Y * motion.rise);
+            let at = stance.at;
+            let to = stance.at + DVec3::Y * motion.rise;
             stance.at.y = to.y;
             if motion.rise > 0.0 {
                 let highest = self.colliders.controller(world, &self.profile, at, to).headroom(at);
-                (stance.at.y, motion.rise) =
-                    if to.y < highest { (to.y, motion.rise) } else { (highest, 0.0) };
+                if to.y >= highest {
+                    stance.at.y = highest;
+                    motion.rise = 0.0;
+                }
             } else if !stance.floor.is_finite() {
                 stance.floor = self.colliders.controller(world, &self.profile, at, to).floor_under(at);
                 if to.y <= f64::from(MIN_Y) {
@@ -59,7 +69,9 @@ impl Agent {
             }
         }
         if stance.is_grounded() {
-            (stance.at.y, stance.last_floor, motion.rise) = (stance.floor, stance.floor, 0.0);
+            stance.at.y = stance.floor;
+            stance.last_floor = stance.floor;
+            motion.rise = 0.0;
         }
     }
 
@@ -71,7 +83,7 @@ impl Agent {
             && self.phase == Phase::Ground
             && !self.profile.flies
             && !self.is_buried
-            && self.cursor.as_ref().and_then(PathCursor::committed_traversal).is_none()
+            && !self.is_committed()
     }
 
     /// Where a fall straight down ends. Over the void, that is where the body is.
@@ -91,15 +103,18 @@ impl Agent {
         self.stance.at
     }
 
-    /// Says `fell` once a fall is longer than `max_drop`. The tick began at `start`, and was spent on `action`.
-    pub(super) fn detect_long_fall(&mut self, world: &World, start: Stance, action: Option<Action>) {
+    /// Emits `fell` once a fall is longer than `max_drop`. The tick began at `start`, and `made` is its move.
+    pub(super) fn detect_long_fall(&mut self, world: &World, start: Stance, made: Option<MoveKind>) {
         let is_reported = self.reported.is_some();
         let stance = if is_reported { start } else { self.stance };
         let is_carried = self.is_aloft()
             || self.is_buried
             || is_reported && self.profile.flies
-            || action == Some(Action::Custom)
-            || !is_reported && matches!(action, Some(Action::Climb | Action::Fly | Action::Swim));
+            || match made {
+                Some(MoveKind::Link) => true,
+                Some(MoveKind::Climb | MoveKind::Fly | MoveKind::Swim) => !is_reported,
+                Some(MoveKind::Walk | MoveKind::Jump) | None => false,
+            };
         if is_carried || stance.is_grounded() && !self.fall.has_begun {
             self.fall = Fall::from_height(stance.at.y);
             return;
@@ -117,7 +132,8 @@ impl Agent {
         let caught_at = cells.take_while(|&feet| catches(feet)).last().map(|feet| feet.y.floor() + 1.0);
 
         let fall = &mut self.fall;
-        (fall.has_begun, fall.peak) = (true, fall.peak.max(stance.at.y));
+        fall.has_begun = true;
+        fall.peak = fall.peak.max(stance.at.y);
         let top = if fall.peak > fall.from + self.profile.step + THROWN { fall.peak } else { fall.from };
         let excess = top - caught_at.unwrap_or(stance.at.y) - self.profile.drop;
         if excess > 0.0

@@ -1,14 +1,14 @@
-//! What an agent keeps when it is given an order or put again.
+//! Reassignment: what an agent keeps when it is given a new order, or is put again.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::replan::StuckState;
+use super::stuck::StuckState;
 use super::task::{THREAT_MOVED, Task};
 use super::{Agent, PathRequest, TAKEOFF_TICKS};
 use crate::crowd::order::Order;
-use crate::crowd::path_cursor::PathCursor;
+
 use crate::crowd::profile::Profile;
 use crate::crowd::spec::AgentSpec;
 
@@ -24,7 +24,8 @@ impl Agent {
 
     fn set_profile(&mut self, profile: Arc<Profile>) {
         if !self.has_profile(&profile) {
-            (self.profile, self.is_settled) = (profile, false);
+            self.profile = profile;
+            self.is_settled = false;
             self.colliders.forget();
         }
     }
@@ -35,18 +36,18 @@ impl Agent {
         !is_over && self.order.as_deref() == Some(order) && self.has_profile(profile)
     }
 
-    /// Takes an order. A manoeuvre that it has begun is finished first.
+    /// Takes an order. A traversal that it has begun is finished first.
     pub fn accept_order(&mut self, order: Order, task: Task, profile: Arc<Profile>) {
         self.order = Some(Box::new(order));
         if self.has_profile(&profile) && self.amend(&task) {
             return;
         }
-        let was_on_its_way = self.cursor.is_some() || self.path_request.is_some();
+        let was_on_its_way = self.is_on_its_way();
         self.set_profile(profile);
-        self.cursor = self.cursor.take().and_then(PathCursor::truncated);
+        self.truncate_path();
         let needs_path = match &task {
             Task::WalkTo { .. } => true,
-            Task::Flee { distance, seen, .. } => self.departure().distance(*seen) < *distance,
+            Task::Flee(flee) => self.departure().distance(flee.seen) < flee.distance,
             // One at rest first sees whether it is near enough already.
             Task::Follow(_) => was_on_its_way,
             Task::Idle | Task::WalkAlong { .. } | Task::Wander { .. } => false,
@@ -56,7 +57,7 @@ impl Agent {
         self.task = task;
     }
 
-    /// Carries its errand on as the new one, if that is much the same, and says whether it does.
+    /// Carries its task on as the new one, if that is much the same, and says whether it does.
     fn amend(&mut self, new: &Task) -> bool {
         match (&mut self.task, new) {
             (Task::Follow(follow), Task::Follow(new)) if follow.target == new.target => {
@@ -64,11 +65,10 @@ impl Agent {
                 follow.reconsider();
                 true
             }
-            (
-                Task::Flee { from, distance, seen, .. },
-                Task::Flee { from: new_from, distance: new_distance, seen: new_seen, .. },
-            ) if distance == new_distance && seen.distance(*new_seen) <= THREAT_MOVED => {
-                *from = new_from.clone();
+            (Task::Flee(flee), Task::Flee(new))
+                if flee.distance == new.distance && flee.seen.distance(new.seen) <= THREAT_MOVED =>
+            {
+                flee.from = new.from.clone();
                 true
             }
             _ => false,
@@ -77,7 +77,8 @@ impl Agent {
 
     /// The spec with which it would carry out its order, were `own` its own. What the order changed stays changed.
     pub fn spec_for_order(&self, own: &AgentSpec) -> AgentSpec {
-        let (old, ordered) = (&self.own_profile.spec.options, &self.profile.spec.options);
+        let old = &self.own_profile.spec.options;
+        let ordered = &self.profile.spec.options;
         let mut spec = own.clone();
         macro_rules! keep_changed {
             ($($field:ident),*) => {
@@ -87,7 +88,7 @@ impl Agent {
         match &self.task {
             Task::Idle => {}
             Task::WalkAlong { path, .. } => spec.options.clone_from(&path.options),
-            Task::WalkTo { .. } | Task::Follow(_) | Task::Flee { .. } | Task::Wander { .. } => {
+            Task::WalkTo { .. } | Task::Follow(_) | Task::Flee(_) | Task::Wander { .. } => {
                 keep_changed!(radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop);
                 keep_changed!(spacing, steps, costs, partial, max_tiles, mode, terrain, smooth);
             }
@@ -97,14 +98,16 @@ impl Agent {
 
     /// Gives it a place and a body. `profile` is the one for its order, which it keeps.
     pub fn put(&mut self, at: DVec3, own_profile: Arc<Profile>, profile: Arc<Profile>) {
-        let is_on_its_way = self.cursor.is_some() || self.path_request.is_some();
+        let is_on_its_way = self.is_on_its_way();
         let is_moved = at.distance(self.position) > SAME_PLACE + self.motion.step.length();
         let is_reshaped = !self.profile.takes_same_paths(&profile);
         if is_moved {
             let new = Self::new(self.id.clone(), at, profile);
             let old = std::mem::replace(self, new);
-            (self.order, self.task) = (old.order, old.task);
-            (self.is_queued, self.motion.facing) = (old.is_queued, old.motion.facing);
+            self.order = old.order;
+            self.task = old.task;
+            self.is_queued = old.is_queued;
+            self.motion.facing = old.motion.facing;
         } else {
             if profile.flies && !self.profile.flies && self.cursor.is_none() {
                 self.motion.ticks_aloft = Some(TAKEOFF_TICKS);

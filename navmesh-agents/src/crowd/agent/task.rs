@@ -1,26 +1,48 @@
-//! An order in progress: when it needs a path, how fast it goes, and when it is done.
+//! A task is an order in progress. It decides when the agent needs a path, how fast it goes, and when it is done.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_query::{Action, Mode, Waypoint};
+use navmesh_query::{Action, Mode, QueryError, Waypoint};
 use navmesh_world::World;
 
 use super::follow::FollowState;
 use super::replan::starting_at;
-use super::{Agent, PathRequest, TickContext};
+use super::{Agent, PathRequest};
+use crate::crowd::context::{SearchContext, TickContext};
+use crate::crowd::gait::Chase;
 use crate::crowd::path_cursor::PathCursor;
-use crate::crowd::planning::Plan;
+use crate::crowd::planning::{Plan, Planner, seed};
 use crate::crowd::profile::Profile;
 use crate::crowd::report::AgentEventKind;
-use crate::crowd::spatial_hash::AgentSnapshot;
 use crate::{KeptPath, PathId};
 
-/// A fugitive plans again, at most this many ticks apart, if the threat has moved `THREAT_MOVED`.
+/// A fleeing agent plans again, at least this many ticks apart, if the threat has moved [`THREAT_MOVED`].
 const FLEE_EVERY: u64 = 10;
 pub(super) const THREAT_MOVED: f64 = 2.0;
-/// The ticks after which a cornered agent looks for a way again, and the least that a wanderer lingers.
+/// The ticks after which a cornered agent searches again, and the least that a wanderer lingers.
 const PAUSE: u64 = 20;
+
+#[derive(Clone)]
+pub(in crate::crowd) enum Task {
+    Idle,
+    WalkTo {
+        to: DVec3,
+    },
+    Follow(Box<FollowState>),
+    WalkAlong {
+        id: PathId,
+        path: Box<KeptPath>,
+        /// Whether the agent has yet to join this version of the path.
+        must_join: bool,
+    },
+    Flee(FleeState),
+    Wander {
+        home: DVec3,
+        radius: f64,
+        pause: WanderPause,
+    },
+}
 
 /// A place, or an agent wherever it is.
 #[derive(Clone, Debug)]
@@ -30,188 +52,227 @@ pub(in crate::crowd) enum ThreatSource {
 }
 
 #[derive(Clone)]
-pub(in crate::crowd) enum Task {
-    Idle,
-    WalkTo {
-        to: DVec3,
-    },
-    Follow(Box<FollowState>),
-    /// A path is fresh until the agent has joined it.
-    WalkAlong {
-        id: PathId,
-        path: Box<KeptPath>,
-        is_fresh: bool,
-    },
-    /// `seen` is where the threat was for the last plan. It is cornered from saying so until it finds a way.
-    Flee {
-        from: ThreatSource,
-        distance: f64,
-        seen: DVec3,
-        due: u64,
-        is_cornered: bool,
-    },
-    Wander {
-        home: DVec3,
-        radius: f64,
-        due: u64,
-    },
+pub(in crate::crowd) struct FleeState {
+    pub(super) from: ThreatSource,
+    /// How far is far enough.
+    pub(super) distance: f64,
+    /// Where the threat was for the last plan.
+    pub(super) seen: DVec3,
+    /// The tick from which it may plan again.
+    due: u64,
+    /// Set from its `stuck` event until it finds a path.
+    is_cornered: bool,
 }
 
-/// How an errand wants the agent to move in this tick, in blocks a tick.
+impl FleeState {
+    pub fn new(from: ThreatSource, distance: f64, seen: DVec3) -> Self {
+        Self { from, distance, seen, due: 0, is_cornered: false }
+    }
+}
+
+/// How long a wanderer lingers.
+#[derive(Clone, Copy)]
+pub(in crate::crowd) enum WanderPause {
+    /// It has just arrived, and the next tick draws the time.
+    Undecided,
+    Until(u64),
+}
+
+/// How a task wants the agent to move in this tick, in blocks a tick.
 pub(super) struct Pace {
     pub speed: f64,
     /// The speed beyond which it would overshoot.
     pub most: f64,
+    /// What it is to swerve from.
     pub threat: Option<DVec2>,
-}
-
-impl TickContext<'_> {
-    fn snapshot(&self, id: &str) -> Option<&AgentSnapshot> {
-        self.slots.get(id).map(|&slot| &self.snapshots[slot])
-    }
 }
 
 impl Agent {
     pub(super) fn end_task(&mut self) {
-        (self.task, self.cursor, self.path_request) = (Task::Idle, None, None);
+        self.task = Task::Idle;
+        self.cursor = None;
+        self.path_request = None;
+    }
+
+    /// Gives up its path, but for a traversal that it has begun.
+    pub(super) fn truncate_path(&mut self) {
+        self.cursor = self.cursor.take().and_then(PathCursor::truncated);
     }
 
     fn stop(&mut self) {
-        self.cursor = self.cursor.take().and_then(PathCursor::truncated);
-        (self.task, self.path_request) = (Task::Idle, None);
+        self.truncate_path();
+        self.task = Task::Idle;
+        self.path_request = None;
         self.emit(AgentEventKind::Stopped);
+    }
+
+    fn arrive(&mut self) {
+        self.end_task();
+        self.emit(AgentEventKind::Arrived);
+    }
+
+    /// A planner for searches that start where its next path does.
+    pub fn planner<'a>(&self, search: SearchContext<'a>, body: &'a Profile) -> Planner<'a> {
+        let from = if self.is_falling() { self.landing_place(search.world) } else { self.departure() };
+        Planner::new(search, body, from, self.departs_aloft())
+    }
+
+    /// The path that its task needs, or `None` if there is no way.
+    pub fn plan(&self, planner: &mut Planner, now: u64) -> Result<Option<Plan>, QueryError> {
+        match &self.task {
+            Task::Idle | Task::WalkAlong { .. } => Ok(None),
+            Task::WalkTo { to } => planner.walk_to(*to),
+            Task::Follow(follow) => planner.follow(&follow.seen, follow.distance),
+            Task::Flee(flee) => planner.flee(flee.seen, flee.distance, seed(&self.id, now)),
+            Task::Wander { home, radius, .. } => planner.wander(*home, *radius, seed(&self.id, now)),
+        }
     }
 
     /// Takes the outcome of its search.
     pub fn accept_plan(&mut self, plan: Option<Plan>, world: &World, now: u64) {
-        let path_request = self.path_request.take();
+        let request = self.path_request.take();
         let Some(Plan { waypoints, mode, lands, is_complete }) = plan else {
-            self.cursor = self.cursor.take().and_then(PathCursor::truncated);
-            return match &mut self.task {
-                Task::WalkTo { .. } => self.stop(),
-                Task::Follow(follow) => follow.is_complete = false,
-                Task::Flee { distance, seen, due, is_cornered, .. } => {
-                    *due = now + PAUSE;
-                    let is_at_bay = self.cursor.is_none() && self.stance.at.distance(*seen) < *distance;
-                    if is_at_bay && !std::mem::replace(is_cornered, true) {
-                        self.emit(AgentEventKind::Stuck);
-                    }
-                }
-                Task::Wander { due, .. } => *due = now + PAUSE,
-                Task::Idle | Task::WalkAlong { .. } => {}
-            };
+            return self.accept_no_path(now);
         };
         let waypoints = starting_at(self.departure(), waypoints, mode);
         let mut cursor = PathCursor::after(self.cursor.as_ref(), waypoints, mode, self.profile.radius, world);
         cursor.lands = lands;
-        (self.cursor, self.stuck.needs_repair) = (Some(cursor), false);
+        self.cursor = Some(cursor);
+        self.stuck.needs_repair = false;
         match &mut self.task {
             Task::Follow(follow) => follow.is_complete = is_complete,
-            Task::Flee { is_cornered, .. } => *is_cornered = false,
+            Task::Flee(flee) => flee.is_cornered = false,
             Task::Idle | Task::WalkTo { .. } | Task::WalkAlong { .. } | Task::Wander { .. } => {}
         }
-        if path_request == Some(PathRequest::Replan) {
+        if request == Some(PathRequest::Replan) {
             self.emit(AgentEventKind::Replanned);
         }
     }
 
-    /// It has come to the last waypoint.
+    fn accept_no_path(&mut self, now: u64) {
+        self.truncate_path();
+        match &mut self.task {
+            Task::WalkTo { .. } => self.stop(),
+            Task::Follow(follow) => follow.is_complete = false,
+            Task::Flee(flee) => {
+                flee.due = now + PAUSE;
+                let is_trapped = self.cursor.is_none() && self.stance.at.distance(flee.seen) < flee.distance;
+                if is_trapped && !std::mem::replace(&mut flee.is_cornered, true) {
+                    self.emit(AgentEventKind::Stuck);
+                }
+            }
+            Task::Wander { pause, .. } => *pause = WanderPause::Until(now + PAUSE),
+            Task::Idle | Task::WalkAlong { .. } => {}
+        }
+    }
+
+    /// Call when it has come to the last waypoint.
     pub(super) fn finish_path(&mut self) {
         self.cursor = None;
         if self.path_request.is_some() {
             return;
         }
         match &mut self.task {
-            Task::WalkTo { .. } | Task::WalkAlong { is_fresh: false, .. } => {
-                self.end_task();
-                self.emit(AgentEventKind::Arrived);
-            }
+            Task::WalkTo { .. } | Task::WalkAlong { must_join: false, .. } => self.arrive(),
             Task::Follow(follow) => follow.come_to_rest(),
-            Task::Wander { due, .. } => *due = u64::MAX,
-            Task::Idle | Task::WalkAlong { .. } | Task::Flee { .. } => {}
+            Task::Wander { pause, .. } => *pause = WanderPause::Undecided,
+            Task::Idle | Task::WalkAlong { .. } | Task::Flee(_) => {}
         }
-        (self.motion.speed, self.motion.effort) = (0.0, 0.0);
+        self.motion.halt();
     }
 
-    /// Looks after its errand for a tick.
-    pub(super) fn pursue(&mut self, context: &TickContext) -> Pace {
-        let (mut most, mut threat) = (f64::INFINITY, None);
-        let (at, is_idle) = (self.stance.at, self.cursor.is_none() && self.path_request.is_none());
+    /// One tick of its task.
+    pub(super) fn run_task(&mut self, context: &TickContext) -> Pace {
+        let at = self.stance.at;
+        let is_idle = !self.is_on_its_way();
+        let mut most = f64::INFINITY;
+        let mut threat = None;
         let mut chase = None;
         match &mut self.task {
-            Task::Idle => {}
+            Task::Idle | Task::WalkAlong { must_join: false, .. } => {}
             Task::WalkTo { to } => {
-                let (range, distance) = (self.profile.spec.movement.sprint_range, at.distance(*to));
-                chase = (range > 0.0 && distance >= range).then_some((distance, 0.0, true));
+                let range = self.profile.spec.movement.sprint_range;
+                let distance = at.distance(*to);
+                chase = (range > 0.0 && distance >= range).then_some(Chase::urgent(distance));
             }
             Task::Follow(follow) => match context.snapshot(&follow.target) {
                 Some(target) => {
-                    (follow.seen, chase) = (*target, Some((at.distance(target.at), follow.distance, false)));
+                    follow.seen = *target;
+                    chase = Some(Chase {
+                        distance: at.distance(target.at),
+                        hold: follow.distance,
+                        is_urgent: false,
+                    });
                     most = self.follow(context);
                 }
                 None => self.stop(),
             },
-            Task::WalkAlong { is_fresh: true, .. } => self.join_path(context.search.world),
-            Task::WalkAlong { .. } => {}
-            Task::Flee { from, distance, seen, due, .. } => {
-                let danger = match from {
-                    ThreatSource::Place(place) => Some(*place),
-                    ThreatSource::Agent(id) => context.snapshot(id).map(|snapshot| snapshot.at),
-                };
-                match danger {
-                    None => self.stop(),
-                    Some(danger) if is_idle && at.distance(danger) >= *distance => {
-                        self.end_task();
-                        self.emit(AgentEventKind::Arrived);
-                    }
-                    Some(danger) => {
-                        let is_near = at.distance(danger) < *distance;
-                        if context.now >= *due
-                            && (is_idle || is_near && danger.distance(*seen) > THREAT_MOVED)
-                        {
-                            (*seen, *due) = (danger, context.now + FLEE_EVERY);
-                            self.path_request = self.path_request.or(Some(PathRequest::New));
-                        }
-                        threat = Some(danger.xz());
-                        chase = self.cursor.as_ref().map(|cursor| (cursor.remaining(at), 0.0, true));
-                    }
+            Task::WalkAlong { must_join: true, .. } => self.join_path(context.search.world),
+            Task::Flee(_) => {
+                threat = self.flee(context);
+                chase = threat.and(self.cursor.as_ref()).map(|cursor| Chase::urgent(cursor.remaining(at)));
+            }
+            Task::Wander { pause, .. } => match *pause {
+                WanderPause::Undecided => {
+                    *pause =
+                        WanderPause::Until(context.now + PAUSE + seed(&self.id, context.now) % (2 * PAUSE));
                 }
-            }
-            Task::Wander { due: due @ u64::MAX, .. } => {
-                *due =
-                    context.now + PAUSE + crate::crowd::planning::seed(&self.id, context.now) % (2 * PAUSE);
-            }
-            Task::Wander { due, .. } => {
-                if is_idle && context.now >= *due {
-                    self.path_request = Some(PathRequest::New);
+                WanderPause::Until(due) if is_idle && context.now >= due => {
+                    self.path_request = Some(PathRequest::New)
                 }
-            }
+                WanderPause::Until(_) => {}
+            },
         }
         match chase.filter(|_| self.cursor.is_some()) {
-            Some((distance, hold, is_urgent)) => self.gait.pursue(distance, hold, is_urgent),
+            Some(chase) => self.gait.pursue(chase),
             None => self.gait.relax(),
         }
         let Profile { walk, sprint, .. } = *self.profile;
         Pace { speed: walk + (sprint - walk) * self.gait.demand, most, threat }
     }
 
-    /// Steps on to a kept path that is new to it.
+    /// One tick of fleeing. Gives where the threat is, unless the task is over.
+    fn flee(&mut self, context: &TickContext) -> Option<DVec2> {
+        let is_idle = !self.is_on_its_way();
+        let Task::Flee(flee) = &mut self.task else { return None };
+        let threat = match &flee.from {
+            ThreatSource::Place(place) => Some(*place),
+            ThreatSource::Agent(id) => context.snapshot(id).map(|other| other.at),
+        };
+        let Some(threat) = threat else {
+            self.stop();
+            return None;
+        };
+        let is_near = self.stance.at.distance(threat) < flee.distance;
+        if is_idle && !is_near {
+            self.arrive();
+            return None;
+        }
+        if context.now >= flee.due && (is_idle || is_near && threat.distance(flee.seen) > THREAT_MOVED) {
+            flee.seen = threat;
+            flee.due = context.now + FLEE_EVERY;
+            self.path_request.get_or_insert(PathRequest::New);
+        }
+        Some(threat.xz())
+    }
+
+    /// Gets on to a kept path that is new to it.
     fn join_path(&mut self, world: &World) {
-        if self.is_falling()
-            || self.cursor.as_ref().is_some_and(|cursor| cursor.committed_traversal().is_some())
-        {
+        if self.is_falling() || self.is_committed() {
             return;
         }
         let from = self.departure();
-        let Task::WalkAlong { path, is_fresh, .. } = &mut self.task else { return };
+        let Task::WalkAlong { path, must_join, .. } = &mut self.task else { return };
         let Some(first) = path.waypoints.first() else { return self.stop() };
         let mode = path.options.mode;
+        // A first stretch of no length, which takes the agent to the path's start.
         let approach =
             Waypoint::new(first.position, if mode == Mode::Fly { Action::Fly } else { Action::Walk });
         let rest = path.waypoints[1..].iter().cloned();
         let waypoints = [approach.clone(), approach].into_iter().chain(rest).collect();
         let mut cursor = PathCursor::new(waypoints, mode, self.profile.radius, world);
         cursor.join(from);
-        (self.cursor, *is_fresh) = (Some(cursor), false);
+        self.cursor = Some(cursor);
+        *must_join = false;
     }
 }

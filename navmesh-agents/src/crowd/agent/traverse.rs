@@ -1,49 +1,67 @@
-//! The moves that leave the floor: jumps across gaps, climbs, links, flight and swimming.
+//! The moves that leave the floor: jumps across gaps, climbs, off-mesh links, flight and swimming.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_query::Action;
+use navmesh_query::internal::MoveKind;
+use navmesh_query::internal::tolerances::AGENT_HEIGHT_TOLERANCE;
 use navmesh_world::World;
 
+use super::fall::GRAVITY;
 use super::task::Pace;
-use super::walk::ON_LINE_REPORTED;
-use super::{Agent, GRAVITY, TickContext};
+use super::waypoints::ON_LINE_REPORTED;
+use super::{Agent, horizontal};
 use crate::crowd::avoidance::Neighbours;
-use crate::crowd::controller::AGENT_HEIGHT_TOLERANCE;
-use crate::crowd::path_cursor::{PathCursor, Stretch};
-use crate::crowd::profile::{CostClass, TICKS_A_SECOND};
+use crate::crowd::context::TickContext;
+use crate::crowd::cost_class::CostClass;
+use crate::crowd::path_cursor::Stretch;
+use crate::crowd::profile::TICKS_A_SECOND;
 use crate::crowd::report::AgentEventKind;
 use crate::crowd::spatial_hash::AgentSnapshot;
 
-/// How far a jump across a gap rises above its higher end, and the most ticks that it takes to cross.
+/// How far a jump across a gap rises above its higher end.
 const ARC: f64 = 0.35;
-const LEAP_TICKS: f64 = 7.0;
+/// The most ticks that it takes to cross.
+const JUMP_TICKS: f64 = 7.0;
+/// A reported body this far below both ends of its jump has fallen into the gap.
+const MISSED_JUMP: f64 = 0.6;
 /// The speed that a flyer or a swimmer sheds in a tick on arrival.
 const TAPER: f64 = 0.02;
-/// A descent's speed is a share of the height that is left, between two bounds.
-const DESCENT: (f64, f64, f64) = (0.2, 0.035, 0.2);
+/// A descent's speed is this share of the height that is left, between two bounds.
+const DESCENT_SHARE: f64 = 0.2;
+const SLOWEST_DESCENT: f64 = 0.035;
+const FASTEST_DESCENT: f64 = 0.2;
+/// A flyer or a swimmer no longer steers round others this near its waypoint.
+const STEERING_ENDS: f64 = 1.5;
 /// A game that carries an agent over a link puts it down within this distance of the far end.
 const LINK_END: f64 = 1.5;
 /// A descent that ends higher than this above the floor has lost its landing place, and the flyer hovers.
 const TOUCHDOWN: f64 = 0.5;
 
+/// Whether a move is through open air or water, where a body may swerve and need not pause at waypoints.
+fn is_free_move(kind: MoveKind) -> bool {
+    match kind {
+        MoveKind::Fly | MoveKind::Swim => true,
+        MoveKind::Walk | MoveKind::Jump | MoveKind::Climb | MoveKind::Link => false,
+    }
+}
+
 impl Agent {
-    /// Begins the stretch if need be, and says whether it did.
+    /// Marks the stretch as begun. Gives it, and whether this is its first tick.
     fn begin(&mut self) -> Option<(Stretch, bool)> {
         let cursor = self.cursor.as_mut()?;
         Some((cursor.stretch, !std::mem::replace(&mut cursor.has_begun, true)))
     }
 
-    /// One tick at the start of a manoeuvre that cannot be made.
+    /// One tick at the start of a traversal that cannot be made.
     pub(super) fn wait(&mut self, world: &World) {
-        (self.motion.speed, self.motion.effort) = (0.0, 0.0);
+        self.motion.halt();
         if self.reported.is_none() && !self.is_afloat(world) {
             self.fall(world);
         }
     }
 
-    fn face_along(&mut self, way: DVec3) {
-        if way.xz().length() > 0.05 {
-            self.turn(way.xz().normalize());
+    fn face_along(&mut self, offset: DVec3) {
+        if offset.xz().length() > 0.05 {
+            self.turn(offset.xz().normalize());
         }
     }
 
@@ -51,19 +69,20 @@ impl Agent {
     /// which the path knows to be clear.
     pub(super) fn jump_gap(&mut self, world: &World) {
         let Some((stretch, is_new)) = self.begin() else { return };
-        let (top, at) = (stretch.from.y.max(stretch.to.y), self.stance.at);
+        let top = stretch.from.y.max(stretch.to.y);
+        let at = self.stance.at;
         if is_new {
             self.start_jump(top - at.y + ARC);
         }
-        let way = (stretch.to - at).with_y(0.0);
-        let step = way.clamp_length_max(self.motion.speed.max(stretch.length / LEAP_TICKS));
-        self.face_along(way);
+        let offset = (stretch.to - at).with_y(0.0);
+        let step = offset.clamp_length_max(self.motion.speed.max(stretch.length / JUMP_TICKS));
+        self.face_along(offset);
         self.motion.rise -= GRAVITY;
         if self.reported.is_some() {
-            let is_down = !is_new && self.stance.is_grounded() && way.length() < stretch.length / 2.0;
-            if way.length() < ON_LINE_REPORTED || is_down {
+            let is_down = !is_new && self.stance.is_grounded() && offset.length() < stretch.length / 2.0;
+            if offset.length() < ON_LINE_REPORTED || is_down {
                 self.finish_stretch();
-            } else if at.y < stretch.from.y.min(stretch.to.y) - 0.6 {
+            } else if at.y < stretch.from.y.min(stretch.to.y) - MISSED_JUMP {
                 self.drop_path();
             } else if !is_new && self.stance.is_grounded() {
                 self.start_jump(top - at.y + ARC);
@@ -82,16 +101,18 @@ impl Agent {
         let can_cross = at.y >= top - AGENT_HEIGHT_TOLERANCE && controller.is_clear(at, at + step);
         self.stance.at = if can_cross { at + step } else { at };
         self.find_floor(world);
-        if can_cross && step == way {
+        if can_cross && step == offset {
             self.finish_stretch();
         } else if !can_cross && is_level {
             self.drop_path();
         }
     }
 
-    /// Moves the body through the air or the water, if nothing is in the way and it stays in its element.
+    /// Moves the body through the air or the water, if nothing obstructs it and it stays in that element.
     pub(super) fn try_float_by(&mut self, world: &World, step: DVec3) -> bool {
-        let (at, end, is_aloft) = (self.stance.at, self.stance.at + step, self.is_aloft());
+        let at = self.stance.at;
+        let end = at + step;
+        let is_aloft = self.is_aloft();
         let controller = self.colliders.controller(world, &self.profile, at, end);
         let suits = if is_aloft { !controller.touches_water(end) } else { controller.is_wet(end) };
         let can =
@@ -103,18 +124,22 @@ impl Agent {
         can
     }
 
-    fn cruising_speed(&mut self, action: Action, stretch: &Stretch, pace: &Pace) -> f64 {
-        let (body, left) = (&self.profile, self.stance.at.distance(stretch.to));
-        let is_descending = self.cursor.as_ref().is_some_and(PathCursor::is_descending);
-        let cruise = match action {
-            Action::Fly if is_descending => {
+    fn cruising_speed(&mut self, stretch: &Stretch, pace: &Pace) -> f64 {
+        let body = &self.profile;
+        let left = self.stance.at.distance(stretch.to);
+        let cruise = match stretch.kind {
+            MoveKind::Fly if self.is_descending() => {
                 self.motion.speed = 0.0;
-                return (left * DESCENT.0).clamp(DESCENT.1, DESCENT.2);
+                return (left * DESCENT_SHARE).clamp(SLOWEST_DESCENT, FASTEST_DESCENT);
             }
-            Action::Fly => body.spec.movement.fly_speed / TICKS_A_SECOND,
-            Action::Swim => body.spec.movement.swim_speed / TICKS_A_SECOND,
-            _ => {
-                self.motion.speed = if action == Action::Climb { body.walk / 2.0 } else { body.walk };
+            MoveKind::Fly => body.spec.movement.fly_speed / TICKS_A_SECOND,
+            MoveKind::Swim => body.spec.movement.swim_speed / TICKS_A_SECOND,
+            MoveKind::Climb => {
+                self.motion.speed = body.walk / 2.0;
+                return self.motion.speed;
+            }
+            MoveKind::Walk | MoveKind::Jump | MoveKind::Link => {
+                self.motion.speed = body.walk;
                 return self.motion.speed;
             }
         };
@@ -123,33 +148,20 @@ impl Agent {
     }
 
     /// One tick of a straight move in three dimensions.
-    pub(super) fn move_in_3d(
-        &mut self,
-        context: &TickContext,
-        me: &AgentSnapshot,
-        action: Action,
-        pace: &Pace,
-    ) {
+    pub(super) fn move_in_3d(&mut self, context: &TickContext, me: &AgentSnapshot, pace: &Pace) {
         let world = context.search.world;
         let Some((mut stretch, is_new)) = self.begin() else { return };
+        let kind = stretch.kind;
         self.motion.ticks_aloft =
-            if action == Action::Fly { self.motion.ticks_aloft.or(Some(0)) } else { None };
+            if kind == MoveKind::Fly { self.motion.ticks_aloft.or(Some(0)) } else { None };
         self.motion.rise = 0.0;
-        if is_new && action == Action::Custom {
+        if is_new && kind == MoveKind::Link {
             let label = self.cursor.as_ref().and_then(|cursor| cursor.ahead()[0].labels.first().cloned());
             self.emit_at(AgentEventKind::Link, stretch.to, label);
         }
-        let mut distance = self.cruising_speed(action, &stretch, pace);
-        let is_free = matches!(action, Action::Fly | Action::Swim);
-        if is_free && self.stance.at.distance(stretch.to) > 1.5 {
-            let steering = &self.profile.spec.steering;
-            let neighbours = Neighbours::of(me, context.spatial_hash, steering, true);
-            if neighbours.is_within(1.0) {
-                let push = neighbours.separation(steering.separation_distance) * steering.separation
-                    + neighbours.avoidance(stretch.heading * distance) * steering.obstacle_avoidance;
-                let aside = push.reject_from(stretch.heading).clamp_length_max(1.0) * distance / 2.0;
-                self.try_float_by(world, DVec3::new(aside.x, 0.0, aside.y));
-            }
+        let mut distance = self.cruising_speed(&stretch, pace);
+        if is_free_move(kind) && self.stance.at.distance(stretch.to) > STEERING_ENDS {
+            self.swerve(context, me, &stretch, distance);
         }
         self.face_along(stretch.to - self.stance.at);
         if self.reported.is_some() {
@@ -157,26 +169,37 @@ impl Agent {
         }
         while self.move_along(world, &stretch, &mut distance) {
             self.finish_stretch();
-            // A manoeuvre begins in a tick of its own, after its check, and so does a flight after a landing.
-            let has_landed = action == Action::Fly && !self.is_aloft();
-            match &self.cursor {
-                Some(cursor)
-                    if is_free
-                        && !has_landed
-                        && cursor.stretch.action == action
-                        && cursor.traversal().is_none() =>
-                {
-                    stretch = cursor.stretch;
-                }
-                _ => break,
+            // A traversal begins in a tick of its own, after its check, and so does a flight after a landing.
+            let has_landed = kind == MoveKind::Fly && !self.is_aloft();
+            let Some(cursor) = &self.cursor else { break };
+            if !is_free_move(kind)
+                || has_landed
+                || cursor.stretch.kind != kind
+                || cursor.traversal().is_some()
+            {
+                break;
             }
+            stretch = cursor.stretch;
         }
         self.stance.last_floor = self.stance.at.y;
     }
 
+    /// Moves a flyer or a swimmer sideways, away from its neighbours, by up to half of its `speed`.
+    fn swerve(&mut self, context: &TickContext, me: &AgentSnapshot, stretch: &Stretch, speed: f64) {
+        let steering = &self.profile.spec.steering;
+        let neighbours = Neighbours::in_sight(me, context.spatial_hash, steering);
+        if neighbours.is_within(1.0) {
+            let push = neighbours.separation(steering.separation_distance) * steering.separation
+                + neighbours.avoidance(stretch.heading * speed) * steering.obstacle_avoidance;
+            let aside = push.reject_from(stretch.heading).clamp_length_max(1.0) * speed / 2.0;
+            self.try_float_by(context.search.world, horizontal(aside));
+        }
+    }
+
     /// Spends some of `distance` on the way to the stretch's end, and says whether the body is there.
     fn move_along(&mut self, world: &World, stretch: &Stretch, distance: &mut f64) -> bool {
-        let (at, left) = (self.stance.at, self.stance.at.distance(stretch.to));
+        let at = self.stance.at;
+        let left = self.stance.at.distance(stretch.to);
         let end = if left <= *distance { stretch.to } else { at.lerp(stretch.to, *distance / left) };
         *distance -= left;
         if self.colliders.controller(world, &self.profile, at, end).is_clear(at, end) {
@@ -185,12 +208,12 @@ impl Agent {
             return end == stretch.to;
         }
         // A link may lead through rock, and a waypoint on a tilted part may be a little inside it.
-        if stretch.action == Action::Custom || left < 0.3 && stretch.action == Action::Climb {
+        if stretch.kind == MoveKind::Link || left < 0.3 && stretch.kind == MoveKind::Climb {
             self.stance.at = stretch.to;
             self.settle(world);
             return true;
         }
-        if self.cursor.as_ref().is_some_and(|cursor| cursor.committed_traversal().is_some()) {
+        if self.is_committed() {
             self.drop_path();
         } else {
             self.stuck.needs_repair = true;
@@ -198,26 +221,28 @@ impl Agent {
         false
     }
 
-    /// The same for a body that the game moves, against its own collision.
+    /// The same for a body that the game moves. The game does the collision, so only the velocity is worked out.
     fn steer_reported_body(&mut self, stretch: &Stretch, distance: f64) {
-        let way = stretch.to - self.stance.at;
-        let is_there = match stretch.action {
-            Action::Custom => way.length() < LINK_END,
-            Action::Climb => {
-                way.xz().length() < ON_LINE_REPORTED / 2.0 && (-ON_LINE_REPORTED..0.02).contains(&way.y)
+        let offset = stretch.to - self.stance.at;
+        let is_there = match stretch.kind {
+            MoveKind::Link => offset.length() < LINK_END,
+            MoveKind::Climb => {
+                offset.xz().length() < ON_LINE_REPORTED / 2.0 && (-ON_LINE_REPORTED..0.02).contains(&offset.y)
             }
-            _ => way.length() < ON_LINE_REPORTED,
+            MoveKind::Walk | MoveKind::Jump | MoveKind::Fly | MoveKind::Swim => {
+                offset.length() < ON_LINE_REPORTED
+            }
         };
         if is_there {
             self.finish_stretch();
         }
-        self.stance.at += way.clamp_length_max(distance);
+        self.stance.at += offset.clamp_length_max(distance);
     }
 
-    /// Goes on to the next stretch, or ends the course.
+    /// Goes on to the next stretch, or ends the path.
     pub(super) fn finish_stretch(&mut self) {
         let is_down = self.stance.at.y - self.stance.floor < TOUCHDOWN;
-        if is_down && self.cursor.as_ref().is_some_and(PathCursor::is_descending) {
+        if is_down && self.is_descending() {
             self.motion.ticks_aloft = None;
         }
         match &mut self.cursor {

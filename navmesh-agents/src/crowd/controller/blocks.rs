@@ -1,4 +1,4 @@
-//! Questions about single blocks, which need no window.
+//! Questions about single blocks, which need no collider cache.
 
 use glam::{DVec3, IVec3};
 use navmesh_build::is_climbable;
@@ -13,6 +13,7 @@ fn test(world: &World, at: IVec3, passes: impl FnOnce(&Block, &Block) -> bool) -
     })
 }
 
+/// Whether the feet are in a block that holds water.
 pub(in crate::crowd) fn holds_water(world: &World, feet: DVec3) -> bool {
     test(world, feet.floor().as_ivec3(), |block, _| block.flags & flag::WATER != 0)
 }

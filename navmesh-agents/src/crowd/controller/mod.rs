@@ -1,4 +1,7 @@
-//! Collision of a body's box with the blocks and parts round it.
+//! The kinematic character controller: moves one body's box among the colliders round it.
+//!
+//! The colliders come from `navmesh-query`'s collision layer, and each agent keeps them in a [`ColliderCache`].
+//! [`overlap`] tests positions and straight lines, and [`step`] moves the body along the ground.
 
 mod blocks;
 mod collider_cache;
@@ -12,12 +15,10 @@ pub(super) use step::{Blocked, Stance, StepRules};
 
 use super::profile::Profile;
 
-/// How much thinner and shorter the body is taken, so that touching is not colliding.
-const AGENT_SKIN: f64 = 1e-6;
-/// Heights this close are level.
-pub(super) const AGENT_HEIGHT_TOLERANCE: f64 = 1e-4;
+/// A body is airborne this far above a floor: higher than any jump takes it.
+pub(super) const AIRBORNE: f64 = 1.5;
 
-/// One body among what its [`ColliderCache`] holds.
+/// One body among the colliders of its cache. [`ColliderCache::controller`] makes one for each move.
 #[derive(Clone, Copy)]
 pub(super) struct Controller<'a> {
     colliders: &'a ColliderCache,

@@ -1,29 +1,37 @@
-//! One short move along the ground.
+//! Move and slide: one short move of a body along the ground.
 //!
 //! A path takes steps and falls as instant. So the floor under a body follows those rules, and the body itself
 //! lags behind under gravity: where it cannot go on yet, it waits for its jump or its fall. That way it never
 //! overshoots a narrow landing.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::units::AUTO_STEP_HEIGHT;
+use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, ROTATED_SAMPLE, in_blocks};
 use smallvec::SmallVec;
 
+use super::Controller;
 use super::collider_cache::Role;
 use super::overlap::{Span, Spans};
-use super::{AGENT_HEIGHT_TOLERANCE, Controller};
-use crate::crowd::profile::CostClass;
+use crate::crowd::cost_class::CostClass;
 
-/// The highest step that needs no jump, and the most that a body in the air is helped on to a floor.
-const STRIDE: f64 = 0.6;
-const MANTLE: f64 = 0.25;
-/// How far to each side of a box's face the ground is tried.
-const HAIR: f64 = 1e-4;
-/// How far apart a rotated part is tried, and by how much tiles may misjudge its height.
-const SAMPLE: f64 = 1.0 / 16.0;
-pub(super) const ROTATED_SLACK: f64 = 0.25;
+/// The highest step that needs no jump.
+const AUTO_STEP: f64 = in_blocks(AUTO_STEP_HEIGHT);
+/// The most that a body in the air is snapped up or down on to a floor.
+const SNAP: f64 = 0.25;
+/// How far to each side of a collider's face the ground is tested.
+const FACE_OFFSET: f64 = 1e-4;
 
-/// Where a body is.
+/// A place at which the ground under a move changes, as two fractions of the move.
+#[derive(Clone, Copy, PartialEq)]
+struct Crossing {
+    just_after: f64,
+    just_before: f64,
+}
+
+/// Where a body is, and the floor under it.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::crowd) struct Stance {
+    /// The centre of its underside.
     pub at: DVec3,
     /// The floor that it is on or will land on; minus infinity if none is near.
     pub floor: f64,
@@ -45,17 +53,18 @@ impl Stance {
 /// What a move may do.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::crowd) struct StepRules {
-    /// On its path a body may drop, hang by its rim and enter dear ground. Off it, only what it can undo.
+    /// On its path a body may drop, move its centre over a ledge and enter costly ground. Off it, it may do only what
+    /// it can undo.
     pub is_on_path: bool,
     pub may_pass_doors: bool,
-    /// The height that it is bound for, which decides between scaffolding's inside and its top.
+    /// The height of its next waypoint, which decides between the inside of scaffolding and its top.
     pub target_height: f64,
 }
 
 /// Why a move ended early.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::crowd) enum Blocked {
-    /// A wall, a ledge or ground that it minds.
+    /// A wall, a ledge or ground that costs too much.
     Obstacle,
     /// It must jump to this height first.
     MustJump(f64),
@@ -69,12 +78,15 @@ impl Controller<'_> {
         let from = stance.at.xz();
         let crossings = self.crossings(from, step, rules);
         let mut reached = 0.0;
-        for &(share, short) in &crossings {
-            match self.step_to(stance, from + step * share, rules) {
-                Ok(next) => (*stance, reached) = (next, share),
+        for &Crossing { just_after, just_before } in &crossings {
+            match self.step_to(stance, from + step * just_after, rules) {
+                Ok(next) => {
+                    *stance = next;
+                    reached = just_after;
+                }
                 Err(blocked) => {
-                    if short > reached {
-                        *stance = self.step_to(stance, from + step * short, rules).unwrap_or(*stance);
+                    if just_before > reached {
+                        *stance = self.step_to(stance, from + step * just_before, rules).unwrap_or(*stance);
                     }
                     return Some(blocked);
                 }
@@ -84,7 +96,7 @@ impl Controller<'_> {
         None
     }
 
-    /// The same, but what is left of a barred move goes along the obstacle.
+    /// The same, but what is left of a move that meets an obstacle goes along it.
     pub fn move_and_slide(&self, stance: &mut Stance, step: DVec2, rules: StepRules) -> Option<Blocked> {
         let end = stance.at.xz() + step;
         let blocked = self.move_straight(stance, step, rules);
@@ -101,17 +113,19 @@ impl Controller<'_> {
         blocked
     }
 
-    /// The rising shares of a move just past which the ground changes, each with the share just short of that.
-    fn crossings(&self, from: DVec2, step: DVec2, rules: StepRules) -> SmallVec<[(f64, f64); 8]> {
-        let (mut crossings, radius) = (SmallVec::<[(f64, f64); 8]>::new(), self.radius());
+    /// The places at which the ground under a move changes, in order. Only they need testing.
+    fn crossings(&self, from: DVec2, step: DVec2, rules: StepRules) -> SmallVec<[Crossing; 8]> {
+        let (mut crossings, radius) = (SmallVec::<[Crossing; 8]>::new(), self.radius());
         let (low, high) = (from.min(from + step), from.max(from + step));
         let mut cross = |lines: DVec2| {
             let crossed = (lines.cmpge(low) & lines.cmple(high) & low.cmplt(high)).bitmask();
             for axis in (0..2).filter(|axis| crossed >> axis & 1 == 1) {
-                let (share, hair) = ((lines[axis] - from[axis]) / step[axis], HAIR / step[axis].abs());
-                let trial = ((share + hair).min(1.0), share - hair);
-                if !crossings.contains(&trial) {
-                    crossings.push(trial);
+                let share = (lines[axis] - from[axis]) / step[axis];
+                let offset = FACE_OFFSET / step[axis].abs();
+                let crossing =
+                    Crossing { just_after: (share + offset).min(1.0), just_before: share - offset };
+                if !crossings.contains(&crossing) {
+                    crossings.push(crossing);
                 }
             }
         };
@@ -120,6 +134,7 @@ impl Controller<'_> {
             if ((min - radius).cmple(high) & (max + radius).cmpge(low)).all() {
                 cross(min - radius);
                 cross(max + radius);
+                // These depend on where the centre is, too.
                 if !rules.is_on_path || matches!(collider.kind, Role::FootZone(_)) {
                     cross(min);
                     cross(max);
@@ -127,10 +142,13 @@ impl Controller<'_> {
             }
         }
         if !self.colliders.rotated.is_empty() {
-            let samples = (step.length() / SAMPLE).ceil();
-            crossings.extend((1..=samples as u32).map(|sample| (f64::from(sample) / samples, 0.0)));
+            let samples = (step.length() / ROTATED_SAMPLE).ceil();
+            crossings.extend(
+                (1..=samples as u32)
+                    .map(|sample| Crossing { just_after: f64::from(sample) / samples, just_before: 0.0 }),
+            );
         }
-        crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        crossings.sort_unstable_by(|a, b| a.just_after.total_cmp(&b.just_after));
         crossings
     }
 
@@ -158,7 +176,13 @@ impl Controller<'_> {
     }
 
     /// The top of scaffolding that the body meets at a point, if it should step up there.
-    fn mount(&self, stance: &Stance, point: DVec2, spans: &Spans, rules: StepRules) -> Option<f64> {
+    fn platform_to_mount(
+        &self,
+        stance: &Stance,
+        point: DVec2,
+        spans: &Spans,
+        rules: StepRules,
+    ) -> Option<f64> {
         let tops = stance.floor + AGENT_HEIGHT_TOLERANCE
             ..=rules.target_height.min(stance.floor + self.body.step) + AGENT_HEIGHT_TOLERANCE;
         if !rules.is_on_path || spans.iter().all(|span| span.is_solid) {
@@ -181,26 +205,45 @@ impl Controller<'_> {
         })
     }
 
-    /// The body at a point a hair further on.
+    /// The body at a point just past a crossing.
     fn step_to(&self, stance: &Stance, point: DVec2, rules: StepRules) -> Result<Stance, Blocked> {
         let mut spans = Spans::new();
         self.spans(point, |span| spans.push(span));
-        let floor = match self.mount(stance, point, &spans, rules) {
+        let floor = match self.platform_to_mount(stance, point, &spans, rules) {
             Some(top) => top,
             None => {
                 let span = self.floor_among(&spans, stance.floor);
                 span.filter(|span| rules.is_on_path || !span.is_steep).ok_or(Blocked::Obstacle)?.top
             }
         };
+        let landing = DVec3::new(point.x, floor, point.y);
         let slack = if rules.is_on_path { self.height_slack() } else { AGENT_HEIGHT_TOLERANCE };
+        self.check_landing(stance, landing, &spans, rules, slack)?;
+        let y = self.height_over(stance, floor, &spans, slack)?;
+        let last_floor = if y <= floor + AGENT_HEIGHT_TOLERANCE { floor } else { stance.last_floor };
+        Ok(Stance { at: landing.with_y(y), floor, last_floor })
+    }
+
+    /// Whether the rules let the body on to the floor at `landing`.
+    #[inline]
+    fn check_landing(
+        &self,
+        stance: &Stance,
+        landing: DVec3,
+        spans: &Spans,
+        rules: StepRules,
+        slack: f64,
+    ) -> Result<(), Blocked> {
+        let floor = landing.y;
+        let rise = floor - stance.floor;
         let deepest = if rules.is_on_path { self.body.drop } else { self.body.step };
-        let (rise, landing) = (floor - stance.floor, DVec3::new(point.x, floor, point.y));
         if rise > self.body.step + slack
             || -rise > deepest + slack
             || rise > AGENT_HEIGHT_TOLERANCE && self.headroom(stance.ground_point()) < floor - slack
         {
             return Err(Blocked::Obstacle);
         }
+        // Off its path, it must not move its centre out over a ledge.
         if !rules.is_on_path
             && !spans.iter().any(|span| self.supports_centre(span, floor))
             && self.is_supported(stance.at.xz(), stance.floor)
@@ -214,34 +257,34 @@ impl Controller<'_> {
             // A body in the air lands where it is first. From there the point may be a mere step.
             return Err(if stance.is_grounded() { Blocked::Obstacle } else { Blocked::MustFall });
         }
-        let borne = if rules.is_on_path { CostClass::Costly } else { CostClass::Plain };
-        let cost_class = self.cost_class(landing, rules.may_pass_doors);
-        if cost_class > borne && cost_class > self.cost_class(stance.ground_point(), rules.may_pass_doors) {
+        // It may always go on in ground that is no worse than what it is in, or it could never get out.
+        let allowed = if rules.is_on_path { CostClass::Costly } else { CostClass::Plain };
+        let class = self.cost_class(landing, rules.may_pass_doors);
+        if class > allowed && class > self.cost_class(stance.ground_point(), rules.may_pass_doors) {
             return Err(Blocked::Obstacle);
         }
+        Ok(())
+    }
 
-        let (gap, head) = (floor - stance.at.y, stance.at.y + self.body.height - AGENT_HEIGHT_TOLERANCE);
-        let y = if gap > AGENT_HEIGHT_TOLERANCE {
-            let reach = if stance.is_grounded() { STRIDE + slack } else { MANTLE };
-            if gap > reach { return Err(Blocked::MustJump(floor)) } else { floor }
-        } else if stance.last_floor - floor > self.body.drop + slack
-            && rise < -AGENT_HEIGHT_TOLERANCE
-            && !stance.is_grounded()
-        {
+    /// The height of the body itself once it is over a new floor, unless it has to jump or fall first.
+    #[inline]
+    fn height_over(&self, stance: &Stance, floor: f64, spans: &Spans, slack: f64) -> Result<f64, Blocked> {
+        let gap = floor - stance.at.y;
+        if gap > AGENT_HEIGHT_TOLERANCE {
+            let reach = if stance.is_grounded() { AUTO_STEP + slack } else { SNAP };
+            return if gap > reach { Err(Blocked::MustJump(floor)) } else { Ok(floor) };
+        }
+        let descends = floor - stance.floor < -AGENT_HEIGHT_TOLERANCE;
+        if stance.last_floor - floor > self.body.drop + slack && descends && !stance.is_grounded() {
             // Two falls in a row must not add up to one that hurts.
             return Err(Blocked::MustFall);
-        } else if spans
-            .iter()
-            .any(|span| span.is_solid && span.top > floor + AGENT_HEIGHT_TOLERANCE && span.bottom < head)
-        {
-            if -gap > MANTLE { return Err(Blocked::MustFall) } else { floor }
-        } else {
-            stance.at.y
-        };
-        Ok(Stance {
-            at: landing.with_y(y),
-            floor,
-            last_floor: if y <= floor + AGENT_HEIGHT_TOLERANCE { floor } else { stance.last_floor },
-        })
+        }
+        let head = stance.at.y + self.body.height - AGENT_HEIGHT_TOLERANCE;
+        let is_low_ceiling =
+            |span: &Span| span.is_solid && span.top > floor + AGENT_HEIGHT_TOLERANCE && span.bottom < head;
+        if spans.iter().any(is_low_ceiling) {
+            return if -gap > SNAP { Err(Blocked::MustFall) } else { Ok(floor) };
+        }
+        Ok(stance.at.y)
     }
 }

@@ -1,20 +1,24 @@
-//! Where a follower goes.
+//! Planning for a follower: where it goes, so that it sees its target and keeps a way back.
 
 use glam::DVec3;
 use navmesh_query::{Mode, QueryError, Trip};
 
-use super::{Plan, Planner};
-use crate::crowd::agent::FollowState;
+use super::{FlightEnd, IfUnreachable, Plan, Planner};
+use crate::crowd::spatial_hash::AgentSnapshot;
 
-/// The ticks of its target's motion that an escort allows for, and the most blocks: the target may stop.
-const ESCORT_LEAD: (f64, f64) = (10.0, 0.8);
+/// The ticks of its target's motion that an escort allows for.
+const ESCORT_LEAD_TICKS: f64 = 10.0;
+/// The most blocks of that lead, since the target may stop.
+const LONGEST_ESCORT_LEAD: f64 = 0.8;
 /// The shares of its distance at which a flyer looks for a place in sight of its target.
 const STATIONS: [f64; 3] = [1.0, 0.5, 0.25];
 
 impl Planner<'_> {
-    pub(super) fn follow(&mut self, follow: &FollowState) -> Result<Option<Plan>, QueryError> {
-        let target = follow.seen;
-        match self.travel(target.at, target.is_airborne, true, |planner| planner.station(follow))? {
+    /// The way to a target that is to be followed at a distance.
+    pub fn follow(&mut self, target: &AgentSnapshot, distance: f64) -> Result<Option<Plan>, QueryError> {
+        match self.travel(target.at, target.is_airborne, IfUnreachable::GoClosest, |planner| {
+            planner.station(target, distance)
+        })? {
             Some(plan) if !plan.is_complete && !self.can_return(&plan, plan.waypoints.len() - 1)? => {
                 self.stop_short(&plan, target.at)
             }
@@ -22,24 +26,23 @@ impl Planner<'_> {
         }
     }
 
-    /// Where a flight to the target ends, and whether that is on the ground.
-    fn station(&mut self, follow: &FollowState) -> Result<(DVec3, bool), QueryError> {
-        let target = follow.seen;
+    /// Where a flight to the target ends: beside it and in sight of it, if there is such a place.
+    fn station(&mut self, target: &AgentSnapshot, distance: f64) -> Result<FlightEnd, QueryError> {
         let side = (self.from - target.at).with_y(0.0).try_normalize().unwrap_or(DVec3::X);
-        let lead = (target.velocity.as_dvec2() * ESCORT_LEAD.0).clamp_length_max(ESCORT_LEAD.1);
+        let lead = (target.velocity.as_dvec2() * ESCORT_LEAD_TICKS).clamp_length_max(LONGEST_ESCORT_LEAD);
         for share in STATIONS {
-            let beside = target.at + side * follow.distance * share;
+            let beside = target.at + side * distance * share;
             let station = if target.is_airborne {
                 Some(beside + DVec3::new(lead.x, 0.0, lead.y))
             } else {
                 // On a small perch the pad beside the target may be far below it.
                 let pad = self.ask(Mode::Fly, |finder| finder.landing_pad(beside.into()), |_| false)?;
-                pad.map(DVec3::from).filter(|pad| pad.distance(target.at) <= follow.distance + 1.0)
+                pad.map(DVec3::from).filter(|pad| pad.distance(target.at) <= distance + 1.0)
             };
             if let Some(station) = station
-                && self.search.can_see(self.body, station, &target)?
+                && self.context.can_see(self.body, station, target)?
             {
-                return Ok((station, !target.is_airborne));
+                return Ok(FlightEnd { at: station, lands: !target.is_airborne });
             }
         }
         self.destination(target.at, target.is_airborne)
@@ -61,7 +64,7 @@ impl Planner<'_> {
         let closest =
             self.ask(Mode::Walk, |finder| finder.closest_returnable(base, target.into()), |_| false)?;
         let trip = Trip::new(self.from.into(), closest.unwrap_or(base));
-        match self.search(one_way.mode, &trip, false)? {
+        match self.search(one_way.mode, &trip, IfUnreachable::Fail)? {
             Some(plan) if self.can_return(&plan, plan.waypoints.len() - 1)? => {
                 Ok(Some(Plan { is_complete: false, ..plan }))
             }

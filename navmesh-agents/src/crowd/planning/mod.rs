@@ -1,4 +1,6 @@
-//! Path searches for agents: whether to walk or fly, and the way to a given place.
+//! Path planning for agents: turns a goal into queries, and chooses between walking and flying.
+//!
+//! This file plans the way to a given place. [`follow`] and [`roam`] first choose the place.
 
 mod follow;
 mod roam;
@@ -8,8 +10,8 @@ use std::hash::BuildHasher;
 use glam::DVec3;
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Status, Trip, Waypoint};
 
-use super::agent::{AIRBORNE, Agent, SearchContext, Task};
-use super::controller::ColliderCache;
+use super::context::SearchContext;
+use super::controller::{AIRBORNE, ColliderCache};
 use super::profile::Profile;
 
 /// What a search is charged besides its own steps, for setting up and for its waypoints.
@@ -22,9 +24,29 @@ const HOP: f64 = 0.5;
 /// How near the end of an escape from forbidden ground counts as back at the start.
 const BACK: f64 = 0.25;
 
+/// How often a query that ran out of tiles is asked in all.
+const MOST_TRIES: usize = 8;
+
+/// What a search gives if it cannot reach its target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IfUnreachable {
+    Fail,
+    GoClosest,
+}
+
+/// Where a flight ends.
+#[derive(Clone, Copy)]
+struct FlightEnd {
+    at: DVec3,
+    /// Whether that is on the ground.
+    lands: bool,
+}
+
+/// A path for an agent.
 pub(super) struct Plan {
     pub waypoints: Vec<Waypoint>,
     pub mode: Mode,
+    /// Whether a flight ends on the ground.
     pub lands: bool,
     /// Whether it reaches what it was for.
     pub is_complete: bool,
@@ -45,17 +67,17 @@ pub(super) fn seed(id: &str, now: u64) -> u64 {
 
 /// One agent's searches from one place.
 pub(super) struct Planner<'a> {
-    search: SearchContext<'a>,
+    context: SearchContext<'a>,
     body: &'a Profile,
     pub from: DVec3,
     is_aloft: bool,
+    /// The work that its searches have done, which counts against the tick's budget.
     pub steps: usize,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(search: SearchContext<'a>, agent: &Agent, body: &'a Profile) -> Self {
-        let from = if agent.is_falling() { agent.landing_place(search.world) } else { agent.departure() };
-        Self { search, body, from, is_aloft: agent.departs_aloft(), steps: OVERHEAD }
+    pub fn new(context: SearchContext<'a>, body: &'a Profile, from: DVec3, is_aloft: bool) -> Self {
+        Self { context, body, from, is_aloft, steps: OVERHEAD }
     }
 
     /// Asks until the answer is not "too far": each try keeps the tiles that it built.
@@ -65,8 +87,8 @@ impl<'a> Planner<'a> {
         query: impl Fn(&mut Pathfinder) -> Result<T, QueryError>,
         is_too_far: impl Fn(&T) -> bool,
     ) -> Result<T, QueryError> {
-        for _ in 0..8 {
-            let mut pathfinder = self.search.pathfinder(self.body, mode)?;
+        for _ in 0..MOST_TRIES {
+            let mut pathfinder = self.context.pathfinder(self.body, mode)?;
             match query(&mut pathfinder) {
                 Err(QueryError::TooFar) => {}
                 Ok(answer) if is_too_far(&answer) => {}
@@ -79,7 +101,7 @@ impl<'a> Planner<'a> {
         Err(QueryError::TooFar)
     }
 
-    pub fn standing_place(&mut self, near: DVec3) -> Result<Option<DVec3>, QueryError> {
+    fn standing_place(&mut self, near: DVec3) -> Result<Option<DVec3>, QueryError> {
         Ok(self.ask(Mode::Walk, |finder| finder.nearest(near.into()), |_| false)?.map(Into::into))
     }
 
@@ -92,7 +114,7 @@ impl<'a> Planner<'a> {
     fn can_rise(&self, from: DVec3, height: f64) -> bool {
         let top = from + DVec3::Y * height;
         let mut colliders = ColliderCache::default();
-        let controller = colliders.controller(self.search.world, self.body, from, top);
+        let controller = colliders.controller(self.context.world, self.body, from, top);
         controller.is_clear(from, top)
             && !controller.touches_water(top)
             && controller.cost_class(top, false) == controller.cost_class(from, false)
@@ -100,7 +122,7 @@ impl<'a> Planner<'a> {
 
     fn is_airborne(&self, point: DVec3) -> bool {
         let mut colliders = ColliderCache::default();
-        let controller = colliders.controller(self.search.world, self.body, point, point);
+        let controller = colliders.controller(self.context.world, self.body, point, point);
         point.y - controller.floor_under(point) > AIRBORNE
             && controller.fits(point)
             && !controller.is_wet(point)
@@ -108,7 +130,8 @@ impl<'a> Planner<'a> {
 
     /// The modes to try for a target, in order.
     fn modes(&self, to: DVec3, is_airborne: bool) -> Vec<Mode> {
-        let (ground, spec) = (self.body.ground_mode(), &self.body.spec);
+        let ground = self.body.ground_mode();
+        let spec = &self.body.spec;
         let is_distant = self.from.distance(to) > spec.movement.takeoff_range;
         match self.body.flies {
             false => vec![ground],
@@ -119,17 +142,18 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Where a flight to a target ends, and whether that is on the ground.
-    fn destination(&mut self, to: DVec3, is_airborne: bool) -> Result<(DVec3, bool), QueryError> {
+    /// Where a flight to a target ends: on the ground near it, unless it is airborne.
+    fn destination(&mut self, to: DVec3, is_airborne: bool) -> Result<FlightEnd, QueryError> {
         let pad = if is_airborne { None } else { self.standing_place(to)? };
-        Ok((pad.unwrap_or(to), pad.is_some()))
+        Ok(FlightEnd { at: pad.unwrap_or(to), lands: pad.is_some() })
     }
 
     /// Why a trip cannot be made, if it cannot.
-    pub fn obstacle(&mut self, to: DVec3) -> Result<Option<&'static str>, QueryError> {
-        let (is_airborne, mut can_start) = (self.body.flies && self.is_airborne(to), false);
+    pub fn why_unreachable(&mut self, to: DVec3) -> Result<Option<&'static str>, QueryError> {
+        let is_airborne = self.body.flies && self.is_airborne(to);
+        let mut can_start = false;
         for mode in self.modes(to, is_airborne) {
-            let end = if mode == Mode::Fly { self.destination(to, is_airborne)?.0 } else { to };
+            let end = if mode == Mode::Fly { self.destination(to, is_airborne)?.at } else { to };
             let trip = Trip::new(self.from.into(), end.into());
             let status =
                 self.ask(mode, |finder| finder.reach(&trip), |reach| reach.status == Status::TooFar)?.status;
@@ -145,9 +169,16 @@ impl<'a> Planner<'a> {
         }))
     }
 
-    fn search(&mut self, mode: Mode, trip: &Trip, takes_closest: bool) -> Result<Option<Plan>, QueryError> {
-        let query =
-            |finder: &mut Pathfinder| if takes_closest { finder.compute(trip) } else { finder.find(trip) };
+    fn search(
+        &mut self,
+        mode: Mode,
+        trip: &Trip,
+        if_unreachable: IfUnreachable,
+    ) -> Result<Option<Plan>, QueryError> {
+        let query = |finder: &mut Pathfinder| match if_unreachable {
+            IfUnreachable::Fail => finder.find(trip),
+            IfUnreachable::GoClosest => finder.compute(trip),
+        };
         let path = self.ask(mode, query, |path| path.status == Status::TooFar)?;
         let plan = Plan {
             is_complete: path.status == Status::Success,
@@ -159,12 +190,16 @@ impl<'a> Planner<'a> {
     }
 
     /// A flight that rises first if it starts on the ground, and ends with a descent if it `lands`.
-    fn fly(&mut self, end: DVec3, lands: bool, takes_closest: bool) -> Result<Option<Plan>, QueryError> {
+    fn fly(
+        &mut self,
+        FlightEnd { at: end, lands }: FlightEnd,
+        if_unreachable: IfUnreachable,
+    ) -> Result<Option<Plan>, QueryError> {
         let is_hop = self.from.distance(end) < HOP;
         let lift = if !is_hop && !self.is_aloft && self.can_rise(self.from, LIFT) { LIFT } else { 0.0 };
         let approach = if !is_hop && lands && self.can_rise(end, APPROACH) { APPROACH } else { 0.0 };
         let trip = Trip::new((self.from + DVec3::Y * lift).into(), (end + DVec3::Y * approach).into());
-        let Some(mut plan) = self.search(Mode::Fly, &trip, takes_closest)? else { return Ok(None) };
+        let Some(mut plan) = self.search(Mode::Fly, &trip, if_unreachable)? else { return Ok(None) };
         plan.waypoints[0].action = Action::Fly;
         plan.waypoints.insert(0, Waypoint::new(self.from.into(), Action::Walk));
         plan.lands = lands && plan.is_complete;
@@ -177,17 +212,20 @@ impl<'a> Planner<'a> {
         &mut self,
         to: DVec3,
         is_airborne: bool,
-        takes_closest: bool,
-        destination: impl Fn(&mut Self) -> Result<(DVec3, bool), QueryError>,
+        if_unreachable: IfUnreachable,
+        destination: impl Fn(&mut Self) -> Result<FlightEnd, QueryError>,
     ) -> Result<Option<Plan>, QueryError> {
-        let (modes, trip) = (self.modes(to, is_airborne), Trip::new(self.from.into(), to.into()));
-        let whole = modes.iter().map(|&mode| (mode, false)).filter(|_| modes.len() > 1 || !takes_closest);
-        for (mode, takes_closest) in whole.chain(takes_closest.then_some((modes[0], true))) {
-            let plan = match mode {
-                Mode::Fly => {
-                    destination(self).and_then(|(end, lands)| self.fly(end, lands, takes_closest))?
-                }
-                _ => self.search(mode, &trip, takes_closest)?,
+        let modes = self.modes(to, is_airborne);
+        let trip = Trip::new(self.from.into(), to.into());
+        // Every mode may try to get there before the first settles for the closest place. A lone mode does both at once.
+        let settles = if_unreachable == IfUnreachable::GoClosest;
+        let exact =
+            modes.iter().map(|&mode| (mode, IfUnreachable::Fail)).filter(|_| modes.len() > 1 || !settles);
+        for (mode, if_unreachable) in exact.chain(settles.then_some((modes[0], if_unreachable))) {
+            let plan = if mode == Mode::Fly {
+                destination(self).and_then(|end| self.fly(end, if_unreachable))?
+            } else {
+                self.search(mode, &trip, if_unreachable)?
             };
             if plan.is_some() {
                 return Ok(plan);
@@ -211,23 +249,16 @@ impl<'a> Planner<'a> {
         Ok(reach.status == Status::Success)
     }
 
-    fn go_to(&mut self, to: DVec3, takes_closest: bool) -> Result<Option<Plan>, QueryError> {
+    fn go_to(&mut self, to: DVec3, if_unreachable: IfUnreachable) -> Result<Option<Plan>, QueryError> {
         let is_airborne = self.body.flies && self.is_airborne(to);
-        self.travel(to, is_airborne, takes_closest, |planner| planner.destination(to, is_airborne))
+        self.travel(to, is_airborne, if_unreachable, |planner| planner.destination(to, is_airborne))
     }
 
-    /// The path that an errand needs, or `None` if there is no way.
-    pub fn plan(&mut self, task: &Task, seed: u64) -> Result<Option<Plan>, QueryError> {
-        match task {
-            Task::Idle | Task::WalkAlong { .. } => Ok(None),
-            Task::WalkTo { to } => self.go_to(*to, self.body.spec.options.partial),
-            Task::Follow(follow) => self.follow(follow),
-            Task::Flee { seen, distance, .. } => {
-                self.flee(*seen, *distance, seed).and_then(|plan| self.out_of_harm(plan, seed))
-            }
-            Task::Wander { home, radius, .. } => {
-                self.wander(*home, *radius, seed).and_then(|plan| self.out_of_harm(plan, seed))
-            }
-        }
+    /// The way to a position, or as close to it as can be if the options allow a partial path.
+    pub fn walk_to(&mut self, to: DVec3) -> Result<Option<Plan>, QueryError> {
+        self.go_to(
+            to,
+            if self.body.spec.options.partial { IfUnreachable::GoClosest } else { IfUnreachable::Fail },
+        )
     }
 }

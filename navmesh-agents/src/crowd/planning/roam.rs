@@ -1,19 +1,19 @@
-//! Where a wanderer or a fugitive goes. Both choose places that do no harm, and from which there is a way back.
+//! Planning for an agent that wanders or flees. Both choose places that do no harm, and from which there is a way back.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::{Mode, QueryError, Scatter};
 
-use super::{Plan, Planner};
+use super::{FlightEnd, IfUnreachable, Plan, Planner};
 use crate::crowd::controller::ColliderCache;
 use crate::crowd::profile::{HazardPolicy, Profile};
 use crate::crowd::spec::in_world;
 
-/// The turns, in degrees, from straight away that a fugitive tries before random places, and those after them.
+/// The turns, in degrees, from straight away that a fleeing agent tries before random places, and those after them.
 const FAN: [f64; 5] = [0.0, 35.0, -35.0, 70.0, -70.0];
 const SIDEWAYS: [f64; 2] = [90.0, -90.0];
 /// How many random places are tried.
 const DRAWS: u64 = 6;
-/// The longest leg of a flight from danger, the least that is tried first, and the shortest.
+/// The longest leg of an escape, the least that is tried first, and the shortest.
 const LONGEST_LEG: f64 = 24.0;
 const FIRST_LEG: f64 = 4.0;
 const SHORTEST_LEG: f64 = 0.3;
@@ -22,12 +22,13 @@ const SHORTEST_DRAW: f64 = 2.0;
 /// The distances within which a body that stands in harm looks for a place out of it.
 const REFUGE_RADII: [f64; 4] = [2.0, 4.0, 8.0, 16.0];
 
-/// One leg of a flight from danger.
+/// One leg of an escape.
 #[derive(Clone, Copy)]
 struct FleeLeg {
     threat: DVec3,
-    /// How near the threat the way may pass, and how far from it the way must end.
+    /// How near the threat the path may pass.
     clearance: f64,
+    /// How far from the threat it must end.
     goal: f64,
 }
 
@@ -45,6 +46,18 @@ impl FleeLeg {
 }
 
 impl Planner<'_> {
+    /// The way to a random place within `radius` of `home`.
+    pub fn wander(&mut self, home: DVec3, radius: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
+        let plan = self.wander_leg(home, radius, seed)?;
+        self.out_of_harm(plan, seed)
+    }
+
+    /// The next leg of an escape to `safe` blocks from a threat, or `None` if the agent is cornered.
+    pub fn flee(&mut self, threat: DVec3, safe: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
+        let plan = self.flee_leg(threat, safe, seed)?;
+        self.out_of_harm(plan, seed)
+    }
+
     /// A place that the body can get to from `around`, and back from.
     fn random_place(&mut self, around: DVec3, radius: f64, seed: u64) -> Result<Option<DVec3>, QueryError> {
         let mut scatter = Scatter::new(around.into(), radius, seed);
@@ -55,10 +68,10 @@ impl Planner<'_> {
     }
 
     fn is_harmful(&self, at: DVec3) -> bool {
-        ColliderCache::default().controller(self.search.world, self.body, at, at).is_harmed(at)
+        ColliderCache::default().controller(self.context.world, self.body, at, at).is_harmed(at)
     }
 
-    /// Whether a plan ends out of harm, and with a way back. A search in the air does not mind hot floors.
+    /// Whether a plan ends out of harm, and with a way back. A search in the air takes no account of hot floors.
     fn ends_well(&mut self, plan: &Plan) -> Result<bool, QueryError> {
         let last = plan.waypoints.len() - 1;
         let lands_in_harm = plan.mode == Mode::Fly && self.is_harmful(plan.waypoints[last].position.into());
@@ -67,7 +80,7 @@ impl Planner<'_> {
 
     /// For a body that stands in harm, a way out to put in place of `plan` if there is none or it is one-way. A
     /// search leaves forbidden ground by the shortest way, even over a cliff.
-    pub(super) fn out_of_harm(&mut self, plan: Option<Plan>, seed: u64) -> Result<Option<Plan>, QueryError> {
+    fn out_of_harm(&mut self, plan: Option<Plan>, seed: u64) -> Result<Option<Plan>, QueryError> {
         if !self.is_harmful(self.from) {
             return Ok(plan);
         }
@@ -88,20 +101,23 @@ impl Planner<'_> {
                 if let Some(place) = self.random_place(self.from, radius, seed.wrapping_add(draw))?
                     && !self.is_harmful(place)
                 {
-                    return self.go_to(place, false);
+                    return self.go_to(place, IfUnreachable::Fail);
                 }
             }
         }
         Ok(None)
     }
 
-    /// The way to a random place within `radius` of `home`. If it cannot get to those that `home` leads to, or
-    /// not back from them, it takes one that it can.
-    pub(super) fn wander(&mut self, home: DVec3, radius: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
+    /// Draws a place round `home`. If it cannot get there, or not back, it draws one round itself instead.
+    fn wander_leg(&mut self, home: DVec3, radius: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
         for around in [home, self.from] {
             let place = self.wander_place(around, radius, seed)?;
             let Some(to) = place.filter(|place| place.distance(home) <= radius) else { continue };
-            let plan = if self.is_aloft { self.fly(to, false, false)? } else { self.go_to(to, false)? };
+            let plan = if self.is_aloft {
+                self.fly(FlightEnd { at: to, lands: false }, IfUnreachable::Fail)?
+            } else {
+                self.go_to(to, IfUnreachable::Fail)?
+            };
             if let Some(plan) = plan
                 && self.ends_well(&plan)?
             {
@@ -124,13 +140,17 @@ impl Planner<'_> {
     }
 
     /// The longest leg that takes it further from the threat without passing it, or `None` if it is cornered.
-    pub(super) fn flee(&mut self, threat: DVec3, safe: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
-        let now = self.from.distance(threat);
+    fn flee_leg(&mut self, threat: DVec3, safe: f64, seed: u64) -> Result<Option<Plan>, QueryError> {
+        let distance = self.from.distance(threat);
         let away =
             (self.from - threat).xz().try_normalize().unwrap_or(DVec2::from_angle((seed % 360) as f64));
-        let mut length = (safe - now + 1.0).clamp(FIRST_LEG, LONGEST_LEG);
+        let mut length = (safe - distance + 1.0).clamp(FIRST_LEG, LONGEST_LEG);
         while length >= SHORTEST_LEG {
-            let leg = FleeLeg { threat, clearance: now / 2.0, goal: now + (length / 8.0).clamp(0.1, 0.5) };
+            let leg = FleeLeg {
+                threat,
+                clearance: distance / 2.0,
+                goal: distance + (length / 8.0).clamp(0.1, 0.5),
+            };
             let from = self.from;
             let turned = |degrees: f64| {
                 let run = DVec2::from_angle(degrees.to_radians()).rotate(away) * length;
@@ -161,7 +181,7 @@ impl Planner<'_> {
         for to in places {
             if to.distance(leg.threat) > leg.goal
                 && in_world("", to.into()).is_ok()
-                && let Some(plan) = self.go_to(to, false)?
+                && let Some(plan) = self.go_to(to, IfUnreachable::Fail)?
                 && leg.allows(&plan)
                 && self.ends_well(&plan)?
             {

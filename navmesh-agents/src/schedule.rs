@@ -133,6 +133,14 @@ pub struct ScheduleAnswer {
     pub path: Option<Path>,
 }
 
+/// The journey to a block's location.
+struct Journey {
+    /// How long it takes, or `None` if there is no way.
+    minutes: Option<u32>,
+    /// The path, or the failed search, if one was looked for.
+    path: Option<Path>,
+}
+
 impl Schedule {
     /// The blocks may come in any order. An error names the entry that is wrong.
     pub fn new(
@@ -181,61 +189,72 @@ impl Schedule {
         let (current, next) = (&self.blocks[(begun + count - 1) % count], &self.blocks[begun % count]);
         if request.plan_next && count > 1 {
             let until = (next.start_minute + DAY - request.minute) % DAY;
-            if let (Some(minutes), path) = self.travel(finder, request, next)?
+            if let Journey { minutes: Some(minutes), path } = self.journey(finder, request, next)?
                 && until <= minutes.saturating_add(request.buffer_minutes)
             {
-                return Ok(self.send(request, (ScheduleState::ToNext, next), [minutes, until], path));
+                let errand = self.errand(request, next, minutes, until.saturating_sub(minutes));
+                return Ok(ScheduleAnswer::go(ScheduleState::ToNext, errand, path));
             }
         }
-        Ok(match self.travel(finder, request, current)? {
-            (Some(minutes), path) => {
-                self.send(request, (ScheduleState::ToCurrent, current), [minutes, 0], path)
+        let Journey { minutes, path } = self.journey(finder, request, current)?;
+        Ok(match minutes {
+            Some(minutes) => {
+                ScheduleAnswer::go(ScheduleState::ToCurrent, self.errand(request, current, minutes, 0), path)
             }
-            (None, path) => ScheduleAnswer { state: ScheduleState::Unreachable, errand: None, path },
+            None => ScheduleAnswer { state: ScheduleState::Unreachable, errand: None, path },
         })
     }
 
-    /// The minutes to a block's location if there is a way, and the path if one was looked for.
-    fn travel(
+    fn journey(
         &self,
         finder: &mut Pathfinder,
         request: &ScheduleRequest,
         to: &ScheduleBlock,
-    ) -> Result<(Option<u32>, Option<Path>), QueryError> {
+    ) -> Result<Journey, QueryError> {
+        let without_path = |minutes| Ok(Journey { minutes: Some(minutes), path: None });
         let speed = match request.travel {
-            Travel::Minutes(minutes) => return Ok((Some(minutes), None)),
-            Travel::BlocksPerMinute(_) if request.at == to.location => return Ok((Some(0), None)),
+            Travel::Minutes(minutes) => return without_path(minutes),
+            Travel::BlocksPerMinute(_) if request.at == to.location => return without_path(0),
             Travel::BlocksPerMinute(speed) => speed,
         };
         let path = finder.find(&Trip::new(self.locations[&request.at], self.locations[&to.location]))?;
-        match path.status {
-            Status::TooFar => Err(QueryError::TooFar),
+        let minutes = match path.status {
+            Status::TooFar => return Err(QueryError::TooFar),
             // Rounding in the length must not cost a minute.
-            Status::Success => Ok((Some(((path.length - 1e-6) / speed).ceil() as u32), Some(path))),
-            _ => Ok((None, Some(path))),
-        }
+            Status::Success => Some(((path.length - 1e-6) / speed).ceil() as u32),
+            _ => None,
+        };
+        Ok(Journey { minutes, path: Some(path) })
     }
 
-    fn send(
+    /// The errand to a block's location, which is `minutes` away.
+    fn errand(
         &self,
         request: &ScheduleRequest,
-        (state, block): (ScheduleState, &ScheduleBlock),
-        [minutes, until]: [u32; 2],
-        path: Option<Path>,
-    ) -> ScheduleAnswer {
-        if request.at == block.location {
-            return ScheduleAnswer { state: ScheduleState::AtLocation, errand: None, path: None };
-        }
-        let errand = Errand {
+        block: &ScheduleBlock,
+        minutes: u32,
+        wait_minutes: u32,
+    ) -> Errand {
+        Errand {
             id: format!("{}:{}", self.id, block.id),
             source: request.at.clone(),
             block: block.clone(),
             departure_minute: request.minute,
             arrival_minute: (request.minute + minutes % DAY) % DAY,
-            wait_minutes: until.saturating_sub(minutes),
+            wait_minutes,
             issued: request.issue,
-        };
-        ScheduleAnswer { state, errand: Some(errand), path }
+        }
+    }
+}
+
+impl ScheduleAnswer {
+    /// Sends the NPC on an errand, unless it is at the destination already.
+    fn go(state: ScheduleState, errand: Errand, path: Option<Path>) -> Self {
+        if errand.source == errand.block.location {
+            Self { state: ScheduleState::AtLocation, errand: None, path: None }
+        } else {
+            Self { state, errand: Some(errand), path }
+        }
     }
 }
 

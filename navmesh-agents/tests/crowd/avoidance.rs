@@ -70,7 +70,7 @@ fn a_walker_gets_past_one_who_stands_in_a_corridor() {
     stage.put("npc", [0.5, 0.0, 1.5]);
     stage.send("npc", [19.5, 0.0, 1.5]);
     stage.finish();
-    assert!(stage.told() == ["arrived"] && stage.at("idler").x < 14.0, "{}", stage.at("idler"));
+    assert!(stage.take_events() == ["arrived"] && stage.at("idler").x < 14.0, "{}", stage.at("idler"));
 }
 
 #[test]

@@ -1,0 +1,114 @@
+//! Before a tick: takes the game's position for an agent, and fits the body to the world as it now is.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_query::Mode;
+use navmesh_world::World;
+
+use super::fall::{FASTEST_FALL, Fall};
+use super::{Agent, TAKEOFF_TICKS};
+use crate::crowd::controller::{AIRBORNE, MAX_DEPENETRATION};
+use crate::crowd::report::Phase;
+use crate::crowd::spatial_hash::AgentSnapshot;
+
+/// A game may keep a standing body this far above its floor.
+const RESTING: f64 = 0.03;
+/// The weight of a new sample of a reported agent's velocity.
+const VELOCITY_FILTER: f64 = 0.35;
+/// A reported agent that has moved this far horizontally was teleported.
+const TELEPORT: f64 = 8.0;
+
+impl Agent {
+    /// Takes the position that the game reports, `ticks` after the last.
+    pub fn report(&mut self, at: DVec3, ticks: u32) {
+        let moved = (at - self.position).xz();
+        self.motion.observed_velocity = match moved.length() < TELEPORT {
+            true => self.motion.observed_velocity.lerp(moved / f64::from(ticks.max(1)), VELOCITY_FILTER),
+            false => DVec2::ZERO,
+        };
+        let longest_fall = FASTEST_FALL * f64::from(ticks.max(1));
+        if moved.length() >= TELEPORT || (at.y - self.position.y).abs() > longest_fall + AIRBORNE {
+            self.fall = Fall::from_height(at.y);
+        }
+        self.reported = Some(at);
+        self.position = at;
+    }
+
+    /// Brings its stance up to date, and gives what the others are to see of it. `is_edited` says that the world may
+    /// have changed since the last tick.
+    pub fn observe(&mut self, world: &World, is_edited: bool, slot: usize) -> AgentSnapshot {
+        if is_edited && self.colliders.is_stale(world) {
+            self.colliders.forget();
+            self.is_settled = false;
+        }
+        if !self.is_settled || self.reported.is_some() {
+            self.stance.at = self.position;
+            self.settle(world);
+        }
+        AgentSnapshot {
+            at: self.position,
+            velocity: self.motion.observed_velocity.as_vec2(),
+            desired_heading: self
+                .cursor
+                .as_ref()
+                .map_or(DVec2::ZERO, |cursor| cursor.stretch.heading)
+                .as_vec2(),
+            radius: self.profile.radius as f32,
+            height: self.profile.height as f32,
+            group: self.profile.group,
+            slot: slot as u32,
+            is_airborne: self.stance.at.y - self.stance.floor > AIRBORNE
+                && self.phase != Phase::Swimming
+                && (self.is_aloft() || self.reported.is_some() && self.cursor.is_none()),
+        }
+    }
+
+    /// Frees the body if it is inside something, and finds the floor under it.
+    pub(super) fn settle(&mut self, world: &World) {
+        let at = self.stance.at;
+        let was_buried = self.is_buried;
+        self.is_buried = false;
+        if !self.colliders.controller(world, &self.profile, at, at).fits(at) {
+            let depenetrate = self
+                .colliders
+                .controller(world, &self.profile, at - MAX_DEPENETRATION, at + MAX_DEPENETRATION)
+                .depenetrate(at);
+            self.stance.at = depenetrate.unwrap_or(at);
+            self.is_buried = depenetrate.is_none();
+        }
+        self.find_floor(world);
+        self.is_settled = true;
+        if self.reported.is_some() && self.stance.at.y - self.stance.floor < RESTING {
+            self.stance.at.y = self.stance.floor;
+            self.stance.last_floor = self.stance.floor;
+            self.motion.rise = 0.0;
+        }
+        if self.stance.is_grounded() && self.cursor.as_ref().is_none_or(|cursor| cursor.mode != Mode::Fly) {
+            self.motion.ticks_aloft = None;
+        }
+        if self.cursor.is_none() && !self.stance.is_grounded() {
+            if self.is_afloat(world) && !self.is_aloft() {
+                self.phase = Phase::Swimming;
+            } else if self.reported.is_some()
+                && self.profile.flies
+                && self.stance.at.y - self.stance.floor > AIRBORNE
+            {
+                // The game has flown it there.
+                self.motion.ticks_aloft = self.motion.ticks_aloft.or(Some(TAKEOFF_TICKS));
+            }
+        }
+        if self.is_buried && !was_buried {
+            self.give_up();
+        }
+    }
+
+    pub(super) fn find_floor(&mut self, world: &World) {
+        let at = self.stance.at;
+        self.stance.floor = self.colliders.controller(world, &self.profile, at, at).floor_under(at);
+        // It may have been told to jump from here, with no report since.
+        let is_taking_off = self.motion.jumps && self.reported.is_none();
+        if self.stance.is_grounded() && !is_taking_off {
+            self.stance.last_floor = self.stance.floor;
+            self.motion.rise = 0.0;
+        }
+    }
+}

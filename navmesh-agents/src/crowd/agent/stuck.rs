@@ -1,0 +1,129 @@
+//! Stuck detection: what has held an agent up, and when it gives up.
+
+use glam::DVec3;
+
+use super::Agent;
+use super::task::{Pace, Task};
+use crate::crowd::report::AgentEventKind;
+
+/// The ticks after a repair in which it keeps exactly to the new line. Setbacks multiply them.
+const STRICT_TICKS: u32 = 5;
+/// The fewest ticks between two repairs.
+const REPAIR_EVERY: u64 = 8;
+/// It is stuck after this many ticks within [`PROGRESS`] of one place: alone, and held up by others.
+const PATIENCE: u32 = 60;
+const PATIENCE_IN_A_CROWD: u32 = 600;
+const PROGRESS: f64 = 1.5;
+/// It is stuck too when repairs have made its path longer this often without its getting any nearer.
+const MOST_SETBACKS: u32 = 12;
+
+#[derive(Default)]
+pub(super) struct StuckState {
+    /// Whether its path needs a local repair.
+    pub needs_repair: bool,
+    /// The tick from which it may have one.
+    pub next_repair: u64,
+    /// Ticks for which it must keep to its line.
+    pub strict_ticks: u32,
+    /// Grows by one for each tick in which others hold it up, and lets it squeeze past them.
+    pub impatience: u32,
+    /// Ticks in a row in which an obstacle held it up.
+    obstructed_ticks: u32,
+    /// The place that it has been near for `stalled_ticks`.
+    anchor: DVec3,
+    stalled_ticks: u32,
+    /// Whether others held it up in that time.
+    was_crowded: bool,
+    /// Whether it has had a `stuck` event there.
+    has_emitted: bool,
+    /// The least that was left of its path before a repair.
+    least_remaining: Option<f64>,
+    /// The repairs since then that made the path longer.
+    setbacks: u32,
+}
+
+impl StuckState {
+    /// Notes whether other agents held it up in this tick.
+    pub fn note_crowding(&mut self, is_held_up: bool) {
+        self.impatience = if is_held_up { self.impatience + 1 } else { self.impatience.saturating_sub(1) };
+        self.was_crowded |= is_held_up;
+    }
+
+    /// Notes whether an obstacle held it up in this tick.
+    pub fn note_obstruction(&mut self, is_obstructed: bool) {
+        self.obstructed_ticks = if is_obstructed { self.obstructed_ticks + 1 } else { 0 };
+        self.needs_repair |= self.obstructed_ticks >= 2;
+    }
+
+    pub fn begin_repair(&mut self, now: u64) {
+        self.next_repair = now + REPAIR_EVERY;
+        self.needs_repair = false;
+        self.obstructed_ticks = 0;
+    }
+
+    /// Notes the length that was left of its path before a repair, and after it.
+    pub fn note_repair(&mut self, before: f64, after: f64) {
+        if self.least_remaining.is_none_or(|least| before < least - 1.0) {
+            self.least_remaining = Some(before);
+            self.setbacks = 0;
+        }
+        self.setbacks += u32::from(after > before + 1.0);
+        self.strict_ticks = STRICT_TICKS * (1 + self.setbacks * self.setbacks);
+    }
+}
+
+impl Agent {
+    /// Gives up when it has had a path for long and got nowhere. Halfway to that, it tries repairs.
+    pub(super) fn detect_stuck(&mut self, now: u64, pace: &Pace) {
+        let at = self.reported.unwrap_or(self.stance.at);
+        let stuck = &mut self.stuck;
+        let movement = &self.profile.spec.movement;
+        // A slow agent need cover only what it does in half a second at its slowest.
+        let progress = (self.profile.spec.walk_speed.min(movement.fly_speed).min(movement.swim_speed) / 2.0)
+            .min(PROGRESS);
+        if (at - stuck.anchor).with_y((at.y - stuck.anchor.y) / 1.5).length_squared() > progress * progress {
+            stuck.anchor = at;
+            stuck.stalled_ticks = 0;
+            stuck.was_crowded = false;
+            stuck.has_emitted = false;
+        }
+        let is_trying = self.cursor.is_some() || self.path_request.is_some() && !self.is_queued;
+        stuck.stalled_ticks += u32::from(is_trying && pace.most > self.profile.walk / 2.0);
+        // One that turns or speeds up slowly is given the time for it.
+        let sluggishness = (180.0 / movement.max_turn + 1.0 / movement.acceleration) as u32;
+        let patience = sluggishness + if stuck.was_crowded { PATIENCE_IN_A_CROWD } else { PATIENCE };
+        stuck.needs_repair |=
+            is_trying && stuck.stalled_ticks > patience / 2 && now >= stuck.next_repair + 2 * REPAIR_EVERY;
+        if stuck.stalled_ticks > patience || stuck.setbacks > MOST_SETBACKS {
+            self.give_up();
+        }
+    }
+
+    /// Emits `stuck`. That ends a `WalkTo`, and a buried agent's `WalkAlong`; any other task is tried again.
+    pub(super) fn give_up(&mut self) {
+        let has_emitted = self.stuck.has_emitted;
+        self.stuck = StuckState { anchor: self.stuck.anchor, has_emitted: true, ..StuckState::default() };
+        if !has_emitted {
+            self.emit(AgentEventKind::Stuck);
+        }
+        match self.task {
+            Task::WalkAlong { .. } if !self.is_buried => {}
+            Task::WalkTo { .. } | Task::WalkAlong { .. } => self.end_task(),
+            Task::Idle | Task::Follow(_) | Task::Flee(_) | Task::Wander { .. } => {
+                self.cursor = None;
+                self.path_request = None;
+            }
+        }
+    }
+
+    /// One tick inside a solid.
+    pub(super) fn lie_buried(&mut self) {
+        self.motion.speed = 0.0;
+        self.motion.rise = 0.0;
+        if matches!(self.task, Task::WalkTo { .. } | Task::WalkAlong { .. }) {
+            self.give_up();
+        }
+        self.cursor = None;
+        self.path_request = None;
+    }
+}
