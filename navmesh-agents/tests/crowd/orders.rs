@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use navmesh_agents::{Command, CrowdError, Gait, Order, PathId, Threat};
-use navmesh_query::{Limits, Options, Trip};
+use navmesh_query::{Limits, Mode, Options, Trip};
 use voxnav_fixtures::Scene;
 
 use crate::stage::{Stage, follow, spec};
@@ -71,6 +71,24 @@ fn a_kept_path_is_walked_without_planning_and_swapped_when_computed_again() {
     compute(&stage, id, stage.agent("npc").position, goal);
     stage.finish();
     assert_eq!((stage.take_events(), stage.agent("npc").position), (vec!["arrived"], goal));
+}
+
+#[test]
+fn a_flyer_or_a_swimmer_joins_a_kept_path_at_its_nearest_stretch() {
+    for mode in [Mode::Fly, Mode::Swim] {
+        let mut stage = Stage::floor(40, 9);
+        if mode == Mode::Swim {
+            stage.fill([0, 0, 0], [39, 5, 8], "water");
+        }
+        let spec = spec(|spec| spec.options.mode = mode);
+        let goal = [38.5, 3.0, 4.5];
+        let id = stage.keep_path(&spec.options, [1.5, 3.0, 4.5], goal);
+        stage.put_as("npc", [20.5, 3.0, 5.5], spec);
+        stage.order("npc", Order::WalkAlong(id)).unwrap();
+        assert!(stage.watch(400, |stage| assert!(stage.at("npc").x > 20.0, "{mode:?}: it went back")));
+        assert!(stage.at("npc").distance(goal.into()) < 0.5);
+        assert_eq!(stage.take_events(), ["arrived"]);
+    }
 }
 
 #[test]

@@ -140,7 +140,7 @@ impl Agent {
             return Ok(());
         }
         if is_kept_path && off > OFF_PATH {
-            cursor.join(from);
+            cursor.join(from, context.search.world);
         }
         let (index, end) = cursor.rejoin_point(from, if is_kept_path { 0.0 } else { REJOIN });
         let mut pathfinder = context.search.pathfinder(&self.profile, cursor.mode)?;

@@ -271,7 +271,7 @@ impl Agent {
         let rest = path.waypoints[1..].iter().cloned();
         let waypoints = [approach.clone(), approach].into_iter().chain(rest).collect();
         let mut cursor = PathCursor::new(waypoints, mode, self.profile.radius, world);
-        cursor.join(from);
+        cursor.join(from, world);
         self.cursor = Some(cursor);
         *must_join = false;
     }

@@ -105,10 +105,11 @@ impl PathCursor {
         }
     }
 
-    /// Skips to the walking stretch nearest to a position, unless the start is about as near.
-    pub fn join(&mut self, at: DVec3) {
-        let distances =
-            (1..self.waypoints.len()).filter_map(|next| Some((next, self.distance_to_join(next, at)?)));
+    /// Skips to the nearest stretch that a body at a position can join, unless the start is about as near.
+    pub fn join(&mut self, at: DVec3, world: &World) {
+        let is_in_water = holds_water(world, at);
+        let distances = (1..self.waypoints.len())
+            .filter_map(|next| Some((next, self.distance_to_join(next, at, is_in_water)?)));
         if let Some((next, distance)) = distances.min_by(|a, b| a.1.total_cmp(&b.1))
             && distance + START_PREFERENCE < position(&self.waypoints[0]).distance(at)
         {
@@ -117,7 +118,7 @@ impl PathCursor {
     }
 
     /// The distance to the stretch that leads to the waypoint `next`, if it can be joined part of the way along.
-    fn distance_to_join(&self, next: usize, at: DVec3) -> Option<f64> {
+    fn distance_to_join(&self, next: usize, at: DVec3, is_in_water: bool) -> Option<f64> {
         let stretch = Stretch::new(&self.waypoints, next, 0.0);
         match stretch.kind {
             MoveKind::Walk => {
@@ -125,8 +126,15 @@ impl PathCursor {
                 let nearest = stretch.nearest(at.xz());
                 Some(DVec3::new(nearest.x, at.y.clamp(from.min(to), from.max(to)), nearest.y).distance(at))
             }
-            MoveKind::Jump | MoveKind::Climb | MoveKind::Link | MoveKind::Fly | MoveKind::Swim => None,
+            MoveKind::Fly => Some(stretch.distance(at)),
+            // A body on land has to get in where the path does.
+            MoveKind::Swim => (is_in_water && !self.has_dry_end(&stretch)).then(|| stretch.distance(at)),
+            MoveKind::Jump | MoveKind::Climb | MoveKind::Link => None,
         }
+    }
+
+    fn has_dry_end(&self, stretch: &Stretch) -> bool {
+        self.dry_ends.contains(&stretch.from) || self.dry_ends.contains(&stretch.to)
     }
 
     /// The waypoints that it has yet to reach.
@@ -163,12 +171,11 @@ impl PathCursor {
 
     /// The rest of the traversal that the stretch belongs to, if it does, from the stretch's start.
     pub fn traversal(&self) -> Option<&[Waypoint]> {
-        let Stretch { from, to, kind, .. } = &self.stretch;
-        let is_traversal = match kind {
+        let is_traversal = match self.stretch.kind {
             MoveKind::Walk => false,
             MoveKind::Jump | MoveKind::Climb | MoveKind::Link => true,
             MoveKind::Fly => self.is_descending(),
-            MoveKind::Swim => self.dry_ends.contains(from) || self.dry_ends.contains(to),
+            MoveKind::Swim => self.has_dry_end(&self.stretch),
         };
         is_traversal.then(|| &self.waypoints[self.next - 1..=self.next_stable(self.next)])
     }

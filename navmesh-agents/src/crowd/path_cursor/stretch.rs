@@ -52,6 +52,13 @@ impl Stretch {
     pub fn nearest(&self, point: DVec2) -> DVec2 {
         self.from.xz() + self.heading * self.progress(point)
     }
+
+    /// The distance from a point to the straight line between its ends, in three dimensions.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        let (direction, length) = (self.to - self.from).normalize_and_length();
+        let along = (point - self.from).dot(direction).clamp(0.0, length);
+        point.distance(self.from + direction * along)
+    }
 }
 
 pub(super) fn position(waypoint: &Waypoint) -> DVec3 {
