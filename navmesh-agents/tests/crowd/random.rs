@@ -1,5 +1,7 @@
 //! Bodies of many sizes on seeded worlds of mixed shapes.
 
+use std::ops::Range;
+
 use navmesh_agents::{AgentEvent, AgentEventKind, AgentSpec, Order};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
@@ -7,7 +9,7 @@ use voxnav_fixtures::oracle::Judge;
 use crate::stage::{Stage, flee, follow, spec};
 
 /// `VOXNAV_SEEDS=100..200` tries others.
-fn seeds() -> std::ops::Range<u64> {
+fn seeds() -> Range<u64> {
     let text = std::env::var("VOXNAV_SEEDS").unwrap_or("0..60".into());
     let (first, end) = text.split_once("..").unwrap();
     first.parse().unwrap()..end.parse().unwrap()
@@ -25,9 +27,10 @@ fn spec_of(case: &RandomCase) -> AgentSpec {
 }
 
 /// Sends agents between random places, `together` at a time. Gives the trips taken, and those that failed.
-fn travel(together: usize) -> (usize, Vec<String>) {
-    let (mut taken, mut failures) = (0, Vec::new());
-    for seed in seeds() {
+fn travel(seeds: Range<u64>, together: usize) -> (usize, Vec<String>) {
+    let mut taken = 0;
+    let mut failures = Vec::new();
+    for seed in seeds {
         let mut case = RandomCase::new(seed, 14);
         let (mut stage, walker) = (Stage::new(case.sketch.world()), case.walker.clone());
         let places = case.places(&Judge::new(&stage.world, &walker), 24, 8);
@@ -63,7 +66,7 @@ fn travel(together: usize) -> (usize, Vec<String>) {
 
 #[test]
 fn every_trip_that_is_accepted_arrives_without_a_long_fall() {
-    let (taken, failures) = travel(1);
+    let (taken, failures) = travel(seeds(), 1);
     assert!(
         taken > 0 && failures.is_empty(),
         "{} of {taken} failed:\n{}",
@@ -74,13 +77,18 @@ fn every_trip_that_is_accepted_arrives_without_a_long_fall() {
 
 #[test]
 fn in_a_throng_too() {
-    let (taken, failures) = travel(12);
+    let (taken, failures) = travel(seeds(), 12);
     assert!(
         taken > 0 && failures.is_empty(),
         "{} of {taken} failed:\n{}",
         failures.len(),
         failures.join("\n")
     );
+}
+
+#[test]
+fn one_that_is_held_up_on_a_narrow_ledge_pushes_through_in_the_end() {
+    assert_eq!(travel(106..107, 12).1, Vec::<String>::new());
 }
 
 #[test]

@@ -180,13 +180,13 @@ impl Agent {
         if blocked == Some(Blocked::Obstacle) && gain < 0.7 * room && off <= speed.max(self.line_tolerance())
         {
             let slid = std::mem::replace(&mut self.stance, before);
-            if off <= self.line_tolerance() {
-                blocked = self.follow_line(world, room);
-            } else if self.move_by(world, stretch.nearest(here) - here, rules).is_none() {
-                blocked = self.follow_line(world, room - off);
-            } else {
-                self.stance = slid;
+            let is_on_line = off <= self.line_tolerance();
+            if is_on_line || self.move_by(world, stretch.nearest(here) - here, rules).is_none() {
+                // Only the room on the line counts now. Otherwise a neighbour that blocks the line would never make it impatient.
+                let blocked = self.follow_line(world, if is_on_line { room } else { room - off });
+                return StepOutcome { blocked, allowed: room };
             }
+            self.stance = slid;
         }
         let allowed = if neighbours.is_empty() {
             speed
