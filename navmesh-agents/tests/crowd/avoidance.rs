@@ -15,10 +15,12 @@ fn swap_ends(stage: &mut Stage, lanes: &[f64], rows: usize, mut look: impl FnMut
             stage.send(&format!("{from} {z}"), [to, 0.0, z]);
         }
     }
-    let (mut ticks, mut merged) = (0.0, 0.0);
+    let mut ticks = 0.0;
+    let mut merged = 0.0;
     stage.watch(1200, |stage| {
         stage.crowd.agents().for_each(|agent| look(agent.position.into()));
-        (ticks, merged) = (ticks + 1.0, merged + f64::from(stage.closest() < 0.3));
+        ticks += 1.0;
+        merged += f64::from(stage.closest() < 0.3);
     });
     assert_eq!(stage.arrivals(), stage.crowd.count(), "{:?}", stage.events);
     merged / ticks

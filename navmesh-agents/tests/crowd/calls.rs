@@ -39,7 +39,8 @@ fn bad_commands_are_refused_one_by_one_and_leave_the_order_alone() {
 
 #[test]
 fn bad_agents_and_calls_change_nothing() {
-    let (stage, mut limits) = (Stage::floor(3, 3), CrowdLimits::default());
+    let stage = Stage::floor(3, 3);
+    let mut limits = CrowdLimits::default();
     limits.agents = 1;
     let mut crowd = Crowd::new(limits);
     assert!(crowd.put("", [0.0; 3], AgentSpec::default()).is_err());
@@ -56,7 +57,8 @@ fn bad_agents_and_calls_change_nothing() {
 
 /// Sixty agents on the demo's trips, with a small budget.
 fn rush() -> Stage {
-    let (mut stage, mut limits) = (Stage::new(demo_world()), CrowdLimits::default());
+    let mut stage = Stage::new(demo_world());
+    let mut limits = CrowdLimits::default();
     limits.search_steps = 2000;
     stage.crowd = Crowd::new(limits);
     for (id, trip) in DEMO_TRIPS.iter().cycle().take(60).enumerate() {

@@ -105,7 +105,8 @@ fn a_door_is_told_again_when_it_is_shut_again_or_passed_again() {
 #[test]
 fn a_flyer_and_a_sprinter_tell_of_doors() {
     let mut imp = opener();
-    (imp.can_fly, imp.options.height) = (true, 0.5);
+    imp.can_fly = true;
+    imp.options.height = 0.5;
     let mut sprinter = opener();
     sprinter.walk_speed = 40.0;
     for (spec, height) in [(imp, 5.0), (sprinter, 0.0)] {

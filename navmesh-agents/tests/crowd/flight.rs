@@ -26,7 +26,8 @@ fn phases(stage: &mut Stage, id: &str, to: [f64; 3]) -> Vec<&'static str> {
 
 #[test]
 fn a_flyer_takes_off_for_what_is_distant_airborne_or_out_of_reach() {
-    let (mut stage, flight) = (with_owl(), ["takingOff", "flying", "gliding", "ground"]);
+    let mut stage = with_owl();
+    let flight = ["takingOff", "flying", "gliding", "ground"];
     stage.fill([40, 9, 0], [42, 9, 4], "stone");
     assert_eq!(phases(&mut stage, "owl", [12.5, 0.0, 2.5]), ["ground"]);
     assert_eq!(phases(&mut stage, "owl", [55.5, 0.0, 2.5]), flight);

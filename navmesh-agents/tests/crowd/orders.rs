@@ -57,7 +57,8 @@ fn compute(stage: &Stage, id: PathId, from: [f64; 3], to: [f64; 3]) {
 
 #[test]
 fn a_kept_path_is_walked_without_planning_and_swapped_when_computed_again() {
-    let (mut stage, goal) = (Stage::floor(30, 9), [29.5, 0.0, 4.5]);
+    let mut stage = Stage::floor(30, 9);
+    let goal = [29.5, 0.0, 4.5];
     let id = stage.paths.create(Options::default()).unwrap();
     stage.put("npc", [3.5, 0.0, 0.5]);
     assert!(matches!(stage.order("npc", Order::WalkAlong(id)), Err(CrowdError::NoWay { .. })));
@@ -109,7 +110,8 @@ fn a_fleeing_agent_runs_until_it_is_far_enough_even_along_a_wall() {
 
 #[test]
 fn a_wanderer_roams_within_its_radius_until_it_is_stopped() {
-    let (mut stage, home) = (Stage::floor(40, 40), DVec3::new(20.5, 0.0, 20.5));
+    let mut stage = Stage::floor(40, 40);
+    let home = DVec3::new(20.5, 0.0, 20.5);
     stage.put("cow", home.into());
     stage.order("cow", Order::Wander(6.0)).unwrap();
     let mut rests = Vec::new();
@@ -145,7 +147,8 @@ fn a_new_order_waits_for_the_end_of_a_ladder() {
 
 #[test]
 fn a_command_s_options_hold_for_its_order_alone() {
-    let (mut stage, beyond) = (Stage::floor(20, 3), [19.5, 0.0, 1.5]);
+    let mut stage = Stage::floor(20, 3);
+    let beyond = [19.5, 0.0, 1.5];
     stage.fill([10, 0, 0], [10, 3, 2], "stone");
     stage.put("npc", [0.5, 0.0, 1.5]);
     let mut command = Command::new("npc", Order::WalkTo(beyond));

@@ -19,9 +19,13 @@ fn spec_of(case: &RandomCase) -> AgentSpec {
     let walker = case.walker.clone();
     spec(|spec| {
         let options = &mut spec.options;
-        (options.radius, options.height, options.max_drop) = (walker.radius, walker.height, walker.max_drop);
-        (options.can_jump, options.jump_height) = (walker.can_jump, walker.jump_height);
-        (options.can_climb, options.can_open_doors) = (walker.can_climb, walker.can_open_doors);
+        options.radius = walker.radius;
+        options.height = walker.height;
+        options.max_drop = walker.max_drop;
+        options.can_jump = walker.can_jump;
+        options.jump_height = walker.jump_height;
+        options.can_climb = walker.can_climb;
+        options.can_open_doors = walker.can_open_doors;
         options.costs = walker.costs;
     })
 }
@@ -32,7 +36,8 @@ fn travel(seeds: Range<u64>, together: usize) -> (usize, Vec<String>) {
     let mut failures = Vec::new();
     for seed in seeds {
         let mut case = RandomCase::new(seed, 14);
-        let (mut stage, walker) = (Stage::new(case.sketch.world()), case.walker.clone());
+        let mut stage = Stage::new(case.sketch.world());
+        let walker = case.walker.clone();
         let places = case.places(&Judge::new(&stage.world, &walker), 24, 8);
         let spec = spec_of(&case);
         for trips in places.as_chunks::<2>().0.chunks(together) {

@@ -109,7 +109,8 @@ impl Stage {
     /// Whether an agent's body would overlap a block at a position.
     pub fn collides(&mut self, id: &str, at: DVec3) -> bool {
         let options = &self.crowd.spec(id).unwrap().options;
-        let (wide, opens) = (options.radius - 1e-5, options.can_open_doors);
+        let wide = options.radius - 1e-5;
+        let opens = options.can_open_doors;
         let (min, max) =
             (at - DVec3::new(wide, -2e-4, wide), at + DVec3::new(wide, options.height - 2e-4, wide));
         let (first, last) = ((min - 0.25).floor().as_ivec3(), (max + 0.25).floor().as_ivec3());
@@ -172,7 +173,8 @@ impl Stage {
     /// velocity that is asked for, jumps as Minecraft does, and moves along one axis at a time.
     pub fn step_in_game(&mut self, id: &str, at: &mut DVec3, velocity: &mut DVec3) {
         self.step_with(&[(id, (*at).into())]);
-        let (asked, jumps) = (DVec3::from(self.agent(id).velocity) / 20.0, self.agent(id).jump);
+        let asked = DVec3::from(self.agent(id).velocity) / 20.0;
+        let jumps = self.agent(id).jump;
         let is_grounded = self.collides(id, *at - DVec3::Y * 0.01);
         let rise = if jumps && is_grounded { 0.42 } else { (velocity.y - 0.08) * 0.98 };
         *velocity = velocity.lerp(asked, 0.5).with_y(rise);

@@ -23,7 +23,8 @@ const CORNERS: &str = "
 
 /// Walks from S to G, and gives the events.
 fn cross(scene: &Scene, spec: AgentSpec) -> Vec<&'static str> {
-    let (mut stage, goal) = (Stage::new(scene.world()), scene.to_world(scene.mark('G')));
+    let mut stage = Stage::new(scene.world());
+    let goal = scene.to_world(scene.mark('G'));
     stage.put_as("npc", scene.to_world(scene.mark('S')), spec);
     stage.send("npc", goal);
     let mut trail = Vec::new();
@@ -55,8 +56,9 @@ fn it_steps_drops_jumps_and_climbs_anywhere_and_at_any_speed() {
 #[test]
 fn a_game_that_moves_the_body_itself_is_steered_to_the_goal() {
     for scene in [Scene::side_view(STEPS).deep(3), Scene::side_view(GAPS), Scene::top_view(CORNERS)] {
-        let (mut stage, mut at, mut velocity) =
-            (Stage::new(scene.world()), scene.mark('S').into(), DVec3::ZERO);
+        let mut stage = Stage::new(scene.world());
+        let mut at = scene.mark('S').into();
+        let mut velocity = DVec3::ZERO;
         stage.put("npc", scene.mark('S'));
         stage.send("npc", scene.mark('G'));
         let mut trail = Vec::new();
@@ -142,7 +144,8 @@ fn it_walks_up_a_tilted_part_and_round_a_forbidden_one() {
     let mut ramp = Part::new([11.0, 1.3, 3.5], [7.0, 0.2, 3.0]);
     ramp.rotation = DQuat::from_rotation_z(0.5f64.atan()).into();
     let mut zone = Part::new([4.0, 0.5, 3.5], [2.0, 1.0, 3.0]);
-    (zone.collides, zone.modifier) = (false, Modifier::new(Some("bed"), false));
+    zone.collides = false;
+    zone.modifier = Modifier::new(Some("bed"), false);
     stage.write(Write::new().part("ramp", ramp).part("zone", zone));
     stage.put_as(
         "npc",

@@ -10,8 +10,8 @@ use navmesh_world::internal::PlacedPart;
 use super::shapes::{part_bounds_near, upright_part_colliders};
 use crate::geometry::tolerances::{SCALE, SKIN};
 
-/// A body on a steep face has a foothold if a floor as high is this near its footprint, in units. That is more than a cell
-/// of a tile's grid and a sample of a walk together, so a walk sees every foothold that a tile does.
+/// A body on a steep face has a foothold if a floor as high is this near its footprint, in units. That is more than
+/// a cell of a tile's grid and a sample of a walk together, so a walk sees every foothold that a tile does.
 const FOOTHOLD_REACH: f64 = 32.0;
 
 /// What a collider does to a body.

@@ -37,12 +37,14 @@ fn the_fast_path_on_cubes_agrees_with_the_general_walk() {
         let world = case.sketch.world();
         let world = if seed % 4 == 0 { world } else { world.apply(&roughen(&mut case)).unwrap().0 };
         let body = case.walker.clone();
-        let mut options = Options::default();
-        options.radius = body.radius;
-        options.height = body.height;
-        options.max_drop = body.max_drop;
-        options.can_jump = body.can_jump;
-        options.jump_height = body.jump_height;
+        let mut options = Options {
+            radius: body.radius,
+            height: body.height,
+            max_drop: body.max_drop,
+            can_jump: body.can_jump,
+            jump_height: body.jump_height,
+            ..Options::default()
+        };
         options.costs.insert(case.pick(&["lava", "lava", "water", "sand"]).into(), f64::INFINITY);
         let per_block = case.pick(&[1, 2, 10]);
         let places: Vec<_> = case.places(&Judge::new(&world, &body), 14, per_block);

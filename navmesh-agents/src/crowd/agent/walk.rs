@@ -182,7 +182,8 @@ impl Agent {
             let slid = std::mem::replace(&mut self.stance, before);
             let is_on_line = off <= self.line_tolerance();
             if is_on_line || self.move_by(world, stretch.nearest(here) - here, rules).is_none() {
-                // Only the room on the line counts now. Otherwise a neighbour that blocks the line would never make it impatient.
+                // Only the room on the line counts now. Otherwise a neighbour that blocks the line would
+                // never make it impatient.
                 let blocked = self.follow_line(world, if is_on_line { room } else { room - off });
                 return StepOutcome { blocked, allowed: room };
             }
