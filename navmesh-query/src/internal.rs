@@ -8,8 +8,7 @@ use navmesh_world::internal::TileCoord;
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::{QueryError, invalid};
 use crate::api::options::Options;
-pub use crate::collision::validate::Finding;
-use crate::collision::walk::BodySweep;
+use crate::collision::body_sweep::BodySweep;
 use crate::context::rules::{Rules, position, rounded_down};
 use crate::geometry::tolerances::SCALE;
 use crate::navigator::Navigator;
@@ -18,6 +17,14 @@ use crate::placement::Verdict;
 use crate::terrain::ground::TerrainClass;
 use crate::walk::closest::closest_returnable;
 use crate::walk::hierarchy;
+
+pub use crate::collision::colliders::{Collider, Kind};
+pub use crate::collision::gather_merged::{ColliderFilter, ColliderSink, gather_merged};
+pub use crate::collision::move_kind::MoveKind;
+pub use crate::collision::validate::StretchCheck;
+pub use crate::context::costs::{Costs, LabelSet, NEVER};
+pub use crate::geometry::aabb::segment_aabb;
+pub use crate::geometry::tolerances;
 
 /// Refuses a position outside the world, naming it as `field`.
 pub fn check_position(field: &str, point: [f64; 3]) -> Result<(), QueryError> {
@@ -92,7 +99,7 @@ impl Pathfinder {
         waypoints: &[Waypoint],
         start: usize,
         indices: &[usize],
-    ) -> Result<Vec<Finding>, QueryError> {
+    ) -> Result<Vec<StretchCheck>, QueryError> {
         BodySweep::new(&mut self.mesh.context).check_stretches(waypoints, start, indices)
     }
 

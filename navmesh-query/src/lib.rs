@@ -16,8 +16,6 @@
 //!
 //! To read the source, start at `pathfinder.rs`, then `pipeline.rs` and `walk/search.rs`.
 
-#![warn(missing_docs)]
-
 mod api;
 mod collision;
 mod context;

@@ -9,7 +9,7 @@ use navmesh_build::TraversalKind;
 use navmesh_world::internal::TileCoord;
 
 use crate::api::error::Result;
-use crate::context::costs::{NEVER, Tag};
+use crate::context::costs::{LabelSet, NEVER};
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 use crate::navmesh::direction::Direction;
@@ -94,7 +94,7 @@ pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
     let slot = mesh.load(at)?;
     let mut outline = Outline::default();
     // The tag of each surface.
-    let mut tags = Vec::<Tag>::new();
+    let mut tags = Vec::<LabelSet>::new();
     for index in 0..mesh.loaded_tile(slot).tile.polygon_count() as u32 {
         let polygon = PolygonRef { slot, index };
         mesh.open(polygon)?;

@@ -6,7 +6,7 @@ use navmesh_world::internal::TileCoord;
 use crate::api::answer::{MOST_WAYPOINTS, Path, Ray, Reach, Sight, Waypoint};
 use crate::api::error::QueryError;
 use crate::api::request::{OnFailure, Scatter, Trip};
-use crate::collision::walk::BodySweep;
+use crate::collision::body_sweep::BodySweep;
 use crate::context::rules::{in_range, position};
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};

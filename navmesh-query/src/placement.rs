@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use navmesh_build::Labels;
 
 use crate::api::error::Result;
+use crate::collision::body_sweep::BodySweep;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
-use crate::collision::walk::BodySweep;
 use crate::context::QueryContext;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::{SCALE, SKIN};

@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3Swizzles};
 
 use crate::api::answer::{Action, MOST_WAYPOINTS, Path, Status, Waypoint};
 use crate::api::error::{QueryError, Result};
+use crate::collision::body_sweep::BodySweep;
 use crate::collision::colliders::Kind;
-use crate::collision::walk::BodySweep;
 use crate::context::costs::NEVER;
 use crate::context::rules::position;
 use crate::geometry::tolerances::SCALE;

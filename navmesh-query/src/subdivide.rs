@@ -5,7 +5,8 @@ use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
 
 use crate::api::answer::{Action, Path, Waypoint, check_count};
 use crate::api::error::Result;
-use crate::collision::walk::{BodySweep, Level};
+use crate::collision::body_sweep::BodySweep;
+use crate::collision::walk::Level;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 use crate::walk::straighten::waypoints::SAME_POINT;

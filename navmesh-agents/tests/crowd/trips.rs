@@ -23,13 +23,14 @@ const CORNERS: &str = "
 
 /// Walks from S to G, and gives the events.
 fn cross(scene: &Scene, spec: AgentSpec) -> Vec<&'static str> {
-    let (mut stage, goal) = (Stage::new(scene.world()), scene.to_world(scene.mark('G')));
+    let mut stage = Stage::new(scene.world());
+    let goal = scene.to_world(scene.mark('G'));
     stage.put_as("npc", scene.to_world(scene.mark('S')), spec);
     stage.send("npc", goal);
     let mut trail = Vec::new();
     stage.watch(600, |stage| trail.push(scene.to_drawing(stage.agent("npc").position)));
     assert!(stage.at("npc").distance(goal.into()) < 0.05, "{:?}\n{}", stage.events, scene.picture(&trail));
-    stage.told()
+    stage.take_events()
 }
 
 #[test]
@@ -55,8 +56,9 @@ fn it_steps_drops_jumps_and_climbs_anywhere_and_at_any_speed() {
 #[test]
 fn a_game_that_moves_the_body_itself_is_steered_to_the_goal() {
     for scene in [Scene::side_view(STEPS).deep(3), Scene::side_view(GAPS), Scene::top_view(CORNERS)] {
-        let (mut stage, mut at, mut velocity) =
-            (Stage::new(scene.world()), scene.mark('S').into(), DVec3::ZERO);
+        let mut stage = Stage::new(scene.world());
+        let mut at = scene.mark('S').into();
+        let mut velocity = DVec3::ZERO;
         stage.put("npc", scene.mark('S'));
         stage.send("npc", scene.mark('G'));
         let mut trail = Vec::new();
@@ -64,7 +66,7 @@ fn a_game_that_moves_the_body_itself_is_steered_to_the_goal() {
             stage.step_in_game("npc", &mut at, &mut velocity);
             trail.push(at.into());
         }
-        assert_eq!(stage.told(), ["arrived"], "at {at}\n{}", scene.picture(&trail));
+        assert_eq!(stage.take_events(), ["arrived"], "at {at}\n{}", scene.picture(&trail));
         assert!(at.distance(scene.mark('G').into()) < 0.5);
     }
 }
@@ -132,7 +134,7 @@ fn it_crosses_a_link_even_through_rock() {
         (stage.events[0].label.as_deref(), stage.events[0].position),
         (Some("portal"), [15.5, 0.0, 0.5])
     );
-    assert_eq!(stage.told(), ["link", "arrived"]);
+    assert_eq!(stage.take_events(), ["link", "arrived"]);
 }
 
 #[test]
@@ -142,7 +144,8 @@ fn it_walks_up_a_tilted_part_and_round_a_forbidden_one() {
     let mut ramp = Part::new([11.0, 1.3, 3.5], [7.0, 0.2, 3.0]);
     ramp.rotation = DQuat::from_rotation_z(0.5f64.atan()).into();
     let mut zone = Part::new([4.0, 0.5, 3.5], [2.0, 1.0, 3.0]);
-    (zone.collides, zone.modifier) = (false, Modifier::new(Some("bed"), false));
+    zone.collides = false;
+    zone.modifier = Modifier::new(Some("bed"), false);
     stage.write(Write::new().part("ramp", ramp).part("zone", zone));
     stage.put_as(
         "npc",
@@ -155,7 +158,7 @@ fn it_walks_up_a_tilted_part_and_round_a_forbidden_one() {
         assert!((at.x - 4.0).abs() >= 1.0 || (at.z - 3.5).abs() >= 1.5, "in the zone at {at}");
         assert!(!(9.0..13.0).contains(&at.x) || at.y >= 1.3 + (at.x - 11.0) / 2.0, "in the ramp at {at}");
     });
-    assert_eq!(stage.told(), ["arrived"]);
+    assert_eq!(stage.take_events(), ["arrived"]);
 }
 
 fn on_its_way() -> Stage {
@@ -171,13 +174,13 @@ fn it_goes_round_what_is_built_in_its_way_and_stops_when_no_way_is_left() {
     let mut stage = on_its_way();
     stage.fill([0, 0, 0], [0, 2, 8], "stone");
     stage.play(6);
-    assert!(stage.told().is_empty(), "what is behind it does not matter");
+    assert!(stage.take_events().is_empty(), "what is behind it does not matter");
     stage.fill([20, 0, 0], [20, 2, 6], "stone");
     stage.play(6);
-    assert_eq!(stage.told(), ["replanned"]);
+    assert_eq!(stage.take_events(), ["replanned"]);
     stage.fill([20, 0, 7], [21, 0, 8], "lava");
     stage.play(6);
-    assert_eq!(stage.told(), ["stopped"]);
+    assert_eq!(stage.take_events(), ["stopped"]);
     assert!(!stage.agent("npc").walking);
 }
 
@@ -197,7 +200,7 @@ fn it_recovers_from_a_push_a_teleport_a_block_at_its_feet_and_a_hole_under_them(
         let block = stage.at("npc").floor().as_ivec3();
         upset(&mut stage, block.into());
         stage.finish();
-        assert_eq!(stage.told().last(), Some(&"arrived"));
+        assert_eq!(stage.take_events().last(), Some(&"arrived"));
     }
 }
 
@@ -206,7 +209,7 @@ fn it_says_stuck_once_when_it_is_buried_or_the_game_does_not_move_it() {
     let mut stage = on_its_way();
     stage.fill([0, 0, 0], [9, 5, 8], "stone");
     stage.call(|tick| tick.ticks = 50);
-    assert_eq!(stage.told(), ["stuck"]);
+    assert_eq!(stage.take_events(), ["stuck"]);
 
     let mut stage = on_its_way();
     let held = stage.agent("npc").position;

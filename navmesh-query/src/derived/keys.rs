@@ -105,7 +105,8 @@ impl TerrainOptionsKey {
             max_tiles: _,
             smooth: _,
         } = context.rules;
-        let costs = context.costs.asked.iter().map(|(label, cost)| (label.clone(), cost.to_bits())).collect();
+        let costs =
+            context.costs.requested.iter().map(|(label, cost)| (label.clone(), cost.to_bits())).collect();
         Self { body, max_fall, terrain: terrain.map(terrain_bits), costs }
     }
 

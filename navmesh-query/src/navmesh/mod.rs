@@ -26,7 +26,7 @@ use self::loader::TileLoader;
 use self::off_mesh_links::OffMeshEnd;
 use crate::api::error::Result;
 use crate::context::QueryContext;
-use crate::context::costs::{NEVER, Tag};
+use crate::context::costs::{LabelSet, NEVER};
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 
@@ -96,8 +96,8 @@ impl LoadedTile {
 
     /// The query's name for a set of this tile's labels.
     #[inline]
-    pub fn tag(&self, labels: Labels) -> Tag {
-        Tag::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
+    pub fn tag(&self, labels: Labels) -> LabelSet {
+        LabelSet::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
     }
 }
 
@@ -140,7 +140,7 @@ impl NavMesh {
     }
 
     /// Runs a search in which the forbidden labels of `tag` cost 1. It keeps the tiles that are loaded.
-    pub fn allowing<T>(&mut self, tag: Tag, search: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn allowing<T>(&mut self, tag: LabelSet, search: impl FnOnce(&mut Self) -> T) -> T {
         let lenient = self.context.costs.allowing(tag, &self.context.world);
         let mut strict = std::mem::replace(&mut self.context.costs, lenient);
         let outcome = search(self);
@@ -246,7 +246,7 @@ impl NavMesh {
     }
 
     #[inline]
-    pub fn tag(&self, polygon: PolygonRef) -> Tag {
+    pub fn tag(&self, polygon: PolygonRef) -> LabelSet {
         self.loaded_tile(polygon.slot).tag(self.polygon(polygon).labels)
     }
 
@@ -272,8 +272,8 @@ impl NavMesh {
         let costs = &self.context.costs;
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
-            built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| Tag::new(label, 0));
-        let tags = built_in.chain(slot.named.iter().map(|&named| Tag::new(Labels::NONE, named)));
+            built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| LabelSet::new(label, 0));
+        let tags = built_in.chain(slot.named.iter().map(|&named| LabelSet::new(Labels::NONE, named)));
         for cost in [self.context.rules.max_fall.into(), costs.jump, costs.climb]
             .into_iter()
             .chain(tags.map(|tag| costs.walk(tag)))

@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
             waypoints_by_column,
             open,
             base_cost_to_go,
-            least_cost_per_block: mesh.context.costs.cheapest,
+            least_cost_per_block: mesh.context.costs.least_unit_cost,
             max_length: MAX_DETOUR_RATIO * length + DETOUR_MARGIN,
         }
     }

@@ -10,7 +10,7 @@ use super::cell::{BoxRef, Cell, Goal};
 use super::loaded_sections::{LoadedSection, NOT_LOADED, fetch_section};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::Mode;
-use crate::context::costs::{Costs, NEVER, Tag};
+use crate::context::costs::{Costs, LabelSet, NEVER};
 use crate::derived::volume_section::SECTION_BLOCKS;
 use crate::geometry::aabb::{Aabb, POINT_ERROR};
 use crate::geometry::tolerances::SCALE;
@@ -30,7 +30,7 @@ pub(super) struct NavVolume<'a> {
     pub sections: Vec<LoadedSection>,
     section_by_coord: FxHashMap<IVec3, u32>,
     /// The sets of labels of all the loaded sections, in their order.
-    tags: Vec<Tag>,
+    tags: Vec<LabelSet>,
     /// How many boxes have been loaded.
     pub box_count: u32,
     /// Whether any cell that has been met can be forbidden.
@@ -94,7 +94,7 @@ impl<'a> NavVolume<'a> {
         };
         let costs = &mut self.mesh.context.costs;
         for labels in &section.data.label_sets {
-            let tag = Tag::new(labels.built_in, costs.intern(&labels.named));
+            let tag = LabelSet::new(labels.built_in, costs.intern(&labels.named));
             self.has_forbidden |= costs.walk(tag) == NEVER;
             self.tags.push(tag);
         }
@@ -153,7 +153,7 @@ impl<'a> NavVolume<'a> {
     }
 
     #[inline(always)]
-    pub fn tag(&self, cell: Cell) -> Tag {
+    pub fn tag(&self, cell: Cell) -> LabelSet {
         match cell {
             Cell::Free(free_box) => {
                 let section = self.section_of(free_box);
@@ -199,12 +199,12 @@ impl<'a> NavVolume<'a> {
         let costs = &self.mesh.context.costs;
         let world = &self.mesh.context.world;
         if self.swims() && world.link_count() > 0 {
-            costs.cheapest_asked()
+            costs.cheapest_requested()
         } else if self.swims() || world.has_parts() {
-            costs.cheapest
+            costs.least_unit_cost
         } else {
             // Without modifiers, these are the only labels in the air.
-            let in_air = [Labels::HAZARD, Labels::DOOR].map(|labels| costs.walk(Tag::new(labels, 0)));
+            let in_air = [Labels::HAZARD, Labels::DOOR].map(|labels| costs.walk(LabelSet::new(labels, 0)));
             in_air.into_iter().fold(1.0, f64::min)
         }
     }

@@ -7,8 +7,8 @@ use super::cell::{BoxRef, Cell, Goal, Location};
 use super::nav_volume::NavVolume;
 use crate::api::answer::{Path, Status};
 use crate::api::error::Result;
+use crate::collision::body_sweep::BodySweep;
 use crate::collision::colliders::Kind;
-use crate::collision::walk::BodySweep;
 use crate::geometry::aabb::{Aabb, POINT_ERROR, segment_sphere};
 
 /// A ray enters none of its last so many boxes again. Along an edge it could otherwise go round in circles.

@@ -151,7 +151,7 @@ fn is_unbeatable(mesh: &mut NavMesh, start: Place, goal: &Goal, route: &Route) -
 fn astar_steps(mesh: &NavMesh, blocks: f64) -> [usize; 2] {
     if blocks > LONG_TRIP {
         [0, 0]
-    } else if mesh.context.costs.are_uneven {
+    } else if mesh.context.costs.has_uneven_costs {
         [STEPS_BEFORE_CHECK, UNEVEN_STEPS_AFTER_CHECK]
     } else {
         [STEPS_BEFORE_CHECK, STEPS_AFTER_CHECK]

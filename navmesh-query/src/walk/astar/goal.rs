@@ -39,7 +39,7 @@ impl Goal {
     pub fn new(mesh: &NavMesh, start: DVec2, places: GoalPlaces, balls: Vec<Ball>) -> Self {
         let mut goal = Self::on_foot(mesh, places, balls);
         if goal.is_empty() {
-            goal.heuristic = Heuristic::zero(start, mesh.context.costs.cheapest);
+            goal.heuristic = Heuristic::zero(start, mesh.context.costs.least_unit_cost);
         } else {
             goal.heuristic.allow_for_links(mesh, start);
         }
@@ -63,7 +63,7 @@ impl Goal {
     }
 
     fn on_foot(mesh: &NavMesh, places: GoalPlaces, balls: Vec<Ball>) -> Self {
-        let least_unit_cost = mesh.context.costs.cheapest;
+        let least_unit_cost = mesh.context.costs.least_unit_cost;
         let of_places = places.iter().map(|end| HeuristicTarget::new(end.place.point, 0.0));
         let of_balls =
             balls.iter().map(|ball| HeuristicTarget::new(ball.centre.xz(), -ball.radius * least_unit_cost));

@@ -105,7 +105,7 @@ impl Heuristic {
     /// Lowers the heuristic so that it holds for paths from `start` that take off-mesh links.
     pub fn allow_for_links(&mut self, mesh: &NavMesh, start: DVec2) {
         // Only a link that is cheaper than all ground can beat the straight line.
-        if !mesh.has_links || mesh.context.costs.cheapest_asked() >= self.least_unit_cost {
+        if !mesh.has_links || mesh.context.costs.cheapest_requested() >= self.least_unit_cost {
             return;
         }
         let links = self.cheap_links(mesh);

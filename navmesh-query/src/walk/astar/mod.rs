@@ -140,13 +140,14 @@ impl<'a> AStar<'a> {
 
     /// The search for a short trip.
     pub fn direct(mesh: &NavMesh, start: Place, goal: &'a Goal) -> Self {
-        let weight = if mesh.context.costs.are_uneven { UNEVEN_HEURISTIC_WEIGHT } else { HEURISTIC_WEIGHT };
+        let weight =
+            if mesh.context.costs.has_uneven_costs { UNEVEN_HEURISTIC_WEIGHT } else { HEURISTIC_WEIGHT };
         Self { heuristic_weight: weight, ..Self::new(start, goal) }.expecting_ground_like_ends(mesh)
     }
 
     /// A search that follows a guide.
     pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: &'a mut dyn Guide) -> Self {
-        let small_side = if mesh.context.costs.are_uneven { ROUGHLY_SMALL } else { ALL_SMALL };
+        let small_side = if mesh.context.costs.has_uneven_costs { ROUGHLY_SMALL } else { ALL_SMALL };
         let mut search = Self { guide: Some(guide), small_side, ..Self::new(start, goal) };
         search.aim_at_subgoal(mesh);
         search
@@ -172,7 +173,8 @@ impl<'a> AStar<'a> {
 
     fn aim_at_subgoal(&mut self, mesh: &NavMesh) {
         let Some(guide) = &self.guide else { return };
-        let weight = if mesh.context.costs.are_uneven { UNEVEN_REFINING_WEIGHT } else { REFINING_WEIGHT };
+        let weight =
+            if mesh.context.costs.has_uneven_costs { UNEVEN_REFINING_WEIGHT } else { REFINING_WEIGHT };
         self.subgoal = guide.subgoal();
         self.weigh_heuristic(weight, guide.cost_factor());
     }

@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
 use crate::api::error::Result;
-use crate::collision::walk::BodySweep;
+use crate::collision::body_sweep::BodySweep;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 

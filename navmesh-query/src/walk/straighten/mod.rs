@@ -20,7 +20,7 @@ use self::portals::Channel;
 use super::astar::corridor::{Corridor, Step};
 use crate::api::answer::Action;
 use crate::api::error::Result;
-use crate::context::costs::Tag;
+use crate::context::costs::LabelSet;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 
@@ -111,7 +111,7 @@ enum Role {
 struct Stretch {
     action: Action,
     /// Its labels.
-    tag: Tag,
+    tag: LabelSet,
     /// The cost of a unit of distance.
     unit_cost: f64,
 }

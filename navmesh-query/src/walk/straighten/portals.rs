@@ -9,7 +9,7 @@ use navmesh_build::units::CLEARANCE;
 
 use super::{PathPoint, Role, Stretch};
 use crate::api::answer::Action;
-use crate::context::costs::Tag;
+use crate::context::costs::LabelSet;
 use crate::geometry::xz::Line;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::portal::WorldPortal;
@@ -133,7 +133,7 @@ impl Channel {
     }
 
     fn push_link(&mut self, mesh: &NavMesh, link: &OffMeshLink) {
-        let stretch = Stretch { action: Action::Custom, tag: Tag::PLAIN, unit_cost: link.unit_cost };
+        let stretch = Stretch { action: Action::Custom, tag: LabelSet::PLAIN, unit_cost: link.unit_cost };
         self.push_point(PathPoint::walking_to(mesh, link.from));
         self.push_point(PathPoint::at(link.to, stretch));
     }
@@ -147,9 +147,9 @@ fn stretch_across(mesh: &NavMesh, portal: &WorldPortal, before: Stretch) -> Stre
     // The sliver between the two goes to the costlier side, so that the other side's stretch stays out of it. On a
     // path out of forbidden ground that is the side before, whatever it costs for the time being.
     let after = Stretch::walking(mesh, portal.to);
-    let is_after_costlier =
-        after.unit_cost > before.unit_cost || after.unit_cost == before.unit_cost && before.tag == Tag::PLAIN;
-    if is_after_costlier && !mesh.context.costs.are_lenient { after } else { before }
+    let is_after_costlier = after.unit_cost > before.unit_cost
+        || after.unit_cost == before.unit_cost && before.tag == LabelSet::PLAIN;
+    if is_after_costlier && !mesh.context.costs.allows_forbidden { after } else { before }
 }
 
 /// The stretch across a portal that is more than a line.

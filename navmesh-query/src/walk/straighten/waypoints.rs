@@ -6,6 +6,7 @@ use super::double_steps::sidestep;
 use super::{PathPoint, Route, Stretch};
 use crate::api::answer::{Action, Path, Status, Waypoint, check_count};
 use crate::api::error::Result;
+use crate::context::costs::OwnLabel;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 
@@ -24,12 +25,11 @@ impl Route {
             let Stretch { action, tag, unit_cost } = point.stretch;
             let next = self.points.get(index + 1);
             let position = position(mesh, point, next)?;
-            // The label of the move itself, and whether that is a link's.
             let own_label = match action {
                 Action::Walk => None,
-                Action::Custom => links.next().and_then(|link| link.label).map(|label| (label, true)),
+                Action::Custom => links.next().and_then(|link| link.label).map(OwnLabel::Link),
                 Action::Jump | Action::Climb | Action::Fly | Action::Swim => {
-                    Some((action.name().into(), false))
+                    Some(OwnLabel::Move(action.name().into()))
                 }
             };
             let labels = mesh.context.costs.names(tag, own_label);

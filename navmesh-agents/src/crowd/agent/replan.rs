@@ -1,0 +1,186 @@
+//! Keeping a path good: validation after edits, local repair when the agent has come off it, and replanning.
+
+use glam::{DVec3, Vec3Swizzles};
+use navmesh_query::internal::MoveKind;
+use navmesh_query::{Action, Mode, QueryError, Status, Trip, Waypoint};
+
+use super::task::Task;
+use super::{Agent, PathRequest};
+use crate::crowd::context::TickContext;
+use crate::crowd::path_cursor::PathCursor;
+use crate::crowd::planning::is_transient;
+use crate::crowd::spatial_hash::AgentSnapshot;
+
+/// Ticks between two checks of a path.
+const CHECK_EVERY: u64 = 5;
+/// Further than this from its line, an agent repairs its path.
+pub(super) const OFF_PATH: f64 = 2.5;
+/// Further than this, it plans anew.
+const DISPLACED: f64 = 5.0;
+/// A repair rejoins the path at least this far on.
+const REJOIN: f64 = 3.0;
+/// How near that waypoint the repair must end.
+const REJOIN_TOLERANCE: f64 = 0.3;
+
+impl Agent {
+    /// Checks the rest of its path when that is due, and repairs it if the agent has come off it.
+    pub(super) fn maintain_path(&mut self, context: &TickContext, me: &AgentSnapshot) {
+        let Some(cursor) = &self.cursor else { return };
+        let here = self.stance.at.xz();
+        let stretch = &cursor.stretch;
+        let off = match stretch.kind {
+            MoveKind::Walk | MoveKind::Jump | MoveKind::Climb => here.distance(stretch.nearest(here)),
+            MoveKind::Link | MoveKind::Fly | MoveKind::Swim => 0.0,
+        };
+        let is_kept_path = self.is_on_kept_path();
+        if off > DISPLACED && !is_kept_path {
+            return self.drop_path();
+        }
+        let must_repair =
+            (self.stuck.needs_repair || off > OFF_PATH) && context.now >= self.stuck.next_repair;
+        // Slots stagger the checks, so that each tick has its share.
+        let is_due = must_repair || (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY);
+        let outcome = match is_due && !is_kept_path && !cursor.stamps.are_current(context.search.world) {
+            true => self.check_path(context, off),
+            false => Ok(()),
+        };
+        let outcome =
+            outcome.and_then(|()| if must_repair { self.repair_path(context, off) } else { Ok(()) });
+        if outcome.is_err_and(|error| !is_transient(&error)) {
+            self.drop_path();
+        }
+    }
+
+    /// Gives up a path that an edit has blocked. `off` is the agent's distance from its line.
+    fn check_path(&mut self, context: &TickContext, off: f64) -> Result<(), QueryError> {
+        let Some(cursor) = &mut self.cursor else { return Ok(()) };
+        // The check starts from the body if that is exactly on its stretch.
+        let from = match cursor.stretch.kind {
+            MoveKind::Walk => {
+                (off < 1e-6 && self.stance.floor.is_finite()).then(|| self.stance.ground_point())
+            }
+            MoveKind::Fly | MoveKind::Swim => cursor.traversal().is_none().then_some(self.stance.at),
+            MoveKind::Jump | MoveKind::Climb | MoveKind::Link => None,
+        };
+        let search = context.search;
+        let mode = cursor.mode;
+        let Some(blocked) =
+            cursor.first_blocked(search.world, from, || search.pathfinder(&self.profile, mode))?
+        else {
+            return Ok(());
+        };
+        // A body in the air is best off going on, but one on a ladder or a link falls with what held it.
+        let needs_hold = match cursor.stretch.kind {
+            MoveKind::Climb | MoveKind::Link => true,
+            MoveKind::Walk | MoveKind::Jump | MoveKind::Fly | MoveKind::Swim => false,
+        };
+        if cursor.committed_traversal().is_some_and(|rest| !needs_hold || blocked + 1 >= rest.len()) {
+            self.replan();
+        } else {
+            self.drop_path();
+        }
+        Ok(())
+    }
+
+    /// Whether it may go on with a stretch that is no walk. A traversal that has not left the ground is checked
+    /// first, since the world may have changed after the path's last check.
+    pub(super) fn may_take_off(&mut self, context: &TickContext) -> bool {
+        let Some(cursor) = &self.cursor else { return false };
+        let is_kept_path = self.is_on_kept_path();
+        // A game may take a few ticks to make its body jump.
+        let is_yet_to_jump = cursor.stretch.kind == MoveKind::Jump
+            && self.reported.is_some()
+            && self.stance.is_grounded()
+            && cursor.stretch.progress(self.stance.at.xz()) < cursor.stretch.length / 2.0;
+        let is_due = (is_kept_path || !cursor.stamps.are_current(context.search.world))
+            && (cursor.committed_traversal().is_none() || is_yet_to_jump);
+        let Some(traversal) = cursor.traversal().filter(|_| is_due) else { return true };
+        let pathfinder = context.search.pathfinder(&self.profile, cursor.mode);
+        match pathfinder.and_then(|mut pathfinder| pathfinder.check_occlusion(traversal, 0)) {
+            Ok(None) => return true,
+            Err(error) if is_transient(&error) => {}
+            Ok(Some(_)) | Err(_) if is_kept_path => {}
+            Ok(Some(_)) | Err(_) => self.drop_path(),
+        }
+        false
+    }
+
+    /// Drops its path but for a committed traversal, and asks for another.
+    pub(super) fn replan(&mut self) {
+        let rest = self.cursor.take().and_then(PathCursor::truncated);
+        self.drop_path();
+        self.cursor = rest;
+    }
+
+    /// Drops its path, and asks for another.
+    pub(super) fn drop_path(&mut self) {
+        self.cursor = None;
+        self.stuck.needs_repair = false;
+        match &mut self.task {
+            Task::Idle => {}
+            Task::WalkAlong { must_join, .. } => *must_join = true,
+            Task::WalkTo { .. } | Task::Follow(_) | Task::Flee(_) | Task::Wander { .. } => {
+                self.path_request.get_or_insert(PathRequest::Replan);
+            }
+        }
+    }
+
+    /// Local repair: searches a short detour from where it is back on to its path, and splices that in.
+    fn repair_path(&mut self, context: &TickContext, off: f64) -> Result<(), QueryError> {
+        let is_kept_path = self.is_on_kept_path();
+        let from = self.departure();
+        let is_on_line = off <= self.line_tolerance();
+        let Some(cursor) = &mut self.cursor else { return Ok(()) };
+        self.stuck.begin_repair(context.now);
+        if cursor.traversal().is_some() {
+            // A traversal cannot be repaired half way, and is given up only if the body has left it.
+            if off > OFF_PATH {
+                self.drop_path();
+            }
+            return Ok(());
+        }
+        if is_kept_path && off > OFF_PATH {
+            cursor.join(from, context.search.world);
+        }
+        let (index, end) = cursor.rejoin_point(from, if is_kept_path { 0.0 } else { REJOIN });
+        let mut pathfinder = context.search.pathfinder(&self.profile, cursor.mode)?;
+        // Going round what blocks a kept path would be planning, which is its owner's to do.
+        if is_kept_path
+            && (is_on_line && cursor.mode == Mode::Walk && self.reported.is_none()
+                || pathfinder.check_occlusion(cursor.up_to(index), 0)?.is_some())
+        {
+            return Ok(());
+        }
+        let mut path = pathfinder.find(&Trip::new(from.into(), end.into()))?;
+        let arrives =
+            path.waypoints.last().is_some_and(|last| end.distance(last.position.into()) < REJOIN_TOLERANCE);
+        if path.status != Status::Success || !arrives {
+            if !is_kept_path {
+                self.drop_path();
+            }
+            return Ok(());
+        }
+        if path.length == 0.0 {
+            // Right against a step, its top counts as where the body is.
+            path.waypoints.iter_mut().for_each(|waypoint| waypoint.position[1] = from.y);
+        }
+        let before = cursor.remaining(from);
+        cursor.splice(starting_at(from, path.waypoints, cursor.mode), index, context.search.world);
+        self.stuck.note_repair(before, cursor.remaining(from));
+        Ok(())
+    }
+
+    /// Whether it walks a kept path. Its owner checks that and plans it again, so the agent does neither.
+    fn is_on_kept_path(&self) -> bool {
+        matches!(self.task, Task::WalkAlong { .. })
+    }
+}
+
+/// A path's waypoints, from exactly where the body is: a search starts at the nearest standing place.
+pub(super) fn starting_at(from: DVec3, mut waypoints: Vec<Waypoint>, mode: Mode) -> Vec<Waypoint> {
+    let is_there = |first: &Waypoint| DVec3::from(first.position).xz().distance(from.xz()) < 1e-9;
+    if mode == Mode::Walk && !waypoints.first().is_some_and(is_there) || waypoints.len() < 2 {
+        waypoints.insert(0, Waypoint::new(from.into(), Action::Walk));
+    }
+    waypoints
+}

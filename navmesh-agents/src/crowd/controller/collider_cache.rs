@@ -1,0 +1,203 @@
+//! The collider cache: the colliders near one agent, kept until it leaves them or an edit comes near.
+//! It is the counterpart of DetourCrowd's local boundary.
+//!
+//! The collision layer supplies the shapes. The cache sorts them by what they mean to this body, and drops the
+//! triggers that cost it nothing.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use navmesh_build::{Labels, Obb};
+use navmesh_query::internal::tolerances::SCALE;
+use navmesh_query::internal::{Collider, ColliderFilter, ColliderSink, Kind, gather_merged};
+use navmesh_world::World;
+use navmesh_world::internal::{MAX_HALO, PlacedPart, TileCoord};
+
+use super::Controller;
+use crate::crowd::cost_class::CostClass;
+use crate::crowd::profile::Profile;
+
+/// The thickness of the zone that lies on top of a costly floor.
+const FLOOR_ZONE_THICKNESS: f64 = 0.01;
+/// How far beyond the body's reach the cache must hold colliders: sideways, and up and down.
+const SIDE_MARGIN: f64 = 0.01;
+const HEIGHT_MARGIN: f64 = 0.3;
+
+/// What a collider means to one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Solid,
+    /// A floor that obstructs nothing.
+    Platform,
+    Water,
+    /// Marks the point of a stalagmite, which is a solid as well.
+    Spike,
+    /// A shut door, for a body that opens doors.
+    Door,
+    /// Harms a body that overlaps it.
+    BodyZone(CostClass),
+    /// Has a cost for a body whose feet are in it.
+    FootZone(CostClass),
+}
+
+pub(super) type CachedCollider = Collider<Role, ()>;
+
+/// A part that is not upright.
+pub(super) struct RotatedPart {
+    /// In units from `origin`.
+    obb: Obb,
+    origin: DVec3,
+    pub is_solid: bool,
+    pub cost_class: CostClass,
+}
+
+/// The heights that a rotated part takes up over a square.
+pub(super) struct PartExtent {
+    pub bottom: f64,
+    pub top: f64,
+    /// Whether the top is too steep to stand on.
+    pub is_steep: bool,
+}
+
+impl RotatedPart {
+    pub fn extent(&self, centre: DVec2, radius: f64) -> Option<PartExtent> {
+        let local = centre - self.origin.xz();
+        let extent = self.obb.extent((local - radius) * SCALE, (local + radius) * SCALE)?;
+        let height = |units: f64| self.origin.y + units / SCALE;
+        Some(PartExtent { bottom: height(extent.bottom), top: height(extent.top), is_steep: extent.steep })
+    }
+}
+
+#[derive(Default)]
+pub(in crate::crowd) struct ColliderCache {
+    /// Solids and platforms.
+    pub(super) floors: Vec<CachedCollider>,
+    /// All other roles.
+    pub(super) zones: Vec<CachedCollider>,
+    pub(super) rotated: Vec<RotatedPart>,
+    /// Every collider that touches this box is listed.
+    pub(super) min: DVec3,
+    max: DVec3,
+    /// The tile that it was filled in, and that tile's stamp.
+    version: Option<(TileCoord, u64)>,
+}
+
+impl ColliderCache {
+    /// Makes the next use refill it.
+    pub fn forget(&mut self) {
+        self.min = DVec3::ZERO;
+        self.max = DVec3::ZERO;
+        self.version = None;
+    }
+
+    /// Whether what it holds may be out of date.
+    pub fn is_stale(&self, world: &World) -> bool {
+        self.version.is_none_or(|(tile, stamp)| world.stamps(tile, MAX_HALO).names != stamp)
+    }
+
+    /// A controller for a body whose feet go from `from` to `to`. The cache is refilled unless it holds all that the
+    /// body could meet, step on to or fall on to.
+    #[inline]
+    pub fn controller<'a>(
+        &'a mut self,
+        world: &World,
+        body: &'a Profile,
+        from: DVec3,
+        to: DVec3,
+    ) -> Controller<'a> {
+        let wide = body.radius + SIDE_MARGIN;
+        let deep = body.drop.max(body.support_depth()) + HEIGHT_MARGIN;
+        let min = from.min(to) - DVec3::new(wide, deep, wide);
+        let max = from.max(to) + DVec3::new(wide, body.height + body.step + HEIGHT_MARGIN, wide);
+        if (min.cmplt(self.min) | max.cmpgt(self.max)).any() {
+            // A block more ahead, above and below, so that it lasts for some ticks.
+            let ahead = (to - from).with_y(0.0).normalize_or_zero();
+            self.refill(
+                world,
+                body,
+                min + (ahead.min(DVec3::ZERO) - DVec3::Y),
+                max + (ahead.max(DVec3::ZERO) + DVec3::Y),
+            );
+        }
+        Controller { colliders: self, body }
+    }
+
+    fn refill(&mut self, world: &World, body: &Profile, min: DVec3, max: DVec3) {
+        self.floors.clear();
+        self.zones.clear();
+        self.rotated.clear();
+        let filter = ColliderFilter {
+            opens_doors: body.spec.options.can_open_doors,
+            wants_water: body.swims || body.flies || body.costs.water != CostClass::Plain,
+            wants_floor_names: body.costs.has_costly_floors,
+        };
+        let coverage = gather_merged(world, min, max, filter, &mut Refill { cache: self, body });
+        self.min = coverage.min;
+        self.max = coverage.max;
+        self.version = Some((coverage.tile, world.stamps(coverage.tile, MAX_HALO).names));
+    }
+}
+
+/// Gives each gathered collider its role for one body.
+struct Refill<'a> {
+    cache: &'a mut ColliderCache,
+    body: &'a Profile,
+}
+
+impl Refill<'_> {
+    #[inline]
+    fn add(&mut self, collider: Collider, role: Role) {
+        let list = match role {
+            Role::BodyZone(CostClass::Plain) | Role::FootZone(CostClass::Plain) => return,
+            Role::Solid | Role::Platform => &mut self.cache.floors,
+            Role::Water | Role::Spike | Role::Door | Role::BodyZone(_) | Role::FootZone(_) => {
+                &mut self.cache.zones
+            }
+        };
+        list.push(Collider { min: collider.min, max: collider.max, kind: role, source: () });
+    }
+}
+
+/// The thin zone on top of a solid, which the feet of a body that stands there are in.
+fn on_top_of(solid: Collider) -> Collider {
+    Collider { min: solid.min.with_y(solid.max.y), max: solid.max + DVec3::Y * FLOOR_ZONE_THICKNESS, ..solid }
+}
+
+impl ColliderSink for Refill<'_> {
+    #[inline]
+    fn collider(&mut self, collider: Collider) {
+        let costs = &self.body.costs;
+        match collider.kind {
+            Kind::Solid | Kind::Steep => self.add(collider, Role::Solid),
+            Kind::Hot => {
+                self.add(collider, Role::Solid);
+                self.add(on_top_of(collider), Role::BodyZone(costs.hazard));
+            }
+            Kind::Platform => self.add(collider, Role::Platform),
+            Kind::Spike => self.add(collider, Role::Spike),
+            Kind::Water => {
+                self.add(collider, Role::Water);
+                self.add(collider, Role::FootZone(costs.water));
+            }
+            Kind::Touch(Labels::DOOR) => self.add(collider, Role::Door),
+            Kind::Touch(labels) => self.add(collider, Role::BodyZone(costs.of_built_in(labels))),
+            // It comes to `modifier`, with its label.
+            Kind::Modifier => {}
+        }
+    }
+
+    fn modifier(&mut self, collider: Collider, label: &str) {
+        self.add(collider, Role::FootZone(self.body.costs.of_label(label)));
+    }
+
+    fn floor(&mut self, solid: Collider, block: &Arc<str>) {
+        self.add(on_top_of(solid), Role::FootZone(self.body.costs.of_floor(block)));
+    }
+
+    fn rotated_part(&mut self, part: &PlacedPart, obb: Obb) {
+        let cost_class =
+            part.label.as_deref().map_or(CostClass::Plain, |label| self.body.costs.of_label(label));
+        self.cache.rotated.push(RotatedPart { obb, origin: part.centre, is_solid: part.solid, cost_class });
+    }
+}
