@@ -15,16 +15,17 @@ import itertools
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 Box = list[float]
 Shape = list[Box]
 
 UNIT = 160
-CUBE = [[0, 0, 0, 1, 1, 1]]
+CUBE: Shape = [[0, 0, 0, 1, 1, 1]]
 # New blocks with the shapes of an older one that their name does not lead to.
 SHAPED_LIKE = {"sulfur_spike": "pointed_dripstone", "red_shrub": "dead_bush", "potted_poplar_sapling": "flower_pot"}
 # New shapes in sixteenths, facing north, by the value of one more property.
-NEW_SHAPES = {
+NEW_SHAPES: dict[str, tuple[str, dict[str, Shape]]] = {
     "straw_bed": ("part", {"foot": [[0, 0, 0, 16, 4, 16]], "head": [[0, 0, 0, 16, 4, 16], [0, 4, 0, 16, 5, 8]]}),
     "shelf_mushroom": (
         "age",
@@ -66,7 +67,7 @@ def run_words(shapes: list[int]) -> list[str]:
     return [f"{shape}*{count}" if count > 1 else str(shape) for shape, count in runs]
 
 
-def properties_of(block: dict) -> dict[str, list[str]]:
+def properties_of(block: dict[str, Any]) -> dict[str, list[str]]:
     return {state["name"]: state.get("values", ["true", "false"]) for state in block["states"]}
 
 
@@ -115,7 +116,7 @@ class Shapes:
 
 
 def main(states_folder: Path, shapes_folder: Path) -> None:
-    def unpacked(name: str):
+    def unpacked(name: str) -> Any:
         return json.loads(gzip.decompress((states_folder / f"{name}.json.gz").read_bytes()))
 
     source = Shapes(shapes_folder)
