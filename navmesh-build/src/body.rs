@@ -44,3 +44,18 @@ impl Body {
         (self.margin() + self.radius + UNIT / 4 + UNIT - 1) / UNIT
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use navmesh_world::internal::MAX_HALO;
+
+    use super::*;
+
+    /// A write renews no stamp for a wider halo, so such a body would keep stale tiles.
+    #[test]
+    fn the_widest_bodys_halo_has_stamps() {
+        let body =
+            Body { radius: 4 * UNIT, height: UNIT, step: UNIT, drop: UNIT, jumps: true, opens_doors: false };
+        assert!(body.halo() <= MAX_HALO);
+    }
+}

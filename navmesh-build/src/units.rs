@@ -1,6 +1,6 @@
 //! The integer geometry of tiles, and the tolerances that go with it.
 //!
-//! Lengths are in units of 1/160 block, which hold every Minecraft shape and every radius exactly.
+//! Lengths are in units of 1/160 block, which hold every radius and nearly every Minecraft shape exactly.
 
 pub use navmesh_world::internal::UNIT;
 

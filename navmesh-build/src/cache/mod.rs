@@ -172,7 +172,7 @@ impl TileCache {
         cached.or_else(|| request.world.is_void(at, request.body.halo()).then(CachedTile::void))
     }
 
-    /// Like [`Self::ready`], but it reads the tile's blocks if it takes that to tell which floors the tile has.
+    /// Like [`Self::ready`], but it may read the tile's blocks to learn which named floors it has.
     pub fn built(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
         self.ready(request, at).or_else(|| {
             (!request.floors.is_empty()).then(|| self.address(request, at))?;

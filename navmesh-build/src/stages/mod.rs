@@ -10,21 +10,21 @@
 //! | 4. [`heightfield`] | the spans where the body fits | `rcCompactHeightfield`, `rcErodeWalkableArea` |
 //! | 5. [`connectivity`] | which spans are one surface | the spans' connections |
 //! | 6. [`rectangles`] | polygons, with exact heights | regions, contours, polygon mesh, detail mesh |
-//! | 7-9. [`walk_portals`], [`jump_links`], [`climb_links`] | moves between surfaces | off-mesh links, by hand |
+//! | 7-9. [`walk_portals`], [`jumps`], [`climbs`] | moves between surfaces | off-mesh links, by hand |
 //! | 10. [`polygon_graph`] | the moves as portals between polygons | Detour's links |
 //! | 11. [`components`] | the surfaces, for reachability | |
 //! | 12. [`pack`] | the tile | `dtCreateNavMeshData` |
 //!
 //! A tile is a pure function of the arguments of [`build_tile`].
 
-mod climb_links;
+mod climbs;
 mod components;
 mod connectivity;
 mod grid;
 mod heightfield;
 pub mod incremental;
-mod jump_links;
-mod mount_links;
+mod jumps;
+mod mounts;
 mod pack;
 mod polygon_graph;
 mod pool;
@@ -41,14 +41,14 @@ use std::sync::Arc;
 use navmesh_world::World;
 use navmesh_world::internal::TileCoord;
 
-use self::climb_links::find_climbs;
+use self::climbs::find_climbs;
 use self::components::find_components;
 use self::connectivity::connect_spans;
 use self::grid::lay_grid;
 use self::heightfield::build_heightfield;
-use self::jump_links::find_jumps;
+use self::jumps::find_jumps;
 use self::pack::pack_tile;
-use self::polygon_graph::link_polygons;
+use self::polygon_graph::connect_polygons;
 use self::rasterize::rasterize_blocks;
 use self::rasterize_parts::{Parts, rasterize_parts};
 use self::rectangles::merge_rectangles;
@@ -77,7 +77,7 @@ pub fn build_tile(
     let walks = find_walks(&mut heightfield, &mesh.connectivity)?;
     let jumps = find_jumps(&mut heightfield, &mesh.connectivity)?;
     let climbs = find_climbs(&mut heightfield, &mesh, budget)?;
-    let graph = link_polygons(&heightfield, &mesh, &[&walks, &jumps], climbs)?;
+    let graph = connect_polygons(&heightfield, &mesh, &[&walks, &jumps], climbs)?;
     let components = find_components(&graph);
     pack_tile(graph, components, &mesh.height_runs, &heightfield.columns)
 }

@@ -3,10 +3,10 @@
 //! Moves are found one cell wide. Those that lie side by side and are crossed alike are merged into one strip, so a
 //! drop or a jump is an interval that a path may cross anywhere, where Detour's off-mesh links are points.
 
-use super::climb_links::Climbs;
+use super::climbs::Climbs;
 use super::grid::Grid;
 use super::heightfield::{Heightfield, NONE};
-use super::mount_links::find_mounts;
+use super::mounts::find_mounts;
 use super::raw_portal::{RawPortal, SpanMove};
 use super::rectangles::{Border, RectMesh};
 use crate::limits::{MAX_ITEMS, TooComplex, at_most};
@@ -26,7 +26,7 @@ pub(super) struct PolygonGraph<'a> {
     pub exit_sides: Vec<u8>,
 }
 
-pub(super) fn link_polygons<'a>(
+pub(super) fn connect_polygons<'a>(
     heightfield: &Heightfield,
     mesh: &'a RectMesh,
     moves: &[&[SpanMove]],

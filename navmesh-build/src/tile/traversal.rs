@@ -25,7 +25,7 @@ pub enum TraversalKind {
 impl TraversalKind {
     /// Whether it is what happens to a body that only walks on.
     #[inline]
-    pub(crate) fn is_walk(self) -> bool {
+    pub fn is_walk(self) -> bool {
         match self {
             Self::Walk => true,
             Self::Mount | Self::Jump | Self::ClimbOn | Self::Climb | Self::ClimbOff => false,

@@ -129,9 +129,16 @@ impl WorldPortal {
 
     /// How far a body may move sideways between the near line and the far one.
     pub fn slant_limit(&self, radius: i32) -> f64 {
-        match i32::from(self.traversal.depth) {
+        match self.traversal.kind {
             // A hair under the widest gap, since the ends of a jump lie a little inside their polygons.
-            _ if self.traversal.kind == TraversalKind::Jump => f64::from(WIDEST_GAP - 4),
+            TraversalKind::Jump => f64::from(WIDEST_GAP - 4),
+            TraversalKind::Walk | TraversalKind::Mount => self.walking_slant_limit(radius),
+            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => f64::INFINITY,
+        }
+    }
+
+    fn walking_slant_limit(&self, radius: i32) -> f64 {
+        match i32::from(self.traversal.depth) {
             0 => f64::INFINITY,
             // Off the slanted edge of a rotated part, where no ledge is much wider than this.
             depth if depth > radius + CRACK => f64::from(CRACK / 2),

@@ -1,7 +1,6 @@
 //! Casts a ray over the navmesh, from polygon to polygon through their portals, as Detour's `raycast` does.
 
 use glam::DVec2;
-use navmesh_build::TraversalKind;
 use navmesh_build::units::{CLEARANCE, Side, TILE};
 use smallvec::SmallVec;
 
@@ -118,7 +117,7 @@ impl NavMesh {
             };
             let mut portals =
                 outgoing.range.clone().filter(is_there).map(|index| mesh.portal(outgoing.portal(index)));
-            portals.find(|portal| portal.traversal.kind == TraversalKind::Walk)
+            portals.find(|portal| portal.traversal.kind.is_walk())
         };
         if let Some(portal) = leads_on(self, self.inner_portals(polygon)) {
             return Ok(Some(portal));

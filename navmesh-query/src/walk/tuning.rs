@@ -6,6 +6,7 @@
 use crate::geometry::tolerances::SCALE;
 
 // Weighted A*: f = g + weight × h. Above 1 a search expands fewer nodes, and its path may be that much longer.
+// On costly ground, `AStar::weigh_heuristic` multiplies it further. `terrain/` and `volume/` have their own weights.
 
 /// For A\* over polygons.
 pub(super) const HEURISTIC_WEIGHT: f64 = 1.04;
@@ -20,9 +21,9 @@ pub(super) const UNEVEN_REFINING_WEIGHT: f64 = 1.08;
 
 // How many nodes a polygon gets. A small one gets one, and a larger one a node for each portal into it.
 
-/// A rough search takes a polygon with no longer side than this for small. The hierarchy's searches are rough, since
-/// they need not be as exact as a path. So is one on costly ground, which covers far more polygons, and a refinement
-/// with uneven costs. With even costs a refinement takes every polygon for small.
+/// In a rough search, a polygon is small if no side is longer than this. Rough searches are the hierarchy's, which need
+/// not be as exact as a path; those on costly ground, which cover far more polygons; and refinements with uneven costs.
+/// Other refinements take every polygon for small.
 pub(super) const ROUGHLY_SMALL: i16 = 1400;
 /// In a portal no wider than this, it hardly matters where the path bends.
 pub(super) const NARROW_PORTAL: i32 = 320;

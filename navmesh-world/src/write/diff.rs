@@ -1,4 +1,4 @@
-//! Where two snapshots differ: as dirty tiles, which get new stamps, and as boxes, which watched paths are checked
+//! Where two snapshots differ: as dirty tiles, which get new stamps, and as boxes, which kept paths are checked
 //! against.
 
 use std::sync::Arc;

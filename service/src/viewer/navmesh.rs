@@ -50,7 +50,10 @@ pub async fn navmesh(mut call: Call) -> Result<Response, Problem> {
             put(&[x0 - x, z0 - z, x1 - x, z1 - z, floor.y, floor.surface as f64]);
         }
         for crossing in &crossings {
-            let kind = KINDS.iter().position(|kind| *kind == crossing.kind.name()).unwrap_or(0);
+            let kind = KINDS
+                .iter()
+                .position(|kind| *kind == crossing.kind.name())
+                .expect("KINDS holds every kind of crossing");
             let (a, b) = (crossing.from, crossing.to);
             put(&[a[0] - x, a[1], a[2] - z, b[0] - x, b[1], b[2] - z, kind as f64]);
         }

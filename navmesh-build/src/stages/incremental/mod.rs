@@ -15,14 +15,14 @@ use navmesh_world::World;
 use navmesh_world::internal::TileCoord;
 
 use self::updates::trim_capacity;
-use super::climb_links::find_climbs;
+use super::climbs::find_climbs;
 use super::components::{find_components, find_roots};
 use super::connectivity::{SpanNeighbours, UNCLAIMED, connect_spans};
 use super::grid::{Grid, lay_grid};
 use super::heightfield::{Heightfield, NONE, build_heightfield};
-use super::jump_links::find_jumps;
+use super::jumps::find_jumps;
 use super::pack::pack_tile;
-use super::polygon_graph::link_polygons;
+use super::polygon_graph::connect_polygons;
 use super::pool::capacity_bytes;
 use super::rasterize::{Columns, rasterize_blocks};
 use super::rasterize_parts::{Parts, rasterize_parts};
@@ -66,7 +66,7 @@ pub(crate) fn rebuild_incremental(
     };
     let BuildState { heightfield, mesh, moves, .. } = &mut state;
     let climbs = find_climbs(heightfield, mesh, budget)?;
-    let graph = link_polygons(heightfield, mesh, &[moves], climbs)?;
+    let graph = connect_polygons(heightfield, mesh, &[moves], climbs)?;
     let components = find_components(&graph);
     let tile = pack_tile(graph, components, &mesh.height_runs, &heightfield.columns)?;
     Ok((tile, state))

@@ -67,7 +67,7 @@ fn graph_of<'a>(heightfield: &mut Heightfield, mesh: &'a RectMesh) -> PolygonGra
     let walks = find_walks(heightfield, &mesh.connectivity).unwrap();
     let jumps = find_jumps(heightfield, &mesh.connectivity).unwrap();
     let climbs = find_climbs(heightfield, mesh, &mut BuildBudget::default()).unwrap();
-    link_polygons(heightfield, mesh, &[&walks, &jumps], climbs).unwrap()
+    connect_polygons(heightfield, mesh, &[&walks, &jumps], climbs).unwrap()
 }
 
 /// A length in blocks.
