@@ -62,8 +62,9 @@ fn divide(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint, spa
                 from.lerp(to, at / length).with_y(y)
             };
             // A walk crosses a hole that is exactly as wide as the body, but cannot stop over it.
-            let is_over_hole =
-                2 * mesh.context.rules.body.radius % UNIT == 0 && mesh.firm_position(place(at))? != place(at);
+            let is_over_hole = edge.is_none()
+                && 2 * mesh.context.rules.body.radius % UNIT == 0
+                && mesh.firm_position(place(at))? != place(at);
             let at = if is_over_hole { at + OFF_EDGE.min((length - at) / 2.0) } else { at };
             let position = mesh.settle(place(at))?;
             waypoints.push(Waypoint { position: position.into(), ..end.clone() });

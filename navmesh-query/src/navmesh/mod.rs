@@ -78,7 +78,7 @@ pub(crate) struct LoadedTile {
     pub first_polygon: u32,
     /// The number of its first component.
     pub first_component: u32,
-    /// The index in [`Costs`] of each of its sets of named labels. Empty if it has none.
+    /// The index in the query's costs of each of its sets of named labels. Empty if it has none.
     named: Vec<u32>,
     /// By side. Each is made when a search first turns that way.
     pub seams: [Option<JoinedSeam>; 4],

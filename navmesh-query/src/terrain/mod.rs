@@ -4,7 +4,7 @@
 //! found without them, and looks for a cheaper one:
 //!
 //! 1. [`astar`] searches the [`grid`] of standing places, joined to the base path's waypoints.
-//! 2. [`straighten`] joins the grid's short edges into long walks.
+//! 2. [`mod@straighten`] joins the grid's short edges into long walks.
 //!
 //! [`relief`] measures slope, cover and ridgelines from the blocks, for the grid and for the [`ground`] query.
 

@@ -2,7 +2,7 @@
 //!
 //! This file takes a trip from its ends to its answer. On the way:
 //!
-//! 1. [`start`] finds the place to search from.
+//! 1. [`mod@start`] finds the place to search from.
 //! 2. [`search`] chooses how the route is found: by the straight line, by [`astar`] or by the [`hierarchy`]. It asks
 //!    [`reachability`] whether there is one at all.
 //! 3. [`straighten`] turns a corridor of polygons into waypoints.

@@ -46,7 +46,11 @@ impl BodySweep<'_> {
     pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
         self.respects_forbidden = false;
         self.radius = self.full_radius();
-        self.try_forks(from, to)?;
+        if self.try_forks(from, to)?.is_some() {
+            // The last fall is at the very end, where no attempt sees it. The walk that takes no fork is the right one.
+            self.scratch.levels = vec![Level { from: 0.0, y: from.y }];
+            self.trace(from.xz(), to.xz(), WalkState::at_start(from))?;
+        }
         // A hole that the body fits exactly is no level.
         self.scratch.levels.dedup_by(|later, earlier| {
             let is_instant = later.from - earlier.from < 1e-5;
