@@ -30,6 +30,7 @@ pub mod outline;
 mod pathfinder;
 mod pipeline;
 mod placement;
+mod sight;
 mod smooth;
 mod subdivide;
 mod terrain;

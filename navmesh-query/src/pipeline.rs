@@ -15,7 +15,7 @@ use crate::navmesh::loader::LoadPolicy;
 use crate::smooth::smooth;
 use crate::subdivide::subdivide;
 use crate::terrain::grid::TerrainGrid;
-use crate::{terrain, volume, walk};
+use crate::{sight, terrain, volume, walk};
 
 /// The spacing of a smoothed path that asks for none, in blocks.
 const SMOOTH_SPACING: f64 = 0.5;
@@ -39,7 +39,9 @@ pub(crate) fn reach(mesh: &mut NavMesh, trip: &Trip) -> Result<Reach> {
     let query = PathQuery::new(trip)?;
     let is_graph_enough =
         mesh.context.rules.mode == Mode::Walk && query.targets.len() == 1 && !limits_slope(mesh);
-    let outcome = if is_graph_enough {
+    let outcome = if query.in_sight {
+        corners(mesh, &query, OnFailure::StatusOnly)
+    } else if is_graph_enough {
         walk::status(mesh, &query)
     } else {
         search(mesh, &query, OnFailure::StatusOnly).and_then(|path| by_terrain(mesh, &query, path))
@@ -49,7 +51,10 @@ pub(crate) fn reach(mesh: &mut NavMesh, trip: &Trip) -> Result<Reach> {
 }
 
 /// The first two stages, which give a path with only its corners.
-fn corners(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
+pub(crate) fn corners(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
+    if let Some(within) = query.within.filter(|_| query.in_sight) {
+        return sight::path_into_sight(mesh, query, within, on_failure);
+    }
     let found = search(mesh, query, on_failure);
     let found = or_too_far(mesh, found, |mesh| best_so_far(mesh, query))?;
     let path = by_terrain(mesh, query, found)?;
@@ -99,7 +104,7 @@ fn smoothed(mesh: &mut NavMesh, corners: Path, spacing: f64) -> Result<Path> {
 
 /// The policy for a stage that has run out of `maxTiles`. The status is `tooFar`, and with the option `partial` the
 /// waypoints are those of `fallback`, unless that runs out too.
-fn or_too_far(
+pub(crate) fn or_too_far(
     mesh: &mut NavMesh,
     outcome: Result<Path>,
     fallback: impl FnOnce(&mut NavMesh) -> Result<Path>,
@@ -116,7 +121,7 @@ fn or_too_far(
     }
 }
 
-fn limits_slope(mesh: &NavMesh) -> bool {
+pub(crate) fn limits_slope(mesh: &NavMesh) -> bool {
     let rules = &mesh.context.rules;
     rules.mode != Mode::Fly && rules.terrain.is_some_and(|terrain| terrain.limits_slope())
 }

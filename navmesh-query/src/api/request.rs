@@ -14,6 +14,9 @@ pub struct Trip {
     pub to: Vec<[f64; 3]>,
     /// Makes any standing place within this distance of a target a success.
     pub within: Option<f64>,
+    /// Beside `within`: the path ends only where a ray from the body's eyes, at 0.9 of its height, reaches the target
+    /// or the block that holds it.
+    pub in_sight: bool,
 }
 
 impl Trip {
@@ -24,7 +27,7 @@ impl Trip {
 
     /// A trip to the cheapest of several targets.
     pub fn to_any(from: [f64; 3], to: Vec<[f64; 3]>) -> Self {
-        Self { from, to, within: None }
+        Self { from, to, within: None, in_sight: false }
     }
 }
 

@@ -27,6 +27,15 @@ struct Hit {
     source: Source,
 }
 
+/// Where a ray first meets a solid.
+pub(crate) struct RayHit {
+    pub point: DVec3,
+    /// A hair further on.
+    pub inside: DVec3,
+    /// Of a run of cubes, the one that is hit.
+    pub source: Source,
+}
+
 fn solids_along(near: &Colliders, from: DVec3, to: DVec3) -> impl Iterator<Item = Hit> {
     let (from, to) = (from + BIAS, to + BIAS);
     let boxes = near.colliders.iter().filter(|collider| collider.is_solid()).filter_map(move |collider| {
@@ -78,41 +87,54 @@ impl BlockReader {
         Ok(is_open(&[from, to]) || is_open(&[from, elbow, to]))
     }
 
-    /// The first solid on a ray, if there is one.
+    /// The first solid on a ray, by name.
     pub fn line_of_sight(&mut self, from: DVec3, to: DVec3, budget: &mut WorkBudget) -> Result<Sight> {
-        let length = from.distance(to);
         let mut near = Colliders::default();
+        let mut sight = Sight { hit: None, block: None, part: None };
+        let Some(hit) = self.first_hit(from, to, &mut near, budget)? else { return Ok(sight) };
+        sight.hit = Some(((hit.point * 1e6).round() / 1e6).into());
+        match hit.source {
+            Source::Block(at) => sight.block = self.read(at, budget, |block, _| block.state.to_string())?,
+            Source::Part(index) => sight.part = Some(near.parts[index].id.to_string()),
+            Source::Unsent => {}
+        }
+        Ok(sight)
+    }
+
+    /// The first solid on a ray, if there is one. `near` is left with the colliders round it.
+    pub fn first_hit(
+        &mut self,
+        from: DVec3,
+        to: DVec3,
+        near: &mut Colliders,
+        budget: &mut WorkBudget,
+    ) -> Result<Option<RayHit>> {
+        let length = from.distance(to);
         let pieces = (length / PIECE).ceil().max(1.0);
         let touch = CONTACT / length.max(CONTACT);
         for piece in (0..pieces as u64).map(|piece| piece as f64) {
             let (a, b) = (from.lerp(to, piece / pieces), from.lerp(to, (piece + 1.0) / pieces));
-            self.gather(a.min(b), a.max(b), &mut near, budget)?;
+            self.gather(a.min(b), a.max(b), near, budget)?;
             // A ray that starts or ends on a face does not hit it.
             let hits =
-                solids_along(&near, from, to).filter(|hit| hit.leave > touch && hit.enter < 1.0 - touch);
+                solids_along(near, from, to).filter(|hit| hit.leave > touch && hit.enter < 1.0 - touch);
             let first = hits
                 .filter(|hit| hit.enter <= (piece + 1.0) / pieces)
                 .min_by(|a, b| a.enter.total_cmp(&b.enter));
-            let Some(Hit { enter, source, .. }) = first else { continue };
+            let Some(Hit { enter, mut source, .. }) = first else { continue };
             let point = from.lerp(to, enter.max(0.0));
-            let mut sight =
-                Sight { hit: Some(((point * 1e6).round() / 1e6).into()), block: None, part: None };
-            match source {
-                Source::Block(top) => {
-                    // A run of cubes is one collider, so find the cube of it that was hit.
-                    let inside = point + BIAS + (to - from).normalize_or_zero() * CONTACT;
-                    let run = near
-                        .colliders
-                        .iter()
-                        .find(|collider| collider.source == source && collider.max.y - collider.min.y >= 2.0);
-                    let y = run.map_or(top.y, |run| inside.y.max(run.min.y).floor() as i32).min(top.y);
-                    sight.block = self.read(top.with_y(y), budget, |block, _| block.state.to_string())?;
-                }
-                Source::Part(index) => sight.part = Some(near.parts[index].id.to_string()),
-                Source::Unsent => {}
+            let inside = point + BIAS + (to - from).normalize_or_zero() * CONTACT;
+            if let Source::Block(top) = source {
+                // A run of cubes is one collider, so find the cube of it that was hit.
+                let run = near
+                    .colliders
+                    .iter()
+                    .find(|collider| collider.source == source && collider.max.y - collider.min.y >= 2.0);
+                let y = run.map_or(top.y, |run| inside.y.max(run.min.y).floor() as i32).min(top.y);
+                source = Source::Block(top.with_y(y));
             }
-            return Ok(sight);
+            return Ok(Some(RayHit { point, inside, source }));
         }
-        Ok(Sight { hit: None, block: None, part: None })
+        Ok(None)
     }
 }

@@ -7,7 +7,7 @@ use navmesh_world::internal::ChunkCoord;
 
 use super::costs::NEVER;
 use super::rules::{in_range, position};
-use crate::api::error::Result;
+use crate::api::error::{Result, invalid};
 use crate::api::request::Trip;
 
 const MOST_TARGETS: usize = 1024;
@@ -19,16 +19,27 @@ pub(crate) struct PathQuery {
     pub from: DVec3,
     pub targets: Vec<DVec3>,
     pub within: Option<f64>,
+    /// Only with `within`. The pipeline sees to it, and gives the searches queries without it.
+    pub in_sight: bool,
 }
 
 impl PathQuery {
     pub fn new(trip: &Trip) -> Result<Self> {
         in_range("the number of positions in to", trip.to.len() as f64, 1.0, MOST_TARGETS as f64)?;
+        if trip.in_sight && trip.within.is_none() {
+            return Err(invalid("within", "absent", "given beside inSight"));
+        }
         Ok(Self {
             from: position("from", trip.from)?,
             targets: trip.to.iter().map(|&target| position("to", target)).collect::<Result<_>>()?,
             within: trip.within.map(|within| in_range("within", within, 0.0, WIDEST_WITHIN)).transpose()?,
+            in_sight: trip.in_sight,
         })
+    }
+
+    /// The trip to the targets themselves.
+    pub fn exactly(&self) -> Self {
+        Self { from: self.from, targets: self.targets.clone(), within: None, in_sight: false }
     }
 
     /// Orders chunks by the length of the trip by way of each.

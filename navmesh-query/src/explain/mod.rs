@@ -3,13 +3,14 @@
 //! 1. [`remedy`] tries the trip with abler bodies, and finds the least change of options with which it succeeds.
 //! 2. That body's path is a witness. [`witness`] follows it with the real body, to the place that stops the real one.
 //! 3. If no body arrives, the obstacle is the first on the straight line from the closest place to the target:
-//!    [`on_foot`] or [`in_volume`].
+//!    [`on_foot`] or [`in_volume`]. If the body gets near enough but must see the target, it is [`out_of_sight`].
 //!
 //! All of them measure the blocks through a [`Probe`].
 
 pub mod in_volume;
 pub mod obstacle;
 pub mod on_foot;
+pub mod out_of_sight;
 pub mod probe;
 pub mod remedy;
 pub mod trials;
@@ -108,6 +109,14 @@ impl Navigator {
                 explanation.to = trials.nearest(trip.to[other])?;
             }
             explanation.remedy = Some(remedy);
+        }
+        if found.is_none()
+            && let Some(within) = trip.within.filter(|_| trip.in_sight)
+            && let Some(closest) = explanation.path.waypoints.last()
+            && trials.arrives(options, &Trip { in_sight: false, ..trip.clone() })?
+        {
+            let (closest, to) = (closest.position.into(), trip.to[target].into());
+            found = Some(out_of_sight::what_hides(&mut pathfinder.mesh.context, closest, to, within)?);
         }
         let mut obstacle = match found {
             Some(obstacle) => obstacle,

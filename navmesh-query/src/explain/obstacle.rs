@@ -30,6 +30,8 @@ pub enum Cause {
     NoStandingPlace,
     /// The target is over or under the closest place, or apart from it in some other way.
     NotJoined,
+    /// The body gets near enough, but nowhere has the target in sight.
+    NotInSight,
     /// The search would build more tiles than it may.
     TooFar,
 }
@@ -37,7 +39,10 @@ pub enum Cause {
 impl Cause {
     /// Whether its reason names an option, which a reader would take for the remedy.
     pub(super) fn has_an_option(self) -> bool {
-        !matches!(self, Self::Gap | Self::UnsentChunk | Self::NoStandingPlace | Self::NotJoined)
+        !matches!(
+            self,
+            Self::Gap | Self::UnsentChunk | Self::NoStandingPlace | Self::NotJoined | Self::NotInSight
+        )
     }
 
     /// The name that the HTTP API uses.
@@ -55,6 +60,7 @@ impl Cause {
             Self::UnsentChunk => "unsentChunk",
             Self::NoStandingPlace => "noStandingPlace",
             Self::NotJoined => "notJoined",
+            Self::NotInSight => "notInSight",
             Self::TooFar => "tooFar",
         }
     }

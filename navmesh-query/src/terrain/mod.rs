@@ -29,7 +29,7 @@ use crate::navmesh::loader::LoadPolicy;
 use crate::walk::straighten::straight_line::straight_route;
 
 /// Of several targets, so many compete: the one that the base path chose, and the nearest others.
-const MAX_TARGETS: usize = 16;
+pub(crate) const MAX_TARGETS: usize = 16;
 
 /// The path that the terrain favours, given a trip's base path with only its corners. `None` without that option.
 pub(crate) fn reroute(mesh: &mut NavMesh, query: &PathQuery, base: &Path) -> Result<Option<Path>> {

@@ -16,6 +16,7 @@ mod build;
 mod cell;
 mod closest;
 mod endpoints;
+pub mod free_space;
 mod loaded_sections;
 mod missing_chunks;
 mod nav_volume;

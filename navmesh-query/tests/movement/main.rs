@@ -1,7 +1,7 @@
 //! The movement rules, from the outside: drawn scenes for each, and random worlds against the oracles.
 //!
 //! `harness` runs queries and audits every path, `volume_judge` extends that to flying and swimming, and `seeded`
-//! serves the random tests. Every other file tests the rule or query that it is named after.
+//! and `places` serve the random tests. Every other file tests the rule or query that it is named after.
 //!
 //! `VOXNAV_SEEDS=0..5000` widens the random tests, and `VOXNAV_SEEDS=17..18` repeats one case.
 
@@ -14,12 +14,14 @@ mod ends;
 mod explain;
 mod flight;
 mod harness;
+mod in_sight;
 mod incremental;
 mod jumping;
 mod labels;
 mod links;
 mod parts;
 mod placement;
+mod places;
 mod properties;
 mod random_points;
 mod rays;

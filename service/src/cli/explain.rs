@@ -8,6 +8,6 @@ use crate::repro::PathRequest;
 
 pub fn run(flags: TripFlags) -> Result<(), Failure> {
     let loaded = flags.open()?;
-    let PathRequest { from, to, within, options } = loaded.request.clone();
-    print(&serde_json::to_string(&loaded.run(Explain { from, to, within, options }.into())?)?)
+    let PathRequest { from, to, within, in_sight, options } = loaded.request.clone();
+    print(&serde_json::to_string(&loaded.run(Explain { from, to, within, in_sight, options }.into())?)?)
 }

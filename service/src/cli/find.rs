@@ -25,8 +25,8 @@ pub struct Flags {
 
 pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
     let loaded = trip.open()?;
-    let PathRequest { from, to, within, options } = loaded.request.clone();
-    let answered = loaded.run(Compute { from, to: to.clone(), within, options }.into())?;
+    let PathRequest { from, to, within, in_sight, options } = loaded.request.clone();
+    let answered = loaded.run(Compute { from, to: to.clone(), within, in_sight, options }.into())?;
     print(&serde_json::to_string(&answered)?)?;
     let Answer::Compute(path) = &answered.answer else { return Ok(()) };
     if let Some(Header { answer: Some(recorded), release, .. }) = &loaded.replays {

@@ -37,6 +37,9 @@ pub struct TripFlags {
     /// Makes any standing place within this distance of the target a success
     #[arg(long, value_name = "BLOCKS")]
     within: Option<f64>,
+    /// Beside --within: ends only where the body's eyes see the target, or the block that holds it
+    #[arg(long)]
+    in_sight: bool,
     #[command(flatten)]
     body: BodyFlags,
 }
@@ -91,6 +94,7 @@ impl TripFlags {
         let is_replay = self.from.is_none()
             && self.to.is_empty()
             && self.within.is_none()
+            && !self.in_sight
             && self.body.costs.is_empty()
             && self.body.options.given_fields().is_empty();
         let to = match self.to[..] {
@@ -103,6 +107,7 @@ impl TripFlags {
             from: self.from.or(recorded.as_ref().map(|query| query.from)).ok_or_else(|| needed("--from"))?,
             to: to.ok_or_else(|| needed("--to"))?,
             within: self.within.or(recorded.as_ref().and_then(|query| query.within)),
+            in_sight: self.in_sight.then_some(true).or(recorded.as_ref().and_then(|query| query.in_sight)),
             options: self.body.options(recorded.map(|query| query.options).unwrap_or_default())?,
         };
         Ok(LoadedTrip {

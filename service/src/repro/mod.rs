@@ -33,6 +33,8 @@ pub struct PathRequest {
     pub to: Targets,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<f64>,
+    #[serde(rename = "inSight", skip_serializing_if = "Option::is_none")]
+    pub in_sight: Option<bool>,
     #[serde(serialize_with = "given_only")]
     pub options: OptionsBody,
 }
@@ -79,7 +81,7 @@ pub fn capture(
         return Err(Problem::invalid("margin", margin, format_args!("from 1 to {MAX_MARGIN}")));
     }
     let options = query.options.resolve(server_limits)?;
-    let trip = trip(query.from, &query.to, query.within);
+    let trip = trip(query.from, &query.to, query.within, query.in_sight);
     let compute = |world: &World, options: &Options| {
         match navigator
             .pathfinder(world, options, limits.clone())

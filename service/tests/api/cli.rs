@@ -87,3 +87,19 @@ fn healthcheck_tells_a_ready_server_from_a_silent_one() {
         run(&["healthcheck", "--listen", &address, "--timeout", "50ms"]).unwrap_err().contains("no answer")
     );
 }
+
+#[test]
+fn in_sight_is_a_flag_that_a_repro_file_keeps() {
+    let folder = tempfile::tempdir().unwrap();
+    let [map, repro] = ["wall.map", "wall.repro"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(&map, "type octile\nheight 3\nwidth 5\nmap\n..@..\n..@..\n.....\n").unwrap();
+    let length = |arguments: &[&str]| {
+        serde_json::from_str::<Value>(&run(arguments).unwrap()).unwrap()["length"].as_f64().unwrap()
+    };
+    let trip = ["--from", "0.5,1,0.5", "--to", "3.5,1,0.5", "--within", "4"];
+    assert_eq!(length(&[&["find", &map], &trip[..]].concat()), 0.0);
+    let seeing = length(&[&["find", &map, "--in-sight"], &trip[..]].concat());
+    assert!(seeing > 2.0);
+    run(&[&["repro", &map, "--in-sight", "-o", &repro], &trip[..]].concat()).unwrap();
+    assert_eq!(length(&["find", &repro]), seeing);
+}

@@ -23,5 +23,6 @@ mod saves;
 mod server;
 mod spawns;
 mod storage;
+mod tactics;
 mod viewer;
 mod worlds;

@@ -21,6 +21,9 @@ pub struct Explain {
     /// Makes any standing place within this distance of `to` a success.
     #[schema(minimum = 0)]
     pub within: Option<f64>,
+    /// Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+    #[serde(rename = "inSight")]
+    pub in_sight: Option<bool>,
     #[serde(default)]
     pub options: OptionsBody,
 }
@@ -32,7 +35,7 @@ pub struct Explained {
     outcome: Outcome,
     /// The rule that stops the body, or `null` if it arrives: `lowCeiling`, `narrowOpening`, `highStep`,
     /// `longDrop`, `gap`, `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`,
-    /// `notJoined` or `tooFar`. A later release may add causes.
+    /// `notJoined`, `notInSight` or `tooFar`. A later release may add causes.
     #[schema(required)]
     cause: Option<&'static str>,
     /// The same in words, with its figures. The wording may change.
@@ -120,7 +123,7 @@ impl QueryEndpoint for Explain {
 
     fn answer(&self, _: &mut Pathfinder, context: &RunContext) -> Result<Explained, NoAnswer> {
         let options = self.options.resolve(context.server_limits)?;
-        let trip = trip(self.from, &self.to, self.within);
+        let trip = trip(self.from, &self.to, self.within, self.in_sight);
         let Explanation {
             path,
             from,

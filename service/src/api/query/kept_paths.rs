@@ -21,6 +21,9 @@ pub struct ComputeKept {
     /// Makes any standing place within this distance of `to` a success.
     #[schema(minimum = 0)]
     within: Option<f64>,
+    /// Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+    #[serde(rename = "inSight")]
+    in_sight: Option<bool>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -44,8 +47,10 @@ impl ComputeKept {
     pub(super) fn run(&self, name: &str, context: &RunContext) -> Result<Answered<Computed>, NoAnswer> {
         let (watched, id, kept) = kept(name, context)?;
         context.with_pathfinder(&kept.options, |finder| {
-            let path =
-                check_waypoint_limit(finder.compute(&trip(self.from, &self.to, self.within))?, context)?;
+            let path = check_waypoint_limit(
+                finder.compute(&trip(self.from, &self.to, self.within, self.in_sight))?,
+                context,
+            )?;
             watched.paths.keep(id, &path, context.snapshot.world.revision()).map_err(Problem::from)?;
             watched.wake_if_needed();
             Ok(Computed::new(&self.to, path))

@@ -23,6 +23,9 @@ macro_rules! trip_body {
             /// Makes any standing place within this distance of `to` a success.
             #[schema(minimum = 0)]
             pub within: Option<f64>,
+            /// Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+            #[serde(rename = "inSight")]
+            pub in_sight: Option<bool>,
             #[serde(default)]
             pub options: OptionsBody,
         }
@@ -107,7 +110,10 @@ impl QueryEndpoint for Find {
     }
 
     fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Found, NoAnswer> {
-        let path = check_waypoint_limit(finder.find(&trip(self.from, &self.to, self.within))?, context)?;
+        let path = check_waypoint_limit(
+            finder.find(&trip(self.from, &self.to, self.within, self.in_sight))?,
+            context,
+        )?;
         let wanted = path.status == Status::Success || self.options.partial == Some(true);
         let after_start = path.waypoints.get(1..).filter(|_| wanted);
         let corners =
@@ -130,7 +136,7 @@ impl QueryEndpoint for Compute {
     }
 
     fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<Computed, NoAnswer> {
-        let path = finder.compute(&trip(self.from, &self.to, self.within))?;
+        let path = finder.compute(&trip(self.from, &self.to, self.within, self.in_sight))?;
         Ok(Computed::new(&self.to, check_waypoint_limit(path, context)?))
     }
 
@@ -149,7 +155,7 @@ impl QueryEndpoint for IsReachable {
     }
 
     fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<Reachability, NoAnswer> {
-        let reach = finder.reach(&trip(self.from, &self.to, self.within))?;
+        let reach = finder.reach(&trip(self.from, &self.to, self.within, self.in_sight))?;
         let reachable = (reach.status != Status::TooFar).then_some(reach.status == Status::Success);
         Ok(Reachability {
             reachable,

@@ -28,6 +28,9 @@ struct ReproBody {
     /// Makes any standing place within this distance of `to` a success.
     #[schema(minimum = 0)]
     within: Option<f64>,
+    /// Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+    #[serde(rename = "inSight")]
+    in_sight: Option<bool>,
     #[serde(default)]
     options: OptionsBody,
     /// The least number of blocks to keep beside and below the path; 16 if absent.
@@ -36,13 +39,13 @@ struct ReproBody {
 }
 
 async fn repro(mut call: Call) -> Result<Response, Problem> {
-    let ReproBody { from, to, within, options, margin } = call.read().await?;
+    let ReproBody { from, to, within, in_sight, options, margin } = call.read().await?;
     let app = call.app;
     let hosted = call.world().await?;
     let cancel = CancelOnDrop::default();
     let limits = cancel.limits(call.deadline());
     let cut = move || {
-        let query = PathRequest { from, to, within, options };
+        let query = PathRequest { from, to, within, in_sight, options };
         let repro = hosted
             .read(|now| capture(&app.navigator, &app.limits, &now.world, query.clone(), margin, &limits));
         hosted.log_file_warnings();
