@@ -189,9 +189,45 @@ pub fn shortened(text: &str) -> String {
     }
 }
 
-/// The known name that a misspelt one most likely meant.
+/// The known name that a misspelt one most likely meant, if any is near: a slip or two, in at most a third of it, or
+/// one name as a part of the other. Case and punctuation do not count.
 pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = shortened(name).to_lowercase();
-    let likeness = |known: &str| strsim::jaro_winkler(&name, &known.to_lowercase());
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    const SHORTEST_PART: usize = 3;
+    const MOST_SLIPS: usize = 2;
+    let letters = |name: &str| shortened(name).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let name = letters(name);
+    let distance_if_near = |known: &'a str| {
+        let other = letters(known);
+        let [short, long] = if name.len() < other.len() { [&name, &other] } else { [&other, &name] };
+        let is_part = short.len() >= SHORTEST_PART && (long.starts_with(short) || long.ends_with(short));
+        let distance = strsim::osa_distance(short, long);
+        (is_part || distance <= ((long.chars().count() + 1) / 3).min(MOST_SLIPS)).then_some((distance, known))
+    };
+    known.into_iter().filter_map(distance_if_near).min().map(|(_, known)| known)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest_name;
+
+    #[test]
+    fn a_name_is_offered_only_when_it_is_near() {
+        let known =
+            ["radius", "height", "jumpHeight", "canJump", "terrain", "position", "maxDrop", "to", "x"];
+        let near = [
+            ("raduis", "radius"),
+            ("agentRadius", "radius"),
+            ("can_jump", "canJump"),
+            ("JUMP-HEIGHT", "jumpHeight"),
+            ("maxJumpHeight", "jumpHeight"),
+            ("pos", "position"),
+            ("ot", "to"),
+        ];
+        for (name, meant) in near {
+            assert_eq!(nearest_name(name, known), Some(meant), "{name}");
+        }
+        for name in ["speed", "width", "maxSlope", "target", "y", "", "?"] {
+            assert_eq!(nearest_name(name, known), None, "{name}");
+        }
+    }
 }

@@ -171,11 +171,8 @@ fn no_such_route(path: &str, known: &[&'static str]) -> Problem {
             .map(|rest| format!("{WORLD}{rest}")),
         None => nearest_name(path, known.iter().copied()).map(str::to_owned),
     };
-    let nearest = nearest.unwrap_or_default();
-    Problem::new(
-        Code::NoSuchRoute,
-        format!("there is no route {}; the nearest is {nearest}, and /docs lists all", excerpt(path)),
-    )
+    let nearest = nearest.map(|route| format!("the nearest is {route}, and ")).unwrap_or_default();
+    Problem::new(Code::NoSuchRoute, format!("there is no route {}; {nearest}/docs lists all", excerpt(path)))
 }
 
 /// The answer to a CORS preflight request.

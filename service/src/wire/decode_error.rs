@@ -32,20 +32,16 @@ impl DecodeError {
 
     pub fn unknown<'a>(field: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
-        let complaint = match nearest_name(field, known.iter().copied()) {
-            Some(nearest) => {
-                format!("is not a known field; the nearest is {nearest} (known: {})", known.join(", "))
-            }
-            None => "is not a known field; there are none here".into(),
+        let complaint = match known[..] {
+            [] => "is not a known field; there are none here".into(),
+            _ => format!("is not a known field{}", choices(field, &known)),
         };
         Self::new(Code::UnknownField, complaint).in_field(field)
     }
 
     /// For an `op` that is none of `known`. `wanted` says what it should name.
     pub fn unknown_op(op: &str, wanted: &str, known: &[&str]) -> Self {
-        let nearest = nearest_name(op, known.iter().copied()).unwrap_or_default();
-        let allowed = format!("{wanted}; the nearest is {nearest} (known: {})", known.join(", "));
-        Self::wrong(excerpt(op), allowed).in_field("op")
+        Self::wrong(excerpt(op), format_args!("{wanted}{}", choices(op, known))).in_field("op")
     }
 
     pub fn missing(field: &str) -> Self {
@@ -67,6 +63,12 @@ impl DecodeError {
         self.0.path.insert_str(0, &format!("[{index}]"));
         self
     }
+}
+
+/// The end of a complaint about a name: the nearest known one, if any is near, and then all.
+fn choices(name: &str, known: &[&str]) -> String {
+    let nearest = nearest_name(name, known.iter().copied()).map(|name| format!("; the nearest is {name}"));
+    format!("{} (known: {})", nearest.unwrap_or_default(), known.join(", "))
 }
 
 impl fmt::Display for DecodeError {

@@ -85,7 +85,7 @@ impl Document {
         Items(&self.tape).take_first().unwrap_or(Value::Null)
     }
 
-    fn read_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
+    fn read_json(&mut self, body: &[u8]) -> Result<(), String> {
         // Windows PowerShell saves text as UTF-16 with a byte-order mark.
         let decoded = Encoding::for_bom(body).and_then(|(encoding, mark_length)| {
             encoding.decode_without_bom_handling_and_without_replacement(&body[mark_length..])
@@ -102,12 +102,12 @@ impl Document {
         }
     }
 
-    fn read_strict_json(&mut self, body: &[u8]) -> serde_json::Result<()> {
+    fn read_strict_json(&mut self, body: &[u8]) -> Result<(), String> {
         self.tape = Vec::with_capacity(body.len() + 128);
         self.items = 0;
         let mut parser = serde_json::Deserializer::from_slice(body);
-        TapeWriter { document: self, depth: 0, items: 1 }.deserialize(&mut parser)?;
-        parser.end()
+        let read = TapeWriter { document: self, depth: 0, items: 1 }.deserialize(&mut parser);
+        read.and_then(|()| parser.end()).map_err(|error| with_text(&error, body))
     }
 
     fn read_message_pack(&mut self, mut body: &[u8]) -> Result<(), rmp_serde::decode::Error> {
@@ -125,6 +125,18 @@ impl Document {
 
 fn malformed(format: &str, error: impl fmt::Display, hint: &str) -> Problem {
     Problem::new(Code::MalformedBody, format!("the body is not valid {format}: {error}{hint}"))
+}
+
+/// Adds what stands at a syntax error's place, so that a comment or a `NaN` shows itself.
+fn with_text(error: &serde_json::Error, body: &[u8]) -> String {
+    const SHOWN: usize = 24;
+    let line = body.split(|&byte| byte == b'\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let start = rest[..rest.len().min(SHOWN)].utf8_chunks().next();
+    match start.map(|start| start.valid().trim_end()).filter(|text| error.is_syntax() && !text.is_empty()) {
+        Some(text) => format!("{error}, where it reads {text:?}"),
+        None => error.to_string(),
+    }
 }
 
 /// Names the missing header, if a body that is not JSON looks like another format.

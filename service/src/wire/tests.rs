@@ -77,6 +77,14 @@ fn an_error_names_its_place_and_its_value() {
         (r#"{"to":[]}"#, "to is a list of 0"),
         (r#"{"map":{"a":1,"a":2}}"#, "map.a is given twice"),
         ("[400,true]", "the body is a list, but must be an object"),
+        (
+            "// a note\r\n{}",
+            r#"the body is not valid JSON: expected value at line 1 column 1, where it reads "// a note""#,
+        ),
+        (
+            "{\n \"at\": [NaN]}",
+            r#"the body is not valid JSON: expected value at line 2 column 9, where it reads "NaN]}""#,
+        ),
         ("{} {}", "the body is not valid JSON: trailing characters"),
     ];
     for (body, wanted) in cases {

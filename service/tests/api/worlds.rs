@@ -72,7 +72,8 @@ fn a_refused_first_write_creates_no_world() {
         "invalidValue",
         "a:b",
     );
-    server.get("").refused(404, "noSuchWorld", "demo");
+    server.get("").refused(404, "noSuchWorld", "GET /v1/worlds lists them");
+    server.get("/v1/worlds/deom").refused(404, "noSuchWorld", "the nearest is \"demo\"");
     server.put("/v1/worlds/a%0Ab", json!({})).refused(400, "invalidValue", "name");
     assert_eq!(server.put("/v1/worlds/mc:the%20end", json!({})).ok()["name"], "mc:the end");
 }
