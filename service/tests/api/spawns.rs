@@ -22,6 +22,18 @@ fn spawns(content: &[u8], flags: &[&str]) -> Result<Vec<(Value, Value)>, String>
 }
 
 #[test]
+fn a_null_or_blank_name_is_no_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("spawns.json").display().to_string();
+    let entries = [json!(null), json!(""), json!(" wolf "), json!(7)]
+        .map(|name| json!({"name": name, "pos": [0, 99, 0]}));
+    std::fs::write(&file, json!(entries).to_string()).unwrap();
+    let answer: Value = serde_json::from_str(&run(&["spawns", "demo", &file, "--json"]).unwrap()).unwrap();
+    let names: Vec<_> = answer["entries"].as_array().unwrap().iter().map(|entry| &entry["name"]).collect();
+    assert_eq!(json!(names), json!([null, null, "wolf", "7"]));
+}
+
+#[test]
 fn spawn_files_are_read_as_people_save_them() {
     let expected =
         [(json!("buried"), json!([0.5, 1.0, 0.5])), (json!("airborne"), json!([1.5, 1200.5, 0.5]))];

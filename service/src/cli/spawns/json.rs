@@ -112,8 +112,12 @@ fn collect(value: &Value, place: &str, entries: &mut Vec<Entry>) -> Result<(), S
 
 fn entry(value: &Value, place: &str, coordinates: [Coordinate; 3]) -> Entry {
     let name = value.as_object().and_then(|fields| {
-        let name = fields.values().nth(name_among(&keys(fields))?)?;
-        Some(name.as_str().map_or_else(|| name.to_string(), str::to_owned))
+        let text = match fields.values().nth(name_among(&keys(fields))?)? {
+            Value::Null => return None,
+            Value::String(text) => text.trim().to_owned(),
+            other => other.to_string(),
+        };
+        Some(text).filter(|text| !text.is_empty())
     });
     Entry {
         place: format!("entry {}", if place.is_empty() { "[0]" } else { place.trim_start_matches('.') }),
