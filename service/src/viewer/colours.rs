@@ -5,8 +5,8 @@ use navmesh_world::internal::{Block, flag};
 pub type Colour = [u8; 3];
 
 pub const WATER: Colour = [52, 104, 196];
-const LAVA: Colour = [240, 110, 20];
-const HAZARD: Colour = [200, 60, 110];
+pub const LAVA: Colour = [240, 110, 20];
+pub const HAZARD: Colour = [200, 60, 110];
 const OTHER: Colour = [150, 142, 134];
 
 /// The first row with one of the name's words wins.

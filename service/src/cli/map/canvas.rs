@@ -1,13 +1,18 @@
-//! Pixels, smooth lines and the PNG file.
+//! Pixels, smooth lines, text and the PNG file.
 
 use std::path::Path;
+
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 use crate::error::Failure;
 use crate::viewer::colours::Colour;
 
+pub const LETTER_HEIGHT: usize = RasterHeight::Size16.val();
+const LETTER_WIDTH: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
+
 pub struct Canvas {
-    width: usize,
-    height: usize,
+    pub width: usize,
+    pub height: usize,
     pixels: Vec<Colour>,
 }
 
@@ -16,9 +21,41 @@ pub fn blend(under: Colour, over: Colour, share: f64) -> Colour {
     [0, 1, 2].map(|at| (f64::from(under[at]) * (1.0 - share) + f64::from(over[at]) * share).round() as u8)
 }
 
+pub fn text_width(text: &str) -> usize {
+    text.chars().count() * LETTER_WIDTH
+}
+
 impl Canvas {
     pub fn new(width: usize, height: usize, pixel: impl Fn(usize, usize) -> Colour) -> Self {
         Self { width, height, pixels: (0..width * height).map(|at| pixel(at % width, at / width)).collect() }
+    }
+
+    pub fn pixel(&self, x: usize, y: usize) -> Option<Colour> {
+        (x < self.width && y < self.height).then(|| self.pixels[y * self.width + x])
+    }
+
+    fn paint(&mut self, x: usize, y: usize, colour: Colour, share: f64) {
+        if let Some(under) = self.pixel(x, y) {
+            self.pixels[y * self.width + x] = blend(under, colour, share);
+        }
+    }
+
+    pub fn rectangle(&mut self, [left, top]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
+        for y in top..top + height {
+            (left..left + width).for_each(|x| self.paint(x, y, colour, 1.0));
+        }
+    }
+
+    /// Writes one line of ASCII.
+    pub fn text(&mut self, [left, top]: [usize; 2], text: &str, colour: Colour) {
+        for (index, letter) in text.chars().enumerate() {
+            let Some(glyph) = get_raster(letter, FontWeight::Regular, RasterHeight::Size16) else { continue };
+            for (y, row) in glyph.rows().enumerate() {
+                for (x, &ink) in row.iter().enumerate() {
+                    self.paint(left + index * LETTER_WIDTH + x, top + y, colour, f64::from(ink) / 255.0);
+                }
+            }
+        }
     }
 
     /// Paints all within `radius` of a line, which may be a point.
@@ -34,8 +71,7 @@ impl Canvas {
                 let offset = [x as f64 + 0.5 - from[0], y as f64 + 0.5 - from[1]];
                 let along = ((offset[0] * run[0] + offset[1] * run[1]) / length_squared).clamp(0.0, 1.0);
                 let distance = (offset[0] - along * run[0]).hypot(offset[1] - along * run[1]);
-                let pixel = &mut self.pixels[y * self.width + x];
-                *pixel = blend(*pixel, colour, (radius + 0.5 - distance).clamp(0.0, 1.0));
+                self.paint(x, y, colour, (radius + 0.5 - distance).clamp(0.0, 1.0));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The picture of `voxnav find --png`: a path over a map of the world from above.
 
 mod canvas;
+mod legend;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use navmesh_world::internal::{Chunk, ChunkCoord, flag};
 use rayon::prelude::*;
 
 use self::canvas::{Canvas, blend};
+use self::legend::{Key, Symbol};
 use super::progress;
 use crate::viewer::colours;
 use crate::viewer::colours::Colour;
@@ -61,12 +63,13 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
     let is_near =
         |target: &&Position| walked.iter().any(|at| horizontal_distance(at.0, target.0) < FARTHEST_TARGET);
     let frame = Frame::round(walked.iter().chain(targets.iter().filter(is_near)));
-    let mut canvas = terrain(world, &frame, &frame.heights_along(world, &walked, path));
+    let samples = survey(world, &frame, &frame.heights_along(world, &walked, path));
+    let mut canvas = shade(&frame, &samples);
 
     let width = (frame.zoom as f64 / 6.0).clamp(1.25, 3.0);
     for (colour, width) in [(Some(OUTLINE), width + 1.25), (None, width)] {
         for pair in path.windows(2) {
-            let colour = colour.unwrap_or_else(|| action_colour(pair[1].action));
+            let colour = colour.unwrap_or_else(|| stretch_key(&pair[1]).colour);
             canvas.line(frame.pixel(pair[0].position), frame.pixel(pair[1].position), width, colour);
         }
     }
@@ -75,26 +78,50 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
         canvas.line(frame.pixel(at), frame.pixel(at), radius, colour);
     };
     for waypoint in path {
-        dot(waypoint.position, width, waypoint_colour(waypoint.action));
+        dot(waypoint.position, width, waypoint_colour(waypoint));
     }
     targets.iter().for_each(|target| dot(*target, width + 4.0, TARGET));
     dot(from, width + 4.0, START);
-    canvas
+    legend::add_to(&canvas, &keys(path, &samples), frame.pixels_per_block())
 }
 
-fn action_colour(action: ActionName) -> Colour {
-    match action {
-        ActionName::Walk => [240, 50, 50],
-        ActionName::Jump => [255, 215, 40],
-        ActionName::Climb => [50, 225, 235],
-        ActionName::Custom | ActionName::Fly | ActionName::Swim => [225, 90, 240],
+/// The legend: the ends, and whatever else the picture holds.
+fn keys(path: &[WaypointBody], samples: &[Sample]) -> Vec<Key> {
+    let dot = |name, colour| Key { symbol: Symbol::Dot, colour, name };
+    let mut keys = vec![dot("from", START), dot("to", TARGET)];
+    keys.extend((path.len() > 2).then_some(dot("waypoint", WAYPOINT)));
+    for key in path.iter().skip(1).map(stretch_key) {
+        if !keys.contains(&key) {
+            keys.push(key);
+        }
     }
+    for (name, colour) in [("hazard", colours::HAZARD), ("lava", colours::LAVA), ("unsent chunk", UNSENT)] {
+        let is_shown = samples.iter().any(|sample| sample.colour == colour);
+        keys.extend(is_shown.then_some(Key { symbol: Symbol::Patch, colour, name }));
+    }
+    keys
 }
 
-fn waypoint_colour(action: ActionName) -> Colour {
-    match action {
+/// How the stretch that leads to a waypoint is drawn.
+fn stretch_key(waypoint: &WaypointBody) -> Key {
+    let (name, colour) = match waypoint.action {
+        ActionName::Walk if waypoint.labels.iter().any(|label| &**label == "water") => {
+            ("walk in water", [255, 160, 150])
+        }
+        ActionName::Walk => ("walk", [240, 50, 50]),
+        ActionName::Jump => ("jump", [255, 215, 40]),
+        ActionName::Climb => ("climb", [50, 225, 235]),
+        ActionName::Custom => ("link", [225, 90, 240]),
+        ActionName::Fly => ("fly", [255, 170, 220]),
+        ActionName::Swim => ("swim", [170, 215, 255]),
+    };
+    Key { symbol: Symbol::Line, colour, name }
+}
+
+fn waypoint_colour(waypoint: &WaypointBody) -> Colour {
+    match waypoint.action {
         // A climb is straight up, so only its ends can show it.
-        ActionName::Climb => action_colour(action),
+        ActionName::Climb => stretch_key(waypoint).colour,
         ActionName::Walk | ActionName::Jump | ActionName::Custom | ActionName::Fly | ActionName::Swim => {
             WAYPOINT
         }
@@ -126,8 +153,12 @@ impl Frame {
         [0, 1].map(|axis| self.corner[axis] + sample[axis] as i32 * self.stride)
     }
 
+    fn pixels_per_block(&self) -> f64 {
+        self.zoom as f64 / f64::from(self.stride)
+    }
+
     fn pixel(&self, Position([x, _, z]): Position) -> [f64; 2] {
-        let scale = self.zoom as f64 / f64::from(self.stride);
+        let scale = self.pixels_per_block();
         [(x - f64::from(self.corner[0])) * scale, (z - f64::from(self.corner[1])) * scale]
     }
 
@@ -174,8 +205,8 @@ fn lifted(world: &World, Position(point): Position) -> i32 {
     (y..).find(|&y| !chunk.block((x & 15) as usize, y, (z & 15) as usize).is_solid()).unwrap_or(y)
 }
 
-/// The map without the path, shaded as if lit from the north-west.
-fn terrain(world: &World, frame: &Frame, nearest: &[Option<NearestPoint>]) -> Canvas {
+/// What is seen at each sample, row by row.
+fn survey(world: &World, frame: &Frame, nearest: &[Option<NearestPoint>]) -> Vec<Sample> {
     let [across, down] = frame.size;
     let bar = progress::bar("drawing the map", down);
     let row = |row: usize| {
@@ -196,7 +227,12 @@ fn terrain(world: &World, frame: &Frame, nearest: &[Option<NearestPoint>]) -> Ca
             }
         })
     };
-    let samples: Vec<Sample> = (0..down).into_par_iter().flat_map_iter(row).collect();
+    (0..down).into_par_iter().flat_map_iter(row).collect()
+}
+
+/// The map without the path, shaded as if lit from the north-west.
+fn shade(frame: &Frame, samples: &[Sample]) -> Canvas {
+    let [across, down] = frame.size;
     let shaded = |at: usize, row: usize| {
         let Sample { colour, height } = samples[row * across + at];
         let lit_from = samples[row.saturating_sub(1) * across + at.saturating_sub(1)].height;
