@@ -6,6 +6,7 @@ use bytes::Bytes;
 use navmesh_query::Navigator;
 
 use crate::config::ServerLimits;
+use crate::demo::DemoGame;
 use crate::http::state::HttpState;
 use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
@@ -19,6 +20,8 @@ pub struct App {
     pub scheduler: &'static Scheduler,
     pub metrics: &'static Metrics,
     pub http: HttpState,
+    /// With `--demo-agents`.
+    pub demo: Option<DemoGame>,
     /// The text of `/openapi.json`.
     pub openapi: LazyLock<Bytes>,
 }

@@ -76,7 +76,7 @@ pub struct ServerLimits {
     /// Requests that may wait in each work queue; more are refused with 503
     #[arg(long, env = "VOXNAV_MAX_QUEUE", value_name = "N", default_value_t = 256, value_parser = count())]
     pub max_queue: usize,
-    /// Queries that may build tiles or search long at once, apart from batches that write [default: 4 for each core]
+    /// Queries that may build tiles or search long at once, apart from batches that write [default: 4 for each of --threads]
     #[arg(long, env = "VOXNAV_MAX_SEARCHES", value_name = "N", value_parser = count())]
     pub max_searches: Option<usize>,
     /// One query or batch, from its last byte to its answer

@@ -11,6 +11,7 @@
 //! | `storage` | the write-ahead log, on disk or in Valkey |
 //! | `worlds` | the hosted worlds: their writers, watched paths and crowds |
 //! | `repro` | files that hold one query and the blocks that it needs |
+//! | `demo` | the small game that `--demo-agents` plays in the built-in world |
 //! | `app` | the state that all requests share |
 //! | `api` | the routes and the queries |
 //! | `viewer` | the web page at `/`, and its private routes |
@@ -20,6 +21,7 @@ mod api;
 mod app;
 mod cli;
 mod config;
+mod demo;
 mod error;
 mod http;
 mod metrics;

@@ -4,6 +4,7 @@
 //! other routes.
 
 pub mod call;
+pub mod examples;
 mod freshness;
 pub mod query;
 pub mod routes;

@@ -22,10 +22,10 @@ pub fn open_world(path: &Path) -> Result<World, Failure> {
     Ok(World::open(path)?)
 }
 
-/// Parses `X,Y,Z`, also with spaces or brackets, as a game or an answer shows it.
+/// Parses `X,Y,Z`, also with spaces, slashes or brackets, as a game or an answer shows it.
 pub fn position(text: &str) -> Result<Position, &'static str> {
     let numbers =
-        text.trim().trim_matches(['[', ']', '(', ')']).split([',', ' ']).filter(|part| !part.is_empty());
+        text.trim().trim_matches(['[', ']', '(', ')']).split([',', ' ', '/']).filter(|part| !part.is_empty());
     let numbers = numbers.map(str::parse).collect::<Result<Vec<f64>, _>>().ok();
     numbers
         .and_then(|numbers| numbers.try_into().ok())

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use navmesh_query::Status;
 
 use super::console::{note, print};
 use super::map;
@@ -34,6 +35,10 @@ pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
         let release = excerpt(release);
         let status = excerpt(&recorded.status);
         note(&format!("this {verb} the answer that release {release} recorded, with the status {status}"));
+    }
+    if path.outcome.status != Status::Success.name() {
+        let status = path.outcome.status;
+        note(&format!("hint: the status is {status}; to learn why, give the same trip to voxnav explain"));
     }
     let targets = match to {
         Targets::One(only) => vec![only],

@@ -157,7 +157,7 @@ impl Report {
             }
             None => rows.push(("chunks", format!("{} listed", world.chunk_coords().len()))),
         }
-        rows.push(("unknown", abridged(info.unknown_blocks.iter().map(ToString::to_string), ", ")));
+        rows.push(("unknown", abridged(self.summary.unknown_blocks.iter().cloned(), ", ")));
         rows.extend(self.surface.map(|[x, y, z]| ("surface", format!("{x},{y},{z}"))));
         rows.push(("dimensions", abridged(self.other_dimensions.iter().cloned(), "\n            ")));
         rows.push(("warnings", abridged(self.warnings.iter().cloned(), "\n            ")));

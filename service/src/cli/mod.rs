@@ -12,12 +12,14 @@ mod output;
 mod progress;
 mod repro;
 mod serve;
+mod serve_help;
 mod spawns;
 mod trip;
+mod world_flag;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::console::note;
 
@@ -50,7 +52,14 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match CommandLine::parse().command {
+    let matches = CommandLine::command()
+        .mut_subcommands(|command| match command.get_name() {
+            "serve" => serve_help::by_topic(command),
+            _ => command,
+        })
+        .get_matches();
+    let line = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match line.command {
         Command::Serve(flags) => serve::run(*flags),
         Command::Find(flags) => find::run(*flags),
         Command::Explain(flags) => explain::run(*flags),

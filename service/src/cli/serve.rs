@@ -1,21 +1,23 @@
 //! `voxnav serve`: puts the server together, loads the worlds, and answers until a signal stops it.
 
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use navmesh_query::Navigator;
 use tokio::sync::oneshot;
 
 use super::arguments::open_world;
 use super::console::print;
+use super::world_flag::{NamedFile, named_files};
 use crate::api::call::Route;
-use crate::api::routes;
+use crate::api::{examples, routes};
 use crate::app::App;
 use crate::config::ServerLimits;
-use crate::error::{Failure, excerpt};
+use crate::demo::DemoGame;
+use crate::error::Failure;
 use crate::http::access::{Access, AccessFlags};
 use crate::http::logging::{LoggingFlags, RequestLog};
 use crate::http::state::HttpState;
@@ -24,11 +26,13 @@ use crate::metrics::Metrics;
 use crate::scheduler::Scheduler;
 use crate::storage::flags::StorageFlags;
 use crate::viewer;
+use crate::worlds::DEMO;
 use crate::worlds::registry::WorldRegistry;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 /// How long work that nobody waits for any more, such as a queued write, may hold up the exit.
 const EXIT_GRACE: Duration = Duration::from_secs(5);
+const MAX_THREADS: u64 = 1024;
 /// Sent for a write past `ulimit -f`. Caught, it leaves that write to fail as on a full disk.
 #[cfg(target_os = "linux")]
 const SIGXFSZ: i32 = 25;
@@ -38,9 +42,15 @@ pub struct Flags {
     /// The address and port to answer on; port 0 picks a free one
     #[arg(long, env = "VOXNAV_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS, value_parser = address)]
     listen: SocketAddr,
-    /// Serve a save folder or a file under a name; may be repeated. With no world at all, "demo" is served
-    #[arg(long, env = "VOXNAV_WORLD", value_name = "NAME=PATH")]
+    /// Serve a save folder or a file, under NAME or else its own name; may be repeated. With no world at all, "demo" is served
+    #[arg(long, env = "VOXNAV_WORLD", value_name = "[NAME=]PATH")]
     world: Vec<String>,
+    /// Serve "demo" with villagers and animals that go about their day, to watch in the viewer
+    #[arg(long, env = "VOXNAV_DEMO_AGENTS", value_parser = BoolishValueParser::new(), conflicts_with = "log")]
+    demo_agents: bool,
+    /// The threads that answer requests, and as many for building tiles and moving agents [default: one for each core]
+    #[arg(long, env = "VOXNAV_THREADS", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_THREADS))]
+    threads: Option<usize>,
     #[command(flatten)]
     storage: StorageFlags,
     #[command(flatten)]
@@ -58,35 +68,49 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 pub fn run(flags: Flags) -> Result<(), Failure> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_name("voxnav").enable_all().build()?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    if let Some(threads) = flags.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+        runtime.worker_threads(threads);
+    }
+    let runtime = runtime.thread_name("voxnav").enable_all().build()?;
     let outcome = runtime.block_on(serve(flags));
     runtime.shutdown_timeout(EXIT_GRACE);
     outcome
 }
 
-async fn serve(Flags { listen, world, storage, access, request_log, limits }: Flags) -> Result<(), Failure> {
+async fn serve(flags: Flags) -> Result<(), Failure> {
+    let Flags { listen, world, demo_agents, storage, access, request_log, limits, .. } = flags;
     let files = named_files(&world)?;
     let access = Access::new(access, listen)?;
     let request_log = RequestLog::start(&request_log);
     let navigator = Navigator::new(limits.cache_size);
     #[cfg(target_os = "linux")]
     let _survives = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(SIGXFSZ))?;
-    let worlds = WorldRegistry::new(&limits, &navigator, &storage)?;
-    for (name, path) in files {
+    let mut worlds = WorldRegistry::new(&limits, &navigator, &storage)?;
+    worlds.always_serves_demo = demo_agents;
+    for NamedFile { name, path } in files {
         worlds.add_world(&name, open_world(&path)?)?;
         tracing::info!(world = name, path = ?path, "opened");
     }
     worlds.start()?;
+    let demo = match demo_agents {
+        true => Some(DemoGame::start(worlds.get(DEMO)?, navigator.clone()).await?),
+        false => None,
+    };
     let scheduler: &Scheduler = Box::leak(Box::new(Scheduler::new(&limits)?));
     let metrics: &Metrics = Box::leak(Box::new(Metrics::new()?));
     let app: &App = Box::leak(Box::new(App {
         http: HttpState::new(&limits, access, request_log, metrics, &scheduler.bulk),
-        openapi: LazyLock::new(|| format!("{:#}\n", openapi::document(&all_routes())).into()),
+        openapi: LazyLock::new(|| {
+            format!("{:#}\n", examples::add_to(openapi::document(&all_routes()))).into()
+        }),
         limits,
         navigator,
         worlds,
         scheduler,
         metrics,
+        demo,
     }));
 
     let mut signals = Signals::new()?;
@@ -140,29 +164,6 @@ fn follow_log(app: &'static App) -> std::io::Result<oneshot::Receiver<Result<(),
     Ok(ended)
 }
 
-/// Reads `--world`. One value may hold several, with commas between, as the variable must; a comma that no
-/// `NAME=` follows is part of a path.
-fn named_files(values: &[String]) -> Result<Vec<(String, PathBuf)>, Failure> {
-    let mut files: Vec<(String, String)> = Vec::new();
-    for value in values.iter().filter(|value| !value.is_empty()) {
-        for (index, piece) in value.split(',').enumerate() {
-            match (piece.split_once('=').filter(|(name, _)| !name.contains(['/', '\\'])), files.last_mut()) {
-                (Some((name, path)), _) => files.push((name.trim().into(), path.into())),
-                (None, Some((_, path))) if index > 0 => path.extend([",", piece]),
-                (None, _) => {
-                    return Err(format!("--world is {}, but must be NAME=PATH", excerpt(value)).into());
-                }
-            }
-        }
-    }
-    for (index, (name, _)) in files.iter().enumerate() {
-        if files[..index].iter().any(|(earlier, _)| earlier == name) {
-            return Err(format!("--world names {} twice", excerpt(name)).into());
-        }
-    }
-    Ok(files.into_iter().map(|(name, path)| (name, path.into())).collect())
-}
-
 /// SIGTERM and SIGINT, or Ctrl-C on Windows.
 struct Signals {
     #[cfg(unix)]
@@ -190,19 +191,5 @@ impl Signals {
         }
         #[cfg(not(unix))]
         let _ = tokio::signal::ctrl_c().await;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_comma_parts_worlds_only_before_a_name() {
-        let files = named_files(&["a=/saves/Home, sweet home,b=x.map".into(), "c=/d/k=v".into()]).unwrap();
-        let wanted = [("a", "/saves/Home, sweet home"), ("b", "x.map"), ("c", "/d/k=v")];
-        assert_eq!(files, wanted.map(|(name, path)| (name.to_owned(), PathBuf::from(path))));
-        assert!(named_files(&["/saves/home".into()]).is_err());
-        assert!(named_files(&["a=x,a=y".into()]).is_err());
     }
 }

@@ -76,7 +76,6 @@ fn content(typed: Option<Describe>, other: Option<&str>, schemas: &mut Schemas) 
 fn path_parameter(name: &str) -> Value {
     let schema = match name {
         "cx" | "cz" => json!({"type": "integer"}),
-        "world" => json!({"type": "string", "minLength": 1, "examples": ["demo"]}),
         _ => json!({"type": "string", "minLength": 1}),
     };
     json!({"name": name.trim_start_matches('*'), "in": "path", "required": true, "schema": schema})

@@ -6,8 +6,6 @@
 pub mod parallel;
 pub mod queue;
 
-use std::num::NonZero;
-
 use navmesh_query::Cancel;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
@@ -35,8 +33,9 @@ pub struct Scheduler {
 
 impl Scheduler {
     pub fn new(limits: &ServerLimits) -> Result<Self, ThreadPoolBuildError> {
-        let pool =
-            |name: &'static str| ThreadPoolBuilder::new().thread_name(move |n| format!("{name}-{n}")).build();
+        let pool = |name: &'static str| {
+            ThreadPoolBuilder::new().num_threads(cores()).thread_name(move |n| format!("{name}-{n}")).build()
+        };
         let queue = |name, threads, waits| WorkQueue::new(name, threads, limits.max_queue, waits);
         let ServerLimits { query_timeout, client_timeout, warm_timeout, .. } = *limits;
         // A search that starts has half of its time left. The first ones of a cold start are the slowest.
@@ -57,8 +56,9 @@ impl Scheduler {
     }
 }
 
+/// How many cores to plan for: `--threads`, which sets the size of rayon's global pool, or else all.
 fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
+    rayon::current_num_threads()
 }
 
 /// Stops a request's work when its future is dropped, as it is when the connection closes.

@@ -19,7 +19,7 @@ pub struct StorageFlags {
     #[arg(long, env = "VOXNAV_DATA", value_name = "DIR", conflicts_with = "log")]
     data: Option<PathBuf>,
     /// Be a replica: share worlds with the others through Valkey or Redis, at redis://[USER:PASSWORD@]HOST[:PORT][/DB]
-    #[arg(long, env = "VOXNAV_LOG", value_name = "URL", hide_env_values = true)]
+    #[arg(long, env = "VOXNAV_LOG", value_name = "URL", hide_env_values = true, value_parser = not_a_level)]
     log: Option<String>,
     /// A file that holds the password of --log
     #[arg(long, env = "VOXNAV_LOG_PASSWORD_FILE", value_name = "FILE", requires = "log")]
@@ -36,6 +36,15 @@ pub struct StorageFlags {
     /// Write a checkpoint once the writes since the last outweigh both this and that checkpoint
     #[arg(long, env = "VOXNAV_CHECKPOINT_AFTER", value_name = "SIZE", default_value = "4MiB", value_parser = size)]
     pub checkpoint_after: usize,
+}
+
+/// Catches `--log debug`. Any other text is checked later, by code whose errors do not repeat a password.
+fn not_a_level(text: &str) -> Result<String, &'static str> {
+    let levels = ["off", "error", "warn", "warning", "info", "debug", "trace", "verbose"];
+    match levels.iter().any(|level| level.eq_ignore_ascii_case(text.trim())) {
+        true => Err("this is the URL of a log that replicas share; for how much is logged, give --log-level"),
+        false => Ok(text.into()),
+    }
 }
 
 impl StorageFlags {

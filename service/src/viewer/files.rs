@@ -20,7 +20,7 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str)] = scripts!(
-    agents api blocks camera colours controls dom editor gl main mesher navmesh panel pick renderer report shaders
+    agents api blocks camera colours controls costs dom editor gl main mesher navmesh opening panel pick renderer report shaders
     shapes state tiles trip vector worker
 );
 

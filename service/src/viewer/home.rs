@@ -5,26 +5,28 @@ use navmesh_world::World;
 use navmesh_world::internal::ChunkCoord;
 
 use serde_json::json;
-use voxnav_fixtures::{DEMO_MAX, DEMO_MIN, DEMO_TRIPS};
+use voxnav_fixtures::DEMO_TRIPS;
 
 use crate::api::call::Call;
+use crate::demo;
 use crate::error::Problem;
-use crate::worlds::DEMO;
 
 /// A save lists unfinished chunks too, so a few may have to be read.
 const MAX_CHUNKS_TRIED: usize = 64;
+/// From this far, the camera sees the demo's whole village.
+const VILLAGE_DISTANCE: f64 = 56.0;
 
 pub async fn home(call: Call) -> Result<Response, Problem> {
     let hosted = call.world().await?;
+    if call.app.demo.as_ref().is_some_and(|game| game.plays_in(&hosted)) {
+        return super::json(&json!({"position": demo::SQUARE, "distance": VILLAGE_DISTANCE, "trip": null}));
+    }
     let find_home = move || {
         let world = hosted.snapshot().world;
-        let spans_demo = |bounds: navmesh_world::internal::BlockBox| {
-            [0, 2].iter().all(|&i| (bounds.min[i], bounds.max[i]) == (DEMO_MIN[i], DEMO_MAX[i]))
-        };
-        let is_demo = hosted.name == DEMO && world.path().is_none() && world.bounds().is_some_and(spans_demo);
+        let is_demo = demo::is_built_in(&hosted.name, &world);
         let trip = DEMO_TRIPS.iter().find(|trip| is_demo && trip.name == "tower");
         let trip = trip.map(|trip| json!({"from": trip.from, "to": trip.to}));
-        Ok(super::json(&json!({"position": middle(&world), "trip": trip})))
+        super::json(&json!({"position": middle(&world), "trip": trip}))
     };
     call.app.scheduler.bulk.admit()?.run(Some(call.deadline()), find_home).await
 }

@@ -1,7 +1,9 @@
-//! The viewer at `/`: its files, and the private routes that give it blocks and navmeshes to draw.
+//! The viewer at `/`: its files, and the private routes that give it what it draws and take its edits.
 
+mod agents;
 mod blocks;
 pub mod colours;
+mod edit;
 mod files;
 mod home;
 mod navmesh;
@@ -10,6 +12,7 @@ mod versions;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use navmesh_world::internal::{MAX_XZ, TileCoord};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::api::call::Route;
@@ -23,6 +26,12 @@ pub fn routes() -> Vec<Route> {
         Route::get("/", "viewer", "The viewer").raw(files::HTML, files::page),
         Route::get("/viewer/{file}", "viewerFile", "A file of that page").private().raw("*/*", files::file),
         Route::get("viewer/home", "viewerHome", "A place to look at first").private().raw(JSON, home::home),
+        Route::get("viewer/agents", "viewerAgents", "The agents and their bodies")
+            .private()
+            .raw(JSON, agents::agents),
+        Route::post("viewer/edit", "viewerEdit", "Set a block, or put one back")
+            .private()
+            .raw(JSON, edit::edit),
         Route::post("viewer/versions", "viewerVersions", "What version tiles have")
             .private()
             .raw(JSON, versions::versions),
@@ -52,6 +61,6 @@ fn packet(head: &Value, numbers: &[u8]) -> Response {
         .into_response()
 }
 
-fn json(answer: &Value) -> Response {
-    ([(CONTENT_TYPE, JSON)], answer.to_string()).into_response()
+fn json(answer: &impl Serialize) -> Result<Response, Problem> {
+    Ok(([(CONTENT_TYPE, JSON)], serde_json::to_vec(answer).map_err(Problem::internal)?).into_response())
 }

@@ -43,9 +43,9 @@ pub async fn versions(mut call: Call) -> Result<Response, Problem> {
     let compare = move || {
         let versions = tiles.into_iter().map(|at| Ok(version(&snapshot.world, super::tile(at)?)));
         let versions = versions.collect::<Result<Vec<_>, Problem>>()?;
-        Ok(super::json(
+        super::json(
             &json!({"revision": snapshot.world.revision(), "epoch": snapshot.epoch, "versions": versions}),
-        ))
+        )
     };
     call.app.scheduler.bulk.admit()?.run(Some(call.deadline()), compare).await
 }

@@ -30,6 +30,8 @@ pub struct WorldRegistry {
     pub(super) started: AtomicBool,
     /// `--adopt-files`.
     pub(super) adopts_files: bool,
+    /// Whether the built-in world is served beside any others.
+    pub always_serves_demo: bool,
     pub(super) shared: Arc<Shared>,
 }
 
@@ -49,6 +51,7 @@ impl WorldRegistry {
             registry_lock: Mutex::default(),
             started: AtomicBool::new(false),
             adopts_files: flags.adopt_files,
+            always_serves_demo: false,
             shared,
         })
     }
@@ -61,7 +64,7 @@ impl WorldRegistry {
         }
         let hint = match nearest_name(name, self.all().iter().map(|hosted| &*hosted.name)) {
             Some(nearest) => format!("the nearest is {}", excerpt(nearest)),
-            None => "PUT creates one".into(),
+            None => "GET /v1/worlds lists them, and PUT creates one".into(),
         };
         Err(Problem::new(Code::NoSuchWorld, format!("there is no world {}; {hint}", excerpt(name))))
     }

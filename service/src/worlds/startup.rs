@@ -58,7 +58,8 @@ impl WorldRegistry {
         let mut stored: BTreeMap<_, _> = log.map_or(Ok(Vec::new()), Log::heads)?.into_iter().collect();
         let mut given = self.shared.files.lock().clone();
         let unused = if self.is_replica() { Vec::new() } else { take_unused(&mut stored, &given) };
-        let serves_demo = stored.is_empty() && given.is_empty();
+        let lacks_demo = !stored.contains_key(DEMO) && !given.contains_key(DEMO);
+        let serves_demo = stored.is_empty() && given.is_empty() || self.always_serves_demo && lacks_demo;
         if serves_demo {
             given.insert(DEMO.into(), voxnav_fixtures::demo_world());
         }
@@ -86,7 +87,7 @@ impl WorldRegistry {
                 return Ok(false);
             }
             let mut state = WorldState::new_epoch(world, found.generation() + 1);
-            if serves_demo {
+            if serves_demo && name == DEMO {
                 state.origin = Origin::Demo;
             }
             plans.push(Plan { name, state, replaces: Some(found) });

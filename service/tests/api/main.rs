@@ -8,10 +8,12 @@ mod client;
 mod concurrency;
 mod crashes;
 mod dashboard;
+mod demo;
 #[cfg(target_os = "linux")]
 mod deployment;
 mod encodings;
 mod events;
+mod examples;
 mod explain;
 mod exports;
 mod ledger;

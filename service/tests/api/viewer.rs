@@ -32,8 +32,10 @@ fn the_page_is_open_and_its_data_needs_the_token() {
     std::fs::write(&tokens, "sesame\n").unwrap();
     let server = Server::start(&["--token-file", tokens.path().to_str().unwrap()]);
     assert_eq!(server.get("/").status, 200);
-    assert_eq!(server.get("/v1/worlds/demo/viewer/home").status, 401);
-    for route in ["blocks", "navmesh", "versions"] {
+    for route in ["home", "agents"] {
+        assert_eq!(server.get(&format!("/v1/worlds/demo/viewer/{route}")).status, 401);
+    }
+    for route in ["edit", "blocks", "navmesh", "versions"] {
         assert_eq!(server.post(&format!("/v1/worlds/demo/viewer/{route}"), json!({})).status, 401);
     }
 }
@@ -81,4 +83,18 @@ fn shifted_blocks_come_with_their_shift_in_each_column() {
     let kind = head["palette"].as_array().unwrap().iter().find_map(|block| block["shift"].as_str()).unwrap();
     let shift = [0, 1].map(|axis| (head["shifts"][kind][7 * 32 + 3][axis].as_f64().unwrap() * 30.0).round());
     assert_eq!(shift, [11.0, 9.0]);
+}
+
+#[test]
+fn an_undo_is_made_only_over_what_the_edit_left() {
+    let server = Server::with_floor(&[]);
+    let made = server.post("viewer/edit", json!({"at": [3, -1, 3], "block": "bricks"})).ok();
+    assert_eq!([&made["before"], &made["after"]], ["minecraft:stone", "minecraft:bricks"]);
+    let undo = |epoch: &Value| {
+        let expected = json!({"block": made["after"], "epoch": epoch});
+        let body = json!({"at": [3, -1, 3], "block": made["before"], "expected": expected});
+        server.post("viewer/edit", body).ok()["isMade"].clone()
+    };
+    assert_eq!([undo(&json!("other")), undo(&made["epoch"]), undo(&made["epoch"])], [false, true, false]);
+    assert_eq!(server.get("").ok()["revision"], 4);
 }

@@ -16,14 +16,23 @@ function askForToken(why) {
   return (asking ??= new Promise((resolve) => {
     const dialog = find("login", HTMLDialogElement);
     const enter = () => {
-      // A header holds nothing else, and neither does a token.
-      sessionStorage.setItem(TOKEN, input("token").value.replace(/[^!-~]/g, ""));
+      const token = input("token").value.trim();
+      if (!token) return;
       input("token").value = "";
+      // A header holds nothing else, and neither does a token.
+      if (/[^!-~]/.test(token))
+        return say("login-why", "That token was refused: it may hold only ASCII, and no space.");
+      sessionStorage.setItem(TOKEN, token);
       dialog.close();
     };
     say("login-why", why);
     element("enter").onclick = enter;
-    input("token").onkeyup = (event) => event.key === "Enter" && enter();
+    input("token").onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      // Else the same key would press whatever has the focus once the dialog is gone.
+      event.preventDefault();
+      enter();
+    };
     dialog.onclose = () => {
       asking = null;
       resolve();

@@ -9,7 +9,7 @@ export const INK = [16, 22, 34];
 export const START = [52, 214, 110];
 export const TARGET = [66, 135, 255];
 export const CULPRIT = [255, 40, 70];
-export const AGENT = [255, 150, 40];
+const AGENT = [255, 150, 40];
 export const PART = [196, 176, 150];
 export const UNSENT = [112, 84, 150];
 export const OUTDATED = [84, 88, 98];
@@ -45,6 +45,10 @@ export function colourOf(name) {
   const hash = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
   return NAMED.get(name) ?? OTHERS[hash % OTHERS.length];
 }
+
+/** Agents of one size share a colour, and those of about a player's are orange. @type {(radius: number, height: number) => Colour} */
+export const colourOfBody = (radius, height) =>
+  radius === 0.3 && height >= 1.8 && height <= 2 ? AGENT : colourOf(`${radius} ${height}`);
 
 /** @type {(colour: Colour, opacity: number) => Colour} */
 export const faded = (colour, opacity) => [colour[0], colour[1], colour[2], opacity * 255];

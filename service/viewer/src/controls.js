@@ -35,6 +35,8 @@ export class Controls {
   /** @type {Map<number, PointerEvent>} */ #pointers = new Map();
   /** @type {Set<string>} */ #held = new Set();
   #travelled = 0;
+  /** Whether the pointer, and not Tab, put the focus where it is. */
+  #isFocusByPointer = false;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -59,6 +61,7 @@ export class Controls {
     canvas.onpointercancel = (event) => this.#pointers.delete(event.pointerId);
     canvas.onpointerleave = () => listener.hovered(null);
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    addEventListener("pointerdown", () => (this.#isFocusByPointer = true));
     addEventListener("keydown", (event) => this.#press(event));
     addEventListener("keyup", (event) => this.#held.delete(event.code));
     addEventListener("blur", () => this.#held.clear());
@@ -111,8 +114,17 @@ export class Controls {
   #press(event) {
     const within = (/** @type {string} */ selector) =>
       event.target instanceof Element && event.target.matches(selector);
-    const isTyping = within("dialog *, select, input:not([type=checkbox], [type=radio], [type=range])");
+    const isTyping = within("dialog *, input:not([type=checkbox], [type=radio], [type=range])");
+    if (event.key === "Tab") this.#isFocusByPointer = false;
     if (isTyping || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+    if (within("select")) {
+      // A drop-down keeps the focus after a choice, and would take W for "walk". Arrows are its own after Tab.
+      const isArrow = event.code.startsWith("Arrow");
+      const isOurs = isArrow ? this.#isFocusByPointer : /^\S$/.test(event.key);
+      if (!isOurs || (CSS.supports("selector(:open)") && within(":open"))) return;
+      event.preventDefault();
+      this.canvas.focus();
+    }
     if (!MOVES.has(event.code)) return this.listener.pressed(event.key);
     if (event.code.startsWith("Arrow") && within("input")) return;
     this.#held.add(event.code);

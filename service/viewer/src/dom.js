@@ -47,3 +47,6 @@ export function notice(trouble) {
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => say("notice", ""), 6000);
 }
+
+/** @type {(milliseconds: number) => Promise<void>} */
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -5,9 +5,10 @@ import { Api, Refusal, worldNames } from "./api.js";
 import { Camera } from "./camera.js";
 import { CULPRIT, WHITE } from "./colours.js";
 import { Controls } from "./controls.js";
-import { element, find, input, notice, say } from "./dom.js";
+import { element, find, input, notice, pause, say } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Gpu, Shelf } from "./gl.js";
+import { prepare } from "./opening.js";
 import { Panel, changed } from "./panel.js";
 import { pick } from "./pick.js";
 import { Renderer } from "./renderer.js";
@@ -16,7 +17,7 @@ import { Shapes, cellCorners } from "./shapes.js";
 import { format, objectOrNone, parse } from "./state.js";
 import { Tiles } from "./tiles.js";
 import { drawTrip, plan } from "./trip.js";
-import { add, distance, mix, numbersIn, rounded, written } from "./vector.js";
+import { add, numbersIn, rounded, written } from "./vector.js";
 
 /** @import {Hit} from "./pick.js" */
 /** @import {State} from "./state.js" */
@@ -27,9 +28,6 @@ import { add, distance, mix, numbersIn, rounded, written } from "./vector.js";
 const POLL = 250;
 const REPLAN = 1000;
 
-/** @type {(milliseconds: number) => Promise<void>} */
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
 class Viewer {
   state = parse(location.hash);
   canvas = find("view", HTMLCanvasElement);
@@ -38,10 +36,12 @@ class Viewer {
   renderer = new Renderer(this.canvas, this.gpu);
   overlay = new Shelf(this.gpu);
   panel = new Panel(this.state, (changes) => this.change(changes));
-  /** @type {{api: Api, tiles: Tiles, agents: Agents, editor: Editor} | null} */ world = null;
+  editor = new Editor();
+  /** @type {{api: Api, tiles: Tiles, agents: Agents} | null} */ world = null;
   /** @type {Outcome | null} */ outcome = null;
   /** @type {AbortController | null} */ #planning = null;
   /** @type {number[] | null} */ #pointer = null;
+  /** A place to cut the roof from, once its blocks are loaded. @type {Vector | null} */ #toUncover = null;
   #revision = 0;
   /** The world's epoch and revision: now, and when the trip was last planned. */
   #stamp = "";
@@ -77,15 +77,12 @@ class Viewer {
     for (const end of ["from", "to"]) {
       input(end).onchange = () => {
         const point = numbersIn(input(end).value);
-        if (point) this.change({ [end]: point });
+        if (point || !input(end).value.trim()) this.change({ [end]: point });
         else notice("Give three numbers, such as 0.5, 64, -12.");
       };
     }
     input("goto").onkeydown = (event) => {
-      if (event.key !== "Enter") return;
-      const point = this.world?.agents.all.get(input("goto").value)?.position ?? numbersIn(input("goto").value);
-      if (point) this.#look(point, 40);
-      else notice("Give three numbers, or the id of an agent.");
+      if (event.key === "Enter") this.#goTo(input("goto").value).catch(notice);
     };
     element("clear").onclick = () => this.change({ from: null, to: null });
     element("swap").onclick = () => this.change({ from: state.to, to: state.from });
@@ -99,50 +96,38 @@ class Viewer {
       this.change({ options: changed(state.options, Object.fromEntries(merged)) });
     };
     element("undo").onclick = () =>
-      this.world?.editor
+      this.editor
         .undo()
         .then(() => this.#refresh(true))
         .catch(notice);
     element("repro").onclick = () => this.#saveRepro().catch(notice);
     element("share").onclick = () => this.#share().catch(() => notice("Copy the link from the address bar."));
     this.panel.show();
+    report(state, null);
   }
 
   /** Shows the world and the view that a state names. @param {State} wanted */
   async open(wanted) {
-    const opening = ++this.#openings;
-    let names = await worldNames();
-    for (; !names.length; names = await worldNames()) {
-      notice("The server has no world yet.");
-      await pause(2000);
-    }
-    if (wanted.world === null || !names.includes(wanted.world)) {
-      if (wanted.world !== null) notice(`The server has no world named ${wanted.world}.`);
-      wanted = { ...wanted, ...(wanted.world === null ? {} : parse("")), world: names[0] };
-    }
-    const api = new Api(wanted.world ?? "");
-    if (!wanted.camera) {
-      /** @type {{position: Vector | null, trip: {from: Vector, to: Vector} | null}} */
-      const home = await api.json("viewer/home");
-      const { from, to } = (wanted = { ...wanted, ...(wanted.from ? {} : home.trip) });
-      const target = from ? mix(from, to ?? from, 0.5) : (home.position ?? [0, 0, 0]);
-      wanted.camera = [...target, 0.7, 0.62, from && to ? 30 + 1.2 * distance(from, to) : 90];
-    }
-    if (opening !== this.#openings) return;
+    const turn = ++this.#openings;
+    const opening = await prepare(wanted, () => turn === this.#openings);
+    if (!opening) return;
+    const { state, names } = opening;
+    const api = new Api(state.world);
     this.world?.tiles.close();
-    const tiles = new Tiles(this.gpu, api, this.state, () => this.redraw());
-    this.world = { api, tiles, agents: new Agents(api), editor: new Editor(api, tiles) };
-    const [x, y, z, yaw, pitch, away] = wanted.camera;
+    this.world = { api, tiles: new Tiles(this.gpu, api, this.state, () => this.redraw()), agents: new Agents(api) };
+    this.editor.open(api);
+    const [x, y, z, yaw, pitch, away] = state.camera;
     this.camera.set([x, y, z], yaw, pitch, away);
     this.#stamp = "";
-    this.change(wanted);
+    this.change(state);
     this.panel.showWorlds(names);
-    document.title = `${wanted.world} · voxnav`;
+    document.title = `${state.world} · voxnav`;
   }
 
   /** @param {Partial<State>} changes */
   change(changes) {
     Object.assign(this.state, changes);
+    if ("slice" in changes) this.#toUncover = null;
     if (changes.options) this.world?.tiles.retry();
     this.world?.tiles.follow(this.camera.target);
     if ("from" in changes || "to" in changes || changes.options) {
@@ -244,6 +229,7 @@ class Viewer {
       this.#lastFrame = now;
       if (!this.world) return;
       const { tiles, agents } = this.world;
+      this.#uncover(tiles);
       tiles.furnish();
       if (agents.draw(this.overlay, this.camera, this.state)) this.redraw();
       this.#drawCursor();
@@ -291,7 +277,7 @@ class Viewer {
       notice("That is a part. The viewer changes only blocks.");
     } else {
       const edit = { at: this.#cellFor(hit), block: tool === "place" ? input("block").value : "air" };
-      this.world?.editor
+      this.editor
         .make(edit)
         .then(() => this.#refresh(true))
         .catch(notice);
@@ -308,14 +294,32 @@ class Viewer {
       this.change({ slice: slice + 1 < Number(input("slice").max) ? slice + 1 : null });
   }
 
+  /** Turns to a position or to an agent. @param {string} text */
+  async #goTo(text) {
+    const { world, state } = this;
+    const point = numbersIn(text);
+    if (point) return this.#look(point, 40);
+    // The agents are not followed while their layer is off.
+    await world?.agents.refresh();
+    if (!world || world !== this.world) return;
+    const agent = world.agents.all.get(text) ?? world.agents.all.get(text.trim());
+    if (!agent) return notice("Give three numbers, or the id of an agent.");
+    this.change({ show: new Set([...state.show, "agents"]) });
+    this.#look(agent.position, 40);
+  }
+
   /** Turns to a point, and cuts away what is over it. @type {(point: Vector, away: number) => void} */
   #look(point, away) {
-    const [x, y, z] = point.map(Math.floor);
-    const isCovered = Array.from({ length: 128 }, (_, up) => this.world?.tiles.blockAt([x, y + 2 + up, z])).some(
-      (block) => block?.boxes.length,
-    );
     this.camera.set(point, this.camera.yaw, Math.max(this.camera.pitch, 0.8), away);
-    this.change({ camera: this.camera.numbers, slice: isCovered ? y + 2 : null });
+    this.#toUncover = this.camera.target;
+    this.change({ camera: this.camera.numbers });
+  }
+
+  /** @param {Tiles} tiles */
+  #uncover(tiles) {
+    const point = this.#toUncover;
+    const isCovered = point ? tiles.isCovered(point) : undefined;
+    if (point && isCovered !== undefined) this.change({ slice: isCovered ? Math.floor(point[1]) + 2 : null });
   }
 
   async #share() {

@@ -1,6 +1,7 @@
 // The settings: shows the state in the form, and reads changes back.
 
 import { UNSENT } from "./colours.js";
+import { formatCosts, parseCosts } from "./costs.js";
 import { element, fill, find, input, keyed, notice, say } from "./dom.js";
 import { LAYERS, objectOrNone } from "./state.js";
 
@@ -47,20 +48,17 @@ export function changed(options, changes) {
   return Object.fromEntries(Object.entries({ ...options, ...changes }).filter(isSet));
 }
 
-/** @type {(text: string) => Options} */
-function parseCosts(text) {
-  const pairs = text.split(",").filter((pair) => pair.trim());
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const [, label, cost] = /^\s*(.+?)\s*=\s*(never|\d*\.?\d+)\s*$/.exec(pair) ?? [];
-      if (!label) throw new Error(`Write each cost as water=4 or lava=never, not "${pair.trim()}".`);
-      return [label, cost === "never" ? cost : Number(cost)];
-    }),
-  );
+/** Whether the form can show this value of an option. A link or a remedy may bring any. @type {(name: string, value: unknown) => boolean} */
+function hasControl(name, value) {
+  if (NUMBERS.includes(name)) return typeof value === "number";
+  if (SWITCHES.includes(name)) return typeof value === "boolean";
+  if (name === "mode") return [...select("mode").options].some((option) => option.value === value);
+  return name === "costs" && typeof value === "object" && !Array.isArray(value);
 }
 
 export class Panel {
   #legend = "";
+  #others = "";
 
   /**
    * @param {State} state
@@ -68,6 +66,7 @@ export class Panel {
    */
   constructor(state, change) {
     this.state = state;
+    this.change = change;
     const setOptions = (/** @type {Options} */ changes) => change({ options: changed(state.options, changes) });
     for (const name of NUMBERS) {
       input(name).onchange = () => {
@@ -82,9 +81,11 @@ export class Panel {
       try {
         setOptions({ costs: parseCosts(input("costs").value) });
       } catch (error) {
+        input("costs").setCustomValidity(error instanceof Error ? error.message : String(error));
         notice(error);
       }
     };
+    input("costs").oninput = () => input("costs").setCustomValidity("");
     select("preset").append(
       ...PRESETS.map(([name]) => new Option(name)),
       Object.assign(new Option("Custom"), { disabled: true }),
@@ -128,12 +129,9 @@ export class Panel {
     for (const name of NUMBERS) fill(name, String(options[name]));
     for (const name of SWITCHES) input(name).checked = Boolean(options[name]);
     select("mode").value = String(options.mode);
-    fill(
-      "costs",
-      Object.entries(objectOrNone(options.costs))
-        .map(([label, cost]) => `${label}=${cost ?? "never"}`)
-        .join(", "),
-    );
+    // Refused text stays, marked, until it is mended.
+    if (input("costs").validity.valid) fill("costs", formatCosts(objectOrNone(options.costs)));
+    this.#showOthers();
     const preset = PRESETS.findIndex(([, body]) =>
       [...NUMBERS, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])),
     );
@@ -144,6 +142,24 @@ export class Panel {
     say("slice-at", String(slice ?? "off"));
     say("hint", HINTS.get(this.tool) ?? "");
     element("editing").hidden = this.tool === "path";
+  }
+
+  /** Lists the options that act but have no control, each with a button that drops it. */
+  #showOthers() {
+    const others = Object.entries(this.state.options).filter(([name, value]) => !hasControl(name, value));
+    if (JSON.stringify(others) === this.#others) return;
+    this.#others = JSON.stringify(others);
+    const items = others.map(([name, value]) => {
+      const drop = Object.assign(document.createElement("button"), { textContent: "×", ariaLabel: `Drop ${name}` });
+      drop.onclick = () =>
+        this.change({
+          options: Object.fromEntries(Object.entries(this.state.options).filter(([kept]) => kept !== name)),
+        });
+      const item = document.createElement("li");
+      item.append(`${name}: ${JSON.stringify(value)}`, drop);
+      return item;
+    });
+    element("others").replaceChildren(...items);
   }
 
   /** The slice's limits and the legend follow what is loaded. @param {Tile[]} tiles */

@@ -58,11 +58,12 @@ function details({ from, to, at, block, part, cutShort }) {
 export function report({ from, to }, outcome) {
   const { path, why, milliseconds = 0 } = outcome ?? {};
   const verdict = outcome?.isOutdated ? "outdated" : path?.status;
-  element("trip").hidden = !from && !to;
+  element("clear").hidden = element("actions").hidden = !from && !to;
   fill("from", from ? written(from) : "");
   fill("to", to ? written(to) : "");
   element("outcome").dataset.status = verdict ?? "";
-  say("outcome", verdict ? (HEADINGS.get(verdict) ?? verdict) : from && to ? "Searching…" : "Choose the other end");
+  const waiting = from && to ? "Searching…" : from || to ? "Choose the other end" : "Click or type two ends";
+  say("outcome", verdict ? (HEADINGS.get(verdict) ?? verdict) : waiting);
   const built = path?.tilesBuilt ? `, ${path.tilesBuilt} new tiles` : "";
   say("timing", path ? `${rounded(milliseconds, milliseconds < 10 ? 1 : 0)} ms${built}` : "");
   element("timing").title = "The whole request, as this page saw it";

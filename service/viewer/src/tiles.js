@@ -209,6 +209,17 @@ export class Tiles {
     this.shelf.put(this.#target, { parts: solid.panels, zones: clear.panels, links: clear.lines });
   }
 
+  /** Whether a block is over a standing body's head, or undefined while that is not loaded. @param {Vector} feet */
+  isCovered(feet) {
+    const [x, y, z] = feet.map(Math.floor);
+    const tile = this.all.get(`${x >> 5},${z >> 5}`);
+    if (!tile?.blocks || tile.loaded.blocks !== this.#wanted(tile, "blocks")) return undefined;
+    const layers = Math.max(tile.blocks.top - y - 2, 0);
+    return Array.from({ length: Math.min(layers, 4096) }, (_, up) => this.blockAt([x, y + 2 + up, z])).some(
+      (block) => block?.boxes.length,
+    );
+  }
+
   /** @type {(cell: Vector) => Block | undefined} */
   blockAt([x, y, z]) {
     const blocks = this.all.get(`${x >> 5},${z >> 5}`)?.blocks;

@@ -42,13 +42,14 @@ export const rounded = (value, decimals = 2) => Number(value.toFixed(decimals));
 export const written = (point) => point.map((value) => rounded(value)).join(", ");
 
 /**
- * Reads exactly `count` numbers, with commas, spaces or brackets.
+ * Reads exactly `count` numbers, with commas, spaces, slashes or brackets, and after the "XYZ:" of Minecraft's F3 screen.
  * @param {string | null} text
  * @returns {number[] | null}
  */
 export function numbersIn(text, count = 3) {
   const numbers = (text ?? "")
-    .split(/[\s,[\]()]+/)
+    .replace(/^\s*xyz:/i, "")
+    .split(/[\s,/[\]()]+/)
     .filter(Boolean)
     .map(Number);
   return numbers.length === count && numbers.every(Number.isFinite) ? numbers : null;

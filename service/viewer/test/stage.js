@@ -25,12 +25,12 @@ function findChromium() {
 }
 
 export class Stage {
-  async start() {
+  async start(more = []) {
     assert.ok(process.env.VOXNAV, "set VOXNAV to the path of the voxnav binary");
     this.folder = mkdtempSync(join(tmpdir(), "voxnav-viewer-"));
     const tokens = join(this.folder, "tokens");
     writeFileSync(tokens, TOKEN);
-    const flags = ["serve", "--listen", "127.0.0.1:0", "--token-file", tokens];
+    const flags = ["serve", "--listen", "127.0.0.1:0", "--token-file", tokens, ...more];
     this.server = spawn(process.env.VOXNAV, flags, { env: {}, stdio: ["ignore", "pipe", "ignore"] });
     const [line] = await Promise.race([once(this.server.stdout, "data"), once(this.server, "exit")]);
     this.address = /http:\S+/.exec(line)?.[0] ?? assert.fail("the server did not start");
@@ -60,7 +60,7 @@ export class Stage {
   }
 
   /** A page that fails its test if it throws, breaks its policy or calls another server. */
-  async open(context, link, { hasToken = true } = {}) {
+  async open(context, link, { hasToken = true, prepare, waits = hasToken } = {}) {
     const [page, faults] = [await this.browser.newPage({ viewport: SCREEN }), []];
     page.setDefaultTimeout(PATIENCE);
     page.on("pageerror", (error) => faults.push(error.message));
@@ -74,8 +74,9 @@ export class Stage {
       assert.deepEqual(faults, []);
     });
     if (hasToken) await page.addInitScript((token) => sessionStorage.setItem("voxnav-token", token), TOKEN);
+    await prepare?.(page);
     await page.goto(`${this.address}/${link}`);
-    if (hasToken) await loaded(page);
+    if (waits) await loaded(page);
     return page;
   }
 }

@@ -83,7 +83,7 @@ test("it asks for the token, keeps it out of the link, and survives a garbled li
   assert.ok(!page.url().includes(TOKEN));
 });
 
-test("agents move, and users' names are shown as text", async (t) => {
+test("agents move and have their own size, and users' names are shown as text", async (t) => {
   const [link, name] = [await stage.yard("names"), "<b>Tom &amp; co</b>"];
   await stage.call("PUT", "names/parts/zone", {
     position: [8, 1, 4],
@@ -97,9 +97,13 @@ test("agents move, and users' names are shown as text", async (t) => {
   assert.equal(await page.locator("b").count(), 0);
 
   const isAgent = (red, green, blue) => red > 140 && green < 0.7 * red && blue < 50;
-  await drawn(page, [2.5, 1, 1.5], isAgent);
+  await drawn(page, [2.5, 0.3, 1.5], isAgent);
   await stage.call("POST", "names/tick", { positions: { [name]: [5.5, 0, 1.5] } });
-  await drawn(page, [5.5, 1, 1.5], isAgent);
+  await drawn(page, [5.5, 0.3, 1.5], isAgent);
+
+  await drawn(page, [11.8, 0, 7], isNavmesh);
+  await stage.call("PUT", "names/agents/giant", { position: [10.5, 0, 7], options: { radius: 1.5, height: 1 } });
+  await drawn(page, [11.8, 0, 7], (...colour) => !isNavmesh(...colour));
 });
 
 test("a path whose re-plan fails is marked as out of date, and planned again without another edit", async (t) => {

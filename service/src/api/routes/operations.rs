@@ -32,8 +32,7 @@ const DOCS_PAGE: &str = r#"<!doctype html>
 <script src="docs/start.js"></script>
 </html>
 "#;
-const DOCS_SCRIPT: &str =
-    r##"SwaggerUIBundle({url: "openapi.json", dom_id: "#page", validatorUrl: null, deepLinking: true});"##;
+const DOCS_SCRIPT: &str = include_str!("../docs.js");
 
 pub fn routes() -> Vec<Route> {
     vec![

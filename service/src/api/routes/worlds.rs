@@ -115,7 +115,7 @@ pub struct Summary {
     #[schema(required)]
     bounds: Option<Extent>,
     /// The names met so far that are neither Minecraft's nor defined. They have their family's shape, or are cubes.
-    unknown_blocks: Vec<String>,
+    pub unknown_blocks: Vec<String>,
     /// The file under the world, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<File>,
@@ -201,6 +201,10 @@ impl Summary {
     /// This visits every written chunk, and may read a save's indexes.
     pub fn of(world: &World) -> Self {
         let info = world.info();
+        // A .vox file's colours are meant to be cubes.
+        let is_colour =
+            |name: &str| name.strip_prefix("vox:").is_some_and(|index| index.parse::<u8>().is_ok());
+        let unknown_blocks = info.unknown_blocks.iter().filter(|name| !is_colour(name));
         Self {
             missing_chunks: if info.missing_chunks == MissingChunks::Air {
                 Missing::Air
@@ -215,7 +219,7 @@ impl Summary {
             bounds: info
                 .bounds
                 .map(|bounds| Extent { min: BlockPosition(bounds.min), max: BlockPosition(bounds.max) }),
-            unknown_blocks: info.unknown_blocks.iter().map(ToString::to_string).collect(),
+            unknown_blocks: unknown_blocks.map(ToString::to_string).collect(),
             file: info.file.map(|file| File {
                 format: file.format,
                 data_version: file.data_version,
