@@ -30,6 +30,11 @@ impl ChunkCoord {
         Self { x: x >> 4, z: z >> 4 }
     }
 
+    /// The tile that holds it.
+    pub const fn tile(self) -> TileCoord {
+        TileCoord { x: self.x >> 1, z: self.z >> 1 }
+    }
+
     /// Its columns, at full height.
     pub const fn blocks(self) -> BlockBox {
         let (x, z) = (self.x * 16, self.z * 16);
@@ -87,6 +92,20 @@ impl BlockBox {
             min: std::array::from_fn(|axis| self.min[axis].min(other.min[axis])),
             max: std::array::from_fn(|axis| self.max[axis].max(other.max[axis])),
         }
+    }
+
+    /// With this many more columns on each side.
+    pub const fn widened(self, columns: i32) -> Self {
+        let Self { min, max } = self;
+        Self {
+            min: [min[0] - columns, min[1], min[2] - columns],
+            max: [max[0] + columns, max[1], max[2] + columns],
+        }
+    }
+
+    /// Whether they share a block.
+    pub fn overlaps(self, other: Self) -> bool {
+        (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
     }
 
     /// The chunks under it.

@@ -23,6 +23,7 @@ mod persistent;
 mod block;
 mod stamps;
 
+mod changes;
 mod chunk;
 
 mod import;

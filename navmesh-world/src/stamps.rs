@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
+use crate::changes::{ChangedBox, RecentChanges, add_box};
 use crate::coords::{MAX_HALO, TileCoord};
 use crate::persistent::HashTrie;
 
@@ -35,8 +36,14 @@ pub(crate) fn fresh() -> u64 {
 pub(crate) struct StampMap {
     /// The stamps of the tiles that are not in `tiles`.
     untouched: Stamps,
+    tiles: HashTrie<TileCoord, WrittenTile>,
+}
+
+/// A tile that some write has come near.
+struct WrittenTile {
     /// For each halo from 1 up.
-    tiles: HashTrie<TileCoord, [Stamps; MAX_HALO as usize]>,
+    stamps: [Stamps; MAX_HALO as usize],
+    changes: RecentChanges,
 }
 
 impl StampMap {
@@ -48,7 +55,12 @@ impl StampMap {
 
     #[inline]
     pub fn get(&self, tile: TileCoord, halo: i32) -> Stamps {
-        self.tiles.get(&tile).map_or(self.untouched, |stamps| stamps[halo.clamp(1, MAX_HALO) as usize - 1])
+        self.tiles.get(&tile).map_or(self.untouched, |tile| tile.stamps[halo.clamp(1, MAX_HALO) as usize - 1])
+    }
+
+    pub fn recent_changes(&self, tile: TileCoord) -> RecentChanges {
+        let untouched = || RecentChanges::none_since(self.untouched.names);
+        self.tiles.get(&tile).map_or_else(untouched, |tile| tile.changes.clone())
     }
 
     pub fn len(&self) -> usize {
@@ -58,8 +70,9 @@ impl StampMap {
     /// Gives each dirty tile a new stamp, for every halo that is wide enough to take in its change.
     pub fn renew(&mut self, dirty: &DirtyTiles) {
         let stamp = fresh();
-        for (tile, least) in &dirty.0 {
-            let mut all = self.tiles.get(tile).copied().unwrap_or([self.untouched; MAX_HALO as usize]);
+        for (&tile, DirtyTile { least, boxes }) in &dirty.0 {
+            let mut all =
+                self.tiles.get(&tile).map_or([self.untouched; MAX_HALO as usize], |tile| tile.stamps);
             for (halo, stamps) in (1..).zip(&mut all) {
                 if halo >= least.shape {
                     stamps.shape = stamp;
@@ -68,7 +81,8 @@ impl StampMap {
                     stamps.names = stamp;
                 }
             }
-            self.tiles.insert_mut(*tile, all);
+            let changes = self.recent_changes(tile).then(stamp, boxes);
+            self.tiles.insert_mut(tile, WrittenTile { stamps: all, changes });
         }
     }
 }
@@ -79,30 +93,31 @@ struct LeastHalo {
     names: i32,
 }
 
+struct DirtyTile {
+    least: LeastHalo,
+    boxes: Vec<ChangedBox>,
+}
+
 /// The tiles that one write has changed something near.
 #[derive(Default)]
-pub(crate) struct DirtyTiles(FxHashMap<TileCoord, LeastHalo>);
+pub(crate) struct DirtyTiles(FxHashMap<TileCoord, DirtyTile>);
 
 impl DirtyTiles {
-    /// Notes a change of shape `halo` columns outside a tile.
-    pub fn shape(&mut self, tile: TileCoord, halo: i32) {
-        self.note(tile, LeastHalo { shape: halo, names: halo });
-    }
-
-    /// Notes a change of name alone.
-    pub fn name(&mut self, tile: TileCoord, halo: i32) {
-        self.note(tile, LeastHalo { shape: i32::MAX, names: halo });
+    /// Notes a change that comes within `halo` columns of a tile.
+    pub fn note(&mut self, tile: TileCoord, halo: i32, changed: ChangedBox) {
+        if halo <= MAX_HALO {
+            let clean =
+                || DirtyTile { least: LeastHalo { shape: i32::MAX, names: i32::MAX }, boxes: Vec::new() };
+            let DirtyTile { least, boxes } = self.0.entry(tile).or_insert_with(clean);
+            least.names = least.names.min(halo);
+            if changed.is_shape {
+                least.shape = least.shape.min(halo);
+            }
+            add_box(boxes, changed);
+        }
     }
 
     pub fn len(&self) -> usize {
         self.0.len()
-    }
-
-    fn note(&mut self, tile: TileCoord, new: LeastHalo) {
-        if new.names <= MAX_HALO {
-            let least = self.0.entry(tile).or_insert(LeastHalo { shape: i32::MAX, names: i32::MAX });
-            least.shape = least.shape.min(new.shape);
-            least.names = least.names.min(new.names);
-        }
     }
 }

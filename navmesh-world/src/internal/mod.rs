@@ -15,6 +15,7 @@ pub use self::reading::Presence;
 pub use self::summary::{Counts, Info};
 pub use crate::block::{Block, Cuboid, Shift, UNIT, block_label, definition_key, flag};
 pub use crate::byte_lru::ByteLru;
+pub use crate::changes::{ChangedBox, RecentChanges};
 pub use crate::chunk::Chunk;
 pub use crate::chunk::masks::ColumnMasks;
 pub use crate::chunk::section::Section;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use crate::changes::RecentChanges;
 use crate::chunk::{Chunk, MissingChunks};
 use crate::coords::{ChunkCoord, TileCoord};
 use crate::snapshot::Snapshot;
@@ -45,6 +46,11 @@ impl World {
     #[inline]
     pub fn stamps(&self, tile: TileCoord, halo: i32) -> Stamps {
         self.0.stamps.get(tile, halo)
+    }
+
+    /// Where the latest writes changed something within `MAX_HALO` of a tile.
+    pub fn recent_changes(&self, tile: TileCoord) -> RecentChanges {
+        self.0.stamps.recent_changes(tile)
     }
 
     /// Whether it is known, without decoding a chunk, that no block or part is within `halo` of a tile.

@@ -194,8 +194,7 @@ impl<'a> Writer<'a> {
             let edit_mask = self
                 .edit_mask(at, sent.as_deref())
                 .map(|edit_mask| edits::mark(edit_mask, at, &plan, &edits));
-            if let Some(new) = edits::edit_chunk(&old, at, &plan, &edits) {
-                self.diff.chunk(at, Some(&old), Some(&new));
+            if let Some(new) = edits::edit_chunk(&old, at, &plan, &edits, &mut self.diff) {
                 self.snapshot.store(at, WrittenChunk { chunk: Some(Arc::new(new)), tag: None, edit_mask });
             } else if sent.is_none() || edit_mask.is_some() {
                 self.snapshot.store(at, WrittenChunk { chunk: Some(old), tag: None, edit_mask });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Changed;
 use crate::block::Block;
+use crate::changes::ChangedBox;
 use crate::chunk::section::Section;
 use crate::chunk::{Chunk, VOLUME};
 use crate::coords::{BlockBox, ChunkCoord, MAX_HALO};
@@ -14,8 +15,8 @@ use crate::stamps::{DirtyTiles, MAX_DIRTY_TILES, StampMap};
 /// The most tiles that are tested against moved parts in one write, before it counts as changing everything.
 const MAX_PART_TILES: usize = 1 << 21;
 
-/// How two blocks differ, from least to most: a new shape renews the stamp of names too.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How two blocks differ. A new shape renews the stamp of names too.
+#[derive(Clone, Copy)]
 enum Difference {
     None,
     Name,
@@ -51,38 +52,35 @@ impl Diff {
 
     /// Compares two versions of a chunk, block by block. `None` is unsent.
     pub fn chunk(&mut self, at: ChunkCoord, old: Option<&Chunk>, new: Option<&Chunk>) {
-        if self.everything {
-            return;
-        }
-        let mut columns = [Difference::None; 256];
         match (old, new) {
-            (None, None) => return,
+            _ if self.everything => {}
+            (None, None) => {}
             (Some(old), Some(new)) => {
                 let added = new.sections().iter().filter(|(y, _)| old.section(*y).is_none());
                 for (y, _) in old.sections().iter().chain(added) {
-                    let origin = [at.x * 16, y * 16, at.z * 16];
-                    self.boxes.extend(compare(origin, old.section(*y), new.section(*y), &mut columns));
+                    let [old, new] = [old, new].map(|chunk| chunk.section(*y));
+                    if old.map(std::ptr::from_ref) != new.map(std::ptr::from_ref) {
+                        self.section([at.x * 16, y * 16, at.z * 16], &SectionDiff::between(old, new));
+                    }
                 }
             }
-            _ => {
-                columns.fill(Difference::Shape);
-                self.boxes.push(at.blocks());
+            _ => self.somewhere_in(at.blocks()),
+        }
+    }
+
+    /// Notes the differences in the section whose lowest corner is `origin`.
+    pub fn section(&mut self, origin: [i32; 3], diff: &SectionDiff) {
+        let kinds = [(&diff.shapes, true), (&diff.names, false)];
+        let mut all = None::<BlockBox>;
+        for (cells, is_shape) in kinds.into_iter().filter(|_| !self.everything) {
+            let Some(blocks) = cells.bounds(origin) else { continue };
+            all = Some(all.map_or(blocks, |all| all.union(blocks)));
+            for tile in blocks.tiles(MAX_HALO) {
+                let halo = cells.columns().map(|[x, z]| tile.halo_to(origin[0] + x, origin[2] + z)).min();
+                self.dirty.note(tile, halo.unwrap_or(i32::MAX), ChangedBox { blocks, is_shape });
             }
         }
-        for tile in at.blocks().tiles(MAX_HALO) {
-            let nearest = |kind: Difference| {
-                let changed = (0..).zip(&columns).filter(|(_, difference)| **difference == kind);
-                changed
-                    .map(|(column, _)| tile.halo_to(at.x * 16 + column % 16, at.z * 16 + column / 16))
-                    .min()
-            };
-            if let Some(halo) = nearest(Difference::Shape) {
-                self.dirty.shape(tile, halo);
-            }
-            if let Some(halo) = nearest(Difference::Name) {
-                self.dirty.name(tile, halo);
-            }
-        }
+        self.boxes.extend(all);
     }
 
     /// Any block in a box within one chunk may have another shape.
@@ -91,7 +89,7 @@ impl Diff {
         for tile in blocks.tiles(MAX_HALO) {
             let corner = tile.blocks(0).min;
             let [x, z] = [0, 2].map(|axis| corner[axis].clamp(blocks.min[axis], blocks.max[axis]));
-            self.dirty.shape(tile, tile.halo_to(x, z));
+            self.dirty.note(tile, tile.halo_to(x, z), ChangedBox { blocks, is_shape: true });
         }
     }
 
@@ -100,11 +98,12 @@ impl Diff {
         if self.everything {
             return;
         }
-        self.boxes.push(part.bounds());
-        for tile in part.bounds().tiles(MAX_HALO) {
+        let blocks = part.bounds();
+        self.boxes.push(blocks);
+        for tile in blocks.tiles(MAX_HALO) {
             self.part_tiles += 1;
             if let Some(halo) = part.halo_from(tile) {
-                self.dirty.shape(tile, halo);
+                self.dirty.note(tile, halo, ChangedBox { blocks, is_shape: true });
             }
         }
         self.everything = self.part_tiles > MAX_PART_TILES || self.dirty.len() > MAX_DIRTY_TILES;
@@ -126,43 +125,85 @@ impl Diff {
     }
 }
 
-/// Raises each column's difference, and gives a box round the blocks that differ.
-fn compare(
-    origin: [i32; 3],
-    old: Option<&Section>,
-    new: Option<&Section>,
-    columns: &mut [Difference; 256],
-) -> Option<BlockBox> {
-    if old.map(std::ptr::from_ref) == new.map(std::ptr::from_ref) {
-        return None;
-    }
-    let air = std::slice::from_ref(Block::air());
-    let [old_palette, new_palette] = [old, new].map(|section| section.map_or(air, Section::palette));
-    if let ([old], [new]) = (old_palette, new_palette) {
-        let difference = difference(old, new);
-        columns.iter_mut().for_each(|column| *column = difference.max(*column));
-        return (difference != Difference::None)
-            .then(|| BlockBox { min: origin, max: origin.map(|side| side + 15) });
-    }
-    let [old_cells, new_cells] = [old, new].map(|section| section.map_or([0; VOLUME], Section::cells));
-    // The coordinates that occur among the differences, as a set of bits for each axis.
-    let mut occupied = [0u16; 3];
-    // Neighbouring cells mostly hold the same two blocks, so a pair is compared only when it is not the last one.
-    let mut last_pair = None;
-    let mut found = Difference::None;
-    for (cell, pair @ (old, new)) in old_cells.into_iter().zip(new_cells).enumerate() {
-        if last_pair.replace(pair) != Some(pair) {
-            found = difference(&old_palette[usize::from(old)], &new_palette[usize::from(new)]);
+/// The blocks of one section that differ between two snapshots.
+#[derive(Default)]
+pub(super) struct SectionDiff {
+    shapes: CellSet,
+    /// Those that differ in name alone.
+    names: CellSet,
+}
+
+impl SectionDiff {
+    pub fn between(old: Option<&Section>, new: Option<&Section>) -> Self {
+        let mut diff = Self::default();
+        let air = std::slice::from_ref(Block::air());
+        let [old_palette, new_palette] = [old, new].map(|section| section.map_or(air, Section::palette));
+        if let ([old], [new]) = (old_palette, new_palette) {
+            if let Some(cells) = diff.cells_with(difference(old, new)) {
+                *cells = CellSet { rows: [u16::MAX; 16], layers: u16::MAX };
+            }
+            return diff;
         }
-        if found != Difference::None {
-            columns[cell & 255] = columns[cell & 255].max(found);
-            occupied[0] |= 1 << (cell & 15);
-            occupied[1] |= 1 << (cell >> 8);
-            occupied[2] |= 1 << (cell >> 4 & 15);
+        let [old_cells, new_cells] = [old, new].map(|section| section.map_or([0; VOLUME], Section::cells));
+        // Neighbouring cells mostly hold the same two blocks, so a pair is compared only when it is not the last one.
+        let mut last_pair = None;
+        let mut found = Difference::None;
+        for (cell, pair @ (old, new)) in old_cells.into_iter().zip(new_cells).enumerate() {
+            if last_pair.replace(pair) != Some(pair) {
+                found = difference(&old_palette[usize::from(old)], &new_palette[usize::from(new)]);
+            }
+            if let Some(cells) = diff.cells_with(found) {
+                cells.add(cell);
+            }
+        }
+        diff
+    }
+
+    /// Notes that one block has replaced another in a cell.
+    pub fn replace(&mut self, cell: usize, old: &Arc<Block>, new: &Arc<Block>) {
+        if let Some(cells) = self.cells_with(difference(old, new)) {
+            cells.add(cell);
         }
     }
-    (occupied[0] != 0).then(|| BlockBox {
-        min: std::array::from_fn(|axis| origin[axis] + occupied[axis].trailing_zeros() as i32),
-        max: std::array::from_fn(|axis| origin[axis] + occupied[axis].ilog2() as i32),
-    })
+
+    fn cells_with(&mut self, difference: Difference) -> Option<&mut CellSet> {
+        match difference {
+            Difference::None => None,
+            Difference::Name => Some(&mut self.names),
+            Difference::Shape => Some(&mut self.shapes),
+        }
+    }
+}
+
+/// Some cells of a section, by their columns and their heights.
+#[derive(Default)]
+struct CellSet {
+    /// For each z, a bit for each x.
+    rows: [u16; 16],
+    /// A bit for each y.
+    layers: u16,
+}
+
+impl CellSet {
+    #[inline]
+    fn add(&mut self, cell: usize) {
+        self.rows[cell >> 4 & 15] |= 1 << (cell & 15);
+        self.layers |= 1 << (cell >> 8);
+    }
+
+    /// The x and z of each column.
+    fn columns(&self) -> impl Iterator<Item = [i32; 2]> {
+        let rows = (0..).zip(self.rows).filter(|&(_, row)| row != 0);
+        rows.flat_map(|(z, row)| (0..16).filter(move |x| row >> x & 1 == 1).map(move |x| [x, z]))
+    }
+
+    fn bounds(&self, origin: [i32; 3]) -> Option<BlockBox> {
+        let xs = self.rows.iter().fold(0, |xs, row| xs | row);
+        let zs = self.rows.iter().rev().fold(0, |zs, &row| zs << 1 | u16::from(row != 0));
+        let occupied = [xs, self.layers, zs];
+        (xs != 0).then(|| BlockBox {
+            min: std::array::from_fn(|axis| origin[axis] + occupied[axis].trailing_zeros() as i32),
+            max: std::array::from_fn(|axis| origin[axis] + occupied[axis].ilog2() as i32),
+        })
+    }
 }

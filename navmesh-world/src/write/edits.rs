@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::diff::{Diff, SectionDiff};
 use super::validate::SectionBudget;
 use crate::block::Block;
 use crate::chunk::section::Section;
-use crate::chunk::{Chunk, VOLUME};
+use crate::chunk::{Cells, Chunk, VOLUME};
 use crate::coords::{BlockBox, ChunkCoord};
 use crate::error::WriteError;
 use crate::snapshot::edit_mask::{EditMask, SectionMask};
@@ -41,23 +42,37 @@ pub(super) fn plan(
     Ok(chunks)
 }
 
-/// The chunk after its edits, unless they change nothing.
-pub(super) fn edit_chunk(old: &Chunk, at: ChunkCoord, plan: &ChunkPlan, edits: &[Edit]) -> Option<Chunk> {
-    let mut sections: BTreeMap<i32, Arc<Section>> = old.sections().iter().cloned().collect();
-    let mut changed = false;
+/// The chunk after its edits, unless they change nothing. What they change is noted in `diff`.
+pub(super) fn edit_chunk(
+    old: &Chunk,
+    at: ChunkCoord,
+    plan: &ChunkPlan,
+    edits: &[Edit],
+    diff: &mut Diff,
+) -> Option<Chunk> {
+    let mut replaced = Vec::new();
     for (&y, listed) in plan {
+        let origin = [at.x * 16, y * 16, at.z * 16];
         let mut unpacked = UnpackedSection::new(old.section(y));
         let before = unpacked.cells;
-        listed.iter().for_each(|&index| unpacked.fill([at.x * 16, y * 16, at.z * 16], &edits[index]));
+        listed.iter().for_each(|&index| unpacked.fill(origin, &edits[index]));
         if unpacked.renumbered || unpacked.cells != before {
-            changed = true;
-            match unpacked.pack() {
-                Some(section) => sections.insert(y, Arc::new(section)),
-                None => sections.remove(&y),
+            let new = unpacked.pack();
+            let differences = if unpacked.renumbered {
+                SectionDiff::between(old.section(y), new.as_ref())
+            } else {
+                unpacked.differences_from(&before)
             };
+            diff.section(origin, &differences);
+            replaced.push((y, new));
         }
     }
-    changed.then(|| Chunk::new(sections.into_iter().collect()))
+    (!replaced.is_empty()).then(|| {
+        let is_kept = |(y, _): &&(i32, _)| replaced.binary_search_by_key(y, |&(y, _)| y).is_err();
+        let mut sections: Vec<_> = old.sections().iter().filter(is_kept).cloned().collect();
+        sections.extend(replaced.into_iter().filter_map(|(y, section)| Some((y, Arc::new(section?)))));
+        Chunk::new(sections)
+    })
 }
 
 /// Adds the blocks that a chunk's edits set, whether or not that changed them.
@@ -83,7 +98,7 @@ pub(super) fn lay_over(from_file: &Chunk, edited: &Chunk, edit_mask: &EditMask) 
 /// A section, unpacked.
 struct UnpackedSection<'a> {
     palette: Vec<&'a Arc<Block>>,
-    cells: [u16; VOLUME],
+    cells: Cells,
     /// Where each state is in the palette.
     numbers: FxHashMap<&'a str, u16>,
     /// Whether the palette has been compacted, so that `cells` cannot be compared with what it was.
@@ -109,6 +124,19 @@ impl<'a> UnpackedSection<'a> {
                 self.cells[y << 8 | z << 4..][span(0)].fill(number);
             }
         }
+    }
+
+    /// `before` has the same numbers. Most edits set a block or two, so cells are compared many at a time.
+    fn differences_from(&self, before: &Cells) -> SectionDiff {
+        const RUN: usize = 64;
+        let mut diff = SectionDiff::default();
+        let runs = before.as_chunks::<RUN>().0.iter().zip(self.cells.as_chunks::<RUN>().0);
+        for (first, (old, new)) in (0..).step_by(RUN).zip(runs).filter(|(_, (old, new))| old != new) {
+            for (cell, (&old, &new)) in (first..).zip(old.iter().zip(new)) {
+                diff.replace(cell, self.palette[usize::from(old)], self.palette[usize::from(new)]);
+            }
+        }
+        diff
     }
 
     fn copy(&mut self, section: Option<&'a Section>, mask: &SectionMask) {
