@@ -5,6 +5,9 @@
 use crate::movement::WIDEST_GAP;
 use crate::units::{CRACK, UNIT};
 
+/// See [`Body::longest_descent`].
+const SECOND_FALL: i32 = 3 * UNIT;
+
 /// An upright box with a square footprint. Lengths are in units, rounded so that similar bodies share tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Body {
@@ -33,12 +36,34 @@ impl Body {
         self.radius.max(WIDEST_GAP)
     }
 
-    /// How far beyond its edge a tile's heightfield goes, so that it holds the landing of every move out of the tile.
+    /// The most that one move goes down. On its way off a ledge the body may fall twice, if its rim catches on something.
+    pub(crate) fn longest_descent(&self) -> i32 {
+        self.drop + SECOND_FALL
+    }
+
+    /// The most that one move goes up, other than a climb.
+    pub(crate) fn longest_ascent(&self) -> i32 {
+        2 * self.step
+    }
+
+    /// Its height in whole blocks, rounded up.
+    #[inline]
+    pub(crate) fn blocks_high(&self) -> u32 {
+        (self.height + UNIT - 1) as u32 / UNIT as u32
+    }
+
+    /// Whether it is a whole number of blocks wide, and so fits some holes exactly.
+    #[inline]
+    pub fn is_whole_blocks_wide(&self) -> bool {
+        2 * self.radius % UNIT == 0
+    }
+
+    /// How far beyond its edge a brick's heightfield goes, so that it holds the landing of every move out of the brick.
     pub(crate) fn margin(&self) -> i32 {
         self.longest_crossing() + CRACK / 5
     }
 
-    /// How many columns beyond its edge a tile depends on: Recast's `borderSize`. A block's box may stick out of its
+    /// How many columns beyond its edge a brick depends on: Recast's `borderSize`. A block's box may stick out of its
     /// column by a quarter.
     pub fn halo(&self) -> i32 {
         (self.margin() + self.radius + UNIT / 4 + UNIT - 1) / UNIT

@@ -1,21 +1,30 @@
-//! Builds and caches voxnav's navmesh tiles.
+//! Builds and caches voxnav's navmesh.
 //!
 //! This crate has no stable API: use it through `navmesh-query`.
 //!
-//! | Folder | Holds | Start at |
+//! | Unit | Size in blocks | Job |
 //! |---|---|---|
-//! | `tile/` | the finished navmesh data, which queries read | `Tile` |
-//! | `stages/` | the pipeline that makes a tile from blocks | `build_tile` |
+//! | brick | 8 × 8 × 32 | what is built, and rebuilt after an edit |
+//! | cluster | 16 × 16, full height | what a query reads, and a node of the hierarchy |
+//! | tile | 32 × 32, full height | what is cached, first built and counted |
+//!
+//! | Where | What | Start at |
+//! |---|---|---|
+//! | `cluster/` | the finished navmesh data, which queries read | `Cluster` |
+//! | `stages/` | the pipeline that makes a brick from blocks | `build_brick` |
+//! | `builder.rs` | a cluster from its bricks, afresh or after an edit | `build_cluster` |
 //! | `cache/` | the tiles of every world and body, built on demand | `TileCache` |
 //!
-//! Each folder imports only from those above it. The files beside this one serve all three.
+//! Each imports only from those above it. The other files serve them all.
 
 mod body;
+mod brick;
+mod builder;
 mod cache;
+mod cluster;
 mod limits;
 mod obb;
 mod stages;
-mod tile;
 
 // All that follows is for voxnav's other crates, and may change in any release.
 #[doc(hidden)]
@@ -26,12 +35,15 @@ pub mod units;
 #[doc(hidden)]
 pub use {
     body::Body,
-    cache::{CacheCounts, Refusal, TileCache, TileRequest, cached_tile::CachedTile},
-    limits::TooComplex,
-    obb::{Extent, Obb},
-    stages::{build_tile, rasterize::reader::is_climbable},
-    tile::{
-        Patch, Tile,
+    builder::build_cluster,
+    cache::{
+        CacheCounts, Effort, Refusal, TileCache, TileRequest,
+        cached_cluster::{CachedCluster, MemoKey},
+        meter::Charge,
+        tile::Tile,
+    },
+    cluster::{
+        Cluster, Patch,
         components::{Component, Edge, Edges},
         entrances::Entrance,
         labels::{Labels, Named},
@@ -40,4 +52,7 @@ pub use {
         seam::Seam,
         traversal::{Traversal, TraversalKind},
     },
+    limits::TooComplex,
+    obb::{Extent, Obb},
+    stages::rasterize::reader::is_climbable,
 };

@@ -1,13 +1,17 @@
-//! The integer geometry of tiles, and the tolerances that go with it.
+//! The integer geometry of the navmesh, and the tolerances that go with it.
 //!
 //! Lengths are in units of 1/160 block, which hold every radius and nearly every Minecraft shape exactly.
 
 pub use navmesh_world::internal::UNIT;
 
-/// A tile's side in blocks.
-pub(crate) const TILE_COLUMNS: i32 = 32;
+/// A brick's side in blocks.
+pub(crate) const BRICK_COLUMNS: i32 = 8;
+/// A brick's side.
+pub(crate) const BRICK: i32 = BRICK_COLUMNS * UNIT;
+/// A cluster's side, which is a chunk's.
+pub const CLUSTER: i32 = 2 * BRICK;
 /// A tile's side.
-pub const TILE: i32 = TILE_COLUMNS * UNIT;
+pub const TILE: i32 = 2 * CLUSTER;
 /// The ceiling of open air.
 pub const NO_CEILING: i32 = 1 << 28;
 /// The floor of a bottomless shaft.
@@ -28,7 +32,7 @@ pub const CLEARANCE: f64 = 0.45;
 pub const TOUCH: f64 = 0.32;
 /// How far a waypoint may be from its floor.
 pub const HEIGHT_SLACK: f64 = 3.2;
-/// The same on a tilted part, which tiles hold as small steps.
+/// The same on a tilted part, which the navmesh holds as small steps.
 pub const SLOPE_SLACK: f64 = 40.0;
 /// Rounding error in a part's corners.
 pub const FUZZ: f64 = 1e-3;
@@ -80,6 +84,12 @@ impl Side {
         [0, 1].map(|i| cell[i].wrapping_add_signed(self.offset()[i] as isize))
     }
 
+    /// The two sides at right angles to it, the low end of their axis first.
+    #[inline]
+    pub(crate) fn flanks(self) -> [Self; 2] {
+        [false, true].map(|is_forward| Self::on(1 - self.axis(), is_forward))
+    }
+
     /// The axis of travel.
     #[inline]
     pub fn axis(self) -> usize {
@@ -102,7 +112,7 @@ impl Side {
         Self::ALL[self as usize ^ 1]
     }
 
-    /// The step from a cell or a tile to its neighbour on this side.
+    /// The step from a cell or a cluster to its neighbour on this side.
     #[inline]
     pub fn offset(self) -> [i32; 2] {
         if self.axis() == 0 { [self.sign(), 0] } else { [0, self.sign()] }

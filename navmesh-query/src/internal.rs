@@ -8,7 +8,9 @@ use navmesh_world::internal::TileCoord;
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::{QueryError, invalid};
 use crate::api::options::Options;
+use crate::api::request::Trip;
 use crate::collision::body_sweep::BodySweep;
+use crate::context::path_query::PathQuery;
 use crate::context::rules::{Rules, position, rounded_down};
 use crate::geometry::tolerances::SCALE;
 use crate::navigator::Navigator;
@@ -16,7 +18,7 @@ use crate::pathfinder::{Pathfinder, tiles_under};
 use crate::placement::Verdict;
 use crate::terrain::ground::TerrainClass;
 use crate::walk::closest::closest_returnable;
-use crate::walk::hierarchy;
+use crate::walk::{self, hierarchy};
 
 pub use crate::collision::colliders::{Collider, Kind};
 pub use crate::collision::gather_merged::{ColliderFilter, ColliderSink, gather_merged};
@@ -110,7 +112,15 @@ impl Pathfinder {
         let (first, last) = (tiles[0], tiles[tiles.len() - 1]);
         let is_wanted =
             |at: TileCoord| (first.x..=last.x).contains(&at.x) && (first.z..=last.z).contains(&at.z);
-        tiles.iter().try_for_each(|&at| self.ask(|mesh| hierarchy::prepare(mesh, at, is_wanted)))
+        let mut clusters = tiles.iter().flat_map(|tile| tile.blocks(0).chunks());
+        clusters.try_for_each(|at| self.ask(|mesh| hierarchy::prepare(mesh, at, is_wanted)))
+    }
+
+    /// The cost of a trip on foot by a flat search with no weight on its heuristic, if the trip arrives. It is slow, and
+    /// is what the quality of paths is measured against.
+    pub fn exact_cost(&mut self, trip: &Trip) -> Result<Option<f64>, QueryError> {
+        let query = PathQuery::new(trip)?;
+        Ok(self.ask(|mesh| walk::exact_path(mesh, &query))?.map(|path| path.cost))
     }
 }
 

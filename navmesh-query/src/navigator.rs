@@ -31,13 +31,13 @@ pub struct CacheStats {
     pub misses: u64,
     /// Tiles built.
     pub builds: u64,
-    /// Those of them that reused an earlier build after an edit, which is quicker.
+    /// Those of them that reused pieces of an earlier build after an edit, which is far quicker.
     pub mends: u64,
     /// Tiles dropped to make room.
     pub evictions: u64,
     /// The time spent building, over all threads.
     pub build_seconds: f64,
-    /// The memory of the tiles, with those that only running queries hold, and of what makes rebuilding edited ones quick.
+    /// The memory of the tiles, with those that only running queries hold.
     pub bytes: usize,
     /// The most that `bytes` may be.
     pub capacity: usize,
@@ -49,8 +49,7 @@ pub struct CacheStats {
 }
 
 impl Navigator {
-    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 70 KB, and up to
-    /// half goes to what makes rebuilding edited tiles quick.
+    /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 150 KB.
     /// What flight, swimming and terrain derive takes at most a quarter as much again.
     pub fn new(cache_bytes: usize) -> Self {
         Self {

@@ -91,11 +91,18 @@ impl CrossingKind {
 }
 
 pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
-    let slot = mesh.load(at)?;
     let mut outline = Outline::default();
-    // The tag of each surface.
-    let mut tags = Vec::<LabelSet>::new();
-    for index in 0..mesh.loaded_tile(slot).tile.polygon_count() as u32 {
+    let mut tags = Vec::new();
+    for at in at.blocks(0).chunks() {
+        let slot = mesh.load(at)?;
+        add_cluster(mesh, slot, &mut outline, &mut tags)?;
+    }
+    Ok(outline)
+}
+
+/// `tags` has the tag of each of the outline's surfaces.
+fn add_cluster(mesh: &mut NavMesh, slot: u32, outline: &mut Outline, tags: &mut Vec<LabelSet>) -> Result<()> {
+    for index in 0..mesh.loaded_cluster(slot).cluster.polygon_count() as u32 {
         let polygon = PolygonRef { slot, index };
         mesh.open(polygon)?;
         mesh.portals(polygon, |portal| outline.crossings.extend(crossing(mesh, polygon, &portal)));
@@ -109,8 +116,8 @@ pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
             tags.push(tag);
             tags.len() - 1
         });
-        outline.floors.extend(mesh.loaded_tile(slot).tile.patches(index).map(|patch| {
-            let Area { min, max } = Area::new(patch.rect, mesh.loaded_tile(slot).origin);
+        outline.floors.extend(mesh.loaded_cluster(slot).cluster.patches(index).map(|patch| {
+            let Area { min, max } = Area::new(patch.rect, mesh.loaded_cluster(slot).origin);
             Floor {
                 min: (min / SCALE).into(),
                 max: (max / SCALE).into(),
@@ -126,7 +133,7 @@ pub(crate) fn outline(mesh: &mut NavMesh, at: TileCoord) -> Result<Outline> {
             to: link.to.position.into(),
         }));
     }
-    Ok(outline)
+    Ok(())
 }
 
 /// `None` for a walk, and for a move that the request forbids.

@@ -34,8 +34,10 @@ pub fn sample_tiles(comparison: &Comparison) -> Result<Vec<TileAt>> {
 pub fn build_ours(comparison: &Comparison, at: TileAt) -> Result<(usize, Duration)> {
     let body = comparison.ours.options.body()?;
     let coord = TileCoord { x: at[0], z: at[1] };
-    let (tile, time) = timed(|| navmesh_build::build_tile(&comparison.bench.world, coord, &body, &[]));
-    Ok((tile.map_err(|error| anyhow!("tile {at:?}: {error:?}"))?.polygon_count(), time))
+    let build = |chunk| navmesh_build::build_cluster(&comparison.bench.world, chunk, &body, &[]);
+    let (clusters, time) = timed(|| coord.blocks(0).chunks().map(build).collect::<Result<Vec<_>, _>>());
+    let clusters = clusters.map_err(|error| anyhow!("tile {at:?}: {error:?}"))?;
+    Ok((clusters.iter().map(|cluster| cluster.polygon_count()).sum(), time))
 }
 
 /// Builds the same tiles on each side in turn.

@@ -1,36 +1,33 @@
 //! The tile cache: one LRU cache, bounded in bytes, for every world and body. It builds the tiles that it lacks.
 //!
 //! A tile carries the stamp of the blocks that it was built from, so nothing is ever invalidated. This is how an edit
-//! reaches a tile: the new snapshot has another stamp there, misses, and builds its own version.
+//! reaches a tile: the new snapshot has another stamp there, and gets a version of its own, which shares all that it can
+//! with the one before. See [`tile`].
 
-pub mod build_states;
-pub mod cached_tile;
-pub mod floor_names;
-pub mod permits;
-pub mod versions;
+pub mod cached_cluster;
+mod floor_names;
+pub mod meter;
+mod permits;
+pub mod tile;
+mod versions;
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use lru::LruCache;
 use navmesh_world::World;
-use navmesh_world::internal::TileCoord;
+use navmesh_world::internal::{ChunkCoord, TileCoord};
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
-use self::build_states::BuildStates;
-use self::cached_tile::CachedTile;
-use self::floor_names::{FloorNames, Names};
+use self::floor_names::FloorNames;
+use self::meter::Meter;
 use self::permits::BuildPermits;
-use self::versions::{Build, Versions};
+use self::tile::Tile;
+use self::versions::Versions;
 use crate::body::Body;
-use crate::limits::TooComplex;
-use crate::stages::build_tile;
-use crate::stages::incremental::{BuildState, rebuild_incremental};
-use crate::tile::Tile;
 
 /// Which navmesh a tile is wanted from: that of one snapshot, for one body.
 #[derive(Clone, Copy)]
@@ -41,12 +38,24 @@ pub struct TileRequest<'a> {
     pub floors: &'a [Arc<str>],
 }
 
-/// Why there is no tile.
+/// How much a call may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// It may rebuild a few bricks. It reads no file, and waits for no other build.
+    Quick,
+    Full,
+}
+
+/// Why a call did not do as it was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
-    TooComplex,
+    /// It takes more than [`Effort::Quick`].
+    NotQuick,
     /// The tiles that running queries hold fill the cache.
-    Full,
+    Full {
+        /// The bytes of all but the one that did not fit.
+        others: usize,
+    },
 }
 
 /// What a cache has done since it was made, and what it holds.
@@ -55,7 +64,7 @@ pub struct CacheCounts {
     pub hits: u64,
     pub misses: u64,
     pub builds: u64,
-    /// The builds that were incremental.
+    /// The builds that started from an earlier version of their tile.
     pub mends: u64,
     pub evictions: u64,
     pub build_nanoseconds: u64,
@@ -71,47 +80,12 @@ pub(crate) struct Key {
     at: TileCoord,
     body: Body,
     /// Those of the request's floors that occur in the tile.
-    floors: Vec<Arc<str>>,
-}
-
-/// One version of a tile.
-struct Address {
-    key: Key,
-    stamp: u64,
-}
-
-impl Address {
-    /// `floor_names` gives the names of the tile's floors at a stamp. It is called only if the request names floors.
-    fn of(
-        request: TileRequest,
-        at: TileCoord,
-        floor_names: impl FnOnce(u64) -> Option<Names>,
-    ) -> Option<Self> {
-        let TileRequest { world, body, floors } = request;
-        let stamps = world.stamps(at, body.halo());
-        let mut key = Key { lineage: world.lineage(), at, body: *body, floors: Vec::new() };
-        if !floors.is_empty() {
-            let names = floor_names(stamps.names)?;
-            key.floors.extend(names.iter().filter(|name| floors.binary_search(name).is_ok()).cloned());
-        }
-        // Without named floors, a block that is replaced by another of its shape changes nothing.
-        let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };
-        Some(Self { key, stamp })
-    }
-}
-
-/// A place in the cache for one version of a tile, built or not.
-struct Claim {
-    build: Build,
-    build_lock: Arc<Mutex<()>>,
-    /// Whether the cache already had a version of the tile.
-    is_edited: bool,
+    floors: SmallVec<[Arc<str>; 2]>,
 }
 
 /// What the cache's lock guards.
 struct Inner {
     entries: LruCache<Key, Versions, FxBuildHasher>,
-    states: BuildStates,
     counts: CacheCounts,
 }
 
@@ -127,27 +101,21 @@ impl Inner {
 pub struct TileCache {
     /// In bytes.
     capacity: usize,
-    /// The bytes of every tile that is alive, in the cache or only in a query's hands.
-    live_bytes: Arc<AtomicUsize>,
+    /// The bytes of every cluster that is alive, in the cache or only in a query's hands.
+    live: Arc<Meter>,
     inner: Mutex<Inner>,
     floor_names: FloorNames,
-    build_nanoseconds: AtomicU64,
     permits: BuildPermits,
 }
 
 impl TileCache {
     pub fn new(capacity: usize) -> Self {
-        let live_bytes = Arc::<AtomicUsize>::default();
+        let entries = LruCache::unbounded_with_hasher(FxBuildHasher);
         Self {
             capacity,
-            inner: Mutex::new(Inner {
-                entries: LruCache::unbounded_with_hasher(FxBuildHasher),
-                states: BuildStates::new(capacity, live_bytes.clone()),
-                counts: CacheCounts::default(),
-            }),
-            live_bytes,
+            live: Arc::default(),
+            inner: Mutex::new(Inner { entries, counts: CacheCounts::default() }),
             floor_names: FloorNames::new(),
-            build_nanoseconds: AtomicU64::new(0),
             permits: BuildPermits::new(),
         }
     }
@@ -161,137 +129,119 @@ impl TileCache {
         self.permits.available()
     }
 
-    /// The tile, if it can be had without building or waiting.
-    pub fn ready(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
-        let cached = self.known_address(request, at).and_then(|Address { key, stamp }| {
-            let mut inner = self.inner.lock();
-            let tile = inner.entries.get_mut(&key)?.ready(stamp, request.world)?;
-            inner.counts.hits += 1;
-            Some(tile)
-        });
-        cached.or_else(|| request.world.is_void(at, request.body.halo()).then(CachedTile::void))
+    /// The version of a tile that a request means, if the cache has any version of that tile. This builds nothing, so
+    /// some of its clusters may be missing.
+    #[inline]
+    pub fn find(
+        &self,
+        request: TileRequest,
+        at: TileCoord,
+        effort: Effort,
+    ) -> Result<Option<Arc<Tile>>, Refusal> {
+        let (key, stamp) = self.address(request, at, effort).ok_or(Refusal::NotQuick)?;
+        let Inner { entries, counts } = &mut *self.inner.lock();
+        let tile = entries.get_mut(&key).map(|versions| versions.get_or_add(&key, stamp, request.world));
+        counts.hits += u64::from(tile.as_ref().is_some_and(|tile| tile.is_whole()));
+        Ok(tile)
     }
 
-    /// Like [`Self::ready`], but it may read the tile's blocks to learn which named floors it has.
-    pub fn built(&self, request: TileRequest, at: TileCoord) -> Option<Arc<CachedTile>> {
-        self.ready(request, at).or_else(|| {
-            (!request.floors.is_empty()).then(|| self.address(request, at))?;
-            self.ready(request, at)
-        })
-    }
-
-    /// The tile, and whether this call built it.
-    pub fn build(&self, request: TileRequest, at: TileCoord) -> Result<(Arc<CachedTile>, bool), Refusal> {
-        let Address { key, stamp } = self.address(request, at);
-        let claim = self.claim(&key, stamp, request.world);
-        let mut built = false;
-        let outcome = claim.build.get_or_init(|| {
-            built = true;
-            let tile = self.run_build(&key, &claim, request.world)?;
-            Ok(CachedTile::new(tile, self.live_bytes.clone()))
-        });
-        let tile = outcome.clone().map_err(|_| Refusal::TooComplex)?;
+    /// The same, which is added without any cluster if the cache has no version.
+    pub fn find_or_add(&self, request: TileRequest, at: TileCoord) -> Arc<Tile> {
+        let (key, stamp) = self.address(request, at, Effort::Full).expect("a full effort reads any chunk");
         let mut inner = self.inner.lock();
-        inner.counts.builds += u64::from(built);
-        if built && !self.make_room(&mut inner) {
-            if let Some(mut versions) = inner.entries.pop(&key) {
-                versions.remove(stamp);
-                inner.put_back(key, versions);
-            }
-            return Err(Refusal::Full);
-        }
-        Ok((tile, built))
+        inner.entries.get_or_insert_mut(key.clone(), Versions::default).get_or_add(&key, stamp, request.world)
     }
 
-    /// Evicts what has outgrown the capacity since the last build: tiles gain their seams and memos later.
+    /// Makes sure that a tile has some of its clusters, and tells whether this call built anything. `world` is a
+    /// snapshot that the tile was found for.
+    pub fn complete(
+        &self,
+        tile: &Tile,
+        world: &World,
+        clusters: impl Iterator<Item = ChunkCoord>,
+        effort: Effort,
+    ) -> Result<bool, Refusal> {
+        let permit = (effort == Effort::Full).then(|| self.permits.acquire());
+        let started = Instant::now();
+        let mut built = false;
+        for at in clusters {
+            built |= tile.complete(world, at, effort, &self.live).ok_or(Refusal::NotQuick)?;
+        }
+        drop(permit);
+        let mut inner = self.inner.lock();
+        inner.counts.misses += 1;
+        if !built {
+            return Ok(false);
+        }
+        inner.counts.build_nanoseconds += started.elapsed().as_nanos() as u64;
+        if tile.count_once() {
+            inner.counts.builds += 1;
+            inner.counts.mends += u64::from(tile.is_edited());
+        }
+        if !self.make_room(&mut inner) {
+            if let Some(mut versions) = inner.entries.pop(&tile.key) {
+                versions.remove(tile);
+                inner.put_back(tile.key.clone(), versions);
+            }
+            return Err(Refusal::Full { others: self.live.bytes().saturating_sub(tile.held_bytes()) });
+        }
+        Ok(true)
+    }
+
+    /// Evicts what has outgrown the capacity since the last build: clusters gain their seams and memos later.
     pub fn trim(&self) {
-        if self.live_bytes.load(Relaxed) > self.capacity {
+        if self.live.bytes() > self.capacity {
             self.make_room(&mut self.inner.lock());
         }
     }
 
-    /// Runs the pipeline, when it is this build's turn.
-    fn run_build(&self, key: &Key, claim: &Claim, world: &World) -> Result<Tile, TooComplex> {
-        let _guard = claim.build_lock.lock();
-        let _permit = self.permits.acquire();
-        let started = Instant::now();
-        let earlier = self.inner.lock().states.take(key);
-        // A tile that has been edited is likely to be edited again, so only such a one keeps its build state.
-        let outcome = if claim.is_edited {
-            rebuild_incremental(earlier, world, key.at, &key.body, &key.floors)
-                .map(|(tile, state)| (tile, Some(state)))
-        } else {
-            build_tile(world, key.at, &key.body, &key.floors).map(|tile| (tile, None))
-        };
-        self.build_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-        let (tile, state) = outcome?;
-        if let Some(mut state) = state.filter(BuildState::is_reusable) {
-            state.trim();
-            let mut inner = self.inner.lock();
-            inner.counts.mends += u64::from(state.is_incremental);
-            inner.states.keep(key, state);
+    /// The key and the stamp that a request means. `None` if it takes more than `effort` to learn which of its named
+    /// floors the tile has.
+    #[inline]
+    fn address(&self, request: TileRequest, at: TileCoord, effort: Effort) -> Option<(Key, u64)> {
+        let TileRequest { world, body, floors } = request;
+        let stamps = world.stamps(at, body.halo());
+        let mut key = Key { lineage: world.lineage(), at, body: *body, floors: SmallVec::new() };
+        if !floors.is_empty() {
+            let names = self.floor_names.of_tile(world, at, stamps.names, |at| match effort {
+                Effort::Quick => world.chunk_if_ready(at),
+                Effort::Full => Some(world.chunk(at)),
+            })?;
+            let (fewer, more) =
+                if floors.len() < names.len() { (floors, &*names) } else { (&*names, floors) };
+            key.floors.extend(fewer.iter().filter(|name| more.binary_search(name).is_ok()).cloned());
         }
-        Ok(tile)
+        // Without named floors, a block that is replaced by another of its shape changes nothing.
+        let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };
+        Some((key, stamp))
     }
 
-    /// The version that a request means. It may have to read the tile's blocks for the names of their floors.
-    fn address(&self, request: TileRequest, at: TileCoord) -> Address {
-        Address::of(request, at, |stamp| Some(self.floor_names.read(request.world, at, stamp)))
-            .expect("the names have been read")
-    }
-
-    /// The same, if that takes no reading.
-    fn known_address(&self, request: TileRequest, at: TileCoord) -> Option<Address> {
-        Address::of(request, at, |stamp| self.floor_names.known(request.world, at, stamp))
-    }
-
-    /// Counts a miss, and finds or adds the version's place.
-    fn claim(&self, key: &Key, stamp: u64, world: &World) -> Claim {
-        let mut inner = self.inner.lock();
-        inner.counts.misses += 1;
-        let versions = inner.entries.get_or_insert_mut(key.clone(), Versions::default);
-        let is_edited = !versions.is_empty();
-        Claim { build: versions.claim(stamp, world), build_lock: versions.build_lock.clone(), is_edited }
-    }
-
-    /// Evicts build states and then tiles until the rest fit, and tells whether they do. A tile that a query holds
-    /// stays, since evicting it would free nothing.
+    /// Evicts tiles until the rest fit, and tells whether they do. A tile that a query holds stays, since evicting it
+    /// would free nothing.
     fn make_room(&self, inner: &mut Inner) -> bool {
-        while self.live_bytes.load(Relaxed) > self.capacity && inner.states.drop_oldest() {}
         for _ in 0..inner.entries.len() {
-            if self.live_bytes.load(Relaxed) <= self.capacity {
+            if self.live.bytes() <= self.capacity {
                 break;
             }
             let Some((key, mut versions)) = inner.entries.pop_lru() else { break };
             inner.counts.evictions += versions.evict() as u64;
             inner.put_back(key, versions);
         }
-        self.live_bytes.load(Relaxed) <= self.capacity
+        self.live.bytes() <= self.capacity
     }
 
     /// Drops the tiles of a world that is gone.
     pub fn forget(&self, world: &World) {
-        let Inner { entries, states, .. } = &mut *self.inner.lock();
-        let keys: Vec<Key> = entries
-            .iter()
-            .map(|(key, _)| key)
-            .filter(|key| key.lineage == world.lineage())
-            .cloned()
-            .collect();
-        for key in &keys {
-            entries.pop(key);
-            states.take(key);
+        let entries = &mut self.inner.lock().entries;
+        let keys = entries.iter().map(|(key, _)| key).filter(|key| key.lineage == world.lineage());
+        for key in keys.cloned().collect::<Vec<_>>() {
+            entries.pop(&key);
         }
     }
 
     pub fn counts(&self) -> CacheCounts {
         let inner = self.inner.lock();
-        CacheCounts {
-            build_nanoseconds: self.build_nanoseconds.load(Relaxed),
-            bytes: self.live_bytes.load(Relaxed),
-            tiles: inner.entries.len(),
-            ..inner.counts
-        }
+        CacheCounts { bytes: self.live.bytes(), tiles: inner.entries.len(), ..inner.counts }
     }
 
     /// The number of a world's tiles and their bytes, for each body.

@@ -7,79 +7,82 @@
 
 use std::ops::Range;
 
-use super::pool::capacity_bytes;
 use super::rasterize::{Columns, Effect};
 use crate::body::Body;
-use crate::limits::{MAX_ITEMS, TooComplex, at_most};
-use crate::units::{Rect, Side, TILE, TILE_COLUMNS, UNIT};
+use crate::limits::{BuildBudget, MAX_CELLS, TooComplex, at_most};
+use crate::units::{Rect, Side, UNIT};
+
+/// What a cell costs all the later stages, in steps of the budget.
+const CELL_COST: usize = 4;
 
 /// A cell's indices on x and z.
 pub(crate) type Cell = [usize; 2];
 
-pub(super) fn lay_grid(columns: &Columns, body: &Body) -> Result<Grid, TooComplex> {
+pub(super) fn lay_grid(columns: &Columns, body: &Body, budget: &mut BuildBudget) -> Result<Grid, TooComplex> {
     let axes = [0, 1].map(|axis| Axis::new(columns, body, axis));
-    let grid = Grid { width: axes[0].cells.len(), axes };
-    at_most(grid.len(), MAX_ITEMS)?;
+    let grid = Grid { width: axes[0].cells.len(), columns_wide: columns.window.width, axes };
+    at_most(grid.len(), MAX_CELLS)?;
+    budget.spend(CELL_COST * grid.len())?;
     Ok(grid)
 }
 
-/// The columns that matter to a body whose centre is in a cell, counted from the halo's corner.
+/// The columns that matter to a body whose centre is in a cell, counted from the window's corner.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct CellColumns {
-    /// Those under the body, as an index into [`Axis::footprints`].
-    pub footprint: usize,
+    /// The first and the last of those under the body.
+    pub footprint: [u8; 2],
     /// The one under its centre.
-    pub centre: usize,
+    pub centre: u8,
 }
 
-/// The grid along x or along z. It covers the tile and its margin.
+impl CellColumns {
+    #[inline]
+    pub fn under_body(self) -> Range<usize> {
+        usize::from(self.footprint[0])..usize::from(self.footprint[1]) + 1
+    }
+}
+
+/// The grid along x or along z. It covers the brick and its margin.
 pub(crate) struct Axis {
     /// Cell `i` lies between lines `i` and `i + 1`.
     pub lines: Vec<i32>,
     /// For each line, whether it is a floor edge: the floor under the centre can change there.
     pub floor_edges: Vec<bool>,
-    /// For each line, the nearest floor edge before it and after it, or else the outermost line.
-    pub next_floor_edges: Vec<[u16; 2]>,
     pub cells: Vec<CellColumns>,
-    /// Each distinct range of columns under the body.
-    pub footprints: Vec<Range<usize>>,
-    /// The cells of the tile itself, without the margin.
+    /// The cells of the brick itself, without the margin.
     pub inner: Range<usize>,
-    /// For each unit from the first line on, its cell.
-    cell_at: Vec<u16>,
 }
 
 impl Axis {
     fn new(columns: &Columns, body: &Body, axis: usize) -> Self {
         let Lines { lines, floor_edges } = find_lines(columns, body, axis);
-        let first = -body.margin();
-        let column = |at: i32| (at.div_euclid(UNIT) + columns.halo) as usize;
-        let mut cells = Vec::new();
-        let mut footprints = Vec::new();
-        let mut cell_at = Vec::with_capacity((TILE + 2 * body.margin() + 1) as usize);
-        for pair in lines.windows(2) {
-            let footprint = column(pair[0] - body.radius)..column(pair[0] + body.radius) + 1;
-            if footprints.last() != Some(&footprint) {
-                footprints.push(footprint);
-            }
-            cell_at.resize((pair[1] - first) as usize, cells.len() as u16);
-            cells.push(CellColumns { footprint: footprints.len() - 1, centre: column(pair[0]) });
-        }
-        cell_at.push(cells.len() as u16);
-        let inner = usize::from(cell_at[-first as usize])..usize::from(cell_at[(TILE - first) as usize]);
-        let next_floor_edges = nearest_floor_edges(&floor_edges);
-        Self { lines, floor_edges, next_floor_edges, cells, footprints, inner, cell_at }
+        let window = &columns.window;
+        let column = |at: i32| ((at - window.first_column[axis] * UNIT) as u32 / UNIT as u32) as u8;
+        let columns_of = |&at: &i32| CellColumns {
+            footprint: [column(at - body.radius), column(at + body.radius)],
+            centre: column(at),
+        };
+        let cells = lines[..lines.len() - 1].iter().map(columns_of).collect();
+        let mut this = Self { lines, floor_edges, cells, inner: 0..0 };
+        this.inner = this.cell_at(window.rect.min[axis])..this.cell_at(window.rect.max[axis]);
+        this
     }
 
     /// The cell that holds a coordinate: the first before the grid, and one past the last after it.
     #[inline]
     pub fn cell_at(&self, at: i32) -> usize {
-        usize::from(self.cell_at[((at - self.lines[0]).max(0) as usize).min(self.cell_at.len() - 1)])
+        self.lines[1..].partition_point(|&line| line <= at)
     }
 
-    /// The columns under a body whose centre is in a cell.
-    pub fn footprint(&self, cell: usize) -> Range<usize> {
-        self.footprints[self.cells[cell].footprint].clone()
+    /// The nearest floor edge beyond a line, or else the outermost line.
+    #[inline]
+    pub fn next_floor_edge(&self, line: usize, is_forward: bool) -> usize {
+        let last = self.lines.len() - 1;
+        if is_forward {
+            (line + 1..last).find(|&line| self.floor_edges[line]).unwrap_or(last)
+        } else {
+            (1..line).rfind(|&line| self.floor_edges[line]).unwrap_or(0)
+        }
     }
 }
 
@@ -87,19 +90,11 @@ pub(crate) struct Grid {
     pub axes: [Axis; 2],
     /// Cells in a row.
     pub width: usize,
+    /// Columns in a row of the window.
+    columns_wide: usize,
 }
 
 impl Grid {
-    /// Nearly all of its memory.
-    pub fn bytes(&self) -> usize {
-        self.axes
-            .iter()
-            .map(|axis| {
-                capacity_bytes(&axis.cell_at) + capacity_bytes(&axis.cells) + capacity_bytes(&axis.footprints)
-            })
-            .sum()
-    }
-
     /// The number of cells.
     pub fn len(&self) -> usize {
         self.width * self.axes[1].cells.len()
@@ -108,6 +103,34 @@ impl Grid {
     #[inline]
     pub fn index(&self, [x, z]: Cell) -> usize {
         z * self.width + x
+    }
+
+    /// The indices of the brick's own cells, a row at a time.
+    pub fn inner_rows(&self) -> impl Iterator<Item = Range<usize>> {
+        let [xs, zs] = &self.axes;
+        zs.inner.clone().map(|z| self.index([xs.inner.start, z])..self.index([xs.inner.end, z]))
+    }
+
+    /// What to add to a cell's index for that of its neighbour on a side.
+    #[inline]
+    pub fn stride(&self, side: Side) -> isize {
+        side.sign() as isize * if side.axis() == 0 { 1 } else { self.width as isize }
+    }
+
+    /// The number of the column under a cell.
+    #[inline]
+    pub fn column(&self, [x, z]: Cell) -> usize {
+        usize::from(self.axes[1].cells[z].centre) * self.columns_wide
+            + usize::from(self.axes[0].cells[x].centre)
+    }
+
+    /// Stretches a word for each column along x: for each row of columns, it gives a word for each cell.
+    pub fn stretched(&self, words: &[u64], of_cell: impl Fn(&[u64], CellColumns) -> u64) -> Stretched {
+        let mut stretched = Vec::with_capacity(self.columns_wide * self.width);
+        for row in words.chunks_exact(self.columns_wide) {
+            stretched.extend(self.axes[0].cells.iter().map(|&cell| of_cell(row, cell)));
+        }
+        Stretched { words: stretched, width: self.width }
     }
 
     /// The ranges of cells in a rectangle whose sides are on lines.
@@ -136,10 +159,24 @@ impl Grid {
         }
     }
 
-    /// Whether a cell is in the tile itself, and not in its margin.
+    /// Whether a cell is in the brick itself, and not in its margin.
     #[inline]
     pub fn is_inner(&self, cell: Cell) -> bool {
         self.axes[0].inner.contains(&cell[0]) && self.axes[1].inner.contains(&cell[1])
+    }
+}
+
+/// See [`Grid::stretched`].
+pub(crate) struct Stretched {
+    words: Vec<u64>,
+    width: usize,
+}
+
+impl Stretched {
+    /// The words of the cells over a row of columns.
+    #[inline]
+    pub fn row(&self, z: impl Into<usize>) -> &[u64] {
+        &self.words[z.into() * self.width..][..self.width]
     }
 }
 
@@ -149,47 +186,37 @@ struct Lines {
     floor_edges: Vec<bool>,
 }
 
-/// Sorts the lines and drops repeats by marking each in a table of all coordinates.
+/// Sorts the lines and drops repeats, by marking each in a set of all coordinates.
 fn find_lines(columns: &Columns, body: &Body, axis: usize) -> Lines {
-    const LINE: u8 = 1;
-    const FLOOR_EDGE: u8 = LINE | 2;
-    let (first, last) = (-body.margin(), TILE + body.margin());
-    let mut marks = vec![0u8; (last - first + 1) as usize];
-    let mut mark = |rect: Rect, kind: u8| {
-        for at in [rect.min[axis], rect.max[axis]] {
-            marks[(at.clamp(first, last) - first) as usize] |= kind;
+    let Columns { window, details, .. } = columns;
+    let whole = window.rect.grown(body.margin());
+    let (first, last) = (whole.min[axis], whole.max[axis]);
+    // For each 64 coordinates: those that are lines, and those that are floor edges.
+    let mut marks = vec![[0u64; 2]; (last - first) as usize / 64 + 1];
+    let mut mark = |rect: Rect, is_floor_edge: bool| {
+        for at in [rect.min[axis], rect.max[axis]].map(|at| (at.clamp(first, last) - first) as usize) {
+            marks[at / 64][0] |= 1 << (at % 64);
+            marks[at / 64][1] |= u64::from(is_floor_edge) << (at % 64);
         }
     };
-    for column in -columns.halo..TILE_COLUMNS + columns.halo {
-        mark(Rect::column([column; 2]), FLOOR_EDGE);
-        mark(Rect::column([column; 2]).grown(body.radius), LINE);
+    for column in (window.first_column[axis]..).take(window.width) {
+        mark(Rect::column([column; 2]), true);
+        mark(Rect::column([column; 2]).grown(body.radius), false);
     }
-    columns.obstacles.iter().for_each(|obstacle| mark(obstacle.rect, LINE));
-    columns.supports.iter().for_each(|support| mark(support.rect, FLOOR_EDGE));
-    for zone in columns.zones.iter().filter(|zone| zone.effect != Effect::Lava) {
-        mark(zone.rect, LINE);
+    details.obstacles.iter().for_each(|obstacle| mark(obstacle.rect, false));
+    details.supports.iter().for_each(|support| mark(support.rect, true));
+    for zone in details.zones.iter().filter(|zone| zone.effect != Effect::Lava) {
+        mark(zone.rect, false);
     }
 
-    let mut lines = Vec::new();
-    let mut floor_edges = Vec::new();
-    // Most of the table is blank, and is skipped eight bytes at a time.
-    for (start, eight) in (first..).step_by(8).zip(marks.chunks(8)).filter(|(_, eight)| **eight != [0; 8]) {
-        for (at, &kind) in (start..).zip(eight).filter(|(_, kind)| **kind != 0) {
-            lines.push(at);
-            floor_edges.push(kind == FLOOR_EDGE);
+    let mut lines = Vec::with_capacity(64);
+    let mut floor_edges = Vec::with_capacity(64);
+    for (start, [mut rest, edges]) in (first..).step_by(64).zip(marks) {
+        while rest != 0 {
+            lines.push(start + rest.trailing_zeros() as i32);
+            floor_edges.push(edges >> rest.trailing_zeros() & 1 == 1);
+            rest &= rest - 1;
         }
     }
     Lines { lines, floor_edges }
-}
-
-/// See [`Axis::next_floor_edges`].
-fn nearest_floor_edges(floor_edges: &[bool]) -> Vec<[u16; 2]> {
-    let count = floor_edges.len();
-    let mut nearest = vec![[0, count as u16 - 1]; count];
-    for line in 1..count {
-        let (before, after) = (line - 1, count - line);
-        nearest[line][0] = if floor_edges[before] { before as u16 } else { nearest[before][0] };
-        nearest[after - 1][1] = if floor_edges[after] { after as u16 } else { nearest[after][1] };
-    }
-    nearest
 }

@@ -1,83 +1,90 @@
-//! The build pipeline: from the blocks of 32 × 32 columns to a navmesh tile. `docs/architecture.md` has a picture of
-//! each stage.
+//! The build pipeline: from the blocks of a window to the polygons and portals of one brick. `docs/architecture.md` has
+//! a picture of each stage.
 //!
 //! It follows Recast's outline, but the input is boxes, so block shapes and the radius stay exact:
 //!
 //! | Stage | Result | In Recast |
 //! |---|---|---|
-//! | 1, 2. [`rasterize`], [`mod@rasterize_parts`] | each column's free intervals, and boxes | `rcRasterizeTriangles` |
+//! | 1, 2. [`rasterize`], [`mod@rasterize_parts`] | a word of cubes for each column, and the other boxes | `rcRasterizeTriangles` |
 //! | 3. [`grid`] | cells, as large as the geometry allows | a fixed cell size |
 //! | 4. [`heightfield`] | the spans where the body fits | `rcCompactHeightfield`, `rcErodeWalkableArea` |
 //! | 5. [`connectivity`] | which spans are one surface | the spans' connections |
 //! | 6. [`rectangles`] | polygons, with exact heights | regions, contours, polygon mesh, detail mesh |
-//! | 7-9. [`walk_portals`], [`jumps`], [`climbs`] | moves between surfaces | off-mesh links, by hand |
-//! | 10. [`polygon_graph`] | the moves as portals between polygons | Detour's links |
-//! | 11. [`components`] | the surfaces, for reachability | |
-//! | 12. [`pack`] | the tile | `dtCreateNavMeshData` |
+//! | 7. [`walk_portals`] | what lies beyond each polygon's sides | Detour's links |
+//! | 8-10. [`jumps`], [`mounts`], [`climbs`] | the other moves | off-mesh links, by hand |
 //!
-//! A tile is a pure function of the arguments of [`build_tile`].
+//! Most of a world is whole cubes. There, a stage handles all the heights of a cell at once, as the bits of a word. Those
+//! words only spare it from asking the [step rules](heightfield::step_rules), which hold for any boxes, and a test builds
+//! bricks both ways.
+//!
+//! A brick is a pure function of the blocks and parts in its window, the body and the named floors.
 
 mod climbs;
-mod components;
 mod connectivity;
 mod grid;
 mod heightfield;
-pub mod incremental;
 mod jumps;
 mod mounts;
-mod pack;
-mod polygon_graph;
-mod pool;
 pub mod rasterize;
-mod rasterize_parts;
+pub mod rasterize_parts;
 mod raw_portal;
 mod rectangles;
 #[cfg(test)]
 mod tests;
 mod walk_portals;
 
-use std::sync::Arc;
-
-use navmesh_world::World;
-use navmesh_world::internal::TileCoord;
-
 use self::climbs::find_climbs;
-use self::components::find_components;
 use self::connectivity::connect_spans;
 use self::grid::lay_grid;
 use self::heightfield::build_heightfield;
 use self::jumps::find_jumps;
-use self::pack::pack_tile;
-use self::polygon_graph::connect_polygons;
-use self::rasterize::rasterize_blocks;
+use self::mounts::find_mounts;
+use self::rasterize::{Columns, Source, rasterize_blocks};
 use self::rasterize_parts::{Parts, rasterize_parts};
 use self::rectangles::merge_rectangles;
 use self::walk_portals::find_walks;
 use crate::body::Body;
+use crate::brick::Window;
+use crate::cluster::assemble::Brick;
+use crate::cluster::labels::LabelTable;
 use crate::limits::{BuildBudget, TooComplex};
-use crate::tile::Tile;
 
-/// Builds a tile, labelling the floors whose block is named in `floors`.
-pub fn build_tile(
-    world: &World,
-    at: TileCoord,
+pub(crate) fn build_brick(
+    source: &Source,
+    window: Window,
+    budget: &mut BuildBudget,
+) -> Result<Brick, TooComplex> {
+    let mut labels = LabelTable::new();
+    let parts = Parts::within(source, &window);
+    let Some(columns) = rasterize_blocks(source, window, !parts.is_empty(), &mut labels, budget)? else {
+        return Ok(Brick::default());
+    };
+    let columns = rasterize_parts(columns, &parts, &mut labels, budget)?;
+    mesh_columns(columns, source.body, labels, budget)
+}
+
+/// Stages 3 to 10.
+fn mesh_columns(
+    columns: Columns,
     body: &Body,
-    floors: &[Arc<str>],
-) -> Result<Tile, TooComplex> {
-    let budget = &mut BuildBudget::default();
-    let parts = Parts::near(world, at, body);
+    mut labels: LabelTable,
+    budget: &mut BuildBudget,
+) -> Result<Brick, TooComplex> {
+    let grid = lay_grid(&columns, body, budget)?;
+    let heightfield = build_heightfield(columns, grid, body, &mut labels, budget)?;
+    if !heightfield.has_own_places() && heightfield.columns.ladders.is_empty() {
+        return Ok(Brick::default());
+    }
+    let connectivity = connect_spans(&heightfield, budget)?;
+    let mesh = merge_rectangles(&heightfield, &connectivity, budget)?;
+    let mut portals = find_walks(&mesh, &mut labels, budget)?;
+    portals.extend(find_jumps(&mesh, &mut labels, budget)?);
+    portals.extend(find_mounts(&mesh, budget)?);
+    let climbs = find_climbs(&mesh, &mut labels, budget)?;
 
-    let columns = rasterize_blocks(world, at, body, floors, parts.lowest())?;
-    let columns = rasterize_parts(columns, &parts, budget)?;
-    let grid = lay_grid(&columns, body)?;
-    let mut heightfield = build_heightfield(columns, grid, body, budget)?;
-    let connectivity = connect_spans(&heightfield);
-    let mesh = merge_rectangles(&heightfield, connectivity)?;
-    // These three change the heightfield only by adding combinations of labels to its table.
-    let walks = find_walks(&mut heightfield, &mesh.connectivity)?;
-    let jumps = find_jumps(&mut heightfield, &mesh.connectivity)?;
-    let climbs = find_climbs(&mut heightfield, &mesh, budget)?;
-    let graph = connect_polygons(&heightfield, &mesh, &[&walks, &jumps], climbs)?;
-    let components = find_components(&graph);
-    pack_tile(graph, components, &mesh.height_runs, &heightfield.columns)
+    let mut portals: Vec<_> = portals.iter().map(|portal| portal.finished()).chain(climbs.portals).collect();
+    portals.sort_by_key(|portal| portal.from);
+    let mut polygons = mesh.polygons;
+    polygons.extend(climbs.nodes);
+    Ok(Brick { polygons, height_runs: mesh.height_runs, portals, named: labels.into_sets() })
 }

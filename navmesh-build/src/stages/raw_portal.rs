@@ -1,103 +1,34 @@
-//! The forms that a move has before it is a tile's portal. Stages 7 and 8 find [`SpanMove`]s, one cell wide. Stage 10
-//! merges them into [`RawPortal`]s between polygons, which stage 12 packs.
+//! Portals while they are being found. A move is found one cell wide. Those that lie side by side and are crossed alike
+//! are merged into one strip, so a drop or a jump is an interval that a path may cross anywhere, where Detour's off-mesh
+//! links are points.
 
-use super::connectivity::SpanPair;
 use super::grid::{Cell, Grid};
-use super::heightfield::Heightfield;
+use super::heightfield::span::Span;
 use super::rectangles::RectMesh;
-use crate::tile::traversal::Traversal;
+use crate::cluster::assemble::{BrickPortal, Target};
+use crate::cluster::traversal::Traversal;
+use crate::limits::TooComplex;
+use crate::units::LEDGE_MARGIN;
 
-/// A walk or a jump from one standing place to another. It knows nothing of polygons.
-#[derive(Clone, Copy)]
-pub(crate) struct SpanMove {
-    /// The cell that it starts in.
-    cell: [u16; 2],
-    /// The span that it starts on, and the one that it lands on.
-    pub spans: [u32; 2],
-    leaves_tile: bool,
-    is_jagged: bool,
-    traversal: Traversal,
-    profile: u64,
-}
-
-impl SpanMove {
-    /// A move that starts with a pair of spans, and ends on the span `landing` of the cell `end`.
-    #[inline]
-    pub fn new(
-        heightfield: &Heightfield,
-        pair: &SpanPair,
-        end: Cell,
-        landing: usize,
-        traversal: Traversal,
-        profile: u64,
-    ) -> Self {
-        let leaves_tile = !heightfield.grid.is_inner(end);
-        let is_jagged = heightfield.is_on_rotated_part(pair.cell(), &heightfield.spans[pair.span as usize]);
-        Self {
-            cell: pair.cell,
-            spans: [pair.span, landing as u32],
-            leaves_tile,
-            is_jagged,
-            traversal,
-            profile,
-        }
-    }
-
-    #[inline]
-    pub fn cell(&self) -> Cell {
-        self.cell.map(usize::from)
-    }
-
-    /// The same move between polygons, as wide as its cell.
-    #[inline]
-    pub fn to_portal(self, grid: &Grid, mesh: &RectMesh) -> RawPortal {
-        let Self { spans, leaves_tile, is_jagged, traversal, profile, .. } = self;
-        let [from, to] = spans.map(|span| &mesh.connectivity.neighbours[span as usize]);
-        let target = if leaves_tile { Target::NextTile(to.floor) } else { Target::Polygon(to.owner) };
-        RawPortal {
-            profile,
-            is_jagged,
-            ..RawPortal::from_cell(grid, from.owner, self.cell(), traversal, target)
-        }
-    }
+/// A walk or a jump from a standing place to another. It knows nothing of polygons.
+pub(super) struct SpanMove {
+    /// Where it lands.
+    pub end: Cell,
+    pub landing: Span,
+    pub traversal: Traversal,
+    /// See [`RawPortal::profile`].
+    pub profile: u64,
 }
 
 /// Adds a height, and the place where it starts, to the hash that is a [`RawPortal::profile`].
-pub(crate) fn extend_profile(profile: u64, at: i32, height: i32) -> u64 {
+pub(super) fn extend_profile(profile: u64, at: i32, height: i32) -> u64 {
     (profile.rotate_left(23) ^ (u64::from(at as u32) << 32 | u64::from(height as u32)))
         .wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// Where a portal leads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Target {
-    Polygon(u32),
-    /// Whatever the next tile has at this height.
-    NextTile(i32),
-}
-
-impl Target {
-    /// The polygon, if it is in this tile.
-    pub fn polygon(self) -> Option<u32> {
-        match self {
-            Self::Polygon(polygon) => Some(polygon),
-            Self::NextTile(_) => None,
-        }
-    }
-
-    /// Where a move that lands on a span of a cell leads.
-    pub fn of(heightfield: &Heightfield, mesh: &RectMesh, cell: Cell, span: usize) -> Self {
-        if heightfield.grid.is_inner(cell) {
-            Self::Polygon(mesh.owner(span))
-        } else {
-            Self::NextTile(heightfield.spans[span].floor)
-        }
-    }
-}
-
-/// A portal or an exit before packing. `near`, `low` and `high` are those of a [`Portal`](crate::Portal).
+/// A strip of moves. `near`, `low` and `high` are those of a [`Portal`](crate::Portal).
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RawPortal {
+pub(super) struct RawPortal {
     /// The polygon that it leaves.
     pub from: u32,
     pub traversal: Traversal,
@@ -107,9 +38,11 @@ pub(crate) struct RawPortal {
     pub to: Target,
     /// A hash of the heights that the body passes. It can cross a strip at a slant only where they agree, so only
     /// portals with equal profiles merge.
-    pub profile: u64,
+    profile: u64,
     /// Whether it leaves a rotated part, whose straight edge the lattice cuts into many short ledges.
-    pub is_jagged: bool,
+    is_jagged: bool,
+    /// At its low and its high end, whether the same move goes on in the next brick.
+    goes_on: [bool; 2],
 }
 
 impl RawPortal {
@@ -119,17 +52,46 @@ impl RawPortal {
         let along = 1 - traversal.side.axis();
         let lines = &grid.axes[along].lines[cell[along]..];
         let near = grid.edge(cell, traversal.side);
-        Self { from, traversal, near, low: lines[0], high: lines[1], to, profile: 0, is_jagged: false }
+        let (low, high) = (lines[0], lines[1]);
+        Self { from, traversal, near, low, high, to, profile: 0, is_jagged: false, goes_on: [false; 2] }
+    }
+
+    /// The portal of the move, if there is one, that `find` gives from a standing place of the polygon `from`.
+    #[inline(always)]
+    pub fn of_move(
+        mesh: &RectMesh,
+        from: impl FnOnce() -> u32,
+        cell: Cell,
+        start: &Span,
+        mut find: impl FnMut(Cell, &Span) -> Result<Option<SpanMove>, TooComplex>,
+    ) -> Result<Option<Self>, TooComplex> {
+        let Some(SpanMove { end, landing, traversal, profile }) = find(cell, start)? else { return Ok(None) };
+        let heightfield = mesh.heightfield;
+        let grid = &heightfield.grid;
+        let to = mesh.target(grid.index(end), landing.bit, || landing.floor);
+        let mut portal = Self { profile, ..Self::from_cell(grid, from(), cell, traversal, to) };
+        if traversal.leaves_ledge() {
+            portal.is_jagged = heightfield.is_on_rotated_part(cell, start);
+            for (goes_on, flank) in portal.goes_on.iter_mut().zip(traversal.side.flanks()) {
+                let beside = flank.step_from(cell);
+                if !grid.is_inner(beside)
+                    && let Some(start) = heightfield.joined(start, cell, beside)
+                {
+                    *goes_on = find(beside, &start)?.is_some_and(|other| other.traversal == traversal);
+                }
+            }
+        }
+        Ok(Some(portal))
     }
 
     /// A key that sorts the pieces of a ledge together, from low to high.
-    pub fn sort_key(&self) -> u128 {
-        let place = u32::from(self.near as u16) << 16 | u32::from(self.low as u16 ^ 0x8000);
-        (u128::from(self.from) << 64 | u128::from(self.traversal.bits())) << 32 | u128::from(place)
+    pub fn sort_key(&self) -> (u32, u64, i32, i32) {
+        (self.from, self.traversal.bits(), self.near, self.low)
     }
 
     /// Whether `next` starts on the same ledge, where this one ends.
-    pub fn abuts(&self, next: &Self) -> bool {
+    #[inline]
+    fn abuts(&self, next: &Self) -> bool {
         (self.high, self.from, self.near, self.traversal.bits())
             == (next.low, next.from, next.near, next.traversal.bits())
     }
@@ -137,13 +99,34 @@ impl RawPortal {
     /// Takes in the next portal if the two are one strip, and tells whether it did.
     #[inline]
     pub fn absorb(&mut self, next: &Self) -> bool {
-        let same = self.to == next.to
-            && self.profile == next.profile
-            && self.abuts(next)
-            && !self.traversal.is_climb();
+        let same = self.to == next.to && self.profile == next.profile && self.abuts(next);
         if same {
             self.high = next.high;
+            self.goes_on[1] = next.goes_on[1];
         }
         same
     }
+
+    #[inline]
+    pub fn finished(&self) -> BrickPortal {
+        let [near, low, high] = [self.near, self.low, self.high].map(|at| at as i16);
+        BrickPortal { from: self.from, to: self.to, traversal: self.traversal, near, low, high }
+    }
+}
+
+/// Keeps drops and jumps [`LEDGE_MARGIN`] from both ends of their ledge, and drops the strips that this leaves empty. The
+/// face of a brick is no end.
+pub(super) fn trim_ledge_ends(strips: &mut Vec<RawPortal>) {
+    for ledge in strips.chunk_by_mut(RawPortal::abuts).filter(|ledge| ledge[0].traversal.leaves_ledge()) {
+        let (first, last) = (ledge[0], ledge[ledge.len() - 1]);
+        let margin =
+            if first.is_jagged { LEDGE_MARGIN.min((last.high - first.low) / 4) } else { LEDGE_MARGIN };
+        let low = first.low + if first.goes_on[0] { 0 } else { margin };
+        let high = last.high - if last.goes_on[1] { 0 } else { margin };
+        for strip in ledge {
+            strip.low = strip.low.max(low);
+            strip.high = strip.high.min(high);
+        }
+    }
+    strips.retain(|strip| strip.low < strip.high);
 }

@@ -1,49 +1,38 @@
-//! Stage 6, greedy meshing: merges the standing places into rectangles, which are the navmesh's polygons.
+//! Stage 6, greedy meshing: merges the brick's standing places into rectangles, which are the navmesh's polygons.
 //!
 //! This does the work of Recast's regions, contours, polygon mesh and detail mesh. A rectangle grows over joined
-//! spans, so it runs across steps, and keeps its exact heights in run-length code.
+//! places, so it runs across steps, and keeps its exact heights in run-length code.
 
 use std::ops::Range;
 
-use super::connectivity::{Connectivity, SpanNeighbours, UNCLAIMED};
-use super::grid::{Cell, Grid};
-use super::heightfield::{Heightfield, NONE};
-use super::pool::capacity_bytes;
-use crate::limits::TooComplex;
-use crate::tile::HeightRun;
-use crate::tile::polygon::Polygon;
+use super::connectivity::Connectivity;
+use super::grid::Cell;
+use super::heightfield::Heightfield;
+use crate::cluster::HeightRun;
+use crate::cluster::assemble::Target;
+use crate::cluster::polygon::Polygon;
+use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
 use crate::units::Side;
 
-/// A rectangle of cells, with one span in each.
-#[derive(Clone)]
+/// A rectangle of cells, with one standing place in each.
 pub(crate) struct Rectangle {
     pub cells: [Range<usize>; 2],
-    /// The span in its north-west cell.
-    pub corner: u32,
-    /// The first span of its east side, and of its south side.
-    pub far_corners: [u32; 2],
+    /// By side, the bit of the place at that side's north or west end.
+    pub side_starts: [u64; 4],
 }
 
-/// Where two polygons of one surface touch: from `low` to `high` on the line at `near`. It becomes a plain portal in
-/// each direction.
-pub(crate) struct Border {
-    pub polygons: [u32; 2],
-    /// The direction from the first polygon to the second.
-    pub side: Side,
-    pub near: i16,
-    pub low: i16,
-    pub high: i16,
-}
-
-/// The standing places of the tile itself, as polygons.
-pub(crate) struct RectMesh {
-    /// With each span's polygon filled in.
-    pub connectivity: Connectivity,
+/// The brick's standing places, as polygons.
+pub(crate) struct RectMesh<'a> {
+    pub heightfield: &'a Heightfield,
+    pub connectivity: &'a Connectivity,
     /// The cells of each polygon.
     pub rectangles: Vec<Rectangle>,
     pub polygons: Vec<Polygon>,
     pub height_runs: Vec<HeightRun>,
-    pub borders: Vec<Border>,
+    /// For each cell, how many of the brick's places come before its own.
+    places_before: Vec<u32>,
+    /// The polygon of each place.
+    owners: Vec<u32>,
 }
 
 /// A [`HeightRun`] before its polygon's lowest height is known.
@@ -54,236 +43,180 @@ struct Level {
 }
 
 /// Room to work in.
-#[derive(Default)]
 struct Scratch {
-    /// The spans along a growing rectangle's east side, and along its south side.
-    sides: [Vec<u32>; 2],
+    /// For each cell, the bits of the places that no polygon holds yet.
+    unclaimed: Vec<u64>,
+    /// For each cell of a growing rectangle, the bit of its place.
+    bits: Vec<u64>,
     /// The floors of a row.
     floors: Vec<i32>,
     /// The heights of a rectangle.
     levels: Vec<Level>,
 }
 
-pub(super) fn merge_rectangles(
-    heightfield: &Heightfield,
-    connectivity: Connectivity,
-) -> Result<RectMesh, TooComplex> {
-    let expected = heightfield.spans.len() / 32;
+/// Grows a rectangle from each standing place that is still unclaimed, row by row.
+pub(super) fn merge_rectangles<'a>(
+    heightfield: &'a Heightfield,
+    connectivity: &'a Connectivity,
+    budget: &mut BuildBudget,
+) -> Result<RectMesh<'a>, TooComplex> {
+    let grid = &heightfield.grid;
+    let mut places_before = vec![0; grid.len()];
+    let mut count = 0;
+    for row in grid.inner_rows() {
+        for (before, own) in places_before[row.clone()].iter_mut().zip(&heightfield.own[row]) {
+            *before = count;
+            count += own.count_ones();
+        }
+    }
+    at_most(count as usize, 2 * MAX_ITEMS)?;
+    budget.spend(2 * count as usize)?;
     let mut mesh = RectMesh {
+        heightfield,
         connectivity,
-        rectangles: Vec::with_capacity(expected),
-        polygons: Vec::with_capacity(expected),
-        height_runs: Vec::with_capacity(2 * expected),
-        borders: Vec::new(),
+        rectangles: Vec::with_capacity(32),
+        polygons: Vec::with_capacity(32),
+        height_runs: Vec::with_capacity(128),
+        places_before,
+        owners: vec![0; count as usize],
     };
-    mesh.fill(heightfield)?;
-    mesh.borders.reserve_exact(2 * mesh.rectangles.len());
-    mesh.add_borders(heightfield, 0);
+    let mut scratch = Scratch {
+        unclaimed: heightfield.own.clone(),
+        bits: vec![0; grid.len()],
+        floors: Vec::with_capacity(grid.width),
+        levels: Vec::with_capacity(128),
+    };
+    for z in grid.axes[1].inner.clone() {
+        for x in grid.axes[0].inner.clone() {
+            while let places @ 1.. = scratch.unclaimed[grid.index([x, z])] {
+                let rectangle = mesh.grow([x, z], places & places.wrapping_neg(), &mut scratch);
+                mesh.claim(&rectangle, &mut scratch);
+                mesh.add(rectangle, &scratch.levels)?;
+            }
+        }
+    }
     Ok(mesh)
 }
 
-impl RectMesh {
-    /// Grows a rectangle from each standing place that is still unclaimed, row by row. The new polygons come after
-    /// all others.
-    pub fn fill(&mut self, heightfield: &Heightfield) -> Result<(), TooComplex> {
-        let xs = &heightfield.grid.axes[0].inner;
-        let mut scratch = Scratch::default();
-        for z in heightfield.grid.axes[1].inner.clone() {
-            let starts = heightfield.row_starts(z);
-            let mut span = starts[xs.start] as usize;
-            let end = starts[xs.end] as usize;
-            while let Some(skipped) = first_unclaimed(&self.connectivity.neighbours[span..end]) {
-                span += skipped;
-                let x = starts[1..].partition_point(|&start| start as usize <= span);
-                let rectangle = self.grow([x, z], span as u32, &mut scratch.sides);
-                self.claim(heightfield, &rectangle, &mut scratch);
-                self.add(heightfield, rectangle, &scratch.levels)?;
-            }
+impl RectMesh<'_> {
+    /// The polygon of one of the brick's own places, which is given by its cell's index and its bit.
+    #[inline]
+    pub fn owner(&self, cell: usize, bit: u64) -> u32 {
+        self.owners[self.place_number(cell, bit)]
+    }
+
+    #[inline]
+    fn place_number(&self, cell: usize, bit: u64) -> usize {
+        let below = self.heightfield.own[cell] & (bit - 1);
+        self.places_before[cell] as usize + if below == 0 { 0 } else { below.count_ones() as usize }
+    }
+
+    /// Where a move leads that ends on a standing place, which `floor` gives the height of.
+    #[inline]
+    pub fn target(&self, cell: usize, bit: u64, floor: impl FnOnce() -> i32) -> Target {
+        if self.heightfield.own[cell] & bit == 0 {
+            Target::Outside(floor())
+        } else {
+            Target::Polygon(self.owner(cell, bit))
         }
-        Ok(())
-    }
-
-    pub fn bytes(&self) -> usize {
-        capacity_bytes(&self.connectivity.neighbours)
-            + capacity_bytes(&self.rectangles)
-            + capacity_bytes(&self.polygons)
-            + capacity_bytes(&self.height_runs)
-            + capacity_bytes(&self.borders)
-    }
-
-    /// The polygon of a span, or [`NONE`] if it is no standing place.
-    #[inline]
-    pub fn owner(&self, span: usize) -> u32 {
-        self.connectivity.neighbours[span].owner
-    }
-
-    /// The entry of the span that another is joined to on an axis. If there is none, the padding, which has no owner.
-    #[inline]
-    fn beyond(&self, span: u32, axis: usize) -> &SpanNeighbours {
-        let neighbours = &self.connectivity.neighbours;
-        &neighbours[(neighbours[span as usize].next[axis] as usize).min(neighbours.len() - 1)]
     }
 
     /// Adds columns and rows in turn, which keeps rectangles squarish and their portals few.
-    ///
-    /// No earlier rectangle starts further south, so one that would overlap is met in the first row.
-    fn grow(&self, cell: Cell, corner: u32, sides: &mut [Vec<u32>; 2]) -> Rectangle {
-        for side in &mut *sides {
-            side.clear();
-            side.push(corner);
-        }
-        let mut far_corners = [corner; 2];
+    fn grow(&self, cell: Cell, corner: u64, scratch: &mut Scratch) -> Rectangle {
+        let grid = &self.heightfield.grid;
+        let first = grid.index(cell);
+        scratch.bits[first] = corner;
+        let mut size = [1, 1];
         let (mut east, mut south) = (true, true);
         while east | south {
-            east = east
-                && self.beyond(far_corners[0], 0).owner == UNCLAIMED
-                && self.extend::<0>(sides, &mut far_corners);
-            south = south && self.extend::<1>(sides, &mut far_corners);
+            east = east && self.extend(Side::East, first + size[0] - 1, size[1], scratch);
+            size[0] += usize::from(east);
+            south = south && self.extend(Side::South, first + (size[1] - 1) * grid.width, size[0], scratch);
+            size[1] += usize::from(south);
         }
-        Rectangle { cells: [0, 1].map(|i| cell[i]..cell[i] + sides[1 - i].len()), corner, far_corners }
+        let [north_east, south_west] =
+            [size[0] - 1, (size[1] - 1) * grid.width].map(|at| scratch.bits[first + at]);
+        Rectangle {
+            cells: [0, 1].map(|i| cell[i]..cell[i] + size[i]),
+            side_starts: [corner, north_east, corner, south_west],
+        }
     }
 
-    /// Takes in the spans beyond a side, if they are joined to it and to each other. If not, that side's list is left
-    /// half changed, and must not be extended again.
-    #[inline]
-    fn extend<const AXIS: usize>(&self, sides: &mut [Vec<u32>; 2], far_corners: &mut [u32; 2]) -> bool {
-        let neighbours = &self.connectivity.neighbours[..];
-        let mut expected = neighbours[far_corners[AXIS] as usize].next[AXIS];
-        let mut last = NONE;
-        for span in &mut sides[AXIS] {
-            last = neighbours[*span as usize].next[AXIS];
-            let Some(beyond) = neighbours.get(last as usize).filter(|_| last == expected) else {
+    /// Takes in the places beyond a side, if they are unclaimed and are joined to it and to each other. The side starts
+    /// at the cell with the index `first`.
+    #[inline(always)]
+    fn extend(&self, side: Side, first: usize, length: usize, scratch: &mut Scratch) -> bool {
+        let grid = &self.heightfield.grid;
+        let [_, along] = side.flanks();
+        let [ahead, aside] = [side, along].map(|side| grid.stride(side) as usize);
+        let Scratch { unclaimed, bits, .. } = scratch;
+        let mut expected = u64::MAX;
+        for cell in (0..length).map(|at| first + at * aside) {
+            let next = cell + ahead;
+            let bit = self.connectivity.beyond(side, cell, bits[cell]) & unclaimed[next] & expected;
+            if bit == 0 {
                 return false;
-            };
-            *span = last;
-            expected = beyond.next[1 - AXIS];
+            }
+            bits[next] = bit;
+            expected = self.connectivity.beyond(along, next, bit);
         }
-        far_corners[AXIS] = sides[AXIS][0];
-        sides[1 - AXIS].push(last);
         true
     }
 
-    /// Gives the next polygon its spans, and run-length codes each row that differs from the one before it.
-    fn claim(
-        &mut self,
-        heightfield: &Heightfield,
-        rectangle: &Rectangle,
-        Scratch { floors, levels, .. }: &mut Scratch,
-    ) {
-        let [xs, zs] = [0, 1]
-            .map(|i| &heightfield.grid.axes[i].lines[rectangle.cells[i].start + 1..=rectangle.cells[i].end]);
-        let neighbours = &mut self.connectivity.neighbours[..];
+    /// Gives the next polygon its places, and run-length codes each row that differs from the one before it.
+    fn claim(&mut self, rectangle: &Rectangle, Scratch { unclaimed, bits, floors, levels }: &mut Scratch) {
+        let heightfield = self.heightfield;
+        let grid = &heightfield.grid;
+        let [xs, zs] = &rectangle.cells;
+        let ends = &grid.axes[0].lines[xs.start + 1..=xs.end];
         let owner = self.polygons.len() as u32;
-        let mut first = rectangle.corner as usize;
         let mut row = 0;
         floors.clear();
         floors.resize(xs.len() + 1, i32::MAX);
         levels.clear();
-        for &z in zs {
-            let mut span = first;
+        for z in zs.clone() {
             let mut change = 0;
-            for floor in &mut floors[..xs.len()] {
-                let entry = &mut neighbours[span];
-                change |= std::mem::replace(floor, entry.floor) ^ entry.floor;
-                entry.owner = owner;
-                span = entry.next[0] as usize;
+            for (cell, floor) in (grid.index([xs.start, z])..).zip(&mut floors[..xs.len()]) {
+                let bit = bits[cell];
+                unclaimed[cell] ^= bit;
+                let place = self.place_number(cell, bit);
+                self.owners[place] = owner;
+                let height = heightfield.floor(cell, bit);
+                change |= std::mem::replace(floor, height) ^ height;
             }
+            let south = grid.axes[1].lines[z + 1] as i16;
             if change == 0 {
-                levels[row..].iter_mut().for_each(|level| level.end[1] = z as i16);
+                levels[row..].iter_mut().for_each(|level| level.end[1] = south);
             } else {
                 row = levels.len();
-                levels.resize(row + xs.len(), Default::default());
+                levels.resize(row + xs.len(), Level::default());
                 let mut count = row;
-                for (&x, pair) in xs.iter().zip(floors.windows(2)) {
-                    levels[count] = Level { end: [x as i16, z as i16], y: pair[0] };
+                for (&x, pair) in ends.iter().zip(floors.windows(2)) {
+                    levels[count] = Level { end: [x as i16, south], y: pair[0] };
                     count += usize::from(pair[0] != pair[1]);
                 }
                 levels.truncate(count);
             }
-            first = neighbours[first].next[1] as usize;
         }
     }
 
-    /// Adds the polygon of a rectangle that has claimed its spans.
-    fn add(
-        &mut self,
-        heightfield: &Heightfield,
-        rectangle: Rectangle,
-        levels: &[Level],
-    ) -> Result<(), TooComplex> {
-        let min = [0, 1].map(|i| heightfield.grid.axes[i].lines[rectangle.cells[i].start]);
-        let max = [0, 1].map(|i| heightfield.grid.axes[i].lines[rectangle.cells[i].end]);
+    /// Adds the polygon of a rectangle that has claimed its places.
+    fn add(&mut self, rectangle: Rectangle, levels: &[Level]) -> Result<(), TooComplex> {
+        let axes = &self.heightfield.grid.axes;
+        let min = [0, 1].map(|i| axes[i].lines[rectangle.cells[i].start]);
+        let max = [0, 1].map(|i| axes[i].lines[rectangle.cells[i].end]);
         let first_run = self.height_runs.len();
-        let corner = rectangle.corner;
         let (low, high) = levels
             .iter()
             .fold((i32::MAX, i32::MIN), |(low, high), level| (low.min(level.y), high.max(level.y)));
-
         if low != high {
             self.height_runs
                 .extend(levels.iter().map(|&Level { end, y }| HeightRun { end, rise: (y - low) as u16 }));
         }
-        self.polygons.push(Polygon::new(
-            min,
-            max,
-            low..=high,
-            heightfield.spans[corner as usize].labels(),
-            first_run,
-        )?);
+        let corner =
+            self.heightfield.place([0, 1].map(|i| rectangle.cells[i].start), rectangle.side_starts[0]);
+        self.polygons.push(Polygon::new(min, max, low..=high, corner.labels(), first_run)?);
         self.rectangles.push(rectangle);
         Ok(())
     }
-
-    /// Adds the borders of the polygons from `first` on. The polygon to the west or north adds a border for both.
-    pub fn add_borders(&mut self, heightfield: &Heightfield, first: usize) {
-        let mut borders = std::mem::take(&mut self.borders);
-        for polygon in first as u32..self.rectangles.len() as u32 {
-            self.borders_on::<0>(&heightfield.grid, polygon, &mut borders);
-            self.borders_on::<1>(&heightfield.grid, polygon, &mut borders);
-        }
-        self.borders = borders;
-    }
-
-    /// Walks along a polygon's east or south side, and adds a border for each run of spans with one neighbour.
-    #[inline]
-    fn borders_on<const AXIS: usize>(&self, grid: &Grid, polygon: u32, borders: &mut Vec<Border>) {
-        let rectangle = &self.rectangles[polygon as usize];
-        let side = Side::on(AXIS, true);
-        let near = grid.axes[AXIS].lines[rectangle.cells[AXIS].end] as i16;
-        let along = &rectangle.cells[1 - AXIS];
-        let lines = &grid.axes[1 - AXIS].lines[along.start..=along.end];
-        let mut add = |neighbour: u32, low: i32, high: i32| {
-            if neighbour != NONE {
-                borders.push(Border {
-                    polygons: [polygon, neighbour],
-                    side,
-                    near,
-                    low: low as i16,
-                    high: high as i16,
-                });
-            }
-        };
-        let owner_beyond = |span: u32| self.beyond(span, AXIS).owner;
-        let mut span = rectangle.far_corners[AXIS];
-        let mut neighbour = owner_beyond(span);
-        let mut low = lines[0];
-        for &line in &lines[1..lines.len() - 1] {
-            span = self.connectivity.neighbours[span as usize].next[1 - AXIS];
-            if owner_beyond(span) != neighbour {
-                add(neighbour, low, line);
-                neighbour = owner_beyond(span);
-                low = line;
-            }
-        }
-        add(neighbour, low, lines[lines.len() - 1]);
-    }
-}
-
-/// The first standing place without a polygon. It looks at many at once, since few spans start a rectangle.
-#[inline]
-fn first_unclaimed(neighbours: &[SpanNeighbours]) -> Option<usize> {
-    const CHUNK: usize = 8;
-    let is_taken = |chunk: &&[SpanNeighbours; CHUNK]| chunk.iter().all(|entry| entry.owner != UNCLAIMED);
-    let skipped = CHUNK * neighbours.as_chunks().0.iter().take_while(is_taken).count();
-    Some(skipped + neighbours[skipped..].iter().position(|entry| entry.owner == UNCLAIMED)?)
 }

@@ -1,118 +1,173 @@
-//! Stage 7, walks between surfaces: where the body comes to rest when it walks straight off the edge of its surface.
+//! Stage 7, walks: where the body comes to rest when it walks straight out of a polygon.
 //!
-//! That covers drops, steps that cannot be walked back, changes of labels, narrow cracks, and the edge of the tile.
-//! Off a ledge the body first goes on its rim, so such a walk is a strip: from where the centre leaves the ground to
-//! where it has ground again.
+//! Mostly it goes on over the same surface, into a touching polygon. The rest are drops, steps that cannot be walked
+//! back, changes of labels and narrow cracks. Off a ledge the body first goes on its rim, so such a walk is a strip: from
+//! where the centre leaves the ground to where it has ground again.
 
-use super::connectivity::{Connectivity, SpanPair};
 use super::grid::Cell;
 use super::heightfield::Heightfield;
 use super::heightfield::span::Span;
-use super::raw_portal::{SpanMove, extend_profile};
-use crate::limits::{MAX_ITEMS, TooComplex, at_most};
-use crate::tile::traversal::Traversal;
+use super::raw_portal::{RawPortal, SpanMove, extend_profile, trim_ledge_ends};
+use super::rectangles::RectMesh;
+use crate::cluster::labels::LabelTable;
+use crate::cluster::traversal::Traversal;
+use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
 use crate::units::{CRACK, NO_FLOOR, Side, UNIT};
 
+/// What one cell of a polygon's side costs, in steps of the budget.
+const CELL_COST: usize = 10;
+
+/// The walks out of each polygon in turn.
 pub(super) fn find_walks(
-    heightfield: &mut Heightfield,
-    connectivity: &Connectivity,
-) -> Result<Vec<SpanMove>, TooComplex> {
-    let mut moves = Vec::with_capacity(heightfield.spans.len() / 8);
-    // Each side has its own copy of the loop, in which the direction is a constant.
-    walk_towards::<0>(heightfield, connectivity, &mut moves)?;
-    walk_towards::<1>(heightfield, connectivity, &mut moves)?;
-    walk_towards::<2>(heightfield, connectivity, &mut moves)?;
-    walk_towards::<3>(heightfield, connectivity, &mut moves)?;
-    Ok(moves)
-}
-
-fn walk_towards<const SIDE: usize>(
-    heightfield: &mut Heightfield,
-    connectivity: &Connectivity,
-    moves: &mut Vec<SpanMove>,
-) -> Result<(), TooComplex> {
-    let side = Side::ALL[SIDE];
-    for pair in &connectivity.departures[SIDE] {
-        let [from, to] = [pair.span, pair.beyond].map(|span| &heightfield.spans[span as usize]);
-        if can_go_on(heightfield, pair, from, pair.cell(), to, side) {
-            moves.extend(walk_off(heightfield, pair, side)?);
-        }
+    mesh: &RectMesh,
+    labels: &mut LabelTable,
+    budget: &mut BuildBudget,
+) -> Result<Vec<RawPortal>, TooComplex> {
+    let mut portals = Vec::with_capacity(8 * mesh.rectangles.len() + 32);
+    for (polygon, rectangle) in (0..).zip(&mesh.rectangles) {
+        budget.spend(2 * CELL_COST * (rectangle.cells[0].len() + rectangle.cells[1].len()))?;
+        walk_along(mesh, polygon, Side::West, labels, &mut portals)?;
+        walk_along(mesh, polygon, Side::East, labels, &mut portals)?;
+        walk_along(mesh, polygon, Side::North, labels, &mut portals)?;
+        walk_along(mesh, polygon, Side::South, labels, &mut portals)?;
+        at_most(portals.len(), MAX_ITEMS)?;
     }
-    at_most(moves.len(), MAX_ITEMS)
+    trim_ledge_ends(&mut portals);
+    Ok(portals)
 }
 
-/// Whether a body that left by `pair` and is on `from` in `cell` gets to `to` in the next cell.
+/// Goes along one side of a polygon, and adds the walk out of each cell. Each side gets its own copy of the loop, in
+/// which the direction is a constant.
 #[inline(always)]
-fn can_go_on(
-    heightfield: &Heightfield,
-    pair: &SpanPair,
-    from: &Span,
-    cell: Cell,
-    to: &Span,
+fn walk_along(
+    mesh: &RectMesh,
+    polygon: u32,
     side: Side,
-) -> bool {
-    let next = side.step_from(cell);
-    heightfield.can_walk(from, cell, to, next)
-        || to.height_error() > 0 && {
-            let start = &heightfield.spans[pair.span as usize];
-            heightfield.can_walk_off_parts(pair.cell(), start, from, cell, to, next)
+    labels: &mut LabelTable,
+    portals: &mut Vec<RawPortal>,
+) -> Result<(), TooComplex> {
+    let RectMesh { heightfield, connectivity, .. } = *mesh;
+    let grid = &heightfield.grid;
+    let rectangle = &mesh.rectangles[polygon as usize];
+    let [_, along] = side.flanks();
+    let across = &rectangle.cells[side.axis()];
+    let mut cell = [if side.is_forward() { across.end - 1 } else { across.start }; 2];
+    let mut bit = rectangle.side_starts[side as usize];
+    // Where the last portal leads, if it is on this side, goes on over the surface, and reaches up to this cell.
+    let mut open = None;
+    for at in rectangle.cells[along.axis()].clone() {
+        cell[along.axis()] = at;
+        let index = grid.index(cell);
+        let next = index.wrapping_add_signed(grid.stride(side));
+        let beyond = connectivity.beyond(side, index, bit);
+        if beyond != 0 {
+            let to = mesh.target(next, beyond, || heightfield.floor(next, beyond));
+            match portals.last_mut() {
+                Some(last) if open == Some(to) => last.high = grid.axes[along.axis()].lines[at + 1],
+                _ => push(portals, RawPortal::from_cell(grid, polygon, cell, Traversal::plain(side), to)),
+            }
+            open = Some(to);
+        } else {
+            open = None;
+            if may_enter(heightfield, [index, next], bit) {
+                add_walk_off(mesh, polygon, cell, bit, side, labels, portals)?;
+            }
         }
+        bit = connectivity.beyond(along, index, bit);
+    }
+    Ok(())
 }
 
-/// Walks straight on, cell by cell, until the body is on a standing place again. Mostly that is the first cell.
+fn push(portals: &mut Vec<RawPortal>, portal: RawPortal) {
+    if !portals.last_mut().is_some_and(|last| last.absorb(&portal)) {
+        portals.push(portal);
+    }
+}
+
+/// False if the words of two plain cells show a wall: no level within a step up has room in both.
 #[inline(always)]
-fn walk_off(
-    heightfield: &mut Heightfield,
-    pair: &SpanPair,
+fn may_enter(heightfield: &Heightfield, [own, next]: [usize; 2], bit: u64) -> bool {
+    let within_step = (bit << (heightfield.body.step / UNIT + 1)).wrapping_sub(bit);
+    let is_detailed = |cell: usize| heightfield.stack_numbers().get(cell).is_some_and(|&number| number != 0);
+    heightfield.room[own] & heightfield.room[next] & within_step != 0 || is_detailed(own) || is_detailed(next)
+}
+
+#[inline(never)]
+fn add_walk_off(
+    mesh: &RectMesh,
+    polygon: u32,
+    cell: Cell,
+    bit: u64,
     side: Side,
+    labels: &mut LabelTable,
+    portals: &mut Vec<RawPortal>,
+) -> Result<(), TooComplex> {
+    let find = |cell: Cell, start: &Span| walk_off(mesh.heightfield, cell, start, side, labels);
+    if let Some(portal) =
+        RawPortal::of_move(mesh, || polygon, cell, &mesh.heightfield.place(cell, bit), find)?
+    {
+        push(portals, portal);
+    }
+    Ok(())
+}
+
+/// Walks straight on from a standing place, cell by cell, until the body is on another. Mostly that is the first cell.
+fn walk_off(
+    heightfield: &Heightfield,
+    start_cell: Cell,
+    start: &Span,
+    side: Side,
+    labels: &mut LabelTable,
 ) -> Result<Option<SpanMove>, TooComplex> {
-    let mut cell = pair.cell();
-    let mut landing = pair.beyond as usize;
-    let body = heightfield.body;
-    let start = heightfield.spans[pair.span as usize];
-    let mut next = side.step_from(cell);
-    let near = heightfield.grid.edge(cell, side);
-    let mut from = start;
+    let Heightfield { body, grid, .. } = heightfield;
+    let near = grid.edge(start_cell, side);
+    let mut cell = start_cell;
+    let mut from = *start;
     let mut traversal = Traversal::plain(side);
     let mut profile = 0;
     let mut is_level = true;
     // Where a fall began that has met only unstable spans so far.
     let mut fall_start = NO_FLOOR;
-    loop {
-        let mut to = heightfield.spans[landing];
-        traversal.labels = traversal.labels.with(heightfield.labels_passed(&from, cell, &to, next));
+    while let Some(next) = grid.neighbour(cell, side) {
+        let mut to = heightfield.at_or_above(next, from.floor);
+        let gets_there = heightfield.can_walk(&from, cell, &to, next)
+            || to.height_error() > 0
+                && heightfield.can_walk_off_parts(start_cell, start, &from, cell, &to, next);
         let fall = fall_start.max(from.floor) - to.min_floor();
-        if fall > body.drop {
-            return Ok(None);
-        } else if fall > body.step {
+        let is_in_range = (fall <= body.drop)
+            & (start.floor - to.min_floor() <= body.longest_descent())
+            & (to.floor - start.floor <= body.longest_ascent());
+        if !(gets_there & is_in_range) {
+            break;
+        }
+        traversal.labels = traversal.labels.with(heightfield.labels_passed(&from, cell, &to, next));
+        if fall > body.step {
             traversal.fall = traversal.fall.max(((fall + UNIT - 1) / UNIT) as u8);
             if heightfield.falls_on_spike(fall + to.min_floor(), &to, next) {
-                return Ok(None);
+                break;
             }
         }
         is_level &= to.min_floor() <= start.floor && start.min_floor() <= to.floor;
-        if to.is_standing_place(&heightfield.body) {
+        if to.is_standing_place(body) {
             if traversal.depth > 0 {
-                traversal.labels = heightfield.columns.labels.union(start.labels(), traversal.labels)?;
+                traversal.labels = labels.union(start.labels(), traversal.labels)?;
                 profile = extend_profile(profile, near, start.floor);
             }
-            let span_move = SpanMove::new(heightfield, pair, next, landing, traversal, profile);
             // A level walk with no ground under it crosses a crack. A wider one takes a jump.
-            return Ok((!is_level || i32::from(traversal.depth) <= CRACK).then_some(span_move));
+            let is_walk = !is_level || i32::from(traversal.depth) <= CRACK;
+            return Ok(is_walk.then_some(SpanMove { end: next, landing: to, traversal, profile }));
         }
         if to.floor != from.floor || to.height_error() != from.height_error() {
             profile = extend_profile(profile, i32::from(traversal.depth) | to.height_error() << 16, to.floor);
         }
-        traversal.labels = heightfield.columns.labels.union(traversal.labels, to.labels())?;
-        let depth = (heightfield.grid.edge(next, side) - near).abs();
+        traversal.labels = labels.union(traversal.labels, to.labels())?;
+        let depth = (grid.edge(next, side) - near).abs();
         // Along an axis, a corner of the body stays on an edge at 45 degrees for the body's whole width.
         let rim = if heightfield.is_on_rotated_part(next, &to) { 2 * body.radius } else { body.radius };
         if depth > (rim + CRACK).min(body.longest_crossing()) {
-            return Ok(None);
+            break;
         }
         traversal.depth = depth as u16;
-        let Some(further) = heightfield.grid.neighbour(next, side) else { return Ok(None) };
-        let reached = heightfield.at_or_above(further, to.floor);
         if to.is_unstable() {
             // A steep face is no foothold: a step or a fall across it counts from the floor before it.
             to.set_min_floor(to.min_floor().min(from.min_floor()));
@@ -120,12 +175,8 @@ fn walk_off(
         } else {
             fall_start = NO_FLOOR;
         }
-        if !can_go_on(heightfield, pair, &to, next, &heightfield.spans[reached], side) {
-            return Ok(None);
-        }
         from = to;
         cell = next;
-        next = further;
-        landing = reached;
     }
+    Ok(None)
 }

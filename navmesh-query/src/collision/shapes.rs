@@ -5,8 +5,8 @@ use navmesh_build::Labels;
 use navmesh_world::internal::{Block, Cuboid, MAX_Y, MIN_Y, PlacedPart, flag};
 
 use super::colliders::{Collider, Kind, Source};
-use crate::context::blocks::floor;
 use crate::geometry::tolerances::MODIFIER_MARGIN;
+use crate::geometry::xz::floor;
 
 /// How far a block's boxes may stick out of its cell, towards lower coordinates and towards higher ones. A fence is
 /// half a block taller than its cell.

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::budget::WorkBudget;
 use crate::api::error::Result;
+use crate::geometry::xz::floor;
 
 const CACHED_CHUNKS: usize = 8;
 /// The empty range of heights, from which [`BlockReader::heights`] grows.
@@ -74,11 +75,4 @@ impl BlockReader {
         }
         self.parts.as_ref().map_or(&[], |known| &known.1)
     }
-}
-
-/// Rounds down without the library call that `f64::floor` is on a plain x86-64.
-#[inline]
-pub fn floor(value: f64) -> i32 {
-    let whole = value as i32;
-    whole.saturating_sub(i32::from(f64::from(whole) > value))
 }

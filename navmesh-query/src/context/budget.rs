@@ -11,16 +11,20 @@ use crate::api::request::{Cancel, Limits};
 const CHECK_INTERVAL: usize = 512;
 /// The most steps of a quick query.
 const QUICK_STEPS: usize = 8 * CHECK_INTERVAL;
+/// The most that it may spend on filling caches besides.
+const QUICK_FILLING_STEPS: usize = 2 * QUICK_STEPS;
 
 pub(crate) struct WorkBudget {
     pub limits: Limits,
     pub steps: usize,
     next_check: usize,
+    /// The steps that have gone into filling caches.
+    filling_steps: usize,
 }
 
 impl WorkBudget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, steps: 0, next_check: 0 }
+        Self { limits, steps: 0, next_check: 0, filling_steps: 0 }
     }
 
     /// Counts some steps.
@@ -38,6 +42,13 @@ impl WorkBudget {
     pub fn rewind(&mut self, steps: usize) {
         self.steps = steps;
         self.next_check = steps + CHECK_INTERVAL;
+    }
+
+    /// Call before a little work whose result is cached, with about the steps that it takes. They do not count among the
+    /// query's own. A quick query may do some, which spares it starting again elsewhere.
+    pub fn before_filling_cache(&mut self, steps: usize) -> Result<()> {
+        self.filling_steps += steps;
+        if self.filling_steps > QUICK_FILLING_STEPS { self.before_slow_work() } else { self.check_limits() }
     }
 
     /// Call before building a tile or reading a file.

@@ -3,11 +3,12 @@
 //! Points are in units from the world's origin. A point's `y` is the world's z.
 
 use glam::DVec2;
-use navmesh_build::units::{CLEARANCE, Rect, Side, TILE};
-use navmesh_world::internal::TileCoord;
+use navmesh_build::units::{CLEARANCE, CLUSTER, Rect, Side, TILE};
+use navmesh_world::internal::{ChunkCoord, TileCoord};
 
 /// In units.
 pub(crate) const TILE_SIDE: f64 = TILE as f64;
+pub(crate) const CLUSTER_SIDE: f64 = CLUSTER as f64;
 /// Keeps a divisor above zero where both ends of a path lie on the line of the segment that it crosses.
 const OFF_LINE: f64 = 1e-9;
 /// How closely [`refract`] finds its point, in units.
@@ -21,7 +22,7 @@ pub(crate) struct Area {
 }
 
 impl Area {
-    /// A rectangle of the tile whose origin is `origin`.
+    /// A rectangle of the cluster whose origin is `origin`.
     #[inline]
     pub fn new(rect: Rect, origin: DVec2) -> Self {
         let [min, max] = [rect.min, rect.max].map(|[x, z]| origin + DVec2::new(x.into(), z.into()));
@@ -37,6 +38,12 @@ impl Area {
     pub fn of_tile(at: TileCoord) -> Self {
         let min = DVec2::new(at.x.into(), at.z.into()) * TILE_SIDE;
         Self { min, max: min + TILE_SIDE }
+    }
+
+    #[inline]
+    pub fn of_cluster(at: ChunkCoord) -> Self {
+        let min = DVec2::new(at.x.into(), at.z.into()) * CLUSTER_SIDE;
+        Self { min, max: min + CLUSTER_SIDE }
     }
 
     #[inline]
@@ -68,10 +75,10 @@ impl Area {
         Self { min, max }
     }
 
-    /// The whole units that cover it, from a tile's origin and no further than just outside the tile.
+    /// The whole units that cover it, from a cluster's origin and no further than just outside the cluster.
     pub fn local(self, origin: DVec2) -> Rect {
         let bounded = |corner: DVec2| {
-            corner.clamp(DVec2::splat(-1.0), DVec2::splat(TILE_SIDE + 1.0)).as_ivec2().to_array()
+            corner.clamp(DVec2::splat(-1.0), DVec2::splat(CLUSTER_SIDE + 1.0)).as_ivec2().to_array()
         };
         Rect { min: bounded((self.min - origin).floor()), max: bounded((self.max - origin).ceil()) }
     }
@@ -81,12 +88,30 @@ impl Area {
         let (first, last) = (tile_at(self.min), tile_at(self.max));
         (first.z..=last.z).flat_map(move |z| (first.x..=last.x).map(move |x| TileCoord { x, z }))
     }
+
+    /// The clusters that it touches, row by row.
+    pub fn clusters(self) -> impl Iterator<Item = ChunkCoord> {
+        let (first, last) = (cluster_at(self.min), cluster_at(self.max));
+        (first.z..=last.z).flat_map(move |z| (first.x..=last.x).map(move |x| ChunkCoord { x, z }))
+    }
+}
+
+#[inline]
+pub(crate) fn cluster_at(point: DVec2) -> ChunkCoord {
+    let [x, z] = (point / CLUSTER_SIDE).to_array().map(floor);
+    ChunkCoord { x, z }
 }
 
 #[inline]
 pub(crate) fn tile_at(point: DVec2) -> TileCoord {
-    let tile = (point / TILE_SIDE).floor();
-    TileCoord { x: tile.x as i32, z: tile.y as i32 }
+    cluster_at(point).tile()
+}
+
+/// Rounds down without the library call that `f64::floor` is on a plain x86-64.
+#[inline]
+pub(crate) fn floor(value: f64) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub(i32::from(f64::from(whole) > value))
 }
 
 /// The tiles under a straight line, in order: a grid traversal (DDA).

@@ -1,6 +1,6 @@
-//! One query's view of the navmesh: the tiles that it has touched, joined by their seams.
+//! One query's view of the navmesh: the clusters that it has touched, joined by their seams.
 //!
-//! This is the counterpart of Detour's `dtNavMesh`, but it starts empty. A tile is fetched from the shared cache, or
+//! This is the counterpart of Detour's `dtNavMesh`, but it starts empty. A cluster is fetched from the shared cache, or
 //! built, when a search first needs it, and gets the next *slot*. Polygons and components are named by a slot and an
 //! index. Points are on the xz plane and in units, unless they are called positions, which are in blocks.
 
@@ -18,8 +18,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use navmesh_build::units::Side;
-use navmesh_build::{CachedTile, Labels, Polygon, Seam, Traversal};
-use navmesh_world::internal::TileCoord;
+use navmesh_build::{CachedCluster, Labels, Polygon, Seam, Traversal};
+use navmesh_world::internal::ChunkCoord;
 use rustc_hash::FxHashMap;
 
 use self::loader::TileLoader;
@@ -33,14 +33,14 @@ use crate::geometry::xz::Area;
 /// The id that no portal, polygon or link has.
 pub(crate) const START_ID: u32 = 0;
 
-/// A polygon of a loaded tile.
+/// A polygon of a loaded cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PolygonRef {
     pub slot: u32,
     pub index: u32,
 }
 
-/// A component of a loaded tile.
+/// A component of a loaded cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ComponentRef {
     pub slot: u32,
@@ -57,7 +57,7 @@ pub(crate) struct Place {
     pub position: DVec3,
 }
 
-/// The portals from a loaded tile into its neighbour on one side.
+/// The portals from a loaded cluster into its neighbour on one side.
 pub(crate) struct JoinedSeam {
     pub seam: Arc<Seam>,
     /// The slot of the neighbour.
@@ -66,12 +66,12 @@ pub(crate) struct JoinedSeam {
     pub first_id: u32,
 }
 
-/// A tile of the cache, with what one query has attached to it.
-pub(crate) struct LoadedTile {
-    pub at: TileCoord,
+/// A cluster of the cache, with what one query has attached to it.
+pub(crate) struct LoadedCluster {
+    pub at: ChunkCoord,
     /// Its north-west corner, in units.
     pub origin: DVec2,
-    pub tile: Arc<CachedTile>,
+    pub cluster: Arc<CachedCluster>,
     /// The id of its first portal. Portals, polygons and links share one range of ids, by which searches index.
     first_id: u32,
     /// The id of its first polygon.
@@ -88,28 +88,28 @@ pub(crate) struct LoadedTile {
     link_ends: Option<Vec<OffMeshEnd>>,
 }
 
-impl LoadedTile {
-    /// The coordinates of the next tile on a side.
-    pub fn beside(&self, side: Side) -> TileCoord {
-        TileCoord { x: self.at.x + side.offset()[0], z: self.at.z + side.offset()[1] }
+impl LoadedCluster {
+    /// The coordinates of the next cluster on a side.
+    pub fn beside(&self, side: Side) -> ChunkCoord {
+        ChunkCoord { x: self.at.x + side.offset()[0], z: self.at.z + side.offset()[1] }
     }
 
-    /// The query's name for a set of this tile's labels.
+    /// The query's name for a set of this cluster's labels.
     #[inline]
     pub fn tag(&self, labels: Labels) -> LabelSet {
         LabelSet::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
     }
 }
 
-/// The part of the navmesh that one query has touched. It grows a tile at a time.
+/// The part of the navmesh that one query has touched. It grows a cluster at a time.
 pub(crate) struct NavMesh {
     pub context: QueryContext,
     pub loader: TileLoader,
-    pub slots: Vec<LoadedTile>,
-    by_coord: FxHashMap<TileCoord, u32>,
+    pub slots: Vec<LoadedCluster>,
+    by_coord: FxHashMap<ChunkCoord, u32>,
     /// How many ids have been given to portals, polygons and links.
     pub ids: u32,
-    /// How many components the loaded tiles have.
+    /// How many components the loaded clusters have.
     pub components: u32,
     pub has_links: bool,
     /// The standing place that each link's end means, by the bits of its position.
@@ -122,7 +122,7 @@ impl NavMesh {
             has_links: context.world.link_count() > 0,
             context,
             loader,
-            slots: Vec::with_capacity(4),
+            slots: Vec::with_capacity(8),
             by_coord: FxHashMap::default(),
             ids: START_ID + 1,
             components: 0,
@@ -130,16 +130,17 @@ impl NavMesh {
         }
     }
 
-    /// Lets go of every tile. No reference into the mesh outlives this.
+    /// Lets go of every cluster. No reference into the mesh outlives this.
     pub fn release(&mut self) {
         self.slots.clear();
+        self.loader.release();
         self.by_coord.clear();
         self.link_places.clear();
         self.ids = START_ID + 1;
         self.components = 0;
     }
 
-    /// Runs a search in which the forbidden labels of `tag` cost 1. It keeps the tiles that are loaded.
+    /// Runs a search in which the forbidden labels of `tag` cost 1. It keeps the clusters that are loaded.
     pub fn allowing<T>(&mut self, tag: LabelSet, search: impl FnOnce(&mut Self) -> T) -> T {
         let lenient = self.context.costs.allowing(tag, &self.context.world);
         let mut strict = std::mem::replace(&mut self.context.costs, lenient);
@@ -149,34 +150,34 @@ impl NavMesh {
         outcome
     }
 
-    /// The slot of a tile, if it has been loaded.
-    pub fn loaded(&self, at: TileCoord) -> Option<u32> {
+    /// The slot of a cluster, if it has been loaded.
+    pub fn loaded(&self, at: ChunkCoord) -> Option<u32> {
         self.by_coord.get(&at).copied()
     }
 
-    /// The slot of a tile, which is fetched or built if need be.
-    pub fn load(&mut self, at: TileCoord) -> Result<u32> {
+    /// The slot of a cluster, which is fetched or built if need be.
+    pub fn load(&mut self, at: ChunkCoord) -> Result<u32> {
         if let Some(slot) = self.loaded(at) {
             return Ok(slot);
         }
-        let tile = self.fetch(at)?;
-        let named = if tile.named.len() > 1 {
-            tile.named.iter().map(|set| self.context.costs.intern(set)).collect()
+        let cluster = self.fetch(at)?;
+        let named = if cluster.named.len() > 1 {
+            cluster.named.iter().map(|set| self.context.costs.intern(set)).collect()
         } else {
             Vec::new()
         };
         let first_id = self.ids;
         let first_component = self.components;
-        let first_polygon = first_id + tile.portals.count() as u32;
-        self.ids = first_polygon + tile.polygon_count() as u32;
-        self.components += tile.components.len() as u32;
+        let first_polygon = first_id + cluster.portals.count() as u32;
+        self.ids = first_polygon + cluster.polygon_count() as u32;
+        self.components += cluster.components.len() as u32;
         let slot = self.slots.len() as u32;
-        let origin = Area::of_tile(at).min;
+        let origin = Area::of_cluster(at).min;
         let seams = [const { None }; 4];
-        self.slots.push(LoadedTile {
+        self.slots.push(LoadedCluster {
             at,
             origin,
-            tile,
+            cluster,
             first_id,
             first_polygon,
             first_component,
@@ -190,50 +191,57 @@ impl NavMesh {
     }
 
     pub fn load_neighbour(&mut self, slot: u32, side: Side) -> Result<u32> {
-        self.load(self.loaded_tile(slot).beside(side))
+        self.load(self.loaded_cluster(slot).beside(side))
     }
 
-    /// Whether the tile on a side has been loaded.
+    /// Whether the cluster on a side has been loaded.
     #[inline]
     pub fn has_neighbour(&self, slot: u32, side: Side) -> bool {
-        self.loaded_tile(slot).joined & side.bit() != 0
-            || self.loaded(self.loaded_tile(slot).beside(side)).is_some()
+        self.loaded_cluster(slot).joined & side.bit() != 0
+            || self.loaded(self.loaded_cluster(slot).beside(side)).is_some()
     }
 
-    /// Makes sure of a tile's seams on some sides, given as bits.
+    /// Makes sure of a cluster's seams on some sides, given as bits.
     #[inline]
     pub fn join(&mut self, slot: u32, sides: u8) -> Result<()> {
-        if sides & !self.loaded_tile(slot).joined == 0 { Ok(()) } else { self.join_missing(slot, sides) }
+        if sides & !self.loaded_cluster(slot).joined == 0 { Ok(()) } else { self.join_missing(slot, sides) }
     }
 
     fn join_missing(&mut self, slot: u32, sides: u8) -> Result<()> {
-        let missing = sides & !self.loaded_tile(slot).joined;
+        let missing = sides & !self.loaded_cluster(slot).joined;
+        let mut neighbours = [None; 4];
         for side in Side::ALL.into_iter().filter(|side| missing & side.bit() != 0) {
-            let next = self.load_neighbour(slot, side)?;
-            let seam = self.loaded_tile(slot).tile.seam(side, &self.loaded_tile(next).tile);
-            let first_id = self.ids;
-            self.ids += seam.portals.count() as u32;
-            let slot = &mut self.slots[slot as usize];
-            slot.seams[side as usize] = Some(JoinedSeam { seam, next, first_id });
-            slot.joined |= side.bit();
+            neighbours[side as usize] = Some(self.load_neighbour(slot, side)?);
         }
+        let clusters = neighbours.map(|next| next.map(|next| &*self.loaded_cluster(next).cluster));
+        let mut seams = [const { None }; 4];
+        self.loaded_cluster(slot).cluster.seams(clusters, |side, seam| seams[side as usize] = Some(seam));
+        let loaded = &mut self.slots[slot as usize];
+        for ((joined, seam), next) in loaded.seams.iter_mut().zip(seams).zip(neighbours) {
+            if let Some((seam, next)) = seam.zip(next) {
+                let first_id = self.ids;
+                self.ids += seam.portals.count() as u32;
+                *joined = Some(JoinedSeam { seam, next, first_id });
+            }
+        }
+        loaded.joined |= missing;
         Ok(())
     }
 
     #[inline]
-    pub fn loaded_tile(&self, slot: u32) -> &LoadedTile {
+    pub fn loaded_cluster(&self, slot: u32) -> &LoadedCluster {
         &self.slots[slot as usize]
     }
 
     #[inline]
     pub fn polygon(&self, polygon: PolygonRef) -> &Polygon {
-        self.loaded_tile(polygon.slot).tile.polygon(polygon.index)
+        self.loaded_cluster(polygon.slot).cluster.polygon(polygon.index)
     }
 
     /// A polygon's rectangle, in the world's units.
     #[inline]
     pub fn area(&self, polygon: PolygonRef) -> Area {
-        Area::new(self.polygon(polygon).rect(), self.loaded_tile(polygon.slot).origin)
+        Area::new(self.polygon(polygon).rect(), self.loaded_cluster(polygon.slot).origin)
     }
 
     /// Where a climb node is.
@@ -247,7 +255,7 @@ impl NavMesh {
 
     #[inline]
     pub fn tag(&self, polygon: PolygonRef) -> LabelSet {
-        self.loaded_tile(polygon.slot).tag(self.polygon(polygon).labels)
+        self.loaded_cluster(polygon.slot).tag(self.polygon(polygon).labels)
     }
 
     /// The cost of a unit of distance in a polygon.
@@ -256,23 +264,23 @@ impl NavMesh {
         self.context.costs.walk(self.tag(polygon))
     }
 
-    /// The cost of a unit of distance on a traversal out of a tile's polygon.
+    /// The cost of a unit of distance on a traversal out of a cluster's polygon.
     #[inline]
     pub fn traversal_cost(&self, slot: u32, traversal: Traversal) -> f64 {
         if traversal.fall > self.context.rules.max_fall {
             NEVER
         } else {
-            self.context.costs.of_move(traversal.kind, self.loaded_tile(slot).tag(traversal.labels))
+            self.context.costs.of_move(traversal.kind, self.loaded_cluster(slot).tag(traversal.labels))
         }
     }
 
-    /// Hashes all of the request that the cost of crossing a tile depends on.
+    /// Hashes all of the request that the cost of crossing a cluster depends on.
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
-        let slot = self.loaded_tile(slot);
+        let slot = self.loaded_cluster(slot);
         let costs = &self.context.costs;
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
-            built_in.filter(|&label| slot.tile.built_in.has(label)).map(|label| LabelSet::new(label, 0));
+            built_in.filter(|&label| slot.cluster.built_in.has(label)).map(|label| LabelSet::new(label, 0));
         let tags = built_in.chain(slot.named.iter().map(|&named| LabelSet::new(Labels::NONE, named)));
         for cost in [self.context.rules.max_fall.into(), costs.jump, costs.climb]
             .into_iter()
@@ -285,8 +293,8 @@ impl NavMesh {
     /// The height of a polygon at a point, in units.
     #[inline]
     pub fn height(&self, polygon: PolygonRef, point: DVec2) -> f64 {
-        let slot = self.loaded_tile(polygon.slot);
-        slot.tile.height(polygon.index, (point - slot.origin).as_ivec2().to_array()).into()
+        let slot = self.loaded_cluster(polygon.slot);
+        slot.cluster.height(polygon.index, (point - slot.origin).as_ivec2().to_array()).into()
     }
 
     /// The standing place at a point inside a polygon.
@@ -295,7 +303,7 @@ impl NavMesh {
         Ok(Place { polygon, point, position: self.settle(position)? })
     }
 
-    /// Moves a position up or down on to the true floor. Near a part, a tile knows only a range of heights.
+    /// Moves a position up or down on to the true floor. Near a part, a cluster knows only a range of heights.
     pub fn settle(&mut self, position: DVec3) -> Result<DVec3> {
         if !self.context.world.has_parts() {
             return Ok(position);

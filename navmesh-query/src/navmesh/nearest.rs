@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::Body;
 use navmesh_build::movement::LINK_REACH;
-use navmesh_build::units::{HEIGHT_SLACK, UNIT};
+use navmesh_build::units::HEIGHT_SLACK;
 use navmesh_world::internal::ChunkCoord;
 
-use super::{NavMesh, Place, PolygonRef};
+use super::{LoadedCluster, NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
-use crate::geometry::xz::{Area, tile_at};
+use crate::geometry::xz::{Area, cluster_at};
 
 /// How far from a position its standing place may be, in units.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl NavMesh {
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
         let place = self.resolve_within(position, SearchExtent::of_end(&self.context.rules.body))?;
         // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
-        let is_whole_blocks = 2 * self.context.rules.body.radius % UNIT == 0;
+        let is_whole_blocks = self.context.rules.body.is_whole_blocks_wide();
         match place.filter(|place| is_whole_blocks || place.position.y - position.y > HEIGHT_SLACK / SCALE) {
             Some(place) => Ok(self.firm_place(place)?.or(Some(place))),
             None => Ok(place),
@@ -84,14 +84,12 @@ impl NavMesh {
         let area = reach.area(position);
         let heights = (target.y - reach.below).floor() as i32..=(target.y + reach.above).ceil() as i32;
         let mut candidates = Vec::new();
-        for at in area.tiles() {
+        for at in area.clusters() {
             let slot = self.load(at)?;
-            let (origin, tile) = (self.loaded_tile(slot).origin, &self.slots[slot as usize].tile);
-            for index in tile
-                .polygons_in(area.local(origin), heights.clone())
-                .filter(|&index| !tile.polygon(index).is_climb_node())
-            {
-                for patch in tile.patches(index) {
+            let LoadedCluster { origin, cluster, .. } = self.loaded_cluster(slot);
+            let origin = *origin;
+            cluster.for_each_polygon_in(area.local(origin), heights.clone(), |index| {
+                for patch in cluster.patches(index).filter(|_| !cluster.polygon(index).is_climb_node()) {
                     let y = f64::from(patch.y);
                     let patch = Area::new(patch.rect, origin);
                     let nearest = patch.nearest(target.xz());
@@ -105,7 +103,7 @@ impl NavMesh {
                         });
                     }
                 }
-            }
+            });
         }
         // A position on the very edge of forbidden ground means the allowed side.
         let is_forbidden = |candidate: &Candidate| self.unit_cost(candidate.polygon) == NEVER;
@@ -142,18 +140,23 @@ impl NavMesh {
     fn already_standing(&mut self, position: DVec3) -> Result<Option<Place>> {
         let point = position.xz() * SCALE;
         let y = position.y * SCALE;
-        let slot = self.load(tile_at(point))?;
-        let (origin, tile) = (self.loaded_tile(slot).origin, &self.loaded_tile(slot).tile);
+        let slot = self.load(cluster_at(point))?;
+        let (origin, cluster) = (self.loaded_cluster(slot).origin, &self.loaded_cluster(slot).cluster);
         let heights = (y - HEIGHT_SLACK) as i32 - 1..=(y + HEIGHT_SLACK) as i32 + 1;
-        let floors = tile
-            .polygons_in(Area { min: point, max: point }.local(origin), heights)
-            .map(|index| PolygonRef { slot, index });
-        let under = floors.filter(|&polygon| {
-            !self.polygon(polygon).is_climb_node() && self.area(polygon).nearest(point) == point
+        // On the line between two polygons it means the one to the south or east, as it does between clusters.
+        let mut found = None;
+        let mut is_on_far_edge = true;
+        cluster.for_each_polygon_in(Area { min: point, max: point }.local(origin), heights, |index| {
+            let polygon = PolygonRef { slot, index };
+            let area = self.area(polygon);
+            if is_on_far_edge && area.nearest(point) == point && !self.polygon(polygon).is_climb_node() {
+                let height = self.height(polygon, point);
+                if (height - y).abs() <= HEIGHT_SLACK {
+                    found = Some((polygon, height));
+                    is_on_far_edge = point.cmpeq(area.max).any();
+                }
+            }
         });
-        let found = under
-            .map(|polygon| (polygon, self.height(polygon, point)))
-            .find(|(_, height)| (height - y).abs() <= HEIGHT_SLACK);
         let Some((polygon, y)) = found else { return Ok(None) };
         let inside = self.area(polygon).nearest_inside(point);
         if inside != point && self.unit_cost(polygon) == NEVER {
@@ -164,8 +167,8 @@ impl NavMesh {
 
     /// The point of a polygon that is nearest to a target in three dimensions, and the distance. All in units.
     pub fn nearest_in(&self, polygon: PolygonRef, target: DVec3) -> (DVec2, f64) {
-        let slot = self.loaded_tile(polygon.slot);
-        let points = slot.tile.patches(polygon.index).map(|patch| {
+        let slot = self.loaded_cluster(polygon.slot);
+        let points = slot.cluster.patches(polygon.index).map(|patch| {
             let point = Area::new(patch.rect, slot.origin).nearest_inside(target.xz());
             (point, DVec3::new(point.x, patch.y.into(), point.y).distance(target))
         });

@@ -1,6 +1,6 @@
 //! Off-mesh links: the connections that users add, such as teleporters. Detour calls them off-mesh connections.
 //!
-//! They are not part of any tile. Each query joins their ends to polygons as it needs them, so moving a link rebuilds
+//! They are not part of any cluster. Each query joins their ends to polygons as it needs them, so moving a link rebuilds
 //! nothing.
 
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use navmesh_world::internal::Link;
 
 use super::direction::Direction;
 use super::nearest::SearchExtent;
-use super::{LoadedTile, NavMesh, Place, PolygonRef};
+use super::{LoadedCluster, NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
@@ -54,7 +54,7 @@ impl OffMeshLink {
     }
 }
 
-impl LoadedTile {
+impl LoadedCluster {
     /// Empty until [`NavMesh::link_ends`] has found them.
     #[inline]
     pub fn link_ends(&self) -> &[OffMeshEnd] {
@@ -73,20 +73,20 @@ impl LoadedTile {
 }
 
 impl NavMesh {
-    /// The ends in a tile of the links that are not forbidden, in the order of their polygons.
+    /// The ends in a cluster of the links that are not forbidden, in the order of their polygons.
     pub fn link_ends(&mut self, slot: u32) -> Result<&[OffMeshEnd]> {
-        if self.loaded_tile(slot).link_ends.is_none() {
+        if self.loaded_cluster(slot).link_ends.is_none() {
             let mut ends = Vec::new();
-            let at = self.loaded_tile(slot).at;
-            for link in self.context.world.links_near(at) {
+            let at = self.loaded_cluster(slot).at;
+            for link in self.context.world.links_near(at.tile()) {
                 if self.context.costs.link(link.label.as_deref()) == NEVER {
                     continue;
                 }
                 for (position, is_start) in [(link.from, true), (link.to, false)] {
                     if !SearchExtent::of_link(&self.context.rules.body)
                         .area(position)
-                        .tiles()
-                        .any(|tile| tile == at)
+                        .clusters()
+                        .any(|cluster| cluster == at)
                     {
                         continue;
                     }
@@ -100,13 +100,13 @@ impl NavMesh {
             ends.sort_by_key(|end| end.place.polygon);
             self.slots[slot as usize].link_ends = Some(ends);
         }
-        Ok(self.loaded_tile(slot).link_ends())
+        Ok(self.loaded_cluster(slot).link_ends())
     }
 
     /// Those in one polygon that lead away from it.
     pub fn links_from(&mut self, polygon: PolygonRef) -> Result<Vec<OffMeshEnd>> {
         self.link_ends(polygon.slot)?;
-        Ok(self.loaded_tile(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
+        Ok(self.loaded_cluster(polygon.slot).links_from(polygon.index).map(|(_, end)| end.clone()).collect())
     }
 
     /// The standing place that the end of a link joins.

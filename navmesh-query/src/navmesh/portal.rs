@@ -1,7 +1,7 @@
 //! Portals in the world's coordinates.
 //!
 //! A portal is an interval on a polygon's side through which the body enters another polygon, as a `dtLink` is. Across a
-//! ledge or a gap it has a depth, and so a near line and a far one. Tiles store portals packed, and relative to their
+//! ledge or a gap it has a depth, and so a near line and a far one. Clusters store portals packed, and relative to their
 //! own corner.
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use navmesh_build::movement::WIDEST_GAP;
 use navmesh_build::units::{CRACK, SLANT, Side};
 use navmesh_build::{Hints, Packed, Portal, Portals, Traversal, TraversalKind};
 
-use super::{JoinedSeam, LoadedTile, NavMesh, PolygonRef};
+use super::{JoinedSeam, LoadedCluster, NavMesh, PolygonRef};
 use crate::api::error::Result;
 use crate::geometry::xz::{Ends, Line};
 
@@ -38,10 +38,10 @@ pub(crate) struct PortalRef {
     seam: u8,
 }
 
-/// Marks a portal that stays in its tile. The sides are 0 to 3.
+/// Marks a portal that stays in its cluster. The sides are 0 to 3.
 const INNER: u8 = 4;
 
-/// The portals out of a polygon into one tile.
+/// The portals out of a polygon into one cluster.
 pub(crate) struct PortalRange<'a> {
     pub portals: &'a Portals,
     pub range: Range<usize>,
@@ -72,8 +72,8 @@ pub(crate) fn ends_of(portal: Packed, origin: DVec2) -> Ends {
 
 impl WorldPortal {
     #[inline]
-    fn new(from: &LoadedTile, slot: u32, portal: Portal, next: u32) -> Self {
-        let traversal = from.tile.traversal(&portal);
+    fn new(from: &LoadedCluster, slot: u32, portal: Portal, next: u32) -> Self {
+        let traversal = from.cluster.traversal(&portal);
         let (x, z) = (from.origin.x, from.origin.y);
         let (across, along) = if traversal.side.axis() == 0 { (x, z) } else { (z, x) };
         let (low, high) = if traversal.is_climb() { (x + 0.5, z + 0.5) } else { (along, along) };
@@ -88,7 +88,7 @@ impl WorldPortal {
     }
 
     #[inline]
-    pub fn on_seam(from: &LoadedTile, slot: u32, joined: &JoinedSeam, portal: usize) -> Self {
+    pub fn on_seam(from: &LoadedCluster, slot: u32, joined: &JoinedSeam, portal: usize) -> Self {
         Self::new(from, slot, joined.seam.portals.get(portal), joined.next)
     }
 
@@ -148,19 +148,19 @@ impl WorldPortal {
 }
 
 impl NavMesh {
-    /// Loads the tiles that a polygon leads into, which [`NavMesh::seam_portals`] needs.
+    /// Loads the clusters that a polygon leads into, which [`NavMesh::seam_portals`] needs.
     #[inline]
     pub fn open(&mut self, polygon: PolygonRef) -> Result<()> {
         self.join(polygon.slot, self.polygon(polygon).exits())
     }
 
-    /// The tile that a portal leaves, the list that holds it, and the slot that it leads into.
+    /// The cluster that a portal leaves, the list that holds it, and the slot that it leads into.
     #[inline]
-    fn portal_list(&self, portal: PortalRef) -> (&LoadedTile, &Portals, u32) {
-        let slot = self.loaded_tile(portal.slot);
+    fn portal_list(&self, portal: PortalRef) -> (&LoadedCluster, &Portals, u32) {
+        let slot = self.loaded_cluster(portal.slot);
         match slot.seams.get(usize::from(portal.seam)) {
             Some(Some(joined)) => (slot, &joined.seam.portals, joined.next),
-            _ => (slot, &slot.tile.portals, portal.slot),
+            _ => (slot, &slot.cluster.portals, portal.slot),
         }
     }
 
@@ -170,6 +170,13 @@ impl NavMesh {
         WorldPortal::new(slot, portal.slot, portals.get(portal.index as usize), next)
     }
 
+    /// One of the portals within a cluster.
+    #[inline]
+    pub fn inner_portal(&self, slot: u32, index: usize) -> WorldPortal {
+        let loaded = self.loaded_cluster(slot);
+        WorldPortal::new(loaded, slot, loaded.cluster.portals.get(index), slot)
+    }
+
     #[inline]
     pub fn portal_ends(&self, portal: PortalRef) -> (Ends, Hints) {
         let (slot, portals, _) = self.portal_list(portal);
@@ -177,11 +184,11 @@ impl NavMesh {
         (ends_of(portal, slot.origin), portal.hints())
     }
 
-    /// The portals out of a polygon into its own tile.
+    /// The portals out of a polygon into its own cluster.
     #[inline(always)]
     pub fn inner_portals(&self, polygon: PolygonRef) -> PortalRange<'_> {
-        let (own, slot) = (self.loaded_tile(polygon.slot), polygon.slot);
-        let (portals, range) = (&own.tile.portals, own.tile.portals_of(polygon.index));
+        let (own, slot) = (self.loaded_cluster(polygon.slot), polygon.slot);
+        let (portals, range) = (&own.cluster.portals, own.cluster.portals_of(polygon.index));
         PortalRange { portals, range, next: slot, first_id: own.first_id, slot, seam: INNER }
     }
 
@@ -189,7 +196,7 @@ impl NavMesh {
     #[inline(always)]
     pub fn seam_portals(&self, polygon: PolygonRef, side: u8) -> Option<PortalRange<'_>> {
         let JoinedSeam { seam, next, first_id } =
-            self.loaded_tile(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
+            self.loaded_cluster(polygon.slot).seams.get(usize::from(side))?.as_ref()?;
         let (portals, range) = (&seam.portals, seam.portals_of(polygon.index));
         Some(PortalRange { portals, range, next: *next, first_id: *first_id, slot: polygon.slot, seam: side })
     }

@@ -1,14 +1,14 @@
 //! Casts a ray over the navmesh, from polygon to polygon through their portals, as Detour's `raycast` does.
 
 use glam::DVec2;
-use navmesh_build::units::{CLEARANCE, Side, TILE};
+use navmesh_build::units::{CLEARANCE, CLUSTER, Side};
 use smallvec::SmallVec;
 
 use super::portal::{PortalRange, WorldPortal};
 use super::{NavMesh, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
-use crate::geometry::xz::{Line, TILE_SIDE};
+use crate::geometry::xz::{CLUSTER_SIDE, Line};
 
 /// A line that comes this close to the end of a portal has to be walkable on both sides of itself.
 pub(crate) const GRAZE: f64 = CLEARANCE * 0.9;
@@ -78,7 +78,7 @@ impl Raycast {
                 {
                     return Ok(None);
                 }
-                self.labels_changed |= mesh.loaded_tile(portal.slot).tag(portal.traversal.labels) != tag;
+                self.labels_changed |= mesh.loaded_cluster(portal.slot).tag(portal.traversal.labels) != tag;
             }
             if mesh.tag(portal.to) != tag {
                 if mesh.unit_cost(portal.to) == NEVER {
@@ -102,11 +102,11 @@ impl NavMesh {
         at: f64,
         along: f64,
     ) -> Result<Option<WorldPortal>> {
-        let origin = self.loaded_tile(polygon.slot).origin;
+        let origin = self.loaded_cluster(polygon.slot).origin;
         let near = (at - origin[side.axis()]) as i32;
         let (under, over) = (along - origin[1 - side.axis()], origin[1 - side.axis()] - along);
         // Rounded down and up, without a call: neither is negative here.
-        let (under, over) = (under as i32, TILE - (TILE_SIDE + over) as i32);
+        let (under, over) = (under as i32, CLUSTER - (CLUSTER_SIDE + over) as i32);
         let leads_on = |mesh: &Self, outgoing: PortalRange| {
             let is_there = |&index: &usize| {
                 let portal = outgoing.portals.packed(index);

@@ -31,8 +31,8 @@ impl NavMesh {
 
     /// The same for each of its level pieces.
     pub fn levels(&self, polygon: PolygonRef) -> impl Iterator<Item = [DVec3; 2]> {
-        let slot = self.loaded_tile(polygon.slot);
-        slot.tile.patches(polygon.index).map(|patch| {
+        let slot = self.loaded_cluster(polygon.slot);
+        slot.cluster.patches(polygon.index).map(|patch| {
             let area = Area::new(patch.rect, slot.origin);
             [area.min, area.max].map(|corner| in_blocks(corner, patch.y.into()))
         })
@@ -56,17 +56,14 @@ impl NavMesh {
     pub fn floors_in(&mut self, min: DVec3, max: DVec3) -> Result<Vec<PolygonRef>> {
         let area = Area { min: min.xz() * SCALE, max: max.xz() * SCALE };
         let mut floors = Vec::new();
-        for at in area.tiles() {
+        for at in area.clusters() {
             let slot = self.load(at)?;
-            let (origin, tile) = (self.loaded_tile(slot).origin, &self.loaded_tile(slot).tile);
-            let all = tile.polygons_in(
-                area.local(origin),
-                (min.y * SCALE).floor() as i32..=(max.y * SCALE).ceil() as i32,
-            );
-            floors.extend(
-                all.filter(|&index| !tile.polygon(index).is_climb_node())
-                    .map(|index| PolygonRef { slot, index }),
-            );
+            let (origin, cluster) = (self.loaded_cluster(slot).origin, &self.loaded_cluster(slot).cluster);
+            let heights = (min.y * SCALE).floor() as i32..=(max.y * SCALE).ceil() as i32;
+            cluster.for_each_polygon_in(area.local(origin), heights, |index| {
+                floors
+                    .extend((!cluster.polygon(index).is_climb_node()).then_some(PolygonRef { slot, index }));
+            });
         }
         Ok(floors)
     }

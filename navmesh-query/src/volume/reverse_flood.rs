@@ -157,7 +157,7 @@ impl GroundFlood {
     fn next_component(&mut self, mesh: &mut NavMesh) -> Result<Option<Vec<PolygonRef>>> {
         let Some(reach) = &mut self.0 else { return Ok(None) };
         Ok(reach.spread(mesh)?.map(|component| {
-            let count = mesh.loaded_tile(component.slot).tile.polygon_count() as u32;
+            let count = mesh.loaded_cluster(component.slot).cluster.polygon_count() as u32;
             let all = (0..count).map(|index| PolygonRef { slot: component.slot, index });
             all.filter(|&polygon| mesh.component_of(polygon) == component).collect()
         }))

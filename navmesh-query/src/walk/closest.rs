@@ -1,13 +1,13 @@
 //! The reachable standing place that is nearest to a target, where a trip that cannot arrive goes instead.
 //!
-//! This is branch and bound: tiles, and the polygons in each, are tried in the order of their least distance, and
+//! This is branch and bound: clusters, and the polygons in each, are tried in the order of their least distance, and
 //! reachability is asked only about one that would beat the best so far.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_world::internal::TileCoord;
+use navmesh_world::internal::ChunkCoord;
 
 use super::reachability::{Reachability, is_connected_to_all};
 use super::start::Start;
@@ -17,7 +17,7 @@ use crate::geometry::xz::{Area, TILE_SIDE, tiles_along};
 use crate::navmesh::direction::Direction;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 
-/// Within this distance of the target every tile is looked at. Beyond it, only those on the line to the start are.
+/// Within this distance of the target every cluster is looked at. Beyond it, only the tiles on the line to the start are.
 const SCAN_RADIUS: f64 = 64.0 * SCALE;
 /// That line is followed until its tiles are this much further from the target than the best place is.
 const LINE_MARGIN: f64 = 2.0 * TILE_SIDE;
@@ -40,21 +40,23 @@ pub(super) fn closest_place(
         point: start.point,
         distance: (start.position * SCALE).distance(target),
     };
-    let least_distance = |at: TileCoord| Area::of_tile(at).distance(target.xz());
-    let mut near: Vec<TileCoord> = Area::around(target.xz(), SCAN_RADIUS).tiles().collect();
+    let least_distance = |at: ChunkCoord| Area::of_cluster(at).distance(target.xz());
+    let mut near: Vec<ChunkCoord> = Area::around(target.xz(), SCAN_RADIUS).clusters().collect();
     near.sort_by(|&a, &b| least_distance(a).total_cmp(&least_distance(b)));
     for at in near {
         if least_distance(at) <= best.distance.min(SCAN_RADIUS) {
-            scan_tile(mesh, reaches, at, target, SCAN_RADIUS, &mut best)?;
+            scan_cluster(mesh, reaches, at, target, SCAN_RADIUS, &mut best)?;
         }
     }
     if best.distance > SCAN_RADIUS {
-        for at in tiles_along(target.xz(), start.point) {
-            if least_distance(at) > best.distance + LINE_MARGIN {
+        for tile in tiles_along(target.xz(), start.point) {
+            if Area::of_tile(tile).distance(target.xz()) > best.distance + LINE_MARGIN {
                 break;
             }
             mesh.context.budget.tick(1)?;
-            scan_tile(mesh, reaches, at, target, f64::INFINITY, &mut best)?;
+            for at in tile.blocks(0).chunks() {
+                scan_cluster(mesh, reaches, at, target, f64::INFINITY, &mut best)?;
+            }
         }
     }
     let stays = best.polygon == start.polygon && best.point == start.point;
@@ -79,24 +81,24 @@ struct Candidate {
     distance: f64,
 }
 
-/// Improves `best` with the places of one tile that are within `limit` of the target.
-fn scan_tile(
+/// Improves `best` with the places of one cluster that are within `limit` of the target.
+fn scan_cluster(
     mesh: &mut NavMesh,
     reaches: &mut [Reachability],
-    at: TileCoord,
+    at: ChunkCoord,
     target: DVec3,
     limit: f64,
     best: &mut Candidate,
 ) -> Result<()> {
-    // A complete search has loaded every tile that holds anything connected.
+    // A complete search has loaded every cluster that holds anything connected.
     let is_complete = reaches.iter().any(Reachability::is_complete);
     if mesh.loaded(at).is_none()
-        && (is_complete || mesh.context.world.is_void(at, mesh.context.rules.body.halo()))
+        && (is_complete || mesh.context.world.is_void(at.tile(), mesh.context.rules.body.halo()))
     {
         return Ok(());
     }
     let slot = mesh.load(at)?;
-    let count = mesh.loaded_tile(slot).tile.polygon_count();
+    let count = mesh.loaded_cluster(slot).cluster.polygon_count();
     mesh.context.budget.tick(count / 8)?;
     // Few polygons are popped, so a heap is quicker than sorting. The bits of a distance sort as its value does.
     let mut nearest_first: BinaryHeap<_> = (0..count as u32)

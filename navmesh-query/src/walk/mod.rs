@@ -8,7 +8,7 @@
 //! 3. [`straighten`] turns a corridor of polygons into waypoints.
 //! 4. If no target can be reached, [`closest`] finds the place to go to instead.
 //!
-//! The request's positions are in blocks. From here down, points, distances and costs are in a tile's units.
+//! The request's positions are in blocks. From here down, points, distances and costs are in the navmesh's units.
 
 mod astar;
 pub mod closest;
@@ -22,8 +22,8 @@ mod tuning;
 
 use glam::Vec3Swizzles;
 
-use self::astar::AStar;
 use self::astar::goal::{Ball, Goal, GoalPlace, GoalPlaces};
+use self::astar::{AStar, Outcome};
 use self::closest::{Closest, closest_place};
 use self::reachability::Reachability;
 use self::search::{ReachCheck, find_route};
@@ -75,6 +75,18 @@ pub(crate) fn status(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     Ok(Path { missing, ..Path::without_waypoints(Status::Closest) })
 }
 
+/// The path that [`AStar::exact`] finds, if there is one.
+pub(crate) fn exact_path(mesh: &mut NavMesh, query: &PathQuery) -> Result<Option<Path>> {
+    let Some(start) = start(mesh, query)?.filter(|start| !start.is_trapped(mesh)) else { return Ok(None) };
+    let goal = goal(mesh, query, &start)?;
+    let Outcome::Found(corridor) = AStar::exact(start.place, &goal).run(mesh, usize::MAX)? else {
+        return Ok(None);
+    };
+    let target = corridor.target;
+    let route = Route::through(mesh, corridor)?;
+    start.followed_by(route).into_path(mesh, Status::Success, target).map(Some)
+}
+
 /// The path to the place nearest the first target, for a query that may build no more tiles.
 pub(crate) fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     let start = start(mesh, query)?.filter(|start| !start.is_trapped(mesh)).ok_or(QueryError::TooFar)?;
@@ -85,7 +97,7 @@ pub(crate) fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path>
     let mut astar = AStar::new(start.place, &goal);
     astar.run(mesh, usize::MAX)?;
     let corridor = astar.corridor_nearest(mesh, target)?;
-    start.followed_by(Route::through(mesh, &corridor)?).into_path(mesh, Status::TooFar, 0)
+    start.followed_by(Route::through(mesh, corridor)?).into_path(mesh, Status::TooFar, 0)
 }
 
 /// The answer when there is no standing place at the start.

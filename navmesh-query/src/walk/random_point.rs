@@ -76,10 +76,10 @@ fn candidates_near(mesh: &mut NavMesh, centre: DVec3, radius: f64) -> Result<Vec
     let square = Area::around(centre.xz(), radius);
     let heights = (centre.y - radius).floor() as i32..=(centre.y + radius).ceil() as i32;
     let mut candidates = Vec::new();
-    for at in square.tiles().filter(|&at| Area::of_tile(at).distance(centre.xz()) <= radius) {
+    for at in square.clusters().filter(|&at| Area::of_cluster(at).distance(centre.xz()) <= radius) {
         let slot = mesh.load(at)?;
-        let loaded = mesh.loaded_tile(slot);
-        for index in loaded.tile.polygons_in(square.local(loaded.origin), heights.clone()) {
+        let loaded = mesh.loaded_cluster(slot);
+        loaded.cluster.for_each_polygon_in(square.local(loaded.origin), heights.clone(), |index| {
             let polygon = PolygonRef { slot, index };
             // Clip it to the square round the ball's widest disc among its heights.
             let bounds = mesh.polygon(polygon);
@@ -93,7 +93,7 @@ fn candidates_near(mesh: &mut NavMesh, centre: DVec3, radius: f64) -> Result<Vec
             {
                 candidates.push(Candidate { polygon, area });
             }
-        }
+        });
     }
     Ok(candidates)
 }

@@ -1,6 +1,6 @@
 //! Reachability: a bidirectional search of the directed graph of components.
 //!
-//! A component is a set of polygons in one tile between which the body walks both ways, so this graph is far smaller
+//! A component is a set of polygons in one cluster between which the body walks both ways, so this graph is far smaller
 //! than the navmesh. The two fronts take turns, so a "no" costs about twice the smaller of the two regions.
 
 use std::cmp::Reverse;
@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use glam::{DVec2, Vec3Swizzles};
 use navmesh_build::Edges;
-use navmesh_build::units::{Rect, Side, TILE};
-use navmesh_world::internal::{ChunkCoord, TileCoord};
+use navmesh_build::units::{CLUSTER, Rect, Side};
+use navmesh_world::internal::ChunkCoord;
 
 use super::astar::goal::{Ball, Goal};
 use crate::api::error::Result;
@@ -19,9 +19,6 @@ use crate::geometry::xz::Area;
 use crate::navmesh::direction::Direction;
 use crate::navmesh::off_mesh_links::OffMeshEnd;
 use crate::navmesh::{ComponentRef, NavMesh, Place, PolygonRef};
-
-/// A chunk's side, in units.
-const CHUNK: i32 = TILE / 2;
 
 /// The two ends that the search spreads from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +42,7 @@ enum State {
 enum Task {
     /// Follow a component's edges.
     Expand(ComponentRef),
-    /// Follow those into a tile that has not been loaded. That may mean building it, so it waits its turn.
+    /// Follow those into a cluster that has not been loaded. That may mean building it, so it waits its turn.
     CrossSeam(ComponentRef, Side),
 }
 
@@ -107,7 +104,7 @@ impl Reachability {
     }
 
     pub fn is_connected(&mut self, mesh: &mut NavMesh, polygon: PolygonRef) -> Result<bool> {
-        let is_connected = self.ask(mesh, &[mesh.component_of(polygon)], &[])?;
+        let is_connected = self.ask(mesh, &[mesh.component_of(polygon)], &[], usize::MAX)? == Some(true);
         if is_connected {
             self.admit(mesh, polygon);
         }
@@ -116,8 +113,13 @@ impl Reachability {
 
     /// Whether any of a goal's places and balls is connected.
     pub fn is_connected_to_goal(&mut self, mesh: &mut NavMesh, goal: &Goal) -> Result<bool> {
+        Ok(self.try_goal(mesh, goal, usize::MAX)? == Some(true))
+    }
+
+    /// The same, or `None` if that is still open after some turns.
+    pub fn try_goal(&mut self, mesh: &mut NavMesh, goal: &Goal, turns: usize) -> Result<Option<bool>> {
         let seeds: Vec<_> = goal.places.iter().map(|end| mesh.component_of(end.place.polygon)).collect();
-        self.ask(mesh, &seeds, &goal.balls)
+        self.ask(mesh, &seeds, &goal.balls, turns)
     }
 
     /// Whether a polygon is already known not to be connected. This does not search.
@@ -164,53 +166,66 @@ impl Reachability {
     }
 
     /// Whether any seed, or any polygon in a ball, is connected. After a "no", all that its front saw is cut off.
-    fn ask(&mut self, mesh: &mut NavMesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
+    fn ask(
+        &mut self,
+        mesh: &mut NavMesh,
+        seeds: &[ComponentRef],
+        balls: &[Ball],
+        turns: usize,
+    ) -> Result<Option<bool>> {
         let question = self.front_mut(End::Question);
         *question = Front::new(question.direction, question.aim);
-        let is_connected = self.search(mesh, seeds, balls)?;
+        let is_connected = self.search(mesh, seeds, balls, turns)?;
         for component in std::mem::take(&mut self.front_mut(End::Question).seen) {
             let state = self.state(mesh, component);
             if *state == State::SeenFrom(End::Question) {
-                *state = if is_connected { State::Unseen } else { State::CutOff };
+                *state = if is_connected == Some(false) { State::CutOff } else { State::Unseen };
             }
         }
         Ok(is_connected)
     }
 
-    /// Steps the fronts in turn until they meet or one is exhausted.
+    /// Steps the fronts in turn until they meet or one is exhausted, or for so many turns.
     ///
     /// This and each function below that gives a `bool` tells whether the fronts have met.
-    fn search(&mut self, mesh: &mut NavMesh, seeds: &[ComponentRef], balls: &[Ball]) -> Result<bool> {
+    fn search(
+        &mut self,
+        mesh: &mut NavMesh,
+        seeds: &[ComponentRef],
+        balls: &[Ball],
+        turns: usize,
+    ) -> Result<Option<bool>> {
         if seeds.iter().any(|&seed| self.visit(mesh, End::Question, seed)) {
-            return Ok(true);
+            return Ok(Some(true));
         }
-        // A ball's tiles are seeded one a turn, those nearest the anchor first.
+        // A ball's clusters are seeded one a turn, those nearest the anchor first.
         let anchor = self.front(End::Question).aim;
-        let tiles = balls
-            .iter()
-            .flat_map(|ball| Area::around(ball.centre.xz(), ball.radius).tiles().map(move |at| (at, ball)));
-        let mut unseeded: Vec<(TileCoord, &Ball)> = tiles.collect();
-        unseeded.sort_by_cached_key(|&(at, _)| Reverse(Area::of_tile(at).distance(anchor) as u64));
-        loop {
+        let clusters = balls.iter().flat_map(|ball| {
+            Area::around(ball.centre.xz(), ball.radius).clusters().map(move |at| (at, ball))
+        });
+        let mut unseeded: Vec<(ChunkCoord, &Ball)> = clusters.collect();
+        unseeded.sort_by_cached_key(|&(at, _)| Reverse(Area::of_cluster(at).distance(anchor) as u64));
+        for _ in 0..turns {
             if let Some((at, ball)) = unseeded.pop() {
-                // A complete search has loaded every tile that holds anything connected.
+                // A complete search has loaded every cluster that holds anything connected.
                 let may_matter = !self.is_complete() || mesh.loaded(at).is_some();
                 if may_matter && self.seed_ball(mesh, at, ball)? {
-                    return Ok(true);
+                    return Ok(Some(true));
                 }
             } else if self.fronts.iter().any(Front::is_exhausted) {
-                return Ok(false);
+                return Ok(Some(false));
             }
             if self.step(mesh, End::Question)? || self.step(mesh, End::Anchor)? {
-                return Ok(true);
+                return Ok(Some(true));
             }
         }
+        Ok(None)
     }
 
-    /// Adds the polygons of one tile that touch a ball to the question.
-    fn seed_ball(&mut self, mesh: &mut NavMesh, at: TileCoord, ball: &Ball) -> Result<bool> {
+    /// Adds the polygons of one cluster that touch a ball to the question.
+    fn seed_ball(&mut self, mesh: &mut NavMesh, at: ChunkCoord, ball: &Ball) -> Result<bool> {
         let slot = mesh.load(at)?;
-        let count = mesh.loaded_tile(slot).tile.polygon_count();
+        let count = mesh.loaded_cluster(slot).cluster.polygon_count();
         mesh.context.budget.tick(count / 8)?;
         let polygons = (0..count as u32).map(|index| PolygonRef { slot, index });
         let mut inside = polygons.filter(|&polygon| ball.point_in(mesh, polygon, ball.centre.xz()).is_some());
@@ -219,8 +234,8 @@ impl Reachability {
 
     /// Adds a component to a front, unless it is forbidden.
     fn visit(&mut self, mesh: &NavMesh, end: End, component: ComponentRef) -> bool {
-        let loaded = mesh.loaded_tile(component.slot);
-        let bounds = &loaded.tile.components[component.index as usize];
+        let loaded = mesh.loaded_cluster(component.slot);
+        let bounds = &loaded.cluster.components[component.index as usize];
         let state = self.state(mesh, component);
         if *state == State::SeenFrom(end)
             || *state == State::CutOff
@@ -249,28 +264,33 @@ impl Reachability {
         }
     }
 
-    /// Follows every edge out of a component, or backward, into it: in its tile, over its seams, and along links.
+    /// Follows every edge out of a component, or backward, into it: in its cluster, over its seams, and along links.
     fn expand(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
         let slot = component.slot;
-        let bounds = mesh.loaded_tile(slot).tile.components[component.index as usize].clone();
+        let bounds = mesh.loaded_cluster(slot).cluster.components[component.index as usize].clone();
         self.note_unsent(mesh, end, slot, bounds.rect());
-        let mut met =
-            self.follow_edges(mesh, end, &mesh.loaded_tile(slot).tile.edges, component.index, [slot, slot]);
+        let mut met = self.follow_edges(
+            mesh,
+            end,
+            &mesh.loaded_cluster(slot).cluster.edges,
+            component.index,
+            [slot, slot],
+        );
 
-        // A tile does not know the edges into it. Any neighbour within one move of the component may have some.
+        // A cluster does not know the edges into it. Any neighbour within one move of the component may have some.
         let within_a_move = bounds.rect().grown(mesh.context.rules.body.longest_crossing() + 1);
         let direction = self.front(end).direction;
         let may_have_edges = |side: &Side| match direction {
             Direction::Forward => bounds.exits & side.bit() != 0,
-            Direction::Backward if side.is_forward() => within_a_move.max[side.axis()] > TILE,
+            Direction::Backward if side.is_forward() => within_a_move.max[side.axis()] > CLUSTER,
             Direction::Backward => within_a_move.min[side.axis()] < 0,
         };
         for side in Side::ALL.into_iter().filter(may_have_edges) {
             if mesh.has_neighbour(slot, side) {
                 met |= self.cross_seam(mesh, end, component, side)?;
             } else {
-                let next_tile = Area::of_tile(mesh.loaded_tile(slot).beside(side));
-                self.front_mut(end).push(Task::CrossSeam(component, side), next_tile);
+                let next_cluster = Area::of_cluster(mesh.loaded_cluster(slot).beside(side));
+                self.front_mut(end).push(Task::CrossSeam(component, side), next_cluster);
             }
         }
         if mesh.has_links {
@@ -279,7 +299,7 @@ impl Reachability {
         Ok(met)
     }
 
-    /// Follows a component's edges over one side of its tile.
+    /// Follows a component's edges over one side of its cluster.
     fn cross_seam(
         &mut self,
         mesh: &mut NavMesh,
@@ -287,13 +307,13 @@ impl Reachability {
         component: ComponentRef,
         side: Side,
     ) -> Result<bool> {
-        // A seam belongs to the tile that its edges leave.
+        // A seam belongs to the cluster that its edges leave.
         let (from, leaves_by) = match self.front(end).direction {
             Direction::Forward => (component.slot, side),
             Direction::Backward => (mesh.load_neighbour(component.slot, side)?, side.opposite()),
         };
         mesh.join(from, leaves_by.bit())?;
-        let joined = mesh.loaded_tile(from).seams[leaves_by as usize].as_ref();
+        let joined = mesh.loaded_cluster(from).seams[leaves_by as usize].as_ref();
         Ok(joined.is_some_and(|joined| {
             self.follow_edges(mesh, end, &joined.seam.edges, component.index, [from, joined.next])
         }))
@@ -311,8 +331,10 @@ impl Reachability {
         // Traversal 0 is a plain walk, which every request allows.
         let is_allowed = |traversal: u16| {
             traversal == 0
-                || mesh.traversal_cost(from, mesh.loaded_tile(from).tile.traversals[usize::from(traversal)])
-                    != NEVER
+                || mesh.traversal_cost(
+                    from,
+                    mesh.loaded_cluster(from).cluster.traversals[usize::from(traversal)],
+                ) != NEVER
         };
         let mut met = false;
         match self.front(end).direction {
@@ -347,18 +369,18 @@ impl Reachability {
         Ok(met)
     }
 
-    /// Notes the unsent chunks that are within one move of a rectangle in a tile.
+    /// Notes the unsent chunks that are within one move of a rectangle in a cluster.
     fn note_unsent(&mut self, mesh: &NavMesh, end: End, slot: u32, rect: Rect) {
-        let loaded = mesh.loaded_tile(slot);
+        let loaded = mesh.loaded_cluster(slot);
         let body = &mesh.context.rules.body;
         let near = rect.grown(body.radius + body.longest_crossing() + 1);
-        // A tile has a bit for each of 4 × 4 chunks: its own 2 × 2, and the ring round them.
-        for bit in (0..16).filter(|bit| loaded.tile.unsent >> bit & 1 == 1) {
-            let [x, z] = [bit % 4 - 1, bit / 4 - 1];
-            if near.overlaps(Rect { min: [x * CHUNK, z * CHUNK], max: [(x + 1) * CHUNK, (z + 1) * CHUNK] }) {
-                self.front_mut(end)
-                    .unsent
-                    .insert(ChunkCoord { x: loaded.at.x * 2 + x, z: loaded.at.z * 2 + z });
+        for bit in (0..9).filter(|bit| loaded.cluster.unsent >> bit & 1 == 1) {
+            let [x, z] = [bit % 3 - 1, bit / 3 - 1];
+            if near.overlaps(Rect {
+                min: [x * CLUSTER, z * CLUSTER],
+                max: [(x + 1) * CLUSTER, (z + 1) * CLUSTER],
+            }) {
+                self.front_mut(end).unsent.insert(ChunkCoord { x: loaded.at.x + x, z: loaded.at.z + z });
             }
         }
     }
@@ -375,7 +397,7 @@ impl Reachability {
         if self.states.len() < mesh.components as usize {
             self.states.resize(mesh.components as usize, State::Unseen);
         }
-        &mut self.states[(mesh.loaded_tile(component.slot).first_component + component.index) as usize]
+        &mut self.states[(mesh.loaded_cluster(component.slot).first_component + component.index) as usize]
     }
 }
 

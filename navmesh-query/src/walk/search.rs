@@ -1,9 +1,9 @@
 //! Chooses how a route is found. There are four phases, the quickest first:
 //!
 //! 1. **The straight line**, which answers most trips in the open.
-//! 2. **A\*** over polygons, for a limited number of steps. It answers most short trips.
+//! 2. **A\*** over polygons, for a few steps. It answers most short trips.
 //! 3. **Reachability** on the component graph, so that no long search runs for a target that is cut off.
-//! 4. **The hierarchy** (HPA\*), which plans a long trip from tile to tile and then refines the plan.
+//! 4. **The hierarchy** (HPA\*), which searches from cluster to cluster and reads the corridor off its tables.
 
 use glam::DVec2;
 
@@ -11,13 +11,12 @@ use super::astar::corridor::Corridor;
 use super::astar::costly_region::distance_to_cheaper;
 use super::astar::goal::{Goal, GoalPlace};
 use super::astar::{AStar, Outcome};
-use super::hierarchy::find_abstract_path;
+use super::hierarchy;
 use super::reachability::Reachability;
 use super::straighten::Route;
 use super::straighten::straight_line::straight_route;
 use super::tuning::{
-    ABSTRACT_NODES_PER_BLOCK, LONG_TRIP, MAX_COSTLY_RADIUS, STEPS_AFTER_CHECK, STEPS_BEFORE_CHECK,
-    UNEVEN_STEPS_AFTER_CHECK,
+    ASTAR_STEPS, LONG_TRIP, MAX_COSTLY_RADIUS, NODES_BEFORE_CHECK, NODES_PER_BLOCK, POCKET_TURNS, SHORT_TRIP,
 };
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
@@ -28,7 +27,7 @@ use crate::navmesh::{NavMesh, Place};
 const STRAIGHT_BONUS: f64 = 1.0;
 /// How far rounding may put a route's cost above a heuristic that it equals. In units.
 const COST_ROUNDING: f64 = 1e-3;
-/// A component that leaves its tile on this many sides is unlikely to be cut off.
+/// A component that leaves its cluster on this many sides is unlikely to be cut off.
 const OPEN_SIDES: u32 = 3;
 
 /// A route, and the index of the target that it leads to.
@@ -57,9 +56,10 @@ pub(super) fn find_route(
         *check = ReachCheck::known_reachable(start);
     }
     let Some(corridor) = find_corridor(mesh, start, goal, blocks, check)? else { return Ok(straight) };
-    let route = Route::through(mesh, &corridor)?;
+    let target = corridor.target;
+    let route = Route::through(mesh, corridor)?;
     let straight = straight.filter(|line| line.route.walking_cost() <= route.walking_cost() + STRAIGHT_BONUS);
-    Ok(Some(straight.unwrap_or(Found { route, target: corridor.target })))
+    Ok(Some(straight.unwrap_or(Found { route, target })))
 }
 
 /// Phases 2 to 4, for a goal that is about `blocks` away.
@@ -70,30 +70,27 @@ fn find_corridor(
     blocks: f64,
     check: &mut ReachCheck,
 ) -> Result<Option<Corridor>> {
-    let [steps_before_check, steps_after_check] = astar_steps(mesh, blocks);
     let mut astar = AStar::direct(mesh, start, goal);
-    let mut outcome = astar.run(mesh, steps_before_check)?;
-
-    // The check costs a tenth of a long search, so it is put off where the answer is likely yes.
-    if outcome.is_paused() && !are_in_open_country(mesh, start, goal) && !check.is_reachable(mesh, goal)? {
+    match astar.run(mesh, if blocks <= SHORT_TRIP { ASTAR_STEPS } else { 0 })? {
+        Outcome::Found(corridor) => return Ok(Some(corridor)),
+        Outcome::Exhausted => return Ok(None),
+        Outcome::Paused => {}
+    }
+    // The whole check is put off, since the answer is likely yes. A few turns find an end that is walled in.
+    if !are_in_open_country(mesh, start, goal)
+        && check.verdict_within(mesh, goal, POCKET_TURNS)? == Some(false)
+    {
         return Ok(None);
     }
-    if outcome.is_paused() {
-        outcome = astar.run(mesh, steps_after_check)?;
+    let nodes_before_check = NODES_BEFORE_CHECK + (blocks * NODES_PER_BLOCK) as usize;
+    let found = hierarchy::find_corridor(mesh, start, goal, nodes_before_check, &mut |mesh| {
+        check.is_reachable(mesh, goal)
+    })?;
+    if found.is_some() || !check.is_reachable(mesh, goal)? {
+        return Ok(found);
     }
-    if outcome.is_paused() {
-        let nodes_before_check = 1 + (blocks * ABSTRACT_NODES_PER_BLOCK) as usize;
-        let abstract_path = find_abstract_path(mesh, start, goal, nodes_before_check, &mut |mesh| {
-            check.is_reachable(mesh, goal)
-        })?;
-        outcome = match abstract_path {
-            Some(abstract_path) => abstract_path.refine(mesh)?,
-            // The hierarchy gives up on a tile with too many entrances, and A* has to go all the way.
-            None if check.is_reachable(mesh, goal)? => astar.run(mesh, usize::MAX)?,
-            None => Outcome::Exhausted,
-        };
-    }
-    Ok(match outcome {
+    // The hierarchy gives up on a cluster with too many entrances, and A* has to go all the way.
+    Ok(match astar.run(mesh, usize::MAX)? {
         Outcome::Found(corridor) => Some(corridor),
         Outcome::Paused | Outcome::Exhausted => None,
     })
@@ -121,7 +118,7 @@ fn straight_line(mesh: &mut NavMesh, start: Place, goal: &mut Goal, blocks: f64)
         }
         line = Some(Found { route, target });
     }
-    // Sharpening builds tiles round the target, but a path that may stop short needs them on the way from the start.
+    // Sharpening builds clusters round the target, but a path that may stop short needs them on the way from the start.
     if blocks <= LONG_TRIP || !mesh.context.rules.partial {
         goal.sharpen_heuristic(mesh, start.point)?;
     }
@@ -147,28 +144,17 @@ fn is_unbeatable(mesh: &mut NavMesh, start: Place, goal: &Goal, route: &Route) -
     Ok(is_possible && distance_to_cheaper(mesh, start, Direction::Forward, needed)? >= needed)
 }
 
-/// How long A\* runs before phase 3, and then before phase 4. A long trip skips it.
-fn astar_steps(mesh: &NavMesh, blocks: f64) -> [usize; 2] {
-    if blocks > LONG_TRIP {
-        [0, 0]
-    } else if mesh.context.costs.has_uneven_costs {
-        [STEPS_BEFORE_CHECK, UNEVEN_STEPS_AFTER_CHECK]
-    } else {
-        [STEPS_BEFORE_CHECK, STEPS_AFTER_CHECK]
-    }
-}
-
-/// Whether the start and some target are each in a component that leaves its tile on most sides.
+/// Whether the start and some target are each in a component that leaves its cluster on most sides.
 fn are_in_open_country(mesh: &NavMesh, start: Place, goal: &Goal) -> bool {
     let is_open = |place: &Place| {
         let component = mesh.component_of(place.polygon);
-        mesh.loaded_tile(component.slot).tile.components[component.index as usize].exits.count_ones()
+        mesh.loaded_cluster(component.slot).cluster.components[component.index as usize].exits.count_ones()
             >= OPEN_SIDES
     };
     is_open(&start) && goal.places.iter().any(|end| is_open(&end.place))
 }
 
-/// Phase 3: whether the goal can be reached. The component graph is searched at most once.
+/// Phase 3: whether the goal can be reached.
 pub(super) struct ReachCheck {
     start: Place,
     verdict: Option<bool>,
@@ -186,12 +172,18 @@ impl ReachCheck {
     }
 
     fn is_reachable(&mut self, mesh: &mut NavMesh, goal: &Goal) -> Result<bool> {
-        if let Some(verdict) = self.verdict {
-            return Ok(verdict);
+        Ok(self.verdict_within(mesh, goal, usize::MAX)? == Some(true))
+    }
+
+    /// `None` if the search needs more turns. It then starts afresh the next time.
+    fn verdict_within(&mut self, mesh: &mut NavMesh, goal: &Goal, turns: usize) -> Result<Option<bool>> {
+        if self.verdict.is_none() {
+            let mut reach =
+                Reachability::new(mesh, self.start, Direction::Forward, goal.heuristic.targets[0].point);
+            self.verdict = reach.try_goal(mesh, goal, turns)?;
+            self.explored = self.verdict.map(|_| reach);
         }
-        let towards = goal.heuristic.targets[0].point;
-        let reach = self.explored.insert(Reachability::new(mesh, self.start, Direction::Forward, towards));
-        Ok(*self.verdict.insert(reach.is_connected_to_goal(mesh, goal)?))
+        Ok(self.verdict)
     }
 
     /// The search of the graph, for a trip that has failed. If it has not run yet, it runs `towards` a point.

@@ -28,7 +28,7 @@ impl Start {
             let goal = Goal::allowed_ground(mesh, place.point, strict);
             Ok(Some(match AStar::new(place, &goal).run(mesh, usize::MAX)? {
                 Outcome::Found(corridor) => {
-                    Self { place: corridor.end, escape: Some(Route::through(mesh, &corridor)?) }
+                    Self { place: corridor.end, escape: Some(Route::through(mesh, corridor)?) }
                 }
                 Outcome::Paused | Outcome::Exhausted => Self { place, escape: None },
             }))

@@ -1,6 +1,7 @@
 //! Climb lines: ladders, vines and scaffolding.
 
 use navmesh_query::{Action, Status, Trip};
+use navmesh_world::{Part, Write};
 use voxnav_fixtures::{Scene, Sketch};
 
 use crate::harness::*;
@@ -162,5 +163,27 @@ fn a_step_on_to_scaffolding_starts_outside_it_even_after_walking_through_it() {
     for z in [4.75, 5.0, 5.5, 6.25] {
         let path = harness.path(&options, &Trip::new([8.5, 1.0, 8.0], [4.7028125, 2.0, z]));
         assert_eq!(path.status, Status::Success);
+    }
+}
+
+/// The ladder crosses the face between two layers of bricks at every point of its height, and a post at its foot or its
+/// top keeps the body off the middle of its column.
+#[test]
+fn a_long_ladder_is_climbed_both_ways_wherever_the_layers_cut_it() {
+    for (floor, post) in (-28..18).flat_map(|floor| [None, Some(2), Some(39)].map(|post| (floor, post))) {
+        let mut write = Write::new()
+            .fill([0, floor - 1, 0], [3, floor - 1, 0], "stone")
+            .fill([4, floor, 0], [5, floor + 40, 0], "stone")
+            .fill([3, floor + 1, 0], [3, floor + 40, 0], "ladder[facing=west]");
+        if let Some(up) = post {
+            write = write.part("post", Part::new([3.5, f64::from(floor + up), 0.0], [1.0, 1.0, 0.5]));
+        }
+        let harness = built(write);
+        let ends = [[0.5, floor.into(), 0.5], [5.5, f64::from(floor + 41), 0.5]];
+        for [from, to] in [ends, [ends[1], ends[0]]] {
+            let path = harness.path(&player(), &Trip::new(from, to));
+            assert_eq!(path.status, Status::Success, "from y = {floor}, with a post at {post:?}");
+            assert!(path.length < 46.5, "{}", listing(&path));
+        }
     }
 }

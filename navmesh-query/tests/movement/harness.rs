@@ -240,13 +240,13 @@ pub fn returns(scene: &Scene, options: &Options) -> bool {
     route_between(scene, options, scene.mark('G'), scene.mark('S')).arrives()
 }
 
-/// Runs a trip with the scene inside a tile, turned across four tiles, and at the world's corner. The paths
+/// Runs a trip with the scene inside a tile, turned across four tiles and two layers, and at the world's corner. The paths
 /// must be sound and alike. A failing test shows each over the drawing.
 #[track_caller]
 pub fn route_between(scene: &Scene, options: &Options, from: [f64; 3], to: [f64; 3]) -> Route {
     let placed = [
         scene.clone().at([6, 0, 6]),
-        scene.clone().transposed().at([-1, -3, 29]),
+        scene.clone().transposed().at([-1, -18, 29]),
         scene.clone().at([29_998_974, 2000, -29_998_978]),
     ];
     let mut routes = Vec::new();

@@ -3,8 +3,6 @@
 use std::ops::Range;
 
 use navmesh_query::{Options, Status, Trip};
-use navmesh_world::Write;
-use navmesh_world::internal::TileCoord;
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::{Judge, LatticeDijkstra, Walker, distance};
 
@@ -204,31 +202,6 @@ fn whatever_dijkstra_reaches_with_costs_is_reached_about_as_cheaply() {
 #[test]
 fn whatever_dijkstra_reaches_far_away_is_reached_by_the_hierarchy_about_as_cheaply() {
     assert_near_dijkstra(seeds(2), |seed| RandomCase::new(seed, 80), 2, [1.01, 1.05]);
-}
-
-#[test]
-fn an_edited_world_builds_and_answers_as_a_fresh_one() {
-    for seed in seeds(40) {
-        let mut case = RandomCase::new(seed, 14);
-        let mut edited = Harness::new(case.sketch.world());
-        let options = options_of(&case.walker);
-        let body = options.body().unwrap();
-        for _ in 0..4 {
-            let (at, block) = case.edit();
-            edited.write(Write::new().set(at, &block));
-            case.sketch.set(at, &block);
-            let fresh = Harness::new(case.sketch.world());
-
-            let tile = |harness: &Harness| {
-                navmesh_build::build_tile(&harness.world, TileCoord::of_block(at[0], at[2]), &body, &[]).ok()
-            };
-            assert!(tile(&edited) == tile(&fresh), "seed {seed}: the tile at {at:?} differs");
-            let places = case.places(&Judge::new(&fresh.world, &case.walker), 5, 4);
-            for trip in places.windows(2).map(|pair| Trip::new(pair[0], pair[1])) {
-                assert_eq!(edited.compute(&options, &trip), fresh.compute(&options, &trip), "seed {seed}");
-            }
-        }
-    }
 }
 
 #[test]

@@ -20,7 +20,11 @@ pub fn readings(app: &App) -> prometheus::Result<Registry> {
 
     let cache = app.navigator.stats();
     counter("voxnav_tile_builds_total", "Tiles built.", cache.builds as f64)?;
-    counter("voxnav_tile_mends_total", "Builds that mended an edited tile.", cache.mends as f64)?;
+    counter(
+        "voxnav_tile_mends_total",
+        "Builds that reused the pieces of an edited tile.",
+        cache.mends as f64,
+    )?;
     counter("voxnav_tile_build_seconds_total", "Time spent building tiles.", cache.build_seconds)?;
     counter("voxnav_tile_cache_hits_total", "Tiles found in the cache.", cache.hits as f64)?;
     counter("voxnav_tile_cache_misses_total", "Tiles not found in the cache.", cache.misses as f64)?;

@@ -1,182 +1,184 @@
 //! Stage 4, the heightfield: for each cell, the [`Span`]s of height in which the body fits with its centre there.
 //!
-//! It is Recast's compact heightfield after erosion, except that the erosion is exact. A row of cells is made in
-//! three steps. After that, [`step_rules`] says how the body moves between spans.
+//! It is Recast's compact heightfield after erosion, except that the erosion is exact. There are two kinds of cell:
 //!
-//! 1. [`erosion`] intersects the free intervals of the columns under the body.
-//! 2. [`obstacles`] cuts out the boxes that do not fill a column.
-//! 3. [`marking`] gives the spans their ground and their labels.
+//! - A *plain* cell meets only full cubes and water. [`erosion`] gives it two words, and a span is read off them when
+//!   one is asked for.
+//! - A *detailed* cell meets an obstacle, a support or a zone. It has a list of spans: see [`stacks`].
+//!
+//! [`step_rules`] says how the body moves between spans, of either kind.
 
-mod cell_lists;
-mod erosion;
-mod marking;
+pub mod erosion;
 mod obstacles;
 pub mod span;
-mod step_rules;
+mod stacks;
+pub mod step_rules;
 
-use std::ops::Range;
-
-use self::cell_lists::CellLists;
-use self::erosion::{Erosion, Row};
-use self::marking::label_water;
-use self::obstacles::subtract_obstacles;
+use self::erosion::{Eroded, erode};
 use self::span::Span;
+use self::stacks::Stacks;
 use super::grid::{Cell, Grid};
-use super::pool::{Pool, Pooled, capacity_bytes};
-use super::rasterize::{Columns, Effect, Obstacle, Surface, Zone};
+use super::rasterize::{Columns, Obstacle, Zone};
 use crate::body::Body;
-use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
+use crate::cluster::labels::{LabelTable, Labels};
+use crate::limits::{BuildBudget, TooComplex};
+use crate::units::{NO_CEILING, NO_FLOOR, UNIT};
 
-/// No span, polygon or list entry.
-pub(crate) const NONE: u32 = u32::MAX;
-
-/// How many spans of a cell are compared at once, without a branch.
-pub(crate) const WINDOW: usize = 4;
-
-/// The spans of every cell, with what they were made from.
+/// The spans of every cell, with what they were made from. Each list of words has one for each cell, row by row.
 pub(crate) struct Heightfield {
     pub body: Body,
     pub columns: Columns,
     pub grid: Grid,
-    /// Where each cell's spans start, and where the last cell's end.
-    pub starts: Vec<u32>,
-    /// Cell after cell, lowest first, and then [`WINDOW`] of padding.
-    pub spans: Pooled<Span>,
-    /// Whether there is scaffolding. Only then may the spans of a cell overlap, which rules out some fast paths.
-    pub has_platforms: bool,
-    /// The obstacles that act on each cell.
-    obstacles: CellLists,
-    /// The same for the zones that label feet, and for the points of stalagmites.
-    zones: CellLists,
+    /// The levels at which the body fits among the cubes.
+    pub room: Vec<u64>,
+    /// The [bits](Span::bit) of the standing places.
+    pub standing: Vec<u64>,
+    /// The bits of those that belong to the brick, and not to its margin or to another layer.
+    pub own: Vec<u64>,
+    stacks: Stacks,
 }
 
 pub(super) fn build_heightfield(
-    columns: Columns,
+    mut columns: Columns,
     grid: Grid,
     body: &Body,
+    labels: &mut LabelTable,
     budget: &mut BuildBudget,
 ) -> Result<Heightfield, TooComplex> {
-    static SPANS: Pool<Span> = Pool::new();
-    let rows = 0..grid.axes[1].cells.len();
-    let mut starts = Vec::with_capacity(grid.len() + 1);
-    let mut heightfield = Heightfield {
-        body: *body,
-        starts: Vec::new(),
-        spans: SPANS.take(3 * grid.len()),
-        columns,
-        grid,
-        has_platforms: false,
-        obstacles: CellLists::default(),
-        zones: CellLists::default(),
-    };
-    heightfield.index_boxes()?;
-    let mut spans = std::mem::take(&mut *heightfield.spans);
-    heightfield.make_spans(rows.clone(), &mut starts, &mut spans, budget)?;
-    spans.extend([Span::PADDING; WINDOW]);
-    heightfield.starts = starts;
-    *heightfield.spans = spans;
-    heightfield.mark_rows(&rows, budget)?;
+    columns.details.obstacles.sort_by_key(|obstacle| obstacle.bottom);
+    let Eroded { room, standing } = erode(&columns, &grid, body);
+    let mut own = vec![0; grid.len()];
+    let own_levels = columns.window.own_levels();
+    for row in grid.inner_rows() {
+        own[row.clone()]
+            .iter_mut()
+            .zip(&standing[row])
+            .for_each(|(own, standing)| *own = standing & own_levels);
+    }
+    let mut heightfield =
+        Heightfield { body: *body, columns, grid, room, standing, own, stacks: Stacks::default() };
+    if heightfield.columns.details.len() > 0 {
+        heightfield.add_stacks(labels, budget)?;
+    }
     Ok(heightfield)
 }
 
 impl Heightfield {
-    /// Lists the obstacles and zones of each cell.
-    pub fn index_boxes(&mut self) -> Result<(), TooComplex> {
-        let Columns { obstacles, zones, .. } = &self.columns;
-        self.obstacles =
-            CellLists::of(&self.grid, obstacles.iter().map(|obstacle| obstacle.rect).enumerate())?;
-        let feet = zones
-            .iter()
-            .enumerate()
-            .filter(|(_, zone)| matches!(zone.effect, Effect::Feet(_) | Effect::Spike));
-        self.zones = CellLists::of(&self.grid, feet.map(|(index, zone)| (index, zone.rect)))?;
-        self.has_platforms = obstacles.iter().any(|obstacle| obstacle.surface == Surface::Platform);
-        Ok(())
+    pub fn has_own_places(&self) -> bool {
+        self.grid.inner_rows().any(|row| self.own[row].iter().fold(0, |all, own| all | own) != 0)
     }
 
-    pub fn bytes(&self) -> usize {
-        let lists = self.obstacles.bytes() + self.zones.bytes();
-        let spans = capacity_bytes(&self.starts) + capacity_bytes(&self.spans);
-        self.columns.bytes() + self.grid.bytes() + spans + lists
-    }
-
-    /// The indices of a cell's spans.
+    /// For each cell, a number that it shares with the detailed cells that are just like it, or 0 if it is plain. Empty
+    /// if all are plain.
     #[inline]
-    pub fn range(&self, cell: Cell) -> Range<usize> {
-        let index = self.grid.index(cell);
-        self.starts[index] as usize..self.starts[index + 1] as usize
+    pub fn stack_numbers(&self) -> &[u32] {
+        &self.stacks.numbers
     }
 
-    /// Where the spans of each cell of a row start, and where the last cell's end.
     #[inline]
-    pub fn row_starts(&self, z: usize) -> &[u32] {
-        &self.starts[z * self.grid.width..=(z + 1) * self.grid.width]
+    pub fn is_detailed(&self, cell: Cell) -> bool {
+        self.stacks.at(self.grid.index(cell)).is_some()
+    }
+
+    /// The first span of a cell with room for the head of a body whose feet are at `feet`.
+    #[inline(always)]
+    pub fn first_with_room(&self, cell: Cell, feet: i32) -> Span {
+        let head = feet + self.body.height;
+        match self.stacks.at(self.grid.index(cell)) {
+            Some(stack) => self.stacks.spans_with_room(stack, head)[0],
+            None => self.cube_span(cell, self.lowest_level_under(head)),
+        }
+    }
+
+    /// The span of a cell that holds the body with its feet at `feet`, or else the next one up.
+    #[inline(always)]
+    pub fn at_or_above(&self, cell: Cell, feet: i32) -> Span {
+        let head = feet + self.body.height;
+        let Some(stack) = self.stacks.at(self.grid.index(cell)) else {
+            return self.cube_span(cell, self.lowest_level_under(head));
+        };
+        // Only in scaffolding do several spans hold the body. It is on the highest.
+        let spans = self.stacks.spans_with_room(stack, head);
+        spans[spans[1..].iter().take_while(|span| span.floor <= feet).count()]
+    }
+
+    /// The span of a cell that holds the body with its feet at `feet`.
+    #[inline]
+    pub fn holding(&self, cell: Cell, feet: i32) -> Option<Span> {
+        Some(self.at_or_above(cell, feet)).filter(|span| span.floor <= feet)
+    }
+
+    /// The spans of a cell from the first with room for a body at `feet`, upward.
+    pub fn spans_from(&self, cell: Cell, feet: i32) -> impl Iterator<Item = Span> {
+        let head = feet + self.body.height;
+        let stack = self.stacks.at(self.grid.index(cell));
+        let listed = stack.map_or(&[][..], |stack| self.stacks.spans_with_room(stack, head));
+        let plain = stack.is_none().then(|| self.cube_spans(cell, self.lowest_level_under(head)));
+        listed.iter().copied().chain(plain.into_iter().flatten())
+    }
+
+    /// The standing place of a cell that has a bit.
+    #[inline]
+    pub fn place(&self, cell: Cell, bit: u64) -> Span {
+        match self.stacks.at(self.grid.index(cell)) {
+            Some(stack) => *self.stacks.place(stack, bit),
+            None => self.cube_span(cell, bit.trailing_zeros()),
+        }
+    }
+
+    /// The floor of the same, by the cell's index.
+    #[inline(always)]
+    pub fn floor(&self, index: usize, bit: u64) -> i32 {
+        match self.stacks.at(index) {
+            Some(stack) => self.stacks.place(stack, bit).floor,
+            None => self.columns.window.height_of(bit.trailing_zeros()),
+        }
     }
 
     /// The obstacles that the body meets with its centre in a cell.
     #[inline]
-    fn obstacles_at(&self, cell: Cell) -> impl Iterator<Item = &Obstacle> {
-        self.obstacles.items(self.grid.index(cell)).map(|index| &self.columns.obstacles[index])
+    pub fn obstacles_at(&self, cell: Cell) -> impl Iterator<Item = &Obstacle> {
+        let indices = self.stacks.obstacles(self.grid.index(cell));
+        indices.iter().map(|&index| &self.columns.details.obstacles[index as usize])
     }
 
     #[inline]
     fn zones_at(&self, cell: Cell) -> impl Iterator<Item = &Zone> {
-        self.zones.items(self.grid.index(cell)).map(|index| &self.columns.zones[index])
+        let indices = self.stacks.zones(self.grid.index(cell));
+        indices.iter().map(|&index| &self.columns.details.zones[index as usize])
     }
 
-    /// Makes the spans of some rows, into two empty lists like the heightfield's own.
-    pub fn make_spans(
-        &self,
-        rows: Range<usize>,
-        starts: &mut Vec<u32>,
-        spans: &mut Vec<Span>,
-        budget: &mut BuildBudget,
-    ) -> Result<(), TooComplex> {
-        let Self { body, columns, grid, obstacles, .. } = self;
-        let [xs, zs] = &grid.axes;
-        let mut erosion = Erosion::new(columns, &grid.axes, &rows, body.height)?;
-        let mut boxes = Vec::new();
-        let first_cell = |x: usize| xs.cells.partition_point(|cell| cell.centre < x);
-        // The first cell of each column.
-        let first_cells: Vec<usize> = (0..=columns.width()).map(first_cell).collect();
-        for z in rows {
-            let row = erosion.row(zs, z);
-            let first = z * grid.width;
-            let mut done = 0;
-            let before = starts.len();
-            // Most cells have no obstacle, and are copied in bulk.
-            for x in obstacles.occupied(first..first + grid.width) {
-                append(row, done..x, starts, spans);
-                starts.push(spans.len() as u32);
-                let free = &row.spans[row.starts[x] as usize..row.starts[x + 1] as usize];
-                boxes.clear();
-                boxes.extend(obstacles.items(first + x).map(|index| columns.obstacles[index]));
-                budget.spend(boxes.len() * free.len())?;
-                subtract_obstacles(free, &mut boxes, body.height, spans);
-                done = x + 1;
-            }
-            append(row, done..grid.width, starts, spans);
-            at_most(spans.len(), MAX_ITEMS)?;
-            for (x, cells) in first_cells.windows(2).enumerate() {
-                let water = columns.water(x, zs.cells[z].centre);
-                if !water.is_empty() {
-                    let start =
-                        |x: usize| starts.get(before + x).map_or(spans.len(), |&start| start as usize);
-                    let wet = start(cells[0])..start(cells[1]);
-                    label_water(&mut spans[wet], water);
-                }
-            }
-        }
-        starts.push(spans.len() as u32);
-        Ok(())
+    /// The lowest level at which a body that has room among cubes also has a ceiling no lower than `head`.
+    #[inline(always)]
+    fn lowest_level_under(&self, head: i32) -> u32 {
+        self.columns.window.level_of(head - 1 - (self.body.blocks_high() as i32 - 1) * UNIT)
     }
-}
 
-/// Appends some cells of a row as they are.
-fn append(row: &Row, cells: Range<usize>, starts: &mut Vec<u32>, spans: &mut Vec<Span>) {
-    let first = row.starts[cells.start];
-    let end = row.starts[cells.end];
-    let shift = (spans.len() as u32).wrapping_sub(first);
-    starts.extend(row.starts[cells].iter().map(|start| start.wrapping_add(shift)));
-    spans.extend_from_slice(&row.spans[first as usize..end as usize]);
+    /// The spans of a cell among the cubes alone, from the first that has room at or above a level.
+    fn cube_spans(&self, cell: Cell, level: u32) -> impl Iterator<Item = Span> {
+        std::iter::successors(Some(self.cube_span(cell, level)), move |span| {
+            let above = || self.cube_span(cell, self.columns.window.level_of(span.ceiling));
+            (span.ceiling != NO_CEILING).then(above)
+        })
+    }
+
+    /// The first of those. It is a run of set bits in the cell's room, whose highest bit is always set.
+    #[inline(always)]
+    fn cube_span(&self, cell: Cell, level: u32) -> Span {
+        let Self { columns, grid, body, .. } = self;
+        let window = &columns.window;
+        let room = self.room[grid.index(cell)];
+        let inside = level + (room >> level).trailing_zeros();
+        let start = 64 - (!room & ((1 << inside) - 1)).leading_zeros();
+        let end = inside + (room >> inside).trailing_ones();
+        let floor = if start == 0 { NO_FLOOR } else { window.height_of(start) };
+        let ceiling = if end == 64 { NO_CEILING } else { window.height_of(end + body.blocks_high() - 1) };
+
+        let column = grid.column(cell);
+        let mut span = Span::new(floor, ceiling, columns.top_under(column, start));
+        let water = if columns.has_water(column, 1 << start) { Labels::WATER } else { Labels::NONE };
+        span.set_labels(columns.named_floors.under(column, start).with(water));
+        span.bit = u64::from(span.is_standing_place(body)) << start;
+        span
+    }
 }

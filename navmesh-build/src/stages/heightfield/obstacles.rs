@@ -1,29 +1,38 @@
-//! Cuts the obstacles of one cell out of its spans: the boxes that do not fill a column, and parts.
+//! Cuts the obstacles of one cell out of its spans: the blocks that are not full cubes, and parts.
 
 use super::span::Span;
 use crate::stages::rasterize::{Obstacle, Surface};
 use crate::units::{NO_FLOOR, Rect};
 
-/// Appends what is left of a cell's `free` spans between some obstacles.
-pub(super) fn subtract_obstacles(free: &[Span], boxes: &mut [Obstacle], height: i32, spans: &mut Vec<Span>) {
-    boxes.sort_unstable_by_key(|obstacle| obstacle.bottom);
+/// Appends what is left of a cell's `free` spans between some obstacles, which come in the order of their bottoms.
+pub(super) fn subtract_obstacles<'a>(
+    free: impl Iterator<Item = Span>,
+    boxes: impl Iterator<Item = &'a Obstacle> + Clone,
+    height: i32,
+    spans: &mut Vec<Span>,
+) {
     let start = spans.len();
     for gap in free {
-        let solids = boxes.iter().filter(|obstacle| obstacle.surface != Surface::Platform);
-        subtract_from_gap(gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
+        let solids = boxes.clone().filter(|obstacle| obstacle.surface != Surface::Platform);
+        subtract_from_gap(&gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
     }
-    if boxes.iter().any(|obstacle| obstacle.surface == Surface::Platform) {
+    if boxes.clone().any(|obstacle| obstacle.surface == Surface::Platform) {
         add_platforms(boxes, height, spans, start);
     }
 }
 
 /// Adds a span on each platform that has room above it. The cell's spans are those from `start` on.
-fn add_platforms(boxes: &[Obstacle], height: i32, spans: &mut Vec<Span>, start: usize) {
+fn add_platforms<'a>(
+    boxes: impl Iterator<Item = &'a Obstacle>,
+    height: i32,
+    spans: &mut Vec<Span>,
+    start: usize,
+) {
     let solid_end = spans.len();
     // The span that the platform stands in.
     let mut shaft = start;
     let mut last_top = NO_FLOOR;
-    for &Obstacle { top, .. } in boxes.iter().filter(|obstacle| obstacle.surface == Surface::Platform) {
+    for &Obstacle { top, .. } in boxes.filter(|obstacle| obstacle.surface == Surface::Platform) {
         while shaft < solid_end && spans[shaft].ceiling < top + height {
             shaft += 1;
         }

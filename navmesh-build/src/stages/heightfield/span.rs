@@ -4,39 +4,36 @@
 //! under its centre, which may be far lower, is the span's *ground*.
 
 use crate::body::Body;
-use crate::tile::labels::Labels;
-use crate::units::{NO_CEILING, NO_FLOOR, SLOPE_SLACK};
+use crate::cluster::labels::Labels;
+use crate::units::{NO_FLOOR, SLOPE_SLACK};
 
 // The layout of `Span::traits`, above its 16 bits of labels.
 const ERROR_SHIFT: u32 = 16;
 /// Far more than any fall, so a greater height error acts the same.
 const MAX_ERROR: i32 = (1 << 14) - 1;
 const UNSTABLE: u32 = 1 << 30;
-/// The bits of the height error and of [`UNSTABLE`].
-const INEXACT: u32 = (MAX_ERROR as u32) << ERROR_SHIFT | UNSTABLE;
 const ZONE_ABOVE: u32 = 1 << 31;
 
-/// A cell's last span ends at [`NO_CEILING`]. Spans overlap only in scaffolding, where each platform has a span up to
+/// A cell's last span ends at [`NO_CEILING`](crate::units::NO_CEILING). Spans overlap only in scaffolding, where each platform has a span up to
 /// the same ceiling.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Span {
     /// The height of the feet.
     pub floor: i32,
-    /// The floor under the centre. It lies beside `floor` so that both load as one word.
+    /// The floor under the centre.
     pub ground: i32,
     pub ceiling: i32,
-    /// Its labels, height error and flags in one word, so that two spans compare at once.
+    /// Its labels, height error and flags.
     traits: u32,
+    /// If it is a standing place, its bit in the words of its cell, or else 0. That is the bit of its floor's level,
+    /// unless another standing place of the cell has taken that.
+    pub bit: u64,
 }
 
 impl Span {
-    /// Ends the list of spans, so that a window of several may run past the last.
-    pub const PADDING: Self = Self::new(NO_CEILING, NO_CEILING, NO_FLOOR);
-
     #[inline]
     pub const fn new(floor: i32, ceiling: i32, ground: i32) -> Self {
-        Self { floor, ceiling, ground, traits: 0 }
+        Self { floor, ceiling, ground, traits: 0, bit: 0 }
     }
 
     /// Room under a part that the body may or may not fit into. It has no height, so it holds no body; but a body
@@ -114,16 +111,9 @@ impl Span {
             & !self.is_unstable()
     }
 
-    /// Whether both have the same labels, and neither is inexact or has a zone above it.
+    /// Whether two spans of one cell are the same one.
     #[inline]
-    pub fn has_same_plain_labels(&self, other: &Self) -> bool {
-        (self.traits ^ other.traits) | self.traits & (INEXACT | ZONE_ABOVE) == 0
-    }
-
-    /// Zero if they differ in nothing but the ceiling, and are exact.
-    #[inline]
-    pub fn difference(&self, other: &Self) -> u64 {
-        let heights = |span: &Self| u64::from(span.floor as u32) | u64::from(span.ground as u32) << 32;
-        (heights(self) ^ heights(other)) | u64::from((self.traits ^ other.traits) | self.traits & INEXACT)
+    pub fn is(&self, other: &Self) -> bool {
+        (self.floor, self.ceiling) == (other.floor, other.ceiling)
     }
 }

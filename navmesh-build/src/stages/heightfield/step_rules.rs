@@ -3,53 +3,15 @@
 //! They are `docs/movement.md`'s rules for walking, in terms of spans. Recast has only `walkableClimb` and
 //! `walkableHeight` here. Throughout, the body goes from the span `from` in `cell` to the span `to` in `next`.
 
+use super::Heightfield;
 use super::span::Span;
-use super::{Heightfield, WINDOW};
+use crate::cluster::labels::{LabelTable, Labels};
 use crate::limits::TooComplex;
 use crate::stages::grid::Cell;
-use crate::stages::rasterize::Effect;
-use crate::tile::labels::Labels;
-use crate::units::{AUTO_STEP_HEIGHT, NO_CEILING, NO_FLOOR, SLOPE_SLACK, UNIT};
+use crate::stages::rasterize::{Effect, Obstacle, Surface};
+use crate::units::{AUTO_STEP_HEIGHT, NO_FLOOR, SLOPE_SLACK, UNIT};
 
 impl Heightfield {
-    /// The first span of a cell with room for the head of a body whose feet are at `feet`.
-    #[inline(always)]
-    pub fn first_with_room(&self, cell: Cell, feet: i32) -> usize {
-        let start = self.range(cell).start;
-        let head = feet + self.body.height;
-        // The cell's last span has room, so the first of the window that has is the cell's own.
-        let window = self.spans[start..start + WINDOW].iter().rev();
-        let roomy = window.fold(0u32, |bits, span| 2 * bits + u32::from(span.ceiling >= head));
-        if roomy != 0 {
-            start + roomy.trailing_zeros() as usize
-        } else {
-            start + self.spans[self.range(cell)].partition_point(|span| span.ceiling < head)
-        }
-    }
-
-    /// Whether a span with room for a body at `feet` is the first in its cell that has.
-    #[inline(always)]
-    pub fn comes_first(&self, span: usize, feet: i32) -> bool {
-        let below = self.spans[span.saturating_sub(1)].ceiling;
-        (below == NO_CEILING) | (below < feet + self.body.height) | (span == 0)
-    }
-
-    /// The span of a cell that holds the body with its feet at `feet`, or else the next one up.
-    #[inline(always)]
-    pub fn at_or_above(&self, cell: Cell, feet: i32) -> usize {
-        let mut index = self.first_with_room(cell, feet);
-        while self.has_platforms && index + 1 < self.range(cell).end && self.spans[index + 1].floor <= feet {
-            index += 1;
-        }
-        index
-    }
-
-    /// The span of a cell that holds the body with its feet at `feet`.
-    #[inline]
-    pub fn holding(&self, cell: Cell, feet: i32) -> Option<usize> {
-        Some(self.at_or_above(cell, feet)).filter(|&index| self.spans[index].floor <= feet)
-    }
-
     /// Whether the floor of a span is that of a rotated part, or of its fringe.
     #[inline]
     pub fn is_on_rotated_part(&self, cell: Cell, span: &Span) -> bool {
@@ -67,15 +29,14 @@ impl Heightfield {
     /// Whether a body at `feet` in a cell is over a hole: its ground is more than an easy step below `ground`.
     #[inline(always)]
     pub fn is_over_hole(&self, cell: Cell, feet: i32, ground: i32) -> bool {
-        self.spans[self.at_or_above(cell, feet)].ground < ground - AUTO_STEP_HEIGHT
+        self.at_or_above(cell, feet).ground < ground - AUTO_STEP_HEIGHT
     }
 
     /// Where a body on `from` comes to rest in the next cell. There is never a choice: it steps up only
     /// when something obstructs it, and otherwise falls to the first floor.
     #[inline(always)]
-    pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<usize> {
-        Some(self.at_or_above(next, from.floor))
-            .filter(|&to| self.can_walk(from, cell, &self.spans[to], next))
+    pub fn walk(&self, from: &Span, cell: Cell, next: Cell) -> Option<Span> {
+        Some(self.at_or_above(next, from.floor)).filter(|to| self.can_walk(from, cell, to, next))
     }
 
     /// Whether a body gets to `to`, the span of the next cell that is at or above its feet.
@@ -88,8 +49,8 @@ impl Heightfield {
     /// Whether the body comes to `to` at whatever height it really is, and can move about there.
     #[inline(never)]
     fn is_certain(&self, from: &Span, to: &Span, next: Cell) -> bool {
-        let lowest = &self.spans[self.at_or_above(next, from.min_floor().min(to.min_floor()))];
-        (lowest.floor, lowest.ceiling) == (to.floor, to.ceiling) && to.height_error() <= self.body.step
+        self.at_or_above(next, from.min_floor().min(to.min_floor())).is(to)
+            && to.height_error() <= self.body.step
     }
 
     /// Whether a body that walks straight off the parts that it was on at `start` gets to `to`.
@@ -134,43 +95,45 @@ impl Heightfield {
     #[inline(always)]
     fn slips_between(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
         let lowest_safe = from.floor.max(to.floor) - self.body.step;
-        let is_over_landing = (from.ground >= to.floor) & self.obstacles.is_empty(self.grid.index(cell));
-        (from.ground.max(to.ground) < lowest_safe) & !is_over_landing && !self.keeps_footing(cell, next) && {
+        // Among cubes, a body keeps a column under it in both cells unless it fits the hole exactly.
+        let may_slip =
+            || self.body.is_whole_blocks_wide() || self.is_detailed(cell) || self.is_detailed(next);
+        from.ground.max(to.ground) < lowest_safe && may_slip() && {
             let shared = self.floor_on_line(cell, next, from.floor);
             shared < to.min_floor() && shared < lowest_safe
         }
     }
 
-    /// Whether the same boxes are under the body in both cells and on the line between them.
-    #[inline(always)]
-    fn keeps_footing(&self, cell: Cell, next: Cell) -> bool {
-        let footprints = |cell: Cell| [0, 1].map(|i| self.grid.axes[i].cells[cell[i]].footprint);
-        footprints(cell) == footprints(next)
-            && 2 * self.body.radius % UNIT != 0
-            && [cell, next].iter().all(|&cell| self.obstacles.is_empty(self.grid.index(cell)))
-    }
-
     /// The highest floor up to `feet` that a body centred on the line between two cells overlaps.
     #[inline(never)]
     fn floor_on_line(&self, cell: Cell, next: Cell, feet: i32) -> i32 {
+        let window = &self.columns.window;
         let [xs, zs] = [0, 1].map(|i| {
-            let axis = &self.grid.axes[i];
-            let (mut first, mut last) = (cell[i].min(next[i]), cell[i].max(next[i]));
+            let [own, other] = [cell[i], next[i]].map(|at| self.grid.axes[i].cells[at]);
+            let centre = usize::from(own.centre);
             // A body that is a whole number of blocks wide fits a hole exactly on both axes at once.
-            if first == last && 2 * self.body.radius % UNIT == 0 {
-                (first, last) = (first.saturating_sub(1), (last + 1).min(axis.cells.len() - 1));
+            if cell[i] == next[i] && self.body.is_whole_blocks_wide() {
+                let sure = ((self.body.radius - 1) / UNIT) as usize;
+                return centre - sure..centre + sure + 1;
             }
-            let centre = axis.cells[cell[i]].centre;
-            axis.footprint(last).start.min(centre)..axis.footprint(first).end.max(centre + 1)
+            let [own, other] = [own, other].map(|columns| columns.under_body());
+            own.start.max(other.start).min(centre)..own.end.min(other.end).max(centre + 1)
         });
-        let under_body = zs.flat_map(|z| xs.clone().map(move |x| (x, z)));
-        let whole =
-            under_body.filter_map(|(x, z)| self.columns.free(x, z).iter().find(|gap| gap.ceiling > feet));
+        let level = window.level_of(feet);
+        let under_body = zs.clone().flat_map(|z| xs.clone().map(move |x| z * window.width + x));
+        let cubes = under_body.map(|column| self.columns.top_under(column, level));
+
         let beyond = self.grid.rect(next);
-        let partial = self.obstacles_at(cell).filter(|obstacle| {
-            obstacle.top <= feet && (obstacle.rect.overlaps(beyond) || obstacle.surface.is_rotated())
-        });
-        whole.map(|gap| gap.floor).chain(partial.map(|obstacle| obstacle.min_top)).fold(NO_FLOOR, i32::max)
+        let is_under_body = |obstacle: &Obstacle| match obstacle.surface {
+            Surface::Slab => [&xs, &zs].iter().enumerate().all(|(i, columns)| {
+                let column = (obstacle.rect.min[i] + self.body.radius) / UNIT - window.first_column[i];
+                columns.contains(&(column as usize))
+            }),
+            surface => surface.is_rotated() || obstacle.rect.overlaps(beyond),
+        };
+        let others =
+            self.obstacles_at(cell).filter(|obstacle| obstacle.top <= feet && is_under_body(obstacle));
+        cubes.chain(others.map(|obstacle| obstacle.min_top)).fold(NO_FLOOR, i32::max)
     }
 
     /// The labels of the zones that the feet pass in a cell between two heights.
@@ -203,48 +166,37 @@ impl Heightfield {
     }
 
     /// `labels` and those of every position in a cell between two heights.
+    #[inline]
     pub fn labels_swept(
-        &mut self,
+        &self,
         mut labels: Labels,
         cell: Cell,
-        low: i32,
-        high: i32,
+        [low, high]: [i32; 2],
+        table: &mut LabelTable,
     ) -> Result<Labels, TooComplex> {
-        let [x, z] = [0, 1].map(|i| self.grid.axes[i].cells[cell[i]].centre);
-        if self.columns.water(x, z).iter().any(|pool| pool.floor <= high && low < pool.ceiling) {
+        if self.columns.has_water(self.grid.column(cell), self.columns.window.levels_between(low, high)) {
             labels = labels.with(Labels::WATER);
         }
-        let zones: Vec<Labels> = self.zones_between(cell, low, high).collect();
-        zones.into_iter().try_fold(labels, |all, zone| self.columns.labels.union(all, zone))
+        self.zones_between(cell, low, high).try_fold(labels, |all, zone| table.union(all, zone))
     }
 
-    /// The span of the next cell that is connected to the span `index`: a standing place with the same labels, to
-    /// which the body can walk and from which it can walk back.
-    #[inline]
-    pub fn joined(&self, index: usize, cell: Cell, next: Cell) -> Option<usize> {
-        let from = &self.spans[index];
-        let other = self.walk(from, cell, next)?;
-        let to = &self.spans[other];
+    /// The span of the next cell that is *joined* to a standing place: one with the same labels, to which the body can
+    /// walk and from which it can walk back.
+    pub fn joined(&self, from: &Span, cell: Cell, next: Cell) -> Option<Span> {
+        let to = self.walk(from, cell, next)?;
         if to.labels() != from.labels() || !to.is_standing_place(&self.body) {
             return None;
         }
         let can_return = || {
-            let own = self.range(cell);
-            let head = to.floor + self.body.height;
-            let is_first = if to.floor > from.floor {
-                index + 1 == own.end || self.spans[index + 1].floor > to.floor
-            } else {
-                index == own.start || self.spans[index - 1].ceiling < head
-            };
-            is_first
-                && from.floor - to.min_floor() <= self.body.step
-                && self.labels_passed(from, cell, to, next) == Labels::NONE
+            from.floor - to.min_floor() <= self.body.step
+                && self.at_or_above(cell, to.floor).is(from)
+                && self.labels_passed(from, cell, &to, next) == Labels::NONE
         };
         let is_mutual = if from.height_error() | to.height_error() == 0 {
             to.floor == from.floor || can_return()
         } else {
-            can_return() && self.walk(to, next, cell) == Some(index)
+            can_return() && self.walk(&to, next, cell).is_some_and(|back| back.is(from))
         };
-        is_mutual.then_some(other)
+        is_mutual.then_some(to)
     }
 }

@@ -1,31 +1,55 @@
-//! Stage 1, rasterisation: reads the blocks of a tile and its halo into [`Columns`].
+//! Stage 1, rasterisation: reads the blocks of a window into [`Columns`].
 //!
-//! Boxes that fill a column, as nearly all do, become the free [`Interval`]s between them. Any other box becomes an
-//! [`Obstacle`], and perhaps a [`Support`]. Lava, hazards, doors and named floors become [`Zone`]s.
+//! Full cubes and water, which are nearly everything, become one word for each column. Any other box becomes an
+//! [`Obstacle`] and a [`Support`]. Lava, hazards and doors become [`Zone`]s.
 
+mod named_floors;
 pub mod reader;
 mod shifted;
-mod supports;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use navmesh_world::World;
-use navmesh_world::internal::{Chunk, ChunkCoord, TileCoord};
+use navmesh_world::internal::{Chunk, ChunkCoord, PlacedPart};
 
+use self::named_floors::NamedFloors;
 use self::reader::Reader;
-use self::supports::Selection;
-use super::pool::capacity_bytes;
 use crate::body::Body;
-use crate::limits::{MAX_BOXES, TooComplex, at_most};
-use crate::tile::labels::{LabelTable, Labels};
-use crate::units::{NO_CEILING, Rect, TILE_COLUMNS, UNIT};
+use crate::brick::Window;
+use crate::cluster::labels::{LabelTable, Labels};
+use crate::limits::{BuildBudget, MAX_BOXES, TooComplex, at_most};
+use crate::units::{NO_FLOOR, Rect, UNIT};
 
-/// A range of heights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Interval {
-    pub floor: i32,
-    pub ceiling: i32,
+/// What the bricks of one cluster are built from.
+pub(crate) struct Source<'a> {
+    pub body: &'a Body,
+    /// The names of the blocks whose tops are to be labelled. Sorted.
+    pub floors: &'a [Arc<str>],
+    /// The cluster's chunk and the eight round it, row by row. `None` is unsent.
+    pub chunks: [Option<Arc<Chunk>>; 9],
+    pub parts: Vec<Arc<PlacedPart>>,
+}
+
+impl<'a> Source<'a> {
+    /// Decodes the chunks of a save if need be.
+    pub fn read(world: &World, at: ChunkCoord, body: &'a Body, floors: &'a [Arc<str>]) -> Self {
+        let chunks = Self::chunks_round(at).map(|at| world.chunk(at));
+        let parts = if world.has_parts() { world.parts_near(at.tile()) } else { Vec::new() };
+        Self { body, floors, chunks, parts }
+    }
+
+    pub fn chunks_round(at: ChunkCoord) -> [ChunkCoord; 9] {
+        std::array::from_fn(|index| ChunkCoord {
+            x: at.x + index as i32 % 3 - 1,
+            z: at.z + index as i32 / 3 - 1,
+        })
+    }
+
+    /// The chunk that holds a column, which counts from the cluster's corner.
+    #[inline]
+    fn chunk_of(&self, [x, z]: [i32; 2]) -> Option<&Chunk> {
+        self.chunks[((z >> 4) * 3 + (x >> 4) + 4) as usize].as_deref()
+    }
 }
 
 /// What the top of an obstacle is like.
@@ -33,7 +57,9 @@ pub(crate) struct Interval {
 pub(crate) enum Surface {
     /// A level floor.
     Solid,
-    /// The core of a shifted block, such as bamboo, which brings its own support.
+    /// The same, of a box that fills its column, as a slab does.
+    Slab,
+    /// The core of a shifted block, such as bamboo.
     Shifted,
     /// Round such a core, where the body may or may not rest on the block. It is no foothold.
     Fringe,
@@ -52,8 +78,8 @@ impl Surface {
     }
 }
 
-/// A box that does not fill its column, grown by the body's radius (a Minkowski sum): the body meets it when its
-/// centre is inside `rect`.
+/// A box other than a full cube, grown by the body's radius (a Minkowski sum): the body meets it when its centre is
+/// inside `rect`.
 ///
 /// For a block the heights are exact. For a part, `bottom` and `top` bound it from outside, and `underside` and
 /// `min_top` from inside.
@@ -64,11 +90,10 @@ pub(crate) struct Obstacle {
     /// The highest that its real bottom may be. Only a part's differs from `bottom`.
     pub underside: i32,
     pub top: i32,
-    /// The lowest that its real top may be. On the fringe of a part, which the body may miss, it is
-    /// [`NO_FLOOR`](crate::units::NO_FLOOR).
+    /// The lowest that its real top may be. On the fringe of a part, which the body may miss, it is [`NO_FLOOR`].
     pub min_top: i32,
     pub surface: Surface,
-    /// Which of the tile's parts it belongs to.
+    /// Which of the window's parts it belongs to.
     pub part: Option<u32>,
 }
 
@@ -119,113 +144,85 @@ pub(crate) struct Ladder {
     pub top: i32,
 }
 
-/// One column's ranges in the lists of [`Columns`].
-#[derive(Clone, Default)]
-struct Column {
-    free: Range<u32>,
-    water: Range<u32>,
-    obstacles: Range<u32>,
-}
-
-/// The rasterised world: all that a tile is built from, in the tile's own coordinates.
-pub(crate) struct Columns {
-    /// How many columns it has beyond each edge of the tile.
-    pub halo: i32,
-    /// Row by row, from the halo's north-west corner.
-    by_column: Vec<Column>,
-    free: Vec<Interval>,
-    water: Vec<Interval>,
+/// The boxes and zones of all that is not a full cube or water.
+#[derive(Default)]
+pub(crate) struct Details {
     pub obstacles: Vec<Obstacle>,
     pub supports: Vec<Support>,
     pub zones: Vec<Zone>,
-    pub ladders: Vec<Ladder>,
-    /// The unsent chunks among the 4 × 4 round the tile, as bit `4 × z + x`.
-    pub unsent: u16,
-    /// The named labels of the zones, and the combinations that later stages make of them.
-    pub labels: LabelTable,
 }
 
-/// Reads the blocks. `lowest_part` is a height that no part is under: no floor lies below both it and the lowest
-/// section.
-pub(super) fn rasterize_blocks(
-    world: &World,
-    at: TileCoord,
-    body: &Body,
-    floors: &[Arc<str>],
-    lowest_part: i32,
-) -> Result<Columns, TooComplex> {
-    let halo = body.halo();
-    let width = (TILE_COLUMNS + 2 * halo) as usize;
-    let mut columns = Columns {
-        halo,
-        by_column: vec![Column::default(); width * width],
-        free: Vec::with_capacity(4 * width * width),
-        water: Vec::new(),
-        obstacles: Vec::new(),
-        supports: Vec::new(),
-        zones: Vec::new(),
-        ladders: Vec::new(),
-        unsent: 0,
-        labels: LabelTable::new(),
-    };
-    // The tile's 2 × 2 chunks, and a ring round them for the halo.
-    let chunks: [Option<Arc<Chunk>>; 16] = std::array::from_fn(|index| {
-        let (x, z) = (index as i32 % 4 - 1, index as i32 / 4 - 1);
-        world.chunk(ChunkCoord { x: at.x * 2 + x, z: at.z * 2 + z })
-    });
-    let bottoms = chunks.iter().flatten().filter_map(|chunk| chunk.sections().first());
-    let lowest = bottoms.map(|(y, _)| y * 16 * UNIT).fold(lowest_part, i32::min);
-    let origin = [at.x * TILE_COLUMNS, at.z * TILE_COLUMNS];
-    let mut reader = Reader { columns: &mut columns, body, floors, origin, lowest, solids: Vec::new() };
-    for (index, chunk) in chunks.iter().enumerate() {
-        match chunk {
-            Some(chunk) => reader.read_chunk(chunk, [index % 4, index / 4].map(|i| i as i32 * 16 - 16))?,
-            None => reader.columns.unsent |= 1 << index,
-        }
-    }
-    let needs_all = !floors.is_empty() || lowest_part < NO_CEILING;
-    let selection = if needs_all { Selection::All } else { Selection::Needed };
-    let supports = supports::find(&columns, body, selection);
-    columns.supports.extend(supports);
-    Ok(columns)
-}
-
-impl Columns {
-    /// How many columns a side has, with the halo.
-    pub fn width(&self) -> usize {
-        (TILE_COLUMNS + 2 * self.halo) as usize
-    }
-
-    /// The intervals between the boxes that fill a column, where the body fits, lowest first. Columns count from the
-    /// halo's corner. An unsent column has none.
-    #[inline]
-    pub fn free(&self, x: usize, z: usize) -> &[Interval] {
-        let range = &self.by_column[z * self.width() + x].free;
-        &self.free[range.start as usize..range.end as usize]
-    }
-
-    /// The heights that water fills in a column, lowest first.
-    #[inline]
-    pub fn water(&self, x: usize, z: usize) -> &[Interval] {
-        let range = &self.by_column[z * self.width() + x].water;
-        &self.water[range.start as usize..range.end as usize]
-    }
-
-    /// The obstacles of a column's own blocks.
-    pub fn obstacles_in(&self, x: usize, z: usize) -> &[Obstacle] {
-        let range = &self.by_column[z * self.width() + x].obstacles;
-        &self.obstacles[range.start as usize..range.end as usize]
-    }
-
-    pub fn bytes(&self) -> usize {
-        let boxes = capacity_bytes(&self.obstacles)
-            + capacity_bytes(&self.supports)
-            + capacity_bytes(&self.zones)
-            + capacity_bytes(&self.ladders);
-        capacity_bytes(&self.by_column) + capacity_bytes(&self.free) + capacity_bytes(&self.water) + boxes
+impl Details {
+    pub fn len(&self) -> usize {
+        self.obstacles.len() + self.supports.len() + self.zones.len()
     }
 
     pub fn check_size(&self) -> Result<(), TooComplex> {
-        at_most(self.obstacles.len() + self.supports.len() + self.zones.len(), MAX_BOXES)
+        at_most(self.len(), MAX_BOXES)
     }
+}
+
+/// The rasterised window: all that a brick is built from. Its columns are numbered row by row.
+pub(crate) struct Columns {
+    pub window: Window,
+    /// For each column, the levels that hold a full cube. An unsent column has one at every level.
+    pub cubes: Vec<u64>,
+    /// For each column, the levels that hold water. Empty if none does.
+    pub water: Vec<u64>,
+    pub named_floors: NamedFloors,
+    pub details: Details,
+    pub ladders: Vec<Ladder>,
+}
+
+/// Reads the blocks. `None` if it is plain at a glance that the brick has no floor.
+pub(super) fn rasterize_blocks(
+    source: &Source,
+    window: Window,
+    has_parts: bool,
+    labels: &mut LabelTable,
+    budget: &mut BuildBudget,
+) -> Result<Option<Columns>, TooComplex> {
+    let [cubes, water, special] = reader::read_masks(source, &window);
+    // A special block just under the brick may have its top inside it.
+    let near_levels =
+        window.levels_between(window.floors.start - 2 * UNIT, window.floors.end + source.body.step);
+    let tops = cubes.iter().fold(0, |tops, cubes| tops | cubes << 1 & !cubes);
+    let any_special = special.iter().fold(0, |all, special| all | special);
+    if tops & window.own_levels() | any_special & near_levels == 0 && !has_parts {
+        return Ok(None);
+    }
+    let named_floors = NamedFloors::read(source, &window, &cubes, labels)?;
+    let water = if water.iter().fold(0, |all, water| all | water) == 0 { Vec::new() } else { water };
+    let mut columns =
+        Columns { window, cubes, water, named_floors, details: Details::default(), ladders: Vec::new() };
+    if any_special != 0 {
+        Reader { source, columns: &mut columns, labels }.read_special_blocks(&special, budget)?;
+    }
+    Ok(Some(columns))
+}
+
+impl Columns {
+    /// The top of the highest cube of a column that is under a level, or [`NO_FLOOR`].
+    #[inline]
+    pub fn top_under(&self, column: usize, level: u32) -> i32 {
+        let under = self.cubes[column] & ((1 << level) - 1);
+        if under == 0 { NO_FLOOR } else { self.window.height_of(64 - under.leading_zeros()) }
+    }
+
+    /// Whether a column has water in any of some levels.
+    #[inline]
+    pub fn has_water(&self, column: usize, levels: u64) -> bool {
+        self.water.get(column).is_some_and(|water| water & levels != 0)
+    }
+
+    /// Words for each column that differ between two levels, or two columns, wherever the labels among cubes do.
+    pub fn label_planes(&self) -> impl Iterator<Item = &[u64]> {
+        [&self.water[..]].into_iter().filter(|water| !water.is_empty()).chain(self.named_floors.planes())
+    }
+}
+
+/// The levels at which a body that is some blocks high fits into a column.
+#[inline]
+pub(crate) fn room_among(cubes: u64, blocks_high: u32) -> u64 {
+    !(1..blocks_high).fold(cubes, |blocked, up| blocked | cubes >> up)
 }

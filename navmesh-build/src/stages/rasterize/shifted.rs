@@ -1,6 +1,6 @@
 //! Rasterises shifted blocks: bamboo and speleothems, whose boxes stand at another offset in every column.
 //!
-//! Each side of a box is a grid line across the whole tile, so a forest at its exact places would make millions of
+//! Each side of a box is a grid line across the whole brick, so a forest at its exact places would make very many
 //! cells. These boxes are put on a lattice instead, twice. The core is rounded inward, and the body surely rests on
 //! it. The fringe is rounded outward: it obstructs the body, and a body that crosses it has no foothold there.
 
@@ -14,13 +14,6 @@ use crate::units::{NO_FLOOR, Rect, UNIT};
 /// The lattice's spacing. Two fringes take less than the eighth of a block that makes an opening sure to be passable.
 const LATTICE: i32 = UNIT / 16;
 
-impl Obstacle {
-    /// Whether it is the core or the fringe of a shifted block.
-    pub(super) fn is_shifted(&self) -> bool {
-        matches!(self.surface, Surface::Shifted | Surface::Fringe)
-    }
-}
-
 impl Reader<'_> {
     /// Adds a shifted block. The obstacles from `first_obstacle` on are those of the same column.
     pub(super) fn read_shifted(
@@ -30,29 +23,36 @@ impl Reader<'_> {
         block: &Block,
         first_obstacle: usize,
     ) -> Result<(), TooComplex> {
-        let shift = block.shift(self.origin[0] + place.column[0], self.origin[1] + place.column[1]);
+        let shift = block.shift(
+            self.columns.window.origin[0] + place.column[0],
+            self.columns.window.origin[1] + place.column[1],
+        );
         let above = place.block(y + 1);
         for cuboid in &block.boxes {
             let outer = place.rect(&shift.outer(cuboid));
             let inner = place.rect(&shift.inner(cuboid));
             let [bottom, top] = [cuboid.min[1], cuboid.max[1]].map(|v| y * UNIT + i32::from(v));
-            let core =
-                Obstacle::new(rounded_in(inner.grown(self.body.radius)), bottom, top, Surface::Shifted);
+            let core = Obstacle::new(
+                rounded_in(inner.grown(self.source.body.radius)),
+                bottom,
+                top,
+                Surface::Shifted,
+            );
             let core = Obstacle { part: Some(part_number(place.column, y)), ..core };
-            let rect = rounded_out(outer.grown(self.body.radius));
+            let rect = rounded_out(outer.grown(self.source.body.radius));
             let fringe = Obstacle { rect, min_top: NO_FLOOR, surface: Surface::Fringe, ..core };
             self.stack([fringe, core], first_obstacle);
 
             if block.flags & flag::SPIKE != 0 {
-                self.columns.zones.push(Zone { rect, low: top, high: top, effect: Effect::Spike });
+                self.columns.details.zones.push(Zone { rect, low: top, high: top, effect: Effect::Spike });
             }
             if !above.is_solid() {
-                self.columns.supports.push(Support { rect: rounded_in(inner), top });
+                self.columns.details.supports.push(Support { rect: rounded_in(inner), top });
             }
-            if self.floors.contains(&block.name) {
-                let effect = Effect::Over(self.columns.labels.floor(&block.name)?);
-                let high = top + self.body.reach();
-                self.columns.zones.push(Zone { rect: rounded_out(outer), low: top, high, effect });
+            if self.source.floors.binary_search(&block.name).is_ok() {
+                let effect = Effect::Over(self.labels.floor(&block.name)?);
+                let high = top + self.source.body.reach();
+                self.columns.details.zones.push(Zone { rect: rounded_out(outer), low: top, high, effect });
             }
         }
         Ok(())
@@ -63,7 +63,7 @@ impl Reader<'_> {
         let continues = |below: &Obstacle, next: &Obstacle| {
             (below.rect, below.surface, below.top) == (next.rect, next.surface, next.bottom)
         };
-        match &mut self.columns.obstacles[first_obstacle..] {
+        match &mut self.columns.details.obstacles[first_obstacle..] {
             [.., lower_fringe, lower_core]
                 if continues(lower_fringe, &fringe) && continues(lower_core, &core) =>
             {
@@ -71,12 +71,12 @@ impl Reader<'_> {
                 lower_core.top = core.top;
                 lower_core.min_top = core.top;
             }
-            _ => self.columns.obstacles.extend([fringe, core]),
+            _ => self.columns.details.obstacles.extend([fringe, core]),
         }
     }
 }
 
-/// A body leaves a shifted block as it does a part, so each needs a number that no part of the tile has.
+/// A body leaves a shifted block as it does a part, so each needs a number that no part of the window has.
 fn part_number([x, z]: [i32; 2], y: i32) -> u32 {
     1 << 31 | ((x & 63) << 18 | (z & 63) << 12 | y & 4095) as u32
 }

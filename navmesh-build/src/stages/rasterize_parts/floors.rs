@@ -12,7 +12,7 @@ use crate::obb::Obb;
 use crate::stages::rasterize::Support;
 use crate::units::{CRACK, Rect, SLOPE_SLACK, UNIT};
 
-/// What looking for one part's top at one point costs, in visits to a span.
+/// What looking for one part's top at one point costs, in steps of the budget.
 const PROBE_COST: usize = 10;
 
 pub(super) struct Floors<'a> {

@@ -10,7 +10,7 @@ use crate::units::{FUZZ, Rect};
 /// The side of a cell for a part whose top is level, and for a tilted one.
 pub(super) const LATTICE: i32 = 10;
 const TILTED_LATTICE: i32 = 20;
-/// What sampling one cell costs, in visits to a span.
+/// What sampling one cell costs, in steps of the budget.
 const CELL_COST: usize = 200;
 
 /// A square of the xz plane.

@@ -9,19 +9,18 @@ mod floors;
 mod lattice;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_world::World;
-use navmesh_world::internal::TileCoord;
 use std::sync::Arc;
 
 use self::floors::Floors;
 use self::lattice::{LATTICE, footprints};
-use super::rasterize::{Columns, Effect, Obstacle, Surface, Zone};
-use crate::body::Body;
+use super::rasterize::{Columns, Effect, Obstacle, Source, Surface, Zone};
+use crate::brick::Window;
+use crate::cluster::labels::LabelTable;
 use crate::limits::{BuildBudget, TooComplex};
 use crate::obb::{Extent, Obb};
-use crate::units::{FUZZ, MODIFIER_REACH, NO_CEILING, NO_FLOOR, Rect, TILE, TILE_COLUMNS, UNIT};
+use crate::units::{FUZZ, MODIFIER_REACH, NO_FLOOR, Rect, UNIT};
 
-/// With more parts than this in a tile, upright ones snap to the lattice too, which bounds the grid.
+/// With more parts than this in a window, upright ones snap to the lattice too, which bounds the grid.
 const MAX_EXACT_PARTS: usize = 64;
 
 struct NearPart {
@@ -30,10 +29,10 @@ struct NearPart {
     label: Option<Arc<str>>,
 }
 
-/// The parts that matter to one tile.
+/// The parts that matter to one brick.
 pub(crate) struct Parts {
     placed: Vec<NearPart>,
-    /// The tile and its margin.
+    /// The brick and its margin.
     window: Rect,
     /// The body's.
     radius: i32,
@@ -62,6 +61,7 @@ impl Heights {
 pub(super) fn rasterize_parts(
     mut columns: Columns,
     parts: &Parts,
+    labels: &mut LabelTable,
     budget: &mut BuildBudget,
 ) -> Result<Columns, TooComplex> {
     let mut floors = Floors::new(parts);
@@ -70,42 +70,47 @@ pub(super) fn rasterize_parts(
             for (rect, heights) in parts.rasterize(&part.obb, budget)? {
                 let Heights { bottom, underside, top, min_top, surface } = heights;
                 let part = Some(index);
-                columns.obstacles.push(Obstacle { rect, bottom, underside, top, min_top, surface, part });
+                columns.details.obstacles.push(Obstacle {
+                    rect,
+                    bottom,
+                    underside,
+                    top,
+                    min_top,
+                    surface,
+                    part,
+                });
             }
-            columns.supports.extend(floors.supports_of(&part.obb, budget)?);
+            columns.details.supports.extend(floors.supports_of(&part.obb, budget)?);
         }
         if let Some(name) = &part.label {
-            let effect = Effect::Feet(columns.labels.modifier(name)?);
-            columns.zones.extend(parts.zones(part, effect, budget)?);
+            let effect = Effect::Feet(labels.modifier(name)?);
+            columns.details.zones.extend(parts.zones(part, effect, budget)?);
         }
-        columns.check_size()?;
+        columns.details.check_size()?;
     }
     Ok(columns)
 }
 
 impl Parts {
-    pub fn near(world: &World, at: TileCoord, body: &Body) -> Self {
-        let window = Rect { min: [0; 2], max: [TILE; 2] }.grown(body.margin());
-        let origin = DVec3::new(
-            f64::from(at.x) * f64::from(TILE_COLUMNS),
-            0.0,
-            f64::from(at.z) * f64::from(TILE_COLUMNS),
-        );
-        let placed = (world.parts_near(at).iter())
-            .filter(|part| part.solid || part.label.is_some())
+    pub(super) fn within(source: &Source, window: &Window) -> Self {
+        let body = source.body;
+        let rect = window.rect.grown(body.margin());
+        let origin = DVec3::new(window.origin[0].into(), 0.0, window.origin[1].into());
+        let blocks = window.blocks();
+        let placed = (source.parts.iter())
+            .filter(|part| part.bounds().overlaps(blocks))
             .map(|part| NearPart {
                 obb: Obb::new(part, origin),
                 solid: part.solid,
                 label: part.label.clone(),
             })
-            .filter(|part| outer_bounds(&part.obb, body.radius, 1).overlaps(window))
+            .filter(|part| outer_bounds(&part.obb, body.radius, 1).overlaps(rect))
             .collect();
-        Self { placed, window, radius: body.radius }
+        Self { placed, window: rect, radius: body.radius }
     }
 
-    /// A height that no part's top is under.
-    pub fn lowest(&self) -> i32 {
-        self.placed.iter().map(|part| down(part.obb.min.y)).fold(NO_CEILING, i32::min)
+    pub(super) fn is_empty(&self) -> bool {
+        self.placed.is_empty()
     }
 
     /// The multiple of a unit that the sides of upright parts are rounded to.
@@ -165,7 +170,7 @@ impl Parts {
     }
 }
 
-/// The corners of a box's bounds in the xz plane, kept within the range of a tile's integers.
+/// The corners of a box's bounds in the xz plane, kept within the range of a cluster's integers.
 fn corners(obb: &Obb) -> [[f64; 2]; 2] {
     let limit = DVec2::splat(f64::from(4096 * UNIT));
     [obb.min, obb.max].map(|corner| corner.xz().clamp(-limit, limit).to_array())

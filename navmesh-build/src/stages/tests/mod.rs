@@ -3,26 +3,33 @@
 mod each_stage;
 mod picture;
 mod svg;
+mod words;
 
 use navmesh_world::World;
-use navmesh_world::internal::TileCoord;
+use navmesh_world::internal::ChunkCoord;
 use voxnav_fixtures::Scene;
 
 use super::*;
+use crate::brick::{BrickCoord, Layers};
+use crate::builder::build_cluster;
+use crate::cluster::Cluster;
 use crate::stages::grid::{Cell, Grid};
 use crate::stages::heightfield::Heightfield;
-use crate::stages::polygon_graph::PolygonGraph;
-use crate::stages::rasterize::Columns;
+use crate::stages::heightfield::span::Span;
 use crate::stages::rectangles::RectMesh;
-use crate::units::UNIT;
+use crate::units::{NO_FLOOR, UNIT};
 
 /// 0.6 wide and 1.8 high. It steps up 1.25 and drops 3.
 const PLAYER: Body =
     Body { radius: 48, height: 288, step: 200, drop: 3 * UNIT, jumps: true, opens_doors: true };
 
-const ORIGIN: TileCoord = TileCoord { x: 0, z: 0 };
+const ORIGIN: ChunkCoord = ChunkCoord { x: 0, z: 0 };
 
-/// Runs the pipeline on the tile at the origin, as far as the stage that is asked for and no further.
+fn budget() -> BuildBudget {
+    BuildBudget::new(BuildBudget::OF_CLUSTER)
+}
+
+/// Runs the pipeline on the brick at the origin, as far as the stage that is asked for and no further.
 struct Pipeline {
     world: World,
     body: Body,
@@ -38,36 +45,36 @@ impl Pipeline {
     }
 
     fn columns(&self) -> Columns {
-        let parts = Parts::near(&self.world, ORIGIN, &self.body);
-        let columns = rasterize_blocks(&self.world, ORIGIN, &self.body, &[], parts.lowest()).unwrap();
-        rasterize_parts(columns, &parts, &mut BuildBudget::default()).unwrap()
+        let source = Source::read(&self.world, ORIGIN, &self.body, &[]);
+        let window = Layers::of(&self.body).window(ORIGIN, BrickCoord { layer: 0, z: 0, x: 0 });
+        let parts = Parts::within(&source, &window);
+        let labels = &mut LabelTable::new();
+        let columns = rasterize_blocks(&source, window, true, labels, &mut budget()).unwrap().unwrap();
+        rasterize_parts(columns, &parts, labels, &mut budget()).unwrap()
     }
 
     fn grid(&self) -> Grid {
-        lay_grid(&self.columns(), &self.body).unwrap()
+        lay_grid(&self.columns(), &self.body, &mut budget()).unwrap()
     }
 
     fn heightfield(&self) -> Heightfield {
-        build_heightfield(self.columns(), self.grid(), &self.body, &mut BuildBudget::default()).unwrap()
+        build_heightfield(self.columns(), self.grid(), &self.body, &mut LabelTable::new(), &mut budget())
+            .unwrap()
     }
 
-    fn mesh(&self) -> (Heightfield, RectMesh) {
+    fn with_mesh<T>(&self, read: impl FnOnce(&RectMesh) -> T) -> T {
         let heightfield = self.heightfield();
-        let mesh = merge_rectangles(&heightfield, connect_spans(&heightfield)).unwrap();
-        (heightfield, mesh)
+        let connectivity = connect_spans(&heightfield, &mut budget()).unwrap();
+        read(&merge_rectangles(&heightfield, &connectivity, &mut budget()).unwrap())
     }
 
-    fn tile(&self) -> Tile {
-        build_tile(&self.world, ORIGIN, &self.body, &[]).unwrap()
+    fn brick(&self) -> Brick {
+        mesh_columns(self.columns(), &self.body, LabelTable::new(), &mut budget()).unwrap()
     }
-}
 
-/// Stages 7 to 10.
-fn graph_of<'a>(heightfield: &mut Heightfield, mesh: &'a RectMesh) -> PolygonGraph<'a> {
-    let walks = find_walks(heightfield, &mesh.connectivity).unwrap();
-    let jumps = find_jumps(heightfield, &mesh.connectivity).unwrap();
-    let climbs = find_climbs(heightfield, mesh, &mut BuildBudget::default()).unwrap();
-    connect_polygons(heightfield, mesh, &[&walks, &jumps], climbs).unwrap()
+    fn cluster(&self) -> Cluster {
+        build_cluster(&self.world, ORIGIN, &self.body, &[]).unwrap()
+    }
 }
 
 /// A length in blocks.
@@ -75,13 +82,23 @@ fn blocks(units: impl Into<i32>) -> f64 {
     f64::from(units.into()) / f64::from(UNIT)
 }
 
-/// The tile's cells along x, through the middle of a row of blocks.
+/// The number of a column of the brick.
+fn column_at(columns: &Columns, [x, z]: [i32; 2]) -> usize {
+    let window = &columns.window;
+    (z - window.first_column[1]) as usize * window.width + (x - window.first_column[0]) as usize
+}
+
+/// The y of each level in a word.
+fn heights_in(columns: &Columns, word: u64) -> Vec<i32> {
+    (0..64).filter(|level| word >> level & 1 == 1).map(|level| columns.window.base + level).collect()
+}
+
+/// The brick's cells along x, through the middle of a row of blocks.
 fn cells_of_row(grid: &Grid, z: i32) -> impl Iterator<Item = Cell> + use<> {
     let row = grid.axes[1].cell_at(z * UNIT + UNIT / 2);
     grid.axes[0].inner.clone().map(move |x| [x, row])
 }
 
-/// The indices of a cell's spans that are standing places.
-fn standing_places(heightfield: &Heightfield, cell: Cell) -> impl Iterator<Item = usize> {
-    heightfield.range(cell).filter(|&span| heightfield.spans[span].is_standing_place(&heightfield.body))
+fn standing_places(heightfield: &Heightfield, cell: Cell) -> impl Iterator<Item = Span> {
+    heightfield.spans_from(cell, NO_FLOOR).filter(|span| span.is_standing_place(&heightfield.body))
 }

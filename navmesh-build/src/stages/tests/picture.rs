@@ -4,30 +4,29 @@ use std::path::Path;
 
 use super::svg::{INK, PAPER, Page, Point};
 use super::*;
-use crate::stages::heightfield::NONE;
-use crate::units::{NO_FLOOR, Rect, Side};
+use crate::units::{Rect, Side};
 use crate::{Polygon, TraversalKind};
 
 /// One layer for each y from 0 up: a platform with a ladder, a step, and an island beyond a gap.
 const LAYERS: [&str; 3] = [
-    "#######.#
-     #######.#
-     #######.#
-     #######..
-     #######..",
-    "##.......
-     ##[..#...
-     ##.......
-     .........
-     .........",
-    "##.......
-     ##[......
-     ##.......
-     .........
-     .........",
+    "######.#
+     ######.#
+     ######.#
+     ######..
+     ######..",
+    "##......
+     ##[.#...
+     ##......
+     ........
+     ........",
+    "##......
+     ##[.....
+     ##......
+     ........
+     ........",
 ];
 /// The scene's size on x and z.
-const SIZE: [i32; 2] = [9, 5];
+const SIZE: [i32; 2] = [8, 5];
 /// The row of blocks that the side views cut through, and how high they go.
 const CUT: i32 = 1;
 const TOP: f64 = 5.0;
@@ -65,19 +64,20 @@ fn the_picture_of_the_stages_is_current() {
 
 fn draw() -> String {
     let pipeline = Pipeline::of(&Scene::layers(&LAYERS));
-    let (mut heightfield, mesh) = pipeline.mesh();
-    let graph = graph_of(&mut heightfield, &mesh);
+    let heightfield = pipeline.heightfield();
     let mut sheet = Page::default();
     let page = &mut sheet;
     draw_blocks(page);
     draw_columns(page, &heightfield.columns);
     draw_grid(page, &heightfield.grid);
     draw_heightfield(page, &heightfield);
-    draw_connectivity(page, &heightfield, &mesh);
-    draw_rectangles(page, &mesh);
-    draw_portals(page, &graph);
-    draw_components(page, &pipeline.tile());
-    sheet.finish("One small scene at each stage of a tile's build")
+    pipeline.with_mesh(|mesh| {
+        draw_connectivity(page, mesh);
+        draw_rectangles(page, mesh);
+    });
+    draw_portals(page, &pipeline.brick());
+    draw_components(page, &pipeline.cluster());
+    sheet.finish("One small scene at each stage of a brick's build")
 }
 
 /// The scene's cells that hold a symbol, from the bottom up, from north to south and from west to east.
@@ -158,25 +158,20 @@ fn draw_columns(page: &mut Page, columns: &Columns) {
     page.panel(
         "Stages 1, 2: columns",
         &[
-            "From the side. Each column's free intervals are blue.",
-            "A box that does not fill its column, such as the ladder, is an",
-            "obstacle (orange), grown by the body's radius.",
+            "From the side. Each column is a word, with a 1 for each cube.",
+            "Any other box, such as the ladder, is an obstacle (orange),",
+            "grown by the body's radius.",
         ],
     );
     stone_from_side(page);
     for x in 0..SIZE[0] {
-        let [column, row] = [x, CUT].map(|v| (v + columns.halo) as usize);
-        for free in columns.free(column, row) {
-            let west = f64::from(x);
-            page.rect(
-                from_side(west + 0.08, blocks(free.floor)),
-                from_side(west + 0.92, blocks(free.ceiling)),
-                AIR,
-                BLUE,
-            );
+        let cubes = heights_in(columns, columns.cubes[column_at(columns, [x, CUT])]);
+        for y in 0..TOP as i32 {
+            let (digit, colour) = if cubes.contains(&y) { ("1", INK) } else { ("0", BLUE) };
+            page.label(from_side(f64::from(x) + 0.5, f64::from(y) + 0.5), digit, colour);
         }
     }
-    for obstacle in &columns.obstacles {
+    for obstacle in &columns.details.obstacles {
         let corner = |x: i32, y: i32| from_side(blocks(x), blocks(y));
         page.rect(
             corner(obstacle.rect.min[0], obstacle.bottom),
@@ -220,7 +215,7 @@ fn draw_heightfield(page: &mut Page, heightfield: &Heightfield) {
     for cell in cells_of_row(&heightfield.grid, CUT) {
         let rect = heightfield.grid.rect(cell);
         let [west, east] = [rect.min[0], rect.max[0]].map(blocks);
-        for span in heightfield.spans[heightfield.range(cell)].iter().filter(|_| east <= f64::from(SIZE[0])) {
+        for span in heightfield.spans_from(cell, NO_FLOOR).filter(|_| east <= f64::from(SIZE[0])) {
             let floor = blocks(span.floor);
             page.rect(from_side(west, floor), from_side(east, blocks(span.ceiling)), AIR, "#8fbbe6");
             if span.floor != NO_FLOOR {
@@ -230,11 +225,12 @@ fn draw_heightfield(page: &mut Page, heightfield: &Heightfield) {
         }
     }
     let half = blocks(PLAYER.radius);
-    page.rect(from_side(8.5 - half, 1.05), from_side(8.5 + half, 1.0 + blocks(PLAYER.height)), PAPER, INK);
-    page.label(from_side(8.5, 3.1), "body", INK);
+    page.rect(from_side(7.5 - half, 1.05), from_side(7.5 + half, 1.0 + blocks(PLAYER.height)), PAPER, INK);
+    page.label(from_side(7.5, 3.1), "body", INK);
 }
 
-fn draw_connectivity(page: &mut Page, heightfield: &Heightfield, mesh: &RectMesh) {
+fn draw_connectivity(page: &mut Page, mesh: &RectMesh) {
+    let heightfield = mesh.heightfield;
     page.panel(
         "Stage 5: connectivity",
         &[
@@ -249,7 +245,7 @@ fn draw_connectivity(page: &mut Page, heightfield: &Heightfield, mesh: &RectMesh
         for span in standing_places(heightfield, cell) {
             let here = centre(grid.rect(cell));
             for side in [Side::East, Side::South] {
-                if mesh.connectivity.neighbours[span].next[side.axis()] != NONE {
+                if mesh.connectivity.beyond(side, grid.index(cell), span.bit) != 0 {
                     page.line(&[here, centre(grid.rect(side.step_from(cell)))], GREEN, 1.0);
                 }
             }
@@ -279,7 +275,7 @@ fn draw_rectangles(page: &mut Page, mesh: &RectMesh) {
     }
 }
 
-fn draw_portals(page: &mut Page, graph: &PolygonGraph) {
+fn draw_portals(page: &mut Page, graph: &Brick) {
     page.panel(
         "Stages 7 to 10: portals and links",
         &[
@@ -292,14 +288,12 @@ fn draw_portals(page: &mut Page, graph: &PolygonGraph) {
     for polygon in &graph.polygons {
         fill(page, polygon.rect(), PALE_GREEN, STONE_EDGE);
     }
-    for border in graph.borders {
-        page.line(
-            &[border.low, border.high].map(|along| oriented(border.side, blocks(border.near), blocks(along))),
-            BLUE,
-            3.0,
-        );
+    for portal in graph.portals.iter().filter(|portal| portal.traversal.is_plain()) {
+        let ends = [portal.low, portal.high]
+            .map(|along| oriented(portal.traversal.side, blocks(portal.near), blocks(along)));
+        page.line(&ends, BLUE, 3.0);
     }
-    for portal in &graph.portals {
+    for portal in graph.portals.iter().filter(|portal| !portal.traversal.is_plain()) {
         let (colour, tint) = match portal.traversal.kind {
             TraversalKind::Walk | TraversalKind::Mount => (ORANGE, "#f59e4266"),
             TraversalKind::Jump => (PURPLE, "#8a3fc218"),
@@ -325,9 +319,9 @@ fn draw_portals(page: &mut Page, graph: &PolygonGraph) {
     }
 }
 
-fn draw_components(page: &mut Page, tile: &Tile) {
+fn draw_components(page: &mut Page, cluster: &Cluster) {
     page.panel(
-        "Stages 11, 12: components",
+        "Assembly: components",
         &[
             "Each surface is one node of a small directed graph, and so is",
             "each end of the ladder (red). The graph tells whether a target",
@@ -335,13 +329,13 @@ fn draw_components(page: &mut Page, tile: &Tile) {
         ],
     );
     stone_from_above(page);
-    for polygon in tile.polygons() {
+    for polygon in cluster.polygons() {
         let colour = FILLS[polygon.component() as usize % FILLS.len()];
         fill(page, polygon.rect(), colour, colour);
     }
     // A surface is drawn low in its bounds. The nodes of a climb line share a point, so they are spread by height.
     let place = |component: u32| {
-        let component = &tile.components[component as usize];
+        let component = &cluster.components[component as usize];
         let rect = component.rect();
         let [x, z] = centre(rect);
         let is_climb_node = rect.min == rect.max;
@@ -351,15 +345,15 @@ fn draw_components(page: &mut Page, tile: &Tile) {
             [x, z + blocks(rect.max[1] - rect.min[1]) / 5.0]
         })
     };
-    for component in 0..tile.components.len() as u32 {
-        let mut targets: Vec<u32> = tile.edges.leaving(component).map(|edge| edge.to).collect();
+    for component in 0..cluster.components.len() as u32 {
+        let mut targets: Vec<u32> = cluster.edges.leaving(component).map(|edge| edge.to).collect();
         targets.dedup();
         for target in targets {
             let (from, to) = (place(component), place(target));
             let gap = (to - from).normalize() * 0.2;
             page.arrow((from + gap * 1.5).into(), (to - gap).into(), INK);
         }
-        let rect = tile.components[component as usize].rect();
+        let rect = cluster.components[component as usize].rect();
         page.dot(place(component).into(), 0.15, if rect.min == rect.max { RED } else { PAPER }, INK);
     }
 }

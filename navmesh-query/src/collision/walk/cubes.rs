@@ -14,10 +14,11 @@ use crate::collision::body_sweep::BodySweep;
 use crate::collision::cuts::{Cuts, order_cuts};
 use crate::collision::gather::height_mask;
 use crate::collision::shapes::part_bounds_near;
-use crate::context::blocks::{BlockReader, floor};
+use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
 use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SKIN;
+use crate::geometry::xz::floor;
 
 /// Fixed point in the xz plane. The last bit is a little more than the rounding error at the world's edge.
 const FRACTION_BITS: u32 = 26;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use navmesh_build::units::{Side, UNIT};
+use navmesh_build::{Charge, MemoKey};
 use rustc_hash::FxBuildHasher;
 
 use crate::api::error::Result;
@@ -37,32 +38,32 @@ pub(crate) fn distance_to_cheaper(
     let run_per_rise = UNIT as f32 / steepest.max(UNIT) as f32;
     let y = (place.position.y * SCALE) as i32;
 
-    // A portal may end this far outside the tile that it starts in.
+    // A portal may end this far outside the cluster that it starts in.
     let overhang = f64::from(body.longest_crossing());
     let least_distance = |area: Area| area.distance(place.point) - overhang;
-    let in_range = Area::around(place.point, limit + overhang).tiles();
-    let mut tiles: Vec<_> = in_range.map(|at| (least_distance(Area::of_tile(at)), at)).collect();
-    tiles.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    let in_range = Area::around(place.point, limit + overhang).clusters();
+    let mut clusters: Vec<_> = in_range.map(|at| (least_distance(Area::of_cluster(at)), at)).collect();
+    clusters.sort_by(|(a, _), (b, _)| a.total_cmp(b));
 
     let mut nearest = limit;
-    for (distance, at) in tiles {
+    for (distance, at) in clusters {
         if distance >= nearest {
             break;
         }
         let slot = mesh.load(at)?;
         mesh.context.budget.tick(4)?;
         let local =
-            LocalPlace { point: (place.point - mesh.loaded_tile(slot).origin).as_vec2(), y, run_per_rise };
-        nearest =
-            nearest.min(local.distance_to(Boundary::inside_tile(mesh, slot, unit_cost).iter().copied()));
+            LocalPlace { point: (place.point - mesh.loaded_cluster(slot).origin).as_vec2(), y, run_per_rise };
+        nearest = nearest
+            .min(local.distance_to(Boundary::inside_cluster(mesh, slot, unit_cost).list.iter().copied()));
         // An off-mesh link may lead to any ground.
         if mesh.has_links {
             let ends = mesh.link_ends(slot)?.iter();
             nearest = ends.map(|end| end.place.point.distance(place.point)).fold(nearest, f64::min);
         }
         for side in Side::ALL {
-            if mesh.loaded_tile(slot).tile.exit_sides & side.bit() != 0
-                && least_distance(Area::of_tile(at).side(side)) < nearest
+            if mesh.loaded_cluster(slot).cluster.exit_sides & side.bit() != 0
+                && least_distance(Area::of_cluster(at).side(side)) < nearest
             {
                 mesh.join(slot, side.bit())?;
                 nearest = nearest.min(local.distance_to(Boundary::on_seam(mesh, slot, side, unit_cost)));
@@ -73,13 +74,18 @@ pub(crate) fn distance_to_cheaper(
 }
 
 /// A piece of the costly region's boundary: the bounds of a portal with cheaper ground on only one side, in the
-/// coordinates of the tile that it leaves.
+/// coordinates of the cluster that it leaves.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Boundary {
     min: [i16; 2],
     max: [i16; 2],
     /// The greatest height of its two polygons.
     top: i32,
+}
+
+struct Boundaries {
+    list: Box<[Boundary]>,
+    _charge: Charge,
 }
 
 impl Boundary {
@@ -99,21 +105,21 @@ impl Boundary {
         } else {
             [portal.line().point(portal.low), portal.far_line().point(portal.high)]
         };
-        let origin = mesh.loaded_tile(from.slot).origin;
+        let origin = mesh.loaded_cluster(from.slot).origin;
         let [min, max] =
             [a.min(b).floor(), a.max(b).ceil()].map(|at| (at - origin).to_array().map(|at| at as i16));
         Some(Self { min, max, top: mesh.polygon(from).high().max(mesh.polygon(portal.to).high()) })
     }
 
-    /// Those among a tile's inner portals. They are cached with the tile.
-    fn inside_tile(mesh: &NavMesh, slot: u32, unit_cost: f64) -> Arc<Box<[Self]>> {
+    /// Those among a cluster's inner portals. They are cached with the cluster.
+    fn inside_cluster(mesh: &NavMesh, slot: u32, unit_cost: f64) -> Arc<Boundaries> {
         let mut key = FxBuildHasher.build_hasher();
         key.write_u64(unit_cost.to_bits().rotate_left(20));
         mesh.hash_costs(slot, &mut key);
-        let tile = &mesh.loaded_tile(slot).tile;
-        tile.memo(key.finish(), || {
+        let cluster = &mesh.loaded_cluster(slot).cluster;
+        cluster.memo(MemoKey { purpose: key.finish(), version: 0 }, |charge| {
             let mut list = Vec::new();
-            for from in (0..tile.polygon_count() as u32).map(|index| PolygonRef { slot, index }) {
+            for from in (0..cluster.polygon_count() as u32).map(|index| PolygonRef { slot, index }) {
                 let outgoing = mesh.inner_portals(from);
                 let changes =
                     outgoing.range.clone().filter(|&at| !outgoing.portals.packed(at).hints().is_alike());
@@ -124,14 +130,14 @@ impl Boundary {
             }
             list.sort_unstable();
             list.dedup();
-            let bytes = size_of_val(&list[..]);
-            (list.into(), bytes)
+            charge.add(size_of_val(&list[..]));
+            Boundaries { list: list.into(), _charge: charge }
         })
     }
 
     /// Those on a seam that has been joined.
     fn on_seam(mesh: &NavMesh, slot: u32, side: Side, unit_cost: f64) -> impl Iterator<Item = Self> {
-        let loaded = mesh.loaded_tile(slot);
+        let loaded = mesh.loaded_cluster(slot);
         loaded.seams[side as usize].iter().flat_map(move |joined| {
             let portals = &joined.seam.portals;
             let changes = (0..portals.count()).filter(|&index| !portals.packed(index).hints().is_alike());
@@ -143,7 +149,7 @@ impl Boundary {
     }
 }
 
-/// A place in the coordinates of one tile.
+/// A place in the coordinates of one cluster.
 struct LocalPlace {
     point: Vec2,
     y: i32,

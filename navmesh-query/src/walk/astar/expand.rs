@@ -14,16 +14,14 @@ use super::heuristic::HeuristicTarget;
 use super::heuristic_simd::PortalCostsX4;
 use super::node::{Node, Via, crossing_cost, is_passable};
 use super::open_set::{Lookup, OpenEntry};
-use super::{ALL_SMALL, AStar, ONLY_MARKED_SMALL, Scope};
+use super::{AStar, Scope};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, Ends, cheapest_crossing};
 use crate::navmesh::portal::{PortalRange, PortalRef, WorldPortal};
 use crate::navmesh::{NavMesh, PolygonRef, START_ID};
-use crate::walk::tuning::{NARROW_PORTAL, ROUGHLY_SMALL, WIDE_PORTAL};
+use crate::walk::tuning::NARROW_PORTAL;
 
-/// The number of a piece of a wide portal goes into the bits of its id from this one up.
-const PIECE_SHIFT: u32 = 29;
 /// A path is taken to go straight on where the unit cost changes by no more than this share.
 const NEGLIGIBLE_COST_CHANGE: f64 = 0.05;
 /// How much shorter than by way of a polygon's side a walk may be, since a jump or a climb can start a block inside it.
@@ -75,16 +73,16 @@ impl AStar<'_> {
     ) {
         // The vectors need one target and one funnel for all portals.
         let target = self.shared_target(node).filter(|_| !matches!(node.via, Via::Bend(_)));
-        let origin = mesh.loaded_tile(node.polygon.slot).origin;
+        let origin = mesh.loaded_cluster(node.polygon.slot).origin;
         let vectors = target.map(|target| {
             PortalCostsX4::new(&node.funnel, origin, target, &self.goal.heuristic, self.heuristic_weight)
         });
         let widest_for_vectors =
             target.map_or(i32::MIN, |target| self.widest_straight_crossing(node, &target));
-        let small_side = if node.funnel.unit_cost > 1.0 { ROUGHLY_SMALL } else { self.small_side };
+        let merges_all = self.merges_nodes && node.funnel.unit_cost > 1.0;
         loop {
             let PortalRange { portals, next, first_id, .. } = outgoing;
-            let next_tile = mesh.loaded_tile(next);
+            let next_cluster = mesh.loaded_cluster(next);
             let mut lanes = [0.0; LANES];
             for (lane, index) in outgoing.range.clone().enumerate() {
                 if lane % LANES == 0
@@ -99,16 +97,10 @@ impl AStar<'_> {
                 let polygon = PolygonRef { slot: next, index: portals.target(index) };
                 let is_lane_valid = width <= widest_for_vectors;
 
-                // Which node this is: the polygon's, the portal's, or that of a piece of the portal.
-                let is_small = hints.leads_to_small()
-                    | (small_side == ALL_SMALL
-                        || small_side > ONLY_MARKED_SMALL
-                            && next_tile.tile.polygon(polygon.index).longest_side() <= small_side);
-                let polygon_id = next_tile.first_polygon + polygon.index;
-                let mut id = select_unpredictable(is_small, polygon_id, first_id + index as u32);
-                if !is_lane_valid && !is_small && width > WIDE_PORTAL {
-                    id ^= self.piece_crossed(mesh, node, portal) << PIECE_SHIFT;
-                }
+                // Which node this is: the polygon's or the portal's.
+                let is_merged = merges_all | self.merges_nodes & hints.leads_to_small();
+                let polygon_id = next_cluster.first_polygon + polygon.index;
+                let id = select_unpredictable(is_merged, polygon_id, first_id + index as u32);
 
                 // Its f, and whether that beats the best so far.
                 let Lookup { bucket, best_f } = self.sets.open.look_up(id);
@@ -167,10 +159,11 @@ impl AStar<'_> {
                 self.f_at_apex(node, node.funnel_after_climb(mesh, &portal)) as f32,
             ));
         }
-        let near_in_tile = (portal.near - mesh.loaded_tile(portal.slot).origin[traversal.side.axis()]) as i16;
+        let near_in_cluster =
+            (portal.near - mesh.loaded_cluster(portal.slot).origin[traversal.side.axis()]) as i16;
         let goes_straight = traversal.is_plain()
             && mesh.unit_cost(portal.to) == mesh.unit_cost(node.polygon)
-            && mesh.polygon(portal.to).is_entered_at_edge(traversal.side, near_in_tile);
+            && mesh.polygon(portal.to).is_entered_at_edge(traversal.side, near_in_cluster);
         let f_without_depth = match f_as_line {
             Some(f) => f64::from(f) - f64::from(traversal.depth) * self.goal.heuristic.least_unit_cost,
             None => {
@@ -188,18 +181,6 @@ impl AStar<'_> {
         let target = self.target_beyond(node, ends);
         let funnel = self.funnel_towards(mesh, node, ends);
         Crossing { at: funnel.crossing(ends, target.point, self.unit_cost_towards(node, &target)), target }
-    }
-
-    /// Which piece of a wide portal the path crosses, from 1 up. Where the heuristic is far too low, the first path to
-    /// one end of such a portal says little about the best path to its other end, so each piece is a node of its own.
-    #[cold]
-    fn piece_crossed(&self, mesh: &NavMesh, node: &Node, at: PortalRef) -> u32 {
-        let portal = mesh.portal(at);
-        if portal.traversal.is_climb() {
-            return 0;
-        }
-        let along = portal.line().along(self.crossing(mesh, node, &portal).at.point) - portal.low;
-        1 + (along / f64::from(WIDE_PORTAL)) as u32
     }
 
     fn expand_links(&mut self, mesh: &mut NavMesh, parent: u32, node: &Node) -> Result<()> {
@@ -220,8 +201,8 @@ impl AStar<'_> {
         Ok(())
     }
 
-    /// Joins the seams on those of `sides` whose tiles are loaded, and gives their bits. Each other side goes into the
-    /// open set as a whole, until a path may go there: after an edit, loading a tile means building it.
+    /// Joins the seams on those of `sides` whose clusters are loaded, and gives their bits. Each other side goes into the
+    /// open set as a whole, until a path may go there: after an edit, loading a cluster means building it.
     #[inline(never)]
     fn join_or_defer_seams(
         &mut self,
@@ -250,7 +231,7 @@ impl AStar<'_> {
         node.funnel.cost + to_side + self.weighted_h(&target, point)
     }
 
-    /// [`AStar::step`] for a seam that was deferred: loads the tile behind it, and opens the successors there.
+    /// [`AStar::step`] for a seam that was deferred: loads the cluster behind it, and opens the successors there.
     #[inline(never)]
     pub(super) fn expand_deferred_seam(
         &mut self,
@@ -272,7 +253,7 @@ impl AStar<'_> {
     }
 }
 
-/// The heuristic as this search applies it: with its weight, and to its subgoal if it has one.
+/// The heuristic as this search applies it, with its weight.
 impl AStar<'_> {
     #[inline]
     fn weighted_h(&self, target: &HeuristicTarget, point: DVec2) -> f64 {
@@ -291,12 +272,12 @@ impl AStar<'_> {
     #[inline]
     pub(super) fn shared_target(&self, node: &Node) -> Option<HeuristicTarget> {
         let heuristic = &self.goal.heuristic;
-        self.subgoal.or_else(|| match heuristic.targets[..] {
+        match heuristic.targets[..] {
             // With nothing to head for, a portal is crossed where it is nearest.
             [_] if heuristic.is_zero() => Some(HeuristicTarget::new(node.funnel.apex, 0.0)),
             [only] => Some(HeuristicTarget { surcharge: self.surcharge, ..only }),
             _ => None,
-        })
+        }
     }
 
     /// The target for the portal out of a node that has these ends.

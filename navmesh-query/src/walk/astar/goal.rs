@@ -29,7 +29,7 @@ pub(crate) type GoalPlaces = SmallVec<[GoalPlace; 1]>;
 pub(crate) struct Goal {
     pub places: GoalPlaces,
     pub balls: Vec<Ball>,
-    /// Makes a goal of all ground that these costs do not forbid. They learn new sets of labels as tiles are loaded.
+    /// Makes a goal of all ground that these costs do not forbid. They learn new sets of labels as clusters are loaded.
     allowed_by: Option<Box<RefCell<Costs>>>,
     pub heuristic: Heuristic,
 }
@@ -49,11 +49,6 @@ impl Goal {
     /// One place, for a search from `start`.
     pub fn place(mesh: &NavMesh, start: DVec2, place: GoalPlace) -> Self {
         Self::new(mesh, start, [place].into(), Vec::new())
-    }
-
-    /// One place, for a search that need take no link.
-    pub fn place_on_foot(mesh: &NavMesh, place: Place) -> Self {
-        Self::on_foot(mesh, [GoalPlace { place, target: 0 }].into(), Vec::new())
     }
 
     /// Any ground that `costs` do not forbid, for a search from `start` that runs with more lenient ones.
@@ -82,7 +77,7 @@ impl Goal {
         }
     }
 
-    /// If the goal is one place on costly ground, lets the heuristic count that ground in. This may build tiles.
+    /// If the goal is one place on costly ground, lets the heuristic count that ground in. This may build clusters.
     pub fn sharpen_heuristic(&mut self, mesh: &mut NavMesh, start: DVec2) -> Result<()> {
         let Heuristic { targets, cap, least_unit_cost } = &mut self.heuristic;
         if let [GoalPlace { place, .. }] = self.places[..]
@@ -108,10 +103,11 @@ impl Goal {
         of_places.filter(|_| self.balls.is_empty()).unwrap_or(self.heuristic.least_unit_cost)
     }
 
-    /// Whether a path might end in a tile.
-    pub fn touches_tile(&self, mesh: &NavMesh, slot: u32) -> bool {
-        let is_near =
-            |ball: &Ball| Area::of_tile(mesh.loaded_tile(slot).at).distance(ball.centre.xz()) <= ball.radius;
+    /// Whether a path might end in a cluster.
+    pub fn touches_cluster(&self, mesh: &NavMesh, slot: u32) -> bool {
+        let is_near = |ball: &Ball| {
+            Area::of_cluster(mesh.loaded_cluster(slot).at).distance(ball.centre.xz()) <= ball.radius
+        };
         self.places.iter().any(|end| end.place.polygon.slot == slot) || self.balls.iter().any(is_near)
     }
 
@@ -141,9 +137,9 @@ impl Ball {
         if mesh.polygon(polygon).is_climb_node() || mesh.least_distance(polygon, self.centre) > self.radius {
             return None;
         }
-        let loaded = mesh.loaded_tile(polygon.slot);
+        let loaded = mesh.loaded_cluster(polygon.slot);
         // Each patch of a polygon is level, so it cuts the ball in a disc.
-        let points = loaded.tile.patches(polygon.index).filter_map(|patch| {
+        let points = loaded.cluster.patches(polygon.index).filter_map(|patch| {
             let disc_radius = (self.radius.powi(2) - (f64::from(patch.y) - self.centre.y).powi(2)).sqrt();
             point_in_disc(Area::new(patch.rect, loaded.origin), self.centre.xz(), disc_radius, from)
         });

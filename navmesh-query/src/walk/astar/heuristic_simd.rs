@@ -52,7 +52,7 @@ struct Corner {
 /// All that is needed to rate the portals out of one node. Points count from the apex of its funnel, which keeps them
 /// small enough for single precision.
 pub(super) struct PortalCostsX4 {
-    /// The origin of the node's tile, which packed portals count from.
+    /// The origin of the node's cluster, which packed portals count from.
     origin: PointX4,
     left: Corner,
     right: Corner,

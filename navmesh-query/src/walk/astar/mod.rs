@@ -28,22 +28,14 @@ use glam::{DVec2, DVec3};
 use self::corridor::Corridor;
 use self::funnel::Funnel;
 use self::goal::Goal;
-use self::heuristic::HeuristicTarget;
 use self::node::{NO_NODE, Node, Via};
 use self::open_set::{NodeSets, OpenEntry};
-use super::tuning::{
-    HEURISTIC_WEIGHT, HIERARCHY_WEIGHT, NARROW_PORTAL, REFINING_WEIGHT, ROUGHLY_SMALL,
-    UNEVEN_HEURISTIC_WEIGHT, UNEVEN_REFINING_WEIGHT,
-};
+use super::tuning::{HEURISTIC_WEIGHT, HIERARCHY_WEIGHT, NARROW_PORTAL, UNEVEN_HEURISTIC_WEIGHT};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::xz::{Ends, cheapest_crossing};
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::{NavMesh, Place, START_ID};
-
-/// Values of [`AStar::small_side`]: only the polygons that the builder marks as small are, or all are.
-const ONLY_MARKED_SMALL: i16 = 0;
-const ALL_SMALL: i16 = i16::MAX;
 
 pub(crate) enum Outcome {
     Found(Corridor),
@@ -53,31 +45,12 @@ pub(crate) enum Outcome {
     Paused,
 }
 
-impl Outcome {
-    pub fn is_paused(&self) -> bool {
-        matches!(self, Self::Paused)
-    }
-}
-
-/// Leads a search to its goal by way of subgoals. The hierarchy refines an abstract path with one.
-pub(crate) trait Guide {
-    /// What the heuristic is to measure to, or `None` for the goal itself.
-    fn subgoal(&self) -> Option<HeuristicTarget>;
-
-    /// How many times costlier than the cheapest the ground is up to there.
-    fn cost_factor(&self) -> f64;
-
-    /// Is shown each node as it is closed. If it gives `true`, it has moved the subgoal on, and the search goes on
-    /// from that node alone.
-    fn advance(&mut self, mesh: &NavMesh, node: &Node) -> bool;
-}
-
 /// Where a search may go.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Scope {
     World,
     /// Neither over a seam nor along an off-mesh link.
-    StartTile,
+    StartCluster,
 }
 
 /// A point at which a path could end.
@@ -103,11 +76,9 @@ pub(crate) struct AStar<'a> {
     links: Vec<OffMeshLink>,
     /// The cheapest arrival so far.
     best: Option<Arrival>,
-    guide: Option<&'a mut dyn Guide>,
-    /// The guide's present subgoal.
-    subgoal: Option<HeuristicTarget>,
-    /// A polygon with no longer side gets one node. A larger one gets a node for each portal into it.
-    small_side: i16,
+    /// Whether a small polygon gets a single node, as does any on costly ground, where a search covers far more of them.
+    /// The others get one for each portal into them, which is slower and more exact.
+    merges_nodes: bool,
     /// Multiplies h.
     heuristic_weight: f64,
     /// What a unit of distance ahead is taken to cost, in choosing where to cross a portal.
@@ -129,9 +100,7 @@ impl<'a> AStar<'a> {
             sets,
             links: Vec::new(),
             best: None,
-            guide: None,
-            subgoal: None,
-            small_side: ONLY_MARKED_SMALL,
+            merges_nodes: true,
             heuristic_weight: HEURISTIC_WEIGHT,
             unit_cost_ahead: goal.heuristic.least_unit_cost,
             surcharge: goal.heuristic.targets[0].surcharge,
@@ -145,22 +114,14 @@ impl<'a> AStar<'a> {
         Self { heuristic_weight: weight, ..Self::new(start, goal) }.expecting_ground_like_ends(mesh)
     }
 
-    /// A search that follows a guide.
-    pub fn guided(mesh: &NavMesh, start: Place, goal: &'a Goal, guide: &'a mut dyn Guide) -> Self {
-        let small_side = if mesh.context.costs.has_uneven_costs { ROUGHLY_SMALL } else { ALL_SMALL };
-        let mut search = Self { guide: Some(guide), small_side, ..Self::new(start, goal) };
-        search.aim_at_subgoal(mesh);
-        search
+    /// The slow search that the others are measured against.
+    pub fn exact(start: Place, goal: &'a Goal) -> Self {
+        Self { merges_nodes: false, heuristic_weight: 1.0, ..Self::new(start, goal) }
     }
 
-    /// A rough search inside the start's tile, which joins the ends of a trip to the hierarchy.
-    pub fn within_tile(start: Place, goal: &'a Goal) -> Self {
-        Self {
-            scope: Scope::StartTile,
-            small_side: ROUGHLY_SMALL,
-            heuristic_weight: HIERARCHY_WEIGHT,
-            ..Self::new(start, goal)
-        }
+    /// A rough search inside the start's cluster, which joins the goal of a trip to the hierarchy.
+    pub fn within_cluster(start: Place, goal: &'a Goal) -> Self {
+        Self { scope: Scope::StartCluster, heuristic_weight: HIERARCHY_WEIGHT, ..Self::new(start, goal) }
     }
 
     /// If both ends are on costly ground, what lies between them is likely to be so too. This raises the heuristic
@@ -169,14 +130,6 @@ impl<'a> AStar<'a> {
         let unit_cost = mesh.unit_cost(self.start.polygon).min(self.goal.least_unit_cost(mesh));
         self.weigh_heuristic(self.heuristic_weight, unit_cost.max(1.0).sqrt());
         self
-    }
-
-    fn aim_at_subgoal(&mut self, mesh: &NavMesh) {
-        let Some(guide) = &self.guide else { return };
-        let weight =
-            if mesh.context.costs.has_uneven_costs { UNEVEN_REFINING_WEIGHT } else { REFINING_WEIGHT };
-        self.subgoal = guide.subgoal();
-        self.weigh_heuristic(weight, guide.cost_factor());
     }
 
     /// Sets the heuristic's weight, and takes the ground ahead for `cost_factor` times costlier than the cheapest.
@@ -202,8 +155,7 @@ impl<'a> AStar<'a> {
     pub fn run(&mut self, mesh: &mut NavMesh, steps: usize) -> Result<Outcome> {
         for _ in 0..steps {
             if self.step(mesh)?.is_none() {
-                let found = self.best.map(|arrival| self.corridor_to(mesh, arrival)).transpose()?;
-                return Ok(found.map_or(Outcome::Exhausted, Outcome::Found));
+                return Ok(self.best_corridor(mesh)?.map_or(Outcome::Exhausted, Outcome::Found));
             }
         }
         Ok(Outcome::Paused)
@@ -220,22 +172,17 @@ impl<'a> AStar<'a> {
         let node = self.node_for(mesh, &entry);
         let index = self.sets.close(node);
 
-        let has_restarted = self.guide.as_mut().is_some_and(|guide| guide.advance(mesh, &node));
-        if has_restarted {
-            self.aim_at_subgoal(mesh);
-            self.sets.open.clear();
-        }
-
         self.test_goal(mesh, index, &node);
         if self.best_cost() <= f.into() {
             self.sets.open.clear();
             return Ok(None);
         }
 
-        // Turning straight back never pays, unless the entries that it would repeat have just been cleared.
-        let may_turn_back = has_restarted || !matches!(node.via, Via::Straight(_));
-        let barred =
-            if may_turn_back { node.polygon } else { self.sets.closed[node.parent as usize].polygon };
+        // Turning straight back never pays.
+        let barred = match node.via {
+            Via::Straight(_) => self.sets.closed[node.parent as usize].polygon,
+            _ => node.polygon,
+        };
         self.expand(mesh, index, &node, barred)?;
         Ok(self.sets.closed.last())
     }
@@ -298,6 +245,11 @@ impl<'a> AStar<'a> {
         if self.goal.accepts_all_of(mesh, node.polygon) {
             consider(mesh.area(node.polygon).nearest_inside(node.entry_point(mesh)), None, 0);
         }
+    }
+
+    /// The cheapest path so far.
+    pub fn best_corridor(&self, mesh: &mut NavMesh) -> Result<Option<Corridor>> {
+        self.best.map(|arrival| self.corridor_to(mesh, arrival)).transpose()
     }
 
     /// A partial result: the corridor to the point of any closed polygon that is nearest to `position`, which is the

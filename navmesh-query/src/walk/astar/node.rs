@@ -32,7 +32,7 @@ pub(crate) enum Via {
     Climb(PortalRef),
     /// Along an off-mesh link, given as an index into the search's list of them.
     Link(u32),
-    /// Only in the open set: all the parent's portals on this side, whose next tile has not been loaded yet.
+    /// Only in the open set: all the parent's portals on this side, whose next cluster has not been loaded yet.
     Seam(Side),
 }
 
@@ -89,7 +89,11 @@ impl Node {
             }
             TraversalKind::Climb => {
                 let rise = mesh.polygon(portal.to).low - mesh.polygon(self.polygon).low;
-                arrive(climb_node, self.funnel.cost, f64::from(rise).abs())
+                arrive(
+                    climb_node,
+                    self.funnel.cost,
+                    f64::from(rise).abs() + self.funnel.apex.distance(climb_node),
+                )
             }
             TraversalKind::ClimbOff => arrive(foot, self.funnel.cost, self.funnel.apex.distance(foot)),
             TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => unreachable!("not a climb"),

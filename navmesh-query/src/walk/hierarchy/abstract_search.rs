@@ -1,173 +1,232 @@
-//! HPA\*'s abstract search: weighted A\* from exit to exit, a tile at a step.
+//! HPA\*'s abstract search: weighted A\* from exit to exit, a cluster at a step.
 //!
-//! The start and the goal are not abstract nodes. Searches over the polygons of their own tiles join them to the graph.
+//! The start and the goal are not abstract nodes. Searches over the polygons of their own clusters join them to the graph.
+
+use std::cell::Cell;
 
 use glam::DVec2;
 
-use super::abstract_path::{AbstractPath, PathBuilder};
-use super::cost_table::CostRow;
-use super::entrances::{for_each_exit, point_of};
-use super::graph::{AbstractEdge, AbstractGraph};
+use super::dijkstra::find_row;
+use super::graph::{AbstractGraph, AbstractNode};
+use super::row::Row;
 use crate::api::error::Result;
-use crate::context::costs::NEVER;
 use crate::geometry::open_list::OpenList;
-use crate::navmesh::{LoadedTile, NavMesh, Place};
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::astar::AStar;
+use crate::walk::astar::corridor::Corridor;
 use crate::walk::astar::goal::Goal;
 use crate::walk::astar::node::NO_NODE;
 use crate::walk::tuning::HIERARCHY_WEIGHT;
 
-/// The abstract path to a goal. `None` if there is none, or if the search meets a tile with too many exits.
+/// Buffers that have held more nodes than this are not kept for the next search.
+const MAX_KEPT_NODES: usize = 1 << 16;
+
+thread_local! {
+    /// The buffers of this thread's last search, so that the next need not allocate.
+    static SPARE: Cell<(AbstractGraph, OpenList)> = Cell::default();
+}
+
+/// The corridor to a goal. `None` if there is none, or if the search meets a cluster that is too large for it.
 ///
 /// A search for a goal that cannot be reached would cover the world. So after `nodes_before_check` nodes it goes on
 /// only if `is_reachable` says so.
-pub(crate) fn find_abstract_path(
+pub(crate) fn find_corridor(
     mesh: &mut NavMesh,
     start: Place,
     goal: &Goal,
     nodes_before_check: usize,
     is_reachable: &mut dyn FnMut(&mut NavMesh) -> Result<bool>,
-) -> Result<Option<AbstractPath>> {
-    let mut search = AbstractSearch::new(goal);
-    let Some(first_exit) = search.graph.add_tile(mesh, start.polygon.slot)? else { return Ok(None) };
-    // This search takes turns with the abstract one, by their f, so it goes only as far as the path needs.
-    let mut start_tile = AStar::within_tile(start, goal);
-    let mut expanded = 0;
-    loop {
-        let least_f = search.open.peek().map_or(f32::INFINITY, |head| head.cost);
-        if f64::from(least_f.min(start_tile.least_f())) >= search.best_cost {
-            break;
-        }
-        if start_tile.least_f() < least_f {
-            search.step_in_start_tile(mesh, &mut start_tile, first_exit)?;
-            continue;
-        }
-
-        // Close the best node, and take its inter-cluster edge.
-        let Some(node) = search.open.pop().map(|head| head.index) else { break };
-        let Some(g) = search.graph.nodes[node].close() else { continue };
-        let Some(edge) = search.graph.edge_from(mesh, node)? else { continue };
-        mesh.context.budget.tick(3)?;
-        expanded += 1;
-        if expanded == nodes_before_check && !is_reachable(mesh)? {
-            return Ok(None);
-        }
-        let g = g + edge.cost(mesh);
-
-        // In the tile that it leads to, try the goal and then each intra-cluster edge.
-        let slot = edge.to().slot;
-        let Some(first) = search.graph.add_tile(mesh, slot)? else { return Ok(None) };
-        search.test_goal(mesh, node as u32, &edge, g)?;
-        let Some(costs) = search.graph.costs_after(mesh, &edge)? else { return Ok(None) };
-        search.relax_exits(mesh.loaded_tile(slot), first, node as u32, g, &costs);
+) -> Result<Option<Corridor>> {
+    let (mut graph, mut open) = SPARE.take();
+    let mut search = AbstractSearch {
+        frontier: Frontier { goal, open: &mut open, best_cost: f32::INFINITY },
+        graph: &mut graph,
+        goal_on_foot: goal.without_links(),
+        approaches: Vec::new(),
+        best: None,
+    };
+    let corridor = search.run(mesh, start, nodes_before_check, is_reachable);
+    if graph.nodes.capacity() <= MAX_KEPT_NODES {
+        graph.clear();
+        open.clear();
+        SPARE.set((graph, open));
     }
-    search.into_path(mesh, start)
+    corridor
 }
 
 struct AbstractSearch<'a> {
-    goal: &'a Goal,
-    /// The same, for the searches inside its tiles.
+    graph: &'a mut AbstractGraph,
+    frontier: Frontier<'a>,
+    /// The goal, for the searches inside its clusters.
     goal_on_foot: Goal,
-    graph: AbstractGraph,
-    /// Indices of nodes, by f. A node that is improved is pushed again.
-    open: OpenList,
-    /// The cost of the cheapest path to the goal so far.
-    best_cost: f64,
-    /// That path's last node, or [`NO_NODE`] if it stays in the start's tile.
-    best_last: u32,
+    /// For those of its clusters that have been entered, by slot: whether each component may lead to it.
+    approaches: Vec<(u32, Vec<bool>)>,
+    /// The last node of the cheapest path so far, or [`NO_NODE`] if it stays in the start's cluster, and the rest of it.
+    best: Option<(u32, Corridor)>,
 }
 
-impl<'a> AbstractSearch<'a> {
-    fn new(goal: &'a Goal) -> Self {
-        Self {
-            goal,
-            goal_on_foot: goal.without_links(),
-            graph: AbstractGraph::for_trip(),
-            open: OpenList::with_capacity(512),
-            best_cost: NEVER,
-            best_last: NO_NODE,
-        }
-    }
+struct Frontier<'a> {
+    goal: &'a Goal,
+    /// Indices of nodes, by f. A node that is improved is pushed again.
+    open: &'a mut OpenList,
+    /// The cost of the cheapest path to the goal so far.
+    best_cost: f32,
+}
 
-    /// Joins the start to the graph: expands one polygon of its tile, and opens the exits in it.
-    #[inline]
-    fn step_in_start_tile(&mut self, mesh: &mut NavMesh, astar: &mut AStar, first_exit: usize) -> Result<()> {
-        if let Some(node) = astar.step(mesh)? {
-            for_each_exit(mesh, node.polygon, |number, point| {
-                self.relax(first_exit + number, NO_NODE, node.cost_to(mesh, point), || point);
-            });
+impl AbstractSearch<'_> {
+    fn run(
+        &mut self,
+        mesh: &mut NavMesh,
+        start: Place,
+        nodes_before_check: usize,
+        is_reachable: &mut dyn FnMut(&mut NavMesh) -> Result<bool>,
+    ) -> Result<Option<Corridor>> {
+        let slot = start.polygon.slot;
+        let Some(first) = self.graph.add_cluster(mesh, slot)? else { return Ok(None) };
+        if self.goal_on_foot.touches_cluster(mesh, slot) {
+            self.test_goal(mesh, NO_NODE, start, 0.0)?;
         }
-        self.note_path(astar.best_cost(), NO_NODE);
-        Ok(())
-    }
+        let start_row = find_row(mesh, start)?;
+        self.frontier.relax(
+            &mut self.graph.nodes,
+            first,
+            mesh.loaded_cluster(slot).origin,
+            &start_row,
+            NO_NODE,
+            0.0,
+        );
 
-    /// Joins the goal to the graph: if `edge` leads into its tile, searches for it there. `g` includes the edge.
-    #[inline]
-    fn test_goal(&mut self, mesh: &mut NavMesh, node: u32, edge: &AbstractEdge, g: f64) -> Result<()> {
-        if self.goal.touches_tile(mesh, edge.to().slot)
-            && self.graph.may_lead_to_goal(mesh, self.goal, edge.to())
-        {
-            let rest = cost_within_tile(mesh, edge.arrival(mesh), &self.goal_on_foot, self.best_cost - g)?;
-            self.note_path(g + rest, node);
-        }
-        Ok(())
-    }
+        let mut expanded = 0;
+        while let Some(head) = self.frontier.open.pop().filter(|head| head.cost < self.frontier.best_cost) {
+            // Close the best node, and take its inter-cluster edge.
+            let node = head.index;
+            let Some(g) = self.graph.nodes[node].close() else { continue };
+            let Some(edge) = self.graph.edge_from(mesh, node)? else { continue };
+            mesh.context.budget.tick(2)?;
+            expanded += 1;
+            if expanded == nodes_before_check && self.best.is_none() && !is_reachable(mesh)? {
+                return Ok(None);
+            }
+            let g = g + edge.cost;
 
-    fn note_path(&mut self, cost: f64, last: u32) {
-        if cost < self.best_cost {
-            self.best_cost = cost;
-            self.best_last = last;
-        }
-    }
-
-    /// Relaxes the intra-cluster edges to a tile's exits, whose nodes start at `first`.
-    #[inline]
-    fn relax_exits(&mut self, tile: &LoadedTile, first: usize, parent: u32, g: f64, costs: &CostRow) {
-        let mut exits = (first..).zip(costs.iter());
-        for joined in tile.seams.iter().flatten() {
-            for (entrance, (node, cost)) in joined.seam.entrances.list.iter().zip(&mut exits) {
-                if let Some(cost) = cost {
-                    self.relax(node, parent, g + cost, || point_of(tile, entrance));
+            // In the cluster that it leads to, try the goal and then each intra-cluster edge.
+            if self.goal_on_foot.touches_cluster(mesh, edge.next) {
+                self.test_goal(mesh, node as u32, edge.arrival(mesh), g)?;
+                if self.frontier.best_cost <= head.cost {
+                    break;
                 }
             }
-        }
-        for (end, (node, cost)) in tile.link_ends().iter().zip(exits) {
-            if let Some(cost) = cost {
-                self.relax(node, parent, g + cost, || end.place.point);
+            let Some(first) = self.graph.add_cluster(mesh, edge.next)? else { return Ok(None) };
+            let Some(row) = self.graph.tables.row_after(mesh, &edge)? else { return Ok(None) };
+            // The search has been on the other side of this entrance already, for no more.
+            if let Some(exit) = row.way_back {
+                self.graph.nodes[first + usize::from(exit)].close();
             }
+            let origin = mesh.loaded_cluster(edge.next).origin;
+            self.frontier.relax(&mut self.graph.nodes, first, origin, row, node as u32, g);
         }
+        self.best_corridor(mesh, start, &start_row)
     }
 
-    /// Opens a node if `g` is its best so far. Only then is its `point` needed, for the heuristic.
-    #[inline]
-    fn relax(&mut self, node: usize, parent: u32, g: f64, point: impl FnOnce() -> DVec2) {
-        if self.graph.nodes[node].improve(g as f32, parent) {
-            let f = g + HIERARCHY_WEIGHT * self.goal.heuristic.estimate(point());
-            self.open.push(f as f32, node);
+    /// Joins the goal to the graph: searches for it from a place in its cluster, which `node` leads to at a cost of `g`.
+    fn test_goal(&mut self, mesh: &mut NavMesh, node: u32, from: Place, g: f32) -> Result<()> {
+        if !self.may_lead_to_goal(mesh, from.polygon) {
+            return Ok(());
         }
+        let limit = self.frontier.best_cost - g;
+        let mut astar = AStar::within_cluster(from, &self.goal_on_foot).expecting_ground_like_ends(mesh);
+        while astar.least_f() < limit && astar.step(mesh)?.is_some() {}
+        if (astar.best_cost() as f32) < limit {
+            self.frontier.best_cost = g + astar.best_cost() as f32;
+            self.best = astar.best_corridor(mesh)?.map(|rest| (node, rest));
+        }
+        Ok(())
     }
 
-    /// Reconstructs the best path, by following parents from its last node.
-    fn into_path(self, mesh: &mut NavMesh, start: Place) -> Result<Option<AbstractPath>> {
-        if self.best_cost == NEVER {
+    /// False if a search for the goal from a polygon would only go through its cluster in vain.
+    fn may_lead_to_goal(&mut self, mesh: &NavMesh, from: PolygonRef) -> bool {
+        let goal = &self.goal_on_foot;
+        let component = mesh.polygon(from).component();
+        let polygons =
+            goal.places.iter().map(|end| end.place.polygon).filter(|polygon| polygon.slot == from.slot);
+        let ends = polygons.map(|polygon| mesh.polygon(polygon).component());
+        // A ball may touch any component.
+        if !goal.balls.is_empty() || ends.clone().any(|end| end == component) {
+            return true;
+        }
+        let index = self.approaches.iter().position(|(slot, _)| *slot == from.slot).unwrap_or_else(|| {
+            // Flood backward over the cluster's components.
+            let cluster = &mesh.loaded_cluster(from.slot).cluster;
+            let mut leads_to_goal = vec![false; cluster.components.len()];
+            let mut stack: Vec<u32> = ends.collect();
+            while let Some(component) = stack.pop() {
+                if !std::mem::replace(&mut leads_to_goal[component as usize], true) {
+                    stack.extend(cluster.edges.entering(component).map(|edge| edge.from));
+                }
+            }
+            self.approaches.push((from.slot, leads_to_goal));
+            self.approaches.len() - 1
+        });
+        self.approaches[index].1[component as usize]
+    }
+
+    /// Strings together the corridors of the best path's edges, by following parents from its last node.
+    fn best_corridor(
+        &mut self,
+        mesh: &mut NavMesh,
+        start: Place,
+        start_row: &Row,
+    ) -> Result<Option<Corridor>> {
+        let Some((mut node, Corridor { mut steps, mut end, target, .. })) = self.best.take() else {
             return Ok(None);
-        }
-        let mut builder = PathBuilder::ending_at(self.goal_on_foot, self.best_cost);
-        let mut index = self.best_last;
-        while index != NO_NODE {
-            let node = &self.graph.nodes[index as usize];
-            if let Some(edge) = self.graph.edge_from(mesh, index as usize)? {
-                builder.prepend(mesh, edge, node.closed_g());
+        };
+        steps.reverse();
+        steps.reserve(64);
+        // The exit that the path takes after `node`.
+        let mut next_exit = None;
+        while node != NO_NODE {
+            let edge = self.graph.edge_from(mesh, node as usize)?.expect("the search has taken this edge");
+            if let Some(((slot, exit), row)) = next_exit
+                .map(|exit| self.graph.tables.row_after(mesh, &edge).map(|row| (exit, row)))
+                .transpose()?
+            {
+                row.expect("the search has read this row").push_steps_back(mesh, slot, exit, &mut steps);
             }
-            index = node.parent;
+            steps.push(edge.into_step(mesh));
+            next_exit = Some(self.graph.exit_of(node as usize));
+            node = self.graph.nodes[node as usize].parent;
         }
-        Ok(Some(builder.starting_at(mesh, start)))
+        if let Some((slot, exit)) = next_exit {
+            start_row.push_steps_back(mesh, slot, exit, &mut steps);
+        }
+        steps.reverse();
+        // The path may end right where it enters a ball's cluster.
+        if end.position.is_nan() {
+            end = mesh.place(end.polygon, end.point)?;
+        }
+        Ok(Some(Corridor { start, steps, end, target }))
     }
 }
 
-/// The cost from a place to the goal without leaving the tile. The search gives up once that looks to be over `limit`.
-fn cost_within_tile(mesh: &mut NavMesh, from: Place, goal: &Goal, limit: f64) -> Result<f64> {
-    let mut astar = AStar::within_tile(from, goal).expecting_ground_like_ends(mesh);
-    while f64::from(astar.least_f()) < limit && astar.step(mesh)?.is_some() {}
-    Ok(astar.best_cost())
+impl Frontier<'_> {
+    /// Relaxes the edges of a row, in the cluster that has its corner at `origin` and its nodes from `first` on.
+    #[inline]
+    fn relax(
+        &mut self,
+        nodes: &mut [AbstractNode],
+        first: usize,
+        origin: DVec2,
+        row: &Row,
+        parent: u32,
+        g: f32,
+    ) {
+        for edge in &row.edges {
+            let node = first + edge.exit();
+            let g = g + edge.cost;
+            if nodes[node].improve(g, parent, edge) {
+                let h = self.goal.heuristic.estimate(origin + DVec2::from(edge.point.map(f64::from)));
+                self.open.push(g + (HIERARCHY_WEIGHT * h) as f32, node);
+            }
+        }
+    }
 }

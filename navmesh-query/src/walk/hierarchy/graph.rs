@@ -1,194 +1,197 @@
-//! HPA\*'s abstract graph, as far as one search has seen it. It grows a tile at a time.
+//! HPA\*'s abstract graph, as far as one search has seen it. It grows a cluster at a time.
 //!
-//! An abstract node is an exit of a tile. One inter-cluster edge leads from it into another tile, and from where that
-//! arrives, intra-cluster edges lead to each exit of that tile.
+//! An abstract node is an exit of a cluster. One inter-cluster edge leads from it into another cluster, and from where
+//! that arrives, intra-cluster edges lead to the exits of that cluster.
 
-use std::sync::Arc;
+use navmesh_build::units::Side;
 
-use super::cost_table::{CostRow, CostTable};
-use super::dijkstra::TileDijkstra;
-use super::entrances::{WorldEntrance, entrance_count, exit_count};
+use super::cost_table::CostTables;
+use super::entrances::{WorldEntrance, first_exits};
+use super::row::RowEdge;
 use crate::api::error::Result;
+use crate::navmesh::direction::Direction;
 use crate::navmesh::off_mesh_links::OffMeshLink;
-use crate::navmesh::{NavMesh, Place, PolygonRef};
-use crate::walk::astar::goal::Goal;
+use crate::navmesh::{NavMesh, Place};
+use crate::walk::astar::corridor::Step;
 use crate::walk::astar::node::{NO_NODE, TIE_BREAK, crossing_cost, is_passable};
 
-/// A tile with more exits is left to A\*, since its tables would be too large. Real terrain has some 50.
+/// A cluster with more exits or polygons is left to A\*, since its tables would be too large. Real terrain has some 40
+/// and 250.
 const MAX_EXITS: usize = 1024;
+const MAX_POLYGONS: usize = 60_000;
 
-/// An exit of a tile, with the best path to it so far.
+/// An exit of a cluster, with the best path to it so far.
 #[derive(Clone, Copy)]
 pub(super) struct AbstractNode {
-    /// The cost up to the exit. Once the node is closed this holds −1 − g, which no new path can beat.
+    /// The cost up to the exit, or [`AbstractNode::CLOSED`].
     g: f32,
     /// [`NO_NODE`] if the path comes straight from the start.
     pub parent: u32,
     slot: u32,
+    /// Whether it is known to be a [free](navmesh_build::Entrance::is_free) entrance.
+    is_free: bool,
 }
 
 impl AbstractNode {
-    /// Takes a path if it is the best so far, and tells whether it was.
+    /// No cost is negative, so none beats this.
+    const CLOSED: f32 = -1.0;
+
+    /// Takes a path if it is the best so far, and tells whether it was. It ends with `edge`, and `g` includes that.
     #[inline]
-    pub fn improve(&mut self, g: f32, parent: u32) -> bool {
+    pub fn improve(&mut self, g: f32, parent: u32, edge: &RowEdge) -> bool {
         let is_better = g < self.g;
         if is_better {
-            self.g = g;
-            self.parent = parent;
+            *self = Self { g, parent, is_free: edge.is_free(), slot: self.slot };
         }
         is_better
     }
 
     /// Closes the node and gives its g, unless it was closed already.
     #[inline]
-    pub fn close(&mut self) -> Option<f64> {
-        let g = self.g;
-        if g < 0.0 {
-            return None;
-        }
-        self.g = -1.0 - g;
-        Some(g.into())
-    }
-
-    /// The g of a node that has been closed.
-    pub fn closed_g(&self) -> f64 {
-        -1.0 - f64::from(self.g)
+    pub fn close(&mut self) -> Option<f32> {
+        Some(std::mem::replace(&mut self.g, Self::CLOSED)).filter(|&g| g != Self::CLOSED)
     }
 }
 
-/// An inter-cluster edge. A link may also end in the tile that it starts in.
-pub(super) enum AbstractEdge {
-    Entrance(WorldEntrance),
+/// An inter-cluster edge. A link may also end in the cluster that it starts in.
+pub(super) struct AbstractEdge {
+    /// The slot that it leads into.
+    pub next: u32,
+    pub cost: f32,
+    pub crossing: Crossing,
+}
+
+pub(super) enum Crossing {
+    /// One of those on a side of a cluster.
+    Entrance {
+        slot: u32,
+        side: Side,
+        index: usize,
+    },
     Link(Box<OffMeshLink>),
 }
 
 impl AbstractEdge {
-    /// The polygon that it leads to.
-    #[inline]
-    pub fn to(&self) -> PolygonRef {
-        match self {
-            Self::Entrance(entrance) => entrance.portal.to,
-            Self::Link(link) => link.to.polygon,
-        }
-    }
-
     pub fn arrival(&self, mesh: &NavMesh) -> Place {
-        match self {
-            Self::Entrance(entrance) => entrance.arrival(mesh),
-            Self::Link(link) => link.to,
+        match self.crossing {
+            Crossing::Entrance { slot, side, index } => {
+                WorldEntrance::on_side(mesh, slot, side, index).arrival(mesh)
+            }
+            Crossing::Link(ref link) => link.to,
         }
     }
 
-    #[inline]
-    pub fn cost(&self, mesh: &NavMesh) -> f64 {
-        match self {
-            Self::Entrance(entrance) => crossing_cost(mesh, &entrance.portal),
-            Self::Link(link) => link.cost() + TIE_BREAK,
+    pub fn into_step(self, mesh: &NavMesh) -> Step {
+        match self.crossing {
+            Crossing::Entrance { slot, side, index } => {
+                Step::Portal(WorldEntrance::on_side(mesh, slot, side, index).portal)
+            }
+            Crossing::Link(link) => Step::Link(link),
         }
     }
 }
 
-/// What the graph holds of one tile.
-#[derive(Clone, Default)]
-struct Cluster {
-    /// The index of the node of its first exit. `None` until the tile has been added.
-    first_node: Option<usize>,
-    /// The index of the node of its first link's end.
-    first_link_node: usize,
-    /// The tables that have been fetched, by the direction in which their entrances are crossed.
-    after_entrances: [Option<Arc<CostTable>>; 4],
-    after_links: Option<Arc<CostTable>>,
-    /// For each component, whether it may lead to the goal without leaving the tile. Empty until it is needed.
-    leads_to_goal: Vec<bool>,
+/// Where the nodes of one cluster are.
+#[derive(Clone, Copy)]
+struct NodeRange {
+    /// The index of the node of its first exit.
+    first: u32,
+    /// See [`first_exits`].
+    first_exits: [u16; 5],
 }
 
 #[derive(Default)]
 pub(super) struct AbstractGraph {
-    /// The exits of each tile are in one run, in the order of their numbers.
+    /// The exits of each cluster are in one run, in the order of their numbers.
     pub nodes: Vec<AbstractNode>,
-    /// By slot.
-    clusters: Vec<Cluster>,
-    dijkstra: TileDijkstra,
+    /// By slot. `None` until the cluster has been added.
+    ranges: Vec<Option<NodeRange>>,
+    pub tables: CostTables,
 }
 
 impl AbstractGraph {
-    /// With room for a trip of some hundreds of blocks.
-    pub fn for_trip() -> Self {
-        Self { nodes: Vec::with_capacity(2048), clusters: Vec::with_capacity(64), ..Self::default() }
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    /// Makes sure that a tile has its nodes, and gives the index of the first. `None` if it has too many exits.
+    /// Forgets all, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.ranges.clear();
+        self.tables.clear();
+    }
+
+    /// Makes sure that a cluster has its nodes, and gives the index of the first. `None` if it is too large.
     #[inline]
-    pub fn add_tile(&mut self, mesh: &mut NavMesh, slot: u32) -> Result<Option<usize>> {
-        if let Some(known) = self.clusters.get(slot as usize).and_then(|cluster| cluster.first_node) {
-            return Ok(Some(known));
+    pub fn add_cluster(&mut self, mesh: &mut NavMesh, slot: u32) -> Result<Option<usize>> {
+        match self.ranges.get(slot as usize) {
+            Some(Some(range)) => Ok(Some(range.first as usize)),
+            _ => self.add_new_cluster(mesh, slot),
         }
-        mesh.join(slot, mesh.loaded_tile(slot).tile.exit_sides)?;
+    }
+
+    fn add_new_cluster(&mut self, mesh: &mut NavMesh, slot: u32) -> Result<Option<usize>> {
+        mesh.join(slot, mesh.loaded_cluster(slot).cluster.exit_sides)?;
         if mesh.has_links {
             mesh.link_ends(slot)?;
         }
-        let count = exit_count(mesh.loaded_tile(slot));
-        if count > MAX_EXITS {
+        let loaded = mesh.loaded_cluster(slot);
+        let first_exits = first_exits(loaded);
+        let count = first_exits[4] + loaded.link_ends().len();
+        if count > MAX_EXITS || loaded.cluster.polygon_count() > MAX_POLYGONS {
             return Ok(None);
         }
         let first = self.nodes.len();
-        self.nodes.resize(first + count, AbstractNode { g: f32::INFINITY, parent: NO_NODE, slot });
-        self.clusters.resize(mesh.slots.len(), Cluster::default());
-        let cluster = &mut self.clusters[slot as usize];
-        cluster.first_node = Some(first);
-        cluster.first_link_node = first + entrance_count(mesh.loaded_tile(slot));
+        self.nodes
+            .resize(first + count, AbstractNode { g: f32::INFINITY, parent: NO_NODE, slot, is_free: false });
+        self.ranges.resize(mesh.slots.len(), None);
+        self.ranges[slot as usize] =
+            Some(NodeRange { first: first as u32, first_exits: first_exits.map(|at| at as u16) });
         Ok(Some(first))
+    }
+
+    /// A node's slot, and its number among the exits there.
+    #[inline]
+    pub fn exit_of(&self, node: usize) -> (u32, usize) {
+        let slot = self.nodes[node].slot;
+        (slot, node - self.range(slot).first as usize)
+    }
+
+    #[inline]
+    fn range(&self, slot: u32) -> &NodeRange {
+        self.ranges[slot as usize].as_ref().expect("a node's cluster has been added")
     }
 
     /// The inter-cluster edge from a node, unless it is forbidden or leads nowhere.
     #[inline(always)]
     pub fn edge_from(&self, mesh: &mut NavMesh, node: usize) -> Result<Option<AbstractEdge>> {
-        let slot = self.nodes[node].slot;
-        let cluster = &self.clusters[slot as usize];
-        if let Some(index) = node.checked_sub(cluster.first_link_node) {
-            let end = mesh.loaded_tile(slot).link_ends()[index].clone();
-            return Ok(mesh.link_from(&end)?.map(|link| AbstractEdge::Link(Box::new(link))));
+        let (slot, exit) = self.exit_of(node);
+        let first_exits = &self.range(slot).first_exits;
+        let group =
+            first_exits[1..].iter().map(|&first| usize::from(usize::from(first) <= exit)).sum::<usize>();
+        let index = exit - usize::from(first_exits[group]);
+        let Some(&side) = Side::ALL.get(group) else { return link_from(mesh, slot, index) };
+        let next = mesh.loaded_cluster(slot).seams[group].as_ref().map_or(slot, |joined| joined.next);
+        let mut cost = 0.0;
+        if !self.nodes[node].is_free {
+            let portal = WorldEntrance::on_side(mesh, slot, side, index).portal;
+            if !is_passable(mesh, &portal) {
+                return Ok(None);
+            }
+            cost = crossing_cost(mesh, &portal) as f32;
         }
-        let entrance = WorldEntrance::numbered(mesh, slot, node - cluster.first_node.unwrap_or_default());
-        Ok(is_passable(mesh, &entrance.portal).then_some(AbstractEdge::Entrance(entrance)))
+        Ok(Some(AbstractEdge { next, cost, crossing: Crossing::Entrance { slot, side, index } }))
     }
+}
 
-    /// The intra-cluster costs from where an edge arrives, in a tile that has been added. `None` if the edge is a link
-    /// whose end the tile does not list.
-    #[inline]
-    pub fn costs_after(&mut self, mesh: &mut NavMesh, edge: &AbstractEdge) -> Result<Option<CostRow>> {
-        let slot = edge.to().slot;
-        let cluster = &mut self.clusters[slot as usize];
-        let (table, row) = match edge {
-            AbstractEdge::Entrance(entrance) => {
-                let known = &mut cluster.after_entrances[entrance.portal.traversal.side as usize];
-                (known.get_or_insert_with(|| CostTable::after_seam(mesh, entrance)), entrance.index_on_seam)
-            }
-            AbstractEdge::Link(link) => {
-                let ends = mesh.loaded_tile(slot).link_ends();
-                let Some(row) = ends.iter().position(|end| end.place == link.to) else { return Ok(None) };
-                (cluster.after_links.get_or_insert_with(|| CostTable::after_links(mesh, slot)), row)
-            }
-        };
-        table.row(mesh, row, |mesh| edge.arrival(mesh), &mut self.dijkstra).map(Some)
-    }
-
-    /// False if a search for the goal from a polygon would only go through its tile in vain.
-    pub fn may_lead_to_goal(&mut self, mesh: &NavMesh, goal: &Goal, from: PolygonRef) -> bool {
-        let tile = &mesh.loaded_tile(from.slot).tile;
-        let leads_to_goal = &mut self.clusters[from.slot as usize].leads_to_goal;
-        if leads_to_goal.is_empty() {
-            // A ball may touch any component. From a place, flood backward over the tile's components.
-            leads_to_goal.resize(tile.components.len(), !goal.balls.is_empty());
-            let polygons = goal.places.iter().map(|end| end.place.polygon);
-            let in_tile = polygons.filter(|polygon| polygon.slot == from.slot);
-            let mut stack: Vec<u32> = in_tile.map(|polygon| mesh.polygon(polygon).component()).collect();
-            while let Some(component) = stack.pop() {
-                if !std::mem::replace(&mut leads_to_goal[component as usize], true) {
-                    stack.extend(tile.edges.entering(component).map(|edge| edge.from));
-                }
-            }
-        }
-        leads_to_goal[mesh.polygon(from).component() as usize]
-    }
+/// The edge from one of a cluster's ends of links.
+#[cold]
+fn link_from(mesh: &mut NavMesh, slot: u32, index: usize) -> Result<Option<AbstractEdge>> {
+    let end = mesh.loaded_cluster(slot).link_ends()[index].clone();
+    let link = if end.leads(Direction::Forward) { mesh.link_from(&end)? } else { None };
+    Ok(link.map(|link| AbstractEdge {
+        next: link.to.polygon.slot,
+        cost: (link.cost() + TIE_BREAK) as f32,
+        crossing: Crossing::Link(Box::new(link)),
+    }))
 }

@@ -1,17 +1,19 @@
 //! From a corridor of polygons to waypoints, the counterpart of Detour's `findStraightPath`.
 //!
-//! 1. [`portals`] lists the segments that the path has to pass.
-//! 2. [`string_pull`] pulls the path taut through them, with the funnel algorithm.
-//! 3. [`shortcut`] removes the corners that only the corridor needed, by casting rays with [`straight_line`].
-//! 4. [`waypoints`] adds heights and labels, and [`double_steps`] keeps the path off the corners of steps.
+//! 1. [`tighten`] moves the corridor off the corners that no obstacle makes.
+//! 2. [`portals`] lists the segments that the path has to pass.
+//! 3. [`string_pull`] pulls the path taut through them, with the funnel algorithm.
+//! 4. [`shortcut`] casts rays with [`straight_line`], and so finds where the other side of an obstacle is shorter.
+//! 5. [`waypoints`] adds heights and labels, and [`double_steps`] keeps the path off the corners of steps.
 //!
-//! The first three make a [`Route`], and the last makes the `Path` that a query answers.
+//! The first four make a [`Route`], and the last makes the `Path` that a query answers.
 
 mod double_steps;
 mod portals;
 mod shortcut;
 pub mod straight_line;
 mod string_pull;
+mod tighten;
 pub mod waypoints;
 
 use glam::{DVec2, DVec3};
@@ -33,8 +35,9 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    pub fn through(mesh: &mut NavMesh, corridor: &Corridor) -> Result<Self> {
-        let mut channel = Channel::of_corridor(mesh, corridor);
+    pub fn through(mesh: &mut NavMesh, mut corridor: Corridor) -> Result<Self> {
+        tighten::tighten(mesh, &mut corridor)?;
+        let mut channel = Channel::of_corridor(mesh, &corridor);
         mesh.context.budget.tick(channel.portals.len() / 4)?;
         string_pull::string_pull(&mut channel, mesh.context.rules.body.radius);
         let points = shortcut::take_shortcuts(mesh, &channel.path_points())?;

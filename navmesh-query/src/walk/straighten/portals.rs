@@ -161,7 +161,7 @@ fn stretch_of_traversal(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
     };
     Stretch {
         action,
-        tag: mesh.loaded_tile(portal.slot).tag(portal.traversal.labels),
+        tag: mesh.loaded_cluster(portal.slot).tag(portal.traversal.labels),
         unit_cost: mesh.traversal_cost(portal.slot, portal.traversal),
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::limits::{TooComplex, at_most};
 
-/// Four built-in labels as the low bits, and above them an index into the tile's [`Named`] sets.
+/// Four built-in labels as the low bits, and above them an index into the cluster's [`Named`] sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Labels(u16);
 
@@ -20,6 +20,8 @@ impl Labels {
     pub const LAVA: Self = Self(2);
     pub const HAZARD: Self = Self(4);
     pub const DOOR: Self = Self(8);
+    /// The most named sets of one cluster, with the empty one.
+    pub(crate) const MAX_SETS: usize = 1 << (u16::BITS - BUILT_IN_BITS);
 
     #[inline]
     pub(crate) fn from_bits(bits: u16) -> Self {
@@ -43,6 +45,12 @@ impl Labels {
         usize::from(self.0 >> BUILT_IN_BITS)
     }
 
+    /// The same built-in labels, with the named set that has this index.
+    #[inline]
+    pub(crate) fn in_set(self, index: u16) -> Self {
+        Self(index << BUILT_IN_BITS).with(self)
+    }
+
     /// Adds the built-in labels of `other`.
     #[inline]
     #[must_use]
@@ -58,7 +66,7 @@ impl Labels {
 }
 
 /// The labels that users name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Named {
     /// The labels of the modifier parts here. Sorted.
     pub modifiers: Vec<Arc<str>>,
@@ -66,7 +74,7 @@ pub struct Named {
     pub floor: Option<Arc<str>>,
 }
 
-/// Interns the combinations of named labels in a tile, numbering them in the order in which they are met.
+/// Interns the combinations of named labels in a brick, numbering them in the order in which they are met.
 pub(crate) struct LabelTable {
     sets: Vec<Named>,
     indices: FxHashMap<Named, u16>,
@@ -116,14 +124,14 @@ impl LabelTable {
         if let Some(&index) = self.indices.get(&set) {
             return Ok(Labels(index << BUILT_IN_BITS));
         }
-        at_most(self.sets.len(), usize::from(u16::MAX >> BUILT_IN_BITS))?;
+        at_most(self.sets.len() + 1, Labels::MAX_SETS)?;
         let index = self.sets.len() as u16;
         self.sets.push(set.clone());
         self.indices.insert(set, index);
         Ok(Labels(index << BUILT_IN_BITS))
     }
 
-    pub fn sets(&self) -> &[Named] {
-        &self.sets
+    pub fn into_sets(self) -> Vec<Named> {
+        self.sets
     }
 }

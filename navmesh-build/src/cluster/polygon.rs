@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::labels::Labels;
 use crate::limits::{TooComplex, at_most};
-use crate::units::{Rect, Side, TILE};
+use crate::units::{CLUSTER, Rect, Side};
 
 /// The bits of a polygon's index, and so of a component's.
 pub(crate) const POLYGON_BITS: u32 = 19;
@@ -62,7 +62,7 @@ impl Polygon {
         Ok(polygon)
     }
 
-    /// The sentinel of a tile without polygons.
+    /// The sentinel of a cluster without polygons.
     pub(crate) const END: Self =
         Self { min: [0; 2], max: [0; 2], low: 0, rise: 0, labels: Labels::NONE, packed: 0 };
 
@@ -77,17 +77,25 @@ impl Polygon {
         at_most(value, field.max_value())
     }
 
-    /// Sets, once, what is known only when the whole tile is linked.
+    /// The same shape in another list, with no connections yet.
     #[inline]
-    pub(crate) fn set_connections(
-        &mut self,
-        first_portal: u32,
-        component: u32,
-        exits: u8,
-    ) -> Result<(), TooComplex> {
+    pub(crate) fn moved(&self, labels: Labels, first_run: usize) -> Result<Self, TooComplex> {
+        let mut polygon = Self { labels, packed: 0, ..*self };
+        polygon.add(FIRST_RUN, first_run)?;
+        Ok(polygon)
+    }
+
+    /// Sets, once, where its portals start and its [`exits`](Self::exits).
+    #[inline]
+    pub(crate) fn set_portals(&mut self, first_portal: u32, exits: u8) -> Result<(), TooComplex> {
         self.add(FIRST_PORTAL, first_portal as usize)?;
-        self.add(COMPONENT, component as usize)?;
         self.add(EXITS, exits.into())
+    }
+
+    /// Likewise.
+    #[inline]
+    pub(crate) fn set_component(&mut self, component: u32) -> Result<(), TooComplex> {
+        self.add(COMPONENT, component as usize)
     }
 
     #[inline]
@@ -100,7 +108,7 @@ impl Polygon {
         self.get(COMPONENT) as u32
     }
 
-    /// The sides of the tile that it has exits on, as a set of [`Side::bit`].
+    /// The sides of the cluster that it has exits on, as a set of [`Side::bit`].
     #[inline]
     pub fn exits(&self) -> u8 {
         self.get(EXITS) as u8
@@ -133,11 +141,11 @@ impl Polygon {
         self.min == self.max
     }
 
-    /// Whether a portal on the line at `near`, of this tile or the one before it, leads to the polygon's edge.
+    /// Whether a portal on the line at `near`, of this cluster or the one before it, leads to the polygon's edge.
     /// A step down may also land inside it.
     #[inline]
     pub fn is_entered_at_edge(&self, side: Side, near: i16) -> bool {
         let gap = i32::from([self.max, self.min][usize::from(side.is_forward())][side.axis()] - near);
-        (gap == 0) | (gap == -side.sign() * TILE)
+        (gap == 0) | (gap == -side.sign() * CLUSTER)
     }
 }

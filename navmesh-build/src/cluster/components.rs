@@ -1,9 +1,11 @@
 //! The component graph, which answers reachability without a search over polygons.
 //!
-//! Its nodes are the connected surfaces of a tile. Its edges are directed, since a drop cannot be walked back.
+//! Its nodes are the connected surfaces of a cluster. Its edges are directed, since a drop cannot be walked back.
 
+use super::Cluster;
 use super::labels::Labels;
 use super::polygon::Polygon;
+use crate::limits::TooComplex;
 use crate::units::Rect;
 
 /// A surface: connected polygons with the same labels, between which the body walks in both directions.
@@ -15,24 +17,24 @@ pub struct Component {
     pub low: i32,
     pub high: i32,
     pub labels: Labels,
-    /// The sides of the tile that it has exits on, as a set of [`Side::bit`](crate::units::Side::bit).
+    /// The sides of the cluster that it has exits on, as a set of [`Side::bit`](crate::units::Side::bit).
     pub exits: u8,
 }
 
 impl Component {
     /// A component of one polygon.
-    pub(crate) fn new(polygon: &Polygon, exits: u8) -> Self {
+    fn new(polygon: &Polygon) -> Self {
         let Polygon { min, max, low, labels, .. } = *polygon;
-        Self { min, max, low, high: polygon.high(), labels, exits }
+        Self { min, max, low, high: polygon.high(), labels, exits: polygon.exits() }
     }
 
     /// Takes in another polygon.
-    pub(crate) fn add(&mut self, polygon: &Polygon, exits: u8) {
+    fn add(&mut self, polygon: &Polygon) {
         self.min = [0, 1].map(|i| self.min[i].min(polygon.min[i]));
         self.max = [0, 1].map(|i| self.max[i].max(polygon.max[i]));
         self.low = self.low.min(polygon.low);
         self.high = self.high.max(polygon.high());
-        self.exits |= exits;
+        self.exits |= polygon.exits();
     }
 
     /// Its bounds in the xz plane.
@@ -41,12 +43,73 @@ impl Component {
     }
 }
 
+/// Gives a cluster its components and the edges between them, and each polygon its component.
+pub(super) fn find_components(cluster: &mut Cluster) -> Result<(), TooComplex> {
+    let mut components: Vec<Component> = Vec::new();
+    // Each parent is replaced by its component's number. A parent comes before its children.
+    let mut numbers = union_find(cluster);
+    for index in 0..numbers.len() {
+        let parent = numbers[index] as usize;
+        let polygon = &mut cluster.polygons[index];
+        if parent == index {
+            numbers[index] = components.len() as u32;
+            components.push(Component::new(polygon));
+        } else {
+            numbers[index] = numbers[parent];
+            components[numbers[parent] as usize].add(polygon);
+        }
+        polygon.set_component(numbers[index])?;
+    }
+    let mut edges = Vec::with_capacity(numbers.len());
+    for (polygon, &from) in (0..).zip(&numbers) {
+        for index in cluster.portals_of(polygon) {
+            let to = numbers[cluster.portals.target(index) as usize];
+            if to != from {
+                edges.push(Edge { from, to, traversal: cluster.portals.get(index).canonical_traversal() });
+            }
+        }
+    }
+    cluster.components = components.into();
+    cluster.edges = Edges::new(edges.into_iter());
+    Ok(())
+}
+
+/// For each polygon, an earlier one of its component, or itself if it is the first. Two polygons are united if they have
+/// the same labels and a plain portal in each direction.
+fn union_find(cluster: &Cluster) -> Vec<u32> {
+    let portals = &cluster.portals;
+    let is_level = |index: usize| portals.packed(index).hints().is_alike() && portals.get(index).is_plain();
+    let mut parents: Vec<u32> = (0..cluster.polygon_count() as u32).collect();
+    for from in 0..cluster.polygon_count() as u32 {
+        for index in cluster.portals_of(from) {
+            let to = portals.target(index);
+            if to < from && is_level(index) {
+                let [a, b] = [from, to].map(|polygon| root_of(&mut parents, polygon));
+                if a != b && cluster.portals_of(to).any(|back| portals.target(back) == from && is_level(back))
+                {
+                    parents[a.max(b) as usize] = a.min(b);
+                }
+            }
+        }
+    }
+    parents
+}
+
+/// Union-find's "find", with path halving.
+fn root_of(parents: &mut [u32], mut at: u32) -> u32 {
+    while parents[at as usize] != at {
+        parents[at as usize] = parents[parents[at as usize] as usize];
+        at = parents[at as usize];
+    }
+    at
+}
+
 /// A directed edge: some portal leads from one component to the other.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub from: u32,
     pub to: u32,
-    /// An index into the traversals of the tile that it leaves.
+    /// An index into the traversals of the cluster that it leaves.
     pub traversal: u16,
 }
 

@@ -41,7 +41,7 @@ impl TraversalKind {
     }
 }
 
-/// How a portal is crossed. Portals that are crossed alike share one entry of their tile's table.
+/// How a portal is crossed. Portals that are crossed alike share one entry of their cluster's table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Traversal {
     /// The direction of travel.

@@ -1,6 +1,6 @@
 //! Portals, the directed edges of the navmesh: Detour's `dtLink` together with its portal's end points.
 //!
-//! They are the larger part of a tile and A* reads little else, so each is packed in eight bytes.
+//! They are the larger part of a cluster and A* reads little else, so each is packed in eight bytes.
 
 use super::labels::Labels;
 use super::polygon::{POLYGON_BITS, Polygon};
@@ -18,7 +18,7 @@ pub struct Portal {
     pub near: i16,
     pub low: i16,
     pub high: i16,
-    /// An index into [`Tile::traversals`](crate::Tile::traversals).
+    /// An index into [`Cluster::traversals`](crate::Cluster::traversals).
     pub traversal: u16,
 }
 
@@ -34,13 +34,6 @@ impl Portal {
     }
 }
 
-/// A portal of a seam, with the polygon that it leaves.
-#[derive(Clone, Copy)]
-pub(super) struct SeamPortal {
-    pub from: u32,
-    pub portal: Portal,
-}
-
 /// A portal's side and three flags. They save A* from reading the portal's traversal and target polygon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hints(u32);
@@ -52,9 +45,9 @@ impl Hints {
     /// The longest side of a small polygon.
     const SMALL_SIDE: i16 = 480;
 
-    /// For a portal between two polygons of one tile.
+    /// For a portal between two polygons of one cluster.
     #[inline]
-    pub(crate) fn within_tile(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon) -> Self {
+    pub(crate) fn within_cluster(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon) -> Self {
         let Traversal { side, kind, depth, labels: passed, .. } = traversal;
         let labels = from.labels;
         let is_alike = kind.is_walk()
@@ -66,16 +59,11 @@ impl Hints {
         Self(flags.iter().fold(side as u32, |bits, &(holds, flag)| bits | (u32::from(holds) * flag)))
     }
 
-    /// For a portal into the next tile. Each tile numbers its own named labels, so those never count as alike.
+    /// For a portal into the next cluster. Each cluster numbers its own named labels, so those never count as alike.
     #[inline]
     pub(crate) fn across_seam(from: &Polygon, traversal: Traversal, near: i16, to: &Polygon) -> Self {
-        let hints = Self::within_tile(from, traversal, near, to);
+        let hints = Self::within_cluster(from, traversal, near, to);
         if from.labels.named() == 0 { hints } else { Self(hints.0 & !(Self::ALIKE | Self::SMOOTH)) }
-    }
-
-    /// With no flag set.
-    pub(crate) fn of_side(side: Side) -> Self {
-        Self(side as u32)
     }
 
     #[inline]
@@ -102,7 +90,7 @@ impl Hints {
 }
 
 const COORDINATE_BITS: u32 = 13;
-/// Added to coordinates to make them unsigned: they may lie a little outside the tile.
+/// Added to coordinates to make them unsigned: they may lie a little outside the cluster.
 const BIAS: i32 = 1024;
 const TO_BITS: u32 = 12;
 const TRAVERSAL_BITS: u32 = 32 - COORDINATE_BITS - TO_BITS;
@@ -155,37 +143,53 @@ pub const LANES: usize = 4;
 pub struct Portals {
     /// With padding, so that there are [`LANES`] from any portal on.
     packed: Box<[Packed]>,
-    /// The high bits of each `to` and `traversal`. Empty if all are zero, as they are in nearly every tile.
+    /// The high bits of each `to` and `traversal`. It ends with the last that is not zero, so it is nearly always empty.
     overflow: Box<[u16]>,
 }
 
-impl Portals {
-    /// Room for portals that are yet to be [`set`](Self::set).
-    pub(crate) fn blank(count: usize) -> Self {
-        let padding = if count == 0 { 0 } else { LANES - 1 };
-        Self { packed: vec![Packed::default(); count + padding].into(), overflow: Box::default() }
+/// [`Portals`] that are still being added to.
+pub(crate) struct PortalList {
+    packed: Vec<Packed>,
+    /// As far as the last that is not zero.
+    overflow: Vec<u16>,
+}
+
+impl PortalList {
+    pub fn with_capacity(count: usize) -> Self {
+        Self { packed: Vec::with_capacity(count + LANES - 1), overflow: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.packed.len()
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, index: usize, portal: Portal, hints: Hints) {
+    pub fn push(&mut self, portal: Portal, hints: Hints) {
         let [near, low, high] =
             [portal.near, portal.low, portal.high].map(|at| (i32::from(at) + BIAS) as u32);
         let to = portal.to;
         let traversal = u32::from(portal.traversal);
         let target_and_traversal = to & ((1 << TO_BITS) - 1) | traversal << TO_BITS;
-        self.packed[index] = Packed([
+        self.packed.push(Packed([
             low | high << COORDINATE_BITS | hints.0 << (2 * COORDINATE_BITS),
             near | target_and_traversal << COORDINATE_BITS,
-        ]);
+        ]));
         let overflow = to >> TO_BITS | traversal >> TRAVERSAL_BITS << OVERFLOW_TO_BITS;
         if overflow != 0 {
-            if self.overflow.is_empty() {
-                self.overflow = vec![0; self.packed.len()].into();
-            }
-            self.overflow[index] = overflow as u16;
+            self.overflow.resize(self.packed.len() - 1, 0);
+            self.overflow.push(overflow as u16);
         }
     }
 
+    pub fn finish(mut self) -> Portals {
+        if !self.packed.is_empty() {
+            self.packed.extend([Packed::default(); LANES - 1]);
+        }
+        Portals { packed: self.packed.into(), overflow: self.overflow.into() }
+    }
+}
+
+impl Portals {
     #[inline]
     pub fn count(&self) -> usize {
         self.packed.len().saturating_sub(LANES - 1)
@@ -240,11 +244,12 @@ mod tests {
             Portal { to: (1 << POLYGON_BITS) - 1, near: -1024, low: -1024, high: 7167, traversal: u16::MAX },
             Portal { to: 4096, near: 7167, low: 1, high: -1024, traversal: 128 },
         ];
-        let mut list = Portals::blank(portals.len());
+        let mut list = PortalList::with_capacity(portals.len());
         for (index, portal) in portals.into_iter().enumerate() {
-            list.set(index, portal, Hints(31));
+            list.push(portal, Hints(31));
             assert_eq!(list.overflow.is_empty(), index == 0);
         }
+        let list = list.finish();
         assert_eq!([0, 1, 2].map(|index| list.get(index)), portals);
         assert_eq!((list.count(), list.lanes(2)[0].hints()), (3, Hints(31)));
     }

@@ -3,42 +3,52 @@
 //! Each portal offers a candidate for each stretch of the seam that it touches. Candidates that a nearby one makes
 //! redundant are dropped.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hasher};
 
-use super::Tile;
+use rustc_hash::FxBuildHasher;
+
+use super::Cluster;
+use super::exits::Link;
 use super::labels::Labels;
-use super::portal::SeamPortal;
 use super::traversal::TraversalKind;
-use crate::units::{TILE, UNIT};
+use crate::units::{CLUSTER, UNIT};
 
 /// Each pair of components has an entrance for this much of the seam's length.
-const LENGTH_PITCH: i32 = TILE / 3 + 1;
+const LENGTH_PITCH: i32 = CLUSTER / 4;
 /// The same for its height.
-const HEIGHT_PITCH: i32 = 12 * UNIT;
+const HEIGHT_PITCH: i32 = 8 * UNIT;
 /// An entrance stands for those of its class that are this near, in length and in height.
-const MIN_SPACING: i32 = 7 * UNIT;
+const MIN_SPACING: i32 = 5 * UNIT / 2;
 
 /// How many entrances a candidate is compared with, which keeps thinning linear. The hierarchy has no use for a
-/// tile with very many.
+/// cluster with very many.
 const MAX_COMPARED: usize = 256;
 
 /// A point of one of a seam's portals.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entrance {
     /// An index into the seam's portals.
     pub portal: u32,
     /// The polygon that it leaves.
     pub from: u32,
     pub point: [i16; 2],
+    /// Whether every request may take it at no cost, if it may stand on the near side.
+    pub is_free: bool,
+    /// For a free one, the heights of the floors on the west or north of the seam, and on the other side. The entrance
+    /// that leads back between the same two places has the same.
+    pub floors: [i32; 2],
 }
 
 /// The entrances of one seam.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Entrances {
+    /// In the order of the polygons that they leave.
     pub list: Box<[Entrance]>,
-    /// Hashes of where they leave the first tile, and of where they enter the second. Tables of costs between
-    /// entrances are cached by these: an edit to one tile seldom changes the other's.
-    pub signatures: [u64; 2],
+    /// A hash of where they leave the first cluster. Tables of costs between entrances are cached by these hashes: an
+    /// edit to one cluster seldom changes the other's.
+    pub departures: u64,
+    /// A hash of where they enter the second.
+    pub arrivals: u64,
 }
 
 /// What decides whether a request may take a portal, and at what cost.
@@ -94,25 +104,35 @@ fn thinned(mut candidates: Vec<Candidate>) -> Box<[Entrance]> {
             }
         }
     }
+    list.sort_unstable_by_key(|entrance| (entrance.from, entrance.portal, entrance.point));
     list.into()
 }
 
 /// For each portal and stretch of the seam, the portal's point that is nearest to the stretch's middle.
-fn candidates(tile: &Tile, next: &Tile, portals: &[SeamPortal]) -> Vec<Candidate> {
+fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candidate> {
     let mut candidates = Vec::with_capacity(2 * portals.len());
-    for (index, &SeamPortal { from, portal }) in (0..).zip(portals) {
-        let traversal = tile.traversal(&portal);
+    for (index, portal @ &Link { from, traversal, .. }) in (0..).zip(portals) {
         let class = Class { kind: traversal.kind, fall: traversal.fall, labels: traversal.labels };
         let axis = traversal.side.axis();
         let ends = [portal.low, portal.high].map(i32::from);
         let [low, high] = if traversal.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
-        let components = [tile.polygon(from).component(), next.polygon(portal.to).component()];
+        let polygons = [cluster.polygon(from), next.polygon(portal.to)];
+        let components = polygons.map(|polygon| polygon.component());
+        let labels = polygons[1].labels;
+        let is_free = traversal.is_plain() && labels == polygons[0].labels && labels.named() == 0;
         for stretch in low / LENGTH_PITCH..=(high - 1) / LENGTH_PITCH {
             let middle = stretch * LENGTH_PITCH + LENGTH_PITCH / 2;
             let along = middle.clamp(low, high - 1);
             let mut on_seam = [along; 2];
             on_seam[axis] = portal.near.into();
-            let y = tile.height(from, on_seam);
+            let y = cluster.height(from, on_seam);
+            let mut beyond = on_seam;
+            beyond[axis] = if traversal.side.is_forward() { 0 } else { CLUSTER };
+            let floors = match is_free.then(|| next.height(portal.to, beyond)) {
+                Some(next_y) if traversal.side.is_forward() => [y, next_y],
+                Some(next_y) => [next_y, y],
+                None => [0; 2],
+            };
             let point = if traversal.is_climb() { ends } else { on_seam };
             candidates.push(Candidate {
                 components,
@@ -121,7 +141,7 @@ fn candidates(tile: &Tile, next: &Tile, portals: &[SeamPortal]) -> Vec<Candidate
                 along,
                 y,
                 off_centre: (along - middle).abs(),
-                entrance: Entrance { portal: index, from, point: point.map(|at| at as i16) },
+                entrance: Entrance { portal: index, from, point: point.map(|at| at as i16), is_free, floors },
             });
         }
     }
@@ -129,16 +149,21 @@ fn candidates(tile: &Tile, next: &Tile, portals: &[SeamPortal]) -> Vec<Candidate
 }
 
 impl Entrances {
-    /// `portals` are those from `tile` into `next`.
-    pub(super) fn choose(tile: &Tile, next: &Tile, portals: &[SeamPortal]) -> Self {
-        let list = thinned(candidates(tile, next, portals));
-        let mut leaving = DefaultHasher::new();
-        let mut entering = DefaultHasher::new();
-        for entrance in &list {
-            let SeamPortal { from, portal } = portals[entrance.portal as usize];
-            (from, 0u16, entrance.point).hash(&mut leaving);
-            (portal.to, tile.traversal(&portal).depth, entrance.point).hash(&mut entering);
+    /// `portals` are those from `cluster` into `next`.
+    pub(super) fn choose(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Self {
+        let list = thinned(candidates(cluster, next, portals));
+        let [mut departures, mut arrivals] = [(); 2].map(|()| FxBuildHasher.build_hasher());
+        for Entrance { portal, point, is_free, floors, .. } in &list {
+            let Link { from, to, traversal, .. } = portals[*portal as usize];
+            let point = u64::from(point[0] as u16) << 16 | u64::from(point[1] as u16);
+            for hasher in [&mut departures, &mut arrivals] {
+                hasher
+                    .write(&(u64::from(floors[0] as u32) << 32 | u64::from(floors[1] as u32)).to_le_bytes());
+                hasher.write_u8((*is_free).into());
+            }
+            departures.write(&(u64::from(from) << 32 | point).to_le_bytes());
+            arrivals.write(&(u64::from(traversal.depth) << 52 | u64::from(to) << 32 | point).to_le_bytes());
         }
-        Self { list, signatures: [leaving.finish(), entering.finish()] }
+        Self { list, departures: departures.finish(), arrivals: arrivals.finish() }
     }
 }

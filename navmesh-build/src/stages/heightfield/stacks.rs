@@ -1,0 +1,300 @@
+//! The spans of the detailed cells: those of the cubes, with obstacles cut out, supports as ground and zones as labels.
+//!
+//! A grid line crosses the whole brick, so most cells meet just what the cell to their north or west does. Such cells
+//! share one *stack* of spans. Detail then costs by the corners of its boxes, and not by the cells that they cover.
+
+use std::ops::Range;
+
+use super::Heightfield;
+use super::obstacles::subtract_obstacles;
+use super::span::Span;
+use crate::cluster::labels::{LabelTable, Labels};
+use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
+use crate::stages::grid::{Cell, Grid};
+use crate::stages::rasterize::{Details, Effect, Zone};
+use crate::units::NO_FLOOR;
+
+/// One stack's ranges in the lists of [`Stacks`].
+pub(super) struct Stack {
+    spans: Range<u32>,
+    obstacles: Range<u32>,
+    zones: Range<u32>,
+    /// The bits of its standing places, and of those whose floors are in the brick's layer.
+    standing: u64,
+    own: u64,
+    /// Whether each standing place has the bit of its own level, so that their bits rise as they do.
+    has_level_bits: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Stacks {
+    /// For each cell, one more than the index of its stack, or 0. Empty if no cell has one.
+    pub numbers: Vec<u32>,
+    list: Vec<Stack>,
+    /// Lowest first.
+    spans: Vec<Span>,
+    /// Indices into the obstacles and the zones of the columns.
+    boxes: Vec<u32>,
+}
+
+fn slice<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &list[range.start as usize..range.end as usize]
+}
+
+impl Stacks {
+    #[inline(always)]
+    pub fn at(&self, cell: usize) -> Option<&Stack> {
+        self.list.get((*self.numbers.get(cell)? as usize).wrapping_sub(1))
+    }
+
+    /// A stack's spans from the first whose ceiling is no lower than `head`. The last always is.
+    #[inline]
+    pub fn spans_with_room(&self, stack: &Stack, head: i32) -> &[Span] {
+        let spans = slice(&self.spans, &stack.spans);
+        &spans[spans.partition_point(|span| span.ceiling < head)..]
+    }
+
+    #[inline]
+    pub fn place(&self, stack: &Stack, bit: u64) -> &Span {
+        let spans = slice(&self.spans, &stack.spans);
+        let skipped =
+            if stack.has_level_bits { (stack.standing & (bit - 1)).count_ones() as usize } else { 0 };
+        spans[skipped..].iter().find(|span| span.bit == bit).expect("the bit is a standing place's")
+    }
+
+    #[inline]
+    pub fn obstacles(&self, cell: usize) -> &[u32] {
+        self.at(cell).map_or(&[], |stack| slice(&self.boxes, &stack.obstacles))
+    }
+
+    #[inline]
+    pub fn zones(&self, cell: usize) -> &[u32] {
+        self.at(cell).map_or(&[], |stack| slice(&self.boxes, &stack.zones))
+    }
+}
+
+/// For each cell of one axis, the set of boxes that cover it on that axis. The boxes of a cell of the grid are in both
+/// its sets. They are numbered through the obstacles, the supports and the zones.
+struct Coverage {
+    words: Vec<u64>,
+    /// In each set.
+    word_count: usize,
+}
+
+impl Coverage {
+    fn of_both_axes(
+        details: &Details,
+        grid: &Grid,
+        budget: &mut BuildBudget,
+    ) -> Result<[Self; 2], TooComplex> {
+        let word_count = details.len().div_ceil(64);
+        let sizes = [0, 1].map(|i| word_count * (grid.axes[i].cells.len() + 1));
+        at_most(sizes[0] + sizes[1], MAX_ITEMS)?;
+        budget.spend(sizes[0] + sizes[1] + 16 * details.len())?;
+        let mut both = sizes.map(|size| Self { words: vec![0; size], word_count });
+        let rects = (details.obstacles.iter().map(|obstacle| obstacle.rect))
+            .chain(details.supports.iter().map(|support| support.rect))
+            .chain(details.zones.iter().map(|zone| zone.rect));
+        // Each box is toggled where it starts and where it ends, and a running sum fills in the cells between.
+        for (number, rect) in rects.enumerate() {
+            for (coverage, cells) in
+                both.iter_mut().zip(grid.covered(rect)).filter(|(_, cells)| !cells.is_empty())
+            {
+                for cell in [cells.start, cells.end] {
+                    coverage.words[cell * word_count + number / 64] ^= 1 << (number % 64);
+                }
+            }
+        }
+        for Self { words, .. } in &mut both {
+            (word_count..words.len()).for_each(|at| words[at] ^= words[at - word_count]);
+        }
+        Ok(both)
+    }
+
+    #[inline]
+    fn set(&self, cell: usize) -> &[u64] {
+        &self.words[cell * self.word_count..][..self.word_count]
+    }
+}
+
+/// The words of a set of boxes that are not zero, each after its index.
+#[derive(Default)]
+struct SparseSet(Vec<(usize, u64)>);
+
+impl SparseSet {
+    fn assign(&mut self, words: impl Iterator<Item = u64>) {
+        self.0.clear();
+        self.0.extend(words.enumerate().filter(|&(_, word)| word != 0));
+    }
+
+    /// Whether it shares a box with another set, which is given by its words.
+    #[inline]
+    fn meets(&self, word_at: impl Fn(usize) -> u64) -> bool {
+        self.0.iter().any(|&(index, word)| word & word_at(index) != 0)
+    }
+
+    /// Appends the numbers of the boxes that it shares with another, in order.
+    #[inline]
+    fn list_shared(&self, other: &[u64], numbers: &mut Vec<u32>) {
+        for &(index, word) in &self.0 {
+            let mut shared = word & other[index];
+            while shared != 0 {
+                numbers.push(64 * index as u32 + shared.trailing_zeros());
+                shared &= shared - 1;
+            }
+        }
+    }
+}
+
+impl Heightfield {
+    /// Gives each detailed cell its stack, and that stack's standing places instead of the cubes'.
+    pub(super) fn add_stacks(
+        &mut self,
+        labels: &mut LabelTable,
+        budget: &mut BuildBudget,
+    ) -> Result<(), TooComplex> {
+        let [on_x, on_z] = Coverage::of_both_axes(&self.columns.details, &self.grid, budget)?;
+        let mut stacks = Stacks { numbers: vec![0; self.grid.len()], ..Stacks::default() };
+        let width = self.grid.width;
+        let mut in_row = SparseSet::default();
+        // The boxes that are in only one of this row and the one before it.
+        let mut changed = SparseSet::default();
+        let mut boxes = Vec::new();
+        for z in 0..self.grid.axes[1].cells.len() {
+            in_row.assign(on_z.set(z).iter().copied());
+            if in_row.0.is_empty() {
+                continue;
+            }
+            let [xs, zs] = [0, 1].map(|i| &self.grid.axes[i].cells);
+            let has_same_cubes_as_north = z > 0 && zs[z] == zs[z - 1];
+            if has_same_cubes_as_north {
+                changed.assign(on_z.set(z).iter().zip(on_z.set(z - 1)).map(|(own, north)| own ^ north));
+            }
+            budget.spend(width * in_row.0.len() / 2)?;
+            for x in 0..width {
+                let index = z * width + x;
+                let in_column = on_x.set(x);
+                stacks.numbers[index] = if has_same_cubes_as_north && !changed.meets(|at| in_column[at]) {
+                    stacks.numbers[index - width]
+                } else if !in_row.meets(|at| in_column[at]) {
+                    0
+                } else if x > 0
+                    && xs[x] == xs[x - 1]
+                    && !in_row.meets(|at| in_column[at] ^ on_x.set(x - 1)[at])
+                {
+                    stacks.numbers[index - 1]
+                } else {
+                    boxes.clear();
+                    in_row.list_shared(in_column, &mut boxes);
+                    self.push_stack(&mut stacks, [x, z], &boxes, labels, budget)?;
+                    stacks.list.len() as u32
+                };
+                if let Some(stack) = stacks.at(index) {
+                    self.standing[index] = stack.standing;
+                    self.own[index] = if self.grid.is_inner([x, z]) { stack.own } else { 0 };
+                }
+            }
+        }
+        self.stacks = stacks;
+        Ok(())
+    }
+
+    /// Makes the stack of a cell that meets the boxes with these numbers.
+    fn push_stack(
+        &self,
+        stacks: &mut Stacks,
+        cell: Cell,
+        boxes: &[u32],
+        labels: &mut LabelTable,
+        budget: &mut BuildBudget,
+    ) -> Result<(), TooComplex> {
+        let details = &self.columns.details;
+        let first_support = details.obstacles.len() as u32;
+        let first_zone = first_support + details.supports.len() as u32;
+        let (obstacles, rest) = boxes.split_at(boxes.partition_point(|&number| number < first_support));
+        let (supports, zones) = rest.split_at(rest.partition_point(|&number| number < first_zone));
+
+        let first_span = stacks.spans.len();
+        let solids = obstacles.iter().map(|&number| &details.obstacles[number as usize]);
+        subtract_obstacles(self.cube_spans(cell, 0), solids, self.body.height, &mut stacks.spans);
+        let spans = &mut stacks.spans[first_span..];
+        budget.spend(8 * spans.len() + spans.len() * boxes.len())?;
+        for span in &mut *spans {
+            let tops = supports.iter().map(|&number| details.supports[(number - first_support) as usize].top);
+            let zones = zones.iter().map(|&number| &details.zones[(number - first_zone) as usize]);
+            self.mark(span, cell, tops, zones, labels)?;
+        }
+        let mut stack = self.give_bits(spans)?;
+
+        let first_box = stacks.boxes.len() as u32;
+        stacks.boxes.extend_from_slice(obstacles);
+        stacks.boxes.extend(zones.iter().map(|number| number - first_zone));
+        stack.spans = first_span as u32..stacks.spans.len() as u32;
+        stack.obstacles = first_box..first_box + obstacles.len() as u32;
+        stack.zones = stack.obstacles.end..stacks.boxes.len() as u32;
+        stacks.list.push(stack);
+        at_most(stacks.spans.len(), MAX_ITEMS)?;
+        at_most(stacks.boxes.len(), 4 * MAX_ITEMS)
+    }
+
+    /// Area marking: gives a span the ground of the supports under it, and the labels of what it is in and over.
+    #[inline]
+    fn mark<'a>(
+        &self,
+        span: &mut Span,
+        cell: Cell,
+        supports: impl Iterator<Item = i32>,
+        zones: impl Iterator<Item = &'a Zone>,
+        table: &mut LabelTable,
+    ) -> Result<(), TooComplex> {
+        let window = &self.columns.window;
+        let column = self.grid.column(cell);
+        let cube_ground = span.ground;
+        span.ground = supports.filter(|&top| top <= span.floor).fold(cube_ground, i32::max);
+        let is_wet = self.columns.has_water(column, window.levels_between(span.min_floor(), span.floor));
+        let mut labels = if is_wet { Labels::WATER } else { Labels::NONE };
+        for zone in zones {
+            let holds = |height: i32| (zone.low..=zone.high).contains(&height);
+            match zone.effect {
+                Effect::Feet(own) if zone.low <= span.floor && span.min_floor() <= zone.high => {
+                    labels = table.union(labels, own)?
+                }
+                Effect::Feet(_) => span.note_zone(span.floor < zone.low && zone.low < span.ceiling),
+                Effect::Ground(own) if holds(span.ground) => labels = table.union(labels, own)?,
+                Effect::Over(own) if holds(span.floor) && span.ground <= zone.low => {
+                    labels = table.union(labels, own)?
+                }
+                Effect::Lava if span.ground < zone.high && zone.high <= span.floor => span.ground = NO_FLOOR,
+                Effect::Ground(_) | Effect::Over(_) | Effect::Lava | Effect::Spike => {}
+            }
+        }
+        if span.ground == cube_ground && cube_ground != NO_FLOOR {
+            labels =
+                table.union(labels, self.columns.named_floors.under(column, window.level_of(cube_ground)))?;
+        }
+        span.set_labels(labels);
+        Ok(())
+    }
+
+    /// Gives a bit to each standing place that is in the brick's layer or within a step of it. The stack that comes back
+    /// has no ranges yet.
+    fn give_bits(&self, spans: &mut [Span]) -> Result<Stack, TooComplex> {
+        let window = &self.columns.window;
+        let near = window.floors.start - self.body.step..window.floors.end + self.body.step;
+        let mut stack =
+            Stack { spans: 0..0, obstacles: 0..0, zones: 0..0, standing: 0, own: 0, has_level_bits: true };
+        for span in spans {
+            span.bit = 0;
+            if span.is_standing_place(&self.body) && near.contains(&span.floor) {
+                let level = window.level_of(span.floor);
+                let taken = stack.standing.rotate_right(level).trailing_ones();
+                at_most(taken as usize, 63)?;
+                span.bit = 1 << ((level + taken) % 64);
+                stack.has_level_bits &= taken == 0;
+                stack.standing |= span.bit;
+                stack.own |= if window.floors.contains(&span.floor) { span.bit } else { 0 };
+            }
+        }
+        Ok(stack)
+    }
+}

@@ -1,0 +1,74 @@
+//! The labels of the cubes that a request names as floors.
+//!
+//! Each name has a number from 1 up, and each binary digit of that number has a *plane*: a word for each column. So later
+//! stages compare the labels of two columns at every height with one operation for each plane.
+
+use super::Source;
+use super::reader::ChunkColumn;
+use crate::brick::Window;
+use crate::cluster::labels::{LabelTable, Labels};
+use crate::limits::TooComplex;
+
+#[derive(Default)]
+pub(crate) struct NamedFloors {
+    /// By number, less one.
+    labels: Vec<Labels>,
+    /// A level has the number of the nearest cube under it.
+    planes: Vec<Vec<u64>>,
+}
+
+impl NamedFloors {
+    pub(super) fn read(
+        source: &Source,
+        window: &Window,
+        cubes: &[u64],
+        table: &mut LabelTable,
+    ) -> Result<Self, TooComplex> {
+        let mut floors = Self::default();
+        if source.floors.is_empty() {
+            return Ok(floors);
+        }
+        // Most tops are of the same block as the one before.
+        let mut last_block = std::ptr::null();
+        let mut number = 0;
+        for (index, &column) in cubes.iter().enumerate() {
+            let Some(place) = ChunkColumn::at(source, window, index) else { continue };
+            let mut tops = column << 1 & !column;
+            while tops != 0 {
+                let top = tops & tops.wrapping_neg();
+                tops ^= top;
+                let block = place.block(window.base + top.trailing_zeros() as i32 - 1);
+                if !std::ptr::eq(std::mem::replace(&mut last_block, block), block) {
+                    let is_named = source.floors.binary_search(&block.name).is_ok();
+                    number = if is_named { floors.number(table.floor(&block.name)?, cubes.len()) } else { 0 };
+                }
+                // Adding its lowest bit to a run of free levels clears the run.
+                let above = !column & !(!column).wrapping_add(top);
+                for (digit, plane) in floors.planes.iter_mut().enumerate() {
+                    plane[index] |= above * (number as u64 >> digit & 1);
+                }
+            }
+        }
+        Ok(floors)
+    }
+
+    fn number(&mut self, labels: Labels, columns: usize) -> usize {
+        if !self.labels.contains(&labels) {
+            self.labels.push(labels);
+            self.planes.resize(self.labels.len().ilog2() as usize + 1, vec![0; columns]);
+        }
+        self.labels.iter().take_while(|&&known| known != labels).count() + 1
+    }
+
+    pub fn planes(&self) -> impl Iterator<Item = &[u64]> {
+        self.planes.iter().map(Vec::as_slice)
+    }
+
+    /// The label of the nearest cube under a level.
+    #[inline]
+    pub fn under(&self, column: usize, level: u32) -> Labels {
+        let number =
+            self.planes.iter().rev().fold(0, |number, plane| 2 * number + (plane[column] >> level & 1));
+        (number as usize).checked_sub(1).map_or(Labels::NONE, |index| self.labels[index])
+    }
+}
