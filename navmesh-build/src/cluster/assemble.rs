@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::components::find_components;
 use super::exits::{Exit, Link, merge_touching};
@@ -196,7 +196,9 @@ impl Assembly<'_> {
 
     fn lay_out_exits(&mut self) -> Result<(), TooComplex> {
         let earlier = self.earlier;
-        let mut exits = Vec::with_capacity(earlier.exits.len() + 256);
+        let mut exits = Vec::with_capacity(earlier.exits.len().max(512) + 128);
+        // For each of the earlier version's traversals.
+        let mut new_indices = vec![None; earlier.traversals.len()];
         for (number, piece) in self.pieces.iter().enumerate() {
             let first_polygon = self.cluster.bricks[number].polygons.start;
             let first = exits.len() as u32;
@@ -211,10 +213,20 @@ impl Assembly<'_> {
                 }
                 Piece::Kept(brick) => {
                     for &exit in earlier.exits_of(brick) {
-                        let traversal =
-                            self.renumbered_traversal(number, earlier.traversal_at(exit.traversal));
-                        let from = exit.from - brick.polygons.start + first_polygon;
-                        exits.push(Exit { from, traversal: self.traversals.intern(traversal)?, ..exit });
+                        let known = &mut new_indices[usize::from(exit.traversal)];
+                        let traversal = match *known {
+                            Some(index) => index,
+                            None => {
+                                let traversal =
+                                    self.renumbered_traversal(number, earlier.traversal_at(exit.traversal));
+                                *known.insert(self.traversals.intern(traversal)?)
+                            }
+                        };
+                        exits.push(Exit {
+                            from: exit.from - brick.polygons.start + first_polygon,
+                            traversal,
+                            ..exit
+                        });
                     }
                 }
             }
@@ -345,12 +357,14 @@ struct TraversalTable {
 
 impl Default for TraversalTable {
     fn default() -> Self {
-        Self { list: Side::ALL.map(Traversal::plain).to_vec(), indices: FxHashMap::default() }
+        let mut list = Vec::with_capacity(32);
+        list.extend(Side::ALL.map(Traversal::plain));
+        Self { list, indices: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher) }
     }
 }
 
 impl TraversalTable {
-    #[inline]
+    #[inline(always)]
     fn intern(&mut self, traversal: Traversal) -> Result<u16, TooComplex> {
         if traversal.is_plain() {
             return Ok(traversal.side as u16);

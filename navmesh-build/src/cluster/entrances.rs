@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::Cluster;
 use super::exits::Link;
@@ -32,11 +32,11 @@ pub struct Entrance {
     /// The polygon that it leaves.
     pub from: u32,
     pub point: [i16; 2],
-    /// Whether every request may take it at no cost, if it may stand on the near side.
-    pub is_free: bool,
-    /// For a free one, the heights of the floors on the west or north of the seam, and on the other side. The entrance
+    /// Whether the polygon behind it has named labels, which only the next cluster can tell the cost of.
+    pub leads_to_named: bool,
+    /// For a plain one, the heights of the floors on the west or north of the seam, and on the other side. The entrance
     /// that leads back between the same two places has the same.
-    pub floors: [i32; 2],
+    pub floors: Option<[i32; 2]>,
 }
 
 /// The entrances of one seam.
@@ -44,7 +44,7 @@ pub struct Entrance {
 pub struct Entrances {
     /// In the order of the polygons that they leave.
     pub list: Box<[Entrance]>,
-    /// A hash of where they leave the first cluster. Tables of costs between entrances are cached by these hashes: an
+    /// A hash of where and how they leave the first cluster. Tables of costs between entrances are cached by these hashes: an
     /// edit to one cluster seldom changes the other's.
     pub departures: u64,
     /// A hash of where they enter the second.
@@ -118,8 +118,7 @@ fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candid
         let [low, high] = if traversal.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
         let polygons = [cluster.polygon(from), next.polygon(portal.to)];
         let components = polygons.map(|polygon| polygon.component());
-        let labels = polygons[1].labels;
-        let is_free = traversal.is_plain() && labels == polygons[0].labels && labels.named() == 0;
+        let leads_to_named = polygons[1].labels.named() != 0;
         for stretch in low / LENGTH_PITCH..=(high - 1) / LENGTH_PITCH {
             let middle = stretch * LENGTH_PITCH + LENGTH_PITCH / 2;
             let along = middle.clamp(low, high - 1);
@@ -128,11 +127,9 @@ fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candid
             let y = cluster.height(from, on_seam);
             let mut beyond = on_seam;
             beyond[axis] = if traversal.side.is_forward() { 0 } else { CLUSTER };
-            let floors = match is_free.then(|| next.height(portal.to, beyond)) {
-                Some(next_y) if traversal.side.is_forward() => [y, next_y],
-                Some(next_y) => [next_y, y],
-                None => [0; 2],
-            };
+            let next_y = traversal.is_plain().then(|| next.height(portal.to, beyond));
+            let floors =
+                next_y.map(|next_y| if traversal.side.is_forward() { [y, next_y] } else { [next_y, y] });
             let point = if traversal.is_climb() { ends } else { on_seam };
             candidates.push(Candidate {
                 components,
@@ -141,7 +138,13 @@ fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candid
                 along,
                 y,
                 off_centre: (along - middle).abs(),
-                entrance: Entrance { portal: index, from, point: point.map(|at| at as i16), is_free, floors },
+                entrance: Entrance {
+                    portal: index,
+                    from,
+                    point: point.map(|at| at as i16),
+                    leads_to_named,
+                    floors,
+                },
             });
         }
     }
@@ -153,16 +156,18 @@ impl Entrances {
     pub(super) fn choose(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Self {
         let list = thinned(candidates(cluster, next, portals));
         let [mut departures, mut arrivals] = [(); 2].map(|()| FxBuildHasher.build_hasher());
-        for Entrance { portal, point, is_free, floors, .. } in &list {
-            let Link { from, to, traversal, .. } = portals[*portal as usize];
+        for &Entrance { portal, point, leads_to_named, floors, .. } in &list {
+            let Link { from, to, traversal, .. } = portals[portal as usize];
             let point = u64::from(point[0] as u16) << 16 | u64::from(point[1] as u16);
-            for hasher in [&mut departures, &mut arrivals] {
-                hasher
-                    .write(&(u64::from(floors[0] as u32) << 32 | u64::from(floors[1] as u32)).to_le_bytes());
-                hasher.write_u8((*is_free).into());
-            }
-            departures.write(&(u64::from(from) << 32 | point).to_le_bytes());
-            arrivals.write(&(u64::from(traversal.depth) << 52 | u64::from(to) << 32 | point).to_le_bytes());
+            let [west, east] = floors.unwrap_or([i32::MIN; 2]).map(|y| u64::from(y as u32));
+            let beyond = (next.polygon(to).labels.built_in() as u64) << 1 | u64::from(leads_to_named);
+            let hash = |hasher: &mut FxHasher, place: u64, how: u64| {
+                hasher.write(
+                    [place << 32 | point, west << 32 | east, how].map(u64::to_le_bytes).as_flattened(),
+                );
+            };
+            hash(&mut departures, u64::from(from) | beyond << 24, traversal.bits());
+            hash(&mut arrivals, to.into(), traversal.depth.into());
         }
         Self { list, departures: departures.finish(), arrivals: arrivals.finish() }
     }

@@ -2,6 +2,8 @@
 //!
 //! They are the larger part of a cluster and A* reads little else, so each is packed in eight bytes.
 
+use std::ops::Range;
+
 use super::labels::Labels;
 use super::polygon::{POLYGON_BITS, Polygon};
 use super::traversal::Traversal;
@@ -34,7 +36,7 @@ impl Portal {
     }
 }
 
-/// A portal's side and three flags. They save A* from reading the portal's traversal and target polygon.
+/// A portal's side and four flags. They save A* from reading the portal's traversal and target polygon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hints(u32);
 
@@ -42,6 +44,7 @@ impl Hints {
     const ALIKE: u32 = 1 << 2;
     const SMOOTH: u32 = 1 << 3;
     const SMALL: u32 = 1 << 4;
+    const ONWARD: u32 = 1 << 5;
     /// The longest side of a small polygon.
     const SMALL_SIDE: i16 = 480;
 
@@ -53,10 +56,13 @@ impl Hints {
         let is_alike = kind.is_walk()
             & (to.labels == labels)
             & ((passed == labels) | (depth == 0) & (passed == Labels::NONE));
-        let is_smooth = is_alike & traversal.is_plain() & to.is_entered_at_edge(side, near);
+        let is_onward =
+            !traversal.is_climb() & to.is_entered_at_edge(side, near + side.sign() as i16 * depth as i16);
+        let is_smooth = is_alike & traversal.is_plain() & is_onward;
         let is_small = to.longest_side() <= Self::SMALL_SIDE;
-        let flags = [(is_alike, Self::ALIKE), (is_smooth, Self::SMOOTH), (is_small, Self::SMALL)];
-        Self(flags.iter().fold(side as u32, |bits, &(holds, flag)| bits | (u32::from(holds) * flag)))
+        let flag = |holds: bool, flag: u32| u32::from(holds) * flag;
+        let shape = flag(is_small, Self::SMALL) | flag(is_onward, Self::ONWARD);
+        Self(side as u32 | flag(is_alike, Self::ALIKE) | flag(is_smooth, Self::SMOOTH) | shape)
     }
 
     /// For a portal into the next cluster. Each cluster numbers its own named labels, so those never count as alike.
@@ -81,6 +87,12 @@ impl Hints {
     #[inline]
     pub fn is_smooth(self) -> bool {
         self.0 & Self::SMOOTH != 0
+    }
+
+    /// Whether it is no climb and leads to the edge of its polygon, so that no path doubles back behind it.
+    #[inline]
+    pub fn is_onward(self) -> bool {
+        self.0 & Self::ONWARD != 0
     }
 
     #[inline]
@@ -126,6 +138,12 @@ impl Packed {
     #[inline]
     pub fn hints(self) -> Hints {
         Hints(self.0[0] >> (2 * COORDINATE_BITS))
+    }
+
+    /// Whether it is on a side of its polygon, at `near`, and covers the interval from `low` to `high`.
+    #[inline(always)]
+    pub fn covers(self, side: Side, near: i32, low: i32, high: i32) -> bool {
+        (self.hints().side() == side) & (self.near() == near) & (self.low() <= low) & (high <= self.high())
     }
 
     /// The axis of its side.
@@ -198,6 +216,11 @@ impl Portals {
     #[inline]
     pub fn packed(&self, index: usize) -> Packed {
         self.packed[index]
+    }
+
+    #[inline]
+    pub fn slice(&self, range: Range<usize>) -> &[Packed] {
+        &self.packed[range]
     }
 
     /// A portal and the next few in the list, which may be another polygon's or padding.

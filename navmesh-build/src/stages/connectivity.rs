@@ -17,18 +17,27 @@ use crate::units::{Side, UNIT};
 /// What asking the rule once costs, in steps of the budget.
 const RULE_COST: usize = 10;
 
-/// The joins from the cells of a grid to their neighbours on one axis. Each list has a word for each cell, with the bits
-/// of those of its standing places that are joined to the same bit, to the next bit up, and to the next bit down.
+/// The joins from a cell to the next on one axis: the bits of those of its standing places that are joined to the same
+/// bit, to the next bit up, and to the next bit down.
+#[derive(Clone, Copy, Default)]
 struct Joins {
-    level: Vec<u64>,
-    up: Vec<u64>,
-    down: Vec<u64>,
+    level: u64,
+    up: u64,
+    down: u64,
+}
+
+impl Joins {
+    fn all(&self) -> u64 {
+        self.level | self.up | self.down
+    }
 }
 
 /// The joins of the brick's own cells to all their neighbours.
 pub(crate) struct Connectivity {
-    /// To the east and to the south.
-    joins: [Joins; 2],
+    /// To the east and to the south, for each cell of the brick's own rows and of the one before them.
+    joins: Vec<[Joins; 2]>,
+    /// The index of the first of those cells.
+    first: usize,
     /// Cells in a row.
     width: usize,
     /// The joins between bits that are further apart, in both directions: from a side, a cell and a bit to a bit.
@@ -39,14 +48,20 @@ impl Connectivity {
     /// The bit of the standing place that one is joined to on a side, or 0. It is given by its cell's index and its bit.
     #[inline(always)]
     pub fn beyond(&self, side: Side, cell: usize, bit: u64) -> u64 {
-        let Joins { level, up, down } = &self.joins[side.axis()];
         let near = if side.is_forward() {
-            bit & level[cell] | (bit & up[cell]) << 1 | (bit & down[cell]) >> 1
+            let Joins { level, up, down } = self.joins[cell - self.first][side.axis()];
+            bit & level | (bit & up) << 1 | (bit & down) >> 1
         } else {
-            let cell = cell - if side.axis() == 0 { 1 } else { self.width };
-            bit & level[cell] | bit >> 1 & up[cell] | bit << 1 & down[cell]
+            let before = cell - if side.axis() == 0 { 1 } else { self.width };
+            let Joins { level, up, down } = self.joins[before - self.first][side.axis()];
+            bit & level | bit >> 1 & up | bit << 1 & down
         };
         if self.others.is_empty() || near != 0 { near } else { self.far_beyond(side, cell, bit) }
+    }
+
+    #[inline]
+    fn joins_mut(&mut self, cell: usize, axis: usize) -> &mut Joins {
+        &mut self.joins[cell - self.first][axis]
     }
 
     #[cold]
@@ -65,20 +80,25 @@ pub(super) fn connect_spans(
         labels: columns.label_planes().map(by_centre).collect(),
         firm: body.is_whole_blocks_wide().then(|| by_centre(&levels_over_cubes(columns, body.step))),
     };
-    let blank = || vec![0; grid.len()];
-    let joins = [(); 2].map(|()| Joins { level: blank(), up: blank(), down: blank() });
-    let mut connectivity = Connectivity { joins, width: grid.width, others: FxHashMap::default() };
+    let rows = grid.axes[1].inner.start - 1..grid.axes[1].inner.end;
+    let mut joins = Vec::with_capacity(rows.len() * grid.width);
+    rows.clone().for_each(|z| join_cubes(heightfield, &words, z, &mut joins));
+    let mut connectivity = Connectivity {
+        joins,
+        first: grid.index([0, rows.start]),
+        width: grid.width,
+        others: FxHashMap::default(),
+    };
+
     let leaves_pairs_to_rule = words.firm.is_some() || body.step >= 2 * UNIT;
-    for axis in 0..2 {
+    for axis in (0..2).filter(|_| leaves_pairs_to_rule || !heightfield.stack_numbers().is_empty()) {
         // The brick's own cells, and those of the margin just before them.
-        let [xs, zs] =
-            [0, 1].map(|i| grid.axes[i].inner.start - usize::from(i == axis)..grid.axes[i].inner.end);
-        for z in zs.clone() {
-            let row = Row { axis, xs: xs.clone(), z };
-            connectivity.joins[axis].join_cubes(heightfield, &words, &row);
-            if leaves_pairs_to_rule || !heightfield.stack_numbers().is_empty() {
-                connectivity.join_by_rule(heightfield, &row, z > zs.start, leaves_pairs_to_rule, budget)?;
+        let cells = [0, 1].map(|i| grid.axes[i].inner.start - usize::from(i == axis)..grid.axes[i].inner.end);
+        for z in cells[1].clone() {
+            if leaves_pairs_to_rule {
+                connectivity.join_plain_by_rule(heightfield, axis, cells[0].clone(), z, budget)?;
             }
+            connectivity.join_detail(heightfield, axis, &cells, z, budget)?;
         }
     }
     Ok(connectivity)
@@ -91,102 +111,118 @@ struct ColumnWords {
     firm: Option<Stretched>,
 }
 
-/// Some cells of a row, each of which is to be joined to the next on an axis.
-struct Row {
-    axis: usize,
-    xs: Range<usize>,
-    z: usize,
-}
+/// Appends the joins of a row as if all its cells were plain. The loops have no branch.
+fn join_cubes(heightfield: &Heightfield, words: &ColumnWords, z: usize, joins: &mut Vec<[Joins; 2]>) {
+    let Heightfield { grid, room, standing, body, .. } = heightfield;
+    let first = grid.index([0, z]);
+    let cells_from = |first: usize| standing[first..][..grid.width].iter().zip(&room[first..]);
+    let can_step = if body.step >= UNIT { u64::MAX } else { 0 };
+    // On a step, the body has to fit at the higher level in both cells.
+    let between = |(standing, room): (&u64, &u64), (next_standing, next_room): (&u64, &u64)| Joins {
+        level: standing & next_standing,
+        up: standing & can_step & (next_standing & room) >> 1,
+        down: standing & can_step & next_standing << 1 & next_room,
+    };
+    let neighbours = cells_from(first + 1).zip(cells_from(first + grid.width));
+    let start = joins.len();
+    joins.extend(
+        cells_from(first)
+            .zip(neighbours)
+            .map(|(own, (east, south))| [between(own, east), between(own, south)]),
+    );
 
-impl Joins {
-    /// Joins a row as if all its cells were plain. The loops have no branch, so they run in vectors.
-    fn join_cubes(&mut self, heightfield: &Heightfield, words: &ColumnWords, row: &Row) {
-        let Heightfield { grid, room, standing, body, .. } = heightfield;
-        let count = row.xs.len();
-        let own = grid.index([row.xs.start, row.z]);
-        let next = own + grid.stride(Side::on(row.axis, true)) as usize;
-        let [level, up, down] =
-            [&mut self.level, &mut self.up, &mut self.down].map(|joins| &mut joins[own..][..count]);
-
-        let [room, next_room] = [own, next].map(|first| &room[first..][..count]);
-        let [standing, next_standing] = [own, next].map(|first| &standing[first..][..count]);
-        let can_step = if body.step >= UNIT { u64::MAX } else { 0 };
-        for x in 0..count {
-            level[x] = standing[x] & next_standing[x];
-            // On a step, the body has to fit at the higher level in both cells.
-            up[x] = standing[x] & (next_standing[x] & room[x]) >> 1 & can_step;
-            down[x] = standing[x] & next_standing[x] << 1 & next_room[x] & can_step;
-        }
-
-        let zs = &grid.axes[1].cells;
-        let rows_of = |words| {
-            let own = &Stretched::row(words, zs[row.z].centre)[row.xs.start..][..count];
-            let next =
-                &Stretched::row(words, zs[row.z + row.axis].centre)[row.xs.start + 1 - row.axis..][..count];
-            (own, next)
-        };
-        for (own, next) in words.labels.iter().map(rows_of) {
-            for x in 0..count {
-                level[x] &= !(own[x] ^ next[x]);
-                up[x] &= !(own[x] ^ next[x] >> 1);
-                down[x] &= !(own[x] ^ next[x] << 1);
+    let row = &mut joins[start..];
+    let [own_z, next_z] = [z, z + 1].map(|z| grid.axes[1].cells[z].centre);
+    let mut restrict = |words: &Stretched, allowed: fn(u64, u64) -> Joins| {
+        let own = words.row(own_z);
+        for (joins, ((&own, &east), &south)) in
+            row.iter_mut().zip(own.iter().zip(&own[1..]).zip(words.row(next_z)))
+        {
+            for (joins, allowed) in joins.iter_mut().zip([allowed(own, east), allowed(own, south)]) {
+                joins.level &= allowed.level;
+                joins.up &= allowed.up;
+                joins.down &= allowed.down;
             }
         }
-        if let Some((own, next)) = words.firm.as_ref().map(rows_of) {
-            for x in 0..count {
-                let firm = own[x] | next[x];
-                level[x] &= firm;
-                up[x] &= firm >> 1;
-                down[x] &= firm;
-            }
-        }
+    };
+    for plane in &words.labels {
+        restrict(plane, |own, next| Joins {
+            level: !(own ^ next),
+            up: !(own ^ next >> 1),
+            down: !(own ^ next << 1),
+        });
+    }
+    if let Some(firm) = &words.firm {
+        restrict(firm, |own, next| Joins { level: own | next, up: (own | next) >> 1, down: own | next });
     }
 }
 
 impl Connectivity {
-    /// Asks the rule about the pairs of a row that have a detailed cell. With `also_plain`, it asks about the standing
-    /// places of plain cells too, if they are not joined yet and have another within a step.
-    fn join_by_rule(
+    /// Asks the rule about the standing places of plain cells that are not joined yet, and have another within a step.
+    fn join_plain_by_rule(
         &mut self,
         heightfield: &Heightfield,
-        row: &Row,
-        has_row_before: bool,
-        also_plain: bool,
+        axis: usize,
+        xs: Range<usize>,
+        z: usize,
         budget: &mut BuildBudget,
     ) -> Result<(), TooComplex> {
         let Heightfield { grid, standing, body, .. } = heightfield;
-        let side = Side::on(row.axis, true);
+        let side = Side::on(axis, true);
+        for cell in xs.map(|x| [x, z]) {
+            let index = grid.index(cell);
+            let next = standing[grid.index(side.step_from(cell))];
+            let near = (1..=body.step / UNIT).fold(next, |near, rise| near | next >> rise | next << rise);
+            let places = standing[index] & near & !self.joins_mut(index, axis).all();
+            if places != 0 && !heightfield.is_detailed(cell) && !heightfield.is_detailed(side.step_from(cell))
+            {
+                self.join_places(heightfield, cell, side, places, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks the rule about the pairs that have a detailed cell, in one row of some `cells`.
+    fn join_detail(
+        &mut self,
+        heightfield: &Heightfield,
+        axis: usize,
+        [xs, zs]: &[Range<usize>; 2],
+        z: usize,
+        budget: &mut BuildBudget,
+    ) -> Result<(), TooComplex> {
+        let Heightfield { grid, standing, .. } = heightfield;
+        let side = Side::on(axis, true);
         let stride = grid.stride(side) as usize;
+        let extents =
+            [z, z + axis].map(|z| heightfield.detail_in_row(z)).into_iter().filter(|extent| extent.end > 0);
+        let Some(extent) = extents.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
+            return Ok(());
+        };
         let numbers = heightfield.stack_numbers();
-        let stacks_at =
-            |index: usize| [index, index + stride].map(|at| numbers.get(at).copied().unwrap_or(0));
-        for x in row.xs.clone() {
-            let index = grid.index([x, row.z]);
-            let stacks = stacks_at(index);
-            let Joins { level, up, down } = &mut self.joins[row.axis];
-            let places = if stacks == [0, 0] {
-                if !also_plain {
-                    continue;
-                }
-                let next = standing[index + stride];
-                let near = (1..=body.step / UNIT).fold(next, |near, rise| near | next >> rise | next << rise);
-                standing[index] & near & !(level[index] | up[index] | down[index])
-            } else {
-                // The same two stacks are joined in the same way.
-                let earlier =
-                    [has_row_before.then(|| index - grid.width), (x > row.xs.start).then(|| index - 1)];
-                let alike = earlier.into_iter().flatten().find(|&earlier| stacks_at(earlier) == stacks);
-                for joins in [&mut *level, &mut *up, &mut *down] {
-                    joins[index] = alike.map_or(0, |alike| joins[alike]);
-                }
-                match alike {
-                    Some(_) if self.others.is_empty() => 0,
-                    _ => standing[index] & !(level[index] | up[index] | down[index]),
-                }
+        let stacks_at = |cell: Cell| [numbers[grid.index(cell)], numbers[grid.index(cell) + stride]];
+        for x in xs.start.max(extent.start.saturating_sub(1))..xs.end.min(extent.end) {
+            let cell = [x, z];
+            let stacks = stacks_at(cell);
+            if stacks == [0, 0] {
+                continue;
+            }
+            // Two pairs that are alike are joined in the same way.
+            let is_alike = |earlier: Cell| {
+                stacks_at(earlier) == stacks
+                    && (stacks[0] != 0 || heightfield.have_same_cubes(earlier, cell))
+                    && (stacks[1] != 0
+                        || heightfield.have_same_cubes(side.step_from(earlier), side.step_from(cell)))
             };
-            if places != 0 {
-                budget.spend(RULE_COST * places.count_ones() as usize)?;
-                self.join_places(heightfield, [x, row.z], side, places)?;
+            let alike = if z > zs.start && is_alike([x, z - 1]) {
+                Some([x, z - 1])
+            } else {
+                (x > xs.start && is_alike([x - 1, z])).then(|| [x - 1, z])
+            };
+            let joins = alike.map_or(Joins::default(), |alike| *self.joins_mut(grid.index(alike), axis));
+            *self.joins_mut(grid.index(cell), axis) = joins;
+            if alike.is_none() || !self.others.is_empty() {
+                self.join_places(heightfield, cell, side, standing[grid.index(cell)] & !joins.all(), budget)?;
             }
         }
         Ok(())
@@ -199,18 +235,20 @@ impl Connectivity {
         cell: Cell,
         side: Side,
         mut places: u64,
+        budget: &mut BuildBudget,
     ) -> Result<(), TooComplex> {
         let next = side.step_from(cell);
         let index = heightfield.grid.index(cell);
         while places != 0 {
             let bit = places & places.wrapping_neg();
             places ^= bit;
-            let Joins { level, up, down } = &mut self.joins[side.axis()];
+            budget.spend(RULE_COST)?;
+            let Joins { level, up, down } = self.joins_mut(index, side.axis());
             match heightfield.joined(&heightfield.place(cell, bit), cell, next).map_or(0, |to| to.bit) {
                 0 => {}
-                to if to == bit => level[index] |= bit,
-                to if to == bit << 1 => up[index] |= bit,
-                to if to == bit >> 1 => down[index] |= bit,
+                to if to == bit => *level |= bit,
+                to if to == bit << 1 => *up |= bit,
+                to if to == bit >> 1 => *down |= bit,
                 to => {
                     self.others.insert((side, index, bit), to);
                     self.others.insert((side.opposite(), heightfield.grid.index(next), to), bit);

@@ -4,7 +4,9 @@
 //! A jump starts at a ledge, where the ground under the centre ends, which may be inside a polygon. The body rises to
 //! the higher of the two floors, crosses and sinks.
 
-use super::grid::Cell;
+use std::ops::Range;
+
+use super::grid::{Axis, Cell, CellColumns};
 use super::heightfield::Heightfield;
 use super::heightfield::span::Span;
 use super::raw_portal::{RawPortal, SpanMove, extend_profile, trim_ledge_ends};
@@ -55,16 +57,18 @@ fn jump_from_line(
 ) -> Result<(), TooComplex> {
     let heightfield = mesh.heightfield;
     let grid = &heightfield.grid;
-    let along = &grid.axes[1 - side.axis()];
     let cell_at = |aside: usize| if side.axis() == 0 { [at, aside] } else { [aside, at] };
-    let mut first = along.inner.start;
-    for in_column in along.cells[along.inner.clone()].chunk_by(|a, b| a.centre == b.centre) {
-        let cells = first..first + in_column.len();
-        first = cells.end;
-        let levels = sieve.take_offs(cell_at(cells.start), side);
-        for cell in cells.filter(|_| levels != 0).map(cell_at) {
+    let next = at.wrapping_add_signed(side.sign() as isize);
+    let across = &grid.axes[side.axis()].cells;
+    let [own, gap] = [at, next].map(|at| usize::from(across[at].centre));
+    for InColumn { column, cells } in &sieve.in_columns[1 - side.axis()] {
+        let take_offs = sieve.take_offs(side.axis(), [own, gap], *column);
+        if take_offs.plain == 0 && !take_offs.has_detail {
+            continue;
+        }
+        for cell in cells.clone().map(cell_at) {
             let index = grid.index(cell);
-            let mut places = heightfield.own[index] & levels & !sieve.without_ledge(index, side);
+            let mut places = heightfield.own[index] & take_offs.of_cell(heightfield, index, side);
             while places != 0 {
                 budget.spend(PLACE_COST)?;
                 let bit = places & places.wrapping_neg();
@@ -81,47 +85,83 @@ fn jump_from_line(
 /// Rules out, from the words of the columns, nearly all the standing places that no jump starts from.
 struct Sieve<'a> {
     heightfield: &'a Heightfield,
-    /// For each column, whether a detailed cell lies over it. Empty if none does.
+    /// For each axis, the brick's own cells by their columns.
+    in_columns: [Vec<InColumn>; 2],
+    /// For each column, whether a detailed cell lies over it.
     has_detail: Vec<bool>,
+}
+
+struct InColumn {
+    column: usize,
+    cells: Range<usize>,
+}
+
+/// What the sieve lets through in the cells of one column, on one line.
+struct TakeOffs {
+    /// The levels, where a cell and the next are both plain.
+    plain: u64,
+    /// Whether some of those cells may not be.
+    has_detail: bool,
+}
+
+impl TakeOffs {
+    /// The bits of the places that may jump from a cell to a side.
+    #[inline]
+    fn of_cell(&self, heightfield: &Heightfield, cell: usize, side: Side) -> u64 {
+        if !self.has_detail {
+            return self.plain;
+        }
+        let next = cell.wrapping_add_signed(heightfield.grid.stride(side));
+        match [cell, next].map(|cell| heightfield.stack_numbers()[cell]) {
+            [0, 0] => self.plain,
+            // Cells that share their stack have the same ground.
+            [own, next] if own == next => 0,
+            _ => u64::MAX,
+        }
+    }
 }
 
 impl<'a> Sieve<'a> {
     fn new(heightfield: &'a Heightfield) -> Self {
         let grid = &heightfield.grid;
-        let mut has_detail = Vec::new();
+        let mut has_detail = vec![false; heightfield.columns.cubes.len()];
         for (z, row) in heightfield.stack_numbers().chunks_exact(grid.width).enumerate() {
-            has_detail.resize(heightfield.columns.cubes.len(), false);
-            for x in (0..row.len()).filter(|&x| row[x] != 0) {
-                has_detail[grid.column([x, z])] = true;
-            }
+            heightfield.detail_in_row(z).for_each(|x| has_detail[grid.column([x, z])] |= row[x] != 0);
         }
-        Self { heightfield, has_detail }
+        let in_columns = [0, 1].map(|i| {
+            let Axis { cells, inner, .. } = &grid.axes[i];
+            let mut end = inner.start;
+            let runs = cells[inner.clone()].chunk_by(|a, b| a.centre == b.centre);
+            let in_column = |run: &[CellColumns]| {
+                end += run.len();
+                InColumn { column: run[0].centre.into(), cells: end - run.len()..end }
+            };
+            runs.map(in_column).collect()
+        });
+        Self { heightfield, in_columns, has_detail }
     }
 
-    /// The bits of the places that may jump to a side, in a cell and in those beside it over the same column.
+    /// For jumps on an axis from one column over a gap. Those two are given on that axis, and `aside` on the other.
     #[inline]
-    fn take_offs(&self, cell: Cell, side: Side) -> u64 {
-        let Heightfield { grid, columns, .. } = self.heightfield;
-        let own = grid.column(cell);
-        let gap = grid.column(side.step_from(cell));
-        let beyond = 2 * gap - own;
-        if [own, gap, beyond].iter().any(|&column| self.has_detail.get(column) == Some(&true)) {
-            return u64::MAX;
-        }
-        let [own, gap, beyond] = [own, gap, beyond].map(|column| columns.cubes[column]);
+    fn take_offs(&self, axis: usize, [own, gap]: [usize; 2], aside: usize) -> TakeOffs {
+        let columns = &self.heightfield.columns;
+        let width = columns.window.width;
+        let number = |across: usize| if axis == 0 { aside * width + across } else { across * width + aside };
+        let numbers = [number(own), number(gap), number(2 * gap - own)];
+        let has_detail =
+            [self.has_detail[numbers[0]], self.has_detail[numbers[1]], self.has_detail[numbers[2]]];
+        let [own, gap, beyond] =
+            [columns.cubes[numbers[0]], columns.cubes[numbers[1]], columns.cubes[numbers[2]]];
         // The ground, which is at the feet or one block lower, falls away.
-        let ledges = !gap & !(gap << 1) & (own << 1 | !(gap << 2));
+        let ledges = !gap & !(gap << 1) & (own << 1 | own << 2 & !(gap << 2));
         // It comes back, and a body on it has its feet within one block of the ledge's.
-        let grounds = beyond << 1 & !beyond & !(gap << 1);
-        ledges & (grounds >> 1 | grounds | grounds << 1 | grounds << 2) & columns.window.own_levels()
-    }
-
-    /// All bits if a cell shares its stack, and so its ground, with the next on a side.
-    #[inline]
-    fn without_ledge(&self, cell: usize, side: Side) -> u64 {
-        let numbers = self.heightfield.stack_numbers();
-        let next = cell.wrapping_add_signed(self.heightfield.grid.stride(side));
-        if numbers.get(cell).is_some_and(|&own| own != 0 && own == numbers[next]) { u64::MAX } else { 0 }
+        let grounds =
+            if has_detail[1] | has_detail[2] { u64::MAX } else { beyond << 1 & !beyond & !(gap << 1) };
+        let landings = grounds >> 1 | grounds | grounds << 1 | grounds << 2;
+        TakeOffs {
+            plain: ledges & landings & columns.window.own_levels(),
+            has_detail: has_detail[0] | has_detail[1],
+        }
     }
 }
 

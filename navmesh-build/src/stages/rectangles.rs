@@ -29,10 +29,18 @@ pub(crate) struct RectMesh<'a> {
     pub rectangles: Vec<Rectangle>,
     pub polygons: Vec<Polygon>,
     pub height_runs: Vec<HeightRun>,
-    /// For each cell, how many of the brick's places come before its own.
-    places_before: Vec<u32>,
-    /// The polygon of each place.
-    owners: Vec<u32>,
+    /// For each cell, the head of its linked list in `claims`.
+    first_claims: Vec<u32>,
+    claims: Vec<Claim>,
+}
+
+/// Says that a polygon holds a place.
+#[derive(Clone, Copy)]
+struct Claim {
+    bit: u64,
+    polygon: u32,
+    /// The next in the same cell.
+    next: u32,
 }
 
 /// A [`HeightRun`] before its polygon's lowest height is known.
@@ -61,24 +69,14 @@ pub(super) fn merge_rectangles<'a>(
     budget: &mut BuildBudget,
 ) -> Result<RectMesh<'a>, TooComplex> {
     let grid = &heightfield.grid;
-    let mut places_before = vec![0; grid.len()];
-    let mut count = 0;
-    for row in grid.inner_rows() {
-        for (before, own) in places_before[row.clone()].iter_mut().zip(&heightfield.own[row]) {
-            *before = count;
-            count += own.count_ones();
-        }
-    }
-    at_most(count as usize, 2 * MAX_ITEMS)?;
-    budget.spend(2 * count as usize)?;
     let mut mesh = RectMesh {
         heightfield,
         connectivity,
         rectangles: Vec::with_capacity(32),
         polygons: Vec::with_capacity(32),
         height_runs: Vec::with_capacity(128),
-        places_before,
-        owners: vec![0; count as usize],
+        first_claims: vec![0; grid.len()],
+        claims: Vec::with_capacity(grid.len()),
     };
     let mut scratch = Scratch {
         unclaimed: heightfield.own.clone(),
@@ -90,7 +88,9 @@ pub(super) fn merge_rectangles<'a>(
         for x in grid.axes[0].inner.clone() {
             while let places @ 1.. = scratch.unclaimed[grid.index([x, z])] {
                 let rectangle = mesh.grow([x, z], places & places.wrapping_neg(), &mut scratch);
+                budget.spend(2 * rectangle.cells[0].len() * rectangle.cells[1].len())?;
                 mesh.claim(&rectangle, &mut scratch);
+                at_most(mesh.claims.len(), 2 * MAX_ITEMS)?;
                 mesh.add(rectangle, &scratch.levels)?;
             }
         }
@@ -102,13 +102,11 @@ impl RectMesh<'_> {
     /// The polygon of one of the brick's own places, which is given by its cell's index and its bit.
     #[inline]
     pub fn owner(&self, cell: usize, bit: u64) -> u32 {
-        self.owners[self.place_number(cell, bit)]
-    }
-
-    #[inline]
-    fn place_number(&self, cell: usize, bit: u64) -> usize {
-        let below = self.heightfield.own[cell] & (bit - 1);
-        self.places_before[cell] as usize + if below == 0 { 0 } else { below.count_ones() as usize }
+        let mut claim = &self.claims[self.first_claims[cell] as usize];
+        while claim.bit != bit {
+            claim = &self.claims[claim.next as usize];
+        }
+        claim.polygon
     }
 
     /// Where a move leads that ends on a standing place, which `floor` gives the height of.
@@ -169,19 +167,30 @@ impl RectMesh<'_> {
         let grid = &heightfield.grid;
         let [xs, zs] = &rectangle.cells;
         let ends = &grid.axes[0].lines[xs.start + 1..=xs.end];
-        let owner = self.polygons.len() as u32;
+        let window = &heightfield.columns.window;
+        let polygon = self.polygons.len() as u32;
         let mut row = 0;
         floors.clear();
         floors.resize(xs.len() + 1, i32::MAX);
         levels.clear();
         for z in zs.clone() {
             let mut change = 0;
-            for (cell, floor) in (grid.index([xs.start, z])..).zip(&mut floors[..xs.len()]) {
-                let bit = bits[cell];
-                unclaimed[cell] ^= bit;
-                let place = self.place_number(cell, bit);
-                self.owners[place] = owner;
-                let height = heightfield.floor(cell, bit);
+            let cells = grid.index([xs.start, z])..grid.index([xs.end, z]);
+            let bits = &bits[cells.clone()];
+            unclaimed[cells.clone()].iter_mut().zip(bits).for_each(|(unclaimed, bit)| *unclaimed ^= bit);
+            let claims = (self.claims.len() as u32..).zip(&mut self.first_claims[cells.clone()]).zip(bits);
+            self.claims.extend(claims.map(|((at, first), &bit)| Claim {
+                bit,
+                polygon,
+                next: std::mem::replace(first, at),
+            }));
+            let is_plain = heightfield.detail_in_row(z).is_empty();
+            for ((cell, &bit), floor) in cells.zip(bits).zip(&mut *floors) {
+                let height = if is_plain {
+                    window.height_of(bit.trailing_zeros())
+                } else {
+                    heightfield.floor(cell, bit)
+                };
                 change |= std::mem::replace(floor, height) ^ height;
             }
             let south = grid.axes[1].lines[z + 1] as i16;

@@ -4,11 +4,13 @@
 //! read the same rules.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use navmesh_build::{Labels, Named, TraversalKind};
 use navmesh_world::World;
 use navmesh_world::internal::block_label;
+use rustc_hash::FxBuildHasher;
 
 use crate::api::answer::Waypoint;
 use crate::api::options::Options;
@@ -92,6 +94,8 @@ pub struct Costs {
     sets: Vec<(Named, f64)>,
     pub jump: f64,
     pub climb: f64,
+    /// A hash of the costs of the built-in labels and of the moves.
+    pub built_in_hash: u64,
     /// The least that a unit of distance can cost, links aside.
     pub least_unit_cost: f64,
     /// Whether the request gives any ground or move a cost other than 1, apart from forbidding it.
@@ -138,12 +142,16 @@ impl Costs {
         }
         let cost = |label: &str, default: f64| requested.get(label).copied().unwrap_or(default);
         let singles = BUILT_IN.map(|known| cost(known.name, known.default_cost));
+        let jump = cost("jump", 1.0);
+        let climb = if can_climb { cost("climb", 1.0) } else { NEVER };
+        let [water, lava, hazard, door] = singles;
         Self {
+            built_in_hash: FxBuildHasher.hash_one([water, lava, hazard, door, jump, climb].map(f64::to_bits)),
             built_in: std::array::from_fn(|bits| {
                 (0..4).filter(|bit| bits >> bit & 1 == 1).map(|bit| singles[bit]).fold(ABSENT, f64::max)
             }),
-            jump: cost("jump", 1.0),
-            climb: if can_climb { cost("climb", 1.0) } else { NEVER },
+            jump,
+            climb,
             floor_costs: floors.values().copied().collect(),
             floors: floors.into_keys().collect(),
             sets: Vec::new(),

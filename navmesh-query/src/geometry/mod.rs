@@ -2,6 +2,7 @@
 
 pub mod aabb;
 pub mod bits;
+pub mod bucket_queue;
 pub mod open_list;
 pub mod tolerances;
 pub mod xz;

@@ -130,6 +130,12 @@ impl NavMesh {
         }
     }
 
+    /// Makes room for some more clusters at once.
+    pub fn reserve(&mut self, clusters: usize) {
+        self.slots.reserve(clusters);
+        self.by_coord.reserve(clusters);
+    }
+
     /// Lets go of every cluster. No reference into the mesh outlives this.
     pub fn release(&mut self) {
         self.slots.clear();
@@ -274,20 +280,26 @@ impl NavMesh {
         }
     }
 
-    /// Hashes all of the request that the cost of crossing a cluster depends on.
+    /// Hashes all of the request that the cost of crossing a cluster depends on, and of leaving it for ground that has no
+    /// named label.
+    #[inline]
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
-        let slot = self.loaded_cluster(slot);
+        let costs = &self.context.costs;
+        hasher.write_u64(costs.built_in_hash ^ u64::from(self.context.rules.max_fall));
+        for &named in &self.loaded_cluster(slot).named {
+            hasher.write_u64(costs.walk(LabelSet::new(Labels::NONE, named)).to_bits().rotate_left(20));
+        }
+    }
+
+    /// Whether every walk and jump within a cluster is allowed, and costs its length.
+    pub fn is_even(&self, slot: u32) -> bool {
+        let loaded = self.loaded_cluster(slot);
         let costs = &self.context.costs;
         let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
         let built_in =
-            built_in.filter(|&label| slot.cluster.built_in.has(label)).map(|label| LabelSet::new(label, 0));
-        let tags = built_in.chain(slot.named.iter().map(|&named| LabelSet::new(Labels::NONE, named)));
-        for cost in [self.context.rules.max_fall.into(), costs.jump, costs.climb]
-            .into_iter()
-            .chain(tags.map(|tag| costs.walk(tag)))
-        {
-            hasher.write_u64(cost.to_bits().rotate_left(20));
-        }
+            built_in.filter(|&label| loaded.cluster.built_in.has(label)).map(|label| LabelSet::new(label, 0));
+        let mut tags = built_in.chain(loaded.named.iter().map(|&named| LabelSet::new(Labels::NONE, named)));
+        self.context.rules.takes_every_fall && costs.jump == 1.0 && tags.all(|tag| costs.walk(tag) == 1.0)
     }
 
     /// The height of a polygon at a point, in units.

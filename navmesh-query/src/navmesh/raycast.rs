@@ -4,7 +4,7 @@ use glam::DVec2;
 use navmesh_build::units::{CLEARANCE, CLUSTER, Side};
 use smallvec::SmallVec;
 
-use super::portal::{PortalRange, WorldPortal};
+use super::portal::{PortalRange, PortalRef};
 use super::{NavMesh, PolygonRef};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
@@ -17,7 +17,7 @@ pub(crate) const GRAZE: f64 = CLEARANCE * 0.9;
 #[derive(Default)]
 pub(crate) struct Raycast {
     /// The portals that it passed, in order.
-    pub portals: SmallVec<[WorldPortal; 16]>,
+    pub portals: SmallVec<[PortalRef; 32]>,
     /// Whether it came within [`GRAZE`] of the end of one.
     pub grazed: bool,
     /// Whether the labels changed on the way.
@@ -56,9 +56,17 @@ impl Raycast {
             let axis = usize::from(heading.x == 0.0 || time.y < time.x);
             let along_at = |at: f64| from[1 - axis] + heading[1 - axis] * ((at - from[axis]) / heading[axis]);
             let along = along_at(border[axis]).clamp(area.min[1 - axis], area.max[1 - axis]);
-            let Some(portal) = mesh.walk_portal(polygon, sides[axis], border[axis], along)? else {
+            let Some(found) = mesh.walk_portal(polygon, sides[axis], border[axis], along)? else {
                 return Ok(None);
             };
+            self.portals.push(found.at);
+            polygon = found.to;
+            // Most portals are only a line on even ground, and need not be unpacked.
+            if found.is_smooth {
+                self.grazed |= found.clearance * heading[axis].abs() < margin;
+                continue;
+            }
+            let portal = mesh.portal(found.at);
             let mut note_ends = |line: Line| {
                 self.grazed |= [line.low, line.high]
                     .iter()
@@ -86,46 +94,65 @@ impl Raycast {
                 }
                 self.labels_changed = true;
             }
-            polygon = portal.to;
-            self.portals.push(portal);
         }
     }
 }
 
+/// A portal that a ray passes.
+struct Passed {
+    at: PortalRef,
+    to: PolygonRef,
+    is_smooth: bool,
+    /// How far along it the ray is from its nearer end.
+    clearance: f64,
+}
+
 impl NavMesh {
     /// The portal that a body takes when it walks out of a polygon's side at a point.
-    #[inline]
+    #[inline(always)]
     fn walk_portal(
         &mut self,
         polygon: PolygonRef,
         side: Side,
         at: f64,
         along: f64,
-    ) -> Result<Option<WorldPortal>> {
+    ) -> Result<Option<Passed>> {
         let origin = self.loaded_cluster(polygon.slot).origin;
         let near = (at - origin[side.axis()]) as i32;
-        let (under, over) = (along - origin[1 - side.axis()], origin[1 - side.axis()] - along);
-        // Rounded down and up, without a call: neither is negative here.
-        let (under, over) = (under as i32, CLUSTER - (CLUSTER_SIDE + over) as i32);
-        let leads_on = |mesh: &Self, outgoing: PortalRange| {
-            let is_there = |&index: &usize| {
-                let portal = outgoing.portals.packed(index);
-                (portal.hints().side() == side)
-                    & (portal.near() == near)
-                    & (portal.low() <= under)
-                    & (over <= portal.high())
-            };
-            let mut portals =
-                outgoing.range.clone().filter(is_there).map(|index| mesh.portal(outgoing.portal(index)));
-            portals.find(|portal| portal.traversal.kind.is_walk())
-        };
-        if let Some(portal) = leads_on(self, self.inner_portals(polygon)) {
-            return Ok(Some(portal));
+        let along = along - origin[1 - side.axis()];
+        if let Some(passed) = self.walk_among(self.inner_portals(polygon), side, near, along) {
+            return Ok(Some(passed));
         }
         if self.polygon(polygon).exits() & side.bit() == 0 {
             return Ok(None);
         }
         self.join(polygon.slot, side.bit())?;
-        Ok(self.seam_portals(polygon, side as u8).and_then(|outgoing| leads_on(self, outgoing)))
+        Ok(self
+            .seam_portals(polygon, side as u8)
+            .and_then(|outgoing| self.walk_among(outgoing, side, near, along)))
+    }
+
+    /// The walk among some portals that passes a point, which is given in their cluster's coordinates.
+    #[inline(always)]
+    fn walk_among(&self, outgoing: PortalRange, side: Side, near: i32, along: f64) -> Option<Passed> {
+        // Rounded down and up, without a call: neither is negative here.
+        let (under, over) = (along as i32, CLUSTER - (CLUSTER_SIDE - along) as i32);
+        for (index, portal) in outgoing.range.clone().zip(outgoing.portals.slice(outgoing.range.clone())) {
+            let at = outgoing.portal(index);
+            let is_smooth = portal.hints().is_smooth();
+            if portal.covers(side, near, under, over)
+                && (is_smooth || self.portal(at).traversal.kind.is_walk())
+            {
+                let to = PolygonRef { slot: outgoing.next, index: outgoing.portals.target(index) };
+                let [before, after] = [along - f64::from(portal.low()), f64::from(portal.high()) - along];
+                return Some(Passed {
+                    at,
+                    to,
+                    is_smooth,
+                    clearance: if before < after { before } else { after },
+                });
+            }
+        }
+        None
     }
 }

@@ -146,9 +146,12 @@ fn the_heuristic_keeps_a_search_into_costly_ground_from_flooding_the_land_behind
     }
     let harness = Harness::new(sketch.world());
     let options = costing(&[("mud_bricks", 4.0)]);
-    let steps = |x: f64| {
-        let trip = Trip::new([-20.5, 1.0, 0.5], [x, 1.0, 4.5]);
+    let steps = |within: Option<f64>| {
+        let mut trip = Trip::new([-12.5, 1.0, 0.5], [20.5, 1.0, 4.5]);
+        trip.within = within;
         harness.ask(&options, |finder| finder.compute(&trip).map(|_| finder.steps_taken()).unwrap())
     };
-    assert!(steps(20.5) < 3 * steps(-0.5), "{} against {}", steps(20.5), steps(-0.5));
+    // The heuristic is not sharpened for a ball.
+    let [sharpened, plain] = [None, Some(0.1)].map(steps);
+    assert!(2 * sharpened < plain, "{sharpened} against {plain}");
 }

@@ -26,7 +26,7 @@ static UNIFORM: LazyLock<[ColumnMasks; 8]> = LazyLock::new(|| {
 });
 
 /// Which masks a block is in: bit 0 for solid, 1 for water and 2 for special.
-fn class(block: &Block) -> u8 {
+pub(super) fn class(block: &Block) -> u8 {
     u8::from(block.is_solid())
         | u8::from(block.flags & flag::WATER != 0) << 1
         | u8::from(block.is_special()) << 2

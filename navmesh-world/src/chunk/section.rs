@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::masks::{ColumnMasks, Masks};
+use super::masks::{ColumnMasks, Masks, class};
 use super::{Cells, VOLUME};
 use crate::block::{Block, Definitions};
 
@@ -15,6 +15,8 @@ pub struct Section {
     words: Box<[u64]>,
     bits: usize,
     masks: Masks,
+    /// Those of all its blocks.
+    classes: u8,
 }
 
 impl Section {
@@ -24,6 +26,12 @@ impl Section {
             Masks::Shared(masks) => masks,
             Masks::Own(masks) => masks,
         }
+    }
+
+    /// Whether its masks of solid, of water and of special blocks each have any bit set.
+    #[inline]
+    pub fn has_in_masks(&self) -> [bool; 3] {
+        [0, 1, 2].map(|bit| self.classes >> bit & 1 == 1)
     }
 
     /// Each coordinate is 0 to 15.
@@ -52,6 +60,7 @@ impl Section {
             words: Box::default(),
             bits: 0,
             masks,
+            classes: class(block),
         })
     }
 
@@ -97,7 +106,13 @@ impl Section {
             17..=256 => (8, pack_words::<8>(cells)),
             _ => (16, pack_words::<4>(cells)),
         };
-        Ok(Some(Self { masks: Masks::of(&used, cells), palette: used.into(), words, bits }))
+        Ok(Some(Self {
+            masks: Masks::of(&used, cells),
+            classes: classes(&used),
+            palette: used.into(),
+            words,
+            bits,
+        }))
     }
 
     /// Unpacks it.
@@ -122,6 +137,7 @@ impl Section {
             self.palette.iter().map(|old| defined(old).unwrap_or_else(|| old.clone())).collect();
         Some(Self {
             masks: Masks::of(&palette, &self.cells()),
+            classes: classes(&palette),
             palette,
             words: self.words.clone(),
             bits: self.bits,
@@ -138,6 +154,10 @@ impl Section {
         let palette = size_of_val(&*self.palette) + self.palette.iter().map(own).sum::<usize>();
         size_of::<Self>() + 16 + size_of_val(&*self.words) + masks + palette
     }
+}
+
+fn classes(palette: &[Arc<Block>]) -> u8 {
+    palette.iter().fold(0, |all, block| all | class(block))
 }
 
 fn pack_words<const PER_WORD: usize>(cells: &Cells) -> Box<[u64]> {

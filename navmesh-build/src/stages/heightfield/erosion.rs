@@ -18,8 +18,12 @@ pub(super) struct Eroded {
 
 pub(super) fn erode(columns: &Columns, grid: &Grid, body: &Body) -> Eroded {
     let room: Vec<u64> = columns.cubes.iter().map(|&cubes| room_among(cubes, body.blocks_high())).collect();
-    let room = grid
-        .stretched(&room, |row, cell| row[cell.under_body()].iter().fold(u64::MAX, |all, room| all & room));
+    let room = grid.stretched(&room, |row, cell| {
+        // Few bodies are over more than two columns.
+        let [first, last] = cell.footprint.map(usize::from);
+        let outer = row[first] & row[last];
+        if last - first < 2 { outer } else { row[first + 1..last].iter().fold(outer, |all, room| all & room) }
+    });
     let grounded =
         grid.stretched(&levels_over_cubes(columns, body.reach()), |row, cell| row[usize::from(cell.centre)]);
 

@@ -14,6 +14,8 @@ pub mod span;
 mod stacks;
 pub mod step_rules;
 
+use std::ops::Range;
+
 use self::erosion::{Eroded, erode};
 use self::span::Span;
 use self::stacks::Stacks;
@@ -78,6 +80,27 @@ impl Heightfield {
     #[inline]
     pub fn is_detailed(&self, cell: Cell) -> bool {
         self.stacks.at(self.grid.index(cell)).is_some()
+    }
+
+    /// A range of x that holds all the detailed cells of a row.
+    #[inline]
+    pub fn detail_in_row(&self, z: usize) -> Range<usize> {
+        self.stacks.extents.get(z).cloned().unwrap_or(0..0)
+    }
+
+    /// Whether the step rules can tell two cells apart only by their details.
+    #[inline]
+    pub fn have_same_cubes(&self, a: Cell, b: Cell) -> bool {
+        let Self { grid, room, columns, .. } = self;
+        if self.body.is_whole_blocks_wide() {
+            return (0..2).all(|i| grid.axes[i].cells[a[i]] == grid.axes[i].cells[b[i]]);
+        }
+        room[grid.index(a)] == room[grid.index(b)] && {
+            let [a, b] = [a, b].map(|cell| grid.column(cell));
+            a == b
+                || columns.cubes[a] == columns.cubes[b]
+                    && columns.label_planes().all(|plane| plane[a] == plane[b])
+        }
     }
 
     /// The first span of a cell with room for the head of a body whose feet are at `feet`.

@@ -30,6 +30,8 @@ pub(super) struct Stack {
 pub(super) struct Stacks {
     /// For each cell, one more than the index of its stack, or 0. Empty if no cell has one.
     pub numbers: Vec<u32>,
+    /// For each row of cells, a range that holds all those with a stack.
+    pub extents: Vec<Range<usize>>,
     list: Vec<Stack>,
     /// Lowest first.
     spans: Vec<Span>,
@@ -42,6 +44,16 @@ fn slice<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
 }
 
 impl Stacks {
+    fn with_capacity(cells: usize, stacks: usize) -> Self {
+        Self {
+            numbers: vec![0; cells],
+            extents: Vec::new(),
+            list: Vec::with_capacity(stacks),
+            spans: Vec::with_capacity(3 * stacks),
+            boxes: Vec::with_capacity(2 * stacks),
+        }
+    }
+
     #[inline(always)]
     pub fn at(&self, cell: usize) -> Option<&Stack> {
         self.list.get((*self.numbers.get(cell)? as usize).wrapping_sub(1))
@@ -82,9 +94,11 @@ struct Coverage {
 }
 
 impl Coverage {
+    /// It also widens the range of cells that boxes cover in each row.
     fn of_both_axes(
         details: &Details,
         grid: &Grid,
+        extents: &mut [Range<usize>],
         budget: &mut BuildBudget,
     ) -> Result<[Self; 2], TooComplex> {
         let word_count = details.len().div_ceil(64);
@@ -97,9 +111,18 @@ impl Coverage {
             .chain(details.zones.iter().map(|zone| zone.rect));
         // Each box is toggled where it starts and where it ends, and a running sum fills in the cells between.
         for (number, rect) in rects.enumerate() {
-            for (coverage, cells) in
-                both.iter_mut().zip(grid.covered(rect)).filter(|(_, cells)| !cells.is_empty())
-            {
+            let [xs, zs] = grid.covered(rect);
+            if xs.is_empty() || zs.is_empty() {
+                continue;
+            }
+            for extent in &mut extents[zs.clone()] {
+                *extent = if extent.end == 0 {
+                    xs.clone()
+                } else {
+                    extent.start.min(xs.start)..extent.end.max(xs.end)
+                };
+            }
+            for (coverage, cells) in both.iter_mut().zip([xs, zs]) {
                 for cell in [cells.start, cells.end] {
                     coverage.words[cell * word_count + number / 64] ^= 1 << (number % 64);
                 }
@@ -153,34 +176,31 @@ impl Heightfield {
         labels: &mut LabelTable,
         budget: &mut BuildBudget,
     ) -> Result<(), TooComplex> {
-        let [on_x, on_z] = Coverage::of_both_axes(&self.columns.details, &self.grid, budget)?;
-        let mut stacks = Stacks { numbers: vec![0; self.grid.len()], ..Stacks::default() };
+        let mut extents = vec![0..0; self.grid.axes[1].cells.len()];
+        let [on_x, on_z] = Coverage::of_both_axes(&self.columns.details, &self.grid, &mut extents, budget)?;
+        let mut stacks = Stacks::with_capacity(self.grid.len(), 16 * self.columns.details.len().min(64));
         let width = self.grid.width;
         let mut in_row = SparseSet::default();
         // The boxes that are in only one of this row and the one before it.
         let mut changed = SparseSet::default();
         let mut boxes = Vec::new();
-        for z in 0..self.grid.axes[1].cells.len() {
+        for (z, extent) in extents.iter().enumerate().filter(|(_, extent)| extent.end > 0) {
             in_row.assign(on_z.set(z).iter().copied());
-            if in_row.0.is_empty() {
-                continue;
-            }
-            let [xs, zs] = [0, 1].map(|i| &self.grid.axes[i].cells);
-            let has_same_cubes_as_north = z > 0 && zs[z] == zs[z - 1];
-            if has_same_cubes_as_north {
-                changed.assign(on_z.set(z).iter().zip(on_z.set(z - 1)).map(|(own, north)| own ^ north));
-            }
-            budget.spend(width * in_row.0.len() / 2)?;
-            for x in 0..width {
+            changed.assign(on_z.set(z).iter().zip(on_z.set(z.max(1) - 1)).map(|(own, north)| own ^ north));
+            budget.spend(extent.len() * in_row.0.len())?;
+            for x in extent.clone() {
                 let index = z * width + x;
                 let in_column = on_x.set(x);
-                stacks.numbers[index] = if has_same_cubes_as_north && !changed.meets(|at| in_column[at]) {
+                stacks.numbers[index] = if !in_row.meets(|at| in_column[at]) {
+                    continue;
+                } else if z > 0
+                    && !changed.meets(|at| in_column[at])
+                    && self.have_same_cubes([x, z], [x, z - 1])
+                {
                     stacks.numbers[index - width]
-                } else if !in_row.meets(|at| in_column[at]) {
-                    0
                 } else if x > 0
-                    && xs[x] == xs[x - 1]
                     && !in_row.meets(|at| in_column[at] ^ on_x.set(x - 1)[at])
+                    && self.have_same_cubes([x, z], [x - 1, z])
                 {
                     stacks.numbers[index - 1]
                 } else {
@@ -195,7 +215,7 @@ impl Heightfield {
                 }
             }
         }
-        self.stacks = stacks;
+        self.stacks = Stacks { extents, ..stacks };
         Ok(())
     }
 

@@ -224,5 +224,12 @@ impl Columns {
 /// The levels at which a body that is some blocks high fits into a column.
 #[inline]
 pub(crate) fn room_among(cubes: u64, blocks_high: u32) -> u64 {
-    !(1..blocks_high).fold(cubes, |blocked, up| blocked | cubes >> up)
+    let mut blocked = cubes;
+    let mut covered = 1;
+    while covered < blocks_high {
+        let more = covered.min(blocks_high - covered);
+        blocked |= blocked >> more;
+        covered += more;
+    }
+    !blocked
 }

@@ -3,7 +3,7 @@
 //! Full cubes and water come from the sections' bit masks. Only the special blocks, with another shape or with flags,
 //! are looked at one by one.
 
-use navmesh_world::internal::{Block, Chunk, Cuboid, flag};
+use navmesh_world::internal::{Block, Chunk, ColumnMasks, Cuboid, flag};
 
 use super::{Columns, Effect, Ladder, Obstacle, Source, Support, Surface, Zone, room_among};
 use crate::brick::Window;
@@ -54,11 +54,12 @@ impl<'a> ChunkColumn<'a> {
 }
 
 /// For each column of a window, the levels that hold a full cube, those that hold water, and those that hold a special
-/// block.
+/// block. The last two may be empty if there are none.
 pub(super) fn read_masks(source: &Source, window: &Window) -> [Vec<u64>; 3] {
     let Window { first_column: first, width, base, levels, .. } = *window;
     let all_levels = (1 << levels) - 1;
-    let mut words = [(); 3].map(|()| vec![0; width * width]);
+    let mut words = [(); 3].map(|()| Vec::new());
+    words[0] = vec![0; width * width];
     for (index, chunk) in (0..).zip(&source.chunks) {
         let corner = [index % 3 * 16 - 16, index / 3 * 16 - 16];
         let [xs, zs] = [0, 1].map(|i| corner[i].max(first[i])..(corner[i] + 16).min(first[i] + width as i32));
@@ -71,9 +72,12 @@ pub(super) fn read_masks(source: &Source, window: &Window) -> [Vec<u64>; 3] {
             continue;
         };
         for y in base >> 4..=(base + levels - 1) >> 4 {
-            let Some(masks) = chunk.section(y).map(|section| section.masks()) else { continue };
+            let Some(section) = chunk.section(y) else { continue };
+            let ColumnMasks { solid, water, special } = section.masks();
             let [up, down] = [y * 16 - base, base - y * 16].map(|shift| shift.max(0));
-            for (words, mask) in words.iter_mut().zip([&masks.solid, &masks.water, &masks.special]) {
+            let masks = words.iter_mut().zip([solid, water, special]).zip(section.has_in_masks());
+            for ((words, mask), _) in masks.filter(|&(_, has_any)| has_any) {
+                words.resize(width * width, 0);
                 for z in zs.clone() {
                     let row = &mask[((z & 15) * 16 + (xs.start & 15)) as usize..][..xs.len()];
                     for (word, &bits) in words[in_window(z)..].iter_mut().zip(row) {

@@ -8,9 +8,9 @@ use glam::DVec2;
 
 use super::dijkstra::find_row;
 use super::graph::{AbstractGraph, AbstractNode};
-use super::row::Row;
+use super::row::{Row, RowEdge};
 use crate::api::error::Result;
-use crate::geometry::open_list::OpenList;
+use crate::geometry::bucket_queue::BucketQueue;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 use crate::walk::astar::AStar;
 use crate::walk::astar::corridor::Corridor;
@@ -23,7 +23,7 @@ const MAX_KEPT_NODES: usize = 1 << 16;
 
 thread_local! {
     /// The buffers of this thread's last search, so that the next need not allocate.
-    static SPARE: Cell<(AbstractGraph, OpenList)> = Cell::default();
+    static SPARE: Cell<Option<Box<(AbstractGraph, BucketQueue)>>> = const { Cell::new(None) };
 }
 
 /// The corridor to a goal. `None` if there is none, or if the search meets a cluster that is too large for it.
@@ -37,10 +37,13 @@ pub(crate) fn find_corridor(
     nodes_before_check: usize,
     is_reachable: &mut dyn FnMut(&mut NavMesh) -> Result<bool>,
 ) -> Result<Option<Corridor>> {
-    let (mut graph, mut open) = SPARE.take();
+    mesh.reserve(64);
+    let mut buffers =
+        SPARE.take().unwrap_or_else(|| Box::new((AbstractGraph::default(), BucketQueue::new())));
+    let (graph, open) = &mut *buffers;
     let mut search = AbstractSearch {
-        frontier: Frontier { goal, open: &mut open, best_cost: f32::INFINITY },
-        graph: &mut graph,
+        frontier: Frontier { goal, open, best_cost: f32::INFINITY },
+        graph,
         goal_on_foot: goal.without_links(),
         approaches: Vec::new(),
         best: None,
@@ -49,7 +52,7 @@ pub(crate) fn find_corridor(
     if graph.nodes.capacity() <= MAX_KEPT_NODES {
         graph.clear();
         open.clear();
-        SPARE.set((graph, open));
+        SPARE.set(Some(buffers));
     }
     corridor
 }
@@ -68,7 +71,7 @@ struct AbstractSearch<'a> {
 struct Frontier<'a> {
     goal: &'a Goal,
     /// Indices of nodes, by f. A node that is improved is pushed again.
-    open: &'a mut OpenList,
+    open: &'a mut BucketQueue,
     /// The cost of the cheapest path to the goal so far.
     best_cost: f32,
 }
@@ -220,12 +223,19 @@ impl Frontier<'_> {
         parent: u32,
         g: f32,
     ) {
-        for edge in &row.edges {
-            let node = first + edge.exit();
-            let g = g + edge.cost;
-            if nodes[node].improve(g, parent, edge) {
-                let h = self.goal.heuristic.estimate(origin + DVec2::from(edge.point.map(f64::from)));
-                self.open.push(g + (HIERARCHY_WEIGHT * h) as f32, node);
+        let heuristic = &self.goal.heuristic;
+        // Which edges improve their nodes cannot be predicted. So all are compared first, without a branch.
+        for edges in row.edges.chunks(64) {
+            let improves = |edge: &RowEdge| nodes[first + edge.exit()].is_improved_by(g + edge.cost);
+            let mut improving =
+                edges.iter().rev().fold(0u64, |bits, edge| bits << 1 | u64::from(improves(edge)));
+            while improving != 0 {
+                let edge = &edges[improving.trailing_zeros() as usize];
+                improving &= improving - 1;
+                let node = first + edge.exit();
+                nodes[node].improve(g + edge.cost, parent, edge);
+                let h = heuristic.estimate(origin + DVec2::new(edge.point[0].into(), edge.point[1].into()));
+                self.open.push(g + edge.cost + (HIERARCHY_WEIGHT * h) as f32, node);
             }
         }
     }

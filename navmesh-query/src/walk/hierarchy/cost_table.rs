@@ -120,7 +120,7 @@ fn way_back(mesh: &NavMesh, edge: &AbstractEdge) -> Option<u16> {
     let back = side.opposite() as usize;
     let along = 1 - side.axis();
     let index = entrances_on(next, back).iter().position(|other| {
-        own.is_free && other.is_free && other.point[along] == own.point[along] && other.floors == own.floors
+        own.floors.is_some() && other.floors == own.floors && other.point[along] == own.point[along]
     })?;
     Some((first_exits(next)[back] + index) as u16)
 }

@@ -6,9 +6,10 @@
 use std::cell::Cell;
 
 use glam::DVec2;
-use navmesh_build::Packed;
+use navmesh_build::units::Side;
+use navmesh_build::{Hints, Packed};
 
-use super::entrances::{entrances_on, first_exits};
+use super::entrances::{WorldEntrance, entrances_on, first_exits};
 use super::row::{Branch, ROOT, Row, RowEdge};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
@@ -28,7 +29,7 @@ thread_local! {
 pub(super) fn find_row(mesh: &mut NavMesh, start: Place) -> Result<Row> {
     let mut search = SPARE.take();
     search.flood(mesh, start);
-    let row = search.row(mesh.loaded_cluster(start.polygon.slot));
+    let row = search.row(mesh, start.polygon.slot);
     let steps = search.closed.len();
     SPARE.set(search);
     mesh.context.budget.tick(steps).map(|()| row)
@@ -54,6 +55,7 @@ impl Reach {
 #[derive(Clone, Copy)]
 struct Visit {
     funnel: Funnel,
+    polygon: u32,
     /// An index into the closed nodes, or [`NO_NODE`].
     parent: u32,
     /// The portal from there.
@@ -75,50 +77,50 @@ struct Dijkstra {
 
 impl Dijkstra {
     fn flood(&mut self, mesh: &NavMesh, start: Place) {
-        let loaded = mesh.loaded_cluster(start.polygon.slot);
+        let slot = start.polygon.slot;
+        let loaded = mesh.loaded_cluster(slot);
+        let ground = Ground { mesh, slot, loaded, is_even: mesh.is_even(slot) };
         self.closed.clear();
         self.reaches.clear();
         self.reaches
             .resize(loaded.cluster.polygon_count(), Reach { cost: f32::INFINITY, node: NO_NODE, portal: 0 });
         let funnel = Funnel::at(start.point, 0.0, mesh.unit_cost(start.polygon));
-        self.close(mesh, start.polygon, Visit { funnel, parent: NO_NODE, portal: 0, branch: ROOT });
-        while let Some(head) = self.open.pop() {
-            let Reach { cost, node: parent, portal } = self.reaches[head.index];
-            if cost != Reach::CLOSED {
-                let funnel = funnel_through(
-                    mesh,
-                    start.polygon.slot,
-                    &self.closed[parent as usize],
-                    portal as usize,
-                    start,
-                );
-                let polygon = PolygonRef { index: head.index as u32, ..start.polygon };
-                self.close(mesh, polygon, Visit { funnel, parent, portal, branch: ROOT });
-            }
+        let mut visit =
+            Visit { funnel, polygon: start.polygon.index, parent: NO_NODE, portal: 0, branch: ROOT };
+        loop {
+            self.close(&ground, visit);
+            let mut popped = std::iter::from_fn(|| self.open.pop())
+                .map(|head| (head.index as u32, self.reaches[head.index]));
+            let Some((polygon, Reach { node: parent, portal, .. })) =
+                popped.find(|(_, reach)| reach.cost != Reach::CLOSED)
+            else {
+                return;
+            };
+            let funnel = ground.funnel_through(&self.closed[parent as usize], portal as usize);
+            visit = Visit { funnel, polygon, parent, portal, branch: ROOT };
         }
     }
 
-    /// Closes a polygon, and opens its successors. `|` and `&` spare branches that cannot be predicted.
+    /// Closes a polygon, and opens its successors.
     #[inline(always)]
-    fn close(&mut self, mesh: &NavMesh, polygon: PolygonRef, visit: Visit) {
-        let loaded = mesh.loaded_cluster(polygon.slot);
-        let portals = &loaded.cluster.portals;
+    fn close(&mut self, ground: &Ground, visit: Visit) {
+        let LoadedCluster { cluster, origin, .. } = ground.loaded;
         let node = self.closed.len() as u32;
-        self.reaches[polygon.index as usize] = Reach { cost: Reach::CLOSED, node, portal: 0 };
-        for index in loaded.cluster.portals_of(polygon.index) {
-            let to = portals.target(index) as usize;
-            if self.reaches[to].cost == Reach::CLOSED {
+        self.reaches[visit.polygon as usize] = Reach { cost: Reach::CLOSED, node, portal: 0 };
+        for index in cluster.portals_of(visit.polygon) {
+            let to = cluster.portals.target(index) as usize;
+            let reach = &mut self.reaches[to];
+            if reach.cost == Reach::CLOSED {
                 continue;
             }
-            let portal = portals.packed(index);
-            let hints = portal.hints();
-            let cost = if hints.is_smooth() | hints.is_alike() & mesh.context.rules.takes_every_fall {
-                nearest_on(portal, loaded.origin, &visit.funnel).cost
+            let portal = cluster.portals.packed(index);
+            let cost = if ground.is_straight(portal.hints()) {
+                nearest_on(portal, *origin, &visit.funnel).cost
             } else {
-                funnel_after_bend(mesh, polygon, &visit.funnel, index).cost
+                ground.funnel_after_bend(&visit, index).cost
             } as f32;
-            if cost < self.reaches[to].cost {
-                self.reaches[to] = Reach { cost, node, portal: index as u32 };
+            if cost < reach.cost {
+                *reach = Reach { cost, node, portal: index as u32 };
                 self.open.push(cost, to);
             }
         }
@@ -126,36 +128,43 @@ impl Dijkstra {
     }
 
     /// The edges to the exits that the flood has reached, with the part of its tree that leads there.
-    fn row(&mut self, loaded: &LoadedCluster) -> Row {
+    fn row(&mut self, mesh: &NavMesh, slot: u32) -> Row {
+        let loaded = mesh.loaded_cluster(slot);
         self.edges.clear();
         self.tree.clear();
         let first_exits = first_exits(loaded);
-        for side in 0..4 {
-            for (exit, entrance) in (first_exits[side]..).zip(entrances_on(loaded, side)) {
-                self.add_edge(loaded, entrance.from, entrance.point, exit, entrance.is_free);
+        for side in Side::ALL {
+            for (index, entrance) in entrances_on(loaded, side as usize).iter().enumerate() {
+                let node = self.reaches[entrance.from as usize].node as usize;
+                let Some(visit) = self.closed.get(node) else { continue };
+                let mut point = DVec2::from(entrance.point.map(f64::from));
+                let mut cost = visit.funnel.cost_to(loaded.origin + point);
+                let is_crossed = !entrance.leads_to_named;
+                if is_crossed {
+                    let portal = WorldEntrance::on_side(mesh, slot, side, index).portal;
+                    if !is_passable(mesh, &portal) {
+                        continue;
+                    }
+                    cost += crossing_cost(mesh, &portal);
+                    point += portal.across();
+                }
+                self.add_edge(node, first_exits[side as usize] + index, is_crossed, point, cost);
             }
         }
-        for (exit, end) in (first_exits[4]..).zip(loaded.link_ends()) {
-            if end.leads(Direction::Forward) {
-                let point = (end.place.point - loaded.origin).to_array().map(|at| at as i16);
-                self.add_edge(loaded, end.place.polygon.index, point, exit, false);
+        for (exit, end) in
+            (first_exits[4]..).zip(loaded.link_ends()).filter(|(_, end)| end.leads(Direction::Forward))
+        {
+            let node = self.reaches[end.place.polygon.index as usize].node as usize;
+            if let Some(cost) = self.closed.get(node).map(|visit| visit.funnel.cost_to(end.place.point)) {
+                self.add_edge(node, exit, false, end.place.point - loaded.origin, cost);
             }
         }
         Row { edges: self.edges[..].into(), way_back: None, tree: self.tree[..].into() }
     }
 
+    /// Adds the edge to an exit in the polygon of a closed node.
     #[inline]
-    fn add_edge(
-        &mut self,
-        loaded: &LoadedCluster,
-        polygon: u32,
-        point: [i16; 2],
-        exit: usize,
-        is_free: bool,
-    ) {
-        let node = self.reaches[polygon as usize].node as usize;
-        let Some(visit) = self.closed.get(node) else { return };
-        let cost = visit.funnel.cost_to(loaded.origin + DVec2::from(point.map(f64::from)));
+    fn add_edge(&mut self, node: usize, exit: usize, is_crossed: bool, point: DVec2, cost: f64) {
         // Each new branch hangs on the next, and the last on one that is there already.
         let first = self.tree.len();
         let mut at = node;
@@ -168,40 +177,62 @@ impl Dijkstra {
         if let Some(last) = self.tree[first..].last_mut() {
             last.parent = self.closed[at].branch;
         }
-        self.edges.push(RowEdge::new(exit, is_free, point, cost as f32, self.closed[node].branch));
+        self.edges.push(RowEdge::new(
+            exit,
+            is_crossed,
+            point.to_array().map(|at| at as i16),
+            cost as f32,
+            self.closed[node].branch,
+        ));
     }
 }
 
-/// The funnel behind the cluster's portal at `index`, which leaves the polygon of `parent`.
-#[inline(always)]
-fn funnel_through(mesh: &NavMesh, slot: u32, parent: &Visit, index: usize, start: Place) -> Funnel {
-    let loaded = mesh.loaded_cluster(slot);
-    let portal = loaded.cluster.portals.packed(index);
-    if portal.hints().is_smooth() {
-        return parent.funnel.through(ends_of(portal, loaded.origin));
-    }
-    let from = match parent.parent {
-        NO_NODE => start.polygon,
-        _ => PolygonRef { slot, index: loaded.cluster.portals.target(parent.portal as usize) },
-    };
-    funnel_after_bend(mesh, from, &parent.funnel, index)
+/// The cluster that is flooded.
+struct Ground<'a> {
+    mesh: &'a NavMesh,
+    slot: u32,
+    loaded: &'a LoadedCluster,
+    /// See [`NavMesh::is_even`].
+    is_even: bool,
 }
 
-/// The funnel past a portal that is more than a line on even ground.
-#[inline(never)]
-fn funnel_after_bend(mesh: &NavMesh, from: PolygonRef, funnel: &Funnel, index: usize) -> Funnel {
-    let portal = mesh.inner_portal(from.slot, index);
-    let unit_cost = mesh.unit_cost(portal.to);
-    if !is_passable(mesh, &portal) {
-        return Funnel::at(funnel.apex, NEVER, unit_cost);
+impl Ground<'_> {
+    /// Whether a path may be taken to go straight through a portal. `|` and `&` spare branches that cannot be predicted.
+    #[inline(always)]
+    fn is_straight(&self, hints: Hints) -> bool {
+        let is_alike = self.is_even | hints.is_alike() & self.mesh.context.rules.takes_every_fall;
+        hints.is_smooth() | hints.is_onward() & is_alike
     }
-    if portal.traversal.is_climb() {
-        return Node { funnel: *funnel, via: Via::Start, polygon: from, parent: NO_NODE }
-            .funnel_after_climb(mesh, &portal);
+
+    /// The funnel behind the portal at `index`, which leaves the polygon of `parent`.
+    #[inline(always)]
+    fn funnel_through(&self, parent: &Visit, index: usize) -> Funnel {
+        let portal = self.loaded.cluster.portals.packed(index);
+        if self.is_straight(portal.hints()) {
+            parent.funnel.through(ends_of(portal, self.loaded.origin))
+        } else {
+            self.funnel_after_bend(parent, index)
+        }
     }
-    let loaded = mesh.loaded_cluster(from.slot);
-    let bend = nearest_on(loaded.cluster.portals.packed(index), loaded.origin, funnel);
-    Funnel::at(bend.point + portal.across(), bend.cost + crossing_cost(mesh, &portal), unit_cost)
+
+    /// The same for a portal in which the path may have to bend.
+    #[inline(never)]
+    fn funnel_after_bend(&self, parent: &Visit, index: usize) -> Funnel {
+        let Self { mesh, slot, loaded, .. } = *self;
+        let funnel = parent.funnel;
+        let portal = mesh.inner_portal(slot, index);
+        let unit_cost = mesh.unit_cost(portal.to);
+        if !is_passable(mesh, &portal) {
+            return Funnel::at(funnel.apex, NEVER, unit_cost);
+        }
+        if portal.traversal.is_climb() {
+            let polygon = PolygonRef { slot, index: parent.polygon };
+            return Node { funnel, via: Via::Start, polygon, parent: NO_NODE }
+                .funnel_after_climb(mesh, &portal);
+        }
+        let bend = nearest_on(loaded.cluster.portals.packed(index), loaded.origin, &funnel);
+        Funnel::at(bend.point + portal.across(), bend.cost + crossing_cost(mesh, &portal), unit_cost)
+    }
 }
 
 /// The point of a portal that a funnel reaches soonest.

@@ -28,22 +28,23 @@ pub(super) struct AbstractNode {
     /// [`NO_NODE`] if the path comes straight from the start.
     pub parent: u32,
     slot: u32,
-    /// Whether it is known to be a [free](navmesh_build::Entrance::is_free) entrance.
-    is_free: bool,
+    /// See [`RowEdge::is_crossed`].
+    is_crossed: bool,
 }
 
 impl AbstractNode {
     /// No cost is negative, so none beats this.
     const CLOSED: f32 = -1.0;
 
-    /// Takes a path if it is the best so far, and tells whether it was. It ends with `edge`, and `g` includes that.
     #[inline]
-    pub fn improve(&mut self, g: f32, parent: u32, edge: &RowEdge) -> bool {
-        let is_better = g < self.g;
-        if is_better {
-            *self = Self { g, parent, is_free: edge.is_free(), slot: self.slot };
-        }
-        is_better
+    pub fn is_improved_by(&self, g: f32) -> bool {
+        g < self.g
+    }
+
+    /// Takes a better path. It ends with `edge`, and `g` includes that.
+    #[inline]
+    pub fn improve(&mut self, g: f32, parent: u32, edge: &RowEdge) {
+        *self = Self { g, parent, is_crossed: edge.is_crossed(), slot: self.slot };
     }
 
     /// Closes the node and gives its g, unless it was closed already.
@@ -110,10 +111,6 @@ pub(super) struct AbstractGraph {
 }
 
 impl AbstractGraph {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Forgets all, and keeps the memory.
     pub fn clear(&mut self) {
         self.nodes.clear();
@@ -142,8 +139,10 @@ impl AbstractGraph {
             return Ok(None);
         }
         let first = self.nodes.len();
-        self.nodes
-            .resize(first + count, AbstractNode { g: f32::INFINITY, parent: NO_NODE, slot, is_free: false });
+        self.nodes.resize(
+            first + count,
+            AbstractNode { g: f32::INFINITY, parent: NO_NODE, slot, is_crossed: false },
+        );
         self.ranges.resize(mesh.slots.len(), None);
         self.ranges[slot as usize] =
             Some(NodeRange { first: first as u32, first_exits: first_exits.map(|at| at as u16) });
@@ -173,7 +172,7 @@ impl AbstractGraph {
         let Some(&side) = Side::ALL.get(group) else { return link_from(mesh, slot, index) };
         let next = mesh.loaded_cluster(slot).seams[group].as_ref().map_or(slot, |joined| joined.next);
         let mut cost = 0.0;
-        if !self.nodes[node].is_free {
+        if !self.nodes[node].is_crossed {
             let portal = WorldEntrance::on_side(mesh, slot, side, index).portal;
             if !is_passable(mesh, &portal) {
                 return Ok(None);

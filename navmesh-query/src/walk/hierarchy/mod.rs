@@ -32,7 +32,7 @@ pub(crate) fn prepare(
     at: ChunkCoord,
     is_wanted: impl Fn(TileCoord) -> bool,
 ) -> Result<()> {
-    let mut graph = AbstractGraph::new();
+    let mut graph = AbstractGraph::default();
     let slot = mesh.load(at)?;
     let Some(first) = graph.add_cluster(mesh, slot)? else { return Ok(()) };
     for node in first..graph.nodes.len() {

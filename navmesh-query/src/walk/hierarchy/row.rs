@@ -9,31 +9,33 @@ pub(super) const ROOT: u16 = u16::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct RowEdge {
+    /// Up to the exit, and through it if [`RowEdge::is_crossed`].
     pub cost: f32,
-    /// Where the exit is, in the cluster's coordinates.
+    /// Where that is, in the cluster's coordinates.
     pub point: [i16; 2],
-    /// The exit's number, under [`RowEdge::FREE`].
+    /// The exit's number, under [`RowEdge::CROSSED`].
     exit: u16,
     /// The last branch of the corridor, or [`ROOT`].
     last: u16,
 }
 
 impl RowEdge {
-    /// Marks a [free](navmesh_build::Entrance::is_free) entrance.
-    const FREE: u16 = 1 << 15;
+    const CROSSED: u16 = 1 << 15;
 
-    pub fn new(exit: usize, is_free: bool, point: [i16; 2], cost: f32, last: u16) -> Self {
-        Self { cost, point, exit: exit as u16 | if is_free { Self::FREE } else { 0 }, last }
+    pub fn new(exit: usize, is_crossed: bool, point: [i16; 2], cost: f32, last: u16) -> Self {
+        Self { cost, point, exit: exit as u16 | if is_crossed { Self::CROSSED } else { 0 }, last }
     }
 
     #[inline]
     pub fn exit(&self) -> usize {
-        usize::from(self.exit & !Self::FREE)
+        usize::from(self.exit & !Self::CROSSED)
     }
 
+    /// Whether the inter-cluster edge after it is allowed and counted already. That is so for nearly every entrance,
+    /// and spares the search from reading the seam.
     #[inline]
-    pub fn is_free(&self) -> bool {
-        self.exit & Self::FREE != 0
+    pub fn is_crossed(&self) -> bool {
+        self.exit & Self::CROSSED != 0
     }
 }
 

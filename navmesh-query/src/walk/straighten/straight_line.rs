@@ -40,7 +40,7 @@ pub(super) fn walk_straight(
     let end = PathPoint { stretch: Stretch::walking(mesh, end.polygon), ..*end };
     if raycast.labels_changed {
         let mut channel = Channel::starting(*start, raycast.portals.len());
-        raycast.portals.iter().for_each(|&portal| channel.push_portal(mesh, portal));
+        raycast.portals.iter().for_each(|&portal| channel.push_portal(mesh, mesh.portal(portal)));
         channel.push_point(end);
         cross_straight(&mut channel.portals);
         points.extend_from_slice(&channel.path_points()[1..]);

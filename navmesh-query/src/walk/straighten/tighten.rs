@@ -156,13 +156,19 @@ fn portal_at(
     end: usize,
 ) -> Result<Option<WorldPortal>> {
     let origin = mesh.loaded_cluster(polygon.slot).origin;
+    let local = (vertex - origin).as_ivec2();
     let find = |mesh: &NavMesh, outgoing: PortalRange| {
-        let is_there = |&index: &usize| {
-            <[DVec2; 2]>::from(ends_of(outgoing.portals.packed(index), origin))[end] == vertex
-        };
-        let mut portals =
-            outgoing.range.clone().filter(is_there).map(|index| mesh.portal(outgoing.portal(index)));
-        portals.find(|portal| is_level(mesh, polygon, portal))
+        for (index, &packed) in outgoing.range.clone().zip(outgoing.portals.slice(outgoing.range.clone())) {
+            let [across, along] = if packed.axis() == 0 { [local.x, local.y] } else { [local.y, local.x] };
+            if (packed.near() == across) & ((packed.low() == along) | (packed.high() == along))
+                && <[DVec2; 2]>::from(ends_of(packed, origin))[end] == vertex
+                && let portal = mesh.portal(outgoing.portal(index))
+                && (packed.hints().is_smooth() || is_level(mesh, polygon, &portal))
+            {
+                return Some(portal);
+            }
+        }
+        None
     };
     if let Some(portal) = find(mesh, mesh.inner_portals(polygon)) {
         return Ok(Some(portal));
