@@ -1,7 +1,8 @@
 //! Voxel worlds: block shapes, chunks, parts, links, edits and snapshots.
 //!
 //! A [`World`] never changes. A [`Write`] makes the next one, which shares all that it left alone.
-//! [`World::block`] reads a block back, and [`World::save`] and [`World::load`] keep a world between runs.
+//! [`World::block`] and [`World::blocks_in`] read blocks back, and
+//! [`World::save`] and [`World::load`] keep a world between runs.
 //!
 //! ```
 //! use navmesh_world::{MissingChunks, World, Write};
@@ -44,5 +45,6 @@ pub use chunk::MissingChunks;
 pub use error::{LoadError, OpenError, WriteError};
 pub use snapshot::links::LinkSpec;
 pub use snapshot::parts::{Modifier, Part};
+pub use snapshot::scan::BlockFilter;
 pub use world::World;
 pub use write::{Applied, SectionData, Write};

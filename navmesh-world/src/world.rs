@@ -5,11 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::chunk::MissingChunks;
-use crate::coords::{self, ChunkCoord};
+use crate::coords::{self, BlockBox, ChunkCoord};
 use crate::error::{LoadError, OpenError, WriteError};
 use crate::file::BackingFile;
 use crate::import::Source;
 use crate::snapshot::Snapshot;
+use crate::snapshot::links::LinkSpec;
+use crate::snapshot::parts::{Modifier, Part};
+use crate::snapshot::scan::{BlockFilter, scan};
 use crate::write::{Applied, Write, apply, encoding, export};
 
 /// A world at one revision. It never changes, and is cheap to clone and to share between threads.
@@ -71,6 +74,62 @@ impl World {
         let [x, y, z] = at;
         let chunk = self.0.or_missing(self.0.sent(ChunkCoord::of_block(x, z)))?;
         Some(chunk.block((x & 15) as usize, y, (z & 15) as usize).state.to_string())
+    }
+
+    /// The blocks from `min` to `max`, both included, that a filter accepts, each with its state string. They come a
+    /// section of 16 × 16 × 16 at a time, which is read only then. Unsent chunks have none.
+    ///
+    /// ```
+    /// use navmesh_world::{BlockFilter, MissingChunks, World, Write};
+    ///
+    /// let write = Write::new().fill([0, 0, 0], [9, 0, 9], "stone").set([4, 1, 2], "trapped_chest");
+    /// let (world, _) = World::new(MissingChunks::Air).apply(&write)?;
+    ///
+    /// let filter = BlockFilter::named(["*chest", "barrel"]);
+    /// let chests: Vec<_> = world.blocks_in([0, 0, 0], [9, 9, 9], &filter).map(|(at, _)| at).collect();
+    /// assert_eq!(chests, [[4, 1, 2]]);
+    /// # Ok::<(), navmesh_world::WriteError>(())
+    /// ```
+    pub fn blocks_in(
+        &self,
+        min: [i32; 3],
+        max: [i32; 3],
+        filter: &BlockFilter,
+    ) -> impl Iterator<Item = ([i32; 3], String)> {
+        BlockBox { min, max }.by_section().flat_map(|piece| {
+            let chunk = self.0.or_missing(self.0.sent(ChunkCoord::of_block(piece.min[0], piece.min[2])));
+            chunk.map_or_else(Vec::new, |chunk| scan(&chunk, piece, filter))
+        })
+    }
+
+    /// A part, as it was written.
+    pub fn part(&self, id: &str) -> Option<Part> {
+        self.0.parts.given.get(id).cloned()
+    }
+
+    /// The id of every part, sorted.
+    pub fn part_ids(&self) -> impl Iterator<Item = &str> {
+        self.0.parts.given.keys().map(|id| &**id)
+    }
+
+    /// A model's modifier.
+    pub fn model(&self, id: &str) -> Option<Modifier> {
+        self.0.parts.models.get(id).cloned()
+    }
+
+    /// The id of every model that has a modifier, sorted.
+    pub fn model_ids(&self) -> impl Iterator<Item = &str> {
+        self.0.parts.models.keys().map(|id| &**id)
+    }
+
+    /// A link, as it was written.
+    pub fn link(&self, id: &str) -> Option<LinkSpec> {
+        self.0.links.all.get(id).map(|link| link.spec())
+    }
+
+    /// The id of every link, sorted.
+    pub fn link_ids(&self) -> impl Iterator<Item = &str> {
+        self.0.links.all.keys().map(|id| &**id)
     }
 
     /// The whole world as bytes for [`World::load`]: its blocks, chunk tags, block definitions, parts, models, links

@@ -173,6 +173,10 @@ impl SeenNames {
         names.len() >= MAX_SEEN || names.contains(name)
     }
 
+    pub fn copy(&self) -> Self {
+        Self(RwLock::new(self.0.read().clone()))
+    }
+
     pub fn sorted(&self) -> Vec<Arc<str>> {
         let mut names: Vec<_> = self.0.read().iter().cloned().collect();
         names.sort();

@@ -5,6 +5,7 @@
 
 mod custom;
 mod family;
+mod pattern;
 mod shift;
 mod state;
 mod table;
@@ -14,6 +15,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use custom::{BlockDefinition, Fluid, definition_key};
 pub(crate) use custom::{Definitions, SeenNames};
+pub use pattern::NamePattern;
 pub use shift::Shift;
 pub(crate) use state::State;
 pub use state::block_label;

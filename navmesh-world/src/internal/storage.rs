@@ -26,6 +26,11 @@ impl World {
         export::writes_over_file(self.0.clone())
     }
 
+    /// The same content, to try writes on. The names of their blocks do not count as met in this world.
+    pub fn scratch_copy(&self) -> Self {
+        Self(Arc::new(Snapshot { seen: Arc::new(self.0.seen.copy()), ..Snapshot::clone(&self.0) }))
+    }
+
     /// The same content under another revision.
     pub fn with_revision(&self, revision: u64) -> Self {
         Self(Arc::new(Snapshot { revision, ..Snapshot::clone(&self.0) }))

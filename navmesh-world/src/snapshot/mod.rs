@@ -5,6 +5,7 @@
 pub(crate) mod edit_mask;
 pub(crate) mod links;
 pub(crate) mod parts;
+pub(crate) mod scan;
 
 use std::sync::Arc;
 

@@ -9,6 +9,7 @@ mod grids;
 mod nbt_writer;
 mod parts;
 mod random_writes;
+mod reading_back;
 mod save_writer;
 mod saving;
 mod schematics;
