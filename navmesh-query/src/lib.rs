@@ -20,6 +20,7 @@ mod api;
 mod collision;
 mod context;
 mod derived;
+mod distances;
 mod explain;
 mod geometry;
 #[doc(hidden)]

@@ -4,10 +4,13 @@ use glam::{DVec3, Vec3Swizzles};
 use navmesh_world::internal::TileCoord;
 
 use crate::api::answer::{MOST_WAYPOINTS, Path, Ray, Reach, Sight, Waypoint};
-use crate::api::error::QueryError;
+use crate::api::error::{QueryError, invalid, shown};
 use crate::api::request::{OnFailure, Scatter, Trip};
 use crate::collision::body_sweep::BodySweep;
+use crate::context::costs::NEVER;
+use crate::context::path_query::PathQuery;
 use crate::context::rules::{in_range, position};
+use crate::distances::distances;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::{Area, tile_at};
 use crate::navmesh::NavMesh;
@@ -20,6 +23,8 @@ use crate::{pipeline, placement};
 const MOST_WARMED: usize = 65_536;
 /// In blocks.
 const LONGEST_SIGHT: f64 = 65_536.0;
+const FURTHEST_THREAT: f64 = 1024.0;
+const FURTHEST_COVER: f64 = 256.0;
 
 /// Answers queries about one snapshot of a world for one body.
 ///
@@ -63,6 +68,26 @@ impl Pathfinder {
     /// Whether [`compute`](Self::compute) would succeed.
     pub fn reach(&mut self, trip: &Trip) -> Result<Reach, QueryError> {
         self.ask(|mesh| pipeline::reach(mesh, trip))
+    }
+
+    /// The cost of the path to each of a trip's targets, in order, in far less time than a path to each takes. It is
+    /// `None` for a target that is out of reach, or that costs more than `max_cost`.
+    pub fn distances(&mut self, trip: &Trip, max_cost: Option<f64>) -> Result<Vec<Option<f64>>, QueryError> {
+        let max_cost = max_cost.unwrap_or(NEVER);
+        if max_cost.is_nan() || max_cost < 0.0 {
+            return Err(invalid("maxCost", shown(max_cost), "0 or more"));
+        }
+        let query = PathQuery::of_any_count(trip)?;
+        self.ask(|mesh| distances(mesh, &query, max_cost))
+    }
+
+    /// The cheapest path to a place within `radius` of `from` at which a ray from `threat` reaches neither the body's
+    /// eyes nor its middle. If there is none, the status is `Closest` and there are no waypoints.
+    pub fn cover(&mut self, from: [f64; 3], threat: [f64; 3], radius: f64) -> Result<Path, QueryError> {
+        let (from, threat) = (position("from", from)?, position("threat", threat)?);
+        in_range("radius", radius, 0.0, FURTHEST_COVER)?;
+        in_range("the distance between from and threat", from.distance(threat), 0.0, FURTHEST_THREAT)?;
+        self.ask(|mesh| pipeline::cover(mesh, from, threat, radius))
     }
 
     /// A reachable standing place, uniform by area, or `None` if there is none.

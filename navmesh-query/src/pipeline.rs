@@ -24,9 +24,21 @@ const DRAWS: u64 = 16;
 
 /// The path of a trip, with every waypoint that the options ask for.
 pub(crate) fn path(mesh: &mut NavMesh, trip: &Trip, on_failure: OnFailure) -> Result<Path> {
+    let path = corners(mesh, &PathQuery::new(trip)?, on_failure)?;
+    finished(mesh, path)
+}
+
+/// The same for the path to the cheapest cover from a threat.
+pub(crate) fn cover(mesh: &mut NavMesh, from: DVec3, threat: DVec3, radius: f64) -> Result<Path> {
+    let outcome = sight::cover::path_to_cover(mesh, from, threat, radius);
+    let path = or_too_far(mesh, outcome, |_| Err(QueryError::TooFar))?;
+    finished(mesh, path)
+}
+
+/// The last two stages.
+fn finished(mesh: &mut NavMesh, mut path: Path) -> Result<Path> {
     let rules = mesh.context.rules;
     let spacing = if rules.smooth && rules.spacing == 0.0 { SMOOTH_SPACING } else { rules.spacing };
-    let mut path = corners(mesh, &PathQuery::new(trip)?, on_failure)?;
     if rules.smooth && path.status != Status::TooFar {
         path = smoothed(mesh, path, spacing)?;
     }

@@ -26,6 +26,12 @@ pub(crate) struct PathQuery {
 impl PathQuery {
     pub fn new(trip: &Trip) -> Result<Self> {
         in_range("the number of positions in to", trip.to.len() as f64, 1.0, MOST_TARGETS as f64)?;
+        Self::of_any_count(trip)
+    }
+
+    /// The same, but it may have no target. No search takes such a query.
+    pub fn of_any_count(trip: &Trip) -> Result<Self> {
+        in_range("the number of positions in to", trip.to.len() as f64, 0.0, MOST_TARGETS as f64)?;
         if trip.in_sight && trip.within.is_none() {
             return Err(invalid("within", "absent", "given beside inSight"));
         }

@@ -4,8 +4,10 @@
 //! first, and [`eyes`] casts their rays. Those that pass become the targets of an ordinary search, whatever the mode.
 //! This goes on until no place that is left could be cheaper.
 
+pub mod cover;
 pub mod eyes;
 pub mod samples;
+pub mod zone;
 
 use std::collections::BTreeSet;
 
@@ -13,7 +15,8 @@ use glam::DVec3;
 use navmesh_world::internal::ChunkCoord;
 
 use self::eyes::{Condition, Eyes};
-use self::samples::{Sample, Samples, Zone};
+use self::samples::{Sample, Samples};
+use self::zone::Zone;
 use crate::api::answer::{Path, Status};
 use crate::api::error::{QueryError, Result};
 use crate::api::request::OnFailure;
@@ -78,8 +81,7 @@ fn cheapest_path(
     mut samples: Samples,
     least_cost: f64,
 ) -> Result<Path> {
-    let costs = &mesh.context.costs;
-    let least_per_block = if mesh.has_links { costs.cheapest_requested() } else { costs.least_unit_cost };
+    let least_per_block = least_cost_per_block(mesh);
     // Among slopes, a target beyond those that compete could be missed.
     let largest_round = if limits_slope(mesh) { terrain::MAX_TARGETS } else { LARGEST_ROUND };
     let mut round_size = FIRST_ROUND.min(largest_round);
@@ -139,6 +141,12 @@ fn search_round(
         round.remove(index);
     }
     Ok(Path::without_waypoints(Status::Closest))
+}
+
+/// A lower bound on the cost of getting one block further from the start.
+pub(crate) fn least_cost_per_block(mesh: &NavMesh) -> f64 {
+    let costs = &mesh.context.costs;
+    if mesh.has_links { costs.cheapest_requested() } else { costs.least_unit_cost }
 }
 
 /// Of a path that has waypoints.

@@ -18,6 +18,7 @@ pub mod reachability;
 mod search;
 mod start;
 pub mod straighten;
+pub mod tree;
 mod tuning;
 
 use glam::Vec3Swizzles;

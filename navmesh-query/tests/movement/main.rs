@@ -10,6 +10,8 @@ mod body;
 mod cache;
 mod climbing;
 mod costs;
+mod cover;
+mod distances;
 mod ends;
 mod explain;
 mod flight;

@@ -45,7 +45,7 @@ impl<'w> VolumeJudge<'w> {
     }
 
     /// Whether the body overlaps no solid at a place.
-    fn fits(&self, at: DVec3) -> bool {
+    pub fn fits(&self, at: DVec3) -> bool {
         let wide = DVec3::new(self.walker.radius, 0.0, self.walker.radius);
         let (min, max) = (at - wide + TOUCH, at + wide.with_y(self.walker.height) - TOUCH);
         let hits_block = self.any(at, self.walker.radius + 0.25, |column| {
