@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec3;
 use navmesh_query::{Path, Pathfinder, QueryError, Status, Trip};
 
 /// The minutes of a day.
 const DAY: u32 = 1440;
 const MOST_BLOCKS: usize = DAY as usize;
+/// An NPC that gives its position is at a location if it is this near, in blocks.
+const ARRIVED: f64 = 1.0;
 
 /// A part of the day. It lasts until the next one starts, round the clock.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +61,8 @@ pub struct ScheduleRequest {
     pub minute: u32,
     /// The name of its location.
     pub at: String,
+    /// Where it is, in place of `at`, if it was interrupted on its way.
+    pub position: Option<[f64; 3]>,
     /// How long journeys take.
     pub travel: Travel,
     /// How early it should arrive for the next block.
@@ -71,7 +76,20 @@ pub struct ScheduleRequest {
 impl ScheduleRequest {
     /// A request that plans ahead with no buffer, and issues its errand.
     pub fn new(minute: u32, at: impl Into<String>, travel: Travel) -> Self {
-        Self { minute, at: at.into(), travel, buffer_minutes: 0, plan_next: true, issue: true }
+        Self {
+            minute,
+            at: at.into(),
+            position: None,
+            travel,
+            buffer_minutes: 0,
+            plan_next: true,
+            issue: true,
+        }
+    }
+
+    /// The same for an NPC at a position. Its `at` is empty.
+    pub fn at_position(minute: u32, position: [f64; 3], travel: Travel) -> Self {
+        Self { position: Some(position), ..Self::new(minute, "", travel) }
     }
 }
 
@@ -107,7 +125,7 @@ impl ScheduleState {
 pub struct Errand {
     /// The schedule's id and the block's, with a colon between.
     pub id: String,
-    /// The location that the NPC leaves.
+    /// The location that the NPC leaves: the request's `at`.
     pub source: String,
     /// The block that it leaves for, whose location is the destination.
     pub block: ScheduleBlock,
@@ -139,6 +157,8 @@ struct Journey {
     minutes: Option<u32>,
     /// The path, or the failed search, if one was looked for.
     path: Option<Path>,
+    /// Whether the NPC is at that location already.
+    is_there: bool,
 }
 
 impl Schedule {
@@ -178,7 +198,10 @@ impl Schedule {
         request: &ScheduleRequest,
     ) -> Result<ScheduleAnswer, QueryError> {
         check_minute(|| "minute".into(), request.minute)?;
-        check_location(|| "at".into(), &request.at, &self.locations)?;
+        match request.position {
+            Some(position) => navmesh_query::internal::check_position("at", position)?,
+            None => check_location(|| "at".into(), &request.at, &self.locations)?,
+        }
         if let Travel::BlocksPerMinute(speed) = request.travel
             && !(0.001..=1e9).contains(&speed)
         {
@@ -189,18 +212,21 @@ impl Schedule {
         let (current, next) = (&self.blocks[(begun + count - 1) % count], &self.blocks[begun % count]);
         if request.plan_next && count > 1 {
             let until = (next.start_minute + DAY - request.minute) % DAY;
-            if let Journey { minutes: Some(minutes), path } = self.journey(finder, request, next)?
+            if let Journey { minutes: Some(minutes), path, is_there } = self.journey(finder, request, next)?
                 && until <= minutes.saturating_add(request.buffer_minutes)
             {
                 let errand = self.errand(request, next, minutes, until.saturating_sub(minutes));
-                return Ok(ScheduleAnswer::go(ScheduleState::ToNext, errand, path));
+                return Ok(ScheduleAnswer::go(ScheduleState::ToNext, errand, path, is_there));
             }
         }
-        let Journey { minutes, path } = self.journey(finder, request, current)?;
+        let Journey { minutes, path, is_there } = self.journey(finder, request, current)?;
         Ok(match minutes {
-            Some(minutes) => {
-                ScheduleAnswer::go(ScheduleState::ToCurrent, self.errand(request, current, minutes, 0), path)
-            }
+            Some(minutes) => ScheduleAnswer::go(
+                ScheduleState::ToCurrent,
+                self.errand(request, current, minutes, 0),
+                path,
+                is_there,
+            ),
             None => ScheduleAnswer { state: ScheduleState::Unreachable, errand: None, path },
         })
     }
@@ -211,20 +237,31 @@ impl Schedule {
         request: &ScheduleRequest,
         to: &ScheduleBlock,
     ) -> Result<Journey, QueryError> {
-        let without_path = |minutes| Ok(Journey { minutes: Some(minutes), path: None });
+        let from = request.position.unwrap_or_else(|| self.locations[&request.at]);
+        let destination = self.locations[&to.location];
+        let is_near = |place: [f64; 3]| {
+            request.position.is_some() && DVec3::from(from).distance(place.into()) <= ARRIVED
+        };
+        let is_there = request.position.is_none() && request.at == to.location || is_near(destination);
+        let without_path = |minutes| Ok(Journey { minutes: Some(minutes), path: None, is_there });
         let speed = match request.travel {
             Travel::Minutes(minutes) => return without_path(minutes),
-            Travel::BlocksPerMinute(_) if request.at == to.location => return without_path(0),
+            Travel::BlocksPerMinute(_) if is_there => return without_path(0),
             Travel::BlocksPerMinute(speed) => speed,
         };
-        let path = finder.find(&Trip::new(self.locations[&request.at], self.locations[&to.location]))?;
+        let path = finder.find(&Trip::new(from, destination))?;
+        // A location may be given well above or beside the standing place that it means.
+        if path.status == Status::Success && path.waypoints.iter().all(|waypoint| is_near(waypoint.position))
+        {
+            return Ok(Journey { minutes: Some(0), path: None, is_there: true });
+        }
         let minutes = match path.status {
             Status::TooFar => return Err(QueryError::TooFar),
             // Rounding in the length must not cost a minute.
             Status::Success => Some(((path.length - 1e-6) / speed).ceil() as u32),
             _ => None,
         };
-        Ok(Journey { minutes, path: Some(path) })
+        Ok(Journey { minutes, path: Some(path), is_there })
     }
 
     /// The errand to a block's location, which is `minutes` away.
@@ -249,8 +286,8 @@ impl Schedule {
 
 impl ScheduleAnswer {
     /// Sends the NPC on an errand, unless it is at the destination already.
-    fn go(state: ScheduleState, errand: Errand, path: Option<Path>) -> Self {
-        if errand.source == errand.block.location {
+    fn go(state: ScheduleState, errand: Errand, path: Option<Path>, is_there: bool) -> Self {
+        if is_there {
             Self { state: ScheduleState::AtLocation, errand: None, path: None }
         } else {
             Self { state, errand: Some(errand), path }
