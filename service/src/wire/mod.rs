@@ -16,6 +16,7 @@ pub mod schema;
 mod tests;
 pub mod trip;
 pub mod waypoints;
+pub mod whereabouts;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -4,11 +4,12 @@ use std::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
 use super::schema::schema;
 
+#[derive(Serialize)]
 pub struct Rotation(pub [f64; 4]);
 
 schema!(

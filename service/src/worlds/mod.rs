@@ -10,6 +10,7 @@
 mod catch_up;
 mod checkpointing;
 pub mod crowd;
+mod dry_run;
 mod file_watch;
 pub mod hosted;
 mod live_save;

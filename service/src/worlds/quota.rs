@@ -66,6 +66,24 @@ impl QuotaAccount {
 
     /// The world after a write, if it stays within the limits. A world already over one may still shrink.
     pub fn apply(&self, world: &World, write: &Write) -> Result<(World, Applied), Problem> {
+        self.apply_and_charge(world, write, |bytes| self.set(bytes))
+    }
+
+    /// The same for a world that will be thrown away. What it adds is charged to the account that comes with it.
+    pub fn apply_on_trial(&self, world: &World, write: &Write) -> Result<(World, Applied, Self), Problem> {
+        let trial = Self::new(self.shared.clone());
+        let charge = |bytes: usize| trial.set(bytes.saturating_sub(world.counts().bytes));
+        let (next, applied) = self.apply_and_charge(world, write, charge)?;
+        Ok((next, applied, trial))
+    }
+
+    /// `charge` is told the size of the new world, before another large write is admitted.
+    fn apply_and_charge(
+        &self,
+        world: &World,
+        write: &Write,
+        charge: impl FnOnce(usize),
+    ) -> Result<(World, Applied), Problem> {
         let Shared { limits, quota, .. } = &*self.shared;
         let old = world.counts();
         let given = write.tally();
@@ -97,7 +115,7 @@ impl QuotaAccount {
             limits.max_written,
             "max-written",
         )?;
-        self.set(new.bytes);
+        charge(new.bytes);
         Ok((next, applied))
     }
 }

@@ -80,6 +80,36 @@ fn a_schedule_leaves_in_time_and_wraps_at_midnight() {
 }
 
 #[test]
+fn an_interrupted_npc_goes_on_from_its_position() {
+    let server = road();
+    let ask = |more: Value| server.post("schedule", day(with(json!({"minute": 490}), more)));
+    let answer = ask(json!({"at": {"x": 30.5, "y": 0, "z": 0.5}})).ok();
+    let command = &answer["command"];
+    assert_eq!(
+        json!([
+            answer["state"],
+            command["source"],
+            command["arrivalMinute"],
+            answer["waypoints"][0]["position"]
+        ]),
+        json!(["toCurrent", [30.5, 0.0, 0.5], 495, [30.5, 0.0, 0.5]])
+    );
+    let high_shop = json!({"home": [0.5, 0, 0.5], "shop": [60.5, 3, 0.5]});
+    for (more, state) in [
+        (json!({"at": [60, 0, 1]}), "atLocation"),
+        (json!({"at": [60, 0, 1], "travelMinutes": 9}), "atLocation"),
+        (json!({"at": [60, 0, 1], "locations": high_shop}), "atLocation"),
+        (json!({"at": [58, 0, 1], "travelMinutes": 9}), "toCurrent"),
+        (json!({"at": [30.5, 0, 0.5], "minute": 470}), "toNext"),
+        (json!({"at": [30, 50, 1]}), "unreachable"),
+    ] {
+        assert_eq!(ask(more.clone()).ok()["state"], state, "{more}");
+    }
+    ask(json!({"at": [0, 9000, 0]})).refused(400, "invalidValue", "at.y");
+    ask(json!({"at": 7})).refused(400, "invalidValue", "a location, or a position");
+}
+
+#[test]
 fn bad_schedules_and_options_are_named() {
     let server = road();
     let block = |id: &str, minute: u32, location: &str| json!({"id": id, "startMinute": minute, "location": location});

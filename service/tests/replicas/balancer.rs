@@ -55,6 +55,23 @@ fn queries_are_spread_and_kept_paths_pinned() {
     for _ in 0..12 {
         balancer.send("POST", "w/find", trip());
     }
+    let from = trip()["from"].take();
+    for (op, body) in [
+        ("distances", json!({"from": from, "to": [from]})),
+        ("cover", json!({"from": from, "threat": from, "radius": 1})),
+        ("blocks", json!({"min": [0, 0, 0], "max": [0, 0, 0]})),
+    ] {
+        for _ in 0..12 {
+            balancer.send("POST", &format!("w/{op}"), with(body.clone(), json!({"minRevision": 2})));
+        }
+        assert_eq!(asked(&replicas, op), [true; 3], "{op}");
+    }
+    for _ in 0..12 {
+        let reach = with(trip(), json!({"op": "isReachable", "minRevision": 2}));
+        let dry_run = json!({"edits": [wall(6, "stone")], "queries": [reach], "dryRun": true});
+        let answer = balancer.send("POST", "w/batch?stateless=1", dry_run);
+        assert_eq!(json!([answer["revision"], answer["results"][0]["reachable"]]), json!([2, false]));
+    }
     for _ in 0..12 {
         balancer.send("POST", "w/batch?stateless=1", batch("raycast"));
         balancer.send("POST", "w/batch", batch("lineOfSight"));

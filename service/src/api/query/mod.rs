@@ -5,6 +5,7 @@
 //! its `op` in a batch and its schema. An endpoint that is not listed fails to compile, since the trait needs
 //! the `Into<Query>` that the list provides.
 
+pub mod blocks;
 pub mod explain;
 pub mod kept_paths;
 pub mod occlusion;
@@ -14,6 +15,7 @@ pub mod points;
 pub mod rays;
 pub mod run;
 pub mod schedule;
+pub mod tactics;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -55,7 +57,7 @@ pub trait QueryEndpoint: DeserializeOwned + ToSchema + Into<Query> + Send + Sync
         context: &RunContext,
     ) -> Result<Self::Answer, NoAnswer>;
 
-    /// The waypoints in an answer, which count towards a batch's limit.
+    /// The waypoints in an answer, or its costs or blocks, which count towards a batch's limit.
     fn waypoints(_: &Self::Answer) -> usize {
         0
     }
@@ -171,6 +173,9 @@ queries! {
     placement::LandingPad,
     placement::Terrain,
     schedule::Schedule,
+    tactics::Distances,
+    tactics::Cover,
+    blocks::Blocks,
 }
 
 impl Query {

@@ -13,6 +13,7 @@ use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::Position;
 use crate::wire::waypoints::WaypointBody;
+use crate::wire::whereabouts::Whereabouts;
 
 /// A walk of 4.3 blocks a second.
 const WALKING_BLOCKS_PER_MINUTE: f64 = 258.0;
@@ -27,8 +28,8 @@ pub struct Schedule {
     /// The minute of the day.
     #[schema(maximum = 1439)]
     minute: u32,
-    /// The name of the NPC's location.
-    at: String,
+    /// The name of the NPC's location, or its position if it was interrupted on its way.
+    at: Whereabouts,
     /// How long any journey takes. With it, no path is looked for.
     travel_minutes: Option<u32>,
     /// The speed along the real path; 258, a walk in real time, if absent.
@@ -90,7 +91,8 @@ pub struct Scheduled {
 struct Command {
     /// The schedule's id and the block's, with a colon between.
     id: String,
-    source: String,
+    /// The request's `at`.
+    source: Whereabouts,
     destination: String,
     /// The id of the block that the NPC leaves for.
     block: String,
@@ -106,9 +108,9 @@ struct Command {
     issued: bool,
 }
 
-impl From<Errand> for Command {
-    fn from(errand: Errand) -> Self {
-        let Errand { id, source, block, departure_minute, arrival_minute, wait_minutes, issued, .. } = errand;
+impl Command {
+    fn new(errand: Errand, source: Whereabouts) -> Self {
+        let Errand { id, block, departure_minute, arrival_minute, wait_minutes, issued, .. } = errand;
         let ScheduleBlock { id: block, location: destination, activity, behavior, .. } = block;
         Self {
             id,
@@ -148,8 +150,11 @@ impl QueryEndpoint for Schedule {
         let locations = self.locations.iter().map(|(name, position)| (name.clone(), position.0)).collect();
         let schedule = navmesh_agents::Schedule::new(&self.schedule.id, blocks, locations)?;
         let by_path = Travel::BlocksPerMinute(self.blocks_per_minute.unwrap_or(WALKING_BLOCKS_PER_MINUTE));
-        let mut request =
-            ScheduleRequest::new(self.minute, &self.at, self.travel_minutes.map_or(by_path, Travel::Minutes));
+        let travel = self.travel_minutes.map_or(by_path, Travel::Minutes);
+        let mut request = match &self.at {
+            Whereabouts::Location(name) => ScheduleRequest::new(self.minute, name, travel),
+            Whereabouts::Position(position) => ScheduleRequest::at_position(self.minute, position.0, travel),
+        };
         request.buffer_minutes = self.buffer_minutes.unwrap_or(request.buffer_minutes);
         request.plan_next = self.plan_next.unwrap_or(request.plan_next);
         request.issue = self.issue.unwrap_or(request.issue);
@@ -161,7 +166,7 @@ impl QueryEndpoint for Schedule {
         Ok(Scheduled {
             state: Some(answer.state.name()),
             waypoints: waypoints.into_iter().filter(|_| answer.errand.is_some()).map(Into::into).collect(),
-            command: answer.errand.map(Into::into),
+            command: answer.errand.map(|errand| Command::new(errand, self.at.clone())),
             missing,
             status,
         })

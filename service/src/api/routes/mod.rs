@@ -8,6 +8,7 @@ mod events;
 mod operations;
 mod parts;
 mod paths;
+mod read_back;
 mod repro;
 mod sections;
 mod warm;
@@ -21,6 +22,7 @@ pub fn all() -> Vec<Route> {
         chunks::routes,
         edits::routes,
         parts::routes,
+        read_back::routes,
         warm::routes,
         crate::api::query::routes,
         batch::routes,

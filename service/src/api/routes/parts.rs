@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use navmesh_world::{LinkSpec, World, Write};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Unexpected, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
@@ -35,21 +35,24 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// A rotated box. `position` is its centre, and `size` its sides before it is rotated.
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Part {
     position: Position,
     size: Sides,
+    #[serde(skip_serializing_if = "Option::is_none")]
     rotation: Option<Rotation>,
     /// Whether it is in the way; true if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
     collides: Option<bool>,
     /// The model whose modifier applies to it, which need not exist yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Modifier::is_empty")]
     modifier: Modifier,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct Sides(Position);
 
 schema!(
@@ -57,38 +60,86 @@ schema!(
     json!({"type": "array", "items": {"type": "number", "exclusiveMinimum": 0}, "minItems": 3, "maxItems": 3, "examples": [[2, 1, 2]]})
 );
 
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Default, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Modifier {
     /// The label of the ground in or on the part.
+    #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
     /// Whether paths ignore the part although it collides.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pass_through: bool,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct Model {
+pub struct Model {
     #[serde(default)]
     modifier: Modifier,
 }
 
 /// A way between two points at any distance.
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Link {
     from: Position,
     to: Position,
     /// The label that sets its cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
     /// Whether it also leads back; true if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
     bidirectional: Option<bool>,
 }
 
 impl From<Modifier> for navmesh_world::Modifier {
     fn from(given: Modifier) -> Self {
         Self::new(given.label.as_deref(), given.pass_through)
+    }
+}
+
+impl Modifier {
+    fn is_empty(&self) -> bool {
+        self.label.is_none() && !self.pass_through
+    }
+}
+
+// A body that is read back leaves out the fields that have their defaults.
+
+impl From<navmesh_world::Modifier> for Modifier {
+    fn from(stored: navmesh_world::Modifier) -> Self {
+        Self { label: stored.label, pass_through: stored.pass_through }
+    }
+}
+
+impl From<navmesh_world::Modifier> for Model {
+    fn from(stored: navmesh_world::Modifier) -> Self {
+        Self { modifier: stored.into() }
+    }
+}
+
+impl From<navmesh_world::Part> for Part {
+    fn from(stored: navmesh_world::Part) -> Self {
+        let unrotated = navmesh_world::Part::new(stored.position, stored.size).rotation;
+        Self {
+            position: Position(stored.position),
+            size: Sides(Position(stored.size)),
+            rotation: (stored.rotation != unrotated).then_some(Rotation(stored.rotation)),
+            collides: (!stored.collides).then_some(false),
+            model: stored.model,
+            modifier: stored.modifier.into(),
+        }
+    }
+}
+
+impl From<LinkSpec> for Link {
+    fn from(stored: LinkSpec) -> Self {
+        Self {
+            from: Position(stored.from),
+            to: Position(stored.to),
+            label: stored.label,
+            bidirectional: (!stored.bidirectional).then_some(false),
+        }
     }
 }
 
@@ -141,17 +192,26 @@ async fn delete(
     has: fn(&World, &str) -> bool,
     removal: fn(&str) -> Write,
 ) -> Result<Reply<Written>, Problem> {
+    find_item(&call, kind, |world, id| has(world, id).then_some(())).await?;
+    let write = removal(call.segment("id"));
+    commit(call, write).await
+}
+
+/// What `read` gives for the route's `{id}`, or else a 404.
+pub async fn find_item<T>(
+    call: &Call,
+    kind: &str,
+    read: impl Fn(&World, &str) -> Option<T>,
+) -> Result<T, Problem> {
     let hosted = call.world().await?;
     let id = call.segment("id");
-    if !has(&hosted.snapshot().world, id) {
-        // Another replica may have added it a moment ago.
-        hosted.refresh(call.deadline()).await;
+    if let Some(item) = read(&hosted.snapshot().world, id) {
+        return Ok(item);
     }
-    if !has(&hosted.snapshot().world, id) {
-        return Err(Problem::new(Code::NoSuchItem, format!("there is no {kind} {}", excerpt(id))));
-    }
-    let write = removal(id);
-    commit(call, write).await
+    // Another replica may have added it a moment ago.
+    hosted.refresh(call.deadline()).await;
+    read(&hosted.snapshot().world, id)
+        .ok_or_else(|| Problem::new(Code::NoSuchItem, format!("there is no {kind} {}", excerpt(id))))
 }
 
 /// A member of a batch's `parts` or `links`: a body, or `false` to delete.

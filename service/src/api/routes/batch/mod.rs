@@ -60,6 +60,9 @@ struct BatchBody {
     /// Queries unfinished after this many milliseconds give an error. It cannot exceed the server's own limit.
     #[schema(minimum = 0)]
     deadline_ms: Option<f64>,
+    /// The queries see the writes, which are then thrown away: no revision, no event, nothing stored. It refuses
+    /// queries with `path`.
+    dry_run: Option<bool>,
 }
 
 /// The queries are decoded one by one in [`Batch::from_value`], so that a bad one fails alone.
@@ -70,6 +73,7 @@ fn skip_value<'de, D: serde::Deserializer<'de>>(from: D) -> Result<(), D::Error>
 /// A batch whose writes have been decoded. Each query is kept with its own error, if it has one.
 struct Batch {
     write: Write,
+    is_dry_run: bool,
     queries: Vec<Result<Query, Problem>>,
     events_after: Option<u64>,
     time: Duration,
@@ -105,16 +109,19 @@ impl FromValue for Batch {
             };
         }
         let mut freshness = Freshness::read(value)?;
-        let mut stateful = body.events_after.map(|_| "eventsAfter".to_owned());
+        let has_path = |query: Value| !matches!(query.field("path"), None | Some(Value::Null));
+        let first_path = queries.iter().position(has_path).map(|index| format!("queries[{index}].path"));
+        let is_dry_run = body.dry_run.unwrap_or(false);
+        if let Some(field) = first_path.as_ref().filter(|_| is_dry_run) {
+            return Err(Problem::invalid(field, "given", "absent with dryRun"));
+        }
+        let stateful = body.events_after.map(|_| "eventsAfter".to_owned()).or(first_path);
         let read = |(index, query): (usize, Value)| {
-            if stateful.is_none() && !matches!(query.field("path"), None | Some(Value::Null)) {
-                stateful = Some(format!("queries[{index}].path"));
-            }
             let query = freshness.include(query).and_then(|()| Query::from_batch(query));
             Ok(query.map_err(|error| error.in_item(index).in_field("queries"))?)
         };
         let queries = queries.iter().enumerate().map(read).collect();
-        Ok(Self { write, queries, events_after: body.events_after, time, freshness, stateful })
+        Ok(Self { write, is_dry_run, queries, events_after: body.events_after, time, freshness, stateful })
     }
 }
 
@@ -132,7 +139,7 @@ impl ToSchema for Batch {
 
 #[derive(Serialize, ToSchema)]
 struct BatchAnswer {
-    /// The revision that the writes made, and that every query saw.
+    /// The revision that the writes made, and that every query saw. In a dry run, the one that they were tried on.
     revision: u64,
     epoch: Epoch,
     /// One for each query, in order.
@@ -168,19 +175,27 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     if changes_paths {
         app.http.answers.check_any_room()?;
     }
-    let wrote = !batch.write.is_empty();
+    let wrote = !batch.write.is_empty() && !batch.is_dry_run;
+    let mut dry_run = None;
+    let mut tried_write = None;
     let (snapshot, skipped, warnings) = if wrote {
         let committed = call.write(&hosted, batch.write).await?;
         (committed.snapshot, committed.applied.skipped, committed.applied.warnings)
-    } else {
+    } else if batch.write.is_empty() {
         (hosted.snapshot(), 0, Vec::new())
+    } else {
+        let (hosted, write) = (hosted.clone(), tried_write.insert(Arc::new(batch.write)).clone());
+        let trying = move || hosted.read(|now| hosted.dry_run(now, &write))?;
+        let tried = dry_run.insert(app.scheduler.searches.admit()?.run(Some(call.deadline()), trying).await?);
+        (tried.snapshot.clone(), tried.applied.skipped, std::mem::take(&mut tried.applied.warnings))
     };
-    let queries =
-        Arc::new(BatchRun::new(app, hosted.clone(), snapshot, cancel.limits(deadline), batch.queries));
+    let limits = cancel.limits(deadline);
+    let queries = Arc::new(BatchRun::new(app, hosted.clone(), snapshot, tried_write, limits, batch.queries));
     let queue = if wrote { &app.scheduler.batches } else { &app.scheduler.searches };
     let (results, snapshot) = queries.answer(permit, queue, deadline).await;
     let revision = snapshot.world.revision();
     let epoch = snapshot.epoch;
+    drop((snapshot, dry_run));
 
     let watched = &hosted.runtime.watched;
     if wrote && batch.events_after.is_some() {

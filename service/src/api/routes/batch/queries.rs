@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use navmesh_query::{Cancel, Limits, QueryError};
+use navmesh_world::Write;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
@@ -64,6 +65,8 @@ pub struct BatchRun {
     hosted: Arc<HostedWorld>,
     /// A later one takes its place if a game overwrites a chunk that a query needs.
     snapshot: Mutex<Snapshot>,
+    /// The write of a dry run, which such a later snapshot lacks.
+    tried_write: Option<Arc<Write>>,
     limits: Limits,
     members: Vec<Member>,
     /// The members that start a chain, which one thread answers in order.
@@ -91,6 +94,7 @@ impl BatchRun {
         app: &'static App,
         hosted: Arc<HostedWorld>,
         snapshot: Snapshot,
+        tried_write: Option<Arc<Write>>,
         limits: Limits,
         queries: Vec<Result<Query, Problem>>,
     ) -> Self {
@@ -119,6 +123,7 @@ impl BatchRun {
             app,
             hosted,
             snapshot: Mutex::new(snapshot),
+            tried_write,
             limits,
             members: members.collect(),
             chains,
@@ -175,10 +180,16 @@ impl BatchRun {
             // The game overwrote a chunk that was needed. All answers must be of one revision, so all start over.
             if self.is_overtaken() {
                 self.hosted.read(|snapshot| {
-                    *self.snapshot.lock() = snapshot.clone();
                     self.forget_answers();
+                    let tried = self
+                        .tried_write
+                        .as_ref()
+                        .map(|write| self.hosted.dry_run(snapshot, write))
+                        .transpose()?;
+                    *self.snapshot.lock() = tried.as_ref().map_or(snapshot, |tried| &tried.snapshot).clone();
                     on_threads(self.chains.len(), |chain| self.answer_chain(self.chains[chain], Pass::Slow));
-                })?;
+                    Ok::<(), Problem>(())
+                })??;
             }
             self.hosted.log_file_warnings();
             Ok(())
@@ -226,7 +237,12 @@ impl BatchRun {
         if let added @ 1.. = answered.answer.waypoints() {
             let total = self.waypoints.fetch_add(added, Ordering::Relaxed) + added;
             let limit = self.app.limits.max_waypoints.saturating_mul(MAX_PATHS_PER_ANSWER);
-            Problem::check_limit("waypoints in this batch's answer", total, limit, "max-waypoints")?;
+            Problem::check_limit(
+                "waypoints, costs and blocks in this batch's answer",
+                total,
+                limit,
+                "max-waypoints",
+            )?;
         }
         Ok(answered)
     }
