@@ -1,6 +1,6 @@
 //! `voxnav-bench`. docs/benchmarks.md gives each benchmark's method.
 //!
-//! Each subcommand has a module of its name, but `watch` is in `load/`. "The peer" is what voxnav is measured beside:
+//! Each subcommand has a module of its name, but `watch` and `distances` are in `load/`. "The peer" is what voxnav is measured beside:
 //! Recast/Detour (`peer/`), or A* on the grid for flight.
 
 mod bench_world;
@@ -38,6 +38,8 @@ enum Command {
     Crowd(CommonArgs),
     /// Flight beside grid A* on a .3dmap; on any other world, terrain-aware paths beside plain ones
     Beyond(CommonArgs),
+    /// One request for the distances to 50 targets beside 50 requests for paths
+    Distances(ServerArgs),
     /// The bare axum route that `load` compares with
     #[command(hide = true)]
     Echo,
@@ -88,6 +90,7 @@ fn main() -> Result<()> {
         Command::Watch(served) => load::watch(&served),
         Command::Beyond(common) => beyond::run(&common),
         Command::Crowd(common) => crowd::run(&common),
+        Command::Distances(served) => load::distances(&served),
         Command::Echo => load::echo(),
         #[cfg(feature = "recast")]
         Command::Compare(args) => compare::run(&args),

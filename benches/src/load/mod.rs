@@ -1,6 +1,7 @@
 //! Benchmarks over HTTP, against a `voxnav serve` that they start on loopback and stop again.
 
 mod client;
+mod distances;
 mod overload;
 mod server;
 mod singles;
@@ -106,6 +107,12 @@ pub fn run(load: &LoadArgs) -> Result<()> {
 pub fn watch(served: &ServerArgs) -> Result<()> {
     let mut session = Session::start(served, 1)?;
     watched::measure(&mut session)?;
+    session.finish()
+}
+
+pub fn distances(served: &ServerArgs) -> Result<()> {
+    let mut session = Session::start(served, 1)?;
+    distances::measure(&mut session)?;
     session.finish()
 }
 
