@@ -24,7 +24,7 @@ fn path_to(mesh: &mut NavMesh, tree: &SearchTree, end: Place) -> Path {
         steps.insert(0, Step::Portal(portal));
         index = parent;
     }
-    let route = Route::through(mesh, &Corridor { start: tree.start, steps, end, target: 0 }).unwrap();
+    let route = Route::through(mesh, Corridor { start: tree.start, steps, end, target: 0 }).unwrap();
     route.into_path(mesh, Status::Success, 0).unwrap()
 }
 
