@@ -33,7 +33,7 @@ mod viewer;
 mod wire;
 mod worlds;
 
-/// Tiles and their build states are allocated on one thread and freed on another. With glibc's per-thread
+/// Tiles are allocated on one thread and freed on another. With glibc's per-thread
 /// arenas, a server then held twice the memory that it used.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

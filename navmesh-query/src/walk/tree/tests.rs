@@ -56,7 +56,7 @@ fn each_cost_is_that_of_a_path_that_the_body_can_walk() {
     // Seeds 35 and 551 have paths that turn by 180° or more at one corner. In the last three, the cost
     // is furthest under that of `compute` or of its own path.
     for (seed, side) in
-        (0..24).map(|seed| (seed, 20)).chain([(35, 20), (551, 20), (160, 40), (193, 40), (225, 40)])
+        (0..24).map(|seed| (seed, 20)).chain([(35, 20), (46, 20), (551, 20), (160, 40), (193, 40), (225, 40)])
     {
         println!("seed {seed}");
         let mut case = RandomCase::new(seed, side);
