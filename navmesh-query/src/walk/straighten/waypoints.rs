@@ -21,6 +21,8 @@ impl Route {
         path.waypoints.reserve(self.points.len());
         let mut links = self.links.into_iter();
         let mut previous = DVec3::NAN;
+        // Whether the body has been on a floor since the last waypoint. Only from there may a ladder begin a step up.
+        let mut has_stood = false;
         for (index, point) in self.points.iter().enumerate() {
             let Stretch { action, tag, unit_cost } = point.stretch;
             let next = self.points.get(index + 1);
@@ -36,6 +38,7 @@ impl Route {
             let waypoint = Waypoint { position: position.into(), action, labels };
             // Even a path of no length has two waypoints.
             let is_needed_as_end = next.is_none() && path.waypoints.len() == 1;
+            has_stood |= action == Action::Walk;
             if index == 0 {
                 path.waypoints.push(waypoint);
             } else if position.distance(previous) > SAME_POINT || is_needed_as_end {
@@ -44,6 +47,9 @@ impl Route {
                     append(&mut path, Waypoint { position: bend.into(), ..waypoint.clone() }, unit_cost)?;
                 }
                 append(&mut path, waypoint, unit_cost)?;
+                if !std::mem::take(&mut has_stood) {
+                    merge_climbs(&mut path.waypoints);
+                }
             }
             previous = position;
         }
@@ -67,14 +73,17 @@ fn append(path: &mut Path, waypoint: Waypoint, unit_cost: f64) -> Result<()> {
     path.length += length;
     // A body that is trapped in forbidden ground stays where it is, at no cost.
     path.cost += if length > 0.0 { length * unit_cost } else { 0.0 };
-    if let [.., before, last] = &mut path.waypoints[..]
-        && is_one_climb(before, last, &waypoint)
-    {
-        *last = waypoint;
-        return Ok(());
-    }
     path.waypoints.push(waypoint);
     check_count(path.waypoints.len() as f64)
+}
+
+/// Drops the last waypoint but one, if it lies in the middle of one climb.
+fn merge_climbs(waypoints: &mut Vec<Waypoint>) {
+    if let [.., start, middle, end] = &waypoints[..]
+        && is_one_climb(start, middle, end)
+    {
+        waypoints.swap_remove(waypoints.len() - 2);
+    }
 }
 
 /// Whether the stretches to `middle` and to `end` climb one line in one direction, with the same labels.
