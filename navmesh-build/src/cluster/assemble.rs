@@ -5,19 +5,16 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
 use super::components::find_components;
 use super::exits::{Exit, Link, merge_touching};
 use super::index::PolygonIndex;
 use super::labels::{Labels, Named};
 use super::polygon::{POLYGON_BITS, Polygon};
 use super::portal::{Hints, Portal, PortalList};
-use super::traversal::{Traversal, TraversalKind};
+use super::traversal::{Traversal, TraversalKind, TraversalTable};
 use super::{Cluster, HeightRun, PlacedBrick};
 use crate::brick::BrickCoord;
 use crate::limits::{TooComplex, at_most};
-use crate::units::Side;
 
 /// In a map of polygons, one that is gone.
 const GONE: u32 = u32::MAX;
@@ -81,6 +78,7 @@ pub(crate) fn assemble(cluster: Cluster, pieces: &[Piece], earlier: &Cluster) ->
         renumberings: Vec::new(),
         kept_polygons: vec![GONE; earlier.polygon_count()],
         traversals: TraversalTable::default(),
+        kept_traversals: vec![None; earlier.traversals.len()],
     };
     assembly.number_labels()?;
     assembly.lay_out_polygons()?;
@@ -99,6 +97,8 @@ struct Assembly<'a> {
     /// For each polygon of the earlier version, its new index or [`GONE`].
     kept_polygons: Vec<u32>,
     traversals: TraversalTable,
+    /// For each traversal of the earlier version, its new index once it has one.
+    kept_traversals: Vec<Option<u16>>,
 }
 
 impl Assembly<'_> {
@@ -155,6 +155,17 @@ impl Assembly<'_> {
         Traversal { labels: self.renumbered(piece, traversal.labels), ..traversal }
     }
 
+    /// The new index of one of the earlier version's traversals, in a piece that is kept.
+    #[inline]
+    fn kept_traversal(&mut self, piece: usize, index: u16) -> Result<u16, TooComplex> {
+        if let Some(known) = self.kept_traversals[usize::from(index)] {
+            return Ok(known);
+        }
+        let new =
+            self.traversals.intern(self.renumbered_traversal(piece, self.earlier.traversal_at(index)))?;
+        Ok(*self.kept_traversals[usize::from(index)].insert(new))
+    }
+
     fn lay_out_polygons(&mut self) -> Result<(), TooComplex> {
         let earlier = self.earlier;
         let shapes_of = |piece| match piece {
@@ -197,8 +208,6 @@ impl Assembly<'_> {
     fn lay_out_exits(&mut self) -> Result<(), TooComplex> {
         let earlier = self.earlier;
         let mut exits = Vec::with_capacity(earlier.exits.len().max(512) + 128);
-        // For each of the earlier version's traversals.
-        let mut new_indices = vec![None; earlier.traversals.len()];
         for (number, piece) in self.pieces.iter().enumerate() {
             let first_polygon = self.cluster.bricks[number].polygons.start;
             let first = exits.len() as u32;
@@ -213,15 +222,7 @@ impl Assembly<'_> {
                 }
                 Piece::Kept(brick) => {
                     for &exit in earlier.exits_of(brick) {
-                        let known = &mut new_indices[usize::from(exit.traversal)];
-                        let traversal = match *known {
-                            Some(index) => index,
-                            None => {
-                                let traversal =
-                                    self.renumbered_traversal(number, earlier.traversal_at(exit.traversal));
-                                *known.insert(self.traversals.intern(traversal)?)
-                            }
-                        };
+                        let traversal = self.kept_traversal(number, exit.traversal)?;
                         exits.push(Exit {
                             from: exit.from - brick.polygons.start + first_polygon,
                             traversal,
@@ -268,10 +269,9 @@ impl Assembly<'_> {
     /// Gives each polygon its portals: its brick's own, those that are kept, and the new `links`. It returns where
     /// each polygon's start, and where the last one's end.
     fn lay_out_portals(&mut self, mut links: &[Link]) -> Result<Vec<u32>, TooComplex> {
-        let earlier = self.earlier;
         let mut portals = PortalList::with_capacity(5 * self.cluster.polygon_count());
         let mut first_portals = Vec::with_capacity(self.cluster.polygons.len());
-        let mut outgoing = Vec::new();
+        let mut outgoing = Vec::with_capacity(16);
         for (number, piece) in self.pieces.iter().enumerate() {
             let polygons = self.cluster.bricks[number].polygons.clone();
             let mut unread = match piece {
@@ -279,36 +279,30 @@ impl Assembly<'_> {
                 Piece::Kept(_) => &[],
             };
             for (in_brick, from) in (0..).zip(polygons.clone()) {
+                first_portals.push(portals.len() as u32);
                 outgoing.clear();
-                while let Some(portal) = unread.first().filter(|portal| portal.from == in_brick) {
-                    let BrickPortal { to, traversal, near, low, high, .. } = *portal;
-                    if let Target::Polygon(to) = to {
-                        let traversal = self.renumbered_traversal(number, traversal);
-                        outgoing.push(Link { from, to: polygons.start + to, traversal, near, low, high });
+                outgoing.extend_from_slice(take_while(&mut links, |link| link.from == from));
+                match piece {
+                    Piece::Kept(brick) if outgoing.is_empty() => {
+                        self.copy_portals(number, brick.polygons.start + in_brick, &mut portals)?;
+                        continue;
                     }
-                    unread = &unread[1..];
-                }
-                if let Piece::Kept(brick) = piece {
-                    for portal in
-                        earlier.portals_of(brick.polygons.start + in_brick).map(|at| earlier.portals.get(at))
-                    {
-                        let Portal { to, near, low, high, .. } = portal;
-                        let to = self.kept_polygons[to as usize];
-                        if to != GONE {
-                            let traversal = self.renumbered_traversal(number, earlier.traversal(&portal));
-                            outgoing.push(Link { from, to, traversal, near, low, high });
+                    Piece::Kept(brick) => {
+                        outgoing.extend(self.kept_links(number, brick.polygons.start + in_brick))
+                    }
+                    Piece::Built { .. } => {
+                        for portal in take_while(&mut unread, |portal| portal.from == in_brick) {
+                            let BrickPortal { to: Target::Polygon(to), traversal, near, low, high, .. } =
+                                *portal
+                            else {
+                                continue;
+                            };
+                            let traversal = self.renumbered_traversal(number, traversal);
+                            outgoing.push(Link { from, to: polygons.start + to, traversal, near, low, high });
                         }
                     }
                 }
-                let kept = if matches!(piece, Piece::Kept(_)) { outgoing.len() } else { 1 };
-                while let Some(&link) = links.first().filter(|link| link.from == from) {
-                    outgoing.push(link);
-                    links = &links[1..];
-                }
-                if outgoing.len() > kept {
-                    outgoing.sort_unstable_by_key(Link::sort_key);
-                }
-                first_portals.push(portals.len() as u32);
+                outgoing.sort_unstable_by_key(Link::sort_key);
                 for &Link { to, traversal, near, low, high, .. } in &outgoing {
                     let hints = Hints::within_cluster(
                         self.cluster.polygon(from),
@@ -328,11 +322,45 @@ impl Assembly<'_> {
         Ok(first_portals)
     }
 
+    /// Appends those portals of an earlier polygon that lead to one that is kept too. They are in order already.
+    #[inline]
+    fn copy_portals(
+        &mut self,
+        piece: usize,
+        polygon: u32,
+        portals: &mut PortalList,
+    ) -> Result<(), TooComplex> {
+        let earlier = &self.earlier.portals;
+        for index in self.earlier.portals_of(polygon) {
+            let portal = earlier.get(index);
+            let to = self.kept_polygons[portal.to as usize];
+            if to != GONE {
+                let traversal = self.kept_traversal(piece, portal.traversal)?;
+                portals.push(Portal { to, traversal, ..portal }, earlier.packed(index).hints());
+            }
+        }
+        Ok(())
+    }
+
+    /// The same portals, as links.
+    fn kept_links(&self, piece: usize, polygon: u32) -> impl Iterator<Item = Link> {
+        let from = self.kept_polygons[polygon as usize];
+        self.earlier.portals_of(polygon).filter_map(move |index| {
+            let portal @ Portal { to, near, low, high, .. } = self.earlier.portals.get(index);
+            let traversal = self.renumbered_traversal(piece, self.earlier.traversal(&portal));
+            let to = self.kept_polygons[to as usize];
+            (to != GONE).then_some(Link { from, to, traversal, near, low, high })
+        })
+    }
+
     fn finish(self, first_portals: &[u32]) -> Result<Cluster, TooComplex> {
-        let Self { mut cluster, traversals, .. } = self;
+        let Self { mut cluster, traversals, pieces, .. } = self;
         cluster.traversals = traversals.list.into();
         let mut exit_sides = vec![0; cluster.polygons.len()];
-        for exit in &cluster.exits {
+        let built =
+            pieces.iter().zip(&cluster.bricks).filter(|(piece, _)| matches!(piece, Piece::Built { .. }));
+        // A polygon that is kept has its own already.
+        for exit in built.flat_map(|(_, brick)| cluster.exits_of(brick)) {
             let traversal = cluster.traversal_at(exit.traversal);
             exit_sides[exit.from as usize] |= u8::from(exit.leaves_cluster(traversal)) * traversal.side.bit();
         }
@@ -348,31 +376,10 @@ impl Assembly<'_> {
     }
 }
 
-/// Numbers the distinct traversals of a cluster, the plain ones of each side first.
-struct TraversalTable {
-    list: Vec<Traversal>,
-    /// By [`Traversal::bits`], for those that are not plain.
-    indices: FxHashMap<u64, usize>,
-}
-
-impl Default for TraversalTable {
-    fn default() -> Self {
-        let mut list = Vec::with_capacity(32);
-        list.extend(Side::ALL.map(Traversal::plain));
-        Self { list, indices: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher) }
-    }
-}
-
-impl TraversalTable {
-    #[inline(always)]
-    fn intern(&mut self, traversal: Traversal) -> Result<u16, TooComplex> {
-        if traversal.is_plain() {
-            return Ok(traversal.side as u16);
-        }
-        let index = *self.indices.entry(traversal.bits()).or_insert_with(|| {
-            self.list.push(traversal);
-            self.list.len() - 1
-        });
-        u16::try_from(index).or(Err(TooComplex))
-    }
+/// Takes the items off the front of a list for as long as they are wanted.
+#[inline]
+fn take_while<'a, T>(list: &mut &'a [T], is_wanted: impl Fn(&T) -> bool) -> &'a [T] {
+    let (taken, rest) = list.split_at(list.iter().take_while(|item| is_wanted(item)).count());
+    *list = rest;
+    taken
 }

@@ -77,15 +77,16 @@ impl Polygon {
         at_most(value, field.max_value())
     }
 
-    /// The same shape in another list, with no connections yet.
+    /// The same shape and exits in another list, with no portals or component yet.
     #[inline]
     pub(crate) fn moved(&self, labels: Labels, first_run: usize) -> Result<Self, TooComplex> {
         let mut polygon = Self { labels, packed: 0, ..*self };
+        polygon.add(EXITS, self.exits().into())?;
         polygon.add(FIRST_RUN, first_run)?;
         Ok(polygon)
     }
 
-    /// Sets, once, where its portals start and its [`exits`](Self::exits).
+    /// Sets, once, where its portals start, and adds to its [`exits`](Self::exits).
     #[inline]
     pub(crate) fn set_portals(&mut self, first_portal: u32, exits: u8) -> Result<(), TooComplex> {
         self.add(FIRST_PORTAL, first_portal as usize)?;

@@ -3,7 +3,10 @@
 //! Every question about a [`TraversalKind`] is an exhaustive match, so a new kind does not compile until each has
 //! its answer.
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::labels::Labels;
+use crate::limits::TooComplex;
 use crate::units::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,5 +94,34 @@ impl Traversal {
             TraversalKind::Walk | TraversalKind::Mount => self.fall > 0,
             TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => false,
         }
+    }
+}
+
+/// Numbers the distinct traversals of a cluster, the plain ones of each side first.
+pub(super) struct TraversalTable {
+    pub list: Vec<Traversal>,
+    /// By [`Traversal::bits`], for those that are not plain.
+    indices: FxHashMap<u64, usize>,
+}
+
+impl Default for TraversalTable {
+    fn default() -> Self {
+        let mut list = Vec::with_capacity(32);
+        list.extend(Side::ALL.map(Traversal::plain));
+        Self { list, indices: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher) }
+    }
+}
+
+impl TraversalTable {
+    #[inline(always)]
+    pub fn intern(&mut self, traversal: Traversal) -> Result<u16, TooComplex> {
+        if traversal.is_plain() {
+            return Ok(traversal.side as u16);
+        }
+        let index = *self.indices.entry(traversal.bits()).or_insert_with(|| {
+            self.list.push(traversal);
+            self.list.len() - 1
+        });
+        u16::try_from(index).or(Err(TooComplex))
     }
 }
