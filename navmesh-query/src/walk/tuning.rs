@@ -11,7 +11,7 @@ use crate::geometry::tolerances::SCALE;
 /// For A\* over polygons.
 pub(super) const HEURISTIC_WEIGHT: f64 = 1.04;
 /// For the hierarchy, whose entrances make every path look a little longer than it is.
-pub(super) const HIERARCHY_WEIGHT: f64 = 1.09;
+pub(super) const HIERARCHY_WEIGHT: f64 = 1.07;
 /// [`HEURISTIC_WEIGHT`] for uneven costs. The heuristic is then far too low, and paths have twice the leeway.
 pub(super) const UNEVEN_HEURISTIC_WEIGHT: f64 = 1.12;
 
