@@ -9,8 +9,8 @@ mod schedule;
 mod watch;
 
 pub use crowd::{
-    AgentEvent, AgentEventKind, AgentSpec, AgentState, Command, Crowd, CrowdError, CrowdLimits, Gait,
-    Movement, Order, Phase, Steering, Threat, Tick, TickReport,
+    AgentEvent, AgentEventKind, AgentSpec, AgentState, Command, Crowd, CrowdError, CrowdLimits, Destination,
+    Gait, Movement, Order, Phase, Steering, Threat, Tick, TickReport,
 };
 pub use schedule::{Errand, Schedule, ScheduleAnswer, ScheduleBlock, ScheduleRequest, ScheduleState, Travel};
 pub use watch::{Event, EventKind, Events, KeptPath, PathId, WatchError, WatchLimits, Watchlist};

@@ -20,7 +20,7 @@ use crate::terrain::ground::TerrainClass;
 use crate::walk::closest::closest_returnable;
 use crate::walk::{self, hierarchy};
 
-pub use crate::collision::colliders::{Collider, Kind};
+pub use crate::collision::colliders::{Collider, Kind, Source};
 pub use crate::collision::gather_merged::{ColliderFilter, ColliderSink, gather_merged};
 pub use crate::collision::move_kind::MoveKind;
 pub use crate::collision::validate::StretchCheck;

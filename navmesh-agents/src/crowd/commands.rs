@@ -9,8 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Crowd;
 use super::agent::{FleeState, FollowState, Task, ThreatSource, WanderPause};
 use super::context::SearchContext;
-use super::order::{Command, Order, Threat};
-
+use super::order::{Command, Destination, Order, Threat};
 use super::profile::{HazardPolicy, Profile};
 use super::report::CrowdError;
 use super::spec::{AgentSpec, in_range, in_world};
@@ -18,6 +17,8 @@ use crate::Watchlist;
 
 /// The most blocks of a follower's distance, a fleeing agent's distance and a wanderer's radius.
 const FURTHEST: f64 = 256.0;
+/// The most targets of a walk, which its agent keeps.
+const MOST_TARGETS: usize = 256;
 
 /// A command whose input is good.
 struct ValidCommand {
@@ -94,7 +95,13 @@ impl Crowd {
             other => Ok(other),
         };
         let task = match command.order.clone() {
-            Order::WalkTo(to) => Task::WalkTo { to: in_world("to", to)? },
+            Order::WalkTo(to) => Task::WalkTo { to: in_world("to", to)?, choice: None, blocked_since: None },
+            Order::WalkToAny(Destination { to, within, .. }) => {
+                in_range("the number of positions in to", to.len() as f64, 1.0, MOST_TARGETS as f64)?;
+                in_range("within", within.unwrap_or(0.0), 0.0, FURTHEST)?;
+                to.iter().try_for_each(|&target| in_world("to", target).map(drop))?;
+                Task::WalkTo { to: to[0].into(), choice: Some(0), blocked_since: None }
+            }
             Order::Follow { target, distance } => {
                 in_range("distance", distance, 0.0, FURTHEST)?;
                 let target = other(&target)?;
@@ -147,9 +154,10 @@ impl Crowd {
         if let Task::Wander { home, .. } = &mut valid.task {
             *home = planner.from;
         }
-        let refusal = match valid.task {
-            Task::WalkTo { to } => planner.why_unreachable(to)?,
-            Task::Flee(_) | Task::Wander { .. } if !planner.can_start()? => {
+        let refusal = match &valid.order {
+            Order::WalkTo(to) => planner.why_unreachable(&Destination::new(vec![*to]))?,
+            Order::WalkToAny(destination) => planner.why_unreachable(destination)?,
+            Order::Flee { .. } | Order::Wander(_) if !planner.can_start()? => {
                 Some("the agent is at no standing place")
             }
             _ => None,

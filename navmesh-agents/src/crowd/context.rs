@@ -7,8 +7,10 @@ use navmesh_query::{Limits, Mode, Navigator, Options, Pathfinder, QueryError};
 use navmesh_world::World;
 use rustc_hash::FxHashMap;
 
+use super::horde::Hordes;
 use super::profile::Profile;
-use super::spatial_hash::{AgentSnapshot, SpatialHash};
+use super::snapshot::AgentSnapshot;
+use super::spatial_hash::SpatialHash;
 
 /// The height of the eyes, as a share of the body's.
 const EYES: f64 = 0.9;
@@ -23,7 +25,11 @@ pub(super) struct SearchContext<'a> {
 
 impl SearchContext<'_> {
     pub fn pathfinder(&self, body: &Profile, mode: Mode) -> Result<Pathfinder, QueryError> {
-        self.navigator.pathfinder(self.world, &body.options(mode), self.limits.clone())
+        self.pathfinder_with(&body.options(mode))
+    }
+
+    pub fn pathfinder_with(&self, options: &Options) -> Result<Pathfinder, QueryError> {
+        self.navigator.pathfinder(self.world, options, self.limits.clone())
     }
 
     /// Whether a body at `from` can look another in the eye.
@@ -31,8 +37,7 @@ impl SearchContext<'_> {
         let eyes = from + DVec3::Y * EYES * body.height;
         let other_eyes = other.at + DVec3::Y * EYES * f64::from(other.height);
         // Not the body's own options: a shut door hides what is behind it, even from one who could open it.
-        let mut pathfinder =
-            self.navigator.pathfinder(self.world, &Options::default(), self.limits.clone())?;
+        let mut pathfinder = self.pathfinder_with(&Options::default())?;
         Ok(pathfinder.line_of_sight(eyes.into(), other_eyes.into())?.hit.is_none())
     }
 }
@@ -48,6 +53,7 @@ pub(super) struct TickContext<'a> {
     pub spatial_hash: &'a SpatialHash,
     /// The agents that are in a group, in coarser cells.
     pub group_hash: &'a SpatialHash,
+    pub hordes: &'a Hordes,
 }
 
 impl TickContext<'_> {

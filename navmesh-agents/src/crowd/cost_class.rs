@@ -63,6 +63,11 @@ impl CostClasses {
         CostClass::of(self.costs.floor(block))
     }
 
+    /// Whether a waypoint's label, of whatever kind, costs more than 1.
+    pub fn is_costly(&self, label: &Arc<str>) -> bool {
+        self.of_label(label).max(self.of_floor(label)) != CostClass::Plain
+    }
+
     /// Whether a waypoint's label, of whatever kind, is that of forbidden ground.
     pub fn forbids(&self, label: &Arc<str>) -> bool {
         self.costs.forbids(label)

@@ -4,55 +4,60 @@
 //! [`Crowd::tick`] first takes the game's positions and [`commands`]. Each tick then has three phases:
 //!
 //! 1. Observe: every [`agent`] fits itself to the world, and leaves a snapshot of itself for the others.
-//! 2. Search: queued path requests go to [`planning`], until the tick's budget is spent.
+//! 2. Search: queued path requests go to [`planning`], until the tick's budget is spent. The agents of a
+//!    [`horde`] share theirs.
 //! 3. Advance: every agent follows its [`path_cursor`], steers by [`avoidance`] and moves by its [`controller`].
 //!
 //! An agent reads only the others' snapshots, so neither their order nor the number of threads changes an answer.
 
 mod agent;
 mod avoidance;
+mod cluster;
 mod commands;
 mod context;
 mod controller;
 mod cost_class;
 mod gait;
+mod horde;
+mod neighbours;
 mod order;
 mod path_cursor;
 mod planning;
 mod profile;
 mod report;
+mod right_of_way;
+mod snapshot;
 mod spatial_hash;
 mod spec;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use navmesh_query::{Navigator, QueryError};
+use navmesh_query::{Navigator, QueryError, Waypoint};
 use navmesh_world::World;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use agent::{Agent, Task};
+use agent::{Agent, PlanSource, Searched, Task};
 use context::{SearchContext, TickContext};
-pub use order::{Command, Order, Threat, Tick};
-
+use horde::Hordes;
+pub use order::{Command, Destination, Order, Threat, Tick};
+use path_cursor::Origin;
 use profile::{HazardPolicy, Profile};
 pub use report::{AgentEvent, AgentEventKind, AgentState, CrowdError, Gait, Phase, TickReport};
-use spatial_hash::{AgentSnapshot, SpatialHash};
+use snapshot::AgentSnapshot;
+use spatial_hash::SpatialHash;
 pub use spec::{AgentSpec, Movement, Steering};
 use spec::{LONGEST_NAME, in_range, in_world};
 
 use crate::Watchlist;
 
-/// The most ticks of a call, and the most of them times agents.
-const MOST_TICKS: u32 = 1200;
-const MOST_AGENT_TICKS: usize = 2_400_000;
 /// Searches run this many at once, whatever the number of threads, so that the budget ends at the same one.
 const SEARCH_BATCH: usize = 8;
 /// The fewest agents that are worth handing to another thread.
 const AGENTS_PER_JOB: usize = 64;
 /// The sides, in blocks, of the cells of the spatial hashes for neighbours and for groups.
-const NEIGHBOUR_CELL: f64 = 4.0;
+const NEIGHBOUR_CELL: f64 = 2.0;
 const GROUP_CELL: f64 = 16.0;
 /// Agents whose spec equals one of the last so many share it.
 const SHARED_PROFILES: usize = 32;
@@ -100,6 +105,7 @@ pub struct Crowd {
     profiles: VecDeque<Arc<Profile>>,
     /// The agents that wait for a search, longest first.
     queue: VecDeque<Arc<str>>,
+    hordes: Hordes,
     /// The number of the next tick.
     now: u64,
     /// The lineage and revision of the world of the last call.
@@ -118,6 +124,7 @@ impl Crowd {
             slots: FxHashMap::default(),
             profiles: VecDeque::new(),
             queue: VecDeque::new(),
+            hordes: Hordes::default(),
             now: 0,
             seen: None,
             snapshots: Vec::new(),
@@ -180,6 +187,21 @@ impl Crowd {
         Some(&self.agents[*self.slots.get(id)?].own_profile.spec)
     }
 
+    /// The order that an agent is carrying out. One that is over is none, and neither is [`Order::Stop`].
+    pub fn order(&self, id: &str) -> Option<&Order> {
+        self.agents[*self.slots.get(id)?].order()
+    }
+
+    /// The waypoints that an agent has yet to reach.
+    pub fn waypoints(&self, id: &str) -> impl Iterator<Item = &Waypoint> {
+        self.slots.get(id).into_iter().flat_map(|&slot| self.agents[slot].waypoints())
+    }
+
+    /// The agents whose state after the last call of [`tick`](Self::tick) was not that after the call before.
+    pub fn changed(&self) -> impl Iterator<Item = AgentState<'_>> {
+        self.agents.iter().filter(|agent| agent.has_changed).map(Agent::state)
+    }
+
     /// Every agent, in an order that changes only when one is removed.
     pub fn agents(&self) -> impl ExactSizeIterator<Item = AgentState<'_>> {
         self.agents.iter().map(Agent::state)
@@ -192,10 +214,7 @@ impl Crowd {
         world: &World,
         tick: Tick,
     ) -> Result<TickReport, CrowdError> {
-        let most = MOST_TICKS.min((MOST_AGENT_TICKS / self.agents.len().max(1)).max(1) as u32);
-        in_range("ticks", tick.ticks.into(), 0.0, most.into())?;
-        tick.positions.iter().try_for_each(|(_, position)| in_world("positions", *position).map(drop))?;
-
+        tick.validate(self.agents.len())?;
         let search = SearchContext { world, navigator, limits: &tick.limits };
         let mut report = TickReport::default();
         let version = (world.lineage(), world.revision());
@@ -209,14 +228,19 @@ impl Crowd {
         }
         self.observe(world, before != Some(version));
         report.accepted = self.accept_commands(tick.commands, tick.paths, search);
+        report.waiting = self.queue.len();
         for passed in 0..tick.ticks {
             if passed > 0 {
                 self.observe(world, false);
             }
+            self.hordes.maintain(search, self.now);
             self.run_searches(search);
-            self.advance(search, &mut report.events);
+            report.waiting = self.queue.len();
+            self.advance(search, passed + 1 == tick.ticks, &mut report.events);
         }
-        report.waiting = self.queue.len();
+        if tick.ticks == 0 {
+            self.agents.iter_mut().for_each(Agent::end_call);
+        }
         Ok(report)
     }
 
@@ -235,6 +259,9 @@ impl Crowd {
 
     /// Forgets the last call's reports, and brings kept paths up to date.
     fn begin_call(&mut self, is_other_world: bool, paths: Option<&Watchlist>) {
+        if is_other_world {
+            self.hordes.disband();
+        }
         self.agents.par_iter_mut().with_min_len(16 * AGENTS_PER_JOB).for_each(|agent| {
             agent.reported = None;
             if is_other_world && let Some(cursor) = &mut agent.cursor {
@@ -273,27 +300,43 @@ impl Crowd {
             let batch: Vec<usize> =
                 self.queue.drain(..left.min(SEARCH_BATCH)).map(|id| self.slots[&id]).collect();
             left -= batch.len();
-            let plan = |&slot: &usize| {
+            let search_for = |&slot: &usize| {
                 let agent = &self.agents[slot];
-                let mut planner = agent.planner(search, &agent.profile);
-                let plan = agent.path_request.map(|_| agent.plan(&mut planner, self.now));
-                (plan, planner.steps)
+                agent.path_request.map(|_| agent.search(search, &self.hordes, self.now))
             };
-            let plans: Vec<_> = batch.par_iter().map(plan).collect();
-            for (slot, (plan, steps)) in batch.into_iter().zip(plans) {
-                spent += steps;
+            let outcomes: Vec<_> = batch.par_iter().map(search_for).collect();
+            for (slot, outcome) in batch.into_iter().zip(outcomes) {
                 self.agents[slot].is_queued = false;
-                match plan {
-                    Some(Err(error)) if planning::is_transient(&error) => self.enqueue(slot),
-                    Some(plan) => self.agents[slot].accept_plan(plan.unwrap_or(None), search.world, self.now),
-                    None => {}
+                if let Some(searched) = outcome {
+                    spent += searched.steps;
+                    self.deliver(slot, searched, search.world);
                 }
             }
         }
     }
 
+    /// Gives the outcome of a search to its agent, and to that agent's horde.
+    fn deliver(&mut self, slot: usize, searched: Searched, world: &World) {
+        let mut plan = match searched.plan {
+            Err(error) if planning::is_transient(&error) => return self.enqueue(slot),
+            plan => plan.unwrap_or(None),
+        };
+        let agent = &mut self.agents[slot];
+        if let Some((target, goal)) = agent.horde_target() {
+            let origin = Origin { goal, tick: self.now, revision: world.revision(), slot };
+            match searched.source {
+                PlanSource::Alone => self.hordes.note_search(target, &agent.profile, origin),
+                PlanSource::ForHorde => {
+                    plan = plan.map(|plan| self.hordes.share(target, &agent.profile, plan, origin, world));
+                }
+                PlanSource::Joined => {}
+            }
+        }
+        agent.accept_plan(plan, world, self.now);
+    }
+
     /// Moves every agent by the snapshots of all, so that their order does not matter.
-    fn advance(&mut self, search: SearchContext, events: &mut Vec<AgentEvent>) {
+    fn advance(&mut self, search: SearchContext, ends_call: bool, events: &mut Vec<AgentEvent>) {
         self.spatial_hash.fill(self.snapshots.iter());
         self.group_hash.fill(self.snapshots.iter().filter(|snapshot| snapshot.group != 0));
         let slots = &self.slots;
@@ -305,10 +348,14 @@ impl Crowd {
             snapshots,
             spatial_hash: &self.spatial_hash,
             group_hash: &self.group_hash,
+            hordes: &self.hordes,
         };
         let agents = self.agents.par_iter_mut().zip(snapshots).with_min_len(AGENTS_PER_JOB);
         let with_news = agents.filter_map(|(agent, me)| {
             agent.tick(&context, me);
+            if ends_call {
+                agent.end_call();
+            }
             (agent.wants_search() || !agent.events.is_empty()).then_some(me.slot as usize)
         });
         for slot in with_news.collect::<Vec<_>>() {

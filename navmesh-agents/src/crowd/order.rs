@@ -1,8 +1,14 @@
 //! The input of a tick: what a game tells its agents.
 
-use navmesh_query::{Limits, Options};
+use navmesh_query::{Limits, Options, Trip};
 
+use super::report::CrowdError;
+use super::spec::{in_range, in_world};
 use crate::{PathId, Watchlist};
+
+/// The most ticks of a call, and the most of them times agents.
+const MOST_TICKS: u32 = 1200;
+const MOST_AGENT_TICKS: usize = 2_400_000;
 
 /// What an agent is to do. It replaces the order before it, unless that is the same and not yet over.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +16,8 @@ use crate::{PathId, Watchlist};
 pub enum Order {
     /// Go to a position, planning again when the way is blocked.
     WalkTo([f64; 3]),
+    /// The same for the cheapest to reach of several places, or for anywhere near one.
+    WalkToAny(Destination),
     /// Keep near another agent.
     Follow {
         /// Its id.
@@ -30,6 +38,29 @@ pub enum Order {
     Wander(f64),
     /// Come to rest.
     Stop,
+}
+
+/// Where a walk may end.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Destination {
+    /// 1 to 256 targets. The `arrived` event says which it was.
+    pub to: Vec<[f64; 3]>,
+    /// Makes any place within this distance of a target do: 0 to 256 blocks.
+    pub within: Option<f64>,
+}
+
+impl Destination {
+    /// Exactly at any of these targets.
+    pub fn new(to: Vec<[f64; 3]>) -> Self {
+        Self { to, within: None }
+    }
+
+    pub(super) fn trip(&self, from: [f64; 3]) -> Trip {
+        let mut trip = Trip::to_any(from, self.to.clone());
+        trip.within = self.within;
+        trip
+    }
 }
 
 /// What an agent flees from.
@@ -75,6 +106,15 @@ pub struct Tick<'a> {
     pub paths: Option<&'a Watchlist>,
     /// Once these are met, commands that need a search are refused and other searches wait for the next call.
     pub limits: Limits,
+}
+
+impl Tick<'_> {
+    /// Refuses what [`Crowd::tick`](super::Crowd::tick) would, for a crowd of so many agents.
+    pub fn validate(&self, agents: usize) -> Result<(), CrowdError> {
+        let most = MOST_TICKS.min((MOST_AGENT_TICKS / agents.max(1)).max(1) as u32);
+        in_range("ticks", self.ticks.into(), 0.0, most.into())?;
+        Ok(self.positions.iter().try_for_each(|(_, position)| in_world("positions", *position).map(drop))?)
+    }
 }
 
 impl Default for Tick<'_> {

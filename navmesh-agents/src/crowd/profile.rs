@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use navmesh_query::internal::tolerances::in_blocks;
 use navmesh_query::{Mode, Options, QueryError};
+use navmesh_world::internal::block_label;
 
 use super::cost_class::{CostClass, CostClasses};
 use super::spec::AgentSpec;
@@ -49,6 +50,8 @@ pub(super) struct Profile {
     /// The hash of its group's name, or 0.
     pub group: u64,
     pub costs: CostClasses,
+    /// The hash of all that decides its paths.
+    pub path_hash: u64,
 }
 
 impl Profile {
@@ -60,7 +63,9 @@ impl Profile {
         let walk = spec.walk_speed / TICKS_A_SECOND;
         let sprint =
             if spec.sprint_speed == 0.0 { walk * SPRINT_RATIO } else { spec.sprint_speed / TICKS_A_SECOND };
+        let paths = (options, spec.can_fly, spec.can_swim, spec.movement.takeoff_range);
         Ok(Self {
+            path_hash: rustc_hash::FxBuildHasher.hash_one(format!("{paths:?}")),
             hazard_policy,
             radius,
             height,
@@ -118,6 +123,19 @@ impl Profile {
         options.steps = false;
         options.partial = false;
         options.costs.extend(self.avoided_labels().map(|label| (label.into(), f64::INFINITY)));
+        options
+    }
+
+    /// The options of a straight move that may enter no costly ground but that with these labels.
+    pub fn options_avoiding_costs(&self, allowed: &[Arc<str>]) -> Options {
+        let mut options = self.options(self.ground_mode());
+        options.terrain = None;
+        let is_allowed =
+            |label: &str| allowed.iter().any(|known| **known == *label || **known == block_label(label));
+        let costly = options.costs.iter().filter(|(_, cost)| **cost > 1.0).map(|(label, _)| label.clone());
+        let hazard = (self.costs.hazard != CostClass::Plain).then(|| "hazard".to_owned());
+        let avoided: Vec<_> = costly.chain(hazard).filter(|label| !is_allowed(label)).collect();
+        options.costs.extend(avoided.into_iter().map(|label| (label, f64::INFINITY)));
         options
     }
 

@@ -58,7 +58,7 @@ named! {
         Arrived "arrived",
         /// Its way was blocked or it was moved far, and it has found another.
         Replanned "replanned",
-        /// No way is left, or its target is gone. The order is over.
+        /// No way has been left for two seconds, or its target is gone. The order is over.
         Stopped "stopped",
         /// It gets no further although it has a path, or it is cornered or buried.
         Stuck "stuck",
@@ -68,6 +68,10 @@ named! {
         Door "door",
         /// It has fallen further than its `max_drop`, and may be falling still.
         Fell "fell",
+        /// A follower has come to rest in sight of its target, and within its distance.
+        Reached "reached",
+        /// A follower has learnt that there is no way to its target.
+        Unreachable "unreachable",
     }
 }
 
@@ -83,6 +87,8 @@ pub struct AgentEvent {
     pub position: [f64; 3],
     /// A link's label.
     pub label: Option<Arc<str>>,
+    /// On arriving at a [`Destination`](super::Destination), the index of the target.
+    pub target: Option<usize>,
 }
 
 /// An agent as the last tick left it.
@@ -117,7 +123,7 @@ pub struct TickReport {
     pub events: Vec<AgentEvent>,
     /// The ids among the reported positions that name no agent.
     pub unknown: Vec<String>,
-    /// How many agents still wait for a path search.
+    /// How many path searches have been put off.
     pub waiting: usize,
 }
 

@@ -1,50 +1,52 @@
 //! The spatial hash that finds an agent's neighbours, like DetourCrowd's proximity grid. Each tick rebuilds it.
 
-use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
+use glam::{DVec2, IVec2, Vec3Swizzles};
 
-/// The most bodies of one cell that a search looks at, so that a heap of agents costs no more than a crowd.
-const MOST_OF_A_CELL: usize = 32;
+use super::snapshot::AgentSnapshot;
+
+/// The most bodies of one row of cells that a search looks at, so that a heap of agents costs no more than a crowd.
+const MOST_OF_A_ROW: usize = 96;
 /// Wider than any search, in cells, so that none meets a cell twice.
-const LEAST_SIDE: usize = 16;
+const LEAST_SIDE: usize = 32;
 
-/// What the others see of an agent during a tick: how it was when the tick began.
+/// All that a search reads of a body.
 #[derive(Clone, Copy, Default)]
-pub(super) struct AgentSnapshot {
-    pub at: DVec3,
-    /// In blocks a tick.
-    pub velocity: Vec2,
-    /// The direction of its stretch, or zero if it has no path.
-    pub desired_heading: Vec2,
-    pub radius: f32,
-    pub height: f32,
-    /// The hash of its group's name, or 0.
-    pub group: u64,
-    /// Its index in the crowd.
+pub(super) struct Occupant {
+    point: DVec2,
+    feet: f32,
+    head: f32,
     pub slot: u32,
-    pub is_airborne: bool,
+}
+
+impl Occupant {
+    /// Whether the two bodies have some height in common.
+    pub fn is_level_with(&self, other: &AgentSnapshot) -> bool {
+        let feet = other.at.y as f32;
+        self.feet < feet + other.height && feet < self.head
+    }
 }
 
 /// Square cells that wrap round, so that the table is flat whatever the agents' spread.
 pub(super) struct SpatialHash {
-    /// The side of a cell, in blocks.
-    cell: f64,
+    cells_a_block: f64,
     /// The side of the table in cells, which is a power of two.
     side: usize,
     /// Where each cell's bodies begin, and at last their count.
     starts: Vec<u32>,
-    bodies: Vec<AgentSnapshot>,
+    bodies: Vec<Occupant>,
     /// The largest radius among the bodies.
     pub widest: f64,
 }
 
 impl SpatialHash {
+    /// `cell` is the side of a cell, in blocks.
     pub fn new(cell: f64) -> Self {
-        Self { cell, side: 0, starts: Vec::new(), bodies: Vec::new(), widest: 0.0 }
+        Self { cells_a_block: cell.recip(), side: 0, starts: Vec::new(), bodies: Vec::new(), widest: 0.0 }
     }
 
     fn cell_of(&self, point: DVec2) -> IVec2 {
         // The shift makes every coordinate positive, so that truncation rounds down.
-        (point * self.cell.recip() + f64::from(1 << 28)).as_ivec2()
+        (point * self.cells_a_block + f64::from(1 << 28)).as_ivec2()
     }
 
     fn index(&self, cell: IVec2) -> usize {
@@ -57,7 +59,7 @@ impl SpatialHash {
         self.side = (2 * count).isqrt().next_power_of_two().max(LEAST_SIDE);
         self.starts.clear();
         self.starts.resize(self.side * self.side + 1, 0);
-        self.bodies.resize(count, AgentSnapshot::default());
+        self.bodies.resize(count, Occupant::default());
         self.widest = 0.0;
         for body in bodies.clone() {
             let index = self.index(self.cell_of(body.at.xz()));
@@ -71,28 +73,41 @@ impl SpatialHash {
         }
         for body in bodies.rev() {
             let index = self.index(self.cell_of(body.at.xz()));
+            let feet = body.at.y as f32;
             self.starts[index] -= 1;
-            self.bodies[self.starts[index] as usize] = *body;
+            self.bodies[self.starts[index] as usize] =
+                Occupant { point: body.at.xz(), feet, head: feet + body.height, slot: body.slot };
         }
+    }
+
+    /// How many bodies share the cell of a point.
+    pub fn count_at(&self, point: DVec2) -> usize {
+        let index = self.index(self.cell_of(point));
+        (self.starts[index + 1] - self.starts[index]) as usize
     }
 
     /// Visits the others within `range` horizontally, each with its offset from `me`.
     #[inline]
-    pub fn around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&AgentSnapshot, DVec2)) {
-        let (first, last) = (self.cell_of(me.at.xz() - range), self.cell_of(me.at.xz() + range));
-        for z in first.y..=last.y {
-            for x in first.x..=last.x {
-                let index = self.index(IVec2::new(x, z));
-                let mut cell = &self.bodies[self.starts[index] as usize..self.starts[index + 1] as usize];
-                if cell.len() > MOST_OF_A_CELL {
-                    cell = &cell[me.slot as usize % (cell.len() - MOST_OF_A_CELL + 1)..][..MOST_OF_A_CELL];
+    pub fn around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&Occupant, DVec2)) {
+        let here = me.at.xz();
+        let (first, last) = (self.cell_of(here - range), self.cell_of(here + range));
+        for z in first.y..last.y + 1 {
+            // The bodies of a row's cells lie together, except where the row wraps round.
+            let mut x = first.x;
+            while x <= last.x {
+                let end = last.x.min(x | (self.side as i32 - 1));
+                let [from, to] = [x, end].map(|x| self.index(IVec2::new(x, z)));
+                let mut row = &self.bodies[self.starts[from] as usize..self.starts[to + 1] as usize];
+                if row.len() > MOST_OF_A_ROW {
+                    row = &row[me.slot as usize % (row.len() - MOST_OF_A_ROW + 1)..][..MOST_OF_A_ROW];
                 }
-                for other in cell {
-                    let offset = other.at.xz() - me.at.xz();
+                for other in row {
+                    let offset = other.point - here;
                     if offset.length_squared() < range * range && other.slot != me.slot {
                         visit(other, offset);
                     }
                 }
+                x = end + 1;
             }
         }
     }

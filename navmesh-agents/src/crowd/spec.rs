@@ -16,6 +16,10 @@ pub struct AgentSpec {
     pub can_fly: bool,
     /// Whether it swims, rather than walk along the bottom.
     pub can_swim: bool,
+    /// Whether it stands before a shut door until the world shows that open or gone.
+    pub waits_at_doors: bool,
+    /// Whether it makes way for others that press into it.
+    pub pushable: bool,
     /// How it speeds up and turns.
     pub movement: Movement,
     /// How it behaves among others.
@@ -78,6 +82,8 @@ impl Default for AgentSpec {
             sprint_speed: 0.0,
             can_fly: false,
             can_swim: false,
+            waits_at_doors: false,
+            pushable: true,
             movement: Movement::default(),
             steering: Steering::default(),
         }
@@ -113,6 +119,12 @@ impl Default for Steering {
             cohesion_distance: 10.0,
             group: None,
         }
+    }
+}
+
+impl Steering {
+    pub(super) fn ignores_others(&self) -> bool {
+        self.separation == 0.0 && self.obstacle_avoidance == 0.0
     }
 }
 

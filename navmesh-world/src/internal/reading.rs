@@ -67,6 +67,11 @@ impl World {
         self.0.parts.near(tile)
     }
 
+    /// The part with this id, if it collides or labels.
+    pub fn placed_part(&self, id: &str) -> Option<Arc<PlacedPart>> {
+        self.0.parts.placed.get(id).cloned()
+    }
+
     pub fn has_parts(&self) -> bool {
         !self.0.parts.placed.is_empty()
     }

@@ -1,4 +1,4 @@
-//! The `door` event: announces the shut doors and gates that a body is about to enter.
+//! The shut doors and gates that a body is about to enter: the `door` event, and waiting before them.
 //!
 //! They are read from the world in each tick. A path's labels would miss a door that was shut after the search.
 
@@ -8,6 +8,7 @@ use navmesh_world::World;
 use smallvec::SmallVec;
 
 use super::Agent;
+use super::task::Pace;
 use crate::crowd::controller::{door_leaf, is_shut_door};
 use crate::crowd::report::AgentEventKind;
 
@@ -19,13 +20,18 @@ const SWAY: f64 = 0.1;
 /// A longer move in one tick is a teleport to the far end of a link, which passes nothing.
 const LONGEST_MOVE: f64 = 5.0;
 
+/// One that waits at doors comes up to one at this speed, and stands this far before it.
+const CREEP: f64 = 0.15;
+const WAITING_GAP: f64 = 0.3;
+
 type Polyline = SmallVec<[DVec3; 6]>;
 
 impl Agent {
     /// `start` is where this tick's move along its path began, if it made one.
     pub(super) fn announce_doors(&mut self, world: &World, start: Option<DVec3>) {
         let at = self.stance.at;
-        let line = self.line_ahead(start.filter(|start| start.distance(at) < LONGEST_MOVE).unwrap_or(at));
+        let moved_from = start.filter(|start| start.distance(at) < LONGEST_MOVE).unwrap_or(at);
+        let line = self.line_ahead(moved_from, self.notice());
         if !self.doors.is_empty() {
             // Without a path it may only be waiting for the next one, through the same door.
             let near =
@@ -43,8 +49,58 @@ impl Agent {
         }
     }
 
-    /// The line that the body takes from `start`, through where it is, to a little further along its path.
-    fn line_ahead(&self, start: DVec3) -> Polyline {
+    /// Slows a body that waits at doors as it nears a shut one, and holds it there. Says whether it stands.
+    pub(super) fn waits_at_door(&mut self, world: &World, pace: &mut Pace) -> bool {
+        let spec = &self.profile.spec;
+        let Some(cursor) =
+            self.cursor.as_ref().filter(|_| spec.waits_at_doors && spec.options.can_open_doors)
+        else {
+            return false;
+        };
+        let (gap, is_suspended) = match cursor.stretch.kind {
+            MoveKind::Jump if cursor.has_begun => return false,
+            MoveKind::Jump => (self.notice(), false),
+            MoveKind::Walk => (WAITING_GAP, false),
+            MoveKind::Fly | MoveKind::Swim => (WAITING_GAP, true),
+            // These are made at a speed of their own.
+            MoveKind::Climb | MoveKind::Link => (WAITING_GAP.max(self.profile.walk), true),
+        };
+        if !self.meets_door_within(world, self.notice().max(gap)) {
+            return false;
+        }
+        pace.most = pace.most.min(CREEP);
+        if !self.meets_door_within(world, gap) {
+            return false;
+        }
+        pace.most = 0.0;
+        self.stuck.stalled_ticks = 0;
+        self.motion.halt();
+        if !is_suspended {
+            self.wait(world);
+        }
+        true
+    }
+
+    /// Whether it enters a shut door within a distance. One that was shut on the body does not hold it.
+    fn meets_door_within(&mut self, world: &World, distance: f64) -> bool {
+        let at = self.stance.at;
+        let ahead = self.leaves_along(world, &self.line_ahead(at, distance), 0.0);
+        !ahead.is_empty() && {
+            let entered = self.leaves_along(world, &Polyline::from_slice(&[at, at]), 0.0);
+            ahead.iter().any(|leaf| !entered.contains(leaf))
+        }
+    }
+
+    /// How far ahead it looks for doors. One that waits at them cannot do so in the middle of a jump.
+    fn notice(&self) -> f64 {
+        let stretch = self.cursor.as_ref().map(|cursor| &cursor.stretch);
+        let jump =
+            stretch.filter(|stretch| stretch.kind == MoveKind::Jump && self.profile.spec.waits_at_doors);
+        NOTICE.max(NOTICE_TICKS * self.motion.speed).max(jump.map_or(0.0, |jump| jump.length))
+    }
+
+    /// The line that the body takes from `start`, through where it is, to `left` further along its path.
+    fn line_ahead(&self, start: DVec3, mut left: f64) -> Polyline {
         let mut line = Polyline::from_slice(&[start, self.stance.at]);
         let Some(cursor) = &self.cursor else { return line };
         let mut from = self.stance.at;
@@ -57,7 +113,6 @@ impl Agent {
             }
             from = DVec3::new(nearest.x, self.stance.ground_point().y, nearest.y);
         }
-        let mut left = NOTICE.max(NOTICE_TICKS * self.motion.speed);
         for waypoint in cursor.ahead() {
             let to = DVec3::from(waypoint.position);
             let run =

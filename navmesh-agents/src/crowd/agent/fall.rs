@@ -37,6 +37,12 @@ impl Fall {
     pub fn from_height(height: f64) -> Self {
         Self { from: height, peak: height, has_begun: false, has_emitted: false }
     }
+
+    /// Notes that what it left has carried it up or down.
+    pub fn shift(&mut self, rise: f64) {
+        self.from += rise;
+        self.peak += rise;
+    }
 }
 
 impl Agent {

@@ -1,16 +1,21 @@
 //! One agent, and its part of a tick. It reads the others only through their [`AgentSnapshot`]s.
 //!
-//! Before a tick it [`observe`]s where it is. [`Agent::tick`] then checks its path ([`replan`]), runs its [`task`]
-//! and makes one move: it [`walk`]s, [`traverse`]s or [`rest`]s, and may [`fall`].
+//! Before a tick it [`observe`]s where it is, and may [`ride`] a part. [`Agent::tick`] then checks its path
+//! ([`replan`]), runs its [`task`], which may call for a [`search`], and makes one move: it [`walk`]s, [`traverse`]s or
+//! [`rest`]s, and may [`fall`].
 
+mod detour;
 mod doors;
 mod fall;
 mod follow;
+mod gather;
 mod motion;
 mod observe;
 mod reassign;
 mod replan;
 mod rest;
+mod ride;
+mod search;
 mod stuck;
 mod task;
 mod traverse;
@@ -20,12 +25,14 @@ mod waypoints;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
+use navmesh_query::Waypoint;
 use navmesh_query::internal::MoveKind;
 use navmesh_world::World;
 
 use fall::Fall;
 pub(super) use follow::FollowState;
 use motion::Motion;
+pub(super) use search::{PlanSource, Searched};
 use stuck::StuckState;
 use task::Pace;
 pub(super) use task::{FleeState, Task, ThreatSource, WanderPause};
@@ -34,10 +41,10 @@ use super::context::TickContext;
 use super::controller::{ColliderCache, Stance};
 use super::gait::GaitSolver;
 use super::order::Order;
-use super::path_cursor::PathCursor;
+use super::path_cursor::{Onward, Origin, PathCursor};
 use super::profile::{Profile, TICKS_A_SECOND};
 use super::report::{AgentEvent, AgentEventKind, AgentState, Phase};
-use super::spatial_hash::AgentSnapshot;
+use super::snapshot::AgentSnapshot;
 
 /// The ticks for which a flyer shows that it is taking off.
 const TAKEOFF_TICKS: u32 = 10;
@@ -68,6 +75,8 @@ pub(super) struct Agent {
     is_settled: bool,
     /// Whether it is too deep in a solid to be pushed out.
     is_buried: bool,
+    /// Whether a part has moved it since the last tick.
+    was_carried: bool,
     /// The last order that it took, as it was given.
     order: Option<Box<Order>>,
     pub task: Task,
@@ -75,6 +84,10 @@ pub(super) struct Agent {
     pub path_request: Option<PathRequest>,
     /// Whether the crowd's search queue lists it.
     pub is_queued: bool,
+    /// The ticks for which its request waits before it is queued.
+    search_delay: u8,
+    /// That of the shared route that it had last.
+    last_route: Option<Origin>,
     stuck: StuckState,
     gait: GaitSolver,
     phase: Phase,
@@ -83,6 +96,9 @@ pub(super) struct Agent {
     doors: Vec<IVec3>,
     /// Its events of this tick, until the crowd collects them.
     pub events: Vec<AgentEvent>,
+    /// Its state after the last call, without the id, and whether that differs from the one before.
+    last_state: Option<AgentState<'static>>,
+    pub has_changed: bool,
 }
 
 impl Agent {
@@ -99,17 +115,22 @@ impl Agent {
             colliders: ColliderCache::default(),
             is_settled: false,
             is_buried: false,
+            was_carried: false,
             order: None,
             task: Task::Idle,
             cursor: None,
             path_request: None,
             is_queued: false,
+            search_delay: 0,
+            last_route: None,
             stuck: StuckState::default(),
             gait: GaitSolver::new(),
             phase: Phase::Ground,
             fall: Fall::from_height(at.y),
             doors: Vec::new(),
             events: Vec::new(),
+            last_state: None,
+            has_changed: true,
         }
     }
 
@@ -124,6 +145,25 @@ impl Agent {
             gait: self.gait.gait,
             phase: self.phase,
         }
+    }
+
+    /// Notes whether its state differs from that after the call before.
+    pub fn end_call(&mut self) {
+        let AgentState { position, velocity, yaw, jump, walking, gait, phase, id: _ } = self.state();
+        let state = Some(AgentState { id: "", position, velocity, yaw, jump, walking, gait, phase });
+        self.has_changed = state != self.last_state;
+        self.last_state = state;
+    }
+
+    /// The order that it is carrying out.
+    pub fn order(&self) -> Option<&Order> {
+        self.order.as_deref().filter(|_| !matches!(self.task, Task::Idle))
+    }
+
+    /// The waypoints that it has yet to reach.
+    pub fn waypoints(&self) -> impl Iterator<Item = &Waypoint> {
+        let later = self.cursor.iter().filter_map(|cursor| cursor.onward.as_ref()).flat_map(Onward::rest);
+        self.cursor.iter().flat_map(PathCursor::ahead).chain(later)
     }
 
     /// Whether it flies or hovers.
@@ -147,7 +187,10 @@ impl Agent {
 
     /// Whether a search is to be queued. One in free fall waits until it knows where it will land.
     pub fn wants_search(&self) -> bool {
-        self.path_request.is_some() && !self.is_queued && !(self.cursor.is_none() && self.is_falling())
+        self.path_request.is_some()
+            && !self.is_queued
+            && self.search_delay == 0
+            && !(self.cursor.is_none() && self.is_falling())
     }
 
     /// Records an event at its own position.
@@ -156,7 +199,8 @@ impl Agent {
     }
 
     fn emit_at(&mut self, kind: AgentEventKind, position: DVec3, label: Option<Arc<str>>) {
-        self.events.push(AgentEvent { kind, agent: self.id.clone(), position: position.into(), label });
+        let agent = self.id.clone();
+        self.events.push(AgentEvent { kind, agent, position: position.into(), label, target: None });
     }
 
     /// Whether it has a path, or waits for one.
@@ -176,15 +220,26 @@ impl Agent {
         let mut made = None;
         let mut held_back = DVec2::ZERO;
         self.motion.jumps = false;
+        self.stuck.claim = None;
+        self.search_delay = self.search_delay.saturating_sub(1);
         if self.is_buried {
             self.lie_buried();
         } else {
             self.maintain_path(context, me);
-            let pace = self.run_task(context);
+            self.close_up(context, me);
+            let mut pace = self.run_task(context, me);
+            if self.wants_search()
+                && let plan @ Some(_) = self.join_horde(context)
+            {
+                self.accept_plan(plan, world, context.now);
+            }
             made = self.current_move();
-            held_back = self.make_move(context, me, &pace);
+            if !self.waits_at_door(world, &mut pace) {
+                held_back = self.make_move(context, me, &pace);
+            }
             self.detect_stuck(context.now, &pace);
         }
+        self.was_carried = false;
         self.detect_long_fall(world, start, made);
         if self.profile.spec.options.can_open_doors {
             self.announce_doors(world, made.map(|_| start.at));

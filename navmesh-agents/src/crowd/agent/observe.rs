@@ -8,10 +8,12 @@ use super::fall::{FASTEST_FALL, Fall};
 use super::{Agent, TAKEOFF_TICKS};
 use crate::crowd::controller::{AIRBORNE, MAX_DEPENETRATION};
 use crate::crowd::report::Phase;
-use crate::crowd::spatial_hash::AgentSnapshot;
+use crate::crowd::snapshot::AgentSnapshot;
 
 /// A game may keep a standing body this far above its floor.
 const RESTING: f64 = 0.03;
+/// A body that moves less in a tick stands, although others may nudge it.
+const STILL: f64 = 0.07;
 /// The weight of a new sample of a reported agent's velocity.
 const VELOCITY_FILTER: f64 = 0.35;
 /// A reported agent that has moved this far horizontally was teleported.
@@ -37,6 +39,7 @@ impl Agent {
     /// have changed since the last tick.
     pub fn observe(&mut self, world: &World, is_edited: bool, slot: usize) -> AgentSnapshot {
         if is_edited && self.colliders.is_stale(world) {
+            self.ride(world);
             self.colliders.forget();
             self.is_settled = false;
         }
@@ -56,6 +59,11 @@ impl Agent {
             height: self.profile.height as f32,
             group: self.profile.group,
             slot: slot as u32,
+            is_standing: !self.is_on_its_way()
+                && self.motion.observed_velocity.length_squared() < STILL * STILL,
+            stalled_ticks: if self.cursor.is_some() { self.stuck.stalled_ticks as u16 } else { u16::MAX },
+            claim: self.stuck.claim,
+            gathered: self.gathered(),
             is_airborne: self.stance.at.y - self.stance.floor > AIRBORNE
                 && self.phase != Phase::Swimming
                 && (self.is_aloft() || self.reported.is_some() && self.cursor.is_none()),

@@ -8,7 +8,6 @@ use super::stuck::StuckState;
 use super::task::{THREAT_MOVED, Task};
 use super::{Agent, PathRequest, TAKEOFF_TICKS};
 use crate::crowd::order::Order;
-
 use crate::crowd::profile::Profile;
 use crate::crowd::spec::AgentSpec;
 
@@ -54,6 +53,8 @@ impl Agent {
         };
         self.path_request = needs_path.then_some(PathRequest::New);
         self.stuck = StuckState::default();
+        self.search_delay = 0;
+        self.last_route = None;
         self.task = task;
     }
 
@@ -107,6 +108,7 @@ impl Agent {
             self.order = old.order;
             self.task = old.task;
             self.is_queued = old.is_queued;
+            self.last_state = old.last_state;
             self.motion.facing = old.motion.facing;
         } else {
             if profile.flies && !self.profile.flies && self.cursor.is_none() {

@@ -3,13 +3,14 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_query::internal::MoveKind;
 use navmesh_query::{Action, Mode, QueryError, Status, Trip, Waypoint};
+use navmesh_world::World;
 
 use super::task::Task;
 use super::{Agent, PathRequest};
 use crate::crowd::context::TickContext;
 use crate::crowd::path_cursor::PathCursor;
 use crate::crowd::planning::is_transient;
-use crate::crowd::spatial_hash::AgentSnapshot;
+use crate::crowd::snapshot::AgentSnapshot;
 
 /// Ticks between two checks of a path.
 const CHECK_EVERY: u64 = 5;
@@ -25,6 +26,7 @@ const REJOIN_TOLERANCE: f64 = 0.3;
 impl Agent {
     /// Checks the rest of its path when that is due, and repairs it if the agent has come off it.
     pub(super) fn maintain_path(&mut self, context: &TickContext, me: &AgentSnapshot) {
+        self.maintain_route(context.search.world);
         let Some(cursor) = &self.cursor else { return };
         let here = self.stance.at.xz();
         let stretch = &cursor.stretch;
@@ -39,7 +41,8 @@ impl Agent {
         let must_repair =
             (self.stuck.needs_repair || off > OFF_PATH) && context.now >= self.stuck.next_repair;
         // Slots stagger the checks, so that each tick has its share.
-        let is_due = must_repair || (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY);
+        let is_due =
+            must_repair || self.was_carried || (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY);
         let outcome = match is_due && !is_kept_path && !cursor.stamps.are_current(context.search.world) {
             true => self.check_path(context, off),
             false => Ok(()),
@@ -49,6 +52,15 @@ impl Agent {
         if outcome.is_err_and(|error| !is_transient(&error)) {
             self.drop_path();
         }
+    }
+
+    /// Takes the next leg of a shared route. If that is blocked further on, it walks what it has and asks for another.
+    fn maintain_route(&mut self, world: &World) {
+        let Some(cursor) = &mut self.cursor else { return };
+        if cursor.onward.take_if(|onward| onward.is_blocked()).is_some() {
+            self.path_request = Some(PathRequest::Replan);
+        }
+        cursor.extend_leg(world);
     }
 
     /// Gives up a path that an edit has blocked. `off` is the agent's distance from its line.
@@ -139,6 +151,10 @@ impl Agent {
             }
             return Ok(());
         }
+        if cursor.onward.is_some() && self.rejoin_horde(context) {
+            return Ok(());
+        }
+        let Some(cursor) = &mut self.cursor else { return Ok(()) };
         if is_kept_path && off > OFF_PATH {
             cursor.join(from, context.search.world);
         }
@@ -170,8 +186,24 @@ impl Agent {
         Ok(())
     }
 
+    /// Repairs its path by joining a shared route afresh, which needs no search. Says whether it could.
+    fn rejoin_horde(&mut self, context: &TickContext) -> bool {
+        let at = self.stance.at;
+        let remaining = |agent: &Self| agent.cursor.as_ref().map_or(0.0, |cursor| cursor.remaining(at));
+        let is_complete =
+            self.cursor.as_ref().and_then(|cursor| Some(cursor.onward.as_ref()?.route.is_complete));
+        // A route that ends otherwise is news for its task, which a repair does not bring.
+        let Some(plan) = self.join_horde(context).filter(|plan| Some(plan.is_complete) == is_complete) else {
+            return false;
+        };
+        let before = remaining(self);
+        self.take_path(plan, context.search.world);
+        self.stuck.note_repair(before, remaining(self));
+        true
+    }
+
     /// Whether it walks a kept path. Its owner checks that and plans it again, so the agent does neither.
-    fn is_on_kept_path(&self) -> bool {
+    pub(super) fn is_on_kept_path(&self) -> bool {
         matches!(self.task, Task::WalkAlong { .. })
     }
 }

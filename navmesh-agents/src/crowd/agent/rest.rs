@@ -3,10 +3,10 @@
 use glam::DVec2;
 
 use super::{Agent, horizontal};
-use crate::crowd::avoidance::Neighbours;
 use crate::crowd::context::TickContext;
 use crate::crowd::controller::StepRules;
-use crate::crowd::spatial_hash::AgentSnapshot;
+use crate::crowd::neighbours::Neighbours;
+use crate::crowd::snapshot::AgentSnapshot;
 
 impl Agent {
     /// One tick without a path: it brakes, and makes room for those that press into it.
@@ -22,7 +22,10 @@ impl Agent {
             return;
         }
         let coast = self.motion.facing.unwrap_or_default() * self.motion.speed;
-        let step = coast + Neighbours::touching(me, context.spatial_hash, &body.spec.steering).make_room();
+        let step = match body.spec.pushable {
+            true => coast + Neighbours::close_by(me, context, &body.spec.steering, 0.0).make_room(),
+            false => coast,
+        };
         if self.is_aloft() || self.is_afloat(world) {
             self.motion.rise = 0.0;
             if step != DVec2::ZERO {

@@ -1,10 +1,15 @@
 //! Stuck detection: what has held an agent up, and when it gives up.
 
-use glam::DVec3;
+use std::ops::RangeInclusive;
+
+use glam::{DVec2, DVec3};
 
 use super::Agent;
 use super::task::{Pace, Task};
+use crate::crowd::avoidance::Squeeze;
+use crate::crowd::neighbours::Neighbours;
 use crate::crowd::report::AgentEventKind;
+use crate::crowd::right_of_way::Claim;
 
 /// The ticks after a repair in which it keeps exactly to the new line. Setbacks multiply them.
 const STRICT_TICKS: u32 = 5;
@@ -16,6 +21,8 @@ const PATIENCE_IN_A_CROWD: u32 = 600;
 const PROGRESS: f64 = 1.5;
 /// It is stuck too when repairs have made its path longer this often without its getting any nearer.
 const MOST_SETBACKS: u32 = 12;
+/// It keeps its place in the order of going first until it has been free for this many ticks.
+const FREE_TICKS: u64 = 20;
 
 #[derive(Default)]
 pub(super) struct StuckState {
@@ -23,15 +30,22 @@ pub(super) struct StuckState {
     pub needs_repair: bool,
     /// The tick from which it may have one.
     pub next_repair: u64,
+    /// The tick from which it may look for a way round standing bodies.
+    pub next_detour: u64,
     /// Ticks for which it must keep to its line.
     pub strict_ticks: u32,
     /// Grows by one for each tick in which others hold it up, and lets it squeeze past them.
     pub impatience: u32,
+    /// The first and the last tick of the latest spell in which others held it up.
+    held: Option<RangeInclusive<u64>>,
+    /// The claim to go first with which it pressed on in this tick.
+    pub claim: Option<Claim>,
     /// Ticks in a row in which an obstacle held it up.
     obstructed_ticks: u32,
-    /// The place that it has been near for `stalled_ticks`.
+    /// The place that it has been near since it last got further.
     anchor: DVec3,
-    stalled_ticks: u32,
+    /// The ticks since then, or since the queue that it waits in did.
+    pub stalled_ticks: u32,
     /// Whether others held it up in that time.
     was_crowded: bool,
     /// Whether it has had a `stuck` event there.
@@ -44,9 +58,34 @@ pub(super) struct StuckState {
 
 impl StuckState {
     /// Notes whether other agents held it up in this tick.
-    pub fn note_crowding(&mut self, is_held_up: bool) {
+    pub fn note_crowding(&mut self, is_held_up: bool, now: u64) {
+        if is_held_up {
+            self.held = Some(self.held_since(now)..=now);
+        }
         self.impatience = if is_held_up { self.impatience + 1 } else { self.impatience.saturating_sub(1) };
         self.was_crowded |= is_held_up;
+    }
+
+    /// The tick from which others have held it up, on and off.
+    pub fn held_since(&self, now: u64) -> u64 {
+        self.held.as_ref().filter(|held| now <= held.end() + FREE_TICKS).map_or(now, |held| *held.start())
+    }
+
+    /// Waiting is no stall while those in the way get further, or wait for some that do.
+    pub fn wait_behind(&mut self, neighbours: &Neighbours, seek: DVec2) {
+        let in_the_way = neighbours.iter().filter(|other| other.blocks(seek));
+        self.stalled_ticks =
+            in_the_way.map(|other| other.body.stalled_ticks.into()).fold(self.stalled_ticks, u32::min);
+    }
+
+    pub fn squeeze(&self) -> Squeeze {
+        Squeeze::new(self.impatience, self.stalled_ticks)
+    }
+
+    /// Call when its goal has moved, so that earlier lengths say nothing.
+    pub fn forget_setbacks(&mut self) {
+        self.least_remaining = None;
+        self.setbacks = 0;
     }
 
     /// Notes whether an obstacle held it up in this tick.
@@ -87,8 +126,13 @@ impl Agent {
             stuck.was_crowded = false;
             stuck.has_emitted = false;
         }
-        let is_trying = self.cursor.is_some() || self.path_request.is_some() && !self.is_queued;
-        stuck.stalled_ticks += u32::from(is_trying && pace.most > self.profile.walk / 2.0);
+        let is_waiting = matches!(self.task, Task::WalkTo { blocked_since: Some(_), .. });
+        let is_trying =
+            self.cursor.is_some() || self.path_request.is_some() && !self.is_queued && !is_waiting;
+        // One that others hold up counts the tick whatever its pace, or two could keep each other's counts down.
+        let is_hurrying =
+            pace.most > self.profile.walk / 2.0 || stuck.held.as_ref().is_some_and(|held| *held.end() == now);
+        stuck.stalled_ticks += u32::from(is_trying && is_hurrying);
         // One that turns or speeds up slowly is given the time for it.
         let sluggishness = (180.0 / movement.max_turn + 1.0 / movement.acceleration) as u32;
         let patience = sluggishness + if stuck.was_crowded { PATIENCE_IN_A_CROWD } else { PATIENCE };

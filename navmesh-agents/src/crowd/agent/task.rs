@@ -3,31 +3,35 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_query::{Action, Mode, QueryError, Waypoint};
+use navmesh_query::{Action, Mode, Waypoint};
 use navmesh_world::World;
 
 use super::follow::FollowState;
-use super::replan::starting_at;
 use super::{Agent, PathRequest};
-use crate::crowd::context::{SearchContext, TickContext};
+use crate::crowd::context::TickContext;
 use crate::crowd::gait::Chase;
 use crate::crowd::path_cursor::PathCursor;
-use crate::crowd::planning::{Plan, Planner, seed};
+use crate::crowd::planning::seed;
 use crate::crowd::profile::Profile;
 use crate::crowd::report::AgentEventKind;
+use crate::crowd::snapshot::AgentSnapshot;
 use crate::{KeptPath, PathId};
 
 /// A fleeing agent plans again, at least this many ticks apart, if the threat has moved [`THREAT_MOVED`].
 const FLEE_EVERY: u64 = 10;
 pub(super) const THREAT_MOVED: f64 = 2.0;
 /// The ticks after which a cornered agent searches again, and the least that a wanderer lingers.
-const PAUSE: u64 = 20;
+pub(super) const PAUSE: u64 = 20;
 
 #[derive(Clone)]
 pub(in crate::crowd) enum Task {
     Idle,
     WalkTo {
         to: DVec3,
+        /// For an order with a destination, the index of `to` among its targets.
+        choice: Option<usize>,
+        /// The tick from which it has had no way.
+        blocked_since: Option<u64>,
     },
     Follow(Box<FollowState>),
     WalkAlong {
@@ -59,9 +63,9 @@ pub(in crate::crowd) struct FleeState {
     /// Where the threat was for the last plan.
     pub(super) seen: DVec3,
     /// The tick from which it may plan again.
-    due: u64,
+    pub(super) due: u64,
     /// Set from its `stuck` event until it finds a path.
-    is_cornered: bool,
+    pub(super) is_cornered: bool,
 }
 
 impl FleeState {
@@ -99,7 +103,7 @@ impl Agent {
         self.cursor = self.cursor.take().and_then(PathCursor::truncated);
     }
 
-    fn stop(&mut self) {
+    pub(super) fn stop(&mut self) {
         self.truncate_path();
         self.task = Task::Idle;
         self.path_request = None;
@@ -107,67 +111,24 @@ impl Agent {
     }
 
     fn arrive(&mut self) {
-        self.end_task();
         self.emit(AgentEventKind::Arrived);
-    }
-
-    /// A planner for searches that start where its next path does.
-    pub fn planner<'a>(&self, search: SearchContext<'a>, body: &'a Profile) -> Planner<'a> {
-        let from = if self.is_falling() { self.landing_place(search.world) } else { self.departure() };
-        Planner::new(search, body, from, self.departs_aloft())
-    }
-
-    /// The path that its task needs, or `None` if there is no way.
-    pub fn plan(&self, planner: &mut Planner, now: u64) -> Result<Option<Plan>, QueryError> {
-        match &self.task {
-            Task::Idle | Task::WalkAlong { .. } => Ok(None),
-            Task::WalkTo { to } => planner.walk_to(*to),
-            Task::Follow(follow) => planner.follow(&follow.seen, follow.distance),
-            Task::Flee(flee) => planner.flee(flee.seen, flee.distance, seed(&self.id, now)),
-            Task::Wander { home, radius, .. } => planner.wander(*home, *radius, seed(&self.id, now)),
+        if let (Task::WalkTo { choice, .. }, Some(event)) = (&self.task, self.events.last_mut()) {
+            event.target = *choice;
         }
-    }
-
-    /// Takes the outcome of its search.
-    pub fn accept_plan(&mut self, plan: Option<Plan>, world: &World, now: u64) {
-        let request = self.path_request.take();
-        let Some(Plan { waypoints, mode, lands, is_complete }) = plan else {
-            return self.accept_no_path(now);
-        };
-        let waypoints = starting_at(self.departure(), waypoints, mode);
-        let mut cursor = PathCursor::after(self.cursor.as_ref(), waypoints, mode, self.profile.radius, world);
-        cursor.lands = lands;
-        self.cursor = Some(cursor);
-        self.stuck.needs_repair = false;
-        match &mut self.task {
-            Task::Follow(follow) => follow.is_complete = is_complete,
-            Task::Flee(flee) => flee.is_cornered = false,
-            Task::Idle | Task::WalkTo { .. } | Task::WalkAlong { .. } | Task::Wander { .. } => {}
-        }
-        if request == Some(PathRequest::Replan) {
-            self.emit(AgentEventKind::Replanned);
-        }
-    }
-
-    fn accept_no_path(&mut self, now: u64) {
-        self.truncate_path();
-        match &mut self.task {
-            Task::WalkTo { .. } => self.stop(),
-            Task::Follow(follow) => follow.is_complete = false,
-            Task::Flee(flee) => {
-                flee.due = now + PAUSE;
-                let is_trapped = self.cursor.is_none() && self.stance.at.distance(flee.seen) < flee.distance;
-                if is_trapped && !std::mem::replace(&mut flee.is_cornered, true) {
-                    self.emit(AgentEventKind::Stuck);
-                }
-            }
-            Task::Wander { pause, .. } => *pause = WanderPause::Until(now + PAUSE),
-            Task::Idle | Task::WalkAlong { .. } => {}
-        }
+        self.end_task();
     }
 
     /// Call when it has come to the last waypoint.
     pub(super) fn finish_path(&mut self) {
+        // It has outrun its leg, and takes the next in the next tick.
+        if self
+            .cursor
+            .as_ref()
+            .and_then(|cursor| cursor.onward.as_ref())
+            .is_some_and(|on| !on.rest().is_empty())
+        {
+            return;
+        }
         self.cursor = None;
         if self.path_request.is_some() {
             return;
@@ -182,7 +143,7 @@ impl Agent {
     }
 
     /// One tick of its task.
-    pub(super) fn run_task(&mut self, context: &TickContext) -> Pace {
+    pub(super) fn run_task(&mut self, context: &TickContext, me: &AgentSnapshot) -> Pace {
         let at = self.stance.at;
         let is_idle = !self.is_on_its_way();
         let mut most = f64::INFINITY;
@@ -190,7 +151,7 @@ impl Agent {
         let mut chase = None;
         match &mut self.task {
             Task::Idle | Task::WalkAlong { must_join: false, .. } => {}
-            Task::WalkTo { to } => {
+            Task::WalkTo { to, .. } => {
                 let range = self.profile.spec.movement.sprint_range;
                 let distance = at.distance(*to);
                 chase = (range > 0.0 && distance >= range).then_some(Chase::urgent(distance));
@@ -203,7 +164,7 @@ impl Agent {
                         hold: follow.distance,
                         is_urgent: false,
                     });
-                    most = self.follow(context);
+                    most = self.follow(context, me);
                 }
                 None => self.stop(),
             },

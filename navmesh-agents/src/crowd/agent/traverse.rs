@@ -9,13 +9,13 @@ use super::fall::GRAVITY;
 use super::task::Pace;
 use super::waypoints::ON_LINE_REPORTED;
 use super::{Agent, horizontal};
-use crate::crowd::avoidance::Neighbours;
 use crate::crowd::context::TickContext;
 use crate::crowd::cost_class::CostClass;
+use crate::crowd::neighbours::Neighbours;
 use crate::crowd::path_cursor::Stretch;
 use crate::crowd::profile::TICKS_A_SECOND;
 use crate::crowd::report::AgentEventKind;
-use crate::crowd::spatial_hash::AgentSnapshot;
+use crate::crowd::snapshot::AgentSnapshot;
 
 /// How far a jump across a gap rises above its higher end.
 const ARC: f64 = 0.35;
@@ -187,7 +187,7 @@ impl Agent {
     /// Moves a flyer or a swimmer sideways, away from its neighbours, by up to half of its `speed`.
     fn swerve(&mut self, context: &TickContext, me: &AgentSnapshot, stretch: &Stretch, speed: f64) {
         let steering = &self.profile.spec.steering;
-        let neighbours = Neighbours::in_sight(me, context.spatial_hash, steering);
+        let neighbours = Neighbours::in_sight(me, context, steering);
         if neighbours.is_within(1.0) {
             let push = neighbours.separation(steering.separation_distance) * steering.separation
                 + neighbours.avoidance(stretch.heading * speed) * steering.obstacle_avoidance;

@@ -9,11 +9,13 @@ use navmesh_world::World;
 
 use super::task::Pace;
 use super::{Agent, horizontal};
-use crate::crowd::avoidance::{self, Neighbours};
+use crate::crowd::avoidance::{self, Squeeze};
 use crate::crowd::context::TickContext;
 use crate::crowd::controller::{Blocked, StepRules};
+use crate::crowd::neighbours::Neighbours;
 use crate::crowd::path_cursor::Stretch;
-use crate::crowd::spatial_hash::AgentSnapshot;
+use crate::crowd::right_of_way::{self, Claim};
+use crate::crowd::snapshot::AgentSnapshot;
 
 /// Pure pursuit: it makes for the point of its line this far ahead, plus a share of its distance from the line.
 const LEAD: f64 = 0.9;
@@ -24,6 +26,10 @@ const HOMING: f64 = 1.2;
 const WEAK_STEERING: f64 = 0.12;
 /// Up to this share of its walking speed it can step in any direction, whichever way it faces.
 const PIVOT: f64 = 0.75;
+/// It claims the right of way once it has been held up for this many ticks.
+const PRESSING_TICKS: u32 = 6;
+/// The share of its walking speed at which it makes way.
+const RETREAT: f64 = 0.6;
 /// It swerves from a threat within this distance.
 const FLEE_RANGE: f64 = 6.0;
 /// The longest single move, which bounds how many colliders are read at once.
@@ -51,6 +57,7 @@ struct Intent {
     speed: f64,
     /// How far its neighbours let it go along its line.
     room: f64,
+    squeeze: Squeeze,
     /// Whether it must go straight where it seeks, without steering.
     is_strict: bool,
     /// Whether it would keep to its line, if it were on it.
@@ -68,7 +75,10 @@ impl Agent {
     /// One tick on a walking stretch. Gives the part of its step that waits for a jump.
     pub(super) fn walk(&mut self, context: &TickContext, me: &AgentSnapshot, pace: &Pace) -> DVec2 {
         let world = context.search.world;
-        let neighbours = Neighbours::in_sight(me, context.spatial_hash, &self.profile.spec.steering);
+        let neighbours = Neighbours::in_sight(me, context, &self.profile.spec.steering);
+        if self.stance.floor.is_finite() {
+            self.avoid_standing_bodies(context, &neighbours);
+        }
         self.pass_waypoints(&neighbours);
         let Some(stretch) = self.walking_stretch().filter(|_| self.stance.floor.is_finite()) else {
             return DVec2::ZERO;
@@ -77,13 +87,19 @@ impl Agent {
         let here = before.at.xz();
         let off = here.distance(stretch.nearest(here));
         let intent = self.choose_step(context, me, &neighbours, pace, &stretch, off);
-        let Intent { seek, speed, room, .. } = intent;
+        let Intent { seek, speed, room, squeeze, .. } = intent;
+        let retreat = self.claim_way(context.now, me, &neighbours, seek);
 
         let is_on_line = off <= self.line_tolerance();
         let end = before.at + horizontal(seek * speed);
         let controller = self.colliders.controller(world, &self.profile, before.ground_point(), end);
         // With its centre over a ledge, only the line is safe.
-        let outcome = if is_on_line && (intent.prefers_line || !controller.is_supported(here, before.floor)) {
+        let is_supported = || controller.is_supported(here, before.floor);
+        let outcome = if let Some(retreat) = retreat.filter(|_| is_supported()) {
+            let step = neighbours.deflect(retreat * RETREAT * self.profile.walk, retreat, squeeze);
+            self.move_by(world, step, self.off_path_rules(&stretch));
+            StepOutcome { blocked: None, allowed: 0.0 }
+        } else if is_on_line && (intent.prefers_line || !is_supported()) {
             StepOutcome { blocked: self.follow_line(world, room), allowed: room }
         } else {
             self.step_freely(world, &neighbours, &stretch, &intent, off)
@@ -91,9 +107,13 @@ impl Agent {
 
         let moved = self.stance.at.xz() - here;
         let is_obstructed = outcome.blocked == Some(Blocked::Obstacle) && moved.dot(seek) < 0.5 * speed;
-        let is_hemmed_in =
-            is_obstructed && neighbours.room_ahead(seek, speed, self.stuck.impatience) < 0.5 * speed;
-        self.stuck.note_crowding(is_hemmed_in || outcome.allowed < 0.4 * speed);
+        let is_hemmed_in = is_obstructed && neighbours.room_ahead(seek, speed, squeeze) < 0.5 * speed;
+        let is_held_up = is_hemmed_in || outcome.allowed < 0.4 * speed;
+        self.stuck.note_crowding(is_held_up, context.now);
+        if is_held_up {
+            self.stuck.wait_behind(&neighbours, seek);
+        }
+        self.join_gathering(&neighbours);
         self.stuck.note_obstruction(is_obstructed && !is_hemmed_in);
         self.motion.grade +=
             (self.stance.floor - before.floor - self.motion.grade * moved.length()) / SLOPE_RUN;
@@ -102,6 +122,26 @@ impl Agent {
             self.start_jump(top - self.stance.at.y);
         }
         seek * (speed - moved.length()).max(0.0)
+    }
+
+    /// Presses its claim to go first against those that it is in contact with. Gives the direction in which it must
+    /// make way, if it must.
+    fn claim_way(
+        &mut self,
+        now: u64,
+        me: &AgentSnapshot,
+        neighbours: &Neighbours,
+        seek: DVec2,
+    ) -> Option<DVec2> {
+        if self.stuck.impatience == 0 {
+            return None;
+        }
+        let is_pushable = self.profile.spec.pushable;
+        let own = Claim::new(if is_pushable { self.stuck.held_since(now) } else { 0 }, me.slot, seek);
+        let verdict = right_of_way::settle(me.slot, own, neighbours);
+        let is_pressing = self.stuck.impatience >= PRESSING_TICKS || verdict.claim.is_inherited();
+        self.stuck.claim = is_pressing.then_some(verdict.claim);
+        verdict.retreat.filter(|_| is_pushable)
     }
 
     /// Seeks, steers, turns and accelerates. `off` is its distance from its line.
@@ -141,11 +181,12 @@ impl Agent {
         let effort = pace.speed * slope * facing.dot(wanted).max(0.0).powi(2);
         let most = pace.most.min(self.safe_speed(left)).min(LONGEST_STEP);
         let speed = self.accelerate(effort, most, self.profile.walk);
-        let room = neighbours.room_ahead(stretch.heading, speed, self.stuck.impatience);
+        let squeeze = self.stuck.squeeze();
+        let room = neighbours.room_ahead(stretch.heading, speed, squeeze);
         // It has slowed for a sharp corner, and takes that on the spot rather than swing wide.
         let pivots = speed <= PIVOT * self.profile.walk;
         let prefers_line = is_strict || is_steering_weak && (is_aligned || pivots) && room >= speed;
-        Intent { seek, facing, speed, room, is_strict, prefers_line }
+        Intent { seek, facing, speed, room, squeeze, is_strict, prefers_line }
     }
 
     /// Steps off its line, round its neighbours. If an obstacle stops that, it falls back on the line.
@@ -157,19 +198,18 @@ impl Agent {
         intent: &Intent,
         off: f64,
     ) -> StepOutcome {
-        let Intent { seek, facing, speed, room, is_strict, .. } = *intent;
+        let Intent { seek, facing, speed, room, squeeze, is_strict, .. } = *intent;
         let before = self.stance;
         let here = before.at.xz();
-        let impatience = self.stuck.impatience;
         let rules = self.off_path_rules(stretch);
         let wanted =
             if is_strict { seek * speed.min(here.distance(stretch.to.xz())) } else { facing * speed };
-        let step = neighbours.deflect(wanted, stretch.heading, impatience);
+        let step = neighbours.deflect(wanted, stretch.heading, squeeze);
         let mut blocked = self.move_by(world, step, rules);
 
         // Sliding along a wall, or giving way to one neighbour, may have led into another.
         let (direction, length) = (self.stance.at.xz() - here).normalize_and_length();
-        let clear_length = neighbours.room_ahead(direction, length, impatience);
+        let clear_length = neighbours.room_ahead(direction, length, squeeze);
         let is_cut_short = clear_length < length - 1e-3;
         if is_cut_short {
             self.stance = before;
@@ -218,8 +258,7 @@ impl Agent {
             urgent += neighbours.avoidance(seek * pace.speed) * weights.obstacle_avoidance;
         }
         if me.group != 0 && weights.cohesion > 0.0 {
-            social +=
-                avoidance::cohesion(me, context.group_hash, weights.cohesion_distance) * weights.cohesion;
+            social += avoidance::cohesion(me, context, weights.cohesion_distance) * weights.cohesion;
         }
         // The others must not keep it from a place that it has to reach.
         let left = if stretch.is_exact { me.at.xz().distance(stretch.to.xz()) } else { f64::INFINITY };
@@ -230,7 +269,8 @@ impl Agent {
     pub(super) fn off_path_rules(&self, stretch: &Stretch) -> StepRules {
         StepRules {
             is_on_path: false,
-            may_pass_doors: stretch.nears_door || !self.doors.is_empty(),
+            may_pass_doors: !self.profile.spec.waits_at_doors
+                && (stretch.nears_door || !self.doors.is_empty()),
             target_height: stretch.to.y,
         }
     }

@@ -7,8 +7,8 @@ use navmesh_world::World;
 
 use super::Agent;
 use super::replan::OFF_PATH;
-use crate::crowd::avoidance::Neighbours;
 use crate::crowd::controller::{Blocked, StepRules};
+use crate::crowd::neighbours::Neighbours;
 use crate::crowd::path_cursor::Stretch;
 
 /// How near its line a body counts as on it.

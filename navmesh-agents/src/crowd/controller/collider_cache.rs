@@ -6,11 +6,10 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-
+use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::{Labels, Obb};
-use navmesh_query::internal::tolerances::SCALE;
-use navmesh_query::internal::{Collider, ColliderFilter, ColliderSink, Kind, gather_merged};
+use navmesh_query::internal::tolerances::{AGENT_SKIN, SCALE};
+use navmesh_query::internal::{Collider, ColliderFilter, ColliderSink, Kind, Source, gather_merged};
 use navmesh_world::World;
 use navmesh_world::internal::{MAX_HALO, PlacedPart, TileCoord};
 
@@ -23,6 +22,9 @@ const FLOOR_ZONE_THICKNESS: f64 = 0.01;
 /// How far beyond the body's reach the cache must hold colliders: sideways, and up and down.
 const SIDE_MARGIN: f64 = 0.01;
 const HEIGHT_MARGIN: f64 = 0.3;
+
+/// A part whose top is this near the feet holds them up.
+const DECK_TOLERANCE: f64 = 0.01;
 
 /// What a collider means to one body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,9 +83,36 @@ pub(in crate::crowd) struct ColliderCache {
     max: DVec3,
     /// The tile that it was filled in, and that tile's stamp.
     version: Option<(TileCoord, u64)>,
+    /// The solid parts in the box, as they were placed.
+    parts: Vec<Arc<PlacedPart>>,
+    ignores_parts: bool,
 }
 
 impl ColliderCache {
+    /// A cache that holds no parts.
+    pub fn of_blocks_alone() -> Self {
+        Self { ignores_parts: true, ..Self::default() }
+    }
+
+    /// The part that holds up a body with its feet at a point, in the world of the last refill. What is under its
+    /// centre counts before what is under its edge.
+    pub fn part_under(&self, body: &Profile, feet: DVec3) -> Option<Arc<PlacedPart>> {
+        let radius = body.radius - AGENT_SKIN;
+        let extent = |part: &PlacedPart, radius: f64| {
+            let local = (feet - part.centre).xz();
+            let extent =
+                Obb::new(part, part.centre).extent((local - radius) * SCALE, (local + radius) * SCALE)?;
+            Some(part.centre.y + extent.top / SCALE)
+        };
+        let is_level = |top: f64| (top - feet.y).abs() < DECK_TOLERANCE;
+        let mut decks = self.parts.iter().filter(|part| extent(part, radius).is_some_and(is_level));
+        let at_edge = decks.clone().next()?;
+        let has_other_floor =
+            || self.floors.iter().any(|floor| is_level(floor.max.y) && floor.is_over(feet.xz(), 0.0));
+        let under_centre = decks.find(|part| extent(part, AGENT_SKIN).is_some());
+        under_centre.or_else(|| (!has_other_floor()).then_some(at_edge)).cloned()
+    }
+
     /// Makes the next use refill it.
     pub fn forget(&mut self) {
         self.min = DVec3::ZERO;
@@ -136,6 +165,16 @@ impl ColliderCache {
         self.min = coverage.min;
         self.max = coverage.max;
         self.version = Some((coverage.tile, world.stamps(coverage.tile, MAX_HALO).names));
+        self.parts.clear();
+        if world.has_parts() && !self.ignores_parts {
+            let is_near = |part: &Arc<PlacedPart>| {
+                let reach = DMat3::from_quat(part.rotation).abs() * part.half;
+                ((part.centre - reach).cmple(coverage.max) & (part.centre + reach).cmpge(coverage.min)).all()
+            };
+            self.parts.extend(
+                world.parts_near(coverage.tile).into_iter().filter(|part| part.solid && is_near(part)),
+            );
+        }
     }
 }
 
@@ -167,6 +206,9 @@ fn on_top_of(solid: Collider) -> Collider {
 impl ColliderSink for Refill<'_> {
     #[inline]
     fn collider(&mut self, collider: Collider) {
+        if self.cache.ignores_parts && matches!(collider.source, Source::Part(_)) {
+            return;
+        }
         let costs = &self.body.costs;
         match collider.kind {
             Kind::Solid | Kind::Steep => self.add(collider, Role::Solid),
@@ -196,6 +238,9 @@ impl ColliderSink for Refill<'_> {
     }
 
     fn rotated_part(&mut self, part: &PlacedPart, obb: Obb) {
+        if self.cache.ignores_parts {
+            return;
+        }
         let cost_class =
             part.label.as_deref().map_or(CostClass::Plain, |label| self.body.costs.of_label(label));
         self.cache.rotated.push(RotatedPart { obb, origin: part.centre, is_solid: part.solid, cost_class });

@@ -4,6 +4,7 @@
 //! A traversal is a run of stretches that cannot be broken off once begun: a jump, a climb, an off-mesh link, a
 //! flyer's descent, or a swimmer's move between a bank and the water.
 
+mod route;
 mod stamps;
 mod stretch;
 
@@ -12,6 +13,7 @@ use navmesh_query::internal::MoveKind;
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
 use navmesh_world::World;
 
+pub(super) use route::{Onward, Origin, Route, RouteCheck};
 use stamps::PathStamps;
 pub(super) use stretch::Stretch;
 use stretch::{length, position, total_length};
@@ -37,6 +39,8 @@ pub(super) struct PathCursor {
     /// Whether the agent has begun the stretch, if that is no walk.
     pub has_begun: bool,
     pub stamps: PathStamps,
+    /// Present if the waypoints are a leg of a shared route.
+    pub onward: Option<Onward>,
 }
 
 impl PathCursor {
@@ -55,6 +59,7 @@ impl PathCursor {
             dry_ends: Vec::new(),
             has_begun: false,
             stamps: PathStamps::new(world, radius),
+            onward: None,
         };
         cursor.note_new_waypoints(cursor.waypoints.len(), world);
         cursor
@@ -137,14 +142,20 @@ impl PathCursor {
         self.dry_ends.contains(&stretch.from) || self.dry_ends.contains(&stretch.to)
     }
 
-    /// The waypoints that it has yet to reach.
+    /// The index of the waypoint that the agent is making for.
+    pub fn next(&self) -> usize {
+        self.next
+    }
+
+    /// The waypoints that it has yet to reach, but for those of later legs.
     pub fn ahead(&self) -> &[Waypoint] {
         &self.waypoints[self.next..]
     }
 
     /// The length that is left from a position.
     pub fn remaining(&self, at: DVec3) -> f64 {
-        self.stretch.beyond + at.xz().distance(self.stretch.to.xz())
+        let later = self.onward.as_ref().map_or(0.0, |onward| onward.route.remaining[onward.index]);
+        later + self.stretch.beyond + at.xz().distance(self.stretch.to.xz())
     }
 
     /// Whether a path may start or end at a waypoint: not half way up a ladder, nor between a bank and the water.
@@ -189,6 +200,7 @@ impl PathCursor {
     pub fn truncated(mut self) -> Option<Self> {
         let end = self.next - 1 + self.committed_traversal()?.len();
         self.waypoints.truncate(end);
+        self.onward = None;
         self.seek(self.next);
         Some(self)
     }

@@ -30,6 +30,12 @@ impl PathStamps {
         }
     }
 
+    /// Forgets its tiles, for a path that is good in `world`.
+    pub(super) fn clear(&mut self, world: &World) {
+        self.tiles.clear();
+        self.renew(world);
+    }
+
     /// Adds the tiles under some waypoints.
     pub(super) fn add(&mut self, waypoints: &[Waypoint], world: &World) {
         for tile in waypoints.windows(2).flat_map(|pair| tiles_under(&pair[0], &pair[1])) {

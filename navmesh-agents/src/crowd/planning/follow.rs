@@ -4,14 +4,14 @@ use glam::DVec3;
 use navmesh_query::{Mode, QueryError, Trip};
 
 use super::{FlightEnd, IfUnreachable, Plan, Planner};
-use crate::crowd::spatial_hash::AgentSnapshot;
+use crate::crowd::snapshot::AgentSnapshot;
 
 /// The ticks of its target's motion that an escort allows for.
 const ESCORT_LEAD_TICKS: f64 = 10.0;
 /// The most blocks of that lead, since the target may stop.
 const LONGEST_ESCORT_LEAD: f64 = 0.8;
 /// The shares of its distance at which a flyer looks for a place in sight of its target.
-const STATIONS: [f64; 3] = [1.0, 0.5, 0.25];
+const STATIONS: [f64; 3] = [0.95, 0.5, 0.25];
 
 impl Planner<'_> {
     /// The way to a target that is to be followed at a distance.
@@ -37,7 +37,7 @@ impl Planner<'_> {
             } else {
                 // On a small perch the pad beside the target may be far below it.
                 let pad = self.ask(Mode::Fly, |finder| finder.landing_pad(beside.into()), |_| false)?;
-                pad.map(DVec3::from).filter(|pad| pad.distance(target.at) <= distance + 1.0)
+                pad.map(DVec3::from).filter(|pad| pad.distance(target.at) <= distance)
             };
             if let Some(station) = station
                 && self.context.can_see(self.body, station, target)?

@@ -12,6 +12,8 @@ use navmesh_query::{Action, Mode, Pathfinder, QueryError, Status, Trip, Waypoint
 
 use super::context::SearchContext;
 use super::controller::{AIRBORNE, ColliderCache};
+use super::order::Destination;
+use super::path_cursor::Onward;
 use super::profile::Profile;
 
 /// What a search is charged besides its own steps, for setting up and for its waypoints.
@@ -21,6 +23,8 @@ const LIFT: f64 = 1.5;
 const APPROACH: f64 = 0.6;
 /// A flyer this near its goal neither rises first nor descends.
 const HOP: f64 = 0.5;
+/// A flight that ends this near a standing place ends with a landing.
+const PAD_SLACK: f64 = 0.1;
 /// How near the end of an escape from forbidden ground counts as back at the start.
 const BACK: f64 = 0.25;
 
@@ -50,6 +54,16 @@ pub(super) struct Plan {
     pub lands: bool,
     /// Whether it reaches what it was for.
     pub is_complete: bool,
+    /// The index of the target that it leads to.
+    pub target: usize,
+    /// The shared route that it leads on to.
+    pub onward: Option<Onward>,
+}
+
+impl Plan {
+    pub fn new(waypoints: Vec<Waypoint>, mode: Mode, is_complete: bool) -> Self {
+        Self { waypoints, mode, lands: false, is_complete, target: 0, onward: None }
+    }
 }
 
 /// Whether asking again later may get past an error.
@@ -71,13 +85,15 @@ pub(super) struct Planner<'a> {
     body: &'a Profile,
     pub from: DVec3,
     is_aloft: bool,
+    /// The longest walking stretch of its plans, or 0 for corners only.
+    pub spacing: f64,
     /// The work that its searches have done, which counts against the tick's budget.
     pub steps: usize,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(context: SearchContext<'a>, body: &'a Profile, from: DVec3, is_aloft: bool) -> Self {
-        Self { context, body, from, is_aloft, steps: OVERHEAD }
+        Self { context, body, from, is_aloft, spacing: 0.0, steps: OVERHEAD }
     }
 
     /// Asks until the answer is not "too far": each try keeps the tiles that it built.
@@ -87,8 +103,10 @@ impl<'a> Planner<'a> {
         query: impl Fn(&mut Pathfinder) -> Result<T, QueryError>,
         is_too_far: impl Fn(&T) -> bool,
     ) -> Result<T, QueryError> {
+        let mut options = self.body.options(mode);
+        options.spacing = self.spacing;
         for _ in 0..MOST_TRIES {
-            let mut pathfinder = self.context.pathfinder(self.body, mode)?;
+            let mut pathfinder = self.context.pathfinder_with(&options)?;
             match query(&mut pathfinder) {
                 Err(QueryError::TooFar) => {}
                 Ok(answer) if is_too_far(&answer) => {}
@@ -148,13 +166,32 @@ impl<'a> Planner<'a> {
         Ok(FlightEnd { at: pad.unwrap_or(to), lands: pad.is_some() })
     }
 
+    /// The target that is nearest in a straight line, by which a flyer decides whether to take off.
+    fn nearest_target(&self, destination: &Destination) -> DVec3 {
+        let distance = |target: &DVec3| target.distance_squared(self.from);
+        let targets = destination.to.iter().copied().map(DVec3::from);
+        targets.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(self.from)
+    }
+
+    /// The trip to a destination in a mode. A flight to a target on the ground ends at its standing place.
+    fn trip_to(&mut self, destination: &Destination, mode: Mode) -> Result<Trip, QueryError> {
+        let mut trip = destination.trip(self.from.into());
+        if mode == Mode::Fly && trip.within.is_none() {
+            for target in &mut trip.to {
+                let at = DVec3::from(*target);
+                *target = self.destination(at, self.is_airborne(at))?.at.into();
+            }
+        }
+        Ok(trip)
+    }
+
     /// Why a trip cannot be made, if it cannot.
-    pub fn why_unreachable(&mut self, to: DVec3) -> Result<Option<&'static str>, QueryError> {
+    pub fn why_unreachable(&mut self, destination: &Destination) -> Result<Option<&'static str>, QueryError> {
+        let to = self.nearest_target(destination);
         let is_airborne = self.body.flies && self.is_airborne(to);
         let mut can_start = false;
         for mode in self.modes(to, is_airborne) {
-            let end = if mode == Mode::Fly { self.destination(to, is_airborne)?.at } else { to };
-            let trip = Trip::new(self.from.into(), end.into());
+            let trip = self.trip_to(destination, mode)?;
             let status =
                 self.ask(mode, |finder| finder.reach(&trip), |reach| reach.status == Status::TooFar)?.status;
             can_start |= status != Status::NoPath;
@@ -180,12 +217,8 @@ impl<'a> Planner<'a> {
             IfUnreachable::GoClosest => finder.compute(trip),
         };
         let path = self.ask(mode, query, |path| path.status == Status::TooFar)?;
-        let plan = Plan {
-            is_complete: path.status == Status::Success,
-            waypoints: path.waypoints,
-            mode,
-            lands: false,
-        };
+        let target = path.target.unwrap_or(0);
+        let plan = Plan { target, ..Plan::new(path.waypoints, mode, path.status == Status::Success) };
         Ok(Some(plan).filter(|plan| !plan.waypoints.is_empty()))
     }
 
@@ -207,6 +240,27 @@ impl<'a> Planner<'a> {
         Ok(Some(plan))
     }
 
+    /// The first plan that `attempt` gives in the modes that suit a target at `to`.
+    fn try_modes(
+        &mut self,
+        to: DVec3,
+        is_airborne: bool,
+        if_unreachable: IfUnreachable,
+        attempt: impl Fn(&mut Self, Mode, IfUnreachable) -> Result<Option<Plan>, QueryError>,
+    ) -> Result<Option<Plan>, QueryError> {
+        let modes = self.modes(to, is_airborne);
+        // Every mode may try to get there before the first settles for the closest place. A lone mode does both at once.
+        let settles = if_unreachable == IfUnreachable::GoClosest;
+        let exact =
+            modes.iter().map(|&mode| (mode, IfUnreachable::Fail)).filter(|_| modes.len() > 1 || !settles);
+        for (mode, if_unreachable) in exact.chain(settles.then_some((modes[0], if_unreachable))) {
+            if let plan @ Some(_) = attempt(self, mode, if_unreachable)? {
+                return Ok(plan);
+            }
+        }
+        Ok(None)
+    }
+
     /// The way to `to`. A flight goes to what `destination` gives instead.
     fn travel(
         &mut self,
@@ -215,23 +269,14 @@ impl<'a> Planner<'a> {
         if_unreachable: IfUnreachable,
         destination: impl Fn(&mut Self) -> Result<FlightEnd, QueryError>,
     ) -> Result<Option<Plan>, QueryError> {
-        let modes = self.modes(to, is_airborne);
         let trip = Trip::new(self.from.into(), to.into());
-        // Every mode may try to get there before the first settles for the closest place. A lone mode does both at once.
-        let settles = if_unreachable == IfUnreachable::GoClosest;
-        let exact =
-            modes.iter().map(|&mode| (mode, IfUnreachable::Fail)).filter(|_| modes.len() > 1 || !settles);
-        for (mode, if_unreachable) in exact.chain(settles.then_some((modes[0], if_unreachable))) {
-            let plan = if mode == Mode::Fly {
-                destination(self).and_then(|end| self.fly(end, if_unreachable))?
+        self.try_modes(to, is_airborne, if_unreachable, |planner, mode, if_unreachable| {
+            if mode == Mode::Fly {
+                destination(planner).and_then(|end| planner.fly(end, if_unreachable))
             } else {
-                self.search(mode, &trip, if_unreachable)?
-            };
-            if plan.is_some() {
-                return Ok(plan);
+                planner.search(mode, &trip, if_unreachable)
             }
-        }
-        Ok(None)
+        })
     }
 
     /// Whether the body could get back to where a plan starts from one of its waypoints. For a plan that starts
@@ -254,11 +299,33 @@ impl<'a> Planner<'a> {
         self.travel(to, is_airborne, if_unreachable, |planner| planner.destination(to, is_airborne))
     }
 
+    /// What the options ask of a walk that cannot arrive.
+    fn if_unreachable(&self) -> IfUnreachable {
+        if self.body.spec.options.partial { IfUnreachable::GoClosest } else { IfUnreachable::Fail }
+    }
+
     /// The way to a position, or as close to it as can be if the options allow a partial path.
     pub fn walk_to(&mut self, to: DVec3) -> Result<Option<Plan>, QueryError> {
-        self.go_to(
-            to,
-            if self.body.spec.options.partial { IfUnreachable::GoClosest } else { IfUnreachable::Fail },
-        )
+        self.go_to(to, self.if_unreachable())
+    }
+
+    /// The same for the cheapest end that a destination allows.
+    pub fn walk_to_any(&mut self, destination: &Destination) -> Result<Option<Plan>, QueryError> {
+        let nearest = self.nearest_target(destination);
+        let is_airborne = self.body.flies && self.is_airborne(nearest);
+        self.try_modes(nearest, is_airborne, self.if_unreachable(), |planner, mode, if_unreachable| {
+            let trip = planner.trip_to(destination, mode)?;
+            match planner.search(mode, &trip, if_unreachable)? {
+                // That search has chosen the end. The flight there needs its take-off and its landing.
+                Some(Plan { waypoints, target, mode: Mode::Fly, .. }) => {
+                    let at = DVec3::from(waypoints[waypoints.len() - 1].position);
+                    let lands =
+                        planner.standing_place(at)?.is_some_and(|place| place.distance(at) < PAD_SLACK);
+                    let flight = planner.fly(FlightEnd { at, lands }, if_unreachable)?;
+                    Ok(flight.map(|plan| Plan { target, ..plan }))
+                }
+                plan => Ok(plan),
+            }
+        })
     }
 }

@@ -1,0 +1,190 @@
+//! Joining a horde's route: a straight line from an agent to a waypoint nearby. The swept box checks that line against
+//! the blocks, so joining needs no tiles.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec2};
+use navmesh_query::internal::MoveKind;
+use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
+use smallvec::SmallVec;
+
+use super::{Horde, SPACING, cell_of};
+use crate::crowd::context::SearchContext;
+use crate::crowd::path_cursor::{Onward, Origin, Route};
+use crate::crowd::planning::Plan;
+
+/// A route serves while its target has moved no more than this, plus a share of the length that is left.
+const DRIFT: f64 = 0.5;
+const DRIFT_SHARE: f64 = 0.25;
+/// After an edit, a route that falls short serves for this many ticks, plus one for each block that is left.
+const DEAD_END_TICKS: f64 = 20.0;
+/// A flyer searches this much of its way by itself.
+pub(super) const FINAL_APPROACH: f64 = 16.0;
+/// How far from a waypoint an agent may be to join there: at most, and if it must keep to its route.
+const REACH: f64 = 1.5 * SPACING;
+const SHORT_REACH: f64 = 0.75 * SPACING;
+/// It makes for a waypoint up to this far along the route, so that a horde does not walk in single file.
+const LEAD: f64 = 2.5 * SPACING;
+/// How many waypoints are tried before it searches.
+const MOST_TRIES: usize = 4;
+
+/// What an agent's next path starts in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::crowd) enum Medium {
+    Ground,
+    Water,
+    Air,
+}
+
+impl Medium {
+    /// The one in which the stretch to a waypoint can be joined, if any.
+    fn of(waypoint: &Waypoint) -> Option<Self> {
+        match MoveKind::of(waypoint) {
+            MoveKind::Walk => Some(Self::Ground),
+            MoveKind::Swim => Some(Self::Water),
+            MoveKind::Fly => Some(Self::Air),
+            MoveKind::Jump | MoveKind::Climb | MoveKind::Link => None,
+        }
+    }
+}
+
+/// An agent that needs a path.
+pub(in crate::crowd) struct Joiner {
+    pub from: DVec3,
+    pub medium: Medium,
+    /// Where its target is.
+    pub goal: DVec3,
+    /// That of the route that it had last.
+    pub last: Option<Origin>,
+    /// Whether that route has failed it.
+    pub shuns_last: bool,
+    pub now: u64,
+}
+
+/// Whether a route, of which `remaining` is left, still does for a target at `goal`.
+pub(in crate::crowd) fn serves(route: &Route, remaining: f64, goal: DVec3, now: u64, revision: u64) -> bool {
+    let origin = route.origin;
+    let is_recent = origin.revision == revision || ((now - origin.tick) as f64) < DEAD_END_TICKS + remaining;
+    origin.goal.distance(goal) <= DRIFT + DRIFT_SHARE * remaining
+        && (route.is_complete || is_recent)
+        && (route.mode != Mode::Fly || remaining >= FINAL_APPROACH)
+}
+
+struct Candidate<'a> {
+    route: &'a Arc<Route>,
+    index: usize,
+    /// The length of the way to the target by it.
+    length: f64,
+}
+
+impl Horde {
+    /// A plan that leads on to one of its routes, if one is near. `steps` counts the work.
+    pub fn join(
+        &self,
+        search: SearchContext,
+        joiner: &Joiner,
+        steps: &mut usize,
+    ) -> Result<Option<Plan>, QueryError> {
+        let candidates = self.candidates(joiner, search.world.revision());
+        if candidates.is_empty() {
+            return Ok(None);
+        }
+        let mut plain = search.pathfinder_with(&self.plain)?;
+        let mut tried = SmallVec::<[[f64; 3]; 2 * MOST_TRIES]>::new();
+        let mut plan = None;
+        'candidates: for Candidate { route, index, .. } in candidates {
+            for index in [self.furthest_lead(route, index, joiner), self.nearest_lead(route, index, joiner)] {
+                let end = &route.waypoints[index];
+                if tried.contains(&end.position) {
+                    continue;
+                }
+                tried.push(end.position);
+                let waypoints = vec![Waypoint::new(joiner.from.into(), end.action), end.clone()];
+                let is_clear = if end.labels.iter().any(|label| self.profile.costs.is_costly(label)) {
+                    let options = self.profile.options_avoiding_costs(&end.labels);
+                    is_clear(&mut search.pathfinder_with(&options)?, &waypoints, route)?
+                } else {
+                    is_clear(&mut plain, &waypoints, route)?
+                };
+                if is_clear {
+                    let onward = Some(Onward { route: route.clone(), index });
+                    plan = Some(Plan { onward, ..Plan::new(waypoints, route.mode, route.is_complete) });
+                    break 'candidates;
+                }
+            }
+        }
+        *steps += plain.steps_taken();
+        Ok(plan)
+    }
+
+    /// The waypoints near an agent at which it might join, best first.
+    fn candidates(&self, joiner: &Joiner, revision: u64) -> SmallVec<[Candidate<'_>; MOST_TRIES]> {
+        let mut best = SmallVec::<[Candidate; MOST_TRIES]>::new();
+        let middle = cell_of(joiner.from);
+        let cells = (-1..=1).flat_map(|z| (-1..=1).map(move |x| middle + IVec2::new(x, z)));
+        let reach = if self.keeps_to_routes { SHORT_REACH } else { REACH };
+        // Never a route for an older place of the target than its last, or it could go to and fro between the two.
+        let most_drift = joiner.last.map_or(f64::INFINITY, |last| last.goal.distance(joiner.goal) + 1e-6);
+        for entry in cells.filter_map(|cell| self.cells.get(&cell)).flatten() {
+            let Some(check) = &self.routes[entry.route] else { continue };
+            let (route, index) = (&check.route, entry.waypoint);
+            let distance = joiner.from.distance(route.waypoints[index].position.into());
+            let drift = route.origin.goal.distance(joiner.goal);
+            let length = distance + route.remaining[index] + drift;
+            let rank = best.iter().take_while(|known| known.length <= length).count();
+            if distance <= reach
+                && rank < MOST_TRIES
+                && drift <= most_drift
+                && route.is_open_from(index)
+                && serves(route, route.remaining[index], joiner.goal, joiner.now, revision)
+                && !(joiner.shuns_last && joiner.last == Some(route.origin))
+                && self.can_join_at(route, index, joiner)
+            {
+                best.truncate(MOST_TRIES - 1);
+                best.insert(rank, Candidate { route, index, length });
+            }
+        }
+        best
+    }
+
+    fn can_join_at(&self, route: &Route, index: usize, joiner: &Joiner) -> bool {
+        route.waypoints.get(index).is_some_and(|waypoint| {
+            route.is_stable[index]
+                && Medium::of(waypoint) == Some(joiner.medium)
+                && (route.mode == Mode::Fly) == (joiner.medium == Medium::Air)
+                // The route may begin with a way out of forbidden ground.
+                && !waypoint.labels.iter().any(|label| self.profile.forbids(label))
+        })
+    }
+
+    /// The last waypoint within [`LEAD`] after `index` that is reached over the same kind of ground.
+    fn furthest_lead(&self, route: &Route, index: usize, joiner: &Joiner) -> usize {
+        let lead = if self.keeps_to_routes { SPACING } else { LEAD };
+        let is_within = |&later: &usize| {
+            self.can_join_at(route, later, joiner)
+                && route.remaining[index] - route.remaining[later] <= lead
+                && route.waypoints[later].labels == route.waypoints[index + 1].labels
+        };
+        (index + 1..).take_while(is_within).last().unwrap_or(index)
+    }
+
+    /// The waypoint `index`, or the next if the agent is past it.
+    fn nearest_lead(&self, route: &Route, index: usize, joiner: &Joiner) -> usize {
+        let place = |index: usize| DVec3::from(route.waypoints[index].position);
+        let is_past = self.can_join_at(route, index + 1, joiner)
+            && (joiner.from - place(index)).dot(place(index + 1) - place(index)) > 0.0;
+        index + usize::from(is_past)
+    }
+}
+
+/// Whether a stretch on to a route can be made. If the route falls short, there must be a way back too: the agent
+/// takes no one-way drop, and is then in the same region as the one that searched.
+fn is_clear(pathfinder: &mut Pathfinder, stretch: &[Waypoint], route: &Route) -> Result<bool, QueryError> {
+    if pathfinder.check_occlusion(stretch, 0)?.is_some() {
+        return Ok(false);
+    }
+    let back = [&stretch[1], &stretch[0]].map(|end| Waypoint::new(end.position, Action::Walk));
+    Ok(route.is_complete
+        || stretch[1].action != Action::Walk
+        || pathfinder.check_occlusion(&back, 0)?.is_none())
+}

@@ -1,0 +1,240 @@
+//! Hordes: agents with one target and the same options, which share their searches.
+//!
+//! A horde keeps the paths that its members have searched as routes, in a grid. A member that needs a path first tries
+//! to [`join`] a route nearby. Only if there is none does it search, and that adds a route for those round it. So the
+//! searches grow with the ground that a horde covers, and not with its number.
+//!
+//! A route serves for as long as its target has moved little beside the length that is left of it. So the far parts
+//! last long and only the near parts, which are short, are searched often. Routes are waypoints and name no polygons,
+//! so a rebuilt tile costs them nothing.
+
+mod join;
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use navmesh_query::internal::MoveKind;
+use navmesh_query::{Mode, Options, Waypoint};
+use navmesh_world::World;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use join::{Joiner, Medium, serves};
+
+use super::context::SearchContext;
+use super::controller::holds_water;
+use super::path_cursor::{Onward, Origin, PathCursor, RouteCheck};
+use super::planning::{Plan, is_transient};
+use super::profile::Profile;
+
+/// The longest stretch of a route, and the side of a cell of the grid.
+pub(super) const SPACING: f64 = 4.0;
+/// A horde forms when this many agents search for the same within [`FORMING_TICKS`].
+const FEWEST_MEMBERS: usize = 4;
+const FORMING_TICKS: u64 = 100;
+/// A cell lists the newest so many waypoints.
+const MOST_OF_A_CELL: usize = 8;
+/// The ticks between two checks of a route.
+const CHECK_EVERY: u64 = 5;
+/// A route that nobody walks is dropped at this age, and a horde without routes this long after its last.
+const LIFETIME: u64 = 100;
+/// A shorter flight is not shared: each flyer ends at a place of its own.
+const SHORTEST_FLIGHT: f64 = 1.5 * join::FINAL_APPROACH;
+
+/// What a horde makes for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Target {
+    Agent(Arc<str>),
+    /// The bits of its coordinates.
+    Place([u64; 3]),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    target: Target,
+    /// [`Profile::path_hash`].
+    paths: u64,
+}
+
+/// A waypoint of a route.
+#[derive(Clone, Copy)]
+struct Entry {
+    route: usize,
+    waypoint: usize,
+}
+
+pub(super) struct Horde {
+    profile: Arc<Profile>,
+    /// The options of the straight walk to a route, which forbid all costly ground.
+    plain: Options,
+    /// Whether those walks are kept short, since a straight line may cost more than a path that winds.
+    keeps_to_routes: bool,
+    /// A dropped route leaves a gap, which the next fills.
+    routes: Vec<Option<RouteCheck>>,
+    cells: FxHashMap<IVec2, SmallVec<[Entry; MOST_OF_A_CELL]>>,
+    /// The tick of its last search.
+    searched: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Hordes {
+    hordes: FxHashMap<Key, Horde>,
+    /// The slots of the agents that have lately searched alone.
+    forming: FxHashMap<Key, SmallVec<[u32; FEWEST_MEMBERS]>>,
+}
+
+fn cell_of(point: DVec3) -> IVec2 {
+    (point.xz() / SPACING).floor().as_ivec2()
+}
+
+impl Hordes {
+    pub fn is_empty(&self) -> bool {
+        self.hordes.is_empty()
+    }
+
+    /// The horde of the bodies with a profile that make for a target, if there is one.
+    pub fn get(&self, target: Target, profile: &Arc<Profile>) -> Option<&Horde> {
+        self.hordes.get(&Key { target, paths: profile.path_hash }).filter(|horde| horde.admits(profile))
+    }
+
+    /// Counts a search that was made alone towards a new horde.
+    pub fn note_search(&mut self, target: Target, profile: &Arc<Profile>, origin: Origin) {
+        let key = Key { target, paths: profile.path_hash };
+        let slots = self.forming.entry(key.clone()).or_default();
+        if slots.len() < FEWEST_MEMBERS && !slots.contains(&(origin.slot as u32)) {
+            slots.push(origin.slot as u32);
+        }
+        if slots.len() == FEWEST_MEMBERS {
+            self.hordes.entry(key).or_insert_with(|| Horde::new(profile.clone(), origin.tick));
+        }
+    }
+
+    /// Makes a route of a member's plan, and gives the member its first leg instead.
+    pub fn share(
+        &mut self,
+        target: Target,
+        profile: &Profile,
+        plan: Plan,
+        origin: Origin,
+        world: &World,
+    ) -> Plan {
+        match self.hordes.get_mut(&Key { target, paths: profile.path_hash }) {
+            Some(horde) => horde.add(plan, origin, world),
+            None => plan,
+        }
+    }
+
+    /// Checks the routes whose turn it is, and drops what is no longer of use.
+    pub fn maintain(&mut self, search: SearchContext, now: u64) {
+        if now.is_multiple_of(FORMING_TICKS) {
+            self.forming.clear();
+        }
+        if !self.hordes.is_empty() {
+            self.hordes.par_iter_mut().for_each(|(_, horde)| horde.maintain(search, now));
+            self.hordes.retain(|_, horde| !horde.routes.is_empty() || now < horde.searched + LIFETIME);
+        }
+    }
+
+    /// Closes every route, as for another world.
+    pub fn disband(&mut self) {
+        self.hordes.values().flat_map(|horde| horde.routes.iter().flatten()).for_each(RouteCheck::close);
+        self.hordes.clear();
+    }
+}
+
+impl Horde {
+    fn new(profile: Arc<Profile>, now: u64) -> Self {
+        let options = &profile.spec.options;
+        Self {
+            plain: profile.options_avoiding_costs(&[]),
+            keeps_to_routes: options.terrain.is_some() || options.costs.values().any(|&cost| cost < 1.0),
+            profile,
+            routes: Vec::new(),
+            cells: FxHashMap::default(),
+            searched: now,
+        }
+    }
+
+    /// Guards against two profiles with one hash.
+    fn admits(&self, profile: &Arc<Profile>) -> bool {
+        Arc::ptr_eq(&self.profile, profile) || self.profile.takes_same_paths(profile)
+    }
+
+    fn add(&mut self, plan: Plan, origin: Origin, world: &World) -> Plan {
+        self.searched = origin.tick;
+        let mut cursor =
+            PathCursor::new(divided(&plan.waypoints, world), plan.mode, self.profile.radius, world);
+        cursor.lands = plan.lands;
+        let check = RouteCheck::new(cursor, plan.is_complete, origin);
+        let route = check.route.clone();
+        if plan.mode == Mode::Fly && route.remaining[0] < SHORTEST_FLIGHT {
+            return plan;
+        }
+        let index = self.routes.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.routes.push(None);
+            self.routes.len() - 1
+        });
+        self.routes[index] = Some(check);
+        let mut last_cell = None;
+        for (waypoint, place) in route.waypoints.iter().enumerate().filter(|(at, _)| route.is_stable[*at]) {
+            let cell = cell_of(place.position.into());
+            if last_cell.replace(cell) != Some(cell) {
+                let entries = self.cells.entry(cell).or_default();
+                entries.truncate(MOST_OF_A_CELL - 1);
+                entries.insert(0, Entry { route: index, waypoint });
+            }
+        }
+        Plan { waypoints: route.waypoints[..2].to_vec(), onward: Some(Onward { route, index: 1 }), ..plan }
+    }
+
+    fn maintain(&mut self, search: SearchContext, now: u64) {
+        for (index, kept) in self.routes.iter_mut().enumerate() {
+            let Some(check) = kept.as_mut().filter(|_| (now + index as u64).is_multiple_of(CHECK_EVERY))
+            else {
+                continue;
+            };
+            // One that nobody walks is checked only by those that join it.
+            let is_walked = Arc::strong_count(&check.route) > 1;
+            let mode = check.route.mode;
+            if is_walked
+                && let Err(error) = check.run(search.world, || search.pathfinder(&self.profile, mode))
+                && !is_transient(&error)
+            {
+                check.close();
+            }
+            if check.is_closed() || !is_walked && now >= check.route.origin.tick + LIFETIME {
+                for cell in check.route.waypoints.iter().map(|waypoint| cell_of(waypoint.position.into())) {
+                    let Some(entries) = self.cells.get_mut(&cell) else { continue };
+                    entries.retain(|entry| entry.route != index);
+                    if entries.is_empty() {
+                        self.cells.remove(&cell);
+                    }
+                }
+                *kept = None;
+            }
+        }
+        while self.routes.pop_if(|kept| kept.is_none()).is_some() {}
+    }
+}
+
+/// A path with its stretches through open air or water cut to [`SPACING`]. The search has done that for walks.
+fn divided(waypoints: &[Waypoint], world: &World) -> Vec<Waypoint> {
+    let mut divided = waypoints[..1].to_vec();
+    for pair in waypoints.windows(2) {
+        let [from, to] = [&pair[0], &pair[1]].map(|waypoint| DVec3::from(waypoint.position));
+        let is_open = match MoveKind::of(&pair[1]) {
+            MoveKind::Fly => true,
+            MoveKind::Swim => holds_water(world, from) && holds_water(world, to),
+            MoveKind::Walk | MoveKind::Jump | MoveKind::Climb | MoveKind::Link => false,
+        };
+        let pieces = if is_open { (from.distance(to) / SPACING).ceil() as u32 } else { 1 };
+        for piece in 1..pieces {
+            let mut waypoint = pair[1].clone();
+            waypoint.position = from.lerp(to, f64::from(piece) / f64::from(pieces)).into();
+            divided.push(waypoint);
+        }
+        divided.push(pair[1].clone());
+    }
+    divided
+}
