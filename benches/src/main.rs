@@ -34,7 +34,7 @@ enum Command {
     Growth(CommonArgs),
     /// The time from an edit to its event, with 5,000 watched paths
     Watch(ServerArgs),
-    /// Whether agents arrive, and the time of a tick for 2,000 and 20,000
+    /// Whether agents arrive, and the time of a tick for a horde and for 2,000 and 20,000 walkers
     Crowd(CommonArgs),
     /// Flight beside grid A* on a .3dmap; on any other world, terrain-aware paths beside plain ones
     Beyond(CommonArgs),

@@ -1,6 +1,7 @@
-//! The same crowd under DetourCrowd and under ours.
+//! The same crowd under DetourCrowd and under ours, at the same mean speed.
 
 use anyhow::Result;
+use navmesh_agents::AgentSpec;
 use navmesh_query::Status;
 
 use super::Comparison;
@@ -9,6 +10,10 @@ use crate::crowd::overlaps::Overlaps;
 use crate::crowd::shuttle::{OurCrowd, Shuttle, TRIP, play};
 use crate::findings::Unit;
 use crate::peer::{Outcome, PeerCrowd};
+
+/// The two mean speeds may differ by this share. The peer's top speed is adjusted, in up to so many runs, until they do.
+const SPEED_TOLERANCE: f64 = 0.03;
+const MOST_RUNS: usize = 4;
 
 pub fn ticks(comparison: &mut Comparison) -> Result<()> {
     comparison.warm_up()?;
@@ -33,14 +38,24 @@ pub fn ticks(comparison: &mut Comparison) -> Result<()> {
         let inside = crowd.positions().into_iter().filter(|&position| judge.at(position)).count();
         anyhow::Ok((played, inside as f64 / pairs.len() as f64))
     };
-    let (theirs, their_overlaps) = run(&mut PeerCrowd::new(mesh, &ours.options, &pairs)?)?;
     let (mine, our_overlaps) = run(&mut OurCrowd::new(bench, ours, &pairs)?)?;
-    let figure = Figure::medians(&theirs.ticks, &mine.ticks)
-        .with("agents", pairs.len() as f64, Unit::Count)
-        .with("peerSpeed", theirs.speed, Unit::Plain)
-        .with("ourSpeed", mine.speed, Unit::Plain)
-        .with("peerOverlaps", their_overlaps, Unit::Share)
-        .with("ourOverlaps", our_overlaps, Unit::Share);
-    report.add("crowd", figure);
+    let mut top_speed = AgentSpec::default().walk_speed;
+    for _ in 0..MOST_RUNS {
+        let (theirs, their_overlaps) = run(&mut PeerCrowd::new(mesh, &ours.options, top_speed, &pairs)?)?;
+        if (theirs.speed / mine.speed - 1.0).abs() > SPEED_TOLERANCE {
+            eprintln!("the peer averages {:.2} blocks a second, and ours {:.2}", theirs.speed, mine.speed);
+            top_speed *= (mine.speed / theirs.speed).min(2.0);
+            continue;
+        }
+        let figure = Figure::medians(&theirs.ticks, &mine.ticks)
+            .with("agents", pairs.len() as f64, Unit::Count)
+            .with("peerTopSpeed", top_speed, Unit::Plain)
+            .with("peerSpeed", theirs.speed, Unit::Plain)
+            .with("ourSpeed", mine.speed, Unit::Plain)
+            .with("peerOverlaps", their_overlaps, Unit::Share)
+            .with("ourOverlaps", our_overlaps, Unit::Share);
+        report.add("crowd", figure);
+        break;
+    }
     Ok(())
 }

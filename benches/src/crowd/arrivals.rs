@@ -55,7 +55,8 @@ pub fn measure(bench: &BenchWorld, ours: &Ours, count: usize, findings: &mut Fin
         }
     }
     findings.count("arrivals", "trips", trips.len());
-    findings.add("arrivals", "arrived", f64::from(arrived) / trips.len() as f64, Unit::Share);
+    findings.count("arrivals", "failed", trips.len() - arrived);
+    findings.add("arrivals", "arrived", arrived as f64 / trips.len() as f64, Unit::Share);
     findings.count("arrivals", "positionsChecked", positions);
     findings.count("arrivals", "overlaps", overlaps);
     Ok(())

@@ -1,6 +1,7 @@
 //! `voxnav-bench crowd`: whether agents arrive, and what a tick costs.
 
 mod arrivals;
+mod chase;
 pub mod overlaps;
 pub mod shuttle;
 
@@ -17,7 +18,8 @@ pub fn run(common: &CommonArgs) -> Result<()> {
     let ours = Ours::new(&Options::default(), AMPLE_CACHE);
     ours.prepare(&bench)?;
     let mut findings = Findings::default();
-    arrivals::measure(&bench, &ours, if common.quick { 200 } else { 1000 }, &mut findings)?;
+    arrivals::measure(&bench, &ours, if common.quick { 200 } else { 2000 }, &mut findings)?;
+    chase::measure(&bench, &ours, if common.quick { 300 } else { 1200 }, &mut findings)?;
 
     let sizes = [("small", 2_000), ("large", 20_000)];
     let pairs = bench.pairs(TRIP, sizes[usize::from(!common.quick)].1, |[from, to]| {

@@ -11,11 +11,11 @@ use crate::timing::{Times, timed};
 
 /// The distance between an agent's two ends, in blocks.
 pub const TRIP: u32 = 64;
-const SETTLING_TICKS: usize = 300;
+pub const SETTLING_TICKS: usize = 300;
 const MEASURED_TICKS: usize = 300;
 /// An agent turns round this near an end.
 const TURNING: f64 = 2.0;
-const TICKS_A_SECOND: f64 = 20.0;
+pub const TICKS_A_SECOND: f64 = 20.0;
 
 /// A crowd whose agents are numbered from 0.
 pub trait Shuttle {

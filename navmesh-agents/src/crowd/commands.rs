@@ -58,6 +58,7 @@ impl Crowd {
         let apply = |valid: Result<Option<ValidCommand>, CrowdError>| {
             if let Some(ValidCommand { slot, order, task, profile }) = valid? {
                 self.agents[slot].accept_order(order, task, profile);
+                self.needs_observing[slot] = true;
                 self.enqueue(slot);
             }
             Ok(())

@@ -1,14 +1,7 @@
 //! The crowd: agents that walk, follow and make way for each other, a tick at a time. It is the counterpart of
 //! DetourCrowd.
 //!
-//! [`Crowd::tick`] first takes the game's positions and [`commands`]. Each tick then has three phases:
-//!
-//! 1. Observe: every [`agent`] fits itself to the world, and leaves a snapshot of itself for the others.
-//! 2. Search: queued path requests go to [`planning`], until the tick's budget is spent. The agents of a
-//!    [`horde`] share theirs.
-//! 3. Advance: every agent follows its [`path_cursor`], steers by [`avoidance`] and moves by its [`controller`].
-//!
-//! An agent reads only the others' snapshots, so neither their order nor the number of threads changes an answer.
+//! This file keeps the agents, and [`tick`] moves them.
 
 mod agent;
 mod avoidance;
@@ -29,20 +22,17 @@ mod right_of_way;
 mod snapshot;
 mod spatial_hash;
 mod spec;
+mod tick;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use navmesh_query::{Navigator, QueryError, Waypoint};
-use navmesh_world::World;
-use rayon::prelude::*;
+use navmesh_query::{QueryError, Waypoint};
 use rustc_hash::FxHashMap;
 
-use agent::{Agent, PlanSource, Searched, Task};
-use context::{SearchContext, TickContext};
+use agent::Agent;
 use horde::Hordes;
 pub use order::{Command, Destination, Order, Threat, Tick};
-use path_cursor::Origin;
 use profile::{HazardPolicy, Profile};
 pub use report::{AgentEvent, AgentEventKind, AgentState, CrowdError, Gait, Phase, TickReport};
 use snapshot::AgentSnapshot;
@@ -50,12 +40,6 @@ use spatial_hash::SpatialHash;
 pub use spec::{AgentSpec, Movement, Steering};
 use spec::{LONGEST_NAME, in_range, in_world};
 
-use crate::Watchlist;
-
-/// Searches run this many at once, whatever the number of threads, so that the budget ends at the same one.
-const SEARCH_BATCH: usize = 8;
-/// The fewest agents that are worth handing to another thread.
-const AGENTS_PER_JOB: usize = 64;
 /// The sides, in blocks, of the cells of the spatial hashes for neighbours and for groups.
 const NEIGHBOUR_CELL: f64 = 2.0;
 const GROUP_CELL: f64 = 16.0;
@@ -110,7 +94,12 @@ pub struct Crowd {
     now: u64,
     /// The lineage and revision of the world of the last call.
     seen: Option<(u64, u64)>,
+    /// What the agents see of each other in this tick, and what they will in the next.
     snapshots: Vec<AgentSnapshot>,
+    next_snapshots: Vec<AgentSnapshot>,
+    /// For each agent, whether its snapshot may be out of date even if the world has not changed. The others are not
+    /// touched between two moves, which saves a large crowd two passes over its memory.
+    needs_observing: Vec<bool>,
     spatial_hash: SpatialHash,
     group_hash: SpatialHash,
 }
@@ -128,6 +117,8 @@ impl Crowd {
             now: 0,
             seen: None,
             snapshots: Vec::new(),
+            next_snapshots: Vec::new(),
+            needs_observing: Vec::new(),
             spatial_hash: SpatialHash::new(NEIGHBOUR_CELL),
             group_hash: SpatialHash::new(GROUP_CELL),
         }
@@ -155,10 +146,13 @@ impl Crowd {
             let hazard_policy = known.profile.hazard_policy;
             let profile = self.profile(spec, hazard_policy)?;
             self.agents[slot].put(at, own_profile, profile);
+            self.needs_observing[slot] = true;
         } else if slot < self.limits.agents {
             let agent = Agent::new(id.into(), at, own_profile);
             self.slots.insert(agent.id.clone(), slot);
             self.agents.push(agent);
+            self.snapshots.push(AgentSnapshot::default());
+            self.needs_observing.push(true);
         } else {
             return Err(CrowdError::Full { limit: self.limits.agents });
         }
@@ -171,7 +165,10 @@ impl Crowd {
         if self.agents.swap_remove(slot).is_queued {
             self.queue.retain(|queued| **queued != *id);
         }
+        self.snapshots.pop();
+        self.needs_observing.pop();
         if let Some(moved) = self.agents.get(slot) {
+            self.needs_observing[slot] = true;
             self.slots.insert(moved.id.clone(), slot);
         }
         true
@@ -207,43 +204,6 @@ impl Crowd {
         self.agents.iter().map(Agent::state)
     }
 
-    /// Takes the game's positions and commands, and lets time pass in `world`. After an error nothing has changed.
-    pub fn tick(
-        &mut self,
-        navigator: &Navigator,
-        world: &World,
-        tick: Tick,
-    ) -> Result<TickReport, CrowdError> {
-        tick.validate(self.agents.len())?;
-        let search = SearchContext { world, navigator, limits: &tick.limits };
-        let mut report = TickReport::default();
-        let version = (world.lineage(), world.revision());
-        let before = self.seen.replace(version);
-        self.begin_call(before.is_some_and(|(lineage, _)| lineage != world.lineage()), tick.paths);
-        for (id, position) in tick.positions {
-            match self.slots.get(id.as_str()) {
-                Some(&slot) => self.agents[slot].report(position.into(), tick.ticks),
-                None => report.unknown.push(id),
-            }
-        }
-        self.observe(world, before != Some(version));
-        report.accepted = self.accept_commands(tick.commands, tick.paths, search);
-        report.waiting = self.queue.len();
-        for passed in 0..tick.ticks {
-            if passed > 0 {
-                self.observe(world, false);
-            }
-            self.hordes.maintain(search, self.now);
-            self.run_searches(search);
-            report.waiting = self.queue.len();
-            self.advance(search, passed + 1 == tick.ticks, &mut report.events);
-        }
-        if tick.ticks == 0 {
-            self.agents.iter_mut().for_each(Agent::end_call);
-        }
-        Ok(report)
-    }
-
     /// A profile for a spec, shared with recent agents if it can be.
     fn profile(&mut self, spec: AgentSpec, hazard_policy: HazardPolicy) -> Result<Arc<Profile>, QueryError> {
         if let Some(known) =
@@ -255,113 +215,5 @@ impl Crowd {
         self.profiles.truncate(SHARED_PROFILES - 1);
         self.profiles.push_front(profile.clone());
         Ok(profile)
-    }
-
-    /// Forgets the last call's reports, and brings kept paths up to date.
-    fn begin_call(&mut self, is_other_world: bool, paths: Option<&Watchlist>) {
-        if is_other_world {
-            self.hordes.disband();
-        }
-        self.agents.par_iter_mut().with_min_len(16 * AGENTS_PER_JOB).for_each(|agent| {
-            agent.reported = None;
-            if is_other_world && let Some(cursor) = &mut agent.cursor {
-                cursor.stamps.invalidate();
-            }
-            if let Task::WalkAlong { id, path, must_join } = &mut agent.task
-                && let Some(latest) = paths.and_then(|paths| paths.get(*id).ok())
-                && latest.computed != path.computed
-            {
-                **path = latest;
-                *must_join = true;
-            }
-        });
-    }
-
-    fn observe(&mut self, world: &World, is_edited: bool) {
-        let agents = self.agents.par_iter_mut().with_min_len(4 * AGENTS_PER_JOB).enumerate();
-        agents
-            .map(|(slot, agent)| agent.observe(world, is_edited, slot))
-            .collect_into_vec(&mut self.snapshots);
-    }
-
-    fn enqueue(&mut self, slot: usize) {
-        let agent = &mut self.agents[slot];
-        if agent.wants_search() {
-            agent.is_queued = true;
-            self.queue.push_back(agent.id.clone());
-        }
-    }
-
-    /// Runs the searches that have waited longest, until the budget is spent.
-    fn run_searches(&mut self, search: SearchContext) {
-        let mut spent = 0;
-        let mut left = self.queue.len();
-        while left > 0 && (spent == 0 || spent < self.limits.search_steps) {
-            let batch: Vec<usize> =
-                self.queue.drain(..left.min(SEARCH_BATCH)).map(|id| self.slots[&id]).collect();
-            left -= batch.len();
-            let search_for = |&slot: &usize| {
-                let agent = &self.agents[slot];
-                agent.path_request.map(|_| agent.search(search, &self.hordes, self.now))
-            };
-            let outcomes: Vec<_> = batch.par_iter().map(search_for).collect();
-            for (slot, outcome) in batch.into_iter().zip(outcomes) {
-                self.agents[slot].is_queued = false;
-                if let Some(searched) = outcome {
-                    spent += searched.steps;
-                    self.deliver(slot, searched, search.world);
-                }
-            }
-        }
-    }
-
-    /// Gives the outcome of a search to its agent, and to that agent's horde.
-    fn deliver(&mut self, slot: usize, searched: Searched, world: &World) {
-        let mut plan = match searched.plan {
-            Err(error) if planning::is_transient(&error) => return self.enqueue(slot),
-            plan => plan.unwrap_or(None),
-        };
-        let agent = &mut self.agents[slot];
-        if let Some((target, goal)) = agent.horde_target() {
-            let origin = Origin { goal, tick: self.now, revision: world.revision(), slot };
-            match searched.source {
-                PlanSource::Alone => self.hordes.note_search(target, &agent.profile, origin),
-                PlanSource::ForHorde => {
-                    plan = plan.map(|plan| self.hordes.share(target, &agent.profile, plan, origin, world));
-                }
-                PlanSource::Joined => {}
-            }
-        }
-        agent.accept_plan(plan, world, self.now);
-    }
-
-    /// Moves every agent by the snapshots of all, so that their order does not matter.
-    fn advance(&mut self, search: SearchContext, ends_call: bool, events: &mut Vec<AgentEvent>) {
-        self.spatial_hash.fill(self.snapshots.iter());
-        self.group_hash.fill(self.snapshots.iter().filter(|snapshot| snapshot.group != 0));
-        let slots = &self.slots;
-        let snapshots = &self.snapshots;
-        let context = TickContext {
-            search,
-            now: self.now,
-            slots,
-            snapshots,
-            spatial_hash: &self.spatial_hash,
-            group_hash: &self.group_hash,
-            hordes: &self.hordes,
-        };
-        let agents = self.agents.par_iter_mut().zip(snapshots).with_min_len(AGENTS_PER_JOB);
-        let with_news = agents.filter_map(|(agent, me)| {
-            agent.tick(&context, me);
-            if ends_call {
-                agent.end_call();
-            }
-            (agent.wants_search() || !agent.events.is_empty()).then_some(me.slot as usize)
-        });
-        for slot in with_news.collect::<Vec<_>>() {
-            events.append(&mut self.agents[slot].events);
-            self.enqueue(slot);
-        }
-        self.now += 1;
     }
 }

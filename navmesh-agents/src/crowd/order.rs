@@ -48,17 +48,20 @@ pub struct Destination {
     pub to: Vec<[f64; 3]>,
     /// Makes any place within this distance of a target do: 0 to 256 blocks.
     pub within: Option<f64>,
+    /// Beside `within`: only a place from which the body sees the target, or the block that holds it, will do.
+    pub in_sight: bool,
 }
 
 impl Destination {
     /// Exactly at any of these targets.
     pub fn new(to: Vec<[f64; 3]>) -> Self {
-        Self { to, within: None }
+        Self { to, within: None, in_sight: false }
     }
 
     pub(super) fn trip(&self, from: [f64; 3]) -> Trip {
         let mut trip = Trip::to_any(from, self.to.clone());
         trip.within = self.within;
+        trip.in_sight = self.in_sight;
         trip
     }
 }

@@ -27,6 +27,7 @@ impl Occupant {
 }
 
 /// Square cells that wrap round, so that the table is flat whatever the agents' spread.
+#[derive(Default)]
 pub(super) struct SpatialHash {
     cells_a_block: f64,
     /// The side of the table in cells, which is a power of two.
@@ -41,7 +42,7 @@ pub(super) struct SpatialHash {
 impl SpatialHash {
     /// `cell` is the side of a cell, in blocks.
     pub fn new(cell: f64) -> Self {
-        Self { cells_a_block: cell.recip(), side: 0, starts: Vec::new(), bodies: Vec::new(), widest: 0.0 }
+        Self { cells_a_block: cell.recip(), ..Self::default() }
     }
 
     fn cell_of(&self, point: DVec2) -> IVec2 {

@@ -1,7 +1,7 @@
 //! Agents among others.
 
 use glam::DVec3;
-use navmesh_agents::AgentSpec;
+use navmesh_agents::{AgentSpec, Order};
 
 use crate::stage::{Stage, spec};
 
@@ -50,8 +50,7 @@ fn two_crowds_pass_in_a_doorway() {
         stage.fill([15, 0, 0], [15, 3, 8], "stone");
         stage.fill([15, 0, 4], [15, 1, 3 + width], "air");
         let merged = swap_ends(&mut stage, &[3.0, 4.5, 6.0], 4, |_| {});
-        // One block is narrower than two bodies, so there they have to squeeze through each other.
-        assert!(width == 1 || merged < 0.25, "{merged}");
+        assert!(merged < 0.1, "width {width}: {merged}");
     }
 }
 
@@ -107,4 +106,66 @@ fn the_weights_decide_how_far_apart_two_walk() {
     assert_eq!(gap(spec(|spec| spec.steering.separation = 0.0), 1.0), 1.0);
     assert_eq!(gap(AgentSpec::default(), 7.0), 7.0);
     assert!(gap(spec(|spec| spec.steering.group = Some("herd".into())), 7.0) < 5.0);
+}
+
+#[test]
+fn a_queue_that_moves_is_neither_stuck_nor_a_heap() {
+    let mut stage = Stage::floor(60, 21);
+    stage.fill([30, 0, 0], [30, 3, 20], "stone");
+    stage.fill([30, 0, 10], [30, 1, 10], "air");
+    // So slow that the last wait for far longer than the patience of one that gets nowhere.
+    let slow = spec(|spec| spec.walk_speed = 1.0);
+    for id in 0..120 {
+        let (x, z) = (f64::from(id / 12) * 1.5, 2.0 + f64::from(id % 12) * 1.5);
+        stage.put_as(&id.to_string(), [27.0 - x, 0.0, z], slow.clone());
+        stage.send(&id.to_string(), [55.0 - x, 0.0, z]);
+    }
+    let mut closest = f64::INFINITY;
+    assert!(stage.watch(8000, |stage| closest = closest.min(stage.closest())));
+    assert_eq!(
+        stage.take_events().iter().filter(|&&event| event != "replanned").collect::<Vec<_>>(),
+        [&"arrived"; 120]
+    );
+    assert!(closest > 0.2, "{closest}");
+}
+
+#[test]
+fn one_that_is_not_pushable_stands_its_ground() {
+    for pushable in [true, false] {
+        let mut stage = Stage::floor(20, 3);
+        stage.fill([0, 0, 0], [19, 2, 2], "stone");
+        stage.fill([0, 0, 1], [19, 1, 1], "air");
+        stage.put_as("sentry", [10.5, 0.0, 1.5], spec(|spec| spec.pushable = pushable));
+        stage.put("npc", [0.5, 0.0, 1.5]);
+        stage.send("npc", [19.5, 0.0, 1.5]);
+        stage.finish();
+        assert_eq!(stage.take_events(), ["arrived"]);
+        assert_eq!(stage.agent("sentry").position != [10.5, 0.0, 1.5], pushable);
+    }
+}
+
+#[test]
+fn a_walker_goes_round_standing_bodies_on_the_side_that_is_open() {
+    let rank = |from: i32, to: i32| (from..=to).map(|z| [15.5, 0.0, f64::from(z) + 0.5]).collect::<Vec<_>>();
+    let horns = (12..15).flat_map(|x| [11.5, 19.5].map(|z| [f64::from(x) + 0.5, 0.0, z]));
+    let shapes = [rank(15, 15), rank(13, 17), rank(5, 24), [rank(11, 19), horns.collect()].concat()];
+    for (posts, radius, has_wall) in shapes.iter().flat_map(|posts| [(posts, 0.3, false), (posts, 0.7, true)])
+    {
+        let mut stage = Stage::floor(31, 31);
+        if has_wall {
+            let end = posts.iter().map(|post| post[2] as i32).max().unwrap();
+            stage.fill([15, 0, end + 1], [15, 3, 30], "stone");
+        }
+        for (id, &post) in posts.iter().enumerate() {
+            stage.put_as(&id.to_string(), post, spec(|spec| spec.pushable = false));
+        }
+        stage.put_as("npc", [2.5, 0.0, 15.3], spec(|spec| spec.options.radius = radius));
+        stage.order("npc", Order::WalkTo([28.5, 0.0, 15.3])).unwrap();
+        let mut gap = f64::INFINITY;
+        stage.watch(400, |stage| {
+            gap = posts.iter().map(|&post| stage.at("npc").distance(post.into())).fold(gap, f64::min);
+        });
+        assert_eq!(stage.take_events(), ["arrived"], "{} posts, radius {radius}", posts.len());
+        assert!(gap > 0.9 * (radius + 0.3), "{} posts, radius {radius}: {gap}", posts.len());
+    }
 }

@@ -117,3 +117,56 @@ fn a_flyer_and_a_sprinter_tell_of_doors() {
         assert_eq!(doors_of_trip(&mut stage), [[6.0, 0.0, 2.0]]);
     }
 }
+
+#[test]
+fn one_that_waits_at_doors_stands_until_the_door_is_open_or_gone() {
+    let waiter = |change: fn(&mut AgentSpec)| {
+        let mut spec = opener();
+        spec.waits_at_doors = true;
+        change(&mut spec);
+        spec
+    };
+    let cases = [
+        (waiter(|_| {}), WEST),
+        (waiter(|_| {}), [5.69, 0.0, 2.5]),
+        (waiter(|spec| spec.walk_speed = 40.0), WEST),
+        (waiter(|spec| (spec.can_fly, spec.options.height) = (true, 0.9)), [0.5, 4.0, 2.5]),
+    ];
+    for ((spec, start), is_broken) in cases.iter().flat_map(|case| [(case, true), (case, false)]) {
+        let mut stage = rooms();
+        hang_door(&mut stage, 2, "open=false");
+        stage.put_as("npc", *start, spec.clone());
+        stage.send("npc", EAST);
+        stage.play(800);
+        assert_eq!(stage.take_events(), ["door"], "from {start:?}");
+        assert!((5.0..=5.7).contains(&stage.at("npc").x), "at {}", stage.at("npc"));
+        if is_broken {
+            stage.fill([6, 0, 2], [6, 1, 2], "air");
+        } else {
+            hang_door(&mut stage, 2, "open=true");
+        }
+        stage.finish();
+        assert_eq!(stage.take_events(), ["arrived"], "from {start:?}");
+    }
+}
+
+#[test]
+fn those_behind_one_that_waits_at_a_door_are_not_stuck() {
+    let mut stage = rooms();
+    hang_door(&mut stage, 2, "open=false");
+    for id in 0..12 {
+        let place = [f64::from(id / 4) + 0.5, 0.0, f64::from(id % 4) + 1.0];
+        stage.put_as(
+            &id.to_string(),
+            place,
+            spec(|spec| (spec.options, spec.waits_at_doors) = (opener().options, true)),
+        );
+        stage.send(&id.to_string(), [place[0] + 8.5, 0.0, place[2]]);
+    }
+    stage.play(900);
+    assert!(stage.crowd.agents().all(|agent| agent.position[0] <= 5.7) && stage.closest() > 0.3);
+    assert!(stage.take_events().iter().all(|&event| event == "door"));
+    stage.fill([6, 0, 2], [6, 1, 2], "air");
+    stage.finish();
+    assert_eq!(stage.arrivals(), 12);
+}

@@ -23,7 +23,7 @@ fn a_follower_rests_only_in_sight() {
             let mut stage = chase(&scene, spec, 3.0);
             stage.play(300);
             assert!(stage.at("dog").x > 3.8 && !stage.agent("dog").walking, "at {}", stage.at("dog"));
-            assert!(stage.take_events().is_empty());
+            assert_eq!(stage.take_events(), ["reached"]);
         }
     }
 }
@@ -96,4 +96,37 @@ fn the_sprinting_speed_goes_by_the_walking_speed_unless_it_is_given() {
         let speed = stage.agent("dog").velocity[0];
         assert!((speed - expected).abs() < 0.01, "{speed}");
     }
+}
+
+#[test]
+fn reached_and_unreachable_each_come_once_until_the_state_changes() {
+    let mut stage = Stage::floor(30, 9);
+    stage.fill([20, 0, 7], [20, 4, 7], "stone");
+    stage.put("player", [10.5, 0.0, 1.5]);
+    stage.put("zombie", [0.5, 0.0, 1.5]);
+    stage.order("zombie", follow("player", 2.0)).unwrap();
+    let stays: [([f64; 3], &[&str]); 6] = [
+        ([10.5, 0.0, 1.5], &["reached"]),
+        ([11.0, 0.0, 1.5], &[]),
+        ([20.5, 0.0, 1.5], &["reached"]),
+        ([20.5, 5.0, 7.5], &["unreachable"]),
+        ([20.5, 0.0, 5.5], &["reached"]),
+        ([20.5, 5.0, 7.5], &["unreachable"]),
+    ];
+    for (tick, (place, events)) in (0..).step_by(150).zip(stays) {
+        for tick in tick..tick + 150 {
+            // Edits make it search again, which is no news.
+            stage.fill([0, 5, 0], [0, 5, 0], ["stone", "air"][tick % 2]);
+            stage.step_with(&[("player", place)]);
+        }
+        assert_eq!(stage.take_events(), events, "at {place:?}");
+        assert!(events != ["reached"] || stage.closest() <= 2.0);
+    }
+}
+
+#[test]
+fn a_distance_too_short_for_the_bodies_is_reached_on_contact() {
+    let mut stage = chase(&Scene::top_view("S......G"), AgentSpec::default(), 0.0);
+    stage.play(200);
+    assert!(stage.take_events() == ["reached"] && (0.6..0.8).contains(&stage.closest()));
 }

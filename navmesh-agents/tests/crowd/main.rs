@@ -3,13 +3,16 @@
 mod avoidance;
 mod blocks;
 mod calls;
+mod destinations;
 mod doors;
 mod falls;
 mod flight;
 mod following;
+mod hordes;
 mod interruptions;
 mod orders;
 mod random;
+mod riding;
 mod roaming;
 mod stage;
 mod trips;

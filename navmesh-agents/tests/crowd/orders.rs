@@ -29,7 +29,7 @@ fn a_follower_sprints_keeps_pace_holds_and_sets_off_again() {
     assert!((stage.closest() - 3.0).abs() < 0.5);
     stage.crowd.remove("player");
     stage.play(1);
-    assert_eq!(stage.take_events(), ["stopped"]);
+    assert_eq!(stage.take_events(), ["reached", "reached", "stopped"]);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_follower_gets_as_close_as_it_can_and_stays_on_the_floor() {
     assert!(stage.closest() < 2.5);
     (0..150).for_each(|_| stage.step_with(&[("player", [5.5, 9.0, 1.5])]));
     assert!(stage.at("dog").distance([5.5, 0.0, 1.5].into()) < 0.1);
-    assert!(stage.take_events().is_empty());
+    assert_eq!(stage.take_events(), ["unreachable", "reached", "unreachable"]);
 }
 
 fn compute(stage: &Stage, id: PathId, from: [f64; 3], to: [f64; 3]) {

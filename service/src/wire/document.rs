@@ -181,7 +181,7 @@ impl<'a> Value<'a> {
     }
 
     /// The keys and values of a map. Lua and PHP write an empty one as `[]` or `null`.
-    pub(super) fn entries(self) -> Option<Items<'a>> {
+    pub fn entries(self) -> Option<Items<'a>> {
         match self {
             Self::Map(items) => Some(items),
             _ => self.items().filter(Items::is_empty),

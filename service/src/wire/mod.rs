@@ -3,6 +3,7 @@
 //! A body is parsed once into a flat [`Document`], which the lenient deserializer turns into any
 //! `Deserialize` type. So a request type needs only `#[serde(deny_unknown_fields)]` to get every convention.
 
+pub mod commands;
 pub mod decode_error;
 pub mod document;
 mod infinity;

@@ -140,9 +140,14 @@ impl Mesh {
 
     /// Resolves both ends and searches for a corridor: the least that tells whether there is a path.
     pub fn search(&mut self, from: [f64; 3], to: [f64; 3]) -> Outcome {
+        self.search_from(self.resolve(from), to)
+    }
+
+    /// The same from a point whose polygon is known.
+    pub(super) fn search_from(&mut self, from: Option<(sys::dtPolyRef, [f32; 3])>, to: [f64; 3]) -> Outcome {
         self.corridor_length = 0;
         self.status = 0;
-        let (Some((first, start)), Some((last, end))) = (self.resolve(from), self.resolve(to)) else {
+        let (Some((first, start)), Some((last, end))) = (from, self.resolve(to)) else {
             return Outcome::Unresolved;
         };
         self.ends = [start, end];
@@ -199,6 +204,11 @@ impl Mesh {
             (0..3).all(|axis| (end[axis] - asked[axis] as f32).abs() <= self.half_extents[axis])
         };
         self.ends.iter().zip(asked).all(is_near)
+    }
+
+    /// The polygons of the last search, and the point in the last of them at which it ends.
+    pub(super) fn corridor(&self) -> (&[sys::dtPolyRef], [f32; 3]) {
+        (&self.corridor[..self.corridor_length as usize], self.ends[1])
     }
 
     /// The last path.

@@ -43,7 +43,7 @@ use super::gait::GaitSolver;
 use super::order::Order;
 use super::path_cursor::{Onward, Origin, PathCursor};
 use super::profile::{Profile, TICKS_A_SECOND};
-use super::report::{AgentEvent, AgentEventKind, AgentState, Phase};
+use super::report::{AgentEvent, AgentEventKind, AgentState, Gait, Phase};
 use super::snapshot::AgentSnapshot;
 
 /// The ticks for which a flyer shows that it is taking off.
@@ -56,6 +56,18 @@ pub(super) enum PathRequest {
     New,
     /// It had one, which failed.
     Replan,
+}
+
+/// All that an [`AgentState`] is made from.
+#[derive(Clone, Copy, PartialEq)]
+struct Reading {
+    position: DVec3,
+    step: DVec3,
+    facing: DVec2,
+    jumps: bool,
+    is_walking: bool,
+    gait: Gait,
+    phase: Phase,
 }
 
 pub(super) struct Agent {
@@ -96,8 +108,8 @@ pub(super) struct Agent {
     doors: Vec<IVec3>,
     /// Its events of this tick, until the crowd collects them.
     pub events: Vec<AgentEvent>,
-    /// Its state after the last call, without the id, and whether that differs from the one before.
-    last_state: Option<AgentState<'static>>,
+    /// Its state after the last call, and whether that differs from the one before.
+    last_reading: Option<Reading>,
     pub has_changed: bool,
 }
 
@@ -129,7 +141,7 @@ impl Agent {
             fall: Fall::from_height(at.y),
             doors: Vec::new(),
             events: Vec::new(),
-            last_state: None,
+            last_reading: None,
             has_changed: true,
         }
     }
@@ -149,10 +161,17 @@ impl Agent {
 
     /// Notes whether its state differs from that after the call before.
     pub fn end_call(&mut self) {
-        let AgentState { position, velocity, yaw, jump, walking, gait, phase, id: _ } = self.state();
-        let state = Some(AgentState { id: "", position, velocity, yaw, jump, walking, gait, phase });
-        self.has_changed = state != self.last_state;
-        self.last_state = state;
+        let reading = Some(Reading {
+            position: self.position,
+            step: self.motion.step,
+            facing: self.motion.facing.unwrap_or(DVec2::Y),
+            jumps: self.motion.jumps,
+            is_walking: self.is_on_its_way(),
+            gait: self.gait.gait,
+            phase: self.phase,
+        });
+        self.has_changed = reading != self.last_reading;
+        self.last_reading = reading;
     }
 
     /// The order that it is carrying out.

@@ -35,18 +35,32 @@ impl Agent {
         self.position = at;
     }
 
-    /// Brings its stance up to date, and gives what the others are to see of it. `is_edited` says that the world may
-    /// have changed since the last tick.
-    pub fn observe(&mut self, world: &World, is_edited: bool, slot: usize) -> AgentSnapshot {
-        if is_edited && self.colliders.is_stale(world) {
+    /// Call when the world may have changed. Says whether it has near the body, which must then be observed.
+    pub fn notice_edits(&mut self, world: &World) -> bool {
+        let is_near = self.colliders.is_stale(world);
+        if is_near {
             self.ride(world);
             self.colliders.forget();
             self.is_settled = false;
         }
+        is_near
+    }
+
+    /// Whether the next call or tick has something to do for it, even in a world that has not changed.
+    pub fn needs_observing(&self) -> bool {
+        !self.is_settled || self.reported.is_some() || self.is_on_kept_path()
+    }
+
+    /// Brings its stance up to date.
+    pub fn observe(&mut self, world: &World) {
         if !self.is_settled || self.reported.is_some() {
             self.stance.at = self.position;
             self.settle(world);
         }
+    }
+
+    /// What the others are to see of it.
+    pub fn snapshot(&self, slot: usize) -> AgentSnapshot {
         AgentSnapshot {
             at: self.position,
             velocity: self.motion.observed_velocity.as_vec2(),

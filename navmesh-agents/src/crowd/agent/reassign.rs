@@ -108,7 +108,7 @@ impl Agent {
             self.order = old.order;
             self.task = old.task;
             self.is_queued = old.is_queued;
-            self.last_state = old.last_state;
+            self.last_reading = old.last_reading;
             self.motion.facing = old.motion.facing;
         } else {
             if profile.flies && !self.profile.flies && self.cursor.is_none() {

@@ -1,6 +1,6 @@
 //! Riding: a body that stands on a part is carried when that part moves or turns.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_world::World;
 
 use super::task::Task;
@@ -38,10 +38,10 @@ impl Agent {
         self.position = end;
         self.stance.last_floor += rise;
         self.fall.shift(rise);
-        self.motion.facing = self
-            .motion
-            .facing
-            .map(|facing| (turn * horizontal(facing)).xz().try_normalize().unwrap_or(facing));
+        if new.rotation != old.rotation {
+            let facing = self.motion.facing.unwrap_or(DVec2::Y);
+            self.motion.facing = Some((turn * horizontal(facing)).xz().try_normalize().unwrap_or(facing));
+        }
         if let Task::Wander { home, .. } = &mut self.task {
             *home = carried(*home);
         }

@@ -1,5 +1,6 @@
 //! The routes that put and delete parts (oriented boxes), models (groups of parts) and off-mesh links.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -220,7 +221,29 @@ pub struct OrFalse<T>(pub Option<T>);
 pub type PartChange = OrFalse<Part>;
 pub type LinkChange = OrFalse<Link>;
 
-fn or_false<T: ToSchema>() -> serde_json::Value {
+/// Adds the `parts` and `links` of a batch or a tick to its write.
+pub fn add_changes(
+    mut write: Write,
+    parts: BTreeMap<String, PartChange>,
+    links: BTreeMap<String, LinkChange>,
+    limits: &ServerLimits,
+) -> Result<Write, Problem> {
+    for (id, OrFalse(part)) in parts {
+        write = match part {
+            Some(part) => part.add_to(write, &id, limits)?,
+            None => write.delete_part(id),
+        };
+    }
+    for (id, OrFalse(link)) in links {
+        write = match link {
+            Some(link) => link.add_to(write, &id),
+            None => write.delete_link(id),
+        };
+    }
+    Ok(write)
+}
+
+pub fn or_false<T: ToSchema>() -> serde_json::Value {
     json!({"oneOf": [Schemas::reference::<T>(), {"type": "boolean", "enum": [false], "description": "Deletes it."}]})
 }
 

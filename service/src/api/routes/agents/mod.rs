@@ -1,6 +1,7 @@
 //! The routes of agents: those on one agent are here, and `POST /tick` is in `tick`.
 
 mod commands;
+mod roster;
 mod spec;
 mod tick;
 
@@ -12,16 +13,18 @@ use self::spec::AgentBody;
 use crate::api::call::{Call, Route};
 use crate::error::{Code, Problem, excerpt};
 use crate::http::call::Reply;
+use crate::wire::commands::CommandBody;
 use crate::wire::position::Position;
+use crate::wire::waypoints::WaypointBody;
 
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("agents", "listAgents", "Every agent, as the last tick left it").to(list),
         Route::put("agents/{id}", "putAgent", "Add an agent, or give one a new place and body")
             .with_body(put),
-        Route::get("agents/{id}", "getAgent", "An agent, as the last tick left it").to(get),
+        Route::get("agents/{id}", "getAgent", "An agent, with its order and its waypoints").to(get),
         Route::delete("agents/{id}", "deleteAgent", "Remove an agent, and give it as it was").to(delete),
-        Route::post("tick", "tick", "Take positions and commands, and move every agent")
+        Route::post("tick", "tick", "Take writes, agents, positions and commands, and move every agent")
             .with_body(tick::tick),
     ]
 }
@@ -64,6 +67,18 @@ impl From<AgentState<'_>> for Agent {
     }
 }
 
+/// An agent, and where it is going.
+#[derive(Serialize, ToSchema)]
+struct AgentDetail {
+    #[serde(flatten)]
+    agent: Agent,
+    /// The command that it is carrying out, as it was given; `null` once that is over.
+    #[schema(required, value_type = Option<CommandBody>)]
+    order: Option<serde_json::Value>,
+    /// Those that it has yet to reach.
+    waypoints: Vec<WaypointBody>,
+}
+
 #[derive(Serialize, ToSchema)]
 struct AgentList {
     agents: Vec<Agent>,
@@ -90,14 +105,19 @@ async fn put(call: Call, body: AgentBody) -> Result<Reply<Agent>, Problem> {
     call.reply(&crowd.put(call.segment("id"), position.0, spec)?.into())
 }
 
-async fn get(call: Call) -> Result<Reply<Agent>, Problem> {
+async fn get(call: Call) -> Result<Reply<AgentDetail>, Problem> {
     let crowd = call.world().await?.runtime.crowd.lock(call.deadline()).await?;
-    call.reply(&find(&crowd, call.segment("id"))?)
+    let id = call.segment("id");
+    call.reply(&AgentDetail {
+        agent: find(&crowd, id)?,
+        order: crowd.command(id).map(CommandBody::as_given).transpose().map_err(Problem::internal)?,
+        waypoints: crowd.waypoints(id).cloned().map(Into::into).collect(),
+    })
 }
 
 async fn delete(call: Call) -> Result<Reply<Agent>, Problem> {
     let mut crowd = call.world().await?.runtime.crowd.lock(call.deadline()).await?;
     let agent = find(&crowd, call.segment("id"))?;
-    crowd.remove(&agent.id);
+    crowd.delete(&agent.id);
     call.reply(&agent)
 }

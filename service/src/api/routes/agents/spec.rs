@@ -27,6 +27,10 @@ pub struct AgentBody {
     can_fly: Option<bool>,
     /// Whether it swims, rather than walk along the bottom.
     can_swim: Option<bool>,
+    /// Whether it stands before a shut door, after its `door` event, until the world shows that open or gone.
+    waits_at_doors: Option<bool>,
+    /// Whether it makes way for others that press into it; true if absent.
+    pushable: Option<bool>,
     #[serde(default)]
     movement: Movement,
     #[serde(default)]
@@ -107,7 +111,7 @@ impl AgentBody {
         }
         let mut spec = AgentSpec::default();
         override_fields!(spec, self => Self {
-            walk_speed, sprint_speed, can_fly, can_swim;
+            walk_speed, sprint_speed, can_fly, can_swim, waits_at_doors, pushable;
             position, options, movement, steering
         });
         spec.options = options.resolve(limits)?;

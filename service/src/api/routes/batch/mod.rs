@@ -16,7 +16,7 @@ use utoipa::{PartialSchema, ToSchema};
 use self::queries::{BatchResult, BatchRun};
 use super::edits::Edit;
 use super::events::Event;
-use super::parts::{LinkChange, OrFalse, PartChange};
+use super::parts::{LinkChange, PartChange, add_changes};
 use super::{edits, events};
 use crate::api::call::{Call, Route};
 use crate::api::freshness::Freshness;
@@ -95,19 +95,7 @@ impl FromValue for Batch {
             Some(ms) => Duration::from_secs_f64(limits.query_timeout.as_secs_f64().min(ms / 1e3)),
             None => limits.query_timeout,
         };
-        let mut write = edits::to_write(body.edits, limits)?;
-        for (id, OrFalse(part)) in body.parts {
-            write = match part {
-                Some(part) => part.add_to(write, &id, limits)?,
-                None => write.delete_part(id),
-            };
-        }
-        for (id, OrFalse(link)) in body.links {
-            write = match link {
-                Some(link) => link.add_to(write, &id),
-                None => write.delete_link(id),
-            };
-        }
+        let write = add_changes(edits::to_write(body.edits, limits)?, body.parts, body.links, limits)?;
         let mut freshness = Freshness::read(value)?;
         let has_path = |query: Value| !matches!(query.field("path"), None | Some(Value::Null));
         let first_path = queries.iter().position(has_path).map(|index| format!("queries[{index}].path"));
