@@ -53,6 +53,8 @@ pub(super) struct TickContext<'a> {
     pub spatial_hash: &'a SpatialHash,
     /// The agents that are in a group, in coarser cells.
     pub group_hash: &'a SpatialHash,
+    /// How many followers are at rest round each target, by its slot.
+    pub gathered: &'a FxHashMap<u32, u32>,
     pub hordes: &'a Hordes,
 }
 

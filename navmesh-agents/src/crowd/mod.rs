@@ -102,6 +102,8 @@ pub struct Crowd {
     needs_observing: Vec<bool>,
     spatial_hash: SpatialHash,
     group_hash: SpatialHash,
+    /// How many followers are at rest round each target, by its slot.
+    gathered: FxHashMap<u32, u32>,
 }
 
 impl Crowd {
@@ -121,6 +123,7 @@ impl Crowd {
             needs_observing: Vec::new(),
             spatial_hash: SpatialHash::new(NEIGHBOUR_CELL),
             group_hash: SpatialHash::new(GROUP_CELL),
+            gathered: FxHashMap::default(),
         }
     }
 

@@ -118,7 +118,12 @@ impl Crowd {
         let snapshots = take(&mut self.snapshots);
         let mut spatial_hash = take(&mut self.spatial_hash);
         let mut group_hash = take(&mut self.group_hash);
+        let mut gathered = take(&mut self.gathered);
         let mut fill = || {
+            gathered.clear();
+            for follower in snapshots.iter().filter_map(|snapshot| snapshot.gathered) {
+                *gathered.entry(follower.target).or_default() += 1;
+            }
             spatial_hash.fill(snapshots.iter());
             group_hash.fill(snapshots.iter().filter(|snapshot| snapshot.group != 0));
         };
@@ -135,6 +140,7 @@ impl Crowd {
         self.snapshots = snapshots;
         self.spatial_hash = spatial_hash;
         self.group_hash = group_hash;
+        self.gathered = gathered;
     }
 
     pub(super) fn enqueue(&mut self, slot: usize) {
@@ -197,6 +203,7 @@ impl Crowd {
             snapshots: &self.snapshots,
             spatial_hash: &self.spatial_hash,
             group_hash: &self.group_hash,
+            gathered: &self.gathered,
             hordes: &self.hordes,
         };
         self.next_snapshots.resize(self.agents.len(), AgentSnapshot::default());

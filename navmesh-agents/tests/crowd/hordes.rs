@@ -49,14 +49,13 @@ fn tile_reads(stage: &Stage) -> u64 {
 
 #[test]
 fn five_times_the_followers_do_not_search_twice_as_much() {
-    let flyer = spec(|spec| spec.can_fly = true);
-    for (spec, height) in [(AgentSpec::default(), 0), (AgentSpec::default(), 5), (flyer, 0)] {
+    for height in [0, 5] {
         let reads = |count: u32| {
             let mut stage = yard();
             stage.fill([70, -1, 0], [150, -1, 30], "stone");
             stage.fill([140, -1, 5], [148, height - 1, 25], "stone");
             stage.put("player", [144.5, height.into(), 15.5]);
-            muster(&mut stage, count, [1.5, 0.0, 1.5], &spec, &follow("player", 2.0));
+            muster(&mut stage, count, [1.5, 0.0, 1.5], &AgentSpec::default(), &follow("player", 2.0));
             for tick in (0..100).map(f64::from) {
                 stage.step_with(&[("player", [144.5, height.into(), 15.5 + 7.0 * (tick / 20.0).sin()])]);
             }
@@ -68,7 +67,32 @@ fn five_times_the_followers_do_not_search_twice_as_much() {
             tile_reads(&stage)
         };
         let (few, many) = (reads(40), reads(200));
-        assert!(many < 2 * few, "height {height}, flies {}: {few} and {many}", spec.can_fly);
+        assert!(many < 2 * few, "height {height}: {few} and {many}");
+    }
+}
+
+#[test]
+fn flyers_and_swimmers_keep_up_on_a_budget_that_is_too_small_for_a_search_each() {
+    for flies in [true, false] {
+        let mut stage = Stage::floor(120, 31);
+        stage.fill([30, 0, 0], [30, 9, 22], "stone");
+        if !flies {
+            stage.fill([0, 0, 0], [29, 4, 30], "water");
+            stage.fill([30, 0, 23], [30, 4, 30], "water");
+            stage.fill([31, 0, 0], [119, 4, 30], "water");
+        }
+        let mut limits = CrowdLimits::default();
+        limits.search_steps = 1;
+        stage.crowd = Crowd::new(limits);
+        let player = |tick: u32| [110.5, 3.0, 15.5 + 7.0 * (f64::from(tick.min(150)) / 20.0).sin()];
+        stage.put("player", player(0));
+        let spec = spec(|spec| (spec.can_fly, spec.can_swim) = (flies, !flies));
+        muster(&mut stage, 200, [1.5, 3.0, 1.5], &spec, &follow("player", 3.0));
+        for now in 0..1300 {
+            let waiting = stage.call(|tick| tick.positions.push(("player".into(), player(now)))).waiting;
+            assert!(waiting == 0 || !(60..120).contains(&now), "flies {flies}: {waiting} wait in tick {now}");
+        }
+        assert!(furthest(&stage) < 12.0, "flies {flies}: {}", furthest(&stage));
     }
 }
 

@@ -179,7 +179,7 @@ fn it_goes_round_what_is_built_in_its_way_and_stops_when_no_way_is_left() {
     stage.play(6);
     assert_eq!(stage.take_events(), ["replanned"]);
     stage.fill([20, 0, 7], [21, 0, 8], "lava");
-    stage.play(6);
+    stage.play(46);
     assert_eq!(stage.take_events(), ["stopped"]);
     assert!(!stage.agent("npc").walking);
 }

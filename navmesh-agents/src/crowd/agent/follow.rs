@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::internal::MoveKind;
 
+use super::gather::Circling;
 use super::task::Task;
 use super::{Agent, PathRequest};
 use crate::crowd::context::TickContext;
@@ -17,7 +18,7 @@ use crate::crowd::snapshot::{AgentSnapshot, Gathered};
 /// A follower plans this many ticks apart, if its target has moved `MOVED`.
 const PLAN_EVERY: u64 = 10;
 const MOVED: f64 = 0.5;
-/// How much further than its distance the target must be for it to set off after a rest.
+/// How much further than its distance the target must be for it to set off once it has reached it.
 const RESTART: f64 = 1.5;
 /// It brakes for a place this far inside its distance, so that it does come within that.
 const INSIDE: f64 = 0.05;
@@ -44,8 +45,8 @@ pub(in crate::crowd) struct FollowState {
     is_complete: bool,
     contact: Contact,
     pub(super) rest: Option<Rest>,
-    /// The ticks for which it has walked against gathered followers.
-    pub(super) sliding_ticks: u32,
+    /// Present once it has met those that have gathered.
+    pub(super) circling: Option<Circling>,
     /// The tick from which it may plan again.
     due: u64,
     /// How much further than its distance the target must be for the agent to set off.
@@ -90,7 +91,7 @@ impl FollowState {
             is_complete: true,
             contact: Contact::Closing,
             rest: None,
-            sliding_ticks: 0,
+            circling: None,
             due: 0,
             margin: 0.0,
             last_sight_check: None,
@@ -102,10 +103,11 @@ impl FollowState {
         self.planned_for = None;
         self.margin = 0.0;
         self.rest = None;
+        self.circling = None;
     }
 
     pub(super) fn come_to_rest(&mut self) {
-        self.margin = RESTART;
+        self.circling = None;
         self.rest = Some(Rest { rank: 0, target_at: self.seen.at });
     }
 
@@ -146,6 +148,7 @@ impl Agent {
             Contact::Unreachable => follow.is_complete = false,
             Contact::Reached => {}
         }
+        follow.margin = if contact == Contact::Reached { RESTART } else { 0.0 };
         match contact {
             Contact::Reached if is_news => self.emit(AgentEventKind::Reached),
             Contact::Unreachable if is_news => self.emit(AgentEventKind::Unreachable),

@@ -89,16 +89,18 @@ impl Agent {
         let intent = self.choose_step(context, me, &neighbours, pace, &stretch, off);
         let Intent { seek, speed, room, squeeze, .. } = intent;
         let retreat = self.claim_way(context.now, me, &neighbours, seek);
+        let along_edge = self.circle(context, &neighbours).map(|direction| direction * speed);
+        let sidestep = retreat.map(|direction| direction * RETREAT * self.profile.walk).or(along_edge);
 
         let is_on_line = off <= self.line_tolerance();
         let end = before.at + horizontal(seek * speed);
         let controller = self.colliders.controller(world, &self.profile, before.ground_point(), end);
         // With its centre over a ledge, only the line is safe.
         let is_supported = || controller.is_supported(here, before.floor);
-        let outcome = if let Some(retreat) = retreat.filter(|_| is_supported()) {
-            let step = neighbours.deflect(retreat * RETREAT * self.profile.walk, retreat, squeeze);
-            self.move_by(world, step, self.off_path_rules(&stretch));
-            StepOutcome { blocked: None, allowed: 0.0 }
+        let outcome = if let Some(step) = sidestep.filter(|_| is_supported()) {
+            self.move_by(world, neighbours.deflect(step, step, squeeze), self.off_path_rules(&stretch));
+            let allowed = if retreat.is_some() { 0.0 } else { self.stance.at.xz().distance(here) };
+            StepOutcome { blocked: None, allowed }
         } else if is_on_line && (intent.prefers_line || !is_supported()) {
             StepOutcome { blocked: self.follow_line(world, room), allowed: room }
         } else {

@@ -108,7 +108,7 @@ impl ColliderCache {
         let mut decks = self.parts.iter().filter(|part| extent(part, radius).is_some_and(is_level));
         let at_edge = decks.clone().next()?;
         let has_other_floor =
-            || self.floors.iter().any(|floor| is_level(floor.max.y) && floor.is_over(feet.xz(), 0.0));
+            || self.floors.iter().any(|floor| is_level(floor.max.y) && floor.is_over(feet.xz(), AGENT_SKIN));
         let under_centre = decks.find(|part| extent(part, AGENT_SKIN).is_some());
         under_centre.or_else(|| (!has_other_floor()).then_some(at_edge)).cloned()
     }

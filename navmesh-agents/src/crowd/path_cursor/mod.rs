@@ -152,6 +152,12 @@ impl PathCursor {
         &self.waypoints[self.next..]
     }
 
+    /// Where the path ends, after all its legs.
+    pub fn end(&self) -> DVec3 {
+        let waypoints = self.onward.as_ref().map_or(&self.waypoints, |onward| &onward.route.waypoints);
+        position(&waypoints[waypoints.len() - 1])
+    }
+
     /// The length that is left from a position.
     pub fn remaining(&self, at: DVec3) -> f64 {
         let later = self.onward.as_ref().map_or(0.0, |onward| onward.route.remaining[onward.index]);
