@@ -35,7 +35,7 @@ enum Command {
     /// The time from an edit to its event, with 5,000 watched paths
     Watch(ServerArgs),
     /// Whether agents arrive, and the time of a tick for a horde and for 2,000 and 20,000 walkers
-    Crowd(CommonArgs),
+    Crowd(crowd::CrowdArgs),
     /// Flight beside grid A* on a .3dmap; on any other world, terrain-aware paths beside plain ones
     Beyond(CommonArgs),
     /// One request for the distances to 50 targets beside 50 requests for paths
@@ -89,8 +89,8 @@ fn main() -> Result<()> {
         Command::Growth(common) => growth::run(&common),
         Command::Watch(served) => load::watch(&served),
         Command::Beyond(common) => beyond::run(&common),
-        Command::Crowd(common) => crowd::run(&common),
         Command::Distances(served) => load::distances(&served),
+        Command::Crowd(args) => crowd::run(&args),
         Command::Echo => load::echo(),
         #[cfg(feature = "recast")]
         Command::Compare(args) => compare::run(&args),

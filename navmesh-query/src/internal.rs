@@ -21,7 +21,7 @@ use crate::walk::closest::closest_returnable;
 use crate::walk::{self, hierarchy};
 
 pub use crate::collision::colliders::{Collider, Kind, Source};
-pub use crate::collision::gather_merged::{ColliderFilter, ColliderSink, gather_merged};
+pub use crate::collision::gather_merged::{ColliderFilter, ColliderSink, KeptChunk, gather_merged};
 pub use crate::collision::move_kind::MoveKind;
 pub use crate::collision::validate::StretchCheck;
 pub use crate::context::costs::{Costs, LabelSet, NEVER};

@@ -8,8 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use voxnav_fixtures::oracle::xz_distance;
 
-use super::reaches;
 use super::shuttle::{SETTLING_TICKS, TICKS_A_SECOND};
+use super::{reaches, reaches_both_ways};
 use crate::bench_world::{BenchWorld, Ours, block_at};
 use crate::findings::{Findings, Unit};
 use crate::timing::{Times, timed};
@@ -20,13 +20,13 @@ const DISTANCE: f64 = 2.0;
 const WALK: u32 = 128;
 const SPREAD: f64 = 64.0;
 /// Each builder changes one block a tick, at one of its sites within arm's length.
-const BUILDERS: usize = 10;
+pub const BUILDERS: usize = 10;
 const SITES_A_BUILDER: usize = 16;
 const ARMS_LENGTH: f64 = 5.0;
 /// How often a place is drawn for each one that is wanted.
 const ATTEMPTS: usize = 100;
 
-struct Scene {
+pub struct Chase {
     /// The player's position in each tick of a walk there and back.
     walk: Vec<[f64; 3]>,
     followers: Vec<[f64; 3]>,
@@ -34,17 +34,9 @@ struct Scene {
     sites: Vec<[i32; 3]>,
 }
 
-pub fn measure(bench: &BenchWorld, ours: &Ours, ticks: usize, findings: &mut Findings) -> Result<()> {
-    let scene = Scene::new(bench, ours)?;
-    scene.play(bench, ours, ticks, "chase", 0, findings)?;
-    scene.play(bench, ours, ticks, "chaseWithEdits", BUILDERS, findings)
-}
-
-impl Scene {
-    fn new(bench: &BenchWorld, ours: &Ours) -> Result<Self> {
-        let both_ways = |[from, to]: [[f64; 3]; 2]| {
-            Ok(reaches(bench, ours, [from, to])? && reaches(bench, ours, [to, from])?)
-        };
+impl Chase {
+    pub fn new(bench: &BenchWorld, ours: &Ours) -> Result<Self> {
+        let both_ways = |pair| reaches_both_ways(bench, ours, pair);
         let [start, end] =
             bench.pairs(WALK, 1, both_ways)?.pop().context("the world has no walk for the player")?;
         let mut options = ours.options.clone();
@@ -87,7 +79,7 @@ impl Scene {
     }
 
     /// Each tick's time includes its write, its searches and the tiles that those rebuild.
-    fn play(
+    pub fn play(
         &self,
         bench: &BenchWorld,
         ours: &Ours,

@@ -53,8 +53,9 @@ impl Squeeze {
 impl Neighbours<'_> {
     /// Away from each, the more strongly the nearer it is.
     pub fn separation(&self, reach: f64) -> DVec2 {
-        let near = self.iter().filter(|other| other.distance < reach);
-        near.map(|other| -other.toward * (1.0 - other.distance / reach)).sum::<DVec2>().clamp_length_max(1.0)
+        let fade = reach.recip();
+        let pushes = self.iter().map(|other| -other.toward * (1.0 - other.distance * fade).max(0.0));
+        pushes.sum::<DVec2>().clamp_length_max(1.0)
     }
 
     /// Sideways, out of the way of those that it would meet at `velocity`.
@@ -63,17 +64,19 @@ impl Neighbours<'_> {
         for other in self.iter() {
             let closing = velocity - other.body.velocity.as_dvec2();
             let offset = other.toward * other.distance;
-            if closing.dot(other.toward) < 0.0 {
-                continue;
-            }
-            let Some(line) = closing.try_normalize() else { continue };
-            let ticks = offset.dot(line) / closing.dot(line);
-            let right = line.perp();
-            let miss = offset.dot(right);
             let room = other.touch + PASSING_GAP;
-            if (0.0..HORIZON).contains(&ticks) && miss.abs() < room {
+            // Both are times the closing speed, whose root most pairs do not need.
+            let (ahead, aside) = (closing.dot(offset), closing.perp_dot(offset));
+            let squared_speed = closing.length_squared();
+            if (ahead >= 0.0)
+                & (ahead < HORIZON * squared_speed)
+                & (aside * aside < room * room * squared_speed)
+            {
+                let speed = squared_speed.sqrt();
+                let right = closing.perp() / speed;
+                let miss = aside / speed;
                 let side = if miss > KEEP_RIGHT { -right } else { right };
-                push += side * (1.0 - miss.abs() / room) * (1.0 - ticks / HORIZON);
+                push += side * (1.0 - miss.abs() / room) * (1.0 - ahead / (squared_speed * HORIZON));
             }
         }
         push.clamp_length_max(1.0)

@@ -8,11 +8,15 @@ use super::snapshot::AgentSnapshot;
 use super::spec::Steering;
 
 const MOST_NEIGHBOURS: usize = 6;
+/// How many bodies in range are collected before they are ranked.
+const BATCH: usize = 16;
 /// How far beyond touching a moving agent looks for bodies to avoid.
 const SIGHT: f64 = 1.9;
 /// With this many bodies in its cell, it first looks only [`NEAR_SIGHT`] beyond touching.
-const THRONG: usize = 5;
+const FULL_CELL: usize = 5;
 const NEAR_SIGHT: f64 = 0.6;
+/// In a throng, even its furthest neighbour is this near to touching.
+const THRONG_GAP: f64 = 1.2;
 /// Bodies with a smaller gap between them are in contact.
 const CONTACT_GAP: f64 = 0.12;
 /// A body is in the way of a move that has at least this share towards it.
@@ -45,39 +49,51 @@ impl Neighbour<'_> {
 #[derive(Default)]
 pub(super) struct Neighbours<'a>(SmallVec<[Neighbour<'a>; MOST_NEIGHBOURS]>);
 
-/// The nearest bodies that a search has met so far, nearest first.
-#[derive(Default)]
-struct Nearest {
-    count: usize,
-    squared_distances: [f64; MOST_NEIGHBOURS],
-    slots: [u32; MOST_NEIGHBOURS],
-}
+/// The nearest bodies, nearest first. Each is its squared distance and its slot in one number, so that they can be
+/// ranked without a branch: in a crowd, no branch on a distance can be predicted.
+struct Nearest([u64; MOST_NEIGHBOURS]);
 
 impl Nearest {
+    const NOBODY: u64 = u64::MAX;
+
     fn within(me: &AgentSnapshot, context: &TickContext, range: f64) -> Self {
-        let mut nearest = Self::default();
-        context.spatial_hash.around(me, range, |other, offset| {
-            if other.is_level_with(me) {
-                nearest.offer(other.slot, offset.length_squared());
+        let mut found = [0; BATCH];
+        let mut count = 0;
+        let mut nearest = Self([Self::NOBODY; MOST_NEIGHBOURS]);
+        context.spatial_hash.rows_around(me, range, |row| {
+            for other in row {
+                let squared = other.point.distance_squared(me.at.xz());
+                found[count % BATCH] = u64::from((squared as f32).to_bits()) << 32 | u64::from(other.slot);
+                count += usize::from(
+                    (squared < range * range) & (other.slot != me.slot) & other.is_level_with(me),
+                );
+                if count == BATCH {
+                    nearest.rank(&found);
+                    count = 0;
+                }
             }
         });
+        nearest.rank(&found[..count]);
         nearest
     }
 
     #[inline]
-    fn offer(&mut self, slot: u32, squared_distance: f64) {
-        if self.count == MOST_NEIGHBOURS && squared_distance >= self.squared_distances[MOST_NEIGHBOURS - 1] {
-            return;
+    fn rank(&mut self, bodies: &[u64]) {
+        let mut ranked = self.0;
+        for mut body in bodies.iter().copied() {
+            for known in &mut ranked {
+                (*known, body) = (body.min(*known), body.max(*known));
+            }
         }
-        let mut rank = self.count.min(MOST_NEIGHBOURS - 1);
-        self.count = rank + 1;
-        while rank > 0 && squared_distance < self.squared_distances[rank - 1] {
-            self.squared_distances[rank] = self.squared_distances[rank - 1];
-            self.slots[rank] = self.slots[rank - 1];
-            rank -= 1;
-        }
-        self.squared_distances[rank] = squared_distance;
-        self.slots[rank] = slot;
+        self.0 = ranked;
+    }
+
+    fn is_full(&self) -> bool {
+        self.0[MOST_NEIGHBOURS - 1] != Self::NOBODY
+    }
+
+    fn slots(&self) -> impl Iterator<Item = u32> {
+        self.0.into_iter().take_while(|&body| body != Self::NOBODY).map(|body| body as u32)
     }
 }
 
@@ -88,9 +104,9 @@ impl<'a> Neighbours<'a> {
             return Self::default();
         }
         let touch = f64::from(me.radius) + context.spatial_hash.widest;
-        let near = (context.spatial_hash.count_at(me.at.xz()) >= THRONG)
+        let near = (context.spatial_hash.count_at(me.at.xz()) >= FULL_CELL)
             .then(|| Nearest::within(me, context, touch + NEAR_SIGHT))
-            .filter(|near| near.count == MOST_NEIGHBOURS);
+            .filter(Nearest::is_full);
         let range = steering.separation_distance.max(touch + SIGHT);
         Self::of(me, context, &near.unwrap_or_else(|| Nearest::within(me, context, range)))
     }
@@ -107,10 +123,9 @@ impl<'a> Neighbours<'a> {
     #[inline]
     fn of(me: &AgentSnapshot, context: &TickContext<'a>, nearest: &Nearest) -> Self {
         let mut found = Self::default();
-        for (&slot, squared_distance) in nearest.slots[..nearest.count].iter().zip(nearest.squared_distances)
-        {
+        for slot in nearest.slots() {
             let body = &context.snapshots[slot as usize];
-            let distance = squared_distance.sqrt();
+            let distance = body.at.xz().distance(me.at.xz());
             let toward = match distance > 1e-6 {
                 true => (body.at - me.at).xz() / distance,
                 false => tie_break_direction(me.slot, slot),
@@ -126,6 +141,13 @@ impl<'a> Neighbours<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether an agent has bodies close on all sides.
+    pub fn is_throng(&self) -> bool {
+        self.0
+            .get(MOST_NEIGHBOURS - 1)
+            .is_some_and(|furthest| furthest.distance < furthest.touch + THRONG_GAP)
     }
 
     /// Whether one is within `gap` of touching.

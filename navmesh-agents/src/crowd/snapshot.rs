@@ -4,7 +4,9 @@ use glam::{DVec3, Vec2};
 
 use super::right_of_way::Claim;
 
+/// What is read of every neighbour comes first, and fills one cache line.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
 pub(super) struct AgentSnapshot {
     pub at: DVec3,
     /// In blocks a tick.

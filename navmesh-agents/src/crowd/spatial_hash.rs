@@ -12,7 +12,7 @@ const LEAST_SIDE: usize = 32;
 /// All that a search reads of a body.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Occupant {
-    point: DVec2,
+    pub point: DVec2,
     feet: f32,
     head: f32,
     pub slot: u32,
@@ -22,7 +22,7 @@ impl Occupant {
     /// Whether the two bodies have some height in common.
     pub fn is_level_with(&self, other: &AgentSnapshot) -> bool {
         let feet = other.at.y as f32;
-        self.feet < feet + other.height && feet < self.head
+        (self.feet < feet + other.height) & (feet < self.head)
     }
 }
 
@@ -87,9 +87,9 @@ impl SpatialHash {
         (self.starts[index + 1] - self.starts[index]) as usize
     }
 
-    /// Visits the others within `range` horizontally, each with its offset from `me`.
+    /// Visits the bodies of the cells within `range` of `me`, some at a time. They include `me`.
     #[inline]
-    pub fn around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&Occupant, DVec2)) {
+    pub fn rows_around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&[Occupant])) {
         let here = me.at.xz();
         let (first, last) = (self.cell_of(here - range), self.cell_of(here + range));
         for z in first.y..last.y + 1 {
@@ -102,14 +102,21 @@ impl SpatialHash {
                 if row.len() > MOST_OF_A_ROW {
                     row = &row[me.slot as usize % (row.len() - MOST_OF_A_ROW + 1)..][..MOST_OF_A_ROW];
                 }
-                for other in row {
-                    let offset = other.point - here;
-                    if offset.length_squared() < range * range && other.slot != me.slot {
-                        visit(other, offset);
-                    }
-                }
+                visit(row);
                 x = end + 1;
             }
         }
+    }
+
+    /// Visits the others within `range` horizontally, each with its offset from `me`.
+    pub fn around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&Occupant, DVec2)) {
+        self.rows_around(me, range, |row| {
+            for other in row {
+                let offset = other.point - me.at.xz();
+                if offset.length_squared() < range * range && other.slot != me.slot {
+                    visit(other, offset);
+                }
+            }
+        });
     }
 }

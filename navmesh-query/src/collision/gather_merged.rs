@@ -51,6 +51,18 @@ pub struct Coverage {
     pub tile: TileCoord,
 }
 
+/// A chunk that one call of [`gather_merged`] leaves for the next. It holds until its tile's stamp changes.
+pub struct KeptChunk {
+    at: ChunkCoord,
+    chunk: Arc<Chunk>,
+}
+
+impl KeptChunk {
+    pub fn tile(&self) -> TileCoord {
+        TileCoord::of_block(self.at.x * 16, self.at.z * 16)
+    }
+}
+
 /// Gives `sink` every collider that may touch a box.
 #[inline]
 pub fn gather_merged(
@@ -58,6 +70,7 @@ pub fn gather_merged(
     min: DVec3,
     max: DVec3,
     filter: ColliderFilter,
+    kept: &mut Option<KeptChunk>,
     sink: &mut impl ColliderSink,
 ) -> Coverage {
     let (first, last) = blocks_touching(min, max);
@@ -65,13 +78,16 @@ pub fn gather_merged(
         for chunk_x in first.x >> 4..=last.x >> 4 {
             let at = ChunkCoord { x: chunk_x, z: chunk_z };
             let (low, high) = (first.max(at.blocks().min.into()), last.min(at.blocks().max.into()));
-            let Some(chunk) = world.chunk(at) else {
+            if kept.as_ref().is_none_or(|kept| kept.at != at) {
+                *kept = world.chunk(at).map(|chunk| KeptChunk { at, chunk });
+            }
+            let Some(KeptChunk { chunk, .. }) = kept else {
                 sink.collider(unsent_columns(low, high));
                 continue;
             };
             for bottom in (low.y..=high.y).step_by(WORD_HEIGHT as usize) {
                 let top = high.y.min(bottom + WORD_HEIGHT - 1);
-                gather_layer(&chunk, low.with_y(bottom), high.with_y(top), filter, sink);
+                gather_layer(chunk, low.with_y(bottom), high.with_y(top), filter, sink);
             }
         }
     }

@@ -210,7 +210,7 @@ impl Agent {
         most
     }
 
-    /// Asks for a path if it needs one and that is due. Says whether it needs none.
+    /// Asks for a path if it needs one and that is due. Says whether it is known to need none.
     fn request_follow_path(&mut self, context: &TickContext, me: &AgentSnapshot, sighting: Sighting) -> bool {
         let is_aloft = self.is_aloft();
         let Task::Follow(follow) = &mut self.task else { return true };
@@ -223,6 +223,14 @@ impl Agent {
                 return true;
             }
             follow.reconsider();
+        }
+        // A route goes out of date for all on it at once, so each waits for a tick of its own.
+        let is_its_turn = match self.last_route {
+            Some(_) => (context.now + u64::from(me.slot)).is_multiple_of(PLAN_EVERY),
+            None => context.now >= follow.due,
+        };
+        if !is_its_turn && self.cursor.is_some() && follow.rest.is_none() {
+            return false;
         }
         let has_moved = follow.planned_for.is_none_or(|(place, _)| place.distance(target.at) > MOVED);
         let wants_plan = match &self.cursor {
@@ -247,11 +255,6 @@ impl Agent {
                 let is_left_behind = gap > RESTART || is_hidden && offset.length() > MOVED;
                 is_apart && (has_moved || may_differ || follow.is_complete && is_left_behind)
             }
-        };
-        // A route goes out of date for all on it at once, so each waits for a tick of its own.
-        let is_its_turn = match self.last_route {
-            Some(_) => (context.now + u64::from(me.slot)).is_multiple_of(PLAN_EVERY),
-            None => context.now >= follow.due,
         };
         if wants_plan && is_its_turn {
             follow.planned_for = Some((target.at, revision));

@@ -61,11 +61,18 @@ impl Agent {
         follow.rest.map(|rest| follow.gathered(rest.rank))
     }
 
-    /// Whether a body is its target, or one that it would rest behind.
+    /// Whether it means to stay, if it has no path. A follower may only be waiting for its turn to plan.
+    pub(super) fn is_content(&self) -> bool {
+        !matches!(&self.task, Task::Follow(follow) if follow.rest.is_none())
+    }
+
+    /// Whether a body is its target, or a follower of that which is to get as near as itself.
     pub(super) fn gathers_at(&self, body: &AgentSnapshot) -> bool {
         let Task::Follow(follow) = &self.task else { return false };
         body.slot == follow.seen.slot
-            || body.gathered.is_some_and(|other| follow.gathered(0).may_rest_behind(&other))
+            || body.gathered.is_some_and(|other| {
+                Gathered { has_way: false, ..follow.gathered(0) }.may_rest_behind(&other)
+            })
     }
 
     /// The direction in which a follower walks along the edge of those that have gathered, if it is there and too far out.

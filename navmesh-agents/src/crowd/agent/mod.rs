@@ -4,6 +4,7 @@
 //! ([`replan`]), runs its [`task`], which may call for a [`search`], and makes one move: it [`walk`]s, [`traverse`]s or
 //! [`rest`]s, and may [`fall`].
 
+mod coast;
 mod detour;
 mod doors;
 mod fall;
@@ -239,7 +240,9 @@ impl Agent {
         let mut made = None;
         let mut held_back = DVec2::ZERO;
         self.motion.jumps = false;
-        self.stuck.claim = None;
+        if context.now >= self.motion.coast.until {
+            self.stuck.claim = None;
+        }
         self.search_delay = self.search_delay.saturating_sub(1);
         if self.is_buried {
             self.lie_buried();
@@ -247,10 +250,8 @@ impl Agent {
             self.maintain_path(context, me);
             self.close_up(context, me);
             let mut pace = self.run_task(context, me);
-            if self.wants_search()
-                && let plan @ Some(_) = self.join_horde(context)
-            {
-                self.accept_plan(plan, world, context.now);
+            if self.wants_search() {
+                self.ask_horde(context);
             }
             made = self.current_move();
             if !self.waits_at_door(world, &mut pace) {

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::Agent;
+use super::coast::Coast;
 
 /// How a body moves, in blocks and ticks.
 #[derive(Default)]
@@ -23,6 +24,7 @@ pub(super) struct Motion {
     pub observed_velocity: DVec2,
     /// Whether it leaves the ground in this tick.
     pub jumps: bool,
+    pub coast: Coast,
     /// The ticks since it took off.
     pub ticks_aloft: Option<u32>,
 }

@@ -74,6 +74,7 @@ impl Agent {
             group: self.profile.group,
             slot: slot as u32,
             is_standing: !self.is_on_its_way()
+                && self.is_content()
                 && self.motion.observed_velocity.length_squared() < STILL * STILL,
             stalled_ticks: if self.cursor.is_some() { self.stuck.stalled_ticks as u16 } else { u16::MAX },
             claim: self.stuck.claim,

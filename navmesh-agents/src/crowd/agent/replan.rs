@@ -3,17 +3,19 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_query::internal::MoveKind;
 use navmesh_query::{Action, Mode, QueryError, Status, Trip, Waypoint};
-use navmesh_world::World;
 
 use super::task::Task;
 use super::{Agent, PathRequest};
 use crate::crowd::context::TickContext;
+use crate::crowd::horde::ticks_to_search;
 use crate::crowd::path_cursor::PathCursor;
 use crate::crowd::planning::is_transient;
 use crate::crowd::snapshot::AgentSnapshot;
 
 /// Ticks between two checks of a path.
 const CHECK_EVERY: u64 = 5;
+/// The same for the few blocks by which a follower joins a route. It soon joins another anyway.
+const CHECK_LEAD_EVERY: u64 = 20;
 /// Further than this from its line, an agent repairs its path.
 pub(super) const OFF_PATH: f64 = 2.5;
 /// Further than this, it plans anew.
@@ -26,7 +28,7 @@ const REJOIN_TOLERANCE: f64 = 0.3;
 impl Agent {
     /// Checks the rest of its path when that is due, and repairs it if the agent has come off it.
     pub(super) fn maintain_path(&mut self, context: &TickContext, me: &AgentSnapshot) {
-        self.maintain_route(context.search.world);
+        self.maintain_route(context, me);
         let Some(cursor) = &self.cursor else { return };
         let here = self.stance.at.xz();
         let stretch = &cursor.stretch;
@@ -40,9 +42,13 @@ impl Agent {
         }
         let must_repair =
             (self.stuck.needs_repair || off > OFF_PATH) && context.now >= self.stuck.next_repair;
+        let period = match (&cursor.onward, &self.task) {
+            (Some(_), Task::Follow(_)) => CHECK_LEAD_EVERY,
+            _ => CHECK_EVERY,
+        };
         // Slots stagger the checks, so that each tick has its share.
-        let is_due =
-            must_repair || self.was_carried || (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY);
+        let is_its_turn = (context.now + u64::from(me.slot)).is_multiple_of(period) && !cursor.is_on_route();
+        let is_due = is_its_turn || self.was_carried || must_repair && cursor.onward.is_none();
         let outcome = match is_due && !is_kept_path && !cursor.stamps.are_current(context.search.world) {
             true => self.check_path(context, off),
             false => Ok(()),
@@ -55,9 +61,11 @@ impl Agent {
     }
 
     /// Takes the next leg of a shared route. If that is blocked further on, it walks what it has and asks for another.
-    fn maintain_route(&mut self, world: &World) {
-        let Some(cursor) = &mut self.cursor else { return };
-        if cursor.onward.take_if(|onward| onward.is_blocked()).is_some() {
+    fn maintain_route(&mut self, context: &TickContext, me: &AgentSnapshot) {
+        let world = context.search.world;
+        let Some(cursor) = self.cursor.as_mut().filter(|cursor| cursor.onward.is_some()) else { return };
+        if (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY) && cursor.is_route_blocked() {
+            cursor.onward = None;
             self.path_request = Some(PathRequest::Replan);
         }
         cursor.extend_leg(world);
@@ -151,8 +159,15 @@ impl Agent {
             }
             return Ok(());
         }
-        if cursor.onward.is_some() && self.rejoin_horde(context) {
-            return Ok(());
+        if cursor.onward.is_some() {
+            if self.rejoin_horde(context) {
+                return Ok(());
+            }
+            if let wait @ 1.. = ticks_to_search(context.now) {
+                self.stuck.next_repair = context.now + wait;
+                self.stuck.needs_repair = true;
+                return Ok(());
+            }
         }
         let Some(cursor) = &mut self.cursor else { return Ok(()) };
         if is_kept_path && off > OFF_PATH {

@@ -9,7 +9,7 @@ use super::replan::starting_at;
 use super::task::{PAUSE, Task, WanderPause};
 use super::{Agent, PathRequest};
 use crate::crowd::context::{SearchContext, TickContext};
-use crate::crowd::horde::{Horde, Hordes, Joiner, Medium, SPACING, Target};
+use crate::crowd::horde::{Horde, Hordes, Joiner, Medium, SPACING, Target, ticks_to_search};
 use crate::crowd::order::Order;
 use crate::crowd::path_cursor::{Origin, PathCursor};
 use crate::crowd::planning::{Plan, Planner, seed};
@@ -73,7 +73,7 @@ impl Agent {
             Phase::Swimming => Medium::Water,
             _ => Medium::Ground,
         };
-        let shuns_last = self.path_request == Some(PathRequest::Replan);
+        let shuns_last = self.path_request == Some(PathRequest::Replan) && self.cursor.is_none();
         Some((horde, Joiner { from, medium, goal, last: self.last_route, shuns_last, now }))
     }
 
@@ -81,6 +81,16 @@ impl Agent {
     pub(super) fn join_horde(&self, context: &TickContext) -> Option<Plan> {
         let (horde, joiner) = self.horde(context.hordes, context.now)?;
         horde.join(context.search, &joiner, &mut 0).ok()?
+    }
+
+    /// Meets its request with a route of its horde, or else holds that back until the horde next searches.
+    pub(super) fn ask_horde(&mut self, context: &TickContext) {
+        if let plan @ Some(_) = self.join_horde(context) {
+            self.accept_plan(plan, context.search.world, context.now);
+        } else if self.last_route.is_some() {
+            // The queue runs in the tick after it is joined.
+            self.search_delay = ticks_to_search(context.now + 1) as u8;
+        }
     }
 
     /// Finds the path that its task needs.

@@ -74,6 +74,9 @@ struct StepOutcome {
 impl Agent {
     /// One tick on a walking stretch. Gives the part of its step that waits for a jump.
     pub(super) fn walk(&mut self, context: &TickContext, me: &AgentSnapshot, pace: &Pace) -> DVec2 {
+        if self.coast(context, pace.most) {
+            return DVec2::ZERO;
+        }
         let world = context.search.world;
         let neighbours = Neighbours::in_sight(me, context, &self.profile.spec.steering);
         if self.stance.floor.is_finite() {
@@ -117,6 +120,9 @@ impl Agent {
         }
         self.join_gathering(&neighbours);
         self.stuck.note_obstruction(is_obstructed && !is_hemmed_in);
+        if !intent.prefers_line && sidestep.is_none() && outcome.blocked.is_none() {
+            self.begin_coasting(context.now, me, &neighbours, moved, is_held_up);
+        }
         self.motion.grade +=
             (self.stance.floor - before.floor - self.motion.grade * moved.length()) / SLOPE_RUN;
         let Some(Blocked::MustJump(top)) = outcome.blocked else { return DVec2::ZERO };

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::{Labels, Obb};
 use navmesh_query::internal::tolerances::{AGENT_SKIN, SCALE};
-use navmesh_query::internal::{Collider, ColliderFilter, ColliderSink, Kind, Source, gather_merged};
+use navmesh_query::internal::{
+    Collider, ColliderFilter, ColliderSink, KeptChunk, Kind, Source, gather_merged,
+};
 use navmesh_world::World;
 use navmesh_world::internal::{MAX_HALO, PlacedPart, TileCoord};
 
@@ -23,6 +25,8 @@ const FLOOR_ZONE_THICKNESS: f64 = 0.01;
 const SIDE_MARGIN: f64 = 0.01;
 const HEIGHT_MARGIN: f64 = 0.3;
 
+/// How many of the last colliders a new one is compared with, to be merged.
+const MERGE_WINDOW: usize = 5;
 /// A part whose top is this near the feet holds them up.
 const DECK_TOLERANCE: f64 = 0.01;
 
@@ -86,6 +90,8 @@ pub(in crate::crowd) struct ColliderCache {
     /// The solid parts in the box, as they were placed.
     parts: Vec<Arc<PlacedPart>>,
     ignores_parts: bool,
+    /// The chunk that it read last, if that is in the tile of `version`. Asking the world takes a lock.
+    chunk: Option<KeptChunk>,
 }
 
 impl ColliderCache {
@@ -118,6 +124,7 @@ impl ColliderCache {
         self.min = DVec3::ZERO;
         self.max = DVec3::ZERO;
         self.version = None;
+        self.chunk = None;
     }
 
     /// Whether what it holds may be out of date.
@@ -161,7 +168,9 @@ impl ColliderCache {
             wants_water: body.swims || body.flies || body.costs.water != CostClass::Plain,
             wants_floor_names: body.costs.has_costly_floors,
         };
-        let coverage = gather_merged(world, min, max, filter, &mut Refill { cache: self, body });
+        let mut chunk = self.chunk.take();
+        let coverage = gather_merged(world, min, max, filter, &mut chunk, &mut Refill { cache: self, body });
+        self.chunk = chunk.filter(|kept| kept.tile() == coverage.tile);
         self.min = coverage.min;
         self.max = coverage.max;
         self.version = Some((coverage.tile, world.stamps(coverage.tile, MAX_HALO).names));
@@ -194,6 +203,19 @@ impl Refill<'_> {
                 &mut self.cache.zones
             }
         };
+        // Rows come in order of z. Joining equal ones leaves fewer edges for a move to cross.
+        let is_row_before = |known: &&mut CachedCollider| {
+            (known.max.z == collider.min.z)
+                & (known.min.xy() == collider.min.xy())
+                & (known.max.xy() == collider.max.xy())
+                & (known.kind == Role::Solid)
+        };
+        if role == Role::Solid
+            && let Some(known) = list.iter_mut().rev().take(MERGE_WINDOW).find(is_row_before)
+        {
+            known.max.z = collider.max.z;
+            return;
+        }
         list.push(Collider { min: collider.min, max: collider.max, kind: role, source: () });
     }
 }

@@ -6,7 +6,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::units::AUTO_STEP_HEIGHT;
-use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, ROTATED_SAMPLE, in_blocks};
+use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, AGENT_SKIN, ROTATED_SAMPLE, in_blocks};
 use smallvec::SmallVec;
 
 use super::Controller;
@@ -75,6 +75,10 @@ pub(in crate::crowd) enum Blocked {
 impl Controller<'_> {
     /// Moves the body straight, as far as it can go.
     pub fn move_straight(&self, stance: &mut Stance, step: DVec2, rules: StepRules) -> Option<Blocked> {
+        if self.is_level(stance, step, rules) {
+            stance.at = DVec3::new(stance.at.x + step.x, stance.at.y, stance.at.z + step.y);
+            return None;
+        }
         let from = stance.at.xz();
         let crossings = self.crossings(from, step, rules);
         let mut reached = 0.0;
@@ -96,7 +100,32 @@ impl Controller<'_> {
         None
     }
 
-    /// The same, but what is left of a move that meets an obstacle goes along it.
+    /// The fast path: whether one floor carries the body all the way, and nothing else is near enough to matter.
+    #[inline]
+    fn is_level(&self, stance: &Stance, step: DVec2, rules: StepRules) -> bool {
+        let Self { colliders, body } = self;
+        if !colliders.zones.is_empty() || !colliders.rotated.is_empty() {
+            return false;
+        }
+        let from = stance.at.xz();
+        let (low, high) = (from.min(from + step), from.max(from + step));
+        let radius = self.radius();
+        // Off its path, the floor must be under its centre.
+        let overhang = if rules.is_on_path { radius - FACE_OFFSET } else { 0.0 };
+        let head = stance.at.y + body.height;
+        let mut is_carried = false;
+        let mut is_in_the_way = false;
+        for collider in &colliders.floors {
+            let (min, max) = (collider.min.xz(), collider.max.xz());
+            let is_near = ((min - radius).cmplt(high) & (max + radius).cmpgt(low)).all();
+            let is_under = ((min - overhang).cmple(low) & (max + overhang).cmpge(high)).all();
+            is_carried |= is_under & (collider.max.y == stance.floor);
+            is_in_the_way |= is_near & (collider.max.y > stance.floor) & (collider.min.y < head);
+        }
+        is_carried & !is_in_the_way
+    }
+
+    /// The same as [`Self::move_straight`], but what is left of a move that meets an obstacle goes along it.
     pub fn move_and_slide(&self, stance: &mut Stance, step: DVec2, rules: StepRules) -> Option<Blocked> {
         let end = stance.at.xz() + step;
         let blocked = self.move_straight(stance, step, rules);
@@ -164,8 +193,17 @@ impl Controller<'_> {
 
     /// Whether a body on `floor` at a point has floor under its centre.
     pub fn is_supported(&self, point: DVec2, floor: f64) -> bool {
+        let heights =
+            floor - self.body.support_depth() - AGENT_HEIGHT_TOLERANCE..=floor + AGENT_HEIGHT_TOLERANCE;
         let mut is_supported = false;
-        self.spans(point, |span| is_supported |= self.supports_centre(&span, floor));
+        for collider in &self.colliders.floors {
+            let top = collider.max.y;
+            is_supported |=
+                collider.is_over(point, AGENT_SKIN) & (*heights.start() <= top) & (top <= *heights.end());
+        }
+        if !is_supported && !self.colliders.rotated.is_empty() {
+            self.spans(point, |span| is_supported |= self.supports_centre(&span, floor));
+        }
         is_supported
     }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Horde, SPACING, cell_of};
 use crate::crowd::context::SearchContext;
-use crate::crowd::path_cursor::{Onward, Origin, Route};
+use crate::crowd::path_cursor::{Onward, Origin, Route, RouteCheck};
 use crate::crowd::planning::Plan;
 
 /// A route serves while its target has moved no more than this, plus a share of the length that is left.
@@ -24,7 +24,7 @@ pub(super) const FINAL_APPROACH: f64 = 16.0;
 const REACH: f64 = 1.5 * SPACING;
 const SHORT_REACH: f64 = 0.75 * SPACING;
 /// It makes for a waypoint up to this far along the route, so that a horde does not walk in single file.
-const LEAD: f64 = 2.5 * SPACING;
+const LEAD: f64 = 2.0 * SPACING;
 /// How many waypoints are tried before it searches.
 const MOST_TRIES: usize = 4;
 
@@ -107,7 +107,7 @@ impl Horde {
                     is_clear(&mut plain, &waypoints, route)?
                 };
                 if is_clear {
-                    let onward = Some(Onward { route: route.clone(), index });
+                    let onward = Some(Onward { route: route.clone(), joined_at: index, index });
                     plan = Some(Plan { onward, ..Plan::new(waypoints, route.mode, route.is_complete) });
                     break 'candidates;
                 }
@@ -126,20 +126,21 @@ impl Horde {
         // Never a route for an older place of the target than its last, or it could go to and fro between the two.
         let most_drift = joiner.last.map_or(f64::INFINITY, |last| last.goal.distance(joiner.goal) + 1e-6);
         for entry in cells.filter_map(|cell| self.cells.get(&cell)).flatten() {
-            let Some(check) = &self.routes[entry.route] else { continue };
-            let (route, index) = (&check.route, entry.waypoint);
-            let distance = joiner.from.distance(route.waypoints[index].position.into());
-            let drift = route.origin.goal.distance(joiner.goal);
-            let length = distance + route.remaining[index] + drift;
-            let rank = best.iter().take_while(|known| known.length <= length).count();
-            if distance <= reach
-                && rank < MOST_TRIES
-                && drift <= most_drift
+            let distance = joiner.from.distance(entry.at);
+            let drift = entry.goal.distance(joiner.goal);
+            let length = distance + entry.remaining + drift;
+            let index = entry.waypoint;
+            let is_promising = (distance <= reach)
+                & (drift <= most_drift.min(DRIFT + DRIFT_SHARE * entry.remaining))
+                & best.get(MOST_TRIES - 1).is_none_or(|worst| length < worst.length);
+            if is_promising
+                && let Some(RouteCheck { route, .. }) = &self.routes[entry.route]
                 && route.is_open_from(index)
                 && serves(route, route.remaining[index], joiner.goal, joiner.now, revision)
                 && !(joiner.shuns_last && joiner.last == Some(route.origin))
                 && self.can_join_at(route, index, joiner)
             {
+                let rank = best.iter().take_while(|known| known.length <= length).count();
                 best.truncate(MOST_TRIES - 1);
                 best.insert(rank, Candidate { route, index, length });
             }

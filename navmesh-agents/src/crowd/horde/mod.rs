@@ -37,6 +37,9 @@ const FORMING_TICKS: u64 = 100;
 const MOST_OF_A_CELL: usize = 8;
 /// The ticks between two checks of a route.
 const CHECK_EVERY: u64 = 5;
+/// Members search only in every so many ticks. A search rebuilds the edited tiles that it meets, and one rebuild
+/// serves all the searches of a tick.
+const SEARCH_EVERY: u64 = 4;
 /// A route that nobody walks is dropped at this age, and a horde without routes this long after its last.
 const LIFETIME: u64 = 100;
 /// A shorter flight is not shared: each flyer ends at a place of its own.
@@ -62,6 +65,10 @@ struct Key {
 struct Entry {
     route: usize,
     waypoint: usize,
+    /// Its position, the length that is left from it and its route's goal, by which most entries are passed over.
+    at: DVec3,
+    remaining: f64,
+    goal: DVec3,
 }
 
 pub(super) struct Horde {
@@ -72,7 +79,7 @@ pub(super) struct Horde {
     keeps_to_routes: bool,
     /// A dropped route leaves a gap, which the next fills.
     routes: Vec<Option<RouteCheck>>,
-    cells: FxHashMap<IVec2, SmallVec<[Entry; MOST_OF_A_CELL]>>,
+    cells: FxHashMap<IVec2, Vec<Entry>>,
     /// The tick of its last search.
     searched: u64,
 }
@@ -82,6 +89,11 @@ pub(super) struct Hordes {
     hordes: FxHashMap<Key, Horde>,
     /// The slots of the agents that have lately searched alone.
     forming: FxHashMap<Key, SmallVec<[u32; FEWEST_MEMBERS]>>,
+}
+
+/// The ticks from `now` to the next in which members search.
+pub(super) fn ticks_to_search(now: u64) -> u64 {
+    now.next_multiple_of(SEARCH_EVERY) - now
 }
 
 fn cell_of(point: DVec3) -> IVec2 {
@@ -177,15 +189,31 @@ impl Horde {
         });
         self.routes[index] = Some(check);
         let mut last_cell = None;
-        for (waypoint, place) in route.waypoints.iter().enumerate().filter(|(at, _)| route.is_stable[*at]) {
-            let cell = cell_of(place.position.into());
+        for (waypoint, place) in
+            route.waypoints.iter().enumerate().filter(|(index, _)| route.is_stable[*index])
+        {
+            let at = DVec3::from(place.position);
+            let cell = cell_of(at);
             if last_cell.replace(cell) != Some(cell) {
                 let entries = self.cells.entry(cell).or_default();
                 entries.truncate(MOST_OF_A_CELL - 1);
-                entries.insert(0, Entry { route: index, waypoint });
+                entries.insert(
+                    0,
+                    Entry {
+                        route: index,
+                        waypoint,
+                        at,
+                        remaining: route.remaining[waypoint],
+                        goal: origin.goal,
+                    },
+                );
             }
         }
-        Plan { waypoints: route.waypoints[..2].to_vec(), onward: Some(Onward { route, index: 1 }), ..plan }
+        Plan {
+            waypoints: route.waypoints[..2].to_vec(),
+            onward: Some(Onward { route, joined_at: 0, index: 1 }),
+            ..plan
+        }
     }
 
     fn maintain(&mut self, search: SearchContext, now: u64) {

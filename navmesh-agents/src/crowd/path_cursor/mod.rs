@@ -222,6 +222,10 @@ impl PathCursor {
     /// Replaces all up to the waypoint `index` by a detour that leads there, and has two waypoints at least.
     pub fn splice(&mut self, detour: Vec<Waypoint>, index: usize, world: &World) {
         let count = detour.len();
+        if let Some(onward) = &mut self.onward {
+            let kept = self.waypoints.len() - 1 - index;
+            onward.joined_at = onward.joined_at.max(onward.index.saturating_sub(kept));
+        }
         self.waypoints.splice(..=index, detour);
         self.has_begun = false;
         self.lands_first = false;

@@ -118,7 +118,8 @@ impl RouteCheck {
 #[derive(Clone)]
 pub(in crate::crowd) struct Onward {
     pub route: Arc<Route>,
-    /// The route's waypoint at which the cursor's own end.
+    /// The route's waypoints from which the cursor's own are the same, and at which those end.
+    pub joined_at: usize,
     pub index: usize,
 }
 
@@ -127,14 +128,22 @@ impl Onward {
     pub fn rest(&self) -> &[Waypoint] {
         &self.route.waypoints[self.index + 1..]
     }
-
-    /// Whether an edit has blocked those.
-    pub fn is_blocked(&self) -> bool {
-        !self.rest().is_empty() && !self.route.is_open_from(self.index)
-    }
 }
 
 impl PathCursor {
+    /// Whether all that is ahead is part of a route, which its horde checks.
+    pub fn is_on_route(&self) -> bool {
+        self.onward.as_ref().is_some_and(|onward| onward.joined_at + self.ahead().len() <= onward.index)
+    }
+
+    /// Whether its horde has found that an edit blocks its route ahead.
+    pub fn is_route_blocked(&self) -> bool {
+        self.onward.as_ref().is_some_and(|onward| {
+            let passed = onward.index.saturating_sub(self.ahead().len());
+            !onward.route.is_open_from(passed.max(onward.joined_at))
+        })
+    }
+
     /// Takes the next leg of its route, if it has one and is near the end of the last.
     pub fn extend_leg(&mut self, world: &World) {
         let is_due = self.ahead().len() < LEG;
