@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::horde::Hordes;
 use super::profile::Profile;
-use super::snapshot::AgentSnapshot;
+use super::snapshot::{AgentSnapshot, Gathering};
 use super::spatial_hash::SpatialHash;
 
 /// The height of the eyes, as a share of the body's.
@@ -53,8 +53,8 @@ pub(super) struct TickContext<'a> {
     pub spatial_hash: &'a SpatialHash,
     /// The agents that are in a group, in coarser cells.
     pub group_hash: &'a SpatialHash,
-    /// How many followers are at rest round each target, by its slot.
-    pub gathered: &'a FxHashMap<u32, u32>,
+    /// The followers at rest round each target, by its slot.
+    pub gathered: &'a FxHashMap<u32, Gathering>,
     pub hordes: &'a Hordes,
 }
 

@@ -35,7 +35,7 @@ use horde::Hordes;
 pub use order::{Command, Destination, Order, Threat, Tick};
 use profile::{HazardPolicy, Profile};
 pub use report::{AgentEvent, AgentEventKind, AgentState, CrowdError, Gait, Phase, TickReport};
-use snapshot::AgentSnapshot;
+use snapshot::{AgentSnapshot, Gathering};
 use spatial_hash::SpatialHash;
 pub use spec::{AgentSpec, Movement, Steering};
 use spec::{LONGEST_NAME, in_range, in_world};
@@ -102,8 +102,8 @@ pub struct Crowd {
     needs_observing: Vec<bool>,
     spatial_hash: SpatialHash,
     group_hash: SpatialHash,
-    /// How many followers are at rest round each target, by its slot.
-    gathered: FxHashMap<u32, u32>,
+    /// The followers at rest round each target, by its slot.
+    gathered: FxHashMap<u32, Gathering>,
 }
 
 impl Crowd {

@@ -1,6 +1,6 @@
 //! What the others see of an agent during a tick: how it was when the tick began.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 use super::right_of_way::Claim;
 
@@ -40,6 +40,14 @@ pub(super) struct Gathered {
     pub rank: u16,
     /// Whether there is a way to the target.
     pub has_way: bool,
+}
+
+/// All the followers at rest round one target.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gathering {
+    pub count: f64,
+    /// The sum of their positions in the xz plane.
+    pub sum: DVec2,
 }
 
 impl Gathered {

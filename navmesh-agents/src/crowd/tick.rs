@@ -11,6 +11,7 @@
 
 use std::mem::{swap, take};
 
+use glam::Vec3Swizzles;
 use navmesh_query::Navigator;
 use navmesh_world::World;
 use rayon::prelude::*;
@@ -20,7 +21,7 @@ use super::context::{SearchContext, TickContext};
 use super::order::Tick;
 use super::path_cursor::Origin;
 use super::report::{AgentEvent, CrowdError, TickReport};
-use super::snapshot::AgentSnapshot;
+use super::snapshot::{AgentSnapshot, Gathered};
 use super::{Crowd, planning};
 use crate::Watchlist;
 
@@ -121,8 +122,12 @@ impl Crowd {
         let mut gathered = take(&mut self.gathered);
         let mut fill = || {
             gathered.clear();
-            for follower in snapshots.iter().filter_map(|snapshot| snapshot.gathered) {
-                *gathered.entry(follower.target).or_default() += 1;
+            for follower in &snapshots {
+                if let Some(Gathered { target, .. }) = follower.gathered {
+                    let gathering = gathered.entry(target).or_default();
+                    gathering.count += 1.0;
+                    gathering.sum += follower.at.xz();
+                }
             }
             spatial_hash.fill(snapshots.iter());
             group_hash.fill(snapshots.iter().filter(|snapshot| snapshot.group != 0));

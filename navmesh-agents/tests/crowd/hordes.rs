@@ -101,7 +101,7 @@ fn a_horde_gathers_in_a_disc_falls_still_and_closes_up_when_its_front_is_gone() 
     let mut stage = yard();
     muster(&mut stage, 150, [1.5, 0.0, 1.5], &AgentSpec::default(), &follow("player", 1.5));
     stage.play(900);
-    assert!(stage.closest() > 0.55 && furthest(&stage) < 8.0, "{} to {}", stage.closest(), furthest(&stage));
+    assert!(stage.closest() > 0.55 && furthest(&stage) < 7.0, "{} to {}", stage.closest(), furthest(&stage));
     assert_eq!((stage.crowd.changed().count(), count(&stage, AgentEventKind::Stuck)), (0, 0));
     let is_in_front = |id: &String| stage.at(id).distance(PLAYER.into()) < 3.0;
     for id in (0..150).map(|id| id.to_string()).filter(is_in_front).collect::<Vec<_>>() {

@@ -16,11 +16,11 @@ use super::task::Task;
 use crate::crowd::avoidance::Squeeze;
 use crate::crowd::context::TickContext;
 use crate::crowd::neighbours::{Neighbour, Neighbours};
-use crate::crowd::snapshot::{AgentSnapshot, Gathered};
+use crate::crowd::snapshot::{AgentSnapshot, Gathered, Gathering};
 
 /// It rests once it has been held up for this many ticks: within the disc, and outside it.
 const HELD_TICKS: u32 = 4;
-const HELD_TICKS_OUTSIDE: u32 = 20;
+const HELD_TICKS_OUTSIDE: u32 = 30;
 /// It rests after it has walked this many blocks along the edge, wherever it is.
 const LONGEST_CIRCLING: f64 = 40.0;
 /// The ground that a body takes up in a crowd, over the square of its width.
@@ -28,7 +28,7 @@ const PACKING: f64 = 1.3;
 /// It is at the edge while one that has gathered is this near to touching.
 const EDGE_GAP: f64 = 0.35;
 /// At the edge it tries so many directions, each turned further from the middle by this many radians.
-const DIRECTIONS: usize = 8;
+const DIRECTIONS: usize = 10;
 const TURN: f64 = 0.35;
 /// A direction is free if it can go this many blocks.
 const PROBE: f64 = 0.08;
@@ -44,6 +44,8 @@ const WIDEST_GAP: f64 = 0.5;
 pub(super) struct Circling {
     /// The cosine and sine of [`TURN`], towards the side that it has chosen.
     turn: DVec2,
+    /// Whether its path led straight to the middle when it met them.
+    is_direct: bool,
     ticks: u32,
     /// Whether it is further out than the disc would reach.
     is_outside: bool,
@@ -83,15 +85,18 @@ impl Agent {
             |other: &&Neighbour| other.distance < other.touch + EDGE_GAP && rank_of(other, &me).is_some();
         let nearest = neighbours.iter().find(is_at_edge)?;
         let (inward, distance) = (cursor.end() - self.stance.at).xz().normalize_and_length();
-        let count = context.gathered.get(&me.target).copied().unwrap_or(0);
+        let Gathering { count, sum } = *context.gathered.get(&me.target)?;
         let hole = if me.has_way { follow.distance } else { 0.0 };
-        let radius =
-            (hole * hole + f64::from(count) * PACKING * nearest.touch.powi(2) / PI).sqrt() + nearest.touch;
-        let turn = DVec2::from_angle(TURN.copysign(nearest.toward.perp_dot(inward)));
-        let circling = follow.circling.get_or_insert(Circling { turn, ticks: 0, is_outside: false });
+        let radius = (hole * hole + count * PACKING * nearest.touch.powi(2) / PI).sqrt() + nearest.touch;
+        let circling = follow.circling.get_or_insert_with(|| Circling {
+            // Away from the bulk of them, so that those who meet its edge together go the same way.
+            turn: DVec2::from_angle(TURN.copysign((sum / count - self.stance.at.xz()).perp_dot(inward))),
+            is_direct: cursor.remaining(self.stance.at) < WINDING * distance + SLACK,
+            ticks: 0,
+            is_outside: false,
+        });
         circling.ticks += 1;
-        circling.is_outside =
-            distance > radius && cursor.remaining(self.stance.at) < WINDING * distance + SLACK;
+        circling.is_outside = circling.is_direct && distance > radius;
         let directions =
             std::iter::successors(Some(inward), |direction| Some(direction.rotate(circling.turn)));
         let is_free =

@@ -79,6 +79,10 @@ impl Controller<'_> {
             stance.at = DVec3::new(stance.at.x + step.x, stance.at.y, stance.at.z + step.y);
             return None;
         }
+        self.move_by_crossings(stance, step, rules)
+    }
+
+    fn move_by_crossings(&self, stance: &mut Stance, step: DVec2, rules: StepRules) -> Option<Blocked> {
         let from = stance.at.xz();
         let crossings = self.crossings(from, step, rules);
         let mut reached = 0.0;
@@ -125,7 +129,7 @@ impl Controller<'_> {
         is_carried & !is_in_the_way
     }
 
-    /// The same as [`Self::move_straight`], but what is left of a move that meets an obstacle goes along it.
+    /// Moves the body. What is left of a move that meets an obstacle goes along it.
     pub fn move_and_slide(&self, stance: &mut Stance, step: DVec2, rules: StepRules) -> Option<Blocked> {
         let end = stance.at.xz() + step;
         let blocked = self.move_straight(stance, step, rules);
@@ -324,5 +328,49 @@ impl Controller<'_> {
             return if -gap > SNAP { Err(Blocked::MustFall) } else { Ok(floor) };
         }
         Ok(stance.at.y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+    use voxnav_fixtures::RandomCase;
+    use voxnav_fixtures::oracle::Judge;
+
+    use super::*;
+    use crate::crowd::controller::ColliderCache;
+    use crate::crowd::profile::{HazardPolicy, Profile};
+    use crate::crowd::spec::AgentSpec;
+
+    #[test]
+    fn a_level_move_ends_where_the_general_one_does() {
+        let mut level_moves = 0;
+        for seed in 0..20 {
+            let mut case = RandomCase::new(seed, 14);
+            let world = case.sketch.world();
+            let walker = case.walker.clone();
+            let mut spec = AgentSpec::default();
+            spec.options.radius = walker.radius;
+            spec.options.height = walker.height;
+            let body = Profile::new(spec, HazardPolicy::ByCost).unwrap();
+            let mut random = Pcg64Mcg::seed_from_u64(seed);
+            for at in case.places(&Judge::new(&world, &walker), 40, 8).into_iter().map(DVec3::from) {
+                let mut colliders = ColliderCache::default();
+                let controller = colliders.controller(&world, &body, at - 1.0, at + 1.0);
+                for is_on_path in [true, false].repeat(20) {
+                    let rules = StepRules { is_on_path, may_pass_doors: false, target_height: at.y + 1.0 };
+                    let step = DVec2::new(random.random_range(-0.6..0.6), random.random_range(-0.6..0.6));
+                    let mut stance = Stance { at, floor: controller.floor_under(at), last_floor: at.y };
+                    if controller.is_level(&stance, step, rules) {
+                        let expected = (None, at + DVec3::new(step.x, 0.0, step.y), stance.floor);
+                        let blocked = controller.move_by_crossings(&mut stance, step, rules);
+                        assert_eq!((blocked, stance.at, stance.floor), expected, "seed {seed}");
+                        level_moves += 1;
+                    }
+                }
+            }
+        }
+        assert!(level_moves > 1000, "{level_moves}");
     }
 }
