@@ -97,6 +97,13 @@ fn one_that_is_held_up_on_a_narrow_ledge_pushes_through_in_the_end() {
 }
 
 #[test]
+fn one_that_is_pushed_a_hair_off_the_navmesh_gets_back() {
+    for seed in [97, 397] {
+        assert_eq!(travel(seed..seed + 1, 12).1, Vec::<String>::new());
+    }
+}
+
+#[test]
 fn one_that_chooses_its_own_goal_can_always_go_back() {
     let mut tried = 0;
     for seed in seeds() {

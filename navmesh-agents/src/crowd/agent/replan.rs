@@ -24,6 +24,10 @@ const DISPLACED: f64 = 5.0;
 const REJOIN: f64 = 3.0;
 /// How near that waypoint the repair must end.
 const REJOIN_TOLERANCE: f64 = 0.3;
+/// Others may push a body a hair beyond the navmesh, past an edge that its rules do not let it back over. One that has
+/// stalled for so many ticks is put on the navmesh, if that is this near.
+const WEDGED_TICKS: u32 = 30;
+const HAIR: f64 = 0.01;
 
 impl Agent {
     /// Checks the rest of its path when that is due, and repairs it if the agent has come off it.
@@ -195,9 +199,17 @@ impl Agent {
             // Right against a step, its top counts as where the body is.
             path.waypoints.iter_mut().for_each(|waypoint| waypoint.position[1] = from.y);
         }
+        let start = DVec3::from(path.waypoints[0].position).with_y(self.stance.at.y);
+        let is_wedged = self.stuck.stalled_ticks > WEDGED_TICKS && self.reported.is_none();
+        let is_snapped = is_wedged && (f64::EPSILON..HAIR).contains(&start.distance(self.stance.at));
+        let from = if is_snapped { start.with_y(from.y) } else { from };
         let before = cursor.remaining(from);
         cursor.splice(starting_at(from, path.waypoints, cursor.mode), index, context.search.world);
         self.stuck.note_repair(before, cursor.remaining(from));
+        if is_snapped {
+            self.stance.at = start;
+            self.settle(context.search.world);
+        }
         Ok(())
     }
 
