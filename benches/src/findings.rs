@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::timing::Times;
+use crate::timing::{Stopwatch, Times};
 
 #[derive(Clone, Copy)]
 pub enum Unit {
@@ -55,6 +55,13 @@ impl Findings {
             for (name, share) in [("p50", 0.5), ("p90", 0.9), ("p99", 0.99), ("max", 1.0)] {
                 self.add(group, name, times.quantile(share), Unit::Seconds);
             }
+        }
+    }
+
+    pub fn stopwatch(&mut self, group: &'static str, stopwatch: &Stopwatch) {
+        self.percentiles(group, &stopwatch.times);
+        if let Some(mean) = stopwatch.processor_time() {
+            self.add(group, "processorTime", mean, Unit::Seconds);
         }
     }
 

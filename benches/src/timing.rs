@@ -9,6 +9,39 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (result, start.elapsed())
 }
 
+/// The processor time that this process's threads have had so far, where the system tells it.
+fn processor_time() -> Option<Duration> {
+    let of_thread = |thread: std::io::Result<std::fs::DirEntry>| {
+        let figures = std::fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+        figures.split(' ').next()?.parse().ok().map(Duration::from_nanos)
+    };
+    std::fs::read_dir("/proc/self/task").ok()?.map(of_thread).sum()
+}
+
+/// The times of calls, and the processor time of all threads during them, which other programs disturb far less.
+#[derive(Default)]
+pub struct Stopwatch {
+    pub times: Times,
+    processor: Duration,
+}
+
+impl Stopwatch {
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let before = processor_time();
+        let (result, time) = timed(work);
+        if let Some((before, after)) = before.zip(processor_time()) {
+            self.processor += after.saturating_sub(before);
+        }
+        self.times.push(time);
+        result
+    }
+
+    /// The mean of a call, in seconds.
+    pub fn processor_time(&self) -> Option<f64> {
+        (!self.processor.is_zero()).then(|| self.processor.as_secs_f64() / self.times.count() as f64)
+    }
+}
+
 /// Measured times.
 #[derive(Clone, Debug, Default)]
 pub struct Times(Vec<Duration>);

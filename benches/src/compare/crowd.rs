@@ -47,13 +47,16 @@ pub fn ticks(comparison: &mut Comparison) -> Result<()> {
             top_speed *= (mine.speed / theirs.speed).min(2.0);
             continue;
         }
-        let figure = Figure::medians(&theirs.ticks, &mine.ticks)
+        let mut figure = Figure::medians(&theirs.ticks.times, &mine.ticks.times)
             .with("agents", pairs.len() as f64, Unit::Count)
             .with("peerTopSpeed", top_speed, Unit::Plain)
             .with("peerSpeed", theirs.speed, Unit::Plain)
             .with("ourSpeed", mine.speed, Unit::Plain)
             .with("peerOverlaps", their_overlaps, Unit::Share)
             .with("ourOverlaps", our_overlaps, Unit::Share);
+        if let Some((peer, ours)) = theirs.ticks.processor_time().zip(mine.ticks.processor_time()) {
+            figure = figure.with("processorRatio", peer / ours, Unit::Plain);
+        }
         report.add("crowd", figure);
         break;
     }

@@ -12,7 +12,7 @@ use super::shuttle::{SETTLING_TICKS, TICKS_A_SECOND};
 use super::{reaches, reaches_both_ways};
 use crate::bench_world::{BenchWorld, Ours, block_at};
 use crate::findings::{Findings, Unit};
-use crate::timing::{Times, timed};
+use crate::timing::Stopwatch;
 
 const FOLLOWERS: usize = 2000;
 const DISTANCE: f64 = 2.0;
@@ -99,7 +99,7 @@ impl Chase {
             ));
         }
         let mut world = bench.world.clone();
-        let mut times = Times::default();
+        let mut stopwatch = Stopwatch::default();
         let mut most_waiting = 0;
         let mut speeds = 0.0;
         let mut distances = 0.0;
@@ -109,7 +109,10 @@ impl Chase {
             let mut tick = Tick::default();
             tick.commands = std::mem::take(&mut commands);
             tick.positions.push(("player".into(), player));
-            let (report, time) = timed(|| {
+            if now == SETTLING_TICKS {
+                stopwatch = Stopwatch::default();
+            }
+            let report = stopwatch.time(|| {
                 if edits > 0 {
                     world = world.apply(&write)?.0;
                 }
@@ -117,7 +120,6 @@ impl Chase {
             });
             let waiting = report?.waiting;
             if now >= SETTLING_TICKS {
-                times.push(time);
                 most_waiting = most_waiting.max(waiting);
                 for follower in crowd.agents().skip(1) {
                     speeds += xz_distance(follower.velocity, [0.0; 3]);
@@ -127,7 +129,7 @@ impl Chase {
         }
         let samples = (ticks * FOLLOWERS) as f64;
         findings.count(group, "agents", FOLLOWERS);
-        findings.percentiles(group, &times);
+        findings.stopwatch(group, &stopwatch);
         findings.count(group, "mostWaiting", most_waiting);
         findings.add(group, "blocksASecond", speeds / samples, Unit::Plain);
         findings.add(group, "blocksBehind", distances / samples, Unit::Plain);

@@ -79,10 +79,10 @@ fn walkers(
     let pairs: Vec<_> = pairs.iter().copied().cycle().take(count).collect();
     let played = shuttle::play(&mut OurCrowd::new(bench, ours, &pairs)?, &pairs)?;
     findings.count(group, "agents", count);
-    findings.percentiles(group, &played.ticks);
+    findings.stopwatch(group, &played.ticks);
     findings.add(group, "allOrdersAtOnce", played.first.as_secs_f64(), Unit::Seconds);
     findings.add(group, "blocksASecond", played.speed, Unit::Plain);
-    Ok(played.ticks.median())
+    Ok(played.ticks.times.median())
 }
 
 fn reaches_both_ways(bench: &BenchWorld, ours: &Ours, [from, to]: Pair) -> Result<bool> {

@@ -7,7 +7,7 @@ use navmesh_agents::{AgentSpec, Command, Crowd, CrowdLimits, Order, Tick};
 use voxnav_fixtures::oracle::{distance, xz_distance};
 
 use crate::bench_world::{BenchWorld, Ours, Pair};
-use crate::timing::{Times, timed};
+use crate::timing::{Stopwatch, timed};
 
 /// The distance between an agent's two ends, in blocks.
 pub const TRIP: u32 = 64;
@@ -28,7 +28,7 @@ pub trait Shuttle {
 pub struct Played {
     /// The tick in which everybody is sent off.
     pub first: Duration,
-    pub ticks: Times,
+    pub ticks: Stopwatch,
     /// The mean horizontal speed during those, in blocks a second.
     pub speed: f64,
 }
@@ -38,16 +38,19 @@ pub fn play(crowd: &mut dyn Shuttle, pairs: &[Pair]) -> Result<Played> {
     let mut orders: Vec<_> = pairs.iter().map(|pair| pair[1]).enumerate().collect();
     let mut ends = vec![1; pairs.len()];
     let mut before = crowd.positions();
-    let mut played = Played { first: Duration::ZERO, ticks: Times::default(), speed: 0.0 };
+    let mut played = Played { first: Duration::ZERO, ticks: Stopwatch::default(), speed: 0.0 };
     let mut covered = 0.0;
     for tick in 0..SETTLING_TICKS + MEASURED_TICKS {
-        let (outcome, time) = timed(|| crowd.tick(&orders));
-        outcome?;
+        match tick {
+            0 => {
+                let (outcome, time) = timed(|| crowd.tick(&orders));
+                played.first = outcome.map(|()| time)?;
+            }
+            1..SETTLING_TICKS => crowd.tick(&orders)?,
+            _ => played.ticks.time(|| crowd.tick(&orders))?,
+        }
         let now = crowd.positions();
-        if tick == 0 {
-            played.first = time;
-        } else if tick >= SETTLING_TICKS {
-            played.ticks.push(time);
+        if tick >= SETTLING_TICKS {
             covered += now.iter().zip(&before).map(|(&a, &b)| xz_distance(a, b)).sum::<f64>();
         }
         orders.clear();

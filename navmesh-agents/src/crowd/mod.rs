@@ -89,6 +89,8 @@ pub struct Crowd {
     profiles: VecDeque<Arc<Profile>>,
     /// The agents that wait for a search, longest first.
     queue: VecDeque<Arc<str>>,
+    /// Whether it lists some that have been removed. The next call drops them all at once.
+    has_lost_queued: bool,
     hordes: Hordes,
     /// The number of the next tick.
     now: u64,
@@ -115,6 +117,7 @@ impl Crowd {
             slots: FxHashMap::default(),
             profiles: VecDeque::new(),
             queue: VecDeque::new(),
+            has_lost_queued: false,
             hordes: Hordes::default(),
             now: 0,
             seen: None,
@@ -165,9 +168,7 @@ impl Crowd {
     /// Removes an agent, and says whether there was one. Its followers stop in the next tick.
     pub fn remove(&mut self, id: &str) -> bool {
         let Some(slot) = self.slots.remove(id) else { return false };
-        if self.agents.swap_remove(slot).is_queued {
-            self.queue.retain(|queued| **queued != *id);
-        }
+        self.has_lost_queued |= self.agents.swap_remove(slot).is_queued;
         self.snapshots.pop();
         self.needs_observing.pop();
         if let Some(moved) = self.agents.get(slot) {

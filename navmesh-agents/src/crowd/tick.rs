@@ -10,6 +10,7 @@
 //! An agent reads only the others' snapshots, so neither their order nor the number of threads changes an answer.
 
 use std::mem::{swap, take};
+use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 use navmesh_query::Navigator;
@@ -84,8 +85,13 @@ impl Crowd {
         }
     }
 
-    /// Forgets the last call's reports, and brings kept paths up to date.
+    /// Forgets removed agents and the last call's reports, and brings kept paths up to date.
     fn begin_call(&mut self, paths: Option<&Watchlist>) {
+        if take(&mut self.has_lost_queued) {
+            // An agent that was put again under the same id has another allocation of it.
+            self.queue
+                .retain(|id| self.slots.get_key_value(id).is_some_and(|(known, _)| Arc::ptr_eq(known, id)));
+        }
         for (agent, _) in self.agents.iter_mut().zip(&self.needs_observing).filter(|(_, needs)| **needs) {
             agent.reported = None;
             if let Task::WalkAlong { id, path, must_join } = &mut agent.task

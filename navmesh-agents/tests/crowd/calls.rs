@@ -76,7 +76,10 @@ fn searches_are_spread_over_ticks_and_outlast_a_cancelled_call() {
     let all = stage.call(|tick| tick.limits.cancel = Some(cancel)).waiting;
     let first = stage.call(|_| {}).waiting;
     assert!(0 < first && first < all, "{first} of {all}");
-    stage.crowd.remove("59");
+    stage.crowd.remove("41");
+    stage.crowd.remove("40");
+    stage.put("40", DEMO_TRIPS[0].from);
+    assert_eq!(stage.call(|tick| tick.ticks = 0).waiting, first - 2);
     assert_eq!(stage.call(|tick| tick.ticks = 10).waiting, 0);
     assert!(stage.take_events().iter().all(|&event| event != "stopped"));
 }

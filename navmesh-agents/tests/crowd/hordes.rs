@@ -188,3 +188,27 @@ fn a_horde_s_answers_depend_on_neither_threads_nor_how_ticks_are_grouped() {
     };
     assert!(run(1, 1) == run(3, 20));
 }
+
+#[test]
+fn a_horde_goes_round_a_pit_that_opens_in_its_way_and_ignores_a_distant_cart() {
+    for order in [follow("player", 2.0), Order::WalkTo([60.5, 0.0, 15.5])] {
+        let mut stage = yard();
+        stage.fill([30, 0, 0], [30, 3, 22], "air");
+        stage.fill([0, -4, 0], [69, -2, 30], "stone");
+        muster(&mut stage, 40, [1.5, 0.0, 10.5], &AgentSpec::default(), &order);
+        stage.play(20);
+        stage.fill([45, 0, 0], [45, 3, 30], "stone");
+        stage.play(25);
+        stage.fill([45, 0, 0], [45, 3, 30], "air");
+        stage.play(60);
+        assert_eq!(count(&stage, AgentEventKind::Unreachable) + count(&stage, AgentEventKind::Stopped), 0);
+
+        // It is shallow enough to drop into, and too deep to get out of.
+        let front = stage.crowd.agents().skip(1).map(|agent| agent.position[0] as i32).max().unwrap();
+        stage.fill([front + 6, -3, 5], [front + 10, -1, 25], "air");
+        stage.watch(900, |stage| {
+            assert!(stage.crowd.agents().all(|agent| agent.position[1] == 0.0), "{order:?}")
+        });
+        assert!(furthest(&stage) < 9.0, "{order:?}: {}", furthest(&stage));
+    }
+}

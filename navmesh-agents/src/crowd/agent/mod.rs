@@ -101,6 +101,8 @@ pub(super) struct Agent {
     search_delay: u8,
     /// That of the shared route that it had last.
     last_route: Option<Origin>,
+    /// The tick in which its way on to that route was last known to be clear.
+    lead_checked: u64,
     stuck: StuckState,
     gait: GaitSolver,
     phase: Phase,
@@ -136,6 +138,7 @@ impl Agent {
             is_queued: false,
             search_delay: 0,
             last_route: None,
+            lead_checked: 0,
             stuck: StuckState::default(),
             gait: GaitSolver::new(),
             phase: Phase::Ground,
@@ -243,6 +246,7 @@ impl Agent {
         if context.now >= self.motion.coast.until {
             self.stuck.claim = None;
         }
+        let was_delayed = self.search_delay > 0;
         self.search_delay = self.search_delay.saturating_sub(1);
         if self.is_buried {
             self.lie_buried();
@@ -250,7 +254,7 @@ impl Agent {
             self.maintain_path(context, me);
             self.close_up(context, me);
             let mut pace = self.run_task(context, me);
-            if self.wants_search() {
+            if self.wants_search() && !was_delayed {
                 self.ask_horde(context);
             }
             made = self.current_move();

@@ -14,7 +14,7 @@ use crate::crowd::snapshot::AgentSnapshot;
 
 /// Ticks between two checks of a path.
 const CHECK_EVERY: u64 = 5;
-/// The same for the few blocks by which a follower joins a route. It soon joins another anyway.
+/// The same for the few blocks by which a follower joins a route. It mostly joins another sooner.
 const CHECK_LEAD_EVERY: u64 = 20;
 /// Further than this from its line, an agent repairs its path.
 pub(super) const OFF_PATH: f64 = 2.5;
@@ -46,16 +46,15 @@ impl Agent {
         }
         let must_repair =
             (self.stuck.needs_repair || off > OFF_PATH) && context.now >= self.stuck.next_repair;
-        let period = match (&cursor.onward, &self.task) {
-            (Some(_), Task::Follow(_)) => CHECK_LEAD_EVERY,
-            _ => CHECK_EVERY,
-        };
         // Slots stagger the checks, so that each tick has its share.
-        let is_its_turn = (context.now + u64::from(me.slot)).is_multiple_of(period) && !cursor.is_on_route();
-        let is_due = is_its_turn || self.was_carried || must_repair && cursor.onward.is_none();
-        let outcome = match is_due && !is_kept_path && !cursor.stamps.are_current(context.search.world) {
-            true => self.check_path(context, off),
-            false => Ok(()),
+        let is_its_turn = (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY);
+        let is_current = is_kept_path || cursor.stamps.are_current(context.search.world);
+        let outcome = match cursor.lead() {
+            _ if is_current => Ok(()),
+            _ if self.was_carried => self.check_path(context, off),
+            None if is_its_turn || must_repair => self.check_path(context, off),
+            Some([_, ..]) if is_its_turn => self.check_lead(context),
+            None | Some(_) => Ok(()),
         };
         let outcome =
             outcome.and_then(|()| if must_repair { self.repair_path(context, off) } else { Ok(()) });
@@ -64,15 +63,28 @@ impl Agent {
         }
     }
 
-    /// Takes the next leg of a shared route. If that is blocked further on, it walks what it has and asks for another.
+    /// Takes the next leg of a shared route. If that is blocked further on, it asks for another and walks on meanwhile.
     fn maintain_route(&mut self, context: &TickContext, me: &AgentSnapshot) {
         let world = context.search.world;
         let Some(cursor) = self.cursor.as_mut().filter(|cursor| cursor.onward.is_some()) else { return };
         if (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY) && cursor.is_route_blocked() {
-            cursor.onward = None;
             self.path_request = Some(PathRequest::Replan);
         }
         cursor.extend_leg(world);
+    }
+
+    /// Asks for another path if an edit has blocked its way on to a shared route.
+    fn check_lead(&mut self, context: &TickContext) -> Result<(), QueryError> {
+        let Some(cursor) = &self.cursor else { return Ok(()) };
+        if matches!(self.task, Task::Follow(_)) && context.now < self.lead_checked + CHECK_LEAD_EVERY {
+            return Ok(());
+        }
+        self.lead_checked = context.now;
+        let lead = cursor.up_to(cursor.next() - 1 + cursor.lead().map_or(0, <[_]>::len));
+        if context.search.pathfinder(&self.profile, cursor.mode)?.check_occlusion(lead, 0)?.is_some() {
+            self.path_request.get_or_insert(PathRequest::Replan);
+        }
+        Ok(())
     }
 
     /// Gives up a path that an edit has blocked. `off` is the agent's distance from its line.
@@ -224,7 +236,7 @@ impl Agent {
             return false;
         };
         let before = remaining(self);
-        self.take_path(plan, context.search.world);
+        self.take_path(plan, context.search.world, context.now);
         self.stuck.note_repair(before, remaining(self));
         true
     }

@@ -140,19 +140,20 @@ impl Agent {
             Task::Flee(flee) => flee.is_cornered = false,
             Task::Idle | Task::WalkAlong { .. } | Task::Wander { .. } => {}
         }
-        self.take_path(plan, world);
+        self.take_path(plan, world, now);
         if request == Some(PathRequest::Replan) {
             self.emit(AgentEventKind::Replanned);
         }
     }
 
     /// Sets out along a plan, once it has finished the traversal that it is in.
-    pub(super) fn take_path(&mut self, plan: Plan, world: &World) {
+    pub(super) fn take_path(&mut self, plan: Plan, world: &World, now: u64) {
         let Plan { waypoints, mode, lands, onward, .. } = plan;
         let waypoints = starting_at(self.departure(), waypoints, mode);
         let mut cursor = PathCursor::after(self.cursor.as_ref(), waypoints, mode, self.profile.radius, world);
         cursor.lands = lands && onward.as_ref().is_none_or(|onward| onward.rest().is_empty());
         self.last_route = onward.as_ref().map(|onward| onward.route.origin);
+        self.lead_checked = now;
         cursor.onward = onward;
         cursor.extend_leg(world);
         self.cursor = Some(cursor);

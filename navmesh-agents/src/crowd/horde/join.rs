@@ -95,7 +95,7 @@ impl Horde {
         'candidates: for Candidate { route, index, .. } in candidates {
             for index in [self.furthest_lead(route, index, joiner), self.nearest_lead(route, index, joiner)] {
                 let end = &route.waypoints[index];
-                if tried.contains(&end.position) {
+                if tried.contains(&end.position) || !route.is_open_from(index) {
                     continue;
                 }
                 tried.push(end.position);

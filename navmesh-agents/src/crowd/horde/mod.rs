@@ -37,6 +37,8 @@ const FORMING_TICKS: u64 = 100;
 const MOST_OF_A_CELL: usize = 8;
 /// The ticks between two checks of a route.
 const CHECK_EVERY: u64 = 5;
+/// A follower's route is closed once it has been blocked for this many ticks. A walker's is at once.
+const BLOCKED_TICKS: u64 = 40;
 /// Members search only in every so many ticks. A search rebuilds the edited tiles that it meets, and one rebuild
 /// serves all the searches of a tick.
 const SEARCH_EVERY: u64 = 4;
@@ -143,7 +145,10 @@ impl Hordes {
             self.forming.clear();
         }
         if !self.hordes.is_empty() {
-            self.hordes.par_iter_mut().for_each(|(_, horde)| horde.maintain(search, now));
+            self.hordes.par_iter_mut().for_each(|(key, horde)| {
+                let patience = if matches!(key.target, Target::Agent(_)) { BLOCKED_TICKS } else { 0 };
+                horde.maintain(search, now, patience);
+            });
             self.hordes.retain(|_, horde| !horde.routes.is_empty() || now < horde.searched + LIFETIME);
         }
     }
@@ -216,17 +221,18 @@ impl Horde {
         }
     }
 
-    fn maintain(&mut self, search: SearchContext, now: u64) {
+    fn maintain(&mut self, search: SearchContext, now: u64, patience: u64) {
         for (index, kept) in self.routes.iter_mut().enumerate() {
             let Some(check) = kept.as_mut().filter(|_| (now + index as u64).is_multiple_of(CHECK_EVERY))
             else {
                 continue;
             };
-            // One that nobody walks is checked only by those that join it.
+            // One that nobody walks is checked again once somebody does.
             let is_walked = Arc::strong_count(&check.route) > 1;
             let mode = check.route.mode;
             if is_walked
-                && let Err(error) = check.run(search.world, || search.pathfinder(&self.profile, mode))
+                && let Err(error) =
+                    check.run(search.world, now, patience, || search.pathfinder(&self.profile, mode))
                 && !is_transient(&error)
             {
                 check.close();

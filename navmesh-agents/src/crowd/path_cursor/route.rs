@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use glam::DVec3;
 use navmesh_query::{Mode, Pathfinder, QueryError, Waypoint};
@@ -16,6 +16,8 @@ use super::stretch::length;
 
 /// A leg is extended once fewer waypoints than this are ahead, and by as many.
 const LEG: usize = 3;
+/// An agent leaves a route that is blocked within this many blocks, without waiting for it to be closed.
+const LOOKOUT: f64 = 10.0;
 
 /// What a route was searched for, and when.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,24 +42,39 @@ pub(in crate::crowd) struct Route {
     /// Whether it reaches the target.
     pub is_complete: bool,
     pub origin: Origin,
-    /// The waypoint from which no edit is known to have blocked it.
+    /// For each waypoint, whether the stretch that leads to it was blocked at the last check.
+    is_blocked: Vec<AtomicBool>,
+    /// Up to this waypoint it is closed for good.
     open_from: AtomicUsize,
-    /// The revision in which that was last found to hold.
+    /// The revision in which all from there on was last found clear.
     checked_in: AtomicU64,
 }
 
 impl Route {
-    /// Whether it can still be walked from a waypoint on.
+    /// Whether an agent at a waypoint may walk on: the route is not closed ahead, nor blocked nearby.
     pub fn is_open_from(&self, index: usize) -> bool {
+        let is_near = |&later: &usize| self.remaining[index] - self.remaining[later - 1] <= LOOKOUT;
         index >= self.open_from.load(Relaxed)
+            && !(index + 1..self.waypoints.len())
+                .take_while(is_near)
+                .any(|later| self.is_blocked[later].load(Relaxed))
     }
 }
 
 /// A route, and the stamps by which its horde keeps it checked.
 pub(in crate::crowd) struct RouteCheck {
     pub route: Arc<Route>,
-    /// It stands at the route's first open stretch.
     cursor: PathCursor,
+    /// The stretches that were blocked at the last check, in order.
+    blockages: Vec<Blockage>,
+}
+
+#[derive(Clone, Copy)]
+struct Blockage {
+    /// The waypoint that the stretch leads to.
+    waypoint: usize,
+    /// The tick from which it has been blocked.
+    since: u64,
 }
 
 impl RouteCheck {
@@ -70,6 +87,7 @@ impl RouteCheck {
         }
         let route = Route {
             is_stable: (0..waypoints.len()).map(|index| cursor.is_stable(index)).collect(),
+            is_blocked: waypoints.iter().map(|_| AtomicBool::new(false)).collect(),
             waypoints,
             remaining,
             mode: cursor.mode,
@@ -79,28 +97,58 @@ impl RouteCheck {
             open_from: AtomicUsize::new(0),
             checked_in: AtomicU64::new(origin.revision),
         };
-        Self { route: Arc::new(route), cursor }
+        Self { route: Arc::new(route), cursor, blockages: Vec::new() }
     }
 
-    /// Closes the route up to the last stretch that edits have blocked.
+    /// Finds the stretches that edits have blocked, and closes the route up to the last that has been so for `patience`
+    /// ticks. Where blocks come and go all the time, distant agents thus need not answer each of them.
     pub fn run(
         &mut self,
         world: &World,
+        now: u64,
+        patience: u64,
         pathfinder: impl Fn() -> Result<Pathfinder, QueryError>,
     ) -> Result<(), QueryError> {
-        if self.cursor.stamps.are_current(world) || self.is_closed() {
-            return Ok(());
+        if !self.is_closed() && !self.cursor.stamps.are_current(world) {
+            self.find_blockages(world, now, pathfinder)?;
         }
-        while let Some(blocked) = self.cursor.first_blocked(world, None, &pathfinder)? {
-            let open_from = self.cursor.next_stable(self.cursor.next + blocked);
-            if open_from + 1 >= self.route.waypoints.len() {
-                self.close();
-                return Ok(());
+        if let Some(last) = self.blockages.iter().rposition(|blockage| now >= blockage.since + patience) {
+            self.route.open_from.store(self.cursor.next_stable(self.blockages[last].waypoint), Relaxed);
+            self.blockages.drain(..=last);
+        }
+        if self.blockages.is_empty() {
+            self.route.checked_in.store(world.revision(), Relaxed);
+        }
+        Ok(())
+    }
+
+    fn find_blockages(
+        &mut self,
+        world: &World,
+        now: u64,
+        pathfinder: impl Fn() -> Result<Pathfinder, QueryError>,
+    ) -> Result<(), QueryError> {
+        if !self.blockages.is_empty() {
+            // Only a look at a stretch shows that it is still blocked.
+            self.cursor.stamps.invalidate();
+        }
+        let mut found = Vec::new();
+        let mut next = self.route.open_from.load(Relaxed) + 1;
+        while next < self.route.waypoints.len() {
+            self.cursor.seek(next);
+            let Some(blocked) = self.cursor.first_blocked(world, None, &pathfinder)? else { break };
+            let waypoint = next + blocked;
+            let known = self.blockages.iter().find(|known| known.waypoint == waypoint);
+            found.push(known.copied().unwrap_or(Blockage { waypoint, since: now }));
+            next = self.cursor.next_stable(waypoint) + 1;
+        }
+        self.cursor.stamps.renew(world);
+        for (blockages, is_blocked) in [(&self.blockages, false), (&found, true)] {
+            for blockage in blockages {
+                self.route.is_blocked[blockage.waypoint].store(is_blocked, Relaxed);
             }
-            self.route.open_from.store(open_from, Relaxed);
-            self.cursor.seek(open_from + 1);
         }
-        self.route.checked_in.store(world.revision(), Relaxed);
+        self.blockages = found;
         Ok(())
     }
 
@@ -110,7 +158,7 @@ impl RouteCheck {
     }
 
     pub fn is_closed(&self) -> bool {
-        !self.route.is_open_from(self.route.waypoints.len())
+        self.route.open_from.load(Relaxed) >= self.route.waypoints.len() - 1
     }
 }
 
@@ -131,9 +179,12 @@ impl Onward {
 }
 
 impl PathCursor {
-    /// Whether all that is ahead is part of a route, which its horde checks.
-    pub fn is_on_route(&self) -> bool {
-        self.onward.as_ref().is_some_and(|onward| onward.joined_at + self.ahead().len() <= onward.index)
+    /// On a shared route, the waypoints of the lead: the part ahead by which it joins that route. Only they are the
+    /// agent's to check.
+    pub fn lead(&self) -> Option<&[Waypoint]> {
+        let onward = self.onward.as_ref()?;
+        let ahead = self.ahead();
+        Some(&ahead[..ahead.len().saturating_sub(onward.index - onward.joined_at)])
     }
 
     /// Whether its horde has found that an edit blocks its route ahead.
