@@ -91,6 +91,59 @@ fn in_a_throng_too() {
     );
 }
 
+/// Sends many agents to one random place, and asserts that all arrive without a long fall.
+fn converge(seeds: Range<u64>) {
+    let mut taken = 0;
+    let mut failures = Vec::new();
+    for seed in seeds {
+        let mut case = RandomCase::new(seed, 14);
+        let mut stage = Stage::new(case.sketch.world());
+        let walker = case.walker.clone();
+        let places = case.places(&Judge::new(&stage.world, &walker), 24, 8);
+        let Some((&goal, starts)) = places.split_first() else { continue };
+        // One sets out in each tick, so that the later find routes to join. Each leaves when it is there.
+        let mut starts = starts.iter().enumerate();
+        for _ in 0..3000 {
+            if let Some((id, &from)) = starts.next() {
+                stage.put_as(&id.to_string(), from, spec_of(&case));
+                match stage.order(&id.to_string(), Order::WalkTo(goal)) {
+                    Ok(()) => taken += 1,
+                    Err(_) => drop(stage.crowd.remove(&id.to_string())),
+                }
+            } else if stage.crowd.count() == 0 {
+                break;
+            }
+            stage.play(1);
+            for event in std::mem::take(&mut stage.events) {
+                match event.kind {
+                    AgentEventKind::Arrived => drop(stage.crowd.remove(&event.agent)),
+                    AgentEventKind::Fell | AgentEventKind::Stuck | AgentEventKind::Stopped => {
+                        failures.push(format!("seed {seed}: {event:?}"))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        failures.extend(stage.crowd.agents().map(|agent| format!("seed {seed}, to {goal:?}: {agent:?}")));
+    }
+    assert!(
+        taken > 0 && failures.is_empty(),
+        "{} of {taken} failed:\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
+}
+
+#[test]
+fn in_a_horde_too() {
+    converge(seeds());
+}
+
+#[test]
+fn a_jam_ends_although_those_in_it_are_shoved_to_and_fro() {
+    converge(186..187);
+}
+
 #[test]
 fn one_that_is_held_up_on_a_narrow_ledge_pushes_through_in_the_end() {
     assert_eq!(travel(106..107, 12).1, Vec::<String>::new());

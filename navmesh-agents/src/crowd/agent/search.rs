@@ -141,6 +141,7 @@ impl Agent {
             Task::Idle | Task::WalkAlong { .. } | Task::Wander { .. } => {}
         }
         self.take_path(plan, world, now);
+        self.stuck.remaining_at_anchor = None;
         if request == Some(PathRequest::Replan) {
             self.emit(AgentEventKind::Replanned);
         }

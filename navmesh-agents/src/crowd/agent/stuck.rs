@@ -19,6 +19,8 @@ const REPAIR_EVERY: u64 = 8;
 const PATIENCE: u32 = 60;
 const PATIENCE_IN_A_CROWD: u32 = 600;
 const PROGRESS: f64 = 1.5;
+/// While others hold it up, its path must also have become this much shorter.
+const LEAST_GAIN: f64 = 0.25;
 /// It is stuck too when repairs have made its path longer this often without its getting any nearer.
 const MOST_SETBACKS: u32 = 12;
 /// It keeps its place in the order of going first until it has been free for this many ticks.
@@ -44,6 +46,8 @@ pub(super) struct StuckState {
     obstructed_ticks: u32,
     /// The place that it has been near since it last got further.
     anchor: DVec3,
+    /// The length that was left of its path there, unless it has planned since.
+    pub remaining_at_anchor: Option<f64>,
     /// The ticks since then, or since the queue that it waits in did.
     pub stalled_ticks: u32,
     /// Whether others held it up in that time.
@@ -76,6 +80,17 @@ impl StuckState {
         let in_the_way = neighbours.iter().filter(|other| other.blocks(seek));
         self.stalled_ticks =
             in_the_way.map(|other| other.body.stalled_ticks.into()).fold(self.stalled_ticks, u32::min);
+    }
+
+    /// Whether a move that leaves `remaining` of its path has got it further. Being shoved to and fro in a jam has not.
+    fn has_gained(&mut self, remaining: Option<f64>, now: u64) -> bool {
+        let is_no_nearer =
+            remaining.zip(self.remaining_at_anchor).is_some_and(|(left, then)| left > then - LEAST_GAIN);
+        let is_shoved = is_no_nearer && self.held_since(now) < now;
+        if !is_shoved {
+            self.remaining_at_anchor = remaining;
+        }
+        !is_shoved
     }
 
     pub fn squeeze(&self) -> Squeeze {
@@ -120,7 +135,9 @@ impl Agent {
         // A slow agent need cover only what it does in half a second at its slowest.
         let progress = (self.profile.spec.walk_speed.min(movement.fly_speed).min(movement.swim_speed) / 2.0)
             .min(PROGRESS);
-        if (at - stuck.anchor).with_y((at.y - stuck.anchor.y) / 1.5).length_squared() > progress * progress {
+        let has_moved =
+            (at - stuck.anchor).with_y((at.y - stuck.anchor.y) / 1.5).length_squared() > progress * progress;
+        if has_moved && stuck.has_gained(self.cursor.as_ref().map(|cursor| cursor.remaining(at)), now) {
             stuck.anchor = at;
             stuck.stalled_ticks = 0;
             stuck.was_crowded = false;
