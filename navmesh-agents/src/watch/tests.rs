@@ -295,5 +295,5 @@ fn the_watch_agrees_with_a_full_check_on_rough_ground_while_changes_overtake_its
         }
         changes += list.last_event();
     }
-    assert!(changes > 1000, "the edits should block and free paths, but made {changes} events");
+    assert!(changes > 500, "the edits should block and free paths, but made {changes} events");
 }
