@@ -15,7 +15,7 @@ use crate::navmesh::portal::{PortalRange, WorldPortal, ends_of};
 use crate::navmesh::{NavMesh, PolygonRef};
 use crate::walk::astar::corridor::{Corridor, Step};
 
-/// The most flips for each step of a corridor. Where it doubles back under itself, a flip may not shorten it.
+/// The most flips for each step of a corridor.
 const FLIPS_PER_STEP: usize = 4;
 /// At most four polygons meet in a vertex, so it takes at most this many portals to go round it.
 const MAX_PORTALS_ROUND: usize = 3;
@@ -45,6 +45,15 @@ impl Gate {
             Step::Link(link) => link.to.polygon,
         }
     }
+
+    /// How far a point is past the gate. It is negative before it.
+    #[inline]
+    fn distance_past(&self, point: DVec2) -> f64 {
+        match &self.step {
+            Step::Portal(portal) => portal.line().offset(point) * portal.sign(),
+            Step::Link(_) => 0.0,
+        }
+    }
 }
 
 /// Where a taut path first bends: at one end of a gate.
@@ -53,6 +62,8 @@ struct Bend {
     gate: usize,
     /// 0 for the left, and 1 for the right.
     end: usize,
+    /// The point that it bends towards.
+    aim: DVec2,
 }
 
 pub(super) fn tighten(mesh: &mut NavMesh, corridor: &mut Corridor) -> Result<()> {
@@ -70,7 +81,10 @@ pub(super) fn tighten(mesh: &mut NavMesh, corridor: &mut Corridor) -> Result<()>
         let from = ahead.get(first + 1).map_or(polygon, Gate::to);
         let is_level =
             |gate: &Gate| matches!(&gate.step, Step::Portal(portal) if is_level(mesh, from, portal));
+        // A path that doubles back, as under a ledge, seems to the funnel to bend at an end of the gate. It need not.
+        let goes_on = ahead[first].distance_past(apex) <= 0.0 && ahead[last].distance_past(bend.aim) >= 0.0;
         if flips_left > 0
+            && goes_on
             && ahead[last..=first].iter().all(is_level)
             && let Some(portals) = way_round(mesh, from, ahead[last].to(), vertex, 1 - bend.end)?
         {
@@ -97,13 +111,13 @@ fn first_bend(apex: DVec2, gates: &[Gate], end: DVec2) -> Option<Bend> {
     let [mut left_gate, mut right_gate] = [0; 2];
     for (index, &Gate { ends: [new_left, new_right], .. }) in gates.iter().enumerate().rev() {
         if turn(apex, left, new_right) > 0.0 {
-            return Some(Bend { gate: left_gate, end: 0 });
+            return Some(Bend { gate: left_gate, end: 0, aim: new_right });
         }
         if turn(apex, right, new_left) < 0.0 {
-            return Some(Bend { gate: right_gate, end: 1 });
+            return Some(Bend { gate: right_gate, end: 1, aim: new_left });
         }
         if new_left == new_right {
-            return Some(Bend { gate: index, end: 0 });
+            return Some(Bend { gate: index, end: 0, aim: new_left });
         }
         if turn(apex, left, new_left) <= 0.0 {
             (left, left_gate) = (new_left, index);
@@ -113,9 +127,9 @@ fn first_bend(apex: DVec2, gates: &[Gate], end: DVec2) -> Option<Bend> {
         }
     }
     if turn(apex, left, end) > 0.0 {
-        Some(Bend { gate: left_gate, end: 0 })
+        Some(Bend { gate: left_gate, end: 0, aim: end })
     } else {
-        (turn(apex, right, end) < 0.0).then_some(Bend { gate: right_gate, end: 1 })
+        (turn(apex, right, end) < 0.0).then_some(Bend { gate: right_gate, end: 1, aim: end })
     }
 }
 
