@@ -187,7 +187,7 @@ impl BodySweep<'_> {
         Ok(gap.map_or(0.0, |(first, last)| (to - from).xz().abs().max_element() * (last - first)))
     }
 
-    fn is_climbable_at(&mut self, point: DVec3) -> Result<bool> {
+    pub fn is_climbable_at(&mut self, point: DVec3) -> Result<bool> {
         let at = point.floor().as_ivec3();
         Ok(self
             .context

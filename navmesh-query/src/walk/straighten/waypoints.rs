@@ -6,8 +6,9 @@ use super::double_steps::sidestep;
 use super::{PathPoint, Route, Stretch};
 use crate::api::answer::{Action, Path, Status, Waypoint, check_count};
 use crate::api::error::Result;
+use crate::collision::body_sweep::BodySweep;
 use crate::context::costs::OwnLabel;
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::tolerances::{SCALE, SKIN};
 use crate::navmesh::NavMesh;
 
 /// Points nearer together than this are one. In blocks.
@@ -21,8 +22,6 @@ impl Route {
         path.waypoints.reserve(self.points.len());
         let mut links = self.links.into_iter();
         let mut previous = DVec3::NAN;
-        // Whether the body has been on a floor since the last waypoint. Only from there may a ladder begin a step up.
-        let mut has_stood = false;
         for (index, point) in self.points.iter().enumerate() {
             let Stretch { action, tag, unit_cost } = point.stretch;
             let next = self.points.get(index + 1);
@@ -38,7 +37,6 @@ impl Route {
             let waypoint = Waypoint { position: position.into(), action, labels };
             // Even a path of no length has two waypoints.
             let is_needed_as_end = next.is_none() && path.waypoints.len() == 1;
-            has_stood |= action == Action::Walk;
             if index == 0 {
                 path.waypoints.push(waypoint);
             } else if position.distance(previous) > SAME_POINT || is_needed_as_end {
@@ -47,9 +45,7 @@ impl Route {
                     append(&mut path, Waypoint { position: bend.into(), ..waypoint.clone() }, unit_cost)?;
                 }
                 append(&mut path, waypoint, unit_cost)?;
-                if !std::mem::take(&mut has_stood) {
-                    merge_climbs(&mut path.waypoints);
-                }
+                merge_climbs(mesh, &mut path.waypoints)?;
             }
             previous = position;
         }
@@ -77,13 +73,17 @@ fn append(path: &mut Path, waypoint: Waypoint, unit_cost: f64) -> Result<()> {
     check_count(path.waypoints.len() as f64)
 }
 
-/// Drops the last waypoint but one, if it lies in the middle of one climb.
-fn merge_climbs(waypoints: &mut Vec<Waypoint>) {
+/// Drops the last waypoint but one, if it lies in the middle of one climb. It stays where nothing is there to hold: from
+/// that floor the body steps up to the next ladder.
+fn merge_climbs(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>) -> Result<()> {
     if let [.., start, middle, end] = &waypoints[..]
         && is_one_climb(start, middle, end)
+        && BodySweep::new(&mut mesh.context)
+            .is_climbable_at(DVec3::from(middle.position) + DVec3::Y * SKIN)?
     {
         waypoints.swap_remove(waypoints.len() - 2);
     }
+    Ok(())
 }
 
 /// Whether the stretches to `middle` and to `end` climb one line in one direction, with the same labels.

@@ -43,7 +43,7 @@ fn check(world: &World, options: &Options, places: &[[f64; 3]]) -> usize {
         {
             let path = path_to(mesh, &tree, place);
             assert!(path.cost <= 1.1 * cost, "{cost} to {to:?} is too low for {path:?}");
-            assert_eq!(finder.check_occlusion(&path.waypoints, 0), Ok(None));
+            assert_eq!(finder.check_occlusion(&path.waypoints, 0), Ok(None), "{path:?}");
             count += 1;
         }
     }
@@ -53,8 +53,8 @@ fn check(world: &World, options: &Options, places: &[[f64; 3]]) -> usize {
 #[test]
 fn each_cost_is_that_of_a_path_that_the_body_can_walk() {
     let mut checked = 0;
-    // Seeds 35 and 551 have paths that turn by 180° or more at one corner. In the last three, the cost
-    // is furthest under that of `compute` or of its own path.
+    // Seeds 35 and 551 have paths that turn by 180° or more at one corner, and 46 has two ladders with a gap between
+    // them. In the last three, the cost is furthest under that of `compute` or of its own path.
     for (seed, side) in
         (0..24).map(|seed| (seed, 20)).chain([(35, 20), (46, 20), (551, 20), (160, 40), (193, 40), (225, 40)])
     {
