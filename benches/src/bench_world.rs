@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use navmesh_query::{Limits, Navigator, Options, Status, Trip};
+use navmesh_query::{Limits, Navigator, Options, Pathfinder, Status, Trip};
 use navmesh_world::World;
 use navmesh_world::internal::{MAX_Y, MIN_Y};
 use rand::{RngExt, SeedableRng};
@@ -155,27 +155,22 @@ impl Ours {
         Self { navigator: Navigator::new(cache_bytes), options }
     }
 
+    pub fn finder(&self, world: &World) -> Result<Pathfinder> {
+        Ok(self.navigator.pathfinder(world, &self.options, Limits::default())?)
+    }
+
     /// Builds all that a warm query relies on: the tiles, and the hierarchy's cost tables.
     pub fn prepare(&self, bench: &BenchWorld) -> Result<()> {
         let [min, max] = bench.corners();
-        self.navigator
-            .pathfinder(&bench.world, &self.options, Limits::default())?
-            .prepare_long_trips(min, max)?;
+        self.finder(&bench.world)?.prepare_long_trips(min, max)?;
         Ok(())
     }
 
     pub fn path(&self, world: &World, [from, to]: Pair) -> Result<navmesh_query::Path> {
-        Ok(self
-            .navigator
-            .pathfinder(world, &self.options, Limits::default())?
-            .compute(&Trip::new(from, to))?)
+        Ok(self.finder(world)?.compute(&Trip::new(from, to))?)
     }
 
     pub fn reach(&self, world: &World, [from, to]: Pair) -> Result<Status> {
-        Ok(self
-            .navigator
-            .pathfinder(world, &self.options, Limits::default())?
-            .reach(&Trip::new(from, to))?
-            .status)
+        Ok(self.finder(world)?.reach(&Trip::new(from, to))?.status)
     }
 }

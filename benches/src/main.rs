@@ -13,6 +13,7 @@ mod growth;
 mod load;
 #[cfg(feature = "recast")]
 mod peer;
+mod scale;
 mod timing;
 
 use std::path::PathBuf;
@@ -32,6 +33,8 @@ enum Command {
     Load(LoadArgs),
     /// The same queries on a world and on ten times its area
     Growth(CommonArgs),
+    /// A wall that halves the world, moving parts, single edits, priced floors, and the quality of paths
+    Scale(scale::ScaleArgs),
     /// The time from an edit to its event, with 5,000 watched paths
     Watch(ServerArgs),
     /// Whether agents arrive, and the time of a tick for a horde and for 2,000 and 20,000 walkers
@@ -87,6 +90,7 @@ fn main() -> Result<()> {
     match command {
         Command::Load(load) => load::run(&load),
         Command::Growth(common) => growth::run(&common),
+        Command::Scale(args) => scale::run(&args),
         Command::Watch(served) => load::watch(&served),
         Command::Beyond(common) => beyond::run(&common),
         Command::Distances(served) => load::distances(&served),

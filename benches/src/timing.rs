@@ -63,6 +63,11 @@ impl Times {
         self.0.len()
     }
 
+    /// Each time, in the order of the cases.
+    pub fn seconds(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().map(Duration::as_secs_f64)
+    }
+
     /// The least time that `share` of them do not exceed, in seconds. Not a number if there are none.
     pub fn quantile(&self, share: f64) -> f64 {
         let mut sorted = self.0.clone();
