@@ -5,7 +5,7 @@
 pub use navmesh_world::internal::UNIT;
 
 /// A brick's side in blocks.
-pub(crate) const BRICK_COLUMNS: i32 = 8;
+pub const BRICK_COLUMNS: i32 = 8;
 /// A brick's side.
 pub(crate) const BRICK: i32 = BRICK_COLUMNS * UNIT;
 /// A cluster's side, which is a chunk's.

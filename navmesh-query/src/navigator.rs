@@ -43,14 +43,14 @@ pub struct CacheStats {
     pub capacity: usize,
     /// Tiles in the cache.
     pub tiles: usize,
-    /// The memory of what flight, swimming and terrain have derived. It is not part of `bytes`, and is at
+    /// The memory of what flight, swimming, terrain and reachability have derived. It is not part of `bytes`, and is at
     /// most a quarter of `capacity`.
     pub derived_bytes: usize,
 }
 
 impl Navigator {
     /// A navigator whose tiles take at most `cache_bytes`. One of real terrain takes about 150 KB.
-    /// What flight, swimming and terrain derive takes at most a quarter as much again.
+    /// What flight, swimming, terrain and reachability derive takes at most a quarter as much again.
     pub fn new(cache_bytes: usize) -> Self {
         Self {
             cache: Arc::new(TileCache::new(cache_bytes)),

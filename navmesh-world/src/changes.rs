@@ -45,6 +45,11 @@ impl RecentChanges {
         self.list.as_deref().unwrap_or_default()
     }
 
+    /// The memory that it holds, which clones share.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(self.list())
+    }
+
     /// The same with one more write.
     pub(crate) fn then(&self, stamp: u64, boxes: &[ChangedBox]) -> Self {
         let mut kept = self.list();

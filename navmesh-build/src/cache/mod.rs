@@ -195,6 +195,16 @@ impl TileCache {
         }
     }
 
+    /// Those of a request's floors that a tile has, and so labels.
+    pub fn labelled_floors(
+        &self,
+        request: TileRequest,
+        at: TileCoord,
+        effort: Effort,
+    ) -> Result<Vec<Arc<str>>, Refusal> {
+        Ok(self.address(request, at, effort).ok_or(Refusal::NotQuick)?.0.floors.into_vec())
+    }
+
     /// The key and the stamp that a request means. `None` if it takes more than `effort` to learn which of its named
     /// floors the tile has.
     #[inline]

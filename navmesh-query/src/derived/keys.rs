@@ -1,4 +1,4 @@
-//! The derived cache's keys: all that a value depends on, apart from the blocks, which its stamp covers.
+//! The derived cache's keys: all that a value depends on, apart from the blocks, which its source covers.
 //!
 //! An input that a key leaves out gives stale answers. So no pattern here has a `..`: a new option or rule does not
 //! compile until it is put in a key or is ignored by name.
@@ -10,6 +10,7 @@ use navmesh_build::Body;
 
 use crate::api::options::{Mode, Options, Terrain};
 use crate::context::QueryContext;
+use crate::context::costs::NEVER;
 use crate::context::rules::Rules;
 
 // Keys are made from the checked forms of the options. This pattern says where each option goes.
@@ -31,7 +32,7 @@ const _: fn(Options) = |options| {
         smooth: _,
         // Through `Costs::asked`:
         costs: _,
-        // In no key, since nothing derived climbs:
+        // Through `Costs::climb`, in the key of regions. Nothing else that is derived climbs.
         can_climb: _,
     } = options;
 };
@@ -75,6 +76,15 @@ pub(crate) struct TerrainKey {
     pub lineage: u64,
     pub tile: IVec2,
     pub options: Arc<TerrainOptionsKey>,
+    /// For each tile of its source, the request's floors that it labels. An edit anywhere in a tile can change them.
+    pub labelled_floors: Vec<Vec<Arc<str>>>,
+}
+
+impl TerrainKey {
+    pub fn bytes(&self) -> usize {
+        let lists = self.labelled_floors.iter().map(|floors| size_of_val(floors) + size_of_val(&**floors));
+        self.options.bytes() + lists.sum::<usize>()
+    }
 }
 
 /// The part of a [`TerrainKey`] that all the tiles of a query share. Floats are held as their bits.
@@ -110,7 +120,7 @@ impl TerrainOptionsKey {
         Self { body, max_fall, terrain: terrain.map(terrain_bits), costs }
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         let labels: usize = self.costs.iter().map(|(label, _)| label.len()).sum();
         size_of::<Self>() + size_of_val(&*self.costs) + labels
     }
@@ -119,4 +129,52 @@ impl TerrainOptionsKey {
 fn terrain_bits(terrain: Terrain) -> [u64; 5] {
     let Terrain { slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius } = terrain;
     [slope_cost, max_slope, cover_preference, open_ground_penalty, ridgeline_radius].map(f64::to_bits)
+}
+
+/// Names the [`Region`](super::region::Region)s of one component graph. Of the costs, it only matters what they forbid.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct RegionsKey {
+    pub lineage: u64,
+    body: Body,
+    max_fall: u8,
+    climbs: bool,
+    /// They split components, whatever they cost.
+    floors: Vec<Arc<str>>,
+    /// The request's labels, sorted, and whether it forbids each.
+    labels: Vec<(Arc<str>, bool)>,
+}
+
+impl RegionsKey {
+    pub fn new(context: &QueryContext) -> Self {
+        let Rules {
+            body,
+            max_fall,
+            // It follows from `max_fall`.
+            takes_every_fall: _,
+            // A walk steps by `body.step`, and a swimmer walks as a walker does.
+            jump_height: _,
+            mode: _,
+            // These shape the answer, not the graph that is searched.
+            terrain: _,
+            spacing: _,
+            steps: _,
+            partial: _,
+            max_tiles: _,
+            smooth: _,
+        } = context.rules;
+        let costs = &context.costs;
+        Self {
+            lineage: context.world.lineage(),
+            body,
+            max_fall,
+            climbs: costs.climb != NEVER,
+            floors: costs.floors.clone(),
+            labels: costs.requested.iter().map(|(label, &cost)| (label.clone(), cost == NEVER)).collect(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let names = self.floors.iter().chain(self.labels.iter().map(|(label, _)| label));
+        names.map(|name| size_of::<(Arc<str>, bool)>() + name.len()).sum()
+    }
 }

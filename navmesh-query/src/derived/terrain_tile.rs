@@ -9,6 +9,8 @@ use glam::DVec2;
 
 /// Columns in a tile.
 pub(crate) const COLUMNS: usize = 32 * 32;
+/// What a list of edges takes apart from its items.
+pub(crate) const EDGE_LIST_BYTES: usize = 32;
 
 pub(crate) struct TerrainTile {
     /// By `32 × z + x`. Each has its floors from the lowest up.
@@ -21,6 +23,12 @@ pub(crate) struct Floor {
     pub y: f64,
     pub surface: OnceLock<Surface>,
     pub edges: OnceLock<Arc<[Edge]>>,
+}
+
+impl Floor {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.edges.get().map_or(0, |edges| size_of_val(&**edges) + EDGE_LIST_BYTES)
+    }
 }
 
 /// What makes a floor costly, apart from its labels.

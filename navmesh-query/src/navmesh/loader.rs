@@ -92,6 +92,20 @@ impl NavMesh {
         outcome
     }
 
+    /// Runs a search that fails with `TooFar` at the first tile that it would have to build.
+    pub fn without_building<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
+        let max_tiles = std::mem::replace(&mut self.context.rules.max_tiles, self.loader.needed);
+        let outcome = search(self);
+        self.context.rules.max_tiles = max_tiles;
+        outcome
+    }
+
+    /// Those of the request's floors that a tile labels.
+    pub fn labelled_floors(&self, at: TileCoord) -> Result<Vec<Arc<str>>> {
+        let floors = self.loader.cache.labelled_floors(self.request(), at, self.effort());
+        floors.map_err(|refusal| self.refusal_error(refusal))
+    }
+
     fn request(&self) -> TileRequest<'_> {
         TileRequest {
             world: &self.context.world,
@@ -107,7 +121,8 @@ impl NavMesh {
     /// A cluster from the cache, which is built if it is not there.
     #[inline]
     pub(super) fn fetch(&mut self, at: ChunkCoord) -> Result<Arc<CachedCluster>> {
-        self.context.budget.tick(1)?;
+        // Which clusters terrain has fetched depends on which of its edges were cached.
+        self.context.budget.tick(self.context.rules.terrain.is_none().into())?;
         loop {
             let held = self.loader.held.get(&at.tile());
             if let Some(cluster) = held.and_then(|held| held.tile.cluster(at)) {

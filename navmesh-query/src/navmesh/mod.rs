@@ -4,6 +4,7 @@
 //! built, when a search first needs it, and gets the next *slot*. Polygons and components are named by a slot and an
 //! index. Points are on the xz plane and in units, unless they are called positions, which are in blocks.
 
+pub mod checkpoint;
 pub mod contact;
 pub mod direction;
 pub mod loader;

@@ -301,7 +301,7 @@ impl<'a> Search<'a> {
     /// The index of a grid point's node, which is made if there is none.
     #[inline]
     fn node_at(&mut self, mesh: &NavMesh, point: GridPoint, y: f64) -> Result<u32> {
-        let column = self.grid.tiles.column_id(&mesh.context, point.column)?;
+        let column = self.grid.tiles.column_id(mesh, point.column)?;
         if column >= self.first_in_column.len() {
             self.first_in_column.resize((column + 1).next_multiple_of(COLUMNS), NONE);
         }

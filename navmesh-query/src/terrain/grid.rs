@@ -13,7 +13,7 @@ use crate::api::error::Result;
 use crate::api::options::Terrain;
 use crate::context::costs::NEVER;
 use crate::context::rules::Rules;
-use crate::derived::terrain_tile::{COLUMNS, Edge, Floor, Surface, TerrainTile};
+use crate::derived::terrain_tile::{COLUMNS, EDGE_LIST_BYTES, Edge, Floor, Surface, TerrainTile};
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place};
 use crate::walk::straighten::straight_line::straight_route;
@@ -30,8 +30,6 @@ const SHALLOW_DIRECTIONS: [[i32; 2]; 4] = [[3, 1], [1, 3], [5, 1], [1, 5]];
 const SHORTEST_LIMITED_MOVE: f64 = 0.75;
 /// How far a standing place may be beyond the height that is expected of it, in blocks.
 const HEIGHT_MARGIN: f64 = 0.05;
-/// What a list of edges takes apart from its items.
-const EDGE_LIST_BYTES: usize = 32;
 
 /// A vertex of the grid: a floor of a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,12 +63,12 @@ pub(crate) struct TerrainGrid {
 impl TerrainGrid {
     /// `terrain` is that of the mesh's rules.
     pub fn new(terrain: Terrain, mesh: &NavMesh) -> Self {
-        Self { terrain, tiles: LoadedTiles::new(mesh), relief: Relief::default() }
+        Self { terrain, tiles: LoadedTiles::new(terrain, mesh), relief: Relief::default() }
     }
 
-    /// How many blocks apart the points of a search are. Under a limit, a ledge one block wide may be the only way.
+    /// How many blocks apart the points of a search are.
     pub(super) fn spacing(&self) -> i32 {
-        if self.terrain.limits_slope() { 1 } else { 2 }
+        spacing(&self.terrain)
     }
 
     /// The floor of a column that is nearest to a height, and its own height, if a body could get on to it.
@@ -220,7 +218,7 @@ impl TerrainGrid {
     /// A column's floors, and the tile that holds them.
     #[inline]
     fn floors(&mut self, mesh: &mut NavMesh, column: IVec2) -> Result<(&[Floor], &TerrainTile)> {
-        let id = self.tiles.column_id(&mesh.context, column)?;
+        let id = self.tiles.column_id(mesh, column)?;
         let tile = self.tiles.tile_of(id);
         let known = &tile.columns[id % COLUMNS];
         if let Some(floors) = known.get() {
@@ -241,6 +239,17 @@ impl TerrainGrid {
     fn max_slope(&self) -> f64 {
         self.terrain.max_slope + 1e-9
     }
+}
+
+/// Under a limit on slopes, a ledge one block wide may be the only way.
+fn spacing(terrain: &Terrain) -> i32 {
+    if terrain.limits_slope() { 1 } else { 2 }
+}
+
+/// The most columns that an edge crosses on x or on z.
+pub(super) fn longest_edge(terrain: &Terrain) -> i32 {
+    let shallow = SHALLOW_DIRECTIONS.iter().filter(|_| terrain.limits_slope());
+    DIRECTIONS.iter().chain(shallow).flatten().copied().fold(0, i32::max) * spacing(terrain)
 }
 
 /// Does work whose result is cached, and takes its steps back: a query's count must not depend on what is cached.

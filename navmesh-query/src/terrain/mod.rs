@@ -9,6 +9,7 @@
 //! [`relief`] measures slope, cover and ridgelines from the blocks, for the grid and for the [`ground`] query.
 
 mod astar;
+mod carry_over;
 pub mod grid;
 pub mod ground;
 mod loaded_tiles;

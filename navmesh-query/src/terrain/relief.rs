@@ -7,6 +7,7 @@ use navmesh_world::internal::{MAX_Y, MIN_Y};
 use rustc_hash::FxHashMap;
 
 use crate::api::error::Result;
+use crate::api::options::Terrain;
 use crate::collision::colliders::{Colliders, Source};
 use crate::context::QueryContext;
 use crate::geometry::tolerances::SCALE;
@@ -163,6 +164,11 @@ impl Relief {
         }
         Ok(false)
     }
+}
+
+/// How many columns away, on x or on z, a solid can change the slope, the cover or the ridgeline of a place.
+pub(super) fn surface_reach(terrain: &Terrain) -> i32 {
+    (SLOPE_BASELINE as i32 / 2).max(WALL_REACH).max(terrain.ridgeline_radius.ceil() as i32)
 }
 
 /// The angle of a rise for each block, up or down.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use glam::{DVec3, IVec3, Vec3A};
 use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y, TileCoord};
 
-use super::build::build_section;
+use super::build::{blocks_read, build_section};
 use super::cell::BoxRef;
 use crate::api::error::{QueryError, Result};
+use crate::derived::Cached;
 use crate::derived::keys::SectionKey;
+use crate::derived::source::Source;
 use crate::derived::volume_section::{FreeBox, SECTION_BLOCKS, VolumeSection};
 use crate::geometry::aabb::Aabb;
 use crate::navmesh::NavMesh;
@@ -76,9 +78,17 @@ pub(super) fn fetch_section(
     let key = SectionKey::new(&mesh.context, at);
     let tile = TileCoord { x: at.x >> 1, z: at.z >> 1 };
     let halo = key.body.halo();
-    let stamp = mesh.context.world.stamps(tile, halo).shape;
-    if let Some(section) = mesh.loader.derived.section(key, stamp) {
-        return Ok(section);
+    let tiles = &[tile];
+    let source = Source { world: &mesh.context.world, tiles, reads_names: false };
+    match mesh.loader.derived.section(key, source) {
+        Some(Cached::Current(section)) => return Ok(section),
+        Some(Cached::Edited(section, changes))
+            if !changes.iter().any(|changed| changed.overlaps(blocks_read(at, &key.body))) =>
+        {
+            mesh.loader.derived.insert_section(key, source, section.clone());
+            return Ok(section);
+        }
+        Some(Cached::Edited(..)) | None => {}
     }
 
     mesh.context.budget.before_slow_work()?;
@@ -92,7 +102,8 @@ pub(super) fn fetch_section(
     let steps = mesh.context.budget.steps;
     let section = Arc::new(build_section(&mut mesh.context, at)?);
     mesh.context.budget.rewind(steps);
-    mesh.loader.derived.insert_section(key, stamp, section.clone());
+    let source = Source { world: &mesh.context.world, tiles, reads_names: false };
+    mesh.loader.derived.insert_section(key, source, section.clone());
     Ok(section)
 }
 

@@ -26,7 +26,7 @@ use glam::Vec3Swizzles;
 use self::astar::goal::{Ball, Goal, GoalPlace, GoalPlaces};
 use self::astar::{AStar, Outcome};
 use self::closest::{Closest, closest_place};
-use self::reachability::Reachability;
+use self::reachability::{Cutoff, Reachability, divide};
 use self::search::{ReachCheck, find_route};
 use self::start::Start;
 use self::straighten::Route;
@@ -47,6 +47,13 @@ pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure)
         let route = Route::staying(mesh, start.place);
         return start.followed_by(route).into_path(mesh, Status::Success, target);
     }
+    // The way to the closest place needs the search itself, which no divide can stand in for.
+    let before = (on_failure == OnFailure::StatusOnly && !start.is_trapped(mesh)).then(|| mesh.checkpoint());
+    if let Some(before) = &before
+        && let Some(cutoff) = divide::recall(mesh, before, start.place, &goal)?
+    {
+        return failure(mesh, query, cutoff, &goal);
+    }
     let mut check = ReachCheck::new(start.place);
     if !start.is_trapped(mesh)
         && let Some(found) = find_route(mesh, start.place, &mut goal, &mut check)?
@@ -54,26 +61,41 @@ pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure)
         return start.followed_by(found.route).into_path(mesh, Status::Success, found.target);
     }
     let reach = check.into_explored(mesh, &goal, query.targets[0].xz() * SCALE)?;
-    let missing = missing_chunks(mesh, query, &reach, &goal)?;
-    let path = match on_failure {
-        OnFailure::Closest => path_to_closest(mesh, query, start, reach)?,
-        OnFailure::StatusOnly => Path::without_waypoints(Status::Closest),
-    };
-    Ok(Path { missing, ..path })
+    if let Some(before) = &before
+        && let Some(cutoff) = divide::establish(mesh, before, start.place, &goal, &reach)?
+    {
+        return failure(mesh, query, cutoff, &goal);
+    }
+    let failure = failure(mesh, query, reach.cutoff(), &goal)?;
+    match on_failure {
+        OnFailure::Closest => {
+            Ok(Path { missing: failure.missing, ..path_to_closest(mesh, query, start, reach)? })
+        }
+        OnFailure::StatusOnly => Ok(failure),
+    }
 }
 
 /// What [`path`] would answer for one target, but without waypoints. It asks only the component graph.
 pub(crate) fn status(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     let Some(start) = start(mesh, query)? else { return no_path(mesh, query) };
     let goal = goal(mesh, query, &start)?;
-    let mut reach = Reachability::new(mesh, start.place, Direction::Forward, query.targets[0].xz() * SCALE);
-    if target_at(&start, &goal).is_some()
-        || !start.is_trapped(mesh) && reach.is_connected_to_goal(mesh, &goal)?
-    {
-        return Ok(Path { target: Some(0), ..Path::without_waypoints(Status::Success) });
+    let success = || Path { target: Some(0), ..Path::without_waypoints(Status::Success) };
+    if target_at(&start, &goal).is_some() {
+        return Ok(success());
     }
-    let missing = missing_chunks(mesh, query, &reach, &goal)?;
-    Ok(Path { missing, ..Path::without_waypoints(Status::Closest) })
+    let mut reach = Reachability::new(mesh, start.place, Direction::Forward, query.targets[0].xz() * SCALE);
+    if start.is_trapped(mesh) {
+        return failure(mesh, query, reach.cutoff(), &goal);
+    }
+    let before = mesh.checkpoint();
+    let cutoff = match divide::recall(mesh, &before, start.place, &goal)? {
+        Some(cutoff) => cutoff,
+        None if reach.is_connected_to_goal(mesh, &goal)? => return Ok(success()),
+        None => {
+            divide::establish(mesh, &before, start.place, &goal, &reach)?.unwrap_or_else(|| reach.cutoff())
+        }
+    };
+    failure(mesh, query, cutoff, &goal)
 }
 
 /// The path that [`AStar::exact`] finds, if there is one.
@@ -163,19 +185,14 @@ fn path_to_closest(
     start.followed_by(route).into_path(mesh, Status::Closest, end.target)
 }
 
-/// The unsent chunks that could overturn a failure: those that stop the search, and those round a target that has no
-/// standing place.
-fn missing_chunks(
-    mesh: &mut NavMesh,
-    query: &PathQuery,
-    reach: &Reachability,
-    goal: &Goal,
-) -> Result<Vec<[i32; 2]>> {
-    let mut unsent = reach.unsent();
+/// A failure without waypoints. It lists the unsent chunks that could overturn it: those that stop the search, and those
+/// round a target that has no standing place.
+fn failure(mesh: &mut NavMesh, query: &PathQuery, cutoff: Cutoff, goal: &Goal) -> Result<Path> {
+    let Cutoff { mut unsent, is_start_shut_in } = cutoff;
     for (index, &target) in query.targets.iter().enumerate() {
-        if !reach.is_shut_in() && goal.places.iter().all(|end| end.target != index) {
+        if !is_start_shut_in && goal.places.iter().all(|end| end.target != index) {
             unsent.extend(mesh.unsent_near(target)?);
         }
     }
-    Ok(query.most_promising(unsent))
+    Ok(Path { missing: query.most_promising(unsent), ..Path::without_waypoints(Status::Closest) })
 }

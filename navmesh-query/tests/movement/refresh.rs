@@ -46,7 +46,7 @@ fn random_write(case: &mut RandomCase) -> Write {
 }
 
 /// Snapshots that mostly follow each other. Some are forks of an earlier one, and some are an earlier one again.
-fn random_history(case: &mut RandomCase, length: usize) -> Vec<World> {
+pub fn random_history(case: &mut RandomCase, length: usize) -> Vec<World> {
     let mut worlds = vec![case.sketch.world()];
     while worlds.len() < length {
         let back = case.pick(&[1, 1, 1, 1, 1, 2, 5]).min(worlds.len());

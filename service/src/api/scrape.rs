@@ -32,7 +32,11 @@ pub fn readings(app: &App) -> prometheus::Result<Registry> {
     gauge("voxnav_tile_cache_bytes", "Memory that cached tiles hold.", cache.bytes)?;
     gauge("voxnav_tile_cache_capacity_bytes", "The most that they may hold.", cache.capacity)?;
     gauge("voxnav_tile_cache_tiles", "Tiles in the cache.", cache.tiles)?;
-    gauge("voxnav_derived_bytes", "Memory that flight, swimming and terrain keep.", cache.derived_bytes)?;
+    gauge(
+        "voxnav_derived_bytes",
+        "Memory that flight, swimming, terrain and reachability keep.",
+        cache.derived_bytes,
+    )?;
 
     app.worlds.log_metrics().map_or(Ok(()), |log_metrics| log_metrics.register(&registry))?;
     let hosted = app.worlds.all();

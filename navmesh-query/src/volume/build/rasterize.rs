@@ -22,6 +22,16 @@ use crate::geometry::bits::set_bits;
 /// How far a block's boxes may stick out of its cell, in units.
 const OVERHANG: i32 = UNIT / 4;
 
+/// How many columns round a section hold blocks that a body in it may touch.
+pub(super) fn blocks_beside(body: &Body) -> i32 {
+    (body.radius + OVERHANG) / UNIT + 1
+}
+
+/// The same for the blocks over it.
+pub(super) fn blocks_above(body: &Body) -> i32 {
+    (body.height + OVERHANG) / UNIT + 1
+}
+
 /// `at` is in sections.
 pub(super) fn rasterize(context: &mut QueryContext, at: IVec3) -> Result<Shapes> {
     let flies = context.rules.mode == Mode::Fly;
@@ -72,7 +82,7 @@ struct BlockRasterizer {
 impl BlockRasterizer {
     /// Reads the section's chunk, and the near columns of the eight around it. An unsent chunk is solid.
     fn read(&mut self, context: &mut QueryContext) -> Result<()> {
-        let margin = (self.body.radius + OVERHANG) / UNIT + 1;
+        let margin = blocks_beside(&self.body);
         let columns_by_chunk = [(-1, -margin..=-1), (0, 0..=15), (1, 16..=15 + margin)];
         for (dz, zs) in &columns_by_chunk {
             for (dx, xs) in &columns_by_chunk {
@@ -94,7 +104,7 @@ impl BlockRasterizer {
     fn read_chunk(&mut self, chunk: &Chunk, xs: &RangeInclusive<i32>, zs: &RangeInclusive<i32>) {
         // A bit for each y, from 16 below the section. The block just under the section may stick up into it, and
         // the one over the head may hang down.
-        let wanted_ys = (1u64 << (33 + (self.body.height + OVERHANG) / UNIT)) - (1 << 15);
+        let wanted_ys = (1u64 << (32 + blocks_above(&self.body))) - (1 << 15);
         for layer in 0..4 {
             let wanted = (wanted_ys >> (16 * layer)) as u16;
             let Some(section) = chunk.section(self.at.y + layer - 1).filter(|_| wanted != 0) else {

@@ -1,24 +1,41 @@
 //! Reachability: a bidirectional search of the directed graph of components.
 //!
 //! A component is a set of polygons in one cluster between which the body walks both ways, so this graph is far smaller
-//! than the navmesh. The two fronts take turns, so a "no" costs about twice the smaller of the two regions.
+//! than the navmesh. The two fronts take turns, so a "no" costs about twice the smaller of the two sides.
+//!
+//! Where both are large, [`divide`] remembers them, and answers later trips between them without that search.
+
+mod closure;
+mod digraph;
+pub(super) mod divide;
+mod edges;
+mod explored;
+mod mend;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use glam::{DVec2, Vec3Swizzles};
-use navmesh_build::Edges;
-use navmesh_build::units::{CLUSTER, Rect, Side};
+use glam::DVec2;
+use navmesh_build::units::Side;
 use navmesh_world::internal::ChunkCoord;
 
+use self::edges::{
+    clusters_under, components_in, follow_inner, follow_links, follow_seam, open_sides, unsent_beside,
+};
 use super::astar::goal::{Ball, Goal};
 use crate::api::error::Result;
-use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::Area;
 use crate::navmesh::direction::Direction;
-use crate::navmesh::off_mesh_links::OffMeshEnd;
 use crate::navmesh::{ComponentRef, NavMesh, Place, PolygonRef};
+
+/// What stops a trip that cannot arrive.
+pub(super) struct Cutoff {
+    /// The unsent chunks that could change that.
+    pub unsent: BTreeSet<ChunkCoord>,
+    /// Whether it is known that no chunk could lead the start anywhere new.
+    pub is_start_shut_in: bool,
+}
 
 /// The two ends that the search spreads from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,17 +153,22 @@ impl Reachability {
         self.front(End::Anchor).is_exhausted()
     }
 
-    /// Whether it is complete, and no chunk that might be sent could connect anything more.
-    pub fn is_shut_in(&self) -> bool {
-        self.front(End::Anchor).is_shut_in()
+    /// After a "no", for a search forward. No chunk can change it if either end is shut in.
+    pub(super) fn cutoff(&self) -> Cutoff {
+        let [anchor, question] = &self.fronts;
+        let is_final = anchor.is_shut_in() || question.is_shut_in();
+        let unsent = if is_final { BTreeSet::new() } else { &anchor.unsent | &question.unsent };
+        Cutoff { unsent, is_start_shut_in: anchor.is_shut_in() }
     }
 
-    /// After a "no": the unsent chunks that could change it. None can if either end is shut in.
-    pub fn unsent(&self) -> BTreeSet<ChunkCoord> {
-        if self.fronts.iter().any(Front::is_shut_in) {
-            return BTreeSet::new();
-        }
-        &self.front(End::Anchor).unsent | &self.front(End::Question).unsent
+    /// After a first question: the most components that a front has seen which has no more to see.
+    fn largest_exhausted_front(&self) -> usize {
+        self.fronts
+            .iter()
+            .filter(|front| front.is_exhausted())
+            .map(|front| front.seen.len())
+            .max()
+            .unwrap_or(0)
     }
 
     /// Takes a polygon as connected to the anchor.
@@ -176,8 +198,8 @@ impl Reachability {
         let question = self.front_mut(End::Question);
         *question = Front::new(question.direction, question.aim);
         let is_connected = self.search(mesh, seeds, balls, turns)?;
-        for component in std::mem::take(&mut self.front_mut(End::Question).seen) {
-            let state = self.state(mesh, component);
+        for &component in &self.fronts[End::Question as usize].seen {
+            let state = &mut self.states[mesh.component_number(component)];
             if *state == State::SeenFrom(End::Question) {
                 *state = if is_connected == Some(false) { State::CutOff } else { State::Unseen };
             }
@@ -200,9 +222,7 @@ impl Reachability {
         }
         // A ball's clusters are seeded one a turn, those nearest the anchor first.
         let anchor = self.front(End::Question).aim;
-        let clusters = balls.iter().flat_map(|ball| {
-            Area::around(ball.centre.xz(), ball.radius).clusters().map(move |at| (at, ball))
-        });
+        let clusters = balls.iter().flat_map(|ball| clusters_under(ball).map(move |at| (at, ball)));
         let mut unseeded: Vec<(ChunkCoord, &Ball)> = clusters.collect();
         unseeded.sort_by_cached_key(|&(at, _)| Reverse(Area::of_cluster(at).distance(anchor) as u64));
         for _ in 0..turns {
@@ -224,23 +244,13 @@ impl Reachability {
 
     /// Adds the polygons of one cluster that touch a ball to the question.
     fn seed_ball(&mut self, mesh: &mut NavMesh, at: ChunkCoord, ball: &Ball) -> Result<bool> {
-        let slot = mesh.load(at)?;
-        let count = mesh.loaded_cluster(slot).cluster.polygon_count();
-        mesh.context.budget.tick(count / 8)?;
-        let polygons = (0..count as u32).map(|index| PolygonRef { slot, index });
-        let mut inside = polygons.filter(|&polygon| ball.point_in(mesh, polygon, ball.centre.xz()).is_some());
-        Ok(inside.any(|polygon| self.visit(mesh, End::Question, mesh.component_of(polygon))))
+        Ok(components_in(mesh, at, ball)?.into_iter().any(|seed| self.visit(mesh, End::Question, seed)))
     }
 
     /// Adds a component to a front, unless it is forbidden.
     fn visit(&mut self, mesh: &NavMesh, end: End, component: ComponentRef) -> bool {
-        let loaded = mesh.loaded_cluster(component.slot);
-        let bounds = &loaded.cluster.components[component.index as usize];
         let state = self.state(mesh, component);
-        if *state == State::SeenFrom(end)
-            || *state == State::CutOff
-            || mesh.context.costs.walk(loaded.tag(bounds.labels)) == NEVER
-        {
+        if *state == State::SeenFrom(end) || *state == State::CutOff || mesh.forbids_component(component) {
             return false;
         }
         let met = *state != State::Unseen;
@@ -248,7 +258,7 @@ impl Reachability {
         if !met || end == End::Anchor {
             *state = State::SeenFrom(end);
             let front = self.front_mut(end);
-            front.push(Task::Expand(component), Area::new(bounds.rect(), loaded.origin));
+            front.push(Task::Expand(component), mesh.component_area(component));
             front.seen.push(component);
         }
         met
@@ -266,36 +276,21 @@ impl Reachability {
 
     /// Follows every edge out of a component, or backward, into it: in its cluster, over its seams, and along links.
     fn expand(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
-        let slot = component.slot;
-        let bounds = mesh.loaded_cluster(slot).cluster.components[component.index as usize].clone();
-        self.note_unsent(mesh, end, slot, bounds.rect());
-        let mut met = self.follow_edges(
-            mesh,
-            end,
-            &mesh.loaded_cluster(slot).cluster.edges,
-            component.index,
-            [slot, slot],
-        );
-
-        // A cluster does not know the edges into it. Any neighbour within one move of the component may have some.
-        let within_a_move = bounds.rect().grown(mesh.context.rules.body.longest_crossing() + 1);
         let direction = self.front(end).direction;
-        let may_have_edges = |side: &Side| match direction {
-            Direction::Forward => bounds.exits & side.bit() != 0,
-            Direction::Backward if side.is_forward() => within_a_move.max[side.axis()] > CLUSTER,
-            Direction::Backward => within_a_move.min[side.axis()] < 0,
-        };
-        for side in Side::ALL.into_iter().filter(may_have_edges) {
-            if mesh.has_neighbour(slot, side) {
+        let mut met = false;
+        self.front_mut(end).unsent.extend(unsent_beside(mesh, component));
+        follow_inner(mesh, component, direction, |mesh, next| met |= self.visit(mesh, end, next));
+        for side in open_sides(mesh, component, direction) {
+            if mesh.has_neighbour(component.slot, side) {
                 met |= self.cross_seam(mesh, end, component, side)?;
             } else {
-                let next_cluster = Area::of_cluster(mesh.loaded_cluster(slot).beside(side));
+                let next_cluster = Area::of_cluster(mesh.loaded_cluster(component.slot).beside(side));
                 self.front_mut(end).push(Task::CrossSeam(component, side), next_cluster);
             }
         }
-        if mesh.has_links {
-            met |= self.follow_links(mesh, end, component)?;
-        }
+        let unsent =
+            follow_links(mesh, component, direction, |mesh, next| met |= self.visit(mesh, end, next))?;
+        self.front_mut(end).unsent.extend(unsent);
         Ok(met)
     }
 
@@ -307,82 +302,10 @@ impl Reachability {
         component: ComponentRef,
         side: Side,
     ) -> Result<bool> {
-        // A seam belongs to the cluster that its edges leave.
-        let (from, leaves_by) = match self.front(end).direction {
-            Direction::Forward => (component.slot, side),
-            Direction::Backward => (mesh.load_neighbour(component.slot, side)?, side.opposite()),
-        };
-        mesh.join(from, leaves_by.bit())?;
-        let joined = mesh.loaded_cluster(from).seams[leaves_by as usize].as_ref();
-        Ok(joined.is_some_and(|joined| {
-            self.follow_edges(mesh, end, &joined.seam.edges, component.index, [from, joined.next])
-        }))
-    }
-
-    /// Follows those of `edges` that touch a component. They lead from the first slot to the second.
-    fn follow_edges(
-        &mut self,
-        mesh: &NavMesh,
-        end: End,
-        edges: &Edges,
-        component: u32,
-        [from, to]: [u32; 2],
-    ) -> bool {
-        // Traversal 0 is a plain walk, which every request allows.
-        let is_allowed = |traversal: u16| {
-            traversal == 0
-                || mesh.traversal_cost(
-                    from,
-                    mesh.loaded_cluster(from).cluster.traversals[usize::from(traversal)],
-                ) != NEVER
-        };
-        let mut met = false;
-        match self.front(end).direction {
-            Direction::Forward => {
-                for edge in edges.leaving(component).filter(|edge| is_allowed(edge.traversal)) {
-                    met |= self.visit(mesh, end, ComponentRef { slot: to, index: edge.to });
-                }
-            }
-            Direction::Backward => {
-                for edge in edges.entering(component).filter(|edge| is_allowed(edge.traversal)) {
-                    met |= self.visit(mesh, end, ComponentRef { slot: from, index: edge.from });
-                }
-            }
-        }
-        met
-    }
-
-    fn follow_links(&mut self, mesh: &mut NavMesh, end: End, component: ComponentRef) -> Result<bool> {
         let direction = self.front(end).direction;
-        let link_ends: Vec<OffMeshEnd> =
-            mesh.link_ends(component.slot)?.iter().filter(|near| near.leads(direction)).cloned().collect();
         let mut met = false;
-        for near in link_ends {
-            if mesh.component_of(near.place.polygon) != component {
-                continue;
-            }
-            match mesh.link_place(near.other_position())? {
-                Some(far) => met |= self.visit(mesh, end, mesh.component_of(far.polygon)),
-                None => self.front_mut(end).unsent.extend(mesh.unsent_near(near.other_position())?),
-            }
-        }
+        follow_seam(mesh, component, side, direction, |mesh, next| met |= self.visit(mesh, end, next))?;
         Ok(met)
-    }
-
-    /// Notes the unsent chunks that are within one move of a rectangle in a cluster.
-    fn note_unsent(&mut self, mesh: &NavMesh, end: End, slot: u32, rect: Rect) {
-        let loaded = mesh.loaded_cluster(slot);
-        let body = &mesh.context.rules.body;
-        let near = rect.grown(body.radius + body.longest_crossing() + 1);
-        for bit in (0..9).filter(|bit| loaded.cluster.unsent >> bit & 1 == 1) {
-            let [x, z] = [bit % 3 - 1, bit / 3 - 1];
-            if near.overlaps(Rect {
-                min: [x * CLUSTER, z * CLUSTER],
-                max: [(x + 1) * CLUSTER, (z + 1) * CLUSTER],
-            }) {
-                self.front_mut(end).unsent.insert(ChunkCoord { x: loaded.at.x + x, z: loaded.at.z + z });
-            }
-        }
     }
 
     fn front(&self, end: End) -> &Front {
@@ -397,7 +320,7 @@ impl Reachability {
         if self.states.len() < mesh.components as usize {
             self.states.resize(mesh.components as usize, State::Unseen);
         }
-        &mut self.states[(mesh.loaded_cluster(component.slot).first_component + component.index) as usize]
+        &mut self.states[mesh.component_number(component)]
     }
 }
 
