@@ -194,6 +194,36 @@ impl Obb {
         })
     }
 
+    /// Whether its top is level, so that it has one extent wherever it has any.
+    pub(crate) fn is_level(&self) -> bool {
+        self.strips.is_some()
+    }
+
+    /// For a level box: the least and greatest x of the centre of a square at `z` that meets it. The square reaches `half`
+    /// to each side. If that is negative, these are the squares of that size that lie within it.
+    pub(crate) fn centres_at(&self, z: f64, half: f64) -> Option<(f64, f64)> {
+        let strips = self.strips.as_ref().filter(|_| (self.min.z - half..=self.max.z + half).contains(&z))?;
+        let (mut left, mut right) = (self.min.x - half, self.max.x + half);
+        for Strip { normal, middle, half: own } in strips {
+            let reach = own + normal.abs().element_sum() * half;
+            let middle = middle - normal.y * z;
+            if reach < 0.0 || normal.x == 0.0 && middle.abs() > reach {
+                return None;
+            }
+            if normal.x != 0.0 {
+                left = left.max(middle / normal.x - reach / normal.x.abs());
+                right = right.min(middle / normal.x + reach / normal.x.abs());
+            }
+        }
+        (left <= right).then_some((left, right))
+    }
+
+    /// The same box, which takes no shortcut for being level.
+    #[cfg(test)]
+    pub(crate) fn without_strips(self) -> Self {
+        Self { strips: None, ..self }
+    }
+
     /// The least and greatest x that it has between two values of z.
     pub(crate) fn width_between(&self, near: f64, far: f64) -> Option<(f64, f64)> {
         let (min, max) = (DVec2::new(f64::MIN, near), DVec2::new(f64::MAX, far));
@@ -256,7 +286,7 @@ mod tests {
             part.rotation = (DQuat::from_rotation_y(degrees.to_radians()) * lying).to_array();
             let world = World::new(MissingChunks::Air).apply(&Write::new().part("box", part)).unwrap().0;
             let quick = Obb::new(&world.parts()[0], DVec3::ZERO);
-            let slow = Obb { strips: None, ..quick.clone() };
+            let slow = quick.clone().without_strips();
             let mut hits = 0;
             assert!(quick.strips.is_some());
             for cell in 0..900 {

@@ -52,7 +52,10 @@ pub fn run(args: &ScaleArgs) -> Result<()> {
             Case::Quality => quality::measure(&bench, samples(500), &mut findings),
         }
     };
-    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| args.only.iter().try_for_each(measure))?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()?
+        .install(|| args.only.iter().try_for_each(measure))?;
     findings.print(args.common.json);
     Ok(())
 }

@@ -40,18 +40,23 @@ impl Field {
         let surface = |[x, z]: [f64; 2]| bench.surface_at(middle[0] + x, middle[2] + z);
         let offset = |index: u32, count: u32| (f64::from(index) - f64::from(count - 1) / 2.0) * PITCH;
         let [across, down] = GRID;
-        let centres = (0..across * down).map(|at| surface([offset(at % across, across), offset(at / across, down)]));
+        let centres =
+            (0..across * down).map(|at| surface([offset(at % across, across), offset(at / across, down)]));
         let trip = |end: [f64; 2]| {
             let pair = [surface(end.map(|v| -v))?, surface(end)?];
             (ours.reach(&bench.world, pair).ok()? == Status::Success).then_some(pair)
         };
-        Some(Self { centres: centres.collect::<Option<_>>()?, trips: TRIPS.into_iter().map(trip).collect::<Option<_>>()? })
+        Some(Self {
+            centres: centres.collect::<Option<_>>()?,
+            trips: TRIPS.into_iter().map(trip).collect::<Option<_>>()?,
+        })
     }
 
     fn moves(&self, tick: usize) -> Write {
         self.centres.iter().enumerate().fold(Write::new(), |write, (index, &[x, y, z])| {
             let angle = tick as f64 * TURN + index as f64;
-            let mut part = Part::new([x + ORBIT * angle.cos(), y + SIZE[1] / 2.0, z + ORBIT * angle.sin()], SIZE);
+            let mut part =
+                Part::new([x + ORBIT * angle.cos(), y + SIZE[1] / 2.0, z + ORBIT * angle.sin()], SIZE);
             part.rotation = [0.0, (angle / 2.0).sin(), 0.0, (angle / 2.0).cos()];
             write.part(format!("cart{index}"), part)
         })

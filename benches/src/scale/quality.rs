@@ -26,7 +26,8 @@ pub fn measure(bench: &BenchWorld, count: usize, findings: &mut Findings) -> Res
         options.costs = costs.iter().map(|&(label, cost)| (label.to_owned(), cost)).collect();
         let ours = Ours::new(&options, AMPLE_CACHE);
         for (group, length) in groups.into_iter().zip(LENGTHS) {
-            let pairs = bench.pairs(length, count, |pair| Ok(ours.reach(&bench.world, pair)? == Status::Success))?;
+            let pairs =
+                bench.pairs(length, count, |pair| Ok(ours.reach(&bench.world, pair)? == Status::Success))?;
             let excess = |pair @ [from, to]: [[f64; 3]; 2]| {
                 let exact = ours.finder(&bench.world)?.exact_cost(&Trip::new(from, to))?;
                 let exact = exact.with_context(|| format!("the exact search finds no path for {pair:?}"))?;

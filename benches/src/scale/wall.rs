@@ -70,7 +70,8 @@ fn crossing_pairs(bench: &BenchWorld, ours: &Ours, middle: i32, count: usize) ->
 fn with_wall(world: &World, middle: i32) -> Result<World> {
     let bounds = world.bounds().context("the world is empty")?;
     let [low, high] = [bounds.min[1], bounds.max[1] + 8];
-    let chunks = world.chunk_coords().into_iter().filter(|&at| at.x == middle >> 4 && world.chunk(at).is_some());
+    let chunks =
+        world.chunk_coords().into_iter().filter(|&at| at.x == middle >> 4 && world.chunk(at).is_some());
     let west = middle.min((middle | 15) + 1 - THICKNESS);
     let write = chunks.fold(Write::new(), |write, at| {
         write.fill([west, low, at.z * 16], [west + THICKNESS - 1, high, at.z * 16 + 15], "stone")

@@ -215,6 +215,9 @@ fn find_landing(heightfield: &Heightfield, start: Cell, from: &Span, side: Side)
         let mut end = start;
         end[side.axis()] = line + forward - 1;
         let over = side.opposite().step_from(end);
+        if heightfield.is_like_next(over, side) {
+            continue;
+        }
         let lands = |to: &Span| {
             let rise = (to.floor - from.min_floor()).max(from.floor - to.min_floor());
             let top = from.floor.max(to.floor);

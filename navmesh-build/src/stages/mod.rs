@@ -6,7 +6,7 @@
 //! | Stage | Result | In Recast |
 //! |---|---|---|
 //! | 1, 2. [`rasterize`], [`mod@rasterize_parts`] | a word of cubes for each column, and the other boxes | `rcRasterizeTriangles` |
-//! | 3. [`grid`] | cells, as large as the geometry allows | a fixed cell size |
+//! | 3. [`buried`], [`grid`] | cells, as large as the geometry allows | a fixed cell size |
 //! | 4. [`heightfield`] | the spans where the body fits | `rcCompactHeightfield`, `rcErodeWalkableArea` |
 //! | 5. [`connectivity`] | which spans are one surface | the spans' connections |
 //! | 6. [`rectangles`] | polygons, with exact heights | regions, contours, polygon mesh, detail mesh |
@@ -19,6 +19,7 @@
 //!
 //! A brick is a pure function of the blocks and parts in its window, the body and the named floors.
 
+mod buried;
 mod climbs;
 mod connectivity;
 mod grid;
@@ -33,6 +34,7 @@ mod rectangles;
 mod tests;
 mod walk_portals;
 
+use self::buried::drop_buried;
 use self::climbs::find_climbs;
 use self::connectivity::connect_spans;
 use self::grid::lay_grid;
@@ -65,11 +67,12 @@ pub(crate) fn build_brick(
 
 /// Stages 3 to 10.
 fn mesh_columns(
-    columns: Columns,
+    mut columns: Columns,
     body: &Body,
     mut labels: LabelTable,
     budget: &mut BuildBudget,
 ) -> Result<Brick, TooComplex> {
+    drop_buried(&mut columns, body);
     let grid = lay_grid(&columns, body, budget)?;
     let heightfield = build_heightfield(columns, grid, body, &mut labels, budget)?;
     if !heightfield.has_own_places() && heightfield.columns.ladders.is_empty() {

@@ -24,7 +24,7 @@ use super::rasterize::{Columns, Obstacle, Zone};
 use crate::body::Body;
 use crate::cluster::labels::{LabelTable, Labels};
 use crate::limits::{BuildBudget, TooComplex};
-use crate::units::{NO_CEILING, NO_FLOOR, UNIT};
+use crate::units::{NO_CEILING, NO_FLOOR, Side, UNIT};
 
 /// The spans of every cell, with what they were made from. Each list of words has one for each cell, row by row.
 pub(crate) struct Heightfield {
@@ -48,6 +48,7 @@ pub(super) fn build_heightfield(
     budget: &mut BuildBudget,
 ) -> Result<Heightfield, TooComplex> {
     columns.details.obstacles.sort_by_key(|obstacle| obstacle.bottom);
+    columns.details.supports.sort_unstable_by_key(|support| support.top);
     let Eroded { room, standing } = erode(&columns, &grid, body);
     let mut own = vec![0; grid.len()];
     let own_levels = columns.window.own_levels();
@@ -101,6 +102,16 @@ impl Heightfield {
                 || columns.cubes[a] == columns.cubes[b]
                     && columns.label_planes().all(|plane| plane[a] == plane[b])
         }
+    }
+
+    /// Whether a cell is known to have just the spans of the next on a side.
+    #[inline(always)]
+    pub fn is_like_next(&self, cell: Cell, side: Side) -> bool {
+        let next = side.step_from(cell);
+        let [own, other] =
+            [cell, next].map(|at| self.stacks.numbers.get(self.grid.index(at)).copied().unwrap_or(0));
+        let columns = |at: Cell| self.grid.axes[side.axis()].cells[at[side.axis()]];
+        own == other && (own != 0 || columns(cell) == columns(next))
     }
 
     /// The first span of a cell with room for the head of a body whose feet are at `feet`.

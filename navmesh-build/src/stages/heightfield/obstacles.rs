@@ -12,8 +12,12 @@ pub(super) fn subtract_obstacles<'a>(
     spans: &mut Vec<Span>,
 ) {
     let start = spans.len();
+    let mut rest = boxes.clone();
     for gap in free {
-        let solids = boxes.clone().filter(|obstacle| obstacle.surface != Surface::Platform);
+        while rest.clone().next().is_some_and(|obstacle| obstacle.top <= gap.floor) {
+            rest.next();
+        }
+        let solids = rest.clone().filter(|obstacle| obstacle.surface != Surface::Platform);
         subtract_from_gap(&gap, solids.take_while(|obstacle| obstacle.bottom < gap.ceiling), height, spans);
     }
     if boxes.clone().any(|obstacle| obstacle.surface == Surface::Platform) {
@@ -52,7 +56,7 @@ fn add_platforms<'a>(
 #[inline]
 fn subtract_from_gap<'a>(
     gap: &Span,
-    solids: impl Iterator<Item = &'a Obstacle>,
+    mut solids: impl Iterator<Item = &'a Obstacle>,
     height: i32,
     spans: &mut Vec<Span>,
 ) {
@@ -65,7 +69,9 @@ fn subtract_from_gap<'a>(
     let mut listed = NO_FLOOR;
     // A sentinel, which closes the last span.
     let lid = Obstacle::new(Rect { min: [0; 2], max: [0; 2] }, gap.ceiling, gap.ceiling, Surface::Solid);
-    for obstacle in solids.copied().chain([lid]) {
+    // Once there is no room left under the lid, no other box matters.
+    while gap.ceiling - min_floor >= height {
+        let obstacle = solids.next().unwrap_or(&lid);
         if obstacle.bottom - floor >= height {
             if room_below > listed {
                 spans.push(Span::crawl_space(room_below));

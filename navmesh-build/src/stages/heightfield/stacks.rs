@@ -240,9 +240,12 @@ impl Heightfield {
         let spans = &mut stacks.spans[first_span..];
         budget.spend(8 * spans.len() + spans.len() * boxes.len())?;
         for span in &mut *spans {
-            let tops = supports.iter().map(|&number| details.supports[(number - first_support) as usize].top);
+            // The supports come in the order of their tops.
+            let top = |&number: &u32| details.supports[(number - first_support) as usize].top;
+            let support =
+                supports[..supports.partition_point(|number| top(number) <= span.floor)].last().map(top);
             let zones = zones.iter().map(|&number| &details.zones[(number - first_zone) as usize]);
-            self.mark(span, cell, tops, zones, labels)?;
+            self.mark(span, cell, support, zones, labels)?;
         }
         let mut stack = self.give_bits(spans)?;
 
@@ -257,20 +260,20 @@ impl Heightfield {
         at_most(stacks.boxes.len(), 4 * MAX_ITEMS)
     }
 
-    /// Area marking: gives a span the ground of the supports under it, and the labels of what it is in and over.
+    /// Area marking: gives a span the ground of the highest support under it, and the labels of what it is in and over.
     #[inline]
     fn mark<'a>(
         &self,
         span: &mut Span,
         cell: Cell,
-        supports: impl Iterator<Item = i32>,
+        support: Option<i32>,
         zones: impl Iterator<Item = &'a Zone>,
         table: &mut LabelTable,
     ) -> Result<(), TooComplex> {
         let window = &self.columns.window;
         let column = self.grid.column(cell);
         let cube_ground = span.ground;
-        span.ground = supports.filter(|&top| top <= span.floor).fold(cube_ground, i32::max);
+        span.ground = support.map_or(cube_ground, |top| top.max(cube_ground));
         let is_wet = self.columns.has_water(column, window.levels_between(span.min_floor(), span.floor));
         let mut labels = if is_wet { Labels::WATER } else { Labels::NONE };
         for zone in zones {

@@ -6,11 +6,12 @@
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
+use super::lattice::{HALF_CELL, LATTICE};
 use super::{Parts, down, inner_bounds, lattice, outer_bounds};
 use crate::limits::{BuildBudget, TooComplex};
 use crate::obb::Obb;
 use crate::stages::rasterize::Support;
-use crate::units::{CRACK, Rect, SLOPE_SLACK, UNIT};
+use crate::units::{CRACK, FUZZ, Rect, SLOPE_SLACK, UNIT};
 
 /// What looking for one part's top at one point costs, in steps of the budget.
 const PROBE_COST: usize = 10;
@@ -34,11 +35,36 @@ impl<'a> Floors<'a> {
         let supports = if obb.upright {
             self.upright_supports(obb)
         } else {
-            let pieces = lattice::sample_cells(obb, 0, window, budget, |cell| self.floor_of(cell, obb))?;
+            let pieces = if obb.is_level() {
+                self.level_pieces(obb, budget)?
+            } else {
+                lattice::sample_cells(obb, 0, window, budget, |cell| self.floor_of(cell, obb))?
+            };
             pieces.into_iter().map(|(rect, top)| Support { rect, top }).collect()
         };
         budget.spend(std::mem::take(&mut self.spent))?;
         Ok(supports)
+    }
+
+    /// The cells that lie within a level part, and those on its outline that a neighbour fills.
+    fn level_pieces(&mut self, obb: &Obb, budget: &mut BuildBudget) -> Result<Vec<(Rect, i32)>, TooComplex> {
+        let near = outer_bounds(obb, LATTICE, LATTICE);
+        let is_neighbour =
+            |other: &Obb| !std::ptr::eq(other, obb) && outer_bounds(other, 1, 1).overlaps(near);
+        let has_neighbour = self.parts.placed.iter().any(|part| part.solid && is_neighbour(&part.obb));
+        self.spent += self.parts.placed.len();
+        lattice::by_rows(obb, 0, self.parts.window, budget, |row| {
+            let inner_reach = FUZZ / 2.0 - HALF_CELL;
+            if !has_neighbour {
+                row.fill(row.cells_meeting(inner_reach, 0), down(obb.max.y));
+                return Ok(());
+            }
+            let outer = row.cells_meeting(HALF_CELL - FUZZ, 0);
+            let inner = row.cells_meeting(inner_reach, outer.end);
+            row.sample(outer.start..inner.start, |cell| self.floor_of(cell, obb))?;
+            row.fill(inner.clone(), down(obb.max.y));
+            row.sample(inner.end..outer.end, |cell| self.floor_of(cell, obb))
+        })
     }
 
     /// The inner bounds, and the pieces of the fringe round them that a neighbour fills.

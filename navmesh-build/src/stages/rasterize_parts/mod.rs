@@ -12,7 +12,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use std::sync::Arc;
 
 use self::floors::Floors;
-use self::lattice::{LATTICE, footprints};
+use self::lattice::{LATTICE, footprint_reaches, footprints};
 use super::rasterize::{Columns, Effect, Obstacle, Source, Surface, Zone};
 use crate::brick::Window;
 use crate::cluster::labels::LabelTable;
@@ -109,6 +109,13 @@ impl Parts {
         Self { placed, window: rect, radius: body.radius }
     }
 
+    /// The same parts, of which level ones are sampled as tilted ones are.
+    #[cfg(test)]
+    pub(super) fn cell_by_cell(self) -> Self {
+        let placed = self.placed.into_iter().map(|part| NearPart { obb: part.obb.without_strips(), ..part });
+        Self { placed: placed.collect(), ..self }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.placed.is_empty()
     }
@@ -127,6 +134,18 @@ impl Parts {
             let mut boxes = vec![(inner, Heights { min_top: down(obb.max.y), ..fringe })];
             boxes.extend((outer != inner).then_some((outer, fringe)));
             return Ok(boxes);
+        }
+        if obb.is_level() {
+            let fringe = Heights::of_fringe(obb.whole_extent(), Surface::Slope);
+            let [any, every] = footprint_reaches(self.radius);
+            return lattice::by_rows(obb, self.radius, self.window, budget, |row| {
+                let outer = row.cells_meeting(any, 0);
+                let inner = row.cells_meeting(every, outer.end);
+                row.fill(outer.start..inner.start, fringe);
+                row.fill(inner.clone(), Heights { min_top: down(obb.max.y), ..fringe });
+                row.fill(inner.end..outer.end, fringe);
+                Ok(())
+            });
         }
         lattice::sample_cells(obb, self.radius, self.window, budget, |cell| {
             let [any, every] = footprints(cell, self.radius);
@@ -152,6 +171,12 @@ impl Parts {
         let heights = |extent: Extent| [down(extent.bottom), up(extent.top)];
         let boxes = if obb.upright {
             vec![(outer_bounds(obb, 0, self.upright_lattice()), heights(obb.whole_extent()))]
+        } else if obb.is_level() {
+            let [any, _] = footprint_reaches(0);
+            lattice::by_rows(obb, 0, self.window, budget, |row| {
+                row.fill(row.cells_meeting(any, 0), heights(obb.whole_extent()));
+                Ok(())
+            })?
         } else {
             lattice::sample_cells(obb, 0, self.window, budget, |cell| {
                 let [any, _] = footprints(cell, 0);

@@ -2,6 +2,7 @@
 
 mod each_stage;
 mod picture;
+mod shortcuts;
 mod svg;
 mod words;
 

@@ -36,7 +36,7 @@ fn assert_rules_agree(world: &World, at: ChunkCoord, y: i32, body: &Body, floors
     polygons
 }
 
-fn random_body(case: &mut RandomCase) -> Body {
+pub(super) fn random_body(case: &mut RandomCase) -> Body {
     let step = case.pick(&[96, 160, 192, 192, 320]);
     Body {
         radius: case.pick(&[16, 48, 48, 72, 80, 112, 160, 240]),
