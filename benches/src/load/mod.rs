@@ -14,15 +14,16 @@ mod workload;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use hyper::Method;
 use navmesh_query::{Options, Status};
 use serde_json::json;
 
 use crate::CommonArgs;
 use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours, Pair};
 use crate::findings::{Findings, Unit};
-use client::Client;
+use client::{Call, Client};
 use server::Server;
 pub use singles::echo;
 
@@ -119,19 +120,24 @@ pub fn distances(served: &ServerArgs) -> Result<()> {
 impl<'a> Session<'a> {
     /// Starts the server, and has it build the world for the first `bodies` of the workload's bodies.
     fn start(served: &'a ServerArgs, bodies: usize) -> Result<Self> {
+        let mut session = Self::cold(served)?;
+        session.warm(bodies)?;
+        session.note_memory("warm");
+        Ok(session)
+    }
+
+    /// Starts the server, which has built nothing yet.
+    fn cold(served: &'a ServerArgs) -> Result<Self> {
         let bench = BenchWorld::open(&served.common.world)?;
         let server = Server::voxnav(served)?;
-        let mut session = Self {
+        Ok(Self {
             served,
             bench,
             ours: Ours::new(&Options::default(), AMPLE_CACHE),
             client: Client::new(server.address, &format!("/v1/worlds/{}", server::WORLD))?,
             server,
             findings: Findings::default(),
-        };
-        session.warm(bodies)?;
-        session.note_memory("warm");
-        Ok(session)
+        })
     }
 
     fn warm(&self, bodies: usize) -> Result<()> {
@@ -141,6 +147,22 @@ impl<'a> Session<'a> {
                 .call("/warm", &json!({"min": min, "max": max, "options": workload::options(body)}))?;
         }
         Ok(())
+    }
+
+    /// Has every NPC ask a few times, so that what the server computes on demand is there.
+    fn settle(&self, workload: &mut workload::Workload) -> Result<()> {
+        for _ in 0..5 {
+            self.client.call("/batch", &json!({"queries": workload.queries(workload::NPCS)}))?;
+        }
+        Ok(())
+    }
+
+    /// The memory of the server's tile cache, from its metrics.
+    fn cache_bytes(&self) -> Result<f64> {
+        let metrics = Client::new(self.server.address, "")?.ask(Call::bare(Method::GET, "/metrics"))?.body;
+        let value =
+            str::from_utf8(&metrics)?.lines().find_map(|line| line.strip_prefix("voxnav_tile_cache_bytes "));
+        Ok(value.context("the server's metrics lack its cache's size")?.parse()?)
     }
 
     fn duration(&self, usual_seconds: u32) -> Duration {

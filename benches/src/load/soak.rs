@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::Session;
 use super::client::{Call, Client, at_rate};
 use super::ticks::Outcome;
-use super::workload::{NPCS, TICKS_A_SECOND, Workload, options};
+use super::workload::{BODIES, NPCS, TICKS_A_SECOND, Workload, options};
 use crate::findings::Unit;
 
 /// How many parts, links, kept paths and chunks each there are at a time.
@@ -26,7 +26,7 @@ pub fn measure(session: &mut Session, diggers: usize, churns: u16) -> Result<()>
     let mut others = Workload::new(&session.bench, 1)?;
     let client = &session.client;
     let server = &session.server;
-    let (outcomes, memory) = std::thread::scope(|scope| {
+    let (outcomes, churned, memory) = std::thread::scope(|scope| {
         let churn = scope.spawn(|| churn(client, &mut others, churns, duration));
         let memory = scope.spawn(|| {
             let sample = |_| {
@@ -43,14 +43,26 @@ pub fn measure(session: &mut Session, diggers: usize, churns: u16) -> Result<()>
         let ticks =
             at_rate(TICKS_A_SECOND, duration).map(|at| (at, Call::post("/batch", &workload.tick(diggers))));
         let outcomes = client.open_loop(ticks, Outcome::of)?;
-        churn.join().ok().context("the churn panicked")??;
-        anyhow::Ok((outcomes, memory.join().ok().context("the sampler panicked")?))
+        let churned = churn.join().ok().context("the churn panicked")??;
+        anyhow::Ok((outcomes, churned, memory.join().ok().context("the sampler panicked")?))
     })?;
+
+    let after_soak = session.cache_bytes()?;
+    let afresh = cache_bytes_afresh(session, &workload, &churned)?;
 
     let findings = &mut session.findings;
     findings.percentiles("soak", &outcomes.iter().map(Outcome::latency).collect());
     findings.count("soak", "refused", outcomes.iter().filter(|outcome| outcome.refused).count());
     findings.count("soak", "errors", outcomes.iter().map(|outcome| outcome.errors).sum());
+    let (beside, between): (Vec<_>, Vec<_>) =
+        outcomes.iter().partition(|tick| churned.bursts.iter().any(|burst| tick.overlaps(&burst.span)));
+    findings.count("soak", "otherRefused", churned.refused);
+    findings.count("soak", "otherErrors", churned.errors);
+    findings.percentiles("soakBetweenBursts", &between.into_iter().map(Outcome::latency).collect());
+    findings.percentiles("soakBesideBursts", &beside.into_iter().map(Outcome::latency).collect());
+    findings.add("soakCache", "atEnd", after_soak, Unit::Bytes);
+    findings.add("soakCache", "afresh", afresh, Unit::Bytes);
+    findings.add("soakCache", "ratio", after_soak / afresh, Unit::Plain);
     for (tenth, &resident) in (1..).zip(&memory) {
         findings.add("soakMemory", &format!("at{:03}Percent", tenth * 100 / PERIODS), resident, Unit::Bytes);
     }
@@ -60,55 +72,98 @@ pub fn measure(session: &mut Session, diggers: usize, churns: u16) -> Result<()>
     Ok(())
 }
 
-/// Every id is new, so whatever the server forgets to drop adds up. A refusal is no failure.
-fn churn(client: &Client, workload: &mut Workload, a_second: u16, duration: Duration) -> Result<()> {
+/// The cache of a second server, which is given the world as the soak has left it and then builds it.
+fn cache_bytes_afresh(session: &Session, workload: &Workload, churned: &Churned) -> Result<f64> {
+    let fresh = Session::cold(session.served)?;
+    for edits in workload.replay() {
+        fresh.client.call("/edits", &edits)?;
+    }
+    for write in churned.live.iter().flat_map(|turn| &turn.writes) {
+        fresh.client.ask(write.clone())?.json()?;
+    }
+    fresh.warm(BODIES.len())?;
+    fresh.settle(&mut Workload::new(&session.bench, workload.players())?)?;
+    for turn in &churned.live {
+        fresh.client.call("/compute", &turn.trip)?;
+    }
+    fresh.cache_bytes()
+}
+
+/// What one turn of the churn has added.
+struct Turn {
+    /// They put a part, a link and a chunk.
+    writes: [Call; 3],
+    /// The route of its kept path, and that path's trip with its options.
+    path: String,
+    trip: Value,
+}
+
+/// What the churn has done.
+#[derive(Default)]
+struct Churned {
+    /// The turns that have not been taken back.
+    live: VecDeque<Turn>,
+    bursts: Vec<Outcome>,
+    refused: usize,
+    errors: usize,
+}
+
+impl Churned {
+    fn send(&mut self, client: &Client, call: Call) -> Result<Outcome> {
+        let outcome = Outcome::of(client.ask(call)?)?;
+        self.refused += usize::from(outcome.refused);
+        self.errors += if outcome.refused { 0 } else { outcome.errors };
+        Ok(outcome)
+    }
+}
+
+/// Every id is new, so whatever the server forgets to drop adds up.
+fn churn(client: &Client, workload: &mut Workload, a_second: u16, duration: Duration) -> Result<Churned> {
     let start = Instant::now();
-    let mut paths = VecDeque::new();
+    let mut churned = Churned::default();
     let mut last_event = json!(0);
-    let send = |method: Method, route: &str, body: Value| {
-        client.ask(Call { method, ..Call::post(route, &body) }).and_then(Outcome::of)
-    };
-    let delete = |route: &str| client.ask(Call::bare(Method::DELETE, route)).and_then(Outcome::of);
-    // Far from the world, so that no NPC's ground is replaced.
-    let chunk = |turn: usize| format!("/chunks/{}/{}", 100_000 + turn % 1000, 100_000 + turn / 1000);
+    let put = |route: String, body: Value| Call { method: Method::PUT, ..Call::post(&route, &body) };
     for (turn, at) in at_rate(a_second.into(), duration).enumerate() {
         std::thread::sleep(at.saturating_sub(start.elapsed()));
         let (from, to) = (workload.home(turn), workload.place_near(turn, 48.0));
-        send(
-            Method::PUT,
-            &format!("/parts/p{turn}"),
-            json!({"position": to, "size": [2, 1, 3], "rotation": [0, 0.3, 0, 1]}),
-        )?;
-        send(
-            Method::PUT,
-            &format!("/links/l{turn}"),
-            json!({"from": from, "to": to, "label": format!("line{turn}")}),
-        )?;
-        send(
-            Method::PUT,
-            &chunk(turn),
-            json!({"sections": [{"y": 0, "palette": ["stone"]}], "tag": turn.to_string()}),
-        )?;
+        let writes = [
+            put(
+                format!("/parts/p{turn}"),
+                json!({"position": to, "size": [2, 1, 3], "rotation": [0, 0.3, 0, 1]}),
+            ),
+            put(format!("/links/l{turn}"), json!({"from": from, "to": to, "label": format!("line{turn}")})),
+            // Far from the world, so that no NPC's ground is replaced.
+            put(
+                format!("/chunks/{}/{}", 100_000 + turn % 1000, 100_000 + turn / 1000),
+                json!({"sections": [{"y": 0, "palette": ["stone"]}], "tag": turn.to_string()}),
+            ),
+        ];
+        for write in &writes {
+            churned.send(client, write.clone())?;
+        }
 
         let mut options = options(turn);
-        options["costs"] = json!({"water": 1 + turn % 7});
+        options["costs"]["water"] = json!(1 + turn % 7);
         let path = super::watched::new_path(client, &options)?;
-        send(
-            Method::POST,
-            &format!("{path}/compute"),
-            json!({"from": from, "to": workload.place_near(turn, 64.0)}),
-        )?;
-        paths.push_back(path);
-        if let Some(old) = turn.checked_sub(LIVE) {
-            let routes = [format!("/parts/p{old}"), format!("/links/l{old}"), chunk(old)];
-            routes.into_iter().chain(paths.pop_front()).try_for_each(|route| delete(&route).map(drop))?;
+        let mut trip = json!({"from": from, "to": workload.place_near(turn, 64.0)});
+        churned.send(client, Call::post(&format!("{path}/compute"), &trip))?;
+        trip["options"] = options;
+        churned.live.push_back(Turn { writes, path, trip });
+        if churned.live.len() > LIVE
+            && let Some(old) = churned.live.pop_front()
+        {
+            for route in old.writes.iter().map(|write| &write.route).chain([&old.path]) {
+                churned.send(client, Call::bare(Method::DELETE, route))?;
+            }
         }
         last_event =
             client.ask(Call::bare(Method::GET, &format!("/events?after={last_event}")))?.json()?["last"]
                 .take();
         if (turn + 1) % (SECONDS_BETWEEN_BURSTS * usize::from(a_second)) == 0 {
-            Outcome::of(client.ask(Call::post("/batch", &json!({"queries": workload.queries(NPCS)})))?)?;
+            let burst =
+                churned.send(client, Call::post("/batch", &json!({"queries": workload.queries(NPCS)})))?;
+            churned.bursts.push(burst);
         }
     }
-    Ok(())
+    Ok(churned)
 }

@@ -54,25 +54,37 @@ impl Outcome {
     }
 }
 
+/// The groups of a phase's figures.
+struct Groups {
+    all_ticks: &'static str,
+    between_bursts: &'static str,
+    beside_bursts: &'static str,
+    bursts: &'static str,
+}
+
 pub fn digging(session: &mut Session, diggers: usize) -> Result<()> {
-    measure(session, diggers, diggers, ["ticks", "ticksBetweenBursts", "bursts"])
+    let groups = Groups {
+        all_ticks: "ticks",
+        between_bursts: "ticksBetweenBursts",
+        beside_bursts: "ticksBesideBursts",
+        bursts: "bursts",
+    };
+    measure(session, diggers, diggers, groups)
 }
 
 pub fn scattered(session: &mut Session, diggers: usize) -> Result<()> {
-    measure(session, NPCS, diggers, ["scattered", "scatteredBetween", "scatteredBursts"])
+    let groups = Groups {
+        all_ticks: "scattered",
+        between_bursts: "scatteredBetween",
+        beside_bursts: "scatteredBeside",
+        bursts: "scatteredBursts",
+    };
+    measure(session, NPCS, diggers, groups)
 }
 
-fn measure(
-    session: &mut Session,
-    players: usize,
-    edits: usize,
-    [all, between, burst]: [&'static str; 3],
-) -> Result<()> {
+fn measure(session: &mut Session, players: usize, edits: usize, groups: Groups) -> Result<()> {
     let mut workload = Workload::new(&session.bench, players)?;
-    // Every NPC asks a few times first, so that what the server computes on demand is there.
-    for _ in 0..5 {
-        session.client.call("/batch", &json!({"queries": workload.queries(NPCS)}))?;
-    }
+    session.settle(&mut workload)?;
     let duration = session.duration(30);
     let mut calls = Vec::new();
     let mut kinds = Vec::new();
@@ -88,7 +100,9 @@ fn measure(
     let cpu_before = session.server.cpu_seconds();
     let outcomes = session.client.open_loop(calls.into_iter(), Outcome::of)?;
     let cpu = session.server.cpu_seconds().zip(cpu_before).map(|(after, before)| after - before);
-    session.client.call("/edits", &workload.clearing())?;
+    for edits in workload.clearing() {
+        session.client.call("/edits", &edits)?;
+    }
     session.warm(BODIES.len())?;
 
     let answered = |wanted: Batch| {
@@ -97,15 +111,17 @@ fn measure(
         kind.map(|(outcome, _)| outcome)
     };
     let total = |field: fn(&Outcome) -> usize| outcomes.iter().map(field).sum::<usize>();
+    let all = groups.all_ticks;
     let findings = &mut session.findings;
     findings.percentiles(all, &answered(Batch::Tick).map(Outcome::latency).collect());
     findings.count(all, "refused", total(|outcome| outcome.refused.into()));
     findings.count(all, "errors", total(|outcome| outcome.errors));
     findings.add(all, "found", total(|o| o.successes) as f64 / total(|o| o.statuses) as f64, Unit::Share);
     cpu.inspect(|cpu| findings.add(all, "cores", cpu / duration.as_secs_f64(), Unit::Plain));
-    let calm =
-        answered(Batch::Tick).filter(|tick| !answered(Batch::Burst).any(|burst| tick.overlaps(&burst.span)));
-    findings.percentiles(between, &calm.map(Outcome::latency).collect());
-    findings.percentiles(burst, &answered(Batch::Burst).map(Outcome::latency).collect());
+    let (beside, between): (Vec<_>, Vec<_>) = answered(Batch::Tick)
+        .partition(|tick| answered(Batch::Burst).any(|burst| tick.overlaps(&burst.span)));
+    findings.percentiles(groups.between_bursts, &between.into_iter().map(Outcome::latency).collect());
+    findings.percentiles(groups.beside_bursts, &beside.into_iter().map(Outcome::latency).collect());
+    findings.percentiles(groups.bursts, &answered(Batch::Burst).map(Outcome::latency).collect());
     Ok(())
 }
