@@ -59,7 +59,10 @@ fn walk_along(
         cell[along.axis()] = at;
         let index = grid.index(cell);
         let next = index.wrapping_add_signed(grid.stride(side));
-        let beyond = connectivity.beyond(side, index, bit);
+        let beyond = match connectivity.beyond(side, index, bit) {
+            0 => level_beyond(heightfield, [index, next], bit),
+            joined => joined,
+        };
         if beyond != 0 {
             let to = mesh.target(next, beyond, || heightfield.floor(next, beyond));
             match portals.last_mut() {
@@ -81,6 +84,19 @@ fn walk_along(
 fn push(portals: &mut Vec<RawPortal>, portal: RawPortal) {
     if !portals.last_mut().is_some_and(|last| last.absorb(&portal)) {
         portals.push(portal);
+    }
+}
+
+/// The same bit if two plain cells have a standing place at one level, or else 0. Only their labels can have kept them
+/// from being joined, and the walk is a plain one all the same.
+#[inline(always)]
+fn level_beyond(heightfield: &Heightfield, [own, next]: [usize; 2], bit: u64) -> u64 {
+    let level = heightfield.standing[next] & bit;
+    let is_plain = |cell: usize| heightfield.stack_numbers().get(cell).is_none_or(|&number| number == 0);
+    if level != 0 && is_plain(own) && is_plain(next) && !heightfield.body.is_whole_blocks_wide() {
+        level
+    } else {
+        0
     }
 }
 

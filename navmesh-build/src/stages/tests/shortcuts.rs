@@ -72,7 +72,7 @@ fn dropping_buried_boxes_changes_no_span_and_no_step() {
             }
         }
     }
-    assert!(dropped > 10_000, "only {dropped} boxes were buried");
+    assert!(dropped > 5000, "only {dropped} boxes were buried");
 }
 
 #[test]

@@ -105,7 +105,8 @@ impl Closure {
         self.region.as_ref().is_some_and(|region| region.role(component_at(mesh, component)) != Role::Outside)
     }
 
-    /// Deals with the next open node, and tells whether that showed it to meet another closure.
+    /// Deals with the next open node, and tells whether that showed it to meet another closure. After an
+    /// error it lacks some edges of that node.
     pub fn step(&mut self, mesh: &mut NavMesh, other: &Self) -> Result<bool> {
         let Some(&entry @ Reverse((_, node))) = self.open.peek() else { return Ok(false) };
         let component = self.explored.nodes[node as usize];
@@ -117,11 +118,11 @@ impl Closure {
             self.skipped.push(entry);
             return Ok(false);
         }
-        // After an error the node is still open, so the closure is not taken for complete.
         let first_new = self.explored.nodes.len();
-        self.explored.expand(mesh, node)?;
         self.open.pop();
+        let expansion = self.explored.expand(mesh, node);
         self.open_from(mesh, first_new);
+        expansion?;
         self.expansions += 1;
         if self.expansions == MAX_BESIDE_REGION {
             self.candidates.clear();
@@ -173,18 +174,16 @@ impl Closure {
         }
         self.candidates.clear();
         let nothing = Self::new(mesh, self.explored.direction, &[], self.aim, &[]);
-        let extension = mesh.without_building(|mesh| {
-            while !self.is_complete() && self.size() < size {
-                self.step(mesh, &nothing)?;
+        let mut has_skipped = false;
+        while !self.is_complete() && self.size() < size {
+            match mesh.without_building(|mesh| self.step(mesh, &nothing)) {
+                Ok(_) => {}
+                Err(QueryError::TooFar | QueryError::TooComplex { .. }) => has_skipped = true,
+                Err(error) => return Err(error),
             }
-            Ok(())
-        });
-        match extension {
-            Ok(()) | Err(QueryError::TooFar | QueryError::TooComplex { .. }) => {}
-            Err(error) => return Err(error),
         }
-        let made =
-            self.explored.to_region(mesh, self.is_complete()).filter(|_| !self.explored.has_gaps(mesh));
+        let is_closed = self.is_complete() && !has_skipped;
+        let made = self.explored.to_region(mesh, is_closed).filter(|_| !self.explored.has_gaps(mesh));
         let Some((region, in_core)) = made else { return Ok(()) };
 
         let key = RegionsKey::new(&mesh.context);
