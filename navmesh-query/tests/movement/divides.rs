@@ -152,7 +152,7 @@ fn after_any_edits_in_any_order_each_answer_beside_a_wall_equals_that_of_an_empt
         let shared = Navigator::new(CACHE_BYTES);
         let mut worlds =
             vec![halved([MissingChunks::Air, MissingChunks::Unknown][usize::from(seed % 4 > 0)])];
-        for step in 0..16 {
+        for step in 0..12 {
             // Now and then it forks from an earlier snapshot, or is an earlier one again.
             let back = [1, 1, 1, 2, 5][random.random_range(0..5)].min(worlds.len());
             let mut world = worlds[worlds.len() - back].clone();

@@ -86,11 +86,11 @@ impl<T: PartialEq> Row<'_, T> {
     }
 }
 
-/// How far from a cell's centre the two squares of [`footprints`] reach, for a level part. They have the margin that
-/// [`Obb::extent`] gives them.
+/// How far from a cell's centre the two squares of [`footprints`] reach, for a level part.
 pub(super) fn footprint_reaches(radius: i32) -> [f64; 2] {
-    let reach = f64::from(radius) - FUZZ + FUZZ / 8.0;
-    [reach + HALF_CELL, reach - HALF_CELL]
+    let reach = f64::from(radius) - FUZZ;
+    // The second has the margin that `Obb::extent` gives it.
+    [reach + HALF_CELL, reach - HALF_CELL + FUZZ / 8.0]
 }
 
 /// Samples the cells of `window` that are within `radius` of a box.
