@@ -7,8 +7,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3Swizzles;
-use navmesh_world::internal::ChunkCoord;
+use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::closure::{Closure, known_role};
@@ -75,45 +74,24 @@ pub(in crate::walk) fn establish(
     Ok(cutoff)
 }
 
-/// How one end of a trip lies to the regions of its direction that are round it and lack the other end.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Enclosure {
-    None,
-    BesideOpen,
-    BesideClosed,
-    InClosed,
-}
-
-/// A guess, which spares nearly every trip that arrives any work. A wrong one costs only time.
+/// Whether each end has a region of its direction round it that lacks the other end. That is a guess, which spares
+/// nearly every trip that arrives any work. A wrong one costs only time.
 fn is_likely(mesh: &NavMesh, regions: &[Arc<Region>], start: Place, goal: &Goal) -> bool {
-    let starts = [mesh.component_of(start.polygon)];
-    let ends: SmallVec<[_; 1]> = goal.places.iter().map(|end| mesh.component_of(end.place.polygon)).collect();
-    let enclosure = |direction: Direction, at: ChunkCoord, own: &[ComponentRef], other: &[ComponentRef]| {
-        let around = regions
-            .iter()
-            .filter(|region| region.direction == direction && region.clusters.contains_key(&at));
-        let of_region = |region: &Arc<Region>| {
-            let is_outside =
-                |&component: &ComponentRef| known_role(mesh, region, component) == Some(Role::Outside);
-            match region.is_closed {
-                _ if !other.iter().all(is_outside) => Enclosure::None,
-                false => Enclosure::BesideOpen,
-                true if own.iter().all(is_outside) => Enclosure::BesideClosed,
-                true => Enclosure::InClosed,
-            }
-        };
-        around.map(of_region).max().unwrap_or(Enclosure::None)
+    let is_enclosed = |direction: Direction, point: DVec2, other_end: &[ComponentRef]| {
+        regions.iter().any(|region| {
+            region.direction == direction
+                && region.clusters.contains_key(&cluster_at(point))
+                && other_end.iter().all(|&other| known_role(mesh, region, other) == Some(Role::Outside))
+        })
     };
-    let of_start = enclosure(Direction::Forward, mesh.loaded_cluster(start.polygon.slot).at, &starts, &ends);
-    let points =
-        goal.places.iter().map(|end| end.place.point).chain(goal.balls.iter().map(|ball| ball.centre.xz()));
-    let Some(point) = points.take(1).find(|_| of_start != Enclosure::None) else { return false };
-    let of_goal = enclosure(Direction::Backward, cluster_at(point), &ends, &starts);
-    match of_start.min(of_goal) {
-        Enclosure::None => false,
-        Enclosure::BesideOpen => of_start.max(of_goal) == Enclosure::InClosed,
-        Enclosure::BesideClosed | Enclosure::InClosed => true,
-    }
+    let ends: SmallVec<[_; 1]> = goal.places.iter().map(|end| mesh.component_of(end.place.polygon)).collect();
+    !goal.is_empty()
+        && is_enclosed(Direction::Forward, start.point, &ends)
+        && is_enclosed(
+            Direction::Backward,
+            goal.heuristic.targets[0].point,
+            &[mesh.component_of(start.polygon)],
+        )
 }
 
 /// Searches both closures until the smaller is complete, or the start's if they are as large. `None` if they meet, or if
