@@ -164,11 +164,17 @@ impl Ours {
         Ok(())
     }
 
-    pub fn path(&self, world: &World, [from, to]: Pair) -> Result<navmesh_query::Path> {
-        Ok(self
-            .navigator
-            .pathfinder(world, &self.options, Limits::default())?
-            .compute(&Trip::new(from, to))?)
+    pub fn path(&self, world: &World, pair: Pair) -> Result<navmesh_query::Path> {
+        self.path_with(&self.options, world, pair)
+    }
+
+    pub fn path_with(
+        &self,
+        options: &Options,
+        world: &World,
+        [from, to]: Pair,
+    ) -> Result<navmesh_query::Path> {
+        Ok(self.navigator.pathfinder(world, options, Limits::default())?.compute(&Trip::new(from, to))?)
     }
 
     pub fn reach(&self, world: &World, [from, to]: Pair) -> Result<Status> {

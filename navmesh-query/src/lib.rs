@@ -40,7 +40,7 @@ mod walk;
 
 pub use api::answer::{Action, Path, Ray, Reach, Sight, Status, Waypoint};
 pub use api::error::QueryError;
-pub use api::options::{Mode, Options, Terrain};
+pub use api::options::{Mode, Options, Style, Terrain};
 pub use api::request::{Cancel, Limits, Scatter, Trip};
 pub use explain::Explanation;
 pub use explain::obstacle::Cause;

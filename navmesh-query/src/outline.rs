@@ -109,7 +109,7 @@ fn add_cluster(mesh: &mut NavMesh, slot: u32, outline: &mut Outline, tags: &mut 
         if mesh.polygon(polygon).is_climb_node() {
             continue;
         }
-        let tag = mesh.tag(polygon);
+        let tag = mesh.context.costs.shown(mesh.tag(polygon));
         let surface = tags.iter().position(|&known| known == tag).unwrap_or_else(|| {
             let is_forbidden = mesh.unit_cost(polygon) == NEVER;
             outline.surfaces.push(Surface { labels: mesh.context.costs.names(tag, None), is_forbidden });

@@ -70,7 +70,7 @@ impl Pathfinder {
         self.ask(|mesh| pipeline::reach(mesh, trip))
     }
 
-    /// The cost of the path to each of a trip's targets, in order, in far less time than a path to each takes. It is
+    /// The cost of the shortest path to each of a trip's targets, in order, in far less time than a path to each takes. It is
     /// `None` for a target that is out of reach, or that costs more than `max_cost`.
     pub fn distances(&mut self, trip: &Trip, max_cost: Option<f64>) -> Result<Vec<Option<f64>>, QueryError> {
         let max_cost = max_cost.unwrap_or(NEVER);
@@ -78,7 +78,7 @@ impl Pathfinder {
             return Err(invalid("maxCost", shown(max_cost), "0 or more"));
         }
         let query = PathQuery::of_any_count(trip)?;
-        self.ask(|mesh| distances(mesh, &query, max_cost))
+        self.ask(|mesh| mesh.without_preferences(|mesh| distances(mesh, &query, max_cost)))
     }
 
     /// The cheapest path to a place within `radius` of `from` at which a ray from `threat` reaches neither the body's

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::api::answer::{Path, Reach, Status};
 use crate::api::error::{QueryError, Result};
-use crate::api::options::{Mode, Terrain};
+use crate::api::options::{Mode, Style, Terrain};
 use crate::api::request::{OnFailure, Scatter, Trip};
 use crate::context::path_query::PathQuery;
 use crate::navmesh::NavMesh;
@@ -78,6 +78,10 @@ pub(crate) fn corners(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailu
 }
 
 fn search(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
+    // Under a limit on slopes, the status depends on the path that the terrain starts from.
+    if limits_slope(mesh) && mesh.context.rules.style == Style::Natural {
+        return mesh.without_preferences(|mesh| search(mesh, query, on_failure));
+    }
     match mesh.context.rules.mode {
         Mode::Walk => walk::path(mesh, query, on_failure),
         Mode::Swim | Mode::Fly => volume::path(mesh, query, on_failure),

@@ -14,6 +14,7 @@ use crate::context::rules::position;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::{NavMesh, Place};
 use crate::terrain::grid::TerrainGrid;
+use crate::walk::straighten::natural::Flaws;
 use crate::walk::straighten::straight_line::straight_route;
 
 /// How far from a corner the curve has come back to the straight stretch, in blocks.
@@ -207,7 +208,8 @@ impl Stretch<'_> {
         Ok(Some(waypoints))
     }
 
-    /// The curve is valid if the body walks straight from each sample to the next, over no costlier ground.
+    /// The curve is valid if the body walks straight from each sample to the next, over no costlier ground. A natural
+    /// path also keeps its room, and climbs no more.
     fn try_walking(
         &self,
         mesh: &mut NavMesh,
@@ -221,6 +223,8 @@ impl Stretch<'_> {
         let mut waypoints = Vec::new();
         let mut length = 0.0;
         let mut cost = 0.0;
+        let straight = straight_route(mesh, from, last)?.map(|route| route.flaws(mesh)).transpose()?;
+        let mut flaws = Flaws::default();
         // `None` stands for the end.
         for sample in samples.iter().map(Some).chain([None]) {
             let places = match sample {
@@ -241,6 +245,10 @@ impl Stretch<'_> {
             if let Some(grid) = grid.as_mut()
                 && grid.is_too_steep(mesh, from.position, to.position.xz())?
             {
+                return Ok(None);
+            }
+            flaws = flaws.and(route.flaws(mesh)?);
+            if straight.is_some_and(|straight| flaws.exceed(straight)) {
                 return Ok(None);
             }
             let walk = route.into_path(mesh, Status::Success, 0)?;

@@ -5,7 +5,7 @@ mod grid_astar;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use navmesh_query::{Mode, Options, Status, Terrain};
+use navmesh_query::{Mode, Options, Status, Style, Terrain};
 use navmesh_world::World;
 
 use self::grid_astar::GridAStar;
@@ -58,6 +58,7 @@ fn flight(map: &Path, count: usize, findings: &mut Findings) -> Result<()> {
     let cases = cases(map, count)?;
     let mut options = Options::default();
     options.mode = Mode::Fly;
+    options.style = Style::Shortest;
     options.radius = 0.25;
     options.height = 0.5;
     let ours = Ours::new(&options, AMPLE_CACHE);

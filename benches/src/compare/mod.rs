@@ -15,7 +15,7 @@ mod variants;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use navmesh_query::{Options, Status};
+use navmesh_query::{Options, Status, Style};
 
 use crate::CompareArgs;
 use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours, Pair};
@@ -70,6 +70,8 @@ pub fn run(args: &CompareArgs) -> Result<()> {
         "the peer was built with its assertions, which slow it: build with -DRC_DISABLE_ASSERTS in CXXFLAGS"
     );
     let mut options = Options::default();
+    // The peer has no preferences.
+    options.style = Style::Shortest;
     options.radius = args.radius;
     options.height = args.height;
     options.costs = costs(args)?;

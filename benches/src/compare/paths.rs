@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use navmesh_query::Status;
+use navmesh_query::{Status, Style};
 use navmesh_world::World;
 
 use super::Comparison;
 use super::edit::Edit;
-use super::figure::Figure;
+use super::figure::{Detail, Figure};
 use super::quality::{self, Routes};
 use crate::bench_world::{BenchWorld, Ours, Pair, TILE, TileAt};
 use crate::findings::Unit;
@@ -28,7 +28,8 @@ pub fn warm(comparison: &mut Comparison) -> Result<()> {
             let (figure, [theirs, ours]) =
                 measure_both(&comparison.bench, &comparison.ours, &mut comparison.mesh, &pairs)?;
             let tail = Figure::new(theirs.quantile(0.99), ours.quantile(0.99), Unit::Seconds, pairs.len());
-            comparison.report.add(&key, figure);
+            let natural = natural_beside_shortest(&comparison.bench, &comparison.ours, &pairs)?;
+            comparison.report.add(&key, figure.with_all(natural));
             comparison.report.add(&format!("{key}P99"), tail);
         }
     }
@@ -57,6 +58,29 @@ pub fn measure_both(
     }
     let details = quality::compare(&bench.world, &side.options, &peer_routes, &our_routes);
     Ok((Figure::medians(&theirs, &ours).with_all(details), [theirs, ours]))
+}
+
+/// What the default style costs on the same trips: its mean time and its length, each over that of the style `shortest`.
+pub fn natural_beside_shortest(bench: &BenchWorld, side: &Ours, pairs: &[Pair]) -> Result<[Detail; 2]> {
+    let mut natural = side.options.clone();
+    natural.style = Style::Natural;
+    let mut times = [Times::default(), Times::default()];
+    let mut lengths = [0.0; 2];
+    // The first round fills the cost tables.
+    for _ in 0..=ROUNDS {
+        for (style, options) in [&side.options, &natural].into_iter().enumerate() {
+            lengths[style] = 0.0;
+            for (case, &pair) in pairs.iter().enumerate() {
+                let (path, time) = timed(|| side.path_with(options, &bench.world, pair));
+                times[style].keep_best(case, time);
+                lengths[style] += path?.length;
+            }
+        }
+    }
+    Ok([
+        Detail::new("naturalTime", times[1].mean() / times[0].mean(), Unit::Plain),
+        Detail::new("naturalLength", lengths[1] / lengths[0], Unit::Plain),
+    ])
 }
 
 /// Long paths from an empty cache.

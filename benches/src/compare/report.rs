@@ -106,7 +106,7 @@ impl Report {
         json!({
             "world": self.world,
             "tiles": self.tiles,
-            "options": {"radius": self.options.radius, "height": self.options.height, "costs": self.options.costs},
+            "options": {"style": "shortest", "radius": self.options.radius, "height": self.options.height, "costs": self.options.costs},
             "tunedRatios": tuned_ratios,
             "ratios": ratios,
             "otherRatios": other_ratios,

@@ -31,7 +31,7 @@ pub(super) struct CostClasses {
     costs: Costs,
     pub water: CostClass,
     pub hazard: CostClass,
-    /// Whether standing on some block costs more than 1.
+    /// Whether standing on or in some block costs more than 1.
     pub has_costly_floors: bool,
 }
 
@@ -44,6 +44,7 @@ impl CostClasses {
             has_costly_floors: costs
                 .floors
                 .iter()
+                .chain(&costs.patterns)
                 .any(|block| CostClass::of(costs.floor(block)) != CostClass::Plain),
             costs,
         }
@@ -58,7 +59,7 @@ impl CostClasses {
         CostClass::of(self.costs.label(label))
     }
 
-    /// The class of standing on a block.
+    /// The class of standing on a block, or in it.
     pub fn of_floor(&self, block: &Arc<str>) -> CostClass {
         CostClass::of(self.costs.floor(block))
     }

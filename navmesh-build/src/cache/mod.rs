@@ -4,8 +4,8 @@
 //! reaches a tile: the new snapshot has another stamp there, and gets a version of its own, which shares all that it can
 //! with the one before. See [`tile`].
 
+mod block_names;
 pub mod cached_cluster;
-mod floor_names;
 pub mod meter;
 mod permits;
 pub mod tile;
@@ -17,12 +17,12 @@ use std::time::Instant;
 
 use lru::LruCache;
 use navmesh_world::World;
-use navmesh_world::internal::{ChunkCoord, TileCoord};
+use navmesh_world::internal::{ChunkCoord, TileCoord, fits_pattern};
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use self::floor_names::FloorNames;
+use self::block_names::BlockNames;
 use self::meter::Meter;
 use self::permits::BuildPermits;
 use self::tile::Tile;
@@ -34,8 +34,29 @@ use crate::body::Body;
 pub struct TileRequest<'a> {
     pub world: &'a World,
     pub body: &'a Body,
-    /// The names of the blocks whose tops are to be labelled. Sorted.
+    /// The names of the blocks that are to label their tops, or their cells if they have no boxes. Sorted.
     pub floors: &'a [Arc<str>],
+    /// Patterns of more such names.
+    pub patterns: &'a [Arc<str>],
+}
+
+impl TileRequest<'_> {
+    #[inline]
+    fn names_blocks(&self) -> bool {
+        !(self.floors.is_empty() && self.patterns.is_empty())
+    }
+
+    /// Those of some sorted names that it asks for.
+    fn among(&self, names: &[Arc<str>]) -> SmallVec<[Arc<str>; 2]> {
+        if self.patterns.is_empty() && self.floors.len() < names.len() {
+            return self.floors.iter().filter(|name| names.binary_search(name).is_ok()).cloned().collect();
+        }
+        let is_named = |name: &&Arc<str>| {
+            self.floors.binary_search(name).is_ok()
+                || self.patterns.iter().any(|pattern| fits_pattern(name, pattern))
+        };
+        names.iter().filter(is_named).cloned().collect()
+    }
 }
 
 /// How much a call may do.
@@ -79,7 +100,7 @@ pub(crate) struct Key {
     lineage: u64,
     at: TileCoord,
     body: Body,
-    /// Those of the request's floors that occur in the tile.
+    /// The blocks in or near the tile that the request names.
     floors: SmallVec<[Arc<str>; 2]>,
 }
 
@@ -104,7 +125,7 @@ pub struct TileCache {
     /// The bytes of every cluster that is alive, in the cache or only in a query's hands.
     live: Arc<Meter>,
     inner: Mutex<Inner>,
-    floor_names: FloorNames,
+    block_names: BlockNames,
     permits: BuildPermits,
 }
 
@@ -115,7 +136,7 @@ impl TileCache {
             capacity,
             live: Arc::default(),
             inner: Mutex::new(Inner { entries, counts: CacheCounts::default() }),
-            floor_names: FloorNames::new(),
+            block_names: BlockNames::new(),
             permits: BuildPermits::new(),
         }
     }
@@ -188,6 +209,20 @@ impl TileCache {
         Ok(true)
     }
 
+    /// The blocks without boxes, in or near a tile, that a request names. Sorted.
+    pub fn passable_blocks(
+        &self,
+        request: TileRequest,
+        at: TileCoord,
+        effort: Effort,
+    ) -> Result<SmallVec<[Arc<str>; 2]>, Refusal> {
+        if !request.names_blocks() {
+            return Ok(SmallVec::new());
+        }
+        let names = self.block_names.of_tile(request.world, at, request.body.halo(), effort);
+        Ok(request.among(&names.ok_or(Refusal::NotQuick)?.passable))
+    }
+
     /// Evicts what has outgrown the capacity since the last build: clusters gain their seams and memos later.
     pub fn trim(&self) {
         if self.live.bytes() > self.capacity {
@@ -199,17 +234,11 @@ impl TileCache {
     /// floors the tile has.
     #[inline]
     fn address(&self, request: TileRequest, at: TileCoord, effort: Effort) -> Option<(Key, u64)> {
-        let TileRequest { world, body, floors } = request;
+        let TileRequest { world, body, .. } = request;
         let stamps = world.stamps(at, body.halo());
         let mut key = Key { lineage: world.lineage(), at, body: *body, floors: SmallVec::new() };
-        if !floors.is_empty() {
-            let names = self.floor_names.of_tile(world, at, stamps.names, |at| match effort {
-                Effort::Quick => world.chunk_if_ready(at),
-                Effort::Full => Some(world.chunk(at)),
-            })?;
-            let (fewer, more) =
-                if floors.len() < names.len() { (floors, &*names) } else { (&*names, floors) };
-            key.floors.extend(fewer.iter().filter(|name| more.binary_search(name).is_ok()).cloned());
+        if request.names_blocks() {
+            key.floors = request.among(&self.block_names.of_tile(world, at, body.halo(), effort)?.all);
         }
         // Without named floors, a block that is replaced by another of its shape changes nothing.
         let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };

@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::limits::{TooComplex, at_most};
 
-/// Four built-in labels as the low bits, and above them an index into the cluster's [`Named`] sets.
+/// Five built-in labels as the low bits, and above them an index into the cluster's [`Named`] sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Labels(u16);
 
 /// The bits of the built-in labels, and how many they are.
 const BUILT_IN: u16 = (1 << BUILT_IN_BITS) - 1;
-const BUILT_IN_BITS: u32 = 4;
+const BUILT_IN_BITS: u32 = 5;
 
 impl Labels {
     pub const NONE: Self = Self(0);
@@ -20,6 +20,8 @@ impl Labels {
     pub const LAVA: Self = Self(2);
     pub const HAZARD: Self = Self(4);
     pub const DOOR: Self = Self(8);
+    /// The top of the body is in water.
+    pub const SUBMERGED: Self = Self(16);
     /// The most named sets of one cluster, with the empty one.
     pub(crate) const MAX_SETS: usize = 1 << (u16::BITS - BUILT_IN_BITS);
 
@@ -33,7 +35,7 @@ impl Labels {
         self.0
     }
 
-    /// Its built-in labels, as a number under 16.
+    /// Its built-in labels, as a number under 32.
     #[inline]
     pub fn built_in(self) -> usize {
         usize::from(self.0 & BUILT_IN)
@@ -70,8 +72,10 @@ impl Labels {
 pub struct Named {
     /// The labels of the modifier parts here. Sorted.
     pub modifiers: Vec<Arc<str>>,
-    /// The name of the block under the centre, if the request's costs name it.
+    /// The name of the block that is the floor, if the request's costs name it.
     pub floor: Option<Arc<str>>,
+    /// Likewise, those of the blocks without boxes that the body overlaps. Sorted.
+    pub passed: Vec<Arc<str>>,
 }
 
 /// Interns the combinations of named labels in a brick, numbering them in the order in which they are met.
@@ -88,11 +92,15 @@ impl LabelTable {
     }
 
     pub fn modifier(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
-        self.intern(Named { modifiers: vec![name.clone()], floor: None })
+        self.intern(Named { modifiers: vec![name.clone()], ..Named::default() })
     }
 
     pub fn floor(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
-        self.intern(Named { modifiers: Vec::new(), floor: Some(name.clone()) })
+        self.intern(Named { floor: Some(name.clone()), ..Named::default() })
+    }
+
+    pub fn passed(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
+        self.intern(Named { passed: vec![name.clone()], ..Named::default() })
     }
 
     /// The labels of both. Of two floors, the first stays.
@@ -111,9 +119,11 @@ impl LabelTable {
         }
         let mut set = self.sets[pair.0].clone();
         let other = &self.sets[pair.1];
-        set.modifiers.extend_from_slice(&other.modifiers);
-        set.modifiers.sort();
-        set.modifiers.dedup();
+        for (names, more) in [(&mut set.modifiers, &other.modifiers), (&mut set.passed, &other.passed)] {
+            names.extend_from_slice(more);
+            names.sort();
+            names.dedup();
+        }
         set.floor = set.floor.or_else(|| other.floor.clone());
         let labels = self.intern(set)?;
         self.unions.insert(pair, labels);

@@ -198,6 +198,25 @@ impl Cluster {
         whole.low + runs[row..].iter().find(|run| x < i32::from(run.end[0])).map_or(0, |run| run.rise.into())
     }
 
+    /// The level piece of a polygon that holds the unit square at `point`, or the nearest place inside it.
+    #[inline]
+    pub fn patch_at(&self, polygon: u32, point: [i32; 2]) -> Patch {
+        let whole = self.polygon(polygon);
+        let runs = self.runs_of_all(&(polygon..polygon + 1));
+        let [x, z] = [0, 1].map(|i| point[i].min(i32::from(whole.max[i]) - 1) as i16);
+        let mut index = runs.partition_point(|run| run.end[1] <= z);
+        let mut min = [whole.min[0], index.checked_sub(1).map_or(whole.min[1], |before| runs[before].end[1])];
+        while let Some(run) = runs.get(index) {
+            if x < run.end[0] {
+                let rect = Rect { min: min.map(i32::from), max: run.end.map(i32::from) };
+                return Patch { rect, y: whole.low + i32::from(run.rise) };
+            }
+            min[0] = run.end[0];
+            index += 1;
+        }
+        Patch { rect: whole.rect(), y: whole.low }
+    }
+
     /// Visits each polygon that touches a rectangle and has a height in a range, once.
     #[inline]
     pub fn for_each_polygon_in(&self, rect: Rect, heights: RangeInclusive<i32>, mut visit: impl FnMut(u32)) {
@@ -263,7 +282,8 @@ impl Cluster {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
-        let names = |named: &Named| size_of::<Named>() + size_of_val(&*named.modifiers);
+        let names =
+            |named: &Named| size_of::<Named>() + size_of_val(&*named.modifiers) + size_of_val(&*named.passed);
         let indices = self.bricks.iter().filter_map(|brick| brick.index.as_deref()).map(PolygonIndex::bytes);
         size_of::<Self>()
             + size_of_val(&*self.polygons)

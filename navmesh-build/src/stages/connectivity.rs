@@ -133,11 +133,8 @@ fn join_cubes(heightfield: &Heightfield, words: &ColumnWords, z: usize, joins: &
 
     let row = &mut joins[start..];
     let [own_z, next_z] = [z, z + 1].map(|z| grid.axes[1].cells[z].centre);
-    let mut restrict = |words: &Stretched, allowed: fn(u64, u64) -> Joins| {
-        let own = words.row(own_z);
-        for (joins, ((&own, &east), &south)) in
-            row.iter_mut().zip(own.iter().zip(&own[1..]).zip(words.row(next_z)))
-        {
+    let mut restrict = |[own, next]: [&[u64]; 2], allowed: fn(u64, u64) -> Joins| {
+        for (joins, ((&own, &east), &south)) in row.iter_mut().zip(own.iter().zip(&own[1..]).zip(next)) {
             for (joins, allowed) in joins.iter_mut().zip([allowed(own, east), allowed(own, south)]) {
                 joins.level &= allowed.level;
                 joins.up &= allowed.up;
@@ -145,15 +142,24 @@ fn join_cubes(heightfield: &Heightfield, words: &ColumnWords, z: usize, joins: &
             }
         }
     };
-    for plane in &words.labels {
-        restrict(plane, |own, next| Joins {
+    let of_water = words.labels.iter().map(|plane| [own_z, next_z].map(|z| plane.row(z)));
+    let of_floors = heightfield
+        .underfoot
+        .planes()
+        .map(|plane| [z, z + 1].map(|z| &plane[z * grid.width..][..grid.width]));
+    for rows in of_water.chain(of_floors) {
+        restrict(rows, |own, next| Joins {
             level: !(own ^ next),
             up: !(own ^ next >> 1),
             down: !(own ^ next << 1),
         });
     }
     if let Some(firm) = &words.firm {
-        restrict(firm, |own, next| Joins { level: own | next, up: (own | next) >> 1, down: own | next });
+        restrict([firm.row(own_z), firm.row(next_z)], |own, next| Joins {
+            level: own | next,
+            up: (own | next) >> 1,
+            down: own | next,
+        });
     }
 }
 

@@ -125,7 +125,7 @@ impl Grid {
     }
 
     /// Stretches a word for each column along x: for each row of columns, it gives a word for each cell.
-    pub fn stretched(&self, words: &[u64], of_cell: impl Fn(&[u64], CellColumns) -> u64) -> Stretched {
+    pub fn stretched<T>(&self, words: &[T], of_cell: impl Fn(&[T], CellColumns) -> u64) -> Stretched {
         let mut stretched = Vec::with_capacity(self.columns_wide * self.width);
         for row in words.chunks_exact(self.columns_wide) {
             stretched.extend(self.axes[0].cells.iter().map(|&cell| of_cell(row, cell)));

@@ -8,7 +8,6 @@ use super::heightfield::Heightfield;
 use super::rasterize::Surface;
 use super::raw_portal::RawPortal;
 use super::rectangles::RectMesh;
-use crate::cluster::labels::Labels;
 use crate::cluster::traversal::{Traversal, TraversalKind};
 use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
 use crate::units::Side;
@@ -55,7 +54,7 @@ fn mount(mesh: &RectMesh, cell: Cell, bit: u64, side: Side) -> Option<RawPortal>
         return None;
     }
     let starts_here = heightfield.at_or_above(cell, top.floor).floor != top.floor;
-    let is_clear = heightfield.labels_passed(&from, cell, &top, next) == Labels::NONE;
+    let is_clear = heightfield.passes_no_label(&from, cell, &top, next);
     let traversal = Traversal { kind: TraversalKind::Mount, ..Traversal::plain(side) };
     let target = mesh.target(grid.index(next), top.bit, || top.floor);
     let owner = mesh.owner(grid.index(cell), bit);

@@ -141,6 +141,9 @@ fn walk_off(
             break;
         }
         traversal.labels = traversal.labels.with(heightfield.labels_passed(&from, cell, &to, next));
+        for name in heightfield.blocks_passed(&from, cell, &to, next) {
+            traversal.labels = labels.union(traversal.labels, name)?;
+        }
         if fall > body.step {
             traversal.fall = traversal.fall.max(((fall + UNIT - 1) / UNIT) as u8);
             if heightfield.falls_on_spike(fall + to.min_floor(), &to, next) {

@@ -126,11 +126,21 @@ pub struct Path {
     pub target: Option<usize>,
     /// Unsent chunks, as `[x, z]`, that could overturn a failure; the most promising first.
     pub missing: Vec<[i32; 2]>,
+    /// What a swimmer's wish for air adds to the cost, when paths are compared.
+    pub(crate) aversion: f64,
 }
 
 impl Path {
     pub(crate) fn without_waypoints(status: Status) -> Self {
-        Self { status, waypoints: Vec::new(), length: 0.0, cost: 0.0, target: None, missing: Vec::new() }
+        Self {
+            status,
+            waypoints: Vec::new(),
+            length: 0.0,
+            cost: 0.0,
+            target: None,
+            missing: Vec::new(),
+            aversion: 0.0,
+        }
     }
 }
 

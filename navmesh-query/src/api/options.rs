@@ -15,6 +15,17 @@ pub enum Mode {
     Fly,
 }
 
+/// Which of the allowed paths is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Style {
+    /// One that a creature would take: round bumps, with its head above water, and clear of walls and brinks.
+    #[default]
+    Natural,
+    /// The cheapest by the costs alone.
+    Shortest,
+}
+
 /// What slopes and exposure cost a walker. By default only slopes do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -65,7 +76,12 @@ pub struct Options {
     pub spacing: f64,
     /// Whether each rise or fall over 0.6 gets a waypoint before and after it.
     pub steps: bool,
-    /// Multipliers of distance by label. Infinity, or anything from 1e9 up, forbids the label.
+    /// Which of the allowed paths is chosen.
+    pub style: Style,
+    /// The room that a natural path keeps beside the body, where there is room: 0 to 2 blocks.
+    pub margin: f64,
+    /// Multipliers of distance by label. Infinity, or anything from 1e9 up, forbids the label. In a key, `*` stands for
+    /// any run of characters of a block's name.
     pub costs: BTreeMap<String, f64>,
     /// Whether a path that falls short of the target is better than none.
     pub partial: bool,
@@ -91,6 +107,8 @@ impl Default for Options {
             max_drop: 3.0,
             spacing: 0.0,
             steps: false,
+            style: Style::Natural,
+            margin: 0.2,
             costs: BTreeMap::new(),
             partial: false,
             max_tiles: 400,

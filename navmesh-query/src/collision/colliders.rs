@@ -28,6 +28,10 @@ pub enum Kind {
     Spike,
     /// A trigger that labels a body which overlaps it.
     Touch(Labels),
+    /// The same with the name of a block without boxes.
+    Named {
+        is_forbidden: bool,
+    },
     /// A trigger that labels feet which are inside it.
     Water,
     /// The same, with its part's label.

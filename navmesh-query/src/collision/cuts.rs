@@ -13,7 +13,7 @@ use crate::geometry::tolerances::{ROTATED_SAMPLE, SCALE};
 pub(super) type Cuts = Vec<f64>;
 
 /// The ends of the fewest equal pieces of a segment that are at most `longest`.
-pub(super) fn pieces(from: DVec3, to: DVec3, longest: f64) -> impl Iterator<Item = (DVec3, DVec3)> {
+pub(crate) fn pieces(from: DVec3, to: DVec3, longest: f64) -> impl Iterator<Item = (DVec3, DVec3)> {
     let count = (from.distance(to) / longest).ceil().max(1.0);
     let point = move |index: u64| from.lerp(to, index as f64 / count);
     (0..count as u64).map(move |index| (point(index), point(index + 1)))

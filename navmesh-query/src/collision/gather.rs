@@ -5,11 +5,13 @@ use navmesh_build::Body;
 use navmesh_world::internal::{ChunkCoord, MAX_Y, MIN_Y, Section};
 
 use super::colliders::{Collider, Colliders, Kind};
-use super::shapes::{block_colliders, blocks_touching, cube_runs, unsent_columns};
+use super::shapes::{block_colliders, blocks_touching, cube_runs, unsent_columns, whole_cell};
 use crate::api::error::Result;
+use crate::api::options::Mode;
 use crate::context::QueryContext;
 use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
+use crate::context::costs::NEVER;
 use crate::geometry::tolerances::{HEIGHT_TOLERANCE, in_blocks};
 
 /// Rounding error in a position, in blocks.
@@ -18,7 +20,28 @@ const ROUNDING: f64 = 1e-6;
 impl QueryContext {
     /// Collects every collider that may touch a box of up to 16 blocks on x and z.
     pub fn gather(&mut self, min: DVec3, max: DVec3, found: &mut Colliders) -> Result<()> {
-        self.blocks.gather(min, max, found, &mut self.budget)
+        self.blocks.gather(min, max, found, &mut self.budget)?;
+        // A walk takes its labels from the navmesh, and has only to keep out of what is forbidden.
+        if self.costs.forbids_blocks || self.rules.mode != Mode::Walk && self.costs.names_blocks() {
+            self.gather_named(min, max, found)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the cells of the blocks without boxes that the costs name.
+    fn gather_named(&mut self, min: DVec3, max: DVec3, found: &mut Colliders) -> Result<()> {
+        let [first, last] = [min, max].map(|corner| corner.floor().as_ivec3());
+        for (x, z) in (first.z..=last.z).flat_map(|z| (first.x..=last.x).map(move |x| (x, z))) {
+            let Some(chunk) = self.blocks.chunk(ChunkCoord::of_block(x, z), &self.budget)? else { continue };
+            for y in first.y.max(MIN_Y)..=last.y.min(MAX_Y) {
+                let block = chunk.block((x & 15) as usize, y, (z & 15) as usize);
+                if block.is_passable() && self.costs.key_of_block(&block.name).is_some() {
+                    let kind = Kind::Named { is_forbidden: self.costs.floor(&block.name) == NEVER };
+                    found.colliders.push(whole_cell(IVec3::new(x, y, z), kind));
+                }
+            }
+        }
+        self.budget.tick((last - first + 1).element_product() as usize / 16)
     }
 }
 

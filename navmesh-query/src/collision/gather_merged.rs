@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::colliders::{Collider, Kind, Source};
 use super::shapes::{
     block_colliders, blocks_touching, box_touched_only_by, cube_runs, part_bounds_near, unsent_columns,
-    upright_part_colliders,
+    upright_part_colliders, whole_cell,
 };
 
 /// How many blocks of a column are read as one word.
@@ -26,7 +26,7 @@ pub struct ColliderFilter {
     /// Whether a shut door is a trigger instead of a solid.
     pub opens_doors: bool,
     pub wants_water: bool,
-    /// Whether [`ColliderSink::floor`] is called.
+    /// Whether [`ColliderSink::floor`] and [`ColliderSink::passable`] are called.
     pub wants_floor_names: bool,
 }
 
@@ -38,6 +38,8 @@ pub trait ColliderSink {
     fn modifier(&mut self, collider: Collider, label: &str);
     /// Names the block to which a solid's top belongs.
     fn floor(&mut self, solid: Collider, block: &Arc<str>);
+    /// Names the cell of a block without boxes.
+    fn passable(&mut self, cell: Collider, block: &Arc<str>);
     /// A part that is not upright. Its box is in units from the part's centre.
     fn rotated_part(&mut self, part: &PlacedPart, obb: Obb);
 }
@@ -139,6 +141,15 @@ fn gather_layer(
                 cube_runs(word(index, |section| &section.masks().water), base, Kind::Water, |run| {
                     sink.collider(run)
                 });
+            }
+            for y in (low.y..=high.y).filter(|y| filter.wants_floor_names && plain >> (y - low.y) & 1 == 0) {
+                let block = chunk.block((base.x & 15) as usize, y, (z & 15) as usize);
+                if block.is_passable() {
+                    sink.passable(
+                        whole_cell(base.with_y(y), Kind::Named { is_forbidden: false }),
+                        &block.name,
+                    );
+                }
             }
             let cube_tops = if filter.wants_floor_names { plain & !(plain >> 1) } else { 0 };
             let mut singles = specials[index] | cube_tops;

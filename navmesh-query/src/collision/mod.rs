@@ -9,7 +9,7 @@
 
 pub mod body_sweep;
 pub mod colliders;
-mod cuts;
+pub mod cuts;
 mod forbidden;
 pub mod gather;
 pub mod gather_merged;

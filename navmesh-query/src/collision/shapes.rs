@@ -36,6 +36,11 @@ pub(super) fn unsent_columns(first: IVec3, last: IVec3) -> Collider {
     }
 }
 
+/// The cell of a block.
+pub(super) fn whole_cell(at: IVec3, kind: Kind) -> Collider {
+    Collider { min: at.as_dvec3(), max: at.as_dvec3() + 1.0, kind, source: Source::Block(at) }
+}
+
 /// One collider for each run of set bits, in a column of full cubes whose bit 0 is the block `base`.
 #[inline]
 pub(super) fn cube_runs(mut bits: u64, base: IVec3, kind: Kind, mut add: impl FnMut(Collider)) {
@@ -73,7 +78,7 @@ pub(super) fn block_colliders(block: &Block, at: IVec3, opens_doors: bool, mut a
     add_boxes(block.lava().as_slice(), Kind::Touch(Labels::LAVA));
     for (flag, kind) in [(flag::PLATFORM, Kind::Platform), (flag::HAZARD, Kind::Touch(Labels::HAZARD))] {
         if has(flag) {
-            add(Collider { min: corner, max: corner + 1.0, kind, source });
+            add(whole_cell(at, kind));
         }
     }
 }

@@ -88,7 +88,14 @@ impl BodySweep<'_> {
                 let overlaps = || crosses(collider.min - half - middle, collider.max + half - middle);
                 match (collider.kind, collider.source) {
                     (kind, _) if collider.is_solid() || avoids(kind) => overlaps(),
-                    (Kind::Touch(labels), _) => self.forbids(labels) && overlaps(),
+                    (kind @ (Kind::Touch(_) | Kind::Named { .. }), _) => {
+                        self.is_forbidden_trigger(kind) && overlaps()
+                    }
+                    (Kind::Water, _) => {
+                        let top = DVec3::Y * self.height;
+                        self.forbids(Labels::SUBMERGED)
+                            && crosses(collider.min - top + SKIN, collider.max - top - SKIN)
+                    }
                     (Kind::Modifier, Source::Part(part)) => {
                         is_forbidden(&near.parts[part]) && crosses(collider.min + SKIN, collider.max - SKIN)
                     }

@@ -2,6 +2,8 @@
 //!
 //! A cost multiplies length. Ground with several labels costs the highest of theirs, and ground with none costs 1. Agents
 //! read the same rules.
+//!
+//! The style `natural` adds two prices that steer the searches and are no part of an answer's cost: for air, and for gaps.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -9,11 +11,12 @@ use std::sync::Arc;
 
 use navmesh_build::{Labels, Named, TraversalKind};
 use navmesh_world::World;
-use navmesh_world::internal::block_label;
+use navmesh_world::internal::{block_label, fits_pattern};
 use rustc_hash::FxBuildHasher;
 
 use crate::api::answer::Waypoint;
-use crate::api::options::Options;
+use crate::api::options::{Mode, Options, Style};
+use crate::geometry::tolerances::SCALE;
 
 /// The cost of what is forbidden.
 pub const NEVER: f64 = f64::INFINITY;
@@ -24,6 +27,11 @@ const FORBIDDEN_FROM: f64 = 1e9;
 /// The cost of having no label, which loses to any label's.
 const ABSENT: f64 = 0.0;
 
+/// What a natural path multiplies the cost by, where the head is under water.
+const BREATHLESS: f64 = 4.0;
+/// The detour that it would make to spare a jump across a gap, in units.
+const GAP_PRICE: f64 = 2.0 * SCALE;
+
 /// The order in which a waypoint lists labels of equal cost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
@@ -33,8 +41,9 @@ enum Rank {
     Lava,
     Hazard,
     Modifier,
+    Submerged,
     Water,
-    Floor,
+    Block,
 }
 
 /// A label that blocks carry whether or not a request names it.
@@ -46,12 +55,17 @@ struct BuiltIn {
 }
 
 /// In the order of their bits.
-const BUILT_IN: [BuiltIn; 4] = [
+const BUILT_IN: [BuiltIn; 5] = [
     BuiltIn { bit: Labels::WATER, name: "water", default_cost: 1.0, rank: Rank::Water },
     BuiltIn { bit: Labels::LAVA, name: "lava", default_cost: NEVER, rank: Rank::Lava },
     BuiltIn { bit: Labels::HAZARD, name: "hazard", default_cost: 8.0, rank: Rank::Hazard },
     BuiltIn { bit: Labels::DOOR, name: "door", default_cost: 1.0, rank: Rank::Door },
+    // Unlike the others, it is a label only if the request names it.
+    BuiltIn { bit: Labels::SUBMERGED, name: "submerged", default_cost: 1.0, rank: Rank::Submerged },
 ];
+/// How many bits the built-in labels take, and how many sets of them there are.
+const BUILT_IN_BITS: usize = BUILT_IN.len();
+const BUILT_IN_SETS: usize = 1 << BUILT_IN_BITS;
 /// The labels that belong to a move instead of a place.
 const MOVE_LABELS: [&str; 2] = ["jump", "climb"];
 
@@ -62,7 +76,7 @@ struct CostedLabel {
     rank: Rank,
 }
 
-/// A set of labels. Unlike [`Labels`], it means the same in every tile. The low four bits are the built-in labels,
+/// A set of labels. Unlike [`Labels`], it means the same in every tile. The low bits are the built-in labels,
 /// and the rest is the index of a named set: see [`Costs::intern`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LabelSet(u32);
@@ -72,11 +86,18 @@ impl LabelSet {
 
     #[inline]
     pub fn new(labels: Labels, named: u32) -> Self {
-        Self(named << 4 | labels.built_in() as u32)
+        Self(named << BUILT_IN_BITS | labels.built_in() as u32)
     }
 
-    fn has(self, labels: Labels) -> bool {
+    #[inline]
+    pub(crate) fn has(self, labels: Labels) -> bool {
         self.0 as usize & labels.built_in() != 0
+    }
+
+    /// Without some built-in labels.
+    #[inline]
+    pub(crate) fn without(self, labels: Labels) -> Self {
+        Self(self.0 & !(labels.built_in() as u32))
     }
 }
 
@@ -85,11 +106,21 @@ impl LabelSet {
 pub struct Costs {
     /// The request's own costs, within their bounds.
     pub requested: BTreeMap<Arc<str>, f64>,
-    /// The blocks whose tops carry a label, sorted, and their costs.
+    /// The blocks that carry a label, on their tops or in their cells, sorted, and their costs.
     pub floors: Vec<Arc<str>>,
     floor_costs: Vec<f64>,
+    /// The keys that are patterns of such blocks' names, the most costly first.
+    pub patterns: Vec<Arc<str>>,
+    /// Whether any of those blocks is forbidden.
+    pub forbids_blocks: bool,
     /// By the bits of the built-in labels.
-    built_in: [f64; 16],
+    built_in: [f64; BUILT_IN_SETS],
+    /// The built-in labels that answers leave out.
+    unnamed: Labels,
+    /// What the searches multiply the cost by, where the head is under water.
+    submerged_factor: f64,
+    /// What they add for a jump across a gap, in units.
+    pub gap_price: f64,
     /// The named sets met so far, from index 1, and their costs.
     sets: Vec<(Named, f64)>,
     pub jump: f64,
@@ -107,7 +138,67 @@ pub struct Costs {
 
 impl Costs {
     pub fn new(options: &Options, world: &World) -> Self {
-        Self::of(Self::bounded(options), options.can_climb, Some(world))
+        let mut costs = Self::of(Self::bounded(options), options.can_climb, Some(world));
+        if options.style == Style::Natural {
+            let needs_air = match options.mode {
+                Mode::Walk | Mode::Swim => true,
+                Mode::Fly => false,
+            };
+            let likes_water = costs.requested.get("water").is_some_and(|&cost| cost <= 1.0);
+            if needs_air && !likes_water && !costs.names_submerged() {
+                costs.submerged_factor = BREATHLESS;
+            }
+            costs.gap_price = GAP_PRICE;
+        }
+        costs
+    }
+
+    /// The same costs as the style `shortest` has them.
+    pub(crate) fn without_preferences(&self) -> Self {
+        Self { submerged_factor: 1.0, gap_price: 0.0, ..self.clone() }
+    }
+
+    /// Tells the styles' prices apart, beside [`Self::built_in_hash`].
+    #[inline]
+    pub(crate) fn preference_bits(&self) -> u64 {
+        u64::from(self.seeks_air()) << 1 | u64::from(self.gap_price > 0.0)
+    }
+
+    /// The labels that belong to no block and no part.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|known| known.name).chain(MOVE_LABELS)
+    }
+
+    pub(crate) fn names_submerged(&self) -> bool {
+        !self.unnamed.has(Labels::SUBMERGED)
+    }
+
+    /// Whether the searches keep the head above water of their own accord.
+    pub(crate) fn seeks_air(&self) -> bool {
+        self.submerged_factor > 1.0
+    }
+
+    /// The built-in labels that neither the searches nor the answers tell from plain ground.
+    pub(crate) fn ignored(&self) -> Labels {
+        if self.seeks_air() { Labels::NONE } else { self.unnamed }
+    }
+
+    /// The labels of a tag that an answer shows.
+    #[inline]
+    pub(crate) fn shown(&self, tag: LabelSet) -> LabelSet {
+        tag.without(self.unnamed)
+    }
+
+    /// How many times its true cost a stretch costs the searches.
+    #[inline]
+    pub(crate) fn aversion(&self, tag: LabelSet) -> f64 {
+        if tag.has(Labels::SUBMERGED) { self.submerged_factor } else { 1.0 }
+    }
+
+    /// Whether the request names any block.
+    #[inline]
+    pub fn names_blocks(&self) -> bool {
+        !(self.floors.is_empty() && self.patterns.is_empty())
     }
 
     /// The same costs for a caller that outlives any one snapshot, as an agent does. Every label is taken as one that
@@ -124,13 +215,16 @@ impl Costs {
     /// A label that nothing in `world` can carry is left out of the figures that tune the search.
     fn of(mut requested: BTreeMap<Arc<str>, f64>, can_climb: bool, world: Option<&World>) -> Self {
         let mut floors = BTreeMap::<Arc<str>, f64>::new();
+        let mut patterns = BTreeMap::<Arc<str>, f64>::new();
         let mut least_unit_cost = 1.0f64;
         let mut has_uneven_costs = false;
         for (key, cost) in requested.clone() {
             let label = block_label(&key);
-            if BUILT_IN.iter().any(|known| known.name == label) || MOVE_LABELS.contains(&&*label) {
+            if Self::built_in_names().any(|known| known == label) {
                 // Another spelling of a built-in label counts only if the exact one is not given.
                 requested.entry(label.into()).or_insert(cost);
+            } else if label.contains('*') {
+                patterns.entry(label.into()).and_modify(|known| *known = known.max(cost)).or_insert(cost);
             } else if world.is_none_or(|world| world.may_name_block(&label)) {
                 // Of several spellings of one block, the most costly holds.
                 floors.entry(label.into()).and_modify(|known| *known = known.max(cost)).or_insert(cost);
@@ -140,16 +234,32 @@ impl Costs {
             least_unit_cost = least_unit_cost.min(cost);
             has_uneven_costs |= cost != 1.0 && cost != NEVER;
         }
+        let forbids_blocks = floors.values().chain(patterns.values()).any(|&cost| cost == NEVER);
+        requested.extend(patterns.clone());
+        let mut patterns: Vec<_> = patterns.into_keys().collect();
+        patterns.sort_by(|a, b| requested[b].total_cmp(&requested[a]));
+        let unnamed = if requested.contains_key("submerged") { Labels::NONE } else { Labels::SUBMERGED };
         let cost = |label: &str, default: f64| requested.get(label).copied().unwrap_or(default);
-        let singles = BUILT_IN.map(|known| cost(known.name, known.default_cost));
+        let singles = BUILT_IN
+            .map(|known| if unnamed.has(known.bit) { ABSENT } else { cost(known.name, known.default_cost) });
+        let mut built_in = [ABSENT; BUILT_IN_SETS];
+        for bits in 1..BUILT_IN_SETS {
+            built_in[bits] = built_in[bits & (bits - 1)].max(singles[bits.trailing_zeros() as usize]);
+        }
         let jump = cost("jump", 1.0);
         let climb = if can_climb { cost("climb", 1.0) } else { NEVER };
-        let [water, lava, hazard, door] = singles;
         Self {
-            built_in_hash: FxBuildHasher.hash_one([water, lava, hazard, door, jump, climb].map(f64::to_bits)),
-            built_in: std::array::from_fn(|bits| {
-                (0..4).filter(|bit| bits >> bit & 1 == 1).map(|bit| singles[bit]).fold(ABSENT, f64::max)
-            }),
+            built_in_hash: FxBuildHasher.hash_one((
+                singles.map(f64::to_bits),
+                jump.to_bits(),
+                climb.to_bits(),
+            )),
+            built_in,
+            unnamed,
+            submerged_factor: 1.0,
+            gap_price: 0.0,
+            patterns,
+            forbids_blocks,
             jump,
             climb,
             floor_costs: floors.values().copied().collect(),
@@ -175,7 +285,13 @@ impl Costs {
                 .for_each(|(_, cost)| *cost = 1.0);
             requested.insert(label, 1.0);
         }
-        let mut lenient = Self { allows_forbidden: true, ..Self::of(requested, self.can_climb, Some(world)) };
+        let mut lenient = Self {
+            allows_forbidden: true,
+            patterns: self.patterns.clone(),
+            submerged_factor: self.submerged_factor,
+            gap_price: self.gap_price,
+            ..Self::of(requested, self.can_climb, Some(world))
+        };
         lenient.adopt_sets(self);
         lenient
     }
@@ -183,22 +299,48 @@ impl Costs {
     /// Learns the sets that `other` has met beyond its own, so that its tags hold here.
     pub fn adopt_sets(&mut self, other: &Self) {
         for (set, _) in &other.sets[self.sets.len()..] {
-            self.intern(set);
+            self.add_set(set.clone());
         }
     }
 
     /// The index of a named set, for [`LabelSet::new`].
     pub fn intern(&mut self, set: &Named) -> u32 {
-        if set.modifiers.is_empty() && set.floor.is_none() {
+        if *set == Named::default() {
             return 0;
         }
-        let index = self.sets.iter().position(|(known, _)| known == set).unwrap_or_else(|| {
-            let costs = set.modifiers.iter().map(|name| self.label(name));
-            let cost = costs.chain(set.floor.iter().map(|name| self.floor(name))).fold(ABSENT, f64::max);
-            self.sets.push((set.clone(), cost));
-            self.sets.len() - 1
-        });
+        let by_keys = (!self.patterns.is_empty()).then(|| self.by_keys(set));
+        let set = by_keys.as_ref().unwrap_or(set);
+        let index =
+            self.sets.iter().position(|(known, _)| known == set).unwrap_or_else(|| self.add_set(set.clone()));
         index as u32 + 1
+    }
+
+    /// A set with the keys of its blocks in place of their names.
+    fn by_keys(&self, set: &Named) -> Named {
+        let key = |name: &Arc<str>| self.key_of_block(name).unwrap_or(name).clone();
+        let mut passed: Vec<_> = set.passed.iter().map(key).collect();
+        passed.sort();
+        passed.dedup();
+        Named { modifiers: set.modifiers.clone(), floor: set.floor.as_ref().map(key), passed }
+    }
+
+    fn add_set(&mut self, set: Named) -> usize {
+        let modifiers = set.modifiers.iter().map(|name| self.label(name));
+        let blocks = set.floor.iter().chain(&set.passed).map(|key| self.of_key(key));
+        let cost = modifiers.chain(blocks).fold(ABSENT, f64::max);
+        self.sets.push((set, cost));
+        self.sets.len() - 1
+    }
+
+    /// The label of a block: its own name if the request has that, or else the most costly pattern that it fits.
+    pub(crate) fn key_of_block(&self, name: &Arc<str>) -> Option<&Arc<str>> {
+        let exact = self.floors.binary_search(name).ok().map(|index| &self.floors[index]);
+        exact.or_else(|| self.patterns.iter().find(|pattern| fits_pattern(name, pattern)))
+    }
+
+    /// The cost of a label of any kind.
+    fn of_key(&self, label: &Arc<str>) -> f64 {
+        self.floors.binary_search(label).map_or_else(|_| self.label(label), |index| self.floor_costs[index])
     }
 
     /// The cost of a modifier's or a link's label.
@@ -210,11 +352,7 @@ impl Costs {
 
     /// The cost of the stretch that leads to a waypoint. The way out of forbidden ground costs 1.
     pub fn of_waypoint(&self, waypoint: &Waypoint) -> f64 {
-        let is_floor = |label| self.floors.binary_search(label).is_ok();
-        let costs = waypoint
-            .labels
-            .iter()
-            .map(|label| if is_floor(label) { self.floor(label) } else { self.label(label) });
+        let costs = waypoint.labels.iter().map(|label| self.of_key(label));
         costs.map(|cost| if cost == NEVER { 1.0 } else { cost }).reduce(f64::max).unwrap_or(1.0)
     }
 
@@ -225,7 +363,7 @@ impl Costs {
 
     /// Whether a label of any kind is forbidden, but for those of moves.
     pub fn forbids(&self, label: &Arc<str>) -> bool {
-        !MOVE_LABELS.contains(&&**label) && self.label(label).max(self.floor(label)) == NEVER
+        !MOVE_LABELS.contains(&&**label) && self.label(label).max(self.of_key(label)) == NEVER
     }
 
     /// The least that any label costs.
@@ -233,48 +371,54 @@ impl Costs {
         self.requested.values().copied().fold(1.0, f64::min)
     }
 
-    /// The cost of standing on a block.
+    /// The cost of standing on a block, or of being inside it.
     pub fn floor(&self, name: &Arc<str>) -> f64 {
-        self.floors.binary_search(name).map_or(1.0, |index| self.floor_costs[index])
+        self.key_of_block(name).map_or(1.0, |key| self.of_key(key))
     }
 
     /// The highest cost among a tag's labels, or [`ABSENT`].
     #[inline]
     fn highest_cost(&self, tag: LabelSet) -> f64 {
-        let built_in = self.built_in[tag.0 as usize & 15];
-        if tag.0 < 16 { built_in } else { built_in.max(self.sets[(tag.0 >> 4) as usize - 1].1) }
+        let built_in = self.built_in[tag.0 as usize % BUILT_IN_SETS];
+        match tag.0 as usize >> BUILT_IN_BITS {
+            0 => built_in,
+            index => built_in.max(self.sets[index - 1].1),
+        }
     }
 
-    /// The cost of walking.
+    /// What walking costs the searches.
     #[inline]
     pub fn walk(&self, tag: LabelSet) -> f64 {
-        if tag == LabelSet::PLAIN { 1.0 } else { self.highest_cost(tag) }
+        if tag == LabelSet::PLAIN {
+            return 1.0;
+        }
+        let cost = self.highest_cost(tag);
+        self.aversion(tag) * if cost == ABSENT { 1.0 } else { cost }
     }
 
-    /// The cost of any kind of move.
+    /// What any kind of move costs them.
     #[inline]
     pub fn of_move(&self, kind: TraversalKind, tag: LabelSet) -> f64 {
         match kind {
             TraversalKind::Walk | TraversalKind::Mount => self.walk(tag),
-            TraversalKind::Jump => self.jump.max(self.highest_cost(tag)),
+            TraversalKind::Jump => self.jump.max(self.highest_cost(tag)) * self.aversion(tag),
             TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => {
-                self.climb.max(self.highest_cost(tag))
+                self.climb.max(self.highest_cost(tag)) * self.aversion(tag)
             }
         }
     }
 
     fn labels_of(&self, tag: LabelSet) -> Vec<CostedLabel> {
         let costed = |name: Arc<str>, rank: Rank| CostedLabel { cost: self.label(&name), name, rank };
-        let built_in = BUILT_IN.iter().filter(|known| tag.has(known.bit));
+        let built_in = BUILT_IN.iter().filter(|known| self.shown(tag).has(known.bit));
         let mut labels: Vec<_> = built_in.map(|known| costed(known.name.into(), known.rank)).collect();
-        if let Some((set, _)) = (tag.0 as usize >> 4).checked_sub(1).map(|index| &self.sets[index]) {
+        if let Some((set, _)) =
+            (tag.0 as usize >> BUILT_IN_BITS).checked_sub(1).map(|index| &self.sets[index])
+        {
             labels.extend(set.modifiers.iter().map(|name| costed(name.clone(), Rank::Modifier)));
-            let floor = |name: &Arc<str>| CostedLabel {
-                name: name.clone(),
-                cost: self.floor(name),
-                rank: Rank::Floor,
-            };
-            labels.extend(set.floor.iter().map(floor));
+            let block =
+                |key: &Arc<str>| CostedLabel { name: key.clone(), cost: self.of_key(key), rank: Rank::Block };
+            labels.extend(set.passed.iter().chain(&set.floor).map(block));
         }
         labels
     }

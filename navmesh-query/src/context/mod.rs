@@ -5,6 +5,7 @@ pub mod budget;
 pub mod costs;
 pub mod path_query;
 pub mod rules;
+mod unknown_keys;
 
 use navmesh_world::World;
 

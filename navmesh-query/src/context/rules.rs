@@ -8,13 +8,16 @@ use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
 use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y};
 
 use crate::api::error::{QueryError, Result, invalid, shown};
-use crate::api::options::{Mode, Options, Terrain};
+use crate::api::options::{Mode, Options, Style, Terrain};
 
 /// Tiles record falls this long at least, so that shorter limits share a navmesh.
 const RECORDED_DROP: i32 = 3;
 /// A size this near a step of its rounding is that step, so that the 0.3 of a 32-bit float is 0.3. In blocks.
 const SIZE_TOLERANCE: f64 = 0.001;
 const MOST_COSTS: usize = 4096;
+/// Each pattern is tried on each kind of block in each tile that a query reads.
+const MOST_PATTERNS: usize = 64;
+const MOST_STARS: usize = 8;
 const LONGEST_LABEL: usize = 1024;
 
 /// What the body may do, apart from what it costs.
@@ -28,6 +31,9 @@ pub(crate) struct Rules {
     pub max_fall: u8,
     pub spacing: f64,
     pub steps: bool,
+    pub style: Style,
+    /// In blocks.
+    pub margin: f64,
     /// Whether no fall that tiles record is too long.
     pub takes_every_fall: bool,
     pub partial: bool,
@@ -51,6 +57,8 @@ impl Rules {
             max_drop,
             spacing,
             steps,
+            style,
+            margin,
             ref costs,
             partial,
             max_tiles,
@@ -80,6 +88,8 @@ impl Rules {
             max_fall: max_fall as u8,
             spacing,
             steps,
+            style,
+            margin: size_in_range("options.margin", margin, 0.0, 2.0)?,
             takes_every_fall: max_fall >= RECORDED_DROP,
             partial,
             max_tiles: max_tiles as usize,
@@ -92,7 +102,11 @@ impl Rules {
 
 fn check_costs(costs: &BTreeMap<String, f64>) -> Result<()> {
     in_range("the number of options.costs", costs.len() as f64, 0.0, MOST_COSTS as f64)?;
+    let patterns = costs.keys().filter(|key| key.contains('*')).count();
+    in_range("the number of patterns in options.costs", patterns as f64, 0.0, MOST_PATTERNS as f64)?;
     for (label, &cost) in costs {
+        let stars = label.matches('*').count();
+        in_range("the number of * in a pattern in options.costs", stars as f64, 0.0, MOST_STARS as f64)?;
         in_range("the length of a label in options.costs", label.len() as f64, 0.0, LONGEST_LABEL as f64)?;
         if cost.is_nan() || cost < 0.0 {
             return Err(invalid(format!("options.costs.{label}"), shown(cost), "0 or more, or \"never\""));

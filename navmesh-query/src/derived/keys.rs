@@ -7,10 +7,14 @@ use std::sync::Arc;
 
 use glam::{IVec2, IVec3};
 use navmesh_build::Body;
+use smallvec::SmallVec;
 
 use crate::api::options::{Mode, Options, Terrain};
 use crate::context::QueryContext;
 use crate::context::rules::Rules;
+
+/// How high up the body its eyes are.
+const EYE_PERCENT: i32 = 90;
 
 // Keys are made from the checked forms of the options. This pattern says where each option goes.
 const _: fn(Options) = |options| {
@@ -24,6 +28,8 @@ const _: fn(Options) = |options| {
         max_drop: _,
         spacing: _,
         steps: _,
+        style: _,
+        margin: _,
         partial: _,
         max_tiles: _,
         mode: _,
@@ -36,8 +42,8 @@ const _: fn(Options) = |options| {
     } = options;
 };
 
-/// Names a [`VolumeSection`](super::volume_section::VolumeSection). It has labels, so it serves any costs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Names a [`VolumeSection`](super::volume_section::VolumeSection). It has labels, so it serves any costs of them.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct SectionKey {
     pub lineage: u64,
     /// In sections.
@@ -45,10 +51,14 @@ pub(crate) struct SectionKey {
     /// Without its steps, drops and jumps, which need a floor.
     pub body: Body,
     mode: Mode,
+    /// The blocks without boxes that label their cells. Sorted.
+    pub passable: SmallVec<[Arc<str>; 2]>,
+    /// If submerged places are labelled, the height above the feet that is in water there. In units.
+    pub head: Option<i32>,
 }
 
 impl SectionKey {
-    pub fn new(context: &QueryContext, at: IVec3) -> Self {
+    pub fn new(context: &QueryContext, at: IVec3, passable: SmallVec<[Arc<str>; 2]>) -> Self {
         let Rules {
             body: Body { radius, height, opens_doors, step: _, drop: _, jumps: _ },
             mode,
@@ -57,7 +67,10 @@ impl SectionKey {
             max_fall: _,
             takes_every_fall: _,
             terrain: _,
+            // The costs say what it means for the search.
+            style: _,
             // These shape the answer, not the space that is searched.
+            margin: _,
             spacing: _,
             steps: _,
             partial: _,
@@ -65,7 +78,13 @@ impl SectionKey {
             smooth: _,
         } = context.rules;
         let body = Body { radius, height, opens_doors, step: 0, drop: 0, jumps: false };
-        Self { lineage: context.world.lineage(), at, body, mode }
+        let head = match &context.costs {
+            _ if mode == Mode::Fly => None,
+            costs if costs.names_submerged() => Some(height),
+            // A swimmer would skim under the surface if only its very top had to be out.
+            costs => costs.seeks_air().then_some(height * EYE_PERCENT / 100),
+        };
+        Self { lineage: context.world.lineage(), at, body, mode, passable, head }
     }
 }
 
@@ -82,6 +101,7 @@ pub(crate) struct TerrainKey {
 pub(crate) struct TerrainOptionsKey {
     body: Body,
     max_fall: u8,
+    seeks_air: bool,
     terrain: Option<[u64; 5]>,
     /// Sorted by label.
     costs: Box<[(Arc<str>, u64)]>,
@@ -98,7 +118,10 @@ impl TerrainOptionsKey {
             // A walk steps by `body.step`, and a swimmer walks as a walker does.
             jump_height: _,
             mode: _,
+            // The costs say what it means for the search.
+            style: _,
             // These shape the answer, not the grid that is searched.
+            margin: _,
             spacing: _,
             steps: _,
             partial: _,
@@ -107,7 +130,13 @@ impl TerrainOptionsKey {
         } = context.rules;
         let costs =
             context.costs.requested.iter().map(|(label, cost)| (label.clone(), cost.to_bits())).collect();
-        Self { body, max_fall, terrain: terrain.map(terrain_bits), costs }
+        Self {
+            body,
+            max_fall,
+            seeks_air: context.costs.seeks_air(),
+            terrain: terrain.map(terrain_bits),
+            costs,
+        }
     }
 
     pub fn bytes(&self) -> usize {

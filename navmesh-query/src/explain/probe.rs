@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::Labels;
 use navmesh_world::World;
-use navmesh_world::internal::{Block, flag};
+use navmesh_world::internal::{Block, fits_pattern, flag};
 
 use super::obstacle::{Cause, Obstacle, figure};
 use crate::api::error::Result;
@@ -215,6 +215,10 @@ impl<'a> Probe<'a> {
         };
         let touches = |collider: &Collider| collider.is_between(at.y, at.y + self.height);
         let found = self.over(at, radius).find(|collider| match (collider.kind, collider.source) {
+            (Kind::Water, _) if label == "submerged" => {
+                collider.is_over(at.xz(), SKIN)
+                    && (collider.min.y..collider.max.y).contains(&(at.y + self.height - SKIN))
+            }
             (Kind::Water, _) => label == "water" && holds_feet(collider),
             (Kind::Touch(Labels::LAVA), _) => label == "lava" && touches(collider),
             (Kind::Touch(Labels::HAZARD), _) => label == "hazard" && touches(collider),
@@ -225,12 +229,21 @@ impl<'a> Probe<'a> {
             }
             _ => false,
         });
-        if let (None, Some(floor @ Collider { source: Source::Block(cell), .. })) =
-            (found, self.floor(at, 2.0 * SKIN))
-            && self.read(cell.into(), |block| *block.name == *label)? == Some(true)
-        {
-            return Ok(Some(floor));
+        if found.is_some() {
+            return Ok(found);
         }
-        Ok(found)
+        // The label may be a block's name, or a pattern of names.
+        let named = self.over(at, radius).filter(|collider| match collider.kind {
+            Kind::Named { .. } => touches(collider),
+            _ => collider.is_floor() && (collider.max.y - at.y).abs() < SKIN,
+        });
+        for collider in self.floor(at, 2.0 * SKIN).into_iter().chain(named).collect::<Vec<_>>() {
+            if let Source::Block(cell) = collider.source
+                && self.read(cell.into(), |block| fits_pattern(&block.name, label))? == Some(true)
+            {
+                return Ok(Some(collider));
+            }
+        }
+        Ok(None)
     }
 }

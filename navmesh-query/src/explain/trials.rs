@@ -6,7 +6,7 @@ use navmesh_world::World;
 
 use crate::api::answer::{Path, Status};
 use crate::api::error::{QueryError, Result};
-use crate::api::options::Options;
+use crate::api::options::{Options, Style};
 use crate::api::request::{Limits, Trip};
 use crate::navigator::Navigator;
 use crate::pathfinder::Pathfinder;
@@ -65,9 +65,10 @@ impl<'a> Trials<'a> {
         status == Status::Success
     }
 
-    /// The path, if it arrives. `spacing` is in place of the options' own.
+    /// The shortest path, if it arrives. `spacing` is in place of the options' own.
     pub fn path(&mut self, options: &Options, trip: &Trip, spacing: f64) -> Result<Option<Path>> {
-        let options = Options { spacing, steps: false, smooth: false, ..options.clone() };
+        let options =
+            Options { spacing, steps: false, smooth: false, style: Style::Shortest, ..options.clone() };
         Ok(self
             .run(&options, |pathfinder| pathfinder.find(trip))?
             .filter(|path| self.is_success(path.status)))

@@ -8,6 +8,7 @@ use navmesh_build::{CachedCluster, Effort, Refusal, Tile, TileCache, TileRequest
 use navmesh_world::internal::{ChunkCoord, TileCoord};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::NavMesh;
 use crate::api::error::{QueryError, Result};
@@ -97,7 +98,14 @@ impl NavMesh {
             world: &self.context.world,
             body: &self.context.rules.body,
             floors: &self.context.costs.floors,
+            patterns: &self.context.costs.patterns,
         }
+    }
+
+    /// The blocks without boxes, in or near a tile, that the request names.
+    pub fn passable_blocks(&self, at: TileCoord) -> Result<SmallVec<[Arc<str>; 2]>> {
+        let names = self.loader.cache.passable_blocks(self.request(), at, self.effort());
+        names.map_err(|refusal| self.refusal_error(refusal))
     }
 
     fn effort(&self) -> Effort {

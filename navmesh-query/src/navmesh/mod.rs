@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 use self::loader::TileLoader;
 use self::off_mesh_links::OffMeshEnd;
 use crate::api::error::Result;
+use crate::api::options::Style;
 use crate::context::QueryContext;
 use crate::context::costs::{LabelSet, NEVER};
 use crate::geometry::tolerances::SCALE;
@@ -80,6 +81,8 @@ pub(crate) struct LoadedCluster {
     pub first_component: u32,
     /// The index in the query's costs of each of its sets of named labels. Empty if it has none.
     named: Vec<u32>,
+    /// See [`Costs::ignored`](crate::context::costs::Costs::ignored).
+    ignored: Labels,
     /// By side. Each is made when a search first turns that way.
     pub seams: [Option<JoinedSeam>; 4],
     /// The sides that have a seam, as bits.
@@ -97,7 +100,7 @@ impl LoadedCluster {
     /// The query's name for a set of this cluster's labels.
     #[inline]
     pub fn tag(&self, labels: Labels) -> LabelSet {
-        LabelSet::new(labels, self.named.get(labels.named()).copied().unwrap_or(0))
+        LabelSet::new(labels, self.named.get(labels.named()).copied().unwrap_or(0)).without(self.ignored)
     }
 }
 
@@ -156,6 +159,18 @@ impl NavMesh {
         outcome
     }
 
+    /// Runs a search in the style `shortest`. It keeps the clusters that are loaded.
+    pub fn without_preferences<T>(&mut self, search: impl FnOnce(&mut Self) -> T) -> T {
+        let plain = self.context.costs.without_preferences();
+        let mut costs = std::mem::replace(&mut self.context.costs, plain);
+        let style = std::mem::replace(&mut self.context.rules.style, Style::Shortest);
+        let outcome = search(self);
+        costs.adopt_sets(&self.context.costs);
+        self.context.costs = costs;
+        self.context.rules.style = style;
+        outcome
+    }
+
     /// The slot of a cluster, if it has been loaded.
     pub fn loaded(&self, at: ChunkCoord) -> Option<u32> {
         self.by_coord.get(&at).copied()
@@ -188,6 +203,7 @@ impl NavMesh {
             first_polygon,
             first_component,
             named,
+            ignored: self.context.costs.ignored(),
             seams,
             joined: 0,
             link_ends: None,
@@ -285,7 +301,9 @@ impl NavMesh {
     #[inline]
     pub fn hash_costs(&self, slot: u32, hasher: &mut impl Hasher) {
         let costs = &self.context.costs;
-        hasher.write_u64(costs.built_in_hash ^ u64::from(self.context.rules.max_fall));
+        hasher.write_u64(
+            costs.built_in_hash ^ u64::from(self.context.rules.max_fall) ^ costs.preference_bits() << 8,
+        );
         for &named in &self.loaded_cluster(slot).named {
             hasher.write_u64(costs.walk(LabelSet::new(Labels::NONE, named)).to_bits().rotate_left(20));
         }
@@ -295,11 +313,15 @@ impl NavMesh {
     pub fn is_even(&self, slot: u32) -> bool {
         let loaded = self.loaded_cluster(slot);
         let costs = &self.context.costs;
-        let built_in = [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR].into_iter();
+        let built_in =
+            [Labels::WATER, Labels::LAVA, Labels::HAZARD, Labels::DOOR, Labels::SUBMERGED].into_iter();
         let built_in =
             built_in.filter(|&label| loaded.cluster.built_in.has(label)).map(|label| LabelSet::new(label, 0));
         let mut tags = built_in.chain(loaded.named.iter().map(|&named| LabelSet::new(Labels::NONE, named)));
-        self.context.rules.takes_every_fall && costs.jump == 1.0 && tags.all(|tag| costs.walk(tag) == 1.0)
+        self.context.rules.takes_every_fall
+            && costs.jump == 1.0
+            && costs.gap_price == 0.0
+            && tags.all(|tag| costs.walk(tag) == 1.0)
     }
 
     /// The height of a polygon at a point, in units.

@@ -98,7 +98,7 @@ fn stamp_around(context: &QueryContext, coord: IVec2) -> u64 {
     let stamps: [u64; 9] = std::array::from_fn(|index| {
         let tile = TileCoord { x: coord.x + index as i32 % 3 - 1, z: coord.y + index as i32 / 3 - 1 };
         let stamps = context.world.stamps(tile, WIDEST_HALO);
-        if context.costs.floors.is_empty() { stamps.shape } else { stamps.names }
+        if context.costs.names_blocks() { stamps.names } else { stamps.shape }
     });
     FxBuildHasher.hash_one(stamps)
 }

@@ -24,8 +24,10 @@ use crate::api::answer::{Action, Path, Status};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::context::path_query::PathQuery;
+use crate::geometry::tolerances::SCALE;
 use crate::navmesh::NavMesh;
 use crate::navmesh::loader::LoadPolicy;
+use crate::walk::straighten::Route;
 use crate::walk::straighten::straight_line::straight_route;
 
 /// Of several targets, so many compete: the one that the base path chose, and the nearest others.
@@ -57,7 +59,7 @@ fn cheapest_path(grid: &mut TerrainGrid, mesh: &mut NavMesh, query: &PathQuery, 
     let found = Search::new(grid, mesh, base_path, &goals).run(mesh)?;
     let legs = straighten(grid, mesh, &found.nodes, &waypoints)?;
     let status = if found.arrives || base.status != Status::Success { base.status } else { Status::Closest };
-    let path = path_along(mesh, &legs, base, status, found.target)?;
+    let path = path_along(grid, mesh, &legs, base, status, found.target)?;
     Ok(if base_cost <= path.cost { base_at_terrain_cost() } else { path })
 }
 
@@ -111,31 +113,67 @@ fn goals(
 }
 
 /// Turns legs into waypoints. The first leg is only the start.
-fn path_along(mesh: &mut NavMesh, legs: &[Leg], base: &Path, status: Status, target: usize) -> Result<Path> {
+fn path_along(
+    grid: &mut TerrainGrid,
+    mesh: &mut NavMesh,
+    legs: &[Leg],
+    base: &Path,
+    status: Status,
+    target: usize,
+) -> Result<Path> {
     let mut path = Path {
-        status,
         waypoints: base.waypoints[..1].to_vec(),
-        length: 0.0,
-        cost: 0.0,
         target: Some(target),
         missing: base.missing.clone(),
+        ..Path::without_waypoints(status)
     };
-    for (before, leg) in legs.iter().zip(&legs[1..]) {
-        if let Some(index) = leg.base_stretch {
+    let mut start = 0;
+    for run in legs[1..].chunk_by(|a, b| a.base_stretch.or(b.base_stretch).is_none()) {
+        if let Some(index) = run[0].base_stretch {
             path.length += base.waypoints[index].distance_from(&base.waypoints[index - 1]);
+            path.cost += run[0].cost;
             path.waypoints.push(base.waypoints[index].clone());
-        } else if let Some((from, to)) = before.end.zip(leg.end)
-            && from.position.distance(to.position) > 1e-6
-            && let Some(route) = straight_route(mesh, from, to)?
-        {
-            let walk = route.into_path(mesh, status, target)?;
+        } else if let Some(walk) = walk_along(grid, mesh, &legs[start..=start + run.len()])? {
             path.length += walk.length;
+            path.cost += walk.cost;
             path.waypoints.extend_from_slice(&walk.waypoints[1..]);
         }
-        path.cost += leg.cost;
+        start += run.len();
     }
     if let [only] = &path.waypoints[..] {
         path.waypoints.push(only.clone());
     }
     Ok(path)
+}
+
+/// The path along some straight walks, in the request's style and at the terrain's cost. The first leg is only the start.
+fn walk_along(grid: &mut TerrainGrid, mesh: &mut NavMesh, legs: &[Leg]) -> Result<Option<Path>> {
+    let mut route: Option<Route> = None;
+    for (before, leg) in legs.iter().zip(&legs[1..]) {
+        if let Some((from, to)) = before.end.zip(leg.end)
+            && from.position.distance(to.position) > 1e-6
+            && let Some(next) = straight_route(mesh, from, to)?
+        {
+            match &mut route {
+                Some(route) => route.turn_into(next),
+                None => route = Some(next),
+            }
+        }
+    }
+    let Some(route) = route else { return Ok(None) };
+    let factor = legs[1..].iter().map(|leg| leg.cost).sum::<f64>() / (route.walking_cost() / SCALE).max(1e-9);
+    let mut walk = route.clone().in_style(mesh)?.into_path(mesh, Status::Success, 0)?;
+    if grid.terrain.limits_slope() && is_too_steep(grid, mesh, &walk)? {
+        walk = route.into_path(mesh, Status::Success, 0)?;
+    }
+    Ok(Some(Path { cost: walk.cost * factor, ..walk }))
+}
+
+fn is_too_steep(grid: &mut TerrainGrid, mesh: &mut NavMesh, walk: &Path) -> Result<bool> {
+    for pair in walk.waypoints.windows(2) {
+        if grid.is_too_steep(mesh, pair[0].position.into(), DVec3::from(pair[1].position).xz())? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

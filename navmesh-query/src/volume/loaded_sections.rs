@@ -73,11 +73,12 @@ pub(super) fn fetch_section(
         return over_limit();
     }
 
-    let key = SectionKey::new(&mesh.context, at);
     let tile = TileCoord { x: at.x >> 1, z: at.z >> 1 };
+    let key = SectionKey::new(&mesh.context, at, mesh.passable_blocks(tile)?);
     let halo = key.body.halo();
-    let stamp = mesh.context.world.stamps(tile, halo).shape;
-    if let Some(section) = mesh.loader.derived.section(key, stamp) {
+    let stamps = mesh.context.world.stamps(tile, halo);
+    let stamp = if key.passable.is_empty() { stamps.shape } else { stamps.names };
+    if let Some(section) = mesh.loader.derived.section(key.clone(), stamp) {
         return Ok(section);
     }
 
@@ -90,7 +91,7 @@ pub(super) fn fetch_section(
     }
     // A query's count of steps must not depend on what is cached.
     let steps = mesh.context.budget.steps;
-    let section = Arc::new(build_section(&mut mesh.context, at)?);
+    let section = Arc::new(build_section(&mut mesh.context, at, &key)?);
     mesh.context.budget.rewind(steps);
     mesh.loader.derived.insert_section(key, stamp, section.clone());
     Ok(section)

@@ -8,6 +8,7 @@
 //! 3. [`astar`] searches the cells, while [`reverse_flood`] finds out whether the target is sealed off. If it is,
 //!    [`closest`] looks for the nearest place that can be reached.
 //! 4. [`string_pull`] shortens the path, and [`waypoints`] writes it out.
+//! 5. In the style `natural`, [`margin`] moves a flight away from walls.
 //!
 //! A swimmer also walks, so its cells include the navmesh's polygons. [`water_entry`] joins the two.
 
@@ -18,6 +19,7 @@ mod closest;
 mod endpoints;
 pub mod free_space;
 mod loaded_sections;
+mod margin;
 mod missing_chunks;
 mod nav_volume;
 mod neighbours;
@@ -63,6 +65,7 @@ pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure)
         None => walk::no_path(volume.mesh, query)?,
     };
     volume.restore_endpoints(query, &mut path)?;
+    margin::keep_margin(&mut volume.mesh.context, &mut path)?;
     Ok(path)
 }
 
@@ -118,14 +121,16 @@ impl<'a> VolumeQuery<'a> {
         let distance = goals.iter().map(|goal| goal.distance(start.point)).fold(f64::INFINITY, f64::min);
         let least_cost = distance * volume.least_cost_per_block();
         let straight = match straight {
-            Some(line) if line.cost <= least_cost + STRAIGHT_BONUS => return Ok(line),
+            Some(line) if line.cost + line.aversion <= least_cost + STRAIGHT_BONUS => return Ok(line),
             costlier => costlier,
         };
 
         let search = if goals.is_empty() { None } else { Some(search_both_ways(volume, start, &goals)?) };
         if let Some(cells) = search.as_ref().and_then(|search| search.forward.path_to_goal()) {
             let path = volume.path_through(&cells, Status::Success)?;
-            return Ok(straight.filter(|line| line.cost <= path.cost + STRAIGHT_BONUS).unwrap_or(path));
+            return Ok(straight
+                .filter(|line| line.cost + line.aversion <= path.cost + path.aversion + STRAIGHT_BONUS)
+                .unwrap_or(path));
         }
         if let Some(line) = straight {
             return Ok(line);

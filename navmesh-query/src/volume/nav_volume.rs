@@ -200,10 +200,10 @@ impl<'a> NavVolume<'a> {
         let world = &self.mesh.context.world;
         if self.swims() && world.link_count() > 0 {
             costs.cheapest_requested()
-        } else if self.swims() || world.has_parts() {
+        } else if self.swims() || world.has_parts() || costs.names_blocks() {
             costs.least_unit_cost
         } else {
-            // Without modifiers, these are the only labels in the air.
+            // Without modifiers and named blocks, these are the only labels in the air.
             let in_air = [Labels::HAZARD, Labels::DOOR].map(|labels| costs.walk(LabelSet::new(labels, 0)));
             in_air.into_iter().fold(1.0, f64::min)
         }

@@ -84,8 +84,18 @@ impl NavVolume<'_> {
         let costs = &self.mesh.context.costs;
         let tag = self.tag(cell);
         path.length += length;
-        path.cost += length * Some(costs.walk(tag)).filter(|&cost| cost != NEVER).unwrap_or(1.0);
+        let cost = length * Some(costs.walk(costs.shown(tag))).filter(|&cost| cost != NEVER).unwrap_or(1.0);
+        path.cost += cost;
+        path.aversion += cost * (costs.aversion(tag) - 1.0);
         let labels = costs.names(tag, None);
+        // A line that only dips the head needs no waypoint.
+        if let [.., before, last] = &path.waypoints[..]
+            && costs.seeks_air()
+            && (last.action, &last.labels) == (self.action(), &labels)
+            && is_straight(before.position.into(), last.position.into(), position)
+        {
+            path.waypoints.pop();
+        }
         path.waypoints.push(Waypoint { position: position.into(), action: self.action(), labels });
     }
 

@@ -51,7 +51,7 @@ pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure)
     if !start.is_trapped(mesh)
         && let Some(found) = find_route(mesh, start.place, &mut goal, &mut check)?
     {
-        return start.followed_by(found.route).into_path(mesh, Status::Success, found.target);
+        return start.followed_by(found.route.in_style(mesh)?).into_path(mesh, Status::Success, found.target);
     }
     let reach = check.into_explored(mesh, &goal, query.targets[0].xz() * SCALE)?;
     let missing = missing_chunks(mesh, query, &reach, &goal)?;
@@ -160,7 +160,7 @@ fn path_to_closest(
         find_route(mesh, start.place, &mut goal, &mut ReachCheck::known_reachable(start.place))?
     };
     let route = found.map_or_else(|| Route::staying(mesh, start.place), |found| found.route);
-    start.followed_by(route).into_path(mesh, Status::Closest, end.target)
+    start.followed_by(route.in_style(mesh)?).into_path(mesh, Status::Closest, end.target)
 }
 
 /// The unsent chunks that could overturn a failure: those that stop the search, and those round a target that has no

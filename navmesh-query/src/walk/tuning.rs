@@ -12,6 +12,9 @@ use crate::geometry::tolerances::SCALE;
 pub(super) const HEURISTIC_WEIGHT: f64 = 1.04;
 /// For the hierarchy, whose entrances make every path look a little longer than it is.
 pub(super) const HIERARCHY_WEIGHT: f64 = 1.07;
+/// [`HIERARCHY_WEIGHT`] for a path that seeks air, by how many of its ends are under water. The heuristic knows nothing of
+/// that price, and the search would spread over the whole shore.
+pub(super) const NATURAL_HIERARCHY_WEIGHTS: [f64; 3] = [1.2, 2.0, 3.0];
 /// [`HEURISTIC_WEIGHT`] for uneven costs. The heuristic is then far too low, and paths have twice the leeway.
 pub(super) const UNEVEN_HEURISTIC_WEIGHT: f64 = 1.12;
 

@@ -1,6 +1,8 @@
 //! The test harness: runs queries on a world, with the checks that every answer must pass.
 
-use navmesh_query::{Action, Limits, Mode, Navigator, Options, Path, Pathfinder, Status, Trip, Waypoint};
+use navmesh_query::{
+    Action, Limits, Mode, Navigator, Options, Path, Pathfinder, Status, Style, Trip, Waypoint,
+};
 use navmesh_world::{MissingChunks, World, Write};
 use voxnav_fixtures::Scene;
 use voxnav_fixtures::oracle::{Judge, JudgedWaypoint, Move, Walker, distance, xz_distance};
@@ -10,8 +12,15 @@ pub const NEVER: f64 = f64::INFINITY;
 /// A waypoint keeps a few thousandths from an edge, so a stretch between two edges is this much off.
 pub const EDGE_TOLERANCE: f64 = 0.01;
 
+/// A player in the style `shortest`, whose lengths can be worked out by hand.
 pub fn player() -> Options {
-    Options::default()
+    in_style(&Options::default(), Style::Shortest)
+}
+
+pub fn in_style(options: &Options, style: Style) -> Options {
+    let mut options = options.clone();
+    options.style = style;
+    options
 }
 
 /// A player with some options changed.
@@ -149,8 +158,23 @@ impl Harness {
         path
     }
 
-    /// What holds for every path: the body can make it, its sums are right, and other queries agree with it.
+    /// What holds for every path: the body can make it, its sums are right, and other queries agree with it. The same
+    /// holds for the natural path of a shortest one's trip, which has the same status.
     pub fn audit(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
+        self.audit_alone(options, trip, path)?;
+        if options.style == Style::Natural {
+            return Ok(());
+        }
+        let options = in_style(options, Style::Natural);
+        let natural = self.compute(&options, trip);
+        let verdict = match natural.status {
+            status if status == path.status => self.audit_alone(&options, trip, &natural),
+            _ => Err("it has another status".to_owned()),
+        };
+        verdict.map_err(|fault| format!("the natural path: {fault}\n{}", listing(&natural)))
+    }
+
+    fn audit_alone(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
         let walker = walker_of(options);
         let waypoints = judged_waypoints(path);
         Judge::new(&self.world, &walker).check(&waypoints).map_err(|violation| violation.to_string())?;

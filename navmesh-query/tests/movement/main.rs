@@ -20,6 +20,8 @@ mod in_sight;
 mod jumping;
 mod labels;
 mod links;
+mod named_blocks;
+mod natural;
 mod parts;
 mod placement;
 mod places;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use navmesh_query::{Options, Status, Trip};
+use navmesh_query::{Options, Status, Style, Trip};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::{Judge, LatticeDijkstra, Walker, distance};
 
@@ -143,6 +143,33 @@ fn every_path_with_costs_and_added_waypoints_can_be_walked() {
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);
         options.steps = case.pick(&[false, true]);
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn every_natural_path_with_any_margin_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds(100) {
+        let mut case = RandomCase::new(seed, 20);
+        let mut options = in_style(&options_of(&case.walker), Style::Natural);
+        options.margin = case.pick(&[0.0, 0.05, 0.5, 1.0, 2.0]);
+        audit_paths(&mut faults, seed, case, &options);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn every_path_with_costs_on_more_than_floors_can_be_walked() {
+    let mut faults = Faults::default();
+    for seed in seeds(100) {
+        let mut case = RandomCase::new(seed, 14);
+        for label in ["submerged", "cobweb", "vine", "soul_sand", "oak_slab"] {
+            let cost = case.pick(&[0.5, 3.0, NEVER]);
+            case.walker.costs.insert(label.to_owned(), cost);
+        }
+        let options = options_of(&case.walker);
         audit_paths(&mut faults, seed, case, &options);
     }
     faults.assert_none();

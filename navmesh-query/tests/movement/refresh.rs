@@ -71,7 +71,7 @@ fn after_any_edits_in_any_order_each_cluster_equals_a_fresh_build() {
         for (step, world) in random_history(&mut case, 20).iter().enumerate() {
             // A cluster that no query enters falls behind.
             for at in area.chunks().filter(|_| case.pick(&[true, true, false])) {
-                let cluster = cached(&cache, TileRequest { world, body: &body, floors }, at);
+                let cluster = cached(&cache, TileRequest { world, body: &body, floors, patterns: &[] }, at);
                 // A tile labels only the floors that it has itself.
                 let chunks: Vec<_> = at.tile().blocks(0).chunks().filter_map(|at| world.chunk(at)).collect();
                 let blocks = || {
@@ -133,7 +133,7 @@ fn plain() -> World {
 
 fn ids(cache: &TileCache, world: &World, body: &Body) -> Vec<u64> {
     let chunks = ORIGIN.tile().blocks(0).chunks();
-    chunks.map(|at| cached(cache, TileRequest { world, body, floors: &[] }, at).id()).collect()
+    chunks.map(|at| cached(cache, TileRequest { world, body, floors: &[], patterns: &[] }, at).id()).collect()
 }
 
 #[test]
@@ -161,7 +161,8 @@ fn more_edits_than_a_tile_remembers_rebuild_it_whole() {
     for step in 0..300 {
         world = world.apply(&Write::new().set([28, 1, 28], ["stone", "air"][step % 2])).unwrap().0;
     }
-    let cluster = cached(&cache, TileRequest { world: &world, body: &body, floors: &[] }, ORIGIN);
+    let cluster =
+        cached(&cache, TileRequest { world: &world, body: &body, floors: &[], patterns: &[] }, ORIGIN);
     assert!(**cluster == build_cluster(&world, ORIGIN, &body, &[]).unwrap());
 }
 

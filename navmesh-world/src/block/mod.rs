@@ -15,7 +15,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use custom::{BlockDefinition, Fluid, definition_key};
 pub(crate) use custom::{Definitions, SeenNames};
-pub use pattern::NamePattern;
+pub use pattern::{NamePattern, fits_pattern};
 pub use shift::Shift;
 pub(crate) use state::State;
 pub use state::block_label;
@@ -117,6 +117,12 @@ impl Block {
         *self.boxes == [Cuboid::FULL]
     }
 
+    /// Whether a body can be inside it, and it has a name of its own: it is no air, and no bare fluid.
+    #[inline]
+    pub fn is_passable(&self) -> bool {
+        self.boxes.is_empty() && !self.is_air() && !matches!(&*self.name, "water" | "lava")
+    }
+
     /// Whether it has partial boxes, or any flag other than water.
     pub fn is_special(&self) -> bool {
         self.flags & !flag::WATER != 0 || !(self.boxes.is_empty() || self.is_solid())
@@ -178,4 +184,9 @@ impl Block {
 /// Whether Minecraft has a block with this label.
 pub(crate) fn is_minecraft_name(label: &str) -> bool {
     TABLE.block_type(label).is_some()
+}
+
+/// The labels of Minecraft's blocks, in no order.
+pub fn minecraft_names() -> impl Iterator<Item = &'static str> {
+    TABLE.block_types().map(|block_type| &*block_type.name)
 }

@@ -73,7 +73,6 @@ impl Table {
         states.any(|state| self.boxes(block_type, state) != self.boxes(block_type, block_type.default))
     }
 
-    #[cfg(test)]
     pub fn block_types(&self) -> impl Iterator<Item = &BlockType> {
         self.block_types.values()
     }

@@ -13,7 +13,9 @@ mod tally;
 
 pub use self::reading::Presence;
 pub use self::summary::{Counts, Info};
-pub use crate::block::{Block, Cuboid, NamePattern, Shift, UNIT, block_label, definition_key, flag};
+pub use crate::block::{
+    Block, Cuboid, NamePattern, Shift, UNIT, block_label, definition_key, fits_pattern, flag, minecraft_names,
+};
 pub use crate::byte_lru::ByteLru;
 pub use crate::changes::{ChangedBox, RecentChanges};
 pub use crate::chunk::Chunk;

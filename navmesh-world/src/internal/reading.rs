@@ -105,6 +105,19 @@ impl World {
         self.0.may_name_block(label) || self.0.definitions.has(label)
     }
 
+    /// False if no part, model or link of this world has ever had the label.
+    pub fn may_have_label(&self, label: &str) -> bool {
+        self.0.seen_labels.may_hold(label)
+    }
+
+    /// The labels of its parts, models and links, and the names of its own blocks, as far as they are known.
+    pub fn own_names(&self) -> Vec<Arc<str>> {
+        let mut names = [self.0.seen_labels.sorted(), self.0.seen.sorted()].concat();
+        names.extend(self.0.file.iter().flat_map(|file| file.shared.seen.sorted()));
+        names.extend(self.0.definitions.iter().map(|(key, _)| key.into()));
+        names
+    }
+
     pub fn has_part(&self, id: &str) -> bool {
         self.0.parts.given.contains_key(id)
     }

@@ -35,6 +35,8 @@ pub(crate) struct Snapshot {
     pub definitions: Definitions,
     /// The names outside Minecraft's table that writes have placed.
     pub seen: Arc<SeenNames>,
+    /// The labels that writes have given to parts, models and links.
+    pub seen_labels: Arc<SeenNames>,
     pub parts: Parts,
     pub links: Links,
     pub stamps: StampMap,
@@ -70,6 +72,7 @@ impl Snapshot {
             written_bytes: 0,
             definitions: Definitions::default(),
             seen: Arc::default(),
+            seen_labels: Arc::default(),
             parts: Parts::default(),
             links: Links::default(),
             stamps: StampMap::new(),

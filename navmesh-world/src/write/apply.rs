@@ -88,6 +88,12 @@ impl<'a> Writer<'a> {
         Ok(self.finish())
     }
 
+    fn note_label(&self, label: Option<&str>) {
+        if let Some(label) = label.filter(|label| !self.snapshot.seen_labels.may_hold(label)) {
+            self.snapshot.seen_labels.note(&label.into());
+        }
+    }
+
     fn add_change(&mut self, change: &'a Change) -> Result<(), WriteError> {
         match change {
             Change::Fill { min, max, block } => {
@@ -114,13 +120,16 @@ impl<'a> Writer<'a> {
             }
             Change::Define { name, definition } => self.define(name, definition)?,
             Change::Part { id, part } => {
+                self.note_label(part.as_ref().and_then(|part| part.modifier.label.as_deref()));
                 self.snapshot.parts.set_part(id, part.as_deref(), &mut |part| self.diff.part(part))
             }
             Change::Model { id, modifier } => {
+                self.note_label(modifier.as_ref().and_then(|modifier| modifier.label.as_deref()));
                 self.pending_parts
                     .extend(self.snapshot.parts.set_model(id, modifier.as_ref()).keys().cloned());
             }
             Change::Link { id, link } => {
+                self.note_label(link.as_ref().and_then(|link| link.label.as_deref()));
                 self.snapshot.links.set(id, link.as_deref(), &mut |link| self.diff.blocks(link.ends()))
             }
         }

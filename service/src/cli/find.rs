@@ -6,14 +6,16 @@ use clap::Args;
 use navmesh_query::Status;
 
 use super::console::{note, print};
-use super::map;
-use super::trip::TripFlags;
+use super::map::{self, Drawn};
+use super::trip::{LoadedTrip, TripFlags};
 use crate::api::query::Answer;
-use crate::api::query::paths::Compute;
+use crate::api::query::paths::{Compute, Computed};
+use crate::config::ServerLimits;
 use crate::error::{Failure, excerpt};
 use crate::repro::PathRequest;
 use crate::repro::file::Header;
 use crate::wire::position::Targets;
+use crate::wire::waypoints::WaypointBody;
 
 #[derive(Args)]
 pub struct Flags {
@@ -44,5 +46,24 @@ pub fn run(Flags { png, trip }: Flags) -> Result<(), Failure> {
         Targets::One(only) => vec![only],
         Targets::Many(all) => all,
     };
-    png.map_or(Ok(()), |file| map::draw(&loaded.world, from, &targets, &path.waypoints).save(&file))
+    let Some(file) = png else { return Ok(()) };
+    let height = loaded.request.options.resolve(&ServerLimits::default())?.height;
+    let course = course(&loaded, path)?;
+    let drawn =
+        Drawn { waypoints: &path.waypoints, course: course.as_ref().unwrap_or(&path.waypoints), height };
+    map::draw(&loaded.world, from, &targets, &drawn).save(&file)
+}
+
+/// The same path with a waypoint at each step, so that the picture knows how deep it goes. A smooth one has enough.
+fn course(loaded: &LoadedTrip, path: &Computed) -> Result<Option<Vec<WaypointBody>>, Failure> {
+    let PathRequest { from, to, within, in_sight, mut options } = loaded.request.clone();
+    // Asking again for a path that ran out of tiles would give another.
+    if options.smooth == Some(true) || path.outcome.status == Status::TooFar.name() {
+        return Ok(None);
+    }
+    options.steps = Some(true);
+    Ok(match loaded.answer(Compute { from, to, within, in_sight, options }.into())?.answer {
+        Answer::Compute(stepped) => Some(stepped.waypoints),
+        _ => None,
+    })
 }

@@ -7,6 +7,7 @@ use navmesh_query::{Limits, Navigator};
 use navmesh_world::World;
 
 use super::arguments::{open_world, position};
+use super::console::note;
 use super::console::note_warnings;
 use super::progress;
 use crate::api::query::run::{Answered, RunContext};
@@ -120,7 +121,16 @@ impl TripFlags {
 }
 
 impl LoadedTrip {
+    /// Answers a query, and tells the user of all that it warns of.
     pub fn run(&self, query: Query) -> Result<Answered<Answer>, Problem> {
+        let answered = self.answer(query);
+        note_warnings(&self.world);
+        let answered = answered?;
+        answered.warnings().iter().for_each(|warning| note(&format!("warning: {warning}")));
+        Ok(answered)
+    }
+
+    pub fn answer(&self, query: Query) -> Result<Answered<Answer>, Problem> {
         // The epoch is the file's fingerprint, and not random, so that one file always gives one output.
         let snapshot =
             Snapshot { epoch: Epoch(self.world.fingerprint().unwrap_or(0)), world: self.world.clone() };
@@ -133,8 +143,6 @@ impl LoadedTrip {
             hosted: None,
             limits: Limits::default(),
         };
-        let answered = progress::building_tiles(navigator, || query.run(&context));
-        note_warnings(&self.world);
-        Ok(answered?)
+        Ok(progress::building_tiles(navigator, || query.run(&context))?)
     }
 }

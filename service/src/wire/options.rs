@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
-use navmesh_query::{Mode, Options, Terrain};
+use navmesh_query::{Mode, Options, Style, Terrain};
 use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
@@ -56,7 +56,14 @@ pub struct OptionsBody {
     /// Adds a waypoint just before and just after each rise or fall over 0.6
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
     pub steps: Option<bool>,
-    /// Multipliers of distance by label
+    /// Which of the allowed paths is chosen; natural if absent
+    #[arg(long)]
+    pub style: Option<StyleName>,
+    /// The room that a natural path keeps beside the body, where there is room; 0.2 if absent
+    #[arg(long)]
+    #[schema(minimum = 0, maximum = 2)]
+    pub margin: Option<f64>,
+    /// Multipliers of distance by label. In a key, * stands for any run of characters of a block's name
     #[arg(skip)]
     pub costs: Option<BTreeMap<String, Cost>>,
     /// Takes a path that falls short of the target instead of none
@@ -88,9 +95,10 @@ impl OptionsBody {
     pub fn overriding(&self, mut options: Options, limits: &ServerLimits) -> Result<Options, Problem> {
         override_fields!(options, self => Self {
             radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop,
-            spacing, steps, partial, max_tiles, smooth;
-            mode, terrain, costs
+            spacing, steps, partial, max_tiles, smooth, margin;
+            style, mode, terrain, costs
         });
+        options.style = style.map_or(options.style, Into::into);
         options.mode = mode.map_or(options.mode, Into::into);
         options.terrain = terrain.map(Into::into).or(options.terrain);
         if let Some(costs) = costs {
@@ -105,6 +113,24 @@ impl OptionsBody {
         let mut fields = json!(self).as_object().cloned().unwrap_or_default();
         fields.retain(|_, value| !value.is_null());
         fields
+    }
+}
+
+/// A natural path goes round bumps, keeps its head above water, and keeps clear of walls and brinks.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, ToSchema, ValueEnum)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Style)]
+pub enum StyleName {
+    Natural,
+    Shortest,
+}
+
+impl From<StyleName> for Style {
+    fn from(name: StyleName) -> Self {
+        match name {
+            StyleName::Natural => Self::Natural,
+            StyleName::Shortest => Self::Shortest,
+        }
     }
 }
 

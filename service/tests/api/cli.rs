@@ -205,3 +205,16 @@ fn threads_sets_the_size_of_the_pools() {
         });
     }
 }
+
+#[test]
+fn the_picture_marks_where_the_head_is_under_water() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("river.png").display().to_string();
+    let pixels_under_water = |style: &str| {
+        let trip = ["--from", "62.5,66,72.5", "--to", "100.5,70,66.5", "--within", "8"];
+        run(&[&["find", "demo", "--style", style, "--png", &file], &trip[..]].concat()).unwrap();
+        Picture::read(&file).count([120, 255, 200])
+    };
+    assert!(pixels_under_water("shortest") > 200);
+    assert_eq!(pixels_under_water("natural"), 0);
+}

@@ -135,3 +135,39 @@ fn bad_schedules_and_options_are_named() {
     server.post("find", trip(json!({"mode": "hover"}))).refused(400, "invalidValue", "mode");
     server.post("find", trip(json!({"terrain": {"maxSlope": 91}}))).refused(400, "invalidValue", "maxSlope");
 }
+
+#[test]
+fn a_key_that_names_nothing_gets_a_warning_with_the_nearest_name() {
+    let server = road();
+    let ask = |route: &str, options: Value| {
+        server.post(route, json!({"from": [0.5, 0, 0.5], "to": [9.5, 0, 0.5], "options": options}))
+    };
+    for route in ["compute", "find", "explain"] {
+        let warnings = &ask(route, json!({"costs": {"watr": 4, "gravel": 2}})).ok()["warnings"];
+        assert_eq!(
+            warnings,
+            &json!(["costs has \"watr\", which names no known block or label; the nearest is \"water\""])
+        );
+    }
+    assert_eq!(ask("compute", json!({"costs": {"*_leaves": 4}})).ok().get("warnings"), None);
+    let many: Value = (0..20).map(|index| (format!("zone{index}"), 2)).collect();
+    assert_eq!(
+        ask("find", json!({"costs": many})).ok()["warnings"][8],
+        "12 more keys of costs name no known block or label"
+    );
+}
+
+#[test]
+fn a_bad_style_margin_or_pattern_is_refused_by_name() {
+    let server = road();
+    let cases = [
+        (json!({"style": "pretty"}), "shortest"),
+        (json!({"margin": 3}), "options.margin"),
+        (json!({"costs": {"*a*a*a*a*a*a*a*a*a": 2}}), "pattern"),
+    ];
+    for (options, naming) in cases {
+        let answer =
+            server.post("find", json!({"from": [0.5, 0, 0.5], "to": [9.5, 0, 0.5], "options": options}));
+        assert!(answer.status == 400 && answer.text().contains(naming), "{}", answer.text());
+    }
+}

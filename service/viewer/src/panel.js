@@ -9,7 +9,7 @@ import { LAYERS, objectOrNone } from "./state.js";
 /** @import {Tile} from "./tiles.js" */
 
 /** The API's defaults. An option that has its default is left out of requests and links. @type {Options} */
-const DEFAULTS = {
+const BODY_DEFAULTS = {
   radius: 0.3,
   height: 1.8,
   jumpHeight: 1.2,
@@ -19,6 +19,9 @@ const DEFAULTS = {
   canOpenDoors: false,
   mode: "walk",
 };
+/** The same for the options of the path, which a preset leaves alone. @type {Options} */
+const PATH_DEFAULTS = { style: "natural", margin: 0.2 };
+const DEFAULTS = { ...BODY_DEFAULTS, ...PATH_DEFAULTS };
 /** Sizes are rounded up. @type {[string, Options][]} */
 const PRESETS = [
   ["Player", {}],
@@ -29,7 +32,9 @@ const PRESETS = [
   ["Chicken", { radius: 0.2, height: 0.7, canClimb: false, maxDrop: 16 }],
   ["Cart", { radius: 0.5, height: 1, canJump: false, canClimb: false, maxDrop: 1 }],
 ];
-const NUMBERS = ["radius", "height", "jumpHeight", "maxDrop"];
+const SIZES = ["radius", "height", "jumpHeight", "maxDrop"];
+const NUMBERS = [...SIZES, "margin"];
+const CHOICES = ["mode", "style"];
 const SWITCHES = ["canJump", "canClimb", "canOpenDoors"];
 const HINTS = new Map([
   ["path", "Click a start, then a target. Shift-click moves the target."],
@@ -52,7 +57,7 @@ export function changed(options, changes) {
 function hasControl(name, value) {
   if (NUMBERS.includes(name)) return typeof value === "number";
   if (SWITCHES.includes(name)) return typeof value === "boolean";
-  if (name === "mode") return [...select("mode").options].some((option) => option.value === value);
+  if (CHOICES.includes(name)) return [...select(name).options].some((option) => option.value === value);
   return name === "costs" && typeof value === "object" && !Array.isArray(value);
 }
 
@@ -76,7 +81,7 @@ export class Panel {
       };
     }
     for (const name of SWITCHES) input(name).onchange = () => setOptions({ [name]: input(name).checked });
-    select("mode").onchange = () => setOptions({ mode: select("mode").value });
+    for (const name of CHOICES) select(name).onchange = () => setOptions({ [name]: select(name).value });
     input("costs").onchange = () => {
       try {
         setOptions({ costs: parseCosts(input("costs").value) });
@@ -90,7 +95,7 @@ export class Panel {
       ...PRESETS.map(([name]) => new Option(name)),
       Object.assign(new Option("Custom"), { disabled: true }),
     );
-    select("preset").onchange = () => setOptions({ ...DEFAULTS, ...PRESETS[select("preset").selectedIndex][1] });
+    select("preset").onchange = () => setOptions({ ...BODY_DEFAULTS, ...PRESETS[select("preset").selectedIndex][1] });
     for (const layer of LAYERS) {
       input(`show-${layer}`).onchange = () =>
         change({ show: new Set(LAYERS.filter((name) => input(`show-${name}`).checked)) });
@@ -128,12 +133,13 @@ export class Panel {
     const options = { ...DEFAULTS, ...this.state.options };
     for (const name of NUMBERS) fill(name, String(options[name]));
     for (const name of SWITCHES) input(name).checked = Boolean(options[name]);
-    select("mode").value = String(options.mode);
+    for (const name of CHOICES) select(name).value = String(options[name]);
+    input("margin").disabled = options.style === "shortest";
     // Refused text stays, marked, until it is mended.
     if (input("costs").validity.valid) fill("costs", formatCosts(objectOrNone(options.costs)));
     this.#showOthers();
     const preset = PRESETS.findIndex(([, body]) =>
-      [...NUMBERS, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])),
+      [...SIZES, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])),
     );
     select("preset").selectedIndex = preset < 0 ? PRESETS.length : preset;
     for (const layer of LAYERS) input(`show-${layer}`).checked = show.has(layer);

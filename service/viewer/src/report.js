@@ -73,6 +73,8 @@ export function report({ from, to }, outcome) {
     `${rounded(path.length / WALK_SPEED, 0)} s on foot`,
   ];
   say("figures", figures && path.waypoints.length ? figures.join(" · ") : "");
+  say("warnings", path?.warnings?.join("\n") ?? "");
+  element("warnings").hidden = !path?.warnings;
 
   element("why").hidden = !verdict || ["success", "outdated"].includes(verdict);
   say("reason", why?.reason ?? "Finding out why…");

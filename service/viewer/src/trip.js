@@ -11,7 +11,14 @@ import { distance, raised } from "./vector.js";
 
 /**
  * @typedef {{position: Vector, action: string, label: string | null}} Waypoint
- * @typedef {{status: string, waypoints: Waypoint[], length: number, cost: number, tilesBuilt: number}} Path
+ *
+ * @typedef {object} Path
+ * @property {string} status
+ * @property {Waypoint[]} waypoints
+ * @property {number} length
+ * @property {number} cost
+ * @property {number} tilesBuilt
+ * @property {string[]} [warnings]
  *
  * @typedef {object} Explanation
  * @property {string} reason

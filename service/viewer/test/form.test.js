@@ -173,3 +173,17 @@ test("a link's options that have no control are shown, and can be dropped", asyn
   await shows(page, "#outcome", "Arrives");
   await linked(page, "options", (left) => left === '{"radius":0.4,"smooth":true}');
 });
+
+test("the style and the margin have controls, and a misspelt cost is pointed out", async (t) => {
+  const link = await stage.yard("styled", [{ at: [7, 0, 4], block: "chest" }]);
+  const page = await stage.open(t, `${link}&from=2.5,0,4.5&to=12.5,0,4.5`);
+  await shows(page, "#figures", /^10\.[1-9] blocks/);
+  await enter(page, "#margin", "1");
+  await page.selectOption("#style", "shortest");
+  await shows(page, "#figures", "10 blocks");
+  await page.selectOption("#preset", "Cow");
+  await linked(page, "options", (options) => /"margin":1,"style":"shortest".*0\.45/.test(options));
+  assert.equal(await page.locator("#others li").count(), 0);
+  await enter(page, "#costs", "watr=4");
+  await shows(page, "#warnings", '"water"');
+});

@@ -246,8 +246,8 @@ impl ColliderSink for Refill<'_> {
             }
             Kind::Touch(Labels::DOOR) => self.add(collider, Role::Door),
             Kind::Touch(labels) => self.add(collider, Role::BodyZone(costs.of_built_in(labels))),
-            // It comes to `modifier`, with its label.
-            Kind::Modifier => {}
+            // They come to `modifier` and `passable`, with their labels.
+            Kind::Modifier | Kind::Named { .. } => {}
         }
     }
 
@@ -257,6 +257,10 @@ impl ColliderSink for Refill<'_> {
 
     fn floor(&mut self, solid: Collider, block: &Arc<str>) {
         self.add(on_top_of(solid), Role::FootZone(self.body.costs.of_floor(block)));
+    }
+
+    fn passable(&mut self, cell: Collider, block: &Arc<str>) {
+        self.add(cell, Role::BodyZone(self.body.costs.of_floor(block)));
     }
 
     fn rotated_part(&mut self, part: &PlacedPart, obb: Obb) {

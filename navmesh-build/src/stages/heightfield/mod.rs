@@ -20,6 +20,7 @@ use self::erosion::{Eroded, erode};
 use self::span::Span;
 use self::stacks::Stacks;
 use super::grid::{Cell, Grid};
+use super::rasterize::named_floors::NamedFloors;
 use super::rasterize::{Columns, Obstacle, Zone};
 use crate::body::Body;
 use crate::cluster::labels::{LabelTable, Labels};
@@ -37,6 +38,8 @@ pub(crate) struct Heightfield {
     pub standing: Vec<u64>,
     /// The bits of those that belong to the brick, and not to its margin or to another layer.
     pub own: Vec<u64>,
+    /// The labels of the cubes that the body stands on.
+    pub underfoot: NamedFloors,
     stacks: Stacks,
 }
 
@@ -57,8 +60,9 @@ pub(super) fn build_heightfield(
             .zip(&standing[row])
             .for_each(|(own, standing)| *own = standing & own_levels);
     }
+    let underfoot = columns.named_floors.underfoot(&columns.cubes, &grid);
     let mut heightfield =
-        Heightfield { body: *body, columns, grid, room, standing, own, stacks: Stacks::default() };
+        Heightfield { body: *body, columns, grid, room, standing, own, underfoot, stacks: Stacks::default() };
     if heightfield.columns.details.len() > 0 {
         heightfield.add_stacks(labels, budget)?;
     }
@@ -199,8 +203,12 @@ impl Heightfield {
 
         let column = grid.column(cell);
         let mut span = Span::new(floor, ceiling, columns.top_under(column, start));
-        let water = if columns.has_water(column, 1 << start) { Labels::WATER } else { Labels::NONE };
-        span.set_labels(columns.named_floors.under(column, start).with(water));
+        let label_if_set = |words: &[u64], label: Labels| {
+            if words.get(column).is_some_and(|word| word >> start & 1 == 1) { label } else { Labels::NONE }
+        };
+        let water = label_if_set(&columns.water, Labels::WATER)
+            .with(label_if_set(&columns.submerged, Labels::SUBMERGED));
+        span.set_labels(self.underfoot.under(grid.index(cell), start).with(water));
         span.bit = u64::from(span.is_standing_place(body)) << start;
         span
     }

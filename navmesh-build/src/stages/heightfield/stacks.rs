@@ -8,11 +8,11 @@ use std::ops::Range;
 use super::Heightfield;
 use super::obstacles::subtract_obstacles;
 use super::span::Span;
-use crate::cluster::labels::{LabelTable, Labels};
+use crate::cluster::labels::LabelTable;
 use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
 use crate::stages::grid::{Cell, Grid};
 use crate::stages::rasterize::{Details, Effect, Zone};
-use crate::units::NO_FLOOR;
+use crate::units::{AUTO_STEP_HEIGHT, NO_FLOOR, UNIT};
 
 /// One stack's ranges in the lists of [`Stacks`].
 pub(super) struct Stack {
@@ -271,26 +271,38 @@ impl Heightfield {
         let column = self.grid.column(cell);
         let cube_ground = span.ground;
         span.ground = supports.filter(|&top| top <= span.floor).fold(cube_ground, i32::max);
-        let is_wet = self.columns.has_water(column, window.levels_between(span.min_floor(), span.floor));
-        let mut labels = if is_wet { Labels::WATER } else { Labels::NONE };
+        let mut labels = self.columns.water_labels(column, [span.min_floor(), span.floor], &self.body);
+        // On a part the body's height is a range, so both may hold.
+        let is_near_ground = span.min_floor() - span.ground <= AUTO_STEP_HEIGHT;
+        let is_on_rim = span.floor - span.ground > AUTO_STEP_HEIGHT;
         for zone in zones {
             let holds = |height: i32| (zone.low..=zone.high).contains(&height);
+            let holds_feet = zone.low <= span.floor && span.min_floor() <= zone.high;
             match zone.effect {
-                Effect::Feet(own) if zone.low <= span.floor && span.min_floor() <= zone.high => {
+                Effect::Feet(own) | Effect::Overlap(own) if holds_feet => {
                     labels = table.union(labels, own)?
                 }
-                Effect::Feet(_) => span.note_zone(span.floor < zone.low && zone.low < span.ceiling),
-                Effect::Ground(own) if holds(span.ground) => labels = table.union(labels, own)?,
+                Effect::Rim(own) if is_on_rim && holds_feet => labels = table.union(labels, own)?,
+                Effect::Feet(_) | Effect::Overlap(_) => {
+                    span.note_zone(span.floor < zone.low && zone.low < span.ceiling)
+                }
+                Effect::Ground(own) if is_near_ground && holds(span.ground) => {
+                    labels = table.union(labels, own)?
+                }
                 Effect::Over(own) if holds(span.floor) && span.ground <= zone.low => {
                     labels = table.union(labels, own)?
                 }
                 Effect::Lava if span.ground < zone.high && zone.high <= span.floor => span.ground = NO_FLOOR,
-                Effect::Ground(_) | Effect::Over(_) | Effect::Lava | Effect::Spike => {}
+                Effect::Ground(_) | Effect::Rim(_) | Effect::Over(_) | Effect::Lava | Effect::Spike => {}
             }
         }
-        if span.ground == cube_ground && cube_ground != NO_FLOOR {
+        if is_near_ground && span.ground == cube_ground && cube_ground != NO_FLOOR {
             labels =
                 table.union(labels, self.columns.named_floors.under(column, window.level_of(cube_ground)))?;
+        }
+        if is_on_rim && span.min_floor() % UNIT == 0 {
+            let name = self.underfoot.under(self.grid.index(cell), window.level_of(span.min_floor()));
+            labels = table.union(labels, name)?;
         }
         span.set_labels(labels);
         Ok(())

@@ -140,8 +140,8 @@ impl Heightfield {
     fn zones_between(&self, cell: Cell, low: i32, high: i32) -> impl Iterator<Item = Labels> {
         let zones = self.zones_at(cell);
         zones.filter(move |zone| zone.low <= high && low <= zone.high).filter_map(|zone| match zone.effect {
-            Effect::Feet(labels) => Some(labels),
-            Effect::Ground(_) | Effect::Over(_) | Effect::Lava | Effect::Spike => None,
+            Effect::Feet(labels) | Effect::Overlap(labels) => Some(labels),
+            Effect::Ground(_) | Effect::Rim(_) | Effect::Over(_) | Effect::Lava | Effect::Spike => None,
         })
     }
 
@@ -165,18 +165,41 @@ impl Heightfield {
         zones.filter(|&labels| !ends.has(labels)).fold(Labels::NONE, Labels::with)
     }
 
+    /// The names of the blocks that the body overlaps in a rise or a fall, and not at the bottom of it.
+    #[inline]
+    pub fn blocks_passed(
+        &self,
+        from: &Span,
+        cell: Cell,
+        to: &Span,
+        next: Cell,
+    ) -> impl Iterator<Item = Labels> {
+        let (lower, upper, shaft) = if from.floor < to.floor { (from, to, cell) } else { (to, from, next) };
+        let heights = lower.floor + 1..=upper.floor;
+        let zones = lower.has_zone_above().then(|| self.zones_at(shaft)).into_iter().flatten();
+        zones.filter_map(move |zone| match zone.effect {
+            Effect::Overlap(name) if heights.contains(&zone.low) => Some(name),
+            _ => None,
+        })
+    }
+
+    /// Whether a rise or a fall passes no label that its ends lack.
+    #[inline]
+    pub fn passes_no_label(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+        self.labels_passed(from, cell, to, next) == Labels::NONE
+            && self.blocks_passed(from, cell, to, next).next().is_none()
+    }
+
     /// `labels` and those of every position in a cell between two heights.
     #[inline]
     pub fn labels_swept(
         &self,
-        mut labels: Labels,
+        labels: Labels,
         cell: Cell,
         [low, high]: [i32; 2],
         table: &mut LabelTable,
     ) -> Result<Labels, TooComplex> {
-        if self.columns.has_water(self.grid.column(cell), self.columns.window.levels_between(low, high)) {
-            labels = labels.with(Labels::WATER);
-        }
+        let labels = labels.with(self.columns.water_labels(self.grid.column(cell), [low, high], &self.body));
         self.zones_between(cell, low, high).try_fold(labels, |all, zone| table.union(all, zone))
     }
 
@@ -190,7 +213,7 @@ impl Heightfield {
         let can_return = || {
             from.floor - to.min_floor() <= self.body.step
                 && self.at_or_above(cell, to.floor).is(from)
-                && self.labels_passed(from, cell, &to, next) == Labels::NONE
+                && self.passes_no_label(from, cell, &to, next)
         };
         let is_mutual = if from.height_error() | to.height_error() == 0 {
             to.floor == from.floor || can_return()

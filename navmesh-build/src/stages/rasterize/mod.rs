@@ -3,7 +3,8 @@
 //! Full cubes and water, which are nearly everything, become one word for each column. Any other box becomes an
 //! [`Obstacle`] and a [`Support`]. Lava, hazards and doors become [`Zone`]s.
 
-mod named_floors;
+pub mod named_floors;
+mod passable;
 pub mod reader;
 mod shifted;
 
@@ -23,7 +24,7 @@ use crate::units::{NO_FLOOR, Rect, UNIT};
 /// What the bricks of one cluster are built from.
 pub(crate) struct Source<'a> {
     pub body: &'a Body,
-    /// The names of the blocks whose tops are to be labelled. Sorted.
+    /// The names of the blocks that are to label their tops, or their cells if they have no boxes. Sorted.
     pub floors: &'a [Arc<str>],
     /// The cluster's chunk and the eight round it, row by row. `None` is unsent.
     pub chunks: [Option<Arc<Chunk>>; 9],
@@ -116,8 +117,12 @@ pub(crate) struct Support {
 pub(crate) enum Effect {
     /// Labels the places whose feet are in the zone.
     Feet(Labels),
-    /// Labels the places whose floor under the centre is in the zone.
+    /// The same with the name of a block that the body overlaps, which also labels a rise or a fall through the zone.
+    Overlap(Labels),
+    /// Labels the places whose floor under the centre is in the zone, and within an easy step of the feet.
     Ground(Labels),
+    /// Labels the places whose feet are in the zone, and further than that above the floor under the centre.
+    Rim(Labels),
     /// Labels the places whose feet are in the zone, unless a floor in it is under the centre. It names a shifted
     /// block, whose support is smaller than its real top.
     Over(Labels),
@@ -169,6 +174,8 @@ pub(crate) struct Columns {
     pub cubes: Vec<u64>,
     /// For each column, the levels that hold water. Empty if none does.
     pub water: Vec<u64>,
+    /// For each column, the levels at which a body on a cube has its top in water. Empty if there is none.
+    pub submerged: Vec<u64>,
     pub named_floors: NamedFloors,
     pub details: Details,
     pub ladders: Vec<Ladder>,
@@ -193,8 +200,19 @@ pub(super) fn rasterize_blocks(
     }
     let named_floors = NamedFloors::read(source, &window, &cubes, labels)?;
     let water = if water.iter().fold(0, |all, water| all | water) == 0 { Vec::new() } else { water };
-    let mut columns =
-        Columns { window, cubes, water, named_floors, details: Details::default(), ladders: Vec::new() };
+    let submerged = water.iter().map(|water| water >> (source.body.blocks_high() - 1)).collect();
+    let mut columns = Columns {
+        window,
+        cubes,
+        water,
+        submerged,
+        named_floors,
+        details: Details::default(),
+        ladders: Vec::new(),
+    };
+    if !source.floors.is_empty() {
+        Reader { source, columns: &mut columns, labels }.read_passable_blocks(budget)?;
+    }
     if any_special != 0 {
         Reader { source, columns: &mut columns, labels }.read_special_blocks(&special, budget)?;
     }
@@ -209,15 +227,23 @@ impl Columns {
         if under == 0 { NO_FLOOR } else { self.window.height_of(64 - under.leading_zeros()) }
     }
 
-    /// Whether a column has water in any of some levels.
+    /// The labels that water gives a body in a column, with its feet anywhere between two heights.
     #[inline]
-    pub fn has_water(&self, column: usize, levels: u64) -> bool {
-        self.water.get(column).is_some_and(|water| water & levels != 0)
+    pub fn water_labels(&self, column: usize, [low, high]: [i32; 2], body: &Body) -> Labels {
+        let Some(water) = self.water.get(column) else { return Labels::NONE };
+        let label_if_wet = |rise: i32, label: Labels| {
+            if water & self.window.levels_between(low + rise, high + rise) == 0 {
+                Labels::NONE
+            } else {
+                label
+            }
+        };
+        label_if_wet(0, Labels::WATER).with(label_if_wet(body.height - 1, Labels::SUBMERGED))
     }
 
-    /// Words for each column that differ between two levels, or two columns, wherever the labels among cubes do.
+    /// Words for each column that differ between two levels, or two columns, wherever water's labels among cubes do.
     pub fn label_planes(&self) -> impl Iterator<Item = &[u64]> {
-        [&self.water[..]].into_iter().filter(|water| !water.is_empty()).chain(self.named_floors.planes())
+        [&self.water[..], &self.submerged[..]].into_iter().filter(|words| !words.is_empty())
     }
 }
 

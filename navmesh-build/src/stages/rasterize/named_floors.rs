@@ -8,6 +8,7 @@ use super::reader::ChunkColumn;
 use crate::brick::Window;
 use crate::cluster::labels::{LabelTable, Labels};
 use crate::limits::TooComplex;
+use crate::stages::grid::{CellColumns, Grid};
 
 #[derive(Default)]
 pub(crate) struct NamedFloors {
@@ -60,11 +61,40 @@ impl NamedFloors {
         self.labels.iter().take_while(|&&known| known != labels).count() + 1
     }
 
+    /// The same labels with a word for each cell of a grid. A level has the number of a cube that the body stands on
+    /// there, which is the one under its centre if it stands on that.
+    pub fn underfoot(&self, cubes: &[u64], grid: &Grid) -> Self {
+        if self.planes.is_empty() {
+            return Self::default();
+        }
+        let in_order = |cell: CellColumns| std::iter::once(usize::from(cell.centre)).chain(cell.under_body());
+        let tops: Vec<u64> = cubes.iter().map(|cubes| cubes << 1).collect();
+        // The footprint is a square, so a cube is chosen in each row of columns, and then a row.
+        let row_tops =
+            grid.stretched(&tops, |row, cell| row[cell.under_body()].iter().fold(0, |all, top| all | top));
+        let spread = |plane: &Vec<u64>| {
+            let pairs: Vec<_> = plane.iter().copied().zip(tops.iter().copied()).collect();
+            let rows = grid.stretched(&pairs, |row, cell| {
+                in_order(cell).rev().fold(0, |word, x| word & !row[x].1 | row[x].0 & row[x].1)
+            });
+            let mut words = vec![0; grid.len()];
+            for (words, &cell) in words.chunks_exact_mut(grid.width).zip(&grid.axes[1].cells) {
+                for z in in_order(cell).rev() {
+                    for ((word, own), tops) in words.iter_mut().zip(rows.row(z)).zip(row_tops.row(z)) {
+                        *word = *word & !tops | own;
+                    }
+                }
+            }
+            words
+        };
+        Self { labels: self.labels.clone(), planes: self.planes.iter().map(spread).collect() }
+    }
+
     pub fn planes(&self) -> impl Iterator<Item = &[u64]> {
         self.planes.iter().map(Vec::as_slice)
     }
 
-    /// The label of the nearest cube under a level.
+    /// The label of a level, in a column or else in a cell.
     #[inline]
     pub fn under(&self, column: usize, level: u32) -> Labels {
         let number =

@@ -162,8 +162,14 @@ impl Reader<'_> {
         self.columns.details.obstacles.push(obstacle);
         self.columns.details.supports.push(Support { rect, top });
         if self.source.floors.binary_search(&block.name).is_ok() {
-            let effect = Effect::Ground(self.labels.floor(&block.name)?);
-            self.columns.details.zones.push(Zone { rect, low: top, high: top, effect });
+            let name = self.labels.floor(&block.name)?;
+            let zones = [(rect, Effect::Ground(name)), (obstacle.rect, Effect::Rim(name))];
+            self.columns.details.zones.extend(zones.map(|(rect, effect)| Zone {
+                rect,
+                low: top,
+                high: top,
+                effect,
+            }));
         }
         Ok(())
     }
@@ -208,7 +214,7 @@ impl Reader<'_> {
     }
 
     /// Adds a zone, or stretches the same zone of the block below.
-    fn push_zone(&mut self, zone: Zone) {
+    pub fn push_zone(&mut self, zone: Zone) {
         let continues = |below: &&mut Zone| {
             below.effect == zone.effect
                 && below.rect == zone.rect

@@ -9,7 +9,7 @@ use navmesh_world::internal::{Block, flag};
 use super::reader::{ChunkColumn, Reader};
 use super::{Effect, Obstacle, Support, Surface, Zone};
 use crate::limits::TooComplex;
-use crate::units::{NO_FLOOR, Rect, UNIT};
+use crate::units::{AUTO_STEP_HEIGHT, NO_FLOOR, Rect, UNIT};
 
 /// The lattice's spacing. Two fringes take less than the eighth of a block that makes an opening sure to be passable.
 const LATTICE: i32 = UNIT / 16;
@@ -50,9 +50,16 @@ impl Reader<'_> {
                 self.columns.details.supports.push(Support { rect: rounded_in(inner), top });
             }
             if self.source.floors.binary_search(&block.name).is_ok() {
-                let effect = Effect::Over(self.labels.floor(&block.name)?);
-                let high = top + self.source.body.reach();
-                self.columns.details.zones.push(Zone { rect: rounded_out(outer), low: top, high, effect });
+                let name = self.labels.floor(&block.name)?;
+                self.columns.details.zones.extend([
+                    Zone {
+                        rect: rounded_out(outer),
+                        low: top,
+                        high: top + AUTO_STEP_HEIGHT,
+                        effect: Effect::Over(name),
+                    },
+                    Zone { rect, low: top, high: top, effect: Effect::Rim(name) },
+                ]);
             }
         }
         Ok(())

@@ -16,7 +16,6 @@ use crate::collision::gather::height_mask;
 use crate::collision::shapes::part_bounds_near;
 use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
-use crate::context::costs::NEVER;
 use crate::geometry::tolerances::SKIN;
 use crate::geometry::xz::floor;
 
@@ -133,9 +132,11 @@ impl BodySweep<'_> {
         state: WalkState,
         cuts: &mut Cuts,
     ) -> Result<Option<WalkState>> {
-        let avoids_water = self.forbids(Labels::WATER);
+        let avoids_water = self.forbids(Labels::WATER) || self.forbids(Labels::SUBMERGED);
         let context = &mut *self.context;
+        // The masks know no names.
         if state.y != f64::from(floor(state.y))
+            || self.respects_forbidden && context.costs.forbids_blocks
             || !context.blocks.gather_cubes(
                 piece.bounds,
                 avoids_water,
@@ -147,14 +148,10 @@ impl BodySweep<'_> {
         }
         self.near.clear();
         self.find_grid_cuts(piece, cuts);
-        let has_floor_costs = self.respects_forbidden && !self.context.costs.floors.is_empty();
         let mut state = state;
         for &cut in &*cuts {
             let (until, point) = piece.interval(state.at, cut);
             let Some(next) = self.step_on_cubes(state, until, point) else { return Ok(None) };
-            if has_floor_costs && self.may_be_on_forbidden_cube(point, next.y)? {
-                return Ok(None);
-            }
             if next.y != state.y {
                 return Ok(Some(next));
             }
@@ -208,16 +205,5 @@ impl BodySweep<'_> {
             });
         };
         Some(WalkState { y: f64::from(cubes.origin.y + level), behind: point, ..state })
-    }
-
-    /// Whether the cube under the centre is a forbidden floor, or rounding leaves that open.
-    fn may_be_on_forbidden_cube(&mut self, point: DVec2, y: f64) -> Result<bool> {
-        let Some(column) = self.scratch.cubes.under(point, 0.0) else { return Ok(true) };
-        let base = self.scratch.cubes.origin.y;
-        let Some(top) = (column & bits(0, y as i32 - base)).checked_ilog2() else { return Ok(false) };
-        let at = IVec3::new(floor(point.x), base + top as i32, floor(point.y));
-        let context = &mut *self.context;
-        Ok(context.blocks.read(at, &context.budget, |block, _| context.costs.floor(&block.name) == NEVER)?
-            == Some(true))
     }
 }

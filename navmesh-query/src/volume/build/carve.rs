@@ -58,6 +58,13 @@ fn carve_region(
 
     let grid = Grid { depth: lines[2].len() - 1, lines };
     let mut sets = vec![LabelledCells { rows: grid.free_cells(cubes, &shapes), labels: Vec::new() }];
+    for cubes in cubes {
+        if let Role::Labels(label) = cubes.role {
+            let mut covered = vec![0; grid.row_count()];
+            cubes.cover(&grid.lines, &mut covered);
+            split_by_label(&mut sets, &covered, label);
+        }
+    }
     for same_role in shapes.chunk_by(|a, b| a.role == b.role) {
         budget.tick(sets.len() * grid.row_count() / 64)?;
         if let Role::Labels(label) = same_role[0].role {

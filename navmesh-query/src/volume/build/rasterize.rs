@@ -3,6 +3,7 @@
 //! A flyer's space starts open, and water and lava close it. A swimmer's starts closed, and water opens it.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glam::IVec3;
 use navmesh_build::Body;
@@ -17,13 +18,14 @@ use crate::api::error::Result;
 use crate::api::options::Mode;
 use crate::context::QueryContext;
 use crate::derived::int_aabb::IntAabb;
+use crate::derived::keys::SectionKey;
 use crate::geometry::bits::set_bits;
 
 /// How far a block's boxes may stick out of its cell, in units.
 const OVERHANG: i32 = UNIT / 4;
 
 /// `at` is in sections.
-pub(super) fn rasterize(context: &mut QueryContext, at: IVec3) -> Result<Shapes> {
+pub(super) fn rasterize(context: &mut QueryContext, at: IVec3, key: &SectionKey) -> Result<Shapes> {
     let flies = context.rules.mode == Mode::Fly;
     if !flies && !has_water(context, at)? {
         return Ok(Shapes::default());
@@ -32,6 +34,7 @@ pub(super) fn rasterize(context: &mut QueryContext, at: IVec3) -> Result<Shapes>
     let mut blocks = BlockRasterizer {
         at,
         body,
+        passable: &key.passable,
         lava_role: if flies { Role::Closes } else { Role::LAVA },
         solid: ColumnMasks::default(),
         water: ColumnMasks::default(),
@@ -50,6 +53,11 @@ pub(super) fn rasterize(context: &mut QueryContext, at: IVec3) -> Result<Shapes>
             let max = [1.0, height, 1.0].map(|side| (side * f64::from(IntAabb::BLOCK_SIDE)).round() as i16);
             shapes.cubes.extend(Cubes::new(Role::Opens, IntAabb { min: [0; 3], max }, columns));
         }
+        if let Some(head) = key.head {
+            let [side, head] = [IntAabb::BLOCK_SIDE, 2 * head as i16];
+            let covered = IntAabb { min: [0, -head, 0], max: [side, side - head, side] };
+            shapes.cubes.extend(Cubes::new(Role::SUBMERGED, covered, &water));
+        }
     }
     shapes.cubes.extend(Cubes::new(Role::Closes, grown_by_body(&Cuboid::FULL, IVec3::ZERO, &body), &solid));
     if context.world.has_parts() {
@@ -60,16 +68,18 @@ pub(super) fn rasterize(context: &mut QueryContext, at: IVec3) -> Result<Shapes>
 }
 
 /// Collects full cubes and water as bit masks, and every other block as boxes.
-struct BlockRasterizer {
+struct BlockRasterizer<'a> {
     at: IVec3,
     body: Body,
+    /// See [`SectionKey::passable`].
+    passable: &'a [Arc<str>],
     lava_role: Role,
     solid: ColumnMasks,
     water: ColumnMasks,
     shapes: Shapes,
 }
 
-impl BlockRasterizer {
+impl BlockRasterizer<'_> {
     /// Reads the section's chunk, and the near columns of the eight around it. An unsent chunk is solid.
     fn read(&mut self, context: &mut QueryContext) -> Result<()> {
         let margin = (self.body.radius + OVERHANG) / UNIT + 1;
@@ -102,6 +112,8 @@ impl BlockRasterizer {
             };
             let masks = section.masks();
             let bottom = 16 * (layer - 1);
+            let has_named =
+                !self.passable.is_empty() && section.palette().iter().any(|block| self.is_named(block));
             let shifted = |bits: u16| ((u64::from(bits & wanted) << (16 * layer)) >> 16) as u32;
             for z in *zs.start()..*zs.end() + 1 {
                 for x in *xs.start()..*xs.end() + 1 {
@@ -116,8 +128,28 @@ impl BlockRasterizer {
                             IVec3::new(x, bottom + y as i32, z),
                         );
                     }
+                    for y in set_bits(if has_named { (wanted & !masks.solid[column]).into() } else { 0 }) {
+                        self.add_if_named(
+                            section.block(chunk_x, y, chunk_z),
+                            IVec3::new(x, bottom + y as i32, z),
+                        );
+                    }
                 }
             }
+        }
+    }
+
+    fn is_named(&self, block: &Block) -> bool {
+        block.is_passable() && self.passable.binary_search(&block.name).is_ok()
+    }
+
+    fn add_if_named(&mut self, block: &Block, offset: IVec3) {
+        if self.is_named(block)
+            && let Some(bounds) =
+                grown_by_body(&Cuboid::FULL, offset, &self.body).intersection(IntAabb::SECTION)
+        {
+            let role = self.shapes.block_role(&block.name);
+            self.shapes.boxes.push(Shape { role, bounds });
         }
     }
 

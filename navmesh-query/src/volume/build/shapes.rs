@@ -10,8 +10,8 @@ use crate::derived::volume_section::LabelSet;
 
 /// With more shapes than this a section is too complex.
 const MAX_SHAPES: usize = 1 << 20;
-/// The labels that blocks give, by index. Modifiers' labels have the indices after these.
-const BLOCK_LABELS: [Labels; 3] = [Labels::LAVA, Labels::HAZARD, Labels::DOOR];
+/// The labels that blocks give, by index. Named labels have the indices after these.
+const BLOCK_LABELS: [Labels; 4] = [Labels::LAVA, Labels::HAZARD, Labels::DOOR, Labels::SUBMERGED];
 
 /// On each axis, the sorted coordinates of the planes that cut a box into cells.
 pub(super) type GridLines = [Vec<i16>; 3];
@@ -29,6 +29,15 @@ impl Role {
     pub const LAVA: Self = Self::Labels(0);
     pub const HAZARD: Self = Self::Labels(1);
     pub const DOOR: Self = Self::Labels(2);
+    pub const SUBMERGED: Self = Self::Labels(3);
+}
+
+/// A label that users name.
+#[derive(PartialEq)]
+enum Name {
+    Modifier(Arc<str>),
+    /// That of a block without boxes.
+    Block(Arc<str>),
 }
 
 /// A box of positions of the feet.
@@ -46,7 +55,7 @@ pub(super) struct Shapes {
     pub boxes: Vec<Shape>,
     /// Whether boxes stand in for a rotated part.
     pub is_approximate: bool,
-    modifiers: Vec<Arc<str>>,
+    names: Vec<Name>,
 }
 
 impl Shapes {
@@ -56,9 +65,18 @@ impl Shapes {
 
     /// The role that gives a modifier's label.
     pub fn modifier_role(&mut self, label: &Arc<str>) -> Role {
-        let index = self.modifiers.iter().position(|known| known == label).unwrap_or_else(|| {
-            self.modifiers.push(label.clone());
-            self.modifiers.len() - 1
+        self.role_of(Name::Modifier(label.clone()))
+    }
+
+    /// The role that gives a block's name.
+    pub fn block_role(&mut self, name: &Arc<str>) -> Role {
+        self.role_of(Name::Block(name.clone()))
+    }
+
+    fn role_of(&mut self, name: Name) -> Role {
+        let index = self.names.iter().position(|known| *known == name).unwrap_or_else(|| {
+            self.names.push(name);
+            self.names.len() - 1
         });
         Role::Labels((BLOCK_LABELS.len() + index) as u32)
     }
@@ -69,10 +87,14 @@ impl Shapes {
         for index in indices.iter().map(|&index| index as usize) {
             match BLOCK_LABELS.get(index) {
                 Some(&labels) => set.built_in = set.built_in.with(labels),
-                None => set.named.modifiers.push(self.modifiers[index - BLOCK_LABELS.len()].clone()),
+                None => match &self.names[index - BLOCK_LABELS.len()] {
+                    Name::Modifier(label) => set.named.modifiers.push(label.clone()),
+                    Name::Block(name) => set.named.passed.push(name.clone()),
+                },
             }
         }
         set.named.modifiers.sort();
+        set.named.passed.sort();
         set
     }
 }

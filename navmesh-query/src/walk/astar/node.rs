@@ -118,11 +118,10 @@ pub(crate) fn is_passable(mesh: &NavMesh, portal: &WorldPortal) -> bool {
 pub(crate) fn crossing_cost(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
     let tie_break = match portal.traversal.kind {
         TraversalKind::Walk => 0.0,
-        TraversalKind::Mount
-        | TraversalKind::Jump
-        | TraversalKind::ClimbOn
-        | TraversalKind::Climb
-        | TraversalKind::ClimbOff => TIE_BREAK,
+        TraversalKind::Jump => TIE_BREAK + mesh.context.costs.gap_price,
+        TraversalKind::Mount | TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => {
+            TIE_BREAK
+        }
     };
     f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + tie_break
 }

@@ -16,7 +16,7 @@ use crate::walk::astar::AStar;
 use crate::walk::astar::corridor::Corridor;
 use crate::walk::astar::goal::Goal;
 use crate::walk::astar::node::NO_NODE;
-use crate::walk::tuning::HIERARCHY_WEIGHT;
+use crate::walk::tuning::{HIERARCHY_WEIGHT, NATURAL_HIERARCHY_WEIGHTS};
 
 /// Buffers that have held more nodes than this are not kept for the next search.
 const MAX_KEPT_NODES: usize = 1 << 16;
@@ -42,7 +42,12 @@ pub(crate) fn find_corridor(
         SPARE.take().unwrap_or_else(|| Box::new((AbstractGraph::default(), BucketQueue::new())));
     let (graph, open) = &mut *buffers;
     let mut search = AbstractSearch {
-        frontier: Frontier { goal, open, best_cost: f32::INFINITY },
+        frontier: Frontier {
+            goal,
+            open,
+            weight: heuristic_weight(mesh, start, goal),
+            best_cost: f32::INFINITY,
+        },
         graph,
         goal_on_foot: goal.without_links(),
         approaches: Vec::new(),
@@ -55,6 +60,17 @@ pub(crate) fn find_corridor(
         SPARE.set(Some(buffers));
     }
     corridor
+}
+
+fn heuristic_weight(mesh: &NavMesh, start: Place, goal: &Goal) -> f64 {
+    let costs = &mesh.context.costs;
+    // Where the request has costs of its own, a cheap road must still be found.
+    if !costs.seeks_air() || costs.least_unit_cost < 1.0 {
+        return HIERARCHY_WEIGHT;
+    }
+    let is_submerged = |place: Place| costs.aversion(mesh.tag(place.polygon)) > 1.0;
+    let ends_submerged = goal.balls.is_empty() && goal.places.iter().all(|end| is_submerged(end.place));
+    NATURAL_HIERARCHY_WEIGHTS[usize::from(is_submerged(start)) + usize::from(ends_submerged)]
 }
 
 struct AbstractSearch<'a> {
@@ -72,6 +88,8 @@ struct Frontier<'a> {
     goal: &'a Goal,
     /// Indices of nodes, by f. A node that is improved is pushed again.
     open: &'a mut BucketQueue,
+    /// Multiplies h.
+    weight: f64,
     /// The cost of the cheapest path to the goal so far.
     best_cost: f32,
 }
@@ -235,7 +253,7 @@ impl Frontier<'_> {
                 let node = first + edge.exit();
                 nodes[node].improve(g + edge.cost, parent, edge);
                 let h = heuristic.estimate(origin + DVec2::new(edge.point[0].into(), edge.point[1].into()));
-                self.open.push(g + edge.cost + (HIERARCHY_WEIGHT * h) as f32, node);
+                self.open.push(g + edge.cost + (self.weight * h) as f32, node);
             }
         }
     }

@@ -4,11 +4,13 @@
 //! 2. [`portals`] lists the segments that the path has to pass.
 //! 3. [`string_pull`] pulls the path taut through them, with the funnel algorithm.
 //! 4. [`shortcut`] casts rays with [`straight_line`], and so finds where the other side of an obstacle is shorter.
-//! 5. [`waypoints`] adds heights and labels, and [`double_steps`] keeps the path off the corners of steps.
+//! 5. In the style `natural`, [`natural`] gives the path room, and leads it round bumps.
+//! 6. [`waypoints`] adds heights and labels, and [`double_steps`] keeps the path off the corners of steps.
 //!
-//! The first four make a [`Route`], and the last makes the `Path` that a query answers.
+//! The first five make a [`Route`], and the last makes the `Path` that a query answers.
 
 mod double_steps;
+pub mod natural;
 mod portals;
 mod shortcut;
 pub mod straight_line;
@@ -27,6 +29,7 @@ use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// A string-pulled path on the navmesh.
+#[derive(Clone)]
 pub(crate) struct Route {
     /// At least two.
     points: Vec<PathPoint>,

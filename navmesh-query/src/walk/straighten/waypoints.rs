@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::double_steps::sidestep;
-use super::{PathPoint, Route, Stretch};
+use super::{PathPoint, Role, Route, Stretch};
 use crate::api::answer::{Action, Path, Status, Waypoint, check_count};
 use crate::api::error::Result;
 use crate::context::costs::OwnLabel;
@@ -26,6 +26,16 @@ impl Route {
         for (index, point) in self.points.iter().enumerate() {
             let Stretch { action, tag, unit_cost } = point.stretch;
             let next = self.points.get(index + 1);
+            // A line that only dips the head needs no waypoint.
+            let costs = &mesh.context.costs;
+            let goes_on = |next: &PathPoint| {
+                next.stretch.action == action && costs.shown(next.stretch.tag) == costs.shown(tag)
+            };
+            if index > 0 && action == Action::Walk && point.role == Role::Passing && next.is_some_and(goes_on)
+            {
+                continue;
+            }
+            let unit_cost = unit_cost / costs.aversion(tag);
             let position = position(mesh, point, next)?;
             let own_label = match action {
                 Action::Walk => None,

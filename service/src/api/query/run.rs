@@ -9,7 +9,7 @@ use utoipa::openapi::schema::AllOfBuilder;
 use utoipa::openapi::{Ref, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::{Query, QueryEndpoint};
+use super::{Query, QueryEndpoint, warnings};
 use crate::api::call::{Call, Route};
 use crate::api::freshness::{Freshness, WithFreshness};
 use crate::app::App;
@@ -56,6 +56,10 @@ struct Stamp {
     epoch: Epoch,
     /// The tiles that it had to build.
     tiles_built: usize,
+    /// One for each key of `costs` that names no known block or label. The wording may change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    warnings: Vec<String>,
 }
 
 /// The query would build more than `maxTiles` tiles, so its answer is `null`. Asking again gets further.
@@ -90,12 +94,21 @@ impl<'a> RunContext<'a> {
         let answer = answer(&mut finder)?;
         Ok(Answered {
             answer,
-            stamp: Stamp { revision: world.revision(), epoch: *epoch, tiles_built: finder.tiles_built() },
+            stamp: Stamp {
+                revision: world.revision(),
+                epoch: *epoch,
+                tiles_built: finder.tiles_built(),
+                warnings: warnings::of_costs(options, world),
+            },
         })
     }
 }
 
 impl<A> Answered<A> {
+    pub fn warnings(&self) -> &[String] {
+        &self.stamp.warnings
+    }
+
     pub(super) fn add_tiles_built(mut self, other_tiles: fn(&A) -> usize) -> Self {
         self.stamp.tiles_built += other_tiles(&self.answer);
         self

@@ -32,6 +32,7 @@ const OUTLINE: Colour = [10, 10, 10];
 const START: Colour = [60, 220, 90];
 const TARGET: Colour = [60, 130, 255];
 const WAYPOINT: Colour = [255, 255, 255];
+const UNDER_WATER: Key = Key { symbol: Symbol::Line, colour: [120, 255, 200], name: "under water" };
 
 /// Which columns the picture shows. North (-z) is up.
 struct Frame {
@@ -58,7 +59,23 @@ struct NearestPoint {
     feet: i32,
 }
 
-pub fn draw(world: &World, from: Position, targets: &[Position], path: &[WaypointBody]) -> Canvas {
+/// A path to draw.
+pub struct Drawn<'a> {
+    pub waypoints: &'a [WaypointBody],
+    /// The same line, with as many waypoints as it takes to follow the floor.
+    pub course: &'a [WaypointBody],
+    /// The body's.
+    pub height: f64,
+}
+
+/// A piece of the path that has one colour.
+struct Stroke {
+    ends: [Position; 2],
+    key: Key,
+}
+
+pub fn draw(world: &World, from: Position, targets: &[Position], drawn: &Drawn) -> Canvas {
+    let path = drawn.waypoints;
     let walked: Vec<_> = [from].into_iter().chain(path.iter().map(|waypoint| waypoint.position)).collect();
     let is_near =
         |target: &&Position| walked.iter().any(|at| horizontal_distance(at.0, target.0) < FARTHEST_TARGET);
@@ -67,10 +84,10 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
     let mut canvas = shade(&frame, &samples);
 
     let width = (frame.zoom as f64 / 6.0).clamp(1.25, 3.0);
+    let strokes = strokes(world, drawn, frame.stride);
     for (colour, width) in [(Some(OUTLINE), width + 1.25), (None, width)] {
-        for pair in path.windows(2) {
-            let colour = colour.unwrap_or_else(|| stretch_key(&pair[1]).colour);
-            canvas.line(frame.pixel(pair[0].position), frame.pixel(pair[1].position), width, colour);
+        for Stroke { ends: [from, to], key } in &strokes {
+            canvas.line(frame.pixel(*from), frame.pixel(*to), width, colour.unwrap_or(key.colour));
         }
     }
     let mut dot = |at: Position, radius: f64, colour| {
@@ -82,15 +99,49 @@ pub fn draw(world: &World, from: Position, targets: &[Position], path: &[Waypoin
     }
     targets.iter().for_each(|target| dot(*target, width + 4.0, TARGET));
     dot(from, width + 4.0, START);
-    legend::add_to(&canvas, &keys(path, &samples), frame.pixels_per_block())
+    legend::add_to(&canvas, &keys(path, &strokes, &samples), frame.pixels_per_block())
+}
+
+/// Cuts the path where the head goes under water or comes up. It looks twice for every `stride` blocks.
+fn strokes(world: &World, drawn: &Drawn, stride: i32) -> Vec<Stroke> {
+    let is_under_water = |Position([x, y, z]): Position| {
+        let [x, y, z] = [x, y + drawn.height - 0.01, z].map(|coordinate| coordinate.floor() as i32);
+        let chunk = world.chunk(ChunkCoord::of_block(x, z));
+        chunk.is_some_and(|chunk| {
+            chunk.block((x & 15) as usize, y, (z & 15) as usize).flags & flag::WATER != 0
+        })
+    };
+    let mut strokes = Vec::<Stroke>::new();
+    for pair in drawn.course.windows(2) {
+        let (a, b) = (pair[0].position.0, pair[1].position.0);
+        let is_continuous = pair[1].action.is_continuous();
+        let pieces = if is_continuous {
+            (2.0 * horizontal_distance(a, b) / f64::from(stride)).ceil().max(1.0)
+        } else {
+            1.0
+        };
+        let at = |piece: f64| Position([0, 1, 2].map(|axis| a[axis] + (b[axis] - a[axis]) * piece / pieces));
+        for piece in (0..pieces as u32).map(f64::from) {
+            let key = if is_continuous && is_under_water(at(piece + 0.5)) {
+                UNDER_WATER
+            } else {
+                stretch_key(&pair[1])
+            };
+            match strokes.last_mut().filter(|last| piece > 0.0 && last.key == key) {
+                Some(last) => last.ends[1] = at(piece + 1.0),
+                None => strokes.push(Stroke { ends: [at(piece), at(piece + 1.0)], key }),
+            }
+        }
+    }
+    strokes
 }
 
 /// The legend: the ends, and whatever else the picture holds.
-fn keys(path: &[WaypointBody], samples: &[Sample]) -> Vec<Key> {
+fn keys(path: &[WaypointBody], strokes: &[Stroke], samples: &[Sample]) -> Vec<Key> {
     let dot = |name, colour| Key { symbol: Symbol::Dot, colour, name };
     let mut keys = vec![dot("from", START), dot("to", TARGET)];
     keys.extend((path.len() > 2).then_some(dot("waypoint", WAYPOINT)));
-    for key in path.iter().skip(1).map(stretch_key) {
+    for key in strokes.iter().map(|stroke| stroke.key) {
         if !keys.contains(&key) {
             keys.push(key);
         }
@@ -102,7 +153,7 @@ fn keys(path: &[WaypointBody], samples: &[Sample]) -> Vec<Key> {
     keys
 }
 
-/// How the stretch that leads to a waypoint is drawn.
+/// How the stretch that leads to a waypoint is drawn, while the head is in the air.
 fn stretch_key(waypoint: &WaypointBody) -> Key {
     let (name, colour) = match waypoint.action {
         ActionName::Walk if waypoint.labels.iter().any(|label| &**label == "water") => {
