@@ -42,7 +42,7 @@ impl LoadedTiles {
         Self {
             cache: mesh.loader.derived.clone(),
             world: mesh.context.world.clone(),
-            reads_names: !mesh.context.costs.floors.is_empty(),
+            reads_names: mesh.context.costs.names_blocks(),
             terrain,
             options: Arc::new(TerrainOptionsKey::new(&mesh.context)),
             tiles: Vec::new(),

@@ -75,12 +75,13 @@ pub(super) fn fetch_section(
         return over_limit();
     }
 
-    let key = SectionKey::new(&mesh.context, at);
     let tile = TileCoord { x: at.x >> 1, z: at.z >> 1 };
+    let key = SectionKey::new(&mesh.context, at, mesh.passable_blocks(tile)?);
     let halo = key.body.halo();
     let tiles = &[tile];
-    let source = Source { world: &mesh.context.world, tiles, reads_names: false };
-    match mesh.loader.derived.section(key, source) {
+    let reads_names = !key.passable.is_empty();
+    let source = Source { world: &mesh.context.world, tiles, reads_names };
+    match mesh.loader.derived.section(key.clone(), source) {
         Some(Cached::Current(section)) => return Ok(section),
         Some(Cached::Edited(section, changes))
             if !changes.iter().any(|changed| changed.overlaps(blocks_read(at, &key.body))) =>
@@ -100,9 +101,9 @@ pub(super) fn fetch_section(
     }
     // A query's count of steps must not depend on what is cached.
     let steps = mesh.context.budget.steps;
-    let section = Arc::new(build_section(&mut mesh.context, at)?);
+    let section = Arc::new(build_section(&mut mesh.context, at, &key)?);
     mesh.context.budget.rewind(steps);
-    let source = Source { world: &mesh.context.world, tiles, reads_names: false };
+    let source = Source { world: &mesh.context.world, tiles, reads_names };
     mesh.loader.derived.insert_section(key, source, section.clone());
     Ok(section)
 }

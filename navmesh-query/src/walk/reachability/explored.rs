@@ -182,7 +182,7 @@ pub(super) fn component_at(mesh: &NavMesh, component: ComponentRef) -> Component
 #[inline]
 pub(super) fn tile_stamp(mesh: &NavMesh, tile: TileCoord) -> u64 {
     let stamps = mesh.context.world.stamps(tile, mesh.context.rules.body.halo());
-    if mesh.context.costs.floors.is_empty() { stamps.shape } else { stamps.names }
+    if mesh.context.costs.names_blocks() { stamps.names } else { stamps.shape }
 }
 
 /// Makes a region depend on a tile, and on all that decides where the links near that tile begin and end.
