@@ -1,4 +1,4 @@
-import type { Settings } from "./types.js";
+import type { Server } from "./types.js";
 import { encode } from "./wire.js";
 
 const TIMEOUT_MS = 30_000;
@@ -32,11 +32,12 @@ export function isRefusal(error: unknown): error is VoxnavError {
   return error instanceof VoxnavError && (error.status === 400 || error.status === 413);
 }
 
-/** Calls a route under the world's own address. */
+/** Calls a route under the world's own address. An answer that is a file comes as its bytes. */
 export type Request = <Answer>(method: string, route: string, body?: unknown) => Promise<Answer>;
 
-export function requester({ url = "http://127.0.0.1:7450", name, token }: Settings): Request {
-  const base = `${url.replace(/\/+$/, "")}/v1/worlds/${encodeURIComponent(name)}`;
+/** Without a world's name, the routes are under the list of worlds. */
+export function requester({ url = "http://127.0.0.1:7450", token }: Server, name?: string): Request {
+  const base = `${url.replace(/\/+$/, "")}/v1/worlds${name === undefined ? "" : `/${encodeURIComponent(name)}`}`;
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   return async <Answer>(method: string, route: string, body?: unknown) => {
     let response: Response;
@@ -44,7 +45,8 @@ export function requester({ url = "http://127.0.0.1:7450", name, token }: Settin
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       response = await fetch(base + route, { method, headers, body: encode(body), signal });
-      answer = await response.json();
+      const isFile = response.headers.get("content-type") === "application/gzip";
+      answer = isFile ? new Uint8Array(await response.arrayBuffer()) : await response.json();
     } catch (error) {
       const reason = String((error as Error).cause ?? error);
       throw new VoxnavError({ status: 0, code: "unreachable", detail: `no answer from ${url}: ${reason}` });

@@ -1,11 +1,14 @@
 // What the server's copy of the world still lacks.
 
-import type { ChunkSource, Point, Section } from "./types.js";
+import type { Section } from "./generated/schema.js";
+import type { ChunkSource, Point } from "./types.js";
 import type { Fields } from "./wire.js";
+
+export type ItemKind = "parts" | "links" | "models";
 
 export type Write =
   | { kind: "edits"; key: string; chunk: string; value: { at: number[]; block: string } }
-  | { kind: "parts" | "links"; key: string; id: string; value: object | false };
+  | { kind: ItemKind; key: string; id: string; value: object | false };
 
 export interface Chunk {
   x: number;
@@ -15,7 +18,7 @@ export interface Chunk {
 
 const chunkKey = (x: number, z: number): string => `${x},${z}`;
 
-/** The fields of a batch that carry these writes. */
+/** The fields of a batch that carry these writes. It has none for models. */
 export function writeFields(writes: Write[]): Fields {
   const byId = (kind: string): Fields =>
     Object.fromEntries(writes.flatMap((w) => (w.kind === kind && "id" in w ? [[w.id, w.value]] : [])));
@@ -29,7 +32,7 @@ export class Mirror {
   readonly #stale = new Map<string, [number, number]>();
   /** Only the last write to a block, part or link counts, which bounds the backlog of an outage. */
   readonly #writes = new Map<string, Write>();
-  /** Parts and links, to send again. Blocks come again with their chunks. */
+  /** Parts, links and models, to send again. Blocks come again with their chunks. */
   readonly #items = new Map<string, Write>();
 
   constructor(source: ChunkSource | undefined) {
@@ -42,6 +45,10 @@ export class Mirror {
 
   get hasWrites(): boolean {
     return this.#writes.size > 0;
+  }
+
+  get hasSource(): boolean {
+    return this.#source !== undefined;
   }
 
   updateChunk(x: number, z: number): void {
@@ -64,7 +71,7 @@ export class Mirror {
     this.#writes.set(key, { kind: "edits", key, chunk: chunkKey(x >> 4, z >> 4), value: { at: [x, y, z], block } });
   }
 
-  setItem(kind: "parts" | "links", id: string, value: object | null): void {
+  setItem(kind: ItemKind, id: string, value: object | null): void {
     const write: Write = { kind, key: `${kind} ${id}`, id, value: value ? structuredClone(value) : false };
     this.#writes.set(write.key, write);
     if (value) this.#items.set(write.key, write);

@@ -1,6 +1,8 @@
+import type { Goal, Options } from "./generated/schema.js";
+import { ROUTES } from "./generated/tables.js";
 import type { PathEvent, Session, Watcher } from "./session.js";
-import type { Options, Point, Status, Waypoint } from "./types.js";
-import { triple, waypoint, type WireWaypoint } from "./wire.js";
+import type { Point, Status, Waypoint } from "./types.js";
+import { fromWire, requestBody } from "./wire.js";
 
 export interface Signal {
   /** Calls `listener` with a waypoint's index each time. The function returned disconnects it. */
@@ -23,7 +25,9 @@ class Listeners implements Signal {
 
 interface Computed {
   status: Status;
-  waypoints: WireWaypoint[];
+  /** As the server gave them. */
+  waypoints: unknown[];
+  target?: number | null;
   revision: number;
 }
 
@@ -54,11 +58,21 @@ export class Path {
     return this.#computed.status;
   }
 
-  /** Finds the way, keeps it, and starts the watch over. */
-  async compute(from: Point, to: Point): Promise<Status> {
+  /** The index of the target that it leads to, if `to` was a list. */
+  get target(): number | undefined {
+    return this.#computed.target ?? undefined;
+  }
+
+  /** Its id on the server, while it is kept there. */
+  get id(): string | undefined {
+    return this.#watcher.id;
+  }
+
+  /** Finds the way, keeps it, and starts the watch over. Of a list of targets, the cheapest to reach wins. */
+  async compute(from: Point, to: Point | Point[], goal?: Goal): Promise<Status> {
     this.#computing++;
     try {
-      const body = { op: "compute", from: triple(from), to: triple(to) };
+      const body = { ...requestBody(ROUTES.compute, { ...goal, from, to }), op: "compute" };
       this.#computed = await this.#session.ask<Computed>(body, this.#watcher);
       [this.#progress, this.#blockedAt] = [0, -1];
       return this.status;
@@ -69,7 +83,7 @@ export class Path {
 
   /** The first is the start. */
   waypoints(): Waypoint[] {
-    return this.#computed.waypoints.map(waypoint);
+    return fromWire(this.#computed.waypoints, ROUTES.compute.answer.waypoints);
   }
 
   /** The first blocked waypoint after `start`, or -1. `null` if the check needs more than `maxTiles`. */

@@ -1,8 +1,9 @@
 // For prismarine-world and prismarine-physics, as Mineflayer and flying-squid use them. The types name only
 // what is used, so that this package depends on neither.
 
+import type { Section } from "./generated/schema.js";
 import { section } from "./sections.js";
-import type { Move, Point, Section, Settings } from "./types.js";
+import type { Move, Point, Settings } from "./types.js";
 import { World } from "./world.js";
 
 interface Block {
@@ -92,6 +93,7 @@ const SIDEWAYS_WEIGHT = 8;
 
 /** The states of the sneak key that suit a move. Where both do, sneaking serves to go slowly. */
 function sneakChoices(move: Move, player: Player): boolean[] {
+  if (move.y !== undefined) return [false];
   const rise = (move.waypoint?.position.y ?? NaN) - player.position.y;
   // Each block of scaffolding is a floor until the player sneaks.
   if (move.scaffolding) return [move.climb === -1];
@@ -100,13 +102,18 @@ function sneakChoices(move: Move, player: Player): boolean[] {
   return move.climb === -1 || (player.onGround && rise < -0.5) ? [false] : [false, true];
 }
 
-/** The keys and the yaw that bring a Minecraft player nearest to a move in the next tick. */
+/** The keys and the yaw that bring a Minecraft player nearest to a move in the next tick. It cannot fly. */
 export function controls(move: Move, player: Player): Controls {
   const speed = Math.hypot(move.x, move.z) / 20;
   const [dx, dz] = speed > 0 ? [move.x / 20 / speed, move.z / 20 / speed] : [1, 0];
-  const along = speed - (player.velocity.x * dx + player.velocity.z * dz);
+  // On a bank a swimmer cannot sneak, which would stop it at the edge, and no other key moves it slowly.
+  const onBank = move.y !== undefined && player.onGround && !player.isInWater;
+  const pace = onBank && speed > 0 ? Math.max(speed, PUSH_ON_GROUND) : speed;
+  const along = pace - (player.velocity.x * dx + player.velocity.z * dz);
   const across = player.velocity.x * dz - player.velocity.z * dx;
-  const jump = move.jump || move.climb === 1;
+  // In water the jump key lifts a player, and without it the player sinks.
+  const paddling = move.y !== undefined && player.isInWater === true && move.y / 20 > player.velocity.y;
+  const jump = move.jump || move.climb === 1 || paddling;
   const sneaking = sneakChoices(move, player);
   const full = player.onGround && !player.isInWater ? PUSH_ON_GROUND : PUSH_ELSEWHERE;
 

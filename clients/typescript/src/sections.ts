@@ -1,4 +1,4 @@
-import type { Section } from "./types.js";
+import type { Section } from "./generated/schema.js";
 
 /**
  * Packs the section whose lowest blocks are at the height `y * 16`. `blockAt` is given x and z from 0 to 15

@@ -1,9 +1,10 @@
 // The conversation with the server. It goes in rounds, one at a time: chunks, then one batch of writes and
 // queries. So a query sees every write made before it, and whatever is asked meanwhile shares the next batch.
 
+import type { Options } from "./generated/schema.js";
 import { hasCode, isRefusal, requester, VoxnavError, type Problem, type Request } from "./http.js";
-import { Mirror, writeFields, type Chunk } from "./mirror.js";
-import type { Options, Settings } from "./types.js";
+import { Mirror, writeFields, type Chunk, type Write } from "./mirror.js";
+import type { Settings } from "./types.js";
 import type { Fields } from "./wire.js";
 
 const CHUNKS_A_CALL = 16;
@@ -34,14 +35,17 @@ interface Result {
   missing?: [number, number][];
 }
 
-interface Query {
+interface Waiter {
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+interface Query extends Waiter {
   body: Fields;
   path: Watcher | undefined;
   retries: number;
   /** The answer so far, while the chunks that it lacked are being sent. */
   held?: Result;
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
 }
 
 interface BatchAnswer {
@@ -61,7 +65,11 @@ export class Session {
   readonly #settings: Settings;
   readonly #watchers = new Map<string, Watcher>();
   #queries: Query[] = [];
+  /** The calls that wait for the writes before them. */
+  #flushes: Waiter[] = [];
+  #writing = false;
   #epoch: string | undefined;
+  #losses = 0;
   #lastEvent = 0;
   #running: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -70,9 +78,14 @@ export class Session {
 
   constructor(settings: Settings) {
     this.#settings = settings;
-    this.request = requester(settings);
+    this.request = requester(settings, settings.name);
     this.mirror = new Mirror(settings.chunks);
     this.report = settings.onError ?? console.error;
+  }
+
+  /** How often the server has lost the world. */
+  get losses(): number {
+    return this.#losses;
   }
 
   ask<Answer>(body: Fields, path?: Watcher): Promise<Answer> {
@@ -83,10 +96,41 @@ export class Session {
     });
   }
 
+  /**
+   * Calls a route that no batch can hold, after the writes made so far. If the server has lost the world, it is sent
+   * again, and so is the call, with a new `body()`.
+   */
+  async call<Answer>(method: string, route: string, body: () => unknown): Promise<Answer> {
+    for (let retries = 0; ; retries++) {
+      await this.#flush();
+      const epoch = this.#epoch;
+      try {
+        const answer = await this.request<Answer & { epoch?: string }>(method, route, body());
+        if ((answer.epoch ?? epoch) === epoch || retries === MOST_RETRIES) return answer;
+      } catch (error) {
+        if (!hasCode(error, "noSuchWorld") || retries === MOST_RETRIES) throw error;
+      }
+      if (this.#epoch === epoch) this.#startOver();
+    }
+  }
+
+  async #flush(): Promise<void> {
+    if (this.#closed) throw closed();
+    if (this.#epoch !== undefined && !this.#writing && !this.mirror.hasWrites && !this.mirror.hasStaleChunks) return;
+    await new Promise((resolve, reject) => {
+      this.#flushes.push({ resolve, reject });
+      this.wake();
+    });
+  }
+
+  get #isAwaited(): boolean {
+    return this.#queries.length > 0 || this.#flushes.length > 0;
+  }
+
   /** Starts a round once the caller's turn is over, so that all it asks shares a batch. */
   wake(): void {
     // During an outage, writes wait for the timer.
-    if (this.#failing && this.#queries.length === 0) return;
+    if (this.#failing && !this.#isAwaited) return;
     this.#start();
   }
 
@@ -114,11 +158,11 @@ export class Session {
   async #run(): Promise<void> {
     try {
       do await this.#round();
-      while (this.#queries.length > 0 || this.mirror.hasWrites || this.mirror.hasStaleChunks);
+      while (this.#isAwaited || this.mirror.hasWrites || this.mirror.hasStaleChunks);
       this.#failing = false;
     } catch (error) {
-      const waiting = this.#queries.splice(0);
-      for (const query of waiting) query.reject(error);
+      const waiting = [...this.#queries.splice(0), ...this.#flushes.splice(0)];
+      for (const waiter of waiting) waiter.reject(error);
       if (!this.#failing && waiting.length === 0) this.report(error as Error);
       this.#failing = true;
     }
@@ -137,18 +181,21 @@ export class Session {
     } catch (error) {
       if (!hasCode(error, "noSuchWorld")) throw error;
       this.#startOver();
+    } finally {
+      this.#writing = false;
     }
   }
 
   async #open(): Promise<void> {
-    const { chunks, blocks } = this.#settings;
-    if (chunks || blocks) await this.request("PUT", "", { blocks });
+    const { chunks, blocks, missingChunks } = this.#settings;
+    if (chunks || blocks || missingChunks) await this.request("PUT", "", { blocks, missingChunks });
     const { epoch, last } = await this.request<BatchAnswer>("GET", "/events");
     [this.#epoch, this.#lastEvent] = [epoch, last];
   }
 
   #startOver(): void {
     this.#epoch = undefined;
+    this.#losses++;
     this.mirror.startOver();
     for (const path of [...this.#watchers.values()]) this.#lose(path);
   }
@@ -179,34 +226,48 @@ export class Session {
   }
 
   /** A call is atomic, so one bad item would take the rest with it. Halving finds it. */
-  async #deliver<Item>(items: Item[], send: (items: Item[]) => Promise<unknown>): Promise<void> {
+  async deliver<Item>(items: Item[], send: (items: Item[]) => Promise<unknown>): Promise<void> {
     try {
       if (items.length > 0) await send(items);
     } catch (error) {
       if (!isRefusal(error)) throw error;
       if (items.length === 1) return this.report(error);
-      await this.#deliver(items.slice(0, items.length >> 1), send);
-      await this.#deliver(items.slice(items.length >> 1), send);
+      await this.deliver(items.slice(0, items.length >> 1), send);
+      await this.deliver(items.slice(items.length >> 1), send);
     }
   }
 
   async #sendChunks(): Promise<void> {
+    this.#writing = true;
     const taken = this.mirror.takeChunks(CHUNKS_A_CALL, this.report);
     const upload = async (chunks: Chunk[]): Promise<void> => {
       await this.request("POST", "/chunks", { chunks });
       for (const chunk of chunks) this.mirror.delivered(chunk);
     };
     try {
-      await this.#deliver(taken.filter((chunk) => chunk.sections), upload);
+      await this.deliver(taken.filter((chunk) => chunk.sections), upload);
       for (const gone of taken.filter((chunk) => !chunk.sections)) {
-        await this.request("DELETE", `/chunks/${gone.x}/${gone.z}`).catch((error: unknown) => {
-          if (!hasCode(error, "noSuchItem")) throw error;
-        });
+        await this.#remove(`/chunks/${gone.x}/${gone.z}`);
         this.mirror.delivered(gone);
       }
     } catch (error) {
       for (const { x, z } of taken) this.mirror.updateChunk(x, z);
       throw error;
+    }
+  }
+
+  async #remove(route: string): Promise<void> {
+    await this.request("DELETE", route).catch((error: unknown) => {
+      if (!hasCode(error, "noSuchItem")) throw error;
+    });
+  }
+
+  /** A batch has no field for models. */
+  async #sendModels(writes: Write[]): Promise<void> {
+    for (const write of writes) {
+      if (write.kind !== "models") continue;
+      const route = `/models/${encodeURIComponent(write.id)}`;
+      await this.deliver([write], () => (write.value ? this.request("PUT", route, write.value) : this.#remove(route)));
     }
   }
 
@@ -219,14 +280,16 @@ export class Session {
   }
 
   async #sendBatch(): Promise<void> {
-    const [writes, due] = [this.mirror.takeWrites(), this.#due()];
+    const [writes, due, flushes] = [this.mirror.takeWrites(), this.#due(), this.#flushes.length];
+    this.#writing ||= writes.length > 0;
     const queries = due.map(({ body, path }) => ({ ...body, path: path?.id }));
     const send = (fields: Fields): Promise<BatchAnswer> => this.request("POST", "/batch", fields);
     let answer: BatchAnswer;
     try {
+      await this.#sendModels(writes);
       answer = await send({ ...writeFields(writes), queries, eventsAfter: this.#lastEvent }).catch(async (error) => {
         if (!isRefusal(error)) throw error;
-        await this.#deliver(writes, (some) => send(writeFields(some)));
+        await this.deliver(writes, (some) => send(writeFields(some)));
         return send({ queries, eventsAfter: this.#lastEvent });
       });
     } catch (error) {
@@ -235,6 +298,7 @@ export class Session {
     }
     if (answer.epoch !== this.#epoch) return this.#startOver();
 
+    for (const flush of this.#flushes.splice(0, flushes)) flush.resolve(undefined);
     const settled = new Set(due.filter((query, i) => this.#settle(query, answer.results[i] ?? {}, answer.revision)));
     this.#queries = this.#queries.filter((query) => !settled.has(query));
     this.#lastEvent = answer.last;

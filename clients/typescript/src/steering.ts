@@ -1,6 +1,8 @@
 // Keeps a body on the line between waypoints. Paths graze corners and run along the edges of ledges, so the
 // body neither turns early nor aims past the next waypoint. The waypoints must be computed with `steps`.
+// The Java and Luanti clients have the same follower, and clients/steering.json holds all three to it.
 
+import { bearing3, isFree, stroke } from "./flight.js";
 import type { Body, Move, Point, Waypoint } from "./types.js";
 
 export const STAND: Move = Object.freeze({ x: 0, z: 0, jump: false, climb: null, waypoint: null });
@@ -41,7 +43,13 @@ const GROPE_RATE = 4;
 /** Coming this much nearer the waypoint is progress. */
 const GAIN = 0.05;
 
-/** A body's place relative to a stretch, on the ground plan. */
+export interface Gait {
+  speed: number;
+  radius: number;
+  takeoff: "rim" | "edge";
+}
+
+/** A body's place relative to a stretch, as seen from above. */
 interface Bearing {
   /** The stretch's direction; zero if it is vertical. */
   dx: number;
@@ -93,6 +101,7 @@ export class Steering {
   readonly #indices: Map<Waypoint | undefined, number>;
   readonly #speed: number;
   readonly #radius: number;
+  readonly #takeoff: Gait["takeoff"];
   #next = 0;
   #nearest = Infinity;
   #stalled = 0;
@@ -102,12 +111,13 @@ export class Steering {
   #side = 0;
   #sideUntil = Infinity;
 
-  constructor(waypoints: Waypoint[], speed: number, radius: number) {
+  constructor(waypoints: Waypoint[], { speed, radius, takeoff }: Gait) {
     this.#waypoints = withoutBlips(waypoints);
     this.#indices = new Map(waypoints.map((waypoint, index) => [waypoint, index]));
     // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
     this.#radius = Math.ceil((radius - 0.001) * 20) / 20;
     this.#speed = speed;
+    this.#takeoff = takeoff;
   }
 
   /** The last waypoint that the body has passed. */
@@ -121,8 +131,17 @@ export class Steering {
       if (!waypoint) return "arrived";
       const from = (this.#waypoints[this.#next - 1] ?? waypoint).position;
       const way = bearing(from, waypoint.position, body.position);
-      if (!this.#hasReached(body, waypoint, way)) {
-        return this.#isLost(body, waypoint, way, seconds) ? "lost" : this.#move(body, waypoint, way, seconds);
+      const after = this.#waypoints[this.#next + 1];
+      // The start has no stretch of its own, and is reached in the manner of the first one.
+      if (isFree(this.#next === 0 ? after : waypoint)) {
+        const leg = { from, waypoint, after, stalled: this.#stalled };
+        const velocity = stroke(leg, body.position, this.#speed, seconds);
+        if (velocity) {
+          const lost = this.#isLost(body, waypoint, bearing3(from, waypoint.position, body.position).aside, seconds);
+          return lost ? "lost" : { ...velocity, jump: false, climb: null, waypoint };
+        }
+      } else if (!this.#hasReached(body, waypoint, way)) {
+        return this.#isLost(body, waypoint, way.aside, seconds) ? "lost" : this.#move(body, waypoint, way, seconds);
       }
       this.#cameBy = way;
       [this.#next, this.#nearest, this.#stalled, this.#sideUntil] = [this.#next + 1, Infinity, 0, Infinity];
@@ -134,19 +153,19 @@ export class Steering {
     const rise = waypoint.position.y - body.position.y;
     const after = this.#waypoints[this.#next + 1];
     if (waypoint.action === "climb" || after?.action === "climb") return rise <= 0.01 && rise > -0.3;
-    if (body.onGround) return Math.abs(rise) <= STEP + 0.01;
+    if (body.onGround || isFree(after)) return Math.abs(rise) <= STEP + 0.01;
     return rise <= 0 && rise > -STEP && after !== undefined && after.action !== "jump";
   }
 
-  #isLost(body: Body, waypoint: Waypoint, way: Bearing, seconds: number): boolean {
-    if (waypoint.action === "custom") return false;
-    const distance = Math.hypot(way.left, way.aside) + Math.abs(waypoint.position.y - body.position.y);
+  #isLost({ position: at }: Body, { position: to, action }: Waypoint, aside: number, seconds: number): boolean {
+    if (action === "custom") return false;
+    const distance = Math.hypot(to.x - at.x, to.z - at.z) + Math.abs(to.y - at.y);
     // Sinking through water or a cobweb is slow, but it ends.
-    const sinking = body.position.y < this.#height && body.position.y > waypoint.position.y;
-    this.#height = body.position.y;
+    const sinking = at.y < this.#height && at.y > to.y;
+    this.#height = at.y;
     if (distance < this.#nearest - GAIN) [this.#nearest, this.#stalled] = [distance, 0];
     else if (!sinking) this.#stalled += seconds;
-    return this.#stalled > LOST_SECONDS || (this.#next > 0 && way.aside > LOST_ASIDE);
+    return this.#stalled > LOST_SECONDS || (this.#next > 0 && aside > LOST_ASIDE);
   }
 
   /** Where to head, relative to the body. */
@@ -199,7 +218,8 @@ export class Steering {
     const rise = waypoint.position.y - position.y;
     if (waypoint.action === "climb") return { ...move, jump: false, climb: rise > 0 ? 1 : rise < -0.2 ? -1 : 0 };
     const stepping = way.left < JUMP_REACH && (!leaping || way.length < JUMP_REACH) && rise > (onGround ? STEP : 0);
-    const takingOff = leaping && way.length - way.left > this.#radius - FOOTHOLD && way.left > ASIDE;
+    const offLedge = this.#takeoff === "edge" || way.length - way.left > this.#radius - FOOTHOLD;
+    const takingOff = leaping && offLedge && way.left > ASIDE;
     const hopping = onGround && this.#stalled > HOP_SECONDS && rise > -STEP;
     return { ...move, jump: stepping || takingOff || hopping, climb: null };
   }

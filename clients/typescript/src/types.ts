@@ -1,29 +1,12 @@
+// The client's own types. Those of requests and answers are in generated/schema.ts.
+
+import type { BlockDefinition, Goal, MissingChunks, Options, Section } from "./generated/schema.js";
+
 /** One unit is one block, and y is up. A body's position is the centre of its underside. */
 export interface Point {
   x: number;
   y: number;
   z: number;
-}
-
-/**
- * The body and its preferences. The defaults are a Minecraft player's. The server rounds sizes, never in the
- * body's favour.
- */
-export interface Options {
-  /** Half the body's width. */
-  radius?: number;
-  height?: number;
-  canJump?: boolean;
-  jumpHeight?: number;
-  canClimb?: boolean;
-  canOpenDoors?: boolean;
-  maxDrop?: number;
-  spacing?: number;
-  steps?: boolean;
-  /** Multipliers of distance by label. `Infinity` forbids. */
-  costs?: Record<string, number>;
-  partial?: boolean;
-  maxTiles?: number;
 }
 
 export type Status = "notComputed" | "success" | "closest" | "noPath" | "tooFar";
@@ -33,54 +16,42 @@ export interface Waypoint {
   position: Point;
   action: string;
   label: string | null;
-}
-
-/** 16 × 16 × 16 blocks, from the height `y * 16`. */
-export interface Section {
-  y: number;
-  palette: string[];
-  runs?: number[];
+  /** Every label of the stretch, the costliest first; absent on plain ground. */
+  labels?: string[];
 }
 
 /** The chunk as it is at this moment, or `undefined` if the game does not have it. */
 export type ChunkSource = (x: number, z: number) => Section[] | undefined;
 
-export interface BlockDefinition {
-  boxes?: number[][];
-  climbable?: boolean;
-  fluid?: "water" | "lava" | null;
-  hazard?: boolean;
-}
-
-export interface Part {
-  position: Point;
-  size: Point;
-  rotation?: [x: number, y: number, z: number, w: number];
-  collides?: boolean;
-  modifier?: { label?: string; passThrough?: boolean };
-}
-
-export interface Link {
-  from: Point;
-  to: Point;
-  label?: string;
-  bidirectional?: boolean;
-}
-
-export interface Settings {
-  /** The world's name on the server. */
-  name: string;
+export interface Server {
   /** `http://127.0.0.1:7450` if absent. */
   url?: string;
   token?: string;
+}
+
+export interface Settings extends Server {
+  /** The world's name on the server. */
+  name: string;
   /** With it, the client creates the world and fills it. Without, the server must have the world. */
   chunks?: ChunkSource;
   /** The game's own blocks, by name. */
   blocks?: Record<string, BlockDefinition>;
+  /** What a chunk that was never sent is taken for. With it too, the client creates the world. */
+  missingChunks?: MissingChunks;
   /** Whether the block at a point is scaffolding. With it, a walk fills in `Move.scaffolding`. */
   isScaffolding?: (point: Point) => boolean;
   /** Hears of refused writes and of the start of an outage. `console.error` if absent. */
   onError?: (error: Error) => void;
+}
+
+export interface WalkOptions extends Options, Goal {
+  /** In blocks a second; 4.3 if absent. */
+  speed?: number;
+  /**
+   * When the body jumps for a gap. `rim`, the default, is as the last of it leaves the ledge, which needs Minecraft's
+   * physics. `edge` is as its centre does, which suits any other, but falls short under a low ceiling.
+   */
+  takeoff?: "rim" | "edge";
 }
 
 /** What a follower needs to know of its body at each tick. */
@@ -91,9 +62,11 @@ export interface Body {
 
 /** What the body should do during this tick. */
 export interface Move {
-  /** The velocity that it should have on the ground plan, in blocks a second. */
+  /** The horizontal velocity that it should have, in blocks a second. */
   x: number;
   z: number;
+  /** The vertical velocity while it flies, hovers or swims, in place of gravity. Absent on foot. */
+  y?: number;
   /** Jump if on the ground; swim up if in water. */
   jump: boolean;
   /** On a ladder: 1 up, -1 down, 0 hold on. Otherwise `null`. */

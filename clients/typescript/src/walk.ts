@@ -1,6 +1,7 @@
+import type { Goal } from "./generated/schema.js";
 import { VoxnavError } from "./http.js";
 import type { Path } from "./path.js";
-import { STAND, Steering } from "./steering.js";
+import { STAND, Steering, type Gait } from "./steering.js";
 import type { Body, Move, Point, Settings } from "./types.js";
 
 /** Mishaps in a row, none with fewer waypoints left than the one before, that fail the walk. */
@@ -9,21 +10,26 @@ const RETRY_SECONDS = 1;
 /** How far within the body's sides, and below its feet, its floor is looked for. */
 const INSET = 0.001;
 
-interface Gait {
-  speed: number;
-  radius: number;
+const HOVER: Move = Object.freeze({ ...STAND, y: 0 });
+
+interface Trip {
+  to: Point | Point[];
+  goal: Goal;
   partial: boolean;
+  /** Whether the body stays where it is when it has nowhere to go, as a flyer does. */
+  hovers: boolean;
   isScaffolding: Settings["isScaffolding"];
 }
 
 /** Takes one body to one place, and plans again when the way is blocked or the body is pushed off it. */
 export class Walk {
   readonly #path: Path;
-  readonly #to: Point;
+  readonly #trip: Trip;
   readonly #gait: Gait;
   #state: Walk["state"] = "planning";
   #steering: Steering | undefined;
   #asking = false;
+  #afloat = false;
   #pause = 0;
   #plans = 0;
   #mishaps = 0;
@@ -31,8 +37,8 @@ export class Walk {
   #error: Error | undefined;
 
   /** @internal */
-  constructor(path: Path, to: Point, gait: Gait) {
-    [this.#path, this.#to, this.#gait] = [path, to, gait];
+  constructor(path: Path, trip: Trip, gait: Gait) {
+    [this.#path, this.#trip, this.#gait] = [path, trip, gait];
     path.blocked.connect(() => {
       this.#fewestLeft = Infinity;
       if (this.#state === "walking") this.#state = "planning";
@@ -49,6 +55,11 @@ export class Walk {
     return this.#plans;
   }
 
+  /** The index of the target that it is heading for, if it was given a list. */
+  get target(): number | undefined {
+    return this.#path.target;
+  }
+
   /** Why the last plan got no answer. A refusal fails the walk; an outage is waited out. */
   get error(): Error | undefined {
     return this.#error;
@@ -57,17 +68,24 @@ export class Walk {
   /** Call it once a tick, with the tick's length. */
   steer(body: Body, seconds = 0.05): Move {
     if (this.#state === "planning" && !this.#asking && (this.#pause -= seconds) <= 0) void this.#plan(body.position);
-    if (this.#state !== "walking" || !this.#steering) return STAND;
+    if (this.#state !== "walking" || !this.#steering) return this.#rest();
     const move = this.#steering.steer(body, seconds);
     this.#path.progress(this.#steering.reached);
     if (move === "arrived") this.#end("arrived");
     if (move === "lost") this.#mishap(this.#path.waypoints().length - this.#steering.reached);
-    return typeof move === "string" ? STAND : { ...move, scaffolding: this.#touchesScaffolding(body.position) };
+    if (typeof move === "string") return this.#rest();
+    this.#afloat = move.y !== undefined;
+    return { ...move, scaffolding: this.#touchesScaffolding(body.position) };
+  }
+
+  /** A swimmer treads water while it waits for a new plan. */
+  #rest(): Move {
+    return this.#trip.hovers || (this.#afloat && this.#state === "planning") ? HOVER : STAND;
   }
 
   /** Looks under each corner of the body too, since one that stands on scaffolding may have its centre beside it. */
   #touchesScaffolding({ x, y, z }: Point): boolean {
-    const { radius, isScaffolding } = this.#gait;
+    const [{ radius }, { isScaffolding }] = [this.#gait, this.#trip];
     if (!isScaffolding) return false;
     const sides = [INSET - radius, radius - INSET];
     const soles = sides.flatMap((dx) => sides.map((dz) => ({ x: x + dx, y: y - INSET, z: z + dz })));
@@ -93,13 +111,13 @@ export class Walk {
   async #plan(from: Point): Promise<void> {
     this.#asking = true;
     try {
-      const status = await this.#path.compute(from, this.#to);
+      const status = await this.#path.compute(from, this.#trip.to, this.#trip.goal);
       this.#error = undefined;
       if (this.#state !== "planning") return;
       const waypoints = this.#path.waypoints();
-      if (status !== "success" && !(this.#gait.partial && waypoints.length > 0)) return this.#end("failed");
+      if (status !== "success" && !(this.#trip.partial && waypoints.length > 0)) return this.#end("failed");
       this.#plans++;
-      this.#steering = new Steering(waypoints, this.#gait.speed, this.#gait.radius);
+      this.#steering = new Steering(waypoints, this.#gait);
       this.#state = "walking";
     } catch (error) {
       this.#error = error as Error;

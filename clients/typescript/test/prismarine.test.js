@@ -75,6 +75,29 @@ for (const [name, picture] of Object.entries(COURSES)) {
   }
 }
 
+const SWIMS = {
+  "across a pond": "S........G ##~~~~~~## ##~~~~~~## ##~~~~~~## ##########",
+  "under a wall": "....#..... S...#....G ##~~#~~~## ##~~#~~~## ##~~~~~~## ##~~~~~~## ##~~~~~~## ##########",
+  "down to a place in the water": "S....... ##~~~~~# ##~~~~~# ##~~~~g# ##~~~~~# ##~~~~~# ########",
+  "up from the bed": ".......G #~~~~~## #~~~~~## #s~~~~## ########",
+};
+
+for (const [name, picture] of Object.entries(SWIMS)) {
+  for (const depth of [1, 4]) {
+    test(`a swim ${name}, ${depth} deep`, async (t) => {
+      const { blocks, world, from, to } = scene(t, picture, depth);
+      const walk = world.walkTo(to, { mode: "swim" });
+      let strokes = 0;
+      const { position } = await play(blocks, walk, from, 2000, (player, move) => {
+        if (move.waypoint.action === "swim" && player.isInWater && !player.onGround) strokes++;
+      });
+      assert.deepEqual([walk.state, walk.plans], ["arrived", 1], `ended at ${position}`);
+      assert.ok(position.distanceTo(to) < 0.3, `ended at ${position}`);
+      assert.ok(strokes > 20, `it swam for ${strokes} ticks`);
+    });
+  }
+}
+
 test("a wall built in the way makes it plan again", async (t) => {
   const { blocks, world, from, to } = scene(t, "S.............G ###############", 8);
   const walk = world.walkTo(to);

@@ -1,70 +1,105 @@
+// Generated from service/openapi.json by `python3 clients/codegen`. Do not edit.
+
 package voxnav;
 
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The body and its preferences. Each method gives a changed copy. The server rounds sizes, never in the body's
- * favour.
+ * The body, its abilities and its preferences. The defaults are a Minecraft player's. Each method gives a changed copy.
  */
-public final class Options {
-    /** A Minecraft player. */
+public final class Options extends Fields {
+    /** With no field set. */
     public static final Options DEFAULT = new Options(Map.of());
 
-    /** The smallest body that the server takes. A smaller one fits wherever that does. */
-    private static final double LEAST_RADIUS = 0.1;
-    private static final double LEAST_HEIGHT = 0.5;
-
-    private final Map<String, Object> fields;
-
-    private Options(Map<String, Object> fields) {
-        this.fields = fields;
-    }
-
-    /** Half the body's width. */
-    public Options radius(double radius) {
-        return with("radius", atLeast(radius, LEAST_RADIUS));
-    }
-
-    public Options height(double height) {
-        return with("height", atLeast(height, LEAST_HEIGHT));
-    }
-
-    public Options jumpHeight(double jumpHeight) {
-        return with("jumpHeight", jumpHeight);
-    }
-
-    public Options canJump(boolean canJump) {
-        return with("canJump", canJump);
-    }
-
-    public Options canClimb(boolean canClimb) {
-        return with("canClimb", canClimb);
-    }
-
-    public Options partial(boolean partial) {
-        return with("partial", partial);
+    private Options(Map<String, ?> fields) {
+        super(fields);
     }
 
     /** Multiplies the distance covered under a label. Infinity forbids it. */
     public Options cost(String label, double cost) {
-        var costs = new HashMap<>(Json.map(fields.getOrDefault("costs", Map.of())));
+        var costs = new HashMap<>(Json.map(getOrDefault("costs", Map.of())));
         costs.put(label, cost);
         return with("costs", costs);
     }
 
-    /** Any other option, by its name in the HTTP API. */
+    /** Whether it climbs ladders, vines and scaffolding; true if absent. */
+    public Options canClimb(boolean canClimb) {
+        return with("canClimb", canClimb);
+    }
+
+    /** On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6. */
+    public Options canJump(boolean canJump) {
+        return with("canJump", canJump);
+    }
+
+    /** Whether doors and gates that open by hand count as open; false if absent. */
+    public Options canOpenDoors(boolean canOpenDoors) {
+        return with("canOpenDoors", canOpenDoors);
+    }
+
+    /** Multipliers of distance by label. */
+    public Options costs(Map<String, ?> costs) {
+        return with("costs", costs);
+    }
+
+    /** The body's height, rounded up to 0.1; 1.8 if absent. */
+    public Options height(double height) {
+        return with("height", atLeast(height, 0.5));
+    }
+
+    /** The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent. */
+    public Options jumpHeight(double jumpHeight) {
+        return with("jumpHeight", jumpHeight);
+    }
+
+    /** The longest single fall, rounded down; 3 if absent. */
+    public Options maxDrop(double maxDrop) {
+        return with("maxDrop", maxDrop);
+    }
+
+    /** The most tiles that the call may build; 400 if absent in a request, 4096 on the command line. */
+    public Options maxTiles(int maxTiles) {
+        return with("maxTiles", maxTiles);
+    }
+
+    /** What the body moves through; walk if absent. */
+    public Options mode(Mode mode) {
+        return with("mode", mode);
+    }
+
+    /** Takes a path that falls short of the target instead of none. */
+    public Options partial(boolean partial) {
+        return with("partial", partial);
+    }
+
+    /** Half the body's width, rounded up to 0.05; 0.3 if absent. */
+    public Options radius(double radius) {
+        return with("radius", atLeast(radius, 0.1));
+    }
+
+    /** Rounds corners, with a waypoint at each spacing, or 0.5 if that is 0. */
+    public Options smooth(boolean smooth) {
+        return with("smooth", smooth);
+    }
+
+    /** The longest stretch of walking between waypoints, at least 0.1; 0, as if absent, gives only corners. */
+    public Options spacing(double spacing) {
+        return with("spacing", spacing);
+    }
+
+    /** Adds a waypoint just before and just after each rise or fall over 0.6. */
+    public Options steps(boolean steps) {
+        return with("steps", steps);
+    }
+
+    /** Makes slopes and exposed ground cost more to walk. */
+    public Options terrain(TerrainOptions terrain) {
+        return with("terrain", terrain);
+    }
+
+    /** Any field, by its name in the HTTP API. */
     public Options with(String name, Object value) {
-        var changed = new HashMap<>(fields);
-        changed.put(name, Json.copy(value));
-        return new Options(changed);
-    }
-
-    Map<String, Object> fields() {
-        return fields;
-    }
-
-    private static double atLeast(double size, double least) {
-        return size > 0 ? Math.max(least, size) : size;
+        return new Options(changed(name, value));
     }
 }

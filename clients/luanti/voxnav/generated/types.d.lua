@@ -1,0 +1,761 @@
+---@meta
+-- Generated from service/openapi.json by `python3 clients/codegen`. Do not edit.
+
+---@alias voxnav.ActionName
+---| "walk"
+---| "jump"
+---| "climb"
+---| "custom"
+---| "fly"
+---| "swim"
+
+---@class voxnav.AgentBody
+---@field position voxnav.Vector
+--- Whether it takes off for a target that is distant, airborne or out of walking reach.
+---@field canFly? boolean
+--- Whether it swims, rather than walk along the bottom.
+---@field canSwim? boolean
+---@field movement? voxnav.Movement
+---@field options? voxnav.Options
+--- In blocks a second; 1.3 times `walkSpeed` if absent.
+---@field sprintSpeed? number
+---@field steering? voxnav.SteeringWeights
+--- In blocks a second; 4.3 if absent.
+---@field walkSpeed? number
+
+---@class voxnav.AgentEvent
+--- `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types.
+---@field type string
+---@field agent string
+--- A link's far end, a door's block, or else where the agent was.
+---@field position voxnav.Vector
+--- A link's label.
+---@field label? string
+
+---@class voxnav.AgentList
+---@field agents voxnav.AgentReading[]
+
+---@class voxnav.AgentReading
+---@field id string
+--- The centre of its underside.
+---@field position voxnav.Vector
+--- In blocks a second: how it moved, or how the game should move it if its position was reported.
+---@field velocity voxnav.Vector
+--- In degrees: 0 faces +z, and 90 faces -x.
+---@field yaw number
+--- Whether it leaves the ground in this tick.
+---@field jump boolean
+--- Whether it is on its way, or waiting for a path.
+---@field walking boolean
+--- `hold`, `walk` or `sprint`.
+---@field gait string
+--- `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`.
+---@field phase string
+
+---@class voxnav.BatchAnswer
+--- The revision that the writes made, and that every query saw.
+---@field revision integer
+---@field epoch string
+--- One for each query, in order.
+---@field results table[]
+--- The edits that lay, wholly or partly, in unsent chunks and were skipped there.
+---@field skipped integer
+--- Unknown blocks and properties.
+---@field warnings string[]
+--- Present with `eventsAfter`.
+---@field events? voxnav.Event[]
+--- The next batch's `eventsAfter`.
+---@field last? integer
+
+---@class voxnav.BlockDefinition
+--- Collision boxes as `[x0, y0, z0, x1, y1, z1]`, where the block's cell is 0 to 1. None if absent.
+---@field boxes? number[][]
+---@field climbable? boolean
+---@field fluid? voxnav.Fluid
+---@field hazard? boolean
+
+---@class voxnav.ChunkList
+---@field epoch string
+---@field revision integer
+---@field chunks voxnav.ChunkTag[]
+
+---@class voxnav.ChunkTag
+---@field x integer
+---@field z integer
+---@field tag? string
+
+---@alias voxnav.Code
+---| "malformedBody"
+---| "unknownField"
+---| "missingField"
+---| "invalidValue"
+---| "unauthorized"
+---| "foreignOrigin"
+---| "foreignHost"
+---| "noSuchRoute"
+---| "noSuchWorld"
+---| "noSuchPath"
+---| "noSuchItem"
+---| "noSuchAgent"
+---| "noWay"
+---| "methodNotAllowed"
+---| "slowClient"
+---| "wrongEpoch"
+---| "bodyTooLarge"
+---| "tooMany"
+---| "cacheTooSmall"
+---| "unsupportedEncoding"
+---| "internal"
+---| "busy"
+---| "timedOut"
+---| "shuttingDown"
+---| "notReady"
+---| "storageUnavailable"
+---| "fileDiffers"
+
+--- How a search ended.
+---@class voxnav.Computed
+--- `success`, `closest`, `noPath` or `tooFar`.
+---@field status string
+--- The start comes first. Empty for `noPath`, and for `tooFar` without `partial`.
+---@field waypoints voxnav.Waypoint[]
+--- In blocks: on the ground plan for walks and jumps, in three dimensions otherwise.
+---@field length number
+--- The length, each stretch weighted by the cost of its label.
+---@field cost number
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first.
+---@field missing? integer[][]
+--- When `to` is a list, the index of the target that won. Here it counts from 1.
+---@field target? integer
+
+---@class voxnav.Culprit
+---@field at voxnav.Vector
+---@field state string
+
+--- One block `at` a place, or all from `min` to `max`, both included.
+---@class voxnav.Edit
+--- A state such as `minecraft:oak_stairs[facing=east]`.
+---@field block string
+---@field at? voxnav.Vector
+---@field max? voxnav.Vector
+---@field min? voxnav.Vector
+
+--- Something that happened to a kept path.
+---@class voxnav.Event
+--- Counts from 1 in each world.
+---@field seq integer
+--- `blocked`, `unblocked`, `expired` or `reset`. Ignore a type that you do not know.
+---@field type string
+--- `null` for `reset`, after which every path should be looked at afresh.
+---@field path? string
+--- The waypoint that is blocked or unblocked.
+---@field index? integer
+--- The revision in which it was seen.
+---@field revision integer
+
+---@class voxnav.EventList
+---@field events voxnav.Event[]
+--- What to read after, next time.
+---@field last integer
+---@field epoch string
+
+--- How a search ended.
+---@class voxnav.Explained
+--- `success`, `closest`, `noPath` or `tooFar`.
+---@field status string
+--- The rule that stops the body, or `null` if it arrives: `lowCeiling`, `narrowOpening`, `highStep`, `longDrop`, `gap`,
+--- `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`, `notJoined` or
+--- `tooFar`. A later release may add causes.
+---@field cause? string
+--- The same in words, with its figures. The wording may change.
+---@field reason string
+--- Where the body is stopped.
+---@field at? voxnav.Vector
+--- The block that stops it.
+---@field block? voxnav.Culprit
+--- The standing place that `from` resolves to.
+---@field from? voxnav.Vector
+--- The standing place that `to` resolves to.
+---@field to? voxnav.Vector
+--- The reachable place that is nearest to the target, if the trip fails.
+---@field closest? voxnav.Vector
+--- Options to merge into the request's. The trip was tried with them, and succeeded.
+---@field remedy? voxnav.Remedy
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first.
+---@field missing? integer[][]
+--- When `to` is a list, the index of the target that won. Here it counts from 1.
+---@field target? integer
+--- Present if `maxTiles` or the time ran out before every remedy had been tried. Asking again gets further.
+---@field cutShort? boolean
+--- The id of the part that stops it.
+---@field part? string
+
+--- Both corners are included.
+---@class voxnav.Extent
+---@field min voxnav.Vector
+---@field max voxnav.Vector
+
+---@alias voxnav.Fluid
+---| "water"
+---| "lava"
+
+--- How a search ended.
+---@class voxnav.Found
+--- `success`, `closest`, `noPath` or `tooFar`.
+---@field status string
+--- The path's waypoints without the start. `null` unless the status is `success` or `partial` is set.
+---@field corners? voxnav.Vector[]
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first.
+---@field missing? integer[][]
+--- When `to` is a list, the index of the target that won. Here it counts from 1.
+---@field target? integer
+
+---@class voxnav.KeptPath
+--- Opaque, and never used again.
+---@field id string
+--- `notComputed`, or the status of the last `compute`.
+---@field status string
+--- The first blocked waypoint after `progress`, or -1. Here it counts from 1.
+---@field blocked integer
+--- The waypoint from which the path is watched.
+---@field progress integer
+---@field revision integer
+---@field epoch string
+---@field waypoints voxnav.Waypoint[]
+
+--- A way between two points at any distance.
+---@class voxnav.Link
+---@field from voxnav.Vector
+---@field to voxnav.Vector
+--- Whether it also leads back; true if absent.
+---@field bidirectional? boolean
+--- The label that sets its cost.
+---@field label? string
+
+---@alias voxnav.MissingChunks
+---| "unknown"
+---| "air"
+
+---@alias voxnav.Mode
+---| "walk"
+---| "swim"
+---| "fly"
+
+---@class voxnav.Model
+---@field modifier? voxnav.Modifier
+
+---@class voxnav.Modifier
+--- The label of the ground in or on the part.
+---@field label? string
+--- Whether paths ignore the part although it collides.
+---@field passThrough? boolean
+
+--- How an agent speeds up and turns.
+---@class voxnav.Movement
+--- The share of the walking speed that its effort gains in a tick; 0.15 if absent.
+---@field acceleration? number
+--- The share that it sheds in a tick; 0.2 if absent.
+---@field deceleration? number
+--- In blocks a second; 8 if absent.
+---@field flySpeed? number
+--- How many waypoints ahead it slows down for; 3 if absent.
+---@field lookAhead? integer
+--- Degrees a tick; 10 if absent.
+---@field maxTurn? number
+--- The share of its speed that carries over from tick to tick; 0.85 if absent.
+---@field momentum? number
+--- Whether it is slower uphill and quicker down a gentle slope; true if absent.
+---@field slopeSpeed? boolean
+--- It hurries to a goal at least this many blocks away; 0, as if absent, for never.
+---@field sprintRange? number
+--- In blocks a second; 3 if absent.
+---@field swimSpeed? number
+--- A flyer takes off for a target further than this, although it could walk; 32 if absent.
+---@field takeoffRange? number
+
+---@class voxnav.Navmesh
+---@field radius number
+---@field height number
+---@field canJump boolean
+---@field jumpHeight number
+---@field canOpenDoors boolean
+---@field maxDrop number
+---@field tiles integer
+---@field bytes integer
+
+---@class voxnav.Occlusion
+--- The index of the first waypoint that cannot be reached as its action says, or -1. Here it counts from 1.
+---@field blocked? integer
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+---@field status? voxnav.TooFar
+
+--- The body, its abilities and its preferences. The defaults are a Minecraft player's.
+---@class voxnav.Options
+--- Whether it climbs ladders, vines and scaffolding; true if absent.
+---@field canClimb? boolean
+--- On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6.
+---@field canJump? boolean
+--- Whether doors and gates that open by hand count as open; false if absent.
+---@field canOpenDoors? boolean
+--- Multipliers of distance by label.
+---@field costs? table<string, number|"never"|"inf"|"Infinity">
+--- The body's height, rounded up to 0.1; 1.8 if absent.
+---@field height? number
+--- The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent.
+---@field jumpHeight? number
+--- The longest single fall, rounded down; 3 if absent.
+---@field maxDrop? number
+--- The most tiles that the call may build; 400 if absent in a request, 4096 on the command line.
+---@field maxTiles? integer
+--- What the body moves through; walk if absent.
+---@field mode? voxnav.Mode
+--- Takes a path that falls short of the target instead of none.
+---@field partial? boolean
+--- Half the body's width, rounded up to 0.05; 0.3 if absent.
+---@field radius? number
+--- Rounds corners, with a waypoint at each spacing, or 0.5 if that is 0.
+---@field smooth? boolean
+--- The longest stretch of walking between waypoints, at least 0.1; 0, as if absent, gives only corners.
+---@field spacing? number
+--- Adds a waypoint just before and just after each rise or fall over 0.6.
+---@field steps? boolean
+--- Makes slopes and exposed ground cost more to walk.
+---@field terrain? voxnav.TerrainOptions
+
+--- A rotated box. `position` is its centre, and `size` its sides before it is rotated.
+---@class voxnav.Part
+---@field position voxnav.Vector
+---@field size voxnav.Vector
+--- Whether it is in the way; true if absent.
+---@field collides? boolean
+--- The model whose modifier applies to it, which need not exist yet.
+---@field model? string
+---@field modifier? voxnav.Modifier
+---@field rotation? number[]
+
+---@class voxnav.Place
+--- `null` if there is none.
+---@field point? voxnav.Vector
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+---@field status? voxnav.TooFar
+
+--- How a search ended.
+---@class voxnav.Reachability
+--- `success`, `closest`, `noPath` or `tooFar`.
+---@field status string
+--- True exactly when `compute` gives `success`; `null` for `tooFar`.
+---@field reachable? boolean
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first.
+---@field missing? integer[][]
+--- When `to` is a list, the index of the target that won. Here it counts from 1.
+---@field target? integer
+
+---@class voxnav.Refusal
+--- The command's place in `commands`, from 0.
+---@field index integer
+---@field code voxnav.Code
+---@field detail string
+
+---@class voxnav.Remedy
+---@field canClimb? boolean
+---@field canJump? boolean
+---@field canOpenDoors? boolean
+--- The labels that must be allowed, to merge into `costs`.
+---@field costs? table<string, number>
+---@field height? number
+---@field jumpHeight? number
+---@field maxDrop? number
+---@field radius? number
+--- To merge into `terrain`.
+---@field terrain? voxnav.SlopeRemedy
+
+---@class voxnav.ScheduleBlock
+---@field id string
+---@field startMinute integer
+--- A name in `locations`.
+---@field location string
+---@field activity? string
+---@field behavior? string
+
+---@class voxnav.ScheduleCommand
+--- The schedule's id and the block's, with a colon between.
+---@field id string
+---@field source string
+---@field destination string
+--- The id of the block that the NPC leaves for.
+---@field block string
+---@field activity? string
+---@field behavior? string
+---@field departureMinute integer
+--- It wraps at midnight.
+---@field arrivalMinute integer
+--- How long it arrives before the block starts.
+---@field waitMinutes integer
+---@field issued boolean
+
+---@class voxnav.ScheduleDay
+---@field id string
+--- In any order. Each lasts until the next one starts, round the clock.
+---@field blocks? voxnav.ScheduleBlock[]
+
+---@class voxnav.Scheduled
+--- `atLocation`, `toCurrent`, `toNext` or `unreachable`; `null` for `tooFar`.
+---@field state? string
+--- `null` unless the NPC should go.
+---@field command? voxnav.ScheduleCommand
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- Unsent chunks, as `[cx, cz]`, that could overturn `unreachable`.
+---@field missing? integer[][]
+---@field status? voxnav.TooFar
+--- The command's path, unless `travelMinutes` was given.
+---@field waypoints? voxnav.Waypoint[]
+
+--- 16 × 16 × 16 blocks, with x fastest, then z, then y. A palette of one needs neither `runs` nor `data`.
+---@class voxnav.Section
+--- The lowest block's y, divided by 16.
+---@field y integer
+--- Block states.
+---@field palette string[]
+---@field data? string
+--- `[count, paletteIndex, count, paletteIndex, …]`; the counts add up to 4096.
+---@field runs? integer[]
+
+---@class voxnav.Seen
+--- Whether the ray meets nothing.
+---@field clear? boolean
+--- The first point on a collision shape, a part or an unsent chunk.
+---@field hit? voxnav.Vector
+--- The state of the block that was hit.
+---@field block? string
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- The id of the part that was hit.
+---@field part? string
+---@field status? voxnav.TooFar
+
+---@class voxnav.SlopeRemedy
+---@field maxSlope number
+
+---@class voxnav.Snapped
+--- The position that was given, lifted if it was `buried`.
+---@field position voxnav.Vector
+--- `standing`, `buried`, `deep` or `airborne`.
+---@field verdict string
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- The unsent chunk, as `[cx, cz]`, that the position is in. It counts as solid.
+---@field missing? integer[][]
+
+--- The weights of the steering behaviours, and their reach.
+---@class voxnav.SteeringWeights
+--- Towards the middle of its group; 1 if absent.
+---@field cohesion? number
+--- How near a member of its group must be to attract it; 10 if absent.
+---@field cohesionDistance? number
+--- Away from what it flees; 2 if absent.
+---@field flee? number
+--- Agents of one group keep together.
+---@field group? string
+--- Round bodies that it would run into; 2.5 if absent.
+---@field obstacleAvoidance? number
+--- Towards the path; 1 if absent.
+---@field seek? number
+--- Away from neighbours; 1.5 if absent.
+---@field separation? number
+--- How near a neighbour must be to repel it; 2.5 if absent.
+---@field separationDistance? number
+
+---@class voxnav.Surveyed
+--- In degrees, up or down, over 4 blocks centred on the position.
+---@field slope number
+--- `flat`, `gentleSlope`, `steepSlope`, `cliff`, `water` or `hazard`.
+---@field class string
+--- From 0, exposed, to 1, enclosed.
+---@field cover number
+--- Whether it is exposed high ground.
+---@field ridgeline boolean
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+
+--- What the lie of the land costs a walker. An empty object prices slope alone.
+---@class voxnav.TerrainOptions
+--- Distance costs `1 + coverPreference × (1 - cover)` times as much; 0 if absent.
+---@field coverPreference? number
+--- The steepest travel that is allowed, up or down, in degrees.
+---@field maxSlope? number
+--- The multiplier of distance where cover is under 0.25; 1 if absent.
+---@field openGroundPenalty? number
+--- Avoids ground that stands above what lies this far to either side; 0, as if absent, does not.
+---@field ridgelineRadius? number
+--- Distance costs `1 + slopeCost × degrees`; 0.15 if absent.
+---@field slopeCost? number
+
+---@class voxnav.TickAnswer
+--- For each command, whether it was taken.
+---@field accepted boolean[]
+--- Why each of the others was not.
+---@field errors voxnav.Refusal[]
+---@field agents voxnav.AgentReading[]
+---@field events voxnav.AgentEvent[]
+--- The ids in `positions` that name no agent, as after a restart.
+---@field unknown string[]
+--- How many agents still wait for a path search.
+---@field waiting integer
+---@field revision integer
+---@field epoch string
+
+---@alias voxnav.TooFar
+---| "tooFar"
+
+---@class voxnav.Walked
+--- Whether the body arrives.
+---@field clear? boolean
+--- Where it stops if it does not; `null` also if `from` is no standing place.
+---@field hit? voxnav.Vector
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+---@field status? voxnav.TooFar
+
+---@class voxnav.Warmed
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+
+--- A point of a path. `action` and `label` describe the stretch that leads to it.
+---@class voxnav.Waypoint
+---@field position voxnav.Vector
+---@field action? voxnav.ActionName
+--- The label that sets the stretch's cost; `null` on plain ground.
+---@field label? string
+--- Every label of the stretch, dearest first; absent on plain ground.
+---@field labels? string[]
+
+---@class voxnav.WorldFile
+---@field format string
+---@field bytes integer
+--- The chunks that it lists, finished or not.
+---@field chunks integer
+--- Minecraft's number for the release that wrote it.
+---@field dataVersion? integer
+
+---@class voxnav.WorldHead
+---@field name string
+---@field epoch string
+---@field revision integer
+
+---@class voxnav.WorldList
+---@field worlds voxnav.WorldHead[]
+
+--- An absent field keeps its value.
+---@class voxnav.WorldSettings
+--- The game's own blocks. They merge with those defined before, by name.
+---@field blocks? table<string, voxnav.BlockDefinition>
+---@field missingChunks? voxnav.MissingChunks
+
+---@class voxnav.WorldState
+---@field name string
+---@field epoch string
+---@field revision integer
+---@field missingChunks voxnav.MissingChunks
+--- Chunks sent or edited over HTTP; not a file's.
+---@field chunks integer
+---@field parts integer
+---@field models integer
+---@field links integer
+--- The game's own blocks.
+---@field blockDefinitions integer
+--- A box round the file, the sections that hold blocks and the parts; `null` for an empty world.
+---@field bounds? voxnav.Extent
+--- The names met so far that are neither Minecraft's nor defined. They have their family's shape, or are cubes.
+---@field unknownBlocks string[]
+--- Kept paths.
+---@field paths integer
+--- The bodies that have tiles in the cache.
+---@field navmeshes voxnav.Navmesh[]
+--- The file under the world, if it has one.
+---@field file? voxnav.WorldFile
+
+--- A write that has been made. Every query sent from now on sees it.
+---@class voxnav.Written
+---@field revision integer
+---@field epoch string
+--- The edits that lay, wholly or partly, in unsent chunks and were skipped there.
+---@field skipped integer
+--- Unknown blocks and properties.
+---@field warnings string[]
+
+--- What counts as reaching a path's target.
+---@class voxnav.Goal
+--- Makes any standing place within this distance of `to` a success.
+---@field within? number
+
+---@class voxnav.BatchParameters
+--- Queries unfinished after this many milliseconds give an error. It cannot exceed the server's own limit.
+---@field deadlineMs? number
+---@field edits? voxnav.Edit[]
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Asks for the events after this one.
+---@field eventsAfter? integer
+---@field links? table<string, voxnav.Link|false>
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+---@field parts? table<string, voxnav.Part|false>
+--- They run in parallel, and those on one kept path in order.
+---@field queries? table[]
+
+---@class voxnav.CheckOcclusionParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Checks the stretches that leave this waypoint and later ones. Here it counts from 1.
+---@field start? integer
+
+---@class voxnav.ComputeParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Makes any standing place within this distance of `to` a success.
+---@field within? number
+
+---@class voxnav.ExplainParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Makes any standing place within this distance of `to` a success.
+---@field within? number
+
+---@class voxnav.FindParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Makes any standing place within this distance of `to` a success.
+---@field within? number
+
+---@class voxnav.IsReachableParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Makes any standing place within this distance of `to` a success.
+---@field within? number
+
+---@class voxnav.LandingPadParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+
+---@class voxnav.LineOfSightParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+
+---@class voxnav.NearestParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+
+---@class voxnav.RandomPointNearParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Whether the body must be able to come back.
+---@field returnable? boolean
+--- One seed gives one point. Without it, each call draws anew.
+---@field seed? integer
+
+---@class voxnav.RaycastParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+
+---@class voxnav.ScheduleParameters: voxnav.Options
+--- The speed along the real path; 258, a walk in real time, if absent.
+---@field blocksPerMinute? number
+--- How early to arrive for the next block; 0 if absent.
+---@field bufferMinutes? integer
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Whether the command is meant, or only a prediction; true if absent.
+---@field issue? boolean
+--- Positions by name.
+---@field locations? table<string, voxnav.Vector>
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Whether to leave in time for the next block; true if absent.
+---@field planNext? boolean
+--- How long any journey takes. With it, no path is looked for.
+---@field travelMinutes? integer
+
+---@class voxnav.SnapParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+
+---@class voxnav.TerrainParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- Where the body is heading. Without it, the slope is the steepest.
+---@field toward? voxnav.Vector
+
+---@class voxnav.FleeParameters: voxnav.Options
+--- How far is enough; 16 if absent.
+---@field distance? number
