@@ -19,6 +19,8 @@ ANSWERED = ["TickAnswer", "WorldList", "EventList", "KeptPath", "Written"]
 KNOWN_FIELDS = {
     "TickRequest": {"ticks", "changedOnly", "agents", "positions", "commands", "edits", "parts", "links"},
     "WorldSettings": {"blocks", "missingChunks"},
+    "ComputeKept": {"from", "to", "within", "inSight", "epoch", "minRevision"},
+    "Repro": {"from", "to", "within", "inSight", "options", "margin"},
     "NewPath": {"options"},
 }
 GISTS = {"find": "corners", "isReachable": "reachable", "randomPointNear": "point"}
@@ -63,7 +65,9 @@ class Api:
         """The names of the types that requests hold."""
         self.answered = self._reached([*answered, *(call.answer for call in self.calls)])
         self.types = dict(sorted(self.types.items()))
-        self.least_size = {name: self._schemas["Options"]["properties"][name]["minimum"] for name in ("radius", "height")}
+        self.least_size = {
+            name: self._schemas["Options"]["properties"][name]["minimum"] for name in ("radius", "height")
+        }
         self._refuse_clashes()
         for name, known in KNOWN_FIELDS.items():
             if unknown := self._schemas[name]["properties"].keys() - known:
@@ -124,7 +128,7 @@ class Api:
         if "enum" in schema:
             return Scalar("false") if schema["enum"] == [False] else Choice(tuple(schema["enum"]))
         kinds = schema.get("type", "any")
-        kind = kinds if isinstance(kinds, str) else next(kind for kind in kinds if kind != "null")
+        kind: Any = kinds if isinstance(kinds, str) else next(kind for kind in kinds if kind != "null")
         if kind == "array" and schema.get("minItems") == schema.get("maxItems") == 3:
             return Vector("vector")
         if kind == "array":

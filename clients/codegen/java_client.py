@@ -14,7 +14,7 @@ READERS = {"double": "Json::number", "int": "Json::integer", "long": "Json::whol
 # The integers that may pass 2^31.
 LONG = {"revision", "minRevision", "seed", "bytes", "seq", "last", "eventsAfter", "skipped"}
 # Classes that are written by hand, and the types that only other clients need.
-BY_HAND = {"Waypoint", "Section", "WorldSettings", "MissingChunks", "EventList", "Event", "KeptPath", "ActionName"}
+BY_HAND = {"Waypoint", "Section", "WorldSettings", "EventList", "KeptPath", "ActionName"}
 KEYWORDS = {"class": "kind"}
 COST = """
     /** Multiplies the distance covered under a label. Infinity forbids it. */
@@ -101,9 +101,16 @@ def setters(name: str, whole: Object, least: dict[str, float] | None = None) -> 
 
 
 def builder(api: Api, name: str, whole: Object) -> list[str]:
-    lines = [*javadoc(f"{whole.doc} Each method gives a changed copy.".strip(), ""), f"public final class {name} extends Fields {{"]
+    lines = [
+        *javadoc(f"{whole.doc} Each method gives a changed copy.".strip(), ""),
+        f"public final class {name} extends Fields {{",
+    ]
     if not whole.required:
-        lines += ["    /** With no field set. */", f"    public static final {name} DEFAULT = new {name}(Map.of());", ""]
+        lines += [
+            "    /** With no field set. */",
+            f"    public static final {name} DEFAULT = new {name}(Map.of());",
+            "",
+        ]
     for parameters in overloads(whole.required) if whole.required else []:
         lines += listed(f"    public {name}(", parameters, ") {", 2 * STEP)
         lines += [f"        super({fields_of(whole.required)});", "    }", ""]
@@ -213,7 +220,9 @@ def record(api: Api, name: str, whole: Object) -> list[str]:
         components.append(f"{BOXED.get(type_name, type_name) if may_be_null else type_name} {java_name}")
         values.append(f'Json.field(fields, "{field.name}", {reader})')
         docs += [f"@param {java_name} {field.doc}{' May be null.' if may_be_null else ''}"] if field.doc else []
-    comment = [line for text in [whole.doc or f"The schema `{name}`.", *docs] for line in wrapped(as_html(text), "     * ")]
+    comment = [
+        line for text in [whole.doc or f"The schema `{name}`.", *docs] for line in wrapped(as_html(text), "     * ")
+    ]
     return [
         "",
         "    /**",

@@ -96,19 +96,27 @@ def call_function(call: Call) -> list[str]:
     result = f"{call.gist.name}: {type_name(call.gist.type)}" if call.gist else f"answer: {type_name(call.answer)}"
     typed = parameters(call.name, call.request) | {"callback": f"fun({result}?, err: voxnav.Error?)"}
     gist = f', "{call.gist.name}"' if call.gist else ""
-    return function(call.doc, f"voxnav.{call.name}", typed, f"call({arguments(call.name, call.request)}, callback{gist})")
+    return function(
+        call.doc, f"voxnav.{call.name}", typed, f"call({arguments(call.name, call.request)}, callback{gist})"
+    )
 
 
 def functions(api: Api) -> str:
     lines = [f"-- {NOTICE}", "", "---@type voxnav.Call, voxnav.Give", "local call, give = ...", ""]
-    lines += ["--- The orders of an agent. Each replaces the one before.", "---@class voxnav.Orders", "local Orders = {}"]
+    lines += [
+        "--- The orders of an agent. Each replaces the one before.",
+        "---@class voxnav.Orders",
+        "local Orders = {}",
+    ]
     for call in api.calls:
         lines += call_function(call)
     for order in api.orders:
         typed = parameters(order.name, order.request)
         if "path" in typed:
             typed["path"] = "voxnav.Path"
-        lines += function(order.doc, f"Orders:{order.name}", typed, f"give(self, {arguments(order.name, order.request)})")
+        lines += function(
+            order.doc, f"Orders:{order.name}", typed, f"give(self, {arguments(order.name, order.request)})"
+        )
     return source([*lines, "", "return Orders"])
 
 

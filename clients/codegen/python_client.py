@@ -7,7 +7,14 @@ from document import UNTYPED, Api
 from model import Call, Choice, Field, ListOf, MapOf, Named, Object, Scalar, Type, Union, Vector
 from text import NOTICE, WIDTH, listed, snake_case, source, wrapped
 
-SCALARS = {"number": "float", "integer": "int", "string": "str", "boolean": "bool", "false": "Literal[False]", "any": "Any"}
+SCALARS = {
+    "number": "float",
+    "integer": "int",
+    "string": "str",
+    "boolean": "bool",
+    "false": "Literal[False]",
+    "any": "Any",
+}
 STEP = "    "
 
 
@@ -94,7 +101,14 @@ def types(api: Api) -> str:
             body += ["", "", *typed_dict(name, Object(tuple(filled), type_.doc), answered=True)]
         else:
             body += ["", "", *typed_dict(name, type_, answered=name not in api.sent)]
-    head = ['"""The JSON of requests and answers.', "", NOTICE, '"""', "", "from collections.abc import Mapping, Sequence"]
+    head = [
+        '"""The JSON of requests and answers.',
+        "",
+        NOTICE,
+        '"""',
+        "",
+        "from collections.abc import Mapping, Sequence",
+    ]
     return source([*head, *imports(body, "typing", ["Any", "Literal", "NotRequired", "TypedDict"]), "", *body])
 
 
@@ -107,7 +121,9 @@ def parameter_name(field: Field, request: Object) -> str:
 
 def method(name: str, doc: str, request: Object, result: str, opening: str, closing: str, extra: str = "") -> list[str]:
     def typed(field: Field) -> str:
-        return f"{parameter_name(field, request)}: {'KeptPath' if field.name == 'path' else type_name(field.type, 'api.')}"
+        return (
+            f"{parameter_name(field, request)}: {'KeptPath' if field.name == 'path' else type_name(field.type, 'api.')}"
+        )
 
     optional = [f"{typed(field)} | None = None" for field in request.extras]
     parameters = ["self", *map(typed, request.required)]

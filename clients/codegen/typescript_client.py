@@ -141,4 +141,8 @@ def methods(api: Api) -> str:
 
 def files(api: Api) -> dict[str, str]:
     folder = "typescript/src/generated"
-    return {f"{folder}/schema.ts": schema(api), f"{folder}/tables.ts": tables(api), f"{folder}/methods.ts": methods(api)}
+    return {
+        f"{folder}/schema.ts": schema(api),
+        f"{folder}/tables.ts": tables(api),
+        f"{folder}/methods.ts": methods(api),
+    }

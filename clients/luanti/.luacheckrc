@@ -5,4 +5,5 @@ read_globals = {
 	math = {fields = {"sign"}},
 	table = {fields = {"copy", "insert_all"}},
 }
+files["voxnav/generated"] = {max_line_length = false}
 files["engine.d.lua"] = {globals = {"math", "table"}, unused_args = false}

@@ -10,62 +10,68 @@ local function load(name, ...)
 	return assert(loadfile(folder .. "/" .. name .. ".lua"))(...)
 end
 
-local wire = load("wire") --[[@as voxnav.Wire]]
+local tables = load("generated/tables")
+local wire = load("wire", tables) --[[@as voxnav.Wire]]
+local request = load("http", http, wire) --[[@as voxnav.Request]]
 local nodes = load("nodes") --[[@as voxnav.Nodes]]
 local mirror = load("mirror", nodes, load("sections", nodes)) --[[@as voxnav.Mirror]]
-local session = load("session", load("http", http), mirror) --[[@as voxnav.Session]]
-local Path = load("path", wire, mirror, session) --[[@as voxnav.Path]]
-local Walk = load("walk", Path, load("steering")) --[[@as voxnav.Walk]]
+local foresee = load("foresight", wire, mirror) --[[@as voxnav.Foresee]]
+local session = load("session", request, wire, mirror, load("calls", request)) --[[@as voxnav.Session]]
+local crowd = load("crowd", tables, wire, foresee, session) --[[@as voxnav.Crowd]]
+local Path = load("path", tables, wire, foresee, session) --[[@as voxnav.Path]]
+local Walk = load("walk", tables, wire, Path, load("steering", load("flight"))) --[[@as voxnav.Walk]]
 
 voxnav = {}
 
----@param op string
----@param from voxnav.Vector
----@param to voxnav.Vector
----@param options voxnav.Options?
----@param callback voxnav.Callback
-local function trip(op, from, to, options, callback)
-	mirror.want_between(from, to)
-	session.ask({op = op, from = wire.position(from), to = wire.position(to), options = wire.options(options)}, callback)
+--- With `gist`, the callback gets that field of the answer alone.
+---@alias voxnav.Call fun(name: string, fields: table, options: table?, callback: voxnav.Callback?, gist: string?)
+
+---@type voxnav.Call
+local function call(name, fields, options, callback, gist)
+	local route = tables.routes[name]
+	local body = wire.request(route, fields, options)
+	local function answered(answer, err)
+		answer = answer and wire.incoming(answer, route.answer)
+		if answer and gist then answer = answer[gist] end
+		if callback then callback(answer, err) end
+	end
+	foresee(body)
+	if route.batched then
+		body.op = name
+		return session.ask(body, answered)
+	end
+	local path = route.path:gsub("{id}", function() return wire.escaped(body.id) end)
+	session.call(route.method, path, function() return body end, answered)
 end
 
---- The corners of the way, without the start; nil if there is none.
----@param from voxnav.Vector
----@param to voxnav.Vector
----@param options voxnav.Options?
----@param callback fun(corners: voxnav.Vector[]?, err: voxnav.Error?)
-function voxnav.find(from, to, options, callback)
-	trip("find", from, to, options, function(answer, err)
-		callback(answer and answer.corners and wire.each(answer.corners, wire.vector), err)
+-- This adds a function to `voxnav` for each query, and gives a method for each order.
+setmetatable(crowd.Agent, {__index = load("generated/functions", call, crowd.give)})
+
+--- The worlds that the server has.
+---@param callback fun(worlds: voxnav.WorldHead[]?, err: voxnav.Error?)
+function voxnav.listWorlds(callback)
+	request("GET", nil, nil, function(answer, err)
+		callback(answer and answer.worlds, err)
 	end)
 end
 
---- nil without an error means that the search needs more than `maxTiles`.
+--- The bytes of a file with a trip and the nodes within `margin` of it, which `voxnav find` replays.
 ---@param from voxnav.Vector
----@param to voxnav.Vector
----@param options voxnav.Options?
----@param callback fun(reachable: boolean?, err: voxnav.Error?)
-function voxnav.isReachable(from, to, options, callback)
-	trip("isReachable", from, to, options, function(answer, err)
-		callback(answer and answer.reachable, err)
+---@param to voxnav.Vector|voxnav.Vector[]
+---@param options voxnav.ComputeParameters?
+---@param margin integer?
+---@param callback fun(file: string?, err: voxnav.Error?)
+function voxnav.repro(from, to, options, margin, callback)
+	local body = wire.request(tables.routes.compute, {from = from, to = to, margin = margin}, options)
+	-- The search draws in the chunks that it needs.
+	call("compute", {from = from, to = to}, options, function()
+		session.call("POST", "/repro", function() return body end, function(answer, err)
+			callback(answer and answer.file, err)
+		end)
 	end)
 end
 
---- A place within `radius` that the body can walk to, or nil.
----@param from voxnav.Vector
----@param radius number
----@param options voxnav.Options?
----@param callback fun(point: voxnav.Vector?, err: voxnav.Error?)
-function voxnav.randomPointNear(from, radius, options, callback)
-	mirror.want_around(from, radius)
-	local body = {op = "randomPointNear", from = wire.position(from), radius = radius, options = wire.options(options)}
-	body.seed = math.random(0, 2 ^ 30)
-	session.ask(body, function(answer, err)
-		callback(answer and answer.point and wire.vector(answer.point), err)
-	end)
-end
-
---- Any query of the HTTP API, with its body and answer as they are there: positions are Luanti's plus 0.5.
+--- A query with its body and answer as they are in the HTTP API: positions are Luanti's plus 0.5.
 ---@param op string
 ---@param body table
 ---@param callback voxnav.Callback
@@ -84,11 +90,28 @@ end
 
 --- A follower that takes an entity to `to`. Call its `step` from the entity's `on_step`.
 ---@param object any An ObjectRef. Its collision box gives the body's size.
----@param to voxnav.Vector
----@param options voxnav.Options?
+---@param to voxnav.Vector|voxnav.Vector[] Of several places, the cheapest to reach wins.
+---@param options voxnav.WalkOptions?
 ---@return voxnav.Walk
 function voxnav.walkTo(object, to, options)
 	return Walk.new(object, to, options)
+end
+
+--- Adds an agent at the next tick, or gives one a new place and body.
+---@param id string
+---@param body voxnav.AgentBody
+---@return voxnav.Agent
+function voxnav.setAgent(id, body)
+	return crowd.set(id, body)
+end
+
+--- Delivers what the agents have been told, and moves them all by `ticks` of 50 ms. With `changedOnly`, the answer
+--- leaves out the agents that read as they did before.
+---@param ticks integer
+---@param options {changedOnly: boolean?}?
+---@param callback fun(answer: voxnav.TickAnswer?, err: voxnav.Error?)?
+function voxnav.tick(ticks, options, callback)
+	crowd.tick(ticks, options and options.changedOnly, callback)
 end
 
 --- Has an area read again before the next query. The mod finds changes by itself, but some a moment later.
@@ -100,16 +123,23 @@ end
 
 --- Adds or moves a part; nil removes it.
 ---@param id string
----@param part table? As in the HTTP API, with vectors for `position` and `size`.
+---@param part voxnav.Part?
 function voxnav.setPart(id, part)
-	mirror.set_item("parts", id, part and wire.placed(part, "position"))
+	mirror.set_item("parts", id, part and wire.outgoing(part, tables.shapes.Part))
 end
 
 --- Adds or moves a link; nil removes it.
 ---@param id string
----@param link {from: voxnav.Vector, to: voxnav.Vector, label: string?, bidirectional: boolean?}?
+---@param link voxnav.Link?
 function voxnav.setLink(id, link)
-	mirror.set_item("links", id, link and wire.placed(link, "from", "to"))
+	mirror.set_item("links", id, link and wire.outgoing(link, tables.shapes.Link))
+end
+
+--- Sets the modifier of every part that names the model; nil removes it.
+---@param id string
+---@param model voxnav.Model?
+function voxnav.setModel(id, model)
+	mirror.set_item("models", id, model and wire.outgoing(model, tables.shapes.Model))
 end
 
 load("changes", mirror)

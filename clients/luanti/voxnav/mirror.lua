@@ -48,7 +48,7 @@ local edits = {}
 local edit_count = 0
 ---@alias voxnav.Items table<string, table<string, table|false>>
 ---@type voxnav.Items, voxnav.Items
-local items, changed = {parts = {}, links = {}}, {}
+local items, changed = {parts = {}, links = {}, models = {}}, {}
 
 ---@param x integer
 ---@param z integer
@@ -215,7 +215,7 @@ function mirror.compare()
 	end
 end
 
----@param kind "parts"|"links"
+---@param kind "parts"|"links"|"models"
 ---@param id string
 ---@param item table?
 function mirror.set_item(kind, id, item)
@@ -266,6 +266,16 @@ function mirror.take_chunks()
 		for chunk in pairs(taken) do
 			make_stale(chunk)
 		end
+	end
+end
+
+--- The changed models.
+---@return table<string, table|false> models, fun(id: string) restore
+function mirror.take_models()
+	local models = changed.models or {}
+	changed.models = nil
+	return models, function(id)
+		mirror.set_item("models", id, items.models[id] or nil)
 	end
 end
 

@@ -1,7 +1,9 @@
 -- A path that the server keeps and watches. The server counts waypoints from 0, and callers from 1.
 
----@type voxnav.Wire, voxnav.Mirror, voxnav.Session
-local wire, mirror, session = ...
+---@type table, voxnav.Wire, voxnav.Foresee, voxnav.Session
+local tables, wire, foresee, session = ...
+
+local COMPUTE = tables.routes.compute
 
 ---@class voxnav.Signal
 ---@field package _listeners table<fun(index: integer), true>
@@ -32,6 +34,7 @@ end
 
 ---@class voxnav.Path
 ---@field status string
+---@field target integer? The index of the target that it leads to, if `to` was a list.
 ---@field blocked voxnav.Signal The first waypoint out of reach; or the next one, if the server has lost the path.
 ---@field unblocked voxnav.Signal That waypoint can be reached again, or another is the first blocked one.
 ---@field package _watcher voxnav.Watcher
@@ -98,16 +101,22 @@ function Path.new(options)
 	return path
 end
 
---- Finds the way, keeps it, and starts the watch over.
+--- Finds the way, keeps it, and starts the watch over. Of a list of targets, the cheapest to reach wins.
 ---@param from voxnav.Vector
----@param to voxnav.Vector
+---@param to voxnav.Vector|voxnav.Vector[]
+---@param goal voxnav.Goal|function|nil It may be left out.
 ---@param callback fun(status: string?, err: voxnav.Error?)?
-function Path:compute(from, to, callback)
-	mirror.want_between(from, to)
-	session.ask({op = "compute", from = wire.position(from), to = wire.position(to)}, function(answer, err)
+function Path:compute(from, to, goal, callback)
+	if type(goal) == "function" then
+		goal, callback = nil, goal
+	end
+	local body = wire.request(COMPUTE, {op = "compute", from = from, to = to}, goal)
+	foresee(body)
+	session.ask(body, function(answer, err)
 		self._computing = self._computing - 1
 		if answer then
 			self.status, self._waypoints, self._revision = answer.status, answer.waypoints, answer.revision
+			self.target = answer.target and answer.target + 1
 			self._progress, self._blocked_at = 0, -1
 		end
 		if self._destroyed then self:destroy() end
@@ -116,10 +125,16 @@ function Path:compute(from, to, callback)
 	self._computing = self._computing + 1
 end
 
+--- Its id on the server, while it is kept there.
+---@return string?
+function Path:id()
+	return self._watcher.id
+end
+
 --- The first is the start.
 ---@return voxnav.Waypoint[]
 function Path:waypoints()
-	return wire.each(self._waypoints, wire.waypoint)
+	return wire.incoming(self._waypoints, COMPUTE.answer.waypoints)
 end
 
 --- The first blocked waypoint after `start`, or -1.

@@ -5,11 +5,6 @@ local nodes = ... --[[@as voxnav.Nodes]]
 ---@class voxnav.Sections
 local sections = {}
 
----@class voxnav.Section
----@field y integer
----@field palette string[]
----@field runs integer[] A count and an index into the palette, from 0, for each run of one block.
-
 --- What is kept of a section, in little memory.
 ---@class voxnav.Record
 ---@field palette string[]

@@ -1,11 +1,12 @@
 -- The conversation with the server. It goes one call at a time: chunks, then one batch of writes and queries.
 -- So a query sees every change made before it, and whatever is asked meanwhile shares the next batch.
 
----@type voxnav.Request, voxnav.Mirror
-local request, mirror = ...
+---@type voxnav.Request, voxnav.Wire, voxnav.Mirror, voxnav.Calls
+local request, wire, mirror, calls = ...
 
 ---@class voxnav.Session
-local session = {}
+---@field losses integer How often the server has lost the world.
+local session = {losses = 0, call = calls.add}
 
 local QUERIES_A_BATCH = 1024
 local POLL_SECONDS = 0.1
@@ -44,6 +45,8 @@ local function is_refusal(err)
 	return err.status == 400 or err.status == 413
 end
 
+session.report, session.is_refusal = report, is_refusal
+
 --- Removes the queries that `chosen` picks, and gives them the error.
 ---@param err voxnav.Error
 ---@param chosen fun(query: voxnav.Query): boolean
@@ -75,8 +78,9 @@ local function lose_paths()
 end
 
 local function start_over()
-	epoch = nil
+	epoch, session.losses = nil, session.losses + 1
 	mirror.start_over()
+	calls.start_over()
 	lose_paths()
 end
 
@@ -90,6 +94,7 @@ local function fail(err)
 	end
 	failing, pause = true, RETRY_SECONDS
 	reject(err, function() return true end)
+	calls.reject(err)
 end
 
 --- A call that holds up the next stage.
@@ -239,8 +244,24 @@ local function send_singly(items)
 	end
 end
 
+--- A batch has no field for models.
+local function send_models()
+	local models, restore = mirror.take_models()
+	for id, model in pairs(models) do
+		call(model and "PUT" or "DELETE", "/models/" .. wire.escaped(id), model or nil, function() end, function(err)
+			if is_refusal(err) then
+				report(err)
+			elseif err.code ~= "noSuchItem" then
+				restore(id)
+				fail(err)
+			end
+		end)
+	end
+end
+
 local function send_batch()
 	local edits, items, restore = mirror.take_writes()
+	local clear_calls = calls.mark()
 	local due, left, bodies = {}, {}, {}
 	for _, query in ipairs(queries) do
 		if #due < QUERIES_A_BATCH and (not query.path or query.path.id) then
@@ -257,6 +278,7 @@ local function send_batch()
 	local body = {edits = edits, parts = items.parts, links = items.links, queries = bodies, eventsAfter = last_event}
 	post("/batch", body, function(answer)
 		if answer.epoch == epoch then
+			clear_calls()
 			return take_answer(due, answer)
 		end
 		requeue()
@@ -284,25 +306,41 @@ function session.ask(body, callback, path)
 	queries[#queries + 1] = {body = body, callback = callback, path = path, retries = 0}
 end
 
----@param dtime number
-function session.step(dtime)
-	pause, quiet = pause - dtime, quiet + dtime
-	if in_flight > 0 or pause > 0 then
-		return
-	end
+---@param lost string
+local function on_loss(lost)
+	if epoch == lost then start_over() end
+end
+
+local function converse()
 	mirror.compare()
+	local behind = mirror.has_writes() or mirror.has_stale_chunks()
+	if epoch and not behind then
+		calls.mark()()
+	end
 	local polling = next(watchers) ~= nil and quiet >= POLL_SECONDS
-	if not (#queries > 0 or polling or mirror.has_writes() or mirror.has_stale_chunks()) then
+	if not (#queries > 0 or polling or behind or not epoch and calls.waiting()) then
 		return
 	elseif not epoch then
 		return open()
 	end
 	keep_paths()
+	send_models()
 	if mirror.has_stale_chunks() then
 		send_chunks()
 	end
 	if in_flight == 0 and not mirror.has_stale_chunks() then
 		send_batch()
+	end
+end
+
+---@param dtime number
+function session.step(dtime)
+	pause, quiet = pause - dtime, quiet + dtime
+	if in_flight == 0 and pause <= 0 then
+		converse()
+	end
+	if epoch then
+		calls.advance(epoch, on_loss)
 	end
 end
 

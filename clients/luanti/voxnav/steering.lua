@@ -1,5 +1,9 @@
 -- Keeps a body on the line between waypoints. Paths graze corners and run along the edges of ledges, so the
 -- body neither turns early nor aims past the next waypoint. The waypoints must be computed with `steps`.
+-- The TypeScript and Java clients have the same follower, and clients/steering.json holds all three to it.
+
+---@type voxnav.Flight
+local flight = ...
 
 -- The rise that a body takes without jumping.
 local STEP = 0.6
@@ -13,19 +17,28 @@ local PRESS = 0.1
 local GRAZE, TOUCH = 0.06, 0.005
 -- A rise and fall, or a fall and rise, within this distance is a clipped corner, which a body slides past.
 local BLIP = 0.15
+-- Speed for each node left to go: a body brakes at once on the ground, and slowly in the air.
+local BRAKE_ON_GROUND, BRAKE_IN_AIR, CRAWL = 12, 4, 0.5
+-- A jump's stretch starts with the centre at the edge. This much of the rim is on the ledge at a late takeoff.
+local FOOTHOLD = 0.01
 -- A body jumps for a step when it is this near it.
 local JUMP_REACH = 0.8
 -- Coming this much nearer the waypoint is progress.
 local GAIN = 0.05
--- Without progress, a body gropes round in a circle, at so many radians a second, and then gives up.
-local GROPE_SECONDS, GROPE_RATE, LOST_SECONDS = 0.5, 4, 4
+-- Without progress, a body steps sideways, then hops, then gropes round in a circle, and then gives up.
+local SNAG_SECONDS, HOP_SECONDS, GROPE_SECONDS, LOST_SECONDS = 0.3, 0.6, 1.2, 4
+-- In radians a second.
+local GROPE_RATE = 4
 local LOST_ASIDE = 1.5
 
---- A body's place relative to a stretch, on the ground plan: its direction, what is left, and how far beside it.
+--- A body's place relative to a stretch, as seen from above: its direction, what is left, and how far beside it.
 ---@alias voxnav.Bearing {dx: number, dz: number, length: number, left: number, aside: number}
 
---- Velocity on the ground plan. `climb` is 1, 0 or -1 on a ladder.
----@alias voxnav.Move {x: number, z: number, jump: boolean, climb: integer?, waypoint: voxnav.Waypoint}
+--- A velocity, with `y` only in flight and in water. `climb` is 1, 0 or -1 on a ladder.
+---@alias voxnav.Move {x: number, y: number?, z: number, jump: boolean, climb: integer?, waypoint: voxnav.Waypoint?}
+
+--- A body jumps for a gap as its centre leaves the `edge`, or as its `rim` does, which needs Minecraft's physics.
+---@alias voxnav.Gait {speed: number, radius: number, takeoff: "edge"|"rim"}
 
 ---@class voxnav.Steering
 ---@field reached integer The last waypoint that the body has passed.
@@ -36,6 +49,11 @@ local LOST_ASIDE = 1.5
 ---@field package radius number
 ---@field package nearest number
 ---@field package stalled number
+---@field package takeoff "edge"|"rim"
+---@field package height number
+---@field package came_by {dx: number, dz: number}
+---@field package side number The side of the line to keep to after a snag.
+---@field package side_until number It keeps to that until this much of the stretch is left.
 local Steering = {}
 Steering.__index = Steering
 
@@ -98,12 +116,14 @@ local function without_blips(waypoints)
 end
 
 ---@param waypoints voxnav.Waypoint[]
----@param speed number
----@param radius number
+---@param gait voxnav.Gait
 ---@return voxnav.Steering
-function Steering.new(waypoints, speed, radius)
-	local steering = {waypoints = waypoints, kept = without_blips(waypoints), speed = speed, radius = radius}
+function Steering.new(waypoints, gait)
+	local steering = {waypoints = waypoints, kept = without_blips(waypoints), speed = gait.speed, takeoff = gait.takeoff}
+	-- The server keeps waypoints this far from walls: the radius in its steps of 0.05.
+	steering.radius = math.ceil((gait.radius - 0.001) * 20) / 20
 	steering.next, steering.reached, steering.nearest, steering.stalled = 1, 1, math.huge, 0
+	steering.height, steering.came_by, steering.side, steering.side_until = math.huge, {dx = 0, dz = 0}, 0, math.huge
 	return setmetatable(steering, Steering)
 end
 
@@ -118,10 +138,79 @@ local function has_reached(waypoint, after, way, rise, on_ground)
 		return false
 	elseif waypoint.action == "climb" or after and after.action == "climb" then
 		return rise <= 0.01 and rise > -0.3
-	elseif on_ground then
+	elseif on_ground or flight.is_free(after) then
 		return math.abs(rise) <= STEP + 0.01
 	end
 	return rise <= 0 and rise > -STEP and after ~= nil and after.action ~= "jump"
+end
+
+---@param at voxnav.Vector
+---@param waypoint voxnav.Waypoint
+---@param aside number
+---@param seconds number
+---@return boolean
+function Steering:is_lost(at, waypoint, aside, seconds)
+	if waypoint.action == "custom" then
+		return false
+	end
+	local to = waypoint.position
+	local distance = hypot(to.x - at.x, to.z - at.z) + math.abs(to.y - at.y)
+	-- Sinking through water or a cobweb is slow, but it ends.
+	local sinking = at.y < self.height and at.y > to.y
+	self.height = at.y
+	if distance < self.nearest - GAIN then
+		self.nearest, self.stalled = distance, 0
+	elseif not sinking then
+		self.stalled = self.stalled + seconds
+	end
+	return self.stalled > LOST_SECONDS or self.next > 1 and aside > LOST_ASIDE
+end
+
+--- Where to head, relative to the body.
+---@param at voxnav.Vector
+---@param on_ground boolean
+---@param waypoint voxnav.Waypoint
+---@param way voxnav.Bearing
+---@return number x, number z
+function Steering:aim(at, on_ground, waypoint, way)
+	local to, back = waypoint.position, math.max(0, way.left - LOOK_AHEAD)
+	local x, z, rise = to.x - way.dx * back - at.x, to.z - way.dz * back - at.z, to.y - at.y
+	if waypoint.action == "climb" and on_ground and rise < -STEP then
+		-- The body stands on the ladder's own top edge.
+		return x + PRESS * self.came_by.dx, z + PRESS * self.came_by.dz
+	elseif waypoint.action == "climb" or waypoint.action == "custom" then
+		return x, z
+	elseif self.stalled > GROPE_SECONDS then
+		local angle = self.stalled * GROPE_RATE
+		return x + 1.5 * PRESS * math.cos(angle), z + 1.5 * PRESS * math.sin(angle)
+	elseif back == 0 and (rise > 0.01 or rise < -STEP) then
+		return x + PRESS * press(to.x, self.radius, rise > 0, way.dx), z + PRESS * press(to.z, self.radius, rise > 0, way.dz)
+	end
+	-- A corner has caught the body on one side of the line, so the other side is free.
+	local to_line = x * way.dz - z * way.dx
+	if self.stalled > SNAG_SECONDS and way.left <= self.side_until then
+		self.side, self.side_until = math.sign(to_line), way.left - LOOK_AHEAD
+	end
+	if way.left <= self.side_until then
+		return x, z
+	elseif to_line * self.side > 0 then
+		x, z = 0, 0
+	end
+	return x + 2 * PRESS * self.side * way.dz, z - 2 * PRESS * self.side * way.dx
+end
+
+--- Whether a jump follows straight on, so that the body should keep its speed.
+---@param at voxnav.Vector
+---@param waypoint voxnav.Waypoint
+---@param way voxnav.Bearing
+---@return boolean
+function Steering:is_run_up(at, waypoint, way)
+	local after = self.waypoints[self.kept[self.next + 1]]
+	if not after or after.action ~= "jump" or way.left <= SHORT then
+		return false
+	end
+	local leap = bearing(waypoint.position, after.position, at)
+	return math.abs(waypoint.position.y - at.y) < 0.01 and leap.dx * way.dx + leap.dz * way.dz > 0.9
 end
 
 ---@param at voxnav.Vector
@@ -131,23 +220,23 @@ end
 ---@param seconds number
 ---@return voxnav.Move
 function Steering:move(at, on_ground, waypoint, way, seconds)
-	local to, back = waypoint.position, math.max(0, way.left - LOOK_AHEAD)
-	local x, z, rise = to.x - way.dx * back - at.x, to.z - way.dz * back - at.z, to.y - at.y
-	if self.stalled > GROPE_SECONDS then
-		local angle = self.stalled * GROPE_RATE
-		x, z = x + 1.5 * PRESS * math.cos(angle), z + 1.5 * PRESS * math.sin(angle)
-	elseif back == 0 and waypoint.action == "walk" and (rise > 0.01 or rise < -STEP) then
-		x = x + PRESS * press(to.x, self.radius, rise > 0, way.dx)
-		z = z + PRESS * press(to.z, self.radius, rise > 0, way.dz)
-	end
-	local aim = hypot(x, z)
-	local scale = aim > 1e-9 and math.min(self.speed, math.max(aim, way.left) / seconds) / aim or 0
+	local x, z = self:aim(at, on_ground, waypoint, way)
+	local aim, leaping = hypot(x, z), waypoint.action == "jump"
+	local remaining = on_ground and self:is_run_up(at, waypoint, way) and math.huge or math.max(aim, way.left)
+	local braked = CRAWL + remaining * ((on_ground or leaping) and BRAKE_ON_GROUND or BRAKE_IN_AIR)
+	local scale = aim > 1e-9 and math.min(self.speed, braked, remaining / seconds) / aim or 0
 	local move = {x = x * scale, z = z * scale, jump = false, waypoint = waypoint}
+
+	local rise = waypoint.position.y - at.y
 	if waypoint.action == "climb" then
-		move.climb = rise > TOUCH and 1 or rise < -0.2 and -1 or 0
-	elseif on_ground then
-		move.jump = way.left < JUMP_REACH and rise > STEP or waypoint.action == "jump" and way.left > way.length / 2
+		move.climb = rise > 0 and 1 or rise < -0.2 and -1 or 0
+		return move
 	end
+	local at_step = way.left < JUMP_REACH and (not leaping or way.length < JUMP_REACH)
+	local stepping = at_step and rise > (on_ground and STEP or 0)
+	local off_ledge = self.takeoff == "edge" or way.length - way.left > self.radius - FOOTHOLD
+	local hopping = on_ground and self.stalled > HOP_SECONDS and rise > -STEP
+	move.jump = stepping or leaping and off_ledge and way.left > ASIDE or hopping
 	return move
 end
 
@@ -157,20 +246,22 @@ end
 ---@return voxnav.Move|"arrived"|"lost"
 function Steering:steer(at, on_ground, seconds)
 	while self.kept[self.next] do
-		local waypoint = self.waypoints[self.kept[self.next]]
-		local way = bearing(self.waypoints[self.reached].position, waypoint.position, at)
-		local rise = waypoint.position.y - at.y
-		if not has_reached(waypoint, self.waypoints[self.kept[self.next + 1]], way, rise, on_ground) then
-			local distance = hypot(way.left, way.aside) + math.abs(rise)
-			if distance < self.nearest - GAIN or waypoint.action == "custom" then
-				self.nearest, self.stalled = distance, 0
-			else
-				self.stalled = self.stalled + seconds
+		local waypoint, after = self.waypoints[self.kept[self.next]], self.waypoints[self.kept[self.next + 1]]
+		local from = self.waypoints[self.reached].position
+		local way = bearing(from, waypoint.position, at)
+		-- The start has no stretch of its own, and is reached in the manner of the first one.
+		if flight.is_free(self.next == 1 and after or waypoint) then
+			local leg = {from = from, waypoint = waypoint, after = after, stalled = self.stalled}
+			local velocity = flight.stroke(leg, at, self.speed, seconds)
+			if velocity then
+				local lost = self:is_lost(at, waypoint, flight.bearing(from, waypoint.position, at).aside, seconds)
+				return lost and "lost" or {x = velocity.x, y = velocity.y, z = velocity.z, jump = false, waypoint = waypoint}
 			end
-			local astray = self.next > 1 and way.aside > LOST_ASIDE and waypoint.action ~= "custom"
-			return (astray or self.stalled > LOST_SECONDS) and "lost" or self:move(at, on_ground, waypoint, way, seconds)
+		elseif not has_reached(waypoint, after, way, waypoint.position.y - at.y, on_ground) then
+			return self:is_lost(at, waypoint, way.aside, seconds) and "lost" or self:move(at, on_ground, waypoint, way, seconds)
 		end
-		self.reached, self.next, self.nearest, self.stalled = self.kept[self.next], self.next + 1, math.huge, 0
+		self.reached, self.next, self.came_by = self.kept[self.next], self.next + 1, way
+		self.nearest, self.stalled, self.side_until = math.huge, 0, math.huge
 	end
 	return "arrived"
 end

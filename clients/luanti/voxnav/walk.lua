@@ -1,7 +1,7 @@
 -- Takes one entity to one place, and plans again when the way is blocked or the entity is pushed off it.
 
----@type voxnav.Path, voxnav.Steering
-local Path, Steering = ...
+---@type table, voxnav.Wire, voxnav.Path, voxnav.Steering
+local tables, wire, Path, Steering = ...
 
 -- Mishaps in a row, none with fewer waypoints left than the one before, that fail the walk.
 local MOST_MISHAPS = 4
@@ -11,21 +11,29 @@ local STEP_HEIGHT = 0.6
 -- How far a jump rises above `jumpHeight`.
 local JUMP_MARGIN = 0.15
 
+-- Each entity's gravity, which a walk that ends in the air or in water leaves switched off.
+local gravities = setmetatable({}, {__mode = "k"})
+
+---@class voxnav.WalkOptions: voxnav.Options, voxnav.Goal
+---@field speed number? In nodes a second; 4 if absent.
+
 ---@class voxnav.Walk
 ---@field state "planning"|"walking"|"arrived"|"failed"|"stopped" The last three are final.
 ---@field plans integer How many paths it has been given.
 ---@field waypoint voxnav.Waypoint? Where it is heading.
+---@field target integer? The index of the target that it is heading for, if it was given a list.
 ---@field error voxnav.Error? Why the last plan got no answer. A refusal fails the walk; an outage is waited out.
 ---@field package _object any
 ---@field package _feet voxnav.Vector From the entity's position to the centre of its underside.
----@field package _to voxnav.Vector
+---@field package _to voxnav.Vector|voxnav.Vector[]
+---@field package _goal voxnav.Goal
 ---@field package _options voxnav.Options
 ---@field package _speed number
 ---@field package _gravity number
 ---@field package _path voxnav.Path
 ---@field package _steering voxnav.Steering
 ---@field package _asking boolean?
----@field package _climbing boolean?
+---@field package _weightless boolean?
 ---@field package _pause number
 ---@field package _mishaps integer
 ---@field package _fewest_left number?
@@ -33,22 +41,24 @@ local Walk = {}
 Walk.__index = Walk
 
 ---@param object any
----@param to voxnav.Vector
----@param options voxnav.Options?
+---@param to voxnav.Vector|voxnav.Vector[]
+---@param options voxnav.WalkOptions?
 ---@return voxnav.Walk
 function Walk.new(object, to, options)
 	local properties = object:get_properties()
 	local box = properties.collisionbox
-	local own = table.copy(options or {})
+	local goal, own = wire.split(options, tables.goal)
 	own.radius = own.radius or math.max(box[4] - box[1], box[6] - box[3]) / 2
 	own.height = own.height or box[5] - box[2]
 	own.steps, own.speed = true, nil
 
 	local walk = setmetatable({state = "planning", plans = 0, _pause = 0, _mishaps = 0}, Walk)
-	walk._object, walk._to, walk._options, walk._speed = object, vector.copy(to), own, options and options.speed or 4
+	walk._object, walk._to, walk._goal = object, table.copy(to), goal
+	walk._options, walk._speed = wire.options(own), options and options.speed or 4
 	walk._feet = vector.new((box[1] + box[4]) / 2, box[2], (box[3] + box[6]) / 2)
 	local pull = -object:get_acceleration().y
-	walk._gravity = pull > 0 and pull or GRAVITY
+	walk._gravity = pull > 0 and pull or gravities[object] or GRAVITY
+	gravities[object] = walk._gravity
 	object:set_acceleration(vector.new(0, -walk._gravity, 0))
 	if properties.stepheight < STEP_HEIGHT then
 		object:set_properties({stepheight = STEP_HEIGHT})
@@ -61,24 +71,37 @@ function Walk.new(object, to, options)
 	return walk
 end
 
+--- Whether the entity stays where it is when it has nowhere to go: a flyer does, and a swimmer that is in a liquid.
+---@param walk voxnav.Walk
+---@return boolean
+local function floats(walk)
+	local mode = walk._options.mode or "walk"
+	if mode ~= "swim" then
+		return mode ~= "walk"
+	end
+	local node = minetest.registered_nodes[minetest.get_node(vector.add(walk._object:get_pos(), walk._feet)).name]
+	return node ~= nil and node.liquidtype ~= "none"
+end
+
 ---@param walk voxnav.Walk
 ---@param move voxnav.Move? nil stands still.
-local function drive(walk, move)
-	local object, climb = walk._object, move and move.climb
+---@param on_ground boolean?
+local function drive(walk, move, on_ground)
+	local object = walk._object
 	local velocity = object:get_velocity()
 	if not velocity then
 		return
 	end
-	local y = walk._climbing and 0 or velocity.y
-	if climb then
-		y = climb * walk._speed / 2
-	elseif move and move.jump then
+	-- The vertical velocity that takes the place of gravity.
+	local lift = move and (move.y or move.climb and move.climb * walk._speed / 2) or not move and floats(walk) and 0
+	local y = lift or walk._weightless and 0 or velocity.y
+	if move and move.jump and on_ground then
 		y = math.sqrt(2 * walk._gravity * ((walk._options.jumpHeight or 1.2) + JUMP_MARGIN))
 	end
-	if (climb ~= nil) ~= (walk._climbing == true) then
-		object:set_acceleration(vector.new(0, climb and 0 or -walk._gravity, 0))
+	if (not lift) == (walk._weightless == true) then
+		object:set_acceleration(vector.new(0, lift and 0 or -walk._gravity, 0))
 	end
-	walk._climbing, walk.waypoint = climb ~= nil, move and move.waypoint
+	walk._weightless, walk.waypoint = lift and true or false, move and move.waypoint
 	object:set_velocity(vector.new(move and move.x or 0, y, move and move.z or 0))
 	if move and move.x * move.x + move.z * move.z > 1 then
 		object:set_yaw(math.atan2(-move.x, move.z))
@@ -93,18 +116,11 @@ local function finish(walk, state)
 	drive(walk, nil)
 end
 
---- How far the server keeps waypoints from walls: the radius in its steps of 0.05.
----@param radius number
----@return number
-local function clearance(radius)
-	return math.max(0.1, math.ceil((radius - 0.001) * 20) / 20)
-end
-
 ---@param walk voxnav.Walk
 ---@param from voxnav.Vector
 local function plan(walk, from)
 	walk._asking = true
-	walk._path:compute(from, walk._to, function(status, err)
+	walk._path:compute(from, walk._to, walk._goal, function(status, err)
 		walk._asking, walk.error = false, err
 		if walk.state ~= "planning" then
 			return
@@ -116,7 +132,8 @@ local function plan(walk, from)
 		if err or status ~= "success" and not (walk._options.partial and #waypoints > 0) then
 			return finish(walk, "failed")
 		end
-		walk._steering = Steering.new(waypoints, walk._speed, clearance(walk._options.radius))
+		walk._steering = Steering.new(waypoints, {speed = walk._speed, radius = walk._options.radius, takeoff = "edge"})
+		walk.target = walk._path.target
 		walk.state, walk.plans = "walking", walk.plans + 1
 	end)
 end
@@ -139,7 +156,7 @@ function Walk:step(dtime, moveresult)
 		local on_ground = moveresult ~= nil and moveresult.touching_ground
 		local move = self._steering:steer(vector.add(pos, self._feet), on_ground, math.max(dtime, 0.01))
 		self._path:progress(self._steering.reached)
-		drive(self, type(move) == "table" and move or nil)
+		drive(self, type(move) == "table" and move or nil, on_ground)
 		if move == "arrived" then
 			finish(self, "arrived")
 		elseif move == "lost" then

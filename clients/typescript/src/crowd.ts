@@ -28,15 +28,13 @@ export interface Member {
   chunk?: string;
 }
 
-/** What a tick carries, by agent. */
+/** What waits for a tick, by agent. */
 class Queue {
   readonly bodies: Map<string, Fields | false>;
-  readonly positions: Map<string, Triple>;
   readonly commands: Map<string, Fields>;
 
   constructor(original?: Queue) {
     this.bodies = new Map(original?.bodies);
-    this.positions = new Map(original?.positions);
     this.commands = new Map(original?.commands);
   }
 }
@@ -51,6 +49,8 @@ export class Crowd {
   readonly #members = new Map<string, Member>();
   readonly #agents = new WeakMap<Member, Agent>();
   readonly #queue = new Queue();
+  /** These are about one tick, and are never sent again. */
+  readonly #reported = new Map<string, Triple>();
   #losses = 0;
   /** Whether the server may have restarted since the last tick. */
   #doubtful = false;
@@ -80,12 +80,12 @@ export class Crowd {
   remove(id: string): void {
     this.#members.delete(id);
     this.#queue.bodies.set(id, false);
-    this.#queue.positions.delete(id);
+    this.#reported.delete(id);
     this.#queue.commands.delete(id);
   }
 
   report(id: string, position: Triple): void {
-    this.#queue.positions.set(id, position);
+    this.#reported.set(id, position);
   }
 
   give(id: string, command: Fields): void {
@@ -94,7 +94,9 @@ export class Crowd {
 
   /** Ticks go one at a time, in the order of the calls. */
   tick(ticks: number, changedOnly: boolean): Promise<Tick> {
-    const tick = this.#lastTick.then(() => this.#tick(ticks, changedOnly));
+    const reported = new Map(this.#reported);
+    this.#reported.clear();
+    const tick = this.#lastTick.then(() => this.#tick(ticks, changedOnly, reported));
     this.#lastTick = tick.catch(() => (this.#doubtful = true));
     return tick;
   }
@@ -106,36 +108,31 @@ export class Crowd {
     await this.tick(0, true).catch(() => undefined);
   }
 
-  async #tick(ticks: number, changedOnly: boolean): Promise<Tick> {
-    if (this.#session.mirror.hasSource) await this.#supplyChunks();
+  async #tick(ticks: number, changedOnly: boolean, reported: Map<string, Triple>): Promise<Tick> {
+    if (this.#session.mirror.hasSource) await this.#supplyChunks(reported);
     let sent = new Queue();
     const send = (): Promise<unknown> =>
       this.#session.call("POST", "/tick", () => {
         if (this.#losses !== this.#session.losses) for (const member of this.#members.values()) this.#putBack(member);
         this.#losses = this.#session.losses;
         sent = new Queue(this.#queue);
-        const [agents, positions] = [Object.fromEntries(sent.bodies), Object.fromEntries(sent.positions)];
+        const [agents, positions] = [Object.fromEntries(sent.bodies), Object.fromEntries(reported)];
         return { ticks, changedOnly, agents, positions, commands: [...sent.commands.values()] };
       });
-    try {
-      const answer = await send().catch(async (error: unknown) => {
-        if (!isRefusal(error) || sent.bodies.size === 0) throw error;
-        await this.#putApart(sent.bodies);
-        return send();
-      });
-      return await this.#absorb(fromWire(answer, SHAPES.TickAnswer), sent, changedOnly);
-    } finally {
-      // A position is about one tick, and one that was refused would be refused again.
-      for (const [id, position] of sent.positions) dequeue(this.#queue.positions, id, position);
-    }
+    const answer = await send().catch(async (error: unknown) => {
+      if (!isRefusal(error) || sent.bodies.size === 0) throw error;
+      await this.#putApart(sent.bodies);
+      return send();
+    });
+    return this.#absorb(fromWire(answer, SHAPES.TickAnswer), sent, changedOnly);
   }
 
   /** A tick does not say which chunks it lacks. So those round each agent go first, and those on a new way. */
-  async #supplyChunks(): Promise<void> {
+  async #supplyChunks(reported: Map<string, Triple>): Promise<void> {
     const { mirror } = this.#session;
     const searches: Promise<unknown>[] = [];
     for (const member of this.#members.values()) {
-      const from = this.#queue.positions.get(member.id) ?? member.position;
+      const from = reported.get(member.id) ?? member.position;
       const chunk = `${chunkOf(from[0])},${chunkOf(from[2])}`;
       if (chunk !== member.chunk) foresee(mirror, { from });
       member.chunk = chunk;

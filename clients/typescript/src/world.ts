@@ -29,7 +29,7 @@ export class World extends Calls {
   }
 
   /** The worlds that a server has. */
-  static async list(server: Server = {}): Promise<WorldHead[]> {
+  static async listWorlds(server: Server = {}): Promise<WorldHead[]> {
     return (await requester(server)<WorldList>("GET", "")).worlds;
   }
 

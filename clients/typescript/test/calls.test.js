@@ -44,7 +44,7 @@ test("a query that cannot ask for chunks gets those nearby", async (t) => {
   const { world, placed } = game(t);
   placed.set("40,2,8", "oak_log");
   const { hit, block } = await world.lineOfSight({ ...WEST, y: 2.5 }, { ...EAST, y: 2.5 });
-  assert.deepEqual([hit, block], [at(40, 2.5, 8.5), "oak_log"]);
+  assert.deepEqual([hit, block], [at(40, 2.5, 8.5), "minecraft:oak_log[axis=y]"]);
 });
 
 test("each query gives its answer with points", async (t) => {
@@ -80,6 +80,6 @@ test("the other calls see the writes before them", async (t) => {
   world.setModel("gate", null);
   const { name, models } = await world.deleteWorld();
   assert.equal(models, 0);
-  const names = (await World.list({ url: server.url })).map((each) => each.name);
+  const names = (await World.listWorlds({ url: server.url })).map((each) => each.name);
   assert.deepEqual([names.includes("demo"), names.includes(name)], [true, false]);
 });

@@ -185,6 +185,29 @@ public final class Answer {
     }
 
     /**
+     * Something that happened to a kept path.
+     * @param seq Counts from 1 in each world.
+     * @param type <code>blocked</code>, <code>unblocked</code>, <code>expired</code> or <code>reset</code>. Ignore a
+     * type that you do not know.
+     * @param path <code>null</code> for <code>reset</code>, after which every path should be looked at afresh. May be
+     * null.
+     * @param index The waypoint that is blocked or unblocked. May be null.
+     * @param revision The revision in which it was seen.
+     */
+    public record Event(long seq, String type, String path, Integer index, long revision) {
+        static Event read(Object wire) {
+            var fields = Json.map(wire);
+            return new Event(
+                    Json.field(fields, "seq", Json::whole),
+                    Json.field(fields, "type", String.class::cast),
+                    Json.field(fields, "path", String.class::cast),
+                    Json.field(fields, "index", Json::integer),
+                    Json.field(fields, "revision", Json::whole)
+            );
+        }
+    }
+
+    /**
      * How a search ended.
      * @param status <code>success</code>, <code>closest</code>, <code>noPath</code> or <code>tooFar</code>.
      * @param cause The rule that stops the body, or <code>null</code> if it arrives: <code>lowCeiling</code>,

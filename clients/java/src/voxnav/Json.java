@@ -1,13 +1,19 @@
 package voxnav;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** JSON as maps, lists, strings, doubles, booleans and null. Bad text throws IllegalArgumentException. */
 final class Json {
     private static final int DEEPEST = 64;
+    private static final Pattern WORD_BREAK = Pattern.compile("_(.)");
 
     private final String text;
     private int at;
@@ -29,9 +35,66 @@ final class Json {
         return ((Number) value).doubleValue();
     }
 
-    /** A copy that the caller cannot change later. It also shows at once whether the value can be sent. */
-    static Object copy(Object value) {
-        return parse(write(value));
+    static int integer(Object value) {
+        return ((Number) value).intValue();
+    }
+
+    static long whole(Object value) {
+        return ((Number) value).longValue();
+    }
+
+    static <T> T field(Map<String, Object> fields, String name, Function<Object, T> reader) {
+        return unlessNull(fields.get(name), reader);
+    }
+
+    static <T> List<T> listOf(Object value, Function<Object, T> reader) {
+        return list(value).stream().map(item -> unlessNull(item, reader)).toList();
+    }
+
+    static <T> Map<String, T> mapOf(Object value, Function<Object, T> reader) {
+        Map<String, T> read = new LinkedHashMap<>();
+        map(value).forEach((name, item) -> read.put(name, unlessNull(item, reader)));
+        return Collections.unmodifiableMap(read);
+    }
+
+    private static <T> T unlessNull(Object value, Function<Object, T> reader) {
+        return value == null ? null : reader.apply(value);
+    }
+
+    /** A copy in plain values, which the caller cannot change later. It also shows whether the value can be sent. */
+    static Object copy(Object given) {
+        Object value = plain(given);
+        if (value instanceof Map<?, ?> map) {
+            Map<String, Object> copy = new LinkedHashMap<>();
+            map.forEach((name, item) -> copy.put(name.toString(), copy(item)));
+            return copy;
+        } else if (value instanceof Iterable<?> items) {
+            List<Object> copy = new ArrayList<>();
+            items.forEach(item -> copy.add(copy(item)));
+            return copy;
+        }
+        return value;
+    }
+
+    /** The client's own types as JSON's, one level deep. */
+    private static Object plain(Object value) {
+        if (value == null || value instanceof Number || value instanceof Boolean || value instanceof String
+                || value instanceof Map || value instanceof Iterable) {
+            return value;
+        } else if (value instanceof Vec vec) {
+            return List.of(vec.x(), vec.y(), vec.z());
+        } else if (value instanceof Section section) {
+            return section.fields();
+        } else if (value instanceof Waypoint waypoint) {
+            return waypoint.fields();
+        } else if (value instanceof Enum<?> constant) {
+            return WORD_BREAK.matcher(constant.name().toLowerCase(Locale.ROOT))
+                    .replaceAll(match -> match.group(1).toUpperCase(Locale.ROOT));
+        } else if (value instanceof Path path) {
+            return Optional.ofNullable(path.id).orElseThrow(
+                    () -> new IllegalStateException("an agent can walk along a path only once it is computed"));
+        }
+        throw new IllegalArgumentException("a " + value.getClass().getName() + " cannot be sent");
     }
 
     static String write(Object value) {
@@ -40,7 +103,8 @@ final class Json {
         return out.toString();
     }
 
-    private static void write(Object value, StringBuilder out) {
+    private static void write(Object given, StringBuilder out) {
+        Object value = given instanceof Map.Entry ? given : plain(given);
         if (value instanceof Number number && !Double.isFinite(number.doubleValue())) {
             // The server reads "Infinity" as a cost, and refuses the rest by name.
             quote(number.toString(), out);
@@ -48,21 +112,13 @@ final class Json {
             out.append(value);
         } else if (value instanceof String string) {
             quote(string, out);
-        } else if (value instanceof Vec vec) {
-            write(List.of(vec.x(), vec.y(), vec.z()), out);
-        } else if (value instanceof Options options) {
-            write(options.fields(), out);
-        } else if (value instanceof Section section) {
-            write(section.fields(), out);
         } else if (value instanceof Map.Entry<?, ?> entry) {
             quote(entry.getKey().toString(), out);
             write(entry.getValue(), out.append(':'));
         } else if (value instanceof Map<?, ?> map) {
             join(map.entrySet(), out.append('{')).append('}');
-        } else if (value instanceof Iterable<?> items) {
-            join(items, out.append('[')).append(']');
         } else {
-            throw new IllegalArgumentException("a " + value.getClass().getName() + " cannot be sent");
+            join((Iterable<?>) value, out.append('[')).append(']');
         }
     }
 

@@ -10,12 +10,16 @@ import java.util.function.IntConsumer;
 
 /** A path that the server keeps and watches. Indices count from 0. Any thread may use it. */
 public final class Path {
+    /** Its id on the server, while it is kept there. The session sets it. */
+    volatile String id;
+
     private final Session session;
     private final Options options;
     private final Signal blocked = new Signal();
     private final Signal unblocked = new Signal();
     private Status status = Status.NOT_COMPUTED;
     private List<?> waypoints = List.of();
+    private Object target;
     private double revision;
     private int computing;
     private int progress;
@@ -41,14 +45,24 @@ public final class Path {
     }
 
     /** Finds the way, keeps it, and starts the watch over. */
-    public synchronized CompletableFuture<Status> compute(Vec from, Vec to) {
-        var answer = session.ask("compute", Map.of("from", from, "to", to), this);
+    public CompletableFuture<Status> compute(Vec from, Vec to) {
+        return compute(from, new Goal(to));
+    }
+
+    /** The same, for a goal such as the nearest of several places. */
+    public synchronized CompletableFuture<Status> compute(Vec from, Goal goal) {
+        var answer = session.ask("compute", goal.changed("from", from), this);
         computing++;
         return answer.thenApply(fields -> Status.read(fields.get("status")));
     }
 
     public synchronized Status status() {
         return status;
+    }
+
+    /** The index of the target that it leads to, if its goal had a list. */
+    public synchronized OptionalInt target() {
+        return target == null ? OptionalInt.empty() : OptionalInt.of(Json.integer(target));
     }
 
     /** The first is the start. */
@@ -98,6 +112,7 @@ public final class Path {
         if (answer != null) {
             status = Status.read(answer.get("status"));
             waypoints = Json.list(answer.get("waypoints"));
+            target = answer.get("target");
             revision = Json.number(answer.get("revision"));
             progress = 0;
             blockedAt = -1;

@@ -2,11 +2,12 @@ package voxnav;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -22,57 +23,74 @@ final class Session {
     /** How often one query is asked again, after new chunks. */
     private static final int MOST_RETRIES = 16;
 
-    private static final class Query {
-        private final CompletableFuture<Map<String, Object>> future = new CompletableFuture<>();
-        private final Map<String, Object> body;
-        private final Path path;
-        private int retries;
-        private boolean settled;
-        /** The answer so far, while the chunks that it lacked are being sent. */
-        private Map<String, Object> held;
-
-        Query(Map<String, Object> body, Path path) {
-            this.body = body;
-            this.path = path;
-        }
-    }
-
     private final Http http;
     private final Mirror mirror;
     private final Uploader uploader;
-    private final Map<String, Object> blocks;
+    /** The body that creates the world; null if the server must have it. */
+    private final Map<String, Object> settings;
     private final Thread thread = new Thread(this::run, "voxnav");
     private final Semaphore work = new Semaphore(0);
-    private final Queue<Query> asked = new ConcurrentLinkedQueue<>();
+    private final Queue<Question> asked = new ConcurrentLinkedQueue<>();
     private final Queue<Path> released = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<List<?>> closed = new CompletableFuture<>();
     private volatile boolean failing;
+    private volatile Object epoch;
+    private volatile int losses;
 
     // Only the session's thread uses these.
-    private final List<Query> queries = new ArrayList<>();
-    private final Map<Path, String> ids = new IdentityHashMap<>();
+    private final List<Question> queries = new ArrayList<>();
     private final Map<Object, Path> paths = new HashMap<>();
-    private Object epoch;
     private Object lastEvent;
 
-    Session(Uploader uploader, Map<String, Object> blocks) {
+    Session(Uploader uploader, Map<String, Object> settings) {
         this.http = uploader.http();
         this.mirror = uploader.mirror();
         this.uploader = uploader;
-        this.blocks = blocks;
+        this.settings = settings;
         thread.setDaemon(true);
         thread.start();
     }
 
-    synchronized CompletableFuture<Map<String, Object>> ask(String op, Map<String, ?> body, Path path) {
-        if (closed.isDone()) {
-            return CompletableFuture.failedFuture(new VoxnavException(0, "closed", "the world is closed"));
-        }
-        var query = new Query(new HashMap<>(body), path);
+    CompletableFuture<Map<String, Object>> ask(String op, Map<String, ?> body, Path path) {
+        var query = new Question(new HashMap<>(body), path, false);
         query.body.put("op", op);
+        return enqueue(query);
+    }
+
+    CompletableFuture<Map<String, Object>> askFromWithin(Map<String, Object> body) {
+        return enqueue(new Question(body, null, true));
+    }
+
+    /** Blocks until a query is answered; or, for null, until the writes made so far have arrived. */
+    void await(Map<String, Object> body) {
+        try {
+            askFromWithin(body).join();
+        } catch (CompletionException failure) {
+            throw (RuntimeException) failure.getCause();
+        }
+    }
+
+    private synchronized CompletableFuture<Map<String, Object>> enqueue(Question query) {
+        if (closed.isDone()) {
+            return CompletableFuture.failedFuture(VoxnavException.closed());
+        }
         asked.add(query);
         work.release();
         return query.future;
+    }
+
+    /** Whether the server has every write made so far. */
+    boolean isUpToDate() {
+        return mirror.isDelivered() && epoch != null;
+    }
+
+    Object epoch() {
+        return epoch;
+    }
+
+    /** How often the server has lost the world. */
+    int losses() {
+        return losses;
     }
 
     /** Says that the mirror has something to send. During an outage that waits for the next retry. */
@@ -129,7 +147,7 @@ final class Session {
             last = closed.isDone();
             converse();
         }
-        List.copyOf(ids.keySet()).forEach(this::delete);
+        List.copyOf(paths.values()).forEach(this::delete);
     }
 
     private void converse() {
@@ -153,7 +171,7 @@ final class Session {
     }
 
     private void takeAsked() {
-        for (Query query = asked.poll(); query != null; query = asked.poll()) {
+        for (Question query = asked.poll(); query != null; query = asked.poll()) {
             queries.add(query);
         }
     }
@@ -172,6 +190,7 @@ final class Session {
             while (mirror.hasStaleChunks()) {
                 uploader.sendSome(closed);
             }
+            uploader.readSuspects(closed);
             sendBatch();
         } catch (VoxnavException error) {
             if (!error.code().equals("noSuchWorld")) {
@@ -180,12 +199,13 @@ final class Session {
             startOver();
         } finally {
             queries.removeIf(query -> query.settled);
+            mirror.landed();
         }
     }
 
     private void open() {
-        if (uploader.source() != null || !blocks.isEmpty()) {
-            http.call("PUT", "", Map.of("blocks", blocks));
+        if (settings != null) {
+            http.call("PUT", "", settings);
         }
         var answer = http.call("GET", "/events", null);
         epoch = answer.get("epoch");
@@ -194,15 +214,16 @@ final class Session {
 
     private void startOver() {
         epoch = null;
+        losses++;
         mirror.startOver();
-        List.copyOf(ids.keySet()).forEach(this::lose);
+        List.copyOf(paths.values()).forEach(this::lose);
     }
 
-    private void keepPath(Query query) {
+    private void keepPath(Question query) {
         try {
-            if (!ids.containsKey(query.path)) {
+            if (query.path.id == null) {
                 String id = (String) http.call("POST", "/paths", Map.of("options", query.path.options())).get("id");
-                ids.put(query.path, id);
+                query.path.id = id;
                 paths.put(id, query.path);
             }
         } catch (VoxnavException error) {
@@ -214,7 +235,8 @@ final class Session {
     }
 
     private void delete(Path path) {
-        String id = ids.remove(path);
+        String id = path.id;
+        path.id = null;
         try {
             if (paths.remove(id) != null && !failing) {
                 http.call("DELETE", "/paths/" + id, null);
@@ -230,24 +252,26 @@ final class Session {
     }
 
     private void sendBatch() {
-        for (Query query : queries) {
+        for (Question query : queries) {
             if (query.held != null && missing(query.held).stream().noneMatch(mirror::has)) {
                 resolve(query, query.held);
             }
             if (query.path != null) {
-                query.body.put("path", ids.get(query.path));
+                query.body.put("path", query.path.id);
             }
         }
-        List<Query> due = queries.stream().filter(query -> !query.settled).limit(QUERIES_A_BATCH).toList();
-        var answer = post(Map.of("queries", due.stream().map(query -> query.body).toList(), "eventsAfter", lastEvent));
+        List<Question> due = queries.stream().filter(query -> !query.settled).limit(QUERIES_A_BATCH).toList();
+        var bodies = due.stream().map(query -> query.body).filter(Objects::nonNull).toList();
+        var answer = post(Map.of("queries", bodies, "eventsAfter", lastEvent));
         if (!epoch.equals(answer.get("epoch"))) {
             startOver();
             return;
         }
-        for (int index = 0; index < due.size(); index++) {
-            var result = Json.map(Json.list(answer.get("results")).get(index));
+        var results = Json.list(answer.get("results")).iterator();
+        for (Question query : due) {
+            Map<String, Object> result = query.body == null ? new HashMap<>() : Json.map(results.next());
             result.put("revision", answer.get("revision"));
-            settle(due.get(index), result);
+            settle(query, result);
         }
         lastEvent = answer.get("last");
         Json.list(answer.get("events")).forEach(event -> dispatch(Json.map(event)));
@@ -258,6 +282,7 @@ final class Session {
         var body = Mirror.fields(writes);
         body.putAll(questions);
         try {
+            uploader.sendModels(writes);
             try {
                 return http.call("POST", "/batch", body);
             } catch (VoxnavException error) {
@@ -278,7 +303,7 @@ final class Session {
                 .map(at -> new Mirror.Place((int) Json.number(at.get(0)), (int) Json.number(at.get(1)))).toList();
     }
 
-    private void settle(Query query, Map<String, Object> result) {
+    private void settle(Question query, Map<String, Object> result) {
         boolean mayRetry = query.retries++ < MOST_RETRIES;
         var problem = Json.map(result.get("error"));
         query.held = null;
@@ -287,35 +312,43 @@ final class Session {
         } else if (problem != null) {
             reject(query, VoxnavException.read((int) Json.number(problem.get("status")), problem));
         } else if (mayRetry && uploader.source() != null && !missing(result).isEmpty()) {
-            missing(result).stream().filter(chunk -> !mirror.has(chunk)).forEach(mirror::updateChunk);
+            missing(result).forEach(mirror::offer);
             query.held = result;
         } else {
             resolve(query, result);
         }
     }
 
-    private void resolve(Query query, Map<String, Object> result) {
+    private void resolve(Question query, Map<String, Object> result) {
         query.settled = true;
         if (query.path != null) {
             // At once, so that the path can tell which events are about its older waypoints.
             query.path.computed(result);
         }
-        callBack(() -> query.future.complete(result));
+        answer(query, () -> query.future.complete(result));
     }
 
-    private void reject(Query query, RuntimeException error) {
+    private void reject(Question query, RuntimeException error) {
         query.settled = true;
         if (query.path != null) {
             query.path.computed(null);
         }
-        callBack(() -> query.future.completeExceptionally(error));
+        answer(query, () -> query.future.completeExceptionally(error));
+    }
+
+    private void answer(Question query, Runnable completion) {
+        if (query.fromWithin) {
+            completion.run();
+        } else {
+            callBack(completion);
+        }
     }
 
     private void dispatch(Map<String, Object> event) {
         Path path = paths.get(event.get("path"));
         Object type = event.get("type");
         if ("reset".equals(type)) {
-            List.copyOf(ids.keySet()).forEach(this::lose);
+            List.copyOf(paths.values()).forEach(this::lose);
         } else if (path != null && "expired".equals(type)) {
             lose(path);
         } else if (path != null && ("blocked".equals(type) || "unblocked".equals(type))) {
@@ -328,7 +361,7 @@ final class Session {
     /** Progress costs a call of its own, so the server is told only when it matters. */
     private void tellProgress(Path path, int progress) {
         try {
-            var answer = http.call("POST", "/paths/" + ids.get(path) + "/progress", Map.of("index", progress));
+            var answer = http.call("POST", "/paths/" + path.id + "/progress", Map.of("index", progress));
             path.setBlocked((int) Json.number(answer.get("blocked")));
         } catch (VoxnavException error) {
             lose(path);

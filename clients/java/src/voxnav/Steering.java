@@ -7,6 +7,7 @@ import java.util.Optional;
 /**
  * Keeps a body on the line between waypoints. Paths graze corners and run along the edges of ledges, so the
  * body neither turns early nor aims past the next waypoint. The waypoints must be computed with {@code steps}.
+ * The TypeScript and Luanti clients have the same follower, and clients/steering.json holds all three to it.
  */
 final class Steering {
     /** The rise that a body takes without jumping. */
@@ -23,17 +24,26 @@ final class Steering {
     private static final double TOUCH = 0.005;
     /** A rise and fall, or a fall and rise, within this distance is a clipped corner, which a body slides past. */
     private static final double BLIP = 0.15;
+    /** Speed for each block left to go: a body brakes at once on the ground, and slowly in the air. */
+    private static final double BRAKE_ON_GROUND = 12;
+    private static final double BRAKE_IN_AIR = 4;
+    private static final double CRAWL = 0.5;
+    /** A jump's stretch starts with the centre at the edge. This much of the rim is on the ledge at a late takeoff. */
+    private static final double FOOTHOLD = 0.01;
     /** A body jumps for a step when it is this near it. */
     private static final double JUMP_REACH = 0.8;
     /** Coming this much nearer the waypoint is progress. */
     private static final double GAIN = 0.05;
-    /** Without progress, a body gropes round in a circle, at so many radians a second, and then gives up. */
-    private static final double GROPE_SECONDS = 0.5;
+    /** In radians a second. */
     private static final double GROPE_RATE = 4;
+    /** Without progress, a body steps sideways, then hops, then gropes round in a circle, and then gives up. */
+    private static final double SNAG_SECONDS = 0.3;
+    private static final double HOP_SECONDS = 0.6;
+    private static final double GROPE_SECONDS = 1.2;
     private static final double LOST_SECONDS = 4;
     private static final double LOST_ASIDE = 1.5;
 
-    /** A body's place relative to a stretch, on the ground plan: its direction, what is left, how far beside it. */
+    /** A body's place relative to a stretch, as seen from above: its direction, what is left, how far beside it. */
     private record Bearing(double dx, double dz, double length, double left, double aside) {
         static Bearing of(Vec from, Vec to, Vec at) {
             double length = Math.hypot(to.x() - from.x(), to.z() - from.z());
@@ -53,15 +63,20 @@ final class Steering {
     private final List<Integer> kept = new ArrayList<>();
     private final double speed;
     private final double radius;
+    private final Walk.Takeoff takeoff;
     private Bearing cameBy = new Bearing(0, 0, 0, 0, 0);
     private int next;
     private double nearest = Double.POSITIVE_INFINITY;
     private double height = Double.POSITIVE_INFINITY;
     private double stalled;
+    /** The side of the line to keep to after a snag, until this much of the stretch is left. */
+    private double freeSide;
+    private double sideUntil = Double.POSITIVE_INFINITY;
 
-    Steering(List<Waypoint> waypoints, double speed, double radius) {
+    Steering(List<Waypoint> waypoints, double speed, double radius, Walk.Takeoff takeoff) {
         this.waypoints = waypoints;
         this.speed = speed;
+        this.takeoff = takeoff;
         // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
         this.radius = Math.ceil((radius - 0.001) * 20) / 20;
         for (int index = 0; index < waypoints.size(); index++) {
@@ -83,16 +98,30 @@ final class Steering {
     Optional<Move> steer(Vec at, boolean onGround, double seconds) {
         for (; !hasArrived(); next++) {
             Waypoint waypoint = waypoints.get(kept.get(next));
-            Bearing way = Bearing.of(waypoints.get(reached()).position(), waypoint.position(), at);
-            if (!hasReached(waypoint, way, waypoint.position().y() - at.y(), onGround)) {
-                return isLost(at, waypoint, way, seconds)
+            Vec from = waypoints.get(reached()).position();
+            Bearing way = Bearing.of(from, waypoint.position(), at);
+            // The start has no stretch of its own, and is reached in the manner of the first one.
+            if (Flight.isFree(next == 0 ? after() : waypoint)) {
+                var flight = new Flight(from, waypoint, after(), stalled);
+                Optional<Move> move = flight.stroke(at, speed, seconds).map(velocity -> Move.free(velocity, waypoint));
+                if (move.isPresent()) {
+                    return isLost(at, waypoint, flight.aside(at), seconds) ? Optional.empty() : move;
+                }
+            } else if (!hasReached(waypoint, way, waypoint.position().y() - at.y(), onGround)) {
+                return isLost(at, waypoint, way.aside(), seconds)
                         ? Optional.empty() : Optional.of(move(at, onGround, waypoint, way, seconds));
             }
             cameBy = way;
             nearest = Double.POSITIVE_INFINITY;
+            sideUntil = Double.POSITIVE_INFINITY;
             stalled = 0;
         }
         return Optional.empty();
+    }
+
+    /** The next waypoint but one, or null. */
+    private Waypoint after() {
+        return next + 1 < kept.size() ? waypoints.get(kept.get(next + 1)) : null;
     }
 
     private void dropBlipBefore(Waypoint waypoint) {
@@ -110,22 +139,23 @@ final class Steering {
     }
 
     private boolean hasReached(Waypoint waypoint, Bearing way, double rise, boolean onGround) {
-        String after = next + 1 < kept.size() ? waypoints.get(kept.get(next + 1)).action() : null;
+        String after = after() == null ? null : after().action();
         if (way.left() > SHORT || way.left() < -2 * ASIDE || way.aside() > ASIDE) {
             return false;
         } else if (waypoint.action().equals("climb") || "climb".equals(after)) {
             return rise <= 0.01 && rise > -0.3;
-        } else if (onGround) {
+        } else if (onGround || Flight.isFree(after())) {
             return Math.abs(rise) <= STEP + 0.01;
         }
         return rise <= 0 && rise > -STEP && after != null && !after.equals("jump");
     }
 
-    private boolean isLost(Vec at, Waypoint waypoint, Bearing way, double seconds) {
+    private boolean isLost(Vec at, Waypoint waypoint, double aside, double seconds) {
         if (waypoint.action().equals("custom")) {
             return false;
         }
-        double distance = Math.hypot(way.left(), way.aside()) + Math.abs(waypoint.position().y() - at.y());
+        Vec rest = waypoint.position().minus(at);
+        double distance = Math.hypot(rest.x(), rest.z()) + Math.abs(rest.y());
         // Sinking through water or a cobweb is slow, but it ends.
         boolean sinking = at.y() < height && at.y() > waypoint.position().y();
         height = at.y();
@@ -135,7 +165,7 @@ final class Steering {
         } else if (!sinking) {
             stalled += seconds;
         }
-        return stalled > LOST_SECONDS || next > 0 && way.aside() > LOST_ASIDE;
+        return stalled > LOST_SECONDS || next > 0 && aside > LOST_ASIDE;
     }
 
     /**
@@ -154,32 +184,63 @@ final class Steering {
         return wish == 0 ? otherwise : Integer.signum(wish);
     }
 
-    private Move move(Vec at, boolean onGround, Waypoint waypoint, Bearing way, double seconds) {
+    /** Where to head, relative to the body. */
+    private Vec aim(Vec at, boolean onGround, Waypoint waypoint, Bearing way) {
         Vec to = waypoint.position();
         double rise = to.y() - at.y();
         double back = Math.max(0, way.left() - LOOK_AHEAD);
-        double x = to.x() - way.dx() * back - at.x();
-        double z = to.z() - way.dz() * back - at.z();
+        var ahead = new Vec(to.x() - way.dx() * back - at.x(), 0, to.z() - way.dz() * back - at.z());
         boolean climbing = waypoint.action().equals("climb");
-        if (stalled > GROPE_SECONDS) {
-            x += 1.5 * PRESS * Math.cos(stalled * GROPE_RATE);
-            z += 1.5 * PRESS * Math.sin(stalled * GROPE_RATE);
-        } else if (climbing && onGround && rise < -STEP) {
+        if (climbing && onGround && rise < -STEP) {
             // The body stands on the ladder's own top edge.
-            x += PRESS * cameBy.dx();
-            z += PRESS * cameBy.dz();
-        } else if (back == 0 && waypoint.action().equals("walk") && (rise > 0.01 || rise < -STEP)) {
-            x += PRESS * press(to.x(), rise > 0, way.dx());
-            z += PRESS * press(to.z(), rise > 0, way.dz());
+            return ahead.plus(new Vec(cameBy.dx(), 0, cameBy.dz()), PRESS);
+        } else if (climbing || waypoint.action().equals("custom")) {
+            return ahead;
+        } else if (stalled > GROPE_SECONDS) {
+            return ahead.plus(new Vec(Math.cos(stalled * GROPE_RATE), 0, Math.sin(stalled * GROPE_RATE)), 1.5 * PRESS);
+        } else if (back == 0 && (rise > 0.01 || rise < -STEP)) {
+            return ahead.plus(new Vec(press(to.x(), rise > 0, way.dx()), 0, press(to.z(), rise > 0, way.dz())), PRESS);
         }
-        double aim = Math.hypot(x, z);
-        double scale = aim > 1e-9 ? Math.min(speed, Math.max(aim, way.left()) / seconds) / aim : 0;
-        if (climbing) {
-            var climb = rise > TOUCH ? Move.Climb.UP : rise < -0.2 ? Move.Climb.DOWN : Move.Climb.HOLD;
-            return new Move(x * scale, z * scale, false, climb, waypoint);
+        // A corner has caught the body on one side of the line, so the other side is free.
+        var across = new Vec(way.dz(), 0, -way.dx());
+        double toLine = ahead.dot(across);
+        if (stalled > SNAG_SECONDS && way.left() <= sideUntil) {
+            freeSide = Math.signum(toLine);
+            sideUntil = way.left() - LOOK_AHEAD;
         }
-        boolean stepping = way.left() < JUMP_REACH && rise > (onGround ? STEP : 0);
-        boolean takingOff = waypoint.action().equals("jump") && way.left() > way.length() / 2;
-        return new Move(x * scale, z * scale, stepping || takingOff, Move.Climb.NONE, waypoint);
+        if (way.left() <= sideUntil) {
+            return ahead;
+        }
+        return (toLine * freeSide > 0 ? Vec.ZERO : ahead).plus(across, 2 * PRESS * freeSide);
+    }
+
+    /** Whether a jump follows straight on, so that the body should keep its speed. */
+    private boolean isRunUp(Vec at, Waypoint waypoint, Bearing way) {
+        if (after() == null || !after().action().equals("jump") || way.left() <= SHORT) {
+            return false;
+        }
+        Bearing leap = Bearing.of(waypoint.position(), after().position(), at);
+        return Math.abs(waypoint.position().y() - at.y()) < 0.01 && leap.dx() * way.dx() + leap.dz() * way.dz() > 0.9;
+    }
+
+    private Move move(Vec at, boolean onGround, Waypoint waypoint, Bearing way, double seconds) {
+        Vec aim = aim(at, onGround, waypoint, way);
+        double remaining =
+                onGround && isRunUp(at, waypoint, way) ? Double.POSITIVE_INFINITY : Math.max(aim.length(), way.left());
+        boolean leaping = waypoint.action().equals("jump");
+        double braked = CRAWL + remaining * (onGround || leaping ? BRAKE_ON_GROUND : BRAKE_IN_AIR);
+        double scale = aim.length() > 1e-9 ? Math.min(speed, Math.min(braked, remaining / seconds)) / aim.length() : 0;
+
+        double rise = waypoint.position().y() - at.y();
+        if (waypoint.action().equals("climb")) {
+            var climb = rise > 0 ? Move.Climb.UP : rise < -0.2 ? Move.Climb.DOWN : Move.Climb.HOLD;
+            return new Move(aim.x() * scale, aim.z() * scale, false, climb, waypoint);
+        }
+        boolean stepping =
+                way.left() < JUMP_REACH && (!leaping || way.length() < JUMP_REACH) && rise > (onGround ? STEP : 0);
+        boolean offLedge = takeoff == Walk.Takeoff.EDGE || way.length() - way.left() > radius - FOOTHOLD;
+        boolean takingOff = leaping && offLedge && way.left() > ASIDE;
+        boolean hopping = onGround && stalled > HOP_SECONDS && rise > -STEP;
+        return new Move(aim.x() * scale, aim.z() * scale, stepping || takingOff || hopping, Move.Climb.NONE, waypoint);
     }
 }

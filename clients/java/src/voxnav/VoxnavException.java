@@ -19,6 +19,10 @@ public final class VoxnavException extends RuntimeException {
         return new VoxnavException(status, String.valueOf(problem.get("code")), String.valueOf(problem.get("detail")));
     }
 
+    static VoxnavException closed() {
+        return new VoxnavException(0, "closed", "the world is closed");
+    }
+
     /** An answer's field, which is null when the query ran out of tiles. */
     static Object unlessTooFar(Object field) {
         if (field == null) {

@@ -2,6 +2,7 @@ package voxnav;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -17,11 +18,21 @@ public final class Walk {
     /** The last three are final. {@code FAILED}: there is no way, the body keeps sticking, or see {@link #error}. */
     public enum State { PLANNING, WALKING, ARRIVED, FAILED, STOPPED }
 
+    /** When the body jumps for a gap. */
+    public enum Takeoff {
+        /** As its centre leaves the ledge. This suits any physics, but falls short under a low ceiling. */
+        EDGE,
+        /** As the last of it does. This needs Minecraft's physics, where a body can still jump in that tick. */
+        RIM
+    }
+
     private final Path path;
-    private final Vec to;
+    private final Goal to;
     private final double speed;
     private volatile boolean blocked;
     private State state = State.PLANNING;
+    private Takeoff takeoff = Takeoff.EDGE;
+    private boolean afloat;
     private CompletableFuture<Status> asking;
     private Steering steering;
     private Throwable error;
@@ -30,11 +41,17 @@ public final class Walk {
     private int mishaps;
     private int fewestLeft = Integer.MAX_VALUE;
 
-    Walk(Path path, Vec to, double speed) {
+    Walk(Path path, Goal to, double speed) {
         this.path = path;
         this.to = to;
         this.speed = speed;
         path.blocked().connect(index -> blocked = true);
+    }
+
+    /** Sets the takeoff for the paths to come; {@code EDGE} at first. Gives this walk. */
+    public Walk takeoff(Takeoff value) {
+        takeoff = value;
+        return this;
     }
 
     /** Call it once a tick, with the tick's length in seconds. */
@@ -47,7 +64,7 @@ public final class Walk {
             plan(position, seconds);
         }
         if (state != State.WALKING) {
-            return Move.STAND;
+            return rest();
         }
         Optional<Move> move = steering.steer(position, onGround, seconds);
         path.progress(steering.reached());
@@ -62,7 +79,20 @@ public final class Walk {
                 end(State.FAILED);
             }
         }
-        return move.orElse(Move.STAND);
+        afloat = move.map(each -> each.y().isPresent()).orElse(afloat);
+        return move.orElseGet(this::rest);
+    }
+
+    /** A flyer stays where it is when it has nowhere to go. A swimmer treads water while it waits for a new plan. */
+    private Move rest() {
+        Object mode = path.options().getOrDefault("mode", "walk");
+        boolean hovers = !"walk".equals(mode) && !"swim".equals(mode);
+        return hovers || afloat && state == State.PLANNING ? Move.HOVER : Move.STAND;
+    }
+
+    /** The index of the target that it is heading for, if it was given a list. */
+    public OptionalInt target() {
+        return path.target();
     }
 
     public State state() {
@@ -112,11 +142,11 @@ public final class Walk {
     }
 
     private void follow(Status status) {
-        var options = path.options().fields();
+        var options = path.options();
         List<Waypoint> waypoints = path.waypoints();
         error = null;
         if (status == Status.SUCCESS || Boolean.TRUE.equals(options.get("partial")) && !waypoints.isEmpty()) {
-            steering = new Steering(waypoints, speed, Json.number(options.getOrDefault("radius", 0.3)));
+            steering = new Steering(waypoints, speed, Json.number(options.getOrDefault("radius", 0.3)), takeoff);
             state = State.WALKING;
             plans++;
         } else {

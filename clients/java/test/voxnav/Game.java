@@ -17,6 +17,8 @@ final class Game implements AutoCloseable {
     final ExecutorService main = Executors.newSingleThreadExecutor(task -> new Thread(task, "game"));
     final World world;
     final Http http;
+    final String url;
+    Move lastMove;
 
     private final double[] body = {WEST.x(), WEST.y(), WEST.z()};
     private double rising;
@@ -24,6 +26,7 @@ final class Game implements AutoCloseable {
 
     Game(String url, String name) {
         world = World.named(name).url(url).chunks(this::chunk).executor(main).onError(errors::add).build();
+        this.url = url;
         http = new Http(url, name, null);
     }
 
@@ -33,7 +36,7 @@ final class Game implements AutoCloseable {
                 ? List.of(Section.of(0, (x, y, z) -> block(chunkX * 16 + x, y, z))) : null;
     }
 
-    private String block(int x, int y, int z) {
+    String block(int x, int y, int z) {
         return placed.getOrDefault(List.of(x, y, z), y == 0 ? "stone" : "air");
     }
 
@@ -54,6 +57,10 @@ final class Game implements AutoCloseable {
         return world.isReachable(WEST, EAST, options).join();
     }
 
+    void raise(double by) {
+        body[1] += by;
+    }
+
     Vec position() {
         return new Vec(body[0], body[1], body[2]);
     }
@@ -61,6 +68,7 @@ final class Game implements AutoCloseable {
     /** One tick. False once the walk is over. */
     boolean tick(Walk walk) throws InterruptedException {
         Move move = walk.steer(position(), onGround, 0.05);
+        lastMove = move;
         if (walk.state() == Walk.State.PLANNING) {
             Thread.sleep(1);
         }
@@ -71,6 +79,7 @@ final class Game implements AutoCloseable {
             case DOWN -> -0.15;
             case NONE -> move.jump() && onGround ? 0.42 : (rising - 0.08) * 0.98;
         };
+        rising = move.y().isPresent() ? move.y().getAsDouble() / 20 : rising;
         boolean stopped = !slide(1, rising);
         onGround = stopped && rising < 0;
         rising = stopped ? 0 : rising;

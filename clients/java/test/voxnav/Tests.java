@@ -5,6 +5,7 @@ import static voxnav.Game.WEST;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -17,15 +18,19 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** Each method that takes a Game is a test, run against the real binary in a world of its own. */
+/** Each method of these classes that takes a Game is a test, run against the real binary in a world of its own. */
 final class Tests {
+    private static final List<Class<?>> CLASSES =
+            List.of(Tests.class, CallTests.class, AgentTests.class, WalkTests.class, PluginTests.class);
     private static final Options PLAYER = Options.DEFAULT;
     private static final Map<String, ?> ZIP =
             Map.of("from", new Vec(2.5, 1, 8.5), "to", new Vec(6.5, 1, 8.5), "label", "zip \"\u00e9\"\n");
 
     public static void main(String[] args) throws Exception {
-        List<Method> tests = Arrays.stream(Tests.class.getDeclaredMethods())
-                .filter(test -> !test.isSynthetic() && List.of(test.getParameterTypes()).equals(List.of(Game.class)))
+        List<Method> tests = CLASSES.stream()
+                .flatMap(each -> Arrays.stream(each.getDeclaredMethods()))
+                .filter(test -> !Modifier.isPrivate(test.getModifiers()))
+                .filter(test -> List.of(test.getParameterTypes()).equals(List.of(Game.class)))
                 .sorted(Comparator.comparing(Method::getName)).toList();
         int failed = 0;
         try (Server server = Server.start("127.0.0.1:0")) {
@@ -53,7 +58,7 @@ final class Tests {
         }
     }
 
-    private static String codeOf(CompletableFuture<?> future) {
+    static String codeOf(CompletableFuture<?> future) {
         return future.handle((value, error) -> ((VoxnavException) error.getCause()).code()).join();
     }
 
@@ -91,7 +96,7 @@ final class Tests {
         equal(game.reachable(PLAYER.height(2).radius(0.4f)), true);
         equal(game.reachable(PLAYER.height(0.2).radius(0.05)), true);
         equal(game.reachable(PLAYER.height(2.01)), false);
-        equal(PLAYER.radius(0.31).jumpHeight(1.24).fields(), Map.of("radius", 0.31, "jumpHeight", 1.24));
+        equal(PLAYER.radius(0.31).jumpHeight(1.24), Map.of("radius", 0.31, "jumpHeight", 1.24));
     }
 
     static void aBadQueryOrWriteFailsAlone(Game game) {
@@ -170,39 +175,5 @@ final class Tests {
         }).get(10, TimeUnit.SECONDS);
         equal(game.http.call("GET", "", null).get("paths"), 0.0);
         equal(codeOf(game.world.find(WEST, EAST, PLAYER)), "closed");
-    }
-
-    static void aBodyStepsJumpsClimbsAndPlansAgain(Game game) throws InterruptedException {
-        game.wall(-10, 1, 1, "stone");
-        game.wall(-6, 0, 0, "air");
-        game.wall(0, 1, 5, "stone");
-        for (int y = 1; y <= 5; y++) {
-            game.put(-1, y, 3, "vine");
-            game.put(1, y, 12, "vine");
-        }
-        Walk walk = game.world.walkTo(EAST, 4.3, PLAYER);
-        while (game.position().x() < 5) {
-            equal(game.tick(walk), true);
-        }
-        equal(walk.plans(), 1);
-        for (int z = 2; z < 16; z++) {
-            game.put(20, 2, z, "stone");
-        }
-        // Once this is answered the edits are in, and their event is on its way.
-        game.reachable(PLAYER);
-        while (game.tick(walk)) {
-            Thread.sleep(1);
-        }
-        equal(List.of(walk.state(), walk.plans() > 1), List.of(Walk.State.ARRIVED, true));
-        equal(Math.hypot(game.position().x() - EAST.x(), game.position().z() - EAST.z()) < 0.1, true);
-    }
-
-    static void aWalkWithNoWayFails(Game game) throws InterruptedException {
-        game.wall(4, 1, 3, "stone");
-        Walk walk = game.world.walkTo(EAST, 4.3, PLAYER);
-        while (game.tick(walk)) {
-            equal(walk.state(), Walk.State.PLANNING);
-        }
-        equal(walk.state(), Walk.State.FAILED);
     }
 }

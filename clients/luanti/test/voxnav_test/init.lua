@@ -43,6 +43,19 @@ function t.call_server(method)
 	t.equal(t.await(http.fetch, {url = url, method = "POST", data = "{}"}).code < 300, true)
 end
 
+function t.document()
+	return minetest.parse_json(t.await(http.fetch, {url = minetest.settings:get("voxnav.url") .. "/openapi.json"}).data)
+end
+
+-- One of the files that all the clients' tests share.
+local folder = minetest.get_modpath("voxnav_test")
+function t.shared(name)
+	local file = assert(io.open(folder .. "/" .. name))
+	local content = minetest.parse_json(file:read("*a"))
+	file:close()
+	return content
+end
+
 -- The engine's functions that run callbacks must not be called from a coroutine.
 function t.in_engine(action)
 	return t.await(minetest.after, 0, function(done) done(action()) end)
@@ -63,8 +76,8 @@ local function lane(index)
 	return self
 end
 
-for _, file in ipairs({"queries", "walks", "changes"}) do
-	assert(loadfile(minetest.get_modpath("voxnav_test") .. "/" .. file .. ".lua"))(t)
+for _, file in ipairs({"queries", "calls", "steering", "walks", "agents", "changes"}) do
+	assert(loadfile(folder .. "/" .. file .. ".lua"))(t)
 end
 
 local running, lanes, passed, failed, generated = {}, 0, 0, 0, false

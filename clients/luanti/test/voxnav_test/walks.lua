@@ -19,9 +19,9 @@ local function spawn(lane, name, pos)
 	end)
 end
 
-local function set_off(lane, from, to)
+local function set_off(lane, from, to, options)
 	local object = spawn(lane, "voxnav_test:walker", from:offset(0, 0.9, 0))
-	local walk = voxnav.walkTo(object, to)
+	local walk = voxnav.walkTo(object, to, options)
 	object:get_luaentity().walk = walk
 	return object, walk
 end
@@ -78,6 +78,63 @@ t.test("a walk fails at a closed door, and arrives through an open one", functio
 	walk = voxnav.walkTo(object, to)
 	object:get_luaentity().walk = walk
 	arrives(object, walk, to, 1)
+end)
+
+-- The actions that a walk takes, in order.
+local function actions_of(walk)
+	local actions = {}
+	while walk.state == "planning" or walk.state == "walking" do
+		if walk.waypoint and walk.waypoint.action ~= actions[#actions] then
+			table.insert(actions, walk.waypoint.action)
+		end
+		coroutine.yield()
+	end
+	return table.concat(actions, " ")
+end
+
+local function stays(object, at)
+	t.await(minetest.after, 0.5)
+	assert(object:get_pos():offset(0, -0.9, 0):distance(at) < 0.1, "it went on to " .. tostring(object:get_pos()))
+end
+
+t.test("an entity flies through a window, and hovers", function(lane)
+	lane.fill("default:stone", 8, 0, -3, 8, 14, 10)
+	lane.fill("air", 8, 4, 3, 8, 5, 3)
+	local to = lane.feet(13, 2, 6)
+	local object, walk = set_off(lane, lane.feet(2, 0, 0), to, {mode = "fly", speed = 6})
+	equal(actions_of(walk), "fly")
+	arrives(object, walk, to, 1)
+	stays(object, to)
+end)
+
+local function pool(lane)
+	lane.fill("default:stone", 0, 0, 0, 15, 3, 7)
+	lane.fill("default:water_source", 4, 0, 1, 11, 3, 6)
+	lane.fill("default:stone", 8, 3, 0, 8, 7, 7)
+end
+
+t.test("an entity swims under a wall, and climbs out", function(lane)
+	pool(lane)
+	local to = lane.feet(14, 4, 3)
+	local object, walk = set_off(lane, lane.feet(1, 4, 3), to, {mode = "swim"})
+	equal(actions_of(walk), "walk swim walk")
+	arrives(object, walk, to, 1)
+	assert(object:get_acceleration().y < 0, "it has no weight on land")
+end)
+
+t.test("an entity that stops in water floats", function(lane)
+	pool(lane)
+	local to = lane.feet(6, 1, 5)
+	local object, walk = set_off(lane, lane.feet(1, 4, 3), to, {mode = "swim"})
+	arrives(object, walk, to, 1)
+	stays(object, to)
+end)
+
+t.test("a walk ends within reach of the nearest of several places", function(lane)
+	local targets = {lane.feet(15, 0, 3), lane.feet(8, 0, 3)}
+	local object, walk = set_off(lane, lane.feet(1, 0, 3), targets, {within = 2})
+	arrives(object, walk, lane.feet(6, 0, 3), 1)
+	equal(walk.target, 2)
 end)
 
 t.test("the example wanders", function(lane)
