@@ -74,6 +74,7 @@ class Calls(ABC):
         options: api.Options | None = None,
         *,
         epoch: str | None = None,
+        in_sight: bool | None = None,
         min_revision: int | None = None,
         within: float | None = None
     ) -> Steps[api.Computed]:
@@ -82,6 +83,7 @@ class Calls(ABC):
             "from": start,
             "to": to,
             "epoch": epoch,
+            "inSight": in_sight,
             "minRevision": min_revision,
             "options": options,
             "within": within
@@ -111,6 +113,7 @@ class Calls(ABC):
         options: api.Options | None = None,
         *,
         epoch: str | None = None,
+        in_sight: bool | None = None,
         min_revision: int | None = None,
         within: float | None = None
     ) -> Steps[api.Explained]:
@@ -119,6 +122,7 @@ class Calls(ABC):
             "from": start,
             "to": to,
             "epoch": epoch,
+            "inSight": in_sight,
             "minRevision": min_revision,
             "options": options,
             "within": within
@@ -134,6 +138,7 @@ class Calls(ABC):
         options: api.Options | None = None,
         *,
         epoch: str | None = None,
+        in_sight: bool | None = None,
         min_revision: int | None = None,
         within: float | None = None
     ) -> Steps[Sequence[api.Position] | None]:
@@ -142,6 +147,7 @@ class Calls(ABC):
             "from": start,
             "to": to,
             "epoch": epoch,
+            "inSight": in_sight,
             "minRevision": min_revision,
             "options": options,
             "within": within
@@ -171,6 +177,7 @@ class Calls(ABC):
         options: api.Options | None = None,
         *,
         epoch: str | None = None,
+        in_sight: bool | None = None,
         min_revision: int | None = None,
         within: float | None = None
     ) -> Steps[bool | None]:
@@ -179,6 +186,7 @@ class Calls(ABC):
             "from": start,
             "to": to,
             "epoch": epoch,
+            "inSight": in_sight,
             "minRevision": min_revision,
             "options": options,
             "within": within

@@ -213,8 +213,8 @@ public final class Answer {
      * @param cause The rule that stops the body, or <code>null</code> if it arrives: <code>lowCeiling</code>,
      * <code>narrowOpening</code>, <code>highStep</code>, <code>longDrop</code>, <code>gap</code>,
      * <code>steepSlope</code>, <code>closedDoor</code>, <code>needsClimbing</code>, <code>forbiddenLabel</code>,
-     * <code>unsentChunk</code>, <code>noStandingPlace</code>, <code>notJoined</code> or <code>tooFar</code>. A later
-     * release may add causes. May be null.
+     * <code>unsentChunk</code>, <code>noStandingPlace</code>, <code>notJoined</code>, <code>notInSight</code> or
+     * <code>tooFar</code>. A later release may add causes. May be null.
      * @param reason The same in words, with its figures. The wording may change.
      * @param at Where the body is stopped. May be null.
      * @param block The block that stops it. May be null.

@@ -19,6 +19,14 @@ public final class Goal extends Fields {
         super(fields);
     }
 
+    /**
+     * Beside <code>within</code>: the path ends only where the body's eyes see <code>to</code>, or the block that
+     * holds it.
+     */
+    public Goal inSight(boolean inSight) {
+        return with("inSight", inSight);
+    }
+
     /** Makes any standing place within this distance of <code>to</code> a success. */
     public Goal within(double within) {
         return with("within", within);

@@ -24,7 +24,7 @@ final class Mirror {
         }
     }
 
-    /** {@code kind} is the batch's field, or models. An edit has a {@code chunk}, and its {@code id} is its position. */
+    /** The kinds are edits, parts, links and models. An edit has a {@code chunk}, and its position as its id. */
     record Write(String kind, Object id, Place chunk, Object value) {
         List<Object> key() {
             return List.of(kind, id);

@@ -236,6 +236,14 @@ public abstract class Query<A> extends Fields {
             return with("epoch", epoch);
         }
 
+        /**
+         * Beside <code>within</code>: the path ends only where the body's eyes see <code>to</code>, or the block that
+         * holds it.
+         */
+        public Compute inSight(boolean inSight) {
+            return with("inSight", inSight);
+        }
+
         /** Waits, up to the deadline, until this server has this revision. */
         public Compute minRevision(long minRevision) {
             return with("minRevision", minRevision);
@@ -294,6 +302,14 @@ public abstract class Query<A> extends Fields {
             return with("epoch", epoch);
         }
 
+        /**
+         * Beside <code>within</code>: the path ends only where the body's eyes see <code>to</code>, or the block that
+         * holds it.
+         */
+        public Explain inSight(boolean inSight) {
+            return with("inSight", inSight);
+        }
+
         /** Waits, up to the deadline, until this server has this revision. */
         public Explain minRevision(long minRevision) {
             return with("minRevision", minRevision);
@@ -324,6 +340,14 @@ public abstract class Query<A> extends Fields {
         /** Refuses with 409 unless this is the world's epoch. */
         public Find epoch(String epoch) {
             return with("epoch", epoch);
+        }
+
+        /**
+         * Beside <code>within</code>: the path ends only where the body's eyes see <code>to</code>, or the block that
+         * holds it.
+         */
+        public Find inSight(boolean inSight) {
+            return with("inSight", inSight);
         }
 
         /** Waits, up to the deadline, until this server has this revision. */
@@ -382,6 +406,14 @@ public abstract class Query<A> extends Fields {
         /** Refuses with 409 unless this is the world's epoch. */
         public IsReachable epoch(String epoch) {
             return with("epoch", epoch);
+        }
+
+        /**
+         * Beside <code>within</code>: the path ends only where the body's eyes see <code>to</code>, or the block that
+         * holds it.
+         */
+        public IsReachable inSight(boolean inSight) {
+            return with("inSight", inSight);
         }
 
         /** Waits, up to the deadline, until this server has this revision. */

@@ -20,7 +20,11 @@ record Uploader(
         Http http, Mirror mirror, SnapshotSource source, int chunksATask, BlockSource blocks, Executor executor,
         Consumer<Throwable> report) {
     /** A null snapshot means that the game does not have the chunk. */
-    private record Capture(Mirror.Place place, Supplier<List<Section>> snapshot, List<Mirror.Write> edits) { }
+    private record Capture(Mirror.Place place, Supplier<List<Section>> snapshot, List<Mirror.Write> edits) {
+        Chunk pack() {
+            return new Chunk(place, snapshot.get(), edits);
+        }
+    }
 
     private record Chunk(Mirror.Place place, List<Section> sections, List<Mirror.Write> edits) {
         Map<String, Object> fields() {
@@ -58,7 +62,7 @@ record Uploader(
         try {
             List<Capture> captures = onExecutor(() -> eachOf(places, this::capture), closed);
             List<Capture> present = captures.stream().filter(capture -> capture.snapshot() != null).toList();
-            deliver(eachOf(present, each -> new Chunk(each.place(), each.snapshot().get(), each.edits())), this::upload);
+            deliver(eachOf(present, Capture::pack), this::upload);
             captures.stream().filter(capture -> capture.snapshot() == null).map(Capture::place).forEach(this::remove);
         } catch (RuntimeException error) {
             places.forEach(mirror::updateChunk);

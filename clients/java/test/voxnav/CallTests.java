@@ -33,7 +33,8 @@ final class CallTests {
         Object schemas = dig(document, "components", "schemas");
         Json.map(dig(schemas, "Options", "properties")).keySet().forEach(name -> wanted.add("Options." + name));
         for (Object order : Json.list(dig(schemas, "Command", "oneOf"))) {
-            wanted.add("Order." + Json.list(dig(Json.list(dig(order, "allOf")).get(1), "properties", "op", "enum")).get(0));
+            Object tag = Json.list(dig(order, "allOf")).get(1);
+            wanted.add("Order." + Json.list(dig(tag, "properties", "op", "enum")).get(0));
         }
         for (Class<?> owner : List.of(World.class, Path.class, Agent.class, Query.class, Order.class, Options.class)) {
             wanted.remove(owner.getSimpleName());

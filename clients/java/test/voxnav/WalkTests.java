@@ -130,7 +130,7 @@ final class WalkTests {
 
     private static boolean agree(Move move, Map<String, Object> expected, List<Waypoint> waypoints) {
         var climbs = List.of(Move.Climb.DOWN, Move.Climb.HOLD, Move.Climb.UP);
-        var climb = expected.containsKey("climb") ? climbs.get(Json.integer(expected.get("climb")) + 1) : Move.Climb.NONE;
+        var climb = expected.get("climb") instanceof Number up ? climbs.get(up.intValue() + 1) : Move.Climb.NONE;
         var speeds = Stream.of("x", "y", "z").map(axis -> expected.getOrDefault(axis, 0)).toList();
         return new Vec(move.x(), move.y().orElse(0), move.z()).minus(Vec.read(speeds)).length() <= 0.001
                 && move.y().isPresent() == expected.containsKey("y")

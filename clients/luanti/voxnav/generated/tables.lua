@@ -2,7 +2,7 @@
 
 return {
 	least = {radius = 0.1, height = 0.5},
-	goal = {"within"},
+	goal = {"inSight", "within"},
 	routes = {
 		batch = {
 			method = "POST",
@@ -61,7 +61,7 @@ return {
 			path = "/compute",
 			batched = true,
 			listsMissing = true,
-			optional = {"epoch", "minRevision", "within"},
+			optional = {"epoch", "inSight", "minRevision", "within"},
 			request = {from = "position", to = "position", options = "options"},
 			answer = {waypoints = {["*"] = {position = "position"}}, target = "index"},
 		},
@@ -88,7 +88,7 @@ return {
 			path = "/explain",
 			batched = true,
 			listsMissing = true,
-			optional = {"epoch", "minRevision", "within"},
+			optional = {"epoch", "inSight", "minRevision", "within"},
 			request = {from = "position", to = "position", options = "options"},
 			answer = {
 				at = "position",
@@ -104,7 +104,7 @@ return {
 			path = "/find",
 			batched = true,
 			listsMissing = true,
-			optional = {"epoch", "minRevision", "within"},
+			optional = {"epoch", "inSight", "minRevision", "within"},
 			request = {from = "position", to = "position", options = "options"},
 			answer = {corners = "position", target = "index"},
 		},
@@ -131,7 +131,7 @@ return {
 			path = "/isReachable",
 			batched = true,
 			listsMissing = true,
-			optional = {"epoch", "minRevision", "within"},
+			optional = {"epoch", "inSight", "minRevision", "within"},
 			request = {from = "position", to = "position", options = "options"},
 			answer = {target = "index"},
 		},

@@ -169,8 +169,8 @@
 --- `success`, `closest`, `noPath` or `tooFar`.
 ---@field status string
 --- The rule that stops the body, or `null` if it arrives: `lowCeiling`, `narrowOpening`, `highStep`, `longDrop`, `gap`,
---- `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`, `notJoined` or
---- `tooFar`. A later release may add causes.
+--- `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`, `notJoined`,
+--- `notInSight` or `tooFar`. A later release may add causes.
 ---@field cause? string
 --- The same in words, with its figures. The wording may change.
 ---@field reason string
@@ -632,6 +632,8 @@
 
 --- What counts as reaching a path's target.
 ---@class voxnav.Goal
+--- Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+---@field inSight? boolean
 --- Makes any standing place within this distance of `to` a success.
 ---@field within? number
 
@@ -661,6 +663,8 @@
 ---@class voxnav.ComputeParameters: voxnav.Options
 --- Refuses with 409 unless this is the world's epoch.
 ---@field epoch? string
+--- Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+---@field inSight? boolean
 --- Waits, up to the deadline, until this server has this revision.
 ---@field minRevision? integer
 --- Makes any standing place within this distance of `to` a success.
@@ -669,6 +673,8 @@
 ---@class voxnav.ExplainParameters: voxnav.Options
 --- Refuses with 409 unless this is the world's epoch.
 ---@field epoch? string
+--- Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+---@field inSight? boolean
 --- Waits, up to the deadline, until this server has this revision.
 ---@field minRevision? integer
 --- Makes any standing place within this distance of `to` a success.
@@ -677,6 +683,8 @@
 ---@class voxnav.FindParameters: voxnav.Options
 --- Refuses with 409 unless this is the world's epoch.
 ---@field epoch? string
+--- Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+---@field inSight? boolean
 --- Waits, up to the deadline, until this server has this revision.
 ---@field minRevision? integer
 --- Makes any standing place within this distance of `to` a success.
@@ -685,6 +693,8 @@
 ---@class voxnav.IsReachableParameters: voxnav.Options
 --- Refuses with 409 unless this is the world's epoch.
 ---@field epoch? string
+--- Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it.
+---@field inSight? boolean
 --- Waits, up to the deadline, until this server has this revision.
 ---@field minRevision? integer
 --- Makes any standing place within this distance of `to` a success.

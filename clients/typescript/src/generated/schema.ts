@@ -178,8 +178,8 @@ export interface Explained {
   status: string;
   /**
    * The rule that stops the body, or `null` if it arrives: `lowCeiling`, `narrowOpening`, `highStep`, `longDrop`,
-   * `gap`, `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`, `notJoined`
-   * or `tooFar`. A later release may add causes.
+   * `gap`, `steepSlope`, `closedDoor`, `needsClimbing`, `forbiddenLabel`, `unsentChunk`, `noStandingPlace`,
+   * `notJoined`, `notInSight` or `tooFar`. A later release may add causes.
    */
   cause: string | null;
   /** The same in words, with its figures. The wording may change. */
@@ -661,6 +661,8 @@ export interface Written {
 
 /** What counts as reaching a path's target. */
 export interface Goal {
+  /** Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it. */
+  inSight?: boolean;
   /** Makes any standing place within this distance of `to` a success. */
   within?: number;
 }
@@ -693,6 +695,8 @@ export interface CheckOcclusionParameters extends Options {
 export interface ComputeParameters extends Options {
   /** Refuses with 409 unless this is the world's epoch. */
   epoch?: string;
+  /** Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it. */
+  inSight?: boolean;
   /** Waits, up to the deadline, until this server has this revision. */
   minRevision?: number;
   /** Makes any standing place within this distance of `to` a success. */
@@ -702,6 +706,8 @@ export interface ComputeParameters extends Options {
 export interface ExplainParameters extends Options {
   /** Refuses with 409 unless this is the world's epoch. */
   epoch?: string;
+  /** Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it. */
+  inSight?: boolean;
   /** Waits, up to the deadline, until this server has this revision. */
   minRevision?: number;
   /** Makes any standing place within this distance of `to` a success. */
@@ -711,6 +717,8 @@ export interface ExplainParameters extends Options {
 export interface FindParameters extends Options {
   /** Refuses with 409 unless this is the world's epoch. */
   epoch?: string;
+  /** Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it. */
+  inSight?: boolean;
   /** Waits, up to the deadline, until this server has this revision. */
   minRevision?: number;
   /** Makes any standing place within this distance of `to` a success. */
@@ -720,6 +728,8 @@ export interface FindParameters extends Options {
 export interface IsReachableParameters extends Options {
   /** Refuses with 409 unless this is the world's epoch. */
   epoch?: string;
+  /** Beside `within`: the path ends only where the body's eyes see `to`, or the block that holds it. */
+  inSight?: boolean;
   /** Waits, up to the deadline, until this server has this revision. */
   minRevision?: number;
   /** Makes any standing place within this distance of `to` a success. */

@@ -6,7 +6,7 @@ import type { Form, Route, Shape } from "../wire.js";
 export const LEAST = { radius: 0.1, height: 0.5 };
 
 /** The fields of a `Goal`. */
-export const GOAL = ["within"];
+export const GOAL = ["inSight", "within"];
 
 /** The routes of the generated methods. */
 export const ROUTES = {
@@ -64,7 +64,7 @@ export const ROUTES = {
     path: "/compute",
     batched: true,
     listsMissing: true,
-    optional: ["epoch", "minRevision", "within"],
+    optional: ["epoch", "inSight", "minRevision", "within"],
     request: { from: "position", to: "position", options: "options" },
     answer: { waypoints: { "*": { position: "position" } } },
   },
@@ -91,7 +91,7 @@ export const ROUTES = {
     path: "/explain",
     batched: true,
     listsMissing: true,
-    optional: ["epoch", "minRevision", "within"],
+    optional: ["epoch", "inSight", "minRevision", "within"],
     request: { from: "position", to: "position", options: "options" },
     answer: { at: "position", block: { at: "block" }, from: "position", to: "position", closest: "position" },
   },
@@ -100,7 +100,7 @@ export const ROUTES = {
     path: "/find",
     batched: true,
     listsMissing: true,
-    optional: ["epoch", "minRevision", "within"],
+    optional: ["epoch", "inSight", "minRevision", "within"],
     request: { from: "position", to: "position", options: "options" },
     answer: { corners: "position" },
   },
@@ -127,7 +127,7 @@ export const ROUTES = {
     path: "/isReachable",
     batched: true,
     listsMissing: true,
-    optional: ["epoch", "minRevision", "within"],
+    optional: ["epoch", "inSight", "minRevision", "within"],
     request: { from: "position", to: "position", options: "options" },
     answer: {},
   },
