@@ -156,7 +156,7 @@ class Api:
             request=request,
             answer=answer,
             batched=name in self._batched,
-            lists_missing=fields.field("missing") is not None,
+            lists_missing=name in self._batched and fields.field("missing") is not None,
             gist=fields.field(GISTS.get(name, "")),
         )
 

@@ -148,10 +148,12 @@ def subclass(api: Api, name: str, parent: str, request: Object, arguments: str) 
 
 
 def query_class(api: Api, call: Call) -> list[str]:
+    answer, reader = answered(api, call.answer, "")
+    if answer == call.answer.name:
+        answer, reader = f"Answer.{answer}", f"Answer.{reader}"
     flags = f"{str(call.batched).lower()}, {str(call.lists_missing).lower()}"
     route = f'new Route("{call.name}", "{call.method}", "{call.path}", {flags})'
-    answer = f"Answer.{call.answer.name}"
-    return subclass(api, call.name, f"Query<{answer}>", call.request, f"fields, {route},\n{5 * STEP}{answer}::read")
+    return subclass(api, call.name, f"Query<{answer}>", call.request, f"fields, {route},\n{5 * STEP}{reader}")
 
 
 def queries(api: Api) -> list[str]:
@@ -208,6 +210,8 @@ def answered(api: Api, type_: Type, field: str, depth: int = 0) -> tuple[str, st
             if isinstance(type_, ListOf):
                 return f"List<{BOXED.get(name, name)}>", f"{item} -> Json.listOf({item}, {reader})"
             return f"Map<String, {BOXED.get(name, name)}>", f"{item} -> Json.mapOf({item}, {reader})"
+        case Union(members) if Vector("position") in members:
+            return "Object", f"{item} -> {item} instanceof List ? Vec.read({item}) : {item}"
     return "Object", "Object.class::cast"
 
 

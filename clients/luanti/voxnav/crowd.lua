@@ -18,6 +18,14 @@ local Agent = {}
 Agent.__index = Agent
 crowd.Agent = Agent
 
+--- What a tick did.
+---@class voxnav.Tick
+---@field agents voxnav.AgentReading[]
+---@field events voxnav.AgentEvent[]
+---@field errors {agent: string, code: string, detail: string}[] The bodies and orders that were refused.
+---@field waiting integer How many searches are left for later ticks.
+---@field revision integer
+
 ---@alias voxnav.Queue {bodies: table<string, table|false>, commands: table<string, table>}
 ---@alias voxnav.TickCall {ticks: integer, changedOnly: boolean?, positions: table<string, number[]>}
 
@@ -149,10 +157,16 @@ end
 ---@param bodies table<string, table|false>
 ---@param answer voxnav.TickAnswer
 local function take(bodies, answer)
+	local refused = {}
+	for _, refusal in ipairs(answer.agentErrors) do
+		refused[refusal.id] = true
+	end
 	for id, body in pairs(bodies) do
 		dequeue(queue.bodies, id, body)
-		if agents[id] and body then
+		if agents[id] and body and not refused[id] then
 			agents[id]._body = body
+		elseif agents[id] and not agents[id]._body and not queue.bodies[id] then
+			agents[id] = nil
 		end
 	end
 	for _, reading in ipairs(answer.agents) do
@@ -161,30 +175,6 @@ local function take(bodies, answer)
 			agent.reading, agent.position = reading, reading.position
 		end
 	end
-end
-
---- One bad body fails a whole tick. Sent alone, each answers for itself.
----@param bodies table<string, table|false>
----@param done fun(answer: nil, err: voxnav.Error?)
----@param after string?
-local function put_singly(bodies, done, after)
-	local id, body = next(bodies, after)
-	if not id then
-		return done(nil)
-	end
-	local fields = {ticks = 0, changedOnly = true, agents = {[id] = body}}
-	session.call("POST", "/tick", function() return fields end, function(answer, err)
-		if answer then
-			take(fields.agents, wire.incoming(answer, tables.shapes.TickAnswer))
-		elseif err and session.is_refusal(err) then
-			session.report(err)
-			dequeue(queue.bodies, id, body)
-			agents[id] = agents[id] and (agents[id]._body or queue.bodies[id]) and agents[id] or nil
-		else
-			return done(nil, err)
-		end
-		put_singly(bodies, done, id)
-	end)
 end
 
 --- Gives the agents that the server lacks though its epoch is the same, as after a restart with stored worlds.
@@ -217,6 +207,7 @@ end
 ---@param answer voxnav.TickAnswer
 ---@param commands table[]
 ---@param lost table<string, voxnav.Agent>
+---@return voxnav.Tick
 local function absorb(answer, commands, lost)
 	for index, command in ipairs(commands) do
 		if agents[command.agent] and answer.accepted[index] then
@@ -237,11 +228,16 @@ local function absorb(answer, commands, lost)
 		put_back(agent)
 	end
 	local errors = {}
+	for _, refusal in ipairs(answer.agentErrors) do
+		errors[#errors + 1] = {agent = refusal.id, code = refusal.code, detail = refusal.detail}
+	end
 	for _, refusal in ipairs(answer.errors) do
 		local id = commands[refusal.index + 1].agent
 		errors[#errors + 1] = not lost[id] and {agent = id, code = refusal.code, detail = refusal.detail} or nil
 	end
-	answer.errors = errors
+	return {
+		agents = answer.agents, events = answer.events, errors = errors, waiting = answer.waiting, revision = answer.revision,
+	}
 end
 
 --- The body of a tick, with all that is queued.
@@ -266,25 +262,19 @@ end
 
 ---@param call voxnav.TickCall
 ---@param done voxnav.Callback
----@param is_retry boolean?
-local function send(call, done, is_retry)
+local function send(call, done)
 	local sent
 	session.call("POST", "/tick", function()
 		sent = draft(call)
 		return sent
 	end, function(raw, err)
-		if err and session.is_refusal(err) and sent and next(sent.agents) and not is_retry then
-			return put_singly(sent.agents, function(_, failure)
-				if failure then done(nil, failure) else send(call, done, true) end
-			end)
-		elseif err then
+		if err then
 			return done(nil, err)
 		end
 		local answer = wire.incoming(raw, tables.shapes.TickAnswer)
 		take(sent.agents, answer)
 		find_lost(answer, call.changedOnly, function(lost)
-			absorb(answer, sent.commands, lost)
-			done(answer)
+			done(absorb(answer, sent.commands, lost))
 		end)
 	end)
 end

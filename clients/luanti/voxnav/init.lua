@@ -109,7 +109,7 @@ end
 --- leaves out the agents that read as they did before.
 ---@param ticks integer
 ---@param options {changedOnly: boolean?}?
----@param callback fun(answer: voxnav.TickAnswer?, err: voxnav.Error?)?
+---@param callback fun(tick: voxnav.Tick?, err: voxnav.Error?)?
 function voxnav.tick(ticks, options, callback)
 	crowd.tick(ticks, options and options.changedOnly, callback)
 end

@@ -45,8 +45,6 @@ local function is_refusal(err)
 	return err.status == 400 or err.status == 413
 end
 
-session.report, session.is_refusal = report, is_refusal
-
 --- Removes the queries that `chosen` picks, and gives them the error.
 ---@param err voxnav.Error
 ---@param chosen fun(query: voxnav.Query): boolean

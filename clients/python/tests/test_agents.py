@@ -70,13 +70,16 @@ def test_each_order_is_carried_out(world: World) -> None:
     assert [reading["position"] for reading in world.tick()["agents"]] == [[10.5, 1, 8.5]]
 
 
-def test_a_bad_body_fails_one_tick_and_a_bad_order_fails_alone(world: World) -> None:
+def test_a_bad_body_order_or_position_fails_alone(world: World) -> None:
     world.set_agent("good", {"position": WEST}).walk_to(EAST)
-    world.set_agent("bad", {"position": WEST, "walkSpeed": -1}).walk_to(EAST)
-    world.set_agent("blocked", {"position": [2.5, 1, 2.5]}).walk_to([2.5, 30, 2.5])
-    with pytest.raises(VoxnavError, match="walkSpeed"):
+    world.set_agent("bad", {"position": WEST, "walkSpeed": -1})
+    blocked = world.set_agent("blocked", {"position": [2.5, 1, 2.5]})
+    blocked.walk_to([2.5, 30, 2.5])
+    errors = [(error["agent"], error["code"]) for error in world.tick()["errors"]]
+    assert errors == [("bad", "invalidValue"), ("blocked", "noWay")]
+    blocked.report([math.nan, 1, 1])
+    with pytest.raises(VoxnavError, match="positions"):
         world.tick()
-    assert [(error["agent"], error["code"]) for error in world.tick()["errors"]] == [("blocked", "noWay")]
     assert until(world, "arrived")["agent"] == "good"
 
 

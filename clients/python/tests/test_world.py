@@ -63,6 +63,8 @@ def test_each_query_answers(world: World) -> None:
     day: voxnav.types.ScheduleDay = {"id": "baker", "blocks": [{"id": "work", "startMinute": 0, "location": "shop"}]}
     assert world.schedule(day, 10, "home", locations={"home": WEST, "shop": [9.5, 1, 8.5]})["state"] == "toCurrent"
     assert b"stone" in gzip.decompress(world.repro(WEST, EAST, margin=4))
+    assert world.distances(WEST, [[12.5, 1, 8.5], EAST])["costs"] == [10, None]
+    assert world.cover(WEST, [45.5, 2.5, 8.5], 3)["status"] == "success"
     assert world.warm(WEST, EAST, {"radius": 0.5})["tilesBuilt"] > 0
     assert len(world.list_chunks()["chunks"]) == 3
     assert world.batch(queries=[{"op": "isReachable", "from": WEST, "to": EAST}])["results"][0]["reachable"] is False
@@ -129,6 +131,7 @@ def test_a_restart_loses_nothing() -> None:
     with serve(url=url), world:
         assert (path.compute(WEST, EAST), path.waypoints()) == ("success", before)
         assert len(before) > 2
+        assert world.get_part("..").get("model") == "gate"
         state = world.get_world()
         assert (state["parts"], state["models"], state["links"]) == (1, 1, 0)
 

@@ -1,6 +1,6 @@
 """A client for the voxnav pathfinding service. Start at `World`, or `AsyncWorld`; `voxnav.types` has the JSON."""
 
-from ._agents import Agent, RefusedOrder, Tick
+from ._agents import Agent, Tick, TickError
 from ._chunks import ChunkSource, sections
 from ._io import VoxnavError
 from ._path import AsyncPath, Path
@@ -16,8 +16,8 @@ __all__ = [
     "Options",
     "Path",
     "Position",
-    "RefusedOrder",
     "Tick",
+    "TickError",
     "VoxnavError",
     "World",
     "sections",

@@ -16,10 +16,10 @@ from .types import AgentBody, AgentEvent, AgentReading, Position
 Bodies = dict[str, Fields | Literal[False]]
 
 
-class RefusedOrder(TypedDict):
+class TickError(TypedDict):
     agent: str
     code: str
-    """`noWay` means that the order was well formed, but is impossible."""
+    """`noWay` means that an order was well formed, but is impossible."""
     detail: str
 
 
@@ -28,8 +28,8 @@ class Tick(TypedDict):
 
     agents: Sequence[AgentReading]
     events: Sequence[AgentEvent]
-    errors: Sequence[RefusedOrder]
-    """The orders that were refused, each of which leaves its agent's order as it was."""
+    errors: Sequence[TickError]
+    """The bodies and orders that were refused, each of which leaves its agent as it was."""
     waiting: int
     """How many searches are left for later ticks."""
     revision: int
@@ -133,12 +133,7 @@ class Crowd:
             sent.update(fields, agents=dict(self._bodies), commands=list(self.commands.values()))
             return sent
 
-        try:
-            answer = yield from self._session.call("POST", "/tick", draft)
-        except VoxnavError as error:
-            if error.is_refusal and sent:
-                yield from self._put_singly(sent["agents"])
-            raise
+        answer = yield from self._session.call("POST", "/tick", draft)
         self._take(sent["agents"], answer)
         lost = yield from self._lost(answer, fields["changedOnly"])
         return self._absorb(answer, sent["commands"], lost)
@@ -171,26 +166,15 @@ class Crowd:
         yield from self._session.offer(sorted(nearby - self._nearby))
         self._nearby = nearby
 
-    def _put_singly(self, bodies: Bodies) -> Steps[None]:
-        """One bad body fails a whole tick. This drops it, so that the next tick can succeed."""
-        for agent_id, body in bodies.items():
-            fields: Fields = {"ticks": 0, "changedOnly": True, "agents": {agent_id: body}}
-            try:
-                self._take(fields["agents"], (yield from self._session.call("POST", "/tick", fields.copy)))
-            except VoxnavError as error:
-                if not error.is_refusal:
-                    raise
-                _dequeue(self._bodies, agent_id, body)
-                agent = self._agents.get(agent_id)
-                if agent and agent._body is None and agent_id not in self._bodies:
-                    del self._agents[agent_id]
-                    self.commands.pop(agent_id, None)
-
     def _take(self, bodies: Bodies, answer: Fields) -> None:
+        refused = {error["id"] for error in answer["agentErrors"]}
         for agent_id, body in bodies.items():
             _dequeue(self._bodies, agent_id, body)
-            if body and (agent := self._agents.get(agent_id)):
+            agent = self._agents.get(agent_id)
+            if agent and body and agent_id not in refused:
                 agent._body = body
+            elif agent and agent._body is None and agent_id not in self._bodies:
+                del self._agents[agent_id]
         for reading in answer["agents"]:
             if (agent := self._agents.get(reading["id"])) and agent.id not in self._bodies:
                 agent.reading, agent.position = reading, reading["position"]
@@ -221,14 +205,14 @@ class Crowd:
                 endings = ("arrived", "stopped", "stuck") if agent._order["op"] == "walkTo" else ("arrived", "stopped")
                 agent._order = None if event["type"] in endings else agent._order
         self._put_back(lost)
-        errors = [
-            RefusedOrder(agent=commands[error["index"]]["agent"], code=error["code"], detail=error["detail"])
-            for error in answer["errors"]
-        ]
+        refusals = [(error["id"], error) for error in answer["agentErrors"]]
+        for error in answer["errors"]:
+            if (agent_id := commands[error["index"]]["agent"]) not in lost_ids:
+                refusals.append((agent_id, error))
         return Tick(
             agents=answer["agents"],
             events=answer["events"],
-            errors=[error for error in errors if error["agent"] not in lost_ids],
+            errors=[TickError(agent=agent_id, code=why["code"], detail=why["detail"]) for agent_id, why in refusals],
             waiting=answer["waiting"],
             revision=answer["revision"],
         )

@@ -3,18 +3,20 @@
 
 import { Agent } from "./agent.js";
 import { chunkOf, foresee } from "./foresight.js";
-import type { AgentBody, AgentReading, Refusal, TickAnswer } from "./generated/schema.js";
+import type { AgentBody, AgentReading, Code, TickAnswer } from "./generated/schema.js";
 import { SHAPES } from "./generated/tables.js";
-import { isRefusal } from "./http.js";
 import type { Session } from "./session.js";
 import { encode, fromWire, toWire, triple, type Fields, type Triple } from "./wire.js";
 
-export interface RefusedOrder extends Refusal {
+/** A body or an order that was refused. The code `noWay` means that an order was well formed, but is impossible. */
+export interface TickError {
   agent: string;
+  code: Code;
+  detail: string;
 }
 
-export interface Tick extends TickAnswer {
-  errors: RefusedOrder[];
+export interface Tick extends Pick<TickAnswer, "agents" | "events" | "waiting" | "revision"> {
+  errors: TickError[];
 }
 
 export interface Member {
@@ -66,6 +68,7 @@ export class Crowd {
 
   set(id: string, given: AgentBody): Agent {
     const body = toWire(structuredClone(given), SHAPES.AgentBody);
+    if (!Array.isArray(body.position)) throw new TypeError(`the agent ${id} needs a position`);
     const member = this.#members.get(id) ?? { id, position: [0, 0, 0] };
     member.position = body.position as Triple;
     this.#members.set(id, member);
@@ -111,18 +114,12 @@ export class Crowd {
   async #tick(ticks: number, changedOnly: boolean, reported: Map<string, Triple>): Promise<Tick> {
     if (this.#session.mirror.hasSource) await this.#supplyChunks(reported);
     let sent = new Queue();
-    const send = (): Promise<unknown> =>
-      this.#session.call("POST", "/tick", () => {
-        if (this.#losses !== this.#session.losses) for (const member of this.#members.values()) this.#putBack(member);
-        this.#losses = this.#session.losses;
-        sent = new Queue(this.#queue);
-        const [agents, positions] = [Object.fromEntries(sent.bodies), Object.fromEntries(reported)];
-        return { ticks, changedOnly, agents, positions, commands: [...sent.commands.values()] };
-      });
-    const answer = await send().catch(async (error: unknown) => {
-      if (!isRefusal(error) || sent.bodies.size === 0) throw error;
-      await this.#putApart(sent.bodies);
-      return send();
+    const answer = await this.#session.call("POST", "/tick", () => {
+      if (this.#losses !== this.#session.losses) for (const member of this.#members.values()) this.#putBack(member);
+      this.#losses = this.#session.losses;
+      sent = new Queue(this.#queue);
+      const [agents, positions] = [Object.fromEntries(sent.bodies), Object.fromEntries(reported)];
+      return { ticks, changedOnly, agents, positions, commands: [...sent.commands.values()] };
     });
     return this.#absorb(fromWire(answer, SHAPES.TickAnswer), sent, changedOnly);
   }
@@ -152,24 +149,13 @@ export class Crowd {
     await Promise.allSettled(searches);
   }
 
-  /** One bad body fails a whole tick. This reports it, and delivers the others. */
-  async #putApart(bodies: Queue["bodies"]): Promise<void> {
-    await this.#session.deliver([...bodies], async (some) => {
-      const answer = await this.#session.request("POST", "/tick", { ticks: 0, agents: Object.fromEntries(some) });
-      this.#takeBodies(some);
-      this.#takeReadings(fromWire(answer, SHAPES.TickAnswer));
-    });
-    for (const [id, body] of bodies) {
-      dequeue(this.#queue.bodies, id, body);
-      if (!this.#members.get(id)?.body && !this.#queue.bodies.has(id)) this.#members.delete(id);
-    }
-  }
-
-  #takeBodies(bodies: Iterable<[string, Fields | false]>): void {
+  #takeBodies(bodies: Queue["bodies"], { agentErrors }: TickAnswer): void {
+    const refused = new Set(agentErrors.map(({ id }) => id));
     for (const [id, body] of bodies) {
       dequeue(this.#queue.bodies, id, body);
       const member = this.#members.get(id);
-      if (member && body) member.body = body;
+      if (member && body && !refused.has(id)) member.body = body;
+      else if (!member?.body && !this.#queue.bodies.has(id)) this.#members.delete(id);
     }
   }
 
@@ -183,7 +169,7 @@ export class Crowd {
   }
 
   async #absorb(answer: TickAnswer, sent: Queue, changedOnly: boolean): Promise<Tick> {
-    this.#takeBodies(sent.bodies);
+    this.#takeBodies(sent.bodies, answer);
     this.#takeReadings(answer);
     const lost = await this.#lost(answer, changedOnly);
     const commands = [...sent.commands];
@@ -198,8 +184,13 @@ export class Crowd {
       if (member && ends) member.order = undefined;
     }
     for (const member of lost.values()) this.#putBack(member);
-    const errors = answer.errors.map((error) => ({ ...error, agent: commands[error.index]?.[0] ?? "" }));
-    return { ...answer, errors: errors.filter(({ agent }) => !lost.has(agent)) };
+    const orderErrors = answer.errors.map(({ index, ...why }) => ({ agent: commands[index]?.[0] ?? "", ...why }));
+    const errors = [
+      ...answer.agentErrors.map(({ id, ...why }) => ({ agent: id, ...why })),
+      ...orderErrors.filter(({ agent }) => !lost.has(agent)),
+    ];
+    const { agents, events, waiting, revision } = answer;
+    return { agents, events, errors, waiting, revision };
   }
 
   /** The agents that the server lacks though its epoch is the same, as after a restart with stored worlds. */

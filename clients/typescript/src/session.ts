@@ -226,14 +226,14 @@ export class Session {
   }
 
   /** A call is atomic, so one bad item would take the rest with it. Halving finds it. */
-  async deliver<Item>(items: Item[], send: (items: Item[]) => Promise<unknown>): Promise<void> {
+  async #deliver<Item>(items: Item[], send: (items: Item[]) => Promise<unknown>): Promise<void> {
     try {
       if (items.length > 0) await send(items);
     } catch (error) {
       if (!isRefusal(error)) throw error;
       if (items.length === 1) return this.report(error);
-      await this.deliver(items.slice(0, items.length >> 1), send);
-      await this.deliver(items.slice(items.length >> 1), send);
+      await this.#deliver(items.slice(0, items.length >> 1), send);
+      await this.#deliver(items.slice(items.length >> 1), send);
     }
   }
 
@@ -245,7 +245,7 @@ export class Session {
       for (const chunk of chunks) this.mirror.delivered(chunk);
     };
     try {
-      await this.deliver(taken.filter((chunk) => chunk.sections), upload);
+      await this.#deliver(taken.filter((chunk) => chunk.sections), upload);
       for (const gone of taken.filter((chunk) => !chunk.sections)) {
         await this.#remove(`/chunks/${gone.x}/${gone.z}`);
         this.mirror.delivered(gone);
@@ -267,7 +267,7 @@ export class Session {
     for (const write of writes) {
       if (write.kind !== "models") continue;
       const route = `/models/${encodeURIComponent(write.id)}`;
-      await this.deliver([write], () => (write.value ? this.request("PUT", route, write.value) : this.#remove(route)));
+      await this.#deliver([write], () => (write.value ? this.request("PUT", route, write.value) : this.#remove(route)));
     }
   }
 
@@ -289,7 +289,7 @@ export class Session {
       await this.#sendModels(writes);
       answer = await send({ ...writeFields(writes), queries, eventsAfter: this.#lastEvent }).catch(async (error) => {
         if (!isRefusal(error)) throw error;
-        await this.deliver(writes, (some) => send(writeFields(some)));
+        await this.#deliver(writes, (some) => send(writeFields(some)));
         return send({ queries, eventsAfter: this.#lastEvent });
       });
     } catch (error) {

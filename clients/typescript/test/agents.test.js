@@ -72,15 +72,14 @@ test("a body that the game moves is steered from where it is reported", async (t
 });
 
 test("a bad body, order or position fails alone", async (t) => {
-  const { world, wall, errors } = game(t);
+  const { world, wall } = game(t);
   wall(20);
   const [good, blocked] = ["good", "blocked"].map((id, z) => world.setAgent(id, { position: at(2.5, 1, 2.5 + 9 * z) }));
   world.setAgent("bad", { position: WEST, walkSpeed: -1 });
   good.walkTo(at(12.5, 1, 2.5));
   blocked.walkTo(EAST);
   const answer = await world.tick();
-  assert.deepEqual(answer.errors.map(({ agent, code }) => [agent, code]), [["blocked", "noWay"]]);
-  assert.deepEqual(errors.map(({ status }) => status), [400]);
+  assert.deepEqual(answer.errors.map(({ agent, code }) => `${agent} ${code}`), ["bad invalidValue", "blocked noWay"]);
   blocked.report(at(NaN, 1, 1));
   await assert.rejects(world.tick(), { code: "invalidValue" });
   assert.equal((await until(world, "arrived")).agent, "good");

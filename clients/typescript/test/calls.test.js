@@ -83,3 +83,24 @@ test("the other calls see the writes before them", async (t) => {
   const names = (await World.listWorlds({ url: server.url })).map((each) => each.name);
   assert.deepEqual([names.includes("demo"), names.includes(name)], [true, false]);
 });
+
+test("distances, cover, blocks and a dry run draw in the chunks that they need", async (t) => {
+  const fresh = (name) => {
+    const { world, placed } = gameOn(server, { name, after: (close) => t.after(close) });
+    for (let z = 4; z < 12; z++) for (const y of [1, 2, 3]) placed.set(`20,${y},${z}`, "stone");
+    return world;
+  };
+  assert.deepEqual((await fresh("distances").distances(WEST, [at(12.5, 1, 8.5), at(100, 1, 8)])).costs, [10, null]);
+  const hidden = await fresh("cover").cover(at(19.5, 1, 1.5), at(2.5, 2.5, 8.5), 10);
+  assert.ok(hidden.status === "success" && hidden.waypoints.at(-1).position.x > 20);
+  const { blocks } = await fresh("blocks").blocks(at(0, 3, 0), at(47, 3, 4), { match: ["sto*"] });
+  assert.deepEqual(blocks, [{ at: at(20, 3, 4), block: "minecraft:stone" }]);
+
+  const world = fresh("dry");
+  assert.equal(await world.isReachable(WEST, EAST), true);
+  const edits = [{ min: at(20, 1, 0), max: at(20, 3, 15), block: "stone" }];
+  const { results } = await world.batch({ edits, queries: [{ op: "isReachable", from: WEST, to: EAST }], dryRun: true });
+  assert.deepEqual([results[0].reachable, await world.isReachable(WEST, EAST)], [false, true]);
+  world.setLink("a/b", { from: WEST, to: EAST });
+  assert.deepEqual([(await world.getLink("a/b")).to, Object.keys((await world.listLinks()).links)], [EAST, ["a/b"]]);
+});

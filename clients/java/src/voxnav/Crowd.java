@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A client's agents. What they are told waits for the next tick, and stays queued until a tick has delivered it.
@@ -79,7 +80,7 @@ final class Crowd {
                 supplyChunks(positions).forEach(search -> search.exceptionally(error -> null).join());
             }
             var fields = Map.of("ticks", ticks, "changedOnly", changedOnly, "positions", positions);
-            var answer = Answer.TickAnswer.read(send(fields));
+            var answer = Answer.TickAnswer.read(caller.call("POST", "/tick", () -> draft(fields)));
             return absorb(answer, present(answer, changedOnly));
         } catch (RuntimeException error) {
             doubtful = true;
@@ -142,24 +143,6 @@ final class Crowd {
         return options;
     }
 
-    private Map<String, Object> send(Map<String, ?> fields) {
-        try {
-            return caller.call("POST", "/tick", () -> draft(fields));
-        } catch (VoxnavException error) {
-            if (!error.isRefusal() || sent.bodies().isEmpty()) {
-                throw error;
-            }
-        }
-        // One bad body fails a whole tick. This reports it, and delivers the others.
-        uploader.deliver(List.copyOf(sent.bodies().entrySet()), some -> {
-            var bodies = some.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-            var answer = uploader.http().call("POST", "/tick", Map.of("ticks", 0, "agents", bodies));
-            take(bodies, Answer.TickAnswer.read(answer));
-        });
-        dropRefusedBodies();
-        return caller.call("POST", "/tick", () -> draft(fields));
-    }
-
     private synchronized Object draft(Map<String, ?> fields) {
         if (losses != session.losses()) {
             losses = session.losses();
@@ -172,18 +155,15 @@ final class Crowd {
         return body;
     }
 
-    private synchronized void dropRefusedBodies() {
-        sent.bodies().forEach((id, body) -> dequeue(queue.bodies(), id, body));
-        agents.values().removeIf(agent -> agent.body == null && !queue.bodies().containsKey(agent.id()));
-    }
-
-    private synchronized void take(Map<String, Object> bodies, Answer.TickAnswer answer) {
-        bodies.forEach((id, body) -> {
+    private void take(Answer.TickAnswer answer) {
+        Set<String> refused = answer.agentErrors().stream().map(Answer.AgentRefusal::id).collect(Collectors.toSet());
+        sent.bodies().forEach((id, body) -> {
             dequeue(queue.bodies(), id, body);
-            if (agents.containsKey(id) && body instanceof Map) {
+            if (agents.containsKey(id) && body instanceof Map && !refused.contains(id)) {
                 agents.get(id).body = Json.map(body);
             }
         });
+        agents.values().removeIf(agent -> agent.body == null && !queue.bodies().containsKey(agent.id()));
         for (Answer.AgentReading reading : answer.agents()) {
             Agent agent = agents.get(reading.id());
             if (agent != null && !queue.bodies().containsKey(agent.id())) {
@@ -213,7 +193,7 @@ final class Crowd {
     }
 
     private synchronized Tick absorb(Answer.TickAnswer answer, Set<String> present) {
-        take(sent.bodies(), answer);
+        take(answer);
         Set<String> lost = agents.values().stream()
                 .filter(agent -> present != null && agent.body != null && !present.contains(agent.id()))
                 .map(Agent::id).collect(Collectors.toSet());
@@ -234,9 +214,11 @@ final class Crowd {
             }
         }
         lost.stream().map(agents::get).forEach(this::putBack);
-        var errors = answer.errors().stream()
-                .map(error -> new Tick.RefusedOrder(ordered.get(error.index()), error.code(), error.detail()))
-                .filter(error -> !lost.contains(error.agent()));
+        var errors = Stream.concat(
+                answer.agentErrors().stream().map(error -> new Tick.Refusal(error.id(), error.code(), error.detail())),
+                answer.errors().stream()
+                        .map(error -> new Tick.Refusal(ordered.get(error.index()), error.code(), error.detail()))
+                        .filter(error -> !lost.contains(error.agent())));
         return new Tick(answer.agents(), answer.events(), errors.toList(), answer.waiting(), answer.revision());
     }
 

@@ -89,7 +89,7 @@ final class AgentTests {
         Agent blocked = game.world.setAgent("blocked", new AgentBody(new Vec(-13.5, 1, 2.5)));
         blocked.give(Order.walkTo(EAST));
         var errors = game.world.tick(1).join().errors().stream().map(error -> error.agent() + " " + error.code());
-        equal(List.of(errors.toList(), game.errors.size()), List.of(List.of("blocked noWay"), 1));
+        equal(errors.toList(), List.of("bad invalidValue", "blocked noWay"));
         blocked.report(new Vec(Double.NaN, 1, 1));
         equal(codeOf(game.world.tick(1)), "invalidValue");
         equal(until(game.world, "arrived").agent(), "good");

@@ -88,6 +88,21 @@ final class CallTests {
         equal(new String(content, StandardCharsets.ISO_8859_1).contains("stone"), true);
     }
 
+    static void distancesCoverAndBlocksAreAnswered(Game game) {
+        World world = game.world;
+        for (int cell = 0; cell < 24; cell++) {
+            game.placed.put(List.of(4, 1 + cell / 8, 4 + cell % 8), "stone");
+        }
+        var targets = List.of(new Vec(-3.5, 1, 8.5), new Vec(100, 1, 8));
+        equal(world.ask(Query.distances(WEST, targets)).join().costs(), Arrays.asList(10.0, null));
+        equal(world.ask(Query.cover(new Vec(3.5, 1, 1.5), new Vec(-13.5, 2.5, 8.5), 10)).join().status(), "success");
+        var found = world.ask(Query.blocks(new Vec(-16, 3, 0), new Vec(31, 3, 4)).match(List.of("sto*"))).join();
+        equal(found.blocks(), List.of(new Answer.FoundBlock(new Vec(4, 3, 4), "minecraft:stone")));
+        world.setLink("a/b", new Link(WEST, EAST).label("zip"));
+        equal(world.ask(Query.getLink("a/b")).join().get("label"), "zip");
+        equal(world.ask(Query.listLinks()).join().links().keySet(), Set.of("a/b"));
+    }
+
     static void theOtherCallsSeeTheWritesBeforeThem(Game game) {
         try (World world = World.named("air").url(game.url).missingChunks(MissingChunks.AIR).build()) {
             var floor = new Edit("stone").min(new Vec(-16, 0, 0)).max(new Vec(31, 0, 15));

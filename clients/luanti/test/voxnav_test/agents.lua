@@ -73,7 +73,8 @@ t.test_alone("a bad body or order fails alone, and an agent goes on in a world m
 	blocked:walkTo(lane.feet(15, 12, 6))
 	local answer = await(voxnav.tick, 40, nil)
 	equal(#answer.agents, 2)
-	equal(answer.errors[1].agent .. " " .. answer.errors[1].code, "blocked noWay")
+	equal(answer.errors[1].agent .. " " .. answer.errors[1].code, "bad invalidValue")
+	equal(answer.errors[2].agent .. " " .. answer.errors[2].code, "blocked noWay")
 	local before = good.position
 	t.call_server("DELETE")
 	t.call_server("PUT")

@@ -51,6 +51,11 @@ t.test("each query gives its answer in Luanti's terms", function(lane)
 	local day = {id = "baker", blocks = {{id = "work", startMinute = 0, location = "shop"}}}
 	local locations = {home = west, shop = lane.feet(6, 0, 3)}
 	equal(await(voxnav.schedule, day, 10, "home", {locations = locations}).waypoints[2].position, locations.shop)
+	local costs = await(voxnav.distances, west, {east, locations.shop}, nil).costs
+	equal(costs[1], nil)
+	equal(costs[2], 5)
+	equal(await(voxnav.blocks, lane.at(0, 3, 0), lane.at(15, 3, 0), nil).blocks[1].at, lane.at(8, 3, 0))
+	equal(await(voxnav.cover, west, lane.at(14, 1, 3), 3, nil).status, "success")
 	equal(await(voxnav.repro, west, east, nil, 4):sub(1, 2), "\31\139")
 end)
 
@@ -58,6 +63,8 @@ t.test_alone("the other calls see the writes before them", function(lane)
 	local west, east = lane.feet(1, 0, 3), lane.feet(14, 0, 3)
 	voxnav.setPart("gate", {position = lane.at(8, 1, 3.5), size = vector.new(1, 4, 9), model = "a gate"})
 	equal(await(voxnav.getWorld).parts, 1)
+	equal(await(voxnav.getPart, "gate").position, lane.at(8, 1, 3.5))
+	equal(await(voxnav.listParts).parts.gate.size, vector.new(1, 4, 9))
 	assert(await(voxnav.warm, west, east, nil).tilesBuilt > 0)
 	assert(#await(voxnav.listChunks).chunks > 0)
 	equal(t.reachable(lane), false)
