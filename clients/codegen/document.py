@@ -156,7 +156,8 @@ class Api:
             request=request,
             answer=answer,
             batched=name in self._batched,
-            lists_missing=name in self._batched and fields.field("missing") is not None,
+            # A ray from a threat stops at an unsent chunk, and the answer is a success that lacks nothing.
+            lists_missing=name in self._batched and bool(fields.field("missing")) and not request.field("threat"),
             gist=fields.field(GISTS.get(name, "")),
         )
 

@@ -10,6 +10,8 @@ local GENTLE = 0.9
 local BRAKE, CRAWL = 4, 0.5
 -- How far a swimmer presses against the bank as it rises, and a snagged body to each side in turn.
 local PRESS, SNAG_SECONDS = 0.1, 0.3
+-- Only a rise of at most this is taken for a bank, and pressed against for at most this long in vain.
+local BANK, BANK_SECONDS = 1.2, 1.2
 -- In radians a second.
 local GROPE_RATE = 4
 
@@ -75,7 +77,8 @@ function flight.stroke(leg, at, speed, seconds)
 	if gentle and short < 0 then
 		aim = plus(to, onward.direction, math.min(-short, onward.length))
 	end
-	if swims and way.direction.y > GENTLE and math.abs(onward.direction.y) < 1e-6 then
+	local at_bank = way.direction.y > GENTLE and way.length <= BANK and math.abs(onward.direction.y) < 1e-6
+	if swims and at_bank and leg.stalled <= BANK_SECONDS then
 		aim = plus(aim, onward.direction, PRESS)
 	elseif leg.stalled > SNAG_SECONDS then
 		local angle = leg.stalled * GROPE_RATE

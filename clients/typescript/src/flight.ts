@@ -15,6 +15,9 @@ const CRAWL = 0.5;
 /** How far a swimmer presses against the bank as it rises, and a snagged body to each side in turn. */
 const PRESS = 0.1;
 const SNAG_SECONDS = 0.3;
+/** Only a rise of at most this is taken for a bank, and pressed against for at most this long in vain. */
+const BANK = 1.2;
+const BANK_SECONDS = 1.2;
 /** In radians a second. */
 const GROPE_RATE = 4;
 
@@ -73,7 +76,8 @@ export function stroke({ from, waypoint, after, stalled }: Leg, at: Point, speed
   const short = Math.min(way.left, way.length) - pace * seconds;
   let aim = plus(to, way.direction, -Math.max(0, short));
   if (gentle && short < 0) aim = plus(to, onward.direction, Math.min(-short, onward.length));
-  if (waypoint.action === "swim" && way.direction.y > GENTLE && Math.abs(onward.direction.y) < 1e-6) {
+  const atBank = way.direction.y > GENTLE && way.length <= BANK && Math.abs(onward.direction.y) < 1e-6;
+  if (waypoint.action === "swim" && atBank && stalled <= BANK_SECONDS) {
     aim = plus(aim, onward.direction, PRESS);
   } else if (stalled > SNAG_SECONDS) {
     const angle = stalled * GROPE_RATE;

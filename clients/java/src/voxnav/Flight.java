@@ -22,6 +22,9 @@ record Flight(Vec from, Waypoint waypoint, Waypoint after, double stalled) {
     /** How far a swimmer presses against the bank as it rises, and a snagged body to each side in turn. */
     private static final double PRESS = 0.1;
     private static final double SNAG_SECONDS = 0.3;
+    /** Only a rise of at most this is taken for a bank, and pressed against for at most this long in vain. */
+    private static final double BANK = 1.2;
+    private static final double BANK_SECONDS = 1.2;
     /** In radians a second. */
     private static final double GROPE_RATE = 4;
 
@@ -60,7 +63,9 @@ record Flight(Vec from, Waypoint waypoint, Waypoint after, double stalled) {
         Vec aim = gentle && shortOf < 0
                 ? to.plus(onward.direction(), Math.min(-shortOf, onward.length()))
                 : to.plus(way.direction(), -Math.max(0, shortOf));
-        if (isSwim() && way.direction().y() > GENTLE && Math.abs(onward.direction().y()) < 1e-6) {
+        boolean atBank =
+                way.direction().y() > GENTLE && way.length() <= BANK && Math.abs(onward.direction().y()) < 1e-6;
+        if (isSwim() && atBank && stalled <= BANK_SECONDS) {
             aim = aim.plus(onward.direction(), PRESS);
         } else if (stalled > SNAG_SECONDS) {
             double angle = stalled * GROPE_RATE;
