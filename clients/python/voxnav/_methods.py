@@ -23,6 +23,7 @@ class Calls(ABC):
         self,
         *,
         deadline_ms: float | None = None,
+        dry_run: bool | None = None,
         edits: Sequence[api.Edit] | None = None,
         epoch: str | None = None,
         events_after: int | None = None,
@@ -34,6 +35,7 @@ class Calls(ABC):
         """Writes as one revision, then many queries, then events."""
         fields: Fields = {
             "deadlineMs": deadline_ms,
+            "dryRun": dry_run,
             "edits": edits,
             "epoch": epoch,
             "eventsAfter": events_after,
@@ -43,6 +45,29 @@ class Calls(ABC):
             "queries": queries
         }
         answer: api.BatchAnswer = yield from self._call("POST", "/batch", fields)
+        return answer
+
+    @io
+    def blocks(
+        self,
+        min: api.Position,
+        max: api.Position,
+        options: api.Options | None = None,
+        *,
+        epoch: str | None = None,
+        match: Sequence[str] | None = None,
+        min_revision: int | None = None
+    ) -> Steps[api.FoundBlocks]:
+        """The blocks in a box, or those with certain names."""
+        fields: Fields = {
+            "min": min,
+            "max": max,
+            "epoch": epoch,
+            "match": match,
+            "minRevision": min_revision,
+            "options": options
+        }
+        answer: api.FoundBlocks = yield from self._call("POST", "/blocks", fields, lists_missing=True)
         return answer
 
     @io
@@ -92,10 +117,60 @@ class Calls(ABC):
         return answer
 
     @io
+    def cover(
+        self,
+        start: api.Position,
+        threat: api.Position,
+        radius: float,
+        options: api.Options | None = None,
+        *,
+        epoch: str | None = None,
+        min_revision: int | None = None
+    ) -> Steps[api.Computed]:
+        """The cheapest path to a place that a threat does not see."""
+        fields: Fields = {
+            "from": start,
+            "threat": threat,
+            "radius": radius,
+            "epoch": epoch,
+            "minRevision": min_revision,
+            "options": options
+        }
+        answer: api.Computed = yield from self._call("POST", "/cover", fields)
+        return answer
+
+    @io
     def delete_world(self) -> Steps[api.WorldState]:
         """Delete a world, and describe it as it was."""
         fields: Fields = {}
         answer: api.WorldState = yield from self._call("DELETE", "", fields)
+        return answer
+
+    @io
+    def distances(
+        self,
+        start: api.Position,
+        to: Sequence[api.Position],
+        options: api.Options | None = None,
+        *,
+        epoch: str | None = None,
+        in_sight: bool | None = None,
+        max_cost: float | None = None,
+        min_revision: int | None = None,
+        within: float | None = None
+    ) -> Steps[api.TargetCosts]:
+        """The cost of the path to each of many targets."""
+        fields: Fields = {
+            "from": start,
+            "to": to,
+            "epoch": epoch,
+            "inSight": in_sight,
+            "maxCost": max_cost,
+            "minRevision": min_revision,
+            "options": options,
+            "within": within
+        }
+        answer: api.TargetCosts = yield from self._call("POST", "/distances", fields)
         return answer
 
     @io
@@ -156,10 +231,31 @@ class Calls(ABC):
         return answer["corners"]
 
     @io
-    def get_agent(self, id: str) -> Steps[api.AgentReading]:
-        """An agent, as the last tick left it."""
+    def get_agent(self, id: str) -> Steps[api.AgentDetail]:
+        """An agent, with its order and its waypoints."""
         fields: Fields = {"id": id}
-        answer: api.AgentReading = yield from self._call("GET", "/agents/{id}", fields)
+        answer: api.AgentDetail = yield from self._call("GET", "/agents/{id}", fields)
+        return answer
+
+    @io
+    def get_link(self, id: str) -> Steps[api.Link]:
+        """A link, as it was put."""
+        fields: Fields = {"id": id}
+        answer: api.Link = yield from self._call("GET", "/links/{id}", fields)
+        return answer
+
+    @io
+    def get_model(self, id: str) -> Steps[api.Model]:
+        """A model, as it was put."""
+        fields: Fields = {"id": id}
+        answer: api.Model = yield from self._call("GET", "/models/{id}", fields)
+        return answer
+
+    @io
+    def get_part(self, id: str) -> Steps[api.Part]:
+        """A part, as it was put."""
+        fields: Fields = {"id": id}
+        answer: api.Part = yield from self._call("GET", "/parts/{id}", fields)
         return answer
 
     @io
@@ -238,6 +334,27 @@ class Calls(ABC):
         return answer
 
     @io
+    def list_links(self) -> Steps[api.LinkList]:
+        """Every link, by id."""
+        fields: Fields = {}
+        answer: api.LinkList = yield from self._call("GET", "/links", fields)
+        return answer
+
+    @io
+    def list_models(self) -> Steps[api.ModelList]:
+        """Every model, by id."""
+        fields: Fields = {}
+        answer: api.ModelList = yield from self._call("GET", "/models", fields)
+        return answer
+
+    @io
+    def list_parts(self) -> Steps[api.PartList]:
+        """Every part, by id."""
+        fields: Fields = {}
+        answer: api.PartList = yield from self._call("GET", "/parts", fields)
+        return answer
+
+    @io
     def nearest(
         self,
         position: api.Position,
@@ -296,7 +413,7 @@ class Calls(ABC):
         self,
         schedule: api.ScheduleDay,
         minute: int,
-        at: str,
+        at: str | api.Position,
         options: api.Options | None = None,
         *,
         blocks_per_minute: float | None = None,
@@ -375,9 +492,16 @@ class Orders(ABC):
     @abstractmethod
     def _give(self, op: str, fields: Fields) -> None: ...
 
-    def walk_to(self, to: api.Position, options: api.Options | None = None) -> None:
+    def walk_to(
+        self,
+        to: api.Position | Sequence[api.Position],
+        options: api.Options | None = None,
+        *,
+        in_sight: bool | None = None,
+        within: float | None = None
+    ) -> None:
         """Gives the order `walkTo` at the next tick."""
-        fields: Fields = {"to": to, "options": options}
+        fields: Fields = {"to": to, "inSight": in_sight, "options": options, "within": within}
         self._give("walkTo", fields)
 
     def follow(self, target: str, distance: float, options: api.Options | None = None) -> None:

@@ -43,7 +43,7 @@ class KeptPath:
                 raise
             self._forget()
             answer = yield from self._compute(body)
-        self.status = answer["status"]
+        self.status = str(answer["status"])
         self.target = answer.get("target")
         self._waypoints = answer["waypoints"]
         return self.status

@@ -119,21 +119,62 @@ class AgentBody(TypedDict):
     """Whether it swims, rather than walk along the bottom."""
     movement: NotRequired[Movement]
     options: NotRequired[Options]
+    pushable: NotRequired[bool]
+    """Whether it makes way for others that press into it; true if absent."""
     sprintSpeed: NotRequired[float]
     """In blocks a second; 1.3 times `walkSpeed` if absent."""
     steering: NotRequired[SteeringWeights]
+    waitsAtDoors: NotRequired[bool]
+    """Whether it stands before a shut door, after its `door` event, until the world shows that open or gone."""
     walkSpeed: NotRequired[float]
     """In blocks a second; 4.3 if absent."""
 
 
+class Waypoint(TypedDict):
+    """A point of a path. `action` and `label` describe the stretch that leads to it."""
+    position: Position
+    action: ActionName
+    label: str | None
+    """The label that sets the stretch's cost; `null` on plain ground."""
+    labels: NotRequired[Sequence[str]]
+    """Every label of the stretch, dearest first; absent on plain ground."""
+
+
+class AgentDetail(TypedDict):
+    """An agent, and where it is going."""
+    id: str
+    position: Position
+    """The centre of its underside."""
+    velocity: Position
+    """In blocks a second: how it moved, or how the game should move it if its position was reported."""
+    yaw: float
+    """In degrees: 0 faces +z, and 90 faces -x."""
+    jump: bool
+    """Whether it leaves the ground in this tick."""
+    walking: bool
+    """Whether it is on its way, or waiting for a path."""
+    gait: str
+    """`hold`, `walk` or `sprint`."""
+    phase: str
+    """`ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`."""
+    order: Mapping[str, Any] | None
+    """The command that it is carrying out, as it was given; `null` once that is over."""
+    waypoints: Sequence[Waypoint]
+    """Those that it has yet to reach."""
+
+
 class AgentEvent(TypedDict):
     type: str
-    """`arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types."""
+    """`arrived`, `replanned`, `stopped`, `stuck`, `link`, `door`, `fell`, `reached` or `unreachable`. A later release
+    may add types.
+    """
     agent: str
     position: Position
     """A link's far end, a door's block, or else where the agent was."""
     label: NotRequired[str | None]
     """A link's label."""
+    target: NotRequired[int | None]
+    """On `arrived`, for a `walkTo` with a list or `within`: the index of the target."""
 
 
 class AgentReading(TypedDict):
@@ -158,6 +199,44 @@ class AgentList(TypedDict):
     agents: Sequence[AgentReading]
 
 
+Code = Literal[
+    "malformedBody",
+    "unknownField",
+    "missingField",
+    "invalidValue",
+    "unauthorized",
+    "foreignOrigin",
+    "foreignHost",
+    "noSuchRoute",
+    "noSuchWorld",
+    "noSuchPath",
+    "noSuchItem",
+    "noSuchAgent",
+    "noWay",
+    "methodNotAllowed",
+    "slowClient",
+    "wrongEpoch",
+    "bodyTooLarge",
+    "tooMany",
+    "cacheTooSmall",
+    "unsupportedEncoding",
+    "internal",
+    "busy",
+    "timedOut",
+    "shuttingDown",
+    "notReady",
+    "storageUnavailable",
+    "fileDiffers"
+]
+
+
+class AgentRefusal(TypedDict):
+    """Why an entry of `agents` was refused."""
+    id: str
+    code: Code
+    detail: str
+
+
 class Event(TypedDict):
     """Something that happened to a kept path."""
     seq: int
@@ -174,7 +253,7 @@ class Event(TypedDict):
 
 class BatchAnswer(TypedDict):
     revision: int
-    """The revision that the writes made, and that every query saw."""
+    """The revision that the writes made, and that every query saw. In a dry run, the one that they were tried on."""
     epoch: str
     results: Sequence[Mapping[str, Any]]
     """One for each query, in order."""
@@ -209,47 +288,6 @@ class ChunkList(TypedDict):
     epoch: str
     revision: int
     chunks: Sequence[ChunkTag]
-
-
-Code = Literal[
-    "malformedBody",
-    "unknownField",
-    "missingField",
-    "invalidValue",
-    "unauthorized",
-    "foreignOrigin",
-    "foreignHost",
-    "noSuchRoute",
-    "noSuchWorld",
-    "noSuchPath",
-    "noSuchItem",
-    "noSuchAgent",
-    "noWay",
-    "methodNotAllowed",
-    "slowClient",
-    "wrongEpoch",
-    "bodyTooLarge",
-    "tooMany",
-    "cacheTooSmall",
-    "unsupportedEncoding",
-    "internal",
-    "busy",
-    "timedOut",
-    "shuttingDown",
-    "notReady",
-    "storageUnavailable",
-    "fileDiffers"
-]
-
-
-class Waypoint(TypedDict):
-    """A point of a path. `action` and `label` describe the stretch that leads to it."""
-    position: Position
-    action: ActionName
-    label: str | None
-    """The label that sets the stretch's cost; `null` on plain ground."""
-    labels: NotRequired[Sequence[str]]
-    """Every label of the stretch, dearest first; absent on plain ground."""
 
 
 class Computed(TypedDict):
@@ -359,6 +397,24 @@ class Found(TypedDict):
     """When `to` is a list, the index of the target that won."""
 
 
+class FoundBlock(TypedDict):
+    at: Position
+    block: str
+    """Its state in full, which an edit takes back."""
+
+
+class FoundBlocks(TypedDict):
+    blocks: Sequence[FoundBlock]
+    """By y, then z, then x."""
+    revision: int
+    """The one revision that the query saw."""
+    epoch: str
+    tilesBuilt: int
+    """The tiles that it had to build."""
+    missing: NotRequired[Sequence[Sequence[int]]]
+    """The first 1,024 unsent chunks under the box, as `[cx, cz]`."""
+
+
 class KeptPath(TypedDict):
     id: str
     """Opaque, and never used again."""
@@ -385,6 +441,12 @@ Link = TypedDict(
 """A way between two points at any distance."""
 
 
+class LinkList(TypedDict):
+    revision: int
+    epoch: str
+    links: Mapping[str, Link]
+
+
 MissingChunks = Literal["unknown", "air"]
 
 
@@ -397,6 +459,12 @@ class Modifier(TypedDict):
 
 class Model(TypedDict):
     modifier: NotRequired[Modifier]
+
+
+class ModelList(TypedDict):
+    revision: int
+    epoch: str
+    models: Mapping[str, Model]
 
 
 class Navmesh(TypedDict):
@@ -434,6 +502,12 @@ class Part(TypedDict):
     """The model whose modifier applies to it, which need not exist yet."""
     modifier: NotRequired[Modifier]
     rotation: NotRequired[Sequence[float]]
+
+
+class PartList(TypedDict):
+    revision: int
+    epoch: str
+    parts: Mapping[str, Part]
 
 
 class Place(TypedDict):
@@ -483,7 +557,8 @@ class ScheduleBlock(TypedDict):
 class ScheduleCommand(TypedDict):
     id: str
     """The schedule's id and the block's, with a colon between."""
-    source: str
+    source: str | Position
+    """The request's `at`."""
     destination: str
     block: str
     """The id of the block that the NPC leaves for."""
@@ -576,19 +651,37 @@ Surveyed = TypedDict(
 )
 
 
+class TargetCosts(TypedDict):
+    costs: Sequence[float | None] | None
+    """One for each target, in order, and `null` for one that is out of reach. The list is `null` for `tooFar`."""
+    revision: int
+    """The one revision that the query saw."""
+    epoch: str
+    tilesBuilt: int
+    """The tiles that it had to build."""
+    status: NotRequired[TooFar | None]
+
+
 class TickAnswer(TypedDict):
     accepted: Sequence[bool]
     """For each command, whether it was taken."""
     errors: Sequence[Refusal]
     """Why each of the others was not."""
+    agentErrors: Sequence[AgentRefusal]
+    """The entries of the request's `agents` that were refused."""
     agents: Sequence[AgentReading]
+    """Every agent, or with `changedOnly` those that have changed."""
     events: Sequence[AgentEvent]
     unknown: Sequence[str]
-    """The ids in `positions` that name no agent, as after a restart."""
+    """The deleted and reported ids that name no agent, as after a restart."""
     waiting: int
-    """How many agents still wait for a path search."""
+    """How many path searches have been put off."""
     revision: int
     epoch: str
+    skipped: int
+    """The edits that lay, wholly or partly, in unsent chunks and were skipped there."""
+    warnings: Sequence[str]
+    """Unknown blocks and properties."""
 
 
 class Walked(TypedDict):

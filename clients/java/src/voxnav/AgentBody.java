@@ -32,6 +32,11 @@ public final class AgentBody extends Fields {
         return with("options", options);
     }
 
+    /** Whether it makes way for others that press into it; true if absent. */
+    public AgentBody pushable(boolean pushable) {
+        return with("pushable", pushable);
+    }
+
     /** In blocks a second; 1.3 times <code>walkSpeed</code> if absent. */
     public AgentBody sprintSpeed(double sprintSpeed) {
         return with("sprintSpeed", sprintSpeed);
@@ -39,6 +44,14 @@ public final class AgentBody extends Fields {
 
     public AgentBody steering(SteeringWeights steering) {
         return with("steering", steering);
+    }
+
+    /**
+     * Whether it stands before a shut door, after its <code>door</code> event, until the world shows that open or
+     * gone.
+     */
+    public AgentBody waitsAtDoors(boolean waitsAtDoors) {
+        return with("waitsAtDoors", waitsAtDoors);
     }
 
     /** In blocks a second; 4.3 if absent. */

@@ -10,20 +10,67 @@ public final class Answer {
     private Answer() { }
 
     /**
+     * An agent, and where it is going.
+     * @param position The centre of its underside.
+     * @param velocity In blocks a second: how it moved, or how the game should move it if its position was reported.
+     * @param yaw In degrees: 0 faces +z, and 90 faces -x.
+     * @param jump Whether it leaves the ground in this tick.
+     * @param walking Whether it is on its way, or waiting for a path.
+     * @param gait <code>hold</code>, <code>walk</code> or <code>sprint</code>.
+     * @param phase <code>ground</code>, <code>takingOff</code>, <code>flying</code>, <code>gliding</code>,
+     * <code>hovering</code> or <code>swimming</code>.
+     * @param order The command that it is carrying out, as it was given; <code>null</code> once that is over. May be
+     * null.
+     * @param waypoints Those that it has yet to reach.
+     */
+    public record AgentDetail(
+            String id,
+            Vec position,
+            Vec velocity,
+            double yaw,
+            boolean jump,
+            boolean walking,
+            String gait,
+            String phase,
+            Map<String, Object> order,
+            List<Waypoint> waypoints
+    ) {
+        static AgentDetail read(Object wire) {
+            var fields = Json.map(wire);
+            return new AgentDetail(
+                    Json.field(fields, "id", String.class::cast),
+                    Json.field(fields, "position", Vec::read),
+                    Json.field(fields, "velocity", Vec::read),
+                    Json.field(fields, "yaw", Json::number),
+                    Json.field(fields, "jump", Boolean.class::cast),
+                    Json.field(fields, "walking", Boolean.class::cast),
+                    Json.field(fields, "gait", String.class::cast),
+                    Json.field(fields, "phase", String.class::cast),
+                    Json.field(fields, "order", Json::map),
+                    Json.field(fields, "waypoints", item -> Json.listOf(item, Waypoint::read))
+            );
+        }
+    }
+
+    /**
      * The schema <code>AgentEvent</code>.
      * @param type <code>arrived</code>, <code>replanned</code>, <code>stopped</code>, <code>stuck</code>,
-     * <code>link</code>, <code>door</code> or <code>fell</code>. A later release may add types.
+     * <code>link</code>, <code>door</code>, <code>fell</code>, <code>reached</code> or <code>unreachable</code>. A
+     * later release may add types.
      * @param position A link's far end, a door's block, or else where the agent was.
      * @param label A link's label. May be null.
+     * @param target On <code>arrived</code>, for a <code>walkTo</code> with a list or <code>within</code>: the index of
+     * the target. May be null.
      */
-    public record AgentEvent(String type, String agent, Vec position, String label) {
+    public record AgentEvent(String type, String agent, Vec position, String label, Integer target) {
         static AgentEvent read(Object wire) {
             var fields = Json.map(wire);
             return new AgentEvent(
                     Json.field(fields, "type", String.class::cast),
                     Json.field(fields, "agent", String.class::cast),
                     Json.field(fields, "position", Vec::read),
-                    Json.field(fields, "label", String.class::cast)
+                    Json.field(fields, "label", String.class::cast),
+                    Json.field(fields, "target", Json::integer)
             );
         }
     }
@@ -75,8 +122,23 @@ public final class Answer {
     }
 
     /**
+     * Why an entry of <code>agents</code> was refused.
+     */
+    public record AgentRefusal(String id, String code, String detail) {
+        static AgentRefusal read(Object wire) {
+            var fields = Json.map(wire);
+            return new AgentRefusal(
+                    Json.field(fields, "id", String.class::cast),
+                    Json.field(fields, "code", String.class::cast),
+                    Json.field(fields, "detail", String.class::cast)
+            );
+        }
+    }
+
+    /**
      * The schema <code>BatchAnswer</code>.
-     * @param revision The revision that the writes made, and that every query saw.
+     * @param revision The revision that the writes made, and that every query saw. In a dry run, the one that they were
+     * tried on.
      * @param results One for each query, in order.
      * @param skipped The edits that lay, wholly or partly, in unsent chunks and were skipped there.
      * @param warnings Unknown blocks and properties.
@@ -317,6 +379,71 @@ public final class Answer {
     }
 
     /**
+     * The schema <code>FoundBlock</code>.
+     * @param block Its state in full, which an edit takes back.
+     */
+    public record FoundBlock(Vec at, String block) {
+        static FoundBlock read(Object wire) {
+            var fields = Json.map(wire);
+            return new FoundBlock(Json.field(fields, "at", Vec::read), Json.field(fields, "block", String.class::cast));
+        }
+    }
+
+    /**
+     * The schema <code>FoundBlocks</code>.
+     * @param blocks By y, then z, then x.
+     * @param revision The one revision that the query saw.
+     * @param tilesBuilt The tiles that it had to build.
+     * @param missing The first 1,024 unsent chunks under the box, as <code>[cx, cz]</code>. May be null.
+     */
+    public record FoundBlocks(
+            List<FoundBlock> blocks,
+            long revision,
+            String epoch,
+            int tilesBuilt,
+            List<List<Integer>> missing
+    ) {
+        static FoundBlocks read(Object wire) {
+            var fields = Json.map(wire);
+            return new FoundBlocks(
+                    Json.field(fields, "blocks", item -> Json.listOf(item, FoundBlock::read)),
+                    Json.field(fields, "revision", Json::whole),
+                    Json.field(fields, "epoch", String.class::cast),
+                    Json.field(fields, "tilesBuilt", Json::integer),
+                    Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer)))
+            );
+        }
+    }
+
+    /**
+     * The schema <code>LinkList</code>.
+     */
+    public record LinkList(long revision, String epoch, Map<String, Map<String, Object>> links) {
+        static LinkList read(Object wire) {
+            var fields = Json.map(wire);
+            return new LinkList(
+                    Json.field(fields, "revision", Json::whole),
+                    Json.field(fields, "epoch", String.class::cast),
+                    Json.field(fields, "links", item -> Json.mapOf(item, Json::map))
+            );
+        }
+    }
+
+    /**
+     * The schema <code>ModelList</code>.
+     */
+    public record ModelList(long revision, String epoch, Map<String, Map<String, Object>> models) {
+        static ModelList read(Object wire) {
+            var fields = Json.map(wire);
+            return new ModelList(
+                    Json.field(fields, "revision", Json::whole),
+                    Json.field(fields, "epoch", String.class::cast),
+                    Json.field(fields, "models", item -> Json.mapOf(item, Json::map))
+            );
+        }
+    }
+
+    /**
      * The schema <code>Navmesh</code>.
      */
     public record Navmesh(
@@ -359,6 +486,20 @@ public final class Answer {
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
                     Json.field(fields, "status", String.class::cast)
+            );
+        }
+    }
+
+    /**
+     * The schema <code>PartList</code>.
+     */
+    public record PartList(long revision, String epoch, Map<String, Map<String, Object>> parts) {
+        static PartList read(Object wire) {
+            var fields = Json.map(wire);
+            return new PartList(
+                    Json.field(fields, "revision", Json::whole),
+                    Json.field(fields, "epoch", String.class::cast),
+                    Json.field(fields, "parts", item -> Json.mapOf(item, Json::map))
             );
         }
     }
@@ -466,13 +607,14 @@ public final class Answer {
     /**
      * The schema <code>ScheduleCommand</code>.
      * @param id The schedule's id and the block's, with a colon between.
+     * @param source The request's <code>at</code>.
      * @param block The id of the block that the NPC leaves for.
      * @param arrivalMinute It wraps at midnight.
      * @param waitMinutes How long it arrives before the block starts.
      */
     public record ScheduleCommand(
             String id,
-            String source,
+            Object source,
             String destination,
             String block,
             String activity,
@@ -486,7 +628,7 @@ public final class Answer {
             var fields = Json.map(wire);
             return new ScheduleCommand(
                     Json.field(fields, "id", String.class::cast),
-                    Json.field(fields, "source", String.class::cast),
+                    Json.field(fields, "source", item -> item instanceof List ? Vec.read(item) : item),
                     Json.field(fields, "destination", String.class::cast),
                     Json.field(fields, "block", String.class::cast),
                     Json.field(fields, "activity", String.class::cast),
@@ -643,33 +785,63 @@ public final class Answer {
     }
 
     /**
+     * The schema <code>TargetCosts</code>.
+     * @param costs One for each target, in order, and <code>null</code> for one that is out of reach. The list is
+     * <code>null</code> for <code>tooFar</code>. May be null.
+     * @param revision The one revision that the query saw.
+     * @param tilesBuilt The tiles that it had to build.
+     */
+    public record TargetCosts(List<Double> costs, long revision, String epoch, int tilesBuilt, String status) {
+        static TargetCosts read(Object wire) {
+            var fields = Json.map(wire);
+            return new TargetCosts(
+                    Json.field(fields, "costs", item -> Json.listOf(item, Json::number)),
+                    Json.field(fields, "revision", Json::whole),
+                    Json.field(fields, "epoch", String.class::cast),
+                    Json.field(fields, "tilesBuilt", Json::integer),
+                    Json.field(fields, "status", String.class::cast)
+            );
+        }
+    }
+
+    /**
      * The schema <code>TickAnswer</code>.
      * @param accepted For each command, whether it was taken.
      * @param errors Why each of the others was not.
-     * @param unknown The ids in <code>positions</code> that name no agent, as after a restart.
-     * @param waiting How many agents still wait for a path search.
+     * @param agentErrors The entries of the request's <code>agents</code> that were refused.
+     * @param agents Every agent, or with <code>changedOnly</code> those that have changed.
+     * @param unknown The deleted and reported ids that name no agent, as after a restart.
+     * @param waiting How many path searches have been put off.
+     * @param skipped The edits that lay, wholly or partly, in unsent chunks and were skipped there.
+     * @param warnings Unknown blocks and properties.
      */
     public record TickAnswer(
             List<Boolean> accepted,
             List<Refusal> errors,
+            List<AgentRefusal> agentErrors,
             List<AgentReading> agents,
             List<AgentEvent> events,
             List<String> unknown,
             int waiting,
             long revision,
-            String epoch
+            String epoch,
+            long skipped,
+            List<String> warnings
     ) {
         static TickAnswer read(Object wire) {
             var fields = Json.map(wire);
             return new TickAnswer(
                     Json.field(fields, "accepted", item -> Json.listOf(item, Boolean.class::cast)),
                     Json.field(fields, "errors", item -> Json.listOf(item, Refusal::read)),
+                    Json.field(fields, "agentErrors", item -> Json.listOf(item, AgentRefusal::read)),
                     Json.field(fields, "agents", item -> Json.listOf(item, AgentReading::read)),
                     Json.field(fields, "events", item -> Json.listOf(item, AgentEvent::read)),
                     Json.field(fields, "unknown", item -> Json.listOf(item, String.class::cast)),
                     Json.field(fields, "waiting", Json::integer),
                     Json.field(fields, "revision", Json::whole),
-                    Json.field(fields, "epoch", String.class::cast)
+                    Json.field(fields, "epoch", String.class::cast),
+                    Json.field(fields, "skipped", Json::whole),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }

@@ -48,7 +48,8 @@ final class Caller {
         } catch (RejectedExecutionException closed) {
             future.completeExceptionally(VoxnavException.closed());
         }
-        return future;
+        // As with a query, a handler gets the failure as the cause of a CompletionException.
+        return future.thenApply(result -> result);
     }
 
     /**

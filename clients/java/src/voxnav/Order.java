@@ -2,6 +2,7 @@
 
 package voxnav;
 
+import java.util.List;
 import java.util.Map;
 
 /** What an agent is to do, for {@link Agent#give}. Each method of one gives a changed copy. */
@@ -12,6 +13,11 @@ public abstract class Order extends Fields {
 
     /** Gives the order <code>walkTo</code> at the next tick. */
     public static WalkTo walkTo(Vec to) {
+        return new WalkTo(Map.of("op", "walkTo", "to", to));
+    }
+
+    /** Gives the order <code>walkTo</code> at the next tick. */
+    public static WalkTo walkTo(List<Vec> to) {
         return new WalkTo(Map.of("op", "walkTo", "to", to));
     }
 
@@ -51,8 +57,21 @@ public abstract class Order extends Fields {
             super(fields);
         }
 
+        /**
+         * Beside <code>within</code>: only a place from which the body's eyes see <code>to</code>, or the block that
+         * holds it, will do.
+         */
+        public WalkTo inSight(boolean inSight) {
+            return with("inSight", inSight);
+        }
+
         public WalkTo options(Options options) {
             return with("options", options);
+        }
+
+        /** Makes any standing place within this distance of <code>to</code> do. */
+        public WalkTo within(double within) {
+            return with("within", within);
         }
 
         /** Any field, by its name in the HTTP API. */

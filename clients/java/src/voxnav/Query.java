@@ -22,6 +22,11 @@ public abstract class Query<A> extends Fields {
         return new Batch(Map.of());
     }
 
+    /** The blocks in a box, or those with certain names. */
+    public static Blocks blocks(Vec min, Vec max) {
+        return new Blocks(Map.of("min", min, "max", max));
+    }
+
     /** The first blocked waypoint of a path. */
     public static CheckOcclusion checkOcclusion(List<Waypoint> waypoints) {
         return new CheckOcclusion(Map.of("waypoints", waypoints));
@@ -37,9 +42,19 @@ public abstract class Query<A> extends Fields {
         return new Compute(Map.of("from", from, "to", to));
     }
 
+    /** The cheapest path to a place that a threat does not see. */
+    public static Cover cover(Vec from, Vec threat, double radius) {
+        return new Cover(Map.of("from", from, "threat", threat, "radius", radius));
+    }
+
     /** Delete a world, and describe it as it was. */
     public static DeleteWorld deleteWorld() {
         return new DeleteWorld(Map.of());
+    }
+
+    /** The cost of the path to each of many targets. */
+    public static Distances distances(Vec from, List<Vec> to) {
+        return new Distances(Map.of("from", from, "to", to));
     }
 
     /** Set and fill blocks, in order, all or none. */
@@ -67,9 +82,24 @@ public abstract class Query<A> extends Fields {
         return new Find(Map.of("from", from, "to", to));
     }
 
-    /** An agent, as the last tick left it. */
+    /** An agent, with its order and its waypoints. */
     public static GetAgent getAgent(String id) {
         return new GetAgent(Map.of("id", id));
+    }
+
+    /** A link, as it was put. */
+    public static GetLink getLink(String id) {
+        return new GetLink(Map.of("id", id));
+    }
+
+    /** A model, as it was put. */
+    public static GetModel getModel(String id) {
+        return new GetModel(Map.of("id", id));
+    }
+
+    /** A part, as it was put. */
+    public static GetPart getPart(String id) {
+        return new GetPart(Map.of("id", id));
     }
 
     /** Describe a world. */
@@ -107,6 +137,21 @@ public abstract class Query<A> extends Fields {
         return new ListChunks(Map.of());
     }
 
+    /** Every link, by id. */
+    public static ListLinks listLinks() {
+        return new ListLinks(Map.of());
+    }
+
+    /** Every model, by id. */
+    public static ListModels listModels() {
+        return new ListModels(Map.of());
+    }
+
+    /** Every part, by id. */
+    public static ListParts listParts() {
+        return new ListParts(Map.of());
+    }
+
     /** The standing place that a position resolves to. */
     public static Nearest nearest(Vec position) {
         return new Nearest(Map.of("position", position));
@@ -124,6 +169,11 @@ public abstract class Query<A> extends Fields {
 
     /** Where an NPC should be heading at a minute of its day. */
     public static Schedule schedule(ScheduleDay schedule, int minute, String at) {
+        return new Schedule(Map.of("schedule", schedule, "minute", minute, "at", at));
+    }
+
+    /** Where an NPC should be heading at a minute of its day. */
+    public static Schedule schedule(ScheduleDay schedule, int minute, Vec at) {
         return new Schedule(Map.of("schedule", schedule, "minute", minute, "at", at));
     }
 
@@ -152,6 +202,14 @@ public abstract class Query<A> extends Fields {
         /** Queries unfinished after this many milliseconds give an error. It cannot exceed the server's own limit. */
         public Batch deadlineMs(double deadlineMs) {
             return with("deadlineMs", deadlineMs);
+        }
+
+        /**
+         * The queries see the writes, which are then thrown away: no revision, no event, nothing stored. It refuses
+         * queries with <code>path</code>.
+         */
+        public Batch dryRun(boolean dryRun) {
+            return with("dryRun", dryRun);
         }
 
         public Batch edits(List<Edit> edits) {
@@ -189,6 +247,40 @@ public abstract class Query<A> extends Fields {
         /** Any field, by its name in the HTTP API. */
         public Batch with(String name, Object value) {
             return new Batch(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #blocks}. */
+    public static final class Blocks extends Query<Answer.FoundBlocks> {
+        private Blocks(Map<String, ?> fields) {
+            super(fields, new Route("blocks", "POST", "/blocks", true, true),
+                    Answer.FoundBlocks::read);
+        }
+
+        /** Refuses with 409 unless this is the world's epoch. */
+        public Blocks epoch(String epoch) {
+            return with("epoch", epoch);
+        }
+
+        /**
+         * Names, in which <code>*</code> stands for any run of characters. Without it, every block but air is listed.
+         */
+        public Blocks match(List<String> match) {
+            return with("match", match);
+        }
+
+        /** Waits, up to the deadline, until this server has this revision. */
+        public Blocks minRevision(long minRevision) {
+            return with("minRevision", minRevision);
+        }
+
+        public Blocks options(Options options) {
+            return with("options", options);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public Blocks with(String name, Object value) {
+            return new Blocks(changed(name, value));
         }
     }
 
@@ -264,6 +356,33 @@ public abstract class Query<A> extends Fields {
         }
     }
 
+    /** Made by {@link #cover}. */
+    public static final class Cover extends Query<Answer.Computed> {
+        private Cover(Map<String, ?> fields) {
+            super(fields, new Route("cover", "POST", "/cover", true, false),
+                    Answer.Computed::read);
+        }
+
+        /** Refuses with 409 unless this is the world's epoch. */
+        public Cover epoch(String epoch) {
+            return with("epoch", epoch);
+        }
+
+        /** Waits, up to the deadline, until this server has this revision. */
+        public Cover minRevision(long minRevision) {
+            return with("minRevision", minRevision);
+        }
+
+        public Cover options(Options options) {
+            return with("options", options);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public Cover with(String name, Object value) {
+            return new Cover(changed(name, value));
+        }
+    }
+
     /** Made by {@link #deleteWorld}. */
     public static final class DeleteWorld extends Query<Answer.WorldState> {
         private DeleteWorld(Map<String, ?> fields) {
@@ -274,6 +393,48 @@ public abstract class Query<A> extends Fields {
         /** Any field, by its name in the HTTP API. */
         public DeleteWorld with(String name, Object value) {
             return new DeleteWorld(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #distances}. */
+    public static final class Distances extends Query<Answer.TargetCosts> {
+        private Distances(Map<String, ?> fields) {
+            super(fields, new Route("distances", "POST", "/distances", true, false),
+                    Answer.TargetCosts::read);
+        }
+
+        /** Refuses with 409 unless this is the world's epoch. */
+        public Distances epoch(String epoch) {
+            return with("epoch", epoch);
+        }
+
+        /** Beside <code>within</code>: only where the body's eyes see the target, or the block that holds it. */
+        public Distances inSight(boolean inSight) {
+            return with("inSight", inSight);
+        }
+
+        /** A target that costs more counts as out of reach, and the search ends sooner. */
+        public Distances maxCost(double maxCost) {
+            return with("maxCost", maxCost);
+        }
+
+        /** Waits, up to the deadline, until this server has this revision. */
+        public Distances minRevision(long minRevision) {
+            return with("minRevision", minRevision);
+        }
+
+        public Distances options(Options options) {
+            return with("options", options);
+        }
+
+        /** A target is reached at any standing place within this distance of it. */
+        public Distances within(double within) {
+            return with("within", within);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public Distances with(String name, Object value) {
+            return new Distances(changed(name, value));
         }
     }
 
@@ -371,15 +532,54 @@ public abstract class Query<A> extends Fields {
     }
 
     /** Made by {@link #getAgent}. */
-    public static final class GetAgent extends Query<Answer.AgentReading> {
+    public static final class GetAgent extends Query<Answer.AgentDetail> {
         private GetAgent(Map<String, ?> fields) {
             super(fields, new Route("getAgent", "GET", "/agents/{id}", false, false),
-                    Answer.AgentReading::read);
+                    Answer.AgentDetail::read);
         }
 
         /** Any field, by its name in the HTTP API. */
         public GetAgent with(String name, Object value) {
             return new GetAgent(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #getLink}. */
+    public static final class GetLink extends Query<Map<String, Object>> {
+        private GetLink(Map<String, ?> fields) {
+            super(fields, new Route("getLink", "GET", "/links/{id}", false, false),
+                    Json::map);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public GetLink with(String name, Object value) {
+            return new GetLink(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #getModel}. */
+    public static final class GetModel extends Query<Map<String, Object>> {
+        private GetModel(Map<String, ?> fields) {
+            super(fields, new Route("getModel", "GET", "/models/{id}", false, false),
+                    Json::map);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public GetModel with(String name, Object value) {
+            return new GetModel(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #getPart}. */
+    public static final class GetPart extends Query<Map<String, Object>> {
+        private GetPart(Map<String, ?> fields) {
+            super(fields, new Route("getPart", "GET", "/parts/{id}", false, false),
+                    Json::map);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public GetPart with(String name, Object value) {
+            return new GetPart(changed(name, value));
         }
     }
 
@@ -513,6 +713,45 @@ public abstract class Query<A> extends Fields {
         /** Any field, by its name in the HTTP API. */
         public ListChunks with(String name, Object value) {
             return new ListChunks(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #listLinks}. */
+    public static final class ListLinks extends Query<Answer.LinkList> {
+        private ListLinks(Map<String, ?> fields) {
+            super(fields, new Route("listLinks", "GET", "/links", false, false),
+                    Answer.LinkList::read);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public ListLinks with(String name, Object value) {
+            return new ListLinks(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #listModels}. */
+    public static final class ListModels extends Query<Answer.ModelList> {
+        private ListModels(Map<String, ?> fields) {
+            super(fields, new Route("listModels", "GET", "/models", false, false),
+                    Answer.ModelList::read);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public ListModels with(String name, Object value) {
+            return new ListModels(changed(name, value));
+        }
+    }
+
+    /** Made by {@link #listParts}. */
+    public static final class ListParts extends Query<Answer.PartList> {
+        private ListParts(Map<String, ?> fields) {
+            super(fields, new Route("listParts", "GET", "/parts", false, false),
+                    Answer.PartList::read);
+        }
+
+        /** Any field, by its name in the HTTP API. */
+        public ListParts with(String name, Object value) {
+            return new ListParts(changed(name, value));
         }
     }
 

@@ -14,6 +14,15 @@ function voxnav.batch(options, callback)
 	call("batch", {}, options, callback)
 end
 
+--- The blocks in a box, or those with certain names.
+---@param min voxnav.Vector
+---@param max voxnav.Vector
+---@param options voxnav.BlocksParameters?
+---@param callback fun(answer: voxnav.FoundBlocks?, err: voxnav.Error?)
+function voxnav.blocks(min, max, options, callback)
+	call("blocks", {min = min, max = max}, options, callback)
+end
+
 --- The first blocked waypoint of a path.
 ---@param waypoints voxnav.Waypoint[]
 ---@param options voxnav.CheckOcclusionParameters?
@@ -31,10 +40,29 @@ function voxnav.compute(from, to, options, callback)
 	call("compute", {from = from, to = to}, options, callback)
 end
 
+--- The cheapest path to a place that a threat does not see.
+---@param from voxnav.Vector
+---@param threat voxnav.Vector
+---@param radius number
+---@param options voxnav.CoverParameters?
+---@param callback fun(answer: voxnav.Computed?, err: voxnav.Error?)
+function voxnav.cover(from, threat, radius, options, callback)
+	call("cover", {from = from, threat = threat, radius = radius}, options, callback)
+end
+
 --- Delete a world, and describe it as it was.
 ---@param callback fun(answer: voxnav.WorldState?, err: voxnav.Error?)
 function voxnav.deleteWorld(callback)
 	call("deleteWorld", {}, nil, callback)
+end
+
+--- The cost of the path to each of many targets.
+---@param from voxnav.Vector
+---@param to voxnav.Vector[]
+---@param options voxnav.DistancesParameters?
+---@param callback fun(answer: voxnav.TargetCosts?, err: voxnav.Error?)
+function voxnav.distances(from, to, options, callback)
+	call("distances", {from = from, to = to}, options, callback)
 end
 
 --- Set and fill blocks, in order, all or none.
@@ -62,11 +90,32 @@ function voxnav.find(from, to, options, callback)
 	call("find", {from = from, to = to}, options, callback, "corners")
 end
 
---- An agent, as the last tick left it.
+--- An agent, with its order and its waypoints.
 ---@param id string
----@param callback fun(answer: voxnav.AgentReading?, err: voxnav.Error?)
+---@param callback fun(answer: voxnav.AgentDetail?, err: voxnav.Error?)
 function voxnav.getAgent(id, callback)
 	call("getAgent", {id = id}, nil, callback)
+end
+
+--- A link, as it was put.
+---@param id string
+---@param callback fun(answer: voxnav.Link?, err: voxnav.Error?)
+function voxnav.getLink(id, callback)
+	call("getLink", {id = id}, nil, callback)
+end
+
+--- A model, as it was put.
+---@param id string
+---@param callback fun(answer: voxnav.Model?, err: voxnav.Error?)
+function voxnav.getModel(id, callback)
+	call("getModel", {id = id}, nil, callback)
+end
+
+--- A part, as it was put.
+---@param id string
+---@param callback fun(answer: voxnav.Part?, err: voxnav.Error?)
+function voxnav.getPart(id, callback)
+	call("getPart", {id = id}, nil, callback)
 end
 
 --- Describe a world.
@@ -113,6 +162,24 @@ function voxnav.listChunks(callback)
 	call("listChunks", {}, nil, callback)
 end
 
+--- Every link, by id.
+---@param callback fun(answer: voxnav.LinkList?, err: voxnav.Error?)
+function voxnav.listLinks(callback)
+	call("listLinks", {}, nil, callback)
+end
+
+--- Every model, by id.
+---@param callback fun(answer: voxnav.ModelList?, err: voxnav.Error?)
+function voxnav.listModels(callback)
+	call("listModels", {}, nil, callback)
+end
+
+--- Every part, by id.
+---@param callback fun(answer: voxnav.PartList?, err: voxnav.Error?)
+function voxnav.listParts(callback)
+	call("listParts", {}, nil, callback)
+end
+
 --- The standing place that a position resolves to.
 ---@param position voxnav.Vector
 ---@param options voxnav.NearestParameters?
@@ -142,7 +209,7 @@ end
 --- Where an NPC should be heading at a minute of its day.
 ---@param schedule voxnav.ScheduleDay
 ---@param minute integer
----@param at string
+---@param at string|voxnav.Vector
 ---@param options voxnav.ScheduleParameters?
 ---@param callback fun(answer: voxnav.Scheduled?, err: voxnav.Error?)
 function voxnav.schedule(schedule, minute, at, options, callback)
@@ -175,8 +242,8 @@ function voxnav.warm(min, max, options, callback)
 end
 
 --- Gives the order `walkTo` at the next tick.
----@param to voxnav.Vector
----@param options voxnav.Options?
+---@param to voxnav.Vector|voxnav.Vector[]
+---@param options voxnav.WalkToParameters?
 function Orders:walkTo(to, options)
 	give(self, "walkTo", {to = to}, options)
 end

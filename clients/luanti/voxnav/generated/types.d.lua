@@ -17,20 +17,49 @@
 ---@field canSwim? boolean
 ---@field movement? voxnav.Movement
 ---@field options? voxnav.Options
+--- Whether it makes way for others that press into it; true if absent.
+---@field pushable? boolean
 --- In blocks a second; 1.3 times `walkSpeed` if absent.
 ---@field sprintSpeed? number
 ---@field steering? voxnav.SteeringWeights
+--- Whether it stands before a shut door, after its `door` event, until the world shows that open or gone.
+---@field waitsAtDoors? boolean
 --- In blocks a second; 4.3 if absent.
 ---@field walkSpeed? number
 
+--- An agent, and where it is going.
+---@class voxnav.AgentDetail
+---@field id string
+--- The centre of its underside.
+---@field position voxnav.Vector
+--- In blocks a second: how it moved, or how the game should move it if its position was reported.
+---@field velocity voxnav.Vector
+--- In degrees: 0 faces +z, and 90 faces -x.
+---@field yaw number
+--- Whether it leaves the ground in this tick.
+---@field jump boolean
+--- Whether it is on its way, or waiting for a path.
+---@field walking boolean
+--- `hold`, `walk` or `sprint`.
+---@field gait string
+--- `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`.
+---@field phase string
+--- The command that it is carrying out, as it was given; `null` once that is over.
+---@field order? table
+--- Those that it has yet to reach.
+---@field waypoints voxnav.Waypoint[]
+
 ---@class voxnav.AgentEvent
---- `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types.
+--- `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door`, `fell`, `reached` or `unreachable`. A later release may
+--- add types.
 ---@field type string
 ---@field agent string
 --- A link's far end, a door's block, or else where the agent was.
 ---@field position voxnav.Vector
 --- A link's label.
 ---@field label? string
+--- On `arrived`, for a `walkTo` with a list or `within`: the index of the target. Here it counts from 1.
+---@field target? integer
 
 ---@class voxnav.AgentList
 ---@field agents voxnav.AgentReading[]
@@ -52,8 +81,14 @@
 --- `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`.
 ---@field phase string
 
+--- Why an entry of `agents` was refused.
+---@class voxnav.AgentRefusal
+---@field id string
+---@field code voxnav.Code
+---@field detail string
+
 ---@class voxnav.BatchAnswer
---- The revision that the writes made, and that every query saw.
+--- The revision that the writes made, and that every query saw. In a dry run, the one that they were tried on.
 ---@field revision integer
 ---@field epoch string
 --- One for each query, in order.
@@ -225,6 +260,22 @@
 --- When `to` is a list, the index of the target that won. Here it counts from 1.
 ---@field target? integer
 
+---@class voxnav.FoundBlock
+---@field at voxnav.Vector
+--- Its state in full, which an edit takes back.
+---@field block string
+
+---@class voxnav.FoundBlocks
+--- By y, then z, then x.
+---@field blocks voxnav.FoundBlock[]
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+--- The first 1,024 unsent chunks under the box, as `[cx, cz]`.
+---@field missing? integer[][]
+
 ---@class voxnav.KeptPath
 --- Opaque, and never used again.
 ---@field id string
@@ -247,6 +298,11 @@
 --- The label that sets its cost.
 ---@field label? string
 
+---@class voxnav.LinkList
+---@field revision integer
+---@field epoch string
+---@field links table<string, voxnav.Link>
+
 ---@alias voxnav.MissingChunks
 ---| "unknown"
 ---| "air"
@@ -258,6 +314,11 @@
 
 ---@class voxnav.Model
 ---@field modifier? voxnav.Modifier
+
+---@class voxnav.ModelList
+---@field revision integer
+---@field epoch string
+---@field models table<string, voxnav.Model>
 
 ---@class voxnav.Modifier
 --- The label of the ground in or on the part.
@@ -352,6 +413,11 @@
 ---@field modifier? voxnav.Modifier
 ---@field rotation? number[]
 
+---@class voxnav.PartList
+---@field revision integer
+---@field epoch string
+---@field parts table<string, voxnav.Part>
+
 ---@class voxnav.Place
 --- `null` if there is none.
 ---@field point? voxnav.Vector
@@ -408,7 +474,8 @@
 ---@class voxnav.ScheduleCommand
 --- The schedule's id and the block's, with a colon between.
 ---@field id string
----@field source string
+--- The request's `at`.
+---@field source string|voxnav.Vector
 ---@field destination string
 --- The id of the block that the NPC leaves for.
 ---@field block string
@@ -518,6 +585,16 @@
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
 
+---@class voxnav.TargetCosts
+--- One for each target, in order, and `null` for one that is out of reach. The list is `null` for `tooFar`.
+---@field costs? (number|nil)[]
+--- The one revision that the query saw.
+---@field revision integer
+---@field epoch string
+--- The tiles that it had to build.
+---@field tilesBuilt integer
+---@field status? voxnav.TooFar
+
 --- What the lie of the land costs a walker. An empty object prices slope alone.
 ---@class voxnav.TerrainOptions
 --- Distance costs `1 + coverPreference × (1 - cover)` times as much; 0 if absent.
@@ -536,14 +613,21 @@
 ---@field accepted boolean[]
 --- Why each of the others was not.
 ---@field errors voxnav.Refusal[]
+--- The entries of the request's `agents` that were refused.
+---@field agentErrors voxnav.AgentRefusal[]
+--- Every agent, or with `changedOnly` those that have changed.
 ---@field agents voxnav.AgentReading[]
 ---@field events voxnav.AgentEvent[]
---- The ids in `positions` that name no agent, as after a restart.
+--- The deleted and reported ids that name no agent, as after a restart.
 ---@field unknown string[]
---- How many agents still wait for a path search.
+--- How many path searches have been put off.
 ---@field waiting integer
 ---@field revision integer
 ---@field epoch string
+--- The edits that lay, wholly or partly, in unsent chunks and were skipped there.
+---@field skipped integer
+--- Unknown blocks and properties.
+---@field warnings string[]
 
 ---@alias voxnav.TooFar
 ---| "tooFar"
@@ -640,6 +724,9 @@
 ---@class voxnav.BatchParameters
 --- Queries unfinished after this many milliseconds give an error. It cannot exceed the server's own limit.
 ---@field deadlineMs? number
+--- The queries see the writes, which are then thrown away: no revision, no event, nothing stored. It refuses queries
+--- with `path`.
+---@field dryRun? boolean
 ---@field edits? voxnav.Edit[]
 --- Refuses with 409 unless this is the world's epoch.
 ---@field epoch? string
@@ -651,6 +738,14 @@
 ---@field parts? table<string, voxnav.Part|false>
 --- They run in parallel, and those on one kept path in order.
 ---@field queries? table[]
+
+---@class voxnav.BlocksParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Names, in which `*` stands for any run of characters. Without it, every block but air is listed.
+---@field match? string[]
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
 
 ---@class voxnav.CheckOcclusionParameters: voxnav.Options
 --- Refuses with 409 unless this is the world's epoch.
@@ -668,6 +763,24 @@
 --- Waits, up to the deadline, until this server has this revision.
 ---@field minRevision? integer
 --- Makes any standing place within this distance of `to` a success.
+---@field within? number
+
+---@class voxnav.CoverParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+
+---@class voxnav.DistancesParameters: voxnav.Options
+--- Refuses with 409 unless this is the world's epoch.
+---@field epoch? string
+--- Beside `within`: only where the body's eyes see the target, or the block that holds it.
+---@field inSight? boolean
+--- A target that costs more counts as out of reach, and the search ends sooner.
+---@field maxCost? number
+--- Waits, up to the deadline, until this server has this revision.
+---@field minRevision? integer
+--- A target is reached at any standing place within this distance of it.
 ---@field within? number
 
 ---@class voxnav.ExplainParameters: voxnav.Options
@@ -765,6 +878,12 @@
 ---@field minRevision? integer
 --- Where the body is heading. Without it, the slope is the steepest.
 ---@field toward? voxnav.Vector
+
+---@class voxnav.WalkToParameters: voxnav.Options
+--- Beside `within`: only a place from which the body's eyes see `to`, or the block that holds it, will do.
+---@field inSight? boolean
+--- Makes any standing place within this distance of `to` do.
+---@field within? number
 
 ---@class voxnav.FleeParameters: voxnav.Options
 --- How far is enough; 16 if absent.

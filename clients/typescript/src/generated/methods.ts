@@ -13,6 +13,11 @@ export abstract class Calls {
     return this.call("batch", {}, options);
   }
 
+  /** The blocks in a box, or those with certain names. */
+  blocks(min: Point, max: Point, options?: api.BlocksParameters): Promise<api.FoundBlocks> {
+    return this.call("blocks", { min, max }, options);
+  }
+
   /** The first blocked waypoint of a path. */
   checkOcclusion(waypoints: Waypoint[], options?: api.CheckOcclusionParameters): Promise<api.Occlusion> {
     return this.call("checkOcclusion", { waypoints }, options);
@@ -23,9 +28,19 @@ export abstract class Calls {
     return this.call("compute", { from, to }, options);
   }
 
+  /** The cheapest path to a place that a threat does not see. */
+  cover(from: Point, threat: Point, radius: number, options?: api.CoverParameters): Promise<api.Computed> {
+    return this.call("cover", { from, threat, radius }, options);
+  }
+
   /** Delete a world, and describe it as it was. */
   deleteWorld(): Promise<api.WorldState> {
     return this.call("deleteWorld", {});
+  }
+
+  /** The cost of the path to each of many targets. */
+  distances(from: Point, to: Point[], options?: api.DistancesParameters): Promise<api.TargetCosts> {
+    return this.call("distances", { from, to }, options);
   }
 
   /** Set and fill blocks, in order, all or none. */
@@ -43,9 +58,24 @@ export abstract class Calls {
     return (await this.call<api.Found>("find", { from, to }, options)).corners;
   }
 
-  /** An agent, as the last tick left it. */
-  getAgent(id: string): Promise<api.AgentReading> {
+  /** An agent, with its order and its waypoints. */
+  getAgent(id: string): Promise<api.AgentDetail> {
     return this.call("getAgent", { id });
+  }
+
+  /** A link, as it was put. */
+  getLink(id: string): Promise<api.Link> {
+    return this.call("getLink", { id });
+  }
+
+  /** A model, as it was put. */
+  getModel(id: string): Promise<api.Model> {
+    return this.call("getModel", { id });
+  }
+
+  /** A part, as it was put. */
+  getPart(id: string): Promise<api.Part> {
+    return this.call("getPart", { id });
   }
 
   /** Describe a world. */
@@ -78,6 +108,21 @@ export abstract class Calls {
     return this.call("listChunks", {});
   }
 
+  /** Every link, by id. */
+  listLinks(): Promise<api.LinkList> {
+    return this.call("listLinks", {});
+  }
+
+  /** Every model, by id. */
+  listModels(): Promise<api.ModelList> {
+    return this.call("listModels", {});
+  }
+
+  /** Every part, by id. */
+  listParts(): Promise<api.PartList> {
+    return this.call("listParts", {});
+  }
+
   /** The standing place that a position resolves to. */
   nearest(position: Point, options?: api.NearestParameters): Promise<api.Place> {
     return this.call("nearest", { position }, options);
@@ -97,7 +142,7 @@ export abstract class Calls {
   schedule(
     schedule: api.ScheduleDay,
     minute: number,
-    at: string,
+    at: string | Point,
     options?: api.ScheduleParameters
   ): Promise<api.Scheduled> {
     return this.call("schedule", { schedule, minute, at }, options);
@@ -124,7 +169,7 @@ export abstract class Orders {
   protected abstract give(op: string, fields: object, options?: object): void;
 
   /** Gives the order `walkTo` at the next tick. */
-  walkTo(to: Point, options?: api.Options): void {
+  walkTo(to: Point | Point[], options?: api.WalkToParameters): void {
     this.give("walkTo", { to }, options);
   }
 

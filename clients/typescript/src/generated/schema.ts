@@ -12,21 +12,53 @@ export interface AgentBody {
   canSwim?: boolean;
   movement?: Movement;
   options?: Options;
+  /** Whether it makes way for others that press into it; true if absent. */
+  pushable?: boolean;
   /** In blocks a second; 1.3 times `walkSpeed` if absent. */
   sprintSpeed?: number;
   steering?: SteeringWeights;
+  /** Whether it stands before a shut door, after its `door` event, until the world shows that open or gone. */
+  waitsAtDoors?: boolean;
   /** In blocks a second; 4.3 if absent. */
   walkSpeed?: number;
 }
 
+/** An agent, and where it is going. */
+export interface AgentDetail {
+  id: string;
+  /** The centre of its underside. */
+  position: Point;
+  /** In blocks a second: how it moved, or how the game should move it if its position was reported. */
+  velocity: Point;
+  /** In degrees: 0 faces +z, and 90 faces -x. */
+  yaw: number;
+  /** Whether it leaves the ground in this tick. */
+  jump: boolean;
+  /** Whether it is on its way, or waiting for a path. */
+  walking: boolean;
+  /** `hold`, `walk` or `sprint`. */
+  gait: string;
+  /** `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`. */
+  phase: string;
+  /** The command that it is carrying out, as it was given; `null` once that is over. */
+  order: Record<string, unknown> | null;
+  /** Those that it has yet to reach. */
+  waypoints: Waypoint[];
+}
+
 export interface AgentEvent {
-  /** `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door` or `fell`. A later release may add types. */
+  /**
+   * `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door`, `fell`, `reached` or `unreachable`. A later release may
+   * add types.
+   */
   type: string;
   agent: string;
   /** A link's far end, a door's block, or else where the agent was. */
   position: Point;
   /** A link's label. */
   label?: string | null;
+  /** On `arrived`, for a `walkTo` with a list or `within`: the index of the target. */
+  target?: number | null;
 }
 
 export interface AgentList {
@@ -51,8 +83,15 @@ export interface AgentReading {
   phase: string;
 }
 
+/** Why an entry of `agents` was refused. */
+export interface AgentRefusal {
+  id: string;
+  code: Code;
+  detail: string;
+}
+
 export interface BatchAnswer {
-  /** The revision that the writes made, and that every query saw. */
+  /** The revision that the writes made, and that every query saw. In a dry run, the one that they were tried on. */
   revision: number;
   epoch: string;
   /** One for each query, in order. */
@@ -236,6 +275,24 @@ export interface Found {
   target?: number | null;
 }
 
+export interface FoundBlock {
+  at: Point;
+  /** Its state in full, which an edit takes back. */
+  block: string;
+}
+
+export interface FoundBlocks {
+  /** By y, then z, then x. */
+  blocks: FoundBlock[];
+  /** The one revision that the query saw. */
+  revision: number;
+  epoch: string;
+  /** The tiles that it had to build. */
+  tilesBuilt: number;
+  /** The first 1,024 unsent chunks under the box, as `[cx, cz]`. */
+  missing?: number[][];
+}
+
 export interface KeptPath {
   /** Opaque, and never used again. */
   id: string;
@@ -260,12 +317,24 @@ export interface Link {
   label?: string;
 }
 
+export interface LinkList {
+  revision: number;
+  epoch: string;
+  links: Record<string, Link>;
+}
+
 export type MissingChunks = "unknown" | "air";
 
 export type Mode = "walk" | "swim" | "fly";
 
 export interface Model {
   modifier?: Modifier;
+}
+
+export interface ModelList {
+  revision: number;
+  epoch: string;
+  models: Record<string, Model>;
 }
 
 export interface Modifier {
@@ -367,6 +436,12 @@ export interface Part {
   rotation?: number[];
 }
 
+export interface PartList {
+  revision: number;
+  epoch: string;
+  parts: Record<string, Part>;
+}
+
 export interface Place {
   /** `null` if there is none. */
   point: Point | null;
@@ -428,7 +503,8 @@ export interface ScheduleBlock {
 export interface ScheduleCommand {
   /** The schedule's id and the block's, with a colon between. */
   id: string;
-  source: string;
+  /** The request's `at`. */
+  source: string | Point;
   destination: string;
   /** The id of the block that the NPC leaves for. */
   block: string;
@@ -547,6 +623,17 @@ export interface Surveyed {
   tilesBuilt: number;
 }
 
+export interface TargetCosts {
+  /** One for each target, in order, and `null` for one that is out of reach. The list is `null` for `tooFar`. */
+  costs: (number | null)[] | null;
+  /** The one revision that the query saw. */
+  revision: number;
+  epoch: string;
+  /** The tiles that it had to build. */
+  tilesBuilt: number;
+  status?: TooFar | null;
+}
+
 /** What the lie of the land costs a walker. An empty object prices slope alone. */
 export interface TerrainOptions {
   /** Distance costs `1 + coverPreference × (1 - cover)` times as much; 0 if absent. */
@@ -566,14 +653,21 @@ export interface TickAnswer {
   accepted: boolean[];
   /** Why each of the others was not. */
   errors: Refusal[];
+  /** The entries of the request's `agents` that were refused. */
+  agentErrors: AgentRefusal[];
+  /** Every agent, or with `changedOnly` those that have changed. */
   agents: AgentReading[];
   events: AgentEvent[];
-  /** The ids in `positions` that name no agent, as after a restart. */
+  /** The deleted and reported ids that name no agent, as after a restart. */
   unknown: string[];
-  /** How many agents still wait for a path search. */
+  /** How many path searches have been put off. */
   waiting: number;
   revision: number;
   epoch: string;
+  /** The edits that lay, wholly or partly, in unsent chunks and were skipped there. */
+  skipped: number;
+  /** Unknown blocks and properties. */
+  warnings: string[];
 }
 
 export type TooFar = "tooFar";
@@ -670,6 +764,11 @@ export interface Goal {
 export interface BatchParameters {
   /** Queries unfinished after this many milliseconds give an error. It cannot exceed the server's own limit. */
   deadlineMs?: number;
+  /**
+   * The queries see the writes, which are then thrown away: no revision, no event, nothing stored. It refuses queries
+   * with `path`.
+   */
+  dryRun?: boolean;
   edits?: Edit[];
   /** Refuses with 409 unless this is the world's epoch. */
   epoch?: string;
@@ -681,6 +780,15 @@ export interface BatchParameters {
   parts?: Record<string, Part | false>;
   /** They run in parallel, and those on one kept path in order. */
   queries?: Record<string, unknown>[];
+}
+
+export interface BlocksParameters extends Options {
+  /** Refuses with 409 unless this is the world's epoch. */
+  epoch?: string;
+  /** Names, in which `*` stands for any run of characters. Without it, every block but air is listed. */
+  match?: string[];
+  /** Waits, up to the deadline, until this server has this revision. */
+  minRevision?: number;
 }
 
 export interface CheckOcclusionParameters extends Options {
@@ -700,6 +808,26 @@ export interface ComputeParameters extends Options {
   /** Waits, up to the deadline, until this server has this revision. */
   minRevision?: number;
   /** Makes any standing place within this distance of `to` a success. */
+  within?: number;
+}
+
+export interface CoverParameters extends Options {
+  /** Refuses with 409 unless this is the world's epoch. */
+  epoch?: string;
+  /** Waits, up to the deadline, until this server has this revision. */
+  minRevision?: number;
+}
+
+export interface DistancesParameters extends Options {
+  /** Refuses with 409 unless this is the world's epoch. */
+  epoch?: string;
+  /** Beside `within`: only where the body's eyes see the target, or the block that holds it. */
+  inSight?: boolean;
+  /** A target that costs more counts as out of reach, and the search ends sooner. */
+  maxCost?: number;
+  /** Waits, up to the deadline, until this server has this revision. */
+  minRevision?: number;
+  /** A target is reached at any standing place within this distance of it. */
   within?: number;
 }
 
@@ -808,6 +936,13 @@ export interface TerrainParameters extends Options {
   minRevision?: number;
   /** Where the body is heading. Without it, the slope is the steepest. */
   toward?: Point;
+}
+
+export interface WalkToParameters extends Options {
+  /** Beside `within`: only a place from which the body's eyes see `to`, or the block that holds it, will do. */
+  inSight?: boolean;
+  /** Makes any standing place within this distance of `to` do. */
+  within?: number;
 }
 
 export interface FleeParameters extends Options {
