@@ -17,12 +17,12 @@ use std::time::Instant;
 
 use lru::LruCache;
 use navmesh_world::World;
-use navmesh_world::internal::{ChunkCoord, TileCoord, fits_pattern};
+use navmesh_world::internal::{ChunkCoord, TileCoord};
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use self::block_names::BlockNames;
+use self::block_names::{BlockNames, Wanted};
 use self::meter::Meter;
 use self::permits::BuildPermits;
 use self::tile::Tile;
@@ -44,18 +44,6 @@ impl TileRequest<'_> {
     #[inline]
     fn names_blocks(&self) -> bool {
         !(self.floors.is_empty() && self.patterns.is_empty())
-    }
-
-    /// Those of some sorted names that it asks for.
-    fn among(&self, names: &[Arc<str>]) -> SmallVec<[Arc<str>; 2]> {
-        if self.patterns.is_empty() && self.floors.len() < names.len() {
-            return self.floors.iter().filter(|name| names.binary_search(name).is_ok()).cloned().collect();
-        }
-        let is_named = |name: &&Arc<str>| {
-            self.floors.binary_search(name).is_ok()
-                || self.patterns.iter().any(|pattern| fits_pattern(name, pattern))
-        };
-        names.iter().filter(is_named).cloned().collect()
     }
 }
 
@@ -220,7 +208,9 @@ impl TileCache {
             return Ok(SmallVec::new());
         }
         let names = self.block_names.of_tile(request.world, at, request.body.halo(), effort);
-        Ok(request.among(&names.ok_or(Refusal::NotQuick)?.passable))
+        names
+            .and_then(|names| names.asked_for(request, at, Wanted::Passable, effort))
+            .ok_or(Refusal::NotQuick)
     }
 
     /// Evicts what has outgrown the capacity since the last build: clusters gain their seams and memos later.
@@ -248,7 +238,8 @@ impl TileCache {
         let stamps = world.stamps(at, body.halo());
         let mut key = Key { lineage: world.lineage(), at, body: *body, floors: SmallVec::new() };
         if request.names_blocks() {
-            key.floors = request.among(&self.block_names.of_tile(world, at, body.halo(), effort)?.all);
+            let names = self.block_names.of_tile(world, at, body.halo(), effort)?;
+            key.floors = names.asked_for(request, at, Wanted::All, effort)?;
         }
         // Without named floors, a block that is replaced by another of its shape changes nothing.
         let stamp = if key.floors.is_empty() { stamps.shape } else { stamps.names };

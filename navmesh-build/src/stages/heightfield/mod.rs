@@ -104,7 +104,10 @@ impl Heightfield {
             let [a, b] = [a, b].map(|cell| grid.column(cell));
             a == b
                 || columns.cubes[a] == columns.cubes[b]
-                    && columns.label_planes().all(|plane| plane[a] == plane[b])
+                    && columns
+                        .label_planes()
+                        .chain(columns.named_floors.planes())
+                        .all(|plane| plane[a] == plane[b])
         }
     }
 

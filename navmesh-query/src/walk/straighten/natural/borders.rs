@@ -312,7 +312,9 @@ impl BorderSearch {
 /// Whether a portal is forbidden, or leads from the leg's own ground into harm or off a cheap road.
 fn is_shunned(mesh: &NavMesh, leg: &Leg, from: PolygonRef, portal: &WorldPortal) -> bool {
     let own = mesh.unit_cost(from);
-    let beyond = mesh.unit_cost(portal.to).max(mesh.traversal_cost(portal.slot, portal.traversal));
+    let beyond = mesh.unit_cost(portal.to);
     let is_harmful = mesh.polygon(portal.to).labels.has(Labels::LAVA.with(Labels::HAZARD));
-    beyond == NEVER || beyond > own && leg.unit_cost <= own * SAME_GROUND && (is_harmful || own < 1.0)
+    beyond == NEVER
+        || mesh.traversal_cost(portal.slot, portal.traversal) == NEVER
+        || beyond > own && leg.unit_cost <= own * SAME_GROUND && (is_harmful || own < 1.0)
 }

@@ -5,12 +5,13 @@
 //!
 //! 1. [`room`] moves the run away from the [`borders`] of the ground that it may use.
 //! 2. [`close_corners`] parts the corners that are still as good as one.
-//! 3. [`level`] tries short detours round the bumps in its [`profile`].
+//! 3. [`level`] tries short [`detours`] round the bumps in its [`profile`].
 //!
 //! A ray confirms every line that they draw. Where one does not, the route stays as it was.
 
 mod borders;
 mod close_corners;
+mod detours;
 mod level;
 mod profile;
 mod room;
@@ -43,6 +44,8 @@ const IN_SQUARE: DVec2 = DVec2::new(0.47, 0.51);
 struct Scratch {
     raycast: Raycast,
     borders: BorderSearch,
+    /// Corners that a run needs for its room, and does not have yet.
+    wanted: Vec<DVec2>,
 }
 
 /// What a route has that a natural one avoids.
@@ -114,7 +117,10 @@ fn made_natural(mesh: &mut NavMesh, points: &[PathPoint]) -> Result<Vec<PathPoin
         if is_walked(&stretches[0]) {
             let mut run = room::keep_room(mesh, scratch, &points[start..=start + stretches.len()])?;
             close_corners::part_close_corners(mesh, scratch, &mut run)?;
-            done.extend_from_slice(&level::go_round_bumps(mesh, scratch, run)?[1..]);
+            let mut run = detours::Run::new(mesh, scratch, run)?;
+            run.bend_for_room()?;
+            run.go_round_bumps()?;
+            done.extend_from_slice(&run.points[1..]);
         } else {
             done.extend_from_slice(stretches);
         }

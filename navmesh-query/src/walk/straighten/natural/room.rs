@@ -50,7 +50,8 @@ struct Run<'a> {
     legs: SmallVec<[(Leg, Range<usize>); 16]>,
 }
 
-/// The same run with more room. Its ends stay where they are.
+/// The same run with more room. Its ends stay where they are. The corners that it wants and cannot reach by moving whole
+/// legs are left in [`Scratch::wanted`].
 pub(super) fn keep_room(
     mesh: &mut NavMesh,
     scratch: &mut Scratch,
@@ -58,6 +59,7 @@ pub(super) fn keep_room(
 ) -> Result<Vec<PathPoint>> {
     let mut run = Run { points, vertices: vertices_of(points), legs: SmallVec::new() };
     scratch.borders.found.clear();
+    scratch.wanted.clear();
     for pair in run.vertices.windows(2) {
         let leg = Leg::along(&points[pair[0].last..=pair[1].first]);
         let first = scratch.borders.found.len();
@@ -157,11 +159,17 @@ impl Run<'_> {
             if self.lay_leg(mesh, scratch, index, &mut done)? {
                 starts.push(done.len());
             } else if self.vertices[index + 1].fate != Fate::Stays {
-                self.vertices[index + 1].fate = Fate::Stays;
+                self.give_up(index + 1, scratch);
             } else {
-                self.vertices[index].fate = Fate::Stays;
+                self.give_up(index, scratch);
                 starts.truncate(index.max(1));
             }
+        }
+    }
+
+    fn give_up(&mut self, index: usize, scratch: &mut Scratch) {
+        if let Fate::MovesTo(point) = std::mem::replace(&mut self.vertices[index].fate, Fate::Stays) {
+            scratch.wanted.push(point);
         }
     }
 
@@ -198,11 +206,13 @@ impl Run<'_> {
             if walk_on(mesh, &mut scratch.raycast, done, &corners[skipped..], end)?
                 && is_on_same_ground(&done[count - 1..], &self.points[vertex.last..=next.first])
             {
+                scratch.wanted.extend_from_slice(&corners[..skipped]);
                 return Ok(true);
             }
             done.truncate(count);
         }
         if is_unmoved {
+            scratch.wanted.extend_from_slice(&corners);
             done.extend_from_slice(&self.points[vertex.last + 1..=next.first]);
         }
         Ok(is_unmoved)
