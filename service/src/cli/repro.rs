@@ -14,7 +14,9 @@ use crate::config::ServerLimits;
 use crate::error::Failure;
 use crate::repro::capture;
 
+// Here `--margin` is the file's, so the option of that name has another flag.
 #[derive(Args)]
+#[command(mut_arg("path_margin", |flag| flag.long("path-margin")))]
 pub struct Flags {
     /// The file to write
     #[arg(long, short, value_name = "FILE")]

@@ -60,7 +60,7 @@ pub struct OptionsBody {
     #[arg(long)]
     pub style: Option<StyleName>,
     /// The room that a natural path keeps beside the body, where there is room; 0.2 if absent
-    #[arg(long)]
+    #[arg(id = "path_margin", long = "margin", value_name = "BLOCKS")]
     #[schema(minimum = 0, maximum = 2)]
     pub margin: Option<f64>,
     /// Multipliers of distance by label. In a key, * stands for any run of characters of a block's name
