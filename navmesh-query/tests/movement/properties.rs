@@ -152,7 +152,7 @@ fn every_path_with_costs_and_added_waypoints_can_be_walked() {
 fn every_natural_path_with_any_margin_can_be_walked() {
     let mut faults = Faults::default();
     for seed in seeds(100) {
-        let mut case = RandomCase::new(seed, 14);
+        let mut case = RandomCase::new(seed, 20);
         let mut options = in_style(&options_of(&case.walker), Style::Natural);
         options.margin = case.pick(&[0.0, 0.05, 0.5, 1.0, 2.0]);
         audit_paths(&mut faults, seed, case, &options);

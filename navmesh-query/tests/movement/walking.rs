@@ -254,7 +254,18 @@ fn a_diagonal_takes_two_steps_one_at_a_time() {
             o.max_drop = 1.0;
         });
         let judge = voxnav_fixtures::oracle::Judge::new(&harness.world, &walker_of(&options));
-        let ends = [[1.5, 1.5], [2.25, 2.25], [6.5, 6.5], [6.5, 11.5], [13.5, 13.5], [13.5, 8.5]];
+        // The line between the last two runs almost along an edge, and crosses it at a corner.
+        let (edge, hair) = (6.0 - radius, 0.003);
+        let ends = [
+            [1.5, 1.5],
+            [2.25, 2.25],
+            [6.5, 6.5],
+            [6.5, 11.5],
+            [13.5, 13.5],
+            [13.5, 8.5],
+            [edge - hair, edge - 1.0],
+            [edge + hair, edge + 1.0],
+        ];
         let ends = ends.map(|[x, z]| judge.standing_heights(x, z).last().map(|&y| [x, y, z]));
         for (from, to) in
             ends.iter().flatten().flat_map(|from| ends.iter().flatten().map(move |to| (from, to)))

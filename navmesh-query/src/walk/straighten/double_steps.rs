@@ -4,6 +4,7 @@
 //! both at once, which is too high for the body. Lines between the middles of blocks often do.
 
 use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
+use smallvec::SmallVec;
 
 use crate::api::error::Result;
 use crate::collision::body_sweep::BodySweep;
@@ -25,27 +26,37 @@ const SIXTEENTH: f64 = 1.0 / 16.0;
 pub(super) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Option<[DVec3; 2]>> {
     let radius = f64::from(mesh.context.rules.body.radius) / SCALE;
     let Some([first, last]) = corners_met(from.xz(), to.xz(), radius) else { return Ok(None) };
-    if BodySweep::new(&mut mesh.context).height_after(from, to.xz())?.is_some() {
-        return Ok(None);
-    }
     let length = from.xz().distance(to.xz());
     let heading = (to - from).xz() / length;
+    // A line that runs almost along one edge enters its step too slowly for the sweep to see the two as one. So the
+    // trial goes through each corner on the diagonal.
+    let diagonal = heading.signum() * ASIDE;
+    let [first_corner, last_corner] = [first, last].map(|distance| from.xz() + heading * distance);
+    let trial =
+        [first_corner - diagonal, first_corner + diagonal, last_corner - diagonal, last_corner + diagonal];
+    let trial = &trial[..if last - first > AT_ONCE { 4 } else { 2 }];
+    if walk_by(mesh, from, &[to.xz()])?.is_some() && walk_by(mesh, from, trial)?.is_some() {
+        return Ok(None);
+    }
     let distances = [(first - LEAD).max(first / 2.0), (last + LEAD).min(last.midpoint(length))];
     for aside in [ASIDE, -ASIDE] {
         let [a, b] = distances.map(|distance| from.xz() + heading * distance + heading.perp() * aside);
-        let mut places = vec![from];
-        for point in [a, b, to.xz()] {
-            let Some(y) = BodySweep::new(&mut mesh.context).height_after(places[places.len() - 1], point)?
-            else {
-                break;
-            };
-            places.push(DVec3::new(point.x, y, point.y));
-        }
-        if let [_, a, b, _] = places[..] {
+        if let Some(&[a, b, _]) = walk_by(mesh, from, &[a, b, to.xz()])?.as_deref() {
             return Ok(Some([mesh.settle(a)?, mesh.settle(b)?]));
         }
     }
     Ok(None)
+}
+
+/// Where the body stands at each of some points, if it can walk from one to the next.
+fn walk_by(mesh: &mut NavMesh, from: DVec3, points: &[DVec2]) -> Result<Option<SmallVec<[DVec3; 4]>>> {
+    let mut places = SmallVec::<[DVec3; 4]>::new();
+    for &point in points {
+        let before = places.last().copied().unwrap_or(from);
+        let Some(y) = BodySweep::new(&mut mesh.context).height_after(before, point)? else { return Ok(None) };
+        places.push(DVec3::new(point.x, y, point.y));
+    }
+    Ok(Some(places))
 }
 
 /// The least and greatest distance along a line at which the body's leading or trailing corner is on an edge along x
