@@ -36,12 +36,14 @@ pub struct BlockDefinition {
     pub fluid: Option<Fluid>,
     /// Whether being in it or standing on it hurts.
     pub hazard: bool,
+    /// Whether it is a closed door that opens by hand. Once open it has no boxes.
+    pub door: bool,
 }
 
 impl BlockDefinition {
     /// A dry, harmless block with these collision boxes.
     pub fn new(boxes: impl Into<Vec<[f64; 6]>>) -> Self {
-        Self { boxes: boxes.into(), climbable: false, fluid: None, hazard: false }
+        Self { boxes: boxes.into(), climbable: false, fluid: None, hazard: false, door: false }
     }
 
     fn check(&self) -> Result<(), WriteError> {
@@ -82,11 +84,12 @@ impl BlockDefinition {
             (self.fluid == Some(Fluid::Lava), flag::LAVA),
             (self.hazard, flag::HAZARD),
             (self.hazard && !boxes.is_empty(), flag::HOT_FLOOR),
+            (self.door, flag::DOOR),
         ];
         Block {
             state: block.state.clone(),
             name: block.name.clone(),
-            open_boxes: boxes.clone(),
+            open_boxes: if self.door { Box::default() } else { boxes.clone() },
             boxes,
             flags: flags.iter().filter(|(on, _)| *on).map(|(_, bit)| bit).sum(),
             facing: 0,

@@ -62,6 +62,12 @@ pub mod flag {
     pub const SPELEOTHEM: u16 = 1 << 11;
     /// The point of a stalagmite. No fall higher than a step may end on it.
     pub const SPIKE: u16 = 1 << 12;
+    /// A closed iron door or trapdoor, which no hand opens.
+    pub const NEEDS_POWER: u16 = 1 << 13;
+    /// A closed trapdoor. It is a hatch when it is on top of a ladder with the same `facing`.
+    pub const SHUT_TRAPDOOR: u16 = 1 << 14;
+    /// All that some body may open.
+    pub const SHUT: u16 = DOOR | NEEDS_POWER | SHUT_TRAPDOOR;
 }
 
 /// One block state.
@@ -73,11 +79,11 @@ pub struct Block {
     pub name: Arc<str>,
     /// The collision boxes, before the block's [shift](Self::shift).
     pub boxes: Box<[Cuboid]>,
-    /// The boxes with doors swung open.
+    /// The boxes once it has been opened, if it is [shut](flag::SHUT).
     pub open_boxes: Box<[Cuboid]>,
     /// Bits from [`flag`].
     pub flags: u16,
-    /// 1 to 4 for a ladder or an open trapdoor that faces north, south, west or east; else 0.
+    /// 1 to 4 for a ladder or a trapdoor that faces north, south, west or east; else 0.
     pub facing: u8,
 }
 
@@ -128,11 +134,12 @@ impl Block {
         self.flags & !flag::WATER != 0 || !(self.boxes.is_empty() || self.is_solid())
     }
 
-    /// Whether a body could tell the two apart by anything but the name.
+    /// Whether they differ at most in their names. A body may choose by name what it opens, so there the name counts.
     pub(crate) fn same_shape(&self, other: &Block) -> bool {
         (self.flags, self.facing) == (other.flags, other.facing)
             && self.boxes == other.boxes
             && self.open_boxes == other.open_boxes
+            && (self.flags & flag::SHUT == 0 || self.name == other.name)
     }
 
     /// The part of its cell that lava fills.

@@ -3,7 +3,7 @@
 use super::state::block_label;
 
 /// A block's name in which `*` stands for any run of characters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NamePattern(String);
 
 impl NamePattern {

@@ -78,11 +78,11 @@ fn build_block(block_type: &BlockType, state: usize) -> Block {
     let boxes = if flags & flag::PLATFORM == 0 { TABLE.boxes(block_type, state) } else { &[] };
     let opened = block_type
         .property("open")
-        .filter(|_| flags & flag::DOOR != 0)
+        .filter(|_| flags & flag::SHUT != 0)
         .and_then(|open| open.set(state, "true"));
     let facing = block_type
         .property("facing")
-        .filter(|_| flags & (flag::LADDER | flag::OPEN_TRAPDOOR) != 0)
+        .filter(|_| flags & (flag::LADDER | flag::OPEN_TRAPDOOR | flag::SHUT_TRAPDOOR) != 0)
         .and_then(|facing| {
             ["north", "south", "west", "east"].iter().position(|direction| *direction == facing.value(state))
         });
@@ -127,9 +127,11 @@ fn flags(block_type: &BlockType, state: usize) -> u16 {
         | "twisting_vines_plant"
         | "cave_vines"
         | "cave_vines_plant" => flag::CLIMBABLE,
-        "iron_door" => 0,
+        "iron_door" if !is("open") => flag::NEEDS_POWER,
+        "iron_trapdoor" if !is("open") => flag::NEEDS_POWER | flag::SHUT_TRAPDOOR,
         _ if (name.ends_with("_door") || name.ends_with("_fence_gate")) && !is("open") => flag::DOOR,
         _ if name.ends_with("_trapdoor") && is("open") => flag::OPEN_TRAPDOOR,
+        _ if name.ends_with("_trapdoor") => flag::SHUT_TRAPDOOR,
         _ => 0,
     };
     own | if is("waterlogged") { flag::WATER } else { 0 }

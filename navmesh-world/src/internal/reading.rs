@@ -90,6 +90,11 @@ impl World {
         self.0.links.all.size()
     }
 
+    /// Whether any link has a cost of its own.
+    pub fn has_priced_links(&self) -> bool {
+        self.0.links.priced > 0
+    }
+
     /// Every link, by id.
     pub fn links(&self) -> Vec<Arc<Link>> {
         self.0.links.all.values().cloned().collect()

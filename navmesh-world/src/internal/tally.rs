@@ -35,8 +35,8 @@ impl Write {
                 Change::ChunkNbt { .. } => (&mut tally.sections, 24),
                 Change::Part { part: Some(_), .. } => (&mut tally.parts, 1),
                 Change::Model { modifier: Some(_), .. } => (&mut tally.models, 1),
-                Change::Link { link: Some(_), .. } => (&mut tally.links, 1),
-                Change::Define { .. } => (&mut tally.definitions, 1),
+                Change::Link { link: Some(_), .. } | Change::PricedLink { .. } => (&mut tally.links, 1),
+                Change::Define { .. } | Change::DefineDoor { .. } => (&mut tally.definitions, 1),
                 _ => continue,
             };
             *count = count.saturating_add(more);

@@ -21,12 +21,16 @@ pub struct LinkSpec {
     pub label: Option<String>,
     /// Whether it also leads back.
     pub bidirectional: bool,
+    /// What it costs in place of its length: 0 to 1,000,000. Its label's cost multiplies this.
+    pub cost: Option<f64>,
+    /// Whether it puts an agent at the far end at once.
+    pub teleport: bool,
 }
 
 impl LinkSpec {
     /// A link both ways, without a label.
     pub fn new(from: [f64; 3], to: [f64; 3]) -> Self {
-        Self { from, to, label: None, bidirectional: true }
+        Self { from, to, label: None, bidirectional: true, cost: None, teleport: false }
     }
 }
 
@@ -38,6 +42,8 @@ pub struct Link {
     pub to: DVec3,
     pub label: Option<Arc<str>>,
     pub bidirectional: bool,
+    pub cost: Option<f64>,
+    pub teleport: bool,
 }
 
 impl Link {
@@ -48,7 +54,8 @@ impl Link {
 
     pub(crate) fn spec(&self) -> LinkSpec {
         let label = self.label.as_deref().map(str::to_owned);
-        LinkSpec { from: self.from.into(), to: self.to.into(), label, bidirectional: self.bidirectional }
+        let Self { from, to, bidirectional, cost, teleport, .. } = *self;
+        LinkSpec { from: from.into(), to: to.into(), label, bidirectional, cost, teleport }
     }
 
     fn tiles(&self) -> impl Iterator<Item = TileCoord> + use<> {
@@ -60,6 +67,8 @@ impl Link {
 #[derive(Clone, Default)]
 pub(crate) struct Links {
     pub all: Sorted<Arc<str>, Arc<Link>>,
+    /// How many of them have a cost of their own.
+    pub priced: usize,
     /// 0 until there has been a link.
     pub stamp: u64,
     /// Lists a link in each tile that has one of its ends within [`MAX_HALO`].
@@ -81,6 +90,8 @@ impl Links {
                 to: spec.to.into(),
                 label: spec.label.as_deref().map(Arc::from),
                 bidirectional: spec.bidirectional,
+                cost: spec.cost,
+                teleport: spec.teleport,
             })
         });
         if old == new {
@@ -89,11 +100,13 @@ impl Links {
         self.stamp = stamps::fresh();
         if let Some(old) = old {
             on_change(&old);
+            self.priced -= usize::from(old.cost.is_some());
             self.all.remove_mut(id);
             self.index.remove(old.tiles(), id);
         }
         if let Some(new) = new {
             on_change(&new);
+            self.priced += usize::from(new.cost.is_some());
             self.index.insert(new.tiles(), &new.id, &new);
             self.all.insert_mut(new.id.clone(), new);
         }

@@ -118,7 +118,9 @@ impl<'a> Writer<'a> {
                     self.diff.everything();
                 }
             }
-            Change::Define { name, definition } => self.define(name, definition)?,
+            Change::Define { name, definition } | Change::DefineDoor { name, definition } => {
+                self.define(name, definition)?
+            }
             Change::Part { id, part } => {
                 self.note_label(part.as_ref().and_then(|part| part.modifier.label.as_deref()));
                 self.snapshot.parts.set_part(id, part.as_deref(), &mut |part| self.diff.part(part))
@@ -131,6 +133,9 @@ impl<'a> Writer<'a> {
             Change::Link { id, link } => {
                 self.note_label(link.as_ref().and_then(|link| link.label.as_deref()));
                 self.snapshot.links.set(id, link.as_deref(), &mut |link| self.diff.blocks(link.ends()))
+            }
+            Change::PricedLink { id, link } => {
+                self.snapshot.links.set(id, Some(link), &mut |link| self.diff.blocks(link.ends()))
             }
         }
         Ok(())

@@ -54,6 +54,10 @@ pub(crate) enum Change {
     Part { id: String, #[serde(with = "stored_forms")] part: Option<Box<Part>> },
     Model { id: String, #[serde(with = "stored_forms")] modifier: Option<Modifier> },
     Link { id: String, #[serde(with = "stored_forms")] link: Option<Box<LinkSpec>> },
+    /// `Define`, for a door.
+    DefineDoor { name: String, #[serde(with = "stored_forms::door")] definition: BlockDefinition },
+    /// `Link`, with a cost or a teleport.
+    PricedLink { id: String, #[serde(with = "stored_forms::priced_link")] link: Box<LinkSpec> },
 }
 
 impl Write {
@@ -96,7 +100,12 @@ impl Write {
     /// Defines a block, also where it has been placed already. A `name` with properties defines that state
     /// alone.
     pub fn define_block(self, name: impl Into<String>, definition: BlockDefinition) -> Self {
-        self.with(Change::Define { name: name.into(), definition })
+        let name = name.into();
+        self.with(if definition.door {
+            Change::DefineDoor { name, definition }
+        } else {
+            Change::Define { name, definition }
+        })
     }
 
     /// Adds or replaces a part.
@@ -121,7 +130,13 @@ impl Write {
 
     /// Adds or replaces a link.
     pub fn link(self, id: impl Into<String>, link: LinkSpec) -> Self {
-        self.with(Change::Link { id: id.into(), link: Some(Box::new(link)) })
+        let (id, link) = (id.into(), Box::new(link));
+        let is_priced = link.cost.is_some() || link.teleport;
+        self.with(if is_priced {
+            Change::PricedLink { id, link }
+        } else {
+            Change::Link { id, link: Some(link) }
+        })
     }
 
     /// Removes a link, if it is there.

@@ -127,12 +127,12 @@ impl Stored for BlockDefinition {
     type Form = (Vec<[f64; 6]>, bool, Option<FluidForm>, bool);
 
     fn form(&self) -> Self::Form {
-        let Self { boxes, climbable, fluid, hazard } = self.clone();
+        let Self { boxes, climbable, fluid, hazard, door: _ } = self.clone();
         (boxes, climbable, fluid.form(), hazard)
     }
 
     fn of_form((boxes, climbable, fluid, hazard): Self::Form) -> Self {
-        Self { boxes, climbable, fluid: Stored::of_form(fluid), hazard }
+        Self { boxes, climbable, fluid: Stored::of_form(fluid), hazard, door: false }
     }
 }
 
@@ -166,11 +166,35 @@ impl Stored for LinkSpec {
     type Form = ([f64; 3], [f64; 3], Option<String>, bool);
 
     fn form(&self) -> Self::Form {
-        let Self { from, to, label, bidirectional } = self.clone();
+        let Self { from, to, label, bidirectional, cost: _, teleport: _ } = self.clone();
         (from, to, label, bidirectional)
     }
 
     fn of_form((from, to, label, bidirectional): Self::Form) -> Self {
-        Self { from, to, label, bidirectional }
+        Self { from, to, label, bidirectional, cost: None, teleport: false }
+    }
+}
+
+/// The definition of a door has the form of any other. Its kind of change says that it is a door.
+pub(super) mod door {
+    pub(in crate::write) use super::serialize;
+    use super::{BlockDefinition, Deserializer};
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<BlockDefinition, D::Error> {
+        Ok(BlockDefinition { door: true, ..super::deserialize(from)? })
+    }
+}
+
+/// The form of a link, followed by its cost and whether it teleports.
+pub(super) mod priced_link {
+    use super::{Deserialize, Deserializer, LinkSpec, Serialize, Serializer, Stored};
+
+    pub fn serialize<S: Serializer>(link: &LinkSpec, to: S) -> Result<S::Ok, S::Error> {
+        (link.form(), link.cost, link.teleport).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Box<LinkSpec>, D::Error> {
+        let (form, cost, teleport) = Deserialize::deserialize(from)?;
+        Ok(Box::new(LinkSpec { cost, teleport, ..LinkSpec::of_form(form) }))
     }
 }

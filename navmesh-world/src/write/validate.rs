@@ -62,13 +62,15 @@ pub(super) fn validate(changes: &[Change]) -> Result<(), WriteError> {
                     .and_then(|()| modifier(body))
                     .map_err(|error| named("models", id, error))?;
             }
-            Change::Link { id, link: Some(link) } => name("id", Some(id))
+            Change::Link { id, link: Some(link) } | Change::PricedLink { id, link } => name("id", Some(id))
                 .and_then(|()| position("from", link.from))
                 .and_then(|()| position("to", link.to))
                 .and_then(|()| name("label", link.label.as_deref()))
+                .and_then(|()| link_cost(link.cost))
                 .map_err(|error| named("links", id, error))?,
             // Definitions are validated as they are applied, and the rest have no limits.
             Change::Define { .. }
+            | Change::DefineDoor { .. }
             | Change::MissingChunks(_)
             | Change::Part { part: None, .. }
             | Change::Model { modifier: None, .. }
@@ -137,6 +139,16 @@ fn part(part: &Part) -> Result<(), WriteError> {
     }
     name("model", part.model.as_deref())?;
     modifier(&part.modifier)
+}
+
+fn link_cost(cost: Option<f64>) -> Result<(), WriteError> {
+    const HIGHEST: f64 = 1e6;
+    match cost.filter(|cost| !(0.0..=HIGHEST).contains(cost)) {
+        Some(cost) => {
+            Err(WriteError::invalid("cost", format!("it is {cost:?}, and must be from 0 to {HIGHEST}")))
+        }
+        None => Ok(()),
+    }
 }
 
 fn modifier(modifier: &Modifier) -> Result<(), WriteError> {

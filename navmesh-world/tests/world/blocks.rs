@@ -54,15 +54,16 @@ fn flags_follow_names_and_properties() {
         ("copper_door", flag::DOOR),
         ("oak_fence_gate", flag::DOOR),
         ("oak_door[open=true]", 0),
-        ("iron_door", 0),
-        ("oak_trapdoor", 0),
+        ("iron_door", flag::NEEDS_POWER),
+        ("iron_trapdoor", flag::NEEDS_POWER | flag::SHUT_TRAPDOOR),
+        ("oak_trapdoor", flag::SHUT_TRAPDOOR),
         ("oak_trapdoor[open=true]", flag::OPEN_TRAPDOOR),
     ];
     for (state, flags) in cases {
         assert_eq!(known(state).flags, flags, "{state}");
     }
     assert_eq!(known("oak_door[hinge=right]").open_boxes, known("oak_door[hinge=right,open=true]").boxes);
-    assert_eq!(known("iron_door").open_boxes, known("iron_door").boxes);
+    assert_eq!(known("iron_door").open_boxes, known("iron_door[open=true]").boxes);
     assert_eq!(known("ladder[facing=east]").facing, known("oak_trapdoor[facing=east,open=true]").facing);
     assert_ne!(known("ladder[facing=east]").facing, known("ladder[facing=west]").facing);
 }

@@ -64,3 +64,28 @@ fn an_export_rebuilds_the_world() {
     assert_eq!(block_at(&copy, [-1, 5, 32]), block_at(&world, [-1, 5, 32]));
     assert_eq!((&*name_at(&copy, [2000, 50, 0]), copy.with_revision(77).revision()), ("glass", 77));
 }
+
+#[test]
+fn doors_and_the_prices_of_links_are_stored_and_exported() {
+    let mut door = BlockDefinition::new([[0.0, 0.0, 0.0, 1.0, 1.0, 0.25]]);
+    door.door = true;
+    let link = |cost, teleport| {
+        let mut link = LinkSpec::new([0.5; 3], [9.5; 3]);
+        (link.cost, link.teleport) = (cost, teleport);
+        link
+    };
+    let write = every_change()
+        .define_block("mod:door", door)
+        .set([0, 9, 0], "mod:door")
+        .link("toll", link(Some(5.0), false))
+        .link("portal", link(None, true));
+    assert_eq!(Write::decode(&write.encode()), Ok(write.clone()));
+    let world = after(&empty(), write);
+    let decoded = world.export().map(|write| Write::decode(&write.encode()).unwrap());
+    let copy = decoded.fold(World::new(MissingChunks::Unknown), |copy, write| after(&copy, write));
+    assert_eq!(copy.links(), world.links());
+    assert!(block_at(&copy, [0, 9, 0]) == block_at(&world, [0, 9, 0]));
+    for cost in [-1.0, 1e7, f64::NAN] {
+        assert!(world.apply(&Write::new().link("toll", link(Some(cost), false))).is_err(), "{cost}");
+    }
+}
