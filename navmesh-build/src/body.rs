@@ -2,7 +2,7 @@
 //!
 //! It is the part of a request's options that chooses a navmesh. The other options only filter and cost it.
 
-use crate::movement::WIDEST_GAP;
+use crate::movement::{GAP_SLACK, JUMP_RISE, LONG_JUMP_HEADROOM, LONGEST_LEVEL_CLIMB};
 use crate::units::{CRACK, UNIT};
 
 /// See [`Body::longest_descent`].
@@ -19,9 +19,11 @@ pub struct Body {
     pub step: i32,
     /// The longest fall that tiles record. Queries filter for shorter ones.
     pub drop: i32,
-    /// Whether it jumps across gaps.
-    pub jumps: bool,
-    /// Whether doors count with their open shapes.
+    /// The widest gap that it jumps, in whole blocks. 0 if it jumps none.
+    pub max_gap: u8,
+    /// Whether every wall is a ladder to it.
+    pub climbs_walls: bool,
+    /// Whether the doors that the request [opens](crate::Opens) count with their open shapes.
     pub opens_doors: bool,
 }
 
@@ -31,9 +33,30 @@ impl Body {
         self.step + 2 * self.radius
     }
 
-    /// The furthest that the centre goes without floor under it, off a ledge or across a gap.
+    /// Whether it jumps across gaps.
+    pub fn jumps(&self) -> bool {
+        self.max_gap > 0
+    }
+
+    /// Whether it also makes long jumps, jumps from corner to corner, and lands as far down as it may fall.
+    pub fn jumps_far(&self) -> bool {
+        self.max_gap > 1
+    }
+
+    /// The widest gap of a jump, on x and on z.
+    pub fn widest_gap(&self) -> i32 {
+        i32::from(self.max_gap) * UNIT + GAP_SLACK
+    }
+
+    /// The furthest that a walk takes the centre without floor under it.
+    pub(crate) fn longest_overhang(&self) -> i32 {
+        self.radius.max(UNIT)
+    }
+
+    /// The furthest that the centre goes without floor under it: off a ledge, across a gap or on to a wall.
     pub fn longest_crossing(&self) -> i32 {
-        self.radius.max(WIDEST_GAP)
+        let on_to_wall = if self.climbs_walls { LONGEST_LEVEL_CLIMB } else { 0 };
+        self.longest_overhang().max(self.widest_gap()).max(on_to_wall)
     }
 
     /// The most that one move goes down. On its way off a ledge the body may fall twice, if its rim catches on something.
@@ -41,9 +64,15 @@ impl Body {
         self.drop + SECOND_FALL
     }
 
-    /// The most that one move goes up, other than a climb.
+    /// The most that one walk goes up.
     pub(crate) fn longest_ascent(&self) -> i32 {
         2 * self.step
+    }
+
+    /// How far above its floor any move but a climb needs room for the body.
+    pub(crate) fn highest_room(&self) -> i32 {
+        let in_jump = JUMP_RISE + if self.jumps_far() { LONG_JUMP_HEADROOM } else { 0 };
+        self.longest_ascent().max(in_jump) + self.height
     }
 
     /// Its height in whole blocks, rounded up.
@@ -79,8 +108,15 @@ mod tests {
     /// A write renews no stamp for a wider halo, so such a body would keep stale tiles.
     #[test]
     fn the_widest_bodys_halo_has_stamps() {
-        let body =
-            Body { radius: 4 * UNIT, height: UNIT, step: UNIT, drop: UNIT, jumps: true, opens_doors: false };
+        let body = Body {
+            radius: 4 * UNIT,
+            height: UNIT,
+            step: UNIT,
+            drop: UNIT,
+            max_gap: 4,
+            climbs_walls: true,
+            opens_doors: false,
+        };
         assert!(body.halo() <= MAX_HALO);
     }
 }

@@ -59,7 +59,7 @@ impl Layers {
         let blocks = |units: i32| (units + UNIT - 1) / UNIT;
         // A block's box may reach half a block above its cell, and a quarter below.
         let below = blocks(body.longest_descent() + body.reach()) + 2;
-        let above = blocks(body.longest_ascent() + body.height) + 1;
+        let above = blocks(body.highest_room()) + 1;
         Self { height: FULL_HEIGHT.min(MAX_LEVELS - below - above), below, above, halo: body.halo() }
     }
 
@@ -154,9 +154,10 @@ mod tests {
         let body = Body {
             radius: 4 * UNIT,
             height: 16 * UNIT,
-            step: 2 * UNIT,
+            step: 4 * UNIT,
             drop: 16 * UNIT,
-            jumps: true,
+            max_gap: 4,
+            climbs_walls: true,
             opens_doors: false,
         };
         assert!(Layers::of(&body).height * UNIT > body.step);
@@ -169,7 +170,8 @@ mod tests {
             height: 288,
             step: 192,
             drop: 480,
-            jumps: true,
+            max_gap: 1,
+            climbs_walls: false,
             opens_doors: false,
         });
         for (y, layer) in (-70..70).flat_map(|y| (-4..4).map(move |layer| (y, layer))) {

@@ -26,10 +26,14 @@ pub fn build_cluster(
     body: &Body,
     floors: &[Arc<str>],
 ) -> Result<Cluster, TooComplex> {
-    let empty = Cluster::empty(Layers::of(body), 0);
-    let source = Source::read(world, at, body, floors);
-    let bricks: Vec<_> = BrickCoord::all_in(occupied_layers(&source, at)).collect();
-    rebuild(&source, at, &empty, &bricks, BuildBudget::OF_CLUSTER)
+    build_afresh(&Source::read(world, at, body, floors), at)
+}
+
+/// Builds every brick of a cluster.
+pub(crate) fn build_afresh(source: &Source, at: ChunkCoord) -> Result<Cluster, TooComplex> {
+    let empty = Cluster::empty(Layers::of(source.body), 0);
+    let bricks: Vec<_> = BrickCoord::all_in(occupied_layers(source, at)).collect();
+    rebuild(source, at, &empty, &bricks, BuildBudget::OF_CLUSTER)
 }
 
 /// The bricks of a cluster whose windows touch any of some boxes, in order. Layers that hold nothing in either version

@@ -22,6 +22,7 @@ mod brick;
 mod builder;
 mod cache;
 mod cluster;
+mod doors;
 mod limits;
 mod obb;
 mod stages;
@@ -52,7 +53,7 @@ pub use {
         seam::Seam,
         traversal::{Traversal, TraversalKind},
     },
+    doors::{Opens, is_climbable},
     limits::TooComplex,
     obb::{Extent, Obb},
-    stages::rasterize::reader::is_climbable,
 };

@@ -16,7 +16,7 @@ pub const TILE: i32 = 2 * CLUSTER;
 pub const NO_CEILING: i32 = 1 << 28;
 /// The floor of a bottomless shaft.
 pub const NO_FLOOR: i32 = -NO_CEILING;
-/// The highest step that needs no jump. A hole no deeper is no gap.
+/// The highest step that a player needs no jump for. A hole no deeper is no gap.
 pub const AUTO_STEP_HEIGHT: i32 = 96;
 /// How far drops and jumps keep from the ends of their ledges.
 pub const LEDGE_MARGIN: i32 = 5;

@@ -28,12 +28,15 @@ use self::permits::BuildPermits;
 use self::tile::Tile;
 use self::versions::Versions;
 use crate::body::Body;
+use crate::doors::Opens;
 
 /// Which navmesh a tile is wanted from: that of one snapshot, for one body.
 #[derive(Clone, Copy)]
 pub struct TileRequest<'a> {
     pub world: &'a World,
     pub body: &'a Body,
+    /// What the body opens, if it opens doors.
+    pub opens: &'a Opens,
     /// The names of the blocks that are to label their tops, or their cells if they have no boxes. Sorted.
     pub floors: &'a [Arc<str>],
     /// Patterns of more such names.
@@ -100,6 +103,7 @@ pub(crate) struct Key {
     lineage: u64,
     at: TileCoord,
     body: Body,
+    opens: Opens,
     /// The blocks in or near the tile that the request names.
     floors: SmallVec<[Arc<str>; 2]>,
 }
@@ -244,9 +248,10 @@ impl TileCache {
     /// floors the tile has.
     #[inline]
     fn address(&self, request: TileRequest, at: TileCoord, effort: Effort) -> Option<(Key, u64)> {
-        let TileRequest { world, body, .. } = request;
+        let TileRequest { world, body, opens, .. } = request;
         let stamps = world.stamps(at, body.halo());
-        let mut key = Key { lineage: world.lineage(), at, body: *body, floors: SmallVec::new() };
+        let mut key =
+            Key { lineage: world.lineage(), at, body: *body, opens: opens.clone(), floors: SmallVec::new() };
         if request.names_blocks() {
             key.floors = request.among(&self.block_names.of_tile(world, at, body.halo(), effort)?.all);
         }

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use super::cached_cluster::CachedCluster;
 use super::meter::Meter;
 use super::{Effort, Key};
-use crate::builder::{build_cluster, rebuild, stale_bricks, unsent_chunks};
+use crate::builder::{build_afresh, rebuild, stale_bricks, unsent_chunks};
 use crate::cluster::Cluster;
 use crate::limits::{BuildBudget, TooComplex};
 use crate::stages::rasterize::Source;
@@ -135,8 +135,9 @@ impl Tile {
             (Some((changes, earlier)), _) => self
                 .refresh(world, at, &earlier, &changes, effort)?
                 .map(|cluster| cluster.map_or(earlier, |cluster| CachedCluster::new(cluster, meter))),
-            (None, Effort::Full) => build_cluster(world, at, &self.key.body, &self.key.floors)
-                .map(|cluster| CachedCluster::new(cluster, meter)),
+            (None, Effort::Full) => {
+                build_afresh(&self.source(world, at), at).map(|cluster| CachedCluster::new(cluster, meter))
+            }
             (None, Effort::Quick) => return None,
         };
         quarter.cluster.get_or_init(|| outcome);
@@ -159,7 +160,7 @@ impl Tile {
             Effort::Quick if earlier.polygon_count() > QUICK_POLYGONS => return None,
             Effort::Quick => Source::chunks_round(at).iter().all(is_in_memory).then_some(QUICK_STEPS)?,
         };
-        let source = Source::read(world, at, &self.key.body, &self.key.floors);
+        let source = self.source(world, at);
         let stale = stale_bricks(&source, at, earlier, changes);
         if stale.is_empty() && unsent_chunks(&source) == earlier.unsent {
             return Some(Ok(None));
@@ -168,6 +169,10 @@ impl Tile {
             Err(TooComplex) if effort == Effort::Quick => None,
             outcome => Some(outcome.map(|cluster| Some(cluster).filter(|cluster| cluster != earlier))),
         }
+    }
+
+    fn source(&self, world: &World, at: ChunkCoord) -> Source<'_> {
+        Source { opens: &self.key.opens, ..Source::read(world, at, &self.key.body, &self.key.floors) }
     }
 
     /// Whether this is the first call.

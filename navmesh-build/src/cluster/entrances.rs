@@ -115,7 +115,7 @@ fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candid
         let class = Class { kind: traversal.kind, fall: traversal.fall, labels: traversal.labels };
         let axis = traversal.side.axis();
         let ends = [portal.low, portal.high].map(i32::from);
-        let [low, high] = if traversal.is_climb() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
+        let [low, high] = if traversal.is_point() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };
         let polygons = [cluster.polygon(from), next.polygon(portal.to)];
         let components = polygons.map(|polygon| polygon.component());
         let leads_to_named = polygons[1].labels.named() != 0;
@@ -130,7 +130,7 @@ fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candid
             let next_y = traversal.is_plain().then(|| next.height(portal.to, beyond));
             let floors =
                 next_y.map(|next_y| if traversal.side.is_forward() { [y, next_y] } else { [next_y, y] });
-            let point = if traversal.is_climb() { ends } else { on_seam };
+            let point = if traversal.is_point() { ends } else { on_seam };
             candidates.push(Candidate {
                 components,
                 class,

@@ -2,7 +2,7 @@
 //! at which it lands, and is *resolved* by looking that up: in the same cluster when it is assembled, or in the next one
 //! when a [`Seam`](super::seam::Seam) is made.
 
-use super::traversal::Traversal;
+use super::traversal::{Traversal, TraversalKind};
 use super::{Cluster, PlacedBrick};
 use crate::units::{CLUSTER, Rect};
 
@@ -24,9 +24,9 @@ impl Exit {
     pub fn landing_strip(&self, traversal: Traversal) -> Rect {
         let [near, low, high] = [self.near, self.low, self.high].map(i32::from);
         let is_on_x = traversal.side.axis() == 0;
-        if traversal.is_climb() {
+        if traversal.is_point() {
             let on_line = if is_on_x { [near, high] } else { [low, near] };
-            let min = if traversal.kind.ends_on_climb_node() { on_line } else { [low, high] };
+            let min = if traversal.kind.ends_on_node() { on_line } else { [low, high] };
             return Rect { min, max: min.map(|v| v + 1) };
         }
         let far = near + traversal.side.sign() * i32::from(traversal.depth)
@@ -84,18 +84,24 @@ impl Cluster {
     ) {
         let Exit { from, y, near, low, high, .. } = *exit;
         let along = 1 - traversal.side.axis();
-        let touched = if traversal.kind.ends_on_climb_node() { strip.grown(1) } else { strip };
+        let touched = if traversal.kind.ends_on_node() { strip.grown(1) } else { strip };
         self.for_each_polygon_of(brick, touched, &(y..=y), |to| {
             let polygon = self.polygon(to);
             let link = Link { from, to, traversal, near, low, high };
-            if traversal.kind.ends_on_climb_node() || polygon.is_climb_node() {
-                let is_its_node = polygon.is_climb_node() && polygon.rect().min == strip.min;
-                links.extend((is_its_node && traversal.kind.ends_on_climb_node()).then_some(link));
+            if traversal.kind.ends_on_node() || polygon.is_climb_node() {
+                let is_its_node = polygon.is_climb_node()
+                    && (polygon.rect().min, polygon.low) == (strip.min, y)
+                    && if traversal.kind == TraversalKind::TakeOff {
+                        polygon.is_relay()
+                    } else {
+                        !polygon.is_take_off()
+                    };
+                links.extend((is_its_node && traversal.kind.ends_on_node()).then_some(link));
                 return;
             }
             for patch in self.patches_in(to, strip).filter(|patch| patch.y == y) {
                 let [start, end] = [patch.rect.min[along], patch.rect.max[along]].map(|at| at as i16);
-                links.push(if traversal.is_climb() {
+                links.push(if traversal.is_point() {
                     link
                 } else {
                     Link { low: low.max(start), high: high.min(end), ..link }
@@ -110,7 +116,7 @@ pub(super) fn merge_touching(links: &mut Vec<Link>) {
     links.sort_by_key(Link::sort_key);
     let line = |link: &Link| (link.from, link.traversal.bits(), link.near, link.to);
     links.dedup_by(|piece, whole| {
-        let is_flush = piece.traversal.depth == 0 && !piece.traversal.is_climb();
+        let is_flush = piece.traversal.depth == 0 && !piece.traversal.is_point();
         let continues = is_flush && whole.high == piece.low && line(piece) == line(whole);
         if continues {
             whole.high = piece.high;

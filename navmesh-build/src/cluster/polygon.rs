@@ -32,6 +32,10 @@ const COMPONENT: Bits = EXITS.then(POLYGON_BITS);
 const FIRST_RUN: Bits = COMPONENT.then(20);
 const FIRST_PORTAL: Bits = FIRST_RUN.then(21);
 
+// A node has no floor to rise, so its `rise` says what kind it is. A climb node has 0.
+const TAKE_OFF_RISE: u16 = 1;
+const RELAY_RISE: u16 = 2;
+
 /// A rectangle of standing places with one set of labels. Any straight line inside it can be walked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Polygon {
@@ -135,8 +139,40 @@ impl Polygon {
         (self.max[0] - self.min[0]).max(self.max[1] - self.min[1])
     }
 
-    /// Whether this is a climb node: a point on a climb line, without area. Like every point of a climb, it lies half
-    /// a unit past its coordinates.
+    /// The take-off node of a corner at `point`. For a corner in the next cluster on x it is a *relay*, which lies at the
+    /// corner's mirror image in the border.
+    pub(crate) fn take_off([x, z]: [i32; 2], y: i32, first_run: usize) -> Result<Self, TooComplex> {
+        let (x, rise) =
+            if (0..CLUSTER).contains(&x) { (x, TAKE_OFF_RISE) } else { (Self::mirrored(x), RELAY_RISE) };
+        Self::new([x, z], [x, z], y..=y + i32::from(rise), Labels::NONE, first_run)
+    }
+
+    /// The mirror image of an x in the nearer border of its cluster.
+    pub(crate) fn mirrored(x: i32) -> i32 {
+        if x < CLUSTER / 2 { -1 - x } else { 2 * CLUSTER - 1 - x }
+    }
+
+    /// Whether it is a node at which corner jumps take off.
+    #[inline]
+    pub fn is_take_off(&self) -> bool {
+        self.is_climb_node() && self.rise > 0
+    }
+
+    /// Whether it is one that stands for a corner in the next cluster.
+    #[inline]
+    pub(crate) fn is_relay(&self) -> bool {
+        self.is_climb_node() && self.rise == RELAY_RISE
+    }
+
+    /// Where the body is at a node.
+    #[inline]
+    pub fn node_point(&self) -> [i32; 2] {
+        let [x, z] = self.rect().min;
+        [if self.is_relay() { Self::mirrored(x) } else { x }, z]
+    }
+
+    /// Whether this is a node: a point on a climb line, or where corner jumps take off. It has no area, and lies half a
+    /// unit past its coordinates.
     #[inline]
     pub fn is_climb_node(&self) -> bool {
         self.min == self.max

@@ -11,8 +11,8 @@ use crate::units::Side;
 
 /// A one-way connection to a polygon, unpacked.
 ///
-/// It is the interval from `low` to `high` on the line at `near`, which runs across its traversal's direction. For a
-/// climb, `low` and `high` are instead the x and z of its end on the floor.
+/// It is the interval from `low` to `high` on the line at `near`, which runs across its traversal's direction. For one
+/// that is a point, `low` and `high` are instead the x and z of its end on the floor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Portal {
     /// The polygon that it leads to.
@@ -57,7 +57,7 @@ impl Hints {
             & (to.labels == labels)
             & ((passed == labels) | (depth == 0) & (passed == Labels::NONE));
         let is_onward =
-            !traversal.is_climb() & to.is_entered_at_edge(side, near + side.sign() as i16 * depth as i16);
+            !traversal.is_point() & to.is_entered_at_edge(side, near + side.sign() as i16 * depth as i16);
         let is_smooth = is_alike & traversal.is_plain() & is_onward;
         let is_small = to.longest_side() <= Self::SMALL_SIDE;
         let flag = |holds: bool, flag: u32| u32::from(holds) * flag;

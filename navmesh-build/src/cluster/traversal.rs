@@ -23,6 +23,10 @@ pub enum TraversalKind {
     Climb,
     /// From a climb node to a floor.
     ClimbOff,
+    /// From a floor to the take-off node at one of its corners. The body does not move.
+    TakeOff,
+    /// From a take-off node to a corner of another floor: a diagonal jump.
+    CornerJump,
 }
 
 impl TraversalKind {
@@ -31,15 +35,21 @@ impl TraversalKind {
     pub fn is_walk(self) -> bool {
         match self {
             Self::Walk => true,
-            Self::Mount | Self::Jump | Self::ClimbOn | Self::Climb | Self::ClimbOff => false,
+            Self::Mount
+            | Self::Jump
+            | Self::ClimbOn
+            | Self::Climb
+            | Self::ClimbOff
+            | Self::TakeOff
+            | Self::CornerJump => false,
         }
     }
 
-    /// Whether it leads to a climb node rather than to a floor.
-    pub(crate) fn ends_on_climb_node(self) -> bool {
+    /// Whether it leads to a node rather than to a floor.
+    pub(crate) fn ends_on_node(self) -> bool {
         match self {
-            Self::ClimbOn | Self::Climb => true,
-            Self::Walk | Self::Mount | Self::Jump | Self::ClimbOff => false,
+            Self::ClimbOn | Self::Climb | Self::TakeOff => true,
+            Self::Walk | Self::Mount | Self::Jump | Self::ClimbOff | Self::CornerJump => false,
         }
     }
 }
@@ -78,21 +88,29 @@ impl Traversal {
         self.bits() == Self::plain(self.side).bits()
     }
 
-    /// Whether it is a piece of a climb. Such a portal is a point, where the others are intervals.
+    /// Whether it leads to a node or from one. Such a portal is a point, where the others are intervals.
     #[inline]
-    pub fn is_climb(&self) -> bool {
+    pub fn is_point(&self) -> bool {
         match self.kind {
-            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => true,
+            TraversalKind::ClimbOn
+            | TraversalKind::Climb
+            | TraversalKind::ClimbOff
+            | TraversalKind::TakeOff
+            | TraversalKind::CornerJump => true,
             TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => false,
         }
     }
 
-    /// Whether the body goes off a ledge, by a jump or by a fall higher than a step.
+    /// Whether it is a strip on which the body goes off a ledge, by a jump or by a fall higher than a step.
     pub(crate) fn leaves_ledge(&self) -> bool {
         match self.kind {
             TraversalKind::Jump => true,
             TraversalKind::Walk | TraversalKind::Mount => self.fall > 0,
-            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => false,
+            TraversalKind::ClimbOn
+            | TraversalKind::Climb
+            | TraversalKind::ClimbOff
+            | TraversalKind::TakeOff
+            | TraversalKind::CornerJump => false,
         }
     }
 }

@@ -17,7 +17,7 @@
 //! words only spare it from asking the [step rules](heightfield::step_rules), which hold for any boxes, and a test builds
 //! bricks both ways.
 //!
-//! A brick is a pure function of the blocks and parts in its window, the body and the named floors.
+//! A brick is a pure function of the blocks and parts in its window, the body, what it opens and the named floors.
 
 mod buried;
 mod climbs;
@@ -39,17 +39,33 @@ use self::climbs::find_climbs;
 use self::connectivity::connect_spans;
 use self::grid::lay_grid;
 use self::heightfield::build_heightfield;
+use self::jumps::corners::find_corner_jumps;
 use self::jumps::find_jumps;
 use self::mounts::find_mounts;
 use self::rasterize::{Columns, Source, rasterize_blocks};
 use self::rasterize_parts::{Parts, rasterize_parts};
-use self::rectangles::merge_rectangles;
+use self::rectangles::{RectMesh, merge_rectangles};
 use self::walk_portals::find_walks;
 use crate::body::Body;
 use crate::brick::Window;
-use crate::cluster::assemble::Brick;
+use crate::cluster::assemble::{Brick, BrickPortal};
 use crate::cluster::labels::LabelTable;
+use crate::cluster::polygon::Polygon;
 use crate::limits::{BuildBudget, TooComplex};
+
+/// A brick's nodes, which are polygons without area, and the portals to, from and between them.
+#[derive(Default)]
+pub(crate) struct Nodes {
+    polygons: Vec<Polygon>,
+    portals: Vec<BrickPortal>,
+}
+
+impl Nodes {
+    /// The index that the next one gets. They are numbered after the polygons of the mesh.
+    fn next_index(&self, mesh: &RectMesh) -> u32 {
+        (mesh.polygons.len() + self.polygons.len()) as u32
+    }
+}
 
 pub(crate) fn build_brick(
     source: &Source,
@@ -75,7 +91,8 @@ fn mesh_columns(
     drop_buried(&mut columns, body);
     let grid = lay_grid(&columns, body, budget)?;
     let heightfield = build_heightfield(columns, grid, body, &mut labels, budget)?;
-    if !heightfield.has_own_places() && heightfield.columns.ladders.is_empty() {
+    let may_have_nodes = !heightfield.columns.ladders.is_empty() || body.climbs_walls || body.jumps_far();
+    if !heightfield.has_own_places() && !may_have_nodes {
         return Ok(Brick::default());
     }
     let connectivity = connect_spans(&heightfield, budget)?;
@@ -83,11 +100,14 @@ fn mesh_columns(
     let mut portals = find_walks(&mesh, &mut labels, budget)?;
     portals.extend(find_jumps(&mesh, &mut labels, budget)?);
     portals.extend(find_mounts(&mesh, budget)?);
-    let climbs = find_climbs(&mesh, &mut labels, budget)?;
+    let mut nodes = find_climbs(&mesh, &mut labels, budget)?;
+    if body.jumps_far() {
+        find_corner_jumps(&mesh, &mut nodes, &mut labels, budget)?;
+    }
 
-    let mut portals: Vec<_> = portals.iter().map(|portal| portal.finished()).chain(climbs.portals).collect();
+    let mut portals: Vec<_> = portals.iter().map(|portal| portal.finished()).chain(nodes.portals).collect();
     portals.sort_by_key(|portal| portal.from);
     let mut polygons = mesh.polygons;
-    polygons.extend(climbs.nodes);
+    polygons.extend(nodes.polygons);
     Ok(Brick { polygons, height_runs: mesh.height_runs, portals, named: labels.into_sets() })
 }

@@ -183,7 +183,7 @@ fn walk_off(
         let depth = (grid.edge(next, side) - near).abs();
         // Along an axis, a corner of the body stays on an edge at 45 degrees for the body's whole width.
         let rim = if heightfield.is_on_rotated_part(next, &to) { 2 * body.radius } else { body.radius };
-        if depth > (rim + CRACK).min(body.longest_crossing()) {
+        if depth > (rim + CRACK).min(body.longest_overhang()) {
             break;
         }
         traversal.depth = depth as u16;

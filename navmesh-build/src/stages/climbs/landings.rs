@@ -7,10 +7,9 @@ use super::lines::{ClimbLine, FIRST_RUNG};
 use crate::cluster::labels::{LabelTable, Labels};
 use crate::limits::TooComplex;
 use crate::movement::LONGEST_LEVEL_CLIMB;
-use crate::stages::grid::Cell;
+use crate::stages::grid::{Cell, Grid};
 use crate::stages::heightfield::Heightfield;
 use crate::stages::heightfield::span::Span;
-use crate::stages::rasterize::Ladder;
 use crate::units::{Rect, Side, UNIT};
 
 /// How far on to a floor getting off goes, where there is room.
@@ -31,18 +30,19 @@ pub(super) struct Landing {
     pub labels: Labels,
 }
 
-/// Those in the brick's layer.
+/// Those in the brick's layer whose cells overlap `beside`. There is something to climb from `bottom` up. For a line
+/// outside the brick, it looks only towards the brick.
 pub(super) fn find_landings(
     heightfield: &Heightfield,
-    ladder: &Ladder,
+    bottom: i32,
+    beside: Rect,
     line: &ClimbLine,
     table: &mut LabelTable,
 ) -> Result<Vec<Landing>, TooComplex> {
     let floors = &heightfield.columns.window.floors;
     let highest = line.high.min(floors.end - 1);
     // From a floor under the ladder, a climb has to reach into it.
-    let lowest =
-        if line.low < ladder.bottom { ladder.bottom + FIRST_RUNG } else { line.low }.max(floors.start);
+    let lowest = if line.low < bottom { bottom + FIRST_RUNG } else { line.low }.max(floors.start);
 
     let on_line = |span: Span| {
         let ClimbLine { point, cell, .. } = *line;
@@ -53,8 +53,8 @@ pub(super) fn find_landings(
         under.filter(|span| span.floor == line.low || span.floor >= lowest).map(on_line).collect();
     let on_line = landings.len();
 
-    let beside = Rect::column(ladder.column).grown(LANDING_REACH);
-    for side in Side::ALL {
+    let levels = heightfield.columns.window.levels_between(lowest, highest);
+    for side in Side::ALL.into_iter().filter(|&side| meets_brick(&heightfield.grid, line.cell, side)) {
         let axis = side.axis();
         let first = landings.len();
         let mut passed: SmallVec<[Cell; 16]> = smallvec![line.cell];
@@ -69,6 +69,10 @@ pub(super) fn find_landings(
             point[axis] = if side.is_forward() { rect.min[axis] + inset } else { rect.max[axis] - 1 - inset };
             if (point[axis] - line.point[axis]).abs() > LONGEST_LEVEL_CLIMB {
                 break;
+            }
+            if !heightfield.may_stand(cell, levels) {
+                passed.push(cell);
+                continue;
             }
             for Span { floor: y, bit, .. } in firm_places(heightfield, cell, lowest, highest) {
                 let is_known =
@@ -86,8 +90,17 @@ pub(super) fn find_landings(
     Ok(landings)
 }
 
-/// The standing places of a cell that are between two heights and sure to hold the body.
+/// Whether a cell is in the brick, or the cells to one side of it lead there.
 #[inline]
+fn meets_brick(grid: &Grid, cell: Cell, side: Side) -> bool {
+    let (axis, other) = (side.axis(), 1 - side.axis());
+    let inner = &grid.axes[axis].inner;
+    grid.axes[other].inner.contains(&cell[other])
+        && if side.is_forward() { cell[axis] < inner.end } else { cell[axis] >= inner.start }
+}
+
+/// The standing places of a cell that are between two heights and sure to hold the body.
+#[inline(always)]
 fn firm_places(heightfield: &Heightfield, cell: Cell, low: i32, high: i32) -> impl Iterator<Item = Span> {
     heightfield.spans_from(cell, low).take_while(move |span| span.floor <= high).filter(move |span| {
         low <= span.floor

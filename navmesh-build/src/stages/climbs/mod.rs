@@ -1,4 +1,4 @@
-//! Stage 10, climb links: ladders, vines and scaffolding. Recast leaves these to off-mesh links that the user
+//! Stage 10, climb links: ladders, vines, scaffolding and [`walls`]. Recast leaves these to off-mesh links that the user
 //! supplies.
 //!
 //! A *climb line* is a vertical line through a ladder along which the body is free: see [`lines`]. Each height at which
@@ -7,9 +7,11 @@
 
 mod landings;
 mod lines;
+mod walls;
 
 use self::landings::{LANDING_REACH, Landing, find_landings};
 use self::lines::{ClimbLine, LadderLines, line_offsets, place_lines};
+use super::Nodes;
 use super::rasterize::Ladder;
 use super::rectangles::RectMesh;
 use crate::cluster::assemble::{BrickPortal, Target};
@@ -22,22 +24,14 @@ use crate::units::{Rect, Side, UNIT};
 /// What each block of a line's height costs, in steps of the budget.
 const BLOCK_COST: usize = 200;
 
-/// A brick's climb nodes, and the portals to, from and between them.
-#[derive(Default)]
-pub(super) struct Climbs {
-    /// As polygons, they are numbered after those of the mesh.
-    pub nodes: Vec<Polygon>,
-    pub portals: Vec<BrickPortal>,
-}
-
 pub(super) fn find_climbs(
     mesh: &RectMesh,
     labels: &mut LabelTable,
     budget: &mut BuildBudget,
-) -> Result<Climbs, TooComplex> {
+) -> Result<Nodes, TooComplex> {
     let heightfield = mesh.heightfield;
     let window = &heightfield.columns.window;
-    let mut builder = Builder { mesh, labels, climbs: Climbs::default() };
+    let mut builder = Builder { mesh, labels, nodes: Nodes::default() };
     let is_near = |ladder: &&Ladder| {
         let Rect { min, max } = Rect::column(ladder.column);
         let outside = |i: usize| (window.rect.min[i] - min[i]).max(max[i] - window.rect.max[i]).max(0);
@@ -51,26 +45,29 @@ pub(super) fn find_climbs(
         let lines = place_lines(heightfield, ladder, offsets);
         budget.spend(BLOCK_COST * lines.list.len() * (1 + (ladder.top - ladder.bottom) / UNIT) as usize)?;
         builder.add_ladder(ladder, &lines)?;
-        at_most(builder.climbs.portals.len(), MAX_ITEMS)?;
+        at_most(builder.nodes.portals.len(), MAX_ITEMS)?;
     }
-    Ok(builder.climbs)
+    if heightfield.body.climbs_walls {
+        builder.add_walls(budget)?;
+    }
+    Ok(builder.nodes)
 }
 
 struct Builder<'a> {
     mesh: &'a RectMesh<'a>,
     labels: &'a mut LabelTable,
-    climbs: Climbs,
+    nodes: Nodes,
 }
 
 /// The nodes of one line.
-struct Nodes {
+struct LineNodes {
     /// The polygon of the lowest.
     first: u32,
     /// Rising.
     heights: Vec<i32>,
 }
 
-impl Nodes {
+impl LineNodes {
     fn at(&self, y: i32) -> u32 {
         self.first + self.heights.partition_point(|&height| height < y) as u32
     }
@@ -79,9 +76,10 @@ impl Nodes {
 impl Builder<'_> {
     fn add_ladder(&mut self, ladder: &Ladder, lines: &LadderLines) -> Result<(), TooComplex> {
         let heightfield = self.mesh.heightfield;
+        let beside = Rect::column(ladder.column).grown(LANDING_REACH);
         let mut nodes_of_lines = Vec::with_capacity(lines.list.len());
         for (index, line) in lines.list.iter().enumerate() {
-            let landings = find_landings(heightfield, ladder, line, self.labels)?;
+            let landings = find_landings(heightfield, ladder.bottom, beside, line, self.labels)?;
             // Of a line in the next brick, only the portals on to it are this brick's.
             if !heightfield.grid.is_inner(line.cell) {
                 landings.iter().for_each(|landing| self.link_landing(line, landing, None));
@@ -119,11 +117,11 @@ impl Builder<'_> {
     }
 
     /// Adds the nodes of a line and the climbs between them, and on up into the next brick.
-    fn add_nodes(&mut self, line: &ClimbLine, heights: Vec<i32>) -> Result<Nodes, TooComplex> {
+    fn add_nodes(&mut self, line: &ClimbLine, heights: Vec<i32>) -> Result<LineNodes, TooComplex> {
         let mesh = self.mesh;
-        let first = (mesh.polygons.len() + self.climbs.nodes.len()) as u32;
+        let first = self.nodes.next_index(mesh);
         for (node, (at, &y)) in (first..).zip(heights.iter().enumerate()) {
-            self.climbs.nodes.push(Polygon::new(
+            self.nodes.polygons.push(Polygon::new(
                 line.point,
                 line.point,
                 y..=y,
@@ -140,7 +138,7 @@ impl Builder<'_> {
                 self.link_nodes(node, Target::Outside(above), line, labels);
             }
         }
-        Ok(Nodes { first, heights })
+        Ok(LineNodes { first, heights })
     }
 
     /// Adds a climb from a node to one on `line`.
@@ -166,6 +164,6 @@ impl Builder<'_> {
     fn add_portal(&mut self, from: u32, to: Target, traversal: Traversal, line: &ClimbLine, point: [i32; 2]) {
         // With `near`, a portal that leaves the brick can tell where the line is.
         let [near, low, high] = [line.point[traversal.side.axis()], point[0], point[1]].map(|at| at as i16);
-        self.climbs.portals.push(BrickPortal { from, to, traversal, near, low, high });
+        self.nodes.portals.push(BrickPortal { from, to, traversal, near, low, high });
     }
 }

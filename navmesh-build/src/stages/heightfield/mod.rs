@@ -147,12 +147,27 @@ impl Heightfield {
     }
 
     /// The spans of a cell from the first with room for a body at `feet`, upward.
+    #[inline(always)]
     pub fn spans_from(&self, cell: Cell, feet: i32) -> impl Iterator<Item = Span> {
         let head = feet + self.body.height;
         let stack = self.stacks.at(self.grid.index(cell));
         let listed = stack.map_or(&[][..], |stack| self.stacks.spans_with_room(stack, head));
-        let plain = stack.is_none().then(|| self.cube_spans(cell, self.lowest_level_under(head)));
-        listed.iter().copied().chain(plain.into_iter().flatten())
+        let level = stack.is_none().then(|| self.lowest_level_under(head));
+        Spans { heightfield: self, cell, listed, level }
+    }
+
+    /// The floors of the brick's layer, and those within a step of it. A standing place beyond these may have no bit.
+    #[inline]
+    pub fn floors_with_bits(&self) -> Range<i32> {
+        let floors = &self.columns.window.floors;
+        floors.start - self.body.step..floors.end + self.body.step
+    }
+
+    /// False if the words of a cell show that it has no standing place at some of the brick's levels.
+    #[inline(always)]
+    pub fn may_stand(&self, cell: Cell, levels: u64) -> bool {
+        let standing = self.standing[self.grid.index(cell)];
+        standing & levels != 0 || standing != 0 && self.is_detailed(cell)
     }
 
     /// The standing place of a cell that has a bit.
@@ -222,5 +237,28 @@ impl Heightfield {
         span.set_labels(self.underfoot.under(grid.index(cell), start).with(water));
         span.bit = u64::from(span.is_standing_place(body)) << start;
         span
+    }
+}
+
+/// See [`Heightfield::spans_from`].
+struct Spans<'a> {
+    heightfield: &'a Heightfield,
+    cell: Cell,
+    /// Those that are left of a detailed cell.
+    listed: &'a [Span],
+    /// Where to look for the next of a plain cell.
+    level: Option<u32>,
+}
+
+impl Iterator for Spans<'_> {
+    type Item = Span;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Span> {
+        let Some(level) = self.level else { return self.listed.split_off_first().copied() };
+        let span = self.heightfield.cube_span(self.cell, level);
+        self.level =
+            (span.ceiling != NO_CEILING).then(|| self.heightfield.columns.window.level_of(span.ceiling));
+        Some(span)
     }
 }

@@ -315,7 +315,7 @@ impl Heightfield {
     /// has no ranges yet.
     fn give_bits(&self, spans: &mut [Span]) -> Result<Stack, TooComplex> {
         let window = &self.columns.window;
-        let near = window.floors.start - self.body.step..window.floors.end + self.body.step;
+        let near = self.floors_with_bits();
         let mut stack =
             Stack { spans: 0..0, obstacles: 0..0, zones: 0..0, standing: 0, own: 0, has_level_bits: true };
         for span in spans {

@@ -18,12 +18,15 @@ use self::reader::Reader;
 use crate::body::Body;
 use crate::brick::Window;
 use crate::cluster::labels::{LabelTable, Labels};
+use crate::doors::Opens;
 use crate::limits::{BuildBudget, MAX_BOXES, TooComplex, at_most};
-use crate::units::{NO_FLOOR, Rect, UNIT};
+use crate::units::{CLUSTER, NO_FLOOR, Rect, UNIT};
 
 /// What the bricks of one cluster are built from.
 pub(crate) struct Source<'a> {
     pub body: &'a Body,
+    /// What the body opens, if it opens doors.
+    pub opens: &'a Opens,
     /// The names of the blocks that are to label their tops, or their cells if they have no boxes. Sorted.
     pub floors: &'a [Arc<str>],
     /// The cluster's chunk and the eight round it, row by row. `None` is unsent.
@@ -36,7 +39,7 @@ impl<'a> Source<'a> {
     pub fn read(world: &World, at: ChunkCoord, body: &'a Body, floors: &'a [Arc<str>]) -> Self {
         let chunks = Self::chunks_round(at).map(|at| world.chunk(at));
         let parts = if world.has_parts() { world.parts_near(at.tile()) } else { Vec::new() };
-        Self { body, floors, chunks, parts }
+        Self { body, opens: Opens::BY_HAND, floors, chunks, parts }
     }
 
     pub fn chunks_round(at: ChunkCoord) -> [ChunkCoord; 9] {
@@ -44,6 +47,19 @@ impl<'a> Source<'a> {
             x: at.x + index as i32 % 3 - 1,
             z: at.z + index as i32 / 3 - 1,
         })
+    }
+
+    /// What the body opens, unless that is nothing.
+    #[inline]
+    fn opened(&self) -> Option<&Opens> {
+        self.body.opens_doors.then_some(self.opens)
+    }
+
+    /// What the unsent chunks cover.
+    fn unsent_squares(&self) -> Vec<Rect> {
+        let unsent = (0..).zip(&self.chunks).filter(|(_, chunk)| chunk.is_none());
+        let corners = unsent.map(|(index, _)| [index % 3 - 1, index / 3 - 1].map(|at| at * CLUSTER));
+        corners.map(|min| Rect { min, max: min.map(|at| at + CLUSTER) }).collect()
     }
 
     /// The chunk that holds a column, which counts from the cluster's corner.
@@ -179,6 +195,8 @@ pub(crate) struct Columns {
     pub named_floors: NamedFloors,
     pub details: Details,
     pub ladders: Vec<Ladder>,
+    /// For a wall climber, what the unsent chunks cover. Their cubes are no wall to climb.
+    pub unsent: Vec<Rect>,
 }
 
 /// Reads the blocks. `None` if it is plain at a glance that the brick has no floor.
@@ -189,13 +207,26 @@ pub(super) fn rasterize_blocks(
     labels: &mut LabelTable,
     budget: &mut BuildBudget,
 ) -> Result<Option<Columns>, TooComplex> {
-    let [cubes, water, special] = reader::read_masks(source, &window);
+    let [mut cubes, water, special] = reader::read_masks(source, &window);
+    if let Some(opens) = source.opened() {
+        reader::remove_opened_cubes(source, &window, opens, &special, &mut cubes);
+    }
     // A special block just under the brick may have its top inside it.
     let near_levels =
         window.levels_between(window.floors.start - 2 * UNIT, window.floors.end + source.body.step);
     let tops = cubes.iter().fold(0, |tops, cubes| tops | cubes << 1 & !cubes);
     let any_special = special.iter().fold(0, |all, special| all | special);
-    if tops & window.own_levels() | any_special & near_levels == 0 && !has_parts {
+    // A wall may pass through a brick that has no floor.
+    let has_wall = || {
+        let [any, all] = cubes.iter().fold([0, u64::MAX], |[any, all], cubes| [any | cubes, all & cubes]);
+        (any & !all | any_special)
+            & window.levels_between(window.floors.start - UNIT, window.floors.end + source.body.height)
+            != 0
+    };
+    if tops & window.own_levels() | any_special & near_levels == 0
+        && !has_parts
+        && !(source.body.climbs_walls && has_wall())
+    {
         return Ok(None);
     }
     let named_floors = NamedFloors::read(source, &window, &cubes, labels)?;
@@ -209,6 +240,7 @@ pub(super) fn rasterize_blocks(
         named_floors,
         details: Details::default(),
         ladders: Vec::new(),
+        unsent: if source.body.climbs_walls { source.unsent_squares() } else { Vec::new() },
     };
     if !source.floors.is_empty() {
         Reader { source, columns: &mut columns, labels }.read_passable_blocks(budget)?;

@@ -8,20 +8,12 @@ use navmesh_world::internal::{Block, Chunk, ColumnMasks, Cuboid, flag};
 use super::{Columns, Effect, Ladder, Obstacle, Source, Support, Surface, Zone, room_among};
 use crate::brick::Window;
 use crate::cluster::labels::{LabelTable, Labels};
+use crate::doors::{Opens, is_climbable};
 use crate::limits::{BuildBudget, TooComplex};
 use crate::units::{Rect, UNIT};
 
 /// What reading one special block costs, in steps of the budget.
 const BLOCK_COST: usize = 20;
-
-/// Whether a block can be climbed. An open trapdoor can, on top of a ladder that faces the same way.
-pub fn is_climbable<'a>(block: &Block, below: impl FnOnce() -> &'a Block) -> bool {
-    block.flags & flag::CLIMBABLE != 0
-        || block.flags & flag::OPEN_TRAPDOOR != 0 && {
-            let below = below();
-            below.flags & flag::LADDER != 0 && below.facing == block.facing
-        }
-}
 
 /// One column of a chunk.
 #[derive(Clone, Copy)]
@@ -90,6 +82,27 @@ pub(super) fn read_masks(source: &Source, window: &Window) -> [Vec<u64>; 3] {
     words
 }
 
+/// A game's own door may be a full cube while it is shut.
+pub(super) fn remove_opened_cubes(
+    source: &Source,
+    window: &Window,
+    opens: &Opens,
+    special: &[u64],
+    cubes: &mut [u64],
+) {
+    for (index, (cubes, special)) in cubes.iter_mut().zip(special).enumerate() {
+        let mut levels = *cubes & special;
+        while levels != 0
+            && let Some(place) = ChunkColumn::at(source, window, index)
+        {
+            let level = levels.trailing_zeros();
+            levels &= levels - 1;
+            let y = window.base + level as i32;
+            *cubes ^= u64::from(opens.block(place.block(y), || place.block(y - 1))) << level;
+        }
+    }
+}
+
 /// Adds the special blocks to the columns.
 pub(super) struct Reader<'a> {
     pub source: &'a Source<'a>,
@@ -133,10 +146,15 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[inline]
+    fn opens(&self, place: ChunkColumn, y: i32, block: &Block) -> bool {
+        self.source.opened().is_some_and(|opens| opens.block(block, || place.block(y - 1)))
+    }
+
     /// Adds the boxes of a block, unless it is a full cube.
     fn read_boxes(&mut self, place: ChunkColumn, y: i32, block: &Block) -> Result<(), TooComplex> {
         let body = self.source.body;
-        for cuboid in if body.opens_doors { &block.open_boxes } else { &block.boxes } {
+        for cuboid in if self.opens(place, y, block) { &block.open_boxes } else { &block.boxes } {
             let rect = place.rect(cuboid);
             let [bottom, top] = [cuboid.min[1], cuboid.max[1]].map(|v| y * UNIT + i32::from(v));
             if !block.is_solid() {
@@ -191,13 +209,13 @@ impl Reader<'_> {
         if block.flags & flag::HAZARD != 0 {
             self.label_overlap(cell, bottom, top, Labels::HAZARD);
         }
-        if block.flags & flag::DOOR != 0 && self.source.body.opens_doors {
+        if self.opens(place, y, block) {
             for cuboid in &block.boxes {
                 let [low, high] = [cuboid.min[1], cuboid.max[1]].map(|v| bottom + i32::from(v));
                 self.label_overlap(place.rect(cuboid), low, high, Labels::DOOR);
             }
         }
-        if is_climbable(block, || place.block(y - 1)) {
+        if is_climbable(block, || place.block(y - 1), self.source.opened()) {
             match self.columns.ladders.last_mut() {
                 Some(ladder) if ladder.column == place.column && ladder.top == bottom => ladder.top = top,
                 _ => self.columns.ladders.push(Ladder { column: place.column, bottom, top }),

@@ -257,7 +257,7 @@ fn stage_08_jumps_cross_one_block_and_rise_one_block() {
             Move { side: Side::West, x: 2.0, floors: [2.0, 1.0], depth: 1.0, fall: 0 }
         ]
     );
-    pipeline.body.jumps = false;
+    pipeline.body.max_gap = 0;
     assert_eq!(jumps(&pipeline), []);
 }
 

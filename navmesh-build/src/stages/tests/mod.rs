@@ -21,8 +21,15 @@ use crate::stages::rectangles::RectMesh;
 use crate::units::{NO_FLOOR, UNIT};
 
 /// 0.6 wide and 1.8 high. It steps up 1.25 and drops 3.
-const PLAYER: Body =
-    Body { radius: 48, height: 288, step: 200, drop: 3 * UNIT, jumps: true, opens_doors: true };
+const PLAYER: Body = Body {
+    radius: 48,
+    height: 288,
+    step: 200,
+    drop: 3 * UNIT,
+    max_gap: 1,
+    climbs_walls: false,
+    opens_doors: true,
+};
 
 const ORIGIN: ChunkCoord = ChunkCoord { x: 0, z: 0 };
 

@@ -296,7 +296,7 @@ fn draw_portals(page: &mut Page, graph: &Brick) {
     for portal in graph.portals.iter().filter(|portal| !portal.traversal.is_plain()) {
         let (colour, tint) = match portal.traversal.kind {
             TraversalKind::Walk | TraversalKind::Mount => (ORANGE, "#f59e4266"),
-            TraversalKind::Jump => (PURPLE, "#8a3fc218"),
+            TraversalKind::Jump | TraversalKind::TakeOff | TraversalKind::CornerJump => (PURPLE, "#8a3fc218"),
             TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => continue,
         };
         let side = portal.traversal.side;

@@ -37,13 +37,14 @@ fn assert_rules_agree(world: &World, at: ChunkCoord, y: i32, body: &Body, floors
 }
 
 pub(super) fn random_body(case: &mut RandomCase) -> Body {
-    let step = case.pick(&[96, 160, 192, 192, 320]);
+    let step = case.pick(&[0, 96, 160, 192, 192, 320, 640]);
     Body {
         radius: case.pick(&[16, 48, 48, 72, 80, 112, 160, 240]),
-        height: case.pick(&[80, 160, 224, 288, 432]),
+        height: case.pick(&[32, 80, 160, 224, 288, 432]),
         step,
-        drop: case.pick(&[3, 3, 7]) * UNIT,
-        jumps: step > 96,
+        drop: step.max(case.pick(&[3, 3, 7]) * UNIT),
+        max_gap: if step > 96 { case.pick(&[1, 1, 2, 3, 4]) } else { 0 },
+        climbs_walls: case.pick(&[false, false, true]),
         opens_doors: case.pick(&[false, true]),
     }
 }

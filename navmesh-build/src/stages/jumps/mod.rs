@@ -3,6 +3,13 @@
 //!
 //! A jump starts at a ledge, where the ground under the centre ends, which may be inside a polygon. The body rises to
 //! the higher of the two floors, crosses and sinks.
+//!
+//! This file finds the jumps of every body. One that [jumps far](crate::Body::jumps_far) also has those of [`long`] and
+//! [`corners`].
+
+pub mod corners;
+mod flight;
+mod long;
 
 use std::ops::Range;
 
@@ -14,7 +21,7 @@ use super::rectangles::RectMesh;
 use crate::cluster::labels::{LabelTable, Labels};
 use crate::cluster::traversal::{Traversal, TraversalKind};
 use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
-use crate::movement::{JUMP_FOOTING, JUMP_RISE, WIDEST_GAP};
+use crate::movement::{JUMP_FOOTING, JUMP_RISE, SHORT_GAP};
 use crate::units::{AUTO_STEP_HEIGHT, Side};
 
 /// What trying one standing place costs, in steps of the budget.
@@ -26,7 +33,7 @@ pub(super) fn find_jumps(
     budget: &mut BuildBudget,
 ) -> Result<Vec<RawPortal>, TooComplex> {
     let mut portals = Vec::new();
-    if !mesh.heightfield.body.jumps {
+    if !mesh.heightfield.body.jumps() {
         return Ok(portals);
     }
     let sieve = Sieve::new(mesh.heightfield);
@@ -35,6 +42,9 @@ pub(super) fn find_jumps(
         let across = &axes[side.axis()];
         for at in across.inner.clone().filter(|&at| across.floor_edges[at + usize::from(side.is_forward())]) {
             jump_from_line(mesh, &sieve, side, at, labels, budget, &mut portals)?;
+            if mesh.heightfield.body.jumps_far() {
+                long::jump_from_line(mesh, &sieve, side, at, labels, budget, &mut portals)?;
+            }
             at_most(portals.len(), MAX_ITEMS)?;
         }
     }
@@ -152,17 +162,21 @@ impl<'a> Sieve<'a> {
             [self.has_detail[numbers[0]], self.has_detail[numbers[1]], self.has_detail[numbers[2]]];
         let [own, gap, beyond] =
             [columns.cubes[numbers[0]], columns.cubes[numbers[1]], columns.cubes[numbers[2]]];
-        // The ground, which is at the feet or one block lower, falls away.
-        let ledges = !gap & !(gap << 1) & (own << 1 | own << 2 & !(gap << 2));
-        // It comes back, and a body on it has its feet within one block of the ledge's.
+        // The ground comes back, and a body on it has its feet within one block of the ledge's.
         let grounds =
             if has_detail[1] | has_detail[2] { u64::MAX } else { beyond << 1 & !beyond & !(gap << 1) };
         let landings = grounds >> 1 | grounds | grounds << 1 | grounds << 2;
         TakeOffs {
-            plain: ledges & landings & columns.window.own_levels(),
+            plain: ledges(own, gap) & landings & columns.window.own_levels(),
             has_detail: has_detail[0] | has_detail[1],
         }
     }
+}
+
+/// The levels at which the ground, which is at the feet or one block lower, falls away from one column of cubes to the next.
+#[inline]
+fn ledges(own: u64, gap: u64) -> u64 {
+    !gap & !(gap << 1) & (own << 1 | own << 2 & !(gap << 2))
 }
 
 /// The jump from a standing place to a side, with the labels of all that the body passes.
@@ -207,9 +221,9 @@ fn find_landing(heightfield: &Heightfield, start: Cell, from: &Span, side: Side)
     let forward = usize::from(side.is_forward());
     let mut line = start[side.axis()] + forward;
     let near = axis.lines[line];
-    while (axis.lines[line] - near).abs() < WIDEST_GAP {
+    while (axis.lines[line] - near).abs() < SHORT_GAP {
         line = axis.next_floor_edge(line, side.is_forward());
-        if (axis.lines[line] - near).abs() > WIDEST_GAP {
+        if (axis.lines[line] - near).abs() > SHORT_GAP {
             break;
         }
         let mut end = start;
@@ -268,7 +282,10 @@ fn is_one_surface(mesh: &RectMesh, start: Cell, from: &Span, end: Cell, to: &Spa
         bit = if heightfield.grid.is_inner(cell) {
             mesh.connectivity.beyond(side, heightfield.grid.index(cell), bit)
         } else {
-            heightfield.joined(&heightfield.place(cell, bit), cell, next).map_or(0, |next| next.bit)
+            let joined = heightfield.joined(&heightfield.place(cell, bit), cell, next);
+            joined
+                .filter(|next| heightfield.floors_with_bits().contains(&next.floor))
+                .map_or(0, |next| next.bit)
         };
         cell = next;
     }
