@@ -23,7 +23,7 @@ use crate::walk::{self, hierarchy};
 pub use crate::collision::colliders::{Collider, Kind, Source};
 pub use crate::collision::gather_merged::{ColliderFilter, ColliderSink, KeptChunk, gather_merged};
 pub use crate::collision::move_kind::MoveKind;
-pub use crate::collision::validate::StretchCheck;
+pub use crate::collision::validate::{StretchCheck, links_of_stretch};
 pub use crate::context::costs::{Costs, LabelSet, NEVER};
 pub use crate::geometry::aabb::segment_aabb;
 pub use crate::geometry::tolerances;
@@ -69,6 +69,11 @@ impl Options {
     /// The rounded body, which chooses a navmesh.
     pub fn body(&self) -> Result<Body, QueryError> {
         Ok(Rules::new(self)?.body)
+    }
+
+    /// `step_height`, rounded.
+    pub fn auto_step(&self) -> f64 {
+        f64::from(rounded_down(self.step_height, 20)) / SCALE
     }
 
     /// `max_drop` in whole blocks.
@@ -138,6 +143,10 @@ pub struct NavMeshUsage {
     pub max_drop: f64,
     /// Whether it jumps gaps.
     pub can_jump: bool,
+    /// The widest gap that it jumps.
+    pub max_gap: u32,
+    /// Whether it climbs walls.
+    pub can_climb_walls: bool,
     /// Whether doors count as open.
     pub can_open_doors: bool,
     /// How many tiles there are.
@@ -158,7 +167,9 @@ impl Navigator {
                 height,
                 jump_height,
                 max_drop,
-                can_jump: body.jumps,
+                can_jump: body.jumps(),
+                max_gap: body.max_gap.into(),
+                can_climb_walls: body.climbs_walls,
                 can_open_doors: body.opens_doors,
                 tiles,
                 bytes,

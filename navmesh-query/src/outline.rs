@@ -72,7 +72,7 @@ pub enum CrossingKind {
     Jump,
     /// A fall that is higher than a step.
     Drop,
-    /// Along a ladder, or on to it or off it.
+    /// Along a ladder or a wall, or on to it or off it.
     Climb,
     /// Across a link.
     Link,
@@ -143,12 +143,12 @@ fn crossing(mesh: &NavMesh, from: PolygonRef, portal: &WorldPortal) -> Option<Cr
     }
     let kind = match portal.traversal.kind {
         TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => CrossingKind::Climb,
-        TraversalKind::Jump => CrossingKind::Jump,
+        TraversalKind::Jump | TraversalKind::CornerJump => CrossingKind::Jump,
         TraversalKind::Walk | TraversalKind::Mount if portal.traversal.fall > 0 => CrossingKind::Drop,
-        TraversalKind::Walk | TraversalKind::Mount => return None,
+        TraversalKind::Walk | TraversalKind::Mount | TraversalKind::TakeOff => return None,
     };
     let end = |polygon: PolygonRef, on_line: DVec2| {
-        let point = if kind != CrossingKind::Climb {
+        let point = if !portal.traversal.is_point() {
             mesh.area(polygon).nearest_inside(on_line)
         } else if mesh.polygon(polygon).is_climb_node() {
             mesh.climb_node_point(polygon)

@@ -84,7 +84,7 @@ fn search(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Resul
     }
     match mesh.context.rules.mode {
         Mode::Walk => walk::path(mesh, query, on_failure),
-        Mode::Swim | Mode::Fly => volume::path(mesh, query, on_failure),
+        Mode::Swim | Mode::Fly | Mode::Aquatic => volume::path(mesh, query, on_failure),
     }
 }
 
@@ -92,7 +92,7 @@ fn search(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Resul
 fn best_so_far(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     mesh.with_policy(LoadPolicy::CachedOnly, |mesh| match mesh.context.rules.mode {
         Mode::Walk => walk::best_so_far(mesh, query),
-        Mode::Swim | Mode::Fly => volume::best_so_far(mesh, query),
+        Mode::Swim | Mode::Fly | Mode::Aquatic => volume::best_so_far(mesh, query),
     })
 }
 
@@ -139,7 +139,7 @@ pub(crate) fn or_too_far(
 
 pub(crate) fn limits_slope(mesh: &NavMesh) -> bool {
     let rules = &mesh.context.rules;
-    rules.mode != Mode::Fly && rules.terrain.is_some_and(|terrain| terrain.limits_slope())
+    rules.mode.walks() && rules.terrain.is_some_and(|terrain| terrain.limits_slope())
 }
 
 /// A random reachable place. Under a limit on slopes, places are drawn until one can be reached within it.
@@ -148,7 +148,7 @@ pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Opti
         let scatter = Scatter { seed: scatter.seed.wrapping_add(draw << 40), ..scatter.clone() };
         let point = match mesh.context.rules.mode {
             Mode::Walk => walk::random_point::random_point(mesh, &scatter)?,
-            Mode::Swim | Mode::Fly => volume::random_point::random_point(mesh, &scatter)?,
+            Mode::Swim | Mode::Fly | Mode::Aquatic => volume::random_point::random_point(mesh, &scatter)?,
         };
         let Some(to) = point.filter(|_| limits_slope(mesh)).map(Into::into) else { return Ok(point) };
         if arrives(mesh, scatter.from, to)? && (!scatter.returnable || arrives(mesh, to, scatter.from)?) {
@@ -169,6 +169,6 @@ fn arrives(mesh: &mut NavMesh, from: [f64; 3], to: [f64; 3]) -> Result<bool> {
 pub(crate) fn nearest(mesh: &mut NavMesh, position: DVec3) -> Result<Option<DVec3>> {
     match mesh.context.rules.mode {
         Mode::Walk => Ok(mesh.resolve(position)?.map(|place| place.position)),
-        Mode::Swim | Mode::Fly => volume::nearest(mesh, position),
+        Mode::Swim | Mode::Fly | Mode::Aquatic => volume::nearest(mesh, position),
     }
 }

@@ -11,7 +11,7 @@ use crate::collision::body_sweep::BodySweep;
 use crate::collision::colliders::Kind;
 use crate::context::costs::NEVER;
 use crate::context::rules::position;
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::tolerances::{SCALE, SKIN};
 use crate::navmesh::{NavMesh, Place};
 use crate::terrain::grid::TerrainGrid;
 use crate::walk::straighten::natural::Flaws;
@@ -60,7 +60,8 @@ pub(crate) fn smooth(
     for (index, end) in corners.iter().enumerate().skip(1) {
         let start = &corners[index - 1];
         let length = end.distance_from(start);
-        let Some(medium) = Medium::of(end.action).filter(|_| length > MIN_LENGTH) else {
+        let is_in_dive = is_plunge(mesh, &corners, index)? || is_plunge(mesh, &corners, index + 1)?;
+        let Some(medium) = Medium::of(end.action).filter(|_| length > MIN_LENGTH && !is_in_dive) else {
             path.waypoints.push(end.clone());
             continue;
         };
@@ -73,17 +74,23 @@ pub(crate) fn smooth(
     }
     if path.length > 0.0 {
         let cost_by_labels = |waypoints: &[Waypoint]| {
-            weighted_length(waypoints, |waypoint| mesh.context.costs.of_waypoint(waypoint))
+            waypoints.windows(2).map(|pair| mesh.stretch_cost(&pair[0], &pair[1])).sum::<f64>()
         };
-        path.length = weighted_length(&path.waypoints, |_| 1.0);
+        path.length = path.waypoints.windows(2).map(|pair| pair[1].distance_from(&pair[0])).sum();
         // The cost is scaled rather than summed anew, since it may include the terrain's.
-        path.cost *= cost_by_labels(&path.waypoints) / cost_by_labels(&corners);
+        path.cost *= cost_by_labels(&path.waypoints) / cost_by_labels(&corners).max(f64::MIN_POSITIVE);
     }
     Ok(())
 }
 
-fn weighted_length(waypoints: &[Waypoint], weight: impl Fn(&Waypoint) -> f64) -> f64 {
-    waypoints.windows(2).map(|pair| pair[1].distance_from(&pair[0]) * weight(&pair[1])).sum()
+/// Whether the stretch to a waypoint is the upright one of a dive from a high bank. It and the level one stay whole.
+fn is_plunge(mesh: &mut NavMesh, corners: &[Waypoint], index: usize) -> Result<bool> {
+    let Some([start, end]) = corners.get(index - 1..=index) else { return Ok(false) };
+    let (from, to) = (DVec3::from(start.position), DVec3::from(end.position));
+    if end.action != Action::Swim || to.y >= from.y || from.xz().distance(to.xz()) > SKIN {
+        return Ok(false);
+    }
+    Ok(mesh.context.deep_water_under(from)?.is_some_and(|surface| from.y - surface > 1.0 + SKIN))
 }
 
 /// One segment of the spline: a straight line, and how the tangent at each end differs from the line's direction.

@@ -13,6 +13,19 @@ pub enum Mode {
     Swim,
     /// It flies, and keeps out of water and lava.
     Fly,
+    /// It only swims, and its feet never leave the water.
+    Aquatic,
+}
+
+impl Mode {
+    /// Whether the body ever goes on foot.
+    #[doc(hidden)]
+    pub fn walks(self) -> bool {
+        match self {
+            Self::Walk | Self::Swim => true,
+            Self::Fly | Self::Aquatic => false,
+        }
+    }
 }
 
 /// Which of the allowed paths is chosen.
@@ -60,16 +73,24 @@ impl Default for Terrain {
 pub struct Options {
     /// Half the body's width: 0.1 to 4 blocks, rounded up to 0.05.
     pub radius: f64,
-    /// 0.5 to 16 blocks, rounded up to 0.1.
+    /// 0.2 to 16 blocks, rounded up to 0.1.
     pub height: f64,
-    /// On: steps up to `jump_height`, and one-block gaps. Off: steps up to 0.6.
+    /// On: steps up to `jump_height`, and gaps up to `max_gap`. Off: steps up to `step_height`.
     pub can_jump: bool,
-    /// 0.6 to 2 blocks, rounded down to 0.05.
+    /// 0.6 to 4 blocks, rounded down to 0.05.
     pub jump_height: f64,
+    /// The rise that needs no jump: 0 to 2 blocks, rounded down to 0.05.
+    pub step_height: f64,
+    /// The widest gap that is jumped: 0 to 4 blocks. From 2 up, jumps also go from corner to corner.
+    pub max_gap: u32,
     /// Whether ladders, vines and scaffolding may be climbed.
     pub can_climb: bool,
-    /// Whether doors and gates that open by hand count as open.
+    /// Whether every wall is a ladder, as it is to a spider. It needs `can_climb`.
+    pub can_climb_walls: bool,
+    /// Whether doors, gates and hatches count as open: those that open by hand, unless `opens` names others.
     pub can_open_doors: bool,
+    /// Up to 64 names of what `can_open_doors` opens, in which `*` stands for any run of characters.
+    pub opens: Option<Vec<String>>,
     /// The longest single fall: 1 to 16 blocks, rounded down.
     pub max_drop: f64,
     /// The longest stretch of walking between two waypoints: at least 0.1, or 0 for corners only.
@@ -102,8 +123,12 @@ impl Default for Options {
             height: 1.8,
             can_jump: true,
             jump_height: 1.2,
+            step_height: 0.6,
+            max_gap: 1,
             can_climb: true,
+            can_climb_walls: false,
             can_open_doors: false,
+            opens: None,
             max_drop: 3.0,
             spacing: 0.0,
             steps: false,

@@ -1,8 +1,8 @@
 //! The broad phase of a query: lists the colliders near a box, and counts that against the work budget.
 
 use glam::{DVec3, IVec3, Vec3Swizzles};
-use navmesh_build::Body;
-use navmesh_world::internal::{ChunkCoord, MAX_Y, MIN_Y, Section};
+use navmesh_build::{Body, Opens};
+use navmesh_world::internal::{Chunk, ChunkCoord, MAX_Y, MIN_Y, Section};
 
 use super::colliders::{Collider, Colliders, Kind};
 use super::shapes::{block_colliders, blocks_touching, cube_runs, unsent_columns, whole_cell};
@@ -49,7 +49,8 @@ impl BlockReader {
     /// The first and the last of the blocks that may touch a box. Their heights are noted as read.
     pub(super) fn blocks_near(&mut self, min: DVec3, max: DVec3) -> (IVec3, IVec3) {
         let (first, last) = blocks_touching(min, max);
-        self.note_heights(first.y, last.y);
+        // Whether a trapdoor is opened depends on the block below it.
+        self.note_heights(first.y - i32::from(self.opens_doors), last.y);
         (first, last)
     }
 
@@ -64,7 +65,7 @@ impl BlockReader {
         found.clear();
         let (first, last) = self.blocks_near(min, max);
         let (low, high) = (first.y.max(MIN_Y), last.y.min(MAX_Y));
-        let opens_doors = self.opens_doors;
+        let opens = self.opened();
         for z in first.z..=last.z {
             for x in first.x..=last.x {
                 let Some(chunk) = self.chunk(ChunkCoord::of_block(x, z), budget)? else {
@@ -73,13 +74,8 @@ impl BlockReader {
                     continue;
                 };
                 for (y, section) in (low >> 4..=high >> 4).filter_map(|y| Some((y * 16, chunk.section(y)?))) {
-                    gather_column(
-                        section,
-                        IVec3::new(x, y, z),
-                        height_mask(y, low, high),
-                        opens_doors,
-                        found,
-                    );
+                    let base = IVec3::new(x, y, z);
+                    gather_column(chunk, section, base, height_mask(y, low, high), opens.as_ref(), found);
                 }
             }
         }
@@ -126,7 +122,14 @@ pub(super) fn height_mask(base: i32, low: i32, high: i32) -> u16 {
 }
 
 /// Adds the blocks of one column of a section whose bits are in `heights`. `base` is its lowest block.
-fn gather_column(section: &Section, base: IVec3, heights: u16, opens_doors: bool, found: &mut Colliders) {
+fn gather_column(
+    chunk: &Chunk,
+    section: &Section,
+    base: IVec3,
+    heights: u16,
+    opens: Option<&Opens>,
+    found: &mut Colliders,
+) {
     let (x, z) = ((base.x & 15) as usize, (base.z & 15) as usize);
     let masks = section.masks();
     let column = z * 16 + x;
@@ -138,6 +141,8 @@ fn gather_column(section: &Section, base: IVec3, heights: u16, opens_doors: bool
     while special != 0 {
         let y = special.trailing_zeros();
         special &= special - 1;
-        block_colliders(section.block(x, y as usize, z), base + IVec3::Y * y as i32, opens_doors, &mut add);
+        let (block, at) = (section.block(x, y as usize, z), base + IVec3::Y * y as i32);
+        let is_opened = opens.is_some_and(|opens| opens.block(block, || chunk.block(x, at.y - 1, z)));
+        block_colliders(block, at, is_opened, &mut add);
     }
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
-use navmesh_build::Obb;
+use navmesh_build::{Obb, Opens};
 use navmesh_world::World;
 use navmesh_world::internal::{Chunk, ChunkCoord, PlacedPart, Section, TileCoord};
 use smallvec::SmallVec;
@@ -22,9 +22,9 @@ const WORD_HEIGHT: i32 = 32;
 
 /// What a body needs to be told of, besides solids.
 #[derive(Clone, Copy, Debug)]
-pub struct ColliderFilter {
-    /// Whether a shut door is a trigger instead of a solid.
-    pub opens_doors: bool,
+pub struct ColliderFilter<'a> {
+    /// The shut doors that are triggers instead of solids.
+    pub opens: Option<&'a Opens>,
     pub wants_water: bool,
     /// Whether [`ColliderSink::floor`] and [`ColliderSink::passable`] are called.
     pub wants_floor_names: bool,
@@ -159,7 +159,9 @@ fn gather_layer(
                 let at = base + IVec3::Y * y as i32;
                 let block = chunk.block((at.x & 15) as usize, at.y, (at.z & 15) as usize);
                 let is_in_run = plain >> y & 1 == 1;
-                block_colliders(block, at, filter.opens_doors, |collider| {
+                let below = || chunk.block((at.x & 15) as usize, at.y - 1, (at.z & 15) as usize);
+                let is_opened = filter.opens.is_some_and(|opens| opens.block(block, below));
+                block_colliders(block, at, is_opened, |collider| {
                     if filter.wants_floor_names && collider.is_solid() {
                         sink.floor(collider, &block.name);
                     }

@@ -54,9 +54,10 @@ pub(super) fn cube_runs(mut bits: u64, base: IVec3, kind: Kind, mut add: impl Fn
     }
 }
 
-/// The colliders of the block at a position, but for its water, which a section's masks give.
+/// The colliders of the block at a position, but for its water, which a section's masks give. `is_opened` says that
+/// it is shut, and that the body opens it.
 #[inline]
-pub(super) fn block_colliders(block: &Block, at: IVec3, opens_doors: bool, mut add: impl FnMut(Collider)) {
+pub(super) fn block_colliders(block: &Block, at: IVec3, is_opened: bool, mut add: impl FnMut(Collider)) {
     let corner = at.as_dvec3();
     let source = Source::Block(at);
     let shift = block.shift(at.x, at.z);
@@ -68,8 +69,8 @@ pub(super) fn block_colliders(block: &Block, at: IVec3, opens_doors: bool, mut a
         }
     };
     let solid = if has(flag::HOT_FLOOR) { Kind::Hot } else { Kind::Solid };
-    add_boxes(if opens_doors { &block.open_boxes } else { &block.boxes }, solid);
-    if opens_doors && has(flag::DOOR) {
+    add_boxes(if is_opened { &block.open_boxes } else { &block.boxes }, solid);
+    if is_opened {
         add_boxes(&block.boxes, Kind::Touch(Labels::DOOR));
     }
     if has(flag::SPIKE) {

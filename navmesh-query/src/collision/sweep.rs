@@ -33,21 +33,25 @@ impl BodySweep<'_> {
         Ok(self.context.rules.mode == Mode::Fly && self.is_clear_air(from, to)?)
     }
 
-    /// Whether the body is a swimmer, and can swim a line: all of it is in water, or between water and a bank.
+    /// Whether the body is a swimmer, and can swim a line. All of it is in water, unless the swimmer also walks: then it
+    /// may lie between water and a bank, or belong to a dive.
     pub fn can_swim(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        if self.context.rules.mode != Mode::Swim
-            || self.forbids(Labels::WATER)
-            || !self.sweeps(from, to, |_| false)?
-        {
+        let walks = match self.context.rules.mode {
+            Mode::Swim => true,
+            Mode::Aquatic => false,
+            Mode::Walk | Mode::Fly => return Ok(false),
+        };
+        if self.forbids(Labels::WATER) || !self.sweeps(from, to, |_| false)? {
             return Ok(false);
         }
         let is_water = |collider: &Collider| collider.kind == Kind::Water;
         for at in water_samples(from, to) {
             let can_be_here = self.is_beside(at, 0.0, HEIGHT_TOLERANCE, is_water)?
-                || self.is_beside(at, BANK_REACH, WATER_DEPTH, is_water)?
+                || walks
+                    && self.is_beside(at, BANK_REACH, WATER_DEPTH, is_water)?
                     && self.is_beside(at, BANK_REACH, BANK_DEPTH, Collider::is_solid)?;
             if !can_be_here {
-                return Ok(false);
+                return Ok(walks && self.is_dive(from, to)?);
             }
         }
         Ok(true)

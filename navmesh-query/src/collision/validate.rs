@@ -2,25 +2,23 @@
 //!
 //! It moves the swept box and reads no polygons, so it is a second opinion on the navmesh.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_build::units::AUTO_STEP_HEIGHT;
-use navmesh_build::{is_climbable, movement};
-use navmesh_world::internal::TileCoord;
+use navmesh_build::movement;
+use navmesh_world::World;
+use navmesh_world::internal::{Link, TileCoord};
 
 use super::body_sweep::BodySweep;
 use super::cuts::pieces;
 use crate::api::answer::{Action, Waypoint};
 use crate::api::error::Result;
+use crate::api::options::Mode;
 use crate::context::blocks::NO_HEIGHTS;
 use crate::context::costs::NEVER;
 use crate::context::rules::position;
-use crate::geometry::tolerances::{HEIGHT_TOLERANCE, ROTATED_SAMPLE, SKIN, in_blocks};
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, ROTATED_SAMPLE, in_blocks};
 
-const LONGEST_JUMP: f64 = in_blocks(movement::LONGEST_JUMP);
-const JUMP_RISE: f64 = in_blocks(movement::JUMP_RISE);
-/// Sampling may misplace the edge of a rotated part by half a sample.
-const WIDEST_GAP: f64 = in_blocks(movement::WIDEST_GAP) + ROTATED_SAMPLE / 2.0;
-const LONGEST_LEVEL_CLIMB: f64 = in_blocks(movement::LONGEST_LEVEL_CLIMB);
 const LINK_REACH: f64 = in_blocks(movement::LINK_REACH);
 /// The longest piece of a line whose colliders are gathered at once.
 const PIECE: f64 = 4.0;
@@ -95,6 +93,9 @@ impl BodySweep<'_> {
     fn can_pass(&mut self, waypoints: &[Waypoint], index: usize) -> Result<bool> {
         let waypoint = &waypoints[index];
         let (from, to) = (DVec3::from(waypoints[index - 1].position), DVec3::from(waypoint.position));
+        if self.context.rules.mode == Mode::Aquatic && waypoint.action != Action::Swim {
+            return Ok(false);
+        }
         let can = match waypoint.action {
             Action::Walk => {
                 (continues_walk(waypoints, index) || self.stands(from)?) && self.walk(from, to)?.is_none()
@@ -115,7 +116,7 @@ impl BodySweep<'_> {
     }
 
     /// Whether the body is free all along a level or a vertical line.
-    fn is_free(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
+    pub(super) fn is_free(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
         let mut cuts = Vec::new();
         for (a, b) in pieces(from, to, PIECE) {
             let (low, high) = (a.y.min(b.y), a.y.max(b.y));
@@ -139,111 +140,36 @@ impl BodySweep<'_> {
         Ok(true)
     }
 
-    /// A jump is checked as three legs: up to the height of its higher end, across, and down.
-    fn can_jump(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        let low = from.y.min(to.y);
-        let top = from.y.max(to.y);
-        let length = from.xz().distance(to.xz());
-        if !self.context.rules.body.jumps || self.context.costs.jump == NEVER || length > LONGEST_JUMP + SKIN
-        {
-            return Ok(false);
-        }
-        let arc = [from, from.with_y(top), to.with_y(top), to];
-        if !(self.stands(from)? && self.stands(to)?) || top - low > JUMP_RISE + self.height_tolerance() {
-            return Ok(false);
-        }
-        if self.falls_on_spike(to.xz(), top, to.y) {
-            return Ok(false);
-        }
-        for leg in arc.windows(2) {
-            if !self.is_free(leg[0], leg[1])? {
-                return Ok(false);
-            }
-        }
-        Ok(self.gap_width(from, to)? <= WIDEST_GAP)
-    }
-
-    /// The distance, on x or on z, from where the centre first has no floor under a jump to where it last has none.
-    /// A hole that is no deeper than a step counts as floor.
-    fn gap_width(&mut self, from: DVec3, to: DVec3) -> Result<f64> {
-        self.gather_along(from, to, 1.0, 0.0)?;
-        let heights = from.y.min(to.y) - in_blocks(AUTO_STEP_HEIGHT)..=from.y.max(to.y) + HEIGHT_TOLERANCE;
-        let mut cuts = Vec::new();
-        self.find_cuts(from.xz(), to.xz(), &mut cuts);
-        let mut before = 0.0;
-        let mut gap = None;
-        for cut in cuts {
-            let point = from.xz().lerp(to.xz(), f64::midpoint(before, cut));
-            self.near.focus(point, self.radius);
-            let has_floor = self
-                .near
-                .over(point, SKIN)
-                .any(|collider| collider.is_floor() && heights.contains(&collider.max.y));
-            if !has_floor {
-                gap = Some((gap.map_or(before, |(first, _)| first), cut));
-            }
-            before = cut;
-        }
-        Ok(gap.map_or(0.0, |(first, last)| (to - from).xz().abs().max_element() * (last - first)))
-    }
-
-    pub fn is_climbable_at(&mut self, point: DVec3) -> Result<bool> {
-        let at = point.floor().as_ivec3();
-        Ok(self
-            .context
-            .blocks
-            .read(at, &self.context.budget, |block, below| is_climbable(block, || below))?
-            == Some(true))
-    }
-
-    /// A climb is vertical, along a climb line, or level, on to one or off it.
-    fn can_climb(&mut self, from: DVec3, to: DVec3) -> Result<bool> {
-        let low = from.y.min(to.y);
-        let high = from.y.max(to.y);
-        let length = from.xz().distance(to.xz());
-        let is_level = high - low <= HEIGHT_TOLERANCE && length <= LONGEST_LEVEL_CLIMB + SKIN;
-        if self.context.costs.climb == NEVER
-            || !(is_level || length <= HEIGHT_TOLERANCE)
-            || !self.is_free(from, to)?
-        {
-            return Ok(false);
-        }
-        if is_level {
-            // One end must be in a climbable block, on top of one or just under one.
-            for end in [from, to] {
-                for lift in [SKIN, -HEIGHT_TOLERANCE, 1.0] {
-                    if self.is_climbable_at(end + DVec3::Y * lift)? {
-                        return Ok(true);
-                    }
-                }
-            }
-            return Ok(false);
-        }
-        // A body that stands at the bottom can step up to the first climbable block.
-        let bottom = if self.stands(from.with_y(low))? { low + self.step } else { low };
-        let top = high - HEIGHT_TOLERANCE;
-        for y in (bottom + SKIN).min(top).floor() as i32..=top.floor() as i32 {
-            if !self.is_climbable_at(from.with_y(y.into()))? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
     /// Whether an off-mesh link with this label still joins two standing places.
     fn can_cross_link(&mut self, from: DVec3, to: DVec3, label: Option<&str>) -> Result<bool> {
-        let reach = self.radius + LINK_REACH + 2.0 * HEIGHT_TOLERANCE + ROTATED_SAMPLE;
+        let reach = link_reach(self.radius);
         for end in [from, to] {
             self.context.blocks.note_heights((end.y - reach).floor() as i32, (end.y + reach).floor() as i32);
         }
-        let links =
-            self.context.world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
-        let joins = |a: DVec3, b: DVec3| a.distance(from) <= reach && b.distance(to) <= reach;
-        let exists = links.iter().any(|link| {
-            (joins(link.from, link.to) || link.bidirectional && joins(link.to, link.from))
-                && label.is_none_or(|label| link.label.as_deref() == Some(label))
-                && (!self.respects_forbidden || self.context.costs.link(link.label.as_deref()) != NEVER)
-        });
+        let exists = links_of_stretch(&self.context.world, self.radius, from, to, label)
+            .any(|link| !self.respects_forbidden || self.context.costs.link(link.label.as_deref()) != NEVER);
         Ok(exists && self.stands(from)? && self.stands(to)? && self.is_free(to, to)?)
     }
+}
+
+/// How far from the end of a link a waypoint may be.
+fn link_reach(radius: f64) -> f64 {
+    radius + LINK_REACH + 2.0 * HEIGHT_TOLERANCE + ROTATED_SAMPLE
+}
+
+/// The links that a stretch of a body with this radius may mean.
+pub fn links_of_stretch(
+    world: &World,
+    radius: f64,
+    from: DVec3,
+    to: DVec3,
+    label: Option<&str>,
+) -> impl Iterator<Item = Arc<Link>> {
+    let reach = link_reach(radius);
+    let joins = move |a: DVec3, b: DVec3| a.distance(from) <= reach && b.distance(to) <= reach;
+    let near = world.links_near(TileCoord::of_block(from.x.floor() as i32, from.z.floor() as i32));
+    near.into_iter().filter(move |link| {
+        (joins(link.from, link.to) || link.bidirectional && joins(link.to, link.from))
+            && label.is_none_or(|label| link.label.as_deref() == Some(label))
+    })
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
+use navmesh_build::Opens;
 use navmesh_world::World;
 use navmesh_world::internal::{Block, Chunk, ChunkCoord, PlacedPart, TileCoord};
 use smallvec::SmallVec;
@@ -19,6 +20,8 @@ pub const NO_HEIGHTS: [i32; 2] = [i32::MAX, i32::MIN];
 pub(crate) struct BlockReader {
     pub world: World,
     pub opens_doors: bool,
+    /// What is taken for open, if `opens_doors`.
+    pub opens: Opens,
     chunks: SmallVec<[(ChunkCoord, Option<Arc<Chunk>>); CACHED_CHUNKS]>,
     parts: Option<(TileCoord, Vec<Arc<PlacedPart>>)>,
     /// The lowest and the highest block that has been read. An edit at any other height cannot change the answer.
@@ -27,7 +30,20 @@ pub(crate) struct BlockReader {
 
 impl BlockReader {
     pub fn new(world: &World, opens_doors: bool) -> Self {
-        Self { world: world.clone(), opens_doors, chunks: SmallVec::new(), parts: None, heights: NO_HEIGHTS }
+        Self {
+            world: world.clone(),
+            opens_doors,
+            opens: Opens::default(),
+            chunks: SmallVec::new(),
+            parts: None,
+            heights: NO_HEIGHTS,
+        }
+    }
+
+    /// What is taken for open, unless that is nothing.
+    #[inline]
+    pub fn opened(&self) -> Option<Opens> {
+        self.opens_doors.then(|| self.opens.clone())
     }
 
     /// A chunk, or `None` if it is unsent. Decoding one from a file counts as slow work.

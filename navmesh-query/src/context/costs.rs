@@ -142,7 +142,7 @@ impl Costs {
         if options.style == Style::Natural {
             let needs_air = match options.mode {
                 Mode::Walk | Mode::Swim => true,
-                Mode::Fly => false,
+                Mode::Fly | Mode::Aquatic => false,
             };
             let likes_water = costs.requested.get("water").is_some_and(|&cost| cost <= 1.0);
             if needs_air && !likes_water && !costs.names_submerged() {
@@ -401,7 +401,9 @@ impl Costs {
     pub fn of_move(&self, kind: TraversalKind, tag: LabelSet) -> f64 {
         match kind {
             TraversalKind::Walk | TraversalKind::Mount => self.walk(tag),
-            TraversalKind::Jump => self.jump.max(self.highest_cost(tag)) * self.aversion(tag),
+            TraversalKind::Jump | TraversalKind::TakeOff | TraversalKind::CornerJump => {
+                self.jump.max(self.highest_cost(tag)) * self.aversion(tag)
+            }
             TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => {
                 self.climb.max(self.highest_cost(tag)) * self.aversion(tag)
             }

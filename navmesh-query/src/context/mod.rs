@@ -30,12 +30,14 @@ impl QueryContext {
     /// Refuses options that are out of range.
     pub fn new(world: &World, options: &Options, limits: Limits) -> Result<Self> {
         let rules = Rules::new(options)?;
+        let mut blocks = BlockReader::new(world, rules.body.opens_doors);
+        blocks.opens = options.opened();
         Ok(Self {
             world: world.clone(),
             rules,
             costs: Costs::new(options, world),
             budget: WorkBudget::new(limits),
-            blocks: BlockReader::new(world, rules.body.opens_doors),
+            blocks,
         })
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::DVec3;
-use navmesh_build::Body;
-use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
+use navmesh_build::units::UNIT;
+use navmesh_build::{Body, Opens};
 use navmesh_world::internal::{MAX_XZ, MAX_Y, MIN_Y};
 
 use crate::api::error::{QueryError, Result, invalid, shown};
@@ -18,6 +18,8 @@ const MOST_COSTS: usize = 4096;
 /// Each pattern is tried on each kind of block in each tile that a query reads.
 const MOST_PATTERNS: usize = 64;
 const MOST_STARS: usize = 8;
+const MOST_OPENS: usize = 64;
+const LONGEST_PATTERN: usize = 256;
 const LONGEST_LABEL: usize = 1024;
 
 /// What the body may do, apart from what it costs.
@@ -52,8 +54,12 @@ impl Rules {
             height,
             can_jump,
             jump_height,
-            can_climb: _, // To the searches, a body that cannot climb is one for which climbing is forbidden.
+            step_height,
+            max_gap,
+            can_climb, // To the searches, a body that cannot climb is one for which climbing is forbidden.
+            can_climb_walls,
             can_open_doors,
+            ref opens, // The block reader holds it.
             max_drop,
             spacing,
             steps,
@@ -66,22 +72,27 @@ impl Rules {
             terrain,
             smooth,
         } = options;
-        let jump_height = rounded_down(size_in_range("options.jumpHeight", jump_height, 0.6, 2.0)?, 20);
+        let jump_height = rounded_down(size_in_range("options.jumpHeight", jump_height, 0.6, 4.0)?, 20);
+        let step_height = rounded_down(size_in_range("options.stepHeight", step_height, 0.0, 2.0)?, 20);
+        let step = if can_jump { step_height.max(jump_height) } else { step_height };
+        in_range("options.maxGap", max_gap.into(), 0.0, 4.0)?;
         let radius = rounded_up(size_in_range("options.radius", radius, 0.1, 4.0)?, 20);
-        let height = rounded_up(size_in_range("options.height", height, 0.5, 16.0)?, 10);
+        let height = rounded_up(size_in_range("options.height", height, 0.2, 16.0)?, 10);
         let max_fall = rounded_down(size_in_range("options.maxDrop", max_drop, 1.0, 16.0)?, 1) / UNIT;
         if spacing != 0.0 && !(0.1..=f64::MAX).contains(&spacing) {
             return Err(invalid("options.spacing", shown(spacing), "0, or at least 0.1"));
         }
         in_range("options.maxTiles", max_tiles.into(), 1.0, 4096.0)?;
         check_costs(costs)?;
+        opens.as_deref().map_or(Ok(()), check_opens)?;
         Ok(Self {
             body: Body {
                 radius,
                 height,
-                step: if can_jump { jump_height } else { AUTO_STEP_HEIGHT },
-                drop: max_fall.max(RECORDED_DROP) * UNIT,
-                jumps: can_jump,
+                step,
+                drop: step.max(max_fall.max(RECORDED_DROP) * UNIT),
+                max_gap: if can_jump { max_gap as u8 } else { 0 },
+                climbs_walls: can_climb && can_climb_walls,
                 opens_doors: can_open_doors,
             },
             jump_height,
@@ -115,6 +126,12 @@ fn check_costs(costs: &BTreeMap<String, f64>) -> Result<()> {
     Ok(())
 }
 
+fn check_opens(patterns: &[String]) -> Result<()> {
+    in_range("the number of options.opens", patterns.len() as f64, 0.0, MOST_OPENS as f64)?;
+    let longest = patterns.iter().map(String::len).max().unwrap_or(0);
+    in_range("the length of a name in options.opens", longest as f64, 0.0, LONGEST_PATTERN as f64).map(drop)
+}
+
 impl Terrain {
     pub(crate) fn limits_slope(&self) -> bool {
         self.max_slope < 90.0
@@ -135,6 +152,12 @@ impl Options {
     /// Refuses a value that is out of range.
     pub fn validate(&self) -> std::result::Result<(), QueryError> {
         Rules::new(self).map(drop)
+    }
+
+    /// What the body opens. Bodies that open nothing all have the default, and so share their tiles.
+    #[doc(hidden)]
+    pub fn opened(&self) -> Opens {
+        self.opens.as_deref().filter(|_| self.can_open_doors).map(Opens::named).unwrap_or_default()
     }
 }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use glam::{IVec2, IVec3};
-use navmesh_build::Body;
+use navmesh_build::{Body, Opens};
 use smallvec::SmallVec;
 
 use crate::api::options::{Mode, Options, Terrain};
@@ -25,6 +25,9 @@ const _: fn(Options) = |options| {
         height: _,
         can_jump: _,
         jump_height: _,
+        step_height: _,
+        max_gap: _,
+        can_climb_walls: _,
         can_open_doors: _,
         max_drop: _,
         spacing: _,
@@ -38,6 +41,8 @@ const _: fn(Options) = |options| {
         smooth: _,
         // Through `Costs::asked`:
         costs: _,
+        // Through the block reader:
+        opens: _,
         // Through `Costs::climb`, in the key of regions. Nothing else that is derived climbs.
         can_climb: _,
     } = options;
@@ -51,6 +56,7 @@ pub(crate) struct SectionKey {
     at: IVec3,
     /// Without its steps, drops and jumps, which need a floor.
     pub body: Body,
+    opens: Opens,
     mode: Mode,
     /// The blocks without boxes that label their cells. Sorted.
     pub passable: SmallVec<[Arc<str>; 2]>,
@@ -61,7 +67,7 @@ pub(crate) struct SectionKey {
 impl SectionKey {
     pub fn new(context: &QueryContext, at: IVec3, passable: SmallVec<[Arc<str>; 2]>) -> Self {
         let Rules {
-            body: Body { radius, height, opens_doors, step: _, drop: _, jumps: _ },
+            body: Body { radius, height, opens_doors, step: _, drop: _, max_gap: _, climbs_walls: _ },
             mode,
             // These concern only the ground.
             jump_height: _,
@@ -78,14 +84,24 @@ impl SectionKey {
             max_tiles: _,
             smooth: _,
         } = context.rules;
-        let body = Body { radius, height, opens_doors, step: 0, drop: 0, jumps: false };
+        let body = Body { radius, height, opens_doors, step: 0, drop: 0, max_gap: 0, climbs_walls: false };
+        // A fish has the same water as any swimmer.
+        let mode = if mode == Mode::Aquatic { Mode::Swim } else { mode };
         let head = match &context.costs {
             _ if mode == Mode::Fly => None,
             costs if costs.names_submerged() => Some(height),
             // A swimmer would skim under the surface if only its very top had to be out.
             costs => costs.seeks_air().then_some(height * EYE_PERCENT / 100),
         };
-        Self { lineage: context.world.lineage(), at, body, mode, passable, head }
+        Self {
+            lineage: context.world.lineage(),
+            at,
+            body,
+            opens: context.blocks.opens.clone(),
+            mode,
+            passable,
+            head,
+        }
     }
 }
 
@@ -110,6 +126,7 @@ impl TerrainKey {
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct TerrainOptionsKey {
     body: Body,
+    opens: Opens,
     max_fall: u8,
     seeks_air: bool,
     terrain: Option<[u64; 5]>,
@@ -142,6 +159,7 @@ impl TerrainOptionsKey {
             context.costs.requested.iter().map(|(label, cost)| (label.clone(), cost.to_bits())).collect();
         Self {
             body,
+            opens: context.blocks.opens.clone(),
             max_fall,
             seeks_air: context.costs.seeks_air(),
             terrain: terrain.map(terrain_bits),
@@ -165,6 +183,7 @@ fn terrain_bits(terrain: Terrain) -> [u64; 5] {
 pub(crate) struct RegionsKey {
     pub lineage: u64,
     body: Body,
+    opens: Opens,
     max_fall: u8,
     climbs: bool,
     /// They split components, whatever they cost.
@@ -197,6 +216,7 @@ impl RegionsKey {
         Self {
             lineage: context.world.lineage(),
             body,
+            opens: context.blocks.opens.clone(),
             max_fall,
             climbs: costs.climb != NEVER,
             floors: costs.floors.clone(),

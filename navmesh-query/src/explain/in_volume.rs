@@ -15,7 +15,7 @@ use crate::geometry::tolerances::SKIN;
 pub(super) fn needs_no_floor(probe: &mut Probe, at: DVec3) -> Result<bool> {
     Ok(match probe.options.mode {
         Mode::Fly => true,
-        Mode::Swim => probe.label_source(at, 2.0 * SKIN, "water")?.is_some(),
+        Mode::Swim | Mode::Aquatic => probe.label_source(at, 2.0 * SKIN, "water")?.is_some(),
         Mode::Walk => false,
     })
 }
@@ -38,7 +38,7 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
     let length = from.distance(to);
     let radius = probe.radius;
     let mut at = from;
-    let swims = probe.options.mode == Mode::Swim;
+    let swims = probe.options.mode != Mode::Fly;
     for sample in 1..=(length.min(RANGE) / SAMPLE_SPACING).ceil() as u32 {
         let next = from.move_towards(to, f64::from(sample) * SAMPLE_SPACING);
         probe.gather(next, 1.0, if swims { RANGE } else { 0.0 })?;
@@ -46,7 +46,9 @@ pub(super) fn first_obstacle(probe: &mut Probe, from: DVec3, to: DVec3) -> Resul
             return Ok(Obstacle { at, ..door });
         }
         if let Some(collider) = collider_hit(probe, next, radius) {
-            if swims && let Some(bank) = high_bank(probe, at, next)? {
+            if probe.options.mode.walks()
+                && let Some(bank) = high_bank(probe, at, next)?
+            {
                 return Ok(bank);
             }
             let what = if collider.is_solid() { "a solid" } else { "a fluid" };

@@ -24,7 +24,7 @@ use self::probe::Probe;
 use self::trials::Trials;
 use crate::api::answer::{Path, Status};
 use crate::api::error::QueryError;
-use crate::api::options::Options;
+use crate::api::options::{Mode, Options};
 use crate::api::request::{Limits, Trip};
 use crate::context::budget::WorkBudget;
 use crate::navigator::Navigator;
@@ -103,14 +103,19 @@ impl Navigator {
         let mut probe = Probe::new(world, options, limits.clone())?;
         let mut trials = Trials::new(self, world, options, limits, explanation.tiles_built);
         let mut found = None;
+        // A wall climber gets nearly everywhere, so its way says little about a bank or a hidden target.
+        let mut adds_walls = false;
         if let Some((remedy, witness)) = remedy::find(&mut trials, trip)? {
-            found = witness::first_obstacle(&mut probe, &mut trials, trip, &remedy, &witness)?;
+            adds_walls = remedy.can_climb_walls != options.can_climb_walls;
+            if !adds_walls || options.mode == Mode::Walk {
+                found = witness::first_obstacle(&mut probe, &mut trials, trip, &remedy, &witness)?;
+            }
             if let Some(other) = witness.target.filter(|&other| other != target) {
                 explanation.to = trials.nearest(trip.to[other])?;
             }
             explanation.remedy = Some(remedy);
         }
-        if found.is_none()
+        if (found.is_none() || adds_walls)
             && let Some(within) = trip.within.filter(|_| trip.in_sight)
             && let Some(closest) = explanation.path.waypoints.last()
             && trials.arrives(options, &Trip { in_sight: false, ..trip.clone() })?
@@ -150,7 +155,7 @@ impl Explanation {
         let from = DVec3::from(closest.position);
         let to = DVec3::from(self.to.unwrap_or(trip.to[target]));
         probe.gather(from, 0.0, 0.0)?;
-        if in_volume::needs_no_floor(probe, from)? {
+        if !probe.options.mode.walks() || in_volume::needs_no_floor(probe, from)? {
             in_volume::first_obstacle(probe, from, to)
         } else {
             on_foot::first_obstacle(probe, from, to)

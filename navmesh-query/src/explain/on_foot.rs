@@ -155,6 +155,9 @@ pub(super) fn unresolved(probe: &mut Probe, end: &str, at: DVec3) -> Result<Obst
     if in_volume::needs_no_floor(probe, at)? {
         return in_volume::unresolved(probe, end, at);
     }
+    if probe.options.mode == Mode::Aquatic {
+        return Ok(lacks("has no water near it, and the mode is aquatic".into()));
+    }
     let floor = match probe.floor(at, 2.0 * SKIN) {
         None => return Ok(lacks(format!("has no floor within {RANGE} below it"))),
         Some(floor) if at.y - floor.max.y > 4.0 => {

@@ -6,9 +6,11 @@ use navmesh_world::World;
 use navmesh_world::internal::{Block, fits_pattern, flag};
 
 use super::obstacle::{Cause, Obstacle, figure};
+use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::api::options::Options;
 use crate::api::request::Limits;
+use crate::collision::body_sweep::BodySweep;
 use crate::collision::colliders::{Collider, Colliders, Kind, Source};
 use crate::context::QueryContext;
 use crate::geometry::tolerances::{SCALE, SKIN};
@@ -162,13 +164,49 @@ impl<'a> Probe<'a> {
 
     /// A rise from `at` on to a collider.
     pub fn high_step(&mut self, at: DVec3, rise: &str, top: Option<Collider>) -> Result<Obstacle> {
-        let limit = if self.options.can_jump {
+        let limit = if self.options.can_jump && self.options.jump_height >= self.options.step_height {
             format!("jumpHeight {}", figure(self.step))
+        } else if self.options.step_height != Options::default().step_height {
+            format!("stepHeight {}", figure(self.step))
         } else {
             format!("{}, the most without canJump", figure(self.step))
         };
         let obstacle = Obstacle::new(Cause::HighStep, at, format!("step {rise} is higher than {limit}"));
         self.blame(obstacle, top, at.y + self.step)
+    }
+
+    /// A jump that the body does not make, because it is too long or needs more than `maxGap` 1.
+    pub fn wide_gap(&mut self, from: DVec3, to: DVec3) -> Result<Option<Obstacle>> {
+        // The sweep does not tell a corner jump from a slanted one. If this is one too many, the body gets past it.
+        let is_straight = self.options.max_gap > 1 || (to - from).xz().abs().min_element() < 1e-2;
+        if is_straight && BodySweep::new(&mut self.context).ignoring_costs().can_jump(from, to)? {
+            return Ok(None);
+        }
+        let width = figure(((to - from).xz().abs().max_element() * 4.0).round() / 4.0);
+        let max_gap = self.options.max_gap;
+        let reason = if width > f64::from(max_gap) + 0.25 {
+            format!("gap {width} is wider than maxGap {max_gap}")
+        } else {
+            format!(
+                "the jump goes from corner to corner or far down, which takes a maxGap of 2 and not {max_gap}"
+            )
+        };
+        Ok(Some(Obstacle::new(Cause::Gap, from, reason)))
+    }
+
+    /// A climb that the body makes only as a wall climber.
+    pub fn bare_wall(&mut self, from: DVec3, to: DVec3) -> Result<Option<Obstacle>> {
+        let rise = to.y - from.y;
+        if rise == 0.0 || BodySweep::new(&mut self.context).ignoring_costs().can_climb(from, to)? {
+            return Ok(None);
+        }
+        let foot = if rise > 0.0 { from } else { to };
+        self.gather(foot, 1.0, self.step)?;
+        if rise < 0.0 {
+            return self.long_drop(from, -rise, self.floor(foot, self.radius)).map(Some);
+        }
+        let wall = self.solids(foot + DVec3::Y * self.step, self.radius + 0.1).next();
+        self.high_step(from, &figure(rise).to_string(), wall).map(Some)
     }
 
     /// A fall from `at` on to a collider.
@@ -196,13 +234,43 @@ impl<'a> Probe<'a> {
     pub fn closed_door(&mut self, at: DVec3, radius: f64) -> Result<Option<Obstacle>> {
         for collider in self.solids(at, radius).collect::<Vec<_>>() {
             let Source::Block(cell) = collider.source else { continue };
-            let words = |block: &Block| match block.flags & flag::DOOR != 0 {
-                true => Some(format!("{} is closed, and canOpenDoors is off", block.name)),
-                false => (block.name.ends_with("door") && block.state.contains("open=false"))
-                    .then(|| format!("{} is closed, and canOpenDoors does not open it", block.name)),
+            let opens =
+                Options { can_open_doors: true, costs: Default::default(), ..self.options.clone() }.opened();
+            let words = |block: &Block, below: &Block| {
+                let why = match opens.block(block, || below) {
+                    true => "canOpenDoors is off",
+                    false if self.options.opens.is_some() && !block.name.ends_with("trapdoor") => {
+                        "opens does not name it"
+                    }
+                    false => "canOpenDoors does not open it",
+                };
+                // What is left of a door that the body opens is only a solid.
+                let is_opened = self.options.can_open_doors && opens.block(block, || below);
+                (block.flags & flag::SHUT != 0 && !is_opened)
+                    .then(|| format!("{} is closed, and {why}", block.name))
             };
-            if let Some(reason) = self.read(cell.into(), words)?.flatten() {
+            if let Some(reason) = self.context.blocks.read(cell, &self.context.budget, words)?.flatten() {
                 return self.blame_block(Obstacle::new(Cause::ClosedDoor, at, reason), cell.into()).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The same at the end of a stretch, or anywhere on a climb, which may pass a hatch.
+    pub fn door_on_stretch(
+        &mut self,
+        from: DVec3,
+        to: DVec3,
+        action: Action,
+        radius: f64,
+    ) -> Result<Option<Obstacle>> {
+        let count = if action == Action::Climb { (from.distance(to) / self.height).ceil() } else { 0.0 };
+        for at in (0..count as u32).map(|index| from.lerp(to, f64::from(index) / count)).chain([to]) {
+            if count > 0.0 {
+                self.gather(at, 1.0, 0.0)?;
+            }
+            if let Some(door) = self.closed_door(at, radius)? {
+                return Ok(Some(door));
             }
         }
         Ok(None)

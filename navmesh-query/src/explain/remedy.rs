@@ -5,7 +5,7 @@ use navmesh_world::internal::block_label;
 use super::trials::Trials;
 use crate::api::answer::Path;
 use crate::api::error::Result;
-use crate::api::options::{Mode, Options, Terrain};
+use crate::api::options::{Options, Terrain};
 use crate::api::request::Trip;
 use crate::context::rules::Rules;
 use crate::geometry::tolerances::SCALE;
@@ -26,12 +26,18 @@ enum Change {
     JumpHeight,
     MaxDrop,
     MaxSlope,
+    StepHeight,
+    MaxGap,
+    Opens,
+    Walls,
 }
 
 /// These keep the body as it is, so they are preferred.
 const SWITCHES: [Change; 4] = [Change::Doors, Change::Labels, Change::Climbing, Change::Jumping];
-const MEASURES: [Change; 5] =
-    [Change::MaxSlope, Change::Height, Change::Radius, Change::JumpHeight, Change::MaxDrop];
+const MEASURES: [Change; 6] =
+    [Change::MaxSlope, Change::Height, Change::Radius, Change::JumpHeight, Change::MaxDrop, Change::MaxGap];
+/// These make another kind of creature of it, so they are tried last.
+const LAST_RESORTS: [Change; 2] = [Change::Opens, Change::Walls];
 
 impl Change {
     /// The options after each step of this change, the least first. Empty if they are at its end.
@@ -53,8 +59,14 @@ impl Change {
             (1..=(end - now).abs()).map(|step| with(&|options| set(options, value_at(step)))).collect()
         };
         match self {
-            Self::Climbing | Self::Jumping | Self::JumpHeight | Self::MaxDrop
-                if options.mode == Mode::Fly =>
+            Self::Climbing
+            | Self::Jumping
+            | Self::JumpHeight
+            | Self::MaxDrop
+            | Self::StepHeight
+            | Self::MaxGap
+            | Self::Walls
+                if !options.mode.walks() =>
             {
                 Vec::new()
             }
@@ -64,13 +76,17 @@ impl Change {
                 })
             }),
             Self::Doors => switch(&|options| options.can_open_doors = true),
+            Self::Opens => {
+                switch(&|options| (options.can_open_doors, options.opens) = (true, Some(vec!["*".into()])))
+            }
+            Self::Walls => switch(&|options| (options.can_climb, options.can_climb_walls) = (true, true)),
             Self::Climbing => switch(&|options| options.can_climb = true),
             Self::Jumping => switch(&|options| options.can_jump = true),
             Self::Labels => switch(&|allowed| {
                 allowed.costs.extend(forbidden(options).into_iter().map(|label| (label, ALLOWED_COST)));
             }),
             Self::Height => {
-                steps_between(in_blocks(rules.body.height), 10.0, 0.5, &|options, to| options.height = to)
+                steps_between(in_blocks(rules.body.height), 10.0, 0.2, &|options, to| options.height = to)
             }
             Self::Radius => {
                 steps_between(in_blocks(rules.body.radius), 20.0, 0.1, &|options, to| options.radius = to)
@@ -78,8 +94,14 @@ impl Change {
             Self::MaxDrop => {
                 steps_between(rules.max_fall.into(), 1.0, 16.0, &|options, to| options.max_drop = to)
             }
-            Self::JumpHeight => steps_between(in_blocks(rules.jump_height), 20.0, 2.0, &|options, to| {
+            Self::JumpHeight => steps_between(in_blocks(rules.jump_height), 20.0, 4.0, &|options, to| {
                 (options.can_jump, options.jump_height) = (true, to);
+            }),
+            Self::StepHeight => {
+                steps_between(options.auto_step(), 20.0, 2.0, &|options, to| options.step_height = to)
+            }
+            Self::MaxGap => steps_between(options.max_gap.into(), 1.0, 4.0, &|options, to| {
+                (options.can_jump, options.max_gap) = (true, to as u32);
             }),
         }
     }
@@ -111,10 +133,14 @@ pub(super) fn names(key: &str, label: &str) -> bool {
 pub(super) fn find(trials: &mut Trials, trip: &Trip) -> Result<Option<(Options, Path)>> {
     let Some(changes) = sufficient(trials, trip)? else { return Ok(None) };
     let mut remedy = at_limit(trials.given, &changes);
-    for &change in changes.iter().filter(|change| MEASURES.contains(change)) {
+    for &change in &changes {
         remedy = least(trials, trip, change, remedy)?;
     }
     let Some(witness) = trials.path(&remedy, trip, 0.0)? else { return Ok(None) };
+
+    if remedy.opens != trials.given.opens {
+        remedy = with_doors_passed(trials, trip, remedy, &witness)?;
+    }
 
     // Only the forbidden labels that the path crosses need to be allowed.
     let mut needed = remedy.clone();
@@ -135,6 +161,20 @@ pub(super) fn find(trials: &mut Trials, trip: &Trip) -> Result<Option<(Options, 
     Ok(Some((remedy, witness)))
 }
 
+/// Narrows `opens` from everything to the names that were given and the doors on the path.
+fn with_doors_passed(trials: &mut Trials, trip: &Trip, remedy: Options, witness: &Path) -> Result<Options> {
+    let mut names = trials.given.opens.clone().unwrap_or_default();
+    names.extend(
+        trials
+            .doors_on(&remedy, witness)?
+            .into_iter()
+            .filter(|name| !names.contains(name))
+            .collect::<Vec<_>>(),
+    );
+    let narrowed = Options { opens: Some(names), ..remedy.clone() };
+    Ok(if narrowed.validate().is_ok() && trials.arrives(&narrowed, trip)? { narrowed } else { remedy })
+}
+
 fn at_limit(options: &Options, changes: &[Change]) -> Options {
     changes.iter().fold(options.clone(), |options, change| change.at_limit(&options).unwrap_or(options))
 }
@@ -142,7 +182,9 @@ fn at_limit(options: &Options, changes: &[Change]) -> Options {
 /// One change that is enough, or else several of which none can be left out.
 fn sufficient(trials: &mut Trials, trip: &Trip) -> Result<Option<Vec<Change>>> {
     let given = trials.given;
-    for change in SWITCHES {
+    // A body that has a step height of its own and does not jump is a cart or a horse, and is meant to stay one.
+    let only_steps = !given.can_jump && given.step_height != Options::default().step_height;
+    for change in only_steps.then_some(Change::StepHeight).into_iter().chain(SWITCHES) {
         if let Some(options) = change.at_limit(given)
             && trials.arrives(&options, trip)?
         {
@@ -162,8 +204,25 @@ fn sufficient(trials: &mut Trials, trip: &Trip) -> Result<Option<Vec<Change>>> {
     if let Some((change, _)) = best {
         return Ok(Some(vec![change]));
     }
-    let all = MEASURES.into_iter().chain(SWITCHES);
-    let mut changes: Vec<Change> = all.filter(|change| change.at_limit(given).is_some()).collect();
+    let usual: Vec<Change> = MEASURES.into_iter().chain(SWITCHES).collect();
+    if let Some(changes) = fewest_of(trials, trip, &usual)? {
+        return Ok(Some(changes));
+    }
+    for change in LAST_RESORTS {
+        if let Some(options) = change.at_limit(given)
+            && trials.arrives(&options, trip)?
+        {
+            return Ok(Some(vec![change]));
+        }
+    }
+    fewest_of(trials, trip, &[&LAST_RESORTS[..], &usual].concat())
+}
+
+/// Several changes that are enough together, and of which none can be left out. The first are left out first.
+fn fewest_of(trials: &mut Trials, trip: &Trip, all: &[Change]) -> Result<Option<Vec<Change>>> {
+    let given = trials.given;
+    let mut changes: Vec<Change> =
+        all.iter().copied().filter(|change| change.at_limit(given).is_some()).collect();
     if !trials.arrives(&at_limit(given, &changes), trip)? {
         return Ok(None);
     }
@@ -186,7 +245,14 @@ fn least(trials: &mut Trials, trip: &Trip, change: Change, mut working: Options)
         Change::JumpHeight => undone.jump_height = given.jump_height,
         Change::MaxSlope => undone.terrain = given.terrain,
         Change::MaxDrop => undone.max_drop = given.max_drop,
-        Change::Doors | Change::Labels | Change::Climbing | Change::Jumping => return Ok(working),
+        Change::StepHeight => undone.step_height = given.step_height,
+        Change::MaxGap => undone.max_gap = given.max_gap,
+        Change::Doors
+        | Change::Labels
+        | Change::Climbing
+        | Change::Jumping
+        | Change::Opens
+        | Change::Walls => return Ok(working),
     }
     let steps = change.steps(&undone);
     let (mut low, mut high) = (0, steps.len().saturating_sub(1));

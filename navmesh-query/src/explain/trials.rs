@@ -1,13 +1,18 @@
 //! Tries a trip with other options. All trials share one budget of tiles and time.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
+use glam::DVec3;
+use navmesh_build::Labels;
 use navmesh_world::World;
 
 use crate::api::answer::{Path, Status};
 use crate::api::error::{QueryError, Result};
 use crate::api::options::{Options, Style};
 use crate::api::request::{Limits, Trip};
+use crate::collision::colliders::{Colliders, Kind, Source};
+use crate::collision::cuts::pieces;
 use crate::navigator::Navigator;
 use crate::pathfinder::Pathfinder;
 
@@ -78,6 +83,33 @@ impl<'a> Trials<'a> {
         Ok(self
             .run(options, |pathfinder| pathfinder.reach(trip))?
             .is_some_and(|reach| self.is_success(reach.status)))
+    }
+
+    /// The names of the doors that a body with these options opens on a path.
+    pub fn doors_on(&mut self, options: &Options, path: &Path) -> Result<BTreeSet<String>> {
+        let read = |pathfinder: &mut Pathfinder| {
+            let context = &mut pathfinder.mesh.context;
+            let wide = DVec3::new(options.radius, 0.0, options.radius);
+            let mut names = BTreeSet::new();
+            let mut near = Colliders::default();
+            for pair in
+                path.waypoints.windows(2).filter(|pair| pair[1].labels.iter().any(|label| &**label == "door"))
+            {
+                for (a, b) in pieces(pair[0].position.into(), pair[1].position.into(), 1.0) {
+                    context.gather(a.min(b) - wide, a.max(b) + wide.with_y(options.height), &mut near)?;
+                    for door in
+                        near.colliders.iter().filter(|collider| collider.kind == Kind::Touch(Labels::DOOR))
+                    {
+                        let Source::Block(at) = door.source else { continue };
+                        names.extend(
+                            context.blocks.read(at, &context.budget, |block, _| block.name.to_string())?,
+                        );
+                    }
+                }
+            }
+            Ok(names)
+        };
+        Ok(self.run(options, read)?.unwrap_or_default())
     }
 
     pub fn nearest(&mut self, point: [f64; 3]) -> Result<Option<[f64; 3]>> {

@@ -9,7 +9,7 @@ use super::remedy::{forbidden, names};
 use super::trials::Trials;
 use crate::api::answer::{Action, Path, Waypoint};
 use crate::api::error::Result;
-use crate::api::options::{Mode, Options};
+use crate::api::options::Options;
 use crate::api::request::Trip;
 use crate::context::rules::Rules;
 use crate::geometry::tolerances::{SCALE, SKIN};
@@ -106,6 +106,19 @@ impl Follower<'_, '_> {
                 let reason = "the way leads across a gap, and canJump is off".into();
                 return Ok(Some(Obstacle::new(Cause::Gap, from, reason)));
             }
+            Action::Jump if remedy.max_gap != given.max_gap => {
+                if let Some(gap) = probe.wide_gap(from, to)? {
+                    return Ok(Some(gap));
+                }
+            }
+            Action::Jump if from.y - to.y > probe.drop + SKIN => {
+                return probe.long_drop(from, from.y - to.y, probe.floor(to, radius)).map(Some);
+            }
+            Action::Climb if remedy.can_climb_walls != given.can_climb_walls => {
+                if let Some(wall) = probe.bare_wall(from, to)? {
+                    return Ok(Some(wall));
+                }
+            }
             Action::Walk if to.y - from.y > probe.step + SKIN && eases_step(given, remedy) => {
                 let top = probe.floor(to, radius + 2.0 * SKIN);
                 return probe.high_step(from, &figure(to.y - from.y).to_string(), top).map(Some);
@@ -120,12 +133,12 @@ impl Follower<'_, '_> {
         {
             return Ok(Some(spike));
         }
-        if remedy.can_open_doors != given.can_open_doors
-            && let Some(obstacle) = probe.closed_door(to, radius)?
+        if (remedy.can_open_doors, &remedy.opens) != (given.can_open_doors, &given.opens)
+            && let Some(obstacle) = probe.door_on_stretch(from, to, after.action, radius)?
         {
             return Ok(Some(Obstacle { at: from, ..obstacle }));
         }
-        let is_in_volume = after.action.is_in_volume() || given.mode == Mode::Fly;
+        let is_in_volume = after.action.is_in_volume() || !given.mode.walks();
         if remedy.radius != given.radius
             && let Some(obstacle) =
                 probe.narrow_opening(to, if is_in_volume { Medium::Volume } else { Medium::Ground })?
@@ -174,5 +187,6 @@ impl Follower<'_, '_> {
 }
 
 fn eases_step(given: &Options, remedy: &Options) -> bool {
-    (given.can_jump, given.jump_height) != (remedy.can_jump, remedy.jump_height)
+    (given.can_jump, given.jump_height, given.step_height)
+        != (remedy.can_jump, remedy.jump_height, remedy.step_height)
 }

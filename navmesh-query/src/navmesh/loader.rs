@@ -111,6 +111,7 @@ impl NavMesh {
         TileRequest {
             world: &self.context.world,
             body: &self.context.rules.body,
+            opens: &self.context.blocks.opens,
             floors: &self.context.costs.floors,
             patterns: &self.context.costs.patterns,
         }

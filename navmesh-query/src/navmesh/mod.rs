@@ -267,9 +267,11 @@ impl NavMesh {
         Area::new(self.polygon(polygon).rect(), self.loaded_cluster(polygon.slot).origin)
     }
 
-    /// Where a climb node is.
+    /// Where the body is at a node.
     pub fn climb_node_point(&self, stop: PolygonRef) -> DVec2 {
-        self.area(stop).min + 0.5
+        self.loaded_cluster(stop.slot).origin
+            + DVec2::from(self.polygon(stop).node_point().map(f64::from))
+            + 0.5
     }
 
     pub fn component_of(&self, polygon: PolygonRef) -> ComponentRef {

@@ -6,14 +6,21 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use navmesh_build::movement::LINK_REACH;
 use navmesh_world::internal::Link;
 
 use super::direction::Direction;
 use super::nearest::SearchExtent;
 use super::{LoadedCluster, NavMesh, Place, PolygonRef};
+use crate::api::answer::{Action, Waypoint};
 use crate::api::error::Result;
+use crate::collision::validate::links_of_stretch;
+use crate::context::QueryContext;
 use crate::context::costs::NEVER;
-use crate::geometry::tolerances::SCALE;
+use crate::geometry::tolerances::{SCALE, in_blocks};
+
+/// Keeps the cost of a unit of length finite where a link has a cost but next to no length. In blocks.
+const SHORTEST_LINK: f64 = 1e-6;
 
 /// The standing place at one end of a link.
 #[derive(Clone)]
@@ -124,7 +131,43 @@ impl NavMesh {
     pub fn link_from(&mut self, end: &OffMeshEnd) -> Result<Option<OffMeshLink>> {
         let to = self.link_place(end.other_position())?.filter(|to| self.unit_cost(to.polygon) != NEVER);
         let label = end.link.label.clone();
-        let unit_cost = self.context.costs.link(label.as_deref());
-        Ok(to.map(|to| OffMeshLink { from: end.place, to, label, unit_cost }))
+        let multiplier = self.context.costs.link(label.as_deref());
+        Ok(to.map(|to| {
+            let length = end.place.position.distance(to.position).max(SHORTEST_LINK);
+            let unit_cost = multiplier * end.link.cost.map_or(1.0, |cost| cost / length);
+            OffMeshLink { from: end.place, to, label, unit_cost }
+        }))
+    }
+
+    /// The least that a block of any link's length can cost.
+    pub fn least_link_cost(&self) -> f64 {
+        let QueryContext { world, costs, rules, .. } = &self.context;
+        if !world.has_priced_links() {
+            return costs.cheapest_requested();
+        }
+        // The standing places at its ends may be further apart than the ends themselves.
+        let slack = 2.0 * in_blocks(rules.body.radius + LINK_REACH);
+        let per_block = |link: &Arc<Link>| {
+            Some(link.cost? / (link.from.distance(link.to) + slack) * costs.link(link.label.as_deref()))
+        };
+        world.links().iter().filter_map(per_block).fold(costs.cheapest_requested(), f64::min)
+    }
+
+    /// The cost of the stretch between two waypoints of a path, by its labels and by its link's own cost.
+    pub fn stretch_cost(&self, before: &Waypoint, after: &Waypoint) -> f64 {
+        let QueryContext { world, costs, rules, .. } = &self.context;
+        let length = after.distance_from(before);
+        if after.action != Action::Custom || !world.has_priced_links() {
+            return length * costs.of_waypoint(after);
+        }
+        let links = links_of_stretch(
+            world,
+            in_blocks(rules.body.radius),
+            before.position.into(),
+            after.position.into(),
+            after.label(),
+        );
+        links.map(|link| link.cost.unwrap_or(length)).reduce(f64::min).unwrap_or(length)
+            * costs.of_waypoint(after)
     }
 }

@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use glam::{DVec2, IVec2};
-use navmesh_build::movement::WIDEST_GAP;
-use navmesh_build::units::{CRACK, SLANT, Side};
+use navmesh_build::movement::{GAP_SLACK, JUMP_RUN, SHORT_GAP};
+use navmesh_build::units::{CRACK, SLANT, Side, UNIT};
 use navmesh_build::{Hints, Packed, Portal, Portals, Traversal, TraversalKind};
 
 use super::{JoinedSeam, LoadedCluster, NavMesh, PolygonRef};
@@ -24,7 +24,7 @@ pub(crate) struct WorldPortal {
     pub slot: u32,
     /// The coordinate of its near line, on the axis of travel.
     pub near: f64,
-    /// Its ends on the other axis. For a climb, they are the x and z of its [foot](Self::foot) instead.
+    /// Its ends on the other axis. For a portal that is a point, they are the x and z of its [foot](Self::foot) instead.
     pub low: f64,
     pub high: f64,
 }
@@ -76,7 +76,7 @@ impl WorldPortal {
         let traversal = from.cluster.traversal(&portal);
         let (x, z) = (from.origin.x, from.origin.y);
         let (across, along) = if traversal.side.axis() == 0 { (x, z) } else { (z, x) };
-        let (low, high) = if traversal.is_climb() { (x + 0.5, z + 0.5) } else { (along, along) };
+        let (low, high) = if traversal.is_point() { (x + 0.5, z + 0.5) } else { (along, along) };
         Self {
             to: PolygonRef { slot: next, index: portal.to },
             traversal,
@@ -122,7 +122,7 @@ impl WorldPortal {
         if matches!(self.traversal.side, Side::East | Side::North) { (high, low) } else { (low, high) }
     }
 
-    /// The end of a climb that is on the floor.
+    /// For a portal that is a point, its end on the floor.
     pub fn foot(&self) -> DVec2 {
         DVec2::new(self.low, self.high)
     }
@@ -130,11 +130,26 @@ impl WorldPortal {
     /// How far a body may move sideways between the near line and the far one.
     pub fn slant_limit(&self, radius: i32) -> f64 {
         match self.traversal.kind {
-            // A hair under the widest gap, since the ends of a jump lie a little inside their polygons.
-            TraversalKind::Jump => f64::from(WIDEST_GAP - 4),
+            TraversalKind::Jump => self.jumping_slant_limit(),
             TraversalKind::Walk | TraversalKind::Mount => self.walking_slant_limit(radius),
-            TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => f64::INFINITY,
+            TraversalKind::ClimbOn
+            | TraversalKind::Climb
+            | TraversalKind::ClimbOff
+            | TraversalKind::TakeOff
+            | TraversalKind::CornerJump => f64::INFINITY,
         }
+    }
+
+    /// The slant must widen neither the gap nor the jump beyond what the least able body that makes it can do.
+    fn jumping_slant_limit(&self) -> f64 {
+        // The ends of a jump lie a little inside their polygons.
+        const HAIR: i32 = 4;
+        let depth = i32::from(self.traversal.depth);
+        if depth <= SHORT_GAP {
+            return f64::from(UNIT - HAIR);
+        }
+        let longest = (depth - GAP_SLACK + UNIT - 1) / UNIT * UNIT + JUMP_RUN - HAIR;
+        f64::from(longest.pow(2) - depth.pow(2)).sqrt().min(f64::from(depth - HAIR))
     }
 
     fn walking_slant_limit(&self, radius: i32) -> f64 {

@@ -106,8 +106,12 @@ impl NavMesh {
                 return;
             }
             let (near, far) = match portal.traversal.kind {
-                TraversalKind::ClimbOn => (portal.foot(), self.climb_node_point(portal.to)),
-                TraversalKind::Climb | TraversalKind::ClimbOff => (a, portal.foot()),
+                TraversalKind::ClimbOn | TraversalKind::TakeOff => {
+                    (portal.foot(), self.climb_node_point(portal.to))
+                }
+                TraversalKind::Climb | TraversalKind::ClimbOff | TraversalKind::CornerJump => {
+                    (a, portal.foot())
+                }
                 TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => {
                     let along = portal.line().cheapest_crossing(a, 1.0, b, 1.0);
                     (portal.line().point(along), portal.far_line().point(along))

@@ -8,10 +8,12 @@ use super::zone::Zone;
 use super::{cheapest_path, search_round};
 use crate::api::answer::{Path, Status};
 use crate::api::error::Result;
+use crate::api::options::Mode;
 use crate::context::path_query::PathQuery;
 use crate::navmesh::NavMesh;
 use crate::pipeline::nearest;
 use crate::walk;
+use crate::walk::start::Start;
 use crate::walk::tree::{Bounds, Finding, SearchTree, Target};
 
 /// A walker first floods as far as so many radii, and so many blocks more.
@@ -21,7 +23,13 @@ const FLOOD_MARGIN: f64 = 4.0;
 /// The path has only its corners. Without any cover it is `closest`, and has no waypoints.
 pub(crate) fn path_to_cover(mesh: &mut NavMesh, from: DVec3, threat: DVec3, radius: f64) -> Result<Path> {
     let query = PathQuery { from, targets: vec![from], within: None, in_sight: false };
-    let Some(start) = nearest(mesh, from)? else { return walk::no_path(mesh, &query) };
+    let start = match nearest(mesh, from)? {
+        None if mesh.context.rules.mode == Mode::Walk => {
+            Start::at(mesh, from)?.map(|start| start.place.position)
+        }
+        start => start,
+    };
+    let Some(start) = start else { return walk::no_path(mesh, &query) };
     let zones = [Zone { centre: from, radius, condition: Condition::HiddenFrom(threat) }];
     let mut samples = Samples::new(mesh.context.rules.mode, start, &zones, Eyes::new(&mesh.context));
 

@@ -145,8 +145,7 @@ fn search_round(
 
 /// A lower bound on the cost of getting one block further from the start.
 pub(crate) fn least_cost_per_block(mesh: &NavMesh) -> f64 {
-    let costs = &mesh.context.costs;
-    if mesh.has_links { costs.cheapest_requested() } else { costs.least_unit_cost }
+    if mesh.has_links { mesh.least_link_cost() } else { mesh.context.costs.least_unit_cost }
 }
 
 /// Of a path that has waypoints.

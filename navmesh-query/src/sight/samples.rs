@@ -81,7 +81,7 @@ impl<'a> Samples<'a> {
         let contents: &[Content] = match mode {
             Mode::Walk => &[Content::UnreadFloors],
             Mode::Swim => &[Content::UnreadFloors, Content::UnreadVolume],
-            Mode::Fly => &[Content::UnreadVolume],
+            Mode::Fly | Mode::Aquatic => &[Content::UnreadVolume],
         };
         for (index, zone) in zones.iter().enumerate() {
             contents.iter().for_each(|&content| samples.push(zone.bounds(), content, index));
@@ -108,7 +108,7 @@ impl<'a> Samples<'a> {
             }
             // Walks are measured horizontally.
             let across = bounds.nearest(self.start).xz().distance(self.start.xz());
-            if (if mesh.context.rules.mode == Mode::Fly { distance } else { across }) >= limit {
+            if (if mesh.context.rules.mode.walks() { across } else { distance }) >= limit {
                 continue;
             }
             let (halves, position) = match content {

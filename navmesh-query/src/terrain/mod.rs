@@ -75,8 +75,7 @@ fn base_waypoints(grid: &mut TerrainGrid, mesh: &mut NavMesh, base: &Path) -> Re
                 Action::Walk => grid.slope_factor(mesh, position, DVec3::from(next.position).xz())?.factor,
                 Action::Jump | Action::Climb | Action::Custom | Action::Fly | Action::Swim => 1.0,
             };
-            cost_to_next =
-                (next.distance_from(waypoint) * mesh.context.costs.of_waypoint(next)).max(1e-9) * factor;
+            cost_to_next = mesh.stretch_cost(waypoint, next).max(1e-9) * factor;
         }
         waypoints.push(BaseWaypoint { position, place: mesh.place_exactly(position)?, cost_to_next });
     }

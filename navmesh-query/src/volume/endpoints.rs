@@ -15,6 +15,8 @@ use crate::collision::colliders::Kind;
 use crate::context::path_query::PathQuery;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::tolerances::SCALE;
+use crate::walk::holds::is_climbing;
+use crate::walk::start::Start;
 
 /// How far free boxes keep from walls, with rounding error. A position so near to one horizontally is free too.
 pub(super) const WALL_MARGIN: f64 = 0.501 / SCALE;
@@ -32,7 +34,17 @@ enum PathEnd {
 impl NavVolume<'_> {
     /// Locates a position in the world, and lets the body leave its cell even if that is forbidden.
     pub fn locate_start(&mut self, position: DVec3) -> Result<Option<Location>> {
-        let start = self.locate(position - self.origin)?;
+        let point = position - self.origin;
+        if self.walks() && self.cell_containing(point)?.is_none() {
+            let standing = self.mesh.resolve(position)?;
+            // The walk that the path begins with will find its own way along the ladder.
+            if is_climbing(self.mesh, position, standing)?
+                && let Some(start) = Start::at(self.mesh, position)?
+            {
+                return Ok(Some(Location { cell: Cell::Ground(start.place.polygon), point }));
+            }
+        }
+        let start = self.locate(point)?;
         Ok(start.inspect(|start| self.allow_escape_from(start.cell)))
     }
 
@@ -67,7 +79,7 @@ impl NavVolume<'_> {
         let mut candidates: Vec<Location> =
             cells.map(|cell| Location { cell, point: self.nearest_point(cell, point) }).collect();
         candidates.retain(|candidate| candidate.point.xz().distance(point.xz()) <= sideways);
-        if self.swims()
+        if self.walks()
             && let Some(place) = self.mesh.resolve(point + self.origin)?
         {
             let place = self.mesh.firm_place(place)?.unwrap_or(place);
@@ -106,7 +118,7 @@ impl NavVolume<'_> {
     pub fn restore_endpoints(&mut self, query: &PathQuery, path: &mut Path) -> Result<()> {
         // A path that goes nowhere still has two ends.
         if let [only] = &path.waypoints[..] {
-            let is_on_land = self.swims() && !only.labels.iter().any(|label| &**label == "water");
+            let is_on_land = self.walks() && !only.labels.iter().any(|label| &**label == "water");
             let action = if is_on_land { Action::Walk } else { self.action() };
             path.waypoints.push(Waypoint { action, ..only.clone() });
         }

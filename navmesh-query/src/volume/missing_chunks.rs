@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use glam::DVec3;
-use navmesh_build::movement::WIDEST_GAP;
 use navmesh_world::MissingChunks;
 use navmesh_world::internal::{BlockBox, ChunkCoord};
 
@@ -39,7 +38,7 @@ impl NavVolume<'_> {
         }
         self.mesh.context.budget.tick(cells.len())?;
         let radius = self.body_radius();
-        let longest_crossing = radius.max(f64::from(WIDEST_GAP) / SCALE);
+        let longest_crossing = f64::from(self.mesh.context.rules.body.longest_crossing()) / SCALE;
         let mut near = BTreeSet::new();
         for &cell in cells {
             let crossing = if cell.is_ground() { longest_crossing } else { 0.0 };

@@ -10,12 +10,14 @@
 //! 4. [`string_pull`] shortens the path, and [`waypoints`] writes it out.
 //! 5. In the style `natural`, [`margin`] moves a flight away from walls.
 //!
-//! A swimmer also walks, so its cells include the navmesh's polygons. [`water_entry`] joins the two.
+//! A swimmer also walks, so its cells include the navmesh's polygons. [`water_entry`] joins the two, and
+//! [`dives`] lead in from high banks.
 
 mod astar;
 mod build;
 mod cell;
 mod closest;
+mod dives;
 mod endpoints;
 pub mod free_space;
 mod loaded_sections;

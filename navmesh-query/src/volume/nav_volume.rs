@@ -63,8 +63,14 @@ impl<'a> NavVolume<'a> {
         }
     }
 
+    /// Whether the free boxes are water, and not air.
     pub fn swims(&self) -> bool {
-        self.mesh.context.rules.mode == Mode::Swim
+        self.mesh.context.rules.mode != Mode::Fly
+    }
+
+    /// Whether the navmesh's polygons are cells too. They are for a swimmer, but not for a fish.
+    pub fn walks(&self) -> bool {
+        self.mesh.context.rules.mode.walks()
     }
 
     /// In blocks.
@@ -198,8 +204,8 @@ impl<'a> NavVolume<'a> {
     pub fn least_cost_per_block(&self) -> f64 {
         let costs = &self.mesh.context.costs;
         let world = &self.mesh.context.world;
-        if self.swims() && world.link_count() > 0 {
-            costs.cheapest_requested()
+        if self.walks() && world.link_count() > 0 {
+            self.mesh.least_link_cost()
         } else if self.swims() || world.has_parts() || costs.names_blocks() {
             costs.least_unit_cost
         } else {

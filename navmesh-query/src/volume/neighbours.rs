@@ -112,7 +112,7 @@ impl NavVolume<'_> {
     /// The cells that may touch a box.
     pub fn cells_in(&mut self, bounds: Aabb) -> Result<Vec<Cell>> {
         let mut cells: Vec<Cell> = self.boxes_in(bounds)?.into_iter().map(Cell::Free).collect();
-        if self.swims() {
+        if self.walks() {
             cells.extend(self.polygons_in(bounds)?.into_iter().map(Cell::Ground));
         }
         Ok(cells)

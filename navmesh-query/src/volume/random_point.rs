@@ -43,9 +43,9 @@ pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Opti
     let Some(start) = volume.locate_start(from)? else { return Ok(None) };
     let centre = from - volume.origin;
     let mut bounds = Aabb::point(centre).grown(DVec3::splat(radius));
-    bounds.max.y += if volume.swims() { GROUND_DEPTH } else { 0.0 };
+    bounds.max.y += if volume.walks() { GROUND_DEPTH } else { 0.0 };
     // A flight can always be flown back.
-    let must_check_return = scatter.returnable && volume.swims();
+    let must_check_return = scatter.returnable && volume.walks();
 
     let mut random = Pcg64Mcg::seed_from_u64(scatter.seed);
     let mut rejected = FxHashSet::default();
@@ -91,7 +91,7 @@ impl NavVolume<'_> {
         if let Some(&free_box) = self.boxes_in(Aabb::point(point))?.first() {
             return Ok(Some(Location { cell: Cell::Free(free_box), point }));
         }
-        if !self.swims() {
+        if !self.walks() {
             return Ok(None);
         }
         let feet = point + self.origin;

@@ -78,7 +78,7 @@ impl ReverseFlood {
             seen: FxHashSet::default(),
             is_exhausted: false,
             // Components leave forbidden ground out, so they prove nothing about a start on it.
-            has_met_search: volume.swims() && volume.forbids(start.cell),
+            has_met_search: volume.walks() && volume.forbids(start.cell),
             start: start.point,
             frontier: BinaryHeap::new(),
             unseeded: Box::new(unseeded),
@@ -129,10 +129,17 @@ impl ReverseFlood {
             volume.neighbours(free_box, &mut self.scratch)?;
             cells.extend(self.scratch.iter().copied().map(Cell::Free));
         }
-        if volume.swims() {
+        if volume.walks() {
             for shore in volume.shores_of(cell)? {
                 if volume.banks(shore).next().is_some() {
                     cells.push(shore.across_from(cell));
+                }
+            }
+            if !cell.is_ground() {
+                for shore in volume.high_shores_of(cell)? {
+                    if !volume.candidate_dives(shore, self.start, self.start)?.is_empty() {
+                        cells.push(Cell::Ground(shore.land));
+                    }
                 }
             }
         }

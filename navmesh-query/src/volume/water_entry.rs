@@ -16,9 +16,9 @@ use crate::geometry::tolerances::SCALE;
 use crate::navmesh::PolygonRef;
 
 /// The highest bank, above the highest feet in the water. In blocks.
-const MAX_BANK_HEIGHT: f64 = 1.0 + SWIM_DEPTH + 1e-6;
+pub(super) const MAX_BANK_HEIGHT: f64 = 1.0 + SWIM_DEPTH + 1e-6;
 /// How much further than the body's radius the water may be from a standing place. In blocks.
-const MAX_BANK_GAP: f64 = 0.1;
+pub(super) const MAX_BANK_GAP: f64 = 0.1;
 
 /// A polygon and a box of water that are near enough to have entries between them.
 #[derive(Clone, Copy)]
@@ -37,7 +37,8 @@ impl Shore {
     }
 }
 
-/// A standing place, and the place in the water that is level with it or below it. It is crossed both ways.
+/// A standing place, and the place in the water that is level with it or below it. It is crossed both ways, unless it is
+/// a dive.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WaterEntry {
     pub land: DVec3,

@@ -38,7 +38,12 @@ pub(super) fn closest_place(
     let mut best = Candidate {
         polygon: start.polygon,
         point: start.point,
-        distance: (start.position * SCALE).distance(target),
+        // No path ends on a ladder.
+        distance: if mesh.polygon(start.polygon).is_climb_node() {
+            f64::MAX
+        } else {
+            (start.position * SCALE).distance(target)
+        },
     };
     let least_distance = |at: ChunkCoord| Area::of_cluster(at).distance(target.xz());
     let mut near: Vec<ChunkCoord> = Area::around(target.xz(), SCAN_RADIUS).clusters().collect();

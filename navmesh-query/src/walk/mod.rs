@@ -2,7 +2,7 @@
 //!
 //! This file takes a trip from its ends to its answer. On the way:
 //!
-//! 1. [`mod@start`] finds the place to search from.
+//! 1. [`mod@start`] finds the place to search from, with [`holds`] if the body is off the ground.
 //! 2. [`search`] chooses how the route is found: by the straight line, by [`astar`] or by the [`hierarchy`]. It asks
 //!    [`reachability`] whether there is one at all.
 //! 3. [`straighten`] turns a corridor of polygons into waypoints.
@@ -13,10 +13,11 @@
 mod astar;
 pub mod closest;
 pub mod hierarchy;
+pub mod holds;
 pub mod random_point;
 pub mod reachability;
 mod search;
-mod start;
+pub mod start;
 pub mod straighten;
 pub mod tree;
 mod tuning;
@@ -41,9 +42,18 @@ use crate::navmesh::{NavMesh, Place};
 
 /// The cheapest path to any of the targets, with only its corners.
 pub(crate) fn path(mesh: &mut NavMesh, query: &PathQuery, on_failure: OnFailure) -> Result<Path> {
-    let Some(start) = start(mesh, query)? else { return no_path(mesh, query) };
+    let Some(mut start) = start(mesh, query)? else { return no_path(mesh, query) };
+    let other_way = start.other_way.take();
+    let path = path_from(mesh, query, start, on_failure)?;
+    let Some(other_way) = other_way else { return Ok(path) };
+    let other = path_from(mesh, query, *other_way, on_failure)?;
+    let rank = |path: &Path| (path.status != Status::Success, path.cost);
+    Ok(if rank(&other) < rank(&path) { other } else { path })
+}
+
+fn path_from(mesh: &mut NavMesh, query: &PathQuery, start: Start, on_failure: OnFailure) -> Result<Path> {
     let mut goal = goal(mesh, query, &start)?;
-    if let Some(target) = target_at(&start, &goal) {
+    if let Some(target) = target_at(mesh, &start, &goal) {
         let route = Route::staying(mesh, start.place);
         return start.followed_by(route).into_path(mesh, Status::Success, target);
     }
@@ -80,7 +90,7 @@ pub(crate) fn status(mesh: &mut NavMesh, query: &PathQuery) -> Result<Path> {
     let Some(start) = start(mesh, query)? else { return no_path(mesh, query) };
     let goal = goal(mesh, query, &start)?;
     let success = || Path { target: Some(0), ..Path::without_waypoints(Status::Success) };
-    if target_at(&start, &goal).is_some() {
+    if target_at(mesh, &start, &goal).is_some() {
         return Ok(success());
     }
     let mut reach = Reachability::new(mesh, start.place, Direction::Forward, query.targets[0].xz() * SCALE);
@@ -151,7 +161,10 @@ fn goal(mesh: &mut NavMesh, query: &PathQuery, start: &Start) -> Result<Goal> {
 }
 
 /// The target that the start itself satisfies.
-fn target_at(start: &Start, goal: &Goal) -> Option<usize> {
+fn target_at(mesh: &NavMesh, start: &Start, goal: &Goal) -> Option<usize> {
+    if start.is_on_node(mesh) {
+        return None;
+    }
     let here = start.place.position;
     let exact = goal.places.iter().find(|end| end.place.position == here).map(|end| end.target);
     let ball = || goal.balls.iter().find(|ball| ball.centre.distance(here * SCALE) <= ball.radius);

@@ -58,7 +58,7 @@ pub(crate) fn random_point(mesh: &mut NavMesh, scatter: &Scatter) -> Result<Opti
         }
     }
     // Next to no area qualifies.
-    Ok(Some(start.place.position).filter(|place| place.distance(from) <= radius))
+    Ok(Some(start.place.position).filter(|place| place.distance(from) <= radius && !start.is_on_node(mesh)))
 }
 
 /// For each candidate, its area plus those of all before it.

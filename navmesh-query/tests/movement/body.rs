@@ -156,10 +156,11 @@ fn the_tallest_body_needs_all_its_height() {
 fn an_option_out_of_range_is_refused_by_name() {
     let world = Scene::top_view("S.G").world();
     type Setter = fn(&mut Options, f64);
-    let cases: [(&str, Setter, [f64; 2]); 6] = [
+    let cases: [(&str, Setter, [f64; 2]); 7] = [
         ("radius", |o, v| o.radius = v, [0.05, 4.1]),
-        ("height", |o, v| o.height = v, [0.4, 16.1]),
-        ("jumpHeight", |o, v| o.jump_height = v, [0.5, 2.1]),
+        ("height", |o, v| o.height = v, [0.1, 16.1]),
+        ("jumpHeight", |o, v| o.jump_height = v, [0.5, 4.1]),
+        ("stepHeight", |o, v| o.step_height = v, [-0.1, 2.1]),
         ("maxDrop", |o, v| o.max_drop = v, [0.5, 17.0]),
         ("spacing", |o, v| o.spacing = v, [-1.0, 0.05]),
         ("maxTiles", |o, v| o.max_tiles = v as u32, [0.0, 4097.0]),

@@ -1,7 +1,8 @@
 //! The test harness: runs queries on a world, with the checks that every answer must pass.
 
 use navmesh_query::{
-    Action, Limits, Mode, Navigator, Options, Path, Pathfinder, Status, Style, Trip, Waypoint,
+    Action, Cause, Explanation, Limits, Mode, Navigator, Options, Path, Pathfinder, Status, Style, Trip,
+    Waypoint,
 };
 use navmesh_world::{MissingChunks, World, Write};
 use voxnav_fixtures::Scene;
@@ -50,7 +51,11 @@ pub fn walker_of(options: &Options) -> Walker {
         height: up(options.height, 10.0),
         can_jump: options.can_jump,
         jump_height: down(options.jump_height, 20.0),
+        step_height: down(options.step_height, 20.0),
+        max_gap: options.max_gap,
         can_climb: options.can_climb,
+        can_climb_walls: options.can_climb_walls,
+        opens: options.opens.clone(),
         can_open_doors: options.can_open_doors,
         max_drop: down(options.max_drop, 1.0),
         costs: options.costs.clone(),
@@ -64,7 +69,11 @@ pub fn options_of(walker: &Walker) -> Options {
         o.height = walker.height;
         o.can_jump = walker.can_jump;
         o.jump_height = walker.jump_height;
+        o.step_height = walker.step_height;
+        o.max_gap = walker.max_gap;
         o.can_climb = walker.can_climb;
+        o.can_climb_walls = walker.can_climb_walls;
+        o.opens = walker.opens.clone();
         o.can_open_doors = walker.can_open_doors;
         o.max_drop = walker.max_drop;
         o.costs = walker.costs.clone();
@@ -256,6 +265,28 @@ pub fn route(scene: &Scene, options: &Options) -> Route {
 #[track_caller]
 pub fn arrives(scene: &Scene, options: &Options) -> bool {
     route(scene, options).arrives()
+}
+
+/// Why `S` does not lead to `G`. It must be this cause in these words, and any remedy must work.
+#[track_caller]
+pub fn explained(scene: &Scene, options: &Options, cause: Cause, words: &str) -> Explanation {
+    let harness = Harness::of(scene);
+    let trip = Trip::new(scene.mark('S'), scene.mark('G'));
+    let why = harness.navigator.explain(&harness.world, options, Limits::default(), &trip).unwrap();
+    assert!(why.cause == Some(cause) && why.reason.contains(words), "{why:?}");
+    assert!(why.remedy.as_ref().is_none_or(|remedy| harness.path(remedy, &trip).status == Status::Success));
+    why
+}
+
+/// The action of the first stretch from `S` to `G` that a new block in the scene blocks.
+#[track_caller]
+pub fn blocked_by(scene: &Scene, options: &Options, at: [i32; 3], block: &str) -> Option<Action> {
+    let mut harness = Harness::of(scene);
+    let path = harness.path(options, &Trip::new(scene.mark('S'), scene.mark('G')));
+    assert_eq!(path.status, Status::Success);
+    harness.write(Write::new().set(at, block));
+    let blocked = harness.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)).unwrap();
+    blocked.map(|index| path.waypoints[index].action)
 }
 
 /// Whether there is a path from `G` back to `S`.

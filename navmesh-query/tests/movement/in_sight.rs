@@ -106,7 +106,9 @@ fn a_shut_door_hides_the_target_even_from_a_body_that_opens_doors() {
 #[test]
 fn a_walled_in_target_gives_the_closest_place_and_names_the_wall() {
     let scene = hut('#');
-    let harness = Harness::of(&scene);
+    let mut harness = Harness::of(&scene);
+    // Without a roof, a higher jump would be a remedy.
+    harness.write(Write::new().fill([4, 3, 1], [8, 3, 5], "stone"));
     let trip = to_chest(&scene, 4.0);
     let path = harness.path(&player(), &trip);
     assert_eq!((path.status, path.missing.len()), (Status::Closest, 0));

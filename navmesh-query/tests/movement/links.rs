@@ -189,3 +189,31 @@ fn a_trip_among_many_links_costs_what_its_best_chain_of_walks_and_links_does() {
         assert!(excess.iter().sum::<f64>() < 0.02 * excess.len() as f64, "{multiplier}: {excess:.3?}");
     }
 }
+
+#[test]
+fn a_links_own_cost_replaces_its_length_and_its_label_multiplies_that() {
+    let mut toll = link(islands().mark('A'), islands().mark('B'), "toll", true);
+    toll.cost = Some(20.0);
+    let scene = islands().link(toll);
+    for (options, cost) in
+        [(player(), 24.0), (costing(&[("toll", 0.5)]), 14.0), (with(|o| o.smooth = true), 24.0)]
+    {
+        let path = Harness::of(&scene).compute(&options, &Trip::new(scene.mark('S'), scene.mark('G')));
+        assert_near(path.cost, cost, 1e-6);
+        assert_near(path.length, 9.0, 1e-6);
+    }
+}
+
+#[test]
+fn a_cheap_link_is_taken_although_it_starts_the_wrong_way_and_a_costly_one_is_not() {
+    let trip = Trip::new([0.5, 1.0, 0.5], [199.5, 1.0, 0.5]);
+    for (price, cost) in [(0.0, 13.0), (5.0, 18.0), (500.0, 199.0)] {
+        let mut portal = LinkSpec::new([-8.5, 1.0, 0.5], [195.5, 1.0, 0.5]);
+        portal.cost = Some(price);
+        let harness = built(Write::new().fill([-10, 0, 0], [199, 0, 3], "stone").link("portal", portal));
+        let terrain = with(|o| o.terrain = Some(navmesh_query::Terrain::default()));
+        for options in [player(), with(|o| o.mode = navmesh_query::Mode::Swim), terrain] {
+            assert_near(harness.compute(&options, &trip).cost, cost, 0.05);
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use navmesh_build::{Body, CachedCluster, Effort, TileCache, TileRequest, build_cluster};
+use navmesh_build::{Body, CachedCluster, Effort, Opens, TileCache, TileRequest, build_cluster};
 use navmesh_query::{Limits, Navigator, QueryError, Trip};
 use navmesh_world::internal::{BlockBox, ChunkCoord};
 use navmesh_world::{Part, World, Write};
@@ -62,8 +62,13 @@ pub fn random_history(case: &mut RandomCase, length: usize) -> Vec<World> {
 #[test]
 fn after_any_edits_in_any_order_each_cluster_equals_a_fresh_build() {
     let cache = TileCache::new(CACHE_BYTES);
-    for seed in seeds(30) {
-        let mut case = RandomCase::new(seed, 20);
+    for seed in seeds(40) {
+        let case = RandomCase::new(seed, 20);
+        let mut case = match seed % 4 {
+            0 | 1 => case,
+            2 => case.with_mob(),
+            _ => case.with_mob().with_trenches(),
+        };
         let body = options_of(&case.walker).body().unwrap();
         let floors: &[Arc<str>] =
             &["gravel".into(), "sand".into(), "stone_slab".into()][..case.pick(&[0, 0, 3])];
@@ -71,7 +76,11 @@ fn after_any_edits_in_any_order_each_cluster_equals_a_fresh_build() {
         for (step, world) in random_history(&mut case, 20).iter().enumerate() {
             // A cluster that no query enters falls behind.
             for at in area.chunks().filter(|_| case.pick(&[true, true, false])) {
-                let cluster = cached(&cache, TileRequest { world, body: &body, floors, patterns: &[] }, at);
+                let cluster = cached(
+                    &cache,
+                    TileRequest { world, body: &body, opens: Opens::BY_HAND, floors, patterns: &[] },
+                    at,
+                );
                 // A tile labels only the floors that it has itself.
                 let chunks: Vec<_> = at.tile().blocks(0).chunks().filter_map(|at| world.chunk(at)).collect();
                 let blocks = || {
@@ -104,7 +113,8 @@ fn after_any_edits_in_any_order_each_cluster_equals_a_fresh_build() {
 #[test]
 fn after_any_edits_in_any_order_each_answer_equals_that_of_an_empty_cache() {
     for seed in seeds(8) {
-        let mut case = RandomCase::new(seed, 52);
+        let case = RandomCase::new(seed, 52);
+        let mut case = if seed % 2 == 0 { case } else { case.with_mob() };
         let mut options = options_of(&case.walker);
         options.costs.extend(
             case.pick(&[None, Some(("soul_sand", 3.0))]).map(|(label, cost)| (label.to_owned(), cost)),
@@ -133,7 +143,12 @@ fn plain() -> World {
 
 fn ids(cache: &TileCache, world: &World, body: &Body) -> Vec<u64> {
     let chunks = ORIGIN.tile().blocks(0).chunks();
-    chunks.map(|at| cached(cache, TileRequest { world, body, floors: &[], patterns: &[] }, at).id()).collect()
+    chunks
+        .map(|at| {
+            cached(cache, TileRequest { world, body, opens: Opens::BY_HAND, floors: &[], patterns: &[] }, at)
+                .id()
+        })
+        .collect()
 }
 
 #[test]
@@ -161,8 +176,11 @@ fn more_edits_than_a_tile_remembers_rebuild_it_whole() {
     for step in 0..300 {
         world = world.apply(&Write::new().set([28, 1, 28], ["stone", "air"][step % 2])).unwrap().0;
     }
-    let cluster =
-        cached(&cache, TileRequest { world: &world, body: &body, floors: &[], patterns: &[] }, ORIGIN);
+    let cluster = cached(
+        &cache,
+        TileRequest { world: &world, body: &body, opens: Opens::BY_HAND, floors: &[], patterns: &[] },
+        ORIGIN,
+    );
     assert!(**cluster == build_cluster(&world, ORIGIN, &body, &[]).unwrap());
 }
 

@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use glam::DVec3;
-use navmesh_query::{Action, Options, Path, Status, Trip};
+use navmesh_query::{Mode, Options, Path, Status, Trip};
 use navmesh_world::World;
 use voxnav_fixtures::RandomCase;
-use voxnav_fixtures::oracle::{Column, Judge, Walker};
+use voxnav_fixtures::oracle::{Column, Judge, Solid, Walker};
 
 use crate::harness::{Harness, judged_waypoints, listing, move_of, walker_of};
 use crate::seeded::Faults;
@@ -19,12 +19,13 @@ const TOUCH: f64 = 1e-5;
 pub struct VolumeJudge<'w> {
     world: &'w World,
     pub walker: Walker,
+    mode: Mode,
     columns: RefCell<HashMap<[i32; 2], Column>>,
 }
 
 impl<'w> VolumeJudge<'w> {
     pub fn new(world: &'w World, options: &Options) -> Self {
-        Self { world, walker: walker_of(options), columns: RefCell::default() }
+        Self { world, walker: walker_of(options), mode: options.mode, columns: RefCell::default() }
     }
 
     /// Whether `is` holds for any column within `reach` of a point.
@@ -32,9 +33,7 @@ impl<'w> VolumeJudge<'w> {
         let [xs, zs] = [at.x, at.z].map(|v| (v - reach).floor() as i32..=(v + reach).floor() as i32);
         let mut columns = self.columns.borrow_mut();
         xs.flat_map(|x| zs.clone().map(move |z| [x, z])).any(|[x, z]| {
-            is(columns
-                .entry([x, z])
-                .or_insert_with(|| Column::read(self.world, x, z, self.walker.can_open_doors)))
+            is(columns.entry([x, z]).or_insert_with(|| Column::read_for(self.world, x, z, &self.walker)))
         })
     }
 
@@ -68,7 +67,7 @@ impl<'w> VolumeJudge<'w> {
 
     /// Whether the body fits, with its feet in water.
     pub fn floats_at(&self, at: DVec3) -> bool {
-        self.fits(at) && self.any(at, 0.0, |column| column.has("water", at.y + TOUCH, at.y + 0.11))
+        self.fits(at) && self.any(at, TOUCH, |column| column.has("water", at.y + TOUCH, at.y + 0.11))
     }
 
     /// Whether the body fits in water, or beside and just above it, as it is on its way up a bank.
@@ -76,6 +75,18 @@ impl<'w> VolumeJudge<'w> {
         let has_water =
             self.any(at, self.walker.radius + 0.5, |column| column.has("water", at.y - 1.01, at.y + 0.01));
         self.fits(at) && has_water && !self.touches(at, "lava")
+    }
+
+    /// Whether there is water at least 2 deep within 16 under a place, and no solid above it.
+    fn is_over_deep_water(&self, at: DVec3) -> bool {
+        self.any(at, 0.0, |column| {
+            let has_water = |y: f64| column.has("water", y, y + 1.0);
+            let mut cells = (0..=17).map(|down| at.y.floor() - f64::from(down));
+            cells.find(|&y| has_water(y)).is_some_and(|y| {
+                let is_between = |solid: &Solid| solid.max[1] > y - 1.0 && solid.min[1] < at.y;
+                at.y - y <= 17.0 + TOUCH && has_water(y - 1.0) && !column.solids.iter().any(is_between)
+            })
+        })
     }
 
     /// Holds walks to every rule of the judge, and looks for overlaps on the rest every fiftieth of a block.
@@ -94,13 +105,21 @@ impl<'w> VolumeJudge<'w> {
                 return Err(format!("{violation}, counted from waypoint {walk_start}"));
             }
             walk_start = index;
-            let Some(action) = action else { break };
+            if action.is_none() {
+                break;
+            }
             let [from, to] = [index - 1, index].map(|at| DVec3::from(waypoints[at].position));
             let count = (from.distance(to) * 50.0).ceil().max(1.0);
             let mut points = (0..=count as u32).map(|at| from.lerp(to, f64::from(at) / count));
-            if let Some(at) =
-                points.find(|&at| !if action == Action::Fly { self.flies_at(at) } else { self.swims_at(at) })
-            {
+            let is_upright = from.with_y(to.y).distance(to) < TOUCH && to.y < from.y;
+            let is_run_out = from.y == to.y && from.distance(to) <= 2.0 * self.walker.radius + 1.5;
+            let is_dive = (is_upright || is_run_out) && self.is_over_deep_water(to.with_y(from.y));
+            let can_be_at = |at: DVec3| match self.mode {
+                Mode::Fly => self.flies_at(at),
+                Mode::Aquatic => self.floats_at(at),
+                _ => self.swims_at(at) || is_dive && self.fits(at) && !self.touches(at, "lava"),
+            };
+            if let Some(at) = points.find(|&at| !can_be_at(at)) {
                 return Err(format!("the body cannot be at {at} on the way to waypoint {index}"));
             }
         }

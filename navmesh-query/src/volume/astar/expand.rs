@@ -9,7 +9,7 @@ use crate::geometry::bits::set_bits;
 use crate::navmesh::PolygonRef;
 use crate::volume::cell::{BoxRef, Cell, Goal, Location};
 use crate::volume::nav_volume::NavVolume;
-use crate::volume::water_entry::WaterEntry;
+use crate::volume::water_entry::{Shore, WaterEntry};
 
 /// Multiplies the cost of walking under water, so that a swimmer would rather swim.
 const WADING_PENALTY: f64 = 1.25;
@@ -60,7 +60,7 @@ impl Search {
             }
             Cell::Ground(polygon) => self.relax_polygons(volume, &parent, polygon)?,
         }
-        if volume.swims() {
+        if volume.walks() {
             self.relax_water_entries(volume, &parent)?;
         }
         Ok(())
@@ -188,31 +188,56 @@ impl Search {
         Ok(())
     }
 
-    /// On each shore, takes the first entry that the body can cross. Sweeping the body is slow, so it is done last.
     fn relax_water_entries(&mut self, volume: &mut NavVolume, parent: &Parent) -> Result<()> {
         let here = parent.location;
         for shore in volume.shores_of(here.cell)? {
-            let cell = shore.across_from(here.cell);
-            if self.best_nodes.get(volume, cell).is_closed() || !volume.may_pass(here.cell, cell) {
-                continue;
+            if self.may_cross(volume, here.cell, shore)? {
+                let candidates = volume.candidate_entries(shore, here.point, parent.goal.point);
+                self.relax_shore(volume, parent, shore, candidates)?;
             }
-            volume.mesh.context.budget.tick(4)?;
-            let water_cost = volume.cost_per_block(Cell::Free(shore.water));
-            let successor = |WaterEntry { land, water }| {
-                let (departure, point) = if cell.is_ground() { (water, land) } else { (land, water) };
-                let entry = CellEntry { location: Location { cell, point }, departure };
-                (parent.successor(entry, WATER_ENTRY_COST + water_cost * departure.distance(point)), entry)
-            };
-            for candidate in volume.candidate_entries(shore, here.point, parent.goal.point) {
-                let (node, _) = successor(candidate);
-                if !self.improves(volume, &node) {
-                    break;
+        }
+        if here.cell.is_ground() {
+            for shore in volume.high_shores_of(here.cell)? {
+                if self.may_cross(volume, here.cell, shore)? {
+                    let candidates = volume.candidate_dives(shore, here.point, parent.goal.point)?;
+                    self.relax_shore(volume, parent, shore, candidates)?;
                 }
-                if let Some(validated) = volume.validated_entry(candidate, here.cell)? {
-                    let (node, entry) = successor(validated);
-                    self.relax(volume, node, entry);
-                    break;
-                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the cell across a shore is allowed, and not closed yet.
+    fn may_cross(&mut self, volume: &mut NavVolume, from: Cell, shore: Shore) -> Result<bool> {
+        let cell = shore.across_from(from);
+        let may_cross = !self.best_nodes.get(volume, cell).is_closed() && volume.may_pass(from, cell);
+        volume.mesh.context.budget.tick(4 * usize::from(may_cross)).map(|()| may_cross)
+    }
+
+    /// Takes the first entry that the body can cross. Sweeping the body is slow, so it is done last.
+    fn relax_shore(
+        &mut self,
+        volume: &mut NavVolume,
+        parent: &Parent,
+        shore: Shore,
+        candidates: Vec<WaterEntry>,
+    ) -> Result<()> {
+        let cell = shore.across_from(parent.location.cell);
+        let water_cost = volume.cost_per_block(Cell::Free(shore.water));
+        let successor = |WaterEntry { land, water }| {
+            let (departure, point) = if cell.is_ground() { (water, land) } else { (land, water) };
+            let entry = CellEntry { location: Location { cell, point }, departure };
+            (parent.successor(entry, WATER_ENTRY_COST + water_cost * departure.distance(point)), entry)
+        };
+        for candidate in candidates {
+            let (node, _) = successor(candidate);
+            if !self.improves(volume, &node) {
+                break;
+            }
+            if let Some(validated) = volume.validated_entry(candidate, parent.location.cell)? {
+                let (node, entry) = successor(validated);
+                self.relax(volume, node, entry);
+                break;
             }
         }
         Ok(())

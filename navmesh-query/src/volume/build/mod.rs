@@ -44,6 +44,6 @@ pub(super) fn build_section(
         // The error names the corner of the tile.
         return Err(QueryError::TooComplex { x: at.x >> 1 << 5, z: at.z >> 1 << 5 });
     };
-    let medium = if context.rules.mode == Mode::Swim { Labels::WATER } else { Labels::NONE };
+    let medium = if context.rules.mode == Mode::Fly { Labels::NONE } else { Labels::WATER };
     Ok(assemble(&free_space, medium, &shapes))
 }

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::IVec3;
-use navmesh_build::Body;
 use navmesh_build::units::UNIT;
+use navmesh_build::{Body, Opens};
 use navmesh_world::internal::{Block, Chunk, ChunkCoord, Cuboid, flag};
 
 use super::SWIM_DEPTH;
@@ -45,6 +45,7 @@ pub(super) fn rasterize(context: &mut QueryContext, at: IVec3, key: &SectionKey)
         at,
         body,
         passable: &key.passable,
+        opens: context.blocks.opened(),
         lava_role: if flies { Role::Closes } else { Role::LAVA },
         solid: ColumnMasks::default(),
         water: ColumnMasks::default(),
@@ -83,6 +84,7 @@ struct BlockRasterizer<'a> {
     body: Body,
     /// See [`SectionKey::passable`].
     passable: &'a [Arc<str>],
+    opens: Option<Opens>,
     lava_role: Role,
     solid: ColumnMasks,
     water: ColumnMasks,
@@ -133,10 +135,10 @@ impl BlockRasterizer<'_> {
                     self.solid[column_index(x)][column_index(z)] |= shifted(full_cubes);
                     self.water[column_index(x)][column_index(z)] |= shifted(masks.water[column]);
                     for y in set_bits((masks.special[column] & wanted).into()) {
-                        self.add_block(
-                            section.block(chunk_x, y, chunk_z),
-                            IVec3::new(x, bottom + y as i32, z),
-                        );
+                        let (block, y) = (section.block(chunk_x, y, chunk_z), bottom + y as i32);
+                        let below = || chunk.block(chunk_x, 16 * self.at.y + y - 1, chunk_z);
+                        let is_opened = self.opens.as_ref().is_some_and(|opens| opens.block(block, below));
+                        self.add_block(block, IVec3::new(x, y, z), is_opened);
                     }
                     for y in set_bits(if has_named { (wanted & !masks.solid[column]).into() } else { 0 }) {
                         self.add_if_named(
@@ -164,7 +166,7 @@ impl BlockRasterizer<'_> {
     }
 
     /// `offset` is from the section's corner.
-    fn add_block(&mut self, block: &Block, offset: IVec3) {
+    fn add_block(&mut self, block: &Block, offset: IVec3, is_opened: bool) {
         let shift = block.shift(self.at.x * 16 + offset.x, self.at.z * 16 + offset.z);
         let mut add = |role: Role, cuboids: &[Cuboid]| {
             for cuboid in cuboids {
@@ -174,8 +176,8 @@ impl BlockRasterizer<'_> {
                     .extend(grown.intersection(IntAabb::SECTION).map(|bounds| Shape { role, bounds }));
             }
         };
-        add(Role::Closes, if self.body.opens_doors { &block.open_boxes } else { &block.boxes });
-        if self.body.opens_doors && block.flags & flag::DOOR != 0 {
+        add(Role::Closes, if is_opened { &block.open_boxes } else { &block.boxes });
+        if is_opened {
             add(Role::DOOR, &block.boxes);
         }
         add(self.lava_role, block.lava().as_slice());

@@ -91,7 +91,7 @@ struct Boundaries {
 impl Boundary {
     /// A portal is one if some but not all of a path through it costs less than `unit_cost`.
     fn at(mesh: &NavMesh, from: PolygonRef, portal: &WorldPortal, unit_cost: f64) -> Option<Self> {
-        let has_length = portal.traversal.depth > 0 || portal.traversal.is_climb();
+        let has_length = portal.traversal.depth > 0 || portal.traversal.is_point();
         let (before, after) = (mesh.unit_cost(from), mesh.unit_cost(portal.to));
         let across = if has_length { mesh.traversal_cost(portal.slot, portal.traversal) } else { before };
         let least = before.min(across).min(after);
@@ -99,7 +99,7 @@ impl Boundary {
         if least >= unit_cost || most < unit_cost || most == NEVER {
             return None;
         }
-        let [a, b] = if portal.traversal.is_climb() {
+        let [a, b] = if portal.traversal.is_point() {
             let climb_node = if mesh.polygon(from).is_climb_node() { from } else { portal.to };
             [mesh.climb_node_point(climb_node), portal.foot()]
         } else {

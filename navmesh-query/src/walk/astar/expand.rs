@@ -153,7 +153,7 @@ impl AStar<'_> {
             return None;
         }
         let traversal = portal.traversal;
-        if traversal.is_climb() {
+        if traversal.is_point() {
             return Some((
                 Via::Climb(at),
                 self.f_at_apex(node, node.funnel_after_climb(mesh, &portal)) as f32,

@@ -105,7 +105,7 @@ impl Heuristic {
     /// Lowers the heuristic so that it holds for paths from `start` that take off-mesh links.
     pub fn allow_for_links(&mut self, mesh: &NavMesh, start: DVec2) {
         // Only a link that is cheaper than all ground can beat the straight line.
-        if !mesh.has_links || mesh.context.costs.cheapest_requested() >= self.least_unit_cost {
+        if !mesh.has_links || mesh.least_link_cost() >= self.least_unit_cost {
             return;
         }
         let links = self.cheap_links(mesh);
@@ -135,10 +135,12 @@ impl Heuristic {
         let slack = 2.0 * end_reach * self.least_unit_cost;
         let mut links = Vec::new();
         for link in mesh.context.world.links() {
-            let unit_cost = mesh.context.costs.link(link.label.as_deref());
-            if unit_cost < self.least_unit_cost {
+            let length = link.from.distance(link.to) * SCALE;
+            let cost = link.cost.map_or(length, |cost| cost * SCALE)
+                * mesh.context.costs.link(link.label.as_deref());
+            if cost < length * self.least_unit_cost {
                 let [from, to] = [link.from, link.to].map(|end| end.xz() * SCALE);
-                let cost = (link.from.distance(link.to) * SCALE * unit_cost - slack).max(0.0);
+                let cost = (cost - slack).max(0.0);
                 let directed = |start, end| CheapLink { start, cost, on_foot_after: self.estimate(end) };
                 links.push(directed(from, to));
                 links.extend(link.bidirectional.then(|| directed(to, from)));

@@ -75,7 +75,7 @@ impl Node {
         Funnel::at(bend.point + across, bend.cost + crossing_cost(mesh, portal), unit_cost)
     }
 
-    /// The funnel after a climb out of the polygon.
+    /// The funnel after a portal that is a point: a piece of a climb, or of a corner jump.
     pub fn funnel_after_climb(&self, mesh: &NavMesh, portal: &WorldPortal) -> Funnel {
         let foot = portal.foot();
         let climb_node = mesh.climb_node_point(portal.to);
@@ -84,7 +84,7 @@ impl Node {
             Funnel::at(point, cost, mesh.unit_cost(portal.to))
         };
         match portal.traversal.kind {
-            TraversalKind::ClimbOn => {
+            TraversalKind::ClimbOn | TraversalKind::TakeOff => {
                 arrive(climb_node, self.cost_to(mesh, foot) + TIE_BREAK, climb_node.distance(foot))
             }
             TraversalKind::Climb => {
@@ -95,8 +95,10 @@ impl Node {
                     f64::from(rise).abs() + self.funnel.apex.distance(climb_node),
                 )
             }
-            TraversalKind::ClimbOff => arrive(foot, self.funnel.cost, self.funnel.apex.distance(foot)),
-            TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => unreachable!("not a climb"),
+            TraversalKind::ClimbOff | TraversalKind::CornerJump => {
+                arrive(foot, self.funnel.cost, self.funnel.apex.distance(foot))
+            }
+            TraversalKind::Walk | TraversalKind::Mount | TraversalKind::Jump => unreachable!("not a point"),
         }
     }
 
@@ -118,10 +120,12 @@ pub(crate) fn is_passable(mesh: &NavMesh, portal: &WorldPortal) -> bool {
 pub(crate) fn crossing_cost(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
     let tie_break = match portal.traversal.kind {
         TraversalKind::Walk => 0.0,
-        TraversalKind::Jump => TIE_BREAK + mesh.context.costs.gap_price,
-        TraversalKind::Mount | TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => {
-            TIE_BREAK
-        }
+        TraversalKind::Jump | TraversalKind::CornerJump => TIE_BREAK + mesh.context.costs.gap_price,
+        TraversalKind::Mount
+        | TraversalKind::TakeOff
+        | TraversalKind::ClimbOn
+        | TraversalKind::Climb
+        | TraversalKind::ClimbOff => TIE_BREAK,
     };
     f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + tie_break
 }

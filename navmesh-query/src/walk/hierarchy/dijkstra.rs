@@ -225,7 +225,7 @@ impl Ground<'_> {
         if !is_passable(mesh, &portal) {
             return Funnel::at(funnel.apex, NEVER, unit_cost);
         }
-        if portal.traversal.is_climb() {
+        if portal.traversal.is_point() {
             let polygon = PolygonRef { slot, index: parent.polygon };
             return Node { funnel, via: Via::Start, polygon, parent: NO_NODE }
                 .funnel_after_climb(mesh, &portal);

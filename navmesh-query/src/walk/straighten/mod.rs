@@ -10,6 +10,7 @@
 //! The first five make a [`Route`], and the last makes the `Path` that a query answers.
 
 mod double_steps;
+mod lead_in;
 pub mod natural;
 mod portals;
 mod shortcut;

@@ -100,7 +100,8 @@ impl Channel {
             TraversalKind::Climb => {
                 push_fixed(to_climb_node(), portal.to, stretch_of_traversal(mesh, &portal))
             }
-            TraversalKind::ClimbOff => {
+            TraversalKind::TakeOff => push_fixed(portal.foot(), from, Stretch::walking(mesh, from)),
+            TraversalKind::ClimbOff | TraversalKind::CornerJump => {
                 push_fixed(portal.foot(), portal.to, stretch_of_traversal(mesh, &portal))
             }
         }
@@ -153,10 +154,10 @@ fn stretch_across(mesh: &NavMesh, portal: &WorldPortal, before: Stretch) -> Stre
 }
 
 /// The stretch across a portal that is more than a line.
-fn stretch_of_traversal(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
+pub(super) fn stretch_of_traversal(mesh: &NavMesh, portal: &WorldPortal) -> Stretch {
     let action = match portal.traversal.kind {
         TraversalKind::Walk | TraversalKind::Mount => Action::Walk,
-        TraversalKind::Jump => Action::Jump,
+        TraversalKind::Jump | TraversalKind::TakeOff | TraversalKind::CornerJump => Action::Jump,
         TraversalKind::ClimbOn | TraversalKind::Climb | TraversalKind::ClimbOff => Action::Climb,
     };
     Stretch {

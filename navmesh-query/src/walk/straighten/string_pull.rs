@@ -163,7 +163,9 @@ impl PortalPair {
             | TraversalKind::Jump
             | TraversalKind::ClimbOn
             | TraversalKind::Climb
-            | TraversalKind::ClimbOff => false,
+            | TraversalKind::ClimbOff
+            | TraversalKind::TakeOff
+            | TraversalKind::CornerJump => false,
         }
     }
 

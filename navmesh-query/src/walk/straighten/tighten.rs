@@ -31,7 +31,7 @@ impl Gate {
     #[inline]
     fn of(step: Step) -> Self {
         let (left, right) = match &step {
-            Step::Portal(portal) if portal.traversal.is_climb() => (portal.foot(), portal.foot()),
+            Step::Portal(portal) if portal.traversal.is_point() => (portal.foot(), portal.foot()),
             Step::Portal(portal) => portal.ends(&portal.line()),
             Step::Link(link) => (link.from.point, link.from.point),
         };

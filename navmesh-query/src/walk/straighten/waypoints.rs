@@ -88,8 +88,7 @@ fn append(path: &mut Path, waypoint: Waypoint, unit_cost: f64) -> Result<()> {
 fn merge_climbs(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>) -> Result<()> {
     if let [.., start, middle, end] = &waypoints[..]
         && is_one_climb(start, middle, end)
-        && BodySweep::new(&mut mesh.context)
-            .is_climbable_at(DVec3::from(middle.position) + DVec3::Y * SKIN)?
+        && BodySweep::new(&mut mesh.context).has_hold(DVec3::from(middle.position) + DVec3::Y * SKIN)?
     {
         waypoints.swap_remove(waypoints.len() - 2);
     }

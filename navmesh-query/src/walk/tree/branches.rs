@@ -224,7 +224,7 @@ impl Branches {
         #[cfg(test)]
         self.origins.insert(self.all.len() as u32, (parent, *portal));
         let parent = *self.get(parent);
-        if portal.traversal.is_climb() {
+        if portal.traversal.is_point() {
             return self.close_at(mesh, portal.to, self.after_climb(mesh, &parent, portal));
         }
         let ends = inner_ends(portal);

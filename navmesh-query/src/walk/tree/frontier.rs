@@ -156,7 +156,7 @@ impl Frontier {
             let entry = &self.entries[bound.entry as usize];
             if std::mem::replace(rank, Rank::Gone) == Rank::Bound
                 && let Entry::Portal { parent, portal } = entry
-                && !portal.traversal.is_climb()
+                && !portal.traversal.is_point()
             {
                 if !is_passable(mesh, portal) || branches.is_hopeless(mesh, *parent, portal) {
                     continue;
@@ -206,7 +206,7 @@ impl Frontier {
         portal: WorldPortal,
     ) -> WorldPortal {
         let branch = branches.get(parent);
-        if portal.traversal.is_climb()
+        if portal.traversal.is_point()
             || portal.high - portal.low <= WIDEST_BEND
             || goes_straight(mesh, branch, &portal)
         {
@@ -230,7 +230,7 @@ impl Frontier {
         let view = &*mesh;
         let cone = branches.cone(view, branch);
         view.portals(branch.polygon, |portal| {
-            if !portal.traversal.is_climb() {
+            if !portal.traversal.is_point() {
                 if portal.to != branch.barred {
                     self.add_portal(cone, parent, portal);
                 }

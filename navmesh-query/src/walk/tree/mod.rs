@@ -24,6 +24,7 @@ use self::arrivals::Arrivals;
 use self::branches::Branches;
 use self::frontier::Frontier;
 use super::astar::goal::{Ball, Goal, GoalPlace};
+use super::holds::is_climbing;
 use super::reachability::Reachability;
 use super::straighten::straight_line::straight_route;
 use crate::api::error::Result;
@@ -107,7 +108,7 @@ pub(crate) struct SearchTree {
 
 impl SearchTree {
     /// The tree of a plain walker at a position. Any other body has none, nor has one that must first find its way out
-    /// of forbidden ground.
+    /// of forbidden ground or off a ladder.
     pub fn at(mesh: &mut NavMesh, position: DVec3) -> Result<Option<Self>> {
         if mesh.context.rules.mode != Mode::Walk || mesh.context.rules.terrain.is_some() {
             return Ok(None);
@@ -116,6 +117,9 @@ impl SearchTree {
         else {
             return Ok(None);
         };
+        if is_climbing(mesh, position, Some(start))? {
+            return Ok(None);
+        }
         let mut tree = Self {
             start,
             branches: Branches::rooted_at(mesh, start),
