@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use glam::DVec2;
+use navmesh_build::Opens;
 use navmesh_query::internal::tolerances::in_blocks;
 use navmesh_query::{Mode, Options, QueryError};
 use navmesh_world::internal::block_label;
@@ -36,6 +37,8 @@ pub(super) struct Profile {
     pub height: f64,
     /// The highest rise.
     pub step: f64,
+    /// The highest rise that needs no jump.
+    pub auto_step: f64,
     /// The longest fall.
     pub drop: f64,
     /// Its walking and sprinting speeds.
@@ -47,6 +50,9 @@ pub(super) struct Profile {
     pub turn: DVec2,
     pub flies: bool,
     pub swims: bool,
+    pub climbs_walls: bool,
+    /// The doors that it opens, if it opens any.
+    pub opens: Option<Opens>,
     /// The hash of its group's name, or 0.
     pub group: u64,
     pub costs: CostClasses,
@@ -70,13 +76,16 @@ impl Profile {
             radius,
             height,
             step,
+            auto_step: options.auto_step(),
             drop: options.max_fall().max(step),
             walk,
             sprint: walk.max(sprint),
             braking: walk * spec.movement.deceleration / 2.0,
             turn: DVec2::from_angle(spec.movement.max_turn.to_radians()),
             flies: spec.can_fly || options.mode == Mode::Fly,
-            swims: spec.can_swim || options.mode == Mode::Swim,
+            swims: spec.can_swim || matches!(options.mode, Mode::Swim | Mode::Aquatic),
+            climbs_walls: body.climbs_walls,
+            opens: options.can_open_doors.then(|| options.opened()),
             group: spec
                 .steering
                 .group
@@ -94,7 +103,16 @@ impl Profile {
 
     /// How it gets about when it does not fly.
     pub fn ground_mode(&self) -> Mode {
-        if self.swims { Mode::Swim } else { Mode::Walk }
+        match (self.is_aquatic(), self.swims) {
+            (true, _) => Mode::Aquatic,
+            (false, true) => Mode::Swim,
+            (false, false) => Mode::Walk,
+        }
+    }
+
+    /// Whether it never leaves the water.
+    pub fn is_aquatic(&self) -> bool {
+        self.spec.options.mode == Mode::Aquatic
     }
 
     /// Whether its paths keep off a label.

@@ -10,6 +10,7 @@ mod flight;
 mod following;
 mod hordes;
 mod interruptions;
+mod mobs;
 mod orders;
 mod random;
 mod riding;

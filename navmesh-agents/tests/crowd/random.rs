@@ -26,16 +26,24 @@ fn spec_of(case: &RandomCase) -> AgentSpec {
         options.jump_height = walker.jump_height;
         options.can_climb = walker.can_climb;
         options.can_open_doors = walker.can_open_doors;
+        options.step_height = walker.step_height;
+        options.max_gap = walker.max_gap;
+        options.can_climb_walls = walker.can_climb_walls;
+        options.opens = walker.opens;
         options.costs = walker.costs;
     })
 }
 
 /// Sends agents between random places, `together` at a time. Gives the trips taken, and those that failed.
 fn travel(seeds: Range<u64>, together: usize) -> (usize, Vec<String>) {
+    travel_in(seeds, together, |seed| RandomCase::new(seed, 14))
+}
+
+fn travel_in(seeds: Range<u64>, together: usize, case: fn(u64) -> RandomCase) -> (usize, Vec<String>) {
     let mut taken = 0;
     let mut failures = Vec::new();
     for seed in seeds {
-        let mut case = RandomCase::new(seed, 14);
+        let mut case = case(seed);
         let mut stage = Stage::new(case.sketch.world());
         let walker = case.walker.clone();
         let places = case.places(&Judge::new(&stage.world, &walker), 24, 8);
@@ -72,6 +80,20 @@ fn travel(seeds: Range<u64>, together: usize) -> (usize, Vec<String>) {
 #[test]
 fn every_trip_that_is_accepted_arrives_without_a_long_fall() {
     let (taken, failures) = travel(seeds(), 1);
+    assert!(
+        taken > 0 && failures.is_empty(),
+        "{} of {taken} failed:\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
+}
+
+#[test]
+fn those_of_mobs_too() {
+    let (taken, failures) = travel_in(seeds(), 1, |seed| {
+        let case = RandomCase::new(seed, 14).with_mob();
+        if seed.is_multiple_of(2) { case } else { case.with_trenches() }
+    });
     assert!(
         taken > 0 && failures.is_empty(),
         "{} of {taken} failed:\n{}",

@@ -9,7 +9,7 @@ use navmesh_agents::{
 };
 use navmesh_query::{Limits, Navigator, Options, Trip};
 use navmesh_world::{MissingChunks, World, Write};
-use voxnav_fixtures::oracle::Column;
+use voxnav_fixtures::oracle::{Column, Walker};
 
 pub struct Stage {
     pub world: World,
@@ -17,8 +17,11 @@ pub struct Stage {
     pub crowd: Crowd,
     pub paths: Watchlist,
     pub events: Vec<AgentEvent>,
-    columns: HashMap<(i32, i32, bool), Column>,
+    columns: HashMap<ColumnKey, Column>,
 }
+
+/// x, z, and the options that decide which doors are solid.
+type ColumnKey = (i32, i32, bool, Option<Vec<String>>);
 
 pub fn spec(change: impl FnOnce(&mut AgentSpec)) -> AgentSpec {
     let mut spec = AgentSpec::default();
@@ -110,13 +113,17 @@ impl Stage {
     pub fn collides(&mut self, id: &str, at: DVec3) -> bool {
         let options = &self.crowd.spec(id).unwrap().options;
         let wide = options.radius - 1e-5;
-        let opens = options.can_open_doors;
+        let walker = Walker {
+            can_open_doors: options.can_open_doors,
+            opens: options.opens.clone(),
+            ..Walker::default()
+        };
         let (min, max) =
             (at - DVec3::new(wide, -2e-4, wide), at + DVec3::new(wide, options.height - 2e-4, wide));
         let (first, last) = ((min - 0.25).floor().as_ivec3(), (max + 0.25).floor().as_ivec3());
         (first.x..=last.x).flat_map(|x| (first.z..=last.z).map(move |z| (x, z))).any(|(x, z)| {
-            let column =
-                self.columns.entry((x, z, opens)).or_insert_with(|| Column::read(&self.world, x, z, opens));
+            let known = self.columns.entry((x, z, walker.can_open_doors, walker.opens.clone()));
+            let column = known.or_insert_with(|| Column::read_for(&self.world, x, z, &walker));
             let mut solids = column.solids.iter().filter(|solid| solid.obstructs);
             solids.any(|solid| min.cmplt(solid.max.into()).all() && max.cmpgt(solid.min.into()).all())
         })

@@ -20,6 +20,8 @@ const PROBE_DEPTH: f64 = 32.0;
 const PLUNGE: f64 = 0.5;
 /// A body that rises this much higher than it can step was thrown, and has not jumped.
 const THROWN: f64 = 0.6;
+/// How high a long jump on to a higher floor goes.
+const HIGHEST_LEAP: f64 = 2.0;
 
 /// What a body has done since something last held it up.
 pub(super) struct Fall {
@@ -31,11 +33,13 @@ pub(super) struct Fall {
     has_begun: bool,
     /// Whether this fall has had its event.
     has_emitted: bool,
+    /// Whether it began as a jump across a gap, whose rise is the body's own.
+    is_leap: bool,
 }
 
 impl Fall {
     pub fn from_height(height: f64) -> Self {
-        Self { from: height, peak: height, has_begun: false, has_emitted: false }
+        Self { from: height, peak: height, has_begun: false, has_emitted: false, is_leap: false }
     }
 
     /// Notes that what it left has carried it up or down.
@@ -48,7 +52,7 @@ impl Fall {
 impl Agent {
     /// Starts a jump whose top is a little over `height`.
     pub(super) fn start_jump(&mut self, height: f64) {
-        self.motion.rise = (2.0 * GRAVITY * (height + JUMP_CLEARANCE)).sqrt() + GRAVITY;
+        self.motion.rise = (2.0 * GRAVITY * (height + JUMP_CLEARANCE).max(0.0)).sqrt() + GRAVITY;
         self.motion.jumps = true;
     }
 
@@ -89,6 +93,7 @@ impl Agent {
             && self.phase == Phase::Ground
             && !self.profile.flies
             && !self.is_buried
+            && !self.is_holding
             && !self.is_committed()
     }
 
@@ -115,10 +120,13 @@ impl Agent {
         let stance = if is_reported { start } else { self.stance };
         let is_carried = self.is_aloft()
             || self.is_buried
+            || self.is_holding && self.profile.climbs_walls
             || is_reported && self.profile.flies
             || match made {
                 Some(MoveKind::Link) => true,
-                Some(MoveKind::Climb | MoveKind::Fly | MoveKind::Swim) => !is_reported,
+                // A dive is a fall that the path means.
+                Some(MoveKind::Swim) => !is_reported || self.is_committed(),
+                Some(MoveKind::Climb | MoveKind::Fly) => !is_reported,
                 Some(MoveKind::Walk | MoveKind::Jump) | None => false,
             };
         if is_carried || stance.is_grounded() && !self.fall.has_begun {
@@ -140,7 +148,9 @@ impl Agent {
         let fall = &mut self.fall;
         fall.has_begun = true;
         fall.peak = fall.peak.max(stance.at.y);
-        let top = if fall.peak > fall.from + self.profile.step + THROWN { fall.peak } else { fall.from };
+        fall.is_leap |= made == Some(MoveKind::Jump);
+        let own_rise = if fall.is_leap { self.profile.step.max(HIGHEST_LEAP) } else { self.profile.step };
+        let top = if fall.peak > fall.from + own_rise + THROWN { fall.peak } else { fall.from };
         let excess = top - caught_at.unwrap_or(stance.at.y) - self.profile.drop;
         if excess > 0.0
             && !fall.has_emitted

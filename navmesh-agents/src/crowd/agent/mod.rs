@@ -88,6 +88,8 @@ pub(super) struct Agent {
     is_settled: bool,
     /// Whether it is too deep in a solid to be pushed out.
     is_buried: bool,
+    /// Whether it hangs on a ladder or a wall where it was put or reported.
+    is_holding: bool,
     /// Whether a part has moved it since the last tick.
     was_carried: bool,
     /// The last order that it took, as it was given.
@@ -130,6 +132,7 @@ impl Agent {
             colliders: ColliderCache::default(),
             is_settled: false,
             is_buried: false,
+            is_holding: false,
             was_carried: false,
             order: None,
             task: Task::Idle,
@@ -203,7 +206,7 @@ impl Agent {
     pub fn departure(&self) -> DVec3 {
         match self.cursor.as_ref().and_then(PathCursor::committed_traversal) {
             Some([.., end]) => end.position.into(),
-            _ if self.is_aloft() || self.phase == Phase::Swimming => self.stance.at,
+            _ if self.is_aloft() || self.is_holding || self.phase == Phase::Swimming => self.stance.at,
             _ => self.stance.ground_point(),
         }
     }
@@ -268,7 +271,10 @@ impl Agent {
         if self.profile.spec.options.can_open_doors {
             self.announce_doors(world, made.map(|_| start.at));
         }
-        self.motion.step = self.stance.at - start.at;
+        self.is_holding &= self.stance.at == start.at;
+        // A body that has crossed a link at no speed was teleported, and has no velocity.
+        let is_teleported = made == Some(MoveKind::Link) && self.motion.speed == 0.0;
+        self.motion.step = if is_teleported { DVec3::ZERO } else { self.stance.at - start.at };
         if self.reported.is_some() {
             // The game's body must lean on a step to get on to it.
             self.motion.step += horizontal(held_back);
@@ -328,11 +334,11 @@ impl Agent {
         self.cursor.as_ref().and_then(PathCursor::committed_traversal).is_some()
     }
 
-    /// Whether it is a swimmer, in water and off the floor.
+    /// Whether it is a swimmer, in water and off the floor. A fish never stands.
     fn is_afloat(&mut self, world: &World) -> bool {
         let at = self.stance.at;
         self.profile.swims
-            && !self.stance.is_grounded()
+            && (!self.stance.is_grounded() || self.profile.is_aquatic())
             && self.colliders.controller(world, &self.profile, at, at).is_wet(at)
     }
 }

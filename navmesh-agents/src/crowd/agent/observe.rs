@@ -1,12 +1,14 @@
 //! Before a tick: takes the game's position for an agent, and fits the body to the world as it now is.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use navmesh_build::movement::WALL_REACH;
 use navmesh_query::Mode;
+use navmesh_query::internal::tolerances::in_blocks;
 use navmesh_world::World;
 
 use super::fall::{FASTEST_FALL, Fall};
 use super::{Agent, TAKEOFF_TICKS};
-use crate::crowd::controller::{AIRBORNE, MAX_DEPENETRATION};
+use crate::crowd::controller::{AIRBORNE, MAX_DEPENETRATION, is_on_ladder};
 use crate::crowd::report::Phase;
 use crate::crowd::snapshot::AgentSnapshot;
 
@@ -105,6 +107,9 @@ impl Agent {
             self.stance.last_floor = self.stance.floor;
             self.motion.rise = 0.0;
         }
+        // A body that the crowd moves does not catch hold as it falls.
+        let is_still = self.reported.is_some() || self.cursor.is_none() && self.motion.rise == 0.0;
+        self.is_holding = is_still && !self.stance.is_grounded() && !self.is_aloft() && self.has_hold(world);
         if self.stance.is_grounded() && self.cursor.as_ref().is_none_or(|cursor| cursor.mode != Mode::Fly) {
             self.motion.ticks_aloft = None;
         }
@@ -122,6 +127,15 @@ impl Agent {
         if self.is_buried && !was_buried {
             self.give_up();
         }
+    }
+
+    /// Whether it is a climber with its feet in a ladder, or a wall climber beside a wall.
+    fn has_hold(&mut self, world: &World) -> bool {
+        let (at, body) = (self.stance.at, &self.profile);
+        let reach = in_blocks(WALL_REACH);
+        body.spec.options.can_climb && is_on_ladder(world, at, body.opens.as_ref())
+            || body.climbs_walls
+                && self.colliders.controller(world, body, at - reach, at + reach).has_wall_within(at, reach)
     }
 
     pub(super) fn find_floor(&mut self, world: &World) {

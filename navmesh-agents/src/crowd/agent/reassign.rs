@@ -91,6 +91,7 @@ impl Agent {
             Task::WalkAlong { path, .. } => spec.options.clone_from(&path.options),
             Task::WalkTo { .. } | Task::Follow(_) | Task::Flee(_) | Task::Wander { .. } => {
                 keep_changed!(radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop);
+                keep_changed!(step_height, max_gap, can_climb_walls, opens);
                 keep_changed!(spacing, steps, costs, partial, max_tiles, mode, terrain, smooth);
             }
         }

@@ -18,7 +18,7 @@ impl Agent {
         if self.stance.is_grounded() || !body.flies {
             self.motion.ticks_aloft = None;
         }
-        if self.reported.is_some() {
+        if self.reported.is_some() || self.is_holding {
             return;
         }
         let coast = self.motion.facing.unwrap_or_default() * self.motion.speed;

@@ -1,15 +1,16 @@
 //! The moves that leave the floor: jumps across gaps, climbs, off-mesh links, flight and swimming.
 
 use glam::{DVec3, Vec3Swizzles};
-use navmesh_query::internal::MoveKind;
-use navmesh_query::internal::tolerances::AGENT_HEIGHT_TOLERANCE;
+use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, AGENT_SKIN};
+use navmesh_query::internal::{MoveKind, links_of_stretch};
 use navmesh_world::World;
 
-use super::fall::GRAVITY;
+use super::fall::{FASTEST_FALL, GRAVITY};
 use super::task::Pace;
 use super::waypoints::ON_LINE_REPORTED;
 use super::{Agent, horizontal};
 use crate::crowd::context::TickContext;
+use crate::crowd::controller::holds_water;
 use crate::crowd::cost_class::CostClass;
 use crate::crowd::neighbours::Neighbours;
 use crate::crowd::path_cursor::Stretch;
@@ -17,10 +18,19 @@ use crate::crowd::profile::TICKS_A_SECOND;
 use crate::crowd::report::AgentEventKind;
 use crate::crowd::snapshot::AgentSnapshot;
 
-/// How far a jump across a gap rises above its higher end.
-const ARC: f64 = 0.35;
-/// The most ticks that it takes to cross.
-const JUMP_TICKS: f64 = 7.0;
+/// The shape of a jump across a gap.
+struct Arc {
+    /// How far it rises above its higher end.
+    height: f64,
+    /// The most ticks that it takes to cross.
+    ticks: f64,
+}
+
+const SHORT_JUMP: Arc = Arc { height: 0.35, ticks: 7.0 };
+/// It uses the block of headroom that a long jump has.
+const LONG_JUMP: Arc = Arc { height: 0.85, ticks: 10.0 };
+/// A jump whose ends are further apart than this on x or z is a long one.
+const LONG_JUMP_FROM: f64 = 1.5;
 /// A reported body this far below both ends of its jump has fallen into the gap.
 const MISSED_JUMP: f64 = 0.6;
 /// The speed that a flyer or a swimmer sheds in a tick on arrival.
@@ -54,7 +64,7 @@ impl Agent {
     /// One tick at the start of a traversal that cannot be made.
     pub(super) fn wait(&mut self, world: &World) {
         self.motion.halt();
-        if self.reported.is_none() && !self.is_afloat(world) {
+        if self.reported.is_none() && !self.is_holding && !self.is_afloat(world) {
             self.fall(world);
         }
     }
@@ -71,21 +81,32 @@ impl Agent {
         let Some((stretch, is_new)) = self.begin() else { return };
         let top = stretch.from.y.max(stretch.to.y);
         let at = self.stance.at;
+        let is_long = (stretch.to - stretch.from).xz().abs().max_element() > LONG_JUMP_FROM;
+        let arc = if is_long { LONG_JUMP } else { SHORT_JUMP };
         if is_new {
-            self.start_jump(top - at.y + ARC);
+            self.start_jump(top - at.y + arc.height);
         }
         let offset = (stretch.to - at).with_y(0.0);
-        let step = offset.clamp_length_max(self.motion.speed.max(stretch.length / JUMP_TICKS));
+        // Far above its landing, it comes down before it goes on.
+        let lands_low = top - stretch.to.y > 1.0 + AGENT_HEIGHT_TOLERANCE;
+        if lands_low && offset.length() < AGENT_SKIN && self.reported.is_none() {
+            self.fall(world);
+            if self.stance.is_grounded() {
+                self.finish_stretch();
+            }
+            return;
+        }
+        let step = offset.clamp_length_max(self.motion.speed.max(stretch.length / arc.ticks));
         self.face_along(offset);
         self.motion.rise -= GRAVITY;
         if self.reported.is_some() {
             let is_down = !is_new && self.stance.is_grounded() && offset.length() < stretch.length / 2.0;
-            if offset.length() < ON_LINE_REPORTED || is_down {
+            if offset.length() < ON_LINE_REPORTED && !lands_low || is_down {
                 self.finish_stretch();
             } else if at.y < stretch.from.y.min(stretch.to.y) - MISSED_JUMP {
                 self.drop_path();
             } else if !is_new && self.stance.is_grounded() {
-                self.start_jump(top - at.y + ARC);
+                self.start_jump(top - at.y + arc.height);
             }
             self.stance.at += step.with_y(if self.motion.jumps { self.motion.rise } else { 0.0 });
             return;
@@ -101,7 +122,7 @@ impl Agent {
         let can_cross = at.y >= top - AGENT_HEIGHT_TOLERANCE && controller.is_clear(at, at + step);
         self.stance.at = if can_cross { at + step } else { at };
         self.find_floor(world);
-        if can_cross && step == offset {
+        if can_cross && step == offset && !lands_low {
             self.finish_stretch();
         } else if !can_cross && is_level {
             self.drop_path();
@@ -157,9 +178,17 @@ impl Agent {
         self.motion.rise = 0.0;
         if is_new && kind == MoveKind::Link {
             let label = self.cursor.as_ref().and_then(|cursor| cursor.ahead()[0].labels.first().cloned());
-            self.emit_at(AgentEventKind::Link, stretch.to, label);
+            let mut links =
+                links_of_stretch(world, self.profile.radius, stretch.from, stretch.to, label.as_deref());
+            let teleports = links.any(|link| link.teleport);
+            self.emit_at(AgentEventKind::Link, stretch.to, label.clone());
+            // A game that moves the body has to put it there itself.
+            if teleports && self.reported.is_none() {
+                return self.teleport(world, stretch.to);
+            }
         }
-        let mut distance = self.cruising_speed(&stretch, pace);
+        let mut distance =
+            if self.is_diving(world, &stretch) { self.plunge() } else { self.cruising_speed(&stretch, pace) };
         if is_free_move(kind) && self.stance.at.distance(stretch.to) > STEERING_ENDS {
             self.swerve(context, me, &stretch, distance);
         }
@@ -182,6 +211,29 @@ impl Agent {
             stretch = cursor.stretch;
         }
         self.stance.last_floor = self.stance.at.y;
+    }
+
+    fn teleport(&mut self, world: &World, to: DVec3) {
+        self.motion.halt();
+        self.stance.at = to;
+        self.settle(world);
+        self.finish_stretch();
+    }
+
+    /// Whether it is in the air, on a swim that goes straight down.
+    fn is_diving(&self, world: &World, stretch: &Stretch) -> bool {
+        stretch.kind == MoveKind::Swim
+            && stretch.to.y < stretch.from.y
+            && stretch.from.xz().distance(stretch.to.xz()) < AGENT_SKIN
+            && !holds_water(world, self.stance.at)
+    }
+
+    /// Gains the speed of a fall, and gives the distance of this tick. The water stops it.
+    fn plunge(&mut self) -> f64 {
+        let to_water = self.cursor.as_ref().map_or(0.0, |cursor| self.stance.at.distance(cursor.stretch.to));
+        let speed = (self.motion.speed + GRAVITY).min(FASTEST_FALL);
+        self.motion.speed = if speed < to_water { speed } else { 0.0 };
+        speed.min(to_water)
     }
 
     /// Moves a flyer or a swimmer sideways, away from its neighbours, by up to half of its `speed`.

@@ -164,7 +164,7 @@ impl ColliderCache {
         self.zones.clear();
         self.rotated.clear();
         let filter = ColliderFilter {
-            opens_doors: body.spec.options.can_open_doors,
+            opens: body.opens.as_ref(),
             wants_water: body.swims || body.flies || body.costs.water != CostClass::Plain,
             wants_floor_names: body.costs.has_costly_floors,
         };

@@ -8,7 +8,7 @@ mod collider_cache;
 mod overlap;
 mod step;
 
-pub(super) use blocks::{breaks_fall, door_leaf, holds_water, is_shut_door};
+pub(super) use blocks::{breaks_fall, door_leaf, holds_water, is_on_ladder, is_shut_door};
 pub(super) use collider_cache::ColliderCache;
 pub(super) use overlap::MAX_DEPENETRATION;
 pub(super) use step::{Blocked, Stance, StepRules};

@@ -197,6 +197,14 @@ impl Controller<'_> {
         self.colliders.zones.iter().any(|collider| collider.kind == Role::Water && is_in(collider))
     }
 
+    /// Whether a solid is beside the body, and no further from it than `reach`.
+    pub fn has_wall_within(&self, at: DVec3, reach: f64) -> bool {
+        let is_wall = |collider: &CachedCollider| {
+            collider.kind == Role::Solid && self.sweep_hits(collider, at, at, self.radius() + reach)
+        };
+        self.colliders.floors.iter().any(is_wall)
+    }
+
     /// Whether the body overlaps water.
     pub fn touches_water(&self, at: DVec3) -> bool {
         self.colliders.zones.iter().any(|collider| collider.kind == Role::Water && self.touches(collider, at))

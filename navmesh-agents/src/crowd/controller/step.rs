@@ -5,8 +5,7 @@
 //! overshoots a narrow landing.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use navmesh_build::units::AUTO_STEP_HEIGHT;
-use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, AGENT_SKIN, ROTATED_SAMPLE, in_blocks};
+use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, AGENT_SKIN, ROTATED_SAMPLE};
 use smallvec::SmallVec;
 
 use super::Controller;
@@ -14,8 +13,6 @@ use super::collider_cache::Role;
 use super::overlap::{Span, Spans};
 use crate::crowd::cost_class::CostClass;
 
-/// The highest step that needs no jump.
-const AUTO_STEP: f64 = in_blocks(AUTO_STEP_HEIGHT);
 /// The most that a body in the air is snapped up or down on to a floor.
 const SNAP: f64 = 0.25;
 /// How far to each side of a collider's face the ground is tested.
@@ -313,7 +310,7 @@ impl Controller<'_> {
     fn height_over(&self, stance: &Stance, floor: f64, spans: &Spans, slack: f64) -> Result<f64, Blocked> {
         let gap = floor - stance.at.y;
         if gap > AGENT_HEIGHT_TOLERANCE {
-            let reach = if stance.is_grounded() { AUTO_STEP + slack } else { SNAP };
+            let reach = if stance.is_grounded() { self.body.auto_step + slack } else { SNAP };
             return if gap > reach { Err(Blocked::MustJump(floor)) } else { Ok(floor) };
         }
         let descends = floor - stance.floor < -AGENT_HEIGHT_TOLERANCE;
