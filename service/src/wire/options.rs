@@ -30,21 +30,36 @@ pub struct OptionsBody {
     pub radius: Option<f64>,
     /// The body's height, rounded up to 0.1; 1.8 if absent
     #[arg(long)]
-    #[schema(minimum = 0.5, maximum = 16)]
+    #[schema(minimum = 0.2, maximum = 16)]
     pub height: Option<f64>,
-    /// On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6
+    /// On, as if absent: steps up to the jump height, and gaps. Off: steps up to the step height
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
     pub can_jump: Option<bool>,
     /// The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent
     #[arg(long)]
-    #[schema(minimum = 0.6, maximum = 2)]
+    #[schema(minimum = 0.6, maximum = 4)]
     pub jump_height: Option<f64>,
+    /// The highest step that needs no jump, rounded down to 0.05; 0.6 if absent
+    #[arg(long)]
+    #[schema(minimum = 0, maximum = 2)]
+    pub step_height: Option<f64>,
+    /// The widest gap that is jumped; 1 if absent. From 2 up, jumps also go from corner to corner
+    #[arg(long)]
+    #[schema(minimum = 0, maximum = 4)]
+    pub max_gap: Option<u32>,
     /// Whether it climbs ladders, vines and scaffolding; true if absent
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
     pub can_climb: Option<bool>,
-    /// Whether doors and gates that open by hand count as open; false if absent
+    /// Whether every wall is a ladder, as it is to a spider; false if absent
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
+    pub can_climb_walls: Option<bool>,
+    /// Whether doors, gates and hatches count as open; false if absent
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new())]
     pub can_open_doors: Option<bool>,
+    /// Which of them do, by names in which * is any run of characters; all that open by hand if absent
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[schema(max_items = 64)]
+    pub opens: Option<Vec<String>>,
     /// The longest single fall, rounded down; 3 if absent
     #[arg(long)]
     #[schema(minimum = 1, maximum = 16)]
@@ -95,11 +110,13 @@ impl OptionsBody {
     pub fn overriding(&self, mut options: Options, limits: &ServerLimits) -> Result<Options, Problem> {
         override_fields!(options, self => Self {
             radius, height, can_jump, jump_height, can_climb, can_open_doors, max_drop,
+            step_height, max_gap, can_climb_walls,
             spacing, steps, partial, max_tiles, smooth, margin;
-            style, mode, terrain, costs
+            style, mode, terrain, costs, opens
         });
         options.style = style.map_or(options.style, Into::into);
         options.mode = mode.map_or(options.mode, Into::into);
+        options.opens = opens.clone().or(options.opens);
         options.terrain = terrain.map(Into::into).or(options.terrain);
         if let Some(costs) = costs {
             Problem::check_limit("labels in costs", costs.len(), limits.max_labels, "max-labels")?;
@@ -134,7 +151,7 @@ impl From<StyleName> for Style {
     }
 }
 
-/// What the body moves through. A swimmer also walks.
+/// What the body moves through. A swimmer also walks, and an aquatic body never leaves the water.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, ToSchema, ValueEnum)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = Mode)]
@@ -142,6 +159,7 @@ pub enum ModeName {
     Walk,
     Swim,
     Fly,
+    Aquatic,
 }
 
 impl From<ModeName> for Mode {
@@ -150,6 +168,7 @@ impl From<ModeName> for Mode {
             ModeName::Walk => Self::Walk,
             ModeName::Swim => Self::Swim,
             ModeName::Fly => Self::Fly,
+            ModeName::Aquatic => Self::Aquatic,
         }
     }
 }

@@ -108,7 +108,7 @@ fn a_high_step() {
         .says("highStep", "step 1.5 is higher than jumpHeight 1.2", json!({"jumpHeight": 1.5}))
         .blames([6, 0], "oak_fence");
     Case::new(&ledge(5), json!({"to": [12.5, 5, 0.5]}))
-        .says("highStep", "step 5 is higher than jumpHeight 1.2; no option opens a way", json!(null))
+        .says("highStep", "step 5 is higher than jumpHeight 1.2", json!({"canClimbWalls": true}))
         .blames([6, 1], "stone");
 }
 
@@ -119,7 +119,7 @@ fn a_long_drop() {
         .says("longDrop", "drop 6 is longer than maxDrop 3", json!({"maxDrop": 6.0}))
         .blames([6, -1], "stone");
     let Case(_, answer) =
-        from(30).says("longDrop", "drop 30 is longer than maxDrop 3; no option opens a way", json!(null));
+        from(30).says("longDrop", "drop 30 is longer than maxDrop 3", json!({"canClimbWalls": true}));
     assert_eq!(answer["at"][1], 30.0);
 }
 
@@ -131,8 +131,8 @@ fn a_closed_door() {
     Case::new(&door(6, "iron"), json!({"to": [8.5, 0, 4.5], "options": {"canOpenDoors": true}}))
         .says(
             "closedDoor",
-            "iron_door is closed, and canOpenDoors does not open it; no option opens a way",
-            json!(null),
+            "iron_door is closed, and canOpenDoors does not open it",
+            json!({"opens": ["iron_door"]}),
         )
         .blames([6, 0], "iron_door");
 }
@@ -175,7 +175,8 @@ fn a_gap_and_a_ladder() {
     let gap = |last| [fill([6, -1, 0], [last, -1, 7], "air")];
     let Case(_, answer) = Case::new(&gap(6), json!({"options": {"canJump": false}}));
     assert_eq!((&answer["cause"], &answer["remedy"]), (&json!("gap"), &json!({"canJump": true})));
-    Case::new(&gap(8), json!({})).says("gap", "a gap of 3 cannot be jumped here", json!(null));
+    Case::new(&gap(8), json!({})).says("gap", "gap 3 is wider than maxGap 1", json!({"maxGap": 3}));
+    Case::new(&gap(10), json!({})).says("gap", "a gap of 5 cannot be jumped here", json!(null));
     let cliff = [fill([6, 0, 0], [15, 4, 7], "stone"), fill([5, 0, 2], [5, 4, 2], "ladder[facing=west]")];
     Case::new(&cliff, json!({"to": [12.5, 5, 0.5], "options": {"canClimb": false}}))
         .says(

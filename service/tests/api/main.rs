@@ -18,6 +18,7 @@ mod explain;
 mod exports;
 mod ledger;
 mod limits;
+mod mobs;
 mod operations;
 mod queries;
 mod sample_world;

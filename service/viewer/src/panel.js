@@ -14,9 +14,13 @@ const BODY_DEFAULTS = {
   height: 1.8,
   jumpHeight: 1.2,
   maxDrop: 3,
+  stepHeight: 0.6,
+  maxGap: 1,
   canJump: true,
   canClimb: true,
   canOpenDoors: false,
+  canClimbWalls: false,
+  opens: undefined,
   mode: "walk",
 };
 /** The same for the options of the path, which a preset leaves alone. @type {Options} */
@@ -31,11 +35,16 @@ const PRESETS = [
   ["Cow", { radius: 0.45, height: 1.4, canClimb: false }],
   ["Chicken", { radius: 0.2, height: 0.7, canClimb: false, maxDrop: 16 }],
   ["Cart", { radius: 0.5, height: 1, canJump: false, canClimb: false, maxDrop: 1 }],
+  ["Horse", { radius: 0.7, height: 1.6, canJump: false, stepHeight: 1, canClimb: false }],
+  ["Spider", { radius: 0.7, height: 0.9, canClimbWalls: true }],
+  ["Fish", { radius: 0.25, height: 0.3, mode: "aquatic" }],
+  ["Bee", { radius: 0.35, height: 0.6, mode: "fly" }],
+  ["Bot", { maxGap: 3, canOpenDoors: true }],
 ];
-const SIZES = ["radius", "height", "jumpHeight", "maxDrop"];
+const SIZES = ["radius", "height", "jumpHeight", "maxDrop", "stepHeight", "maxGap"];
 const NUMBERS = [...SIZES, "margin"];
 const CHOICES = ["mode", "style"];
-const SWITCHES = ["canJump", "canClimb", "canOpenDoors"];
+const SWITCHES = ["canJump", "canClimb", "canOpenDoors", "canClimbWalls"];
 const HINTS = new Map([
   ["path", "Click a start, then a target. Shift-click moves the target."],
   ["place", "Click a face to put a block on it. This changes the server's world."],
@@ -58,6 +67,7 @@ function hasControl(name, value) {
   if (NUMBERS.includes(name)) return typeof value === "number";
   if (SWITCHES.includes(name)) return typeof value === "boolean";
   if (CHOICES.includes(name)) return [...select(name).options].some((option) => option.value === value);
+  if (name === "opens") return Array.isArray(value) && value.length > 0;
   return name === "costs" && typeof value === "object" && !Array.isArray(value);
 }
 
@@ -82,6 +92,10 @@ export class Panel {
     }
     for (const name of SWITCHES) input(name).onchange = () => setOptions({ [name]: input(name).checked });
     for (const name of CHOICES) select(name).onchange = () => setOptions({ [name]: select(name).value });
+    input("opens").onchange = () => {
+      const names = input("opens").value.match(/[^\s,]+/g);
+      setOptions(names ? { opens: [...names], canOpenDoors: true } : { opens: undefined });
+    };
     input("costs").onchange = () => {
       try {
         setOptions({ costs: parseCosts(input("costs").value) });
@@ -135,11 +149,12 @@ export class Panel {
     for (const name of SWITCHES) input(name).checked = Boolean(options[name]);
     for (const name of CHOICES) select(name).value = String(options[name]);
     input("margin").disabled = options.style === "shortest";
+    fill("opens", Array.isArray(options.opens) ? options.opens.join(", ") : "");
     // Refused text stays, marked, until it is mended.
     if (input("costs").validity.valid) fill("costs", formatCosts(objectOrNone(options.costs)));
     this.#showOthers();
     const preset = PRESETS.findIndex(([, body]) =>
-      [...SIZES, ...SWITCHES].every((name) => options[name] === (body[name] ?? DEFAULTS[name])),
+      [...SIZES, ...SWITCHES, "mode", "opens"].every((name) => options[name] === (body[name] ?? DEFAULTS[name])),
     );
     select("preset").selectedIndex = preset < 0 ? PRESETS.length : preset;
     for (const layer of LAYERS) input(`show-${layer}`).checked = show.has(layer);

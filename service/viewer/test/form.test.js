@@ -187,3 +187,19 @@ test("the style and the margin have controls, and a misspelt cost is pointed out
   await enter(page, "#costs", "watr=4");
   await shows(page, "#warnings", '"water"');
 });
+
+test("a mob's options are offered, and reach the query", async (t) => {
+  const walls = [
+    { min: [6, 0, 0], max: [6, 5, 8], block: "stone" },
+    { min: [6, 0, 4], max: [6, 1, 4], block: "iron_door[facing=east]" },
+  ];
+  const page = await stage.open(t, `${await stage.yard("mobs", walls)}&from=2.5,0,4.5&to=12.5,0,4.5`);
+  await shows(page, "#remedy", "opens iron_door");
+  await enter(page, "#opens", "*_door, *_gate");
+  await shows(page, "#stretches", "door");
+  await linked(page, "options", (options) => options === '{"opens":["*_door","*_gate"],"canOpenDoors":true}');
+  await page.focus("#preset");
+  await page.selectOption("#preset", "Spider");
+  await shows(page, "#stretches", "climb");
+  assert.equal(await page.inputValue("#opens"), "");
+});

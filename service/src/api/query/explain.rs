@@ -88,6 +88,9 @@ macro_rules! remedy {
         #[serde(rename_all = "camelCase")]
         struct Remedy {
             $(#[serde(skip_serializing_if = "Option::is_none")] $field: Option<$kind>,)*
+            /// In place of the request's.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            opens: Option<Vec<String>>,
             /// To merge into `terrain`.
             #[serde(skip_serializing_if = "Option::is_none")]
             terrain: Option<SlopeRemedy>,
@@ -102,6 +105,7 @@ macro_rules! remedy {
                 let terrain = working.terrain.filter(|_| working.terrain != given.terrain);
                 Self {
                     $($field: Some(working.$field).filter(|value| *value != given.$field),)*
+                    opens: working.opens.filter(|opens| Some(opens) != given.opens.as_ref()),
                     terrain: terrain.map(|terrain| SlopeRemedy { max_slope: terrain.max_slope }),
                     costs: working.costs,
                 }
@@ -110,7 +114,10 @@ macro_rules! remedy {
     };
 }
 
-remedy!(radius: f64, height: f64, can_jump: bool, jump_height: f64, can_climb: bool, can_open_doors: bool, max_drop: f64);
+remedy!(
+    radius: f64, height: f64, can_jump: bool, jump_height: f64, step_height: f64, max_gap: u32, can_climb: bool,
+    can_climb_walls: bool, can_open_doors: bool, max_drop: f64
+);
 
 impl QueryEndpoint for Explain {
     const OP: &str = "explain";

@@ -91,6 +91,13 @@ pub struct Link {
     /// Whether it also leads back; true if absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     bidirectional: Option<bool>,
+    /// What it costs in place of its length. The label's cost multiplies this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(minimum = 0, maximum = 1_000_000)]
+    cost: Option<f64>,
+    /// Whether it puts an agent at the far end at once; false if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    teleport: Option<bool>,
 }
 
 impl From<Modifier> for navmesh_world::Modifier {
@@ -140,6 +147,8 @@ impl From<LinkSpec> for Link {
             to: Position(stored.to),
             label: stored.label,
             bidirectional: (!stored.bidirectional).then_some(false),
+            cost: stored.cost,
+            teleport: stored.teleport.then_some(true),
         }
     }
 }
@@ -168,6 +177,8 @@ impl Link {
         let mut link = LinkSpec::new(self.from.0, self.to.0);
         link.label = self.label;
         link.bidirectional = self.bidirectional.unwrap_or(true);
+        link.cost = self.cost;
+        link.teleport = self.teleport.unwrap_or(false);
         write.link(id, link)
     }
 }

@@ -56,6 +56,9 @@ struct Definition {
     fluid: Option<FluidName>,
     #[serde(default)]
     hazard: bool,
+    /// Whether it is a closed door that opens by hand. Once open it has no boxes.
+    #[serde(default)]
+    door: bool,
 }
 
 #[derive(Deserialize, PartialEq, ToSchema)]
@@ -147,6 +150,8 @@ struct NavMeshUsage {
     height: f64,
     can_jump: bool,
     jump_height: f64,
+    max_gap: u32,
+    can_climb_walls: bool,
     can_open_doors: bool,
     max_drop: f64,
     tiles: usize,
@@ -182,6 +187,7 @@ impl WorldSettings {
             let mut definition = BlockDefinition::new(given.boxes);
             definition.climbable = given.climbable;
             definition.hazard = given.hazard;
+            definition.door = given.door;
             definition.fluid = given.fluid.map(|fluid| match fluid {
                 FluidName::Water => Fluid::Water,
                 FluidName::Lava => Fluid::Lava,
@@ -238,6 +244,8 @@ impl WorldDescription {
             height: mesh.height,
             can_jump: mesh.can_jump,
             jump_height: mesh.jump_height,
+            max_gap: mesh.max_gap,
+            can_climb_walls: mesh.can_climb_walls,
             can_open_doors: mesh.can_open_doors,
             max_drop: mesh.max_drop,
             tiles: mesh.tiles,
