@@ -9,7 +9,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 Position = Sequence[float]
 """x, y and z, in blocks; y is up. Answers hold lists."""
 
-LEAST_SIZE = {"radius": 0.1, "height": 0.5}
+LEAST_SIZE = {"radius": 0.1, "height": 0.2}
 """The smallest body that the server takes."""
 
 
@@ -40,7 +40,10 @@ class Movement(TypedDict):
     """A flyer takes off for a target further than this, although it could walk; 32 if absent."""
 
 
-Mode = Literal["walk", "swim", "fly"]
+Mode = Literal["walk", "swim", "fly", "aquatic"]
+
+
+Style = Literal["natural", "shortest"]
 
 
 class TerrainOptions(TypedDict):
@@ -61,22 +64,30 @@ class Options(TypedDict):
     """The body, its abilities and its preferences. The defaults are a Minecraft player's."""
     canClimb: NotRequired[bool]
     """Whether it climbs ladders, vines and scaffolding; true if absent."""
+    canClimbWalls: NotRequired[bool]
+    """Whether every wall is a ladder, as it is to a spider; false if absent."""
     canJump: NotRequired[bool]
-    """On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6."""
+    """On, as if absent: steps up to the jump height, and gaps. Off: steps up to the step height."""
     canOpenDoors: NotRequired[bool]
-    """Whether doors and gates that open by hand count as open; false if absent."""
+    """Whether doors, gates and hatches count as open; false if absent."""
     costs: NotRequired[Mapping[str, float | Literal["never", "inf", "Infinity"]]]
-    """Multipliers of distance by label."""
+    """Multipliers of distance by label. In a key, * stands for any run of characters of a block's name."""
     height: NotRequired[float]
     """The body's height, rounded up to 0.1; 1.8 if absent."""
     jumpHeight: NotRequired[float]
     """The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent."""
+    margin: NotRequired[float]
+    """The room that a natural path keeps beside the body, where there is room; 0.2 if absent."""
     maxDrop: NotRequired[float]
     """The longest single fall, rounded down; 3 if absent."""
+    maxGap: NotRequired[int]
+    """The widest gap that is jumped; 1 if absent. From 2 up, jumps also go from corner to corner."""
     maxTiles: NotRequired[int]
     """The most tiles that the call may build; 400 if absent in a request, 4096 on the command line."""
     mode: NotRequired[Mode]
     """What the body moves through; walk if absent."""
+    opens: NotRequired[Sequence[str]]
+    """Which of them do, by names in which * is any run of characters; all that open by hand if absent."""
     partial: NotRequired[bool]
     """Takes a path that falls short of the target instead of none."""
     radius: NotRequired[float]
@@ -85,8 +96,12 @@ class Options(TypedDict):
     """Rounds corners, with a waypoint at each spacing, or 0.5 if that is 0."""
     spacing: NotRequired[float]
     """The longest stretch of walking between waypoints, at least 0.1; 0, as if absent, gives only corners."""
+    stepHeight: NotRequired[float]
+    """The highest step that needs no jump, rounded down to 0.05; 0.6 if absent."""
     steps: NotRequired[bool]
     """Adds a waypoint just before and just after each rise or fall over 0.6."""
+    style: NotRequired[Style]
+    """Which of the allowed paths is chosen; natural if absent."""
     terrain: NotRequired[TerrainOptions]
     """Makes slopes and exposed ground cost more to walk."""
 
@@ -274,6 +289,8 @@ class BlockDefinition(TypedDict):
     boxes: NotRequired[Sequence[Sequence[float]]]
     """Collision boxes as `[x0, y0, z0, x1, y1, z1]`, where the block's cell is 0 to 1. None if absent."""
     climbable: NotRequired[bool]
+    door: NotRequired[bool]
+    """Whether it is a closed door that opens by hand. Once open it has no boxes."""
     fluid: NotRequired[Fluid]
     hazard: NotRequired[bool]
 
@@ -309,6 +326,8 @@ class Computed(TypedDict):
     """Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first."""
     target: NotRequired[int | None]
     """When `to` is a list, the index of the target that won."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Culprit(TypedDict):
@@ -338,6 +357,7 @@ class SlopeRemedy(TypedDict):
 
 class Remedy(TypedDict):
     canClimb: NotRequired[bool | None]
+    canClimbWalls: NotRequired[bool | None]
     canJump: NotRequired[bool | None]
     canOpenDoors: NotRequired[bool | None]
     costs: NotRequired[Mapping[str, float]]
@@ -345,7 +365,11 @@ class Remedy(TypedDict):
     height: NotRequired[float | None]
     jumpHeight: NotRequired[float | None]
     maxDrop: NotRequired[float | None]
+    maxGap: NotRequired[int | None]
+    opens: NotRequired[Sequence[str] | None]
+    """In place of the request's."""
     radius: NotRequired[float | None]
+    stepHeight: NotRequired[float | None]
     terrain: NotRequired[SlopeRemedy | None]
     """To merge into `terrain`."""
 
@@ -369,6 +393,7 @@ Explained = TypedDict(
         "target": NotRequired[int | None],
         "cutShort": NotRequired[bool],
         "part": NotRequired[str | None],
+        "warnings": NotRequired[Sequence[str]],
     },
 )
 """How a search ended."""
@@ -395,6 +420,8 @@ class Found(TypedDict):
     """Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first."""
     target: NotRequired[int | None]
     """When `to` is a list, the index of the target that won."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class FoundBlock(TypedDict):
@@ -413,6 +440,8 @@ class FoundBlocks(TypedDict):
     """The tiles that it had to build."""
     missing: NotRequired[Sequence[Sequence[int]]]
     """The first 1,024 unsent chunks under the box, as `[cx, cz]`."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class KeptPath(TypedDict):
@@ -435,7 +464,9 @@ Link = TypedDict(
         "from": Position,
         "to": Position,
         "bidirectional": NotRequired[bool],
+        "cost": NotRequired[float],
         "label": NotRequired[str],
+        "teleport": NotRequired[bool],
     },
 )
 """A way between two points at any distance."""
@@ -472,6 +503,8 @@ class Navmesh(TypedDict):
     height: float
     canJump: bool
     jumpHeight: float
+    maxGap: int
+    canClimbWalls: bool
     canOpenDoors: bool
     maxDrop: float
     tiles: int
@@ -490,6 +523,8 @@ class Occlusion(TypedDict):
     tilesBuilt: int
     """The tiles that it had to build."""
     status: NotRequired[TooFar | None]
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Part(TypedDict):
@@ -519,6 +554,8 @@ class Place(TypedDict):
     tilesBuilt: int
     """The tiles that it had to build."""
     status: NotRequired[TooFar | None]
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Reachability(TypedDict):
@@ -536,6 +573,8 @@ class Reachability(TypedDict):
     """Unsent chunks, as `[cx, cz]`, that could overturn a failure; the most promising first."""
     target: NotRequired[int | None]
     """When `to` is a list, the index of the target that won."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Refusal(TypedDict):
@@ -593,6 +632,8 @@ class Scheduled(TypedDict):
     status: NotRequired[TooFar | None]
     waypoints: NotRequired[Sequence[Waypoint]]
     """The command's path, unless `travelMinutes` was given."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Section(TypedDict):
@@ -621,6 +662,8 @@ class Seen(TypedDict):
     part: NotRequired[str | None]
     """The id of the part that was hit."""
     status: NotRequired[TooFar | None]
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Snapped(TypedDict):
@@ -635,6 +678,8 @@ class Snapped(TypedDict):
     """The tiles that it had to build."""
     missing: NotRequired[Sequence[Sequence[int]]]
     """The unsent chunk, as `[cx, cz]`, that the position is in. It counts as solid."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 Surveyed = TypedDict(
@@ -647,6 +692,7 @@ Surveyed = TypedDict(
         "revision": int,
         "epoch": str,
         "tilesBuilt": int,
+        "warnings": NotRequired[Sequence[str]],
     },
 )
 
@@ -660,6 +706,8 @@ class TargetCosts(TypedDict):
     tilesBuilt: int
     """The tiles that it had to build."""
     status: NotRequired[TooFar | None]
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class TickAnswer(TypedDict):
@@ -695,6 +743,8 @@ class Walked(TypedDict):
     tilesBuilt: int
     """The tiles that it had to build."""
     status: NotRequired[TooFar | None]
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class Warmed(TypedDict):
@@ -703,6 +753,8 @@ class Warmed(TypedDict):
     epoch: str
     tilesBuilt: int
     """The tiles that it had to build."""
+    warnings: NotRequired[Sequence[str]]
+    """One for each key of `costs` that names no known block or label. The wording may change."""
 
 
 class WorldFile(TypedDict):

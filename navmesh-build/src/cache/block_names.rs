@@ -98,8 +98,11 @@ fn holds(chunk: &Chunk, at: ChunkCoord, blocks: BlockBox, name: &str) -> bool {
     })
 }
 
-/// The names of the latest tiles, by lineage, tile and halo.
-pub(super) struct BlockNames(Mutex<LruCache<(u64, TileCoord, i32), Arc<Names>, FxBuildHasher>>);
+/// A lineage, a tile and a halo.
+type NamesKey = (u64, TileCoord, i32);
+
+/// The names of the latest tiles.
+pub(super) struct BlockNames(Mutex<LruCache<NamesKey, Arc<Names>, FxBuildHasher>>);
 
 impl BlockNames {
     pub fn new() -> Self {

@@ -101,12 +101,12 @@ struct Assembly<'a> {
     kept_traversals: Vec<Option<u16>>,
 }
 
-impl Assembly<'_> {
+impl<'a> Assembly<'a> {
     /// Lists the named sets that are in use, sorted.
     fn number_labels(&mut self) -> Result<(), TooComplex> {
         let earlier = self.earlier;
-        let sets_of = |piece| match piece {
-            &Piece::Built { ref brick, .. } => &brick.named[..],
+        let sets_of = |piece: &'a Piece| match piece {
+            Piece::Built { brick, .. } => &brick.named[..],
             Piece::Kept(_) => &earlier.named[..],
         };
         if self.pieces.iter().all(|piece| sets_of(piece).len() <= 1) {
@@ -168,8 +168,8 @@ impl Assembly<'_> {
 
     fn lay_out_polygons(&mut self) -> Result<(), TooComplex> {
         let earlier = self.earlier;
-        let shapes_of = |piece| match piece {
-            &Piece::Built { ref brick, .. } => (&brick.polygons[..], &brick.height_runs[..]),
+        let shapes_of = |piece: &'a Piece| match piece {
+            Piece::Built { brick, .. } => (&brick.polygons[..], &brick.height_runs[..]),
             Piece::Kept(brick) => (earlier.polygons_of(brick), earlier.runs_of_all(&brick.polygons)),
         };
         let count: usize = self.pieces.iter().map(|piece| shapes_of(piece).0.len()).sum();

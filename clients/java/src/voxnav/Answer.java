@@ -208,6 +208,8 @@ public final class Answer {
      * @param missing Unsent chunks, as <code>[cx, cz]</code>, that could overturn a failure; the most promising first.
      * May be null.
      * @param target When <code>to</code> is a list, the index of the target that won. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Computed(
             String status,
@@ -218,7 +220,8 @@ public final class Answer {
             String epoch,
             int tilesBuilt,
             List<List<Integer>> missing,
-            Integer target
+            Integer target,
+            List<String> warnings
     ) {
         static Computed read(Object wire) {
             var fields = Json.map(wire);
@@ -231,7 +234,8 @@ public final class Answer {
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
                     Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
-                    Json.field(fields, "target", Json::integer)
+                    Json.field(fields, "target", Json::integer),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -292,6 +296,8 @@ public final class Answer {
      * @param cutShort Present if <code>maxTiles</code> or the time ran out before every remedy had been tried. Asking
      * again gets further. May be null.
      * @param part The id of the part that stops it. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Explained(
             String status,
@@ -309,7 +315,8 @@ public final class Answer {
             List<List<Integer>> missing,
             Integer target,
             Boolean cutShort,
-            String part
+            String part,
+            List<String> warnings
     ) {
         static Explained read(Object wire) {
             var fields = Json.map(wire);
@@ -329,7 +336,8 @@ public final class Answer {
                     Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
                     Json.field(fields, "target", Json::integer),
                     Json.field(fields, "cutShort", Boolean.class::cast),
-                    Json.field(fields, "part", String.class::cast)
+                    Json.field(fields, "part", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -354,6 +362,8 @@ public final class Answer {
      * @param missing Unsent chunks, as <code>[cx, cz]</code>, that could overturn a failure; the most promising first.
      * May be null.
      * @param target When <code>to</code> is a list, the index of the target that won. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Found(
             String status,
@@ -362,7 +372,8 @@ public final class Answer {
             String epoch,
             int tilesBuilt,
             List<List<Integer>> missing,
-            Integer target
+            Integer target,
+            List<String> warnings
     ) {
         static Found read(Object wire) {
             var fields = Json.map(wire);
@@ -373,7 +384,8 @@ public final class Answer {
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
                     Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
-                    Json.field(fields, "target", Json::integer)
+                    Json.field(fields, "target", Json::integer),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -395,13 +407,16 @@ public final class Answer {
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
      * @param missing The first 1,024 unsent chunks under the box, as <code>[cx, cz]</code>. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record FoundBlocks(
             List<FoundBlock> blocks,
             long revision,
             String epoch,
             int tilesBuilt,
-            List<List<Integer>> missing
+            List<List<Integer>> missing,
+            List<String> warnings
     ) {
         static FoundBlocks read(Object wire) {
             var fields = Json.map(wire);
@@ -410,7 +425,8 @@ public final class Answer {
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
-                    Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer)))
+                    Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -451,6 +467,8 @@ public final class Answer {
             double height,
             boolean canJump,
             double jumpHeight,
+            int maxGap,
+            boolean canClimbWalls,
             boolean canOpenDoors,
             double maxDrop,
             int tiles,
@@ -463,6 +481,8 @@ public final class Answer {
                     Json.field(fields, "height", Json::number),
                     Json.field(fields, "canJump", Boolean.class::cast),
                     Json.field(fields, "jumpHeight", Json::number),
+                    Json.field(fields, "maxGap", Json::integer),
+                    Json.field(fields, "canClimbWalls", Boolean.class::cast),
                     Json.field(fields, "canOpenDoors", Boolean.class::cast),
                     Json.field(fields, "maxDrop", Json::number),
                     Json.field(fields, "tiles", Json::integer),
@@ -476,8 +496,17 @@ public final class Answer {
      * @param blocked The index of the first waypoint that cannot be reached as its action says, or -1. May be null.
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
-    public record Occlusion(Integer blocked, long revision, String epoch, int tilesBuilt, String status) {
+    public record Occlusion(
+            Integer blocked,
+            long revision,
+            String epoch,
+            int tilesBuilt,
+            String status,
+            List<String> warnings
+    ) {
         static Occlusion read(Object wire) {
             var fields = Json.map(wire);
             return new Occlusion(
@@ -485,7 +514,8 @@ public final class Answer {
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
-                    Json.field(fields, "status", String.class::cast)
+                    Json.field(fields, "status", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -509,8 +539,10 @@ public final class Answer {
      * @param point <code>null</code> if there is none. May be null.
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
-    public record Place(Vec point, long revision, String epoch, int tilesBuilt, String status) {
+    public record Place(Vec point, long revision, String epoch, int tilesBuilt, String status, List<String> warnings) {
         static Place read(Object wire) {
             var fields = Json.map(wire);
             return new Place(
@@ -518,7 +550,8 @@ public final class Answer {
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
-                    Json.field(fields, "status", String.class::cast)
+                    Json.field(fields, "status", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -533,6 +566,8 @@ public final class Answer {
      * @param missing Unsent chunks, as <code>[cx, cz]</code>, that could overturn a failure; the most promising first.
      * May be null.
      * @param target When <code>to</code> is a list, the index of the target that won. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Reachability(
             String status,
@@ -541,7 +576,8 @@ public final class Answer {
             String epoch,
             int tilesBuilt,
             List<List<Integer>> missing,
-            Integer target
+            Integer target,
+            List<String> warnings
     ) {
         static Reachability read(Object wire) {
             var fields = Json.map(wire);
@@ -552,7 +588,8 @@ public final class Answer {
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
                     Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
-                    Json.field(fields, "target", Json::integer)
+                    Json.field(fields, "target", Json::integer),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -575,30 +612,39 @@ public final class Answer {
     /**
      * The schema <code>Remedy</code>.
      * @param costs The labels that must be allowed, to merge into <code>costs</code>. May be null.
+     * @param opens In place of the request's. May be null.
      * @param terrain To merge into <code>terrain</code>. May be null.
      */
     public record Remedy(
             Boolean canClimb,
+            Boolean canClimbWalls,
             Boolean canJump,
             Boolean canOpenDoors,
             Map<String, Double> costs,
             Double height,
             Double jumpHeight,
             Double maxDrop,
+            Integer maxGap,
+            List<String> opens,
             Double radius,
+            Double stepHeight,
             SlopeRemedy terrain
     ) {
         static Remedy read(Object wire) {
             var fields = Json.map(wire);
             return new Remedy(
                     Json.field(fields, "canClimb", Boolean.class::cast),
+                    Json.field(fields, "canClimbWalls", Boolean.class::cast),
                     Json.field(fields, "canJump", Boolean.class::cast),
                     Json.field(fields, "canOpenDoors", Boolean.class::cast),
                     Json.field(fields, "costs", item -> Json.mapOf(item, Json::number)),
                     Json.field(fields, "height", Json::number),
                     Json.field(fields, "jumpHeight", Json::number),
                     Json.field(fields, "maxDrop", Json::number),
+                    Json.field(fields, "maxGap", Json::integer),
+                    Json.field(fields, "opens", item -> Json.listOf(item, String.class::cast)),
                     Json.field(fields, "radius", Json::number),
+                    Json.field(fields, "stepHeight", Json::number),
                     Json.field(fields, "terrain", SlopeRemedy::read)
             );
         }
@@ -651,6 +697,8 @@ public final class Answer {
      * @param missing Unsent chunks, as <code>[cx, cz]</code>, that could overturn <code>unreachable</code>. May be
      * null.
      * @param waypoints The command's path, unless <code>travelMinutes</code> was given. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Scheduled(
             String state,
@@ -660,7 +708,8 @@ public final class Answer {
             int tilesBuilt,
             List<List<Integer>> missing,
             String status,
-            List<Waypoint> waypoints
+            List<Waypoint> waypoints,
+            List<String> warnings
     ) {
         static Scheduled read(Object wire) {
             var fields = Json.map(wire);
@@ -672,7 +721,8 @@ public final class Answer {
                     Json.field(fields, "tilesBuilt", Json::integer),
                     Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
                     Json.field(fields, "status", String.class::cast),
-                    Json.field(fields, "waypoints", item -> Json.listOf(item, Waypoint::read))
+                    Json.field(fields, "waypoints", item -> Json.listOf(item, Waypoint::read)),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -685,6 +735,8 @@ public final class Answer {
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
      * @param part The id of the part that was hit. May be null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Seen(
             Boolean clear,
@@ -694,7 +746,8 @@ public final class Answer {
             String epoch,
             int tilesBuilt,
             String part,
-            String status
+            String status,
+            List<String> warnings
     ) {
         static Seen read(Object wire) {
             var fields = Json.map(wire);
@@ -706,7 +759,8 @@ public final class Answer {
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
                     Json.field(fields, "part", String.class::cast),
-                    Json.field(fields, "status", String.class::cast)
+                    Json.field(fields, "status", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -729,6 +783,8 @@ public final class Answer {
      * @param tilesBuilt The tiles that it had to build.
      * @param missing The unsent chunk, as <code>[cx, cz]</code>, that the position is in. It counts as solid. May be
      * null.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Snapped(
             Vec position,
@@ -736,7 +792,8 @@ public final class Answer {
             long revision,
             String epoch,
             int tilesBuilt,
-            List<List<Integer>> missing
+            List<List<Integer>> missing,
+            List<String> warnings
     ) {
         static Snapped read(Object wire) {
             var fields = Json.map(wire);
@@ -746,7 +803,8 @@ public final class Answer {
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
-                    Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer)))
+                    Json.field(fields, "missing", item -> Json.listOf(item, item1 -> Json.listOf(item1, Json::integer))),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -760,6 +818,8 @@ public final class Answer {
      * @param ridgeline Whether it is exposed high ground.
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
     public record Surveyed(
             double slope,
@@ -768,7 +828,8 @@ public final class Answer {
             boolean ridgeline,
             long revision,
             String epoch,
-            int tilesBuilt
+            int tilesBuilt,
+            List<String> warnings
     ) {
         static Surveyed read(Object wire) {
             var fields = Json.map(wire);
@@ -779,7 +840,8 @@ public final class Answer {
                     Json.field(fields, "ridgeline", Boolean.class::cast),
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
-                    Json.field(fields, "tilesBuilt", Json::integer)
+                    Json.field(fields, "tilesBuilt", Json::integer),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -790,8 +852,17 @@ public final class Answer {
      * <code>null</code> for <code>tooFar</code>. May be null.
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
-    public record TargetCosts(List<Double> costs, long revision, String epoch, int tilesBuilt, String status) {
+    public record TargetCosts(
+            List<Double> costs,
+            long revision,
+            String epoch,
+            int tilesBuilt,
+            String status,
+            List<String> warnings
+    ) {
         static TargetCosts read(Object wire) {
             var fields = Json.map(wire);
             return new TargetCosts(
@@ -799,7 +870,8 @@ public final class Answer {
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
-                    Json.field(fields, "status", String.class::cast)
+                    Json.field(fields, "status", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -853,8 +925,18 @@ public final class Answer {
      * be null.
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
-    public record Walked(Boolean clear, Vec hit, long revision, String epoch, int tilesBuilt, String status) {
+    public record Walked(
+            Boolean clear,
+            Vec hit,
+            long revision,
+            String epoch,
+            int tilesBuilt,
+            String status,
+            List<String> warnings
+    ) {
         static Walked read(Object wire) {
             var fields = Json.map(wire);
             return new Walked(
@@ -863,7 +945,8 @@ public final class Answer {
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
                     Json.field(fields, "tilesBuilt", Json::integer),
-                    Json.field(fields, "status", String.class::cast)
+                    Json.field(fields, "status", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -872,14 +955,17 @@ public final class Answer {
      * The schema <code>Warmed</code>.
      * @param revision The one revision that the query saw.
      * @param tilesBuilt The tiles that it had to build.
+     * @param warnings One for each key of <code>costs</code> that names no known block or label. The wording may
+     * change. May be null.
      */
-    public record Warmed(long revision, String epoch, int tilesBuilt) {
+    public record Warmed(long revision, String epoch, int tilesBuilt, List<String> warnings) {
         static Warmed read(Object wire) {
             var fields = Json.map(wire);
             return new Warmed(
                     Json.field(fields, "revision", Json::whole),
                     Json.field(fields, "epoch", String.class::cast),
-                    Json.field(fields, "tilesBuilt", Json::integer)
+                    Json.field(fields, "tilesBuilt", Json::integer),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }

@@ -25,6 +25,11 @@ public final class BlockDefinition extends Fields {
         return with("climbable", climbable);
     }
 
+    /** Whether it is a closed door that opens by hand. Once open it has no boxes. */
+    public BlockDefinition door(boolean door) {
+        return with("door", door);
+    }
+
     public BlockDefinition fluid(Fluid fluid) {
         return with("fluid", fluid);
     }

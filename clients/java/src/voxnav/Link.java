@@ -19,9 +19,19 @@ public final class Link extends Fields {
         return with("bidirectional", bidirectional);
     }
 
+    /** What it costs in place of its length. The label's cost multiplies this. */
+    public Link cost(double cost) {
+        return with("cost", cost);
+    }
+
     /** The label that sets its cost. */
     public Link label(String label) {
         return with("label", label);
+    }
+
+    /** Whether it puts an agent at the far end at once; false if absent. */
+    public Link teleport(boolean teleport) {
+        return with("teleport", teleport);
     }
 
     /** Any field, by its name in the HTTP API. */

@@ -3,4 +3,4 @@
 package voxnav;
 
 /** The values of a field of the type <code>Mode</code>. */
-public enum Mode { WALK, SWIM, FLY }
+public enum Mode { WALK, SWIM, FLY, AQUATIC }

@@ -1,7 +1,7 @@
 -- Generated from service/openapi.json by `python3 clients/codegen`. Do not edit.
 
 return {
-	least = {radius = 0.1, height = 0.5},
+	least = {radius = 0.1, height = 0.2},
 	goal = {"inSight", "within"},
 	routes = {
 		batch = {

@@ -106,6 +106,8 @@
 --- Collision boxes as `[x0, y0, z0, x1, y1, z1]`, where the block's cell is 0 to 1. None if absent.
 ---@field boxes? number[][]
 ---@field climbable? boolean
+--- Whether it is a closed door that opens by hand. Once open it has no boxes.
+---@field door? boolean
 ---@field fluid? voxnav.Fluid
 ---@field hazard? boolean
 
@@ -167,6 +169,8 @@
 ---@field missing? integer[][]
 --- When `to` is a list, the index of the target that won. Here it counts from 1.
 ---@field target? integer
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.Culprit
 ---@field at voxnav.Vector
@@ -234,6 +238,8 @@
 ---@field cutShort? boolean
 --- The id of the part that stops it.
 ---@field part? string
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- Both corners are included.
 ---@class voxnav.Extent
@@ -259,6 +265,8 @@
 ---@field missing? integer[][]
 --- When `to` is a list, the index of the target that won. Here it counts from 1.
 ---@field target? integer
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.FoundBlock
 ---@field at voxnav.Vector
@@ -275,6 +283,8 @@
 ---@field tilesBuilt integer
 --- The first 1,024 unsent chunks under the box, as `[cx, cz]`.
 ---@field missing? integer[][]
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.KeptPath
 --- Opaque, and never used again.
@@ -295,8 +305,12 @@
 ---@field to voxnav.Vector
 --- Whether it also leads back; true if absent.
 ---@field bidirectional? boolean
+--- What it costs in place of its length. The label's cost multiplies this.
+---@field cost? number
 --- The label that sets its cost.
 ---@field label? string
+--- Whether it puts an agent at the far end at once; false if absent.
+---@field teleport? boolean
 
 ---@class voxnav.LinkList
 ---@field revision integer
@@ -311,6 +325,7 @@
 ---| "walk"
 ---| "swim"
 ---| "fly"
+---| "aquatic"
 
 ---@class voxnav.Model
 ---@field modifier? voxnav.Modifier
@@ -354,6 +369,8 @@
 ---@field height number
 ---@field canJump boolean
 ---@field jumpHeight number
+---@field maxGap integer
+---@field canClimbWalls boolean
 ---@field canOpenDoors boolean
 ---@field maxDrop number
 ---@field tiles integer
@@ -368,27 +385,37 @@
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
 ---@field status? voxnav.TooFar
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- The body, its abilities and its preferences. The defaults are a Minecraft player's.
 ---@class voxnav.Options
 --- Whether it climbs ladders, vines and scaffolding; true if absent.
 ---@field canClimb? boolean
---- On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6.
+--- Whether every wall is a ladder, as it is to a spider; false if absent.
+---@field canClimbWalls? boolean
+--- On, as if absent: steps up to the jump height, and gaps. Off: steps up to the step height.
 ---@field canJump? boolean
---- Whether doors and gates that open by hand count as open; false if absent.
+--- Whether doors, gates and hatches count as open; false if absent.
 ---@field canOpenDoors? boolean
---- Multipliers of distance by label.
+--- Multipliers of distance by label. In a key, * stands for any run of characters of a block's name.
 ---@field costs? table<string, number|"never"|"inf"|"Infinity">
 --- The body's height, rounded up to 0.1; 1.8 if absent.
 ---@field height? number
 --- The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent.
 ---@field jumpHeight? number
+--- The room that a natural path keeps beside the body, where there is room; 0.2 if absent.
+---@field margin? number
 --- The longest single fall, rounded down; 3 if absent.
 ---@field maxDrop? number
+--- The widest gap that is jumped; 1 if absent. From 2 up, jumps also go from corner to corner.
+---@field maxGap? integer
 --- The most tiles that the call may build; 400 if absent in a request, 4096 on the command line.
 ---@field maxTiles? integer
 --- What the body moves through; walk if absent.
 ---@field mode? voxnav.Mode
+--- Which of them do, by names in which * is any run of characters; all that open by hand if absent.
+---@field opens? string[]
 --- Takes a path that falls short of the target instead of none.
 ---@field partial? boolean
 --- Half the body's width, rounded up to 0.05; 0.3 if absent.
@@ -397,8 +424,12 @@
 ---@field smooth? boolean
 --- The longest stretch of walking between waypoints, at least 0.1; 0, as if absent, gives only corners.
 ---@field spacing? number
+--- The highest step that needs no jump, rounded down to 0.05; 0.6 if absent.
+---@field stepHeight? number
 --- Adds a waypoint just before and just after each rise or fall over 0.6.
 ---@field steps? boolean
+--- Which of the allowed paths is chosen; natural if absent.
+---@field style? voxnav.Style
 --- Makes slopes and exposed ground cost more to walk.
 ---@field terrain? voxnav.TerrainOptions
 
@@ -427,6 +458,8 @@
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
 ---@field status? voxnav.TooFar
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- How a search ended.
 ---@class voxnav.Reachability
@@ -443,6 +476,8 @@
 ---@field missing? integer[][]
 --- When `to` is a list, the index of the target that won. Here it counts from 1.
 ---@field target? integer
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.Refusal
 --- The command's place in `commands`, from 0.
@@ -452,6 +487,7 @@
 
 ---@class voxnav.Remedy
 ---@field canClimb? boolean
+---@field canClimbWalls? boolean
 ---@field canJump? boolean
 ---@field canOpenDoors? boolean
 --- The labels that must be allowed, to merge into `costs`.
@@ -459,7 +495,11 @@
 ---@field height? number
 ---@field jumpHeight? number
 ---@field maxDrop? number
+---@field maxGap? integer
+--- In place of the request's.
+---@field opens? string[]
 ---@field radius? number
+---@field stepHeight? number
 --- To merge into `terrain`.
 ---@field terrain? voxnav.SlopeRemedy
 
@@ -508,6 +548,8 @@
 ---@field status? voxnav.TooFar
 --- The command's path, unless `travelMinutes` was given.
 ---@field waypoints? voxnav.Waypoint[]
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- 16 × 16 × 16 blocks, with x fastest, then z, then y. A palette of one needs neither `runs` nor `data`.
 ---@class voxnav.Section
@@ -534,6 +576,8 @@
 --- The id of the part that was hit.
 ---@field part? string
 ---@field status? voxnav.TooFar
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.SlopeRemedy
 ---@field maxSlope number
@@ -550,6 +594,8 @@
 ---@field tilesBuilt integer
 --- The unsent chunk, as `[cx, cz]`, that the position is in. It counts as solid.
 ---@field missing? integer[][]
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- The weights of the steering behaviours, and their reach.
 ---@class voxnav.SteeringWeights
@@ -570,6 +616,10 @@
 --- How near a neighbour must be to repel it; 2.5 if absent.
 ---@field separationDistance? number
 
+---@alias voxnav.Style
+---| "natural"
+---| "shortest"
+
 ---@class voxnav.Surveyed
 --- In degrees, up or down, over 4 blocks centred on the position.
 ---@field slope number
@@ -584,6 +634,8 @@
 ---@field epoch string
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.TargetCosts
 --- One for each target, in order, and `null` for one that is out of reach. The list is `null` for `tooFar`.
@@ -594,6 +646,8 @@
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
 ---@field status? voxnav.TooFar
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- What the lie of the land costs a walker. An empty object prices slope alone.
 ---@class voxnav.TerrainOptions
@@ -643,6 +697,8 @@
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
 ---@field status? voxnav.TooFar
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 ---@class voxnav.Warmed
 --- The one revision that the query saw.
@@ -650,6 +706,8 @@
 ---@field epoch string
 --- The tiles that it had to build.
 ---@field tilesBuilt integer
+--- One for each key of `costs` that names no known block or label. The wording may change.
+---@field warnings? string[]
 
 --- A point of a path. `action` and `label` describe the stretch that leads to it.
 ---@class voxnav.Waypoint

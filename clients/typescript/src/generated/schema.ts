@@ -110,6 +110,8 @@ export interface BlockDefinition {
   /** Collision boxes as `[x0, y0, z0, x1, y1, z1]`, where the block's cell is 0 to 1. None if absent. */
   boxes?: number[][];
   climbable?: boolean;
+  /** Whether it is a closed door that opens by hand. Once open it has no boxes. */
+  door?: boolean;
   fluid?: Fluid;
   hazard?: boolean;
 }
@@ -174,6 +176,8 @@ export interface Computed {
   missing?: number[][];
   /** When `to` is a list, the index of the target that won. */
   target?: number | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface Culprit {
@@ -248,6 +252,8 @@ export interface Explained {
   cutShort?: boolean;
   /** The id of the part that stops it. */
   part?: string | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 /** Both corners are included. */
@@ -273,6 +279,8 @@ export interface Found {
   missing?: number[][];
   /** When `to` is a list, the index of the target that won. */
   target?: number | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface FoundBlock {
@@ -291,6 +299,8 @@ export interface FoundBlocks {
   tilesBuilt: number;
   /** The first 1,024 unsent chunks under the box, as `[cx, cz]`. */
   missing?: number[][];
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface KeptPath {
@@ -313,8 +323,12 @@ export interface Link {
   to: Point;
   /** Whether it also leads back; true if absent. */
   bidirectional?: boolean;
+  /** What it costs in place of its length. The label's cost multiplies this. */
+  cost?: number;
   /** The label that sets its cost. */
   label?: string;
+  /** Whether it puts an agent at the far end at once; false if absent. */
+  teleport?: boolean;
 }
 
 export interface LinkList {
@@ -325,7 +339,7 @@ export interface LinkList {
 
 export type MissingChunks = "unknown" | "air";
 
-export type Mode = "walk" | "swim" | "fly";
+export type Mode = "walk" | "swim" | "fly" | "aquatic";
 
 export interface Model {
   modifier?: Modifier;
@@ -373,6 +387,8 @@ export interface Navmesh {
   height: number;
   canJump: boolean;
   jumpHeight: number;
+  maxGap: number;
+  canClimbWalls: boolean;
   canOpenDoors: boolean;
   maxDrop: number;
   tiles: number;
@@ -388,28 +404,38 @@ export interface Occlusion {
   /** The tiles that it had to build. */
   tilesBuilt: number;
   status?: TooFar | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 /** The body, its abilities and its preferences. The defaults are a Minecraft player's. */
 export interface Options {
   /** Whether it climbs ladders, vines and scaffolding; true if absent. */
   canClimb?: boolean;
-  /** On, as if absent: steps up to the jump height, and one-block gaps. Off: steps up to 0.6. */
+  /** Whether every wall is a ladder, as it is to a spider; false if absent. */
+  canClimbWalls?: boolean;
+  /** On, as if absent: steps up to the jump height, and gaps. Off: steps up to the step height. */
   canJump?: boolean;
-  /** Whether doors and gates that open by hand count as open; false if absent. */
+  /** Whether doors, gates and hatches count as open; false if absent. */
   canOpenDoors?: boolean;
-  /** Multipliers of distance by label. */
+  /** Multipliers of distance by label. In a key, * stands for any run of characters of a block's name. */
   costs?: Record<string, number | "never" | "inf" | "Infinity">;
   /** The body's height, rounded up to 0.1; 1.8 if absent. */
   height?: number;
   /** The highest step of a body that can jump, rounded down to 0.05; 1.2 if absent. */
   jumpHeight?: number;
+  /** The room that a natural path keeps beside the body, where there is room; 0.2 if absent. */
+  margin?: number;
   /** The longest single fall, rounded down; 3 if absent. */
   maxDrop?: number;
+  /** The widest gap that is jumped; 1 if absent. From 2 up, jumps also go from corner to corner. */
+  maxGap?: number;
   /** The most tiles that the call may build; 400 if absent in a request, 4096 on the command line. */
   maxTiles?: number;
   /** What the body moves through; walk if absent. */
   mode?: Mode;
+  /** Which of them do, by names in which * is any run of characters; all that open by hand if absent. */
+  opens?: string[];
   /** Takes a path that falls short of the target instead of none. */
   partial?: boolean;
   /** Half the body's width, rounded up to 0.05; 0.3 if absent. */
@@ -418,8 +444,12 @@ export interface Options {
   smooth?: boolean;
   /** The longest stretch of walking between waypoints, at least 0.1; 0, as if absent, gives only corners. */
   spacing?: number;
+  /** The highest step that needs no jump, rounded down to 0.05; 0.6 if absent. */
+  stepHeight?: number;
   /** Adds a waypoint just before and just after each rise or fall over 0.6. */
   steps?: boolean;
+  /** Which of the allowed paths is chosen; natural if absent. */
+  style?: Style;
   /** Makes slopes and exposed ground cost more to walk. */
   terrain?: TerrainOptions;
 }
@@ -451,6 +481,8 @@ export interface Place {
   /** The tiles that it had to build. */
   tilesBuilt: number;
   status?: TooFar | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 /** How a search ended. */
@@ -468,6 +500,8 @@ export interface Reachability {
   missing?: number[][];
   /** When `to` is a list, the index of the target that won. */
   target?: number | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface Refusal {
@@ -479,6 +513,7 @@ export interface Refusal {
 
 export interface Remedy {
   canClimb?: boolean | null;
+  canClimbWalls?: boolean | null;
   canJump?: boolean | null;
   canOpenDoors?: boolean | null;
   /** The labels that must be allowed, to merge into `costs`. */
@@ -486,7 +521,11 @@ export interface Remedy {
   height?: number | null;
   jumpHeight?: number | null;
   maxDrop?: number | null;
+  maxGap?: number | null;
+  /** In place of the request's. */
+  opens?: string[] | null;
   radius?: number | null;
+  stepHeight?: number | null;
   /** To merge into `terrain`. */
   terrain?: SlopeRemedy | null;
 }
@@ -539,6 +578,8 @@ export interface Scheduled {
   status?: TooFar | null;
   /** The command's path, unless `travelMinutes` was given. */
   waypoints?: Waypoint[];
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 /** 16 × 16 × 16 blocks, with x fastest, then z, then y. A palette of one needs neither `runs` nor `data`. */
@@ -567,6 +608,8 @@ export interface Seen {
   /** The id of the part that was hit. */
   part?: string | null;
   status?: TooFar | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface SlopeRemedy {
@@ -585,6 +628,8 @@ export interface Snapped {
   tilesBuilt: number;
   /** The unsent chunk, as `[cx, cz]`, that the position is in. It counts as solid. */
   missing?: number[][];
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 /** The weights of the steering behaviours, and their reach. */
@@ -607,6 +652,8 @@ export interface SteeringWeights {
   separationDistance?: number;
 }
 
+export type Style = "natural" | "shortest";
+
 export interface Surveyed {
   /** In degrees, up or down, over 4 blocks centred on the position. */
   slope: number;
@@ -621,6 +668,8 @@ export interface Surveyed {
   epoch: string;
   /** The tiles that it had to build. */
   tilesBuilt: number;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface TargetCosts {
@@ -632,6 +681,8 @@ export interface TargetCosts {
   /** The tiles that it had to build. */
   tilesBuilt: number;
   status?: TooFar | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 /** What the lie of the land costs a walker. An empty object prices slope alone. */
@@ -683,6 +734,8 @@ export interface Walked {
   /** The tiles that it had to build. */
   tilesBuilt: number;
   status?: TooFar | null;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface Warmed {
@@ -691,6 +744,8 @@ export interface Warmed {
   epoch: string;
   /** The tiles that it had to build. */
   tilesBuilt: number;
+  /** One for each key of `costs` that names no known block or label. The wording may change. */
+  warnings?: string[];
 }
 
 export interface WorldFile {

@@ -3,7 +3,7 @@
 import type { Form, Route, Shape } from "../wire.js";
 
 /** The smallest body that the server takes. */
-export const LEAST = { radius: 0.1, height: 0.5 };
+export const LEAST = { radius: 0.1, height: 0.2 };
 
 /** The fields of a `Goal`. */
 export const GOAL = ["inSight", "within"];
