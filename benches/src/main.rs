@@ -1,4 +1,4 @@
-//! `voxnav-bench`. docs/benchmarks.md gives each benchmark's method.
+//! `voxnav-bench`. The README of this crate gives each benchmark's method.
 //!
 //! Each subcommand has a module of its name, but `watch` and `distances` are in `load/`. "The peer" is what voxnav is measured beside:
 //! Recast/Detour (`peer/`), or A* on the grid for flight.

@@ -1,8 +1,8 @@
 //! The write-ahead log: where writes go before they are acknowledged.
 //!
 //! For each world a log holds a [`Head`], a [`Checkpoint`] in pieces, and the writes since that checkpoint. A
-//! world is loaded by applying the pieces and then the writes to its [`Origin`]. `docs/storage.md` describes
-//! the formats.
+//! world is loaded by applying the pieces and then the writes to its [`Origin`]. `README.md` beside this file
+//! describes the formats.
 
 use std::fmt;
 
