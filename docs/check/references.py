@@ -44,7 +44,8 @@ def help_text(binary: Path) -> str:
     """The help of a program and of all its commands."""
 
     def ask(*command: str) -> str:
-        return subprocess.run([binary, *command, "--help"], check=True, capture_output=True, text=True).stdout
+        # Standard error stays ours, so that a command that fails says why.
+        return subprocess.run([binary, *command, "--help"], check=True, stdout=subprocess.PIPE, text=True).stdout
 
     overview = ask()
     commands = re.findall(r"^  (?!help)([a-z]+) ", overview, re.MULTILINE)
