@@ -10,6 +10,7 @@ use super::Crowd;
 use super::agent::{FleeState, FollowState, Task, ThreatSource, WanderPause};
 use super::context::SearchContext;
 use super::order::{Command, Destination, Order, Threat};
+use super::planning::NO_STANDING_PLACE;
 use super::profile::{HazardPolicy, Profile};
 use super::report::CrowdError;
 use super::spec::{AgentSpec, in_range, in_world};
@@ -158,9 +159,7 @@ impl Crowd {
         let refusal = match &valid.order {
             Order::WalkTo(to) => planner.why_unreachable(&Destination::new(vec![*to]))?,
             Order::WalkToAny(destination) => planner.why_unreachable(destination)?,
-            Order::Flee { .. } | Order::Wander(_) if !planner.can_start()? => {
-                Some("the agent is at no standing place")
-            }
+            Order::Flee { .. } | Order::Wander(_) if !planner.can_start()? => Some(NO_STANDING_PLACE),
             _ => None,
         };
         refusal.map_or(Ok(valid), |reason| Err(CrowdError::NoWay { reason: reason.into() }))

@@ -15,6 +15,8 @@ const SIGHT: f64 = 1.9;
 /// With this many bodies in its cell, it first looks only [`NEAR_SIGHT`] beyond touching.
 const FULL_CELL: usize = 5;
 const NEAR_SIGHT: f64 = 0.6;
+/// One that goes more blocks than this in a tick searches for its neighbours in each.
+const FASTEST_LISTER: f32 = 0.4;
 /// In a throng, even its furthest neighbour is this near to touching.
 const THRONG_GAP: f64 = 1.2;
 /// Bodies with a smaller gap between them are in contact.
@@ -49,12 +51,47 @@ impl Neighbour<'_> {
 #[derive(Default)]
 pub(super) struct Neighbours<'a>(SmallVec<[Neighbour<'a>; MOST_NEIGHBOURS]>);
 
+/// The neighbours that a walker has found. They serve for the next tick too, since it sees them long before it meets
+/// them.
+#[derive(Default)]
+pub(super) struct NeighbourList {
+    /// Its own slot stands for each that is missing.
+    pub slots: [u32; MOST_NEIGHBOURS],
+    /// The tick for which they serve again.
+    serves: Option<u64>,
+}
+
+impl NeighbourList {
+    pub fn serves(&self, now: u64) -> bool {
+        self.serves == Some(now)
+    }
+}
+
 /// The nearest bodies, nearest first. Each is its squared distance and its slot in one number, so that they can be
 /// ranked without a branch: in a crowd, no branch on a distance can be predicted.
 struct Nearest([u64; MOST_NEIGHBOURS]);
 
 impl Nearest {
     const NOBODY: u64 = u64::MAX;
+
+    fn key(squared_distance: f64, slot: u32) -> u64 {
+        u64::from((squared_distance as f32).to_bits()) << 32 | u64::from(slot)
+    }
+
+    /// Those of a list that are still within range.
+    fn among(list: &NeighbourList, me: &AgentSnapshot, context: &TickContext, range: f64) -> Self {
+        let keys = list.slots.map(|slot| {
+            let other = context.snapshots.get(slot as usize).unwrap_or(me);
+            let squared = other.at.xz().distance_squared(me.at.xz());
+            let is_level = (other.at.y < me.at.y + f64::from(me.height))
+                & (me.at.y < other.at.y + f64::from(other.height));
+            let is_near = (squared < range * range) & (other.slot != me.slot) & is_level;
+            if is_near { Self::key(squared, slot) } else { Self::NOBODY }
+        });
+        let mut nearest = Self([Self::NOBODY; MOST_NEIGHBOURS]);
+        nearest.rank(&keys);
+        nearest
+    }
 
     fn within(me: &AgentSnapshot, context: &TickContext, range: f64) -> Self {
         let mut found = [0; BATCH];
@@ -63,7 +100,7 @@ impl Nearest {
         context.spatial_hash.rows_around(me, range, |row| {
             for other in row {
                 let squared = other.point.distance_squared(me.at.xz());
-                found[count % BATCH] = u64::from((squared as f32).to_bits()) << 32 | u64::from(other.slot);
+                found[count % BATCH] = Self::key(squared, other.slot);
                 count += usize::from(
                     (squared < range * range) & (other.slot != me.slot) & other.is_level_with(me),
                 );
@@ -107,8 +144,27 @@ impl<'a> Neighbours<'a> {
         let near = (context.spatial_hash.count_at(me.at.xz()) >= FULL_CELL)
             .then(|| Nearest::within(me, context, touch + NEAR_SIGHT))
             .filter(Nearest::is_full);
-        let range = steering.separation_distance.max(touch + SIGHT);
+        let range = sight(me, context, steering);
         Self::of(me, context, &near.unwrap_or_else(|| Nearest::within(me, context, range)))
+    }
+
+    /// The same, but from `list` in every other tick.
+    pub fn listed(
+        list: &mut NeighbourList,
+        me: &AgentSnapshot,
+        context: &TickContext<'a>,
+        steering: &Steering,
+    ) -> Self {
+        if list.serves(context.now) && !steering.ignores_others() {
+            return Self::of(me, context, &Nearest::among(list, me, context, sight(me, context, steering)));
+        }
+        let found = Self::in_sight(me, context, steering);
+        list.slots = std::array::from_fn(|index| found.0.get(index).map_or(me.slot, |other| other.body.slot));
+        // Slots stagger the searches, so that each tick has its share.
+        let is_its_turn = (context.now + u64::from(me.slot)).is_multiple_of(2);
+        let is_slow = me.velocity.length_squared() < FASTEST_LISTER * FASTEST_LISTER;
+        list.serves = (is_its_turn && is_slow).then_some(context.now + 1);
+        found
     }
 
     /// Those that may be within `gap` of touching an agent, which is all that one at rest needs.
@@ -154,6 +210,11 @@ impl<'a> Neighbours<'a> {
     pub fn is_within(&self, gap: f64) -> bool {
         self.iter().any(|other| other.distance < other.touch + gap)
     }
+}
+
+/// How far a moving agent looks.
+fn sight(me: &AgentSnapshot, context: &TickContext, steering: &Steering) -> f64 {
+    steering.separation_distance.max(f64::from(me.radius) + context.spatial_hash.widest + SIGHT)
 }
 
 /// Opposite directions for two agents on one spot.

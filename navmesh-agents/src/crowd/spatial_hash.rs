@@ -87,6 +87,18 @@ impl SpatialHash {
         (self.starts[index + 1] - self.starts[index]) as usize
     }
 
+    /// Brings the bodies of the cells next to `me` into the processor's cache.
+    #[inline]
+    pub fn prefetch_around(&self, me: &AgentSnapshot) {
+        let middle = self.cell_of(me.at.xz());
+        for z in [-1, 0, 1] {
+            let first = self.starts[self.index(middle + IVec2::new(-1, z))] as usize;
+            for later in [0, 2, 4] {
+                std::hint::black_box(self.bodies.get(first + later).map(|body| body.slot));
+            }
+        }
+    }
+
     /// Visits the bodies of the cells within `range` of `me`, some at a time. They include `me`.
     #[inline]
     pub fn rows_around(&self, me: &AgentSnapshot, range: f64, mut visit: impl FnMut(&[Occupant])) {

@@ -31,7 +31,9 @@ const SEARCH_BATCH: usize = 16;
 /// The fewest and the most agents that are handed to another thread at once.
 const AGENTS_PER_JOB: usize = 64;
 const MOST_AGENTS_PER_JOB: usize = 256;
-/// From this many agents on, the spatial hashes are filled while the searches run.
+/// So many agents are prefetched together.
+const PREFETCH_BATCH: usize = 16;
+/// From this many agents on, the spatial hashes are filled while the searches run, and agents are prefetched.
 const LARGE_CROWD: usize = 1024;
 
 impl Crowd {
@@ -218,17 +220,32 @@ impl Crowd {
             hordes: &self.hordes,
         };
         self.next_snapshots.resize(self.agents.len(), AgentSnapshot::default());
-        let agents = (&mut self.agents, &self.snapshots, &mut self.next_snapshots, &mut self.needs_observing);
-        let jobs = agents.into_par_iter().with_min_len(AGENTS_PER_JOB).with_max_len(MOST_AGENTS_PER_JOB);
-        let with_news = jobs.filter_map(|(agent, me, next, needs_observing)| {
-            let slot = me.slot as usize;
-            agent.tick(&context, me);
-            *next = agent.snapshot(slot);
-            *needs_observing = agent.needs_observing();
-            if ends_call {
-                agent.end_call();
+        let is_large = self.agents.len() >= LARGE_CROWD;
+        let batches = (
+            self.agents.par_chunks_mut(PREFETCH_BATCH),
+            self.snapshots.par_chunks(PREFETCH_BATCH),
+            self.next_snapshots.par_chunks_mut(PREFETCH_BATCH),
+            self.needs_observing.par_chunks_mut(PREFETCH_BATCH),
+        );
+        let jobs = batches
+            .into_par_iter()
+            .with_min_len(AGENTS_PER_JOB / PREFETCH_BATCH)
+            .with_max_len(MOST_AGENTS_PER_JOB / PREFETCH_BATCH);
+        let context = &context;
+        let with_news = jobs.flat_map_iter(|(agents, snapshots, next_snapshots, needs_observing)| {
+            if is_large {
+                Agent::prefetch(agents, snapshots, context);
             }
-            (agent.wants_search() || !agent.events.is_empty()).then_some(slot)
+            agents.iter_mut().zip(snapshots).enumerate().filter_map(move |(index, (agent, me))| {
+                let slot = me.slot as usize;
+                agent.tick(context, me);
+                next_snapshots[index] = agent.snapshot(slot);
+                needs_observing[index] = agent.needs_observing();
+                if ends_call {
+                    agent.end_call();
+                }
+                (agent.wants_search() || !agent.events.is_empty()).then_some(slot)
+            })
         });
         for slot in with_news.collect::<Vec<_>>() {
             events.append(&mut self.agents[slot].events);

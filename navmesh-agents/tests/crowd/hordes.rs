@@ -212,3 +212,23 @@ fn a_horde_goes_round_a_pit_that_opens_in_its_way_and_ignores_a_distant_cart() {
         assert!(furthest(&stage) < 9.0, "{order:?}: {}", furthest(&stage));
     }
 }
+
+#[test]
+fn a_horde_rounds_a_corner_sooner_through_a_wide_gap() {
+    let ticks_through = |gap: i32| {
+        let mut stage = Stage::floor(70, 23 + gap);
+        stage.fill([30, 0, 0], [30, 3, 22], "stone");
+        muster(&mut stage, 250, [1.5, 0.0, 1.5], &AgentSpec::default(), &Order::WalkTo([65.5, 0.0, 3.5]));
+        let all_are_through = |_: &u32| {
+            stage.call(|_| {});
+            let through = stage.crowd.agents().filter(|agent| agent.position[0] > 42.0);
+            for id in through.map(|agent| agent.id.to_owned()).collect::<Vec<_>>() {
+                stage.crowd.remove(&id);
+            }
+            stage.crowd.count() == 0
+        };
+        f64::from((0..2000).find(all_are_through).unwrap())
+    };
+    let (narrow, wide) = (ticks_through(2), ticks_through(8));
+    assert!(wide < 0.85 * narrow, "{wide} ticks against {narrow}");
+}

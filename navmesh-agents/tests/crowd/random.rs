@@ -178,10 +178,65 @@ fn one_that_is_pushed_a_hair_off_the_navmesh_gets_back() {
     }
 }
 
+/// Plays each seed alone, in a throng and in a horde.
+fn all_arrive(seeds: &[u64]) {
+    for &seed in seeds {
+        for together in [1, 12] {
+            assert_eq!(travel(seed..seed + 1, together).1, Vec::<String>::new());
+        }
+        converge(seed..seed + 1);
+    }
+}
+
+#[test]
+fn one_that_strays_on_to_an_islet_of_the_navmesh_gets_off_it() {
+    all_arrive(&[55, 479, 489, 596, 804, 920, 1184, 1439]);
+}
+
+#[test]
+fn one_that_is_put_in_a_slot_that_it_fits_exactly_gets_out_or_is_refused() {
+    all_arrive(&[545, 794]);
+}
+
+#[test]
+fn one_that_cannot_walk_the_line_by_which_it_joins_its_horde_searches() {
+    all_arrive(&[90, 467, 540, 700]);
+}
+
+#[test]
+fn one_that_is_put_where_it_touches_lava_is_not_sent_through_that() {
+    assert_eq!(travel(1852..1853, 1).1, Vec::<String>::new());
+}
+
+#[test]
+fn a_throng_gets_on_to_the_top_of_scaffolding() {
+    all_arrive(&[1908]);
+}
+
+#[test]
+fn a_jump_ends_on_its_landing_place_under_the_top_of_scaffolding() {
+    all_arrive(&[498]);
+}
+
+#[test]
+fn a_step_down_right_after_a_jump_up_is_no_long_fall() {
+    all_arrive(&[723, 771]);
+}
+
 #[test]
 fn one_that_chooses_its_own_goal_can_always_go_back() {
+    roam(seeds());
+}
+
+#[test]
+fn even_if_it_starts_in_harm() {
+    roam(363..364);
+}
+
+/// Lets agents choose their own goals, and asserts that they keep a way back to their start.
+fn roam(seeds: Range<u64>) {
     let mut tried = 0;
-    for seed in seeds() {
+    for seed in seeds {
         let mut case = RandomCase::new(seed, 14);
         let mut stage = Stage::new(case.sketch.world());
         let walker = case.walker.clone();

@@ -56,6 +56,19 @@ impl Agent {
         self.motion.jumps = true;
     }
 
+    /// Ends a jump across a gap, with the body over its landing place.
+    pub(super) fn come_down_on(&mut self, world: &World, landing: DVec3) {
+        let at = self.stance.at;
+        let controller = self.colliders.controller(world, &self.profile, at, landing);
+        // It sinks through the top of scaffolding that its rim is over.
+        let floor = controller.floor_under(landing);
+        if floor.is_finite() && floor < self.stance.floor && controller.is_clear(at, landing) {
+            self.stance.floor = floor;
+        }
+        // It may walk on before it has touched down, and a fall then counts from here.
+        self.stance.last_floor = self.stance.last_floor.max(self.stance.floor);
+    }
+
     /// A tick of gravity.
     pub(super) fn fall(&mut self, world: &World) {
         let stance = &mut self.stance;

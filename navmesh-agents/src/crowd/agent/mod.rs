@@ -10,8 +10,10 @@ mod doors;
 mod fall;
 mod follow;
 mod gather;
+mod lane;
 mod motion;
 mod observe;
+mod prefetch;
 mod reassign;
 mod replan;
 mod rest;
@@ -41,8 +43,10 @@ pub(super) use task::{FleeState, Task, ThreatSource, WanderPause};
 use super::context::TickContext;
 use super::controller::{ColliderCache, Stance};
 use super::gait::GaitSolver;
+use super::neighbours::NeighbourList;
 use super::order::Order;
 use super::path_cursor::{Onward, Origin, PathCursor};
+use super::planning::KnownWay;
 use super::profile::{Profile, TICKS_A_SECOND};
 use super::report::{AgentEvent, AgentEventKind, AgentState, Gait, Phase};
 use super::snapshot::AgentSnapshot;
@@ -101,10 +105,13 @@ pub(super) struct Agent {
     pub is_queued: bool,
     /// The ticks for which its request waits before it is queued.
     search_delay: u8,
-    /// That of the shared route that it had last.
+    /// That of the route that it had last.
     last_route: Option<Origin>,
     /// The tick in which its way on to that route was last known to be clear.
     lead_checked: u64,
+    /// That of its last path, unless that is of no use for telling whether it has strayed.
+    known_way: Option<KnownWay>,
+    neighbour_list: NeighbourList,
     stuck: StuckState,
     gait: GaitSolver,
     phase: Phase,
@@ -142,6 +149,8 @@ impl Agent {
             search_delay: 0,
             last_route: None,
             lead_checked: 0,
+            known_way: Some(KnownWay::at(at)),
+            neighbour_list: NeighbourList::default(),
             stuck: StuckState::default(),
             gait: GaitSolver::new(),
             phase: Phase::Ground,

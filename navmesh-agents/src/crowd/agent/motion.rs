@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::Agent;
 use super::coast::Coast;
+use super::lane::Lane;
 
 /// How a body moves, in blocks and ticks.
 #[derive(Default)]
@@ -25,6 +26,7 @@ pub(super) struct Motion {
     /// Whether it leaves the ground in this tick.
     pub jumps: bool,
     pub coast: Coast,
+    pub lane: Lane,
     /// The ticks since it took off.
     pub ticks_aloft: Option<u32>,
 }

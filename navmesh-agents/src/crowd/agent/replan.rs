@@ -44,8 +44,8 @@ impl Agent {
         if off > DISPLACED && !is_kept_path {
             return self.drop_path();
         }
-        let must_repair =
-            (self.stuck.needs_repair || off > OFF_PATH) && context.now >= self.stuck.next_repair;
+        let must_repair = (self.stuck.needs_repair || off > self.motion.lane.off_path())
+            && context.now >= self.stuck.next_repair;
         // Slots stagger the checks, so that each tick has its share.
         let is_its_turn = (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY);
         let is_current = is_kept_path || cursor.stamps.are_current(context.search.world);
@@ -63,7 +63,7 @@ impl Agent {
         }
     }
 
-    /// Takes the next leg of a shared route. If that is blocked further on, it asks for another and walks on meanwhile.
+    /// Takes the next leg of a route. If that is blocked further on, it asks for another and walks on meanwhile.
     fn maintain_route(&mut self, context: &TickContext, me: &AgentSnapshot) {
         let world = context.search.world;
         let Some(cursor) = self.cursor.as_mut().filter(|cursor| cursor.onward.is_some()) else { return };
@@ -73,7 +73,7 @@ impl Agent {
         cursor.extend_leg(world);
     }
 
-    /// Asks for another path if an edit has blocked its way on to a shared route.
+    /// Asks for another path if an edit has blocked its way on to a route.
     fn check_lead(&mut self, context: &TickContext) -> Result<(), QueryError> {
         let Some(cursor) = &self.cursor else { return Ok(()) };
         if matches!(self.task, Task::Follow(_)) && context.now < self.lead_checked + CHECK_LEAD_EVERY {
@@ -202,9 +202,10 @@ impl Agent {
         let arrives =
             path.waypoints.last().is_some_and(|last| end.distance(last.position.into()) < REJOIN_TOLERANCE);
         if path.status != Status::Success || !arrives {
-            if !is_kept_path {
-                self.drop_path();
+            if is_kept_path {
+                return self.return_to_kept_path(context, index, end);
             }
+            self.drop_path();
             return Ok(());
         }
         if path.length == 0.0 {
@@ -225,7 +226,22 @@ impl Agent {
         Ok(())
     }
 
-    /// Repairs its path by joining a shared route afresh, which needs no search. Says whether it could.
+    /// Leads a body that is cut off from a kept path back to the waypoint `index`, which is at `end`.
+    fn return_to_kept_path(
+        &mut self,
+        context: &TickContext,
+        index: usize,
+        end: DVec3,
+    ) -> Result<(), QueryError> {
+        let Some(plan) = self.planner(context.search, &self.profile).rescue(end)? else { return Ok(()) };
+        self.keep_to_way_back(&plan);
+        if let Some(cursor) = &mut self.cursor {
+            cursor.splice(plan.waypoints, index, context.search.world);
+        }
+        Ok(())
+    }
+
+    /// Repairs its path by joining a route afresh, which needs no search. Says whether it could.
     fn rejoin_horde(&mut self, context: &TickContext) -> bool {
         let at = self.stance.at;
         let remaining = |agent: &Self| agent.cursor.as_ref().map_or(0.0, |cursor| cursor.remaining(at));
@@ -238,6 +254,7 @@ impl Agent {
         let before = remaining(self);
         self.take_path(plan, context.search.world, context.now);
         self.stuck.note_repair(before, remaining(self));
+        self.stuck.rejoins += 1;
         true
     }
 

@@ -45,6 +45,7 @@ impl Agent {
         if let Task::Wander { home, .. } = &mut self.task {
             *home = carried(*home);
         }
+        self.known_way = None;
         self.was_carried = true;
     }
 

@@ -9,16 +9,19 @@ use super::replan::starting_at;
 use super::task::{PAUSE, Task, WanderPause};
 use super::{Agent, PathRequest};
 use crate::crowd::context::{SearchContext, TickContext};
+use crate::crowd::controller::holds_water;
 use crate::crowd::horde::{Horde, Hordes, Joiner, Medium, SPACING, Target, ticks_to_search};
 use crate::crowd::order::Order;
 use crate::crowd::path_cursor::{Origin, PathCursor};
-use crate::crowd::planning::{Plan, Planner, seed};
+use crate::crowd::planning::{KnownWay, Plan, Planner, seed};
 use crate::crowd::profile::Profile;
 use crate::crowd::report::{AgentEventKind, Phase};
 
 /// A blocked way is waited for this many ticks, and searched again this often meanwhile.
 const BLOCKED_TICKS: u64 = 40;
 const RETRY_EVERY: u8 = 10;
+/// It keeps exactly to a way back for as long as it takes to walk this far for each of its waypoints.
+const STRICT_RUN: f64 = 0.75;
 
 /// What came of a queued request.
 pub(in crate::crowd) struct Searched {
@@ -42,7 +45,12 @@ impl Agent {
     /// A planner for searches that start where its next path does.
     pub fn planner<'a>(&self, search: SearchContext<'a>, body: &'a Profile) -> Planner<'a> {
         let from = if self.is_falling() { self.landing_place(search.world) } else { self.departure() };
-        Planner::new(search, body, from, self.departs_aloft())
+        let mut planner = Planner::new(search, body, from, self.departs_aloft());
+        // A game moves a body by rules of its own.
+        let walks =
+            self.reported.is_none() && !body.flies && !(body.swims && holds_water(search.world, from));
+        planner.known_way = walks.then(|| self.known_way.unwrap_or(KnownWay::at(from)));
+        planner
     }
 
     /// What it may have in common with others, and where that is.
@@ -62,7 +70,8 @@ impl Agent {
 
     /// Its horde, if it has one, and what that needs to know of it.
     fn horde<'a>(&self, hordes: &'a Hordes, now: u64) -> Option<(&'a Horde, Joiner)> {
-        let (target, goal) = (!hordes.is_empty()).then(|| self.horde_target())??;
+        let (target, goal) =
+            (!hordes.is_empty() && !self.stuck.must_search()).then(|| self.horde_target())??;
         let horde = hordes.get(target, &self.profile)?;
         let from = self.departure();
         let spec = &self.profile.spec;
@@ -105,7 +114,7 @@ impl Agent {
             planner.spacing = SPACING;
             source = PlanSource::ForHorde;
         }
-        let plan = match (&self.task, self.order.as_deref()) {
+        let attempt = |planner: &mut Planner| match (&self.task, self.order.as_deref()) {
             (Task::Idle | Task::WalkAlong { .. }, _) => Ok(None),
             (Task::WalkTo { .. }, Some(Order::WalkToAny(destination))) => planner.walk_to_any(destination),
             (Task::WalkTo { to, .. }, _) => planner.walk_to(*to),
@@ -113,6 +122,12 @@ impl Agent {
             (Task::Flee(flee), _) => planner.flee(flee.seen, flee.distance, seed(&self.id, now)),
             (Task::Wander { home, radius, .. }, _) => planner.wander(*home, *radius, seed(&self.id, now)),
         };
+        // One that chooses its own goal would find one on an islet, too.
+        let roams = matches!(self.task, Task::Flee(_) | Task::Wander { .. });
+        let plan = planner.plan(attempt, |plan| plan.is_complete && !roams);
+        if matches!(&plan, Ok(Some(plan)) if plan.way_back > 0) {
+            source = PlanSource::Alone;
+        }
         Searched { plan, source, steps: planner.steps }
     }
 
@@ -149,6 +164,10 @@ impl Agent {
 
     /// Sets out along a plan, once it has finished the traversal that it is in.
     pub(super) fn take_path(&mut self, plan: Plan, world: &World, now: u64) {
+        self.keep_to_way_back(&plan);
+        // Neither a way back nor the line on to a route is known to be on the navmesh.
+        let first = if plan.onward.is_some() { plan.waypoints.len() - 1 } else { plan.way_back };
+        let start = plan.waypoints[first].position.into();
         let Plan { waypoints, mode, lands, onward, .. } = plan;
         let waypoints = starting_at(self.departure(), waypoints, mode);
         let mut cursor = PathCursor::after(self.cursor.as_ref(), waypoints, mode, self.profile.radius, world);
@@ -157,12 +176,21 @@ impl Agent {
         self.lead_checked = now;
         cursor.onward = onward;
         cursor.extend_leg(world);
+        self.known_way = Some(KnownWay { start, end: cursor.end() });
         self.cursor = Some(cursor);
         self.stuck.needs_repair = false;
     }
 
+    /// Keeps it from cutting the corners of a plan's way back, if that has one.
+    pub(super) fn keep_to_way_back(&mut self, plan: &Plan) {
+        let ticks = (plan.way_back as f64 * STRICT_RUN / self.profile.walk).ceil() as u32;
+        self.stuck.strict_ticks = self.stuck.strict_ticks.max(ticks);
+    }
+
     fn accept_no_path(&mut self, now: u64) {
         self.truncate_path();
+        // The search has looked for a way back, and the next need not.
+        self.known_way = None;
         match &mut self.task {
             Task::WalkTo { blocked_since, .. } => {
                 if now >= *blocked_since.get_or_insert(now) + BLOCKED_TICKS {

@@ -25,6 +25,8 @@ const LEAST_GAIN: f64 = 0.25;
 const MOST_SETBACKS: u32 = 12;
 /// It keeps its place in the order of going first until it has been free for this many ticks.
 const FREE_TICKS: u64 = 20;
+/// After it has joined its horde afresh this often at one place, it searches.
+const MOST_REJOINS: u32 = 2;
 
 #[derive(Default)]
 pub(super) struct StuckState {
@@ -52,6 +54,8 @@ pub(super) struct StuckState {
     pub stalled_ticks: u32,
     /// Whether others held it up in that time.
     was_crowded: bool,
+    /// How often it has repaired its path there by joining its horde afresh.
+    pub rejoins: u32,
     /// Whether it has had a `stuck` event there.
     has_emitted: bool,
     /// The least that was left of its path before a repair.
@@ -91,6 +95,12 @@ impl StuckState {
             self.remaining_at_anchor = remaining;
         }
         !is_shoved
+    }
+
+    /// Whether joining has failed it here. The swept box that checks a join is a little thinner than the body, and may
+    /// pass where that does not. And where only a winding way leads on, each join leads back.
+    pub fn must_search(&self) -> bool {
+        self.rejoins >= MOST_REJOINS || !self.was_crowded && self.stalled_ticks > PATIENCE / 2
     }
 
     pub fn squeeze(&self) -> Squeeze {
@@ -141,6 +151,7 @@ impl Agent {
             stuck.anchor = at;
             stuck.stalled_ticks = 0;
             stuck.was_crowded = false;
+            stuck.rejoins = 0;
             stuck.has_emitted = false;
         }
         let is_waiting = matches!(self.task, Task::WalkTo { blocked_since: Some(_), .. });

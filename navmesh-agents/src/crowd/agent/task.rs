@@ -11,7 +11,7 @@ use super::{Agent, PathRequest};
 use crate::crowd::context::TickContext;
 use crate::crowd::gait::Chase;
 use crate::crowd::path_cursor::PathCursor;
-use crate::crowd::planning::seed;
+use crate::crowd::planning::{KnownWay, seed};
 use crate::crowd::profile::Profile;
 use crate::crowd::report::AgentEventKind;
 use crate::crowd::snapshot::AgentSnapshot;
@@ -233,6 +233,7 @@ impl Agent {
         let waypoints = [approach.clone(), approach].into_iter().chain(rest).collect();
         let mut cursor = PathCursor::new(waypoints, mode, self.profile.radius, world);
         cursor.join(from, world);
+        self.known_way = Some(KnownWay { start: cursor.stretch.from, end: cursor.end() });
         self.cursor = Some(cursor);
         *must_join = false;
     }

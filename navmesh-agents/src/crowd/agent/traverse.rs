@@ -122,6 +122,9 @@ impl Agent {
         let can_cross = at.y >= top - AGENT_HEIGHT_TOLERANCE && controller.is_clear(at, at + step);
         self.stance.at = if can_cross { at + step } else { at };
         self.find_floor(world);
+        if can_cross && step == offset {
+            self.come_down_on(world, stretch.to);
+        }
         if can_cross && step == offset && !lands_low {
             self.finish_stretch();
         } else if !can_cross && is_level {

@@ -78,7 +78,8 @@ impl Agent {
             return DVec2::ZERO;
         }
         let world = context.search.world;
-        let neighbours = Neighbours::in_sight(me, context, &self.profile.spec.steering);
+        let neighbours =
+            Neighbours::listed(&mut self.neighbour_list, me, context, &self.profile.spec.steering);
         if self.stance.floor.is_finite() {
             self.avoid_standing_bodies(context, &neighbours);
         }
@@ -112,6 +113,9 @@ impl Agent {
 
         let moved = self.stance.at.xz() - here;
         let is_obstructed = outcome.blocked == Some(Blocked::Obstacle) && moved.dot(seek) < 0.5 * speed;
+        if is_obstructed {
+            self.motion.lane.bar();
+        }
         let is_hemmed_in = is_obstructed && neighbours.room_ahead(seek, speed, squeeze) < 0.5 * speed;
         let is_held_up = is_hemmed_in || outcome.allowed < 0.4 * speed;
         self.stuck.note_crowding(is_held_up, context.now);
@@ -165,8 +169,14 @@ impl Agent {
         let here = self.stance.at.xz();
         let left = here.distance(stretch.to.xz());
         let is_homing = stretch.is_exact && left < HOMING;
+        let is_strict = is_homing || self.stuck.strict_ticks > 0;
+        let lane = self.choose_lane(neighbours, stretch);
         let aim = if is_homing {
             stretch.to.xz()
+        } else if !is_strict && lane != DVec2::ZERO {
+            stretch.from.xz()
+                + stretch.heading * ((here - stretch.from.xz()).dot(stretch.heading) + LEAD)
+                + lane
         } else {
             let ahead = stretch.progress(here) + LEAD + LEAD_PER_BLOCK_OFF * off;
             stretch.from.xz()
@@ -174,7 +184,6 @@ impl Agent {
         };
         let seek = (aim - here).try_normalize().unwrap_or(stretch.heading);
 
-        let is_strict = is_homing || self.stuck.strict_ticks > 0;
         let push =
             if is_strict { DVec2::ZERO } else { self.steer(context, me, neighbours, seek, pace, stretch) };
         let is_steering_weak = push.length_squared() < WEAK_STEERING * WEAK_STEERING;

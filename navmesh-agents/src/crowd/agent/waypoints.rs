@@ -6,7 +6,6 @@ use navmesh_query::internal::MoveKind;
 use navmesh_world::World;
 
 use super::Agent;
-use super::replan::OFF_PATH;
 use crate::crowd::controller::{Blocked, StepRules};
 use crate::crowd::neighbours::Neighbours;
 use crate::crowd::path_cursor::Stretch;
@@ -77,7 +76,10 @@ impl Agent {
             let here = self.stance.at.xz();
             let left = here.distance(stretch.to.xz());
             if !stretch.is_exact {
-                if stretch.progress(here) < stretch.length || left > OFF_PATH {
+                if stretch.progress(here) < stretch.length
+                    || left > self.motion.lane.off_path()
+                    || self.is_rounding_corner(&stretch)
+                {
                     return;
                 }
                 self.leave_waypoint(self.profile.step + WAYPOINT_HEIGHT_SLACK);

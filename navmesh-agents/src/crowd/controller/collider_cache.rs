@@ -6,14 +6,14 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec2, DVec3, IVec3, Vec3Swizzles};
 use navmesh_build::{Labels, Obb};
 use navmesh_query::internal::tolerances::{AGENT_SKIN, SCALE};
 use navmesh_query::internal::{
     Collider, ColliderFilter, ColliderSink, KeptChunk, Kind, Source, gather_merged,
 };
 use navmesh_world::World;
-use navmesh_world::internal::{MAX_HALO, PlacedPart, TileCoord};
+use navmesh_world::internal::{ChangedBox, MAX_HALO, PlacedPart, RecentChanges, TileCoord};
 
 use super::Controller;
 use crate::crowd::cost_class::CostClass;
@@ -24,6 +24,9 @@ const FLOOR_ZONE_THICKNESS: f64 = 0.01;
 /// How far beyond the body's reach the cache must hold colliders: sideways, and up and down.
 const SIDE_MARGIN: f64 = 0.01;
 const HEIGHT_MARGIN: f64 = 0.3;
+
+/// How far from its own block an edit can change a collider: a fence stands out of its block.
+const EDIT_REACH: f64 = 1.0;
 
 /// How many of the last colliders a new one is compared with, to be merged.
 const MERGE_WINDOW: usize = 5;
@@ -75,6 +78,19 @@ impl RotatedPart {
     }
 }
 
+/// The tile that a cache was filled in, as it was when the cache was last known to be good.
+struct Version {
+    tile: TileCoord,
+    stamp: u64,
+    changes: RecentChanges,
+}
+
+impl Version {
+    fn of(tile: TileCoord, world: &World) -> Self {
+        Self { tile, stamp: world.stamps(tile, MAX_HALO).names, changes: world.recent_changes(tile) }
+    }
+}
+
 #[derive(Default)]
 pub(in crate::crowd) struct ColliderCache {
     /// Solids and platforms.
@@ -85,8 +101,7 @@ pub(in crate::crowd) struct ColliderCache {
     /// Every collider that touches this box is listed.
     pub(super) min: DVec3,
     max: DVec3,
-    /// The tile that it was filled in, and that tile's stamp.
-    version: Option<(TileCoord, u64)>,
+    version: Option<Version>,
     /// The solid parts in the box, as they were placed.
     parts: Vec<Arc<PlacedPart>>,
     ignores_parts: bool,
@@ -119,6 +134,21 @@ impl ColliderCache {
         under_centre.or_else(|| (!has_other_floor()).then_some(at_edge)).cloned()
     }
 
+    /// The height down to which it is filled.
+    pub fn lowest(&self) -> f64 {
+        self.min.y
+    }
+
+    /// Brings its first floors into the processor's cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        if let Some(last) = self.floors.len().checked_sub(1) {
+            // Always as many, since a loop that varies would hold up the next agent's reads.
+            let tops = [0, 1, 2, 3, 4].map(|index: usize| self.floors[index.min(last)].max.y.to_bits());
+            std::hint::black_box(tops.into_iter().fold(0, |a, b| a ^ b));
+        }
+    }
+
     /// Makes the next use refill it.
     pub fn forget(&mut self) {
         self.min = DVec3::ZERO;
@@ -127,9 +157,24 @@ impl ColliderCache {
         self.chunk = None;
     }
 
-    /// Whether what it holds may be out of date.
-    pub fn is_stale(&self, world: &World) -> bool {
-        self.version.is_none_or(|(tile, stamp)| world.stamps(tile, MAX_HALO).names != stamp)
+    /// Whether what it holds may be out of date. If not, it takes `world` for its own.
+    pub fn is_stale(&mut self, world: &World) -> bool {
+        let Some(known) = &self.version else { return true };
+        if world.stamps(known.tile, MAX_HALO).names == known.stamp {
+            return false;
+        }
+        let latest = Version::of(known.tile, world);
+        let (min, max) = (self.min - EDIT_REACH, self.max + EDIT_REACH);
+        let is_near = |ChangedBox { blocks, .. }: ChangedBox| {
+            let [first, last] = [blocks.min, blocks.max].map(|block| IVec3::from(block).as_dvec3());
+            (first.cmple(max) & (last + 1.0).cmpge(min)).all()
+        };
+        if latest.changes.differences(&known.changes).is_none_or(|mut changed| changed.any(is_near)) {
+            return true;
+        }
+        self.version = Some(latest);
+        self.chunk = None;
+        false
     }
 
     /// A controller for a body whose feet go from `from` to `to`. The cache is refilled unless it holds all that the
@@ -173,7 +218,7 @@ impl ColliderCache {
         self.chunk = chunk.filter(|kept| kept.tile() == coverage.tile);
         self.min = coverage.min;
         self.max = coverage.max;
-        self.version = Some((coverage.tile, world.stamps(coverage.tile, MAX_HALO).names));
+        self.version = Some(Version::of(coverage.tile, world));
         self.parts.clear();
         if world.has_parts() && !self.ignores_parts {
             let is_near = |part: &Arc<PlacedPart>| {

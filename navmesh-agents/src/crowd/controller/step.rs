@@ -121,7 +121,9 @@ impl Controller<'_> {
             let is_near = ((min - radius).cmplt(high) & (max + radius).cmpgt(low)).all();
             let is_under = ((min - overhang).cmple(low) & (max + overhang).cmpge(high)).all();
             is_carried |= is_under & (collider.max.y == stance.floor);
-            is_in_the_way |= is_near & (collider.max.y > stance.floor) & (collider.min.y < head);
+            // A short body may step on to scaffolding that is above its head.
+            let is_met = (collider.min.y < head) | (collider.kind == Role::Platform);
+            is_in_the_way |= is_near & (collider.max.y > stance.floor) & is_met;
         }
         is_carried & !is_in_the_way
     }
@@ -224,7 +226,7 @@ impl Controller<'_> {
     ) -> Option<f64> {
         let tops = stance.floor + AGENT_HEIGHT_TOLERANCE
             ..=rules.target_height.min(stance.floor + self.body.step) + AGENT_HEIGHT_TOLERANCE;
-        if !rules.is_on_path || spans.iter().all(|span| span.is_solid) {
+        if spans.iter().all(|span| span.is_solid) {
             return None;
         }
         let platforms = self.colliders.floors.iter().filter(|collider| {

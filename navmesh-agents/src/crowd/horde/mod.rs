@@ -35,10 +35,9 @@ const FEWEST_MEMBERS: usize = 4;
 const FORMING_TICKS: u64 = 100;
 /// A cell lists the newest so many waypoints.
 const MOST_OF_A_CELL: usize = 8;
-/// The ticks between two checks of a route.
-const CHECK_EVERY: u64 = 5;
-/// A follower's route is closed once it has been blocked for this many ticks. A walker's is at once.
-const BLOCKED_TICKS: u64 = 40;
+/// Followers check their routes as often as they plan, and walkers as often as they would check paths of their own.
+const FOLLOWERS: Upkeep = Upkeep { every: 10, patience: 40 };
+const WALKERS: Upkeep = Upkeep { every: 5, patience: 0 };
 /// Members search only in every so many ticks. A search rebuilds the edited tiles that it meets, and one rebuild
 /// serves all the searches of a tick.
 const SEARCH_EVERY: u64 = 4;
@@ -46,6 +45,15 @@ const SEARCH_EVERY: u64 = 4;
 const LIFETIME: u64 = 100;
 /// A shorter flight is not shared: each flyer ends at a place of its own.
 const SHORTEST_FLIGHT: f64 = 1.5 * join::FINAL_APPROACH;
+
+/// How a horde keeps its routes good, in ticks.
+#[derive(Clone, Copy)]
+struct Upkeep {
+    /// From one check of a route to the next.
+    every: u64,
+    /// How long a route is blocked before it is closed.
+    patience: u64,
+}
 
 /// What a horde makes for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -146,8 +154,8 @@ impl Hordes {
         }
         if !self.hordes.is_empty() {
             self.hordes.par_iter_mut().for_each(|(key, horde)| {
-                let patience = if matches!(key.target, Target::Agent(_)) { BLOCKED_TICKS } else { 0 };
-                horde.maintain(search, now, patience);
+                let upkeep = if matches!(key.target, Target::Agent(_)) { FOLLOWERS } else { WALKERS };
+                horde.maintain(search, now, upkeep);
             });
             self.hordes.retain(|_, horde| !horde.routes.is_empty() || now < horde.searched + LIFETIME);
         }
@@ -221,23 +229,24 @@ impl Horde {
         }
     }
 
-    fn maintain(&mut self, search: SearchContext, now: u64, patience: u64) {
-        for (index, kept) in self.routes.iter_mut().enumerate() {
-            let Some(check) = kept.as_mut().filter(|_| (now + index as u64).is_multiple_of(CHECK_EVERY))
-            else {
-                continue;
-            };
-            // One that nobody walks is checked again once somebody does.
-            let is_walked = Arc::strong_count(&check.route) > 1;
+    fn maintain(&mut self, search: SearchContext, now: u64, upkeep: Upkeep) {
+        let is_due = |index: usize| (now + index as u64).is_multiple_of(upkeep.every);
+        let is_walked = |check: &RouteCheck| Arc::strong_count(&check.route) > 1;
+        let checks = self.routes.iter_mut().enumerate().filter(|(index, _)| is_due(*index));
+        // One that nobody walks is checked again once somebody does.
+        let walked: Vec<_> =
+            checks.filter_map(|(_, kept)| kept.as_mut()).filter(|check| is_walked(check)).collect();
+        let profile = &self.profile;
+        walked.into_par_iter().for_each(|check| {
             let mode = check.route.mode;
-            if is_walked
-                && let Err(error) =
-                    check.run(search.world, now, patience, || search.pathfinder(&self.profile, mode))
-                && !is_transient(&error)
-            {
+            let outcome = check.run(search.world, now, upkeep.patience, || search.pathfinder(profile, mode));
+            if outcome.is_err_and(|error| !is_transient(&error)) {
                 check.close();
             }
-            if check.is_closed() || !is_walked && now >= check.route.origin.tick + LIFETIME {
+        });
+        for (index, kept) in self.routes.iter_mut().enumerate() {
+            let Some(check) = kept.as_ref().filter(|_| is_due(index)) else { continue };
+            if check.is_closed() || !is_walked(check) && now >= check.route.origin.tick + LIFETIME {
                 for cell in check.route.waypoints.iter().map(|waypoint| cell_of(waypoint.position.into())) {
                     let Some(entries) = self.cells.get_mut(&cell) else { continue };
                     entries.retain(|entry| entry.route != index);

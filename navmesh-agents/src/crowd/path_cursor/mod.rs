@@ -8,6 +8,8 @@ mod route;
 mod stamps;
 mod stretch;
 
+use std::borrow::Cow;
+
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_query::internal::MoveKind;
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
@@ -39,7 +41,7 @@ pub(super) struct PathCursor {
     /// Whether the agent has begun the stretch, if that is no walk.
     pub has_begun: bool,
     pub stamps: PathStamps,
-    /// Present if the waypoints are a leg of a shared route.
+    /// Present if the waypoints are a leg of a route.
     pub onward: Option<Onward>,
 }
 
@@ -253,9 +255,9 @@ impl PathCursor {
         let mut suspects = (self.next..self.waypoints.len()).filter(is_suspect);
         if let Some(first) = suspects.next() {
             let last = self.next_stable(suspects.next_back().unwrap_or(first));
-            let mut stretches = self.waypoints[first - 1..=last].to_vec();
+            let mut stretches = Cow::from(&self.waypoints[first - 1..=last]);
             if let Some(from) = from.filter(|_| first == self.next) {
-                stretches[0].position = from.into();
+                stretches.to_mut()[0].position = from.into();
             }
             if let Some(blocked) = pathfinder()?.check_occlusion(&stretches, 0)? {
                 return Ok(Some(first + blocked - 1 - self.next));

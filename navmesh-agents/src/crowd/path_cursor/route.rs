@@ -1,4 +1,4 @@
-//! A shared route: one search's path, which any number of a horde's agents walk.
+//! A route: one search's path, which any number of a horde's agents walk.
 //!
 //! An agent's cursor holds only a leg of it, the next few waypoints. So what the agent copies and checks does not
 //! grow with the distance.
@@ -179,7 +179,7 @@ impl Onward {
 }
 
 impl PathCursor {
-    /// On a shared route, the waypoints of the lead: the part ahead by which it joins that route. Only they are the
+    /// On a route, the waypoints of the lead: the part ahead by which it joins that route. Only they are the
     /// agent's to check.
     pub fn lead(&self) -> Option<&[Waypoint]> {
         let onward = self.onward.as_ref()?;

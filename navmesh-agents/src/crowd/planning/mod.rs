@@ -1,14 +1,18 @@
 //! Path planning for agents: turns a goal into queries, and chooses between walking and flying.
 //!
-//! This file plans the way to a given place. [`follow`] and [`roam`] first choose the place.
+//! This file plans the way to a given place. [`follow`] and [`roam`] first choose the place, and [`way_back`]
+//! gets a body that has strayed to where a search can start.
 
 mod follow;
 mod roam;
+mod way_back;
 
 use std::hash::BuildHasher;
 
 use glam::DVec3;
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Status, Trip, Waypoint};
+
+pub(super) use way_back::KnownWay;
 
 use super::context::SearchContext;
 use super::controller::{AIRBORNE, ColliderCache};
@@ -27,6 +31,8 @@ const HOP: f64 = 0.5;
 const PAD_SLACK: f64 = 0.1;
 /// How near the end of an escape from forbidden ground counts as back at the start.
 const BACK: f64 = 0.25;
+
+pub(super) const NO_STANDING_PLACE: &str = "the agent is at no standing place";
 
 /// How often a query that ran out of tiles is asked in all.
 const MOST_TRIES: usize = 8;
@@ -56,13 +62,15 @@ pub(super) struct Plan {
     pub is_complete: bool,
     /// The index of the target that it leads to.
     pub target: usize,
-    /// The shared route that it leads on to.
+    /// The route that it leads on to.
     pub onward: Option<Onward>,
+    /// How many of its first waypoints are a way back on to the navmesh.
+    pub way_back: usize,
 }
 
 impl Plan {
     pub fn new(waypoints: Vec<Waypoint>, mode: Mode, is_complete: bool) -> Self {
-        Self { waypoints, mode, lands: false, is_complete, target: 0, onward: None }
+        Self { waypoints, mode, lands: false, is_complete, target: 0, onward: None, way_back: 0 }
     }
 }
 
@@ -85,6 +93,10 @@ pub(super) struct Planner<'a> {
     body: &'a Profile,
     pub from: DVec3,
     is_aloft: bool,
+    /// For a body that may need a way back on to the navmesh, the way that it had before it strayed.
+    pub known_way: Option<KnownWay>,
+    /// The places that lead from the body to `from`, if it has needed one.
+    way_back: Vec<DVec3>,
     /// The longest walking stretch of its plans, or 0 for corners only.
     pub spacing: f64,
     /// The work that its searches have done, which counts against the tick's budget.
@@ -93,7 +105,16 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(context: SearchContext<'a>, body: &'a Profile, from: DVec3, is_aloft: bool) -> Self {
-        Self { context, body, from, is_aloft, spacing: 0.0, steps: OVERHEAD }
+        Self {
+            context,
+            body,
+            from,
+            is_aloft,
+            known_way: None,
+            way_back: Vec::new(),
+            spacing: 0.0,
+            steps: OVERHEAD,
+        }
     }
 
     /// Asks until the answer is not "too far": each try keeps the tiles that it built.
@@ -187,6 +208,11 @@ impl<'a> Planner<'a> {
 
     /// Why a trip cannot be made, if it cannot.
     pub fn why_unreachable(&mut self, destination: &Destination) -> Result<Option<&'static str>, QueryError> {
+        let refusal = self.on_navmesh(|planner| planner.why_no_path(destination), Option::is_none)?;
+        Ok(refusal.unwrap_or(Some(NO_STANDING_PLACE)))
+    }
+
+    fn why_no_path(&mut self, destination: &Destination) -> Result<Option<&'static str>, QueryError> {
         let to = self.nearest_target(destination);
         let is_airborne = self.body.flies && self.is_airborne(to);
         let mut can_start = false;
@@ -199,11 +225,7 @@ impl<'a> Planner<'a> {
                 return Ok(None);
             }
         }
-        Ok(Some(if can_start {
-            "there is no way to the target"
-        } else {
-            "the agent is at no standing place"
-        }))
+        Ok(Some(if can_start { "there is no way to the target" } else { NO_STANDING_PLACE }))
     }
 
     fn search(

@@ -85,13 +85,13 @@ impl Planner<'_> {
             return Ok(plan);
         }
         let body = Profile::new(self.body.spec.clone(), HazardPolicy::ByCost)?;
-        let mut by_cost = Planner { body: &body, ..*self };
-        let exit = match &plan {
-            Some(plan) if by_cost.can_return(plan, plan.waypoints.len() - 1)? => None,
+        let mut by_cost = Planner { body: &body, way_back: Vec::new(), ..*self };
+        let exit = match plan {
+            Some(plan) if by_cost.can_return(&plan, plan.waypoints.len() - 1)? => Some(plan),
             _ => by_cost.nearby_refuge(seed)?,
         };
         self.steps = by_cost.steps;
-        Ok(exit.or(plan))
+        Ok(exit)
     }
 
     /// The way to a harmless place nearby that has a way back.
