@@ -129,7 +129,7 @@ fn a_horde_follows_a_target_that_moves_away_and_a_way_that_changes() {
 }
 
 #[test]
-fn joining_a_route_takes_nobody_through_fire_or_down_a_one_way_drop() {
+fn joining_a_trail_takes_nobody_through_fire_or_down_a_one_way_drop() {
     let mut stage = yard();
     muster(&mut stage, 100, [1.5, 0.0, 10.5], &AgentSpec::default(), &follow("player", 2.0));
     stage.fill([14, 0, 3], [22, 0, 27], "fire");

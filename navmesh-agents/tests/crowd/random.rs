@@ -123,7 +123,7 @@ fn converge(seeds: Range<u64>) {
         let walker = case.walker.clone();
         let places = case.places(&Judge::new(&stage.world, &walker), 24, 8);
         let Some((&goal, starts)) = places.split_first() else { continue };
-        // One sets out in each tick, so that the later find routes to join. Each leaves when it is there.
+        // One sets out in each tick, so that the later find trails to join. Each leaves when it is there.
         let mut starts = starts.iter().enumerate();
         for _ in 0..3000 {
             if let Some((id, &from)) = starts.next() {

@@ -27,9 +27,9 @@ fn cross(scene: &Scene, spec: AgentSpec) -> Vec<&'static str> {
     let goal = scene.to_world(scene.mark('G'));
     stage.put_as("npc", scene.to_world(scene.mark('S')), spec);
     stage.send("npc", goal);
-    let mut trail = Vec::new();
-    stage.watch(600, |stage| trail.push(scene.to_drawing(stage.agent("npc").position)));
-    assert!(stage.at("npc").distance(goal.into()) < 0.05, "{:?}\n{}", stage.events, scene.picture(&trail));
+    let mut trace = Vec::new();
+    stage.watch(600, |stage| trace.push(scene.to_drawing(stage.agent("npc").position)));
+    assert!(stage.at("npc").distance(goal.into()) < 0.05, "{:?}\n{}", stage.events, scene.picture(&trace));
     stage.take_events()
 }
 
@@ -61,12 +61,12 @@ fn a_game_that_moves_the_body_itself_is_steered_to_the_goal() {
         let mut velocity = DVec3::ZERO;
         stage.put("npc", scene.mark('S'));
         stage.send("npc", scene.mark('G'));
-        let mut trail = Vec::new();
+        let mut trace = Vec::new();
         for _ in 0..300 {
             stage.step_in_game("npc", &mut at, &mut velocity);
-            trail.push(at.into());
+            trace.push(at.into());
         }
-        assert_eq!(stage.take_events(), ["arrived"], "at {at}\n{}", scene.picture(&trail));
+        assert_eq!(stage.take_events(), ["arrived"], "at {at}\n{}", scene.picture(&trace));
         assert!(at.distance(scene.mark('G').into()) < 0.5);
     }
 }
@@ -82,9 +82,9 @@ fn it_gathers_speed_turns_by_ten_degrees_and_brakes() {
     stage.play(50);
     assert!((speed(&stage) - 4.3).abs() < 0.01 && stage.agent("npc").yaw == -90.0);
     stage.send("npc", [0.5, 0.0, 4.5]);
-    let mut trail = vec![(speed(&stage), -90.0)];
-    assert!(stage.watch(300, |stage| trail.push((speed(stage), stage.agent("npc").yaw))));
-    for pair in trail.windows(2) {
+    let mut trace = vec![(speed(&stage), -90.0)];
+    assert!(stage.watch(300, |stage| trace.push((speed(stage), stage.agent("npc").yaw))));
+    for pair in trace.windows(2) {
         assert!((pair[1].0 - pair[0].0).abs() < 1.0, "{pair:?}");
         assert!(((pair[1].1 - pair[0].1 + 540.0) % 360.0 - 180.0).abs() < 10.001, "{pair:?}");
     }

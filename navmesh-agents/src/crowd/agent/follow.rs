@@ -224,8 +224,8 @@ impl Agent {
             }
             follow.reconsider();
         }
-        // A route goes out of date for all on it at once, so each waits for a tick of its own.
-        let is_its_turn = match self.last_route {
+        // A trail goes out of date for all on it at once, so each waits for a tick of its own.
+        let is_its_turn = match self.last_trail {
             Some(_) => (context.now + u64::from(me.slot)).is_multiple_of(PLAN_EVERY),
             None => context.now >= follow.due,
         };
@@ -240,7 +240,7 @@ impl Agent {
                 let remaining = cursor.remaining(self.stance.at);
                 follow.rest = follow.rest.filter(|_| remaining < SHUFFLE);
                 match &cursor.onward {
-                    Some(onward) => !serves(&onward.route, remaining, target.at, context.now, revision),
+                    Some(onward) => !serves(&onward.trail, remaining, target.at, context.now, revision),
                     None => has_moved,
                 }
             }

@@ -105,9 +105,9 @@ pub(super) struct Agent {
     pub is_queued: bool,
     /// The ticks for which its request waits before it is queued.
     search_delay: u8,
-    /// That of the route that it had last.
-    last_route: Option<Origin>,
-    /// The tick in which its way on to that route was last known to be clear.
+    /// That of the trail that it had last.
+    last_trail: Option<Origin>,
+    /// The tick in which its way on to that trail was last known to be clear.
     lead_checked: u64,
     /// That of its last path, unless that is of no use for telling whether it has strayed.
     known_way: Option<KnownWay>,
@@ -147,7 +147,7 @@ impl Agent {
             path_request: None,
             is_queued: false,
             search_delay: 0,
-            last_route: None,
+            last_trail: None,
             lead_checked: 0,
             known_way: Some(KnownWay::at(at)),
             neighbour_list: NeighbourList::default(),

@@ -54,7 +54,7 @@ impl Agent {
         self.path_request = needs_path.then_some(PathRequest::New);
         self.stuck = StuckState::default();
         self.search_delay = 0;
-        self.last_route = None;
+        self.last_trail = None;
         self.task = task;
     }
 

@@ -14,7 +14,7 @@ use crate::crowd::snapshot::AgentSnapshot;
 
 /// Ticks between two checks of a path.
 const CHECK_EVERY: u64 = 5;
-/// The same for the few blocks by which a follower joins a route. It mostly joins another sooner.
+/// The same for the few blocks by which a follower joins a trail. It mostly joins another sooner.
 const CHECK_LEAD_EVERY: u64 = 20;
 /// Further than this from its line, an agent repairs its path.
 pub(super) const OFF_PATH: f64 = 2.5;
@@ -32,7 +32,7 @@ const HAIR: f64 = 0.01;
 impl Agent {
     /// Checks the rest of its path when that is due, and repairs it if the agent has come off it.
     pub(super) fn maintain_path(&mut self, context: &TickContext, me: &AgentSnapshot) {
-        self.maintain_route(context, me);
+        self.maintain_trail(context, me);
         let Some(cursor) = &self.cursor else { return };
         let here = self.stance.at.xz();
         let stretch = &cursor.stretch;
@@ -63,17 +63,17 @@ impl Agent {
         }
     }
 
-    /// Takes the next leg of a route. If that is blocked further on, it asks for another and walks on meanwhile.
-    fn maintain_route(&mut self, context: &TickContext, me: &AgentSnapshot) {
+    /// Takes the next leg of a trail. If that is blocked further on, it asks for another and walks on meanwhile.
+    fn maintain_trail(&mut self, context: &TickContext, me: &AgentSnapshot) {
         let world = context.search.world;
         let Some(cursor) = self.cursor.as_mut().filter(|cursor| cursor.onward.is_some()) else { return };
-        if (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY) && cursor.is_route_blocked() {
+        if (context.now + u64::from(me.slot)).is_multiple_of(CHECK_EVERY) && cursor.is_trail_blocked() {
             self.path_request = Some(PathRequest::Replan);
         }
         cursor.extend_leg(world);
     }
 
-    /// Asks for another path if an edit has blocked its way on to a route.
+    /// Asks for another path if an edit has blocked its way on to a trail.
     fn check_lead(&mut self, context: &TickContext) -> Result<(), QueryError> {
         let Some(cursor) = &self.cursor else { return Ok(()) };
         if matches!(self.task, Task::Follow(_)) && context.now < self.lead_checked + CHECK_LEAD_EVERY {
@@ -241,13 +241,13 @@ impl Agent {
         Ok(())
     }
 
-    /// Repairs its path by joining a route afresh, which needs no search. Says whether it could.
+    /// Repairs its path by joining a trail afresh, which needs no search. Says whether it could.
     fn rejoin_horde(&mut self, context: &TickContext) -> bool {
         let at = self.stance.at;
         let remaining = |agent: &Self| agent.cursor.as_ref().map_or(0.0, |cursor| cursor.remaining(at));
         let is_complete =
-            self.cursor.as_ref().and_then(|cursor| Some(cursor.onward.as_ref()?.route.is_complete));
-        // A route that ends otherwise is news for its task, which a repair does not bring.
+            self.cursor.as_ref().and_then(|cursor| Some(cursor.onward.as_ref()?.trail.is_complete));
+        // A trail that ends otherwise is news for its task, which a repair does not bring.
         let Some(plan) = self.join_horde(context).filter(|plan| Some(plan.is_complete) == is_complete) else {
             return false;
         };

@@ -1,4 +1,4 @@
-//! An agent's requests for a path: it joins a route of its horde or searches, and takes what comes of that.
+//! An agent's requests for a path: it joins a trail of its horde or searches, and takes what comes of that.
 
 use glam::DVec3;
 use navmesh_query::{Mode, QueryError};
@@ -36,7 +36,7 @@ pub(in crate::crowd) struct Searched {
 pub(in crate::crowd) enum PlanSource {
     /// A search of an agent that is in no horde.
     Alone,
-    /// A search that is to become a route.
+    /// A search that is to become a trail.
     ForHorde,
     Joined,
 }
@@ -83,20 +83,20 @@ impl Agent {
             _ => Medium::Ground,
         };
         let shuns_last = self.path_request == Some(PathRequest::Replan) && self.cursor.is_none();
-        Some((horde, Joiner { from, medium, goal, last: self.last_route, shuns_last, now }))
+        Some((horde, Joiner { from, medium, goal, last: self.last_trail, shuns_last, now }))
     }
 
-    /// A plan that leads on to a route of its horde, if one is near.
+    /// A plan that leads on to a trail of its horde, if one is near.
     pub(super) fn join_horde(&self, context: &TickContext) -> Option<Plan> {
         let (horde, joiner) = self.horde(context.hordes, context.now)?;
         horde.join(context.search, &joiner, &mut 0).ok()?
     }
 
-    /// Meets its request with a route of its horde, or else holds that back until the horde next searches.
+    /// Meets its request with a trail of its horde, or else holds that back until the horde next searches.
     pub(super) fn ask_horde(&mut self, context: &TickContext) {
         if let plan @ Some(_) = self.join_horde(context) {
             self.accept_plan(plan, context.search.world, context.now);
-        } else if self.last_route.is_some() {
+        } else if self.last_trail.is_some() {
             // The queue runs in the tick after it is joined.
             self.search_delay = ticks_to_search(context.now + 1) as u8;
         }
@@ -138,7 +138,7 @@ impl Agent {
         match &mut self.task {
             Task::Follow(follow) => {
                 if let Some(Origin { goal, revision, .. }) =
-                    plan.onward.as_ref().map(|onward| onward.route.origin)
+                    plan.onward.as_ref().map(|onward| onward.trail.origin)
                 {
                     follow.planned_for = Some((goal, revision));
                     self.stuck.forget_setbacks();
@@ -165,14 +165,14 @@ impl Agent {
     /// Sets out along a plan, once it has finished the traversal that it is in.
     pub(super) fn take_path(&mut self, plan: Plan, world: &World, now: u64) {
         self.keep_to_way_back(&plan);
-        // Neither a way back nor the line on to a route is known to be on the navmesh.
+        // Neither a way back nor the line on to a trail is known to be on the navmesh.
         let first = if plan.onward.is_some() { plan.waypoints.len() - 1 } else { plan.way_back };
         let start = plan.waypoints[first].position.into();
         let Plan { waypoints, mode, lands, onward, .. } = plan;
         let waypoints = starting_at(self.departure(), waypoints, mode);
         let mut cursor = PathCursor::after(self.cursor.as_ref(), waypoints, mode, self.profile.radius, world);
         cursor.lands = lands && onward.as_ref().is_none_or(|onward| onward.rest().is_empty());
-        self.last_route = onward.as_ref().map(|onward| onward.route.origin);
+        self.last_trail = onward.as_ref().map(|onward| onward.trail.origin);
         self.lead_checked = now;
         cursor.onward = onward;
         cursor.extend_leg(world);

@@ -1,4 +1,4 @@
-//! Joining a horde's route: a straight line from an agent to a waypoint nearby. The swept box checks that line against
+//! Joining a horde's trail: a straight line from an agent to a waypoint nearby. The swept box checks that line against
 //! the blocks, so joining needs no tiles.
 
 use std::sync::Arc;
@@ -10,20 +10,20 @@ use smallvec::SmallVec;
 
 use super::{Horde, SPACING, cell_of};
 use crate::crowd::context::SearchContext;
-use crate::crowd::path_cursor::{Onward, Origin, Route, RouteCheck};
+use crate::crowd::path_cursor::{Onward, Origin, Trail, TrailCheck};
 use crate::crowd::planning::Plan;
 
-/// A route serves while its target has moved no more than this, plus a share of the length that is left.
+/// A trail serves while its target has moved no more than this, plus a share of the length that is left.
 const DRIFT: f64 = 0.5;
 const DRIFT_SHARE: f64 = 0.25;
-/// After an edit, a route that falls short serves for this many ticks, plus one for each block that is left.
+/// After an edit, a trail that falls short serves for this many ticks, plus one for each block that is left.
 const DEAD_END_TICKS: f64 = 20.0;
 /// A flyer searches this much of its way by itself.
 pub(super) const FINAL_APPROACH: f64 = 16.0;
-/// How far from a waypoint an agent may be to join there: at most, and if it must keep to its route.
+/// How far from a waypoint an agent may be to join there: at most, and if it must keep to its trail.
 const REACH: f64 = 1.5 * SPACING;
 const SHORT_REACH: f64 = 0.75 * SPACING;
-/// It makes for a waypoint up to this far along the route, so that a horde does not walk in single file.
+/// It makes for a waypoint up to this far along the trail, so that a horde does not walk in single file.
 const LEAD: f64 = 2.0 * SPACING;
 /// How many waypoints are tried before it searches.
 const MOST_TRIES: usize = 4;
@@ -54,31 +54,31 @@ pub(in crate::crowd) struct Joiner {
     pub medium: Medium,
     /// Where its target is.
     pub goal: DVec3,
-    /// That of the route that it had last.
+    /// That of the trail that it had last.
     pub last: Option<Origin>,
-    /// Whether that route has failed it.
+    /// Whether that trail has failed it.
     pub shuns_last: bool,
     pub now: u64,
 }
 
-/// Whether a route, of which `remaining` is left, still does for a target at `goal`.
-pub(in crate::crowd) fn serves(route: &Route, remaining: f64, goal: DVec3, now: u64, revision: u64) -> bool {
-    let origin = route.origin;
+/// Whether a trail, of which `remaining` is left, still does for a target at `goal`.
+pub(in crate::crowd) fn serves(trail: &Trail, remaining: f64, goal: DVec3, now: u64, revision: u64) -> bool {
+    let origin = trail.origin;
     let is_recent = origin.revision == revision || ((now - origin.tick) as f64) < DEAD_END_TICKS + remaining;
     origin.goal.distance(goal) <= DRIFT + DRIFT_SHARE * remaining
-        && (route.is_complete || is_recent)
-        && (route.mode != Mode::Fly || remaining >= FINAL_APPROACH)
+        && (trail.is_complete || is_recent)
+        && (trail.mode != Mode::Fly || remaining >= FINAL_APPROACH)
 }
 
 struct Candidate<'a> {
-    route: &'a Arc<Route>,
+    trail: &'a Arc<Trail>,
     index: usize,
     /// The length of the way to the target by it.
     length: f64,
 }
 
 impl Horde {
-    /// A plan that leads on to one of its routes, if one is near. `steps` counts the work.
+    /// A plan that leads on to one of its trails, if one is near. `steps` counts the work.
     pub fn join(
         &self,
         search: SearchContext,
@@ -92,23 +92,23 @@ impl Horde {
         let mut plain = search.pathfinder_with(&self.plain)?;
         let mut tried = SmallVec::<[[f64; 3]; 2 * MOST_TRIES]>::new();
         let mut plan = None;
-        'candidates: for Candidate { route, index, .. } in candidates {
-            for index in [self.furthest_lead(route, index, joiner), self.nearest_lead(route, index, joiner)] {
-                let end = &route.waypoints[index];
-                if tried.contains(&end.position) || !route.is_open_from(index) {
+        'candidates: for Candidate { trail, index, .. } in candidates {
+            for index in [self.furthest_lead(trail, index, joiner), self.nearest_lead(trail, index, joiner)] {
+                let end = &trail.waypoints[index];
+                if tried.contains(&end.position) || !trail.is_open_from(index) {
                     continue;
                 }
                 tried.push(end.position);
                 let waypoints = vec![Waypoint::new(joiner.from.into(), end.action), end.clone()];
                 let is_clear = if end.labels.iter().any(|label| self.profile.costs.is_costly(label)) {
                     let options = self.profile.options_avoiding_costs(&end.labels);
-                    is_clear(&mut search.pathfinder_with(&options)?, &waypoints, route)?
+                    is_clear(&mut search.pathfinder_with(&options)?, &waypoints, trail)?
                 } else {
-                    is_clear(&mut plain, &waypoints, route)?
+                    is_clear(&mut plain, &waypoints, trail)?
                 };
                 if is_clear {
-                    let onward = Some(Onward { route: route.clone(), joined_at: index, index });
-                    plan = Some(Plan { onward, ..Plan::new(waypoints, route.mode, route.is_complete) });
+                    let onward = Some(Onward { trail: trail.clone(), joined_at: index, index });
+                    plan = Some(Plan { onward, ..Plan::new(waypoints, trail.mode, trail.is_complete) });
                     break 'candidates;
                 }
             }
@@ -122,8 +122,8 @@ impl Horde {
         let mut best = SmallVec::<[Candidate; MOST_TRIES]>::new();
         let middle = cell_of(joiner.from);
         let cells = (-1..=1).flat_map(|z| (-1..=1).map(move |x| middle + IVec2::new(x, z)));
-        let reach = if self.keeps_to_routes { SHORT_REACH } else { REACH };
-        // Never a route for an older place of the target than its last, or it could go to and fro between the two.
+        let reach = if self.keeps_to_trails { SHORT_REACH } else { REACH };
+        // Never a trail for an older place of the target than its last, or it could go to and fro between the two.
         let most_drift = joiner.last.map_or(f64::INFINITY, |last| last.goal.distance(joiner.goal) + 1e-6);
         for entry in cells.filter_map(|cell| self.cells.get(&cell)).flatten() {
             let distance = joiner.from.distance(entry.at);
@@ -134,58 +134,58 @@ impl Horde {
                 & (drift <= most_drift.min(DRIFT + DRIFT_SHARE * entry.remaining))
                 & best.get(MOST_TRIES - 1).is_none_or(|worst| length < worst.length);
             if is_promising
-                && let Some(RouteCheck { route, .. }) = &self.routes[entry.route]
-                && route.is_open_from(index)
-                && serves(route, route.remaining[index], joiner.goal, joiner.now, revision)
-                && !(joiner.shuns_last && joiner.last == Some(route.origin))
-                && self.can_join_at(route, index, joiner)
+                && let Some(TrailCheck { trail, .. }) = &self.trails[entry.trail]
+                && trail.is_open_from(index)
+                && serves(trail, trail.remaining[index], joiner.goal, joiner.now, revision)
+                && !(joiner.shuns_last && joiner.last == Some(trail.origin))
+                && self.can_join_at(trail, index, joiner)
             {
                 let rank = best.iter().take_while(|known| known.length <= length).count();
                 best.truncate(MOST_TRIES - 1);
-                best.insert(rank, Candidate { route, index, length });
+                best.insert(rank, Candidate { trail, index, length });
             }
         }
         best
     }
 
-    fn can_join_at(&self, route: &Route, index: usize, joiner: &Joiner) -> bool {
-        route.waypoints.get(index).is_some_and(|waypoint| {
-            route.is_stable[index]
+    fn can_join_at(&self, trail: &Trail, index: usize, joiner: &Joiner) -> bool {
+        trail.waypoints.get(index).is_some_and(|waypoint| {
+            trail.is_stable[index]
                 && Medium::of(waypoint) == Some(joiner.medium)
-                && (route.mode == Mode::Fly) == (joiner.medium == Medium::Air)
-                // The route may begin with a way out of forbidden ground.
+                && (trail.mode == Mode::Fly) == (joiner.medium == Medium::Air)
+                // The trail may begin with a way out of forbidden ground.
                 && !waypoint.labels.iter().any(|label| self.profile.forbids(label))
         })
     }
 
     /// The last waypoint within [`LEAD`] after `index` that is reached over the same kind of ground.
-    fn furthest_lead(&self, route: &Route, index: usize, joiner: &Joiner) -> usize {
-        let lead = if self.keeps_to_routes { SPACING } else { LEAD };
+    fn furthest_lead(&self, trail: &Trail, index: usize, joiner: &Joiner) -> usize {
+        let lead = if self.keeps_to_trails { SPACING } else { LEAD };
         let is_within = |&later: &usize| {
-            self.can_join_at(route, later, joiner)
-                && route.remaining[index] - route.remaining[later] <= lead
-                && route.waypoints[later].labels == route.waypoints[index + 1].labels
+            self.can_join_at(trail, later, joiner)
+                && trail.remaining[index] - trail.remaining[later] <= lead
+                && trail.waypoints[later].labels == trail.waypoints[index + 1].labels
         };
         (index + 1..).take_while(is_within).last().unwrap_or(index)
     }
 
     /// The waypoint `index`, or the next if the agent is past it.
-    fn nearest_lead(&self, route: &Route, index: usize, joiner: &Joiner) -> usize {
-        let place = |index: usize| DVec3::from(route.waypoints[index].position);
-        let is_past = self.can_join_at(route, index + 1, joiner)
+    fn nearest_lead(&self, trail: &Trail, index: usize, joiner: &Joiner) -> usize {
+        let place = |index: usize| DVec3::from(trail.waypoints[index].position);
+        let is_past = self.can_join_at(trail, index + 1, joiner)
             && (joiner.from - place(index)).dot(place(index + 1) - place(index)) > 0.0;
         index + usize::from(is_past)
     }
 }
 
-/// Whether a stretch on to a route can be made. If the route falls short, there must be a way back too: the agent
+/// Whether a stretch on to a trail can be made. If the trail falls short, there must be a way back too: the agent
 /// takes no one-way drop, and is then in the same region as the one that searched.
-fn is_clear(pathfinder: &mut Pathfinder, stretch: &[Waypoint], route: &Route) -> Result<bool, QueryError> {
+fn is_clear(pathfinder: &mut Pathfinder, stretch: &[Waypoint], trail: &Trail) -> Result<bool, QueryError> {
     if pathfinder.check_occlusion(stretch, 0)?.is_some() {
         return Ok(false);
     }
     let back = [&stretch[1], &stretch[0]].map(|end| Waypoint::new(end.position, Action::Walk));
-    Ok(route.is_complete
+    Ok(trail.is_complete
         || stretch[1].action != Action::Walk
         || pathfinder.check_occlusion(&back, 0)?.is_none())
 }

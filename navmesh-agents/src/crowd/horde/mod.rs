@@ -1,11 +1,11 @@
 //! Hordes: agents with one target and the same options, which share their searches.
 //!
-//! A horde keeps the paths that its members have searched as routes, in a grid. A member that needs a path first tries
-//! to [`join`] a route nearby. Only if there is none does it search, and that adds a route for those round it. So the
+//! A horde keeps the paths that its members have searched as trails, in a grid. A member that needs a path first tries
+//! to [`join`] a trail nearby. Only if there is none does it search, and that adds a trail for those round it. So the
 //! searches grow with the ground that a horde covers, and not with its number.
 //!
-//! A route serves for as long as its target has moved little beside the length that is left of it. So the far parts
-//! last long and only the near parts, which are short, are searched often. Routes are waypoints and name no polygons,
+//! A trail serves for as long as its target has moved little beside the length that is left of it. So the far parts
+//! last long and only the near parts, which are short, are searched often. Trails are waypoints and name no polygons,
 //! so a rebuilt tile costs them nothing.
 
 mod join;
@@ -24,34 +24,34 @@ pub(super) use join::{Joiner, Medium, serves};
 
 use super::context::SearchContext;
 use super::controller::holds_water;
-use super::path_cursor::{Onward, Origin, PathCursor, RouteCheck};
+use super::path_cursor::{Onward, Origin, PathCursor, TrailCheck};
 use super::planning::{Plan, is_transient};
 use super::profile::Profile;
 
-/// The longest stretch of a route, and the side of a cell of the grid.
+/// The longest stretch of a trail, and the side of a cell of the grid.
 pub(super) const SPACING: f64 = 4.0;
 /// A horde forms when this many agents search for the same within [`FORMING_TICKS`].
 const FEWEST_MEMBERS: usize = 4;
 const FORMING_TICKS: u64 = 100;
 /// A cell lists the newest so many waypoints.
 const MOST_OF_A_CELL: usize = 8;
-/// Followers check their routes as often as they plan, and walkers as often as they would check paths of their own.
+/// Followers check their trails as often as they plan, and walkers as often as they would check paths of their own.
 const FOLLOWERS: Upkeep = Upkeep { every: 10, patience: 40 };
 const WALKERS: Upkeep = Upkeep { every: 5, patience: 0 };
 /// Members search only in every so many ticks. A search rebuilds the edited tiles that it meets, and one rebuild
 /// serves all the searches of a tick.
 const SEARCH_EVERY: u64 = 4;
-/// A route that nobody walks is dropped at this age, and a horde without routes this long after its last.
+/// A trail that nobody walks is dropped at this age, and a horde without trails this long after its last.
 const LIFETIME: u64 = 100;
 /// A shorter flight is not shared: each flyer ends at a place of its own.
 const SHORTEST_FLIGHT: f64 = 1.5 * join::FINAL_APPROACH;
 
-/// How a horde keeps its routes good, in ticks.
+/// How a horde keeps its trails good, in ticks.
 #[derive(Clone, Copy)]
 struct Upkeep {
-    /// From one check of a route to the next.
+    /// From one check of a trail to the next.
     every: u64,
-    /// How long a route is blocked before it is closed.
+    /// How long a trail is blocked before it is closed.
     patience: u64,
 }
 
@@ -70,12 +70,12 @@ struct Key {
     paths: u64,
 }
 
-/// A waypoint of a route.
+/// A waypoint of a trail.
 #[derive(Clone, Copy)]
 struct Entry {
-    route: usize,
+    trail: usize,
     waypoint: usize,
-    /// Its position, the length that is left from it and its route's goal, by which most entries are passed over.
+    /// Its position, the length that is left from it and its trail's goal, by which most entries are passed over.
     at: DVec3,
     remaining: f64,
     goal: DVec3,
@@ -83,12 +83,12 @@ struct Entry {
 
 pub(super) struct Horde {
     profile: Arc<Profile>,
-    /// The options of the straight walk to a route, which forbid all costly ground.
+    /// The options of the straight walk to a trail, which forbid all costly ground.
     plain: Options,
     /// Whether those walks are kept short, since a straight line may cost more than a path that winds.
-    keeps_to_routes: bool,
-    /// A dropped route leaves a gap, which the next fills.
-    routes: Vec<Option<RouteCheck>>,
+    keeps_to_trails: bool,
+    /// A dropped trail leaves a gap, which the next fills.
+    trails: Vec<Option<TrailCheck>>,
     cells: FxHashMap<IVec2, Vec<Entry>>,
     /// The tick of its last search.
     searched: u64,
@@ -132,7 +132,7 @@ impl Hordes {
         }
     }
 
-    /// Makes a route of a member's plan, and gives the member its first leg instead.
+    /// Makes a trail of a member's plan, and gives the member its first leg instead.
     pub fn share(
         &mut self,
         target: Target,
@@ -147,7 +147,7 @@ impl Hordes {
         }
     }
 
-    /// Checks the routes whose turn it is, and drops what is no longer of use.
+    /// Checks the trails whose turn it is, and drops what is no longer of use.
     pub fn maintain(&mut self, search: SearchContext, now: u64) {
         if now.is_multiple_of(FORMING_TICKS) {
             self.forming.clear();
@@ -157,13 +157,13 @@ impl Hordes {
                 let upkeep = if matches!(key.target, Target::Agent(_)) { FOLLOWERS } else { WALKERS };
                 horde.maintain(search, now, upkeep);
             });
-            self.hordes.retain(|_, horde| !horde.routes.is_empty() || now < horde.searched + LIFETIME);
+            self.hordes.retain(|_, horde| !horde.trails.is_empty() || now < horde.searched + LIFETIME);
         }
     }
 
-    /// Closes every route, as for another world.
+    /// Closes every trail, as for another world.
     pub fn disband(&mut self) {
-        self.hordes.values().flat_map(|horde| horde.routes.iter().flatten()).for_each(RouteCheck::close);
+        self.hordes.values().flat_map(|horde| horde.trails.iter().flatten()).for_each(TrailCheck::close);
         self.hordes.clear();
     }
 }
@@ -173,9 +173,9 @@ impl Horde {
         let options = &profile.spec.options;
         Self {
             plain: profile.options_avoiding_costs(&[]),
-            keeps_to_routes: options.terrain.is_some() || options.costs.values().any(|&cost| cost < 1.0),
+            keeps_to_trails: options.terrain.is_some() || options.costs.values().any(|&cost| cost < 1.0),
             profile,
-            routes: Vec::new(),
+            trails: Vec::new(),
             cells: FxHashMap::default(),
             searched: now,
         }
@@ -191,19 +191,19 @@ impl Horde {
         let mut cursor =
             PathCursor::new(divided(&plan.waypoints, world), plan.mode, self.profile.radius, world);
         cursor.lands = plan.lands;
-        let check = RouteCheck::new(cursor, plan.is_complete, origin);
-        let route = check.route.clone();
-        if plan.mode == Mode::Fly && route.remaining[0] < SHORTEST_FLIGHT {
+        let check = TrailCheck::new(cursor, plan.is_complete, origin);
+        let trail = check.trail.clone();
+        if plan.mode == Mode::Fly && trail.remaining[0] < SHORTEST_FLIGHT {
             return plan;
         }
-        let index = self.routes.iter().position(Option::is_none).unwrap_or_else(|| {
-            self.routes.push(None);
-            self.routes.len() - 1
+        let index = self.trails.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.trails.push(None);
+            self.trails.len() - 1
         });
-        self.routes[index] = Some(check);
+        self.trails[index] = Some(check);
         let mut last_cell = None;
         for (waypoint, place) in
-            route.waypoints.iter().enumerate().filter(|(index, _)| route.is_stable[*index])
+            trail.waypoints.iter().enumerate().filter(|(index, _)| trail.is_stable[*index])
         {
             let at = DVec3::from(place.position);
             let cell = cell_of(at);
@@ -213,43 +213,43 @@ impl Horde {
                 entries.insert(
                     0,
                     Entry {
-                        route: index,
+                        trail: index,
                         waypoint,
                         at,
-                        remaining: route.remaining[waypoint],
+                        remaining: trail.remaining[waypoint],
                         goal: origin.goal,
                     },
                 );
             }
         }
         Plan {
-            waypoints: route.waypoints[..2].to_vec(),
-            onward: Some(Onward { route, joined_at: 0, index: 1 }),
+            waypoints: trail.waypoints[..2].to_vec(),
+            onward: Some(Onward { trail, joined_at: 0, index: 1 }),
             ..plan
         }
     }
 
     fn maintain(&mut self, search: SearchContext, now: u64, upkeep: Upkeep) {
         let is_due = |index: usize| (now + index as u64).is_multiple_of(upkeep.every);
-        let is_walked = |check: &RouteCheck| Arc::strong_count(&check.route) > 1;
-        let checks = self.routes.iter_mut().enumerate().filter(|(index, _)| is_due(*index));
+        let is_walked = |check: &TrailCheck| Arc::strong_count(&check.trail) > 1;
+        let checks = self.trails.iter_mut().enumerate().filter(|(index, _)| is_due(*index));
         // One that nobody walks is checked again once somebody does.
         let walked: Vec<_> =
             checks.filter_map(|(_, kept)| kept.as_mut()).filter(|check| is_walked(check)).collect();
         let profile = &self.profile;
         walked.into_par_iter().for_each(|check| {
-            let mode = check.route.mode;
+            let mode = check.trail.mode;
             let outcome = check.run(search.world, now, upkeep.patience, || search.pathfinder(profile, mode));
             if outcome.is_err_and(|error| !is_transient(&error)) {
                 check.close();
             }
         });
-        for (index, kept) in self.routes.iter_mut().enumerate() {
+        for (index, kept) in self.trails.iter_mut().enumerate() {
             let Some(check) = kept.as_ref().filter(|_| is_due(index)) else { continue };
-            if check.is_closed() || !is_walked(check) && now >= check.route.origin.tick + LIFETIME {
-                for cell in check.route.waypoints.iter().map(|waypoint| cell_of(waypoint.position.into())) {
+            if check.is_closed() || !is_walked(check) && now >= check.trail.origin.tick + LIFETIME {
+                for cell in check.trail.waypoints.iter().map(|waypoint| cell_of(waypoint.position.into())) {
                     let Some(entries) = self.cells.get_mut(&cell) else { continue };
-                    entries.retain(|entry| entry.route != index);
+                    entries.retain(|entry| entry.trail != index);
                     if entries.is_empty() {
                         self.cells.remove(&cell);
                     }
@@ -257,7 +257,7 @@ impl Horde {
                 *kept = None;
             }
         }
-        while self.routes.pop_if(|kept| kept.is_none()).is_some() {}
+        while self.trails.pop_if(|kept| kept.is_none()).is_some() {}
     }
 }
 

@@ -4,9 +4,9 @@
 //! A traversal is a run of stretches that cannot be broken off once begun: a jump, a climb, an off-mesh link, a
 //! flyer's descent, or a swimmer's move between a bank and the water.
 
-mod route;
 mod stamps;
 mod stretch;
+mod trail;
 
 use std::borrow::Cow;
 
@@ -15,10 +15,10 @@ use navmesh_query::internal::MoveKind;
 use navmesh_query::{Action, Mode, Pathfinder, QueryError, Waypoint};
 use navmesh_world::World;
 
-pub(super) use route::{Onward, Origin, Route, RouteCheck};
 use stamps::PathStamps;
 pub(super) use stretch::Stretch;
 use stretch::{length, position, total_length};
+pub(super) use trail::{Onward, Origin, Trail, TrailCheck};
 
 use super::controller::holds_water;
 
@@ -41,7 +41,7 @@ pub(super) struct PathCursor {
     /// Whether the agent has begun the stretch, if that is no walk.
     pub has_begun: bool,
     pub stamps: PathStamps,
-    /// Present if the waypoints are a leg of a route.
+    /// Present if the waypoints are a leg of a trail.
     pub onward: Option<Onward>,
 }
 
@@ -156,13 +156,13 @@ impl PathCursor {
 
     /// Where the path ends, after all its legs.
     pub fn end(&self) -> DVec3 {
-        let waypoints = self.onward.as_ref().map_or(&self.waypoints, |onward| &onward.route.waypoints);
+        let waypoints = self.onward.as_ref().map_or(&self.waypoints, |onward| &onward.trail.waypoints);
         position(&waypoints[waypoints.len() - 1])
     }
 
     /// The length that is left from a position.
     pub fn remaining(&self, at: DVec3) -> f64 {
-        let later = self.onward.as_ref().map_or(0.0, |onward| onward.route.remaining[onward.index]);
+        let later = self.onward.as_ref().map_or(0.0, |onward| onward.trail.remaining[onward.index]);
         later + self.stretch.beyond + at.xz().distance(self.stretch.to.xz())
     }
 

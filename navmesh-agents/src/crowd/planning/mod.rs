@@ -62,7 +62,7 @@ pub(super) struct Plan {
     pub is_complete: bool,
     /// The index of the target that it leads to.
     pub target: usize,
-    /// The route that it leads on to.
+    /// The trail that it leads on to.
     pub onward: Option<Onward>,
     /// How many of its first waypoints are a way back on to the navmesh.
     pub way_back: usize,

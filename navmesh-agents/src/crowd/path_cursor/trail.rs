@@ -1,4 +1,4 @@
-//! A route: one search's path, which any number of a horde's agents walk.
+//! A trail: one search's path, which any number of a horde's agents walk.
 //!
 //! An agent's cursor holds only a leg of it, the next few waypoints. So what the agent copies and checks does not
 //! grow with the distance.
@@ -16,10 +16,10 @@ use super::stretch::length;
 
 /// A leg is extended once fewer waypoints than this are ahead, and by as many.
 const LEG: usize = 3;
-/// An agent leaves a route that is blocked within this many blocks, without waiting for it to be closed.
+/// An agent leaves a trail that is blocked within this many blocks, without waiting for it to be closed.
 const LOOKOUT: f64 = 10.0;
 
-/// What a route was searched for, and when.
+/// What a trail was searched for, and when.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::crowd) struct Origin {
     /// Where the target was.
@@ -30,8 +30,8 @@ pub(in crate::crowd) struct Origin {
     pub slot: usize,
 }
 
-/// Only its [`RouteCheck`] changes it, and never while agents move, so all threads read the same.
-pub(in crate::crowd) struct Route {
+/// Only its [`TrailCheck`] changes it, and never while agents move, so all threads read the same.
+pub(in crate::crowd) struct Trail {
     pub waypoints: Vec<Waypoint>,
     /// For each waypoint, the length from there on.
     pub remaining: Vec<f64>,
@@ -50,8 +50,8 @@ pub(in crate::crowd) struct Route {
     checked_in: AtomicU64,
 }
 
-impl Route {
-    /// Whether an agent at a waypoint may walk on: the route is not closed ahead, nor blocked nearby.
+impl Trail {
+    /// Whether an agent at a waypoint may walk on: the trail is not closed ahead, nor blocked nearby.
     pub fn is_open_from(&self, index: usize) -> bool {
         let is_near = |&later: &usize| self.remaining[index] - self.remaining[later - 1] <= LOOKOUT;
         index >= self.open_from.load(Relaxed)
@@ -61,9 +61,9 @@ impl Route {
     }
 }
 
-/// A route, and the stamps by which its horde keeps it checked.
-pub(in crate::crowd) struct RouteCheck {
-    pub route: Arc<Route>,
+/// A trail, and the stamps by which its horde keeps it checked.
+pub(in crate::crowd) struct TrailCheck {
+    pub trail: Arc<Trail>,
     cursor: PathCursor,
     /// The stretches that were blocked at the last check, in order.
     blockages: Vec<Blockage>,
@@ -77,15 +77,15 @@ struct Blockage {
     since: u64,
 }
 
-impl RouteCheck {
-    /// Makes a route of the path of a new cursor.
+impl TrailCheck {
+    /// Makes a trail of the path of a new cursor.
     pub fn new(cursor: PathCursor, is_complete: bool, origin: Origin) -> Self {
         let waypoints = cursor.waypoints.clone();
         let mut remaining = vec![0.0; waypoints.len()];
         for index in (1..waypoints.len()).rev() {
             remaining[index - 1] = remaining[index] + length(&waypoints[index - 1], &waypoints[index]);
         }
-        let route = Route {
+        let trail = Trail {
             is_stable: (0..waypoints.len()).map(|index| cursor.is_stable(index)).collect(),
             is_blocked: waypoints.iter().map(|_| AtomicBool::new(false)).collect(),
             waypoints,
@@ -97,10 +97,10 @@ impl RouteCheck {
             open_from: AtomicUsize::new(0),
             checked_in: AtomicU64::new(origin.revision),
         };
-        Self { route: Arc::new(route), cursor, blockages: Vec::new() }
+        Self { trail: Arc::new(trail), cursor, blockages: Vec::new() }
     }
 
-    /// Finds the stretches that edits have blocked, and closes the route up to the last that has been so for `patience`
+    /// Finds the stretches that edits have blocked, and closes the trail up to the last that has been so for `patience`
     /// ticks. Where blocks come and go all the time, distant agents thus need not answer each of them.
     pub fn run(
         &mut self,
@@ -113,11 +113,11 @@ impl RouteCheck {
             self.find_blockages(world, now, pathfinder)?;
         }
         if let Some(last) = self.blockages.iter().rposition(|blockage| now >= blockage.since + patience) {
-            self.route.open_from.store(self.cursor.next_stable(self.blockages[last].waypoint), Relaxed);
+            self.trail.open_from.store(self.cursor.next_stable(self.blockages[last].waypoint), Relaxed);
             self.blockages.drain(..=last);
         }
         if self.blockages.is_empty() {
-            self.route.checked_in.store(world.revision(), Relaxed);
+            self.trail.checked_in.store(world.revision(), Relaxed);
         }
         Ok(())
     }
@@ -133,8 +133,8 @@ impl RouteCheck {
             self.cursor.stamps.invalidate();
         }
         let mut found = Vec::new();
-        let mut next = self.route.open_from.load(Relaxed) + 1;
-        while next < self.route.waypoints.len() {
+        let mut next = self.trail.open_from.load(Relaxed) + 1;
+        while next < self.trail.waypoints.len() {
             self.cursor.seek(next);
             let Some(blocked) = self.cursor.first_blocked(world, None, &pathfinder)? else { break };
             let waypoint = next + blocked;
@@ -145,7 +145,7 @@ impl RouteCheck {
         self.cursor.stamps.renew(world);
         for (blockages, is_blocked) in [(&self.blockages, false), (&found, true)] {
             for blockage in blockages {
-                self.route.is_blocked[blockage.waypoint].store(is_blocked, Relaxed);
+                self.trail.is_blocked[blockage.waypoint].store(is_blocked, Relaxed);
             }
         }
         self.blockages = found;
@@ -154,19 +154,19 @@ impl RouteCheck {
 
     /// Closes all of it.
     pub fn close(&self) {
-        self.route.open_from.store(usize::MAX, Relaxed);
+        self.trail.open_from.store(usize::MAX, Relaxed);
     }
 
     pub fn is_closed(&self) -> bool {
-        self.route.open_from.load(Relaxed) >= self.route.waypoints.len() - 1
+        self.trail.open_from.load(Relaxed) >= self.trail.waypoints.len() - 1
     }
 }
 
 /// Where a cursor's path goes on.
 #[derive(Clone)]
 pub(in crate::crowd) struct Onward {
-    pub route: Arc<Route>,
-    /// The route's waypoints from which the cursor's own are the same, and at which those end.
+    pub trail: Arc<Trail>,
+    /// The trail's waypoints from which the cursor's own are the same, and at which those end.
     pub joined_at: usize,
     pub index: usize,
 }
@@ -174,12 +174,12 @@ pub(in crate::crowd) struct Onward {
 impl Onward {
     /// The waypoints that the cursor has yet to take.
     pub fn rest(&self) -> &[Waypoint] {
-        &self.route.waypoints[self.index + 1..]
+        &self.trail.waypoints[self.index + 1..]
     }
 }
 
 impl PathCursor {
-    /// On a route, the waypoints of the lead: the part ahead by which it joins that route. Only they are the
+    /// On a trail, the waypoints of the lead: the part ahead by which it joins that trail. Only they are the
     /// agent's to check.
     pub fn lead(&self) -> Option<&[Waypoint]> {
         let onward = self.onward.as_ref()?;
@@ -187,27 +187,27 @@ impl PathCursor {
         Some(&ahead[..ahead.len().saturating_sub(onward.index - onward.joined_at)])
     }
 
-    /// Whether its horde has found that an edit blocks its route ahead.
-    pub fn is_route_blocked(&self) -> bool {
+    /// Whether its horde has found that an edit blocks its trail ahead.
+    pub fn is_trail_blocked(&self) -> bool {
         self.onward.as_ref().is_some_and(|onward| {
             let passed = onward.index.saturating_sub(self.ahead().len());
-            !onward.route.is_open_from(passed.max(onward.joined_at))
+            !onward.trail.is_open_from(passed.max(onward.joined_at))
         })
     }
 
-    /// Takes the next leg of its route, if it has one and is near the end of the last.
+    /// Takes the next leg of its trail, if it has one and is near the end of the last.
     pub fn extend_leg(&mut self, world: &World) {
         let is_due = self.ahead().len() < LEG;
         let Some(onward) = self.onward.as_mut().filter(|onward| is_due && !onward.rest().is_empty()) else {
             return;
         };
-        let route = &onward.route;
-        let last = route.waypoints.len() - 1;
-        let end = (onward.index + LEG..last).find(|&index| route.is_stable[index]).unwrap_or(last);
-        let is_checked = self.stamps.are_current(world) && route.checked_in.load(Relaxed) == world.revision();
+        let trail = &onward.trail;
+        let last = trail.waypoints.len() - 1;
+        let end = (onward.index + LEG..last).find(|&index| trail.is_stable[index]).unwrap_or(last);
+        let is_checked = self.stamps.are_current(world) && trail.checked_in.load(Relaxed) == world.revision();
         self.waypoints.drain(..self.next - 1);
-        self.waypoints.extend_from_slice(&route.waypoints[onward.index + 1..=end]);
-        self.lands = route.lands && end == last;
+        self.waypoints.extend_from_slice(&trail.waypoints[onward.index + 1..=end]);
+        self.lands = trail.lands && end == last;
         self.lands_first &= self.next == 1;
         onward.index = end;
         self.seek(1);
