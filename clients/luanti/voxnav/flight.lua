@@ -15,8 +15,13 @@ local BANK, BANK_SECONDS = 1.2, 1.2
 -- In radians a second.
 local GROPE_RATE = 4
 
---- The stretch that ends at `waypoint`, and for how many seconds the body has got no nearer.
----@alias voxnav.Leg {from: voxnav.Vector, waypoint: voxnav.Waypoint, after: voxnav.Waypoint?, stalled: number}
+--- The stretch that ends at `waypoint`.
+---@class voxnav.Leg
+---@field from voxnav.Vector
+---@field waypoint voxnav.Waypoint
+---@field after voxnav.Waypoint?
+---@field stalled number For how many seconds the body has got no nearer.
+---@field aquatic boolean Whether the feet must stay in the water.
 
 ---@class voxnav.Flight
 local flight = {}
@@ -78,11 +83,14 @@ function flight.stroke(leg, at, speed, seconds)
 		aim = plus(to, onward.direction, math.min(-short, onward.length))
 	end
 	local at_bank = way.direction.y > GENTLE and way.length <= BANK and math.abs(onward.direction.y) < 1e-6
-	if swims and at_bank and leg.stalled <= BANK_SECONDS then
+	if swims and not leg.aquatic and at_bank and leg.stalled <= BANK_SECONDS then
 		aim = plus(aim, onward.direction, PRESS)
 	elseif leg.stalled > SNAG_SECONDS then
 		local angle = leg.stalled * GROPE_RATE
 		aim = plus(aim, vector.new(math.cos(angle), math.sin(angle / 2), math.sin(angle)), PRESS)
+	end
+	if leg.aquatic then
+		aim.y = math.min(aim.y, math.max(leg.from.y, to.y, gentle and leg.after.position.y or to.y))
 	end
 	local offset = plus(aim, at, -1)
 	return vector.multiply(offset, math.min(1 / seconds, pace / math.max(vector.length(offset), 1e-9)))

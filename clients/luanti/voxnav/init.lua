@@ -19,7 +19,8 @@ local foresee = load("foresight", wire, mirror) --[[@as voxnav.Foresee]]
 local session = load("session", request, wire, mirror, load("calls", request)) --[[@as voxnav.Session]]
 local crowd = load("crowd", tables, wire, foresee, session) --[[@as voxnav.Crowd]]
 local Path = load("path", tables, wire, foresee, session) --[[@as voxnav.Path]]
-local Walk = load("walk", tables, wire, Path, load("steering", load("flight"))) --[[@as voxnav.Walk]]
+local Steering = load("steering", load("flight"), load("leap")) --[[@as voxnav.Steering]]
+local Walk = load("walk", tables, wire, Path, Steering) --[[@as voxnav.Walk]]
 
 voxnav = {}
 

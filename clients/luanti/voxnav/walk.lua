@@ -10,6 +10,12 @@ local GRAVITY = 9.81
 local STEP_HEIGHT = 0.6
 -- How far a jump rises above `jumpHeight`.
 local JUMP_MARGIN = 0.15
+-- The engine steps up only what is lower than `stepheight`.
+local STEP_MARGIN = 0.01
+-- A climb aims this far above its waypoint, at a crawl plus this much speed for each node left to go.
+local CLIMB_MARGIN, CLIMB_CRAWL, CLIMB_BRAKE = 0.02, 0.2, 6
+-- A swimmer that is out of the water and this far above its waypoint falls freely.
+local DIVE = 1.2
 
 -- Each entity's gravity, which a walk that ends in the air or in water leaves switched off.
 local gravities = setmetatable({}, {__mode = "k"})
@@ -34,6 +40,7 @@ local gravities = setmetatable({}, {__mode = "k"})
 ---@field package _steering voxnav.Steering
 ---@field package _asking boolean?
 ---@field package _weightless boolean?
+---@field package _climbing boolean?
 ---@field package _pause number
 ---@field package _mishaps integer
 ---@field package _fewest_left number?
@@ -60,8 +67,9 @@ function Walk.new(object, to, options)
 	walk._gravity = pull > 0 and pull or gravities[object] or GRAVITY
 	gravities[object] = walk._gravity
 	object:set_acceleration(vector.new(0, -walk._gravity, 0))
-	if properties.stepheight < STEP_HEIGHT then
-		object:set_properties({stepheight = STEP_HEIGHT})
+	local step = own.stepHeight and own.stepHeight + STEP_MARGIN or STEP_HEIGHT
+	if properties.stepheight < step then
+		object:set_properties({stepheight = step})
 	end
 	walk._path = Path.new(own)
 	walk._path.blocked:connect(function()
@@ -71,16 +79,45 @@ function Walk.new(object, to, options)
 	return walk
 end
 
---- Whether the entity stays where it is when it has nowhere to go: a flyer does, and a swimmer that is in a liquid.
+---@param walk voxnav.Walk
+---@return voxnav.Vector
+local function feet_of(walk)
+	return vector.add(walk._object:get_pos(), walk._feet)
+end
+
+--- The definition of the node that holds the entity's feet.
+---@param walk voxnav.Walk
+---@return table
+local function node_at_feet(walk)
+	return minetest.registered_nodes[minetest.get_node(feet_of(walk)).name] or {liquidtype = "none"}
+end
+
+--- Whether the entity stays where it is when it has nowhere to go. A flyer does, and a swimmer that is in a liquid. A
+--- climber holds on while it waits for a plan.
 ---@param walk voxnav.Walk
 ---@return boolean
-local function floats(walk)
-	local mode = walk._options.mode or "walk"
-	if mode ~= "swim" then
-		return mode ~= "walk"
+local function stays_up(walk)
+	local mode, node = walk._options.mode or "walk", node_at_feet(walk)
+	local on_ladder = node.climbable and walk._options.canClimb ~= false
+	local holds_on = walk.state == "planning" and (on_ladder or walk._climbing)
+	return mode == "fly" or mode ~= "walk" and node.liquidtype ~= "none" or holds_on == true
+end
+
+--- The vertical velocity that takes the place of gravity, if any does.
+---@param walk voxnav.Walk
+---@param move voxnav.Move?
+---@return number?
+local function lift_of(walk, move)
+	if not move then
+		return stays_up(walk) and 0 or nil
+	elseif move.climb then
+		-- It slows down to stop just above the waypoint, since an opening may be hardly taller than it is.
+		local left = math.abs(move.waypoint.position.y + CLIMB_MARGIN - feet_of(walk).y)
+		return move.climb * math.min(walk._speed / 2, CLIMB_CRAWL + left * CLIMB_BRAKE)
 	end
-	local node = minetest.registered_nodes[minetest.get_node(vector.add(walk._object:get_pos(), walk._feet)).name]
-	return node ~= nil and node.liquidtype ~= "none"
+	local dives = move.waypoint.action == "swim" and move.y and move.y < 0 and node_at_feet(walk).liquidtype == "none"
+		and feet_of(walk).y - move.waypoint.position.y > DIVE
+	return not dives and move.y or nil
 end
 
 ---@param walk voxnav.Walk
@@ -92,8 +129,10 @@ local function drive(walk, move, on_ground)
 	if not velocity then
 		return
 	end
-	-- The vertical velocity that takes the place of gravity.
-	local lift = move and (move.y or move.climb and move.climb * walk._speed / 2) or not move and floats(walk) and 0
+	local lift = lift_of(walk, move)
+	if move then
+		walk._climbing = move.climb ~= nil and not on_ground
+	end
 	local y = lift or walk._weightless and 0 or velocity.y
 	if move and move.jump and on_ground then
 		y = math.sqrt(2 * walk._gravity * ((walk._options.jumpHeight or 1.2) + JUMP_MARGIN))
@@ -132,7 +171,13 @@ local function plan(walk, from)
 		if err or status ~= "success" and not (walk._options.partial and #waypoints > 0) then
 			return finish(walk, "failed")
 		end
-		walk._steering = Steering.new(waypoints, {speed = walk._speed, radius = walk._options.radius, takeoff = "edge"})
+		walk._steering = Steering.new(waypoints, {
+			speed = walk._speed,
+			radius = walk._options.radius,
+			step_height = walk._options.stepHeight or STEP_HEIGHT,
+			takeoff = "edge",
+			aquatic = walk._options.mode == "aquatic",
+		})
 		walk.target = walk._path.target
 		walk.state, walk.plans = "walking", walk.plans + 1
 	end)

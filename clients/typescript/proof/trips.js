@@ -1,12 +1,16 @@
 // Walks seeded trips through saves under prismarine-physics, and counts the bodies that arrive.
 //
-//   VOXNAV=BINARY node proof/trips.js [--trips 500] [--seed 1] [--trace TRIP] SAVE...
+//   VOXNAV=BINARY node proof/trips.js [--trips 500] [--seed 1] [--max-gap 1] [--trace TRIP] SAVE...
+//
+// With a `--max-gap` over 1, only trips that have a long jump are walked. `pillars` in place of a save is a
+// generated field of pillars, where nearly every move is a jump.
 
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { Vec3 } from "vec3";
 import { World } from "voxnav";
 import { serve } from "../test/server.js";
+import { Pillars } from "./pillars.js";
 import { play } from "./player.js";
 import { Save } from "./save.js";
 
@@ -17,6 +21,10 @@ const NEAR = { plan: 0.5, height: 0.61 };
 /** Ten times what a walk takes: a player sinks through water at half a block a second. */
 const TICKS_A_BLOCK = 50;
 const GOAL = 0.99;
+/** A jump is long if its ends are further apart than this on x or on z, which no gap of a `maxGap` of 1 is. */
+const LONG_JUMP = 1.5;
+/** Targets that are tried from one start, whose tiles are built by then. */
+const TARGETS = 8;
 
 function generator(seed) {
   let state = seed >>> 0;
@@ -34,6 +42,11 @@ function floors(save, x, z) {
   return Array.from({ length: 380 }, (_, i) => 317 - i).filter((y) => solid(y - 1) && !solid(y) && !solid(y + 1));
 }
 
+function longJumps(waypoints) {
+  const span = (index, axis) => Math.abs(waypoints[index].position[axis] - waypoints[index - 1].position[axis]);
+  return waypoints.filter(({ action }, index) => action === "jump" && Math.max(span(index, 0), span(index, 2)) > LONG_JUMP);
+}
+
 /** Half the trips start on a column's top floor, and half on any of its floors, caves included. */
 async function draw({ save, world }, random) {
   const onTop = random(2) === 0;
@@ -43,13 +56,16 @@ async function draw({ save, world }, random) {
     const heights = floors(save, x, z);
     if (heights.length === 0) continue;
     const start = [x, heights[onTop ? 0 : random(heights.length)], z];
-    const { point } = await world.ask("randomPointNear", { from: start, radius: RADIUS, seed: random(2 ** 31) });
-    if (!point) continue;
-    const { status, waypoints, length } = await world.ask("compute", { from: start, to: point });
-    if (status !== "success") throw new Error(`${status} from ${start} to the reachable point ${point}`);
-    const startsInLava = waypoints.some(({ label }) => label === "lava");
-    if (startsInLava) continue;
-    if (length >= SHORTEST) return { from: new Vec3(...waypoints[0].position), to: new Vec3(...point), length };
+    for (let tries = needsLongJump ? TARGETS : 1; tries > 0; tries--) {
+      const { point } = await world.ask("randomPointNear", { from: start, radius: RADIUS, seed: random(2 ** 31), options });
+      if (!point) break;
+      const { status, waypoints, length } = await world.ask("compute", { from: start, to: point, options });
+      if (status !== "success") throw new Error(`${status} from ${start} to the reachable point ${point}`);
+      const startsInLava = waypoints.some(({ label }) => label === "lava");
+      const jumps = longJumps(waypoints).length;
+      if (startsInLava || length < SHORTEST || (needsLongJump && jumps === 0)) continue;
+      return { from: new Vec3(...waypoints[0].position), to: new Vec3(...point), length, jumps };
+    }
   }
 }
 
@@ -61,21 +77,30 @@ function trace(player, { waypoint, jump }, tick, plan) {
 }
 
 const text = { type: "string" };
-const { values, positionals } = parseArgs({ options: { trips: text, seed: text, trace: text }, allowPositionals: true });
+const flags = { trips: text, seed: text, trace: text, "max-gap": text };
+const { values, positionals } = parseArgs({ options: flags, allowPositionals: true });
 if (positionals.length === 0) throw new Error("name at least one save folder");
 const [trips, seed] = [Number(values.trips ?? 500), Number(values.seed ?? 1)];
-const worlds = positionals.flatMap((folder, index) => ["--world", `save${index}=${folder}`]);
+const options = { maxGap: Number(values["max-gap"] ?? 1) };
+const needsLongJump = options.maxGap > 1;
+const worlds = positionals.flatMap((folder, index) => (folder === "pillars" ? [] : ["--world", `save${index}=${folder}`]));
 const server = await serve([...worlds, "--query-timeout", "60s"]);
-const places = positionals.map((folder, index) => ({
-  save: new Save(folder),
-  world: new World({ url: server.url, name: `save${index}` }),
-  tally: { world: basename(folder), trips: 0, arrived: 0, onFirstPlan: 0, inLava: 0, blocks: 0, ticks: 0 },
-}));
+const places = positionals.map((folder, index) => {
+  const save = folder === "pillars" ? new Pillars(generator(seed)) : new Save(folder);
+  return {
+    save,
+    world: new World({ url: server.url, name: `save${index}`, chunks: save.sections }),
+    tally: { world: basename(folder), trips: 0, arrived: 0, onFirstPlan: 0, inLava: 0, longJumps: 0, blocks: 0, ticks: 0 },
+  };
+});
+for (const { save, world } of places.filter(({ save }) => save.sections)) {
+  for (const [x, z] of save.chunks) world.updateChunk(x, z);
+}
 
 for (const trip of values.trace ? [Number(values.trace)] : Array(trips).keys()) {
   const place = places[trip % places.length];
-  const { from, to, length } = await draw(place, generator(Math.imul(seed, 1_000_003) + trip));
-  const walk = place.world.walkTo(to);
+  const { from, to, length, jumps } = await draw(place, generator(Math.imul(seed, 1_000_003) + trip));
+  const walk = place.world.walkTo(to, options);
   let firstPlanEnd = from;
   let inLava = false;
   const { position, ticks } = await play(place.save, walk, from, length * TICKS_A_BLOCK, (player, move, tick) => {
@@ -90,6 +115,7 @@ for (const trip of values.trace ? [Number(values.trace)] : Array(trips).keys()) 
   tally.arrived += Number(arrived);
   tally.onFirstPlan += Number(arrived && walk.plans === 1);
   tally.inLava += Number(inLava);
+  tally.longJumps += jumps;
   tally.blocks += Math.round(length);
   tally.ticks += ticks;
   if (!arrived || walk.plans > 1 || inLava) {

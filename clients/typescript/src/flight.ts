@@ -27,6 +27,8 @@ export interface Leg {
   waypoint: Waypoint;
   after: Waypoint | undefined;
   stalled: number;
+  /** Whether the feet must stay in the water. */
+  aquatic: boolean;
 }
 
 /** A body's place relative to a stretch: its direction, or zero; what is left of it; and how far off the line it is. */
@@ -58,7 +60,7 @@ export function bearing3(from: Point, to: Point, at: Point): Bearing3 {
 }
 
 /** The velocity for this tick, or `undefined` if the body has reached the waypoint. */
-export function stroke({ from, waypoint, after, stalled }: Leg, at: Point, speed: number, seconds: number) {
+export function stroke({ from, waypoint, after, stalled, aquatic }: Leg, at: Point, speed: number, seconds: number) {
   const to = waypoint.position;
   const way = bearing3(from, to, at);
   const onward = bearing3(to, after?.position ?? to, at);
@@ -77,12 +79,13 @@ export function stroke({ from, waypoint, after, stalled }: Leg, at: Point, speed
   let aim = plus(to, way.direction, -Math.max(0, short));
   if (gentle && short < 0) aim = plus(to, onward.direction, Math.min(-short, onward.length));
   const atBank = way.direction.y > GENTLE && way.length <= BANK && Math.abs(onward.direction.y) < 1e-6;
-  if (waypoint.action === "swim" && atBank && stalled <= BANK_SECONDS) {
+  if (waypoint.action === "swim" && !aquatic && atBank && stalled <= BANK_SECONDS) {
     aim = plus(aim, onward.direction, PRESS);
   } else if (stalled > SNAG_SECONDS) {
     const angle = stalled * GROPE_RATE;
     aim = plus(aim, { x: Math.cos(angle), y: Math.sin(angle / 2), z: Math.sin(angle) }, PRESS);
   }
+  if (aquatic) aim.y = Math.min(aim.y, Math.max(from.y, to.y, gentle && after ? after.position.y : to.y));
   const offset = plus(aim, at, -1);
   return plus(ZERO, offset, Math.min(1 / seconds, pace / Math.max(size(offset), 1e-9)));
 }

@@ -81,6 +81,7 @@ export interface Controls {
   yaw: number;
   forward: boolean;
   sneak: boolean;
+  sprint: boolean;
   jump: boolean;
 }
 
@@ -98,12 +99,67 @@ function sneakChoices(move: Move, player: Player): boolean[] {
   // Each block of scaffolding is a floor until the player sneaks.
   if (move.scaffolding) return [move.climb === -1];
   // Elsewhere sneaking stops a player on a ladder, and at an edge.
-  if (move.climb === 0 && !player.onGround) return [true];
+  const slipping = move.climb === 1 && player.velocity.y < 0;
+  if ((move.climb === 0 || slipping) && !player.onGround) return [true];
   return move.climb === -1 || (player.onGround && rise < -0.5) ? [false] : [false, true];
+}
+
+/** Sprinting multiplies the push, and adds to the velocity at a takeoff. */
+const SPRINTING = 1.3;
+const SPRINT_JUMP = 0.2;
+/** A jump's first rise and gravity, in blocks a tick, and the shares of the velocity that are left after a tick. */
+const JUMP = 0.42;
+const GRAVITY = 0.08;
+const DRAG = { falling: 0.98, inAir: 0.91, onGround: 0.546 };
+
+/** How far the rest of a flight carries a player: for each unit of its velocity, and of a push at every tick. */
+function carry(height: number, rising: number): { coasting: number; pushed: number } {
+  let [coasting, pushed, share] = [0, 0, 1];
+  for (height += rising; rising > 0 || height > 0; height += rising) {
+    coasting += share;
+    pushed += coasting;
+    share *= DRAG.inAir;
+    rising = (rising - GRAVITY) * DRAG.falling;
+  }
+  return { coasting, pushed };
+}
+
+/** The keys for a long jump. A player can hardly brake in the air, so it aims to come down on the waypoint. */
+function leap(move: Move, to: Point, { position: at, velocity, onGround, yaw }: Player): Controls {
+  const speed = Math.hypot(move.x, move.z);
+  const [dx, dz] = speed > 0 ? [move.x / speed, move.z / speed] : [1, 0];
+  const left = (to.x - at.x) * dx + (to.z - at.z) * dz;
+  const along = velocity.x * dx + velocity.z * dz;
+  const across = velocity.x * dz - velocity.z * dx;
+  const keys = (push: number, sign: number, sprint: boolean): Controls => {
+    const side = Math.max(-push, Math.min(push, across));
+    const ahead = sign * Math.sqrt(push * push - side * side);
+    // Vines slow a flight, and the jump key makes up for that by climbing them.
+    return { yaw: yawOf(dx, dz, ahead, side), forward: true, sneak: false, sprint, jump: onGround ? move.jump : sprint };
+  };
+  if (onGround && !move.jump) return keys(PUSH_ON_GROUND * SPRINTING, 1, true);
+  if (onGround) {
+    const { coasting, pushed } = carry(at.y + JUMP - to.y, (JUMP - GRAVITY) * DRAG.falling);
+    const unaided = (along + PUSH_ON_GROUND) * (1 + DRAG.onGround * coasting) + PUSH_ELSEWHERE * pushed;
+    return unaided > left ? keys(PUSH_ON_GROUND, 1, false) : keys(PUSH_ON_GROUND * SPRINTING + SPRINT_JUMP, 1, true);
+  }
+  const { coasting, pushed } = carry(at.y - to.y, velocity.y);
+  const wanted = pushed > 0 ? (left - along * coasting) / pushed : left - along;
+  if (Math.abs(wanted) + SIDEWAYS_WEIGHT * Math.abs(across) < PUSH_ELSEWHERE / 2) {
+    return { yaw, forward: false, sneak: false, sprint: false, jump: false };
+  }
+  const sprint = wanted > PUSH_ELSEWHERE;
+  return keys(PUSH_ELSEWHERE * (sprint ? SPRINTING : 1), wanted < 0 ? -1 : 1, sprint);
+}
+
+/** The yaw of a push that goes `ahead` along a direction, and takes `side` off the velocity across it. */
+function yawOf(dx: number, dz: number, ahead: number, side: number): number {
+  return Math.atan2(side * dz - ahead * dx, -ahead * dz - side * dx);
 }
 
 /** The keys and the yaw that bring a Minecraft player nearest to a move in the next tick. It cannot fly. */
 export function controls(move: Move, player: Player): Controls {
+  if (move.sprint && move.waypoint && !player.isInWater) return leap(move, move.waypoint.position, player);
   const speed = Math.hypot(move.x, move.z) / 20;
   const [dx, dz] = speed > 0 ? [move.x / 20 / speed, move.z / 20 / speed] : [1, 0];
   // On a bank a swimmer cannot sneak, which would stop it at the edge, and no other key moves it slowly.
@@ -118,7 +174,7 @@ export function controls(move: Move, player: Player): Controls {
   const full = player.onGround && !player.isInWater ? PUSH_ON_GROUND : PUSH_ELSEWHERE;
 
   // A key is down or up, so the push has a fixed strength and only its direction is free.
-  let best: Controls = { yaw: player.yaw, forward: false, sneak: !sneaking.includes(false), jump };
+  let best: Controls = { yaw: player.yaw, forward: false, sneak: !sneaking.includes(false), sprint: false, jump };
   let least = Math.abs(along) + SIDEWAYS_WEIGHT * Math.abs(across);
   for (const sneak of sneaking) {
     const push = sneak ? full * SNEAKING : full;
@@ -127,7 +183,7 @@ export function controls(move: Move, player: Player): Controls {
     const error = Math.abs(along - ahead) + SIDEWAYS_WEIGHT * Math.abs(across - side);
     if (error < least) {
       least = error;
-      best = { yaw: Math.atan2(side * dz - ahead * dx, -ahead * dz - side * dx), forward: true, sneak, jump };
+      best = { yaw: yawOf(dx, dz, ahead, side), forward: true, sneak, sprint: false, jump };
     }
   }
   return best;

@@ -3,11 +3,12 @@
 // The Java and Luanti clients have the same follower, and clients/steering.json holds all three to it.
 
 import { bearing3, isFree, stroke } from "./flight.js";
+import { FOOTHOLD, isLong, Leap } from "./leap.js";
 import type { Body, Move, Point, Waypoint } from "./types.js";
 
 export const STAND: Move = Object.freeze({ x: 0, z: 0, jump: false, climb: null, waypoint: null });
 
-/** The rise that a body takes without jumping. */
+/** A rise or fall over this has a waypoint on each side. A lesser one has none, whatever the body's `stepHeight`. */
 const STEP = 0.6;
 /** How near a waypoint counts as on it, along the stretch and across it. */
 const SHORT = 0.02;
@@ -27,17 +28,16 @@ const BRAKE_IN_AIR = 4;
 const CRAWL = 0.5;
 /** A body jumps for a step when it is this near it. */
 const JUMP_REACH = 0.8;
-/**
- * A jump's stretch starts with the centre at the edge, and the body takes off with this much of its rim left
- * on the ledge. Under a low ceiling an earlier jump falls short.
- */
-const FOOTHOLD = 0.01;
 const LOST_ASIDE = 1.5;
+/** A swimmer that goes down at this many times its speed has dived, and may plunge far below the line. */
+const PLUNGE = 1.5;
 /** Without progress, a body steps sideways, then hops, then gropes round in a circle, and then gives up. */
 const SNAG_SECONDS = 0.3;
 const HOP_SECONDS = 0.6;
 const GROPE_SECONDS = 1.2;
 const LOST_SECONDS = 4;
+/** A body with a `stepHeight` under `STEP` hops sooner, since it meets rises that no waypoint tells of. */
+const EARLY_HOP_SECONDS = 0.18;
 /** In radians a second. */
 const GROPE_RATE = 4;
 /** Coming this much nearer the waypoint is progress. */
@@ -46,11 +46,14 @@ const GAIN = 0.05;
 export interface Gait {
   speed: number;
   radius: number;
+  stepHeight: number;
   takeoff: "rim" | "edge";
+  /** Whether its feet must stay in the water. */
+  aquatic: boolean;
 }
 
 /** A body's place relative to a stretch, as seen from above. */
-interface Bearing {
+export interface Bearing {
   /** The stretch's direction; zero if it is vertical. */
   dx: number;
   dz: number;
@@ -99,25 +102,23 @@ function withoutBlips(waypoints: Waypoint[]): Waypoint[] {
 export class Steering {
   readonly #waypoints: Waypoint[];
   readonly #indices: Map<Waypoint | undefined, number>;
-  readonly #speed: number;
-  readonly #radius: number;
-  readonly #takeoff: Gait["takeoff"];
+  readonly #gait: Gait;
+  #leap: Leap | undefined;
+  #plunged = false;
   #next = 0;
   #nearest = Infinity;
   #stalled = 0;
-  #height = Infinity;
+  #height = -Infinity;
   #cameBy = { dx: 0, dz: 0 };
   /** The side of the line to keep to after a snag, until this much of the stretch is left. */
   #side = 0;
   #sideUntil = Infinity;
 
-  constructor(waypoints: Waypoint[], { speed, radius, takeoff }: Gait) {
+  constructor(waypoints: Waypoint[], gait: Gait) {
     this.#waypoints = withoutBlips(waypoints);
     this.#indices = new Map(waypoints.map((waypoint, index) => [waypoint, index]));
     // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
-    this.#radius = Math.ceil((radius - 0.001) * 20) / 20;
-    this.#speed = speed;
-    this.#takeoff = takeoff;
+    this.#gait = { ...gait, radius: Math.ceil((gait.radius - 0.001) * 20) / 20 };
   }
 
   /** The last waypoint that the body has passed. */
@@ -134,15 +135,19 @@ export class Steering {
       const after = this.#waypoints[this.#next + 1];
       // The start has no stretch of its own, and is reached in the manner of the first one.
       if (isFree(this.#next === 0 ? after : waypoint)) {
-        const leg = { from, waypoint, after, stalled: this.#stalled };
-        const velocity = stroke(leg, body.position, this.#speed, seconds);
+        const leg = { from, waypoint, after, stalled: this.#stalled, aquatic: this.#gait.aquatic };
+        const velocity = stroke(leg, body.position, this.#gait.speed, seconds);
         if (velocity) {
           const lost = this.#isLost(body, waypoint, bearing3(from, waypoint.position, body.position).aside, seconds);
           return lost ? "lost" : { ...velocity, jump: false, climb: null, waypoint };
         }
       } else if (!this.#hasReached(body, waypoint, way)) {
-        return this.#isLost(body, waypoint, way.aside, seconds) ? "lost" : this.#move(body, waypoint, way, seconds);
+        if (isLong(waypoint, way)) this.#leap ??= new Leap(from, waypoint, way, this.#gait);
+        if (this.#leap?.isBacking) this.#nearest = Infinity;
+        if (this.#isLost(body, waypoint, way.aside, seconds)) return "lost";
+        return this.#leap?.steer(body, way, seconds) ?? this.#move(body, waypoint, way, seconds);
       }
+      this.#leap = undefined;
       this.#cameBy = way;
       [this.#next, this.#nearest, this.#stalled, this.#sideUntil] = [this.#next + 1, Infinity, 0, Infinity];
     }
@@ -152,6 +157,8 @@ export class Steering {
     if (way.left > SHORT || way.left < -2 * ASIDE || way.aside > ASIDE) return false;
     const rise = waypoint.position.y - body.position.y;
     const after = this.#waypoints[this.#next + 1];
+    // A body that starts on a ladder has slid while it waited, and climbs on from where it is.
+    if (this.#next === 0 && after?.action === "climb") return true;
     if (waypoint.action === "climb" || after?.action === "climb") return rise <= 0.01 && rise > -0.3;
     if (body.onGround || isFree(after)) return Math.abs(rise) <= STEP + 0.01;
     return rise <= 0 && rise > -STEP && after !== undefined && after.action !== "jump";
@@ -162,10 +169,13 @@ export class Steering {
     const distance = Math.hypot(to.x - at.x, to.z - at.z) + Math.abs(to.y - at.y);
     // Sinking through water or a cobweb is slow, but it ends.
     const sinking = at.y < this.#height && at.y > to.y;
+    const plunging = action === "swim" && this.#height - at.y > PLUNGE * this.#gait.speed * seconds;
+    this.#plunged = plunging || (this.#plunged && action === "swim" && aside > ASIDE);
+    if (plunging) this.#nearest = Infinity;
     this.#height = at.y;
     if (distance < this.#nearest - GAIN) [this.#nearest, this.#stalled] = [distance, 0];
     else if (!sinking) this.#stalled += seconds;
-    return this.#stalled > LOST_SECONDS || (this.#next > 0 && aside > LOST_ASIDE);
+    return this.#stalled > LOST_SECONDS || (this.#next > 0 && !this.#plunged && aside > LOST_ASIDE);
   }
 
   /** Where to head, relative to the body. */
@@ -184,7 +194,7 @@ export class Steering {
       return [x + 1.5 * PRESS * Math.cos(angle), z + 1.5 * PRESS * Math.sin(angle)];
     }
     if (back === 0 && (rise > 0.01 || rise < -STEP)) {
-      const [pressX, pressZ] = [press(to.x, this.#radius, rise > 0), press(to.z, this.#radius, rise > 0)];
+      const [pressX, pressZ] = [press(to.x, this.#gait.radius, rise > 0), press(to.z, this.#gait.radius, rise > 0)];
       return [x + PRESS * (pressX || way.dx), z + PRESS * (pressZ || way.dz)];
     }
     // A corner has caught the body on one side of the line, so the other side is free.
@@ -207,20 +217,29 @@ export class Steering {
 
   #move(body: Body, waypoint: Waypoint, way: Bearing, seconds: number): Move {
     const { position, onGround } = body;
+    const { speed, radius, stepHeight, takeoff } = this.#gait;
     const [x, z] = this.#aim(body, waypoint, way);
     const aim = Math.hypot(x, z);
     const remaining = this.#isRunUp(body, waypoint, way) ? Infinity : Math.max(aim, way.left);
     const leaping = waypoint.action === "jump";
     const braked = CRAWL + remaining * (onGround || leaping ? BRAKE_ON_GROUND : BRAKE_IN_AIR);
-    const scale = aim > 1e-9 ? Math.min(this.#speed, braked, remaining / seconds) / aim : 0;
+    const scale = aim > 1e-9 ? Math.min(speed, braked, remaining / seconds) / aim : 0;
     const move = { x: x * scale, z: z * scale, waypoint };
 
     const rise = waypoint.position.y - position.y;
-    if (waypoint.action === "climb") return { ...move, jump: false, climb: rise > 0 ? 1 : rise < -0.2 ? -1 : 0 };
-    const stepping = way.left < JUMP_REACH && (!leaping || way.length < JUMP_REACH) && rise > (onGround ? STEP : 0);
-    const offLedge = this.#takeoff === "edge" || way.length - way.left > this.#radius - FOOTHOLD;
-    const takingOff = leaping && offLedge && way.left > ASIDE;
-    const hopping = onGround && this.#stalled > HOP_SECONDS && rise > -STEP;
+    if (waypoint.action === "climb") {
+      // An opening in a wall may be hardly taller than the body, which then has to come down to its sill.
+      const slack = this.#stalled > SNAG_SECONDS ? SHORT : ASIDE;
+      // A vine may end at the height of the ledge, so a body that is to go up it starts rising as it gets on.
+      const after = this.#waypoints[this.#next + 1];
+      const mounting = onGround && rise > -ASIDE && after?.action === "climb" && after.position.y > position.y + STEP;
+      return { ...move, jump: false, climb: rise > 0 || mounting ? 1 : rise < -slack ? -1 : 0 };
+    }
+    const atStep = way.left < JUMP_REACH && (!leaping || way.length < JUMP_REACH);
+    const stepping = atStep && rise > (onGround ? stepHeight + TOUCH : 0);
+    const offLedge = takeoff === "edge" || way.length - way.left > radius - FOOTHOLD;
+    const takingOff = leaping && !this.#leap && offLedge && way.left > ASIDE;
+    const hopping = onGround && this.#stalled > (stepHeight < STEP ? EARLY_HOP_SECONDS : HOP_SECONDS) && rise > -STEP;
     return { ...move, jump: stepping || takingOff || hopping, climb: null };
   }
 }

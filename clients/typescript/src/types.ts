@@ -69,7 +69,9 @@ export interface Move {
   y?: number;
   /** Jump if on the ground; swim up if in water. */
   jump: boolean;
-  /** On a ladder: 1 up, -1 down, 0 hold on. Otherwise `null`. */
+  /** Set in the run-up and the flight of a long jump, where the velocity may be more than the walk's `speed`. */
+  sprint?: boolean;
+  /** On a ladder or a wall: 1 up, -1 down, 0 hold on. Otherwise `null`. */
   climb: 1 | 0 | -1 | null;
   /** Whether it is in or on scaffolding, through which a Minecraft player sinks while sneaking. */
   scaffolding?: boolean;

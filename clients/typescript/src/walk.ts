@@ -11,6 +11,7 @@ const RETRY_SECONDS = 1;
 const INSET = 0.001;
 
 const HOVER: Move = Object.freeze({ ...STAND, y: 0 });
+const HOLD_ON: Move = Object.freeze({ ...STAND, climb: 0 });
 
 interface Trip {
   to: Point | Point[];
@@ -30,6 +31,7 @@ export class Walk {
   #steering: Steering | undefined;
   #asking = false;
   #afloat = false;
+  #climbing = false;
   #pause = 0;
   #plans = 0;
   #mishaps = 0;
@@ -75,11 +77,13 @@ export class Walk {
     if (move === "lost") this.#mishap(this.#path.waypoints().length - this.#steering.reached);
     if (typeof move === "string") return this.#rest();
     this.#afloat = move.y !== undefined;
+    this.#climbing = move.climb !== null && !body.onGround;
     return { ...move, scaffolding: this.#touchesScaffolding(body.position) };
   }
 
-  /** A swimmer treads water while it waits for a new plan. */
+  /** A swimmer treads water while it waits for a new plan, and a climber holds on. */
   #rest(): Move {
+    if (this.#climbing && this.#state === "planning") return HOLD_ON;
     return this.#trip.hovers || (this.#afloat && this.#state === "planning") ? HOVER : STAND;
   }
 

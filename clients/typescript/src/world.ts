@@ -54,12 +54,13 @@ export class World extends Calls {
   /** A follower that takes a body of the game's to `to`, or to the cheapest to reach of several places. */
   walkTo(to: Point | Point[], { speed = 4.3, takeoff = "rim", ...given }: WalkOptions = {}): Walk {
     const { own: goal, rest: options } = split(given, GOAL);
-    const { radius = 0.3, partial = false, mode = "walk" } = wireOptions(options);
+    const { radius = 0.3, stepHeight = 0.6, partial = false, mode = "walk" } = wireOptions(options);
     const copy = (place: Point): Point => point(triple(place));
     const hovers = mode !== "walk" && mode !== "swim";
     const trip = { to: Array.isArray(to) ? to.map(copy) : copy(to), goal, partial, hovers };
     const path = this.create({ ...options, steps: true });
-    return new Walk(path, { ...trip, isScaffolding: this.#isScaffolding }, { speed, radius, takeoff });
+    const gait = { speed, radius, stepHeight, takeoff, aquatic: mode === "aquatic" };
+    return new Walk(path, { ...trip, isScaffolding: this.#isScaffolding }, gait);
   }
 
   /** Adds an agent at the next tick, or gives one a new place and body. */

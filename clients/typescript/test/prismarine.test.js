@@ -15,6 +15,7 @@ after(() => server.stop());
 
 const [Chunk, PrismarineWorld] = [loadChunk(registry), loadWorld(registry)];
 const state = (name) => registry.blocksByName[name].defaultState;
+const HATCH = { facing: "west", half: "top", powered: false, waterlogged: false };
 const BLOCKS = {
   "#": state("stone"),
   "~": state("water"),
@@ -22,6 +23,7 @@ const BLOCKS = {
   "=": state("lily_pad"),
   "*": state("cobweb"),
   "X": Block.fromProperties("scaffolding", { bottom: false, distance: 0, waterlogged: false }, 0).stateId,
+  "T": Block.fromProperties("oak_trapdoor", { ...HATCH, open: false }, 0).stateId,
   "H": Block.fromProperties("ladder", { facing: "west", waterlogged: false }, 0).stateId,
 };
 
@@ -51,6 +53,7 @@ const COURSES = {
   "a gap to a lower ledge": "S..... ##...G ##.###",
   "up a ladder": "....G ..H## ..H## ..H## S.H## #####",
   "down a ladder": "....S ..H## ..H## ..H## ..H## G.H## #####",
+  "on to the foot of a hanging ladder": "....G ..H## ..H## S.H## ##.## ##.## ##.## ##.## #####",
   "up scaffolding": "....G ..X## ..X## ..X## S.X## #####",
   "down scaffolding": "....S ..X## ..X## ..X## ..X## ..X## G.X## #####",
   "down a shaft of scaffolding": "S.... ##X## ##X## ##X## ##X.. ##X.G #####",
@@ -74,6 +77,58 @@ for (const [name, picture] of Object.entries(COURSES)) {
     });
   }
 }
+
+const LEAPS = {
+  "a gap of two on to a pillar": "S.......G ##..#..##",
+  "a gap of three from a standstill": "S...G #...#",
+  "gaps of three in a row": "S...........G #...#...#...#",
+  "a gap of two to a higher ledge": "......G S...### ##..###",
+  "a gap of three to a pillar far below": "S........ ##....... ##....... ##......G ##...#..#",
+  "a gap of three under a ceiling": "####### ....... ....... S.....G ##...##",
+  "a gap of three under water": "~~~~~~~ ~~~~~~~ s~~~~~g ##~~~## ##~~~## ##~~~## ##~~~## ##~~~## #######",
+};
+
+/** Plays a walk that must arrive on its first plan. */
+async function arrive({ blocks, world, from, to }, options, onTick) {
+  const walk = world.walkTo(to, options);
+  const { position } = await play(blocks, walk, from, 2000, onTick);
+  assert.deepEqual([walk.state, walk.plans], ["arrived", 1], `ended at ${position}`);
+  assert.ok(position.distanceTo(to) < 0.3, `ended at ${position}`);
+}
+
+for (const [name, picture] of Object.entries(LEAPS)) {
+  for (const depth of [1, 4]) test(`${name}, ${depth} deep`, (t) => arrive(scene(t, picture, depth), { maxGap: 3 }));
+}
+
+for (const [x, y, z] of [[1, 0, 1], [2, 0, 1], [2, 1, 2], [2, -3, 2], [3, 0, 1], [3, 0, 2], [3, 0, 3], [3, -2, 3]]) {
+  test(`a jump from corner to corner, ${x} by ${z} and ${y} up`, async (t) => {
+    const course = scene(t, "S.G #..");
+    const to = course.from.offset(x + 1, y, z + 1);
+    await course.blocks.async.setBlockStateId(to.floored().offset(0, -1, 0), BLOCKS["#"]);
+    await arrive({ ...course, to }, { maxGap: 3 });
+  });
+}
+
+for (const [name, picture] of Object.entries({ up: "....G ##T## ..H## ..H## S.H## #####", down: "....S ##T## ..H## ..H## G.H## #####" })) {
+  test(`${name} through a hatch that the game opens`, async (t) => {
+    const course = scene(t, picture);
+    const open = Block.fromProperties("oak_trapdoor", { ...HATCH, open: true }, 0).stateId;
+    await arrive(course, { canOpenDoors: true }, async (_player, { waypoint }) => {
+      if (waypoint.labels?.includes("door")) await course.blocks.async.setBlockStateId(new Vec3(-14, -6, -16), open);
+    });
+  });
+}
+
+test("from half way up a ladder", (t) => {
+  const course = scene(t, "....G ..H## ..H## ..H## ..H## ..H## S.H## #####");
+  const from = course.from.offset(2, 3, 0);
+  return arrive({ ...course, from }, {}, (player) => assert.ok(player.pos.y > from.y - 0.5));
+});
+
+test("from afloat, along the bed", (t) => arrive(scene(t, `s~~~ ${"~~~~ ".repeat(8)} ~~~g ####`)));
+
+test("a dive from a high bank into deep water", (t) =>
+  arrive(scene(t, `S....... ${"##...... ".repeat(13)} ##.....G ${"##~~~~## ".repeat(9)} ########`), { mode: "swim" }));
 
 const SWIMS = {
   "across a pond": "S........G ##~~~~~~## ##~~~~~~## ##~~~~~~## ##########",

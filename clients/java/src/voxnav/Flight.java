@@ -7,8 +7,9 @@ import java.util.Optional;
  *
  * @param after the next waypoint but one, or null
  * @param stalled for how many seconds the body has got no nearer
+ * @param aquatic whether the feet must stay in the water
  */
-record Flight(Vec from, Waypoint waypoint, Waypoint after, double stalled) {
+record Flight(Vec from, Waypoint waypoint, Waypoint after, double stalled, boolean aquatic) {
     /** How near a waypoint counts as on it, along the stretch and across it. */
     private static final double SHORT = 0.02;
     private static final double ASIDE = 0.2;
@@ -65,11 +66,15 @@ record Flight(Vec from, Waypoint waypoint, Waypoint after, double stalled) {
                 : to.plus(way.direction(), -Math.max(0, shortOf));
         boolean atBank =
                 way.direction().y() > GENTLE && way.length() <= BANK && Math.abs(onward.direction().y()) < 1e-6;
-        if (isSwim() && atBank && stalled <= BANK_SECONDS) {
+        if (isSwim() && !aquatic && atBank && stalled <= BANK_SECONDS) {
             aim = aim.plus(onward.direction(), PRESS);
         } else if (stalled > SNAG_SECONDS) {
             double angle = stalled * GROPE_RATE;
             aim = aim.plus(new Vec(Math.cos(angle), Math.sin(angle / 2), Math.sin(angle)), PRESS);
+        }
+        if (aquatic) {
+            double highest = Math.max(Math.max(from.y(), to.y()), gentle ? after.position().y() : to.y());
+            aim = new Vec(aim.x(), Math.min(aim.y(), highest), aim.z());
         }
         Vec offset = aim.minus(at);
         return Optional.of(Vec.ZERO.plus(offset, Math.min(1 / seconds, pace / Math.max(offset.length(), 1e-9))));

@@ -10,7 +10,7 @@ import java.util.Optional;
  * The TypeScript and Luanti clients have the same follower, and clients/steering.json holds all three to it.
  */
 final class Steering {
-    /** The rise that a body takes without jumping. */
+    /** A rise or fall over this has a waypoint on each side. A lesser one has none, whatever the body's step. */
     private static final double STEP = 0.6;
     /** How near a waypoint counts as on it, along the stretch and across it. */
     private static final double SHORT = 0.02;
@@ -28,8 +28,6 @@ final class Steering {
     private static final double BRAKE_ON_GROUND = 12;
     private static final double BRAKE_IN_AIR = 4;
     private static final double CRAWL = 0.5;
-    /** A jump's stretch starts with the centre at the edge. This much of the rim is on the ledge at a late takeoff. */
-    private static final double FOOTHOLD = 0.01;
     /** A body jumps for a step when it is this near it. */
     private static final double JUMP_REACH = 0.8;
     /** Coming this much nearer the waypoint is progress. */
@@ -42,9 +40,21 @@ final class Steering {
     private static final double GROPE_SECONDS = 1.2;
     private static final double LOST_SECONDS = 4;
     private static final double LOST_ASIDE = 1.5;
+    /** A body with a step under {@code STEP} hops sooner, since it meets rises that no waypoint tells of. */
+    private static final double EARLY_HOP_SECONDS = 0.18;
+    /** A swimmer that goes down at this many times its speed has dived, and may plunge far below the line. */
+    private static final double PLUNGE = 1.5;
+
+    /** How a body moves. An {@code aquatic} one must keep its feet in the water. */
+    record Gait(double speed, double radius, double stepHeight, Walk.Takeoff takeoff, boolean aquatic) {
+        Gait {
+            // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
+            radius = Math.ceil((radius - 0.001) * 20) / 20;
+        }
+    }
 
     /** A body's place relative to a stretch, as seen from above: its direction, what is left, how far beside it. */
-    private record Bearing(double dx, double dz, double length, double left, double aside) {
+    record Bearing(double dx, double dz, double length, double left, double aside) {
         static Bearing of(Vec from, Vec to, Vec at) {
             double length = Math.hypot(to.x() - from.x(), to.z() - from.z());
             double x = to.x() - at.x();
@@ -61,24 +71,22 @@ final class Steering {
     private final List<Waypoint> waypoints;
     /** Indices into the waypoints; {@code next} is an index into these. */
     private final List<Integer> kept = new ArrayList<>();
-    private final double speed;
-    private final double radius;
-    private final Walk.Takeoff takeoff;
+    private final Gait gait;
+    /** The long jump that it is making, or null. */
+    private Leap leap;
+    private boolean plunged;
     private Bearing cameBy = new Bearing(0, 0, 0, 0, 0);
     private int next;
     private double nearest = Double.POSITIVE_INFINITY;
-    private double height = Double.POSITIVE_INFINITY;
+    private double height = Double.NEGATIVE_INFINITY;
     private double stalled;
     /** The side of the line to keep to after a snag, until this much of the stretch is left. */
     private double freeSide;
     private double sideUntil = Double.POSITIVE_INFINITY;
 
-    Steering(List<Waypoint> waypoints, double speed, double radius, Walk.Takeoff takeoff) {
+    Steering(List<Waypoint> waypoints, Gait gait) {
         this.waypoints = waypoints;
-        this.speed = speed;
-        this.takeoff = takeoff;
-        // The server keeps waypoints this far from walls: the radius in its steps of 0.05.
-        this.radius = Math.ceil((radius - 0.001) * 20) / 20;
+        this.gait = gait;
         for (int index = 0; index < waypoints.size(); index++) {
             dropBlipBefore(waypoints.get(index));
             kept.add(index);
@@ -102,21 +110,36 @@ final class Steering {
             Bearing way = Bearing.of(from, waypoint.position(), at);
             // The start has no stretch of its own, and is reached in the manner of the first one.
             if (Flight.isFree(next == 0 ? after() : waypoint)) {
-                var flight = new Flight(from, waypoint, after(), stalled);
-                Optional<Move> move = flight.stroke(at, speed, seconds).map(velocity -> Move.free(velocity, waypoint));
+                var flight = new Flight(from, waypoint, after(), stalled, gait.aquatic());
+                Optional<Move> move =
+                        flight.stroke(at, gait.speed(), seconds).map(velocity -> Move.free(velocity, waypoint));
                 if (move.isPresent()) {
                     return isLost(at, waypoint, flight.aside(at), seconds) ? Optional.empty() : move;
                 }
             } else if (!hasReached(waypoint, way, waypoint.position().y() - at.y(), onGround)) {
-                return isLost(at, waypoint, way.aside(), seconds)
-                        ? Optional.empty() : Optional.of(move(at, onGround, waypoint, way, seconds));
+                if (leap == null && Leap.isLong(waypoint, way)) {
+                    leap = new Leap(from, waypoint, way, gait);
+                }
+                return onFoot(at, onGround, waypoint, way, seconds);
             }
+            leap = null;
             cameBy = way;
             nearest = Double.POSITIVE_INFINITY;
             sideUntil = Double.POSITIVE_INFINITY;
             stalled = 0;
         }
         return Optional.empty();
+    }
+
+    private Optional<Move> onFoot(Vec at, boolean onGround, Waypoint waypoint, Bearing way, double seconds) {
+        if (leap != null && leap.isBacking()) {
+            nearest = Double.POSITIVE_INFINITY;
+        }
+        if (isLost(at, waypoint, way.aside(), seconds)) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(leap).flatMap(each -> each.steer(at, onGround, way, seconds))
+                .or(() -> Optional.of(move(at, onGround, waypoint, way, seconds)));
     }
 
     /** The next waypoint but one, or null. */
@@ -142,6 +165,9 @@ final class Steering {
         String after = after() == null ? null : after().action();
         if (way.left() > SHORT || way.left() < -2 * ASIDE || way.aside() > ASIDE) {
             return false;
+        } else if (next == 0 && "climb".equals(after)) {
+            // A body that starts on a ladder has slid while it waited, and climbs on from where it is.
+            return true;
         } else if (waypoint.action().equals("climb") || "climb".equals(after)) {
             return rise <= 0.01 && rise > -0.3;
         } else if (onGround || Flight.isFree(after())) {
@@ -158,14 +184,17 @@ final class Steering {
         double distance = Math.hypot(rest.x(), rest.z()) + Math.abs(rest.y());
         // Sinking through water or a cobweb is slow, but it ends.
         boolean sinking = at.y() < height && at.y() > waypoint.position().y();
+        boolean swimming = waypoint.action().equals("swim");
+        boolean plunging = swimming && height - at.y() > PLUNGE * gait.speed() * seconds;
+        plunged = plunging || plunged && swimming && aside > ASIDE;
         height = at.y();
-        if (distance < nearest - GAIN) {
+        if (plunging || distance < nearest - GAIN) {
             nearest = distance;
             stalled = 0;
         } else if (!sinking) {
             stalled += seconds;
         }
-        return stalled > LOST_SECONDS || next > 0 && aside > LOST_ASIDE;
+        return stalled > LOST_SECONDS || next > 0 && !plunged && aside > LOST_ASIDE;
     }
 
     /**
@@ -175,7 +204,7 @@ final class Steering {
     private double press(double centre, boolean rising, double otherwise) {
         int wish = 0;
         for (int side = -1; side <= 1; side += 2) {
-            double edge = centre + side * radius;
+            double edge = centre + side * gait.radius();
             double over = side * (edge - Math.rint(edge));
             if (Math.abs(over) <= GRAZE) {
                 wish += rising && over > 0 ? side : rising || over < TOUCH ? -side : 0;
@@ -229,18 +258,26 @@ final class Steering {
                 onGround && isRunUp(at, waypoint, way) ? Double.POSITIVE_INFINITY : Math.max(aim.length(), way.left());
         boolean leaping = waypoint.action().equals("jump");
         double braked = CRAWL + remaining * (onGround || leaping ? BRAKE_ON_GROUND : BRAKE_IN_AIR);
-        double scale = aim.length() > 1e-9 ? Math.min(speed, Math.min(braked, remaining / seconds)) / aim.length() : 0;
+        double speed = Math.min(gait.speed(), Math.min(braked, remaining / seconds));
+        double scale = aim.length() > 1e-9 ? speed / aim.length() : 0;
 
         double rise = waypoint.position().y() - at.y();
         if (waypoint.action().equals("climb")) {
-            var climb = rise > 0 ? Move.Climb.UP : rise < -0.2 ? Move.Climb.DOWN : Move.Climb.HOLD;
+            // An opening in a wall may be hardly taller than the body, which then has to come down to its sill.
+            double slack = stalled > SNAG_SECONDS ? SHORT : ASIDE;
+            // A vine may end at the height of the ledge, so a body that is to go up it starts rising as it gets on.
+            boolean mounting = onGround && rise > -ASIDE && after() != null && after().action().equals("climb")
+                    && after().position().y() > at.y() + STEP;
+            var climb = rise > 0 || mounting ? Move.Climb.UP : rise < -slack ? Move.Climb.DOWN : Move.Climb.HOLD;
             return new Move(aim.x() * scale, aim.z() * scale, false, climb, waypoint);
         }
-        boolean stepping =
-                way.left() < JUMP_REACH && (!leaping || way.length() < JUMP_REACH) && rise > (onGround ? STEP : 0);
-        boolean offLedge = takeoff == Walk.Takeoff.EDGE || way.length() - way.left() > radius - FOOTHOLD;
-        boolean takingOff = leaping && offLedge && way.left() > ASIDE;
-        boolean hopping = onGround && stalled > HOP_SECONDS && rise > -STEP;
+        boolean atStep = way.left() < JUMP_REACH && (!leaping || way.length() < JUMP_REACH);
+        boolean stepping = atStep && rise > (onGround ? gait.stepHeight() + TOUCH : 0);
+        boolean offLedge =
+                gait.takeoff() == Walk.Takeoff.EDGE || way.length() - way.left() > gait.radius() - Leap.FOOTHOLD;
+        double patience = gait.stepHeight() < STEP ? EARLY_HOP_SECONDS : HOP_SECONDS;
+        boolean takingOff = leaping && leap == null && offLedge && way.left() > ASIDE;
+        boolean hopping = onGround && stalled > patience && rise > -STEP;
         return new Move(aim.x() * scale, aim.z() * scale, stepping || takingOff || hopping, Move.Climb.NONE, waypoint);
     }
 }

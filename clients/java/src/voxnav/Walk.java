@@ -33,6 +33,7 @@ public final class Walk {
     private State state = State.PLANNING;
     private Takeoff takeoff = Takeoff.EDGE;
     private boolean afloat;
+    private boolean climbing;
     private CompletableFuture<Status> asking;
     private Steering steering;
     private Throwable error;
@@ -80,11 +81,15 @@ public final class Walk {
             }
         }
         afloat = move.map(each -> each.y().isPresent()).orElse(afloat);
+        climbing = move.map(each -> each.climb() != Move.Climb.NONE && !onGround).orElse(climbing);
         return move.orElseGet(this::rest);
     }
 
-    /** A flyer stays where it is when it has nowhere to go. A swimmer treads water while it waits for a new plan. */
+    /** A flyer stays where it is when it has nowhere to go. Between plans a swimmer treads water, a climber holds on. */
     private Move rest() {
+        if (climbing && state == State.PLANNING) {
+            return Move.HOLD_ON;
+        }
         Object mode = path.options().getOrDefault("mode", "walk");
         boolean hovers = !"walk".equals(mode) && !"swim".equals(mode);
         return hovers || afloat && state == State.PLANNING ? Move.HOVER : Move.STAND;
@@ -146,7 +151,10 @@ public final class Walk {
         List<Waypoint> waypoints = path.waypoints();
         error = null;
         if (status == Status.SUCCESS || Boolean.TRUE.equals(options.get("partial")) && !waypoints.isEmpty()) {
-            steering = new Steering(waypoints, speed, Json.number(options.getOrDefault("radius", 0.3)), takeoff);
+            double radius = Json.number(options.getOrDefault("radius", 0.3));
+            double stepHeight = Json.number(options.getOrDefault("stepHeight", 0.6));
+            boolean aquatic = "aquatic".equals(options.get("mode"));
+            steering = new Steering(waypoints, new Steering.Gait(speed, radius, stepHeight, takeoff, aquatic));
             state = State.WALKING;
             plans++;
         } else {

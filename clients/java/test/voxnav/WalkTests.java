@@ -75,6 +75,13 @@ final class WalkTests {
         equal(travel(game, walk, EAST), List.of("walk", "jump", "walk"));
     }
 
+    static void aLongJumpIsSprinted(Game game) throws InterruptedException {
+        for (int x = -6; x < -3; x++) {
+            game.wall(x, 0, 0, "air");
+        }
+        equal(travel(game, game.world.walkTo(EAST, 3, PLAYER.maxGap(3)), EAST), List.of("walk", "jump", "walk"));
+    }
+
     static void aFlightThroughAWindowEndsInAHover(Game game) throws InterruptedException {
         game.wall(4, 1, 15, "stone");
         game.put(4, 5, 3, "air");
@@ -107,7 +114,9 @@ final class WalkTests {
             List<Waypoint> waypoints =
                     Json.listOf(each.get("waypoints"), row -> new Waypoint(Vec.read(row), word(row), null));
             var takeoff = Walk.Takeoff.valueOf(each.getOrDefault("takeoff", "rim").toString().toUpperCase(Locale.ROOT));
-            var steering = new Steering(waypoints, 4, 0.3, takeoff);
+            double stepHeight = Json.number(each.getOrDefault("stepHeight", 0.6));
+            var gait = new Steering.Gait(4, 0.3, stepHeight, takeoff, each.containsKey("aquatic"));
+            var steering = new Steering(waypoints, gait);
             for (var tick : Json.listOf(each.get("ticks"), Json::map)) {
                 Optional<Move> move = Optional.empty();
                 Vec by = Vec.read(tick.getOrDefault("by", List.of(0, 0, 0)));
@@ -135,6 +144,7 @@ final class WalkTests {
         return new Vec(move.x(), move.y().orElse(0), move.z()).minus(Vec.read(speeds)).length() <= 0.001
                 && move.y().isPresent() == expected.containsKey("y")
                 && move.jump() == expected.containsKey("jump")
+                && move.sprint() == expected.containsKey("sprint")
                 && move.climb() == climb
                 && move.waypoint() == waypoints.get(Json.integer(expected.get("to")));
     }

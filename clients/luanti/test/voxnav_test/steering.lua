@@ -2,7 +2,8 @@
 
 local t = ...
 local folder = minetest.get_modpath("voxnav")
-local Steering = assert(loadfile(folder .. "/steering.lua"))(dofile(folder .. "/flight.lua"))
+local flight, Leap = dofile(folder .. "/flight.lua"), dofile(folder .. "/leap.lua")
+local Steering = assert(loadfile(folder .. "/steering.lua"))(flight, Leap)
 local cases = t.shared("steering.json").cases
 
 local function position(row)
@@ -17,6 +18,7 @@ local function agrees(move, expected, waypoints)
 	return speeds:distance(vector.new(move.x, move.y or 0, move.z)) <= 0.001
 		and (move.y == nil) == (expected.y == nil)
 		and move.jump == (expected.jump or false)
+		and move.sprint == expected.sprint
 		and move.climb == expected.climb
 		and move.waypoint == waypoints[expected.to + 1]
 end
@@ -27,7 +29,13 @@ t.test("the shared steering cases pass", function()
 		for index, row in ipairs(case.waypoints) do
 			waypoints[index] = {position = position(row), action = row[4]}
 		end
-		local steering = Steering.new(waypoints, {speed = 4, radius = 0.3, takeoff = case.takeoff or "rim"})
+		local steering = Steering.new(waypoints, {
+			speed = 4,
+			radius = 0.3,
+			step_height = case.stepHeight or 0.6,
+			takeoff = case.takeoff or "rim",
+			aquatic = case.aquatic == true,
+		})
 		for index, tick in ipairs(case.ticks) do
 			local by, move = vector.new(unpack(tick.by or {0, 0, 0})), nil
 			for time = 0, (tick.times or 1) - 1 do
