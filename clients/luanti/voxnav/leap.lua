@@ -13,8 +13,8 @@ local STANDING_JUMP, ON_LINE = 3.4, 0.02
 local SETTLE_SECONDS, BACKING_SECONDS = 0.12, 0.8
 -- The body rejoins the line this far ahead.
 local LOOK_AHEAD = 0.8
--- In water a jump is a swim, this far above its higher end until this much is left.
-local CLEARANCE = 0.2
+-- In water a jump is a swim, this far above its higher end for each node left to go, until NEAR is left.
+local GLIDE, NEAR = 0.3, 0.2
 -- Speed for each node left to go.
 local BRAKE = 12
 
@@ -86,7 +86,8 @@ function Leap:steer(at, on_ground, way, seconds)
 		end
 		self.phase = "running"
 	end
-	if self.phase == "running" and not on_ground then
+	local off_ledge = self.gait.takeoff == "edge" or way.length - way.left > self.rim - Leap.FOOTHOLD
+	if self.phase == "running" and not on_ground and off_ledge then
 		self.phase = "flying"
 	elseif self.phase == "flying" and on_ground then
 		self.phase = "landed"
@@ -98,9 +99,9 @@ function Leap:steer(at, on_ground, way, seconds)
 	local speed = math.min(self.pace, math.sqrt(way.left ^ 2 + way.aside ^ 2) * brake)
 	local move = head(self.waypoint, at, way, math.max(0, way.left - LOOK_AHEAD), speed)
 	if self.phase == "running" then
-		move.jump = self.gait.takeoff == "edge" or way.length - way.left > self.rim - Leap.FOOTHOLD
+		move.jump = off_ledge
 	else
-		move.jump = at.y < (way.left > CLEARANCE and self.top + CLEARANCE or self.waypoint.position.y)
+		move.jump = at.y < (way.left > NEAR and self.top + GLIDE * way.left or self.waypoint.position.y)
 	end
 	move.sprint = true
 	return move

@@ -21,6 +21,7 @@ const NEAR = { plan: 0.5, height: 0.61 };
 /** Ten times what a walk takes: a player sinks through water at half a block a second. */
 const TICKS_A_BLOCK = 50;
 const GOAL = 0.99;
+const COUNTS = ["trips", "arrived", "onFirstPlan", "inLava", "longJumps", "blocks", "ticks"];
 /** A jump is long if its ends are further apart than this on x or on z, which no gap of a `maxGap` of 1 is. */
 const LONG_JUMP = 1.5;
 /** Targets that are tried from one start, whose tiles are built by then. */
@@ -44,7 +45,8 @@ function floors(save, x, z) {
 
 function longJumps(waypoints) {
   const span = (index, axis) => Math.abs(waypoints[index].position[axis] - waypoints[index - 1].position[axis]);
-  return waypoints.filter(({ action }, index) => action === "jump" && Math.max(span(index, 0), span(index, 2)) > LONG_JUMP);
+  const isLong = (index) => Math.max(span(index, 0), span(index, 2)) > LONG_JUMP;
+  return waypoints.filter(({ action }, index) => action === "jump" && isLong(index));
 }
 
 /** Half the trips start on a column's top floor, and half on any of its floors, caves included. */
@@ -56,8 +58,9 @@ async function draw({ save, world }, random) {
     const heights = floors(save, x, z);
     if (heights.length === 0) continue;
     const start = [x, heights[onTop ? 0 : random(heights.length)], z];
+    const near = { from: start, radius: RADIUS, options };
     for (let tries = needsLongJump ? TARGETS : 1; tries > 0; tries--) {
-      const { point } = await world.ask("randomPointNear", { from: start, radius: RADIUS, seed: random(2 ** 31), options });
+      const { point } = await world.ask("randomPointNear", { ...near, seed: random(2 ** 31) });
       if (!point) break;
       const { status, waypoints, length } = await world.ask("compute", { from: start, to: point, options });
       if (status !== "success") throw new Error(`${status} from ${start} to the reachable point ${point}`);
@@ -83,14 +86,16 @@ if (positionals.length === 0) throw new Error("name at least one save folder");
 const [trips, seed] = [Number(values.trips ?? 500), Number(values.seed ?? 1)];
 const options = { maxGap: Number(values["max-gap"] ?? 1) };
 const needsLongJump = options.maxGap > 1;
-const worlds = positionals.flatMap((folder, index) => (folder === "pillars" ? [] : ["--world", `save${index}=${folder}`]));
+const worlds = positionals.flatMap((folder, index) =>
+  folder === "pillars" ? [] : ["--world", `save${index}=${folder}`],
+);
 const server = await serve([...worlds, "--query-timeout", "60s"]);
 const places = positionals.map((folder, index) => {
   const save = folder === "pillars" ? new Pillars(generator(seed)) : new Save(folder);
   return {
     save,
     world: new World({ url: server.url, name: `save${index}`, chunks: save.sections }),
-    tally: { world: basename(folder), trips: 0, arrived: 0, onFirstPlan: 0, inLava: 0, longJumps: 0, blocks: 0, ticks: 0 },
+    tally: { world: basename(folder), ...Object.fromEntries(COUNTS.map((count) => [count, 0])) },
   };
 });
 for (const { save, world } of places.filter(({ save }) => save.sections)) {

@@ -23,8 +23,9 @@ const BACKING_SECONDS = 0.8;
 export const FOOTHOLD = 0.01;
 /** The body rejoins the line this far ahead. */
 const LOOK_AHEAD = 0.8;
-/** In water a jump is a swim, this far above its higher end until this much is left. */
-const CLEARANCE = 0.2;
+/** In water a jump is a swim, this far above its higher end for each block left to go, until `NEAR` is left. */
+const GLIDE = 0.3;
+const NEAR = 0.2;
 /** Speed for each block left to go. */
 const BRAKE = 12;
 
@@ -78,12 +79,12 @@ export class Leap {
       }
       this.#phase = "running";
     }
-    if (this.#phase === "running" && !onGround) this.#phase = "flying";
+    const offLedge = this.#gait.takeoff === "edge" || way.length - way.left > this.#rim - FOOTHOLD;
+    if (this.#phase === "running" && !onGround && offLedge) this.#phase = "flying";
     if (this.#phase === "flying" && onGround) this.#phase = "landed";
     if (this.#phase === "landed") return undefined;
 
-    const offLedge = this.#gait.takeoff === "edge" || way.length - way.left > this.#rim - FOOTHOLD;
-    const isLow = at.y < (way.left > CLEARANCE ? this.#top + CLEARANCE : waypoint.position.y);
+    const isLow = at.y < (way.left > NEAR ? this.#top + GLIDE * way.left : waypoint.position.y);
     const move = head(Math.max(0, way.left - LOOK_AHEAD), braked(this.#pace, Math.hypot(way.left, way.aside)));
     return { ...move, jump: this.#phase === "running" ? offLedge : isLow, sprint: true };
   }

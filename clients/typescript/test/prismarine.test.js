@@ -109,7 +109,9 @@ for (const [x, y, z] of [[1, 0, 1], [2, 0, 1], [2, 1, 2], [2, -3, 2], [3, 0, 1],
   });
 }
 
-for (const [name, picture] of Object.entries({ up: "....G ##T## ..H## ..H## S.H## #####", down: "....S ##T## ..H## ..H## G.H## #####" })) {
+const HATCHES = { up: "....G ##T## ..H## ..H## S.H## #####", down: "....S ##T## ..H## ..H## G.H## #####" };
+
+for (const [name, picture] of Object.entries(HATCHES)) {
   test(`${name} through a hatch that the game opens`, async (t) => {
     const course = scene(t, picture);
     const open = Block.fromProperties("oak_trapdoor", { ...HATCH, open: true }, 0).stateId;

@@ -26,8 +26,9 @@ final class Leap {
     private static final double BACKING_SECONDS = 0.8;
     /** The body rejoins the line this far ahead. */
     private static final double LOOK_AHEAD = 0.8;
-    /** In water a jump is a swim, this far above its higher end until this much is left. */
-    private static final double CLEARANCE = 0.2;
+    /** In water a jump is a swim, this far above its higher end for each block to go, until {@code NEAR} is left. */
+    private static final double GLIDE = 0.3;
+    private static final double NEAR = 0.2;
     /** Speed for each block left to go. */
     private static final double BRAKE = 12;
 
@@ -79,7 +80,8 @@ final class Leap {
             }
             phase = Phase.RUNNING;
         }
-        if (phase == Phase.RUNNING && !onGround) {
+        boolean offLedge = gait.takeoff() == Walk.Takeoff.EDGE || way.length() - way.left() > rim - FOOTHOLD;
+        if (phase == Phase.RUNNING && !onGround && offLedge) {
             phase = Phase.FLYING;
         } else if (phase == Phase.FLYING && onGround) {
             phase = Phase.LANDED;
@@ -88,8 +90,7 @@ final class Leap {
             return Optional.empty();
         }
 
-        boolean offLedge = gait.takeoff() == Walk.Takeoff.EDGE || way.length() - way.left() > rim - FOOTHOLD;
-        boolean isLow = at.y() < (way.left() > CLEARANCE ? top + CLEARANCE : waypoint.position().y());
+        boolean isLow = at.y() < (way.left() > NEAR ? top + GLIDE * way.left() : waypoint.position().y());
         double speed = Math.min(pace, Math.hypot(way.left(), way.aside()) * brake);
         Vec velocity = head(at, way, Math.max(0, way.left() - LOOK_AHEAD), speed);
         return Optional.of(Move.sprinting(velocity, phase == Phase.RUNNING ? offLedge : isLow, waypoint));
