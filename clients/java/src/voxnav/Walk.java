@@ -85,7 +85,7 @@ public final class Walk {
         return move.orElseGet(this::rest);
     }
 
-    /** A flyer stays where it is when it has nowhere to go. Between plans a swimmer treads water, a climber holds on. */
+    /** A flyer that has nowhere to go stays where it is. Between plans a swimmer treads water, a climber holds on. */
     private Move rest() {
         if (climbing && state == State.PLANNING) {
             return Move.HOLD_ON;
