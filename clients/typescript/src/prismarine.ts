@@ -104,6 +104,7 @@ function sneakChoices(move: Move, player: Player): boolean[] {
   return move.climb === -1 || (player.onGround && rise < -0.5) ? [false] : [false, true];
 }
 
+const HALF_WIDTH = 0.3;
 /** Sprinting multiplies the push, and adds to the velocity at a takeoff. */
 const SPRINTING = 1.3;
 const SPRINT_JUMP = 0.2;
@@ -152,6 +153,14 @@ function leap(move: Move, to: Point, { position: at, velocity, onGround, yaw }: 
   return keys(PUSH_ELSEWHERE * (sprint ? SPRINTING : 1), wanted < 0 ? -1 : 1, sprint);
 }
 
+/** Whether a walking jump for a short, level gap would fall short under a low ceiling, which ends it in two ticks. */
+function needsSprint({ jump, waypoint }: Move, { position: at, onGround, isInWater }: Player, along: number): boolean {
+  if (!jump || waypoint?.action !== "jump" || !onGround || isInWater) return false;
+  const to = waypoint.position;
+  const reach = (along + PUSH_ON_GROUND) * (1 + DRAG.onGround) + HALF_WIDTH;
+  return Math.abs(to.y - at.y) < 0.01 && Math.hypot(to.x - at.x, to.z - at.z) > reach;
+}
+
 /** The yaw of a push that goes `ahead` along a direction, and takes `side` off the velocity across it. */
 function yawOf(dx: number, dz: number, ahead: number, side: number): number {
   return Math.atan2(side * dz - ahead * dx, -ahead * dz - side * dx);
@@ -167,6 +176,10 @@ export function controls(move: Move, player: Player): Controls {
   const pace = onBank && speed > 0 ? Math.max(speed, PUSH_ON_GROUND) : speed;
   const along = pace - (player.velocity.x * dx + player.velocity.z * dz);
   const across = player.velocity.x * dz - player.velocity.z * dx;
+  if (needsSprint(move, player, pace - along)) {
+    const yaw = yawOf(dx, dz, SPRINT_JUMP + PUSH_ON_GROUND, across);
+    return { yaw, forward: true, sneak: false, sprint: true, jump: true };
+  }
   // In water the jump key lifts a player, and without it the player sinks.
   const paddling = move.y !== undefined && player.isInWater === true && move.y / 20 > player.velocity.y;
   const jump = move.jump || move.climb === 1 || paddling;

@@ -109,6 +109,11 @@ for (const [x, y, z] of [[1, 0, 1], [2, 0, 1], [2, 1, 2], [2, -3, 2], [3, 0, 1],
   });
 }
 
+test("a gap under a low ceiling, wherever in its stride the edge comes", async (t) => {
+  const course = scene(t, "######## ........ S......G ####.###");
+  for (let shift = 0; shift < 0.22; shift += 0.02) await arrive({ ...course, from: course.from.offset(shift, 0, 0) });
+});
+
 const HATCHES = { up: "....G ##T## ..H## ..H## S.H## #####", down: "....S ##T## ..H## ..H## G.H## #####" };
 
 for (const [name, picture] of Object.entries(HATCHES)) {
