@@ -100,7 +100,8 @@ impl Heightfield {
         if self.body.is_whole_blocks_wide() {
             return (0..2).all(|i| grid.axes[i].cells[a[i]] == grid.axes[i].cells[b[i]]);
         }
-        room[grid.index(a)] == room[grid.index(b)] && {
+        let is_same = |words: &[u64]| words[grid.index(a)] == words[grid.index(b)];
+        is_same(room) && self.underfoot.planes().all(is_same) && {
             let [a, b] = [a, b].map(|cell| grid.column(cell));
             a == b
                 || columns.cubes[a] == columns.cubes[b]
