@@ -278,8 +278,7 @@ fn every_path_of_a_mob_can_be_made() {
 #[test]
 fn every_path_of_a_mob_among_parts_and_thickets_can_be_made() {
     let mut faults = Faults::default();
-    // Seed 18 shows a fault that is not a mob's: a walk that runs nearly along the edge of a step grazes it too early.
-    for seed in seeds(18) {
+    for seed in seeds(40) {
         let case = mob_case(seed, 12);
         let case = if seed % 4 < 2 { case.with_parts(4) } else { case.with_thicket(16) };
         let options = options_of(&case.walker);

@@ -9,6 +9,9 @@ use crate::api::error::Result;
 use crate::navmesh::raycast::{GRAZE, Raycast};
 use crate::navmesh::{NavMesh, Place};
 
+/// The share of [`GRAZE`] that takes a line off a corner which it meets exactly.
+const OFF_CORNER: f64 = 1e-3;
+
 /// The straight route between two places, if it can be walked.
 pub(crate) fn straight_route(mesh: &mut NavMesh, start: Place, end: Place) -> Result<Option<Route>> {
     let [start, end] = [start, end].map(|place| PathPoint::walking_to(mesh, place));
@@ -32,7 +35,10 @@ pub(super) fn walk_straight(
     if raycast.grazed {
         // Rounding could put the line on either side of the corner that it grazes, so both sides have to be clear.
         let aside = (end.point - start.point).perp().signum() * GRAZE;
-        is_clear = arrives(&mut raycast, aside)? && arrives(&mut raycast, -aside)?;
+        // So does the middle: at a flat angle to an edge, the two sides cross it far apart.
+        is_clear = (is_clear || arrives(&mut raycast, aside * OFF_CORNER)?)
+            && arrives(&mut raycast, aside)?
+            && arrives(&mut raycast, -aside)?;
     }
     if !is_clear {
         return Ok(false);
