@@ -196,7 +196,10 @@ impl TileCache {
                 versions.remove(tile);
                 inner.put_back(tile.key.clone(), versions);
             }
-            return Err(Refusal::Full { others: self.live.bytes().saturating_sub(tile.held_bytes()) });
+            // No other tile is to blame if this one does not fit by itself.
+            let own = tile.held_bytes();
+            let others = if own > self.capacity { 0 } else { self.live.bytes().saturating_sub(own) };
+            return Err(Refusal::Full { others });
         }
         Ok(true)
     }

@@ -10,8 +10,8 @@ fn hut(flags: &[&str]) -> Server {
     server.put("/v1/worlds/w", json!({"missingChunks": "air"})).ok();
     let edits = json!([
         {"min": [0, -1, 0], "max": [11, -1, 6], "block": "stone"},
-        {"min": [4, 0, 1], "max": [8, 3, 5], "block": "stone"},
-        {"min": [5, 0, 2], "max": [7, 3, 4], "block": "air"},
+        {"min": [4, 0, 1], "max": [8, 5, 5], "block": "stone"},
+        {"min": [5, 0, 2], "max": [7, 5, 4], "block": "air"},
         {"min": [8, 0, 3], "max": [8, 1, 3], "block": "air"},
         {"at": [5, 0, 3], "block": "chest"},
     ]);
