@@ -282,11 +282,12 @@ fn is_one_surface(mesh: &RectMesh, start: Cell, from: &Span, end: Cell, to: &Spa
         bit = if heightfield.grid.is_inner(cell) {
             mesh.connectivity.beyond(side, heightfield.grid.index(cell), bit)
         } else {
-            let joined = heightfield.joined(&heightfield.place(cell, bit), cell, next);
-            joined
-                .filter(|next| heightfield.floors_with_bits().contains(&next.floor))
-                .map_or(0, |next| next.bit)
+            heightfield.joined(&heightfield.place(cell, bit), cell, next).map_or(0, |next| next.bit)
         };
+        // Further from the layer, only the places of plain cells have bits.
+        if bit != 0 && !heightfield.floors_with_bits().contains(&heightfield.place(next, bit).floor) {
+            return false;
+        }
         cell = next;
     }
     bit != 0 && bit == to.bit
