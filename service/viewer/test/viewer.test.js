@@ -17,6 +17,8 @@ const wall = (x, top) => ({ min: [x, 0, 0], max: [x, top, 8], block: "bricks" })
 test("two clicks give a path, and edits change it, at the edge of the world too", async (t) => {
   const x = 29_999_008;
   const page = await stage.open(t, await stage.yard("edits", [{ at: [x + 7, 0, 4], block: "bricks" }], x));
+  // A natural path would go round the bricks.
+  await page.selectOption("#style", "shortest");
   await drawn(page, [x + 4.5, 0, 6.5], isNavmesh);
   await click(page, [x + 2.5, 0, 4.5]);
   await click(page, [x + 12.5, 0, 4.5]);
