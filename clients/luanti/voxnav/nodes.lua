@@ -8,7 +8,10 @@ local MOST_BOXES = 64
 local AXES = {"x", "y", "z"}
 -- How far from its centre the server lets a block's box reach.
 local REACH = {x = {-0.75, 0.75}, y = {-0.75, 1}, z = {-0.75, 0.75}}
-local FACEDIR_UP = {[0] = {0, 1, 0}, {0, 0, 1}, {0, 0, -1}, {1, 0, 0}, {-1, 0, 0}, {0, -1, 0}}
+local FACEDIR_UP = {
+	[0] = vector.new(0, 1, 0), vector.new(0, 0, 1), vector.new(0, 0, -1),
+	vector.new(1, 0, 0), vector.new(-1, 0, 0), vector.new(0, -1, 0),
+}
 local WALL_FACEDIR = {[0] = 20, 0, 17, 15, 8, 6, 21, 1}
 local WALL_BOX = {[0] = "wall_top", "wall_bottom", "wall_side", "wall_side", "wall_side", "wall_side", "wall_top"}
 local WALL_TURN = {[2] = 2, [4] = 1, [5] = 3}
@@ -138,7 +141,7 @@ local function placed(boxes, facedir)
 	if #boxes > MOST_BOXES then
 		return placed(CUBE, 0)
 	end
-	local up, back = vector.new(unpack(FACEDIR_UP[math.floor(facedir / 4)])), minetest.facedir_to_dir(facedir)
+	local up, back = FACEDIR_UP[math.floor(facedir / 4)], minetest.facedir_to_dir(facedir)
 	local right = vector.cross(up, back)
 	local result = {}
 	for index, box in ipairs(boxes) do
