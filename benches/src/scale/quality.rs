@@ -1,7 +1,7 @@
 //! How much more a path costs than the one that an exact search of the polygons finds.
 
 use anyhow::{Context, Result};
-use navmesh_query::{Options, Status, Trip};
+use navmesh_query::{Options, Status, Style, Trip};
 
 use crate::bench_world::{AMPLE_CACHE, BenchWorld, Ours};
 use crate::findings::{Findings, Unit};
@@ -23,6 +23,7 @@ const PRICINGS: [Pricing; 3] = [
 pub fn measure(bench: &BenchWorld, count: usize, findings: &mut Findings) -> Result<()> {
     for Pricing { costs, groups } in PRICINGS {
         let mut options = Options::default();
+        options.style = Style::Shortest;
         options.costs = costs.iter().map(|&(label, cost)| (label.to_owned(), cost)).collect();
         let ours = Ours::new(&options, AMPLE_CACHE);
         for (group, length) in groups.into_iter().zip(LENGTHS) {
