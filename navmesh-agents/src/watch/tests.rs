@@ -230,7 +230,7 @@ fn the_watch_agrees_with_a_full_check_on_rough_ground_while_changes_overtake_its
     let navigator = Navigator::new(64 << 20);
     let limits = Limits::default();
     let mut changes = 0;
-    for seed in 0..24 {
+    for seed in 0..32 {
         let mut case = RandomCase::new(seed, 12);
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let mut options = Options::default();
@@ -295,5 +295,5 @@ fn the_watch_agrees_with_a_full_check_on_rough_ground_while_changes_overtake_its
         }
         changes += list.last_event();
     }
-    assert!(changes > 500, "the edits should block and free paths, but made {changes} events");
+    assert!(changes > 1000, "the edits should block and free paths, but made {changes} events");
 }
