@@ -1,6 +1,6 @@
 // Walks seeded trips through saves under prismarine-physics, and counts the bodies that arrive.
 //
-//   VOXNAV=BINARY node proof/trips.js [--trips 500] [--seed 1] [--max-gap 1] [--trace TRIP] SAVE...
+//   VOXNAV=BINARY node proof/trips.js [--trips 500] [--seed 1] [--max-gap 1] [--style natural] [--trace TRIP] SAVE...
 //
 // With a `--max-gap` over 1, only trips that have a long jump are walked. `pillars` in place of a save is a
 // generated field of pillars, where nearly every move is a jump.
@@ -80,7 +80,7 @@ function trace(player, { waypoint, jump }, tick, plan) {
 }
 
 const text = { type: "string" };
-const flags = { trips: text, seed: text, trace: text, "max-gap": text };
+const flags = { trips: text, seed: text, trace: text, style: text, "max-gap": text };
 const { values, positionals } = parseArgs({ options: flags, allowPositionals: true });
 if (positionals.length === 0) throw new Error("name at least one save folder");
 const [trips, seed] = [Number(values.trips ?? 500), Number(values.seed ?? 1)];
@@ -105,7 +105,7 @@ for (const { save, world } of places.filter(({ save }) => save.sections)) {
 for (const trip of values.trace ? [Number(values.trace)] : Array(trips).keys()) {
   const place = places[trip % places.length];
   const { from, to, length, jumps } = await draw(place, generator(Math.imul(seed, 1_000_003) + trip));
-  const walk = place.world.walkTo(to, options);
+  const walk = place.world.walkTo(to, { ...options, style: values.style ?? "natural" });
   let firstPlanEnd = from;
   let inLava = false;
   const { position, ticks } = await play(place.save, walk, from, length * TICKS_A_BLOCK, (player, move, tick) => {
