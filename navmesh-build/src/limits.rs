@@ -14,6 +14,8 @@ impl std::error::Error for TooComplex {}
 
 /// The most cells of one brick. Plain terrain has a thousand.
 pub(crate) const MAX_CELLS: usize = 1_000_000;
+/// The most cells, times the columns that the body meets in each, of a brick that has its shifted blocks exactly.
+pub(crate) const MAX_SHIFTED_WORK: usize = 2_000_000;
 /// The most spans, portals or entries of any other list of one brick.
 pub(crate) const MAX_ITEMS: usize = 4_000_000;
 /// The most boxes and zones of one brick.

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHasher};
 use super::Cluster;
 use super::exits::Link;
 use super::labels::Labels;
-use super::traversal::TraversalKind;
+use super::traversal::{Traversal, TraversalKind};
 use crate::units::{CLUSTER, UNIT};
 
 /// Each pair of components has an entrance for this much of the seam's length.
@@ -57,12 +57,13 @@ struct Class {
     kind: TraversalKind,
     fall: u8,
     labels: Labels,
+    is_awkward: bool,
 }
 
 impl Class {
     /// Whether every request may take it.
     fn is_plain(self) -> bool {
-        self.kind.is_walk() && self.fall == 0 && self.labels == Labels::NONE
+        self.kind.is_walk() && self.fall == 0 && self.labels == Labels::NONE && !self.is_awkward
     }
 }
 
@@ -112,7 +113,8 @@ fn thinned(mut candidates: Vec<Candidate>) -> Box<[Entrance]> {
 fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candidate> {
     let mut candidates = Vec::with_capacity(2 * portals.len());
     for (index, portal @ &Link { from, traversal, .. }) in (0..).zip(portals) {
-        let class = Class { kind: traversal.kind, fall: traversal.fall, labels: traversal.labels };
+        let Traversal { kind, fall, labels, is_awkward, .. } = traversal;
+        let class = Class { kind, fall, labels, is_awkward };
         let axis = traversal.side.axis();
         let ends = [portal.low, portal.high].map(i32::from);
         let [low, high] = if traversal.is_point() { [ends[1 - axis], ends[1 - axis] + 1] } else { ends };

@@ -72,10 +72,8 @@ impl Labels {
 pub struct Named {
     /// The labels of the modifier parts here. Sorted.
     pub modifiers: Vec<Arc<str>>,
-    /// The name of the block that is the floor, if the request's costs name it.
-    pub floor: Option<Arc<str>>,
-    /// Likewise, those of the blocks without boxes that the body overlaps. Sorted.
-    pub passed: Vec<Arc<str>>,
+    /// The blocks that the request's costs name, and that the body stands on or is inside. Sorted.
+    pub blocks: Vec<Arc<str>>,
 }
 
 /// Interns the combinations of named labels in a brick, numbering them in the order in which they are met.
@@ -95,15 +93,11 @@ impl LabelTable {
         self.intern(Named { modifiers: vec![name.clone()], ..Named::default() })
     }
 
-    pub fn floor(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
-        self.intern(Named { floor: Some(name.clone()), ..Named::default() })
+    pub fn block(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
+        self.intern(Named { blocks: vec![name.clone()], ..Named::default() })
     }
 
-    pub fn passed(&mut self, name: &Arc<str>) -> Result<Labels, TooComplex> {
-        self.intern(Named { passed: vec![name.clone()], ..Named::default() })
-    }
-
-    /// The labels of both. Of two floors, the first stays.
+    /// The labels of both.
     #[inline]
     pub fn union(&mut self, a: Labels, b: Labels) -> Result<Labels, TooComplex> {
         match (a.named(), b.named()) {
@@ -119,12 +113,11 @@ impl LabelTable {
         }
         let mut set = self.sets[pair.0].clone();
         let other = &self.sets[pair.1];
-        for (names, more) in [(&mut set.modifiers, &other.modifiers), (&mut set.passed, &other.passed)] {
+        for (names, more) in [(&mut set.modifiers, &other.modifiers), (&mut set.blocks, &other.blocks)] {
             names.extend_from_slice(more);
             names.sort();
             names.dedup();
         }
-        set.floor = set.floor.or_else(|| other.floor.clone());
         let labels = self.intern(set)?;
         self.unions.insert(pair, labels);
         Ok(labels)

@@ -283,7 +283,7 @@ impl Cluster {
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         let names =
-            |named: &Named| size_of::<Named>() + size_of_val(&*named.modifiers) + size_of_val(&*named.passed);
+            |named: &Named| size_of::<Named>() + size_of_val(&*named.modifiers) + size_of_val(&*named.blocks);
         let indices = self.bricks.iter().filter_map(|brick| brick.index.as_deref()).map(PolygonIndex::bytes);
         size_of::<Self>()
             + size_of_val(&*self.polygons)

@@ -66,20 +66,23 @@ pub struct Traversal {
     pub depth: u16,
     /// The labels that the body passes between the two polygons.
     pub labels: Labels,
+    /// Whether a body under a game's physics is likely to fail at it, although the movement rules allow it. Such are a
+    /// jump through vines or with no room for its arc, a step up into a cobweb, and a reach from water for a ladder.
+    pub is_awkward: bool,
 }
 
 impl Traversal {
     /// A walk straight into a touching polygon, with no fall and no labels. Most portals are plain.
     #[inline]
     pub(crate) fn plain(side: Side) -> Self {
-        Self { side, kind: TraversalKind::Walk, fall: 0, depth: 0, labels: Labels::NONE }
+        Self { side, kind: TraversalKind::Walk, fall: 0, depth: 0, labels: Labels::NONE, is_awkward: false }
     }
 
     /// All of it in one word, which is quicker to compare and to hash.
     #[inline]
     pub(crate) fn bits(&self) -> u64 {
-        let Self { side, kind, fall, depth, labels } = *self;
-        let how = u64::from(fall) << 16 | (kind as u64) << 8 | side as u64;
+        let Self { side, kind, fall, depth, labels, is_awkward } = *self;
+        let how = u64::from(is_awkward) << 24 | u64::from(fall) << 16 | (kind as u64) << 8 | side as u64;
         how << 32 | u64::from(depth) << 16 | u64::from(labels.bits())
     }
 

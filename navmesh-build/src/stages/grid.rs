@@ -7,9 +7,9 @@
 
 use std::ops::Range;
 
-use super::rasterize::{Columns, Effect};
+use super::rasterize::{Columns, Effect, Surface};
 use crate::body::Body;
-use crate::limits::{BuildBudget, MAX_CELLS, TooComplex, at_most};
+use crate::limits::{BuildBudget, MAX_CELLS, MAX_SHIFTED_WORK, TooComplex, at_most};
 use crate::units::{Rect, Side, UNIT};
 
 /// What a cell costs all the later stages, in steps of the budget.
@@ -22,6 +22,10 @@ pub(super) fn lay_grid(columns: &Columns, body: &Body, budget: &mut BuildBudget)
     let axes = [0, 1].map(|axis| Axis::new(columns, body, axis));
     let grid = Grid { width: axes[0].cells.len(), columns_wide: columns.window.width, axes };
     at_most(grid.len(), MAX_CELLS)?;
+    if columns.details.obstacles.iter().any(|obstacle| obstacle.surface == Surface::Shifted) {
+        let reach = (UNIT + 2 * body.radius) as usize;
+        at_most(grid.len() * reach.pow(2) / (UNIT as usize).pow(2), MAX_SHIFTED_WORK)?;
+    }
     budget.spend(CELL_COST * grid.len())?;
     Ok(grid)
 }

@@ -42,6 +42,7 @@ use self::heightfield::build_heightfield;
 use self::jumps::corners::find_corner_jumps;
 use self::jumps::find_jumps;
 use self::mounts::find_mounts;
+use self::rasterize::shifted::Shifts;
 use self::rasterize::{Columns, Source, rasterize_blocks};
 use self::rasterize_parts::{Parts, rasterize_parts};
 use self::rectangles::{RectMesh, merge_rectangles};
@@ -72,9 +73,20 @@ pub(crate) fn build_brick(
     window: Window,
     budget: &mut BuildBudget,
 ) -> Result<Brick, TooComplex> {
+    run_stages(source, window.clone(), Shifts::Exact, budget)
+        .or_else(|TooComplex| run_stages(source, window, Shifts::Coarse, budget))
+}
+
+fn run_stages(
+    source: &Source,
+    window: Window,
+    shifts: Shifts,
+    budget: &mut BuildBudget,
+) -> Result<Brick, TooComplex> {
     let mut labels = LabelTable::new();
     let parts = Parts::within(source, &window);
-    let Some(columns) = rasterize_blocks(source, window, !parts.is_empty(), &mut labels, budget)? else {
+    let Some(columns) = rasterize_blocks(source, window, !parts.is_empty(), shifts, &mut labels, budget)?
+    else {
         return Ok(Brick::default());
     };
     let columns = rasterize_parts(columns, &parts, &mut labels, budget)?;

@@ -18,6 +18,8 @@ pub(super) struct SpanMove {
     pub traversal: Traversal,
     /// See [`RawPortal::profile`].
     pub profile: u64,
+    /// How far the body has to keep from both flanks of the cell.
+    pub inset: i32,
 }
 
 /// Adds a height, and the place where it starts, to the hash that is a [`RawPortal::profile`].
@@ -65,12 +67,16 @@ impl RawPortal {
         start: &Span,
         mut find: impl FnMut(Cell, &Span) -> Result<Option<SpanMove>, TooComplex>,
     ) -> Result<Option<Self>, TooComplex> {
-        let Some(SpanMove { end, landing, traversal, profile }) = find(cell, start)? else { return Ok(None) };
+        let Some(SpanMove { end, landing, traversal, profile, inset }) = find(cell, start)? else {
+            return Ok(None);
+        };
         let heightfield = mesh.heightfield;
         let grid = &heightfield.grid;
         let to = mesh.target(grid.index(end), landing.bit, || landing.floor);
         let mut portal = Self { profile, ..Self::from_cell(grid, from(), cell, traversal, to) };
-        if traversal.leaves_ledge() {
+        if inset > 0 {
+            (portal.low, portal.high) = (portal.low + inset, portal.high - inset);
+        } else if traversal.leaves_ledge() {
             portal.is_jagged = heightfield.is_on_rotated_part(cell, start);
             for (goes_on, flank) in portal.goes_on.iter_mut().zip(traversal.side.flanks()) {
                 let beside = flank.step_from(cell);

@@ -9,10 +9,10 @@ use super::heightfield::Heightfield;
 use super::heightfield::span::Span;
 use super::raw_portal::{RawPortal, SpanMove, extend_profile, trim_ledge_ends};
 use super::rectangles::RectMesh;
-use crate::cluster::labels::LabelTable;
+use crate::cluster::labels::{LabelTable, Labels};
 use crate::cluster::traversal::Traversal;
 use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
-use crate::units::{CRACK, NO_FLOOR, Side, UNIT};
+use crate::units::{AUTO_STEP_HEIGHT, CRACK, LEDGE_MARGIN, NO_FLOOR, Side, UNIT};
 
 /// What one cell of a polygon's side costs, in steps of the budget.
 const CELL_COST: usize = 10;
@@ -141,14 +141,20 @@ fn walk_off(
     let mut from = *start;
     let mut traversal = Traversal::plain(side);
     let mut profile = 0;
+    let mut inset = 0;
+    // How far the centre has come, if it has no ground there.
+    let mut over_nothing = 0;
     let mut is_level = true;
     // Where a fall began that has met only unstable spans so far.
     let mut fall_start = NO_FLOOR;
     while let Some(next) = grid.neighbour(cell, side) {
         let mut to = heightfield.at_or_above(next, from.floor);
-        let gets_there = heightfield.can_walk(&from, cell, &to, next)
+        let mut gets_there = heightfield.can_walk(&from, cell, &to, next)
             || to.height_error() > 0
                 && heightfield.can_walk_off_parts(start_cell, start, &from, cell, &to, next);
+        if !gets_there && heightfield.can_walk_off_centre(&from, cell, &to, next) {
+            (gets_there, inset) = (true, LEDGE_MARGIN);
+        }
         let fall = fall_start.max(from.floor) - to.min_floor();
         let is_in_range = (fall <= body.drop)
             & (start.floor - to.min_floor() <= body.longest_descent())
@@ -156,7 +162,10 @@ fn walk_off(
         if !(gets_there & is_in_range) {
             break;
         }
-        traversal.labels = traversal.labels.with(heightfield.labels_passed(&from, cell, &to, next));
+        let passed = heightfield.labels_passed(&from, cell, &to, next);
+        traversal.labels = traversal.labels.with(passed);
+        traversal.is_awkward |=
+            to.floor - from.floor > AUTO_STEP_HEIGHT && passed.with(to.labels()).has(Labels::HAZARD);
         for name in heightfield.blocks_passed(&from, cell, &to, next) {
             traversal.labels = labels.union(traversal.labels, name)?;
         }
@@ -166,15 +175,21 @@ fn walk_off(
                 break;
             }
         }
-        is_level &= to.min_floor() <= start.floor && start.min_floor() <= to.floor;
+        let stays_level = to.min_floor() <= start.floor && start.min_floor() <= to.floor;
+        // A level walk with no ground under it crosses a crack. A wider one takes a jump. A shifted block may reach a
+        // hair further than its cell.
+        let may_stay_level = || stays_level || heightfield.is_on_shifted_block(cell, &from);
+        if over_nothing > CRACK && is_level && to.has_ground(body) && may_stay_level() {
+            break;
+        }
+        is_level &= stays_level;
         if to.is_standing_place(body) {
             if traversal.depth > 0 {
                 traversal.labels = labels.union(start.labels(), traversal.labels)?;
                 profile = extend_profile(profile, near, start.floor);
             }
-            // A level walk with no ground under it crosses a crack. A wider one takes a jump.
             let is_walk = !is_level || i32::from(traversal.depth) <= CRACK;
-            return Ok(is_walk.then_some(SpanMove { end: next, landing: to, traversal, profile }));
+            return Ok(is_walk.then_some(SpanMove { end: next, landing: to, traversal, profile, inset }));
         }
         if to.floor != from.floor || to.height_error() != from.height_error() {
             profile = extend_profile(profile, i32::from(traversal.depth) | to.height_error() << 16, to.floor);
@@ -187,6 +202,7 @@ fn walk_off(
             break;
         }
         traversal.depth = depth as u16;
+        over_nothing = if to.has_ground(body) { 0 } else { depth };
         if to.is_unstable() {
             // A steep face is no foothold: a step or a fall across it counts from the floor before it.
             to.set_min_floor(to.min_floor().min(from.min_floor()));

@@ -3,13 +3,14 @@
 //! A cost multiplies length. Ground with several labels costs the highest of theirs, and ground with none costs 1. Agents
 //! read the same rules.
 //!
-//! The style `natural` adds two prices that steer the searches and are no part of an answer's cost: for air, and for gaps.
+//! The style `natural` adds prices that steer the searches and are no part of an answer's cost: for air, for gaps, and
+//! for awkward moves.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use navmesh_build::{Labels, Named, TraversalKind};
+use navmesh_build::{Labels, Named, Traversal, TraversalKind};
 use navmesh_world::World;
 use navmesh_world::internal::{block_label, fits_pattern};
 use rustc_hash::FxBuildHasher;
@@ -31,6 +32,8 @@ const ABSENT: f64 = 0.0;
 const BREATHLESS: f64 = 4.0;
 /// The detour that it would make to spare a jump across a gap, in units.
 const GAP_PRICE: f64 = 2.0 * SCALE;
+/// The same for an [awkward](Traversal::is_awkward) move, at which a real body may well get stuck.
+const AWKWARD_PRICE: f64 = 64.0 * SCALE;
 
 /// The order in which a waypoint lists labels of equal cost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,8 +122,8 @@ pub struct Costs {
     unnamed: Labels,
     /// What the searches multiply the cost by, where the head is under water.
     submerged_factor: f64,
-    /// What they add for a jump across a gap, in units.
-    pub gap_price: f64,
+    /// Whether they add [the price of each move](Self::price).
+    pub prices_moves: bool,
     /// The named sets met so far, from index 1, and their costs.
     sets: Vec<(Named, f64)>,
     pub jump: f64,
@@ -148,20 +151,20 @@ impl Costs {
             if needs_air && !likes_water && !costs.names_submerged() {
                 costs.submerged_factor = BREATHLESS;
             }
-            costs.gap_price = GAP_PRICE;
+            costs.prices_moves = true;
         }
         costs
     }
 
     /// The same costs as the style `shortest` has them.
     pub(crate) fn without_preferences(&self) -> Self {
-        Self { submerged_factor: 1.0, gap_price: 0.0, ..self.clone() }
+        Self { submerged_factor: 1.0, prices_moves: false, ..self.clone() }
     }
 
     /// Tells the styles' prices apart, beside [`Self::built_in_hash`].
     #[inline]
     pub(crate) fn preference_bits(&self) -> u64 {
-        u64::from(self.seeks_air()) << 1 | u64::from(self.gap_price > 0.0)
+        u64::from(self.seeks_air()) << 1 | u64::from(self.prices_moves)
     }
 
     /// The labels that belong to no block and no part.
@@ -193,6 +196,22 @@ impl Costs {
     #[inline]
     pub(crate) fn aversion(&self, tag: LabelSet) -> f64 {
         if tag.has(Labels::SUBMERGED) { self.submerged_factor } else { 1.0 }
+    }
+
+    /// What the searches add for a move, whatever its length. In units.
+    #[inline]
+    pub(crate) fn price(&self, traversal: Traversal) -> f64 {
+        match traversal.kind {
+            _ if !self.prices_moves => 0.0,
+            _ if traversal.is_awkward => AWKWARD_PRICE,
+            TraversalKind::Jump | TraversalKind::CornerJump => GAP_PRICE,
+            TraversalKind::Walk
+            | TraversalKind::Mount
+            | TraversalKind::TakeOff
+            | TraversalKind::ClimbOn
+            | TraversalKind::Climb
+            | TraversalKind::ClimbOff => 0.0,
+        }
     }
 
     /// Whether the request names any block.
@@ -257,7 +276,7 @@ impl Costs {
             built_in,
             unnamed,
             submerged_factor: 1.0,
-            gap_price: 0.0,
+            prices_moves: false,
             patterns,
             forbids_blocks,
             jump,
@@ -289,7 +308,7 @@ impl Costs {
             allows_forbidden: true,
             patterns: self.patterns.clone(),
             submerged_factor: self.submerged_factor,
-            gap_price: self.gap_price,
+            prices_moves: self.prices_moves,
             ..Self::of(requested, self.can_climb, Some(world))
         };
         lenient.adopt_sets(self);
@@ -318,15 +337,15 @@ impl Costs {
     /// A set with the keys of its blocks in place of their names.
     fn by_keys(&self, set: &Named) -> Named {
         let key = |name: &Arc<str>| self.key_of_block(name).unwrap_or(name).clone();
-        let mut passed: Vec<_> = set.passed.iter().map(key).collect();
-        passed.sort();
-        passed.dedup();
-        Named { modifiers: set.modifiers.clone(), floor: set.floor.as_ref().map(key), passed }
+        let mut blocks: Vec<_> = set.blocks.iter().map(key).collect();
+        blocks.sort();
+        blocks.dedup();
+        Named { modifiers: set.modifiers.clone(), blocks }
     }
 
     fn add_set(&mut self, set: Named) -> usize {
         let modifiers = set.modifiers.iter().map(|name| self.label(name));
-        let blocks = set.floor.iter().chain(&set.passed).map(|key| self.of_key(key));
+        let blocks = set.blocks.iter().map(|key| self.of_key(key));
         let cost = modifiers.chain(blocks).fold(ABSENT, f64::max);
         self.sets.push((set, cost));
         self.sets.len() - 1
@@ -420,7 +439,7 @@ impl Costs {
             labels.extend(set.modifiers.iter().map(|name| costed(name.clone(), Rank::Modifier)));
             let block =
                 |key: &Arc<str>| CostedLabel { name: key.clone(), cost: self.of_key(key), rank: Rank::Block };
-            labels.extend(set.passed.iter().chain(&set.floor).map(block));
+            labels.extend(set.blocks.iter().map(block));
         }
         labels
     }

@@ -22,6 +22,8 @@ pub(crate) struct Raycast {
     pub grazed: bool,
     /// Whether the labels changed on the way.
     pub labels_changed: bool,
+    /// Whether it made a move that the request's style puts a price on.
+    pub is_priced: bool,
 }
 
 impl Raycast {
@@ -36,6 +38,7 @@ impl Raycast {
         self.portals.clear();
         self.grazed = false;
         self.labels_changed = false;
+        self.is_priced = false;
         let heading = to - from;
         let tag = mesh.tag(polygon);
         let pace = heading.abs().recip();
@@ -86,6 +89,7 @@ impl Raycast {
                 {
                     return Ok(None);
                 }
+                self.is_priced |= mesh.context.costs.price(portal.traversal) > 0.0;
                 self.labels_changed |= mesh.loaded_cluster(portal.slot).tag(portal.traversal.labels) != tag;
             }
             if mesh.tag(portal.to) != tag {

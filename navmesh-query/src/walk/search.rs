@@ -14,13 +14,14 @@ use super::astar::{AStar, Outcome};
 use super::hierarchy;
 use super::reachability::Reachability;
 use super::straighten::Route;
-use super::straighten::straight_line::straight_route;
+use super::straighten::straight_line::cast_route;
 use super::tuning::{
     ASTAR_STEPS, LONG_TRIP, MAX_COSTLY_RADIUS, NODES_BEFORE_CHECK, NODES_PER_BLOCK, POCKET_TURNS, SHORT_TRIP,
 };
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 use crate::navmesh::direction::Direction;
+use crate::navmesh::raycast::Raycast;
 use crate::navmesh::{NavMesh, Place};
 
 /// A straight line that costs at most this much more than another route is preferred to it. In units.
@@ -110,8 +111,10 @@ fn straight_line(mesh: &mut NavMesh, start: Place, goal: &mut Goal, blocks: f64)
     let distance = |end: &GoalPlace| end.place.point.distance(start.point);
     let nearest = goal.places.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
     let mut line = None;
+    let raycast = &mut Raycast::default();
     if let Some(&GoalPlace { place: end, target }) = nearest
-        && let Some(route) = straight_route(mesh, start, end)?
+        && let Some(route) = cast_route(mesh, raycast, start, end)?
+        && !raycast.is_priced
     {
         if route.walking_cost() <= goal.heuristic.estimate(start.point) + COST_ROUNDING {
             return Ok(StraightLine::Cheapest(Found { route, target }));

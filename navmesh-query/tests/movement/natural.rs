@@ -79,6 +79,44 @@ fn a_gap_is_worth_a_short_detour_only() {
     assert!(!jumps(2) && jumps(6));
 }
 
+/// Whether the path to a goal goes round by z = 8, in the style `shortest` and in the natural one.
+fn goes_round(write: Write, goal: [f64; 3], change: impl Fn(&mut Options)) -> [bool; 2] {
+    let world = built(write);
+    [with(&change), natural(&change)].map(|options| {
+        let path = world.path(&options, &Trip::new(START, goal));
+        assert_eq!(end_of(&path), goal);
+        points(&path).any(|[_, _, z]| z > 7.0)
+    })
+}
+
+#[test]
+fn a_long_jump_with_no_room_for_its_arc_or_through_vines_is_a_last_resort() {
+    let trench = || yard().fill([5, -4, -8], [7, -1, 7], "air");
+    let jumper = |o: &mut Options| o.max_gap = 3;
+    assert_eq!(goes_round(trench(), GOAL, jumper), [false, false]);
+    assert_eq!(goes_round(trench().fill([4, 3, -8], [8, 3, 7], "stone"), GOAL, jumper), [false, true]);
+    assert_eq!(goes_round(trench().fill([6, 1, -8], [6, 2, 7], "vine"), GOAL, jumper), [false, true]);
+    let no_way_round = trench().fill([5, -4, 8], [7, -1, 12], "air").fill([4, 3, -8], [8, 3, 12], "stone");
+    assert_eq!(goes_round(no_way_round, GOAL, jumper), [false, false]);
+}
+
+#[test]
+fn a_vine_that_hangs_over_water_is_a_last_resort() {
+    let cliff = || {
+        let vines = yard().fill([5, 1, 0], [5, 3, 0], "vine").fill([5, 1, 8], [5, 3, 8], "vine");
+        vines.fill([6, 3, -8], [16, 3, 12], "oak_leaves")
+    };
+    let top = [12.5, 4.0, 0.5];
+    assert_eq!(goes_round(cliff(), top, |_| {}), [false, false]);
+    assert_eq!(goes_round(cliff().fill([4, 0, -2], [6, 0, 2], "water"), top, |_| {}), [false, true]);
+}
+
+#[test]
+fn a_step_up_into_a_cobweb_is_a_last_resort() {
+    let terrace = yard().fill([6, 0, -8], [16, 0, 12], "stone").fill([5, 2, -8], [5, 2, 7], "cobweb");
+    assert_eq!(goes_round(terrace, [12.5, 1.0, 0.5], |_| {}), [false, true]);
+}
+
 #[test]
 fn a_wall_gets_the_margin() {
     for margin in [0.0, 0.2, 1.0, 2.0] {

@@ -12,7 +12,7 @@ use crate::seeded::{Faults, seeds, seeds_and};
 /// Whether a place is clear of forbidden ground. Among parts, a tile knows the body's position only to a cell of its
 /// lattice, and its height at a part's edge only to a step.
 fn is_allowed(judge: &Judge, case: &RandomCase, [x, y, z]: [f64; 3]) -> bool {
-    let is_clear = |place| case.walker.highest_cost(&judge.labels(place)).is_finite();
+    let is_clear = |place| case.walker.highest_cost(&judge.possible_labels(place)).is_finite();
     let is_clear_below = |[x, z]: [f64; 2]| {
         let sixteenths = ((y - case.walker.step()) * 16.0) as i32..=(y * 16.0 + 4.0) as i32;
         sixteenths.map(|y| [x, f64::from(y) / 16.0, z]).all(is_clear)
@@ -116,7 +116,7 @@ fn with_costs(mut case: RandomCase) -> RandomCase {
 #[test]
 fn every_path_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds(200) {
+    for seed in seeds_and(200, &[1683]) {
         let case = RandomCase::new(seed, 14);
         let options = options_of(&case.walker);
         audit_paths(&mut faults, seed, case, &options);
@@ -234,7 +234,7 @@ fn whatever_dijkstra_reaches_far_away_is_reached_by_the_hierarchy_about_as_cheap
 #[test]
 fn every_path_through_a_thicket_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(40, &[46, 61, 141]) {
+    for seed in seeds_and(40, &[46, 61, 141, 224, 226, 302, 316, 386, 404, 432, 720, 841, 872, 1350]) {
         let mut case = with_costs(RandomCase::new(seed, 10).with_thicket(24));
         let cost = case.pick(&[1.0, 3.0, NEVER]);
         case.walker.costs.extend((cost > 1.0).then(|| ("pointed_dripstone".to_owned(), cost)));
@@ -301,13 +301,5 @@ fn every_long_path_of_a_mob_can_be_made() {
 
 #[test]
 fn whatever_dijkstra_reaches_as_a_mob_is_reached_about_as_cheaply() {
-    // The navmesh refuses a body that is whole blocks wide some drops beside a hole that it would fit exactly.
-    let case = |seed| {
-        let mut case = mob_case(seed, 18);
-        if (2.0 * case.walker.radius).fract() == 0.0 {
-            case.walker.radius -= 0.05;
-        }
-        case
-    };
-    assert_near_dijkstra(seeds(30), case, 4, [1.01, 1.1]);
+    assert_near_dijkstra(seeds(30), |seed| mob_case(seed, 18), 4, [1.01, 1.1]);
 }

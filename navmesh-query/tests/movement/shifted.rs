@@ -64,6 +64,30 @@ fn the_densest_forest_is_built_and_crossed() {
 }
 
 #[test]
+fn storeys_of_speleothems_are_built_for_any_body() {
+    for (radius, share) in [(0.1, 1.0), (0.7, 0.4), (1.35, 1.0), (2.5, 0.25), (4.0, 0.4), (4.0, 1.0)] {
+        let place = storeys(share).ask(&sized(radius, 1.0), |finder| finder.nearest([4.5, 3.0, 4.5]));
+        assert!(place.is_ok(), "{radius}: {place:?}");
+    }
+}
+
+/// Two caves with stalagmites of all heights on a share of their columns.
+fn storeys(share: f64) -> Harness {
+    let mut random = Pcg64Mcg::seed_from_u64(1);
+    let mut write = Write::new();
+    for floor in [-7, -1] {
+        write = write.fill([-5, floor, -5], [12, floor, 12], "stone");
+        for (x, z) in (-5..13).flat_map(|x| (-5..13).map(move |z| (x, z))) {
+            let pile = &["base", "middle", "frustum", "tip"][random.random_range(0..4)..];
+            for (y, part) in (floor + 1..).zip(if random.random_bool(share) { pile } else { &[] }) {
+                write = write.set([x, y, z], format!("pointed_dripstone[thickness={part}]"));
+            }
+        }
+    }
+    built(write)
+}
+
+#[test]
 fn a_cave_full_of_stalagmites_is_built_and_crossed() {
     let pile =
         ["base", "middle", "frustum", "tip"].map(|part| format!("pointed_dripstone[thickness={part}]"));

@@ -71,6 +71,12 @@ impl Shift {
         Cuboid { min: self.rounded_up(cuboid.min), max: self.rounded_down(cuboid.max) }
     }
 
+    /// The box in whole units that is nearest to a shifted one. Each side is at most a third of a unit off.
+    pub fn nearest(self, cuboid: &Cuboid) -> Cuboid {
+        let ahead = Self(self.0.map(|thirds| thirds + THIRDS / 2));
+        Cuboid { min: ahead.rounded_down(cuboid.min), max: ahead.rounded_down(cuboid.max) }
+    }
+
     fn rounded_down(self, [x, y, z]: [i16; 3]) -> [i16; 3] {
         let [dx, dz] = self.0.map(|thirds| (thirds / THIRDS) as i16);
         [x + dx, y, z + dz]

@@ -154,6 +154,7 @@ fn bamboo_and_speleothems_are_shifted_by_their_column() {
     let shift = bamboo.shift(1, 0);
     assert_eq!(shift.outer(&bamboo.boxes[0]), Cuboid { min: [83, 0, 62], max: [114, 160, 93] });
     assert_eq!(shift.inner(&bamboo.boxes[0]), Cuboid { min: [84, 0, 63], max: [113, 160, 92] });
+    assert_eq!(shift.nearest(&bamboo.boxes[0]), Cuboid { min: [84, 0, 62], max: [114, 160, 92] });
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::movement::LONGEST_LEVEL_CLIMB;
 use crate::stages::grid::{Cell, Grid};
 use crate::stages::heightfield::Heightfield;
 use crate::stages::heightfield::span::Span;
-use crate::units::{Rect, Side, UNIT};
+use crate::units::{AUTO_STEP_HEIGHT, Rect, Side, UNIT};
 
 /// How far on to a floor getting off goes, where there is room.
 const LANDING_INSET: i32 = 24;
@@ -28,6 +28,8 @@ pub(super) struct Landing {
     pub side: Side,
     /// Those that the body passes between the line and here.
     pub labels: Labels,
+    /// Whether it is in water and well under the ladder, so that the body cannot jump for that.
+    pub is_out_of_reach: bool,
 }
 
 /// Those in the brick's layer whose cells overlap `beside`. There is something to climb from `bottom` up. For a line
@@ -46,7 +48,9 @@ pub(super) fn find_landings(
 
     let on_line = |span: Span| {
         let ClimbLine { point, cell, .. } = *line;
-        Landing { y: span.floor, point, cell, bit: span.bit, side: Side::West, labels: Labels::NONE }
+        let is_out_of_reach = span.labels().has(Labels::WATER) && bottom - span.floor > AUTO_STEP_HEIGHT;
+        let (y, bit) = (span.floor, span.bit);
+        Landing { y, point, cell, bit, side: Side::West, labels: Labels::NONE, is_out_of_reach }
     };
     let under = firm_places(heightfield, line.cell, line.low.max(floors.start), highest);
     let mut landings: Vec<_> =
@@ -80,7 +84,7 @@ pub(super) fn find_landings(
                 if !is_known && passed.iter().all(|&cell| heightfield.holding(cell, y).is_some()) {
                     let sweep = |all, &cell| heightfield.labels_swept(all, cell, [y, y], table);
                     let labels = passed.iter().chain([&cell]).try_fold(Labels::NONE, sweep)?;
-                    landings.push(Landing { y, point, cell, bit, side, labels });
+                    landings.push(Landing { y, point, cell, bit, side, labels, is_out_of_reach: false });
                 }
             }
             passed.push(cell);

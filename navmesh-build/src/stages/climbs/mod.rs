@@ -149,7 +149,7 @@ impl Builder<'_> {
 
     /// Adds the portals between a landing and its node, as far as they start in this brick.
     fn link_landing(&mut self, line: &ClimbLine, landing: &Landing, node: Option<u32>) {
-        let Landing { y, point, cell, bit, side, labels } = *landing;
+        let Landing { y, point, cell, bit, side, labels, is_out_of_reach } = *landing;
         let floor = self.mesh.target(self.mesh.heightfield.grid.index(cell), bit, || y);
         let traversal = |kind, side| Traversal { kind, labels, ..Traversal::plain(side) };
         if let Some(node) = node {
@@ -157,7 +157,8 @@ impl Builder<'_> {
         }
         if let Target::Polygon(floor) = floor {
             let to = node.map_or(Target::Outside(y), Target::Polygon);
-            self.add_portal(floor, to, traversal(TraversalKind::ClimbOn, side.opposite()), line, point);
+            let on = traversal(TraversalKind::ClimbOn, side.opposite());
+            self.add_portal(floor, to, Traversal { is_awkward: is_out_of_reach, ..on }, line, point);
         }
     }
 

@@ -105,10 +105,12 @@ impl Span {
     /// Recast calls such a span walkable. The others can only be passed through.
     #[inline]
     pub fn is_standing_place(&self, body: &Body) -> bool {
-        (self.floor - self.ground <= body.reach())
-            & (self.ground != NO_FLOOR)
-            & (self.height_error() <= body.step)
-            & !self.is_unstable()
+        self.has_ground(body) & (self.height_error() <= body.step) & !self.is_unstable()
+    }
+
+    #[inline]
+    pub fn has_ground(&self, body: &Body) -> bool {
+        (self.floor - self.ground <= body.reach()) & (self.ground != NO_FLOOR)
     }
 
     /// Whether two spans of one cell are the same one.

@@ -11,11 +11,24 @@ use crate::stages::grid::Cell;
 use crate::stages::rasterize::{Effect, Obstacle, Surface};
 use crate::units::{AUTO_STEP_HEIGHT, NO_FLOOR, SLOPE_SLACK, UNIT};
 
+/// Where the body's centre may be as it goes from one cell into the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Track {
+    Any,
+    /// Not on the two sides of the cells that run along its way.
+    OffFlanks,
+}
+
 impl Heightfield {
     /// Whether the floor of a span is that of a rotated part, or of its fringe.
     #[inline]
     pub fn is_on_rotated_part(&self, cell: Cell, span: &Span) -> bool {
         self.obstacles_at(cell).any(|obstacle| obstacle.surface.is_rotated() && obstacle.top == span.floor)
+    }
+
+    pub fn is_on_shifted_block(&self, cell: Cell, span: &Span) -> bool {
+        self.obstacles_at(cell)
+            .any(|obstacle| obstacle.surface == Surface::Shifted && obstacle.top == span.floor)
     }
 
     /// Whether the body may miss the part that is the floor of a span.
@@ -42,8 +55,22 @@ impl Heightfield {
     /// Whether a body gets to `to`, the span of the next cell that is at or above its feet.
     #[inline(always)]
     pub fn can_walk(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+        self.can_step(from, to, next) && self.has_room(from, cell, to, next, Track::Any)
+    }
+
+    /// Whether a body that is whole blocks wide gets there as long as it keeps off the flanks of the cells. On one of
+    /// those it would drop into a hole that it fits exactly.
+    #[inline(always)]
+    pub fn can_walk_off_centre(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+        self.body.is_whole_blocks_wide()
+            && self.can_step(from, to, next)
+            && self.has_room(from, cell, to, next, Track::OffFlanks)
+    }
+
+    #[inline(always)]
+    fn can_step(&self, from: &Span, to: &Span, next: Cell) -> bool {
         let is_certain = (from.height_error() | to.height_error() == 0) || self.is_certain(from, to, next);
-        is_certain & (to.floor - from.min_floor() <= self.body.step) && self.has_room(from, cell, to, next)
+        is_certain & (to.floor - from.min_floor() <= self.body.step)
     }
 
     /// Whether the body comes to `to` at whatever height it really is, and can move about there.
@@ -80,39 +107,39 @@ impl Heightfield {
         let is_stable = !from.is_unstable() && !to.is_unstable();
         highest_other - from.min_floor().min(to.min_floor()) <= most_rise
             && to.floor - from.floor <= if is_stable { SLOPE_SLACK as i32 } else { 0 }
-            && self.has_room(from, cell, to, next)
+            && self.has_room(from, cell, to, next, Track::Any)
     }
 
     /// Whether the body fits at the higher of two spans in both cells, and the fall is short enough.
     #[inline(always)]
-    fn has_room(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+    fn has_room(&self, from: &Span, cell: Cell, to: &Span, next: Cell, track: Track) -> bool {
         let fits = to.floor + self.body.height <= from.ceiling.min(to.ceiling);
         let lands = from.floor - to.min_floor() <= self.body.drop;
-        fits & lands && !self.slips_between(from, cell, to, next)
+        fits & lands && !self.slips_between(from, cell, to, next, track)
     }
 
     /// Whether the body leaves one floor just as it reaches the other, with too deep a hole between them.
     #[inline(always)]
-    fn slips_between(&self, from: &Span, cell: Cell, to: &Span, next: Cell) -> bool {
+    fn slips_between(&self, from: &Span, cell: Cell, to: &Span, next: Cell, track: Track) -> bool {
         let lowest_safe = from.floor.max(to.floor) - self.body.step;
         // Among cubes, a body keeps a column under it in both cells unless it fits the hole exactly.
         let may_slip =
             || self.body.is_whole_blocks_wide() || self.is_detailed(cell) || self.is_detailed(next);
         from.ground.max(to.ground) < lowest_safe && may_slip() && {
-            let shared = self.floor_on_line(cell, next, from.floor);
+            let shared = self.floor_on_line(cell, next, from.floor, track);
             shared < to.min_floor() && shared < lowest_safe
         }
     }
 
     /// The highest floor up to `feet` that a body centred on the line between two cells overlaps.
     #[inline(never)]
-    fn floor_on_line(&self, cell: Cell, next: Cell, feet: i32) -> i32 {
+    fn floor_on_line(&self, cell: Cell, next: Cell, feet: i32, track: Track) -> i32 {
         let window = &self.columns.window;
         let [xs, zs] = [0, 1].map(|i| {
             let [own, other] = [cell[i], next[i]].map(|at| self.grid.axes[i].cells[at]);
             let centre = usize::from(own.centre);
             // A body that is a whole number of blocks wide fits a hole exactly on both axes at once.
-            if cell[i] == next[i] && self.body.is_whole_blocks_wide() {
+            if cell[i] == next[i] && track == Track::Any && self.body.is_whole_blocks_wide() {
                 let sure = ((self.body.radius - 1) / UNIT) as usize;
                 return centre - sure..centre + sure + 1;
             }

@@ -254,13 +254,9 @@ impl Finder<'_> {
         if is_walk {
             return Ok(None);
         }
-        let labels = flight.labels(
-            heightfield,
-            cells_under(heightfield, take_off.point, landing.point),
-            self.labels,
-        )?;
-        let fall = flight.fall(heightfield);
-        Ok(Some(Traversal { kind: TraversalKind::CornerJump, fall, labels, ..Traversal::plain(heading[0]) }))
+        let passed = cells_under(heightfield, take_off.point, landing.point);
+        let made = flight.traversal(heightfield, heading[0], passed, self.labels)?;
+        Ok(Some(Traversal { kind: TraversalKind::CornerJump, ..made }))
     }
 
     fn add_node(&mut self, take_off: &Corner, heading: Heading, is_own: bool) -> Result<u32, TooComplex> {

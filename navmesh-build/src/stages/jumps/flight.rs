@@ -1,13 +1,18 @@
 //! The rules that long jumps and corner jumps share: where they may land, and the room that they need on the way.
 
-use super::has_jump_footing;
-use crate::cluster::labels::{LabelTable, Labels};
+use super::{has_jump_footing, is_gap_certain};
+use crate::cluster::labels::LabelTable;
+use crate::cluster::traversal::{Traversal, TraversalKind};
 use crate::limits::TooComplex;
 use crate::movement::{JUMP_RISE, LONG_JUMP_HEADROOM, RISING_GAP, SHORT_GAP};
 use crate::stages::grid::Cell;
 use crate::stages::heightfield::Heightfield;
 use crate::stages::heightfield::span::Span;
-use crate::units::UNIT;
+use crate::stages::rasterize::Ladder;
+use crate::units::{Rect, Side, UNIT};
+
+/// How high a Minecraft player jumps.
+const JUMP_ARC: i32 = 5 * UNIT / 4;
 
 /// A jump from the span `from` in the cell `start` to the span `to` in `end`.
 #[derive(Clone, Copy)]
@@ -40,7 +45,7 @@ impl Flight {
     }
 
     /// See [`Traversal::fall`](crate::Traversal::fall). Every jump may come down one block.
-    pub fn fall(&self, heightfield: &Heightfield) -> u8 {
+    fn fall(&self, heightfield: &Heightfield) -> u8 {
         let is_fall = self.descent() > heightfield.body.step.max(JUMP_RISE);
         if is_fall { ((self.descent() + UNIT - 1) / UNIT) as u8 } else { 0 }
     }
@@ -54,6 +59,7 @@ impl Flight {
             & (self.descent() <= body.drop)
             & to.is_standing_place(body)
             & has_jump_footing(to)
+            & is_gap_certain(*gap, from, to)
             & (self.apex() + body.height <= from.ceiling.min(to.ceiling))
             // Scaffolding would catch the body on its way down.
             && heightfield.at_or_above(*end, self.top()).is(to)
@@ -68,18 +74,35 @@ impl Flight {
             .filter(|span| self.apex() + heightfield.body.height <= span.ceiling)
     }
 
-    /// The labels of all that the body meets, if it passes these cells.
-    pub fn labels(
+    /// The jump as a traversal without depth, if the body passes these cells.
+    pub fn traversal(
         &self,
         heightfield: &Heightfield,
-        mut passed: impl Iterator<Item = Cell>,
+        side: Side,
+        passed: impl Iterator<Item = Cell>,
         table: &mut LabelTable,
-    ) -> Result<Labels, TooComplex> {
-        let apex = self.apex();
-        let labels = heightfield.labels_swept(Labels::NONE, self.start, [self.from.floor, apex], table)?;
-        let labels = heightfield.labels_swept(labels, self.end, [self.to.floor, apex], table)?;
-        passed.try_fold(labels, |labels, cell| {
-            heightfield.labels_swept(labels, cell, [self.top(), apex], table)
-        })
+    ) -> Result<Traversal, TooComplex> {
+        let ends = [(self.start, self.from.floor), (self.end, self.to.floor)];
+        let mut traversal =
+            Traversal { kind: TraversalKind::Jump, fall: self.fall(heightfield), ..Traversal::plain(side) };
+        for (cell, lowest) in ends.into_iter().chain(passed.map(|cell| (cell, self.top()))) {
+            traversal.labels =
+                heightfield.labels_swept(traversal.labels, cell, [lowest, self.apex()], table)?;
+            traversal.is_awkward |= self.is_hindered_in(heightfield, cell);
+        }
+        Ok(traversal)
+    }
+
+    /// Whether a ceiling would cut a player's jump short in a cell, or a vine catch it.
+    fn is_hindered_in(&self, heightfield: &Heightfield, cell: Cell) -> bool {
+        let highest = self.from.floor + JUMP_ARC;
+        let centre = heightfield.grid.rect(cell);
+        let catches = |ladder: &Ladder| {
+            ladder.bottom <= highest
+                && self.top() < ladder.top
+                && Rect::column(ladder.column).overlaps(centre)
+        };
+        heightfield.at_or_above(cell, self.top()).ceiling < highest + heightfield.body.height
+            || heightfield.columns.ladders.iter().any(catches)
     }
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::flight::Flight;
 use super::{InColumn, PLACE_COST, Sieve, TakeOffs, cells_between, has_jump_footing, is_one_surface, ledges};
 use crate::cluster::labels::LabelTable;
-use crate::cluster::traversal::{Traversal, TraversalKind};
+use crate::cluster::traversal::Traversal;
 use crate::limits::{BuildBudget, TooComplex};
 use crate::movement::{JUMP_RISE, SHORT_GAP};
 use crate::stages::grid::Cell;
@@ -128,8 +128,7 @@ fn span_move(
     table: &mut LabelTable,
 ) -> Result<SpanMove, TooComplex> {
     let Flight { start, from, end, to, gap } = *flight;
-    let labels = flight.labels(heightfield, cells_between(start, end, side), table)?;
-    let fall = flight.fall(heightfield);
-    let traversal = Traversal { side, kind: TraversalKind::Jump, fall, depth: gap as u16, labels };
-    Ok(SpanMove { end, landing: to, traversal, profile: extend_profile(0, from.floor, to.floor) })
+    let made = flight.traversal(heightfield, side, cells_between(start, end, side), table)?;
+    let traversal = Traversal { depth: gap as u16, ..made };
+    Ok(SpanMove { end, landing: to, traversal, profile: extend_profile(0, from.floor, to.floor), inset: 0 })
 }

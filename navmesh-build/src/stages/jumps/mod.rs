@@ -21,8 +21,8 @@ use super::rectangles::RectMesh;
 use crate::cluster::labels::{LabelTable, Labels};
 use crate::cluster::traversal::{Traversal, TraversalKind};
 use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
-use crate::movement::{JUMP_FOOTING, JUMP_RISE, SHORT_GAP};
-use crate::units::{AUTO_STEP_HEIGHT, Side};
+use crate::movement::{GAP_SLACK, JUMP_FOOTING, JUMP_RISE, SHORT_GAP};
+use crate::units::{AUTO_STEP_HEIGHT, Side, UNIT};
 
 /// What trying one standing place costs, in steps of the budget.
 const PLACE_COST: usize = 10;
@@ -199,14 +199,28 @@ fn jump(
     for cell in cells_between(start, end, side) {
         labels = heightfield.labels_swept(labels, cell, [top, top], table)?;
     }
-    let traversal = Traversal { side, kind: TraversalKind::Jump, fall: 0, depth: depth as u16, labels };
-    Ok(Some(SpanMove { end, landing: to, traversal, profile: extend_profile(0, from.floor, to.floor) }))
+    let traversal =
+        Traversal { kind: TraversalKind::Jump, depth: depth as u16, labels, ..Traversal::plain(side) };
+    Ok(Some(SpanMove {
+        end,
+        landing: to,
+        traversal,
+        profile: extend_profile(0, from.floor, to.floor),
+        inset: 0,
+    }))
 }
 
 /// Whether a body here has floor to push off from, and does not merely lean on a higher one.
 #[inline]
 fn has_jump_footing(span: &Span) -> bool {
     (span.floor - span.ground <= JUMP_FOOTING) & span.is_nearly_exact()
+}
+
+/// False for a gap that is just at a limit, between ends of which one is on a rim. That end is over no floor either, so
+/// the real gap is a hair wider.
+#[inline]
+fn is_gap_certain(gap: i32, from: &Span, to: &Span) -> bool {
+    gap % UNIT != GAP_SLACK || from.floor.min(to.floor) - from.ground.min(to.ground) <= AUTO_STEP_HEIGHT
 }
 
 /// The cell and span that the shortest jump from a standing place lands on, if that is at a ledge. Ground can begin only
@@ -239,6 +253,7 @@ fn find_landing(heightfield: &Heightfield, start: Cell, from: &Span, side: Side)
                 & (hole_floor < to.ground - AUTO_STEP_HEIGHT)
                 & to.is_standing_place(&heightfield.body)
                 & has_jump_footing(to)
+                & is_gap_certain((axis.lines[line] - near).abs(), from, to)
                 & (top + heightfield.body.height <= from.ceiling.min(to.ceiling))
                 && !heightfield.falls_on_spike(top, to, end)
                 && heightfield.is_over_hole(over, top, from.ground.min(to.ground))

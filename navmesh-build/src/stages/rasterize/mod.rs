@@ -6,7 +6,7 @@
 pub mod named_floors;
 mod passable;
 pub mod reader;
-mod shifted;
+pub mod shifted;
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use navmesh_world::internal::{Chunk, ChunkCoord, PlacedPart};
 
 use self::named_floors::NamedFloors;
 use self::reader::Reader;
+use self::shifted::Shifts;
 use crate::body::Body;
 use crate::brick::Window;
 use crate::cluster::labels::{LabelTable, Labels};
@@ -204,6 +205,7 @@ pub(super) fn rasterize_blocks(
     source: &Source,
     window: Window,
     has_parts: bool,
+    shifts: Shifts,
     labels: &mut LabelTable,
     budget: &mut BuildBudget,
 ) -> Result<Option<Columns>, TooComplex> {
@@ -243,10 +245,10 @@ pub(super) fn rasterize_blocks(
         unsent: if source.body.climbs_walls { source.unsent_squares() } else { Vec::new() },
     };
     if !source.floors.is_empty() {
-        Reader { source, columns: &mut columns, labels }.read_passable_blocks(budget)?;
+        Reader { source, columns: &mut columns, labels, shifts }.read_passable_blocks(budget)?;
     }
     if any_special != 0 {
-        Reader { source, columns: &mut columns, labels }.read_special_blocks(&special, budget)?;
+        Reader { source, columns: &mut columns, labels, shifts }.read_special_blocks(&special, budget)?;
     }
     Ok(Some(columns))
 }

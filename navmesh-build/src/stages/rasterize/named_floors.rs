@@ -41,7 +41,7 @@ impl NamedFloors {
                 let block = place.block(window.base + top.trailing_zeros() as i32 - 1);
                 if !std::ptr::eq(std::mem::replace(&mut last_block, block), block) {
                     let is_named = source.floors.binary_search(&block.name).is_ok();
-                    number = if is_named { floors.number(table.floor(&block.name)?, cubes.len()) } else { 0 };
+                    number = if is_named { floors.number(table.block(&block.name)?, cubes.len()) } else { 0 };
                 }
                 // Adding its lowest bit to a run of free levels clears the run.
                 let above = !column & !(!column).wrapping_add(top);

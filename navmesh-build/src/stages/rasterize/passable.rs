@@ -37,7 +37,7 @@ impl Reader<'_> {
                         let [x, level, z] = [column[0], y, column[1]].map(|at| (at & 15) as usize);
                         if named[section.palette_index(x, level, z)] {
                             let effect =
-                                Effect::Overlap(self.labels.passed(&section.block(x, level, z).name)?);
+                                Effect::Overlap(self.labels.block(&section.block(x, level, z).name)?);
                             let rect = Rect::column(column).grown(source.body.radius);
                             let low = y * UNIT - source.body.height + 1;
                             self.push_zone(Zone { rect, low, high: (y + 1) * UNIT - 1, effect });

@@ -5,6 +5,7 @@
 
 use navmesh_world::internal::{Block, Chunk, ColumnMasks, Cuboid, flag};
 
+use super::shifted::Shifts;
 use super::{Columns, Effect, Ladder, Obstacle, Source, Support, Surface, Zone, room_among};
 use crate::brick::Window;
 use crate::cluster::labels::{LabelTable, Labels};
@@ -108,6 +109,7 @@ pub(super) struct Reader<'a> {
     pub source: &'a Source<'a>,
     pub columns: &'a mut Columns,
     pub labels: &'a mut LabelTable,
+    pub shifts: Shifts,
 }
 
 impl Reader<'_> {
@@ -180,7 +182,7 @@ impl Reader<'_> {
         self.columns.details.obstacles.push(obstacle);
         self.columns.details.supports.push(Support { rect, top });
         if self.source.floors.binary_search(&block.name).is_ok() {
-            let name = self.labels.floor(&block.name)?;
+            let name = self.labels.block(&block.name)?;
             let zones = [(rect, Effect::Ground(name)), (obstacle.rect, Effect::Rim(name))];
             self.columns.details.zones.extend(zones.map(|(rect, effect)| Zone {
                 rect,

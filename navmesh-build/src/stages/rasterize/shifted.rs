@@ -1,18 +1,30 @@
 //! Rasterises shifted blocks: bamboo and speleothems, whose boxes stand at another offset in every column.
 //!
-//! Each side of a box is a grid line across the whole brick, so a forest at its exact places would make very many
-//! cells. These boxes are put on a lattice instead, twice. The core is rounded inward, and the body surely rests on
-//! it. The fringe is rounded outward: it obstructs the body, and a body that crosses it has no foothold there.
+//! Their sides lie on thirds of a unit, so each box is rounded twice. The core is rounded inward, and the body surely
+//! rests on it. The fringe is rounded to the nearest unit, which is off by less than the clearance that a path keeps: it
+//! obstructs the body, and a body that crosses it has no foothold there. So the two differ by one unit at most.
+//!
+//! Each side is a grid line across the whole brick. Where that makes too many cells, the brick is built again with
+//! [`Shifts::Coarse`].
 
-use navmesh_world::internal::{Block, flag};
+use navmesh_world::internal::{Block, Cuboid, flag};
 
 use super::reader::{ChunkColumn, Reader};
 use super::{Effect, Obstacle, Support, Surface, Zone};
 use crate::limits::TooComplex;
 use crate::units::{AUTO_STEP_HEIGHT, NO_FLOOR, Rect, UNIT};
 
-/// The lattice's spacing. Two fringes take less than the eighth of a block that makes an opening sure to be passable.
+/// The spacing of the lattice that coarse boxes lie on. Two boxes then take no more than the eighth of a block that makes
+/// an opening sure to be passable.
 const LATTICE: i32 = UNIT / 16;
+
+/// How shifted blocks are rasterised.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shifts {
+    Exact,
+    /// As a fringe alone, rounded outward to the lattice. The body goes round them, and never stands on one.
+    Coarse,
+}
 
 impl Reader<'_> {
     /// Adds a shifted block. The obstacles from `first_obstacle` on are those of the same column.
@@ -29,35 +41,32 @@ impl Reader<'_> {
         );
         let above = place.block(y + 1);
         for cuboid in &block.boxes {
-            let outer = place.rect(&shift.outer(cuboid));
+            let outer = place.rect(&shift.nearest(cuboid));
             let inner = place.rect(&shift.inner(cuboid));
             let [bottom, top] = [cuboid.min[1], cuboid.max[1]].map(|v| y * UNIT + i32::from(v));
-            let core = Obstacle::new(
-                rounded_in(inner.grown(self.source.body.radius)),
-                bottom,
-                top,
-                Surface::Shifted,
-            );
+            let core = Obstacle::new(inner.grown(self.source.body.radius), bottom, top, Surface::Shifted);
             let core = Obstacle { part: Some(part_number(place.column, y)), ..core };
-            let rect = rounded_out(outer.grown(self.source.body.radius));
+            let rect = outer.grown(self.source.body.radius);
             let fringe = Obstacle { rect, min_top: NO_FLOOR, surface: Surface::Fringe, ..core };
+            if self.shifts == Shifts::Coarse {
+                let rect = rounded_out(place.rect(&shift.outer(cuboid)).grown(self.source.body.radius));
+                self.columns.details.obstacles.push(Obstacle { rect, ..fringe });
+                continue;
+            }
             self.stack([fringe, core], first_obstacle);
 
             if block.flags & flag::SPIKE != 0 {
                 self.columns.details.zones.push(Zone { rect, low: top, high: top, effect: Effect::Spike });
             }
-            if !above.is_solid() {
-                self.columns.details.supports.push(Support { rect: rounded_in(inner), top });
+            // Each side of a support is a grid line, and those of a stalactite are all hidden.
+            let hides = |upper: &Cuboid| upper.min[1] == 0 && upper.min[0] <= cuboid.min[0];
+            if !(above.is_solid() || above.name == block.name && above.boxes.iter().any(hides)) {
+                self.columns.details.supports.push(Support { rect: inner, top });
             }
             if self.source.floors.binary_search(&block.name).is_ok() {
-                let name = self.labels.floor(&block.name)?;
+                let name = self.labels.block(&block.name)?;
                 self.columns.details.zones.extend([
-                    Zone {
-                        rect: rounded_out(outer),
-                        low: top,
-                        high: top + AUTO_STEP_HEIGHT,
-                        effect: Effect::Over(name),
-                    },
+                    Zone { rect: outer, low: top, high: top + AUTO_STEP_HEIGHT, effect: Effect::Over(name) },
                     Zone { rect, low: top, high: top, effect: Effect::Rim(name) },
                 ]);
             }
@@ -89,17 +98,6 @@ fn part_number([x, z]: [i32; 2], y: i32) -> u32 {
 }
 
 fn rounded_out(rect: Rect) -> Rect {
-    Rect { min: rect.min.map(line_below), max: rect.max.map(line_above) }
-}
-
-fn rounded_in(rect: Rect) -> Rect {
-    Rect { min: rect.min.map(line_above), max: rect.max.map(line_below) }
-}
-
-fn line_below(at: i32) -> i32 {
-    at.div_euclid(LATTICE) * LATTICE
-}
-
-fn line_above(at: i32) -> i32 {
-    -line_below(-at)
+    let line_below = |at: i32| at.div_euclid(LATTICE) * LATTICE;
+    Rect { min: rect.min.map(line_below), max: rect.max.map(|at| -line_below(-at)) }
 }

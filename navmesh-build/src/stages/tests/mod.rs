@@ -57,7 +57,8 @@ impl Pipeline {
         let window = Layers::of(&self.body).window(ORIGIN, BrickCoord { layer: 0, z: 0, x: 0 });
         let parts = Parts::within(&source, &window);
         let labels = &mut LabelTable::new();
-        let columns = rasterize_blocks(&source, window, true, labels, &mut budget()).unwrap().unwrap();
+        let columns =
+            rasterize_blocks(&source, window, true, Shifts::Exact, labels, &mut budget()).unwrap().unwrap();
         rasterize_parts(columns, &parts, labels, &mut budget()).unwrap()
     }
 

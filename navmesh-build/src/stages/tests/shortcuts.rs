@@ -98,7 +98,8 @@ fn a_level_part_comes_out_by_rows_as_it_does_cell_by_cell() {
         let window = Layers::of(&pipeline.body).window(ORIGIN, BrickCoord { layer: 0, z: 0, x: 0 });
         let parts = Parts::within(&source, &window).cell_by_cell();
         let labels = &mut LabelTable::new();
-        let columns = rasterize_blocks(&source, window, true, labels, &mut budget()).unwrap().unwrap();
+        let columns =
+            rasterize_blocks(&source, window, true, Shifts::Exact, labels, &mut budget()).unwrap().unwrap();
         let Details { obstacles, supports, zones } =
             rasterize_parts(columns, &parts, labels, &mut budget()).unwrap().details;
         let by_rows = pipeline.columns().details;

@@ -89,12 +89,12 @@ impl Shapes {
                 Some(&labels) => set.built_in = set.built_in.with(labels),
                 None => match &self.names[index - BLOCK_LABELS.len()] {
                     Name::Modifier(label) => set.named.modifiers.push(label.clone()),
-                    Name::Block(name) => set.named.passed.push(name.clone()),
+                    Name::Block(name) => set.named.blocks.push(name.clone()),
                 },
             }
         }
         set.named.modifiers.sort();
-        set.named.passed.sort();
+        set.named.blocks.sort();
         set
     }
 }

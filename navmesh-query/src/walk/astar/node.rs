@@ -81,7 +81,7 @@ impl Node {
         let climb_node = mesh.climb_node_point(portal.to);
         let arrive = |point: DVec2, cost_before: f64, distance: f64| {
             let cost = cost_before + distance * mesh.traversal_cost(portal.slot, portal.traversal);
-            Funnel::at(point, cost, mesh.unit_cost(portal.to))
+            Funnel::at(point, cost + mesh.context.costs.price(portal.traversal), mesh.unit_cost(portal.to))
         };
         match portal.traversal.kind {
             TraversalKind::ClimbOn | TraversalKind::TakeOff => {
@@ -118,14 +118,9 @@ pub(crate) fn is_passable(mesh: &NavMesh, portal: &WorldPortal) -> bool {
 /// The cost of crossing a portal at a right angle, from its near line to its far one.
 #[inline]
 pub(crate) fn crossing_cost(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
-    let tie_break = match portal.traversal.kind {
-        TraversalKind::Walk => 0.0,
-        TraversalKind::Jump | TraversalKind::CornerJump => TIE_BREAK + mesh.context.costs.gap_price,
-        TraversalKind::Mount
-        | TraversalKind::TakeOff
-        | TraversalKind::ClimbOn
-        | TraversalKind::Climb
-        | TraversalKind::ClimbOff => TIE_BREAK,
-    };
-    f64::from(portal.traversal.depth) * mesh.traversal_cost(portal.slot, portal.traversal) + tie_break
+    let WorldPortal { slot, traversal, .. } = *portal;
+    let tie_break = if traversal.kind.is_walk() { 0.0 } else { TIE_BREAK };
+    f64::from(traversal.depth) * mesh.traversal_cost(slot, traversal)
+        + mesh.context.costs.price(traversal)
+        + tie_break
 }

@@ -150,7 +150,9 @@ fn stretch_across(mesh: &NavMesh, portal: &WorldPortal, before: Stretch) -> Stre
     let after = Stretch::walking(mesh, portal.to);
     let is_after_costlier = after.unit_cost > before.unit_cost
         || after.unit_cost == before.unit_cost && before.tag == LabelSet::PLAIN;
-    if is_after_costlier && !mesh.context.costs.allows_forbidden { after } else { before }
+    // The ground before a mount goes on under the scaffolding, so its labels hold up to the step.
+    let stays = mesh.context.costs.allows_forbidden || portal.traversal.kind == TraversalKind::Mount;
+    if is_after_costlier && !stays { after } else { before }
 }
 
 /// The stretch across a portal that is more than a line.

@@ -7,6 +7,7 @@ use super::{PathPoint, Role, horizontal_cost};
 use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::navmesh::NavMesh;
+use crate::navmesh::raycast::Raycast;
 
 /// Two corners this close together are also tried as one. In units.
 const CLOSE_CORNERS: f64 = 320.0;
@@ -59,7 +60,9 @@ fn find_shortcut(
     let only_walks = before[1..].iter().chain(&after[1..]).all(|point| point.stretch.action == Action::Walk);
     line.clear();
     line.push(before[0]);
+    let raycast = &mut Raycast::default();
     Ok(only_walks
-        && walk_straight(mesh, &before[0], &after[after.len() - 1], line)?
+        && walk_straight(mesh, raycast, &before[0], &after[after.len() - 1], line)?
+        && !raycast.is_priced
         && horizontal_cost(line) <= horizontal_cost(before) + horizontal_cost(after) + SHORTCUT_BONUS)
 }

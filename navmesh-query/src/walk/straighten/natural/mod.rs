@@ -155,7 +155,7 @@ fn walk_on(
         };
         if !(raycast.grazed || raycast.labels_changed) {
             points.push(stop);
-        } else if !walk_straight(mesh, &from, &stop, points)? {
+        } else if !walk_straight(mesh, raycast, &from, &stop, points)? {
             return Ok(false);
         }
     }
