@@ -19,6 +19,8 @@ const LENGTH_PITCH: i32 = CLUSTER / 4;
 const HEIGHT_PITCH: i32 = 8 * UNIT;
 /// An entrance stands for those of its class that are this near, in length and in height.
 const MIN_SPACING: i32 = 5 * UNIT / 2;
+/// Major entrances are this many times as far apart along the seam.
+const MAJOR_SCALE: i32 = 2;
 
 /// How many entrances a candidate is compared with, which keeps thinning linear. The hierarchy has no use for a
 /// cluster with very many.
@@ -37,6 +39,8 @@ pub struct Entrance {
     /// For a plain one, the heights of the floors on the west or north of the seam, and on the other side. The entrance
     /// that leads back between the same two places has the same.
     pub floors: Option<[i32; 2]>,
+    /// Whether it is among the half or so that are enough for a path which need not be the shortest.
+    pub is_major: bool,
 }
 
 /// The entrances of one seam.
@@ -82,10 +86,11 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// Whether it can stand for another. A plain one can for any class.
-    fn makes_redundant(&self, other: &Self) -> bool {
-        let is_near = (self.along - other.along).abs().max((self.y - other.y).abs()) < MIN_SPACING;
-        (self.class.is_plain() || self.class == other.class) && (is_near || self.bucket == other.bucket)
+    /// Whether it can stand for another, with entrances `scale` times as far apart as usual. A plain one can for any class.
+    fn makes_redundant(&self, other: &Self, scale: i32) -> bool {
+        let is_near = (self.along - other.along).abs().max((self.y - other.y).abs()) < scale * MIN_SPACING;
+        let [own, others] = [self, other].map(|one| [one.bucket[0] / scale, one.bucket[1]]);
+        (self.class.is_plain() || self.class == other.class) && (is_near || own == others)
     }
 }
 
@@ -96,12 +101,19 @@ fn thinned(mut candidates: Vec<Candidate>) -> Box<[Entrance]> {
     });
     let mut list = Vec::new();
     let mut kept = Vec::<&Candidate>::new();
+    let mut majors = Vec::<&Candidate>::new();
     for pair in candidates.chunk_by(|a, b| a.components == b.components) {
         kept.clear();
+        majors.clear();
         for candidate in pair {
-            if !kept.iter().take(MAX_COMPARED).any(|other| other.makes_redundant(candidate)) {
+            let is_new = |kept: &[&Candidate], scale: i32| {
+                !kept.iter().take(MAX_COMPARED).any(|other| other.makes_redundant(candidate, scale))
+            };
+            if is_new(&kept, 1) {
+                let is_major = is_new(&majors, MAJOR_SCALE);
                 kept.push(candidate);
-                list.push(candidate.entrance);
+                majors.extend(is_major.then_some(candidate));
+                list.push(Entrance { is_major, ..candidate.entrance });
             }
         }
     }
@@ -146,6 +158,7 @@ fn candidates(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Vec<Candid
                     point: point.map(|at| at as i16),
                     leads_to_named,
                     floors,
+                    is_major: false,
                 },
             });
         }
@@ -158,11 +171,13 @@ impl Entrances {
     pub(super) fn choose(cluster: &Cluster, next: &Cluster, portals: &[Link]) -> Self {
         let list = thinned(candidates(cluster, next, portals));
         let [mut departures, mut arrivals] = [(); 2].map(|()| FxBuildHasher.build_hasher());
-        for &Entrance { portal, point, leads_to_named, floors, .. } in &list {
+        for &Entrance { portal, point, leads_to_named, floors, is_major, .. } in &list {
             let Link { from, to, traversal, .. } = portals[portal as usize];
             let point = u64::from(point[0] as u16) << 16 | u64::from(point[1] as u16);
             let [west, east] = floors.unwrap_or([i32::MIN; 2]).map(|y| u64::from(y as u32));
-            let beyond = (next.polygon(to).labels.built_in() as u64) << 1 | u64::from(leads_to_named);
+            let beyond = (next.polygon(to).labels.built_in() as u64) << 2
+                | u64::from(is_major) << 1
+                | u64::from(leads_to_named);
             let hash = |hasher: &mut FxHasher, place: u64, how: u64| {
                 hasher.write(
                     [place << 32 | point, west << 32 | east, how].map(u64::to_le_bytes).as_flattened(),

@@ -122,8 +122,8 @@ pub struct Costs {
     unnamed: Labels,
     /// What the searches multiply the cost by, where the head is under water.
     submerged_factor: f64,
-    /// Whether they add [the price of each move](Self::price).
-    pub prices_moves: bool,
+    /// Whether they add [the price of each move](Self::price), and make do with the major entrances.
+    pub is_natural: bool,
     /// The named sets met so far, from index 1, and their costs.
     sets: Vec<(Named, f64)>,
     pub jump: f64,
@@ -151,20 +151,20 @@ impl Costs {
             if needs_air && !likes_water && !costs.names_submerged() {
                 costs.submerged_factor = BREATHLESS;
             }
-            costs.prices_moves = true;
+            costs.is_natural = true;
         }
         costs
     }
 
     /// The same costs as the style `shortest` has them.
     pub(crate) fn without_preferences(&self) -> Self {
-        Self { submerged_factor: 1.0, prices_moves: false, ..self.clone() }
+        Self { submerged_factor: 1.0, is_natural: false, ..self.clone() }
     }
 
     /// Tells the styles' prices apart, beside [`Self::built_in_hash`].
     #[inline]
     pub(crate) fn preference_bits(&self) -> u64 {
-        u64::from(self.seeks_air()) << 1 | u64::from(self.prices_moves)
+        u64::from(self.seeks_air()) << 1 | u64::from(self.is_natural)
     }
 
     /// The labels that belong to no block and no part.
@@ -202,7 +202,7 @@ impl Costs {
     #[inline]
     pub(crate) fn price(&self, traversal: Traversal) -> f64 {
         match traversal.kind {
-            _ if !self.prices_moves => 0.0,
+            _ if !self.is_natural => 0.0,
             _ if traversal.is_awkward => AWKWARD_PRICE,
             TraversalKind::Jump | TraversalKind::CornerJump => GAP_PRICE,
             TraversalKind::Walk
@@ -276,7 +276,7 @@ impl Costs {
             built_in,
             unnamed,
             submerged_factor: 1.0,
-            prices_moves: false,
+            is_natural: false,
             patterns,
             forbids_blocks,
             jump,
@@ -308,7 +308,7 @@ impl Costs {
             allows_forbidden: true,
             patterns: self.patterns.clone(),
             submerged_factor: self.submerged_factor,
-            prices_moves: self.prices_moves,
+            is_natural: self.is_natural,
             ..Self::of(requested, self.can_climb, Some(world))
         };
         lenient.adopt_sets(self);

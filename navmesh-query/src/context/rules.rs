@@ -29,6 +29,8 @@ pub(crate) struct Rules {
     pub body: Body,
     /// The step of the body if it could jump, in units.
     pub jump_height: i32,
+    /// The highest rise that needs no jump, in units.
+    pub step_height: i32,
     /// The longest fall, in whole blocks.
     pub max_fall: u8,
     pub spacing: f64,
@@ -96,6 +98,7 @@ impl Rules {
                 opens_doors: can_open_doors,
             },
             jump_height,
+            step_height,
             max_fall: max_fall as u8,
             spacing,
             steps,

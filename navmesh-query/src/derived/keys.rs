@@ -71,6 +71,7 @@ impl SectionKey {
             mode,
             // These concern only the ground.
             jump_height: _,
+            step_height: _,
             max_fall: _,
             takes_every_fall: _,
             terrain: _,
@@ -144,6 +145,7 @@ impl TerrainOptionsKey {
             takes_every_fall: _,
             // A walk steps by `body.step`, and a swimmer walks as a walker does.
             jump_height: _,
+            step_height: _,
             mode: _,
             // The costs say what it means for the search.
             style: _,
@@ -201,6 +203,7 @@ impl RegionsKey {
             takes_every_fall: _,
             // A walk steps by `body.step`, and a swimmer walks as a walker does.
             jump_height: _,
+            step_height: _,
             mode: _,
             // These shape the answer, not the graph that is searched.
             terrain: _,

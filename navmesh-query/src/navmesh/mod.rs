@@ -323,7 +323,7 @@ impl NavMesh {
         let mut tags = built_in.chain(loaded.named.iter().map(|&named| LabelSet::new(Labels::NONE, named)));
         self.context.rules.takes_every_fall
             && costs.jump == 1.0
-            && !costs.prices_moves
+            && !costs.is_natural
             && tags.all(|tag| costs.walk(tag) == 1.0)
     }
 

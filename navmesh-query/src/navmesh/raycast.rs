@@ -26,15 +26,38 @@ pub(crate) struct Raycast {
     pub is_priced: bool,
 }
 
+/// The part of a ray that lies in one polygon, as shares of its length.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage {
+    pub polygon: PolygonRef,
+    pub enters: f64,
+    pub leaves: f64,
+    /// The axis on which it came in.
+    pub axis: usize,
+}
+
 impl Raycast {
     /// The polygon in which the line ends, if it gets there.
     pub fn cast(
         &mut self,
         mesh: &mut NavMesh,
-        mut polygon: PolygonRef,
+        polygon: PolygonRef,
         from: DVec2,
         to: DVec2,
     ) -> Result<Option<PolygonRef>> {
+        self.cast_while(mesh, polygon, [from, to], |_, _| true)
+    }
+
+    /// The same, which shows each polygon to `goes_on`, and stops if that says so.
+    #[inline(always)]
+    pub fn cast_while(
+        &mut self,
+        mesh: &mut NavMesh,
+        mut polygon: PolygonRef,
+        [from, to]: [DVec2; 2],
+        mut goes_on: impl FnMut(&NavMesh, Passage) -> bool,
+    ) -> Result<Option<PolygonRef>> {
+        let mut passage = Passage { polygon, enters: 0.0, leaves: 1.0, axis: 0 };
         self.portals.clear();
         self.grazed = false;
         self.labels_changed = false;
@@ -51,12 +74,15 @@ impl Raycast {
             let area = mesh.area(polygon);
             if area.nearest(to) == to {
                 mesh.context.budget.tick(self.portals.len() / 4)?;
-                return Ok(Some(polygon));
+                return Ok(goes_on(mesh, Passage { leaves: 1.0, ..passage }).then_some(polygon));
             }
             // The line leaves the rectangle by whichever of the two sides ahead it meets first.
             let border = DVec2::select(heading.cmpgt(DVec2::ZERO), area.max, area.min);
             let time = (border - from).abs() * pace;
             let axis = usize::from(heading.x == 0.0 || time.y < time.x);
+            if !goes_on(mesh, Passage { leaves: time[axis], ..passage }) {
+                return Ok(None);
+            }
             let along_at = |at: f64| from[1 - axis] + heading[1 - axis] * ((at - from[axis]) / heading[axis]);
             let along = along_at(border[axis]).clamp(area.min[1 - axis], area.max[1 - axis]);
             let Some(found) = mesh.walk_portal(polygon, sides[axis], border[axis], along)? else {
@@ -64,6 +90,7 @@ impl Raycast {
             };
             self.portals.push(found.at);
             polygon = found.to;
+            passage = Passage { polygon, enters: time[axis], leaves: 1.0, axis };
             // Most portals are only a line on even ground, and need not be unpacked.
             if found.is_smooth {
                 self.grazed |= found.clearance * heading[axis].abs() < margin;
@@ -81,6 +108,7 @@ impl Raycast {
                 let far = portal.far_line();
                 let landing = along_at(far.at);
                 note_ends(far);
+                passage.enters += f64::from(portal.traversal.depth) * pace[axis];
                 let fits = far.clamp(landing) == landing
                     && (landing - along).abs() <= portal.slant_limit(mesh.context.rules.body.radius);
                 if !fits

@@ -17,6 +17,8 @@ pub(super) const HIERARCHY_WEIGHT: f64 = 1.07;
 pub(super) const NATURAL_HIERARCHY_WEIGHTS: [f64; 3] = [1.2, 2.0, 3.0];
 /// [`HEURISTIC_WEIGHT`] for uneven costs. The heuristic is then far too low, and paths have twice the leeway.
 pub(super) const UNEVEN_HEURISTIC_WEIGHT: f64 = 1.12;
+/// [`HEURISTIC_WEIGHT`] for a path that seeks air, and has an end under water.
+pub(super) const SUBMERGED_HEURISTIC_WEIGHT: f64 = 1.3;
 
 /// In a portal no wider than this, it hardly matters where the path bends.
 pub(super) const NARROW_PORTAL: i32 = 320;

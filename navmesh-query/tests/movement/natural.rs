@@ -65,6 +65,12 @@ fn furniture_and_potholes_are_walked_round() {
 }
 
 #[test]
+fn a_horse_takes_a_block_in_its_stride() {
+    let path = walk(yard().set([6, 0, 0], "crafting_table"), &natural(|o| o.step_height = 1.0));
+    assert_eq!(path.waypoints.len(), 2);
+}
+
+#[test]
 fn a_ridge_is_climbed_when_the_way_round_is_long() {
     let path = walk(yard().fill([5, 0, -6], [6, 0, 6], "stone"), &natural(|_| {}));
     assert_eq!(path.waypoints.len(), 2);

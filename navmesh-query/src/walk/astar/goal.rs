@@ -103,6 +103,18 @@ impl Goal {
         of_places.filter(|_| self.balls.is_empty()).unwrap_or(self.heuristic.least_unit_cost)
     }
 
+    /// How many ends of a trip are under water, if its path seeks air. Where the request has a cost under 1 it is 0,
+    /// since a search that hurries for them would miss the cheap road.
+    pub fn submerged_ends(&self, mesh: &NavMesh, start: Place) -> usize {
+        let costs = &mesh.context.costs;
+        if !costs.seeks_air() || costs.least_unit_cost < 1.0 {
+            return 0;
+        }
+        let is_submerged = |place: Place| costs.aversion(mesh.tag(place.polygon)) > 1.0;
+        let ends_submerged = self.balls.is_empty() && self.places.iter().all(|end| is_submerged(end.place));
+        usize::from(is_submerged(start)) + usize::from(ends_submerged)
+    }
+
     /// Whether a path might end in a cluster.
     pub fn touches_cluster(&self, mesh: &NavMesh, slot: u32) -> bool {
         let is_near = |ball: &Ball| {

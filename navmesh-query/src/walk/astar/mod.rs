@@ -30,7 +30,9 @@ use self::funnel::Funnel;
 use self::goal::Goal;
 use self::node::{NO_NODE, Node, Via};
 use self::open_set::{NodeSets, OpenEntry};
-use super::tuning::{HEURISTIC_WEIGHT, HIERARCHY_WEIGHT, NARROW_PORTAL, UNEVEN_HEURISTIC_WEIGHT};
+use super::tuning::{
+    HEURISTIC_WEIGHT, HIERARCHY_WEIGHT, NARROW_PORTAL, SUBMERGED_HEURISTIC_WEIGHT, UNEVEN_HEURISTIC_WEIGHT,
+};
 use crate::api::error::Result;
 use crate::context::costs::NEVER;
 use crate::geometry::xz::{Ends, cheapest_crossing};
@@ -109,8 +111,13 @@ impl<'a> AStar<'a> {
 
     /// The search for a short trip.
     pub fn direct(mesh: &NavMesh, start: Place, goal: &'a Goal) -> Self {
-        let weight =
-            if mesh.context.costs.has_uneven_costs { UNEVEN_HEURISTIC_WEIGHT } else { HEURISTIC_WEIGHT };
+        let weight = if goal.submerged_ends(mesh, start) > 0 {
+            SUBMERGED_HEURISTIC_WEIGHT
+        } else if mesh.context.costs.has_uneven_costs {
+            UNEVEN_HEURISTIC_WEIGHT
+        } else {
+            HEURISTIC_WEIGHT
+        };
         Self { heuristic_weight: weight, ..Self::new(start, goal) }.expecting_ground_like_ends(mesh)
     }
 

@@ -68,9 +68,7 @@ fn heuristic_weight(mesh: &NavMesh, start: Place, goal: &Goal) -> f64 {
     if !costs.seeks_air() || costs.least_unit_cost < 1.0 {
         return HIERARCHY_WEIGHT;
     }
-    let is_submerged = |place: Place| costs.aversion(mesh.tag(place.polygon)) > 1.0;
-    let ends_submerged = goal.balls.is_empty() && goal.places.iter().all(|end| is_submerged(end.place));
-    NATURAL_HIERARCHY_WEIGHTS[usize::from(is_submerged(start)) + usize::from(ends_submerged)]
+    NATURAL_HIERARCHY_WEIGHTS[goal.submerged_ends(mesh, start)]
 }
 
 struct AbstractSearch<'a> {

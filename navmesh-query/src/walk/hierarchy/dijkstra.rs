@@ -133,8 +133,10 @@ impl Dijkstra {
         self.edges.clear();
         self.tree.clear();
         let first_exits = first_exits(loaded);
+        let is_rough = mesh.context.costs.is_natural;
         for side in Side::ALL {
-            for (index, entrance) in entrances_on(loaded, side as usize).iter().enumerate() {
+            let entrances = entrances_on(loaded, side as usize).iter().enumerate();
+            for (index, entrance) in entrances.filter(|(_, entrance)| entrance.is_major || !is_rough) {
                 let node = self.reaches[entrance.from as usize].node as usize;
                 let Some(visit) = self.closed.get(node) else { continue };
                 let mut point = DVec2::from(entrance.point.map(f64::from));

@@ -238,7 +238,8 @@ impl BorderSearch {
                 if !portal.traversal.kind.is_walk() {
                     continue;
                 }
-                if is_shunned(mesh, leg, polygon, &portal) {
+                let is_free = packed.hints().is_alike() && mesh.context.rules.takes_every_fall;
+                if !is_free && is_shunned(mesh, leg, polygon, &portal) {
                     let line = sides.line(side, piece, mesh.loaded_cluster(polygon.slot).origin);
                     self.found.push(Border::new(line, side, full_room(mesh)));
                     floods_on = false;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::super::{PathPoint, Role};
 use super::borders::Leg;
-use super::profile::{Step, follow};
+use super::profile::{Step, Stride, follow};
 use super::{ROOM_TOLERANCE, SHORTEST_WALK, Scratch, as_corner, bent, walk_on};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
@@ -82,14 +82,8 @@ impl<'a> Run<'a> {
         alongs.push(0.0);
         for pair in points.windows(2) {
             let (along, known) = (alongs[alongs.len() - 1], steps.len());
-            let walked = follow(
-                mesh,
-                &mut scratch.raycast,
-                pair[0].polygon,
-                [pair[0].point, pair[1].point],
-                along,
-                &mut steps,
-            )?;
+            let stride = Stride { polygon: pair[0].polygon, from: pair[0].point, to: pair[1].point, along };
+            let walked = follow(mesh, &mut scratch.raycast, stride, &mut steps, usize::MAX)?;
             // A ray does not mount scaffolding, and may stop at a corner that the path touches.
             if walked.polygon != Some(pair[1].polygon) {
                 steps.truncate(known);
@@ -241,8 +235,8 @@ impl<'a> Run<'a> {
         self.mesh.context.budget.tick(2)?;
         for &to in corners.iter().chain([&window.end.at.point]) {
             let length = from.distance(to);
-            let walked =
-                follow(self.mesh, &mut self.scratch.raycast, polygon, [from, to], along, &mut self.tried)?;
+            let stride = Stride { polygon, from, to, along };
+            let walked = follow(self.mesh, &mut self.scratch.raycast, stride, &mut self.tried, window.flaws)?;
             ground += walked.cost;
             let rest = to.distance(window.end.at.point);
             let cost = ground + window.unit_cost * (rest + price_of(&self.tried, corners.len()));

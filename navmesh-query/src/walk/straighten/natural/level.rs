@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::super::Role;
 use super::detours::{Run, Window, is_bump};
-use super::profile::{Step, follow};
+use super::profile::{Step, Stride, follow};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 
@@ -105,8 +105,8 @@ impl Run<'_> {
         };
         for aside in [left, -left] {
             self.tried.clear();
-            let line = [middle, middle + aside * FURTHEST_ASIDE];
-            follow(self.mesh, &mut self.scratch.raycast, polygon, line, 0.0, &mut self.tried)?;
+            let stride = Stride { polygon, from: middle, to: middle + aside * FURTHEST_ASIDE, along: 0.0 };
+            follow(self.mesh, &mut self.scratch.raycast, stride, &mut self.tried, 1)?;
             let off = self.tried.first().filter(|step| step.is_up != first.is_up);
             ways.extend(off.map(|step| (step.along, aside)));
         }

@@ -19,7 +19,7 @@ mod room;
 use glam::DVec2;
 
 use self::borders::{BorderSearch, Leg};
-use self::profile::follow;
+use self::profile::{Stride, follow};
 use super::straight_line::walk_straight;
 use super::{PathPoint, Role, Route, Stretch, horizontal_cost};
 use crate::api::answer::Action;
@@ -100,7 +100,8 @@ impl Route {
         let leg = Leg::along(&self.points);
         let mut scratch = Scratch::default();
         let mut steps = Vec::new();
-        follow(mesh, &mut scratch.raycast, leg.polygon, [leg.from, leg.to], 0.0, &mut steps)?;
+        let stride = Stride { polygon: leg.polygon, from: leg.from, to: leg.to, along: 0.0 };
+        follow(mesh, &mut scratch.raycast, stride, &mut steps, usize::MAX)?;
         let rises = steps.iter().filter(|step| step.is_up).count();
         Ok(Flaws { rises, crowding: scratch.borders.crowding(mesh, &leg)? })
     }

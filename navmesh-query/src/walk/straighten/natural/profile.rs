@@ -1,13 +1,12 @@
 //! The height profile of a straight walk, read off the navmesh: the steps on it that are too high to take in one's
 //! stride. All lengths are in units.
 
-use glam::DVec2;
-use navmesh_build::units::{AUTO_STEP_HEIGHT, UNIT};
+use glam::{DVec2, IVec2};
+use navmesh_build::units::{Rect, UNIT};
 
 use crate::api::error::Result;
-use crate::geometry::xz::Area;
-use crate::navmesh::raycast::Raycast;
-use crate::navmesh::{NavMesh, PolygonRef};
+use crate::navmesh::raycast::{Passage, Raycast};
+use crate::navmesh::{LoadedCluster, NavMesh, PolygonRef};
 
 /// How far past an edge the next height is read.
 const PAST_EDGE: f64 = 1e-2;
@@ -37,69 +36,68 @@ pub(super) struct Walked {
     pub cost: f64,
 }
 
-/// Appends the steps of a line, as far as it can be walked. It starts in `polygon`, at the distance `along` of its run.
+/// A straight walk, as a part of its run.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    /// The one that it starts in.
+    pub polygon: PolygonRef,
+    pub from: DVec2,
+    pub to: DVec2,
+    /// The distance of its start from that of the run.
+    pub along: f64,
+}
+
+/// Appends the steps of a line, as far as it can be walked. It is given up once the list holds `too_many`.
 pub(super) fn follow(
     mesh: &mut NavMesh,
     raycast: &mut Raycast,
-    mut polygon: PolygonRef,
-    [from, to]: [DVec2; 2],
-    along: f64,
+    Stride { polygon, from, to, along }: Stride,
     steps: &mut Vec<Step>,
+    too_many: usize,
 ) -> Result<Walked> {
-    let end = raycast.cast(mesh, polygon, from, to)?;
-    let length = from.distance(to);
-    if length < PAST_EDGE {
-        return Ok(Walked { polygon: end, cost: 0.0 });
-    }
+    let length = from.distance(to).max(PAST_EDGE);
     let heading = (to - from) / length;
     let is_forward = heading.cmpge(DVec2::ZERO);
     let pace = heading.abs().recip().min(DVec2::splat(1e12));
-    let mut y = mesh.height(polygon, from) as i32;
-    // The distance covered, and the axis of the last edge.
-    let mut at = 0.0;
-    let mut axis = 0;
+    let step_height = mesh.context.rules.step_height;
+    let mut y = None;
     let mut cost = 0.0;
-    for index in 0..=raycast.portals.len() {
-        let portal = raycast.portals.get(index).map(|&portal| mesh.portal(portal));
-        let distance_to = |line: f64, axis: usize| (line - from[axis]).abs() * pace[axis];
-        let exit = portal.map_or(length, |portal| distance_to(portal.near, portal.traversal.side.axis()));
-        let entry = at;
-        let loaded = mesh.loaded_cluster(polygon.slot);
-        let whole = loaded.cluster.polygon(polygon.index);
-        let is_level = whole.high() - whole.low <= NEARLY_LEVEL;
+    let mut covered = 0.0;
+    let read_heights = |mesh: &NavMesh, Passage { polygon, enters, leaves, mut axis }: Passage| {
+        let LoadedCluster { cluster, origin, .. } = mesh.loaded_cluster(polygon.slot);
+        let whole = cluster.polygon(polygon.index);
+        let (mut at, exit) = (enters * length, leaves * length);
+        cost += (exit - std::mem::replace(&mut covered, exit)) * mesh.unit_cost(polygon);
+        let start = from - *origin;
         // From patch to patch.
         loop {
-            let point = from + heading * (at + PAST_EDGE);
-            let patch = (!is_level)
-                .then(|| loaded.cluster.patch_at(polygon.index, (point - loaded.origin).as_ivec2().into()));
+            let point = start + heading * (at + PAST_EDGE);
+            let is_level = whole.high() - whole.low <= NEARLY_LEVEL.min(step_height);
+            let patch = (!is_level).then(|| cluster.patch_at(polygon.index, point.as_ivec2().into()));
             let next_y = patch.map_or(whole.low, |patch| patch.y);
-            if (next_y - y).abs() > AUTO_STEP_HEIGHT {
+            let rise = next_y - y.replace(next_y).unwrap_or(next_y);
+            if rise.abs() > step_height {
+                let point = *origin + point;
                 steps.push(Step {
                     along: along + at,
                     point,
                     polygon,
                     axis,
-                    is_up: next_y > y,
+                    is_up: rise > 0,
                     was_tried: false,
                 });
             }
-            y = next_y;
-            let Some(area) = patch.map(|patch| Area::new(patch.rect, loaded.origin)) else { break };
-            let edges = DVec2::select(is_forward, area.max - from, from - area.min) * pace;
+            let Some(Rect { min, max }) = patch.map(|patch| patch.rect) else { break };
+            let [min, max] = [min, max].map(|corner| IVec2::from(corner).as_dvec2());
+            let edges = DVec2::select(is_forward, max - start, start - min) * pace;
             axis = usize::from(edges.y < edges.x);
             if edges[axis] >= exit - PAST_EDGE || edges[axis] <= at {
                 break;
             }
             at = edges[axis];
         }
-        at = exit;
-        let unit_cost = mesh.unit_cost(polygon);
-        if let Some(portal) = portal {
-            axis = portal.traversal.side.axis();
-            at += f64::from(portal.traversal.depth) * pace[axis];
-            polygon = portal.to;
-        }
-        cost += (at - entry) * unit_cost;
-    }
-    Ok(Walked { polygon: end, cost })
+        steps.len() < too_many
+    };
+    let polygon = raycast.cast_while(mesh, polygon, [from, to], read_heights)?;
+    Ok(Walked { polygon, cost })
 }
