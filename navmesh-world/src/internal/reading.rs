@@ -42,6 +42,11 @@ impl World {
         Presence(Arc::downgrade(&self.0))
     }
 
+    /// The same snapshot, with a [presence](Self::presence) of its own.
+    pub fn twin(&self) -> Self {
+        Self(Arc::new(Snapshot::clone(&self.0)))
+    }
+
     /// The version of all within `halo` (1 to `MAX_HALO`) columns of a tile.
     #[inline]
     pub fn stamps(&self, tile: TileCoord, halo: i32) -> Stamps {

@@ -23,7 +23,8 @@ pub(super) struct Shared {
     pub log_metrics: LogMetrics,
     /// `--checkpoint-after`.
     pub checkpoint_after: u64,
-    /// The files of `--world`, with nothing written over them.
+    /// The files of `--world`, with nothing written over them. Only their twins are served: the cache keeps the tiles of
+    /// a snapshot for as long as that is held, and these are held for good.
     pub files: Mutex<BTreeMap<String, World>>,
     pub quota: Quota,
 }
@@ -61,7 +62,7 @@ impl Shared {
 
     pub(super) fn open_file(&self, name: &str, path: &Path) -> Result<World, OpenError> {
         let opened = self.prepare_file(World::open(path)?);
-        self.files.lock().insert(name.into(), opened.clone());
+        self.files.lock().insert(name.into(), opened.twin());
         Ok(opened)
     }
 
@@ -70,7 +71,7 @@ impl Shared {
         if origin.fingerprint().is_none() {
             return Ok(World::new(MissingChunks::Unknown));
         }
-        let mut file = self.files.lock().get(name).cloned();
+        let mut file = self.files.lock().get(name).map(World::twin);
         if let Some(path) = file.as_ref().filter(|file| file.file_has_changed()).and_then(World::path) {
             let failed = |error| LogError::FileDiffers(format!("the file of {}: {error}", excerpt(name)));
             file = Some(self.open_file(name, path).map_err(failed)?);

@@ -56,7 +56,8 @@ impl WorldRegistry {
     fn try_start(&self) -> Result<bool, LogError> {
         let log = self.shared.log.as_deref();
         let mut stored: BTreeMap<_, _> = log.map_or(Ok(Vec::new()), Log::heads)?.into_iter().collect();
-        let mut given = self.shared.files.lock().clone();
+        let mut given: BTreeMap<_, _> =
+            self.shared.files.lock().iter().map(|(name, file)| (name.clone(), file.twin())).collect();
         let unused = if self.is_replica() { Vec::new() } else { take_unused(&mut stored, &given) };
         let lacks_demo = !stored.contains_key(DEMO) && !given.contains_key(DEMO);
         let serves_demo = stored.is_empty() && given.is_empty() || self.always_serves_demo && lacks_demo;

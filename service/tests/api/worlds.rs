@@ -124,6 +124,21 @@ fn parts_models_and_links_come_and_go() {
 }
 
 #[test]
+fn the_tiles_of_a_file_go_once_they_are_outdated() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("room.map");
+    std::fs::write(&file, "type octile\nheight 1\nwidth 5\nmap\n.....\n").unwrap();
+    let server = Server::start(&["--world", &format!("w={}", file.display())]);
+    let tiles_after_trip = || {
+        server.post("isReachable", json!({"from": [2.5, 1, 0.5], "to": [4.5, 1, 0.5]})).ok();
+        server.get("/v1/worlds/w").ok()["navmeshes"][0]["tiles"].as_u64().unwrap()
+    };
+    let before = tiles_after_trip();
+    server.edit(json!({"at": [3, 1, 0], "block": "oak_slab"}));
+    eventually("only the new version is left", || tiles_after_trip() == before);
+}
+
+#[test]
 fn a_changed_file_is_opened_again_under_what_was_written() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("room.map");
