@@ -5,6 +5,7 @@ use std::any::Any;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -14,8 +15,11 @@ use crate::cluster::Cluster;
 use crate::cluster::seam::Seam;
 use crate::units::Side;
 
-/// How many derived values a cluster keeps, the oldest going first.
+/// How many derived values a cluster keeps, the one that has been idle longest going first.
 const MAX_MEMOS: usize = 24;
+/// One that has not been used for this long goes when another is added. Otherwise a cluster would fill up with the tables
+/// of costs that were asked for once.
+const IDLE_MEMO: Duration = Duration::from_secs(60);
 
 /// A seam, and the id of the version of the neighbour that it was made for.
 struct CachedSeam {
@@ -32,10 +36,16 @@ pub struct MemoKey {
     pub version: u64,
 }
 
+struct Memo {
+    key: MemoKey,
+    last_used: Instant,
+    value: Arc<dyn Any + Send + Sync>,
+}
+
 #[derive(Default)]
 struct Derived {
     seams: [Option<CachedSeam>; 4],
-    memos: Vec<(MemoKey, Arc<dyn Any + Send + Sync>)>,
+    memos: Vec<Memo>,
 }
 
 /// What a search reads first comes first, so that it shares a line of the processor's cache with the reference count.
@@ -101,21 +111,25 @@ impl CachedCluster {
     /// A value derived from this cluster and from whatever `key` stands for. It counts its memory on the charge that
     /// `make` is given, and keeps that.
     #[inline]
-    pub fn memo<T: Any + Send + Sync>(&self, key: MemoKey, make: impl FnOnce(Charge) -> T) -> Arc<T> {
+    pub fn memo<T: Any + Send + Sync>(
+        &self,
+        key: MemoKey,
+        now: Instant,
+        make: impl FnOnce(Charge) -> T,
+    ) -> Arc<T> {
         let memos = &mut self.derived.lock().memos;
-        let known = memos
-            .iter()
-            .find(|(known, _)| *known == key)
-            .and_then(|(_, value)| value.clone().downcast().ok());
-        known.unwrap_or_else(|| {
-            let value = Arc::new(make(Charge::new(self.charge.meter(), size_of::<T>())));
-            memos.retain(|(known, _)| known.purpose != key.purpose);
-            if memos.len() == MAX_MEMOS {
-                memos.remove(0);
-            }
-            memos.push((key, value.clone()));
-            value
-        })
+        if let Some(memo) = memos.iter_mut().find(|memo| memo.key == key)
+            && let Ok(value) = memo.value.clone().downcast()
+        {
+            memo.last_used = now;
+            return value;
+        }
+        let value = Arc::new(make(Charge::new(self.charge.meter(), size_of::<T>())));
+        memos.retain(|memo| memo.key.purpose != key.purpose && now - memo.last_used < IDLE_MEMO);
+        memos.sort_by_key(|memo| std::cmp::Reverse(memo.last_used));
+        memos.truncate(MAX_MEMOS - 1);
+        memos.push(Memo { key, last_used: now, value: value.clone() });
+        value
     }
 }
 
@@ -125,5 +139,22 @@ impl Deref for CachedCluster {
     #[inline]
     fn deref(&self) -> &Cluster {
         &self.cluster
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_memo_that_lies_idle_makes_room_and_one_in_use_stays() {
+        let cluster = CachedCluster::new(Cluster::empty(Layers::ANY, 0), &Arc::default());
+        let start = Instant::now();
+        // Each memo holds the second at which it was made.
+        let made_at = |purpose: u64, second: u64| {
+            *cluster.memo(MemoKey { purpose, version: 0 }, start + Duration::from_secs(second), |_| second)
+        };
+        assert_eq!([made_at(1, 0), made_at(2, 0), made_at(1, 50), made_at(3, 100)], [0, 0, 0, 100]);
+        assert_eq!([made_at(1, 101), made_at(2, 101)], [0, 101]);
     }
 }

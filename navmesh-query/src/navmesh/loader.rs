@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use glam::DVec2;
 use navmesh_build::{CachedCluster, Effort, Refusal, Tile, TileCache, TileRequest};
@@ -50,6 +51,8 @@ pub(crate) struct TileLoader {
     /// Where the query is heading, so that idle threads can build ahead of it.
     pub heading: Option<DVec2>,
     policy: LoadPolicy,
+    /// Stands for the present, wherever the cache notes when a thing was used.
+    pub started: Instant,
 }
 
 impl TileLoader {
@@ -63,6 +66,7 @@ impl TileLoader {
             spare: Vec::new(),
             heading: None,
             policy: LoadPolicy::Build,
+            started: Instant::now(),
         }
     }
 

@@ -117,7 +117,7 @@ impl Boundary {
         key.write_u64(unit_cost.to_bits().rotate_left(20));
         mesh.hash_costs(slot, &mut key);
         let cluster = &mesh.loaded_cluster(slot).cluster;
-        cluster.memo(MemoKey { purpose: key.finish(), version: 0 }, |charge| {
+        cluster.memo(MemoKey { purpose: key.finish(), version: 0 }, mesh.loader.started, |charge| {
             let mut list = Vec::new();
             for from in (0..cluster.polygon_count() as u32).map(|index| PolygonRef { slot, index }) {
                 let outgoing = mesh.inner_portals(from);

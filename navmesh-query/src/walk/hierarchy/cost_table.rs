@@ -90,10 +90,14 @@ impl CostTable {
             );
             end.place.point.to_array().iter().for_each(|at| purpose.write_u64(at.to_bits().rotate_left(32)));
         }
-        loaded.cluster.memo(MemoKey { purpose: purpose.finish(), version: version.finish() }, |charge| {
-            charge.add(rows * size_of::<OnceLock<Row>>());
-            Self { rows: (0..rows).map(|_| OnceLock::new()).collect(), charge }
-        })
+        loaded.cluster.memo(
+            MemoKey { purpose: purpose.finish(), version: version.finish() },
+            mesh.loader.started,
+            |charge| {
+                charge.add(rows * size_of::<OnceLock<Row>>());
+                Self { rows: (0..rows).map(|_| OnceLock::new()).collect(), charge }
+            },
+        )
     }
 
     /// Two queries that fill a row at once find the same, and the first one's is kept.
