@@ -209,7 +209,7 @@ pub(super) fn rasterize_blocks(
     labels: &mut LabelTable,
     budget: &mut BuildBudget,
 ) -> Result<Option<Columns>, TooComplex> {
-    let [mut cubes, water, special] = reader::read_masks(source, &window);
+    let [mut cubes, water, mut special] = reader::read_masks(source, &window);
     if let Some(opens) = source.opened() {
         reader::remove_opened_cubes(source, &window, opens, &special, &mut cubes);
     }
@@ -231,6 +231,9 @@ pub(super) fn rasterize_blocks(
     {
         return Ok(None);
     }
+    if !has_parts && !source.body.climbs_walls {
+        drop_out_of_reach(&mut special, &window, tops, near_levels);
+    }
     let named_floors = NamedFloors::read(source, &window, &cubes, labels)?;
     let water = if water.iter().fold(0, |all, water| all | water) == 0 { Vec::new() } else { water };
     let submerged = water.iter().map(|water| water >> (source.body.blocks_high() - 1)).collect();
@@ -251,6 +254,19 @@ pub(super) fn rasterize_blocks(
         Reader { source, columns: &mut columns, labels, shifts }.read_special_blocks(&special, budget)?;
     }
     Ok(Some(columns))
+}
+
+/// Forgets the special blocks that are too far above or below every floor of the brick for any move to meet them. They
+/// would only refine its grid. Its floors are among the `tops` of cubes, and on special blocks at `near_levels`.
+fn drop_out_of_reach(special: &mut [u64], window: &Window, tops: u64, near_levels: u64) {
+    let own = window.own_levels();
+    let [below, above] = [own.trailing_zeros(), window.levels as u32 - 1 - own.ilog2()];
+    let near = special.iter().fold(0, |all, special| all | special) & near_levels;
+    // A special block's top may be two levels above its own.
+    let floors = tops & own | near | near << 2;
+    let over = (0..above).fold(floors, |levels, _| levels | levels << 1);
+    let levels = (0..below).fold(over, |levels, _| levels | levels >> 1);
+    special.iter_mut().for_each(|special| *special &= levels);
 }
 
 impl Columns {
