@@ -14,13 +14,11 @@ use parking_lot::Mutex;
 use super::cached_cluster::CachedCluster;
 use super::meter::Meter;
 use super::{Effort, Key};
-use crate::builder::{build_afresh, rebuild, stale_bricks, unsent_chunks};
+use crate::builder::{Rebuild, build_afresh, stale_bricks, unsent_chunks};
 use crate::cluster::Cluster;
-use crate::limits::{BuildBudget, TooComplex};
+use crate::limits::TooComplex;
 use crate::stages::rasterize::Source;
 
-/// The most work of a quick refresh, in steps of the builder's budget: some twenty plain bricks.
-const QUICK_STEPS: usize = 200_000;
 /// The most polygons of a cluster that is quick to assemble.
 const QUICK_POLYGONS: usize = 2048;
 
@@ -37,7 +35,7 @@ struct Quarter {
     /// Until the cluster is there.
     basis: Mutex<Option<Basis>>,
     /// Held while the cluster is worked out. Other queries that need it wait.
-    building: Mutex<()>,
+    building: Mutex<Rebuild>,
 }
 
 pub struct Tile {
@@ -122,7 +120,7 @@ impl Tile {
         meter: &Arc<Meter>,
     ) -> Option<bool> {
         let quarter = &self.quarters[quarter_of(at)];
-        let _building = match effort {
+        let mut rebuild = match effort {
             Effort::Quick => quarter.building.try_lock()?,
             Effort::Full => quarter.building.lock(),
         };
@@ -133,7 +131,7 @@ impl Tile {
         let known = basis.and_then(|basis| Some((self.changes_since(&basis, at)?, basis.cluster)));
         let outcome = match (known, effort) {
             (Some((changes, earlier)), _) => self
-                .refresh(world, at, &earlier, &changes, effort)?
+                .refresh(world, at, &earlier, &changes, &mut rebuild, effort)?
                 .map(|cluster| cluster.map_or(earlier, |cluster| CachedCluster::new(cluster, meter))),
             (None, Effort::Full) => {
                 build_afresh(&self.source(world, at), at).map(|cluster| CachedCluster::new(cluster, meter))
@@ -152,23 +150,25 @@ impl Tile {
         at: ChunkCoord,
         earlier: &Cluster,
         changes: &[BlockBox],
+        rebuild: &mut Rebuild,
         effort: Effort,
     ) -> Option<Result<Option<Cluster>, TooComplex>> {
         let is_in_memory = |at: &ChunkCoord| world.chunk_if_ready(*at).is_some();
-        let steps = match effort {
-            Effort::Full => BuildBudget::OF_CLUSTER,
-            Effort::Quick if earlier.polygon_count() > QUICK_POLYGONS => return None,
-            Effort::Quick => Source::chunks_round(at).iter().all(is_in_memory).then_some(QUICK_STEPS)?,
-        };
+        let is_quick =
+            || earlier.polygon_count() <= QUICK_POLYGONS && Source::chunks_round(at).iter().all(is_in_memory);
+        if effort == Effort::Quick && !is_quick() {
+            return None;
+        }
         let source = self.source(world, at);
         let stale = stale_bricks(&source, at, earlier, changes);
         if stale.is_empty() && unsent_chunks(&source) == earlier.unsent {
             return Some(Ok(None));
         }
-        match rebuild(&source, at, earlier, &stale, steps) {
-            Err(TooComplex) if effort == Effort::Quick => None,
-            outcome => Some(outcome.map(|cluster| Some(cluster).filter(|cluster| cluster != earlier))),
+        if effort == Effort::Quick && !rebuild.advance(&source, at, earlier.layers, &stale) {
+            return None;
         }
+        let outcome = std::mem::take(rebuild).finish(&source, at, earlier, &stale);
+        Some(outcome.map(|cluster| Some(cluster).filter(|cluster| cluster != earlier)))
     }
 
     fn source(&self, world: &World, at: ChunkCoord) -> Source<'_> {

@@ -78,6 +78,9 @@ pub struct Limits {
     pub cancel: Option<Cancel>,
     /// Gives up rather than build a tile, wait for one or search long, so that an event loop may ask.
     pub quick_only: bool,
+    /// Lets a quick query go on some times as long, for a caller that holds up no event loop.
+    #[doc(hidden)]
+    pub is_patient: bool,
 }
 
 /// What a trip that cannot arrive answers.

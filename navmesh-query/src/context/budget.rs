@@ -13,6 +13,8 @@ const CHECK_INTERVAL: usize = 512;
 const QUICK_STEPS: usize = 8 * CHECK_INTERVAL;
 /// The most that it may spend on filling caches besides.
 const QUICK_FILLING_STEPS: usize = 2 * QUICK_STEPS;
+/// How many times as much a patient one may do.
+const PATIENCE: usize = 4;
 
 pub(crate) struct WorkBudget {
     pub limits: Limits,
@@ -35,7 +37,7 @@ impl WorkBudget {
             return Ok(());
         }
         self.next_check = self.steps + CHECK_INTERVAL;
-        if self.steps > QUICK_STEPS { self.before_slow_work() } else { self.check_limits() }
+        if self.steps > self.patience() * QUICK_STEPS { self.before_slow_work() } else { self.check_limits() }
     }
 
     /// Takes back the steps since there were this many. Work whose result is cached calls it, so as to count nothing.
@@ -48,12 +50,20 @@ impl WorkBudget {
     /// query's own. A quick query may do some, which spares it starting again elsewhere.
     pub fn before_filling_cache(&mut self, steps: usize) -> Result<()> {
         self.filling_steps += steps;
-        if self.filling_steps > QUICK_FILLING_STEPS { self.before_slow_work() } else { self.check_limits() }
+        if self.filling_steps > self.patience() * QUICK_FILLING_STEPS {
+            self.before_slow_work()
+        } else {
+            self.check_limits()
+        }
     }
 
     /// Call before building a tile or reading a file.
     pub fn before_slow_work(&self) -> Result<()> {
         if self.limits.quick_only { Err(QueryError::NotQuick) } else { self.check_limits() }
+    }
+
+    fn patience(&self) -> usize {
+        if self.limits.is_patient { PATIENCE } else { 1 }
     }
 
     fn check_limits(&self) -> Result<()> {

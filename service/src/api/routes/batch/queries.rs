@@ -219,6 +219,8 @@ impl BatchRun {
         let snapshot = self.snapshot.lock().clone();
         let mut context = RunContext::new(self.app, &self.hosted, &snapshot, self.limits.clone());
         context.limits.quick_only = pass == Pass::Quick;
+        // All that a query has done is lost if it has to start again.
+        context.limits.is_patient = self.members.len() > MAX_INLINE_QUERIES;
         for member in self.unanswered(first) {
             *member.result.lock() = match member.query.as_ref().map(|query| self.run(query, &context)) {
                 Some(Ok(answered)) => Some(BatchResult::Answered(answered)),
