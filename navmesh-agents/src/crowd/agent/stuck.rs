@@ -19,6 +19,8 @@ const REPAIR_EVERY: u64 = 8;
 const PATIENCE: u32 = 60;
 const PATIENCE_IN_A_CROWD: u32 = 600;
 const PROGRESS: f64 = 1.5;
+/// Among others, it gives up steering after this many of those ticks.
+const DITHERING_TICKS: u32 = PATIENCE_IN_A_CROWD / 3;
 /// While others hold it up, its path must also have become this much shorter.
 const LEAST_GAIN: f64 = 0.25;
 /// It is stuck too when repairs have made its path longer this often without its getting any nearer.
@@ -101,6 +103,11 @@ impl StuckState {
     /// pass where that does not. And where only a winding way leads on, each join leads back.
     pub fn must_search(&self) -> bool {
         self.rejoins >= MOST_REJOINS || !self.was_crowded && self.stalled_ticks > PATIENCE / 2
+    }
+
+    /// Whether steering round others has failed it here. It then keeps to its line, where it pushes through in the end.
+    pub fn is_dithering(&self) -> bool {
+        self.was_crowded && self.stalled_ticks > DITHERING_TICKS
     }
 
     pub fn squeeze(&self) -> Squeeze {

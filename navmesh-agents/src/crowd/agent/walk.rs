@@ -169,7 +169,7 @@ impl Agent {
         let here = self.stance.at.xz();
         let left = here.distance(stretch.to.xz());
         let is_homing = stretch.is_exact && left < HOMING;
-        let is_strict = is_homing || self.stuck.strict_ticks > 0;
+        let is_strict = is_homing || self.stuck.strict_ticks > 0 || self.stuck.is_dithering();
         let lane = self.choose_lane(neighbours, stretch);
         let aim = if is_homing {
             stretch.to.xz()
