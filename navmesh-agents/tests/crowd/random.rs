@@ -209,6 +209,16 @@ fn one_that_is_put_where_it_touches_lava_is_not_sent_through_that() {
 }
 
 #[test]
+fn one_that_cannot_steer_round_a_standing_body_pushes_through() {
+    all_arrive(&[1371]);
+}
+
+#[test]
+fn nobody_is_pushed_between_two_corners_that_it_fits_exactly() {
+    all_arrive(&[1203, 1827]);
+}
+
+#[test]
 fn a_throng_gets_on_to_the_top_of_scaffolding() {
     all_arrive(&[1908]);
 }

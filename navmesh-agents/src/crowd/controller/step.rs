@@ -4,7 +4,7 @@
 //! lags behind under gravity: where it cannot go on yet, it waits for its jump or its fall. That way it never
 //! overshoots a narrow landing.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{BVec2, DVec2, DVec3, Vec3Swizzles};
 use navmesh_query::internal::tolerances::{AGENT_HEIGHT_TOLERANCE, AGENT_SKIN, ROTATED_SAMPLE};
 use smallvec::SmallVec;
 
@@ -23,6 +23,15 @@ const FACE_OFFSET: f64 = 1e-4;
 struct Crossing {
     just_after: f64,
     just_before: f64,
+    /// Whether the move crosses a face along x there, and along z.
+    axes: BVec2,
+}
+
+impl Crossing {
+    /// Whether the two are so near a corner that testing just after one would leap the other.
+    fn is_corner_with(&self, later: &Self) -> bool {
+        later.just_before < self.just_after && (self.axes ^ later.axes).all()
+    }
 }
 
 /// Where a body is, and the floor under it.
@@ -83,8 +92,15 @@ impl Controller<'_> {
         let from = stance.at.xz();
         let crossings = self.crossings(from, step, rules);
         let mut reached = 0.0;
-        for &Crossing { just_after, just_before } in &crossings {
-            match self.step_to(stance, from + step * just_after, rules) {
+        for (index, crossing @ &Crossing { just_after, just_before, .. }) in crossings.iter().enumerate() {
+            // Off its path it slides round a corner, or it could slip between two boxes and find no way back.
+            let is_at_corner = !rules.is_on_path
+                && crossings[index + 1..].iter().any(|later| crossing.is_corner_with(later));
+            let next = match is_at_corner {
+                true => Err(Blocked::Obstacle),
+                false => self.step_to(stance, from + step * just_after, rules),
+            };
+            match next {
                 Ok(next) => {
                     *stance = next;
                     reached = just_after;
@@ -154,8 +170,11 @@ impl Controller<'_> {
             for axis in (0..2).filter(|axis| crossed >> axis & 1 == 1) {
                 let share = (lines[axis] - from[axis]) / step[axis];
                 let offset = FACE_OFFSET / step[axis].abs();
-                let crossing =
-                    Crossing { just_after: (share + offset).min(1.0), just_before: share - offset };
+                let crossing = Crossing {
+                    just_after: (share + offset).min(1.0),
+                    just_before: share - offset,
+                    axes: BVec2::new(axis == 0, axis == 1),
+                };
                 if !crossings.contains(&crossing) {
                     crossings.push(crossing);
                 }
@@ -175,10 +194,11 @@ impl Controller<'_> {
         }
         if !self.colliders.rotated.is_empty() {
             let samples = (step.length() / ROTATED_SAMPLE).ceil();
-            crossings.extend(
-                (1..=samples as u32)
-                    .map(|sample| Crossing { just_after: f64::from(sample) / samples, just_before: 0.0 }),
-            );
+            crossings.extend((1..=samples as u32).map(|sample| Crossing {
+                just_after: f64::from(sample) / samples,
+                just_before: 0.0,
+                axes: BVec2::FALSE,
+            }));
         }
         crossings.sort_unstable_by(|a, b| a.just_after.total_cmp(&b.just_after));
         crossings
