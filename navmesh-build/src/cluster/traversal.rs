@@ -67,7 +67,8 @@ pub struct Traversal {
     /// The labels that the body passes between the two polygons.
     pub labels: Labels,
     /// Whether a body under a game's physics is likely to fail at it, although the movement rules allow it. Such are a
-    /// jump through vines or with no room for its arc, a step up into a cobweb, and a reach from water for a ladder.
+    /// jump through vines or with no room for its arc, a step up into a cobweb, a reach from water for a ladder, and any
+    /// move from the strip outside a railing.
     pub is_awkward: bool,
 }
 

@@ -59,6 +59,18 @@ impl Connectivity {
         if self.others.is_empty() || near != 0 { near } else { self.far_beyond(side, cell, bit) }
     }
 
+    /// Undoes the join that [`beyond`](Self::beyond) gives.
+    pub fn cut(&mut self, side: Side, cell: usize, bit: u64) {
+        let stride = if side.axis() == 0 { 1 } else { self.width };
+        let next = if side.is_forward() { cell + stride } else { cell - stride };
+        let beyond = self.beyond(side, cell, bit);
+        self.others.remove(&(side, cell, bit));
+        self.others.remove(&(side.opposite(), next, beyond));
+        let (first, bit) = if side.is_forward() { (cell, bit) } else { (next, beyond) };
+        let Joins { level, up, down } = *self.joins_mut(first, side.axis());
+        *self.joins_mut(first, side.axis()) = Joins { level: level & !bit, up: up & !bit, down: down & !bit };
+    }
+
     #[inline]
     fn joins_mut(&mut self, cell: usize, axis: usize) -> &mut Joins {
         &mut self.joins[cell - self.first][axis]

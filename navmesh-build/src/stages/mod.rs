@@ -8,7 +8,7 @@
 //! | 1, 2. [`rasterize`], [`mod@rasterize_parts`] | a word of cubes for each column, and the other boxes | `rcRasterizeTriangles` |
 //! | 3. [`buried`], [`grid`] | cells, as large as the geometry allows | a fixed cell size |
 //! | 4. [`heightfield`] | the spans where the body fits | `rcCompactHeightfield`, `rcErodeWalkableArea` |
-//! | 5. [`connectivity`] | which spans are one surface | the spans' connections |
+//! | 5. [`connectivity`], [`catwalks`] | which spans are one surface | the spans' connections |
 //! | 6. [`rectangles`] | polygons, with exact heights | regions, contours, polygon mesh, detail mesh |
 //! | 7. [`walk_portals`] | what lies beyond each polygon's sides | Detour's links |
 //! | 8-10. [`jumps`], [`mounts`], [`climbs`] | the other moves | off-mesh links, by hand |
@@ -20,6 +20,7 @@
 //! A brick is a pure function of the blocks and parts in its window, the body, what it opens and the named floors.
 
 mod buried;
+mod catwalks;
 mod climbs;
 mod connectivity;
 mod grid;
@@ -35,6 +36,7 @@ mod tests;
 mod walk_portals;
 
 use self::buried::drop_buried;
+use self::catwalks::find_catwalks;
 use self::climbs::find_climbs;
 use self::connectivity::connect_spans;
 use self::grid::lay_grid;
@@ -107,11 +109,14 @@ fn mesh_columns(
     if !heightfield.has_own_places() && !may_have_nodes {
         return Ok(Brick::default());
     }
-    let connectivity = connect_spans(&heightfield, budget)?;
+    let mut connectivity = connect_spans(&heightfield, budget)?;
+    let catwalks = find_catwalks(&heightfield);
+    catwalks.set_apart(&heightfield, &mut connectivity);
     let mesh = merge_rectangles(&heightfield, &connectivity, budget)?;
     let mut portals = find_walks(&mesh, &mut labels, budget)?;
     portals.extend(find_jumps(&mesh, &mut labels, budget)?);
     portals.extend(find_mounts(&mesh, budget)?);
+    catwalks.mark_portals(&mesh, &mut portals);
     let mut nodes = find_climbs(&mesh, &mut labels, budget)?;
     if body.jumps_far() {
         find_corner_jumps(&mesh, &mut nodes, &mut labels, budget)?;

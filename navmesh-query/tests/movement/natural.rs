@@ -124,6 +124,30 @@ fn a_step_up_into_a_cobweb_is_a_last_resort() {
 }
 
 #[test]
+fn a_bridge_is_crossed_between_its_railings() {
+    let rails = ["oak_fence[east=true,west=true]", "glass_pane[east=true,west=true]"];
+    for (rail, start) in rails.into_iter().flat_map(|rail| (2..9).map(move |start| (rail, start))) {
+        let bridge = || {
+            let banks = yard().fill([start, -4, -8], [start + 2, -1, 12], "air");
+            let deck = banks.fill([start, -1, 2], [start + 2, -1, 4], "oak_planks");
+            deck.fill([start, 0, 2], [start + 2, 1, 2], rail)
+        };
+        let widest =
+            |options: &Options| points(&walk(bridge(), options)).map(|[_, _, z]| z).fold(f64::MIN, f64::max);
+        assert!(widest(&player()) < 2.2, "{rail} from {start}");
+        assert!(widest(&natural(|_| {})) > 2.8, "{rail} from {start}");
+    }
+}
+
+#[test]
+fn the_strip_outside_a_railing_is_taken_if_there_is_no_other_way() {
+    let banks = yard().fill([5, -4, -8], [8, -1, 12], "air").fill([5, -1, 2], [8, -1, 2], "stone");
+    let path = walk(banks.fill([5, 0, 2], [8, 0, 2], "oak_fence[east=true,west=true]"), &natural(|_| {}));
+    assert!(is_level(&path));
+    assert_near(nearest(&path, [6.0, 2.375], [8.0, 2.625]), 0.3375, 0.04);
+}
+
+#[test]
 fn a_wall_gets_the_margin() {
     for margin in [0.0, 0.2, 1.0, 2.0] {
         let path = walk(wall(), &natural(|o| o.margin = margin));
