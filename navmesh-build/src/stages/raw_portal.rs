@@ -11,6 +11,7 @@ use crate::limits::TooComplex;
 use crate::units::LEDGE_MARGIN;
 
 /// A walk or a jump from a standing place to another. It knows nothing of polygons.
+#[derive(Clone, Copy)]
 pub(super) struct SpanMove {
     /// Where it lands.
     pub end: Cell,
@@ -20,6 +21,15 @@ pub(super) struct SpanMove {
     pub profile: u64,
     /// How far the body has to keep from both flanks of the cell.
     pub inset: i32,
+}
+
+impl SpanMove {
+    /// The same move from the next cell on an axis, where that [repeats](super::heightfield::repeats) its own.
+    #[inline]
+    pub fn beside(mut self, axis: usize) -> Self {
+        self.end[axis] += 1;
+        self
+    }
 }
 
 /// Adds a height, and the place where it starts, to the hash that is a [`RawPortal::profile`].
@@ -58,22 +68,19 @@ impl RawPortal {
         Self { from, traversal, near, low, high, to, profile: 0, is_jagged: false, goes_on: [false; 2] }
     }
 
-    /// The portal of the move, if there is one, that `find` gives from a standing place of the polygon `from`.
+    /// The portal of a move from a standing place of the polygon `from`. `find` gives such a move from any other.
     #[inline(always)]
     pub fn of_move(
         mesh: &RectMesh,
-        from: impl FnOnce() -> u32,
-        cell: Cell,
-        start: &Span,
+        from: u32,
+        (cell, start): (Cell, &Span),
+        SpanMove { end, landing, traversal, profile, inset }: SpanMove,
         mut find: impl FnMut(Cell, &Span) -> Result<Option<SpanMove>, TooComplex>,
-    ) -> Result<Option<Self>, TooComplex> {
-        let Some(SpanMove { end, landing, traversal, profile, inset }) = find(cell, start)? else {
-            return Ok(None);
-        };
+    ) -> Result<Self, TooComplex> {
         let heightfield = mesh.heightfield;
         let grid = &heightfield.grid;
         let to = mesh.target(grid.index(end), landing.bit, || landing.floor);
-        let mut portal = Self { profile, ..Self::from_cell(grid, from(), cell, traversal, to) };
+        let mut portal = Self { profile, ..Self::from_cell(grid, from, cell, traversal, to) };
         if inset > 0 {
             (portal.low, portal.high) = (portal.low + inset, portal.high - inset);
         } else if traversal.leaves_ledge() {
@@ -87,7 +94,7 @@ impl RawPortal {
                 }
             }
         }
-        Ok(Some(portal))
+        Ok(portal)
     }
 
     /// A key that sorts the pieces of a ledge together, from low to high.

@@ -6,6 +6,7 @@
 
 use super::grid::Cell;
 use super::heightfield::Heightfield;
+use super::heightfield::repeats::CellSet;
 use super::heightfield::span::Span;
 use super::raw_portal::{RawPortal, SpanMove, extend_profile, trim_ledge_ends};
 use super::rectangles::RectMesh;
@@ -55,6 +56,7 @@ fn walk_along(
     let mut bit = rectangle.side_starts[side as usize];
     // Where the last portal leads, if it is on this side, goes on over the surface, and reaches up to this cell.
     let mut open = None;
+    let mut last = LastWalk::default();
     for at in rectangle.cells[along.axis()].clone() {
         cell[along.axis()] = at;
         let index = grid.index(cell);
@@ -73,7 +75,9 @@ fn walk_along(
         } else {
             open = None;
             if may_enter(heightfield, [index, next], bit) {
-                add_walk_off(mesh, polygon, cell, bit, side, labels, portals)?;
+                if let Some(portal) = last.next(mesh, polygon, (cell, bit), side, labels)? {
+                    push(portals, portal);
+                }
             }
         }
         bit = connectivity.beyond(along, index, bit);
@@ -108,23 +112,47 @@ fn may_enter(heightfield: &Heightfield, [own, next]: [usize; 2], bit: u64) -> bo
     heightfield.room[own] & heightfield.room[next] & within_step != 0 || is_detailed(own) || is_detailed(next)
 }
 
-#[inline(never)]
-fn add_walk_off(
-    mesh: &RectMesh,
-    polygon: u32,
-    cell: Cell,
-    bit: u64,
-    side: Side,
-    labels: &mut LabelTable,
-    portals: &mut Vec<RawPortal>,
-) -> Result<(), TooComplex> {
-    let find = |cell: Cell, start: &Span| walk_off(mesh.heightfield, cell, start, side, labels);
-    if let Some(portal) =
-        RawPortal::of_move(mesh, || polygon, cell, &mesh.heightfield.place(cell, bit), find)?
-    {
-        push(portals, portal);
+/// The walk off one side of a polygon that was looked for last.
+#[derive(Default)]
+struct LastWalk {
+    /// The cell after its own.
+    next_cell: Option<Cell>,
+    start: Option<Span>,
+    found: Option<SpanMove>,
+    /// The cells that any walk off that side may meet.
+    ahead: Option<CellSet>,
+}
+
+impl LastWalk {
+    /// The portal of the walk from a place further along the side, if there is one.
+    #[inline(never)]
+    fn next(
+        &mut self,
+        mesh: &RectMesh,
+        polygon: u32,
+        (cell, bit): (Cell, u64),
+        side: Side,
+        labels: &mut LabelTable,
+    ) -> Result<Option<RawPortal>, TooComplex> {
+        let heightfield @ Heightfield { grid, repeats, body, .. } = mesh.heightfield;
+        let [_, along] = side.flanks();
+        let mut find = |cell: Cell, start: &Span| walk_off(heightfield, cell, start, side, labels);
+        let ahead = || repeats.ahead(grid, cell[side.axis()], side, (2 * body.radius + CRACK).min(body.longest_overhang()));
+        let is_repeat = self.next_cell.replace(along.step_from(cell)) == Some(cell)
+            && repeats.is_like_last(cell, along.axis(), *self.ahead.get_or_insert_with(ahead));
+        let start = match self.start.filter(|_| is_repeat) {
+            Some(start) => {
+                self.found = self.found.map(|found| found.beside(along.axis()));
+                start
+            }
+            None => {
+                let start = *self.start.insert(heightfield.place(cell, bit));
+                self.found = find(cell, &start)?;
+                start
+            }
+        };
+        self.found.map(|found| RawPortal::of_move(mesh, polygon, (cell, &start), found, find)).transpose()
     }
-    Ok(())
 }
 
 /// Walks straight on from a standing place, cell by cell, until the body is on another. Mostly that is the first cell.

@@ -10,6 +10,7 @@
 
 pub mod erosion;
 mod obstacles;
+pub mod repeats;
 pub mod span;
 mod stacks;
 pub mod step_rules;
@@ -17,6 +18,7 @@ pub mod step_rules;
 use std::ops::Range;
 
 use self::erosion::{Eroded, erode};
+use self::repeats::Repeats;
 use self::span::Span;
 use self::stacks::Stacks;
 use super::grid::{Cell, Grid};
@@ -40,6 +42,7 @@ pub(crate) struct Heightfield {
     pub own: Vec<u64>,
     /// The labels of the cubes that the body stands on.
     pub underfoot: NamedFloors,
+    pub repeats: Repeats,
     stacks: Stacks,
 }
 
@@ -63,7 +66,7 @@ pub(super) fn build_heightfield(
     }
     let underfoot = columns.named_floors.underfoot(&columns.cubes, &grid);
     let mut heightfield =
-        Heightfield { body: *body, columns, grid, room, standing, own, underfoot, stacks: Stacks::default() };
+        Heightfield { body: *body, columns, grid, room, standing, own, underfoot, repeats: Repeats::default(), stacks: Stacks::default() };
     if heightfield.columns.details.len() > 0 {
         heightfield.add_stacks(labels, budget)?;
     }

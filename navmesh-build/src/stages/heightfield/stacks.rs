@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::Heightfield;
 use super::obstacles::subtract_obstacles;
+use super::repeats::Repeats;
 use super::span::Span;
 use crate::cluster::labels::LabelTable;
 use crate::limits::{BuildBudget, MAX_ITEMS, TooComplex, at_most};
@@ -94,11 +95,12 @@ struct Coverage {
 }
 
 impl Coverage {
-    /// It also widens the range of cells that boxes cover in each row.
+    /// It also widens the range of cells that boxes cover in each row, and notes their sides.
     fn of_both_axes(
         details: &Details,
         grid: &Grid,
         extents: &mut [Range<usize>],
+        repeats: &mut Repeats,
         budget: &mut BuildBudget,
     ) -> Result<[Self; 2], TooComplex> {
         let word_count = details.len().div_ceil(64);
@@ -115,6 +117,7 @@ impl Coverage {
             if xs.is_empty() || zs.is_empty() {
                 continue;
             }
+            repeats.add_box(&[xs.clone(), zs.clone()]);
             for extent in &mut extents[zs.clone()] {
                 *extent = if extent.end == 0 {
                     xs.clone()
@@ -177,7 +180,8 @@ impl Heightfield {
         budget: &mut BuildBudget,
     ) -> Result<(), TooComplex> {
         let mut extents = vec![0..0; self.grid.axes[1].cells.len()];
-        let [on_x, on_z] = Coverage::of_both_axes(&self.columns.details, &self.grid, &mut extents, budget)?;
+        let mut repeats = Repeats::new(&self.grid);
+        let [on_x, on_z] = Coverage::of_both_axes(&self.columns.details, &self.grid, &mut extents, &mut repeats, budget)?;
         let mut stacks = Stacks::with_capacity(self.grid.len(), 16 * self.columns.details.len().min(64));
         let width = self.grid.width;
         let mut in_row = SparseSet::default();
@@ -191,7 +195,11 @@ impl Heightfield {
             for x in extent.clone() {
                 let index = z * width + x;
                 let in_column = on_x.set(x);
-                stacks.numbers[index] = if !in_row.meets(|at| in_column[at]) {
+                stacks.numbers[index] = if repeats.is_like_last([x, z], 1, repeats.set(0, x, x)) {
+                    stacks.numbers[index - width]
+                } else if x > extent.start && repeats.is_like_last([x, z], 0, repeats.set(1, z, z)) {
+                    stacks.numbers[index - 1]
+                } else if !in_row.meets(|at| in_column[at]) {
                     continue;
                 } else if z > 0
                     && !changed.meets(|at| in_column[at])
@@ -216,6 +224,7 @@ impl Heightfield {
             }
         }
         self.stacks = Stacks { extents, ..stacks };
+        self.repeats = repeats;
         Ok(())
     }
 

@@ -5,64 +5,34 @@
 use smallvec::SmallVec;
 
 use super::flight::Flight;
-use super::{InColumn, PLACE_COST, Sieve, TakeOffs, cells_between, has_jump_footing, is_one_surface, ledges};
+use super::{Sieve, TakeOffs, cells_between, has_jump_footing, is_one_surface, ledges};
 use crate::cluster::labels::LabelTable;
 use crate::cluster::traversal::Traversal;
-use crate::limits::{BuildBudget, TooComplex};
+use crate::limits::TooComplex;
 use crate::movement::{JUMP_RISE, SHORT_GAP};
 use crate::stages::grid::Cell;
 use crate::stages::heightfield::Heightfield;
 use crate::stages::heightfield::span::Span;
-use crate::stages::raw_portal::{RawPortal, SpanMove, extend_profile};
+use crate::stages::raw_portal::{SpanMove, extend_profile};
 use crate::stages::rectangles::RectMesh;
 use crate::units::{AUTO_STEP_HEIGHT, Side};
 
-/// Adds the jumps out of the cells that have the index `at` on the axis of `side`.
-pub(super) fn jump_from_line(
+/// Those from a standing place to a side.
+pub(super) fn jumps(
     mesh: &RectMesh,
-    sieve: &Sieve,
+    cell: Cell,
+    start: &Span,
     side: Side,
-    at: usize,
     labels: &mut LabelTable,
-    budget: &mut BuildBudget,
-    portals: &mut Vec<RawPortal>,
-) -> Result<(), TooComplex> {
-    let heightfield = mesh.heightfield;
-    let grid = &heightfield.grid;
-    let cell_at = |aside: usize| if side.axis() == 0 { [at, aside] } else { [aside, at] };
-    for InColumn { cells, .. } in &sieve.in_columns[1 - side.axis()] {
-        let take_offs = sieve.long_take_offs(cell_at(cells.start), side);
-        if take_offs.plain == 0 && !take_offs.has_detail {
-            continue;
-        }
-        for cell in cells.clone().map(cell_at) {
-            let index = grid.index(cell);
-            let mut places = heightfield.own[index] & take_offs.of_cell(heightfield, index, side);
-            while places != 0 {
-                budget.spend(PLACE_COST * usize::from(heightfield.body.max_gap))?;
-                let bit = places & places.wrapping_neg();
-                places ^= bit;
-                let start = heightfield.place(cell, bit);
-                for flight in flights(mesh, cell, &start, side) {
-                    // It is also asked whether the same jump goes on in the next brick.
-                    let find = |other: Cell, from: &Span| {
-                        let is_alike = |beside: &Flight| beside.gap == flight.gap;
-                        let beside = || flights(mesh, other, from, side).into_iter().find(is_alike);
-                        let flight = if other == cell { Some(flight) } else { beside() };
-                        flight.map(|flight| span_move(heightfield, &flight, side, labels)).transpose()
-                    };
-                    portals.extend(RawPortal::of_move(mesh, || mesh.owner(index, bit), cell, &start, find)?);
-                }
-            }
-        }
-    }
-    Ok(())
+) -> Result<SmallVec<[SpanMove; 2]>, TooComplex> {
+    let flights = flights(mesh, cell, start, side);
+    flights.iter().map(|flight| span_move(mesh.heightfield, flight, side, labels)).collect()
 }
 
 impl Sieve<'_> {
     /// [`Sieve::take_offs`] for these jumps.
     #[inline]
-    fn long_take_offs(&self, cell: Cell, side: Side) -> TakeOffs {
+    pub(super) fn long_take_offs(&self, cell: Cell, side: Side) -> TakeOffs {
         let Heightfield { grid, columns, body, .. } = self.heightfield;
         let own = grid.column(cell);
         let gap = grid.column(side.step_from(cell));

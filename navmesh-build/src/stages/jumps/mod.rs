@@ -13,6 +13,8 @@ mod long;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::grid::{Axis, Cell, CellColumns};
 use super::heightfield::Heightfield;
 use super::heightfield::span::Span;
@@ -33,7 +35,8 @@ pub(super) fn find_jumps(
     budget: &mut BuildBudget,
 ) -> Result<Vec<RawPortal>, TooComplex> {
     let mut portals = Vec::new();
-    if !mesh.heightfield.body.jumps() {
+    let body = &mesh.heightfield.body;
+    if !body.jumps() {
         return Ok(portals);
     }
     let sieve = Sieve::new(mesh.heightfield);
@@ -41,9 +44,12 @@ pub(super) fn find_jumps(
         let axes = &mesh.heightfield.grid.axes;
         let across = &axes[side.axis()];
         for at in across.inner.clone().filter(|&at| across.floor_edges[at + usize::from(side.is_forward())]) {
-            jump_from_line(mesh, &sieve, side, at, labels, budget, &mut portals)?;
-            if mesh.heightfield.body.jumps_far() {
-                long::jump_from_line(mesh, &sieve, side, at, labels, budget, &mut portals)?;
+            let line = Line { mesh, sieve: &sieve, side, at };
+            let short = |cell: Cell, start: &Span| jump(mesh, cell, start, side, labels);
+            line.add_jumps(Sieve::take_offs, short, SHORT_GAP, budget, &mut portals)?;
+            if body.jumps_far() {
+                let long = |cell: Cell, start: &Span| long::jumps(mesh, cell, start, side, labels);
+                line.add_jumps(Sieve::long_take_offs, long, body.widest_gap(), budget, &mut portals)?;
             }
             at_most(portals.len(), MAX_ITEMS)?;
         }
@@ -54,56 +60,70 @@ pub(super) fn find_jumps(
     Ok(portals)
 }
 
-/// Adds the jumps out of the cells that have the index `at` on the axis of `side`.
-#[inline]
-fn jump_from_line(
-    mesh: &RectMesh,
-    sieve: &Sieve,
+/// The cells that have the index `at` on the axis of `side`, which is where their jumps go.
+struct Line<'a> {
+    mesh: &'a RectMesh<'a>,
+    sieve: &'a Sieve<'a>,
     side: Side,
     at: usize,
-    labels: &mut LabelTable,
-    budget: &mut BuildBudget,
-    portals: &mut Vec<RawPortal>,
-) -> Result<(), TooComplex> {
-    let heightfield = mesh.heightfield;
-    let grid = &heightfield.grid;
-    let cell_at = |aside: usize| if side.axis() == 0 { [at, aside] } else { [aside, at] };
-    let next = at.wrapping_add_signed(side.sign() as isize);
-    let across = &grid.axes[side.axis()].cells;
-    let [own, gap] = [at, next].map(|at| usize::from(across[at].centre));
-    for InColumn { column, cells } in &sieve.in_columns[1 - side.axis()] {
-        let take_offs = sieve.take_offs(side.axis(), [own, gap], *column);
-        if take_offs.plain == 0 && !take_offs.has_detail {
-            continue;
-        }
-        for cell in cells.clone().map(cell_at) {
-            let index = grid.index(cell);
-            let mut places = heightfield.own[index] & take_offs.of_cell(heightfield, index, side);
-            while places != 0 {
-                budget.spend(PLACE_COST)?;
-                let bit = places & places.wrapping_neg();
-                places ^= bit;
-                let find = |cell: Cell, start: &Span| jump(mesh, cell, start, side, labels);
-                let start = heightfield.place(cell, bit);
-                portals.extend(RawPortal::of_move(mesh, || mesh.owner(index, bit), cell, &start, find)?);
+}
+
+impl<'a> Line<'a> {
+    /// Adds the `jumps` of each standing place that `sift` lets through. None is longer than `widest_gap`.
+    #[inline]
+    fn add_jumps<J: IntoIterator<Item = SpanMove>>(
+        &self,
+        sift: impl Fn(&Sieve<'a>, Cell, Side) -> TakeOffs,
+        mut jumps: impl FnMut(Cell, &Span) -> Result<J, TooComplex>,
+        widest_gap: i32,
+        budget: &mut BuildBudget,
+        portals: &mut Vec<RawPortal>,
+    ) -> Result<(), TooComplex> {
+        let Self { mesh, sieve, side, at } = *self;
+        let heightfield @ Heightfield { grid, repeats, .. } = mesh.heightfield;
+        let along = 1 - side.axis();
+        let cell_at = |aside: usize| if side.axis() == 0 { [at, aside] } else { [aside, at] };
+        let ahead = repeats.ahead(grid, at, side, widest_gap);
+        // Those of the last cell, each with its start.
+        let mut found = SmallVec::<[(Span, SpanMove); 2]>::new();
+        for cells in &sieve.in_columns[along] {
+            let take_offs = sift(sieve, cell_at(cells.start), side);
+            if take_offs.plain == 0 && !take_offs.has_detail {
+                continue;
+            }
+            for cell in cells.clone().map(cell_at) {
+                let index = grid.index(cell);
+                if repeats.is_like_last(cell, along, ahead) {
+                    found.iter_mut().for_each(|(_, jump)| *jump = jump.beside(along));
+                } else {
+                    found.clear();
+                    let mut places = heightfield.own[index] & take_offs.of_cell(heightfield, index, side);
+                    while places != 0 {
+                        budget.spend(PLACE_COST * (widest_gap / UNIT) as usize)?;
+                        let start = heightfield.place(cell, places & places.wrapping_neg());
+                        places ^= start.bit;
+                        jumps(cell, &start)?.into_iter().for_each(|jump| found.push((start, jump)));
+                    }
+                }
+                for &(start, jump) in &found {
+                    let is_alike = |other: &SpanMove| other.traversal == jump.traversal;
+                    let find = |cell: Cell, start: &Span| Ok(jumps(cell, start)?.into_iter().find(is_alike));
+                    let from = mesh.owner(index, start.bit);
+                    portals.push(RawPortal::of_move(mesh, from, (cell, &start), jump, find)?);
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Rules out, from the words of the columns, nearly all the standing places that no jump starts from.
 struct Sieve<'a> {
     heightfield: &'a Heightfield,
     /// For each axis, the brick's own cells by their columns.
-    in_columns: [Vec<InColumn>; 2],
+    in_columns: [Vec<Range<usize>>; 2],
     /// For each column, whether a detailed cell lies over it.
     has_detail: Vec<bool>,
-}
-
-struct InColumn {
-    column: usize,
-    cells: Range<usize>,
 }
 
 /// What the sieve lets through in the cells of one column, on one line.
@@ -144,20 +164,19 @@ impl<'a> Sieve<'a> {
             let runs = cells[inner.clone()].chunk_by(|a, b| a.centre == b.centre);
             let in_column = |run: &[CellColumns]| {
                 end += run.len();
-                InColumn { column: run[0].centre.into(), cells: end - run.len()..end }
+                end - run.len()..end
             };
             runs.map(in_column).collect()
         });
         Self { heightfield, in_columns, has_detail }
     }
 
-    /// For jumps on an axis from one column over a gap. Those two are given on that axis, and `aside` on the other.
+    /// For the jumps to a side from the column of a cell, which are over the next column.
     #[inline]
-    fn take_offs(&self, axis: usize, [own, gap]: [usize; 2], aside: usize) -> TakeOffs {
-        let columns = &self.heightfield.columns;
-        let width = columns.window.width;
-        let number = |across: usize| if axis == 0 { aside * width + across } else { across * width + aside };
-        let numbers = [number(own), number(gap), number(2 * gap - own)];
+    fn take_offs(&self, cell: Cell, side: Side) -> TakeOffs {
+        let Heightfield { grid, columns, .. } = self.heightfield;
+        let [own, gap] = [cell, side.step_from(cell)].map(|cell| grid.column(cell));
+        let numbers = [own, gap, 2 * gap - own];
         let has_detail =
             [self.has_detail[numbers[0]], self.has_detail[numbers[1]], self.has_detail[numbers[2]]];
         let [own, gap, beyond] =
