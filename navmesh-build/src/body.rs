@@ -92,8 +92,13 @@ impl Body {
         self.longest_crossing() + CRACK / 5
     }
 
-    /// How many columns beyond its edge a brick depends on: Recast's `borderSize`. A block's box may stick out of its
-    /// column by a quarter.
+    /// How many columns beyond its edge a brick's window goes: Recast's `borderSize`.
+    pub(crate) fn border(&self) -> i32 {
+        (self.margin() + self.radius + UNIT - 1) / UNIT
+    }
+
+    /// How many columns beyond its edge a brick depends on. That may be one more, since a block's box may stick out of
+    /// its column by a quarter.
     pub fn halo(&self) -> i32 {
         (self.margin() + self.radius + UNIT / 4 + UNIT - 1) / UNIT
     }

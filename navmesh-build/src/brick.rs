@@ -48,19 +48,19 @@ pub(crate) struct Layers {
     /// How far a window reaches below its brick, above it, and to each side.
     below: i32,
     above: i32,
-    halo: i32,
+    border: i32,
 }
 
 impl Layers {
     /// For a cluster that holds nothing for any body.
-    pub const ANY: Self = Self { height: FULL_HEIGHT, below: 0, above: 0, halo: 0 };
+    pub const ANY: Self = Self { height: FULL_HEIGHT, below: 0, above: 0, border: 0 };
 
     pub fn of(body: &Body) -> Self {
         let blocks = |units: i32| (units + UNIT - 1) / UNIT;
         // A block's box may reach half a block above its cell, and a quarter below.
         let below = blocks(body.longest_descent() + body.reach()) + 2;
         let above = blocks(body.highest_room()) + 1;
-        Self { height: FULL_HEIGHT.min(MAX_LEVELS - below - above), below, above, halo: body.halo() }
+        Self { height: FULL_HEIGHT.min(MAX_LEVELS - below - above), below, above, border: body.border() }
     }
 
     /// The layer that holds a floor, whose height is in units.
@@ -85,8 +85,8 @@ impl Layers {
             origin: [cluster.x * 16, cluster.z * 16],
             rect: brick.rect(),
             floors: bottom * UNIT..(bottom + self.height) * UNIT,
-            first_column: brick.rect().min.map(|at| at / UNIT - self.halo),
-            width: (BRICK_COLUMNS + 2 * self.halo) as usize,
+            first_column: brick.rect().min.map(|at| at / UNIT - self.border),
+            width: (BRICK_COLUMNS + 2 * self.border) as usize,
             base: bottom - self.below,
             levels: self.below + self.height + self.above,
         }

@@ -13,7 +13,7 @@ const MAX_CHANGES: usize = 128;
 /// One write's boxes are merged if it has more than this near a tile.
 const MAX_BOXES_OF_WRITE: usize = MAX_CHANGES / 2;
 
-/// A box in which one write changed something.
+/// A box in which one write changed something. It takes in the columns that a changed block sticks out into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChangedBox {
     pub blocks: BlockBox,

@@ -103,7 +103,7 @@ impl Tile {
 
     /// The changes that a cluster depends on and its basis has not seen, or `None` if they are not known.
     fn changes_since(&self, basis: &Basis, at: ChunkCoord) -> Option<Vec<BlockBox>> {
-        let near = at.blocks().widened(self.key.body.halo());
+        let near = at.blocks().widened(self.key.body.border());
         let names_matter = !self.key.floors.is_empty();
         let changes = self.changes.differences(&basis.changes)?;
         let matter =

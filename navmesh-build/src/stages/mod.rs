@@ -87,8 +87,8 @@ fn run_stages(
 ) -> Result<Brick, TooComplex> {
     let mut labels = LabelTable::new();
     let parts = Parts::within(source, &window);
-    let Some(columns) = rasterize_blocks(source, window, !parts.is_empty(), shifts, &mut labels, budget)?
-    else {
+    let part_levels = parts.levels(&window);
+    let Some(columns) = rasterize_blocks(source, window, part_levels, shifts, &mut labels, budget)? else {
         return Ok(Brick::default());
     };
     let columns = rasterize_parts(columns, &parts, &mut labels, budget)?;

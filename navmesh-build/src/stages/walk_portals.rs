@@ -137,7 +137,14 @@ impl LastWalk {
         let heightfield @ Heightfield { grid, repeats, body, .. } = mesh.heightfield;
         let [_, along] = side.flanks();
         let mut find = |cell: Cell, start: &Span| walk_off(heightfield, cell, start, side, labels);
-        let ahead = || repeats.ahead(grid, cell[side.axis()], side, (2 * body.radius + CRACK).min(body.longest_overhang()));
+        let ahead = || {
+            repeats.ahead(
+                grid,
+                cell[side.axis()],
+                side,
+                (2 * body.radius + CRACK).min(body.longest_overhang()),
+            )
+        };
         let is_repeat = self.next_cell.replace(along.step_from(cell)) == Some(cell)
             && repeats.is_like_last(cell, along.axis(), *self.ahead.get_or_insert_with(ahead));
         let start = match self.start.filter(|_| is_repeat) {

@@ -154,6 +154,25 @@ fn a_cluster_that_an_edit_leaves_as_it_was_is_kept() {
 }
 
 #[test]
+fn a_block_that_sticks_into_a_window_counts_and_is_followed() {
+    let cache = TileCache::new(CACHE_BYTES);
+    let body = with(|options| options.radius = 0.7).body().unwrap();
+    // The widest jump lands on the post. The rod of a piston's head, from beyond the window, is in its way.
+    let post =
+        Write::new().fill([16, -8, -4], [17, 0, 35], "air").set([17, -1, 8], "cobblestone_wall[north=none]");
+    let mut world = plain().apply(&post).unwrap().0;
+    let [before, with_rod, after] = ["air", "piston_head[facing=east]", "air"].map(|block| {
+        world = world.apply(&Write::new().set([18, 2, 8], block)).unwrap().0;
+        let request =
+            TileRequest { world: &world, body: &body, opens: Opens::BY_HAND, floors: &[], patterns: &[] };
+        let cluster = cached(&cache, request, ORIGIN);
+        assert!(**cluster == build_cluster(&world, ORIGIN, &body, &[]).unwrap(), "{block}");
+        cluster
+    });
+    assert!(**before != **with_rod && **before == **after);
+}
+
+#[test]
 fn more_edits_than_a_tile_remembers_rebuild_it_whole() {
     let cache = TileCache::new(CACHE_BYTES);
     let body = player().body().unwrap();

@@ -134,6 +134,13 @@ impl Block {
         self.flags & !flag::WATER != 0 || !(self.boxes.is_empty() || self.is_solid())
     }
 
+    /// Whether a box of it reaches into another column, as the rod of a piston's head does.
+    pub fn sticks_out(&self) -> bool {
+        let is_out =
+            |cuboid: &Cuboid| [0, 2].iter().any(|&i| cuboid.min[i] < 0 || i32::from(cuboid.max[i]) > UNIT);
+        self.boxes.iter().chain(&self.open_boxes).any(is_out)
+    }
+
     /// Whether they differ at most in their names. A body may choose by name what it opens, so there the name counts.
     pub(crate) fn same_shape(&self, other: &Block) -> bool {
         (self.flags, self.facing) == (other.flags, other.facing)

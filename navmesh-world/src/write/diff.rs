@@ -77,7 +77,8 @@ impl Diff {
             all = Some(all.map_or(blocks, |all| all.union(blocks)));
             for tile in blocks.tiles(MAX_HALO) {
                 let halo = cells.columns().map(|[x, z]| tile.halo_to(origin[0] + x, origin[2] + z)).min();
-                self.dirty.note(tile, halo.unwrap_or(i32::MAX), ChangedBox { blocks, is_shape });
+                let changed = ChangedBox { blocks: blocks.widened(diff.sticks_out.into()), is_shape };
+                self.dirty.note(tile, halo.unwrap_or(i32::MAX), changed);
             }
         }
         self.boxes.extend(all);
@@ -89,7 +90,11 @@ impl Diff {
         for tile in blocks.tiles(MAX_HALO) {
             let corner = tile.blocks(0).min;
             let [x, z] = [0, 2].map(|axis| corner[axis].clamp(blocks.min[axis], blocks.max[axis]));
-            self.dirty.note(tile, tile.halo_to(x, z), ChangedBox { blocks, is_shape: true });
+            self.dirty.note(
+                tile,
+                tile.halo_to(x, z),
+                ChangedBox { blocks: blocks.widened(1), is_shape: true },
+            );
         }
     }
 
@@ -131,13 +136,16 @@ pub(super) struct SectionDiff {
     shapes: CellSet,
     /// Those that differ in name alone.
     names: CellSet,
+    /// Whether one of them may [stick out](Block::sticks_out), before or after.
+    sticks_out: bool,
 }
 
 impl SectionDiff {
     pub fn between(old: Option<&Section>, new: Option<&Section>) -> Self {
-        let mut diff = Self::default();
         let air = std::slice::from_ref(Block::air());
         let [old_palette, new_palette] = [old, new].map(|section| section.map_or(air, Section::palette));
+        let sticks_out = old_palette.iter().chain(new_palette).any(|block| block.sticks_out());
+        let mut diff = Self { sticks_out, ..Self::default() };
         if let ([old], [new]) = (old_palette, new_palette) {
             if let Some(cells) = diff.cells_with(difference(old, new)) {
                 *cells = CellSet { rows: [u16::MAX; 16], layers: u16::MAX };
@@ -161,6 +169,7 @@ impl SectionDiff {
 
     /// Notes that one block has replaced another in a cell.
     pub fn replace(&mut self, cell: usize, old: &Arc<Block>, new: &Arc<Block>) {
+        self.sticks_out |= old.sticks_out() || new.sticks_out();
         if let Some(cells) = self.cells_with(difference(old, new)) {
             cells.add(cell);
         }

@@ -65,8 +65,17 @@ pub(super) fn build_heightfield(
             .for_each(|(own, standing)| *own = standing & own_levels);
     }
     let underfoot = columns.named_floors.underfoot(&columns.cubes, &grid);
-    let mut heightfield =
-        Heightfield { body: *body, columns, grid, room, standing, own, underfoot, repeats: Repeats::default(), stacks: Stacks::default() };
+    let mut heightfield = Heightfield {
+        body: *body,
+        columns,
+        grid,
+        room,
+        standing,
+        own,
+        underfoot,
+        repeats: Repeats::default(),
+        stacks: Stacks::default(),
+    };
     if heightfield.columns.details.len() > 0 {
         heightfield.add_stacks(labels, budget)?;
     }

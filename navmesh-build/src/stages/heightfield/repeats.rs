@@ -28,7 +28,8 @@ impl Repeats {
             let inner = axis.cells.windows(2).map(|pair| if pair[0] == pair[1] { 0 } else { u64::MAX });
             [u64::MAX].into_iter().chain(inner).chain([u64::MAX]).collect()
         });
-        let shifts = grid.axes.each_ref().map(|axis| axis.cells.len().div_ceil(64).next_power_of_two().ilog2());
+        let shifts =
+            grid.axes.each_ref().map(|axis| axis.cells.len().div_ceil(64).next_power_of_two().ilog2());
         Self { changes, shifts }
     }
 

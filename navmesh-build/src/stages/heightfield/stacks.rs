@@ -181,7 +181,8 @@ impl Heightfield {
     ) -> Result<(), TooComplex> {
         let mut extents = vec![0..0; self.grid.axes[1].cells.len()];
         let mut repeats = Repeats::new(&self.grid);
-        let [on_x, on_z] = Coverage::of_both_axes(&self.columns.details, &self.grid, &mut extents, &mut repeats, budget)?;
+        let [on_x, on_z] =
+            Coverage::of_both_axes(&self.columns.details, &self.grid, &mut extents, &mut repeats, budget)?;
         let mut stacks = Stacks::with_capacity(self.grid.len(), 16 * self.columns.details.len().min(64));
         let width = self.grid.width;
         let mut in_row = SparseSet::default();

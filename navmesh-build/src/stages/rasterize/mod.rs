@@ -200,11 +200,11 @@ pub(crate) struct Columns {
     pub unsent: Vec<Rect>,
 }
 
-/// Reads the blocks. `None` if it is plain at a glance that the brick has no floor.
+/// Reads the blocks. `None` if it is plain at a glance that the brick has no floor. Parts lie at `part_levels`.
 pub(super) fn rasterize_blocks(
     source: &Source,
     window: Window,
-    has_parts: bool,
+    part_levels: u64,
     shifts: Shifts,
     labels: &mut LabelTable,
     budget: &mut BuildBudget,
@@ -225,14 +225,12 @@ pub(super) fn rasterize_blocks(
             & window.levels_between(window.floors.start - UNIT, window.floors.end + source.body.height)
             != 0
     };
-    if tops & window.own_levels() | any_special & near_levels == 0
-        && !has_parts
-        && !(source.body.climbs_walls && has_wall())
-    {
+    let on_details = (any_special | part_levels) & near_levels;
+    if tops & window.own_levels() | on_details == 0 && !(source.body.climbs_walls && has_wall()) {
         return Ok(None);
     }
-    if !has_parts && !source.body.climbs_walls {
-        drop_out_of_reach(&mut special, &window, tops, near_levels);
+    if !source.body.climbs_walls {
+        drop_out_of_reach(&mut special, &window, tops, on_details);
     }
     let named_floors = NamedFloors::read(source, &window, &cubes, labels)?;
     let water = if water.iter().fold(0, |all, water| all | water) == 0 { Vec::new() } else { water };
@@ -253,15 +251,17 @@ pub(super) fn rasterize_blocks(
     if any_special != 0 {
         Reader { source, columns: &mut columns, labels, shifts }.read_special_blocks(&special, budget)?;
     }
+    if source.body.halo() > source.body.border() {
+        Reader { source, columns: &mut columns, labels, shifts }.read_ring()?;
+    }
     Ok(Some(columns))
 }
 
 /// Forgets the special blocks that are too far above or below every floor of the brick for any move to meet them. They
-/// would only refine its grid. Its floors are among the `tops` of cubes, and on special blocks at `near_levels`.
-fn drop_out_of_reach(special: &mut [u64], window: &Window, tops: u64, near_levels: u64) {
+/// would only refine its grid. Its floors are among the `tops` of cubes, and on the special blocks and parts at the levels `near`.
+fn drop_out_of_reach(special: &mut [u64], window: &Window, tops: u64, near: u64) {
     let own = window.own_levels();
     let [below, above] = [own.trailing_zeros(), window.levels as u32 - 1 - own.ilog2()];
-    let near = special.iter().fold(0, |all, special| all | special) & near_levels;
     // A special block's top may be two levels above its own.
     let floors = tops & own | near | near << 2;
     let over = (0..above).fold(floors, |levels, _| levels | levels << 1);

@@ -133,7 +133,7 @@ impl Reader<'_> {
                 let y = self.columns.window.base + level as i32;
                 let block = place.block(y);
                 // The body never meets a block that is shut in between cubes, as much of a machine is.
-                if (open | open >> 1 & cubes) >> level & 1 == 0 && stays_in_column(block) {
+                if (open | open >> 1 & cubes) >> level & 1 == 0 && !block.sticks_out() {
                     continue;
                 }
                 if block.is_shifted() {
@@ -146,6 +146,31 @@ impl Reader<'_> {
             self.columns.details.check_size()?;
         }
         Ok(())
+    }
+
+    /// Adds the blocks that stick into the window from the ring of columns round it.
+    pub fn read_ring(&mut self) -> Result<(), TooComplex> {
+        let Window { first_column: [west, north], width, base, levels, .. } = self.columns.window;
+        let [east, south] = [west, north].map(|at| at + width as i32);
+        let rows = (west - 1..=east).flat_map(|x| [[x, north - 1], [x, south]]);
+        for column in rows.chain((north..south).flat_map(|z| [[west - 1, z], [east, z]])) {
+            let Some(chunk) = self.source.chunk_of(column) else { continue };
+            let place = ChunkColumn { chunk, column };
+            for layer in base >> 4..=(base + levels - 1) >> 4 {
+                let Some(section) = chunk.section(layer) else { continue };
+                let mut special =
+                    section.masks().special[((column[1] & 15) * 16 + (column[0] & 15)) as usize];
+                while special != 0 {
+                    let y = layer * 16 + special.trailing_zeros() as i32;
+                    special &= special - 1;
+                    if (base..base + levels).contains(&y) && place.block(y).sticks_out() {
+                        self.read_boxes(place, y, place.block(y))?;
+                        self.read_door(place, y, place.block(y));
+                    }
+                }
+            }
+        }
+        self.columns.details.check_size()
     }
 
     #[inline]
@@ -211,12 +236,7 @@ impl Reader<'_> {
         if block.flags & flag::HAZARD != 0 {
             self.label_overlap(cell, bottom, top, Labels::HAZARD);
         }
-        if self.opens(place, y, block) {
-            for cuboid in &block.boxes {
-                let [low, high] = [cuboid.min[1], cuboid.max[1]].map(|v| bottom + i32::from(v));
-                self.label_overlap(place.rect(cuboid), low, high, Labels::DOOR);
-            }
-        }
+        self.read_door(place, y, block);
         if is_climbable(block, || place.block(y - 1), self.source.opened()) {
             match self.columns.ladders.last_mut() {
                 Some(ladder) if ladder.column == place.column && ladder.top == bottom => ladder.top = top,
@@ -224,6 +244,16 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Labels where the body would meet a block if it did not open it.
+    fn read_door(&mut self, place: ChunkColumn, y: i32, block: &Block) {
+        if self.opens(place, y, block) {
+            for cuboid in &block.boxes {
+                let [low, high] = [cuboid.min[1], cuboid.max[1]].map(|v| y * UNIT + i32::from(v));
+                self.label_overlap(place.rect(cuboid), low, high, Labels::DOOR);
+            }
+        }
     }
 
     /// Labels the positions at which the body overlaps a box.
@@ -245,10 +275,4 @@ impl Reader<'_> {
             None => self.columns.details.zones.push(zone),
         }
     }
-}
-
-fn stays_in_column(block: &Block) -> bool {
-    let is_inside =
-        |cuboid: &Cuboid| [0, 2].iter().all(|&i| cuboid.min[i] >= 0 && i32::from(cuboid.max[i]) <= UNIT);
-    block.boxes.iter().chain(&block.open_boxes).all(is_inside)
 }

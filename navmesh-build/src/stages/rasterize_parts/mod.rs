@@ -116,8 +116,10 @@ impl Parts {
         Self { placed: placed.collect(), ..self }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.placed.is_empty()
+    /// The levels of a window that they reach into.
+    pub(super) fn levels(&self, window: &Window) -> u64 {
+        let of_part = |NearPart { obb, .. }: &NearPart| window.levels_between(down(obb.min.y), up(obb.max.y));
+        self.placed.iter().map(of_part).fold(0, |all, levels| all | levels)
     }
 
     /// The multiple of a unit that the sides of upright parts are rounded to.

@@ -57,8 +57,9 @@ impl Pipeline {
         let window = Layers::of(&self.body).window(ORIGIN, BrickCoord { layer: 0, z: 0, x: 0 });
         let parts = Parts::within(&source, &window);
         let labels = &mut LabelTable::new();
-        let columns =
-            rasterize_blocks(&source, window, true, Shifts::Exact, labels, &mut budget()).unwrap().unwrap();
+        let columns = rasterize_blocks(&source, window, u64::MAX, Shifts::Exact, labels, &mut budget())
+            .unwrap()
+            .unwrap();
         rasterize_parts(columns, &parts, labels, &mut budget()).unwrap()
     }
 

@@ -1,4 +1,5 @@
-//! Two shortcuts for detail must give what the long way does: dropping buried boxes, and rasterising a level part by rows.
+//! The shortcuts for detail must give what the long way does: dropping buried boxes, rasterising a level part by rows, and
+//! reusing moves where cells repeat.
 
 use navmesh_world::{MissingChunks, Part, Write};
 use voxnav_fixtures::RandomCase;
@@ -98,13 +99,44 @@ fn a_level_part_comes_out_by_rows_as_it_does_cell_by_cell() {
         let window = Layers::of(&pipeline.body).window(ORIGIN, BrickCoord { layer: 0, z: 0, x: 0 });
         let parts = Parts::within(&source, &window).cell_by_cell();
         let labels = &mut LabelTable::new();
-        let columns =
-            rasterize_blocks(&source, window, true, Shifts::Exact, labels, &mut budget()).unwrap().unwrap();
+        let columns = rasterize_blocks(&source, window, u64::MAX, Shifts::Exact, labels, &mut budget())
+            .unwrap()
+            .unwrap();
         let Details { obstacles, supports, zones } =
             rasterize_parts(columns, &parts, labels, &mut budget()).unwrap().details;
         let by_rows = pipeline.columns().details;
         assert_eq!(by_rows.obstacles, obstacles, "seed {seed}");
         assert_eq!(by_rows.supports, supports, "seed {seed}");
         assert_eq!(by_rows.zones, zones, "seed {seed}");
+    }
+}
+
+#[test]
+fn moves_that_are_reused_are_those_that_each_cell_has() {
+    for seed in 0..40 {
+        let mut case = RandomCase::new(seed, 8);
+        let ground = Write::new().fill([-8, 0, -8], [15, 2, 15], "stone");
+        let cluttered = (0..60).fold(ground, |write, _| {
+            let [x, z] = [(); 2].map(|()| case.pick(&Vec::from_iter(-2..10)));
+            write.set([x, 3, z], case.pick(MACHINE)).fill([z, 1, x], [z, 2, x], "air")
+        });
+        let mut part = Part::new([case.pick(&[0.2, 4.0]), 3.5, 7.3], [2.0, 1.0, 3.0]);
+        part.rotation = [case.pick(&[0.0, 0.2]), 0.3, 0.0, 1.0];
+        let world = World::new(MissingChunks::Air).apply(&cluttered.part("cart", part)).unwrap().0;
+        let pipeline = Pipeline { world, body: random_body(&mut case) };
+        let [reused, afresh] = [true, false].map(|reuses| {
+            let (labels, budget) = (&mut LabelTable::new(), &mut budget());
+            let mut heightfield =
+                build_heightfield(pipeline.columns(), pipeline.grid(), &pipeline.body, labels, budget)
+                    .unwrap();
+            if !reuses {
+                heightfield.repeats = Default::default();
+            }
+            let connectivity = connect_spans(&heightfield, budget).unwrap();
+            let mesh = merge_rectangles(&heightfield, &connectivity, budget).unwrap();
+            let moves = [find_walks(&mesh, labels, budget), find_jumps(&mesh, labels, budget)];
+            format!("{:?}", moves.map(Result::unwrap))
+        });
+        assert_eq!(reused, afresh, "seed {seed}");
     }
 }

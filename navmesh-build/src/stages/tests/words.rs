@@ -23,7 +23,7 @@ fn assert_rules_agree(world: &World, at: ChunkCoord, y: i32, body: &Body, floors
         let mut labels = LabelTable::new();
         let parts = Parts::within(&source, &window);
         let rect = window.rect.grown(body.margin());
-        let columns = rasterize_blocks(&source, window, true, Shifts::Exact, &mut labels, &mut budget())
+        let columns = rasterize_blocks(&source, window, u64::MAX, Shifts::Exact, &mut labels, &mut budget())
             .unwrap()
             .unwrap();
         let mut columns = rasterize_parts(columns, &parts, &mut labels, &mut budget()).unwrap();
