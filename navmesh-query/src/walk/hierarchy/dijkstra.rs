@@ -114,11 +114,11 @@ impl Dijkstra {
                 continue;
             }
             let portal = cluster.portals.packed(index);
-            let cost = if ground.is_straight(portal.hints()) {
-                nearest_on(portal, *origin, &visit.funnel).cost
-            } else {
-                ground.funnel_after_bend(&visit, index).cost
-            } as f32;
+            let mut cost = nearest_on(portal, *origin, &visit.funnel).cost as f32;
+            // A bend only adds to that.
+            if !ground.is_straight(portal.hints()) && cost < reach.cost {
+                cost = ground.funnel_after_bend(&visit, index).cost as f32;
+            }
             if cost < reach.cost {
                 *reach = Reach { cost, node, portal: index as u32 };
                 self.open.push(cost, to);
