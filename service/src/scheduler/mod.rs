@@ -5,6 +5,7 @@
 
 pub mod parallel;
 pub mod queue;
+pub mod turns;
 
 use navmesh_query::Cancel;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};

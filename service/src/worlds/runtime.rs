@@ -9,16 +9,22 @@ use navmesh_world::{Applied, World};
 use super::crowd::SharedCrowd;
 use super::watched_paths::WatchedPaths;
 use crate::config::ServerLimits;
+use crate::scheduler::turns::Turns;
 
 pub struct WorldRuntime {
     pub watched: Arc<WatchedPaths>,
     pub crowd: SharedCrowd,
+    pub batch_turns: Turns,
 }
 
 impl WorldRuntime {
     /// Must be called within tokio's runtime.
     pub fn start(world: &World, navigator: &Navigator, limits: &ServerLimits) -> Self {
-        Self { watched: WatchedPaths::start(world, navigator, limits), crowd: SharedCrowd::new(limits) }
+        Self {
+            watched: WatchedPaths::start(world, navigator, limits),
+            crowd: SharedCrowd::new(limits),
+            batch_turns: Turns::default(),
+        }
     }
 
     /// Called for each write in order, once queries can see it and before it is acknowledged. It must be quick.

@@ -180,7 +180,13 @@ async fn batch(call: Call, batch: Batch) -> Result<Reply<BatchAnswer>, Problem> 
     let limits = cancel.limits(deadline);
     let queries = Arc::new(BatchRun::new(app, hosted.clone(), snapshot, tried_write, limits, batch.queries));
     let queue = if wrote { &app.scheduler.batches } else { &app.scheduler.searches };
-    let (results, snapshot) = queries.answer(permit, queue, deadline).await;
+    let takes_turn = wrote && permit.is_some();
+    let answering = queries.answer(permit, queue, deadline);
+    let (results, snapshot) = if takes_turn {
+        hosted.runtime.batch_turns.take(call.received + batch.time / 2, answering).await
+    } else {
+        answering.await
+    };
     let revision = snapshot.world.revision();
     let epoch = snapshot.epoch;
     drop((snapshot, dry_run));
