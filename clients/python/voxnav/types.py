@@ -176,6 +176,8 @@ class AgentDetail(TypedDict):
     """The command that it is carrying out, as it was given; `null` once that is over."""
     waypoints: Sequence[Waypoint]
     """Those that it has yet to reach."""
+    warnings: NotRequired[Sequence[str]]
+    """In the answer to a `PUT`: one for each key of `costs` that names no known block or label."""
 
 
 class AgentEvent(TypedDict):
@@ -208,6 +210,8 @@ class AgentReading(TypedDict):
     """`hold`, `walk` or `sprint`."""
     phase: str
     """`ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`."""
+    warnings: NotRequired[Sequence[str]]
+    """In the answer to a `PUT`: one for each key of `costs` that names no known block or label."""
 
 
 class AgentList(TypedDict):
@@ -729,7 +733,7 @@ class TickAnswer(TypedDict):
     skipped: int
     """The edits that lay, wholly or partly, in unsent chunks and were skipped there."""
     warnings: Sequence[str]
-    """Unknown blocks and properties."""
+    """Unknown blocks and properties, and the keys of `costs` that name nothing."""
 
 
 class Walked(TypedDict):

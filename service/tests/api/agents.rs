@@ -28,6 +28,21 @@ fn an_agent_is_put_sent_somewhere_read_and_deleted() {
 }
 
 #[test]
+fn a_cost_that_names_nothing_is_warned_of_once() {
+    let server = with_npc(&[], json!({}));
+    let priced = |key: &str| json!({"position": [0.5, 0, 0.5], "options": {"costs": {key: 3}}});
+    let warnings =
+        json!(["costs has \"watr\", which names no known block or label; the nearest is \"water\""]);
+    assert_eq!(server.put("agents/a", priced("water")).ok().get("warnings"), None);
+    assert_eq!(server.put("agents/a", priced("watr")).ok()["warnings"], warnings);
+    let puts = json!({"agents": {"b": priced("watr"), "c": priced("watr"), "d": priced("lava")}});
+    assert_eq!(server.post("tick", puts).ok()["warnings"], warnings);
+    let wander = json!({"op": "wander", "radius": 3, "options": {"costs": {"watr": 3}}});
+    assert_eq!(order(&server, 0, wander)["warnings"], warnings);
+    assert_eq!(server.post("tick", json!({})).ok()["warnings"], json!([]));
+}
+
+#[test]
 fn a_reported_agent_stays_put_and_is_told_its_velocity() {
     let server = with_npc(&[], json!({}));
     order(&server, 0, json!({"op": "walkTo", "to": [12.5, 0, 0.5]}));

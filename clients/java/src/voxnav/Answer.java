@@ -22,6 +22,8 @@ public final class Answer {
      * @param order The command that it is carrying out, as it was given; <code>null</code> once that is over. May be
      * null.
      * @param waypoints Those that it has yet to reach.
+     * @param warnings In the answer to a <code>PUT</code>: one for each key of <code>costs</code> that names no known
+     * block or label. May be null.
      */
     public record AgentDetail(
             String id,
@@ -33,7 +35,8 @@ public final class Answer {
             String gait,
             String phase,
             Map<String, Object> order,
-            List<Waypoint> waypoints
+            List<Waypoint> waypoints,
+            List<String> warnings
     ) {
         static AgentDetail read(Object wire) {
             var fields = Json.map(wire);
@@ -47,7 +50,8 @@ public final class Answer {
                     Json.field(fields, "gait", String.class::cast),
                     Json.field(fields, "phase", String.class::cast),
                     Json.field(fields, "order", Json::map),
-                    Json.field(fields, "waypoints", item -> Json.listOf(item, Waypoint::read))
+                    Json.field(fields, "waypoints", item -> Json.listOf(item, Waypoint::read)),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -95,6 +99,8 @@ public final class Answer {
      * @param gait <code>hold</code>, <code>walk</code> or <code>sprint</code>.
      * @param phase <code>ground</code>, <code>takingOff</code>, <code>flying</code>, <code>gliding</code>,
      * <code>hovering</code> or <code>swimming</code>.
+     * @param warnings In the answer to a <code>PUT</code>: one for each key of <code>costs</code> that names no known
+     * block or label. May be null.
      */
     public record AgentReading(
             String id,
@@ -104,7 +110,8 @@ public final class Answer {
             boolean jump,
             boolean walking,
             String gait,
-            String phase
+            String phase,
+            List<String> warnings
     ) {
         static AgentReading read(Object wire) {
             var fields = Json.map(wire);
@@ -116,7 +123,8 @@ public final class Answer {
                     Json.field(fields, "jump", Boolean.class::cast),
                     Json.field(fields, "walking", Boolean.class::cast),
                     Json.field(fields, "gait", String.class::cast),
-                    Json.field(fields, "phase", String.class::cast)
+                    Json.field(fields, "phase", String.class::cast),
+                    Json.field(fields, "warnings", item -> Json.listOf(item, String.class::cast))
             );
         }
     }
@@ -885,7 +893,7 @@ public final class Answer {
      * @param unknown The deleted and reported ids that name no agent, as after a restart.
      * @param waiting How many path searches have been put off.
      * @param skipped The edits that lay, wholly or partly, in unsent chunks and were skipped there.
-     * @param warnings Unknown blocks and properties.
+     * @param warnings Unknown blocks and properties, and the keys of <code>costs</code> that name nothing.
      */
     public record TickAnswer(
             List<Boolean> accepted,

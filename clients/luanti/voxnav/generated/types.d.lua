@@ -48,6 +48,8 @@
 ---@field order? table
 --- Those that it has yet to reach.
 ---@field waypoints voxnav.Waypoint[]
+--- In the answer to a `PUT`: one for each key of `costs` that names no known block or label.
+---@field warnings? string[]
 
 ---@class voxnav.AgentEvent
 --- `arrived`, `replanned`, `stopped`, `stuck`, `link`, `door`, `fell`, `reached` or `unreachable`. A later release may
@@ -80,6 +82,8 @@
 ---@field gait string
 --- `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`.
 ---@field phase string
+--- In the answer to a `PUT`: one for each key of `costs` that names no known block or label.
+---@field warnings? string[]
 
 --- Why an entry of `agents` was refused.
 ---@class voxnav.AgentRefusal
@@ -680,7 +684,7 @@
 ---@field epoch string
 --- The edits that lay, wholly or partly, in unsent chunks and were skipped there.
 ---@field skipped integer
---- Unknown blocks and properties.
+--- Unknown blocks and properties, and the keys of `costs` that name nothing.
 ---@field warnings string[]
 
 ---@alias voxnav.TooFar

@@ -44,6 +44,8 @@ export interface AgentDetail {
   order: Record<string, unknown> | null;
   /** Those that it has yet to reach. */
   waypoints: Waypoint[];
+  /** In the answer to a `PUT`: one for each key of `costs` that names no known block or label. */
+  warnings?: string[];
 }
 
 export interface AgentEvent {
@@ -81,6 +83,8 @@ export interface AgentReading {
   gait: string;
   /** `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`. */
   phase: string;
+  /** In the answer to a `PUT`: one for each key of `costs` that names no known block or label. */
+  warnings?: string[];
 }
 
 /** Why an entry of `agents` was refused. */
@@ -717,7 +721,7 @@ export interface TickAnswer {
   epoch: string;
   /** The edits that lay, wholly or partly, in unsent chunks and were skipped there. */
   skipped: number;
-  /** Unknown blocks and properties. */
+  /** Unknown blocks and properties, and the keys of `costs` that name nothing. */
   warnings: string[];
 }
 

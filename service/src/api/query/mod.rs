@@ -16,7 +16,7 @@ pub mod rays;
 pub mod run;
 pub mod schedule;
 pub mod tactics;
-mod warnings;
+pub mod warnings;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -9,6 +9,8 @@ use crate::error::excerpt;
 
 /// So many keys get a warning of their own. One more counts the rest.
 const MOST_NAMED: usize = 8;
+/// The most keys of many agents that are looked up.
+const MOST_CHECKED: usize = 1024;
 /// The characters of a key or a name that are compared.
 const COMPARED: usize = 64;
 
@@ -18,6 +20,17 @@ pub fn of_costs(options: &Options, world: &World) -> Vec<String> {
     let rest = unknown.count();
     warnings.extend((rest > 0).then(|| format!("{rest} more keys of costs name no known block or label")));
     warnings
+}
+
+/// The same for the options of many agents, with each key once.
+pub fn of_all_costs<'a>(all: impl Iterator<Item = &'a Options>, world: &World) -> Vec<String> {
+    let mut merged = Options::default();
+    for (key, &cost) in all.flat_map(|options| &options.costs) {
+        if merged.costs.len() < MOST_CHECKED && !merged.costs.contains_key(key) {
+            merged.costs.insert(key.clone(), cost);
+        }
+    }
+    of_costs(&merged, world)
 }
 
 fn warning(key: &str, world: &World) -> String {

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 use self::spec::AgentBody;
 use crate::api::call::{Call, Route};
+use crate::api::query::warnings;
 use crate::error::{Code, Problem, excerpt};
 use crate::http::call::Reply;
 use crate::wire::commands::CommandBody;
@@ -47,6 +48,10 @@ struct Agent {
     gait: &'static str,
     /// `ground`, `takingOff`, `flying`, `gliding`, `hovering` or `swimming`.
     phase: &'static str,
+    /// In the answer to a `PUT`: one for each key of `costs` that names no known block or label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    warnings: Vec<String>,
 }
 
 impl From<AgentState<'_>> for Agent {
@@ -63,6 +68,7 @@ impl From<AgentState<'_>> for Agent {
             walking,
             gait: state.gait.name(),
             phase: state.phase.name(),
+            warnings: Vec::new(),
         }
     }
 }
@@ -102,7 +108,8 @@ async fn put(call: Call, body: AgentBody) -> Result<Reply<Agent>, Problem> {
     let hosted = call.world().await?;
     let (position, spec) = body.resolve(&call.app.limits)?;
     let mut crowd = hosted.runtime.crowd.lock(call.deadline()).await?;
-    call.reply(&crowd.put(call.segment("id"), position.0, spec)?.into())
+    let warnings = warnings::of_costs(&spec.options, &hosted.snapshot().world);
+    call.reply(&Agent { warnings, ..crowd.put(call.segment("id"), position.0, spec)?.into() })
 }
 
 async fn get(call: Call) -> Result<Reply<AgentDetail>, Problem> {

@@ -1,6 +1,7 @@
 //! A tick's `agents`, which puts and deletes agents. Each entry is read by itself, so that a bad one costs no other.
 
 use navmesh_agents::{AgentSpec, Crowd};
+use navmesh_query::Options;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -64,6 +65,11 @@ impl Roster {
     pub fn most_agents(&self, crowd: &Crowd) -> usize {
         crowd.count()
             + self.puts.iter().filter(|put| put.agent.is_ok() && crowd.get(&put.id).is_none()).count()
+    }
+
+    /// Those of the agents that it puts.
+    pub fn options(&self) -> impl Iterator<Item = &Options> {
+        self.puts.iter().filter_map(|put| put.agent.as_ref().ok()).map(|(_, spec)| &spec.options)
     }
 
     /// Deletes first, so that a full world has room for the puts. Ids that name no agent are added to `unknown`.

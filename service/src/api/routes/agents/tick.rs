@@ -13,6 +13,7 @@ use utoipa::{PartialSchema, ToSchema};
 use super::roster::{AgentChange, AgentRefusal, Roster};
 use super::{Agent, commands};
 use crate::api::call::Call;
+use crate::api::query::warnings::of_all_costs;
 use crate::api::routes::edits::{self, Edit};
 use crate::api::routes::parts::{LinkChange, PartChange, add_changes};
 use crate::app::App;
@@ -127,7 +128,7 @@ pub struct TickAnswer {
     epoch: Epoch,
     /// The edits that lay, wholly or partly, in unsent chunks and were skipped there.
     skipped: u64,
-    /// Unknown blocks and properties.
+    /// Unknown blocks and properties, and the keys of `costs` that name nothing.
     warnings: Vec<String>,
 }
 
@@ -201,6 +202,7 @@ impl Moves {
         let snapshot = hosted.consistent_snapshot()?;
         let watched = &hosted.runtime.watched;
         let mut unknown = Vec::new();
+        let mut warnings = of_all_costs(self.roster.options(), &snapshot.world);
         let agent_errors = self.roster.apply(crowd, &mut unknown);
         let mut tick = self.tick;
         tick.paths = Some(&watched.paths);
@@ -210,6 +212,10 @@ impl Moves {
             Ok(body)
         };
         let mut outcomes: Vec<Result<_, Problem>> = self.commands.into_iter().map(submit).collect();
+        let options = tick.commands.iter().filter_map(|command| command.options.as_ref());
+        let of_commands = of_all_costs(options, &snapshot.world);
+        warnings.retain(|warning| !of_commands.contains(warning));
+        warnings.extend(of_commands);
 
         let report = crowd.tick(&app.navigator, &snapshot.world, tick)?;
         for (outcome, verdict) in outcomes.iter_mut().filter(|outcome| outcome.is_ok()).zip(report.accepted) {
@@ -226,8 +232,9 @@ impl Moves {
             }
         }
         unknown.extend(report.unknown);
-        let (skipped, warnings) =
+        let (skipped, of_write) =
             applied.map(|applied| (applied.skipped, applied.warnings)).unwrap_or_default();
+        warnings.extend(of_write);
         Ok(TickAnswer {
             accepted,
             errors,
