@@ -93,10 +93,15 @@ impl Controller<'_> {
         let crossings = self.crossings(from, step, rules);
         let mut reached = 0.0;
         for (index, crossing @ &Crossing { just_after, just_before, .. }) in crossings.iter().enumerate() {
-            // Off its path it slides round a corner, or it could slip between two boxes and find no way back.
-            let is_at_corner = !rules.is_on_path
-                && crossings[index + 1..].iter().any(|later| crossing.is_corner_with(later));
-            let next = match is_at_corner {
+            // Off its path it must not slip between two obstacles that meet at a corner, since no path leads back.
+            let is_pinch = |later: &Crossing| {
+                let is_shut = |past: &Crossing, short: &Crossing| {
+                    let beside = DVec2::select(past.axes, step * past.just_after, step * short.just_before);
+                    matches!(self.step_to(stance, from + beside, rules), Err(Blocked::Obstacle))
+                };
+                crossing.is_corner_with(later) && is_shut(crossing, later) && is_shut(later, crossing)
+            };
+            let next = match !rules.is_on_path && crossings[index + 1..].iter().any(is_pinch) {
                 true => Err(Blocked::Obstacle),
                 false => self.step_to(stance, from + step * just_after, rules),
             };
