@@ -88,12 +88,19 @@ fn every_trip_that_is_accepted_arrives_without_a_long_fall() {
     );
 }
 
+fn mob_case(seed: u64) -> RandomCase {
+    let case = RandomCase::new(seed, 14).with_mob();
+    if seed.is_multiple_of(2) { case } else { case.with_trenches() }
+}
+
+#[test]
+fn one_that_jumps_twice_lands_in_between() {
+    assert_eq!(travel_in(1468..1469, 1, mob_case).1, Vec::<String>::new());
+}
+
 #[test]
 fn those_of_mobs_too() {
-    let (taken, failures) = travel_in(seeds(), 1, |seed| {
-        let case = RandomCase::new(seed, 14).with_mob();
-        if seed.is_multiple_of(2) { case } else { case.with_trenches() }
-    });
+    let (taken, failures) = travel_in(seeds(), 1, mob_case);
     assert!(
         taken > 0 && failures.is_empty(),
         "{} of {taken} failed:\n{}",

@@ -87,9 +87,10 @@ impl Agent {
             self.start_jump(top - at.y + arc.height);
         }
         let offset = (stretch.to - at).with_y(0.0);
-        // Far above its landing, it comes down before it goes on.
-        let lands_low = top - stretch.to.y > 1.0 + AGENT_HEIGHT_TOLERANCE;
-        if lands_low && offset.length() < AGENT_SKIN && self.reported.is_none() {
+        // Far above its landing, or with another jump to make from there, it comes down before it goes on.
+        let next = self.cursor.as_ref().and_then(|cursor| cursor.ahead().get(1)).map(MoveKind::of);
+        let must_land = top - stretch.to.y > 1.0 + AGENT_HEIGHT_TOLERANCE || next == Some(MoveKind::Jump);
+        if must_land && offset.length() < AGENT_SKIN && self.reported.is_none() {
             self.fall(world);
             if self.stance.is_grounded() {
                 self.finish_stretch();
@@ -101,7 +102,7 @@ impl Agent {
         self.motion.rise -= GRAVITY;
         if self.reported.is_some() {
             let is_down = !is_new && self.stance.is_grounded() && offset.length() < stretch.length / 2.0;
-            if offset.length() < ON_LINE_REPORTED && !lands_low || is_down {
+            if offset.length() < ON_LINE_REPORTED && !must_land || is_down {
                 self.finish_stretch();
             } else if at.y < stretch.from.y.min(stretch.to.y) - MISSED_JUMP {
                 self.drop_path();
@@ -125,7 +126,7 @@ impl Agent {
         if can_cross && step == offset {
             self.come_down_on(world, stretch.to);
         }
-        if can_cross && step == offset && !lands_low {
+        if can_cross && step == offset && !must_land {
             self.finish_stretch();
         } else if !can_cross && is_level {
             self.drop_path();
