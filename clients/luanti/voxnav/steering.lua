@@ -57,6 +57,7 @@ local PLUNGE = 1.5
 ---@field package gait voxnav.Gait
 ---@field package leap voxnav.Leap?
 ---@field package plunged boolean?
+---@field package sunk boolean?
 ---@field package nearest number
 ---@field package stalled number
 ---@field package height number
@@ -259,7 +260,10 @@ function Steering:move(at, on_ground, waypoint, way, seconds)
 	local off_ledge = gait.takeoff == "edge" or way.length - way.left > gait.radius - Leap.FOOTHOLD
 	local patience = gait.step_height < STEP and EARLY_HOP_SECONDS or HOP_SECONDS
 	local hopping = on_ground and self.stalled > patience and rise > -STEP
-	move.jump = stepping or leaping and not self.leap and off_ledge and way.left > ASIDE or hopping
+	-- A body that has slipped off a rim into deep water swims up to its stretch again.
+	local depth = math.min(rise, (self.waypoints[self.kept[self.next - 1]] or waypoint).position.y - at.y)
+	self.sunk = self.sunk and depth > 0 or depth > STEP and self.stalled > HOP_SECONDS
+	move.jump = stepping or leaping and not self.leap and off_ledge and way.left > ASIDE or hopping or self.sunk
 	return move
 end
 

@@ -105,6 +105,7 @@ export class Steering {
   readonly #gait: Gait;
   #leap: Leap | undefined;
   #plunged = false;
+  #sunk = false;
   #next = 0;
   #nearest = Infinity;
   #stalled = 0;
@@ -240,6 +241,9 @@ export class Steering {
     const offLedge = takeoff === "edge" || way.length - way.left > radius - FOOTHOLD;
     const takingOff = leaping && !this.#leap && offLedge && way.left > ASIDE;
     const hopping = onGround && this.#stalled > (stepHeight < STEP ? EARLY_HOP_SECONDS : HOP_SECONDS) && rise > -STEP;
-    return { ...move, jump: stepping || takingOff || hopping, climb: null };
+    // A body that has slipped off a rim into deep water swims up to its stretch again.
+    const depth = Math.min(rise, (this.#waypoints[this.#next - 1] ?? waypoint).position.y - position.y);
+    this.#sunk = this.#sunk ? depth > 0 : depth > STEP && this.#stalled > HOP_SECONDS;
+    return { ...move, jump: stepping || takingOff || hopping || this.#sunk, climb: null };
   }
 }

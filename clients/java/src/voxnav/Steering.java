@@ -75,6 +75,7 @@ final class Steering {
     /** The long jump that it is making, or null. */
     private Leap leap;
     private boolean plunged;
+    private boolean sunk;
     private Bearing cameBy = new Bearing(0, 0, 0, 0, 0);
     private int next;
     private double nearest = Double.POSITIVE_INFINITY;
@@ -278,6 +279,10 @@ final class Steering {
         double patience = gait.stepHeight() < STEP ? EARLY_HOP_SECONDS : HOP_SECONDS;
         boolean takingOff = leaping && leap == null && offLedge && way.left() > ASIDE;
         boolean hopping = onGround && stalled > patience && rise > -STEP;
-        return new Move(aim.x() * scale, aim.z() * scale, stepping || takingOff || hopping, Move.Climb.NONE, waypoint);
+        // A body that has slipped off a rim into deep water swims up to its stretch again.
+        double depth = Math.min(rise, waypoints.get(reached()).position().y() - at.y());
+        sunk = sunk ? depth > 0 : depth > STEP && stalled > HOP_SECONDS;
+        boolean jump = stepping || takingOff || hopping || sunk;
+        return new Move(aim.x() * scale, aim.z() * scale, jump, Move.Climb.NONE, waypoint);
     }
 }
