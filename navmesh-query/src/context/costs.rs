@@ -33,7 +33,7 @@ const BREATHLESS: f64 = 4.0;
 /// The detour that it would make to spare a jump across a gap, in units.
 const GAP_PRICE: f64 = 2.0 * SCALE;
 /// The same for an [awkward](Traversal::is_awkward) move, at which a real body may well get stuck.
-const AWKWARD_PRICE: f64 = 64.0 * SCALE;
+const AWKWARD_PRICE: f64 = 128.0 * SCALE;
 
 /// The order in which a waypoint lists labels of equal cost.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
