@@ -1,7 +1,8 @@
 //! Prefetching: reads what an agent's tick will read, before the tick.
 //!
 //! A large crowd does not fit the processor's caches, and a tick would wait for memory half a dozen times in a row. Read
-//! for several agents together, those waits overlap. Nothing here changes an answer.
+//! for several agents together, those waits overlap. That saves a few percent of a tick with 20,000 agents, and
+//! changes no answer.
 
 use std::hint::black_box;
 
