@@ -10,6 +10,9 @@ use super::run::{NoAnswer, RunContext, TooFar, or_too_far};
 use crate::wire::options::OptionsBody;
 use crate::wire::position::{Position, Targets};
 
+/// With more targets, `/distances` would seldom finish on the HTTP worker, and what it did there would be lost.
+const MOST_QUICK_TARGETS: usize = 16;
+
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Distances {
@@ -60,7 +63,10 @@ impl QueryEndpoint for Distances {
         &self.options
     }
 
-    fn answer(&self, finder: &mut Pathfinder, _: &RunContext) -> Result<TargetCosts, NoAnswer> {
+    fn answer(&self, finder: &mut Pathfinder, context: &RunContext) -> Result<TargetCosts, NoAnswer> {
+        if context.limits.quick_only && !context.limits.is_patient && self.to.len() > MOST_QUICK_TARGETS {
+            return Err(NoAnswer::NotQuick);
+        }
         let mut trip = Trip::to_any(self.from.0, self.to.iter().map(|to| to.0).collect());
         trip.within = self.within;
         trip.in_sight = self.in_sight.unwrap_or(false);
