@@ -240,6 +240,17 @@ fn the_demo_worlds_trips_can_be_made() {
 
 /// On a diagonal, the body meets a step along x and one along z at the same point.
 #[test]
+fn a_line_that_misses_the_corner_of_two_steps_by_a_hair_goes_aside_too() {
+    let floor = Write::new().fill([-4, -1, -4], [12, -1, 12], "stone");
+    let steps = floor.fill([4, 0, -4], [12, 0, 12], "stone").fill([-4, 0, 4], [12, 0, 12], "stone");
+    let world = built(steps.fill([4, 1, 4], [12, 1, 12], "stone"));
+    for hair in [-9e-5, -2e-5, 2e-5, 9e-5] {
+        let path = world.path(&player(), &Trip::new([0.5, 0.0, 0.5], [8.5, 2.0, 8.5 + hair]));
+        assert!(path.waypoints.len() > 2, "{hair}");
+    }
+}
+
+#[test]
 fn a_diagonal_takes_two_steps_one_at_a_time() {
     for (run, radius) in
         [1, 2, 3, 5].into_iter().flat_map(|run| [0.1, 0.3, 0.5, 0.7, 1.0].map(|radius| (run, radius)))

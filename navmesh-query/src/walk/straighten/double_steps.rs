@@ -16,7 +16,9 @@ const ASIDE: f64 = 0.3 / SCALE;
 /// How far before the first corner it leaves its line, and after the last one it comes back.
 const LEAD: f64 = 0.11;
 /// Steps nearer together than this are met at once.
-const AT_ONCE: f64 = 1e-6;
+const AT_ONCE: f64 = 1e-4;
+/// A smaller difference is rounding.
+const ROUNDING: f64 = 1e-6;
 /// The edges of whole blocks and of stairs lie on multiples of this.
 const HALF: f64 = 0.5;
 /// Those of other blocks lie on multiples of this.
@@ -31,7 +33,8 @@ pub(super) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Opt
     // A line that runs almost along one edge enters its step too slowly for the sweep to see the two as one. So the
     // trial goes through each corner on the diagonal.
     let diagonal = heading.signum() * ASIDE;
-    let [first_corner, last_corner] = [first, last].map(|distance| from.xz() + heading * distance);
+    let [first_corner, last_corner] =
+        [first, last].map(|distance| (from.xz() + heading * distance).map(|at| on_edge(at, radius)));
     let trial =
         [first_corner - diagonal, first_corner + diagonal, last_corner - diagonal, last_corner + diagonal];
     let trial = &trial[..if last - first > AT_ONCE { 4 } else { 2 }];
@@ -46,6 +49,12 @@ pub(super) fn sidestep(mesh: &mut NavMesh, from: DVec3, to: DVec3) -> Result<Opt
         }
     }
     Ok(None)
+}
+
+/// The coordinate at which a side of the body is exactly on the edge that it is as good as on.
+fn on_edge(at: f64, radius: f64) -> f64 {
+    let edges = [radius, -radius].map(|side| ((at + side) / SIXTEENTH).round() * SIXTEENTH - side);
+    edges.into_iter().find(|edge| (edge - at).abs() < AT_ONCE).unwrap_or(at)
 }
 
 /// Where the body stands at each of some points, if it can walk from one to the next.
@@ -63,7 +72,7 @@ fn walk_by(mesh: &mut NavMesh, from: DVec3, points: &[DVec2]) -> Result<Option<S
 /// and on one along z. Most lines have none.
 fn corners_met(from: DVec2, to: DVec2, radius: f64) -> Option<[f64; 2]> {
     let run = to - from;
-    if run.abs().min_element() < AT_ONCE {
+    if run.abs().min_element() < ROUNDING {
         return None;
     }
     let is_diagonal = (run.x.abs() - run.y.abs()).abs() < AT_ONCE;
@@ -82,7 +91,7 @@ fn corners_met(from: DVec2, to: DVec2, radius: f64) -> Option<[f64; 2]> {
             // The other coordinate there, plus a half so that the cast below rounds it.
             let other = corner.y + along * slope + 0.5;
             let is_on_edge = (other - f64::from(other as u32) - 0.5).abs() * pitch < AT_ONCE;
-            if is_on_edge && (AT_ONCE..span.x - AT_ONCE).contains(&along) {
+            if is_on_edge && (ROUNDING..span.x - ROUNDING).contains(&along) {
                 let distance = along / span.x * run.length();
                 met = Some(
                     met.map_or([distance; 2], |[first, last]| [first.min(distance), last.max(distance)]),
