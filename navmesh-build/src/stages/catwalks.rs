@@ -1,4 +1,4 @@
-//! Catwalks: the strips of floor outside a railing, between a fence or a pane and a fall.
+//! Catwalks: the top of a railing, and the strip of floor outside it, between a fence or a pane and a fall.
 //!
 //! The box fits there, but no creature would cross a bridge that way. So each becomes a polygon of its own, and every
 //! portal out of it is [awkward](crate::Traversal::is_awkward).
@@ -26,6 +26,10 @@ pub(super) fn find_catwalks(heightfield: &Heightfield) -> Catwalks {
                 add_places(heightfield, strip, side, obstacle.bottom, &mut places);
             }
         }
+        let top = obstacle.rect.grown(-heightfield.body.radius);
+        for axis in (0..2).filter(|&axis| (1..=WIDEST).contains(&(top.max[axis] - top.min[axis]))) {
+            add_places(heightfield, top, Side::on(axis, true), obstacle.top, &mut places);
+        }
     }
     places.sort_unstable();
     Catwalks(places)
@@ -41,7 +45,7 @@ fn strip_beside(obstacle: Rect, side: Side) -> Option<Rect> {
     (1..=WIDEST).contains(&(strip.max[axis] - strip.min[axis])).then_some(strip)
 }
 
-/// Adds the places of a strip, at the height `feet`, that have a fall on `side` and no way on opposite to that.
+/// Adds the places of a strip, at the height `feet`, that have a fall on `side`, and opposite to that a railing or another.
 fn add_places(heightfield: &Heightfield, strip: Rect, side: Side, feet: i32, places: &mut Vec<(Cell, u64)>) {
     let Heightfield { grid, body, .. } = heightfield;
     let cells = grid.covered(strip);
@@ -54,15 +58,17 @@ fn add_places(heightfield: &Heightfield, strip: Rect, side: Side, feet: i32, pla
         let cell = |across: usize| if side.axis() == 0 { [across, at] } else { [at, across] };
         let [outer, inner] = [side, side.opposite()].map(|side| cell(ends[usize::from(side.is_forward())]));
         let place = |cell: Cell| heightfield.holding(cell, feet).filter(|span| span.bit != 0);
-        let has_fall = || {
-            let rim = heightfield.holding(grid.neighbour(outer, side)?, place(outer)?.floor)?;
+        let has_fall = |edge: Cell, side: Side| {
+            let rim = heightfield.holding(grid.neighbour(edge, side)?, place(edge)?.floor)?;
             Some(!rim.has_ground(body))
         };
         let has_railing = || {
             let (from, next) = (place(inner)?, grid.neighbour(inner, side.opposite())?);
             Some(!heightfield.can_walk(&from, inner, &heightfield.at_or_above(next, from.floor), next))
         };
-        if has_fall() == Some(true) && has_railing() == Some(true) {
+        if has_fall(outer, side) == Some(true)
+            && [has_railing(), has_fall(inner, side.opposite())].contains(&Some(true))
+        {
             places.extend(across.clone().map(cell).filter_map(|cell| Some((cell, place(cell)?.bit))));
         }
     }

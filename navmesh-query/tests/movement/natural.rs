@@ -140,6 +140,13 @@ fn a_bridge_is_crossed_between_its_railings() {
 }
 
 #[test]
+fn the_top_of_a_fence_is_no_bridge() {
+    let trench = || yard().fill([5, -4, -8], [8, -1, 7], "air");
+    let fence = trench().fill([5, -2, 0], [8, -2, 0], "oak_fence[east=true,west=true]");
+    assert_eq!(goes_round(fence, GOAL, |o| o.max_drop = 1.0), [false, true]);
+}
+
+#[test]
 fn the_strip_outside_a_railing_is_taken_if_there_is_no_other_way() {
     let banks = yard().fill([5, -4, -8], [8, -1, 12], "air").fill([5, -1, 2], [8, -1, 2], "stone");
     let path = walk(banks.fill([5, 0, 2], [8, 0, 2], "oak_fence[east=true,west=true]"), &natural(|_| {}));
