@@ -74,10 +74,10 @@ fn walk_along(
             open = Some(to);
         } else {
             open = None;
-            if may_enter(heightfield, [index, next], bit) {
-                if let Some(portal) = last.next(mesh, polygon, (cell, bit), side, labels)? {
-                    push(portals, portal);
-                }
+            if may_enter(heightfield, [index, next], bit)
+                && let Some(portal) = last.next(mesh, polygon, (cell, bit), side, labels)?
+            {
+                push(portals, portal);
             }
         }
         bit = connectivity.beyond(along, index, bit);
