@@ -54,6 +54,7 @@ impl Hints {
         let Traversal { side, kind, depth, labels: passed, .. } = traversal;
         let labels = from.labels;
         let is_alike = kind.is_walk()
+            & !traversal.is_awkward
             & (to.labels == labels)
             & ((passed == labels) | (depth == 0) & (passed == Labels::NONE));
         let is_onward =
@@ -77,7 +78,7 @@ impl Hints {
         Side::ALL[self.0 as usize & 3]
     }
 
-    /// Whether the portal is walked, perhaps with a fall, and the labels stay the same throughout.
+    /// Whether the portal is walked, perhaps with a fall but with no price, and the labels stay the same throughout.
     #[inline]
     pub fn is_alike(self) -> bool {
         self.0 & Self::ALIKE != 0

@@ -68,7 +68,7 @@ pub struct Traversal {
     pub labels: Labels,
     /// Whether a body under a game's physics is likely to fail at it, although the movement rules allow it. Such are a
     /// jump through vines or with no room for its arc, a step up into a cobweb, a reach from water for a ladder, and any
-    /// move from the top or the outside of a railing.
+    /// move from a catwalk, such as the top or the outside of a railing.
     pub is_awkward: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Catwalks: the top of a railing, and the strip of floor outside it, between a fence or a pane and a fall.
+//! Catwalks: the top of a railing or of a lantern, and the strip of floor between a fence or a pane and a fall.
 //!
 //! The box fits there, but no creature would cross a bridge that way. So each becomes a polygon of its own, and every
 //! portal out of it is [awkward](crate::Traversal::is_awkward).
@@ -13,26 +13,43 @@ use crate::units::{Rect, Side, UNIT};
 
 /// The widest that a catwalk is for the body's centre.
 const WIDEST: i32 = UNIT / 4;
+/// That of a wall's post.
+const THICKEST_RAILING: i32 = UNIT / 2;
+/// That of a stair's corner. A lantern or a flower pot is smaller.
+const SMALLEST_FLOOR: i32 = UNIT / 2;
 
 /// The standing places on catwalks, each as its cell and its bit. They are sorted.
 pub(super) struct Catwalks(Vec<(Cell, u64)>);
 
 pub(super) fn find_catwalks(heightfield: &Heightfield) -> Catwalks {
     let mut places = Vec::new();
-    let is_railing = |obstacle: &&Obstacle| obstacle.part.is_none() && obstacle.surface != Surface::Shifted;
-    for obstacle in heightfield.columns.details.obstacles.iter().filter(is_railing) {
+    let is_fixed = |obstacle: &&Obstacle| obstacle.part.is_none() && obstacle.surface != Surface::Shifted;
+    for obstacle in heightfield.columns.details.obstacles.iter().filter(is_fixed) {
         for side in Side::ALL {
             if let Some(strip) = strip_beside(obstacle.rect, side) {
                 add_places(heightfield, strip, side, obstacle.bottom, &mut places);
             }
         }
-        let top = obstacle.rect.grown(-heightfield.body.radius);
-        for axis in (0..2).filter(|&axis| (1..=WIDEST).contains(&(top.max[axis] - top.min[axis]))) {
-            add_places(heightfield, top, Side::on(axis, true), obstacle.top, &mut places);
-        }
+        add_top(heightfield, obstacle, &mut places);
     }
     places.sort_unstable();
     Catwalks(places)
+}
+
+/// Adds the places on top of an obstacle, if it is small, or thin and too high to jump on to.
+fn add_top(heightfield: &Heightfield, obstacle: &Obstacle, places: &mut Vec<(Cell, u64)>) {
+    let Heightfield { grid, body, .. } = heightfield;
+    let Rect { min, max } = obstacle.rect.grown(-body.radius);
+    let [width, length] = [0, 1].map(|axis| max[axis] - min[axis]);
+    let is_railing =
+        width.min(length) <= THICKEST_RAILING && obstacle.top - obstacle.bottom > body.step.max(UNIT);
+    if is_railing || width.max(length) < SMALLEST_FLOOR {
+        let [xs, zs] = grid.covered(obstacle.rect);
+        for cell in zs.flat_map(|z| xs.clone().map(move |x| [x, z])) {
+            let on_top = heightfield.holding(cell, obstacle.top).filter(|span| span.floor == obstacle.top);
+            places.extend(on_top.filter(|span| span.bit != 0).map(|span| (cell, span.bit)));
+        }
+    }
 }
 
 /// What an obstacle leaves of its own column on one side, if that is narrow.
@@ -45,7 +62,7 @@ fn strip_beside(obstacle: Rect, side: Side) -> Option<Rect> {
     (1..=WIDEST).contains(&(strip.max[axis] - strip.min[axis])).then_some(strip)
 }
 
-/// Adds the places of a strip, at the height `feet`, that have a fall on `side`, and opposite to that a railing or another.
+/// Adds the places of a strip, at the height `feet`, that have a fall on `side` and no way on opposite to that.
 fn add_places(heightfield: &Heightfield, strip: Rect, side: Side, feet: i32, places: &mut Vec<(Cell, u64)>) {
     let Heightfield { grid, body, .. } = heightfield;
     let cells = grid.covered(strip);
@@ -58,17 +75,15 @@ fn add_places(heightfield: &Heightfield, strip: Rect, side: Side, feet: i32, pla
         let cell = |across: usize| if side.axis() == 0 { [across, at] } else { [at, across] };
         let [outer, inner] = [side, side.opposite()].map(|side| cell(ends[usize::from(side.is_forward())]));
         let place = |cell: Cell| heightfield.holding(cell, feet).filter(|span| span.bit != 0);
-        let has_fall = |edge: Cell, side: Side| {
-            let rim = heightfield.holding(grid.neighbour(edge, side)?, place(edge)?.floor)?;
+        let has_fall = || {
+            let rim = heightfield.holding(grid.neighbour(outer, side)?, place(outer)?.floor)?;
             Some(!rim.has_ground(body))
         };
         let has_railing = || {
             let (from, next) = (place(inner)?, grid.neighbour(inner, side.opposite())?);
             Some(!heightfield.can_walk(&from, inner, &heightfield.at_or_above(next, from.floor), next))
         };
-        if has_fall(outer, side) == Some(true)
-            && [has_railing(), has_fall(inner, side.opposite())].contains(&Some(true))
-        {
+        if has_fall() == Some(true) && has_railing() == Some(true) {
             places.extend(across.clone().map(cell).filter_map(|cell| Some((cell, place(cell)?.bit))));
         }
     }

@@ -2,6 +2,7 @@
 
 use navmesh_query::{Action, Mode, Options, Path, Style, Terrain, Trip};
 use navmesh_world::Write;
+use voxnav_fixtures::demo_world;
 
 use crate::harness::*;
 
@@ -144,6 +145,41 @@ fn the_top_of_a_fence_is_no_bridge() {
     let trench = || yard().fill([5, -4, -8], [8, -1, 7], "air");
     let fence = trench().fill([5, -2, 0], [8, -2, 0], "oak_fence[east=true,west=true]");
     assert_eq!(goes_round(fence, GOAL, |o| o.max_drop = 1.0), [false, true]);
+    let wall = trench().fill([5, -2, 0], [8, -2, 0], "cobblestone_wall[east=low,west=low]");
+    assert_eq!(goes_round(wall, GOAL, |o| o.max_drop = 1.0), [false, true]);
+}
+
+#[test]
+fn a_railing_is_not_crossed_by_way_of_a_lantern() {
+    for post in 2..10 {
+        let fence = yard().fill([post, 0, -8], [post, 0, 7], "oak_fence[north=true,south=true]");
+        let lit = fence.set([post, 0, 0], "stone").set([post, 1, 0], "lantern");
+        assert_eq!(goes_round(lit, GOAL, |_| {}), [false, true], "at {post}");
+    }
+}
+
+#[test]
+fn the_room_beside_a_lantern_is_not_on_top_of_it() {
+    for (x, side) in (3..9).flat_map(|x| [(x, -1), (x, 1)]) {
+        let passage = yard().fill([x, 0, side], [x, 3, side], "stone").set([x, 0, -side], "lantern");
+        let path = walk(passage, &natural(|o| o.margin = 1.0));
+        let is_over = |at: f64, block: i32| (at - f64::from(block) - 0.5).abs() < 0.48;
+        assert!(!points(&path).any(|at| is_over(at[0], x) && is_over(at[2], -side)), "{path:?}");
+    }
+}
+
+#[test]
+fn the_bridge_of_the_demo_is_crossed_on_its_deck() {
+    let world = Harness::new(demo_world());
+    let west = [[38.5, 74.0, 66.5], [60.0, 66.0, 76.0], [70.0, 65.0, 70.0]];
+    let east = [[83.0, 66.0, 80.0], [95.5, 66.0, 66.5], [126.5, 95.0, 44.5]];
+    for (west, east) in west.into_iter().flat_map(|west| east.map(|east| (west, east))) {
+        for trip in [Trip::new(west, east), Trip::new(east, west)] {
+            let path = world.path(&natural(|_| {}), &trip);
+            let mut over_the_river = points(&path).filter(|[x, ..]| (78.0..87.0).contains(x));
+            assert!(over_the_river.all(|[_, y, z]| y < 66.1 && (78.9..82.1).contains(&z)), "{path:?}");
+        }
+    }
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn as_corner(point: DVec2) -> DVec2 {
 }
 
 /// Walks on from the last of `points`, by way of some new corners and then to `end` if there is one. It appends the
-/// points of those lines, and tells whether all can be walked.
+/// points of those lines, and tells whether all can be walked with no awkward move.
 fn walk_on(
     mesh: &mut NavMesh,
     raycast: &mut Raycast,
@@ -147,7 +147,8 @@ fn walk_on(
     let stops = corners.iter().map(|&point| (point, None)).chain(end.map(|end| (end.point, Some(end))));
     for (point, known) in stops {
         let from = points[points.len() - 1];
-        let Some(polygon) = raycast.cast(mesh, from.polygon, from.point, point)? else { return Ok(false) };
+        let reached = raycast.cast(mesh, from.polygon, from.point, point)?;
+        let Some(polygon) = reached.filter(|_| !raycast.is_priced) else { return Ok(false) };
         let stretch = Stretch::walking(mesh, polygon);
         let stop = match known {
             None => PathPoint { point, polygon, stretch, role: Role::Corner, position: None },
