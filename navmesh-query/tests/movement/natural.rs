@@ -183,6 +183,14 @@ fn the_bridge_of_the_demo_is_crossed_on_its_deck() {
 }
 
 #[test]
+fn a_row_of_posts_is_passed_in_one_line() {
+    let path = Harness::new(demo_world())
+        .path(&natural(|_| {}), &Trip::new([38.5, 74.0, 66.5], [126.5, 95.0, 44.5]));
+    let mut between_posts = points(&path).filter(|[x, ..]| (73.0..92.0).contains(x));
+    assert!(between_posts.all(|[_, _, z]| z > 79.4), "{path:?}");
+}
+
+#[test]
 fn the_strip_outside_a_railing_is_taken_if_there_is_no_other_way() {
     let banks = yard().fill([5, -4, -8], [8, -1, 12], "air").fill([5, -1, 2], [8, -1, 2], "stone");
     let path = walk(banks.fill([5, 0, 2], [8, 0, 2], "oak_fence[east=true,west=true]"), &natural(|_| {}));

@@ -36,8 +36,6 @@ type Detour = SmallVec<[DVec2; 2]>;
 pub(super) struct Anchor {
     pub at: PathPoint,
     along: f64,
-    /// Whether it is no point of the run yet.
-    is_new: bool,
 }
 
 /// The part of the run that a detour would replace.
@@ -67,8 +65,8 @@ pub(super) struct Run<'a> {
     pub steps: Vec<Step>,
     /// The steps of the line or the detour that was tried last.
     pub tried: Vec<Step>,
-    /// The corners at which detours have left a straight leg, or come back to it.
-    pub added_anchors: Vec<DVec2>,
+    /// The corners at which detours have left the run, or come back to it.
+    pub anchors: Vec<DVec2>,
 }
 
 pub(super) fn is_bump(first: &Step, second: &Step) -> bool {
@@ -90,7 +88,7 @@ impl<'a> Run<'a> {
             }
             alongs.push(along + pair[0].point.distance(pair[1].point));
         }
-        Ok(Self { mesh, scratch, points, alongs, steps, tried: Vec::new(), added_anchors: Vec::new() })
+        Ok(Self { mesh, scratch, points, alongs, steps, tried: Vec::new(), anchors: Vec::new() })
     }
 
     /// Makes a short detour by each of the corners that the run still wants for its room.
@@ -137,7 +135,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn anchor(&self, index: usize) -> Anchor {
-        Anchor { at: self.points[index], along: self.alongs[index], is_new: false }
+        Anchor { at: self.points[index], along: self.alongs[index] }
     }
 
     /// `points` are those of the run from one anchor to the other.
@@ -186,7 +184,7 @@ impl<'a> Run<'a> {
             {
                 let at =
                     PathPoint { point, polygon, stretch: to.stretch, role: Role::Corner, position: None };
-                return Ok(Some(Anchor { at, along, is_new: true }));
+                return Ok(Some(Anchor { at, along }));
             }
         }
         Ok(None)
@@ -216,8 +214,7 @@ impl<'a> Run<'a> {
         let longer = along - window.end.along;
         self.alongs[window.points.end..].iter_mut().for_each(|along| *along += longer);
         self.steps[window.steps.end..].iter_mut().for_each(|step| step.along += longer);
-        self.added_anchors
-            .extend([window.start, window.end].iter().filter(|end| end.is_new).map(|end| end.at.point));
+        self.anchors.extend([window.start.at.point, window.end.at.point]);
         self.alongs.splice(window.points.clone(), alongs);
         self.points.splice(window.points.clone(), points);
         self.steps.splice(window.steps.clone(), self.tried.drain(..));

@@ -24,7 +24,7 @@ const SIDESTEPS: [f64; 4] = [0.7 * SCALE, -0.7 * SCALE, 1.5 * SCALE, -1.5 * SCAL
 const BUMPS_PER_STEP: usize = 2;
 
 /// Two detours that are joined within this distance may become one.
-const LONGEST_SHORTCUT: f64 = 8.0 * SCALE;
+const LONGEST_SHORTCUT: f64 = 12.0 * SCALE;
 
 impl Run<'_> {
     /// Leaves the run with fewer bumps. Its ends stay where they are.
@@ -51,10 +51,12 @@ impl Run<'_> {
 
     /// Cuts the corners at which detours left the run, where the run need not come back between them.
     fn drop_needless_anchors(&mut self) -> Result<()> {
-        for anchor in std::mem::take(&mut self.added_anchors) {
+        let mut anchors = std::mem::take(&mut self.anchors);
+        anchors.dedup();
+        for anchor in anchors {
             let Some(index) = self.points.iter().position(|point| point.point == anchor) else { continue };
             let is_bend = |&index: &usize| self.points[index].role != Role::Passing;
-            let before = (0..index).rfind(is_bend).unwrap_or(0);
+            let Some(before) = (0..index).rfind(|index| *index == 0 || is_bend(index)) else { continue };
             let Some(after) = (index + 1..self.points.len()).find(is_bend) else { continue };
             if self.alongs[after] - self.alongs[before] <= LONGEST_SHORTCUT {
                 let mut window =
