@@ -201,6 +201,11 @@ impl Harness {
         if waypoints.first().map(|first| first.by) != (path.status != Status::NoPath).then_some(Move::Walk) {
             return Err("the first waypoint is not as the status says".to_owned());
         }
+        let mut places: Vec<_> = waypoints.iter().map(|waypoint| waypoint.position).collect();
+        places.dedup();
+        if let Some(index) = (1..places.len()).find(|&index| places[..index].contains(&places[index])) {
+            return Err(format!("it comes back to {:?}", places[index]));
+        }
 
         let reach = self.ask(options, |finder| finder.reach(trip)).unwrap();
         if reach.status != path.status {

@@ -116,7 +116,7 @@ fn with_costs(mut case: RandomCase) -> RandomCase {
 #[test]
 fn every_path_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(200, &[1683]) {
+    for seed in seeds_and(200, &[212, 262, 665, 1139, 1565, 1683]) {
         let case = RandomCase::new(seed, 14);
         let options = options_of(&case.walker);
         audit_paths(&mut faults, seed, case, &options);

@@ -148,10 +148,12 @@ fn stretch_across(mesh: &NavMesh, portal: &WorldPortal, before: Stretch) -> Stre
     // The sliver between the two goes to the costlier side, so that the other side's stretch stays out of it. On a
     // path out of forbidden ground that is the side before, whatever it costs for the time being.
     let after = Stretch::walking(mesh, portal.to);
-    let is_after_costlier = after.unit_cost > before.unit_cost
-        || after.unit_cost == before.unit_cost && before.tag == LabelSet::PLAIN;
+    let costs = &mesh.context.costs;
+    let [cost_before, cost_after] = [before, after].map(|side| side.unit_cost / costs.aversion(side.tag));
+    let is_after_costlier =
+        cost_after > cost_before || cost_after == cost_before && costs.shown(before.tag) == LabelSet::PLAIN;
     // The ground before a mount goes on under the scaffolding, so its labels hold up to the step.
-    let stays = mesh.context.costs.allows_forbidden || portal.traversal.kind == TraversalKind::Mount;
+    let stays = costs.allows_forbidden || portal.traversal.kind == TraversalKind::Mount;
     if is_after_costlier && !stays { after } else { before }
 }
 

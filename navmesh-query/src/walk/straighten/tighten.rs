@@ -6,6 +6,7 @@
 //! real obstacle on the side that the search chose.
 
 use glam::DVec2;
+use navmesh_build::TraversalKind;
 use navmesh_build::units::Side;
 use smallvec::SmallVec;
 
@@ -79,13 +80,13 @@ pub(super) fn tighten(mesh: &mut NavMesh, corridor: &mut Corridor) -> Result<()>
         let first = bend.gate + ahead[bend.gate + 1..].iter().take_while(touches).count();
         let last = bend.gate - ahead[..bend.gate].iter().rev().take_while(touches).count();
         let from = ahead.get(first + 1).map_or(polygon, Gate::to);
-        let is_level =
-            |gate: &Gate| matches!(&gate.step, Step::Portal(portal) if is_level(mesh, from, portal));
+        let is_needless =
+            |gate: &Gate| matches!(&gate.step, Step::Portal(portal) if gains_nothing(mesh, from, portal));
         // A path that doubles back, as under a ledge, seems to the funnel to bend at an end of the gate. It need not.
         let goes_on = ahead[first].distance_past(apex) <= 0.0 && ahead[last].distance_past(bend.aim) >= 0.0;
         if flips_left > 0
             && goes_on
-            && ahead[last..=first].iter().all(is_level)
+            && ahead[last..=first].iter().all(is_needless)
             && let Some(portals) = way_round(mesh, from, ahead[last].to(), vertex, 1 - bend.end)?
         {
             flips_left -= 1;
@@ -131,6 +132,14 @@ fn first_bend(apex: DVec2, gates: &[Gate], end: DVec2) -> Option<Bend> {
     } else {
         (turn(apex, right, end) < 0.0).then_some(Bend { gate: right_gate, end: 1, aim: end })
     }
+}
+
+/// Whether a portal is only a line, to ground that is no cheaper than `from`. A path need not touch its end.
+#[inline]
+fn gains_nothing(mesh: &NavMesh, from: PolygonRef, portal: &WorldPortal) -> bool {
+    portal.traversal.kind == TraversalKind::Walk
+        && portal.traversal.depth == 0
+        && mesh.unit_cost(portal.to) >= mesh.unit_cost(from)
 }
 
 /// Whether a portal is only a line on ground that costs what it does in `from`.

@@ -5,8 +5,8 @@
 
 use glam::DVec2;
 
-use super::super::{PathPoint, Role};
-use super::{SHORTEST_WALK, Scratch, as_corner, walk_on};
+use super::super::PathPoint;
+use super::{SHORTEST_WALK, Scratch, as_corner, bend_after, bend_before, walk_on};
 use crate::api::error::Result;
 use crate::navmesh::NavMesh;
 
@@ -33,15 +33,6 @@ pub(super) fn part_close_corners(
         };
     }
     Ok(())
-}
-
-/// The ends of the run count as bends.
-fn bend_after(points: &[PathPoint], index: usize) -> Option<usize> {
-    (index + 1..points.len()).find(|&at| points[at].role != Role::Passing || at + 1 == points.len())
-}
-
-fn bend_before(points: &[PathPoint], index: usize) -> Option<usize> {
-    (0..index).rfind(|&at| points[at].role != Role::Passing || at == 0)
 }
 
 /// Drops a corner, or moves it clear of both its neighbours, and tells whether either could be done.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::super::{PathPoint, Role};
 use super::borders::Leg;
 use super::profile::{Step, Stride, follow};
-use super::{ROOM_TOLERANCE, SHORTEST_WALK, Scratch, as_corner, bent, walk_on};
+use super::{ROOM_TOLERANCE, SHORTEST_WALK, Scratch, as_corner, bend_after, bend_before, bent, walk_on};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
 use crate::geometry::xz::cheapest_crossing;
@@ -52,7 +52,13 @@ pub(super) struct Window {
     /// A detour has to have fewer steps and bumps than this. One that is only shorter would undo the room.
     pub flaws: usize,
     /// By how much it falls short of its room, once that is known.
-    crowding: Option<f64>,
+    pub crowding: Option<f64>,
+}
+
+impl Window {
+    pub fn length(&self) -> f64 {
+        self.end.along - self.start.along
+    }
 }
 
 /// A run of walking, with its profile.
@@ -134,12 +140,23 @@ impl<'a> Run<'a> {
         Ok(Some(self.window_between([start, end], points)))
     }
 
-    pub fn anchor(&self, index: usize) -> Anchor {
+    /// The window for cutting the corner at `index`, which is worth it if that brings no new flaw.
+    pub fn window_at(&self, index: usize) -> Option<Window> {
+        let (before, mut after) = bend_before(&self.points, index).zip(bend_after(&self.points, index))?;
+        // A spur may come back to where it left.
+        if self.points[before].point.distance(self.points[after].point) < SHORTEST_WALK {
+            after = bend_after(&self.points, after)?;
+        }
+        let window = self.window_between([self.anchor(before), self.anchor(after)], before..after + 1);
+        Some(Window { flaws: window.flaws + 1, ..window })
+    }
+
+    fn anchor(&self, index: usize) -> Anchor {
         Anchor { at: self.points[index], along: self.alongs[index] }
     }
 
     /// `points` are those of the run from one anchor to the other.
-    pub fn window_between(&self, [start, end]: [Anchor; 2], points: Range<usize>) -> Window {
+    fn window_between(&self, [start, end]: [Anchor; 2], points: Range<usize>) -> Window {
         let last = self.points.len() - 1;
         let steps = self.steps.partition_point(|step| step.along < start.along)
             ..self.steps.partition_point(|step| step.along < end.along);

@@ -7,7 +7,6 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::super::Role;
 use super::detours::{Run, Window, is_bump};
 use super::profile::{Step, Stride, follow};
 use crate::api::error::Result;
@@ -55,13 +54,9 @@ impl Run<'_> {
         anchors.dedup();
         for anchor in anchors {
             let Some(index) = self.points.iter().position(|point| point.point == anchor) else { continue };
-            let is_bend = |&index: &usize| self.points[index].role != Role::Passing;
-            let Some(before) = (0..index).rfind(|index| *index == 0 || is_bend(index)) else { continue };
-            let Some(after) = (index + 1..self.points.len()).find(is_bend) else { continue };
-            if self.alongs[after] - self.alongs[before] <= LONGEST_SHORTCUT {
-                let mut window =
-                    self.window_between([self.anchor(before), self.anchor(after)], before..after + 1);
-                window.flaws += 1;
+            if let Some(mut window) =
+                self.window_at(index).filter(|window| window.length() <= LONGEST_SHORTCUT)
+            {
                 self.take(&mut window, &[])?;
             }
         }

@@ -6,12 +6,14 @@
 //! 1. [`room`] moves the run away from the [`borders`] of the ground that it may use.
 //! 2. [`close_corners`] parts the corners that are still as good as one.
 //! 3. [`level`] tries short [`detours`] round the bumps in its [`profile`].
+//! 4. [`kinks`] cuts the spurs and zigzags that those leave.
 //!
 //! A ray confirms every line that they draw. Where one does not, the route stays as it was.
 
 mod borders;
 mod close_corners;
 mod detours;
+mod kinks;
 mod level;
 mod profile;
 mod room;
@@ -121,6 +123,7 @@ fn made_natural(mesh: &mut NavMesh, points: &[PathPoint]) -> Result<Vec<PathPoin
             let mut run = detours::Run::new(mesh, scratch, run)?;
             run.bend_for_room()?;
             run.go_round_bumps()?;
+            run.drop_kinks()?;
             done.extend_from_slice(&run.points[1..]);
         } else {
             done.extend_from_slice(stretches);
@@ -162,6 +165,15 @@ fn walk_on(
         }
     }
     Ok(true)
+}
+
+/// The ends of the run count as bends.
+fn bend_after(points: &[PathPoint], index: usize) -> Option<usize> {
+    (index + 1..points.len()).find(|&at| points[at].role != Role::Passing || at + 1 == points.len())
+}
+
+fn bend_before(points: &[PathPoint], index: usize) -> Option<usize> {
+    (0..index).rfind(|&at| points[at].role != Role::Passing || at == 0)
 }
 
 /// A point at which the path no longer goes straight on.

@@ -243,20 +243,20 @@ impl Run<'_> {
 }
 
 /// Appends the corners of a taut line that has each post on its own side: it bends at the post that is furthest on the
-/// wrong side, and so on in both halves.
-fn pull(from: DVec2, to: DVec2, posts: &[Post], corners: &mut SmallVec<[DVec2; 8]>) {
-    let mut from = from;
-    let mut ahead = SmallVec::<[DVec2; 8]>::from_slice(&[to]);
+/// wrong side, and so on in both halves. It never turns back, not even where two posts ask for that.
+fn pull(mut from: DVec2, end: DVec2, posts: &[Post], corners: &mut SmallVec<[DVec2; 8]>) {
+    let course = (end - from).normalize();
+    let mut ahead = SmallVec::<[DVec2; 8]>::from_slice(&[end]);
     while let Some(&to) = ahead.last().filter(|_| !posts.is_empty()) {
-        let (heading, length) = (to - from).normalize_and_length();
-        let between = posts
-            .iter()
-            .filter(|post| (SHORTEST_WALK..length - SHORTEST_WALK).contains(&heading.dot(post.point - from)));
-        let wrong = between.map(|post| (heading.perp_dot(from - post.point) * post.side, post.point));
+        let heading = (to - from).normalize();
+        let is_between = |post: &&Post| {
+            let apart = |axis: DVec2| axis.dot(post.point - from).min(axis.dot(to - post.point));
+            apart(heading).min(apart(course)) >= SHORTEST_WALK
+        };
+        let wrong = posts.iter().filter(is_between);
+        let wrong = wrong.map(|post| (heading.perp_dot(from - post.point) * post.side, post.point));
         match wrong.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((by, point)) if by > ROOM_TOLERANCE && corners.len() + ahead.len() <= posts.len() => {
-                ahead.push(as_corner(point))
-            }
+            Some((by, point)) if by > ROOM_TOLERANCE => ahead.push(as_corner(point)),
             _ => {
                 from = to;
                 ahead.pop();
