@@ -13,6 +13,9 @@ use crate::geometry::xz::{CLUSTER_SIDE, Line};
 /// A line that comes this close to the end of a portal has to be walkable on both sides of itself.
 pub(crate) const GRAZE: f64 = CLEARANCE * 0.9;
 
+/// A ray exactly through a vertex may circle it, on floors that overlap. It ends after this many portals in one place.
+const MOST_STALLS: u32 = 8;
+
 /// What one ray met.
 #[derive(Default)]
 pub(crate) struct Raycast {
@@ -70,6 +73,7 @@ impl Raycast {
             if heading.x > 0.0 { Side::East } else { Side::West },
             if heading.y > 0.0 { Side::South } else { Side::North },
         ];
+        let (mut furthest, mut stalls) = (0.0, 0);
         loop {
             let area = mesh.area(polygon);
             if area.nearest(to) == to {
@@ -80,7 +84,8 @@ impl Raycast {
             let border = DVec2::select(heading.cmpgt(DVec2::ZERO), area.max, area.min);
             let time = (border - from).abs() * pace;
             let axis = usize::from(heading.x == 0.0 || time.y < time.x);
-            if !goes_on(mesh, Passage { leaves: time[axis], ..passage }) {
+            (furthest, stalls) = if time[axis] > furthest { (time[axis], 0) } else { (furthest, stalls + 1) };
+            if stalls > MOST_STALLS || !goes_on(mesh, Passage { leaves: time[axis], ..passage }) {
                 return Ok(None);
             }
             let along_at = |at: f64| from[1 - axis] + heading[1 - axis] * ((at - from[axis]) / heading[axis]);

@@ -33,7 +33,7 @@ fn corners_are_rounded_at_the_spacing() {
 fn smoothed_and_terrain_aware_paths_in_random_worlds_can_be_walked() {
     let mut changed = 0;
     let mut faults = Faults::default();
-    for seed in seeds_and(60, &[62]) {
+    for seed in seeds_and(60, &[62, 2794]) {
         let mut case = RandomCase::new(seed, 14);
         let harness = Harness::new(case.sketch.world());
         let plain = options_for(&case.walker, Mode::Walk);
