@@ -21,8 +21,10 @@ use crate::geometry::tolerances::{HEIGHT_TOLERANCE, MODIFIER_MARGIN, SKIN};
 const PIECE: f64 = 2.0;
 /// How far apart a swimmer's feet are tested for water.
 const WATER_SAMPLE: f64 = 0.25;
-/// How far from the body the water and the bank may be as it climbs in or out.
+/// How far from the body the water and the bank may be as it climbs in or out. A wide body stands far out on its rim, so
+/// for it this is its radius and a little more.
 const BANK_REACH: f64 = 1.0;
+const BEYOND_RIM: f64 = 0.25;
 /// How far below its feet the water may then be, and how far the bank.
 const WATER_DEPTH: f64 = 1.25;
 const BANK_DEPTH: f64 = 0.25;
@@ -45,11 +47,13 @@ impl BodySweep<'_> {
             return Ok(false);
         }
         let is_water = |collider: &Collider| collider.kind == Kind::Water;
+        let is_bank = |collider: &Collider| collider.is_solid() || collider.is_floor();
+        let reach = BANK_REACH.max(self.radius + BEYOND_RIM);
         for at in water_samples(from, to) {
             let can_be_here = self.is_beside(at, 0.0, HEIGHT_TOLERANCE, is_water)?
                 || walks
-                    && self.is_beside(at, BANK_REACH, WATER_DEPTH, is_water)?
-                    && self.is_beside(at, BANK_REACH, BANK_DEPTH, Collider::is_solid)?;
+                    && self.is_beside(at, reach, WATER_DEPTH, is_water)?
+                    && self.is_beside(at, reach, BANK_DEPTH, is_bank)?;
             if !can_be_here {
                 return Ok(walks && self.is_dive(from, to)?);
             }

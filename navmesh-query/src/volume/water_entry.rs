@@ -112,10 +112,13 @@ impl NavVolume<'_> {
         let sweep = BodySweep::new(&mut self.mesh.context);
         let mut sweep = if is_escaping { sweep.ignoring_costs() } else { sweep };
         let is_solid = |kind| matches!(kind, Kind::Solid | Kind::Hot);
+        // The way in may be a dive, which is no way out.
+        let [first, last] = if from.is_ground() { [land, water] } else { [water, land] };
         let is_clear = land == water
-            || sweep.can_swim(land, corner)?
-                && sweep.can_swim(corner, water)?
-                && !self.mesh.context.grazes(land, corner, is_solid)?;
+            || sweep.can_swim(first, corner)?
+                && sweep.can_swim(corner, last)?
+                && !self.mesh.context.grazes(land, corner, is_solid)?
+                && !self.mesh.context.grazes(corner, water, is_solid)?;
         Ok(is_clear.then_some(entry))
     }
 }

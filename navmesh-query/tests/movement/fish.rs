@@ -6,7 +6,7 @@ use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
 use crate::harness::*;
-use crate::seeded::{Faults, seeds};
+use crate::seeded::{Faults, seeds_and};
 use crate::volume_judge::VolumeJudge;
 
 const WEST: [f64; 3] = [0.5, -2.0, 0.5];
@@ -95,7 +95,7 @@ fn a_dive_is_one_way_and_is_blocked_once_the_water_is_shallow() {
 fn fish_and_divers_in_flooded_random_worlds_go_only_where_they_may() {
     let mut faults = Faults::default();
     let (mut swum, mut dived) = (0, 0);
-    for seed in seeds(40) {
+    for seed in seeds_and(40, &[1063]) {
         let mut case = RandomCase::new(seed, 12).with_mob();
         let dry = case.sketch.world();
         let [x, y, z] = case.origin;

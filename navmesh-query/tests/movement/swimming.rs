@@ -5,7 +5,9 @@ use navmesh_world::{LinkSpec, Write};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
-use crate::harness::{Harness, NEVER, assert_at, assert_near, built, end_of, options_for, player, with};
+use crate::harness::{
+    Harness, NEVER, assert_at, assert_near, built, end_of, listing, options_for, player, with,
+};
 use crate::seeded::{Faults, seeds_and};
 use crate::volume_judge::VolumeJudge;
 
@@ -121,7 +123,7 @@ fn a_walk_does_not_end_on_the_rim_of_a_hole_as_wide_as_the_body() {
 fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
     let mut swum = 0;
     let mut faults = Faults::default();
-    for seed in seeds_and(60, &[100, 116, 144, 703, 909, 1121]) {
+    for seed in seeds_and(60, &[100, 116, 144, 703, 909, 1024, 1030, 1090, 1121]) {
         let mut case = RandomCase::new(seed, 12);
         let dry = case.sketch.world();
         let [x, y, z] = case.origin;
@@ -145,9 +147,9 @@ fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
             }
             let path = harness.any_mode_path_in_case(&mut faults, (seed, &case), &options, &trip);
             swum += usize::from(path.status != Status::NoPath && actions(&path).contains(&Action::Swim));
-            if harness.compute(&options_for(&case.walker, Mode::Walk), &trip).status == Status::Success {
-                assert_eq!(path.status, Status::Success, "seed {seed}: {trip:?}");
-            }
+            let walk = harness.compute(&options_for(&case.walker, Mode::Walk), &trip);
+            let is_lost = walk.status == Status::Success && path.status != Status::Success;
+            assert!(!is_lost, "seed {seed}: {trip:?}\n{}\n{}", listing(&path), listing(&walk));
             let afloat = [pair[1][0], pair[1][1] + 0.4, pair[1][2]];
             if path.status == Status::Success
                 && VolumeJudge::new(&harness.world, &options).floats_at(afloat.into())

@@ -154,8 +154,8 @@ impl Harness {
             path.waypoints.is_empty() == (path.status == Status::NoPath),
             "the status belies the waypoints",
         )?;
-        let is_clear = || self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0)) == Ok(None);
-        require(path.length == 0.0 || is_clear(), "the fresh path is blocked")
+        let blocked = self.ask(options, |finder| finder.check_occlusion(&path.waypoints, 0));
+        require(path.length == 0.0 || blocked == Ok(None), &format!("the fresh path is blocked: {blocked:?}"))
     }
 
     /// The same in a random case's world, where a fault is collected and its world shrunk.
