@@ -56,7 +56,11 @@ fn first_climbed_to(
     let mut sweep = BodySweep::new(&mut mesh.context);
     for place in places {
         let on_line = place.position.with_y(from.y);
-        if sweep.can_climb(from, on_line)? && sweep.can_climb(on_line, place.position)? {
+        // The check of a climb forgives a brush with a tilted part, which the sweep does not.
+        if sweep.can_climb(from, on_line)?
+            && sweep.sweeps(from, on_line, |_| false)?
+            && sweep.can_climb(on_line, place.position)?
+        {
             return Ok(Some(place));
         }
     }
