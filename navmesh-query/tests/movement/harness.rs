@@ -203,7 +203,9 @@ impl Harness {
         }
         let mut places: Vec<_> = waypoints.iter().map(|waypoint| waypoint.position).collect();
         places.dedup();
-        if let Some(index) = (1..places.len()).find(|&index| places[..index].contains(&places[index])) {
+        // With `steps`, a fall and the turn back at its foot have waypoints on one line.
+        let is_repeat = |&index: &usize| !options.steps && places[..index].contains(&places[index]);
+        if let Some(index) = (1..places.len()).find(is_repeat) {
             return Err(format!("it comes back to {:?}", places[index]));
         }
 

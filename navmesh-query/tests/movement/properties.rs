@@ -163,7 +163,7 @@ fn every_natural_path_with_any_margin_can_be_walked() {
 #[test]
 fn every_path_with_costs_on_more_than_floors_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds(100) {
+    for seed in seeds_and(100, &[2663]) {
         let mut case = RandomCase::new(seed, 14);
         for label in ["submerged", "cobweb", "vine", "soul_sand", "oak_slab"] {
             let cost = case.pick(&[0.5, 3.0, NEVER]);
@@ -201,7 +201,7 @@ fn every_path_through_a_tile_full_of_parts_can_be_walked() {
 #[test]
 fn every_path_among_heaped_parts_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931]) {
+    for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931, 1099]) {
         let mut case = with_costs(RandomCase::new(seed, 9).with_parts(7));
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);
@@ -265,7 +265,7 @@ fn mob_case(seed: u64, side: i32) -> RandomCase {
 #[test]
 fn every_path_of_a_mob_can_be_made() {
     let mut faults = Faults::default();
-    for seed in seeds(200) {
+    for seed in seeds_and(200, &[2334, 2712]) {
         let case = mob_case(seed, 14);
         let mut case = if seed % 3 == 0 { with_costs(case) } else { case };
         let mut options = options_of(&case.walker);

@@ -3,13 +3,24 @@
 use super::node::{Node, Via};
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::portal::WorldPortal;
-use crate::navmesh::{NavMesh, Place};
+use crate::navmesh::{NavMesh, Place, PolygonRef};
 
 /// The move from one polygon of a corridor to the next.
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Portal(WorldPortal),
     Link(Box<OffMeshLink>),
+}
+
+impl Step {
+    /// The polygon that it leads to.
+    #[inline]
+    pub fn to(&self) -> PolygonRef {
+        match self {
+            Self::Portal(portal) => portal.to,
+            Self::Link(link) => link.to.polygon,
+        }
+    }
 }
 
 /// The polygons from a start to an end, as the steps between them.

@@ -3,8 +3,8 @@
 //! The costs of moves between polygons are here too. The hierarchy shares them.
 
 use glam::DVec2;
-use navmesh_build::TraversalKind;
 use navmesh_build::units::Side;
+use navmesh_build::{Labels, TraversalKind};
 
 use super::funnel::Funnel;
 use crate::context::costs::NEVER;
@@ -14,6 +14,8 @@ use crate::navmesh::{NavMesh, PolygonRef};
 
 /// Added for a jump, a mount, a climb or an off-mesh link, so that a walk of the same cost wins. In units.
 pub(crate) const TIE_BREAK: f64 = 2.0;
+/// Added for a step into costly harm, so that no path touches it for a gain that is only the heuristic's. In units.
+const HARM_TOLL: f64 = 40.0;
 /// The parent of a search's first node.
 pub(crate) const NO_NODE: u32 = u32::MAX;
 
@@ -120,7 +122,10 @@ pub(crate) fn is_passable(mesh: &NavMesh, portal: &WorldPortal) -> bool {
 pub(crate) fn crossing_cost(mesh: &NavMesh, portal: &WorldPortal) -> f64 {
     let WorldPortal { slot, traversal, .. } = *portal;
     let tie_break = if traversal.kind.is_walk() { 0.0 } else { TIE_BREAK };
+    let is_harm = mesh.polygon(portal.to).labels.has(Labels::HAZARD.with(Labels::LAVA));
+    let toll = if is_harm && mesh.unit_cost(portal.to) > 1.0 { HARM_TOLL } else { 0.0 };
     f64::from(traversal.depth) * mesh.traversal_cost(slot, traversal)
         + mesh.context.costs.price(traversal)
         + tie_break
+        + toll
 }

@@ -1,6 +1,6 @@
 //! From a corridor of polygons to waypoints, the counterpart of Detour's `findStraightPath`.
 //!
-//! 1. [`tighten`] moves the corridor off the corners that no obstacle makes.
+//! 1. [`loops`] shortens the corridor, and [`tighten`] moves it off the corners that no obstacle makes.
 //! 2. [`portals`] lists the segments that the path has to pass.
 //! 3. [`string_pull`] pulls the path taut through them, with the funnel algorithm.
 //! 4. [`shortcut`] casts rays with [`straight_line`], and so finds where the other side of an obstacle is shorter.
@@ -11,6 +11,7 @@
 
 mod double_steps;
 mod lead_in;
+mod loops;
 pub mod natural;
 mod portals;
 mod shortcut;
@@ -40,6 +41,7 @@ pub(crate) struct Route {
 
 impl Route {
     pub fn through(mesh: &mut NavMesh, mut corridor: Corridor) -> Result<Self> {
+        loops::cut_loops(mesh, &mut corridor);
         tighten::tighten(mesh, &mut corridor)?;
         let mut channel = Channel::of_corridor(mesh, &corridor);
         mesh.context.budget.tick(channel.portals.len() / 4)?;

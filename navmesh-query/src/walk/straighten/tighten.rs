@@ -39,14 +39,6 @@ impl Gate {
         Self { ends: [left, right], step }
     }
 
-    #[inline]
-    fn to(&self) -> PolygonRef {
-        match &self.step {
-            Step::Portal(portal) => portal.to,
-            Step::Link(link) => link.to.polygon,
-        }
-    }
-
     /// How far a point is past the gate. It is negative before it.
     #[inline]
     fn distance_past(&self, point: DVec2) -> f64 {
@@ -79,7 +71,7 @@ pub(super) fn tighten(mesh: &mut NavMesh, corridor: &mut Corridor) -> Result<()>
         let touches = |gate: &&Gate| gate.ends[bend.end] == vertex;
         let first = bend.gate + ahead[bend.gate + 1..].iter().take_while(touches).count();
         let last = bend.gate - ahead[..bend.gate].iter().rev().take_while(touches).count();
-        let from = ahead.get(first + 1).map_or(polygon, Gate::to);
+        let from = ahead.get(first + 1).map_or(polygon, |gate| gate.step.to());
         let is_needless =
             |gate: &Gate| matches!(&gate.step, Step::Portal(portal) if gains_nothing(mesh, from, portal));
         // A path that doubles back, as under a ledge, seems to the funnel to bend at an end of the gate. It need not.
@@ -87,7 +79,7 @@ pub(super) fn tighten(mesh: &mut NavMesh, corridor: &mut Corridor) -> Result<()>
         if flips_left > 0
             && goes_on
             && ahead[last..=first].iter().all(is_needless)
-            && let Some(portals) = way_round(mesh, from, ahead[last].to(), vertex, 1 - bend.end)?
+            && let Some(portals) = way_round(mesh, from, ahead[last].step.to(), vertex, 1 - bend.end)?
         {
             flips_left -= 1;
             ahead
@@ -98,7 +90,7 @@ pub(super) fn tighten(mesh: &mut NavMesh, corridor: &mut Corridor) -> Result<()>
             Step::Link(link) => link.to.point,
             Step::Portal(portal) => vertex + portal.across(),
         };
-        polygon = ahead[last].to();
+        polygon = ahead[last].step.to();
         corridor.steps.extend(ahead.drain(last..).rev().map(|gate| gate.step));
     }
     corridor.steps.extend(ahead.into_iter().rev().map(|gate| gate.step));

@@ -1,0 +1,43 @@
+//! Cuts the loops out of a corridor: the steps by which it leaves a polygon, only to come back.
+//!
+//! A weighted heuristic rewards whatever gets nearer to the goal. So a search may touch a campfire at a corner, or a
+//! ladder across a seam, and think that it has gained.
+
+use smallvec::SmallVec;
+
+use crate::navmesh::{NavMesh, PolygonRef};
+use crate::walk::astar::corridor::{Corridor, Step};
+
+/// The most steps in a loop. A longer one costs more than the heuristic can hide.
+const LONGEST_LOOP: usize = 16;
+
+pub(super) fn cut_loops(mesh: &NavMesh, corridor: &mut Corridor) {
+    let steps = &mut corridor.steps;
+    // The polygon before each step that has been kept, and the one after the last.
+    let mut polygons = SmallVec::<[PolygonRef; 64]>::with_capacity(steps.len() + 1);
+    polygons.push(corridor.start.polygon);
+    while let Some(step) = steps.get(polygons.len() - 1) {
+        let (polygon, end) = (step.to(), polygons.len());
+        let first = end.saturating_sub(LONGEST_LOOP);
+        match polygons[first..].iter().position(|&earlier| earlier == polygon).map(|index| first + index) {
+            Some(start) if gains_nothing(mesh, polygon, &steps[start..end]) => {
+                steps.drain(start..end);
+                polygons.truncate(start + 1);
+            }
+            _ => polygons.push(polygon),
+        }
+    }
+}
+
+/// Whether a loop costs no less than the straight line across its polygon.
+fn gains_nothing(mesh: &NavMesh, polygon: PolygonRef, steps: &[Step]) -> bool {
+    let own = if mesh.polygon(polygon).is_climb_node() { 0.0 } else { mesh.unit_cost(polygon) };
+    steps.iter().all(|step| match step {
+        Step::Portal(portal) => {
+            let is_line = portal.traversal.depth == 0 && !portal.traversal.is_point();
+            mesh.unit_cost(portal.to) >= own
+                && (is_line || mesh.traversal_cost(portal.slot, portal.traversal) >= own)
+        }
+        Step::Link(_) => false,
+    })
+}
