@@ -138,7 +138,7 @@ fn every_long_path_through_the_hierarchy_can_be_walked() {
 #[test]
 fn every_path_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(150, &[1202, 2010]) {
+    for seed in seeds_and(150, &[1202, 2010, 3625]) {
         let mut case = with_costs(RandomCase::new(seed, 14));
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);
@@ -265,7 +265,7 @@ fn mob_case(seed: u64, side: i32) -> RandomCase {
 #[test]
 fn every_path_of_a_mob_can_be_made() {
     let mut faults = Faults::default();
-    for seed in seeds_and(200, &[2334, 2712]) {
+    for seed in seeds_and(200, &[2334, 2712, 3004, 3794]) {
         let case = mob_case(seed, 14);
         let mut case = if seed % 3 == 0 { with_costs(case) } else { case };
         let mut options = options_of(&case.walker);

@@ -84,9 +84,10 @@ impl BodySweep<'_> {
         if self.scratch.could_bridge && self.try_forks(from, to)?.is_none() {
             return Ok(None);
         }
-        // Or off a ledge that the body overlaps by less than the skin.
+        // Or off a ledge that the body overlaps by less than the skin. Or it has missed such a step, and ends too low.
         let has_dropped = self.scratch.levels.windows(2).any(|pair| pair[1].y < pair[0].y);
-        if !has_dropped {
+        let ends_low = stop.is_some_and(|stop| stop.xz() == to.xz() && stop.y < to.y);
+        if !(has_dropped || ends_low) {
             return Ok(stop);
         }
         let thin_radius = self.radius;

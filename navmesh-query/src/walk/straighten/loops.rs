@@ -31,11 +31,12 @@ pub(super) fn cut_loops(mesh: &NavMesh, corridor: &mut Corridor) {
 
 /// Whether a loop costs no less than the straight line across its polygon.
 fn gains_nothing(mesh: &NavMesh, polygon: PolygonRef, steps: &[Step]) -> bool {
-    let own = if mesh.polygon(polygon).is_climb_node() { 0.0 } else { mesh.unit_cost(polygon) };
+    let is_node = |polygon: PolygonRef| mesh.polygon(polygon).is_climb_node();
+    let own = if is_node(polygon) { 0.0 } else { mesh.unit_cost(polygon) };
     steps.iter().all(|step| match step {
         Step::Portal(portal) => {
             let is_line = portal.traversal.depth == 0 && !portal.traversal.is_point();
-            mesh.unit_cost(portal.to) >= own
+            (is_node(portal.to) || mesh.unit_cost(portal.to) >= own)
                 && (is_line || mesh.traversal_cost(portal.slot, portal.traversal) >= own)
         }
         Step::Link(_) => false,
