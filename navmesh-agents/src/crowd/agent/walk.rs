@@ -123,7 +123,10 @@ impl Agent {
             self.stuck.wait_behind(&neighbours, seek);
         }
         self.join_gathering(&neighbours);
-        self.stuck.note_obstruction(is_obstructed && !is_hemmed_in);
+        // It may be hemmed in on every other tick, which says nothing about the obstacle.
+        if !is_hemmed_in {
+            self.stuck.note_obstruction(is_obstructed);
+        }
         if !intent.prefers_line && sidestep.is_none() && outcome.blocked.is_none() {
             self.begin_coasting(context.now, me, &neighbours, moved, is_held_up);
         }
