@@ -5,12 +5,12 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use glam::DVec3;
-use navmesh_query::{Mode, Options, Path, Status, Trip};
+use navmesh_query::{Mode, Options, Path, Status, Style, Trip};
 use navmesh_world::World;
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::{Column, Judge, Solid, Walker};
 
-use crate::harness::{Harness, judged_waypoints, listing, move_of, walker_of};
+use crate::harness::{Harness, in_style, judged_waypoints, listing, move_of, walker_of};
 use crate::seeded::Faults;
 
 const TOUCH: f64 = 1e-5;
@@ -138,7 +138,19 @@ impl Harness {
         path
     }
 
+    /// Audits a path, and the natural one for the same trip, which has the same status.
     fn audit_any_mode(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
+        self.audit_in_one_style(options, trip, path)?;
+        let options = in_style(options, Style::Natural);
+        let natural = self.compute(&options, trip);
+        let verdict = match natural.status {
+            status if status == path.status => self.audit_in_one_style(&options, trip, &natural),
+            _ => Err(format!("it has another status\n{}", listing(&natural))),
+        };
+        verdict.map_err(|fault| format!("the natural path: {fault}"))
+    }
+
+    fn audit_in_one_style(&self, options: &Options, trip: &Trip, path: &Path) -> Result<(), String> {
         let require = |holds: bool, fault: &str| {
             holds.then_some(()).ok_or_else(|| format!("{fault}\n{}", listing(path)))
         };
