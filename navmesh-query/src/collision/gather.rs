@@ -95,7 +95,7 @@ impl BlockReader {
         if self.parts_near(position).is_empty() {
             return Ok(None);
         }
-        let [radius, step] = [body.radius, body.step].map(in_blocks);
+        let (radius, step) = (in_blocks(body.radius), in_blocks(body.step) + ROUNDING);
         let reach = DVec3::new(radius, step, radius);
         let mut near = Colliders::default();
         self.gather(position - reach, position + reach, &mut near, budget)?;

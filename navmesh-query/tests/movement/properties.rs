@@ -201,7 +201,7 @@ fn every_path_through_a_tile_full_of_parts_can_be_walked() {
 #[test]
 fn every_path_among_heaped_parts_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931, 1099]) {
+    for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931, 1099, 2259]) {
         let mut case = with_costs(RandomCase::new(seed, 9).with_parts(7));
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);
