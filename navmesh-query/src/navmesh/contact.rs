@@ -5,6 +5,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_build::units::{HEIGHT_SLACK, TOUCH};
+use smallvec::{SmallVec, smallvec};
 
 use super::{NavMesh, Place};
 use crate::api::error::Result;
@@ -17,9 +18,23 @@ const ASIDE: f64 = 0.5 / SCALE;
 impl NavMesh {
     /// A standing place, moved by a hair if the body would only touch its floor.
     pub fn firm_position(&mut self, position: DVec3) -> Result<DVec3> {
+        Ok(self.firm_positions(position)?.first().copied().unwrap_or(position))
+    }
+
+    /// The same for a place on the mesh. `None` if the mesh has no firm place beside it.
+    pub fn firm_place(&mut self, place: Place) -> Result<Option<Place>> {
+        let positions = self.firm_positions(place.position)?;
+        if positions.first().is_none_or(|&first| first == place.position) {
+            return Ok(Some(place));
+        }
+        positions.into_iter().find_map(|position| self.place_exactly(position).transpose()).transpose()
+    }
+
+    /// The position itself if the body rests there, and otherwise those a hair away at which it does.
+    fn firm_positions(&mut self, position: DVec3) -> Result<SmallVec<[DVec3; 4]>> {
         let units = position.xz() * SCALE;
         if (units - units.round()).abs().min_element() > TOUCH {
-            return Ok(position);
+            return Ok(smallvec![position]);
         }
         let [radius, height] =
             [self.context.rules.body.radius, self.context.rules.body.height].map(|v| f64::from(v) / SCALE);
@@ -32,19 +47,10 @@ impl NavMesh {
                 .any(|collider| collider.is_floor() && (collider.max.y - at.y).abs() <= HEIGHT_SLACK / SCALE)
                 && !under.any(|collider| collider.is_solid() && collider.is_between(at.y, at.y + height))
         };
-        let asides = [[0.0, 0.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
-        Ok(asides
-            .map(|[x, z]| position + DVec3::new(x, 0.0, z) * ASIDE)
-            .into_iter()
-            .find(stands)
-            .unwrap_or(position))
-    }
-
-    /// The same for a place on the mesh. `None` if the mesh has no firm place beside it.
-    pub fn firm_place(&mut self, place: Place) -> Result<Option<Place>> {
-        match self.firm_position(place.position)? {
-            position if position == place.position => Ok(Some(place)),
-            position => self.place_exactly(position),
+        if stands(&position) {
+            return Ok(smallvec![position]);
         }
+        let asides = [[1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+        Ok(asides.into_iter().map(|[x, z]| position + DVec3::new(x, 0.0, z) * ASIDE).filter(stands).collect())
     }
 }

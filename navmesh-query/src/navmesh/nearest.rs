@@ -67,9 +67,15 @@ impl NavMesh {
     /// The standing place that an end of a trip means.
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
         let place = self.resolve_within(position, SearchExtent::of_end(&self.context.rules.body))?;
-        // The body may only touch a floor that it was lifted to, or the rim of a hole that is exactly as wide.
+        // The body may only touch a floor at the border of its polygon, one that it was lifted or lowered to, or the rim
+        // of a hole that is exactly as wide.
         let is_whole_blocks = self.context.rules.body.is_whole_blocks_wide();
-        match place.filter(|place| is_whole_blocks || place.position.y - position.y > HEIGHT_SLACK / SCALE) {
+        let may_only_touch = |place: &Place| {
+            is_whole_blocks
+                || place.point != position.xz() * SCALE
+                || (place.position.y - position.y).abs() > HEIGHT_SLACK / SCALE
+        };
+        match place.filter(may_only_touch) {
             Some(place) => Ok(self.firm_place(place)?.or(Some(place))),
             None => Ok(place),
         }

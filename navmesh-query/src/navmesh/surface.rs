@@ -46,7 +46,7 @@ impl NavMesh {
     /// The standing place in a polygon that is nearest to a position. A climb node has none.
     pub fn nearest_on(&self, polygon: PolygonRef, position: DVec3) -> DVec3 {
         if self.polygon(polygon).is_climb_node() {
-            return DVec3::splat(f64::from(f32::MAX));
+            return DVec3::splat(f64::INFINITY);
         }
         let (point, _) = self.nearest_in(polygon, position * SCALE);
         in_blocks(point, self.height(polygon, point))

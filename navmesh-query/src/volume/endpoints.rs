@@ -39,7 +39,7 @@ impl NavVolume<'_> {
             let standing = self.mesh.resolve(position)?;
             // The walk that the path begins with will find its own way along the ladder.
             if is_climbing(self.mesh, position, standing)?
-                && let Some(start) = Start::at(self.mesh, position)?
+                && let Some(start) = Start::climbing(self.mesh, position)?
             {
                 return Ok(Some(Location { cell: Cell::Ground(start.place.polygon), point }));
             }

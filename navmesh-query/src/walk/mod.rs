@@ -188,6 +188,11 @@ fn path_to_closest(
             least_distance = distance;
         }
     }
+    if mesh.polygon(end.place.polygon).is_climb_node() {
+        // What the body hangs on leads to no floor, so it stays where it is.
+        let here = Place { position: query.from, ..start.place };
+        return Route::staying(mesh, here).into_path(mesh, Status::Closest, end.target);
+    }
     let mut goal = Goal::place(mesh, start.place.point, end);
     let found = if end.place == start.place {
         None

@@ -48,7 +48,8 @@ impl Start {
         })
     }
 
-    fn climbing(mesh: &mut NavMesh, position: DVec3) -> Result<Option<Self>> {
+    /// `None` if what the body hangs on leads nowhere.
+    pub fn climbing(mesh: &mut NavMesh, position: DVec3) -> Result<Option<Self>> {
         let ends = ends_of_climb(mesh, position)?.into_iter().rev();
         Ok(ends.fold(None, |other: Option<Self>, place| {
             Some(Self {

@@ -82,3 +82,38 @@ fn a_walker_afloat_starts_on_the_bed() {
         Status::NoPath
     );
 }
+
+#[test]
+fn a_body_on_a_vine_that_leads_to_no_floor_stays_where_it_is() {
+    let world = built(Write::new().fill([0, 14, 0], [0, 17, 0], "vine[east=true]"));
+    let trip = Trip::new([0.5, 15.5, 0.0], [7.0, 16.0, -3.0]);
+    for mode in [Mode::Walk, Mode::Swim] {
+        let path = world.compute(&with(|o| o.mode = mode), &trip);
+        assert_eq!((path.status, path.length, end_of(&path)), (Status::Closest, 0.0, trip.from), "{mode:?}");
+    }
+}
+
+#[test]
+fn a_swimmer_on_a_ladder_that_leads_nowhere_starts_on_the_floor() {
+    let floor = Write::new().fill([-6, -3, 7], [-5, -3, 7], "stone");
+    let world = built(floor.fill([-3, -1, 8], [-3, 3, 8], "ladder[facing=west]"));
+    let path =
+        world.any_mode_path(&with(|o| o.mode = Mode::Swim), &Trip::new([-3.0, -0.5, 8.0], [-6.0, -2.0, 8.0]));
+    assert_eq!(path.waypoints[0].position[1], -2.0);
+}
+
+#[test]
+fn a_body_that_only_touches_its_floor_is_moved_on_to_it() {
+    let post =
+        Write::new().fill([0, -1, -1], [0, -1, 0], "stone").set([0, 0, 0], "cobblestone_wall[east=low]");
+    let pillar = Write::new().fill([-1, -3, -1], [1, -3, 0], "stone").set([0, -1, 0], "stone");
+    let cases = [
+        (post.clone(), 0.25, [0.5, 1.5, 0.0], [0.1, 1.5, 0.9]),
+        (post, 0.25, [0.0, 3.0, 1.0], [0.9, 1.5, 0.5]),
+        (pillar, 1.0, [-1.0, 0.0, 1.0], [0.9, 0.0, -0.9]),
+    ];
+    for (write, radius, from, to) in cases {
+        let options = with(|o| (o.radius, o.max_drop, o.can_jump) = (radius, 1.0, false));
+        assert_eq!(built(write).path(&options, &Trip::new(from, to)).status, Status::Success, "{from:?}");
+    }
+}
