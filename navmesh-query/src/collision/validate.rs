@@ -82,11 +82,16 @@ impl BodySweep<'_> {
         Ok(findings)
     }
 
-    /// The waypoint at which a path has left the forbidden ground that it starts in, by its labels; or else 0.
+    /// The waypoint at which a path has left the forbidden ground that it starts in, by its labels; or else 0. On the way it
+    /// may jump, climb or take a link from one piece of that ground to the next.
     fn escape_end(&self, waypoints: &[Waypoint]) -> usize {
-        let is_escape =
-            |waypoint: &&Waypoint| waypoint.labels.iter().any(|label| self.context.costs.forbids(label));
-        waypoints.iter().skip(1).take_while(is_escape).count()
+        let is_forbidden =
+            |waypoint: &Waypoint| waypoint.labels.iter().any(|label| self.context.costs.forbids(label));
+        let goes_on = |waypoint: &&Waypoint| {
+            is_forbidden(waypoint) || matches!(waypoint.action, Action::Jump | Action::Climb | Action::Custom)
+        };
+        let escape = waypoints.iter().skip(1).take_while(goes_on).count();
+        (1..=escape).rfind(|&index| is_forbidden(&waypoints[index])).unwrap_or(0)
     }
 
     /// Whether a body that has made the stretch before can make the one that leads to the waypoint `index`.

@@ -110,6 +110,16 @@ fn a_path_out_of_lava_that_steps_up_on_to_a_hazard_is_not_blocked() {
 
 /// Two turn back on to scaffolding that they have walked through, and two leave lava for a hazard.
 #[test]
+fn an_escape_that_jumps_from_one_piece_of_forbidden_ground_to_the_next_is_not_blocked() {
+    let islets = Write::new().set([0, -1, 0], "sand").fill([2, -1, 0], [3, -1, 0], "sand");
+    let world = built(islets.set([4, -1, 0], "stone"));
+    let options = with(|o| o.costs.extend([("sand".into(), NEVER)]));
+    let path = world.compute(&options, &Trip::new([0.5, 0.0, 0.5], [4.5, 0.0, 0.5]));
+    assert_eq!(end_of(&path), [4.5, 0.0, 0.5]);
+    assert_eq!(world.ask(&options, |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(None));
+}
+
+#[test]
 fn fresh_paths_with_hairpins_and_escapes_are_not_blocked() {
     for (seed, from, to) in [
         (5, [29_998_977.5, 1038.0, -29_998_970.5], [29_998_970.0, 1041.0, -29_998_978.5]),
