@@ -105,12 +105,14 @@ pub(super) fn cross_straight(portals: &mut [FunnelPortal]) {
     let [first, inner @ .., last] = portals else { return };
     let start = first.crossing.point;
     let heading = last.crossing.point - start;
-    let mut point = start;
+    let (mut point, mut share) = (start, 0.0);
     for FunnelPortal { left, right, crossing, .. } in inner {
         // The axis on which the portal is crossed. A line that runs along it stays where it last was.
         let axis = usize::from(left.x != right.x);
         if heading[axis] != 0.0 {
-            point = start + heading * ((left[axis] - start[axis]) / heading[axis]).clamp(0.0, 1.0);
+            // At a flat angle, the line may meet a portal's clearance before it has passed the portal ahead of that.
+            share = ((left[axis] - start[axis]) / heading[axis]).clamp(share, 1.0);
+            point = start + heading * share;
         }
         point = point.max(left.min(*right)).min(left.max(*right));
         crossing.point = point;
