@@ -15,6 +15,10 @@ use crate::walk::straighten::waypoints::SAME_POINT;
 const STEP_MARGIN: f64 = 0.05;
 /// How far a waypoint that falls on an edge is moved on. In blocks.
 const OFF_EDGE: f64 = 1e-3;
+/// A walk that stays on one level for less than this passes the very corner of a step. In blocks.
+const BRIEF_LEVEL: f64 = 0.02;
+/// How many waypoints in a row may have to go for the sake of the next.
+const MOST_DROPPED: usize = 3;
 
 /// With a `spacing` of 0, only the steps get waypoints.
 pub(crate) fn subdivide(mesh: &mut NavMesh, path: &mut Path, spacing: f64) -> Result<()> {
@@ -38,6 +42,7 @@ fn divide(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint, spa
         return Ok(());
     }
     let levels = BodySweep::new(&mut mesh.context).levels(from, to)?;
+    let start = waypoints.len() - 1;
     let mut stops = vec![0.0];
     if mesh.context.rules.steps {
         stops.extend(
@@ -68,6 +73,28 @@ fn divide(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, end: &Waypoint, spa
             let at = if is_over_hole { at + OFF_EDGE.min((length - at) / 2.0) } else { at };
             let position = mesh.settle(place(at))?;
             waypoints.push(Waypoint { position: position.into(), ..end.clone() });
+        }
+    }
+    let ends = levels.iter().skip(1).map(|level| level.from).chain([length]);
+    let is_delicate = mesh.context.rules.body.is_whole_blocks_wide()
+        || levels.iter().zip(ends).any(|(level, end)| end - level.from < BRIEF_LEVEL);
+    if is_delicate { drop_unsound(mesh, waypoints, start, to) } else { Ok(()) }
+}
+
+/// Takes out the waypoints after `start` from which, or to which, the body cannot walk on its way to `end`. That happens
+/// by a hair, where the line passes a corner or a hole that the body fits exactly.
+fn drop_unsound(mesh: &mut NavMesh, waypoints: &mut Vec<Waypoint>, start: usize, end: DVec3) -> Result<()> {
+    let mut sweep = BodySweep::new(&mut mesh.context).ignoring_costs();
+    let added = waypoints.split_off(start + 1);
+    let stops = added.into_iter().map(|stop| (stop.position.into(), Some(stop))).chain([(end, None)]);
+    for (position, stop) in stops {
+        // The latest that leads there. One that none leads to is left out.
+        for index in (start..waypoints.len()).rev().take(MOST_DROPPED + 1) {
+            if sweep.walk(waypoints[index].position.into(), position)?.is_none() {
+                waypoints.truncate(index + 1);
+                waypoints.extend(stop);
+                break;
+            }
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! `check_occlusion`: checking a path against a world that has changed.
 
-use navmesh_query::{Action, Options, Trip, Waypoint};
+use navmesh_query::{Action, Options, Style, Trip, Waypoint};
 use navmesh_world::{LinkSpec, Part, Write};
 use voxnav_fixtures::{RandomCase, Scene, Sketch};
 
@@ -132,4 +132,25 @@ fn fresh_paths_with_hairpins_and_escapes_are_not_blocked() {
         let blocked = harness.ask(&player(), |finder| finder.check_occlusion(&path.waypoints, 0));
         assert!(path.waypoints.len() > 2 && blocked == Ok(None), "{}", listing(&path));
     }
+}
+
+#[test]
+fn a_fresh_path_that_passes_an_edge_by_a_hair_is_not_blocked() {
+    let mob = |seed| RandomCase::new(seed, 14).with_mob();
+    let spaced: fn(&mut Options) = |o| o.spacing = 1.0;
+    let stepped: fn(&mut Options) = |o| o.steps = true;
+    let natural: fn(&mut Options) = |o| (o.style, o.margin) = (Style::Natural, 1.0);
+    let cases = [
+        (mob(281), [17.5, 61.5, 12.0], [15.0, 62.0, 20.0], spaced),
+        (mob(737), [-37.0, 239.5, 35.5], [-27.0, 241.5, 34.5], stepped),
+        (mob(1471).with_trenches(), [-33.0, 241.5, 33.5], [-33.0, 238.0, 35.0], natural),
+    ];
+    let blocked = cases.map(|(case, from, to, change)| {
+        let (world, mut options) = (Harness::new(case.sketch.world()), options_of(&case.walker));
+        change(&mut options);
+        let path = world.compute(&options, &Trip::new(from, to));
+        assert!(path.length > 1.0);
+        world.ask(&options, |finder| finder.check_occlusion(&path.waypoints, 0)).unwrap()
+    });
+    assert_eq!(blocked, [None; 3]);
 }
