@@ -1,7 +1,8 @@
 //! The options that add waypoints.
 
-use voxnav_fixtures::Scene;
+use navmesh_query::{Mode, Style, Trip};
 use voxnav_fixtures::oracle::xz_distance;
+use voxnav_fixtures::{RandomCase, Scene};
 
 use crate::harness::*;
 
@@ -51,4 +52,13 @@ fn steps_adds_a_waypoint_on_each_side_of_a_rise_or_fall_over_a_slabs_height() {
     for (place, edge) in places[1..5].iter().zip([6.7, 6.7, 10.3, 10.3]) {
         assert_near(place[0], edge, 0.5);
     }
+}
+
+#[test]
+fn a_walk_along_the_very_edge_of_a_step_is_divided_in_the_end() {
+    let case = RandomCase::new(12729, 14).with_mob();
+    let mut options = in_style(&options_for(&case.walker, Mode::Swim), Style::Natural);
+    (options.margin, options.spacing) = (0.0, 1.0);
+    let trip = Trip::new([-29998969.5, -2036.5, 29998980.0], [-29998976.5, -2038.5, 29998972.0]);
+    assert!(Harness::new(case.sketch.world()).any_mode_path(&options, &trip).waypoints.len() > 8);
 }

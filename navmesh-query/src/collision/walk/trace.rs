@@ -15,6 +15,10 @@ use crate::geometry::tolerances::{HEIGHT_TOLERANCE, SKIN};
 const UNSUPPORTED_RUN: f64 = 0.5;
 /// How far above the highest step colliders are gathered.
 const MARGIN_ABOVE: f64 = 0.5;
+/// A piece starts again where the height changes. The two heights have different cuts, and along the very edge of a step
+/// each may lead back to the other. So after this many times the body moves on, to the point that was tested last.
+const MOST_RESTARTS: u32 = 4;
+const LEAST_ADVANCE: f64 = 1e-6;
 
 /// The body during a walk.
 #[derive(Clone, Copy)]
@@ -76,7 +80,13 @@ impl BodySweep<'_> {
         let below = self.support_depth();
         let above = self.step + MARGIN_ABOVE;
         let mut cuts = Cuts::new();
+        let (mut furthest, mut restarts) = (f64::NEG_INFINITY, 0);
         while state.at < length {
+            (furthest, restarts) = (state.at, if state.at > furthest { 0 } else { restarts + 1 });
+            if restarts == MOST_RESTARTS {
+                state.at = from.distance(state.behind).max(state.at + LEAST_ADVANCE);
+                continue;
+            }
             let end = length.min(state.at + 1.0);
             let [a, b] = [state.behind, from + heading * end].map(|point| at_height(point, state.y));
             let piece =
