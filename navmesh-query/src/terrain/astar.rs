@@ -214,7 +214,12 @@ impl<'a> Search<'a> {
         let from = |position: DVec3| position.distance(goal.centre) - goal.radius;
         let distance = from(node.position);
         Ok(match node.vertex {
-            Vertex::Waypoint(index) if self.waypoints[index].place.is_none() && distance > 0.0 => NEVER,
+            // Off the floor, it ends only where the base path does.
+            Vertex::Waypoint(index)
+                if self.waypoints[index].place.is_none() && node.position != goal.centre =>
+            {
+                NEVER
+            }
             // A wide body may stand higher than the column's floor.
             Vertex::Grid(point) if distance <= 0.0 => {
                 self.grid.place(mesh, point)?.map_or(NEVER, |place| from(place.position))

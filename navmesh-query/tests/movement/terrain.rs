@@ -159,3 +159,15 @@ fn ground_is_classed() {
     assert_eq!([TOP, flank, WEST].map(|at| ground(at, None).ridgeline), [true, false, false]);
     assert_eq!([WEST, [-25.5, 0.0, -25.5]].map(|at| ground(at, None).cover), [0.0, 1.0]);
 }
+
+#[test]
+fn a_path_that_need_only_come_near_does_not_end_on_a_ladder() {
+    let slope = (0..4).fold(Write::new().fill([0, -1, -2], [12, -1, 2], "stone"), |slope, step| {
+        slope.fill([2 + step, step, -2], [12, step, 2], "stone")
+    });
+    let cliff = slope.fill([9, 4, -2], [12, 9, 2], "stone").fill([8, 4, 0], [8, 9, 0], "ladder[facing=west]");
+    let mut trip = Trip::new([0.5, 0.0, 0.5], [10.5, 10.0, 0.5]);
+    trip.within = Some(2.5);
+    let path = built(cliff).any_mode_path(&with(|o| o.terrain = Some(Terrain::default())), &trip);
+    assert!(end_of(&path)[0] > 8.7, "{path:?}");
+}
