@@ -87,7 +87,8 @@ impl BodySweep<'_> {
         // Or off a ledge that the body overlaps by less than the skin. Or it has missed such a step, and ends too low.
         let has_dropped = self.scratch.levels.windows(2).any(|pair| pair[1].y < pair[0].y);
         let ends_low = stop.is_some_and(|stop| stop.xz() == to.xz() && stop.y < to.y);
-        if !(has_dropped || ends_low) {
+        // Or it has slipped into a doorway that is exactly as wide, where the body steps on to the wall.
+        if !(has_dropped || ends_low || self.context.rules.body.is_whole_blocks_wide()) {
             return Ok(stop);
         }
         let thin_radius = self.radius;
