@@ -66,7 +66,12 @@ struct Candidate {
 impl NavMesh {
     /// The standing place that an end of a trip means.
     pub fn resolve(&mut self, position: DVec3) -> Result<Option<Place>> {
-        let place = self.resolve_within(position, SearchExtent::of_end(&self.context.rules.body))?;
+        self.resolve_within(position, SearchExtent::of_end(&self.context.rules.body))
+    }
+
+    /// The [nearest place](Self::nearest_place), moved by a hair if the body would not rest there.
+    pub fn resolve_within(&mut self, position: DVec3, reach: SearchExtent) -> Result<Option<Place>> {
+        let place = self.nearest_place(position, reach)?;
         // The body may only touch a floor at the border of its polygon, one that it was lifted or lowered to, or the rim
         // of a hole that is exactly as wide.
         let is_whole_blocks = self.context.rules.body.is_whole_blocks_wide();
@@ -82,7 +87,7 @@ impl NavMesh {
     }
 
     /// The nearest standing place that is within reach of a position, with no solid between them.
-    pub fn resolve_within(&mut self, position: DVec3, reach: SearchExtent) -> Result<Option<Place>> {
+    fn nearest_place(&mut self, position: DVec3, reach: SearchExtent) -> Result<Option<Place>> {
         if let Some(place) = self.already_standing(position)? {
             return Ok(Some(place));
         }

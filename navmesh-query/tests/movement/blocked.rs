@@ -140,7 +140,14 @@ fn a_fresh_path_that_passes_an_edge_by_a_hair_is_not_blocked() {
     let spaced: fn(&mut Options) = |o| o.spacing = 1.0;
     let stepped: fn(&mut Options) = |o| o.steps = true;
     let natural: fn(&mut Options) = |o| (o.style, o.margin) = (Style::Natural, 1.0);
+    let default: fn(&mut Options) = |o| o.style = Style::Natural;
     let cases = [
+        (
+            RandomCase::new(21376, 14),
+            [29998978.0, 1039.5, -29998977.0],
+            [29998976.5, 1038.5, -29998969.0],
+            default,
+        ),
         (mob(281), [17.5, 61.5, 12.0], [15.0, 62.0, 20.0], spaced),
         (mob(737), [-37.0, 239.5, 35.5], [-27.0, 241.5, 34.5], stepped),
         (mob(1471).with_trenches(), [-33.0, 241.5, 33.5], [-33.0, 238.0, 35.0], natural),
@@ -152,5 +159,15 @@ fn a_fresh_path_that_passes_an_edge_by_a_hair_is_not_blocked() {
         assert!(path.length > 1.0);
         world.ask(&options, |finder| finder.check_occlusion(&path.waypoints, 0)).unwrap()
     });
-    assert_eq!(blocked, [None; 3]);
+    assert_eq!(blocked, [None; 4]);
+}
+
+#[test]
+fn a_link_does_not_end_where_the_body_only_touches_the_floor() {
+    let floor = Write::new().fill([0, -2, 0], [9, -2, 2], "stone").set([7, -1, 1], "stone");
+    let link = LinkSpec::new([0.5, -1.0, 1.5], [6.5, 0.0, 1.5]);
+    let options = with(|o| (o.radius, o.can_jump) = (0.5, false));
+    let path = built(floor.link("up", link)).path(&options, &Trip::new([0.5, -1.0, 1.5], [7.5, 0.0, 1.5]));
+    let landing = path.waypoints.iter().find(|waypoint| waypoint.action == Action::Custom).unwrap();
+    assert!(landing.position[0] > 6.5, "{path:?}");
 }
