@@ -97,6 +97,11 @@ impl LabelSet {
         self.0 as usize & labels.built_in() != 0
     }
 
+    /// With some built-in labels.
+    pub(crate) fn with(self, labels: Labels) -> Self {
+        Self(self.0 | labels.built_in() as u32)
+    }
+
     /// Without some built-in labels.
     #[inline]
     pub(crate) fn without(self, labels: Labels) -> Self {

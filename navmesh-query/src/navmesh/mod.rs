@@ -12,6 +12,7 @@ pub mod nearest;
 pub mod off_mesh_links;
 pub mod portal;
 pub mod raycast;
+pub mod step;
 pub mod surface;
 
 use std::hash::Hasher;

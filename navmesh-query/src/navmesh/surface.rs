@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use navmesh_build::units::CLEARANCE;
 use navmesh_build::{Labels, TraversalKind};
 
+use super::step::Step;
 use super::{NavMesh, Place, PolygonRef};
 use crate::api::error::Result;
 use crate::geometry::tolerances::SCALE;
@@ -11,7 +12,7 @@ use crate::geometry::xz::Area;
 
 /// A move out of a polygon.
 pub(crate) struct Exit {
-    pub to: PolygonRef,
+    pub step: Step,
     pub departure: DVec3,
     pub arrival: DVec3,
     /// The cost between the two.
@@ -121,15 +122,15 @@ impl NavMesh {
             let arrival = in_blocks(far, self.height(portal.to, far));
             let crossing_cost =
                 departure.distance(arrival).max(1e-9) * self.traversal_cost(portal.slot, portal.traversal);
-            exits.push(Exit { to: portal.to, departure, arrival, crossing_cost });
+            exits.push(Exit { step: Step::Portal(portal), departure, arrival, crossing_cost });
         });
         if self.has_links {
             for end in self.links_from(polygon)? {
                 exits.extend(self.link_from(&end)?.map(|link_from| Exit {
-                    to: link_from.to.polygon,
                     departure: link_from.from.position,
                     arrival: link_from.to.position,
                     crossing_cost: link_from.cost() / SCALE,
+                    step: Step::Link(Box::new(link_from)),
                 }));
             }
         }

@@ -11,7 +11,7 @@
 //! 5. In the style `natural`, [`margin`] moves a flight away from walls.
 //!
 //! A swimmer also walks, so its cells include the navmesh's polygons. [`water_entry`] joins the two, and
-//! [`dives`] lead in from high banks.
+//! [`dives`] lead in from high banks. [`escape`] walks it out of forbidden ground.
 
 mod astar;
 mod build;
@@ -19,6 +19,7 @@ mod cell;
 mod closest;
 mod dives;
 mod endpoints;
+mod escape;
 pub mod free_space;
 mod loaded_sections;
 mod margin;

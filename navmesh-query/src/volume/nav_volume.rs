@@ -181,6 +181,25 @@ impl<'a> NavVolume<'a> {
             self.forbids(start).then(|| context.costs.allowing(self.tag(start), &context.world));
     }
 
+    /// Whether a body in a cell is still on its way out of the forbidden cells that it started in.
+    pub fn is_escaping(&self, cell: Cell) -> bool {
+        self.escape_costs.is_some() && self.forbids(cell)
+    }
+
+    /// Asks the navmesh something with the start's labels allowed, if they are forbidden.
+    pub fn with_escape_costs<T>(&mut self, ask: impl FnOnce(&mut NavMesh) -> T) -> T {
+        let swap = |mesh: &mut NavMesh, other: &mut Option<Costs>| {
+            if let Some(other) = other {
+                other.adopt_sets(&mesh.context.costs);
+                std::mem::swap(other, &mut mesh.context.costs);
+            }
+        };
+        swap(self.mesh, &mut self.escape_costs);
+        let answer = ask(self.mesh);
+        swap(self.mesh, &mut self.escape_costs);
+        answer
+    }
+
     /// Whether a step between two cells is allowed: only a body that starts in forbidden cells is ever in them.
     #[inline]
     pub fn may_pass(&mut self, from: Cell, to: Cell) -> bool {

@@ -41,7 +41,7 @@ impl NavVolume<'_> {
         }
         // The line may pass through free space that the boxes leave out.
         if self.is_approximate && self.is_unlabelled_air(start.point + self.origin, end + self.origin)? {
-            self.add_waypoint(&mut path, start.cell, end);
+            self.add_waypoint(&mut path, self.tag(start.cell), end);
             return Ok(Some(path));
         }
         Ok(None)

@@ -3,8 +3,10 @@
 //! A run of free boxes is a leg that is flown or swum. A run of polygons is searched again by `walk`, between its ends.
 
 use glam::DVec3;
+use navmesh_build::Labels;
 
 use super::astar::CellPath;
+use super::astar::node::CellEntry;
 use super::cell::{Cell, Goal, Location};
 use super::nav_volume::NavVolume;
 use super::raycast::BoxEntry;
@@ -13,7 +15,7 @@ use super::water_entry::WaterEntry;
 use crate::api::answer::{Action, Path, Status, Waypoint};
 use crate::api::error::Result;
 use crate::api::request::{OnFailure, Trip};
-use crate::context::costs::NEVER;
+use crate::context::costs::{LabelSet, NEVER};
 use crate::context::path_query::PathQuery;
 use crate::geometry::aabb::segment_sphere;
 use crate::{terrain, walk};
@@ -50,17 +52,25 @@ impl NavVolume<'_> {
                 self.add_corners(&mut path, &portals, sphere);
                 if let Some(next) = next {
                     let entry = WaterEntry { water: end, land: next.location.point };
-                    self.add_waypoint(&mut path, Cell::Free(last.free_box), entry.corner());
-                    self.add_waypoint(&mut path, Cell::Free(last.free_box), entry.land);
+                    let tag = self.tag(Cell::Free(last.free_box));
+                    self.add_waypoint(&mut path, tag, entry.corner());
+                    self.add_waypoint(&mut path, tag, entry.land);
                 }
             } else {
-                if !self.add_walk(&mut path, end, sphere)? {
+                if !self.add_walk(&mut path, leg, end, sphere)? {
                     break;
                 }
                 if let Some(next) = next {
                     let entry = WaterEntry { land: end, water: next.location.point };
-                    self.add_waypoint(&mut path, next.location.cell, entry.corner());
-                    self.add_waypoint(&mut path, next.location.cell, entry.water);
+                    // Until it is in the water, the body has not left a forbidden bank.
+                    let bank = leg[leg.len() - 1].location.cell;
+                    let tag = if self.is_escaping(bank) {
+                        self.tag(bank).with(Labels::WATER)
+                    } else {
+                        self.tag(next.location.cell)
+                    };
+                    self.add_waypoint(&mut path, tag, entry.corner());
+                    self.add_waypoint(&mut path, tag, entry.water);
                 }
             }
         }
@@ -74,15 +84,14 @@ impl NavVolume<'_> {
         Path { waypoints: vec![first], target: Some(target), ..Path::without_waypoints(status) }
     }
 
-    /// Adds a stretch with a cell's labels, unless it has no length. The way out of forbidden cells costs 1.
-    pub fn add_waypoint(&self, path: &mut Path, cell: Cell, point: DVec3) {
+    /// Adds a stretch with some labels, unless it has no length. The way out of forbidden cells costs 1.
+    pub fn add_waypoint(&self, path: &mut Path, tag: LabelSet, point: DVec3) {
         let position = self.in_world(point);
-        let length = position.distance(path.waypoints[path.waypoints.len() - 1].position.into());
+        let length = position.distance(last_position(path).into());
         if length <= SAME_POINT {
             return;
         }
         let costs = &self.mesh.context.costs;
-        let tag = self.tag(cell);
         path.length += length;
         let cost = length * Some(costs.walk(costs.shown(tag))).filter(|&cost| cost != NEVER).unwrap_or(1.0);
         path.cost += cost;
@@ -108,33 +117,41 @@ impl NavVolume<'_> {
                 && let Some(end) =
                     segment_sphere(portals[index - 1].point, portal.point, sphere.point, sphere.radius)
             {
-                return self.add_waypoint(path, cell, end);
+                return self.add_waypoint(path, self.tag(cell), end);
             }
             let goes_straight_on = |next: &BoxPortal| {
                 self.tag(Cell::Free(next.box_before)) == self.tag(cell)
                     && is_straight(corner, portal.point, next.point)
             };
             if !portals.get(index + 1).is_some_and(goes_straight_on) {
-                self.add_waypoint(path, cell, portal.point);
+                self.add_waypoint(path, self.tag(cell), portal.point);
                 corner = portal.point;
             }
         }
     }
 
     /// Adds a walk to `end` or into `sphere`, and tells whether it arrives. Only a limit on slopes can prevent that.
-    fn add_walk(&mut self, path: &mut Path, end: DVec3, sphere: Option<Goal>) -> Result<bool> {
-        let from = path.waypoints[path.waypoints.len() - 1].position;
+    fn add_walk(
+        &mut self,
+        path: &mut Path,
+        leg: &[CellEntry],
+        end: DVec3,
+        sphere: Option<Goal>,
+    ) -> Result<bool> {
         let end = self.mesh.firm_position(end + self.origin)?;
-        let mut trip = Trip::new(from, sphere.map_or(end, |sphere| sphere.point + self.origin).into());
+        if let Some(escape) = self.escape(leg, last_position(path).into(), end)? {
+            append(path, &escape.path);
+            if escape.is_whole_leg {
+                return Ok(true);
+            }
+        }
+        let mut trip =
+            Trip::new(last_position(path), sphere.map_or(end, |sphere| sphere.point + self.origin).into());
         trip.within = sphere.map(|sphere| sphere.radius);
         let query = PathQuery::new(&trip)?;
         let base = walk::path(self.mesh, &query, OnFailure::Closest)?;
         let walk = terrain::reroute(self.mesh, &query, &base)?.unwrap_or(base);
-        if walk.length > SAME_POINT {
-            path.waypoints.extend_from_slice(&walk.waypoints[1..]);
-            path.length += walk.length;
-            path.cost += walk.cost;
-        }
+        append(path, &walk);
         if walk.status != Status::Success && path.status == Status::Success {
             path.status = Status::Closest;
         }
@@ -144,5 +161,18 @@ impl NavVolume<'_> {
     /// Rounding removes the lift that an odd y has in [`crate::derived::int_aabb`].
     fn in_world(&self, point: DVec3) -> DVec3 {
         point.with_y((point.y * 1e6).round() / 1e6) + self.origin
+    }
+}
+
+fn last_position(path: &Path) -> [f64; 3] {
+    path.waypoints[path.waypoints.len() - 1].position
+}
+
+/// Appends a walk that starts where a path ends, unless it has no length.
+fn append(path: &mut Path, walk: &Path) {
+    if walk.length > SAME_POINT {
+        path.waypoints.extend_from_slice(&walk.waypoints[1..]);
+        path.length += walk.length;
+        path.cost += walk.cost;
     }
 }

@@ -10,7 +10,7 @@
 //!
 //! The request's positions are in blocks. From here down, points, distances and costs are in the navmesh's units.
 
-mod astar;
+pub mod astar;
 pub mod closest;
 pub mod hierarchy;
 pub mod holds;

@@ -1,12 +1,12 @@
 //! `mode: swim`.
 
-use navmesh_query::{Action, Mode, Options, Path, Scatter, Status, Trip};
+use navmesh_query::{Action, Mode, Options, Path, Scatter, Status, Style, Trip};
 use navmesh_world::{LinkSpec, Write};
 use voxnav_fixtures::RandomCase;
 use voxnav_fixtures::oracle::Judge;
 
 use crate::harness::{
-    Harness, NEVER, assert_at, assert_near, built, end_of, listing, options_for, player, with,
+    Harness, NEVER, assert_at, assert_near, built, end_of, in_style, listing, options_for, player, with,
 };
 use crate::seeded::{Faults, seeds_and};
 use crate::volume_judge::VolumeJudge;
@@ -119,22 +119,83 @@ fn a_walk_does_not_end_on_the_rim_of_a_hole_as_wide_as_the_body() {
     assert_at(end_of(&path), [3.5, 0.0, 3.5], 0.01);
 }
 
+/// A random world, in which the low air beyond the first four rows is water.
+fn flooded(seed: u64) -> RandomCase {
+    let mut case = RandomCase::new(seed, 12);
+    let dry = case.sketch.world();
+    let [x, y, z] = case.origin;
+    for at in (0..12 * 12 * 4).map(|n| [x + n % 12, y + n / 144, z + n / 12 % 12]).filter(|at| at[0] > x + 3)
+    {
+        if dry.block(at).unwrap() == "minecraft:air" {
+            case.sketch.set(at, "water");
+        }
+    }
+    case
+}
+
+#[test]
+fn a_swimmer_crosses_the_forbidden_ground_that_it_starts_on_to_get_to_the_water() {
+    // The nearest ground that is allowed is one block of stone in the middle of the gravel.
+    let harness = built(channel(0).fill([-10, -1, -4], [1, -1, 8], "gravel").set([-7, -1, 0], "stone"));
+    let mut options = swimmer();
+    options.costs.insert("gravel".into(), NEVER);
+    let path = harness.compute(&options, &Trip::new(WEST, EAST));
+    assert_eq!(
+        (path.status, actions(&path)),
+        (Status::Success, vec![Action::Walk, Action::Swim, Action::Walk])
+    );
+    assert_eq!(harness.ask(&options, |finder| finder.check_occlusion(&path.waypoints, 0)), Ok(None));
+}
+
+#[test]
+fn from_forbidden_ground_every_random_point_is_reached() {
+    let mut faults = Faults::default();
+    for seed in seeds_and(40, &[63, 1489]) {
+        let mut case = flooded(seed);
+        let harness = Harness::new(case.sketch.world());
+        let places = case.places(&Judge::new(&harness.world, &case.walker), 6, 2);
+        // The judge knows no way out of forbidden ground, so it is told of none.
+        let mut lenient = options_for(&case.walker, Mode::Swim);
+        lenient.costs.insert("lava".into(), 1.0);
+        for _ in 0..2 {
+            let label = case.pick(&["stone", "water", "hazard", "jump", "climb"]);
+            case.walker.costs.insert(label.into(), NEVER);
+        }
+        let options =
+            in_style(&options_for(&case.walker, Mode::Swim), case.pick(&[Style::Shortest, Style::Natural]));
+        for from in places {
+            let fault_on = |harness: &Harness| {
+                let point =
+                    harness.ask(&options, |finder| finder.random_point(&Scatter::new(from, 12.0, seed)));
+                let Some(to) = point.unwrap() else { return Ok(()) };
+                let path = harness.compute(&options, &Trip::new(from, to));
+                let fault = match harness
+                    .ask(&options, |finder| finder.check_occlusion(&path.waypoints, 0))
+                    .unwrap()
+                {
+                    _ if path.status != Status::Success => Err(format!("it does not get to {to:?}")),
+                    Some(index) if path.length > 0.0 => Err(format!("the fresh path is blocked at {index}")),
+                    _ => VolumeJudge::new(&harness.world, &lenient).check(&path),
+                };
+                fault.map_err(|fault| format!("{fault}\n{}", listing(&path)))
+            };
+            if let Err(fault) = fault_on(&harness) {
+                faults.add(seed, &case, &Trip::new(from, from), fault, |sketch| {
+                    fault_on(&Harness::new(sketch.world()))
+                });
+            }
+        }
+    }
+    faults.assert_none();
+}
+
 #[test]
 fn swims_through_flooded_random_worlds_overlap_nothing_and_lose_no_walk() {
     let mut swum = 0;
     let mut faults = Faults::default();
     for seed in seeds_and(60, &[100, 116, 144, 703, 909, 1024, 1030, 1090, 1121]) {
-        let mut case = RandomCase::new(seed, 12);
-        let dry = case.sketch.world();
-        let [x, y, z] = case.origin;
+        let mut case = flooded(seed);
         let options = options_for(&case.walker, Mode::Swim);
-        for at in
-            (0..12 * 12 * 4).map(|n| [x + n % 12, y + n / 144, z + n / 12 % 12]).filter(|at| at[0] > x + 3)
-        {
-            if dry.block(at).unwrap() == "minecraft:air" {
-                case.sketch.set(at, "water");
-            }
-        }
         let harness = Harness::new(case.sketch.world());
         let places = case.places(&Judge::new(&harness.world, &case.walker), 6, 2);
         for pair in places.windows(2) {

@@ -61,6 +61,10 @@ impl<'w> VolumeJudge<'w> {
             })
     }
 
+    fn burns_at(&self, at: DVec3) -> bool {
+        self.walker.cost("lava").is_infinite() && self.touches(at, "lava")
+    }
+
     pub fn flies_at(&self, at: DVec3) -> bool {
         self.fits(at) && !self.touches(at, "water") && !self.touches(at, "lava")
     }
@@ -74,7 +78,7 @@ impl<'w> VolumeJudge<'w> {
     fn swims_at(&self, at: DVec3) -> bool {
         let has_water =
             self.any(at, self.walker.radius + 0.5, |column| column.has("water", at.y - 1.01, at.y + 0.01));
-        self.fits(at) && has_water && !self.touches(at, "lava")
+        self.fits(at) && has_water && !self.burns_at(at)
     }
 
     /// Whether there is water at least 2 deep within 16 under a place, and no solid above it.
@@ -117,7 +121,7 @@ impl<'w> VolumeJudge<'w> {
             let can_be_at = |at: DVec3| match self.mode {
                 Mode::Fly => self.flies_at(at),
                 Mode::Aquatic => self.floats_at(at),
-                _ => self.swims_at(at) || is_dive && self.fits(at) && !self.touches(at, "lava"),
+                _ => self.swims_at(at) || is_dive && self.fits(at) && !self.burns_at(at),
             };
             if let Some(at) = points.find(|&at| !can_be_at(at)) {
                 return Err(format!("the body cannot be at {at} on the way to waypoint {index}"));

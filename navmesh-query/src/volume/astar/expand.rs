@@ -6,7 +6,7 @@ use super::{Ending, Search};
 use crate::api::error::Result;
 use crate::geometry::aabb::segment_sphere;
 use crate::geometry::bits::set_bits;
-use crate::navmesh::PolygonRef;
+use crate::navmesh::{NavMesh, PolygonRef};
 use crate::volume::cell::{BoxRef, Cell, Goal, Location};
 use crate::volume::nav_volume::NavVolume;
 use crate::volume::water_entry::{Shore, WaterEntry};
@@ -174,15 +174,14 @@ impl Search {
     fn relax_polygons(&mut self, volume: &mut NavVolume, parent: &Parent, from: PolygonRef) -> Result<()> {
         let here = parent.location;
         let origin = volume.origin;
-        for exit in volume.mesh.exits(from, here.point + origin, parent.goal.point + origin)? {
-            let location = Location { cell: Cell::Ground(exit.to), point: exit.arrival - origin };
-            // A forbidden move is free to a body that is escaping from forbidden ground.
-            if volume.may_pass(here.cell, location.cell)
-                && (exit.crossing_cost.is_finite() || volume.forbids(here.cell))
-            {
-                let cost = if exit.crossing_cost.is_finite() { exit.crossing_cost } else { 0.0 };
+        let exits = |mesh: &mut NavMesh| mesh.exits(from, here.point + origin, parent.goal.point + origin);
+        let exits =
+            if volume.is_escaping(here.cell) { volume.with_escape_costs(exits) } else { exits(volume.mesh) };
+        for exit in exits? {
+            let location = Location { cell: Cell::Ground(exit.step.to()), point: exit.arrival - origin };
+            if volume.may_pass(here.cell, location.cell) && exit.crossing_cost.is_finite() {
                 let entry = CellEntry { location, departure: exit.departure - origin };
-                self.relax(volume, parent.successor(entry, cost), entry);
+                self.relax(volume, parent.successor(entry, exit.crossing_cost), entry);
             }
         }
         Ok(())

@@ -5,7 +5,7 @@
 
 mod expand;
 mod heuristic_simd;
-mod node;
+pub mod node;
 
 use glam::DVec3;
 

@@ -2,26 +2,8 @@
 
 use super::node::{Node, Via};
 use crate::navmesh::off_mesh_links::OffMeshLink;
-use crate::navmesh::portal::WorldPortal;
-use crate::navmesh::{NavMesh, Place, PolygonRef};
-
-/// The move from one polygon of a corridor to the next.
-#[derive(Clone, Debug)]
-pub(crate) enum Step {
-    Portal(WorldPortal),
-    Link(Box<OffMeshLink>),
-}
-
-impl Step {
-    /// The polygon that it leads to.
-    #[inline]
-    pub fn to(&self) -> PolygonRef {
-        match self {
-            Self::Portal(portal) => portal.to,
-            Self::Link(link) => link.to.polygon,
-        }
-    }
-}
+use crate::navmesh::step::Step;
+use crate::navmesh::{NavMesh, Place};
 
 /// The polygons from a start to an end, as the steps between them.
 #[derive(Clone, Debug)]
@@ -31,6 +13,17 @@ pub(crate) struct Corridor {
     pub end: Place,
     /// The index of the request's target that `end` satisfies.
     pub target: usize,
+}
+
+impl Corridor {
+    /// Its off-mesh links, in order.
+    pub fn links(&self) -> Vec<OffMeshLink> {
+        let links = self.steps.iter().filter_map(|step| match step {
+            Step::Link(link) => Some((**link).clone()),
+            Step::Portal(_) => None,
+        });
+        links.collect()
+    }
 }
 
 /// Reconstructs the steps that lead to the closed node at `last`, by following its parents.

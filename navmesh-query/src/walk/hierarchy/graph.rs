@@ -11,8 +11,8 @@ use super::row::RowEdge;
 use crate::api::error::Result;
 use crate::navmesh::direction::Direction;
 use crate::navmesh::off_mesh_links::OffMeshLink;
+use crate::navmesh::step::Step;
 use crate::navmesh::{NavMesh, Place};
-use crate::walk::astar::corridor::Step;
 use crate::walk::astar::node::{NO_NODE, TIE_BREAK, crossing_cost, is_passable};
 
 /// A cluster with more exits or polygons is left to A\*, since its tables would be too large. Real terrain has some 40

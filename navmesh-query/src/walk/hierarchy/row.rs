@@ -2,7 +2,7 @@
 //! and the corridor that has that cost.
 
 use crate::navmesh::NavMesh;
-use crate::walk::astar::corridor::Step;
+use crate::navmesh::step::Step;
 
 /// The branch before the first portal of a corridor.
 pub(super) const ROOT: u16 = u16::MAX;

@@ -5,8 +5,9 @@
 
 use smallvec::SmallVec;
 
+use crate::navmesh::step::Step;
 use crate::navmesh::{NavMesh, PolygonRef};
-use crate::walk::astar::corridor::{Corridor, Step};
+use crate::walk::astar::corridor::Corridor;
 
 /// The most steps in a loop. A longer one costs more than the heuristic can hide.
 const LONGEST_LOOP: usize = 16;

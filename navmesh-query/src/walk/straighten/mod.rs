@@ -23,7 +23,7 @@ pub mod waypoints;
 use glam::{DVec2, DVec3};
 
 use self::portals::Channel;
-use super::astar::corridor::{Corridor, Step};
+use super::astar::corridor::Corridor;
 use crate::api::answer::Action;
 use crate::api::error::Result;
 use crate::context::costs::LabelSet;
@@ -47,11 +47,14 @@ impl Route {
         mesh.context.budget.tick(channel.portals.len() / 4)?;
         string_pull::string_pull(&mut channel, mesh.context.rules.body.radius);
         let points = shortcut::take_shortcuts(mesh, &channel.path_points())?;
-        let links = corridor.steps.iter().filter_map(|step| match step {
-            Step::Link(link) => Some((**link).clone()),
-            Step::Portal(_) => None,
-        });
-        Ok(Self { points, links: links.collect() })
+        Ok(Self { points, links: corridor.links() })
+    }
+
+    /// The taut route that never leaves a corridor's polygons.
+    pub fn within(mesh: &NavMesh, corridor: &Corridor) -> Self {
+        let mut channel = Channel::of_corridor(mesh, corridor);
+        string_pull::string_pull(&mut channel, mesh.context.rules.body.radius);
+        Self { points: channel.path_points(), links: corridor.links() }
     }
 
     /// A route of no length.

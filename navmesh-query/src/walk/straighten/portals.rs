@@ -13,8 +13,9 @@ use crate::context::costs::LabelSet;
 use crate::geometry::xz::Line;
 use crate::navmesh::off_mesh_links::OffMeshLink;
 use crate::navmesh::portal::WorldPortal;
+use crate::navmesh::step::Step;
 use crate::navmesh::{NavMesh, PolygonRef};
-use crate::walk::astar::corridor::{Corridor, Step};
+use crate::walk::astar::corridor::Corridor;
 
 /// A segment that the path passes. A point that it must visit is one of no width.
 #[derive(Clone, Copy)]

@@ -13,8 +13,9 @@ use smallvec::SmallVec;
 use crate::api::error::Result;
 use crate::geometry::xz::{CLUSTER_SIDE, turn};
 use crate::navmesh::portal::{PortalRange, WorldPortal, ends_of};
+use crate::navmesh::step::Step;
 use crate::navmesh::{NavMesh, PolygonRef};
-use crate::walk::astar::corridor::{Corridor, Step};
+use crate::walk::astar::corridor::Corridor;
 
 /// The most flips for each step of a corridor.
 const FLIPS_PER_STEP: usize = 4;

@@ -8,8 +8,9 @@ use voxnav_fixtures::oracle::Judge;
 use super::{Bounds, Finding, SearchTree, Target};
 use crate::api::answer::{Path, Status};
 use crate::context::costs::NEVER;
+use crate::navmesh::step::Step;
 use crate::navmesh::{NavMesh, Place};
-use crate::walk::astar::corridor::{Corridor, Step};
+use crate::walk::astar::corridor::Corridor;
 use crate::walk::straighten::Route;
 use crate::{Limits, Navigator, Options};
 
