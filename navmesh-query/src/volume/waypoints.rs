@@ -18,6 +18,7 @@ use crate::api::request::{OnFailure, Trip};
 use crate::context::costs::{LabelSet, NEVER};
 use crate::context::path_query::PathQuery;
 use crate::geometry::aabb::segment_sphere;
+use crate::walk::straighten::waypoints::last_position;
 use crate::{terrain, walk};
 
 /// Points nearer than this are one, in blocks.
@@ -87,7 +88,7 @@ impl NavVolume<'_> {
     /// Adds a stretch with some labels, unless it has no length. The way out of forbidden cells costs 1.
     pub fn add_waypoint(&self, path: &mut Path, tag: LabelSet, point: DVec3) {
         let position = self.in_world(point);
-        let length = position.distance(last_position(path).into());
+        let length = position.distance(last_position(path));
         if length <= SAME_POINT {
             return;
         }
@@ -139,14 +140,16 @@ impl NavVolume<'_> {
         sphere: Option<Goal>,
     ) -> Result<bool> {
         let end = self.mesh.firm_position(end + self.origin)?;
-        if let Some(escape) = self.escape(leg, last_position(path).into(), end)? {
+        if let Some(escape) = self.escape(leg, last_position(path), end)? {
             append(path, &escape.path);
             if escape.is_whole_leg {
                 return Ok(true);
             }
         }
-        let mut trip =
-            Trip::new(last_position(path), sphere.map_or(end, |sphere| sphere.point + self.origin).into());
+        let mut trip = Trip::new(
+            last_position(path).into(),
+            sphere.map_or(end, |sphere| sphere.point + self.origin).into(),
+        );
         trip.within = sphere.map(|sphere| sphere.radius);
         let query = PathQuery::new(&trip)?;
         let base = walk::path(self.mesh, &query, OnFailure::Closest)?;
@@ -162,10 +165,6 @@ impl NavVolume<'_> {
     fn in_world(&self, point: DVec3) -> DVec3 {
         point.with_y((point.y * 1e6).round() / 1e6) + self.origin
     }
-}
-
-fn last_position(path: &Path) -> [f64; 3] {
-    path.waypoints[path.waypoints.len() - 1].position
 }
 
 /// Appends a walk that starts where a path ends, unless it has no length.

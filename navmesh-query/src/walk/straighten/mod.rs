@@ -5,10 +5,12 @@
 //! 3. [`string_pull`] pulls the path taut through them, with the funnel algorithm.
 //! 4. [`shortcut`] casts rays with [`straight_line`], and so finds where the other side of an obstacle is shorter.
 //! 5. In the style `natural`, [`natural`] gives the path room, and leads it round bumps.
-//! 6. [`waypoints`] adds heights and labels, and [`double_steps`] keeps the path off the corners of steps.
+//! 6. [`waypoints`] adds heights and labels. [`double_steps`] keeps the path off the corners of steps, and [`borderline`]
+//!    off those that it would clip from an end that touches a wall.
 //!
 //! The first five make a [`Route`], and the last makes the `Path` that a query answers.
 
+mod borderline;
 mod double_steps;
 mod lead_in;
 mod loops;

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
+use super::borderline::planned_ends;
 use super::double_steps::sidestep;
 use super::{PathPoint, Role, Route, Stretch};
 use crate::api::answer::{Action, Path, Status, Waypoint, check_count};
@@ -21,7 +22,7 @@ impl Route {
         path.target = Some(target);
         path.waypoints.reserve(self.points.len());
         let mut links = self.links.into_iter();
-        let mut previous = DVec3::NAN;
+        let mut previous = &self.points[0];
         for (index, point) in self.points.iter().enumerate() {
             let Stretch { action, tag, unit_cost } = point.stretch;
             let next = self.points.get(index + 1);
@@ -49,15 +50,19 @@ impl Route {
             let is_needed_as_end = next.is_none() && path.waypoints.len() == 1;
             if index == 0 {
                 path.waypoints.push(waypoint);
-            } else if position.distance(previous) > SAME_POINT || is_needed_as_end {
-                let bends = if action == Action::Walk { sidestep(mesh, previous, position)? } else { None };
-                for bend in bends.into_iter().flatten() {
-                    append(&mut path, Waypoint { position: bend.into(), ..waypoint.clone() }, unit_cost)?;
+            } else if position.distance(last_position(&path)) > SAME_POINT || is_needed_as_end {
+                if action == Action::Walk {
+                    for planned in planned_ends(mesh, [previous, point])?.into_iter().flatten() {
+                        let position = self::position(mesh, &planned, None)?.into();
+                        append_walk(mesh, &mut path, Waypoint { position, ..waypoint.clone() }, unit_cost)?;
+                    }
+                    append_walk(mesh, &mut path, waypoint, unit_cost)?;
+                } else {
+                    append(&mut path, waypoint, unit_cost)?;
+                    merge_climbs(mesh, &mut path.waypoints)?;
                 }
-                append(&mut path, waypoint, unit_cost)?;
-                merge_climbs(mesh, &mut path.waypoints)?;
             }
-            previous = position;
+            previous = point;
         }
         Ok(path)
     }
@@ -71,6 +76,19 @@ fn position(mesh: &mut NavMesh, at: &PathPoint, next: Option<&PathPoint>) -> Res
     let position = DVec3::new(at.point.x, mesh.height(at.polygon, at.point), at.point.y) / SCALE;
     let is_climb = |point: &PathPoint| point.stretch.action == Action::Climb;
     if is_climb(at) || next.is_some_and(is_climb) { Ok(position) } else { mesh.settle(position) }
+}
+
+/// Appends a waypoint that is walked to, after any that it takes to get there.
+fn append_walk(mesh: &mut NavMesh, path: &mut Path, waypoint: Waypoint, unit_cost: f64) -> Result<()> {
+    for bend in sidestep(mesh, last_position(path), waypoint.position.into())?.into_iter().flatten() {
+        append(path, Waypoint { position: bend.into(), ..waypoint.clone() }, unit_cost)?;
+    }
+    append(path, waypoint, unit_cost)
+}
+
+/// Where a path that has a waypoint ends.
+pub(crate) fn last_position(path: &Path) -> DVec3 {
+    path.waypoints[path.waypoints.len() - 1].position.into()
 }
 
 /// Appends a waypoint to a path that has one at least, and adds its stretch to the path's length and cost.
