@@ -8,7 +8,7 @@ use navmesh_build::{Labels, Obb};
 use navmesh_world::internal::PlacedPart;
 
 use super::shapes::{part_bounds_near, upright_part_colliders};
-use crate::geometry::tolerances::{SCALE, SKIN};
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, SCALE, SKIN};
 
 /// A body on a steep face has a foothold if a floor as high is this near its footprint, in units. That is more than
 /// a cell of a tile's grid and a sample of a walk together, so a walk sees every foothold that a tile does.
@@ -75,6 +75,11 @@ impl Collider {
     /// Whether its top can hold a body up.
     pub fn is_floor(&self) -> bool {
         self.is_solid() || self.kind == Kind::Platform
+    }
+
+    /// Whether it is a floor that feet at a height rest on or fall to. Only a solid can lift them a little.
+    pub fn holds_feet_at(&self, y: f64) -> bool {
+        self.is_floor() && self.max.y <= y + if self.is_solid() { HEIGHT_TOLERANCE } else { SKIN }
     }
 
     /// Whether it overlaps a range of heights by more than a touch.

@@ -12,7 +12,7 @@ use crate::context::QueryContext;
 use crate::context::blocks::BlockReader;
 use crate::context::budget::WorkBudget;
 use crate::context::costs::NEVER;
-use crate::geometry::tolerances::{HEIGHT_TOLERANCE, in_blocks};
+use crate::geometry::tolerances::in_blocks;
 
 /// Rounding error in a position, in blocks.
 const ROUNDING: f64 = 1e-6;
@@ -102,7 +102,7 @@ impl BlockReader {
         near.focus(position.xz(), radius);
         let y = position.y;
         let head = position.y + in_blocks(body.height);
-        let holds = |collider: &&Collider| collider.is_floor() && collider.max.y <= y + HEIGHT_TOLERANCE;
+        let holds = |collider: &&Collider| collider.holds_feet_at(y);
         // Scaffolding, and what the body only touches, may hold it but do not lift it.
         let lifts = |collider: &&Collider| collider.is_solid() && collider.is_between(y, head);
         let holding = near.over(position.xz(), radius + ROUNDING).filter(holds);

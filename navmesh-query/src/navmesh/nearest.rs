@@ -154,17 +154,18 @@ impl NavMesh {
         let slot = self.load(cluster_at(point))?;
         let (origin, cluster) = (self.loaded_cluster(slot).origin, &self.loaded_cluster(slot).cluster);
         let heights = (y - HEIGHT_SLACK) as i32 - 1..=(y + HEIGHT_SLACK) as i32 + 1;
-        // On the line between two polygons it means the one to the south or east, as it does between clusters.
+        // The nearest height counts, as on scaffolding over a part. On the line between two polygons it means the one to
+        // the south or east, as it does between clusters.
         let mut found = None;
-        let mut is_on_far_edge = true;
+        let mut least = (HEIGHT_SLACK, true);
         cluster.for_each_polygon_in(Area { min: point, max: point }.local(origin), heights, |index| {
             let polygon = PolygonRef { slot, index };
             let area = self.area(polygon);
-            if is_on_far_edge && area.nearest(point) == point && !self.polygon(polygon).is_climb_node() {
+            if area.nearest(point) == point && !self.polygon(polygon).is_climb_node() {
                 let height = self.height(polygon, point);
-                if (height - y).abs() <= HEIGHT_SLACK {
-                    found = Some((polygon, height));
-                    is_on_far_edge = point.cmpeq(area.max).any();
+                let miss = ((height - y).abs(), point.cmpeq(area.max).any());
+                if miss <= least {
+                    (found, least) = (Some((polygon, height)), miss);
                 }
             }
         });

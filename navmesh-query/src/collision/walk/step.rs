@@ -48,15 +48,16 @@ impl BodySweep<'_> {
         Ok(Some(WalkState { y: floor, behind: point, on_steep, ..state }))
     }
 
-    /// Notes a fork for each platform that the body enters at a point, and could step on to instead.
+    /// Notes a fork for each platform that the body enters at a point, and could step on to instead. So it does for one
+    /// whose top is as good as level with its feet.
     fn fork_at_platforms(&mut self, state: WalkState, point: DVec2) {
         let is_entered = |collider: &&Collider| {
-            collider.kind == Kind::Platform && !collider.is_over(state.behind, self.radius)
+            collider.kind == Kind::Platform
+                && (collider.max.y <= state.y + HEIGHT_TOLERANCE
+                    || !collider.is_over(state.behind, self.radius))
         };
         let fits = |&top: &f64| {
-            state.y + HEIGHT_TOLERANCE < top
-                && top <= state.y + self.step + SKIN
-                && self.in_the_way(point, top).is_none()
+            state.y + SKIN < top && top <= state.y + self.step + SKIN && self.in_the_way(point, top).is_none()
         };
         let entered = self.near.over(point, self.radius).filter(is_entered);
         let tops: Vec<f64> = entered.map(|collider| collider.max.y).filter(fits).collect();
@@ -82,13 +83,8 @@ impl BodySweep<'_> {
             self.in_the_way(point, collider.max.y)
         })
         .last();
-        let fallen = || {
-            highest(
-                self.near
-                    .over(point, self.radius)
-                    .filter(|collider| collider.is_floor() && collider.max.y <= y + HEIGHT_TOLERANCE),
-            )
-        };
+        let fallen =
+            || highest(self.near.over(point, self.radius).filter(|collider| collider.holds_feet_at(y)));
         raised.or_else(fallen)
     }
 
