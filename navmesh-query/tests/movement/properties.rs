@@ -178,7 +178,7 @@ fn every_path_with_costs_on_more_than_floors_can_be_walked() {
 #[test]
 fn every_path_among_heaped_parts_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(40, &[225, 725]) {
+    for seed in seeds_and(40, &[225, 725, 2210, 2394]) {
         let case = RandomCase::new(seed, 12).with_parts(4);
         let options = options_of(&case.walker);
         audit_paths(&mut faults, seed, case, &options);
@@ -201,7 +201,7 @@ fn every_path_through_a_tile_full_of_parts_can_be_walked() {
 #[test]
 fn every_path_among_heaped_parts_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931, 1099, 2259]) {
+    for seed in seeds_and(20, &[85, 289, 369, 432, 533, 819, 931, 1099, 2259, 2482]) {
         let mut case = with_costs(RandomCase::new(seed, 9).with_parts(7));
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);
@@ -265,7 +265,7 @@ fn mob_case(seed: u64, side: i32) -> RandomCase {
 #[test]
 fn every_path_of_a_mob_can_be_made() {
     let mut faults = Faults::default();
-    for seed in seeds_and(200, &[2334, 2712, 3004, 3794]) {
+    for seed in seeds_and(200, &[2334, 2712, 3004, 3541, 3794]) {
         let case = mob_case(seed, 14);
         let mut case = if seed % 3 == 0 { with_costs(case) } else { case };
         let mut options = options_of(&case.walker);
@@ -278,7 +278,7 @@ fn every_path_of_a_mob_can_be_made() {
 #[test]
 fn every_path_of_a_mob_among_parts_and_thickets_can_be_made() {
     let mut faults = Faults::default();
-    for seed in seeds(40) {
+    for seed in seeds_and(40, &[2336]) {
         let case = mob_case(seed, 12);
         let case = if seed % 4 < 2 { case.with_parts(4) } else { case.with_thicket(16) };
         let options = options_of(&case.walker);

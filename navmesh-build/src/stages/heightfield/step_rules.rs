@@ -95,9 +95,11 @@ impl Heightfield {
     ) -> bool {
         let under =
             |cell: Cell, floor: i32| self.obstacles_at(cell).filter(move |obstacle| obstacle.top <= floor);
+        // A body that cannot step up the slope of one cell may be stopped by the part itself.
         let is_left = |part: u32| {
-            under(start_cell, start.floor)
-                .any(|obstacle| obstacle.part == Some(part) && obstacle.min_top > NO_FLOOR)
+            under(start_cell, start.floor).any(|obstacle| {
+                obstacle.part == Some(part) && obstacle.top - obstacle.min_top <= self.body.step
+            })
         };
         let others =
             under(next, to.floor).filter(|obstacle| obstacle.part.is_some_and(|part| !is_left(part)));
