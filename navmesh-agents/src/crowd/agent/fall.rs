@@ -35,11 +35,20 @@ pub(super) struct Fall {
     has_emitted: bool,
     /// Whether it began as a jump across a gap, whose rise is the body's own.
     is_leap: bool,
+    /// If gravity has moved it in this tick, the floor that it had last stood on by then.
+    last_floor: Option<f64>,
 }
 
 impl Fall {
     pub fn from_height(height: f64) -> Self {
-        Self { from: height, peak: height, has_begun: false, has_emitted: false, is_leap: false }
+        Self {
+            from: height,
+            peak: height,
+            has_begun: false,
+            has_emitted: false,
+            is_leap: false,
+            last_floor: None,
+        }
     }
 
     /// Notes that what it left has carried it up or down.
@@ -74,6 +83,7 @@ impl Agent {
         let stance = &mut self.stance;
         let motion = &mut self.motion;
         if motion.jumps || !stance.is_grounded() {
+            self.fall.last_floor = Some(stance.last_floor);
             motion.rise = (motion.rise - GRAVITY).max(-FASTEST_FALL);
             let at = stance.at;
             let to = stance.at + DVec3::Y * motion.rise;
@@ -146,9 +156,10 @@ impl Agent {
             self.fall = Fall::from_height(stance.at.y);
             return;
         }
-        if !is_reported && stance.last_floor != start.last_floor && !stance.is_grounded() {
+        let last_floor = self.fall.last_floor.take().or((!stance.is_grounded()).then_some(stance.last_floor));
+        if let Some(floor) = last_floor.filter(|&floor| !is_reported && floor != start.last_floor) {
             // It touched a floor on its way through this tick.
-            self.fall = Fall::from_height(stance.last_floor);
+            self.fall = Fall::from_height(floor);
         }
         // A body that the crowd moves climbs only along its path, and sinks unless it swims.
         let catches = |feet: DVec3| match is_reported {
