@@ -37,6 +37,7 @@ pub(super) struct Squeeze {
 impl Squeeze {
     /// As one that walks along others does.
     pub const BRUSHING: Self = Self { passing: 0.1, queueing: 0.1 };
+    pub const THROUGH: Self = Self { passing: 1.0, queueing: 1.0 };
 
     /// It squeezes by when it has been held up for `impatience` ticks. Only when nothing round it has moved on for
     /// `stalled` ticks does it push through. So no jam lasts, and a queue stays a queue.

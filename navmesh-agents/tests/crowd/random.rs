@@ -174,6 +174,21 @@ fn a_jam_ends_although_those_in_it_are_shoved_to_and_fro() {
 }
 
 #[test]
+fn one_that_is_shoved_off_its_way_again_and_again_pushes_through() {
+    converge(1499..1500);
+}
+
+#[test]
+fn one_whose_path_winds_round_one_place_is_not_stuck() {
+    converge(2187..2188);
+}
+
+#[test]
+fn two_short_falls_that_end_in_one_tick_are_no_long_one() {
+    converge(2768..2769);
+}
+
+#[test]
 fn one_that_is_held_up_on_a_narrow_ledge_pushes_through_in_the_end() {
     assert_eq!(travel(106..107, 12).1, Vec::<String>::new());
 }

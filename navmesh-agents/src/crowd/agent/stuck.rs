@@ -25,6 +25,8 @@ const DITHERING_TICKS: u32 = PATIENCE_IN_A_CROWD / 3;
 const LEAST_GAIN: f64 = 0.25;
 /// It is stuck too when repairs have made its path longer this often without its getting any nearer.
 const MOST_SETBACKS: u32 = 12;
+/// After this many of those it lets no other body push it off its line, until it is past the place.
+const SETBACKS_TO_PUSH: u32 = MOST_SETBACKS / 2;
 /// It keeps its place in the order of going first until it has been free for this many ticks.
 const FREE_TICKS: u64 = 20;
 /// After it has joined its horde afresh this often at one place, it searches.
@@ -96,6 +98,9 @@ impl StuckState {
         if !is_shoved {
             self.remaining_at_anchor = remaining;
         }
+        if remaining.zip(self.least_remaining).is_some_and(|(left, least)| left < least - 1.0) {
+            self.forget_setbacks();
+        }
         !is_shoved
     }
 
@@ -111,7 +116,11 @@ impl StuckState {
     }
 
     pub fn squeeze(&self) -> Squeeze {
-        Squeeze::new(self.impatience, self.stalled_ticks)
+        if self.setbacks > SETBACKS_TO_PUSH {
+            Squeeze::THROUGH
+        } else {
+            Squeeze::new(self.impatience, self.stalled_ticks)
+        }
     }
 
     /// Call when its goal has moved, so that earlier lengths say nothing.
@@ -154,7 +163,11 @@ impl Agent {
             .min(PROGRESS);
         let has_moved =
             (at - stuck.anchor).with_y((at.y - stuck.anchor.y) / 1.5).length_squared() > progress * progress;
-        if has_moved && stuck.has_gained(self.cursor.as_ref().map(|cursor| cursor.remaining(at)), now) {
+        let remaining = self.cursor.as_ref().map(|cursor| cursor.remaining(at));
+        // A path may wind for long round one place.
+        let has_wound_on =
+            remaining.zip(stuck.remaining_at_anchor).is_some_and(|(left, then)| left < then - 2.0 * PROGRESS);
+        if (has_moved || has_wound_on) && stuck.has_gained(remaining, now) {
             stuck.anchor = at;
             stuck.stalled_ticks = 0;
             stuck.was_crowded = false;
