@@ -302,7 +302,7 @@ impl Heightfield {
                 Effect::Ground(own) if is_near_ground && holds(span.ground) => {
                     labels = table.union(labels, own)?
                 }
-                Effect::Over(own) if holds(span.floor) && span.ground <= zone.low => {
+                Effect::Over(own) if holds_feet && span.ground <= zone.low => {
                     labels = table.union(labels, own)?
                 }
                 Effect::Lava if span.ground < zone.high && zone.high <= span.floor => span.ground = NO_FLOOR,
