@@ -138,7 +138,7 @@ fn every_long_path_through_the_hierarchy_can_be_walked() {
 #[test]
 fn every_path_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(150, &[1202, 2010, 3625]) {
+    for seed in seeds_and(150, &[1202, 2010, 3625, 5636]) {
         let mut case = with_costs(RandomCase::new(seed, 14));
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);
@@ -234,7 +234,7 @@ fn whatever_dijkstra_reaches_far_away_is_reached_by_the_hierarchy_about_as_cheap
 #[test]
 fn every_path_through_a_thicket_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(40, &[46, 61, 141, 224, 226, 302, 316, 386, 404, 432, 720, 841, 872, 1350]) {
+    for seed in seeds_and(40, &[46, 61, 141, 224, 226, 302, 316, 386, 404, 432, 720, 841, 872, 1350, 5208]) {
         let mut case = with_costs(RandomCase::new(seed, 10).with_thicket(24));
         let cost = case.pick(&[1.0, 3.0, NEVER]);
         case.walker.costs.extend((cost > 1.0).then(|| ("pointed_dripstone".to_owned(), cost)));
@@ -265,7 +265,7 @@ fn mob_case(seed: u64, side: i32) -> RandomCase {
 #[test]
 fn every_path_of_a_mob_can_be_made() {
     let mut faults = Faults::default();
-    for seed in seeds_and(200, &[2334, 2712, 3004, 3541, 3794]) {
+    for seed in seeds_and(200, &[2334, 2712, 3004, 3541, 3794, 5396]) {
         let case = mob_case(seed, 14);
         let mut case = if seed % 3 == 0 { with_costs(case) } else { case };
         let mut options = options_of(&case.walker);

@@ -25,6 +25,15 @@ pub(crate) struct Level {
     pub y: f64,
 }
 
+/// At what height a walk has to end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    /// At the waypoint's.
+    Level,
+    /// Or lower, if the waypoint is on the very edge of a step and has the height of its top.
+    OrOnEdge,
+}
+
 /// What a [`BodySweep`] keeps during a walk.
 #[derive(Default)]
 pub(super) struct WalkScratch {
@@ -46,7 +55,10 @@ impl BodySweep<'_> {
     pub fn levels(mut self, from: DVec3, to: DVec3) -> Result<Vec<Level>> {
         self.respects_forbidden = false;
         self.radius = self.full_radius();
-        if self.try_forks(from, to)?.is_some() {
+        self.scratch.may_bridge = true;
+        if self.try_forks(from, to, Arrival::Level)?.is_some()
+            && self.try_forks(from, to, Arrival::OrOnEdge)?.is_some()
+        {
             // The last fall is at the very end, where no attempt sees it. The walk that takes no fork is the right one.
             self.scratch.levels = vec![Level { from: 0.0, y: from.y }];
             self.trace(from.xz(), to.xz(), WalkState::at_start(from))?;
@@ -75,13 +87,13 @@ impl BodySweep<'_> {
     pub fn walk(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
         self.scratch.may_bridge = false;
         self.scratch.could_bridge = false;
-        let stop = self.try_forks(from, to)?;
+        let stop = self.try_forks(from, to, Arrival::OrOnEdge)?;
         if stop.is_none() {
             return Ok(None);
         }
         // The box may have dropped into a hole whose sides the body touches.
         self.scratch.may_bridge = true;
-        if self.scratch.could_bridge && self.try_forks(from, to)?.is_none() {
+        if self.scratch.could_bridge && self.try_forks(from, to, Arrival::OrOnEdge)?.is_none() {
             return Ok(None);
         }
         // Or off a ledge that the body overlaps by less than the skin. Or it has missed such a step, and ends too low.
@@ -93,13 +105,13 @@ impl BodySweep<'_> {
         }
         let thin_radius = self.radius;
         self.radius = self.full_radius();
-        let full_stop = self.try_forks(from, to);
+        let full_stop = self.try_forks(from, to, Arrival::OrOnEdge);
         self.radius = thin_radius;
         Ok(full_stop?.and(stop))
     }
 
     /// A depth-first search of the forks. Gives where the first attempt stopped, or `None` if any arrives.
-    fn try_forks(&mut self, from: DVec3, to: DVec3) -> Result<Option<DVec3>> {
+    fn try_forks(&mut self, from: DVec3, to: DVec3, arrival: Arrival) -> Result<Option<DVec3>> {
         self.scratch.levels.clear();
         self.scratch.levels.push(Level { from: 0.0, y: from.y });
         self.scratch.forks.clear();
@@ -113,7 +125,7 @@ impl BodySweep<'_> {
             self.scratch.levels.retain(|level| level.from <= fork.at);
             self.scratch.levels.push(Level { from: fork.at, y: fork.y });
             let end = self.trace(from.xz(), to.xz(), fork)?;
-            if end.is_complete && self.arrives(end.position.y, to)? {
+            if end.is_complete && self.arrives(end.position.y, to, arrival)? {
                 return Ok(None);
             }
             tried.push((fork.at, fork.y));
@@ -123,12 +135,11 @@ impl BodySweep<'_> {
     }
 
     /// Whether a body that ends its walk at the height `y` is at the waypoint `to`.
-    /// On the very edge of a step, a waypoint may have the height of its top.
-    fn arrives(&mut self, y: f64, to: DVec3) -> Result<bool> {
+    fn arrives(&mut self, y: f64, to: DVec3, arrival: Arrival) -> Result<bool> {
         if (y - to.y).abs() <= self.height_tolerance() {
             return Ok(true);
         }
-        if y > to.y || !self.stands(to)? {
+        if arrival == Arrival::Level || y > to.y || !self.stands(to)? {
             return Ok(false);
         }
         let is_level = |collider: &&Collider| {

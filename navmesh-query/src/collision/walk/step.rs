@@ -6,7 +6,7 @@ use super::trace::WalkState;
 use crate::api::error::Result;
 use crate::collision::body_sweep::{BodySweep, highest};
 use crate::collision::colliders::{Collider, Kind};
-use crate::geometry::tolerances::{HEIGHT_TOLERANCE, ROTATED_SAMPLE, SKIN};
+use crate::geometry::tolerances::{HEIGHT_TOLERANCE, ROTATED_SAMPLE, SKIN, in_blocks};
 
 /// How much the steepest floor rises between two samples.
 const SAMPLE_RISE: f64 = 1.7 * ROTATED_SAMPLE;
@@ -96,9 +96,10 @@ impl BodySweep<'_> {
                 .over(point, self.radius)
                 .any(|collider| collider.is_floor() && (low..=high).contains(&collider.max.y))
         };
+        let skin = in_blocks(self.context.rules.body.radius) - self.radius;
         below < y
             && [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].into_iter().any(|side| {
-                let shift = side * 2.0 * SKIN;
+                let shift = side * 2.0 * skin;
                 has_top(point - shift, y - HEIGHT_TOLERANCE, y + HEIGHT_TOLERANCE)
                     && has_top(point + shift, below, y + self.step)
             })
