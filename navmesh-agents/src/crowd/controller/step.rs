@@ -259,7 +259,11 @@ impl Controller<'_> {
                 && collider.is_over(point, self.radius())
                 && !collider.is_over(stance.at.xz(), self.radius())
         });
-        let fits = |top: &f64| tops.contains(top) && !spans.iter().any(|span| self.obstructs(span, *top));
+        let fits = |&top: &f64| {
+            tops.contains(&top)
+                && !spans.iter().any(|span| self.obstructs(span, top))
+                && self.headroom(stance.ground_point()) >= top - AGENT_HEIGHT_TOLERANCE
+        };
         platforms.map(|collider| collider.max.y).find(fits)
     }
 
