@@ -99,6 +99,11 @@ fn one_that_jumps_twice_lands_in_between() {
 }
 
 #[test]
+fn one_with_no_room_to_get_on_to_scaffolding_walks_into_it() {
+    assert_eq!(travel_in(4256..4257, 1, mob_case).1, Vec::<String>::new());
+}
+
+#[test]
 fn those_of_mobs_too() {
     let (taken, failures) = travel_in(seeds(), 1, mob_case);
     assert!(
@@ -181,6 +186,11 @@ fn one_that_is_shoved_off_its_way_again_and_again_pushes_through() {
 #[test]
 fn one_whose_path_winds_round_one_place_is_not_stuck() {
     converge(2187..2188);
+}
+
+#[test]
+fn one_that_comes_back_to_its_line_on_another_floor_does_not_follow_it_into_a_pit() {
+    converge(4589..4590);
 }
 
 #[test]

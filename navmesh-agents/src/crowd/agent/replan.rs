@@ -2,13 +2,15 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use navmesh_query::internal::MoveKind;
+use navmesh_query::internal::tolerances::AGENT_HEIGHT_TOLERANCE;
 use navmesh_query::{Action, Mode, QueryError, Status, Trip, Waypoint};
 
 use super::task::Task;
 use super::{Agent, PathRequest};
 use crate::crowd::context::TickContext;
+use crate::crowd::controller::Stance;
 use crate::crowd::horde::ticks_to_search;
-use crate::crowd::path_cursor::PathCursor;
+use crate::crowd::path_cursor::{PathCursor, Stretch};
 use crate::crowd::planning::is_transient;
 use crate::crowd::snapshot::AgentSnapshot;
 
@@ -139,6 +141,28 @@ impl Agent {
             Ok(Some(_)) | Err(_) => self.drop_path(),
         }
         false
+    }
+
+    /// Whether the step from `before` went over a drop that it cannot undo, and that does not lead to the end of its
+    /// stretch. One that has left its line may have come back to it on another floor.
+    pub(super) fn has_dropped_astray(
+        &mut self,
+        context: &TickContext,
+        before: &Stance,
+        stretch: &Stretch,
+    ) -> bool {
+        let is_in_doubt = self.stuck.has_strayed
+            && before.floor - self.stance.floor > self.profile.step + AGENT_HEIGHT_TOLERANCE
+            && self.reported.is_none()
+            && self.walking_stretch().is_some_and(|now| now.to == stretch.to);
+        if !is_in_doubt {
+            return false;
+        }
+        let rest = [self.stance.ground_point(), stretch.to].map(|at| Waypoint::new(at.into(), Action::Walk));
+        let pathfinder = context.search.pathfinder(&self.profile, Mode::Walk);
+        let blocked = pathfinder.and_then(|mut pathfinder| pathfinder.check_occlusion(&rest, 0));
+        self.stuck.has_strayed = blocked.is_ok_and(|blocked| blocked.is_some());
+        self.stuck.has_strayed
     }
 
     /// Drops its path but for a committed traversal, and asks for another.

@@ -36,7 +36,9 @@ const MOST_REJOINS: u32 = 2;
 pub(super) struct StuckState {
     /// Whether its path needs a local repair.
     pub needs_repair: bool,
-    /// The tick from which it may have one.
+    /// Whether it has been off its line since it last knew itself to be at its path's height.
+    pub has_strayed: bool,
+    /// The tick from which it may have a repair.
     pub next_repair: u64,
     /// The tick from which it may look for a way round standing bodies.
     pub next_detour: u64,
@@ -138,6 +140,7 @@ impl StuckState {
     pub fn begin_repair(&mut self, now: u64) {
         self.next_repair = now + REPAIR_EVERY;
         self.needs_repair = false;
+        self.has_strayed = false;
         self.obstructed_ticks = 0;
     }
 

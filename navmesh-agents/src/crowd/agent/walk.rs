@@ -111,6 +111,12 @@ impl Agent {
             self.step_freely(world, &neighbours, &stretch, &intent, off)
         };
 
+        self.stuck.has_strayed |= !is_on_line;
+        if self.has_dropped_astray(context, &before, &stretch) {
+            self.stance = before;
+            self.stuck.needs_repair = true;
+        }
+
         let moved = self.stance.at.xz() - here;
         let is_obstructed = outcome.blocked == Some(Blocked::Obstacle) && moved.dot(seek) < 0.5 * speed;
         if is_obstructed {
