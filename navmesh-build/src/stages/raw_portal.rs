@@ -8,7 +8,7 @@ use super::rectangles::RectMesh;
 use crate::cluster::assemble::{BrickPortal, Target};
 use crate::cluster::traversal::Traversal;
 use crate::limits::TooComplex;
-use crate::units::LEDGE_MARGIN;
+use crate::units::{LEDGE_MARGIN, UNIT};
 
 /// A walk or a jump from a standing place to another. It knows nothing of polygons.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub(super) struct SpanMove {
     pub traversal: Traversal,
     /// See [`RawPortal::profile`].
     pub profile: u64,
-    /// How far the body has to keep from both flanks of the cell.
+    /// How far the body has to keep from a flank of the cell on which it would fit a hole exactly.
     pub inset: i32,
 }
 
@@ -82,7 +82,11 @@ impl RawPortal {
         let to = mesh.target(grid.index(end), landing.bit, || landing.floor);
         let mut portal = Self { profile, ..Self::from_cell(grid, from, cell, traversal, to) };
         if inset > 0 {
-            (portal.low, portal.high) = (portal.low + inset, portal.high - inset);
+            // The body fits a hole only where its sides are on the edges of blocks.
+            let inset = inset.min((portal.high - portal.low + 1) / 2);
+            let inset_at = |flank: i32| if (flank + heightfield.body.radius) % UNIT == 0 { inset } else { 0 };
+            (portal.low, portal.high) =
+                (portal.low + inset_at(portal.low), portal.high - inset_at(portal.high));
         } else if traversal.leaves_ledge() {
             portal.is_jagged = heightfield.is_on_rotated_part(cell, start);
             for (goes_on, flank) in portal.goes_on.iter_mut().zip(traversal.side.flanks()) {

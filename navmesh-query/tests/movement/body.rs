@@ -1,6 +1,7 @@
 //! The body's size, its clearance, and the options that describe it.
 
-use navmesh_query::{Limits, Navigator, Options, QueryError, Status};
+use navmesh_query::{Limits, Navigator, Options, QueryError, Status, Trip};
+use navmesh_world::Write;
 use voxnav_fixtures::Scene;
 
 use crate::harness::*;
@@ -173,5 +174,26 @@ fn an_option_out_of_range_is_refused_by_name() {
                 matches!(&refusal, Some(QueryError::Invalid { field, .. }) if field.ends_with(name));
             assert!(is_named, "{name} = {value} gives {refusal:?}");
         }
+    }
+}
+
+#[test]
+fn a_body_that_is_whole_blocks_wide_reaches_every_place_on_its_overhang() {
+    // The campfire carries the body over the pit. The other blocks only cut the floor there into small cells.
+    let harness = built(
+        Write::new()
+            .fill([-3, 36, 6], [-3, 39, 6], "stone")
+            .fill([-2, 36, 7], [-1, 37, 7], "stone")
+            .set([-2, 40, 6], "campfire[lit=false]")
+            .set([0, 40, 0], "cauldron")
+            .set([2, 37, 7], "hopper")
+            .set([-6, 37, 7], "lantern")
+            .set([-1, 38, 6], "lantern"),
+    );
+    let options = with(|options| (options.radius, options.height, options.can_jump) = (1.0, 2.0, false));
+    for cell in 0..256 {
+        let [x, z] = [cell % 16, cell / 16].map(|sixteenths| (f64::from(sixteenths) + 0.5) / 16.0);
+        let trip = Trip::new([-2.5, 40.4375, 6.5], [x - 1.0, 40.4375, z + 7.0]);
+        assert_eq!(harness.path(&options, &trip).status, Status::Success, "{trip:?}");
     }
 }
