@@ -138,7 +138,7 @@ fn every_long_path_through_the_hierarchy_can_be_walked() {
 #[test]
 fn every_path_with_costs_and_added_waypoints_can_be_walked() {
     let mut faults = Faults::default();
-    for seed in seeds_and(150, &[1202, 2010, 3625, 5636]) {
+    for seed in seeds_and(150, &[1202, 1505, 2010, 3625, 5636]) {
         let mut case = with_costs(RandomCase::new(seed, 14));
         let mut options = options_of(&case.walker);
         options.spacing = case.pick(&[0.0, 0.3, 1.0]);

@@ -5,12 +5,16 @@
 
 use smallvec::SmallVec;
 
+use super::{PathPoint, Role};
+use crate::api::answer::Action;
 use crate::navmesh::step::Step;
 use crate::navmesh::{NavMesh, PolygonRef};
 use crate::walk::astar::corridor::Corridor;
 
 /// The most steps in a loop. A longer one costs more than the heuristic can hide.
 const LONGEST_LOOP: usize = 16;
+/// The most points in a spur: two for each of the portals round a vertex.
+const LONGEST_SPUR: usize = 8;
 
 pub(super) fn cut_loops(mesh: &NavMesh, corridor: &mut Corridor) {
     let steps = &mut corridor.steps;
@@ -42,4 +46,26 @@ fn gains_nothing(mesh: &NavMesh, polygon: PolygonRef, steps: &[Step]) -> bool {
         }
         Step::Link(_) => false,
     })
+}
+
+/// Cuts the walks that end where they began. A shortcut through a vertex may lead back into the polygon just left.
+pub(super) fn cut_spurs(points: &mut Vec<PathPoint>) {
+    let mut end = 2;
+    while end + 1 < points.len() {
+        let PathPoint { point, polygon, .. } = points[end];
+        let may_go = |&start: &usize| {
+            points[start + 1].stretch.action == Action::Walk && points[start + 1].role != Role::Fixed
+        };
+        let mut starts = (end.saturating_sub(LONGEST_SPUR)..end).rev().take_while(may_go);
+        if let Some(start) = starts.find(|&at| points[at].point == point && points[at].polygon == polygon)
+            && start + 1 < end
+        {
+            if points[start].role == Role::Passing {
+                points[start].role = Role::Corner;
+            }
+            points.drain(start + 1..=end);
+            end = start;
+        }
+        end += 1;
+    }
 }

@@ -48,7 +48,8 @@ impl Route {
         let mut channel = Channel::of_corridor(mesh, &corridor);
         mesh.context.budget.tick(channel.portals.len() / 4)?;
         string_pull::string_pull(&mut channel, mesh.context.rules.body.radius);
-        let points = shortcut::take_shortcuts(mesh, &channel.path_points())?;
+        let mut points = shortcut::take_shortcuts(mesh, &channel.path_points())?;
+        loops::cut_spurs(&mut points);
         Ok(Self { points, links: corridor.links() })
     }
 
