@@ -37,13 +37,14 @@ local defined, unsent = {}, {}
 ---@type table<integer, string>
 local cached = {}
 
---- Adds one box or a list of boxes.
+--- Adds one box or a list of boxes, which stay shared with the node's definition. `table.copy` is no way to part them:
+--- once it is hot, LuaJIT's `pairs` may skip an element (its issues 827 and 1510).
 ---@param boxes number[][]
 ---@param more table?
 ---@return number[][]
 local function add(boxes, more)
 	for _, box in ipairs(more and type(more[1]) == "number" and {more} or more or {}) do
-		boxes[#boxes + 1] = table.copy(box)
+		boxes[#boxes + 1] = box
 	end
 	return boxes
 end
@@ -126,8 +127,8 @@ local function shape_of(name, param2, pos)
 	local boxes, facedir, level = add({}, shape.fixed), facedir_of(def, param2), 0
 	if shape.type == "leveled" then
 		level = def.paramtype2 == "leveled" and param2 % 128 > 0 and param2 % 128 or def.leveled or 0
-		for _, box in ipairs(boxes) do
-			box[5] = level / 64 - 0.5
+		for index, box in ipairs(boxes) do
+			boxes[index] = {box[1], box[2], box[3], box[4], level / 64 - 0.5, box[6]}
 		end
 	end
 	return boxes, facedir, facedir .. "_" .. level
